@@ -1,0 +1,10 @@
+# nvcc and the CUDA runtime. The host compiler comes from the gcc role.
+channels:
+  - conda-forge
+dependencies:
+  - cuda-version=12.9
+  - cuda-nvcc-impl
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-cuobjdump
+  - cuda-driver-dev

@@ -1,0 +1,6 @@
+# The Python that wheels are built with and tested on.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - python-gil

@@ -1,0 +1,6 @@
+# The free-threaded Python that wheels are built with and tested on.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.14
+  - python-freethreading

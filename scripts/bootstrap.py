@@ -1,0 +1,52 @@
+"""Runs a Python module in this checkout's private environment, which it makes when needed.
+
+Usage: python3 scripts/bootstrap.py MODULE [ARGUMENT...]
+"""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".nox" / "wheelyard"
+PYTHON = VENV / "bin" / "python"
+
+
+def install():
+    print("Setting up a private environment in .nox/wheelyard", file=sys.stderr)
+    shutil.rmtree(VENV, ignore_errors=True)
+    made = subprocess.run([sys.executable, "-m", "venv", VENV], stdout=sys.stderr)
+    if made.returncode:
+        sys.exit("error: Python cannot make a virtual environment.\nFix: install python3-venv.")
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if subprocess.run([*pip, "--editable", ".[test,lint]"], cwd=ROOT, stdout=sys.stderr).returncode:
+        sys.exit("error: pip failed.\nFix: check the network, or set PIP_INDEX_URL to a mirror.")
+
+
+def main():
+    if sys.version_info < (3, 11, 4):
+        sys.exit("error: wheelyard needs Python 3.11.4 or newer.\nFix: set PYTHON to one.")
+    VENV.parent.mkdir(exist_ok=True)
+    stamp = VENV / "made-from"
+    inputs = (ROOT / "pyproject.toml").read_bytes().partition(b"[tool.wheelyard")[0]
+    wanted = hashlib.sha256(inputs + os.fsencode(ROOT)).hexdigest()
+    with VENV.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted):
+            install()
+            stamp.write_text(wanted)
+    module, *arguments = sys.argv[1:]
+    if module == "nox":  # Its environment is ready, so it need not make one from the noxfile.
+        arguments = ["--script-mode", "none", "--noxfile", str(ROOT / "noxfile.py"), *arguments]
+    os.execv(PYTHON, [str(PYTHON), "-m", module, *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Reading ELF files and archives, and judging them by the manylinux policies."""

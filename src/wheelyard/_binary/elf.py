@@ -1,0 +1,214 @@
+"""Reads what the dynamic loader reads from an ELF file.
+
+pyelftools takes most of a minute over libMLIR's symbols; this takes a fraction of a second.
+"""
+
+import contextlib
+import functools
+import mmap
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from wheelyard._core.errors import WheelyardError
+
+MAGIC = b"\x7fELF"
+OBJECT, FUNC, TLS, IFUNC = 1, 2, 6, 10
+_MACHINES = {3: "i686", 21: "ppc64le", 22: "s390x", 40: "armv7l", 62: "x86_64", 183: "aarch64"}
+_MACHINES |= {243: "riscv64"}
+_EXECUTABLE, _SHARED = 2, 3
+_LOAD, _DYNAMIC = 1, 2
+_NEEDED, _HASH, _STRTAB, _SYMTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 4, 5, 6, 10, 14, 15, 29
+_GNU_HASH, _VERSYM, _VERDEF, _VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFC, 0x6FFFFFFE
+_SECTION_DYNSYM = 11
+_LOCAL, _WEAK, _ABSOLUTE = 0, 2, 0xFFF1
+
+
+class MalformedBinaryError(WheelyardError):
+    """A file starts as an ELF file, and cannot be read as one."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path.name} is a malformed ELF file: {cause}.", "build it again.")
+        self.path = path
+
+
+class Symbol(NamedTuple):
+    """A global entry of the dynamic symbol table."""
+
+    name: str
+    defined: bool
+    weak: bool
+    kind: int
+    size: int
+    version: str
+    library: str  # Where a versioned reference expects its definition.
+
+
+@dataclass(frozen=True, eq=False)
+class Elf:
+    """An executable or a shared library."""
+
+    path: Path
+    arch: str
+    soname: str = ""
+    needed: tuple[str, ...] = ()
+    rpath: tuple[str, ...] = ()
+    runpath: tuple[str, ...] = ()
+    version_needs: dict[str, set[str]] = field(default_factory=dict)
+
+    @functools.cached_property
+    def symbols(self) -> list[Symbol]:
+        """The global dynamic symbols, read at first use."""
+        with _opened(self.path) as reader:
+            return reader.symbols()
+
+    @functools.cached_property
+    def exports(self) -> set[str]:
+        return {symbol.name for symbol in self.symbols if symbol.defined}
+
+
+def read(path: Path) -> Elf | None:
+    """Read a loadable ELF file. Any other file, an object file or GPU code too, gives ``None``."""
+    with path.open("rb") as stream:
+        if stream.read(4) != MAGIC:
+            return None
+    with _opened(path) as reader:
+        if reader.kind not in (_EXECUTABLE, _SHARED) or reader.machine not in _MACHINES:
+            return None
+        needs: dict[str, set[str]] = {}
+        for version, library in reader.versions().values():
+            if library:
+                needs.setdefault(library, set()).add(version)
+        return Elf(
+            path,
+            _MACHINES[reader.machine],
+            soname="".join(reader.texts(_SONAME)[:1]),
+            needed=tuple(reader.texts(_NEEDED)),
+            rpath=tuple(part for text in reader.texts(_RPATH) for part in text.split(":")),
+            runpath=tuple(part for text in reader.texts(_RUNPATH) for part in text.split(":")),
+            version_needs=needs,
+        )
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator["_Reader"]:
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        try:
+            yield _Reader(data)
+        except (struct.error, ValueError, LookupError, OverflowError) as error:
+            raise MalformedBinaryError(path, error) from None
+
+
+class _Reader:
+    def __init__(self, data: mmap.mmap) -> None:
+        self._data = data
+        self._wide = data[4] == 2
+        self._order = "<" if data[5] == 1 else ">"
+        word = "Q" if self._wide else "I"
+        header = self._unpack(f"HHI3{word}I6H", 16)
+        self.kind, self.machine = header[:2]
+        self._sections = header[5], header[10], header[11]
+        self._loads: list[tuple[int, int, int]] = []
+        self._dynamic: list[tuple[int, int]] = []
+        for index in range(header[9]):
+            layout = "I4xQQ8xQ" if self._wide else "III4xI"
+            kind, offset, address, size = self._unpack(layout, header[4] + index * header[8])
+            if kind in (_LOAD, _DYNAMIC) and size and offset + size > len(data):
+                raise ValueError("a segment ends past the file")
+            if kind == _LOAD:
+                self._loads.append((address, size, offset))
+            elif kind == _DYNAMIC:
+                for tag, value in self._table(word * 2, offset, size // struct.calcsize(word * 2)):
+                    if not tag:
+                        break
+                    self._dynamic.append((tag, value))
+        self._tags = dict(self._dynamic)
+        start = self._offset(_STRTAB) if _STRTAB in self._tags else 0
+        # Latin-1 keeps offsets in bytes, so the table is decoded once and not once a symbol.
+        self._strings = data[start : start + self._tags.get(_STRSZ, 0)].decode("latin-1")
+
+    def texts(self, wanted: int) -> list[str]:
+        return [self._text(value) for tag, value in self._dynamic if tag == wanted]
+
+    def versions(self) -> dict[int, tuple[str, str]]:
+        """Map each version's index to its name and, if it is needed from one, the library."""
+        versions = {}
+        for at in self._chain(self._offset(_VERDEF) if _VERDEF in self._tags else None, 16):
+            flags, index, first = self._unpack("2xHH6xI", at)
+            if not flags & 1:
+                versions[index] = self._text(self._unpack("I", at + first)[0]), ""
+        for at in self._chain(self._offset(_VERNEED) if _VERNEED in self._tags else None, 12):
+            library, first = self._unpack("4xII", at)
+            for entry in self._chain(at + first, 12):
+                index, name = self._unpack("6xHI", entry)
+                versions[index] = self._text(name), self._text(library)
+        return versions
+
+    def symbols(self) -> list[Symbol]:
+        if _SYMTAB not in self._tags:
+            return []
+        count, start = self._symbol_count(), self._offset(_SYMTAB)
+        if self._wide:
+            rows = self._table("IBxH8xQ", start, count)
+        else:
+            narrow = self._table("I4xIBxH", start, count)
+            rows = [(name, info, section, size) for name, size, info, section in narrow]
+        versioned = _VERSYM in self._tags
+        indexes = self._table("H", self._offset(_VERSYM), count) if versioned else [(1,)] * count
+        versions = self.versions()
+        symbols = []
+        for (name, info, section, size), (index,) in zip(rows, indexes, strict=True):
+            version, library = versions.get(index & 0x7FFF, ("", ""))
+            text = self._text(name)
+            if info >> 4 != _LOCAL and not (section == _ABSOLUTE and text == version):
+                weak = info >> 4 == _WEAK
+                symbols.append(Symbol(text, section != 0, weak, info & 15, size, version, library))
+        return symbols
+
+    def _symbol_count(self) -> int:
+        offset, size, count = self._sections
+        for index in range(count if offset + size * count <= len(self._data) else 0):
+            kind, length = self._unpack(
+                "4xI24xQ" if self._wide else "4xI12xI", offset + index * size
+            )
+            if kind == _SECTION_DYNSYM:
+                return length // (24 if self._wide else 16)
+        if _HASH in self._tags:
+            return self._unpack("4xI", self._offset(_HASH))[0]
+        at = self._offset(_GNU_HASH)
+        buckets, first, bloom = self._unpack("III", at)
+        at += 16 + bloom * (8 if self._wide else 4)
+        last = max(self._table("I", at, buckets), default=(0,))[0]
+        if last < first:
+            return first
+        while not self._unpack("I", at + 4 * (buckets + last - first))[0] & 1:
+            last += 1
+        return last + 1
+
+    def _chain(self, at: int | None, link: int) -> Iterator[int]:
+        while at is not None:
+            yield at
+            step = self._unpack("I", at + link)[0]
+            at = at + step if step else None
+
+    def _offset(self, tag: int) -> int:
+        address = self._tags[tag]
+        for start, size, offset in self._loads:
+            if start <= address < start + size:
+                return address - start + offset
+        raise ValueError("a table lies outside every segment")
+
+    def _text(self, at: int) -> str:
+        text = self._strings[at : self._strings.index("\0", at)]
+        return text if text.isascii() else text.encode("latin-1").decode(errors="surrogateescape")
+
+    def _unpack(self, layout: str, at: int) -> tuple[int, ...]:
+        return struct.unpack_from(self._order + layout, self._data, at)
+
+    def _table(self, layout: str, at: int, count: int) -> list[tuple[int, ...]]:
+        row = struct.Struct(self._order + layout)
+        if at + row.size * count > len(self._data):
+            raise ValueError("a table ends past the file")
+        return list(row.iter_unpack(self._data[at : at + row.size * count]))

@@ -1,0 +1,34 @@
+"""Finds the members of a static archive that have global constructors."""
+
+import mmap
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+from wheelyard._binary import elf
+
+_MAGIC = b"!<arch>\n"
+_HEADER = 60
+_INIT_ARRAY = struct.pack("<I", 14)
+
+
+def constructors(archive: Path) -> Iterator[bytes]:
+    """Yield each 64-bit object file that has an ``.init_array`` section."""
+    with (
+        archive.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        at = len(_MAGIC) if data[: len(_MAGIC)] == _MAGIC else len(data)
+        while at + _HEADER <= len(data):
+            start, size = at + _HEADER, int(data[at + 48 : at + 58])
+            if data[start : start + 6] == elf.MAGIC + b"\x02\x01" and _has_init_array(data, start):
+                yield data[start : start + size]
+            at = start + size + size % 2
+
+
+def _has_init_array(data: mmap.mmap, start: int) -> bool:
+    offset, size, count = struct.unpack_from("<Q10xHH", data, start + 40)
+    table = start + offset
+    count = count or struct.unpack_from("<Q", data, table + 32)[0]  # Past 65,279 sections.
+    kinds = range(table + 4, table + size * count, size)
+    return any(data[at : at + 4] == _INIT_ARRAY for at in kinds)

@@ -1,0 +1,1 @@
+"""Commands that look after the toolchain and the cache, and build nothing."""

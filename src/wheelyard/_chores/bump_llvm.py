@@ -1,0 +1,44 @@
+"""Moves the LLVM pin, and leaves the rest of ``pyproject.toml`` as it was."""
+
+import re
+import shutil
+from typing import Any
+
+import tomlkit
+
+from wheelyard._config.load import Config, encoding_of, read_text
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError
+from wheelyard._core.yard import Yard
+from wheelyard._llvm import fetch
+
+
+def run(yard: Yard, config: Config, ref: str) -> None:
+    """Pin the commit that a tag or branch names, or a commit that is given whole."""
+    settings = config.base.llvm
+    if settings is None:
+        raise UsageError("There is no [tool.wheelyard.llvm] table, so there is no pin to move.")
+    url = fetch.location(settings.repository, config.root)
+    commit = ref.lower() if re.fullmatch("[0-9a-fA-F]{40}", ref) else fetch.resolve(yard, url, ref)
+    if commit == settings.commit:
+        console.result(f"The pin is already {commit}.")
+        return
+    file = (config.root / "pyproject.toml").resolve()
+    document: Any = tomlkit.parse(read_text(file))
+    table = document["tool"]["wheelyard"]["llvm"]
+    table["commit"] = commit
+    if settings.release:
+        if release := re.fullmatch(r"llvmorg-(\d+\.\d+\.\d+)", ref):
+            table["release"] = release[1]
+        else:
+            console.warn(
+                f"llvm.release is still {settings.release}; change it if {ref} is not that"
+            )
+    before = file.read_bytes()
+    line_end = "\r\n" if "\r\n" in before.decode(encoding_of(before)) else "\n"
+    with files.replacing(file) as partial:
+        partial.write_text(tomlkit.dumps(document), encoding_of(before), newline=line_end)
+        shutil.copymode(file, partial)
+    console.result(f"llvm.commit: {settings.commit or 'unset'} -> {commit}")
+    if settings.prebuilt:
+        console.warn("llvm.prebuilt stands in only if it was built from the new commit")

@@ -1,0 +1,46 @@
+"""Renews the toolchain's locks."""
+
+from pathlib import Path
+
+from wheelyard._config import matrix
+from wheelyard._config.load import Config
+from wheelyard._core import console, platforms
+from wheelyard._core.errors import UsageError
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain import inventory, roles, solve
+from wheelyard._toolchain.roles import Role
+
+
+def run(yard: Yard, config: Config, *, update: bool) -> None:
+    """Solve each role whose lock is missing or stale. With ``update``, solve them all."""
+    names = [n for n in config.base.platforms if n in platforms.PLATFORMS] or [
+        platforms.host().name
+    ]
+    used = [
+        role
+        for name in names
+        for variant in config.base.variants or ("",)
+        for role in inventory.roles_of(matrix.target(config, platforms.named(name), variant))
+    ]
+    for role in dict.fromkeys([*used, *_locked_in(yard.root / "env")]):
+        if update or not _is_current(role, yard.root):
+            console.result(f"wrote {solve.renew(yard, role).relative_to(yard.root)}")
+        else:
+            console.result(f"{role.name} ({role.platform}) is up to date")
+
+
+def _locked_in(folder: Path) -> list[Role]:
+    found = []
+    for lock in sorted(folder.glob("*.*.conda-lock.yml")):
+        name, platform = lock.name.removesuffix(".conda-lock.yml").rsplit(".", 1)
+        family, _, version = name.rpartition("-") if "-" in name else (name, "", "")
+        found.append(Role(family, version, platform))
+    return found
+
+
+def _is_current(role: Role, root: Path) -> bool:
+    try:
+        roles.packages(role, root)
+    except UsageError:
+        return False
+    return True

@@ -1,0 +1,177 @@
+"""Finds and reads ``pyproject.toml``, and applies its overrides."""
+
+import codecs
+import fnmatch
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wheelyard._config import placeholders, reader
+from wheelyard._config.model import PLATFORM_NAMES, Settings, When
+from wheelyard._core.errors import UsageError
+
+_TABLE = "tool.wheelyard"
+_SAME_EVERYWHERE = ("format", "source", "platforms", "variants")
+_SAME_FOR_EVERY_PYTHON = ("pythons", "llvm", "cuda", "glibc", "name", "version-suffix")
+_PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(10, 30) for free in ("", "t")]
+Table = Mapping[str, Any]
+
+
+def encoding_of(data: bytes) -> str:
+    """Return the encoding that a byte-order mark announces, or else UTF-8."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def read_text(path: Path) -> str:
+    """Read a file as editors save it: with or without a byte-order mark, with any line ends."""
+    try:
+        data = path.read_bytes()
+        return data.decode(encoding_of(data)).replace("\r\n", "\n")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise UsageError(
+            f"{path} is not UTF-8 (byte {error.start}).", "save it as UTF-8."
+        ) from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Parse a TOML file."""
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.", "correct that line.") from None
+
+
+def find_root(start: Path) -> Path:
+    """Return the nearest folder, from ``start`` up, whose ``pyproject.toml`` has our table."""
+    for folder in (start, *start.parents):
+        file = folder / "pyproject.toml"
+        if file.is_file() and _our_table(file) is not None:
+            return folder
+    raise UsageError(
+        f"No pyproject.toml with a [{_TABLE}] table is in {start} or above it.",
+        "run this in your project, or add the table; an empty one is enough to start.",
+    )
+
+
+@dataclass(frozen=True)
+class Config:
+    """A checked table, with its overrides."""
+
+    root: Path
+    base: Settings
+    _table: Table
+    _overrides: tuple[tuple[When, Table], ...]
+
+    @property
+    def project(self) -> Path:
+        """The folder of the project that is built."""
+        return self.root / self.base.source
+
+    def settings(self, platform: str, variant: str = "", python: str = "") -> Settings:
+        """Return the settings of one build. Later overrides win."""
+        table = self._table
+        for when, changes in self._overrides:
+            pairs = (when.platform, platform), (when.variant, variant), (when.python, python)
+            if all(not patterns or _matches(value, patterns) for patterns, value in pairs):
+                table = _merge(table, changes)
+        problems: list[str] = []
+        settings = _read(table, _TABLE, problems)
+        if settings is None:
+            raise _refusal(self.root, problems)
+        return settings
+
+
+def load(root: Path) -> Config:
+    """Read the table in ``root``. Every mistake in it is reported at once."""
+    found = _our_table(root / "pyproject.toml")
+    if not isinstance(found, dict):
+        raise _refusal(root, [f"{_TABLE} must be a table."])
+    table = dict(found)
+    listed = table.pop("override", [])
+    problems: list[str] = []
+    if "overrides" in table:
+        problems.append(f"{_TABLE}.overrides is not a key. The nearest is `override`.")
+        del table["overrides"]
+    base = _read(table, _TABLE, problems)
+    if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
+        problems.append(f"{_TABLE}.override must be written as [[{_TABLE}.override]].")
+    if base is None or problems:
+        raise _refusal(root, problems)
+    overrides = []
+    so_far: Table = table
+    for number, override in enumerate(listed, 1):
+        path = f"{_TABLE}.override[{number}]"
+        changes = {name: value for name, value in override.items() if name != "when"}
+        when = _when(override.get("when"), changes, base, path, problems)
+        # An override may refine a table that only an earlier one brings in.
+        if not (
+            _read(_merge(table, changes), path, []) or _read(_merge(so_far, changes), path, [])
+        ):
+            _read(_merge(table, changes), path, problems)
+        so_far = _merge(so_far, changes)
+        overrides.append((when, changes))
+    if not (root / base.source).is_dir():
+        problems.append(f"{_TABLE}.source: there is no folder {root / base.source}.")
+    if problems:
+        raise _refusal(root, problems)
+    return Config(root, base, table, tuple(overrides))
+
+
+def _our_table(file: Path) -> object:
+    tool = read_toml(file).get("tool")
+    return tool.get("wheelyard") if isinstance(tool, dict) else None
+
+
+def _read(table: Table, path: str, problems: list[str]) -> Settings | None:
+    settings = reader.read(Settings, table, path, problems)
+    unknown = list(placeholders.problems(settings, path)) if settings else []
+    problems += unknown
+    return None if unknown else settings
+
+
+def _when(table: object, changes: Table, base: Settings, path: str, problems: list[str]) -> When:
+    if not isinstance(table, dict) or not table:
+        problems.append(f'{path} needs a condition, such as when = {{ platform = "linux-*" }}.')
+        return When()
+    when = reader.read(When, table, f"{path}.when", problems) or When()
+    for key, patterns, names in (
+        ("platform", when.platform, PLATFORM_NAMES),
+        ("variant", when.variant, base.variants),
+        ("python", when.python, _PYTHON_NAMES),
+    ):
+        problems += [
+            f'{path}.when.{key}: "{pattern}" matches no {key} ({", ".join(names[:6]) or "none"}).'
+            for pattern in patterns
+            if not fnmatch.filter(names, pattern)
+        ]
+    problems += [
+        f"{path}.{key} cannot be overridden." for key in _SAME_EVERYWHERE if key in changes
+    ]
+    if when.python:
+        fixed = [key for key in _SAME_FOR_EVERY_PYTHON if key in changes]
+        problems += [f"{path}.{key} cannot depend on the Python." for key in fixed]
+    return when
+
+
+def _matches(value: str, patterns: tuple[str, ...]) -> bool:
+    return bool(value) and any(fnmatch.fnmatchcase(value, pattern) for pattern in patterns)
+
+
+def _merge(base: Table, changes: Table) -> Table:
+    """Tables merge key by key. Anything else is replaced, and so is a prebuilt as a whole."""
+    merged = dict(base)
+    for name, value in changes.items():
+        deep = name != "prebuilt" and isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _merge(base[name], value) if deep else value
+    return merged
+
+
+def _refusal(root: Path, problems: list[str]) -> UsageError:
+    listed = "".join(f"\n  - {problem}" for problem in problems)
+    return UsageError(f"{root / 'pyproject.toml'} needs correcting:{listed}")

@@ -1,0 +1,82 @@
+"""Expands the config into the builds that one run makes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from wheelyard._config.load import Config, read_toml
+from wheelyard._config.model import Settings
+from wheelyard._core import platforms
+from wheelyard._core.errors import UsageError, nearest
+from wheelyard._core.platforms import Platform
+
+_DEFAULT_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+
+
+@dataclass(frozen=True)
+class Target:
+    """One platform and variant. Its Pythons share an LLVM and a sidecar."""
+
+    config: Config
+    platform: Platform
+    variant: str
+    settings: Settings
+
+    @property
+    def name(self) -> str:
+        return f"{self.platform.name}-{self.variant}" if self.variant else self.platform.name
+
+    def settings_for(self, python: str) -> Settings:
+        """Return the settings with the overrides for one Python applied as well."""
+        return self.config.settings(self.platform.name, self.variant, python)
+
+    def pythons(self) -> list[str]:
+        """Return the Pythons, oldest first, so that an abi3 wheel is built on the oldest."""
+        declared = self.settings.pythons
+        wanted = str(pyproject(self.config).get("project", {}).get("requires-python", ""))
+        try:
+            allowed = SpecifierSet(wanted)
+        except InvalidSpecifier:
+            raise UsageError(
+                f'project.requires-python: "{wanted}" is not a version range.'
+            ) from None
+        candidates = sorted(set(declared or _DEFAULT_PYTHONS), key=lambda name: (len(name), name))
+        usable = [name for name in candidates if allowed.contains(f"{name.rstrip('t')}.99")]
+        if not usable or (declared and usable != candidates):
+            refused = ", ".join(name for name in candidates if name not in usable)
+            raise UsageError(
+                f'The project\'s requires-python ("{wanted}") rules out Python {refused}.',
+                "make tool.wheelyard.pythons agree with it.",
+            )
+        return usable
+
+
+def pyproject(config: Config) -> dict[str, Any]:
+    """Return the built project's own ``pyproject.toml``, which a setup.py project may lack."""
+    file = config.project / "pyproject.toml"
+    return read_toml(file) if file.exists() else {}
+
+
+def target(config: Config, platform: Platform, variant: str) -> Target:
+    """Return one cell of the matrix."""
+    return Target(config, platform, variant, config.settings(platform.name, variant))
+
+
+def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> list[Target]:
+    """Return the targets for these architectures (default: the host's) and variants (all)."""
+    chosen = list(dict.fromkeys(map(platforms.for_arch, arches))) or [platforms.host()]
+    for platform in chosen:
+        if config.base.platforms and platform.name not in config.base.platforms:
+            raise UsageError(
+                f"{platform.name} is not in tool.wheelyard.platforms.",
+                "add it there, or build on one of the listed platforms.",
+            )
+    known = config.base.variants
+    for variant in variants:
+        if variant not in known:
+            hint = f"did you mean {nearest(variant, known)}?" if known else "leave --variant out."
+            raise UsageError(f"There is no variant {variant} in tool.wheelyard.variants.", hint)
+    names = dict.fromkeys(variants or known or ("",))
+    return [target(config, platform, name) for platform in chosen for name in names]

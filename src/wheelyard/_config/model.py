@@ -1,0 +1,215 @@
+"""The one typed model of ``[tool.wheelyard]``. Parsing and the reference both come from it."""
+
+import dataclasses
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from wheelyard._config import values
+from wheelyard._config.values import matching
+
+Defines = Mapping[str, str | bool | int]
+UPSTREAM_LLVM = "https://github.com/llvm/llvm-project"
+PLATFORM_NAMES = ("linux-x86_64", "linux-aarch64", "macos-arm64", "macos-x86_64", "windows-x86_64")
+
+_release = matching(r"\d+\.\d+\.\d+", 'an LLVM release, such as "21.1.8"')
+_target_name = matching(r"\w[\w.+-]*", "a CMake target's name")
+_variable = matching(r"[A-Za-z_][\w.-]*", "a variable's name")
+
+
+def setting(default: Any, doc: str, check: Callable[[Any], Any] | None = None) -> Any:
+    """Declare a key. ``check`` sees the value, each item of a list, or each key of a table."""
+    metadata = {"doc": doc, "check": check}
+    if callable(default):
+        return dataclasses.field(default_factory=default, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def _command(text: str) -> str:
+    try:
+        if shlex.split(text):
+            return text
+    except ValueError:
+        pass
+    raise ValueError("must be a command, with its quotes closed")
+
+
+@dataclass(frozen=True)
+class Prebuilt:
+    """An LLVM that is already built. Give one of `conda`, `pip`, `url` and `prefix`."""
+
+    conda: str | None = setting(None, "The release to take from conda-forge.", _release)
+    pip: str | None = setting(None, "A requirement whose wheel holds LLVM.", values.requirement)
+    find_links: str | None = setting(None, "A page or folder that lists the `pip` wheel.")
+    url: tuple[str, ...] = setting((), "A tarball's URL, then its mirrors.")
+    sha256: str | None = setting(
+        None, "The hash of the tarball or wheel.", matching("[0-9a-f]{64}", "64 hex digits")
+    )
+    prefix: str | None = setting(None, "A folder that holds an LLVM install.")
+    commit: str | None = setting(
+        None,
+        "The commit that it was built from. It stands in only while this equals the pin.",
+        values.commit,
+    )
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.conda, self.pip, self.url, self.prefix))) != 1:
+            raise ValueError("needs exactly one of conda, pip, url and prefix")
+        if (self.url or self.pip) and not self.sha256:
+            raise ValueError("needs sha256, the hash of the file to download")
+
+
+@dataclass(frozen=True)
+class Llvm:
+    """The LLVM to build against. A project without LLVM leaves this table out."""
+
+    repository: str = setting(UPSTREAM_LLVM, "A git URL, or a path from the project's root.")
+    commit: str | None = setting(None, "The pin.", values.commit)
+    release: str | None = setting(
+        None, "A pin in place of `commit`; beside it, the version to expect.", _release
+    )
+    patches: tuple[str, ...] = setting((), "Patch files to apply, in order.")
+    prebuilt: Prebuilt | None = setting(None, "Used in place of a source build, if it fits.")
+    projects: tuple[str, ...] = setting(
+        ("mlir",), "LLVM's subprojects. `[]` is LLVM alone.", matching(r"[a-z-]+", "a project")
+    )
+    targets: tuple[str, ...] = setting(
+        ("host",), "Code generators, such as `X86` or `NVPTX`.", matching(r"\w+", "a target")
+    )
+    linkage: Literal["shared", "split", "static"] | None = setting(
+        None,
+        "`shared`: libLLVM, libMLIR and static archives. `split`: `BUILD_SHARED_LIBS`. `static`:"
+        " archives only. A source build is `shared`, or `split` for a subset of components.",
+    )
+    assertions: bool | None = setting(None, "Unset: off in a source build, either in a prebuilt.")
+    rtti: bool | None = setting(None, "Unset: on in a source build, either in a prebuilt.")
+    python_bindings: bool = setting(False, "Install the sources of MLIR's Python bindings.")
+    python_package: bool = setting(
+        False, "Also build MLIR's own Python package for each Python, as `{mlir-python}`."
+    )
+    python_requires: tuple[str, ...] = setting(
+        (), "Pins for the packages that the bindings are built with.", values.requirement
+    )
+    components: tuple[str, ...] = setting(
+        (), "Build only these libraries and tools, and what they need.", _target_name
+    )
+    cmake: Defines = setting(dict, "More CMake variables for LLVM's build.", _variable)
+    launcher: Literal["distcc", "sccache"] | None = setting(None, "Compile through this program.")
+    shared_cache: str | None = setting(None, "The team's cache: a folder or an HTTP(S) URL.")
+    timeout: int = setting(43200, "Seconds that the source build may take.", values.positive)
+
+    def __post_init__(self) -> None:
+        if not (self.commit or self.release):
+            raise ValueError("needs a pin: commit, or release")
+
+
+@dataclass(frozen=True)
+class Cuda:
+    """The CUDA toolkit. A project without CUDA leaves this table out."""
+
+    version: str = setting("13.0", "The toolkit.", matching(r"1[23]\.\d+", 'like "13.0" or "12.9"'))
+    targets: tuple[str, ...] = setting(
+        ("sm_80", "sm_90"),
+        "GPU targets. `sm_90` is machine code, and `compute_90` is PTX for later GPUs.",
+        matching(r"(sm|compute)_\d+[af]?", 'a GPU target, such as "sm_90" or "compute_90"'),
+    )
+    sidecar: str | None = setting(
+        None, "The sidecar's CMake target. Without it, the main build gets nvcc.", _target_name
+    )
+    source: str = setting(
+        ".", "The folder, in the project, whose `CMakeLists.txt` has that target.", values.inside
+    )
+    cmake: Defines = setting(dict, "CMake variables for the sidecar's build.", _variable)
+    timeout: int = setting(3600, "Seconds that the sidecar's build may take.", values.positive)
+
+
+@dataclass(frozen=True)
+class Build:
+    """The project's PEP 517 build. Values may hold placeholders."""
+
+    requires: tuple[str, ...] = setting(
+        (), "Pins for build requirements, and more of them.", values.requirement
+    )
+    cmake: Defines = setting(dict, "CMake variables, for any backend that runs CMake.", _variable)
+    env: Mapping[str, str] = setting(dict, "Environment variables.", _variable)
+    config_settings: Mapping[str, str] = setting(dict, "Settings for the build backend.")
+    timeout: int = setting(10800, "Seconds that one wheel's build may take.", values.positive)
+
+
+@dataclass(frozen=True)
+class Repair:
+    """How the built wheel is made self-contained."""
+
+    keep: tuple[str, ...] = setting(
+        (), "Patterns of symbols that are looked up by name at run time, and so keep their names."
+    )
+
+
+@dataclass(frozen=True)
+class Smoke:
+    """What runs in a new virtual environment, after the import."""
+
+    run: tuple[str, ...] = setting((), "Commands. They run without a shell.", _command)
+    files: tuple[str, ...] = setting(
+        (), "Files and folders of the project that the commands need.", values.inside
+    )
+    requires: tuple[str, ...] = setting((), "Packages that they need.", values.requirement)
+    env: Mapping[str, str] = setting(dict, "Environment variables for them.", _variable)
+    timeout: int = setting(600, "Seconds that each command may take.", values.positive)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The project, and what is built from it."""
+
+    format: Literal[1] = setting(1, "The version of this table's format.")
+    import_: str | None = setting(
+        None,
+        "The module that the smoke test imports. Unset: the wheel's top-level modules.",
+        matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name"),
+    )
+    source: str = setting(".", "The project's folder, from this file's.", values.inside)
+    platforms: tuple[str, ...] = setting(
+        (),
+        "The platforms of a release. Unset: whatever is built.",
+        matching("|".join(PLATFORM_NAMES), f"one of {', '.join(PLATFORM_NAMES)}"),
+    )
+    pythons: tuple[str, ...] = setting(
+        (),
+        "The Pythons to build for and test on. Unset: 3.10 to 3.14, within `requires-python`.",
+        matching(r"3\.\d\dt?", 'a Python from 3.10 up, such as "3.12" or "3.14t"'),
+    )
+    variants: tuple[str, ...] = setting(
+        (),
+        "Names of builds that overrides tell apart. Each gives its own wheels.",
+        matching(r"[a-z0-9][a-z0-9_-]*", "lower-case letters, digits, '-' and '_'"),
+    )
+    name: str | None = setting(
+        None,
+        "The distribution's name, in place of the project's own.",
+        matching(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", "a distribution's name"),
+    )
+    version_suffix: str = setting(
+        "",
+        "Added to the version, such as `+rtti` or `.post1`.",
+        matching(r"((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z0-9.]*[a-z0-9])?", 'like "+rtti"'),
+    )
+    glibc: str = setting(
+        "2.28", "The oldest glibc that the wheels run on.", matching(r"2\.\d+", 'like "2.28"')
+    )
+    max_size: int = setting(100_000_000, "The largest wheel that passes.", values.size)
+    llvm: Llvm | None = setting(None, "")
+    cuda: Cuda | None = setting(None, "")
+    build: Build = setting(Build, "")
+    repair: Repair = setting(Repair, "")
+    smoke: Smoke = setting(Smoke, "")
+
+
+@dataclass(frozen=True)
+class When:
+    """Which builds an override applies to. Each key holds patterns, and all keys must match."""
+
+    platform: tuple[str, ...] = setting((), "Such as `linux-*`.")
+    python: tuple[str, ...] = setting((), "Such as `3.14t`.")
+    variant: tuple[str, ...] = setting((), "A name from `variants`.")

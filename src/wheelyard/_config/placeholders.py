@@ -1,0 +1,51 @@
+"""``{name}`` in a setting stands for something that the pipeline made."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from wheelyard._config.model import Settings
+from wheelyard._core.errors import nearest
+
+V = TypeVar("V")
+DESCRIPTIONS = {
+    "llvm": "The prefix of the LLVM install.",
+    "mlir-python": "A disposable copy of MLIR's Python package, with `llvm.python-package`.",
+    "cuda": "The prefix of the CUDA toolkit, for the build that has nvcc.",
+    "sidecar": "The sidecar's file. It is empty where an override turns CUDA off.",
+    "version": "The wheel's version, with its suffix.",
+    "variant": "The variant's name.",
+    "source": "The build's copy of the project.",
+}
+_FOR_SIDECAR = ("llvm", "cuda", "version", "variant", "source")
+_PATTERN = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z][a-z_-]*)\}")
+
+
+def fill(table: Mapping[str, V], known: Mapping[str, str]) -> dict[str, V | str]:
+    """Replace the placeholders in a table's values. Those with nothing behind them are empty."""
+
+    def replace(found: re.Match[str]) -> str:
+        return known.get(found[1], "") if found[1] else found[0][0]
+
+    return {
+        name: _PATTERN.sub(replace, value) if isinstance(value, str) else value
+        for name, value in table.items()
+    }
+
+
+def problems(settings: Settings, path: str) -> Iterator[str]:
+    """Describe each placeholder that does not exist."""
+    tables: list[tuple[str, Mapping[str, object], tuple[str, ...]]] = [
+        ("build.cmake", settings.build.cmake, tuple(DESCRIPTIONS)),
+        ("build.env", settings.build.env, tuple(DESCRIPTIONS)),
+        ("build.config-settings", settings.build.config_settings, tuple(DESCRIPTIONS)),
+        ("cuda.cmake", settings.cuda.cmake if settings.cuda else {}, _FOR_SIDECAR),
+    ]
+    for where, table, allowed in tables:
+        for key, value in table.items():
+            for name in _PATTERN.findall(str(value)):
+                if name and name not in allowed:
+                    yield (
+                        f"{path}.{where}.{key}: {{{name}}} is not a placeholder here. The nearest"
+                        f" is {{{nearest(name, allowed)}}}; write {{{{ and }}}} for braces."
+                    )

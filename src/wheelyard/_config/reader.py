@@ -1,0 +1,133 @@
+"""Turns TOML tables into the model's dataclasses, and collects every mistake on the way."""
+
+import dataclasses
+import json
+import types
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeVar
+
+from wheelyard._config import values
+from wheelyard._core.errors import nearest
+
+T = TypeVar("T")
+_TYPE_NAMES = {str: "a string", int: "an integer", bool: "true or false"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Key:
+    """One key of a table, as users spell it."""
+
+    name: str
+    field: "dataclasses.Field[Any]"
+    options: tuple[Any, ...]
+
+    @property
+    def table(self) -> Any:
+        """The model of the table that this key holds, if it holds one."""
+        return next(filter(dataclasses.is_dataclass, self.options), None)
+
+
+def keys_of(model: Any) -> dict[str, Key]:
+    """Return the keys of a model, by their names in TOML."""
+    keys = {}
+    for field in dataclasses.fields(model):
+        name = field.name.rstrip("_").replace("_", "-")
+        options = (int, str) if field.metadata["check"] is values.size else _options(field.type)
+        keys[name] = Key(name, field, options)
+    return keys
+
+
+def describe(options: tuple[Any, ...]) -> str:
+    """Say in words which values fit one of these types."""
+    words: list[str] = []
+    for option in options:
+        origin = typing.get_origin(option)
+        if origin is Literal:
+            words += map(json.dumps, typing.get_args(option))
+        elif origin is tuple:
+            words.append("a list of strings")
+        else:
+            words.append(_TYPE_NAMES.get(option, "a table"))
+    return " or ".join(words)
+
+
+def read(model: type[T], table: Mapping[str, Any], path: str, problems: list[str]) -> T | None:
+    """Build ``model`` from ``table``. If that fails, add the reasons to ``problems``."""
+    keys = keys_of(model)
+    found: list[str] = []
+    arguments = {}
+    for name, value in table.items():
+        if key := keys.get(name):
+            arguments[key.field.name] = _value(key, value, f"{path}.{name}", found)
+        else:
+            found.append(f"{path}.{name} is not a key. The nearest is `{_nearest(name, model)}`.")
+    problems += found
+    if found:
+        return None
+    try:
+        return model(**arguments)
+    except ValueError as error:
+        problems.append(f"{path} {error}.")
+        return None
+
+
+def _nearest(name: str, model: Any) -> str:
+    """Prefer the very same key in a table below, where it was probably meant to go."""
+    keys = keys_of(model)
+    for key in keys.values():
+        if key.table and name in keys_of(key.table):
+            return f"{key.name}.{name}"
+    return nearest(name, keys)
+
+
+def _options(annotation: Any) -> tuple[Any, ...]:
+    if typing.get_origin(annotation) in (types.UnionType, typing.Union):
+        return tuple(one for one in typing.get_args(annotation) if one is not types.NoneType)
+    return (annotation,)
+
+
+def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
+    check = key.field.metadata["check"]
+    origin, arguments = typing.get_origin(key.options[0]), typing.get_args(key.options[0])
+    if key.table and isinstance(value, dict):
+        return read(key.table, value, path, problems)
+    if key.table and value is False and key.field.default is None:
+        return None
+    if origin is tuple and isinstance(value, list | str):
+        items = [value] if isinstance(value, str) else value
+        return tuple(_scalar((str,), check, item, path, problems) for item in items)
+    if origin is Mapping and isinstance(value, dict):
+        options = _options(arguments[1])
+        return {
+            _scalar((str,), check, name, path, problems): _scalar(
+                options, None, item, f"{path}.{name}", problems
+            )
+            for name, item in value.items()
+        }
+    return _scalar(key.options, check, value, path, problems)
+
+
+def _scalar(
+    options: tuple[Any, ...],
+    check: Callable[[Any], Any] | None,
+    value: Any,
+    path: str,
+    problems: list[str],
+) -> Any:
+    try:
+        if not any(_fits(option, value) for option in options):
+            advice = " (put it in quotes)" if str in options and type(value) is float else ""
+            raise ValueError(f"must be {describe(options)}{advice}")
+        if isinstance(value, str) and "\0" in value:
+            raise ValueError("must not hold a NUL character")
+        return check(value) if check else value
+    except ValueError as error:
+        problems.append(f"{path}: {json.dumps(value, default=str)} {error}.")
+        return None
+
+
+def _fits(option: Any, value: Any) -> bool:
+    if typing.get_origin(option) is Literal:
+        return any(type(one) is type(value) and one == value for one in typing.get_args(option))
+    return type(value) is option

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, console, runner, locks and the store."""

@@ -1,0 +1,86 @@
+"""File operations that the rest relies on: digests, atomic writes and versioned records."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from wheelyard._core.errors import WheelyardError
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def sha256(path: Path) -> str:
+    """Return the SHA-256 of a file."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def digest(value: object) -> str:
+    """Return the SHA-256 of a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+@functools.cache
+def own_code() -> str:
+    """Digest wheelyard's own code, for the keys of results that are cheap to make again."""
+    files = [path for path in PACKAGE.rglob("*") if path.suffix in {".py", ".cpp", ".cmake"}]
+    return digest({path.relative_to(PACKAGE).as_posix(): sha256(path) for path in files})
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden sibling to write. It becomes ``path`` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        with partial.open("rb") as stream:
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_record(path: Path, version: int, fields: Mapping[str, object]) -> None:
+    """Store a JSON record under a format version, all or nothing."""
+    with replacing(path) as partial:
+        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n", "utf-8")
+
+
+def read_record(path: Path, version: int) -> dict[str, Any] | None:
+    """Read what ``write_record`` stored. A missing or damaged record is ``None``."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        found = record.pop("format")
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    if found != version:
+        raise WheelyardError(
+            f"{path} has format {found}, and this wheelyard reads format {version}.",
+            "upgrade wheelyard.",
+        )
+    return record
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a folder if it is there, even when a build made parts of it read-only."""
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(0o700)
+        for parent, folders, _ in os.walk(path):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
+        shutil.rmtree(path)
+
+
+def tree_size(path: Path) -> int:
+    """Return the bytes that the files below a folder hold."""
+    return sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())

@@ -1,0 +1,60 @@
+"""Downloads, and the retries that a passing fault deserves."""
+
+import functools
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import requests
+
+from wheelyard._core import console
+
+T = TypeVar("T")
+TIMEOUT = (10, 120)  # Seconds to connect, and to wait for the next bytes.
+_PAUSES = (1, 3)
+
+
+def is_passing(error: Exception) -> bool:
+    """Say whether an HTTP request that failed this way may work next time."""
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code in (408, 429) or error.response.status_code >= 500
+    lost = requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError
+    return isinstance(error, lost)
+
+
+def retried(
+    what: str, action: Callable[[], T], passing: Callable[[Exception], bool] = is_passing
+) -> T:
+    """Call ``action``, and again after a pause while it fails in a passing way."""
+    for pause in _PAUSES:
+        try:
+            return action()
+        except Exception as error:
+            if not passing(error):
+                raise
+            console.detail(f"{what} failed; trying again in {pause} s")
+            time.sleep(pause)
+    return action()
+
+
+def download(url: str, file: Path, session: requests.Session | None = None) -> None:
+    """Save ``url`` as ``file``, byte for byte."""
+
+    def attempt() -> None:
+        get = functools.partial(session.get, verify=session.verify) if session else requests.get
+        with (
+            get(
+                url, headers={"Accept-Encoding": "identity"}, stream=True, timeout=TIMEOUT
+            ) as response,
+            console.Progress(f"downloading {url.rpartition('/')[2]}") as progress,
+            file.open("wb") as stream,
+        ):
+            response.raise_for_status()
+            # Some servers label a .tar.gz as gzip-encoded. Its hash is of the packed bytes.
+            response.raw.headers.discard("Content-Encoding")
+            for chunk in response.iter_content(1 << 20):
+                stream.write(chunk)
+                progress.tick()
+
+    retried("the download", attempt)

@@ -1,0 +1,45 @@
+"""The platforms that wheels are built for, as data."""
+
+import platform
+import sys
+from dataclasses import dataclass
+
+from wheelyard._core.errors import UsageError
+
+_SPELLINGS = {"amd64": "x86_64", "x64": "x86_64", "arm64": "aarch64"}
+
+
+@dataclass(frozen=True)
+class Platform:
+    """One operating system and architecture, with the names that other tools give it."""
+
+    name: str
+    arch: str
+    conda: str
+    triple: str
+    llvm_target: str
+
+
+PLATFORMS = {
+    entry.name: entry
+    for entry in (Platform("linux-x86_64", "x86_64", "linux-64", "x86_64-conda-linux-gnu", "X86"),)
+}
+
+
+def named(name: str) -> Platform:
+    """Return the platform of that name, or say that it is not supported."""
+    if name not in PLATFORMS:
+        raise UsageError(
+            f"wheelyard cannot build for {name}.", f"build for {' or '.join(PLATFORMS)}."
+        )
+    return PLATFORMS[name]
+
+
+def for_arch(arch: str) -> Platform:
+    """Return the platform with this machine's system and the given architecture."""
+    return named(f"{sys.platform}-{_SPELLINGS.get(arch.lower(), arch.lower())}")
+
+
+def host() -> Platform:
+    """Return this machine's platform."""
+    return for_arch(platform.machine())

@@ -1,0 +1,52 @@
+"""Writes zstd tarballs, and unpacks any tarball without letting a member out of its folder."""
+
+import contextlib
+import lzma
+import tarfile
+import zlib
+from pathlib import Path
+
+import zstandard
+
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def pack(folder: Path, file: Path) -> None:
+    """Write the contents of ``folder`` as a ``.tar.zst`` that names no user."""
+    with (
+        console.Progress("packing") as progress,
+        zstandard.open(file, "wb", cctx=zstandard.ZstdCompressor(level=6, threads=-1)) as stream,
+        tarfile.open(fileobj=stream, mode="w|", bufsize=1 << 20) as archive,
+    ):
+
+        def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
+            progress.tick()
+            return member.replace(uid=0, gid=0, uname="", gname="", mtime=int(member.mtime))
+
+        for child in sorted(folder.iterdir()):
+            archive.add(child, child.name, filter=anonymous)
+
+
+def unpack(file: Path, folder: Path) -> None:
+    """Unpack a tarball that is plain, or packed with gzip, bzip2, xz or zstd."""
+    try:
+        with contextlib.ExitStack() as stack:
+            progress = stack.enter_context(console.Progress("unpacking"))
+            stream = stack.enter_context(file.open("rb"))
+            if stream.peek(4).startswith(_ZSTD_MAGIC):
+                wide = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+                plain = wide.stream_reader(stream, read_across_frames=True)
+                archive = stack.enter_context(tarfile.open(fileobj=plain, mode="r|"))
+            else:
+                archive = stack.enter_context(tarfile.open(fileobj=stream, mode="r|*"))
+
+            def safe(member: tarfile.TarInfo, destination: str) -> tarfile.TarInfo | None:
+                progress.tick()
+                return tarfile.data_filter(member, destination)
+
+            archive.extractall(folder, filter=safe)
+    except (tarfile.TarError, zstandard.ZstdError, lzma.LZMAError, zlib.error, EOFError) as error:
+        raise WheelyardError(f"The archive cannot be unpacked safely: {error}.") from None

@@ -1,0 +1,174 @@
+"""What each command does with its arguments. Imports wait until then, to keep start-up fast."""
+
+import contextlib
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wheelyard._config import load, matrix
+from wheelyard._config.load import Config
+from wheelyard._config.model import Settings
+from wheelyard._core.errors import UsageError
+from wheelyard._core.yard import Yard, open_yard
+
+if TYPE_CHECKING:
+    from wheelyard._pipeline.building import Pipeline
+
+
+@contextlib.contextmanager
+def _project() -> Iterator[tuple[Yard, Config]]:
+    config = load.load(load.find_root(Path.cwd()))
+    with open_yard(config.root) as yard:
+        yield yard, config
+
+
+@contextlib.contextmanager
+def _pipeline(args: Namespace | None = None) -> Iterator["Pipeline"]:
+    """Without ``args``, the pipeline has no targets to build."""
+    from wheelyard._pipeline.building import Pipeline
+    from wheelyard._stages.build_llvm import Choices
+
+    with _project() as (yard, config):
+        targets, choices = [], Choices()
+        if args:
+            targets = matrix.targets(config, args.arch, args.variant)
+            choices = Choices(args.from_source, args.require_cached, args.push, args.jobs)
+        with Pipeline(yard, config, targets, choices) as pipeline:
+            yield pipeline
+
+
+def _given_wheels(args: Namespace) -> list[Path]:
+    for wheel in args.wheels:
+        if not wheel.is_file():
+            raise UsageError(f"There is no file {wheel}.", "give the path of a .whl file.")
+    return list(args.wheels)
+
+
+def release(args: Namespace) -> None:
+    """Run every stage, and upload to an embedded index unless another is named."""
+    from wheelyard._pipeline import shipping
+
+    with _pipeline(args) as pipeline:
+        shipping.release(pipeline, args.index)
+
+
+def build_llvm(args: Namespace) -> None:
+    """Provide the pinned LLVM, from a cache, a prebuilt or the source."""
+    with _pipeline(args) as pipeline:
+        if args.explain:
+            pipeline.explain_llvm()
+        else:
+            pipeline.build_llvm()
+
+
+def build_cuda(args: Namespace) -> None:
+    """Build the CUDA sidecar."""
+    with _pipeline(args) as pipeline:
+        pipeline.build_cuda()
+
+
+def wheels(args: Namespace) -> None:
+    """Build and repair the wheels, into wheelhouse/."""
+    with _pipeline(args) as pipeline:
+        pipeline.wheels()
+
+
+def check_size(args: Namespace) -> None:
+    """Hold the wheels under the size limit."""
+    from wheelyard._stages import check_size as stage
+
+    if args.wheels:
+        stage.run(_given_wheels(args), args.max_size or Settings.max_size)
+        return
+    with _pipeline(args) as pipeline:
+        batches = pipeline.wheels()
+        if args.max_size:
+            stage.run(pipeline.paths(batches), args.max_size)
+        else:
+            pipeline.gate("check_size", batches)
+
+
+def audit(args: Namespace) -> None:
+    """Check the wheels' tags, libraries, RECORD and metadata, without running them."""
+    from wheelyard._stages import audit as stage
+
+    if args.wheels:
+        with open_yard(Path.cwd()) as yard:
+            stage.run(yard, _given_wheels(args), as_json=args.json)
+        return
+    with _pipeline(args) as pipeline:
+        batches = pipeline.wheels()
+        if args.json:
+            stage.run(pipeline.yard, pipeline.paths(batches), as_json=True)
+        else:
+            pipeline.gate("audit", batches)
+
+
+def smoke(args: Namespace) -> None:
+    """Install the wheels into new virtual environments, and run them."""
+    with _pipeline(args) as pipeline:
+        pipeline.gate("smoke", pipeline.wheels())
+
+
+def publish(args: Namespace) -> None:
+    """Upload the built wheels with twine, once they have passed the gates."""
+    from wheelyard._pipeline import shipping
+
+    with _pipeline() as pipeline:
+        shipping.publish(pipeline, args.index)
+
+
+def verify(args: Namespace) -> None:
+    """Install the uploaded wheels back from the index, and smoke-test them."""
+    from wheelyard._pipeline import shipping
+
+    with _pipeline() as pipeline:
+        shipping.verify(pipeline, args.index)
+
+
+def doctor(_: Namespace) -> None:
+    """Say what is missing, and how to get it."""
+    from wheelyard._chores import doctor as chore
+
+    chore.run(Path.cwd())
+
+
+def lock(args: Namespace) -> None:
+    """Renew the toolchain's locks in env/."""
+    from wheelyard._chores import lock as chore
+
+    with _project() as (yard, config):
+        chore.run(yard, config, update=args.update)
+
+
+def bump_llvm(args: Namespace) -> None:
+    """Pin the LLVM commit that a tag or a branch names."""
+    from wheelyard._chores import bump_llvm as chore
+
+    with _project() as (yard, config):
+        chore.run(yard, config, args.ref)
+
+
+def cache_list(_: Namespace) -> None:
+    """List the local cache."""
+    from wheelyard._chores import cache
+
+    with open_yard(Path.cwd()) as yard:
+        cache.show(yard)
+
+
+def cache_prune(args: Namespace) -> None:
+    """Remove old entries from the local cache, but none that is in use."""
+    from wheelyard._chores import cache
+
+    with open_yard(Path.cwd()) as yard:
+        cache.prune(yard, args.days, args.max_size)
+
+
+def clean(_: Namespace) -> None:
+    """Remove the built wheels. The cache stays."""
+    from wheelyard._chores import clean as chore
+
+    with _project() as (yard, _config):
+        chore.run(yard)

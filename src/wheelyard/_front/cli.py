@@ -1,0 +1,36 @@
+"""The ``wheelyard`` command."""
+
+import importlib.metadata
+import sys
+from collections.abc import Sequence
+
+from wheelyard._front import commands, options
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    parser = options.Parser(
+        prog="wheelyard", description="Release Python compilers built on LLVM and MLIR."
+    )
+    parser.add_argument(
+        "--version", action="version", version=importlib.metadata.version("wheelyard")
+    )
+    choices = parser.add_subparsers(metavar="COMMAND", required=True)
+    for command in (*commands.STAGES, *commands.CHORES):
+        summary = command.summary
+        own = choices.add_parser(
+            command.name, help=summary, description=summary, allow_abbrev=False
+        )
+        own.set_defaults(action=command.action)
+        options.add(own, command.options)
+
+    def work() -> None:
+        # The sessions are spelled with underscores, so accept that here too.
+        args = parser.parse_args([*(a.replace("_", "-") for a in arguments[:1]), *arguments[1:]])
+        args.action(args)
+
+    return commands.guarded(work)
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

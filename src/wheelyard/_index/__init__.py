@@ -1,0 +1,1 @@
+"""Package indexes: where they are, what they list, and the embedded one."""

@@ -1,0 +1,1 @@
+"""Getting an LLVM install: from a cache, a prebuilt or the source."""

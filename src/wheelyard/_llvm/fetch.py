@@ -1,0 +1,169 @@
+"""Fetches one commit of LLVM, patches it, and checks out the folders that a build reads.
+
+All commits share one bare repository. It is shallow and holds only the files that were checked
+out, so a new pin downloads little more than what changed.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._core import console, files, git, locks, network
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.yard import Yard
+
+_TIMEOUT = 7200
+_NO_SUCH_COMMIT = re.compile(r"not our ref|couldn't find remote ref|no such remote ref")
+_ONLY_BRANCHES = re.compile(r"unadvertised object|dumb http transport")
+_LASTING = re.compile(r"does not appear to be a git|not found|Authentication|Username|denied")
+
+
+def location(repository: str, root: Path) -> str:
+    """Return the repository as a URL. git takes a shallow copy of a path only in that form."""
+    if "://" in repository or re.match(r"[^/]+:", repository):
+        return repository
+    return (root / Path(repository).expanduser()).resolve().as_uri()
+
+
+def resolve(yard: Yard, url: str, ref: str) -> str:
+    """Return the commit that a tag or a branch names."""
+    names = [f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", f"{ref}^{{}}", ref]
+    command = ["git", "ls-remote", "--", "origin", *names]
+    env = git.env({"remote.origin.url": url}) | {"GIT_DIR": str(_objects(yard))}
+    listed = network.retried("git ls-remote", lambda: yard.runner.ask(command, env=env), _passing)
+    commits = {name: commit for commit, name in map(str.split, listed.splitlines())}
+    found = next((commits[name] for name in names if name in commits), None)
+    if found is None:
+        raise UsageError(
+            f"{url} has no tag or branch {ref}.", "give a tag, a branch or a full commit hash."
+        )
+    return found
+
+
+def check_out(
+    yard: Yard, url: str, commit: str, patches: Sequence[Path], wanted: Sequence[str], tree: Path
+) -> None:
+    """Make ``tree`` hold the patched commit, as far as the gitignore-style ``wanted`` go."""
+    objects = _objects(yard)
+    with locks.hold(objects.with_suffix(".lock"), "LLVM's git objects"), yard.scratch() as scratch:
+        for stale in (*objects.glob("*.lock"), *objects.glob("refs/**/*.lock")):
+            stale.unlink()  # A killed git left it: no other is running, since we hold the lock.
+        config = {
+            "remote.origin.url": url,
+            "remote.origin.promisor": "true",
+            "remote.origin.partialclonefilter": "blob:none",
+            "core.autocrlf": "false",
+            "core.hooksPath": str(scratch),
+            "core.sparseCheckoutCone": "false",
+            "gc.auto": "0",
+            "maintenance.auto": "false",
+        }
+        if url.startswith("file://"):
+            config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
+        places = {"GIT_DIR": objects, "GIT_INDEX_FILE": scratch / "index", "GIT_WORK_TREE": tree}
+        repository = _Repository(
+            yard, git.env(config) | {k: str(v) for k, v in places.items()}, tree
+        )
+        files.remove_tree(tree)
+        tree.mkdir(parents=True)
+        repository.fetch(url, commit)
+        repository.run("reading the commit", "read-tree", commit)
+        for patch in patches:
+            repository.apply(patch)
+        patched = repository.ask("write-tree", "--missing-ok")
+        (scratch / "index").unlink()
+        (objects / "info").mkdir(exist_ok=True)
+        (objects / "info/sparse-checkout").write_text("\n".join(wanted) + "\n")
+        sparse = ("-c", "core.sparseCheckout=true", "read-tree", "--reset", "-u", patched)
+        repository.run("checking out LLVM", *sparse)
+
+
+def _objects(yard: Yard) -> Path:
+    objects = yard.cache / "git" / "llvm.git"
+    with locks.hold(objects.with_suffix(".new"), "LLVM's git objects"):
+        if not objects.exists():
+            with yard.scratch() as scratch:
+                command = ["git", "init", "--quiet", "--bare", "--template=", "llvm.git"]
+                yard.runner.ask(command, env=git.env(), cwd=scratch)
+                (scratch / "llvm.git").rename(objects)
+    return objects
+
+
+def _passing(error: Exception) -> bool:
+    lasting = _NO_SUCH_COMMIT, _ONLY_BRANCHES, _LASTING, re.compile("error: .*(patch|in index)")
+    return isinstance(error, CommandError) and not any(one.search(error.output) for one in lasting)
+
+
+class _Repository:
+    def __init__(self, yard: Yard, env: dict[str, str], tree: Path) -> None:
+        self._runner, self._env, self._tree = yard.runner, env, tree
+
+    def ask(self, *arguments: str) -> str:
+        return self._runner.ask(["git", *arguments], env=self._env, cwd=self._tree).strip()
+
+    def run(self, title: str, *arguments: str | Path) -> str:
+        """Any of these may download, since files are fetched when they are first read."""
+        fix = "check tool.wheelyard.llvm.repository, the network, and your git credentials."
+        return network.retried(
+            title,
+            lambda: self._runner.run(
+                title, ["git", *arguments], env=self._env, cwd=self._tree, timeout=_TIMEOUT, fix=fix
+            ),
+            _passing,
+        )
+
+    def fetch(self, url: str, commit: str) -> None:
+        pin = f"refs/pins/{commit}"
+        if not self.ask("for-each-ref", pin):
+            console.detail(f"fetching {commit[:12]} from {url}")
+            fetch = ("fetching LLVM", "fetch", "--no-tags", "--no-recurse-submodules")
+            try:
+                self.run(*fetch, "--depth=1", "--filter=blob:none", "origin", f"+{commit}:{pin}")
+            except CommandError as error:
+                if _ONLY_BRANCHES.search(error.output):
+                    console.detail("this server sends only whole branches, so all are fetched")
+                    refs = (
+                        "+refs/heads/*:refs/fetched/heads/*",
+                        "+refs/tags/*:refs/fetched/tags/*",
+                    )
+                    self.run(*fetch, "--no-filter", "origin", *refs)
+                elif not _NO_SUCH_COMMIT.search(error.output):
+                    raise
+        try:
+            found = self.ask("rev-parse", "--verify", f"{commit}^{{commit}}")
+        except CommandError:
+            found = ""
+        if found != commit:
+            raise WheelyardError(
+                f"{url} has no commit {commit}"
+                + (f"; that is a tag on {found}." if found else "."),
+                "push the commit there, or set the pin with `invoke bump-llvm REF`.",
+            )
+        self.ask("update-ref", pin, commit)
+
+    def apply(self, patch: Path) -> None:
+        """Patch the index, so that a patch may also touch files that are not checked out."""
+        try:
+            self.run(f"applying {patch.name}", "apply", "--cached", "--verbose", patch)
+        except CommandError as error:
+            raise WheelyardError(
+                f"The patch {patch} does not apply{_failed_hunk(patch, error.output)}:\n"
+                + error.output,
+                "rebase it on the pinned commit, or take it out of tool.wheelyard.llvm.patches.",
+            ) from None
+        console.detail(f"applied {patch.name}")
+
+
+def _failed_hunk(patch: Path, output: str) -> str:
+    failed = re.search(r"patch failed: (.+):(\d+)", output)
+    if not failed:
+        return ""
+    file, number = "", 0
+    for line in patch.read_text("utf-8", "replace").splitlines():
+        if line.startswith("+++ "):
+            file, number = line[4:].split("\t")[0].partition("/")[2], 0
+        elif hunk := re.match(r"@@ -(\d+)\S* \S+ @@", line):
+            number += 1
+            if (file, hunk[1]) == failed.groups():
+                return f" at hunk {number} of {file} ({hunk[0]})"
+    return f" at line {failed[2]} of {failed[1]}"

@@ -1,0 +1,66 @@
+"""An LLVM install, and what its CMake files say about how it was built."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._core.errors import WheelyardError
+
+_CONFIG = "lib/cmake/llvm/LLVMConfig.cmake"
+_SETTING = re.compile(r'^\s*set\((LLVM_\w+) "?([^")]*)"?\)', re.MULTILINE)
+_TRUE = {"ON", "1", "YES", "TRUE", "Y"}
+
+
+@dataclass(frozen=True)
+class Install:
+    """An LLVM that projects can be built against."""
+
+    prefix: Path
+    key: str
+    origin: str
+    reused: bool
+    version: str
+    rtti: bool
+    assertions: bool
+    targets: tuple[str, ...]
+    linkage: str
+
+    def has_project(self, project: str) -> bool:
+        return any((self.prefix / place / project).is_dir() for place in ("lib/cmake", "include"))
+
+    @property
+    def has_binding_sources(self) -> bool:
+        return (self.prefix / "src/python").is_dir()
+
+
+def is_true(value: object) -> bool:
+    """Read a value as CMake's ``if`` does."""
+    return str(value).upper() in _TRUE
+
+
+def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
+    """Describe the install in ``folder``, or in a folder up to three levels below it."""
+    found = (config for depth in range(4) for config in sorted(folder.glob("*/" * depth + _CONFIG)))
+    config = next(found, None)
+    if config is None:
+        raise WheelyardError(
+            f"The LLVM from {origin} has no {_CONFIG}.",
+            "use a whole LLVM install, with its CMake files.",
+        )
+    settings = dict(_SETTING.findall(config.read_text("utf-8", "replace")))
+    prefix = config.parents[3]
+    if is_true(settings.get("LLVM_ENABLE_SHARED_LIBS")):
+        linkage = "split"
+    else:
+        linkage = "shared" if any(prefix.glob("lib/libLLVM*.so*")) else "static"
+    return Install(
+        prefix,
+        key,
+        origin,
+        reused,
+        version=re.split(r"[^\d.]", settings.get("LLVM_PACKAGE_VERSION", ""))[0],
+        rtti=is_true(settings.get("LLVM_ENABLE_RTTI")),
+        assertions=is_true(settings.get("LLVM_ENABLE_ASSERTIONS")),
+        targets=tuple(settings.get("LLVM_TARGETS_TO_BUILD", "").split(";")),
+        linkage=linkage,
+    )

@@ -1,0 +1,67 @@
+"""How many jobs a build runs, and where they run."""
+
+import contextlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._core import environment
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core.yard import Yard
+
+_GIGABYTE = 10**9
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@dataclass(frozen=True)
+class Jobs:
+    """Job counts, and the variables that send compiles elsewhere."""
+
+    compile: int
+    link: int
+    env: dict[str, str]
+
+
+def memory() -> int:
+    """Return the bytes of memory that this machine, or this container, may use."""
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for file in _CGROUP_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(Path(file).read_text()))
+    return min(limits)
+
+
+def fit(cores: int, memory: int, *, debug: bool) -> tuple[int, int]:
+    """Return compile and link job counts. A link takes about 4 GB, and 15 with debug data."""
+    compiles = max(1, min(cores, memory // (3 * _GIGABYTE // 2)))
+    return compiles, max(1, min(compiles, memory // ((15 if debug else 4) * _GIGABYTE)))
+
+
+def find_launcher(launcher: str) -> str:
+    """Return the path of distcc or sccache. The user installs it, to match their servers."""
+    program = shutil.which(launcher)
+    if program is None:
+        raise UsageError(
+            f"tool.wheelyard.llvm.launcher is {launcher}, which is not on the PATH.",
+            "install it, or remove that key.",
+        )
+    return program
+
+
+def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) -> Jobs:
+    """Fit the jobs to this machine, or to the machines behind the launcher."""
+    compiles, links = fit(len(os.sched_getaffinity(0)), memory(), debug=debug)
+    if launcher is None:
+        return Jobs(asked or compiles, links, {})
+    program = find_launcher(launcher)
+    # ccache runs the launcher on a miss, so what is cached here is never sent out.
+    env = {"CCACHE_PREFIX": program}
+    if launcher == "distcc":
+        env |= {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
+        slots = int(yard.runner.ask([program, "-j"], env=environment.networked() | env))
+        return Jobs(asked or max(compiles, slots), links, env)
+    # The server starts with the user's storage credentials. The build only learns its address.
+    with contextlib.suppress(CommandError):  # It is running already.
+        yard.runner.ask([program, "--start-server"], env=os.environ)
+    return Jobs(asked or compiles, links, env | environment.inherited("SCCACHE_SERVER_*"))

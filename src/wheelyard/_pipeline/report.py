@@ -1,0 +1,61 @@
+"""Times the stages, and ends a release with a table and a manifest that say the same."""
+
+import contextlib
+import dataclasses
+import importlib.metadata
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._core import console, files
+from wheelyard._wheel.wheelhouse import Batch
+
+FORMAT = 1
+
+
+@dataclass
+class Timing:
+    """One stage for one target. ``cached`` is ``None`` for a stage that reuses nothing."""
+
+    stage: str
+    target: str
+    seconds: float = 0.0
+    cached: bool | None = None
+
+
+class Report:
+    """What happened in one run."""
+
+    def __init__(self) -> None:
+        self._timings: list[Timing] = []
+
+    @contextlib.contextmanager
+    def stage(self, name: str, target: str = "") -> Iterator[Timing]:
+        """Announce and time a stage."""
+        console.say(f"==> {name} {target}".rstrip())
+        timing, started = Timing(name, target), time.monotonic()
+        yield timing
+        timing.seconds = round(time.monotonic() - started, 1)
+        self._timings.append(timing)
+
+    def close(self, batches: Sequence[Batch], index: str, manifest: Path) -> None:
+        """Write the manifest, and print the tables."""
+        fields = {
+            "wheelyard": importlib.metadata.version("wheelyard"),
+            "index": index,
+            "stages": list(map(dataclasses.asdict, self._timings)),
+            "builds": list(map(dataclasses.asdict, batches)),
+        }
+        files.write_record(manifest, FORMAT, fields)
+        words = {True: "hit", False: "miss", None: "-"}
+        stages = [
+            (t.stage, t.target, console.duration(t.seconds), words[t.cached]) for t in self._timings
+        ]
+        total = ("total", "", console.duration(sum(t.seconds for t in self._timings)), "")
+        wheels = [(w.file, f"{w.size:,}", w.sha256) for batch in batches for w in batch.wheels]
+        console.result("\n" + console.table([("stage", "target", "time", "cache"), *stages, total]))
+        console.result("\n" + console.table([("wheel", "bytes", "sha256"), *wheels]))
+        if any(batch.origin["uncommitted"] for batch in batches):
+            console.result("\nThese wheels hold uncommitted changes.")
+        console.result(f"\nManifest: {manifest}")

@@ -1,0 +1,100 @@
+"""The project's tracked and unignored files: their digest, and writable copies of them."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from wheelyard._core import files, git
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.yard import Yard
+from wheelyard._project.history import History, read_history
+
+_NEVER_INPUTS = {".nox", "__pycache__", "wheelhouse"}
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The project's files as they were at one moment, committed or not."""
+
+    folder: Path
+    contents: dict[str, str]
+    history: History | None
+    dirty: bool
+
+    @property
+    def digest(self) -> str:
+        return files.digest(self.contents)
+
+    def copy(self, yard: Yard, destination: Path) -> Path:
+        """Copy the files, with git's metadata in reach. Return the project's folder there."""
+        project = destination / self.history.prefix if self.history else destination
+        project.mkdir(parents=True)
+        for name, expected in self.contents.items():
+            (project / name).parent.mkdir(parents=True, exist_ok=True)
+            if expected.startswith("link "):
+                (project / name).symlink_to(expected.removeprefix("link "))
+                continue
+            shutil.copyfile(self.folder / name, project / name)
+            (project / name).chmod(0o755 if expected.startswith("program ") else 0o644)
+            if _fingerprint(project / name, project) != expected:
+                raise WheelyardError(f"{name} changed during this run.", "run it again.")
+        if self.history:
+            self.history.recreate(yard, destination)
+        return project
+
+
+def read_sources(yard: Yard, folder: Path) -> Sources:
+    """List and digest the project in ``folder``, which need not be in a git repository."""
+    folder = folder.resolve()
+    history = read_history(yard, folder)
+    with yard.scratch() as scratch:
+        env = git.env()
+        if history is None:  # An empty repository elsewhere still lets git read .gitignore.
+            yard.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=env)
+            env |= {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}
+        names = list(_listed(yard, folder, env))
+    marks = (name for name in names if name.name == "pyvenv.cfg")
+    environments = {mark.parent for mark in marks if (folder / mark).with_name("bin").is_dir()}
+
+    def is_input(path: Path) -> bool:
+        name = PurePosixPath(os.path.relpath(path, folder))
+        return not (
+            _NEVER_INPUTS.intersection(name.parts[:-1])
+            or environments.intersection(name.parents)
+            or (path.is_relative_to(yard.cache) and not folder.is_relative_to(yard.cache))
+        )
+
+    contents = {
+        str(name): _fingerprint(folder / name, folder)
+        for name in sorted(names)
+        if is_input(folder / name)
+    }
+    watched = (folder, yard.root / "pyproject.toml", yard.root / "env")
+    dirty = history is None or any(map(is_input, history.changes(yard, watched)))
+    return Sources(folder, contents, history, dirty)
+
+
+def _listed(yard: Yard, folder: Path, env: dict[str, str]) -> Iterator[PurePosixPath]:
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in set(yard.runner.ask(command, env=env, cwd=folder).split("\0")) - {""}:
+        path = folder / name
+        if path.is_symlink() or path.is_file():
+            yield PurePosixPath(name)
+        elif (path / ".git").exists():  # A submodule.
+            yield from (name / inner for inner in _listed(yard, path, git.env()))
+
+
+def _fingerprint(path: Path, project: Path) -> str:
+    """A link out of the project counts as the file behind it, which a copy could not reach."""
+    if path.is_symlink():
+        target = os.path.realpath(path)
+        if Path(target).is_relative_to(project) or not path.exists():
+            return f"link {os.path.relpath(target, path.parent)}"
+        if path.is_dir():
+            raise UsageError(
+                f"{path} links to a folder outside the project, where changes would be missed.",
+                "ignore the link in .gitignore, or move that folder into the project.",
+            )
+    return f"{'program' if path.stat().st_mode & 0o100 else 'file'} {files.sha256(path)}"

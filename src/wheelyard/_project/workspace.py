@@ -1,0 +1,122 @@
+"""Where a project's code is built: a copy of its sources, in a scrubbed environment."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._config import placeholders
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import Defines
+from wheelyard._core import console, environment
+from wheelyard._core.store import Inputs
+from wheelyard._core.yard import Yard
+from wheelyard._llvm.install import Install
+from wheelyard._project.sources import Sources
+from wheelyard._toolchain import cmake
+from wheelyard._toolchain.compiler import LAST_FLAGS, Compiler
+from wheelyard._toolchain.cuda import Toolkit
+
+
+@dataclass(frozen=True)
+class Materials:
+    """What every build of one target starts from."""
+
+    target: Target
+    sources: Sources
+    compiler: Compiler
+    llvm: Install | None
+
+    @property
+    def inputs(self) -> Inputs:
+        return {
+            "sources": self.sources.digest,
+            "compiler": self.compiler.key,
+            "llvm": self.llvm.key if self.llvm else None,
+            "variant": self.target.variant,
+            "epoch": environment.source_date_epoch(),
+        }
+
+    def origin(self) -> dict[str, object]:
+        """Say, for the manifest, what the wheels were built from."""
+        history, llvm = self.sources.history, self.llvm
+        return {
+            "commit": history.commit if history else None,
+            "uncommitted": self.sources.dirty,
+            "sources": self.sources.digest,
+            "toolchain": self.compiler.key,
+            "container": None,
+            "llvm": {"version": llvm.version, "key": llvm.key, "from": llvm.origin}
+            if llvm
+            else None,
+        }
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A prepared build. ``known`` holds the placeholders' values."""
+
+    scratch: Path
+    project: Path
+    env: dict[str, str]
+    known: Mapping[str, str]
+
+
+@contextlib.contextmanager
+def prepare(
+    yard: Yard,
+    materials: Materials,
+    scratch: Path,
+    *,
+    defines: Defines,
+    known: Mapping[str, str],
+    toolkit: Toolkit | None = None,
+    programs: tuple[Path, ...] = (),
+) -> Iterator[Workspace]:
+    """Copy the sources into ``scratch`` and set the tools up. Afterwards, say what compiled."""
+    compiler, llvm = materials.compiler, materials.llvm
+    project = materials.sources.copy(yard, scratch / "source")
+    given = {
+        "llvm": llvm.prefix if llvm else None,
+        "cuda": toolkit.locked.prefix if toolkit else None,
+    }
+    prefixes = {name: prefix for name, prefix in given.items() if prefix}
+    known = {
+        **known,
+        **{name: str(prefix) for name, prefix in prefixes.items()},
+        "source": str(project),
+        "variant": materials.target.variant,
+    }
+    env = compiler.env(scratch, before=programs, after=[p / "bin" for p in prefixes.values()])
+    env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
+    env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
+    filled = placeholders.fill(defines, known)
+    env |= cmake.toolchain_env(scratch / "toolchain.cmake", compiler, filled, prefixes.values())
+    if llvm:
+        env |= _flags_of(llvm)
+    if toolkit:
+        env |= toolkit.env(compiler)
+        toolkit.check_targets(env)
+    yield Workspace(scratch, project, env, known)
+    _report_compiles(scratch / "ccache.log")
+
+
+def _flags_of(llvm: Install) -> dict[str, str]:
+    """Code that disagrees with its LLVM on RTTI or assertions refers to symbols that it lacks."""
+    flags = ["-fno-rtti"] * (not llvm.rtti) + ["-DNDEBUG"] * (not llvm.assertions)
+    # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
+    last = {LAST_FLAGS: "-UNDEBUG"} if llvm.assertions else {}
+    # setuptools takes CXXFLAGS in place of its own optimisation flags.
+    return {"CXXFLAGS": " ".join(["-O2", *flags]), **last}
+
+
+def _report_compiles(log: Path) -> None:
+    """ccache logs each file's name, then its outcomes. CMake's own probes are not counted."""
+    compiled = reused = 0
+    for record in log.read_text("utf-8", "replace").split("# ")[1:] if log.exists() else ():
+        name, *outcomes = record.splitlines()
+        if not any(probe in name for probe in ("CMake", "cmTC_", "link.stub")) and "/" in name:
+            compiled += "cache_miss" in outcomes
+            reused += any(outcome.endswith("cache_hit") for outcome in outcomes)
+    if compiled or reused:
+        console.detail(f"files compiled: {compiled}; taken from ccache: {reused}")

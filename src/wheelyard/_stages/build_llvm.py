@@ -1,0 +1,124 @@
+"""Provides the pinned LLVM: from the local cache, the shared cache, a prebuilt or the source."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import UPSTREAM_LLVM, Llvm
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.store import Entry, key_of
+from wheelyard._core.yard import Yard
+from wheelyard._llvm import build, explain, fetch, install, prebuilt, recipe, shared_cache
+from wheelyard._llvm.install import Install
+from wheelyard._toolchain.compiler import Compiler
+
+_KIND = "llvm"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The flags that steer this stage."""
+
+    from_source: bool = False
+    require_cached: bool = False
+    push: bool = False
+    jobs: int | None = None
+
+
+def run(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
+    """Return the LLVM for one target, and say where it came from."""
+    found = _provide(yard, target, settings, choices)
+    expected = settings.release
+    if expected and found.version != expected:
+        raise UsageError(
+            f"The LLVM from {found.origin} is {found.version}, and llvm.release is {expected}.",
+            "make the pin, the release and the prebuilt agree.",
+        )
+    console.detail(f"LLVM {found.version} from {found.origin}: {found.prefix}")
+    return found
+
+
+def describe(yard: Yard, target: Target, settings: Llvm) -> str:
+    """Explain the source build's key, and build nothing."""
+    plan = recipe.make(settings, target.platform, yard.root)
+    compiler = Compiler(yard, target.platform, target.settings.glibc)
+    inputs = plan.inputs(_known_commit(settings) or _tagged_commit(yard, settings), compiler.key)
+    text = explain.explain(inputs, yard.store.entries(_KIND))
+    if settings.prebuilt:
+        objection = prebuilt.objection(settings, settings.prebuilt)
+        verdict = f"cannot stand in: {objection}" if objection else "is tried before a source build"
+        text += f"\nThe declared prebuilt {verdict}."
+    return text
+
+
+def _provide(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
+    plan = recipe.make(settings, target.platform, yard.root)
+    compiler = Compiler(yard, target.platform, target.settings.glibc)
+    shared = shared_cache.configured(yard, settings.shared_cache)
+    if choices.push and shared is None:
+        raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
+    declared = None if choices.from_source else settings.prebuilt
+    if declared and (objection := prebuilt.objection(settings, declared)):
+        console.detail(f"the prebuilt cannot stand in: {objection}")
+        declared = None
+    commit = _known_commit(settings)
+    if commit is None and declared and (found := _prebuilt(yard, target, settings)):
+        return found  # Without asking the repository what the release's tag names.
+    commit = commit or _tagged_commit(yard, settings)
+    inputs = plan.inputs(commit, compiler.key)
+
+    def finish(entry: Entry, origin: str, *, reused: bool) -> Install:
+        if shared and choices.push:
+            shared.save(entry)
+        return install.inspect(entry.path, key=entry.key, origin=origin, reused=reused)
+
+    if entry := yard.store.find(_KIND, inputs):
+        return finish(entry, "the local cache", reused=True)
+    if shared and (entry := shared.restore(_KIND, inputs)):
+        return finish(entry, "the shared cache", reused=True)
+    if declared and (found := _prebuilt(yard, target, settings)):
+        return found
+    why = explain.explain(inputs, yard.store.entries(_KIND))
+    if choices.require_cached:
+        raise WheelyardError(
+            f"--require-cached forbids building LLVM {key_of(inputs)}.\n{why}",
+            "run `nox -s build_llvm -- --push` once, where the shared cache may be written.",
+        )
+    for line in why.splitlines():
+        console.detail(line)
+
+    def make(folder: Path) -> None:
+        build.build(yard, plan, commit, compiler, folder, choices.jobs)
+
+    entry = yard.store.get(_KIND, inputs, make)
+    if entry.reused:  # Another run built it while this one waited.
+        return finish(entry, "the local cache", reused=True)
+    files.remove_tree(build.work_folder(yard, entry.key))
+    return finish(entry, "a source build", reused=False)
+
+
+def _prebuilt(yard: Yard, target: Target, settings: Llvm) -> Install | None:
+    assert settings.prebuilt is not None
+    found = prebuilt.obtain(yard, settings, settings.prebuilt, target.platform)
+    misfits = ", ".join(prebuilt.misfits(found, settings, target.platform))
+    if misfits and settings.commit is None:
+        raise UsageError(
+            f"The LLVM from {found.origin} is not what tool.wheelyard.llvm asks for: {misfits}.",
+            "declare another prebuilt, change those keys, or remove the prebuilt to build LLVM.",
+        )
+    if misfits:
+        console.warn(f"the prebuilt cannot stand in: {misfits}")
+    return None if misfits else found
+
+
+def _known_commit(settings: Llvm) -> str | None:
+    upstream = settings.repository == UPSTREAM_LLVM
+    return settings.commit or (
+        prebuilt.RELEASE_COMMITS.get(settings.release or "") if upstream else None
+    )
+
+
+def _tagged_commit(yard: Yard, settings: Llvm) -> str:
+    url = fetch.location(settings.repository, yard.root)
+    return fetch.resolve(yard, url, f"llvmorg-{settings.release}")

@@ -1,0 +1,1 @@
+"""Locked conda environments, and the compilers and Pythons made from them."""

@@ -1,0 +1,118 @@
+"""The locked C and C++ compilers, as one folder of programs with their usual names.
+
+``gcc`` and ``g++`` there are scripts that add ccache, lld and the one C++ runtime. So every
+build backend gets them, and no path has to survive being split out of ``CFLAGS``.
+"""
+
+import functools
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from wheelyard._binary import policy
+from wheelyard._core import environment
+from wheelyard._core.errors import UsageError
+from wheelyard._core.platforms import Platform
+from wheelyard._core.runner import Arguments
+from wheelyard._core.store import key_of
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain import runtime
+from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.roles import Role
+
+_RECIPE = 1  # Part of LLVM's key. Raise it when the scripts or the runtime change.
+_BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
+_PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
+_COMPILERS = {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++"}
+LAST_FLAGS = "WHEELYARD_LAST_FLAGS"
+
+
+def role(platform: Platform, glibc: str) -> Role:
+    return Role(f"gcc-{platform.arch}", glibc, platform.conda)
+
+
+class Compiler:
+    """The compilers for one platform and glibc. Nothing is installed until it is used."""
+
+    def __init__(self, yard: Yard, platform: Platform, glibc: str) -> None:
+        found = policy.for_glibc(glibc, platform.arch)
+        if found is None:
+            raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
+        self.policy = found
+        self.platform = platform
+        self.locked = Locked(yard, role(platform, glibc), _forget_rpath)
+        self._yard = yard
+        self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
+        self.key = key_of(self._inputs)
+
+    @functools.cached_property
+    def bin(self) -> Path:
+        """The folder of programs."""
+        self.locked.entry()  # The scripts run its programs, and it may have been pruned.
+        entry = self._yard.store.get("compiler", self._inputs, self._assemble, rooted=True)
+        return entry.path / "bin"
+
+    @property
+    def sysroot(self) -> Path:
+        return self.locked.prefix / self.platform.triple / "sysroot"
+
+    @functools.cached_property
+    def runtime_libraries(self) -> Path:
+        """The folder of the compiler's own libstdc++ and libgcc."""
+        return next(self.locked.prefix.glob(f"lib/gcc/{self.platform.triple}/*/libgcc.a")).parent
+
+    def env(
+        self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
+    ) -> dict[str, str]:
+        """Return a scrubbed environment in which builds find these compilers and no others."""
+        return {
+            **environment.scrubbed(scratch, [*before, self.bin, *after]),
+            "CC": "gcc",
+            "CXX": "g++",
+            "CMAKE_GENERATOR": "Ninja",
+            "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
+            "CCACHE_DIR": str(self._yard.cache / "ccache"),
+            "CCACHE_MAXSIZE": "20G",
+            # Paths in the cache become relative, so they do not depend on the scratch folder.
+            "CCACHE_BASEDIR": str(self._yard.cache),
+            "CCACHE_NOHASHDIR": "1",
+            "CCACHE_COMPILERCHECK": "content",
+            "CCACHE_NAMESPACE": self.locked.key,
+            # The sources were copied a moment ago, and nothing edits them during a compile.
+            "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
+        }
+
+    def _assemble(self, folder: Path) -> None:
+        real = self.locked.prefix / "bin"
+        programs, libraries = folder / "bin", folder / "lib"
+        programs.mkdir()
+        libraries.mkdir()
+        for name in _PROGRAMS:
+            (programs / name).symlink_to(real / name)
+        for name in _BINUTILS:
+            (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
+        flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]
+        flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
+        # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.
+        flags += ["-Wl,--allow-shlib-undefined", "-Wl,--build-id=sha1"]
+        for name, driver in _COMPILERS.items():
+            command = [str(real / "ccache"), str(real / f"{self.platform.triple}-{driver}"), *flags]
+            script = programs / name
+            script.write_text(
+                f'#!/bin/sh\nexec {shlex.join(command)} "$@" ${LAST_FLAGS}\n', "utf-8"
+            )
+            script.chmod(0o755)
+        with self._yard.scratch() as scratch:
+            env = {**environment.scrubbed(scratch, [programs]), "CCACHE_DISABLE": "1"}
+
+            def tool(name: str, arguments: Arguments) -> str:
+                command = [programs / name, *arguments]
+                return self._yard.runner.run("making the runtime", command, env=env, cwd=libraries)
+
+            runtime.write(libraries, self.runtime_libraries, self.policy, tool)
+
+
+def _forget_rpath(prefix: Path) -> None:
+    """Remove conda's ``specs`` file, which adds an absolute and unquoted ``-rpath`` to links."""
+    for specs in prefix.glob("lib/gcc/*/*/specs"):
+        specs.unlink()

@@ -1,0 +1,52 @@
+"""The child process that installs locked packages with py-rattler, which checks their hashes."""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+
+import rattler
+
+from wheelyard._toolchain.roles import CHANNEL_ALIAS
+
+
+def channel_alias() -> str:
+    """Return the user's mirror, or else the installer's own default host."""
+    default = rattler.Channel("conda-forge").base_url.rstrip("/").rpartition("/")[0]
+    return (os.environ.get("CONDA_CHANNEL_ALIAS") or default).rstrip("/")
+
+
+def _record(url: str, sha256: str) -> rattler.RepoDataRecord:
+    channel, subdir, file = url.rsplit("/", 2)
+    name, version, build = file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+    package = rattler.PackageRecord(
+        name, version, rattler.BuildString(build), 0, subdir, sha256=bytes.fromhex(sha256)
+    )
+    return rattler.RepoDataRecord(package, file, url, channel)
+
+
+async def _install(job: Path) -> None:
+    order = json.loads(job.read_bytes())
+    alias = channel_alias()
+    records = [_record(url.replace(CHANNEL_ALIAS, alias), sha) for url, sha in order["packages"]]
+    await rattler.install(
+        records,
+        order["prefix"],
+        cache_dir=Path(order["downloads"]),
+        platform=rattler.Subdir(order["platform"]),
+        execute_link_scripts=False,
+        show_progress=False,
+        client=rattler.Client.default_client(),
+    )
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        asyncio.run(_install(Path(sys.argv[1])))
+    except Exception as error:  # rattler's errors share no base class.
+        print(f"{type(error).__name__}: {error}", flush=True)
+        status = 1
+    # rattler's threads can still be running, and can crash an interpreter that shuts down.
+    os._exit(status)

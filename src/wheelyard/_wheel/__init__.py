@@ -1,0 +1,1 @@
+"""Unpacking, repairing and packing wheels, and the wheelhouse that holds them."""

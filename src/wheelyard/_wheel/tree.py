@@ -1,0 +1,99 @@
+"""An unpacked wheel: its name, its tags and its binaries."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.tags import Tag
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+from packaging.version import InvalidVersion
+
+from wheelyard._binary import elf
+from wheelyard._wheel import archive
+from wheelyard._wheel.archive import BadWheelError
+
+
+@dataclass
+class Tree:
+    """A wheel's files in a folder, and the parts of its file name."""
+
+    folder: Path
+    name: str
+    version: str
+    build: str
+    tags: frozenset[Tag]
+    dist_info: Path
+
+    @classmethod
+    def unpack(cls, wheel: Path, folder: Path) -> "Tree":
+        try:
+            name, version, build, tags = parse_wheel_filename(wheel.name)
+        except (InvalidWheelFilename, InvalidVersion) as error:
+            raise BadWheelError(wheel, error) from None
+        archive.unpack(wheel, folder)
+        found = [path for path in folder.glob("*.dist-info") if path.is_dir()]
+        if len(found) != 1 or not all((found[0] / n).is_file() for n in ("METADATA", "WHEEL")):
+            raise BadWheelError(wheel, "it needs one .dist-info folder, with METADATA and WHEEL")
+        number = "".join(map(str, build))
+        return cls(folder, name.replace("-", "_"), str(version), number, tags, found[0])
+
+    @property
+    def data(self) -> Path:
+        return self.dist_info.with_suffix(".data")
+
+    def member(self, path: Path) -> str:
+        """Return a file's name in the wheel."""
+        return path.relative_to(self.folder).as_posix()
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.folder.rglob("*") if path.is_file())
+
+    def binaries(self) -> list[elf.Elf]:
+        return [binary for path in self.files() if (binary := elf.read(path))]
+
+    def installed(self, path: Path) -> Path:
+        """Return where a file lands, taking ``folder`` for ``site-packages``."""
+        for scheme in ("platlib", "purelib"):
+            if path.is_relative_to(self.data / scheme):
+                return self.folder / path.relative_to(self.data / scheme)
+        return path
+
+    def rename(self, name: str | None, version: str | None) -> None:
+        """Give the distribution another name or version, in its metadata and folder names."""
+        self._set_headers(
+            "METADATA", Name=[name] if name else [], Version=[version] if version else []
+        )
+        self.name = canonicalize_name(name or self.name).replace("-", "_")
+        self.version = version or self.version
+        renamed = self.folder / f"{self.name}-{self.version}.dist-info"
+        if self.data.exists():
+            self.data.rename(renamed.with_suffix(".data"))
+        self.dist_info = self.dist_info.rename(renamed)
+
+    def retag(self, platform: str) -> None:
+        """Mark the wheel as one for a single platform."""
+        self.tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in self.tags)
+        headers = {"Tag": sorted(map(str, self.tags)), "Root-Is-Purelib": ["false"]}
+        self._set_headers("WHEEL", **headers)
+
+    def pack(self, folder: Path) -> Path:
+        """Write the wheel into ``folder``."""
+        parts = ("interpreter", "abi", "platform")
+        tags = [".".join(sorted({getattr(tag, part) for tag in self.tags})) for part in parts]
+        wheel = (
+            folder / f"{'-'.join(filter(None, [self.name, self.version, self.build, *tags]))}.whl"
+        )
+        archive.pack(self.folder, self.dist_info.name, wheel)
+        return wheel
+
+    def _set_headers(self, file: str, **headers: list[str]) -> None:
+        """Replace headers where they stand, and leave every other byte alone."""
+        path = self.dist_info / file
+        head, *rest = re.split(rb"(?m)(^\r?\n)", path.read_bytes(), maxsplit=1)
+        for key, values in headers.items():
+            if values:
+                old = re.compile(rf"(?im)^{key}:.*\n?".encode())
+                at = found.start() if (found := old.search(head)) else len(head)
+                new = "".join(f"{key}: {value}\n" for value in values).encode()
+                head = head[:at] + new + old.sub(b"", head[at:])
+        path.write_bytes(b"".join([head, *rest]))

@@ -1,0 +1,3 @@
+import wheelyard
+
+namespace = wheelyard.task_collection()
