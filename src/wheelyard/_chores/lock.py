@@ -22,20 +22,12 @@ def run(yard: Yard, config: Config, *, update: bool) -> None:
         for variant in config.base.variants or ("",)
         for role in inventory.roles_of(matrix.target(config, platforms.named(name), variant))
     ]
-    for role in dict.fromkeys([*used, *_locked_in(yard.root / "env")]):
+    present = map(roles.role_of, sorted(yard.root.glob("env/*.*.conda-lock.yml")))
+    for role in dict.fromkeys([*used, *present]):
         if update or not _is_current(role, yard.root):
             console.result(f"wrote {solve.renew(yard, role).relative_to(yard.root)}")
         else:
             console.result(f"{role.name} ({role.platform}) is up to date")
-
-
-def _locked_in(folder: Path) -> list[Role]:
-    found = []
-    for lock in sorted(folder.glob("*.*.conda-lock.yml")):
-        name, platform = lock.name.removesuffix(".conda-lock.yml").rsplit(".", 1)
-        family, _, version = name.rpartition("-") if "-" in name else (name, "", "")
-        found.append(Role(family, version, platform))
-    return found
 
 
 def _is_current(role: Role, root: Path) -> bool:

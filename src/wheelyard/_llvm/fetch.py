@@ -48,25 +48,15 @@ def check_out(
     with locks.hold(objects.with_suffix(".lock"), "LLVM's git objects"), yard.scratch() as scratch:
         for stale in (*objects.glob("*.lock"), *objects.glob("refs/**/*.lock")):
             stale.unlink()  # A killed git left it: no other is running, since we hold the lock.
-        config = {
-            "remote.origin.url": url,
-            "remote.origin.promisor": "true",
-            "remote.origin.partialclonefilter": "blob:none",
-            "core.autocrlf": "false",
-            "core.hooksPath": str(scratch),
-            "core.sparseCheckoutCone": "false",
-            "gc.auto": "0",
-            "maintenance.auto": "false",
-        }
-        if url.startswith("file://"):
-            config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
-        places = {"GIT_DIR": objects, "GIT_INDEX_FILE": scratch / "index", "GIT_WORK_TREE": tree}
-        repository = _Repository(
-            yard, git.env(config) | {k: str(v) for k, v in places.items()}, tree
-        )
         files.remove_tree(tree)
         tree.mkdir(parents=True)
-        repository.fetch(url, commit)
+        repository = _Repository(yard, url, objects, scratch, tree)
+        try:
+            repository.fetch(commit)
+        except CommandError as error:
+            if not _ONLY_BRANCHES.search(error.output):
+                raise
+            repository.fetch_through_a_clone(commit)
         repository.run("reading the commit", "read-tree", commit)
         for patch in patches:
             repository.apply(patch)
@@ -95,8 +85,31 @@ def _passing(error: Exception) -> bool:
 
 
 class _Repository:
-    def __init__(self, yard: Yard, env: dict[str, str], tree: Path) -> None:
-        self._runner, self._env, self._tree = yard.runner, env, tree
+    """The shared objects, with one remote, one index and one work tree for the time being."""
+
+    def __init__(self, yard: Yard, url: str, objects: Path, scratch: Path, tree: Path) -> None:
+        self._runner, self._url, self._scratch, self._tree = yard.runner, url, scratch, tree
+        self._places = {
+            "GIT_DIR": objects,
+            "GIT_INDEX_FILE": scratch / "index",
+            "GIT_WORK_TREE": tree,
+        }
+        self._read_from(url)
+
+    def _read_from(self, url: str) -> None:
+        config = {
+            "remote.origin.url": url,
+            "remote.origin.promisor": "true",
+            "remote.origin.partialclonefilter": "blob:none",
+            "core.autocrlf": "false",
+            "core.hooksPath": str(self._scratch),
+            "core.sparseCheckoutCone": "false",
+            "gc.auto": "0",
+            "maintenance.auto": "false",
+        }
+        if url.startswith("file://"):
+            config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
+        self._env = git.env(config) | {name: str(path) for name, path in self._places.items()}
 
     def ask(self, *arguments: str) -> str:
         return self._runner.ask(["git", *arguments], env=self._env, cwd=self._tree).strip()
@@ -112,34 +125,32 @@ class _Repository:
             _passing,
         )
 
-    def fetch(self, url: str, commit: str) -> None:
+    def fetch(self, commit: str) -> None:
+        """Fetch the commit alone, and check that it is what the pin says."""
         pin = f"refs/pins/{commit}"
+        fix = "push the commit there, or set the pin with `invoke bump-llvm REF`."
         if not self.ask("for-each-ref", pin):
-            console.detail(f"fetching {commit[:12]} from {url}")
-            fetch = ("fetching LLVM", "fetch", "--no-tags", "--no-recurse-submodules")
+            console.detail(f"fetching {commit[:12]} from {self._url}")
+            options = ("--no-tags", "--no-recurse-submodules", "--depth=1", "--filter=blob:none")
             try:
-                self.run(*fetch, "--depth=1", "--filter=blob:none", "origin", f"+{commit}:{pin}")
+                self.run("fetching LLVM", "fetch", *options, "origin", f"+{commit}:{pin}")
             except CommandError as error:
-                if _ONLY_BRANCHES.search(error.output):
-                    console.detail("this server sends only whole branches, so all are fetched")
-                    refs = (
-                        "+refs/heads/*:refs/fetched/heads/*",
-                        "+refs/tags/*:refs/fetched/tags/*",
-                    )
-                    self.run(*fetch, "--no-filter", "origin", *refs)
-                elif not _NO_SUCH_COMMIT.search(error.output):
-                    raise
-        try:
-            found = self.ask("rev-parse", "--verify", f"{commit}^{{commit}}")
-        except CommandError:
-            found = ""
-        if found != commit:
-            raise WheelyardError(
-                f"{url} has no commit {commit}"
-                + (f"; that is a tag on {found}." if found else "."),
-                "push the commit there, or set the pin with `invoke bump-llvm REF`.",
-            )
-        self.ask("update-ref", pin, commit)
+                if _NO_SUCH_COMMIT.search(error.output):
+                    raise WheelyardError(f"{self._url} has no commit {commit}.", fix) from None
+                raise
+        if (found := self.ask("rev-parse", "--verify", f"{pin}^{{commit}}")) != commit:
+            raise WheelyardError(f"{commit} is no commit: that is a tag on {found}.", fix)
+
+    def fetch_through_a_clone(self, commit: str) -> None:
+        """Get the commit from a server that sends only whole branches."""
+        console.detail("this server cannot send one commit, so all of its history is fetched")
+        clone = self._scratch / "clone.git"
+        env = git.env({"remote.whole.url": self._url}) | {"GIT_DIR": str(clone)}
+        self._runner.ask(["git", "init", "--quiet", "--bare"], env=env)
+        command = ["git", "fetch", "whole", "+refs/*:refs/*"]
+        self._runner.run("fetching all of LLVM", command, env=env, timeout=_TIMEOUT)
+        self._read_from(clone.as_uri())
+        self.fetch(commit)
 
     def apply(self, patch: Path) -> None:
         """Patch the index, so that a patch may also touch files that are not checked out."""

@@ -19,7 +19,11 @@ from wheelyard._llvm.install import Install
 from wheelyard._toolchain import inventory, python
 from wheelyard._toolchain.conda import Locked
 
-RELEASE_COMMITS = {"21.1.8": "2078da43e25a4623cab2d0d60decddf709aaea28"}
+RELEASE_COMMITS = {
+    "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",
+    "20.1.8": "87f0227cb60147a26a1eeb4fb06e3b505e9c7261",
+    "21.1.8": "2078da43e25a4623cab2d0d60decddf709aaea28",
+}
 _KIND = "llvm-prebuilt"
 
 

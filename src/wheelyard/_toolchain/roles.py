@@ -57,6 +57,13 @@ class Package:
         return self.url.rpartition("/")[2]
 
 
+def role_of(lock: Path) -> Role:
+    """Return the role that a lock's file name stands for."""
+    name, _, platform = lock.name.removesuffix(".conda-lock.yml").rpartition(".")
+    family, _, version = name.rpartition("-") if "-" in name else (name, "", "")
+    return Role(family, version, platform)
+
+
 @functools.cache
 def _parse(text: str) -> object:
     return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))

@@ -1,0 +1,1 @@
+# A project that is checked out only when it is enabled.

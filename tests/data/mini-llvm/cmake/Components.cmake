@@ -1,0 +1,20 @@
+function(install_component name)
+  install(${ARGN} COMPONENT ${name})
+  if(NOT TARGET ${name})
+    add_custom_target(${name})
+  endif()
+  add_custom_target(install-${name}
+    COMMAND "${CMAKE_COMMAND}" --install "${CMAKE_BINARY_DIR}" --component ${name}
+    DEPENDS ${name} VERBATIM)
+endfunction()
+
+function(add_component_library name project)
+  add_library(${name} ${ARGN})
+  install_component(${name} TARGETS ${name})
+  foreach(kind "" install-)
+    if(NOT TARGET ${kind}${project}-libraries)
+      add_custom_target(${kind}${project}-libraries)
+    endif()
+    add_dependencies(${kind}${project}-libraries ${kind}${name})
+  endforeach()
+endfunction()

@@ -1,0 +1,41 @@
+# A miniature of LLVM's build: the same options, component targets and installed layout.
+cmake_minimum_required(VERSION 3.20)
+project(LLVM VERSION 17.0.1 LANGUAGES CXX)
+include(../cmake/Components.cmake)
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN")
+include_directories(include)
+if(NOT LLVM_ENABLE_RTTI)
+  add_compile_options(-fno-rtti)
+endif()
+if(LLVM_ENABLE_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
+endif()
+
+add_component_library(LLVMSupport llvm lib/Support.cpp)
+add_component_library(LLVMUnused llvm lib/Unused.cpp)
+if(LLVM_BUILD_LLVM_DYLIB)
+  add_library(LLVM SHARED lib/Support.cpp lib/Unused.cpp)
+  install_component(LLVM TARGETS LLVM)
+endif()
+install_component(llvm-headers DIRECTORY include/ DESTINATION include)
+configure_file(LLVMConfig.cmake.in LLVMConfig.cmake @ONLY)
+install_component(cmake-exports FILES "${CMAKE_BINARY_DIR}/LLVMConfig.cmake" DESTINATION lib/cmake/llvm)
+
+foreach(project IN LISTS LLVM_ENABLE_PROJECTS)
+  add_subdirectory(../${project} tools/${project})
+endforeach()
+
+add_custom_target(distribution)
+add_custom_target(install-distribution)
+foreach(component IN LISTS LLVM_DISTRIBUTION_COMPONENTS)
+  add_dependencies(distribution ${component})
+  add_dependencies(install-distribution install-${component})
+endforeach()
+
+# Tests hold the build here: once LLVMSupport is built, and for as long as the file exists.
+if(HOLD)
+  add_custom_target(hold COMMAND sh "${CMAKE_SOURCE_DIR}/hold.sh" "${HOLD}" DEPENDS LLVMSupport VERBATIM)
+  add_dependencies(distribution hold)
+endif()

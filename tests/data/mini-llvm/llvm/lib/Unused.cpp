@@ -1,0 +1,3 @@
+#include "llvm/Support.h"
+
+int llvm::unused() { return 7; }

@@ -1,0 +1,1 @@
+; A file that the build does not check out.

@@ -1,0 +1,12 @@
+include_directories(include)
+add_component_library(MLIRIR mlir lib/IR.cpp)
+target_link_libraries(MLIRIR PUBLIC LLVMSupport)
+if(LLVM_BUILD_LLVM_DYLIB)
+  add_library(MLIR SHARED lib/IR.cpp)
+  target_link_libraries(MLIR PUBLIC LLVM)
+  install_component(MLIR TARGETS MLIR)
+endif()
+install_component(mlir-headers DIRECTORY include/ DESTINATION include)
+configure_file(MLIRConfig.cmake.in MLIRConfig.cmake @ONLY)
+install_component(mlir-cmake-exports
+  FILES "${CMAKE_CURRENT_BINARY_DIR}/MLIRConfig.cmake" DESTINATION lib/cmake/mlir)
