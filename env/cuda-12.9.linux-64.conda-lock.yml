@@ -2,7 +2,7 @@
 version: 1
 metadata:
   content_hash:
-    linux-64: 2673dbe87841f89068d3d16da492cf052281078e612f0ec7969345318332263f
+    linux-64: 93f642352e5fc001b0080ff3ab21d90c91979a0fff9b174a947136aa5af403c6
   channels:
   - url: conda-forge
     used_env_vars: []
@@ -12,7 +12,7 @@ metadata:
   - cuda-12.9.yml
   custom_metadata:
     wheelyard-format: '1'
-    wheelyard-spec: 8e258cd92d8463f10c44061d484fcfb70f1327ad778681ae3c067afaf6116ddc
+    wheelyard-spec: 50fc536d5eba614b4dc0f16b051a0cd99297aae1675168433c182ac3a250202a
 package:
 - name: _openmp_mutex
   version: '4.5'
@@ -260,6 +260,52 @@ package:
   hash:
     md5: 5e7845d208a5067cb1461a429ff887e0
     sha256: 6851de88381f2ea0cbc5d18a91ae8a8ff6e682c6ee58c03c922902a0c25eb1a7
+  category: main
+  optional: false
+- name: cuda-nvrtc
+  version: 12.9.86
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    cuda-version: '>=12.9,<12.10.0a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cuda-nvrtc-12.9.86-hecca717_1.conda
+  hash:
+    md5: 53f0062e2243b26e43ddac0b5267c6a3
+    sha256: 68f81268c25befa9b70dc49af469ab0eb131960e3700b9a4edb46a32da343a28
+  category: main
+  optional: false
+- name: cuda-nvrtc-dev
+  version: 12.9.86
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    cuda-nvrtc: 12.9.86
+    cuda-version: '>=12.9,<12.10.0a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cuda-nvrtc-dev-12.9.86-hecca717_1.conda
+  hash:
+    md5: 0d28090f4e63410e20397c7975612837
+    sha256: ae620051c16eabf7720a47c5115634d64f7703d32124555ad0afccfd4b8d7cf4
+  category: main
+  optional: false
+- name: cuda-nvrtc-static
+  version: 12.9.86
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    cuda-version: '>=12.9,<12.10.0a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cuda-nvrtc-static-12.9.86-hecca717_1.conda
+  hash:
+    md5: 9143650e2be9eb8ab39118d5e8f0dca4
+    sha256: 1429850ccf1ea15cd1da8eb6c5e46614089de400afb86cd1ace5aba0f8fbf37a
   category: main
   optional: false
 - name: cuda-nvvm-dev_linux-64

@@ -8,3 +8,5 @@ dependencies:
   - cuda-cudart-static
   - cuda-cuobjdump
   - cuda-driver-dev
+  - cuda-nvrtc-dev
+  - cuda-nvrtc-static

@@ -2,7 +2,7 @@
 version: 1
 metadata:
   content_hash:
-    linux-64: 5a095517c9032539fef1306110e8a7870bbfbb0078f071c24cbb14a723a53b89
+    linux-64: 51803ab31aac817d7bd739d08e9bc76a41649a25dceb5cf446058392665cabc8
   channels:
   - url: conda-forge
     used_env_vars: []
@@ -12,7 +12,7 @@ metadata:
   - cuda-13.0.yml
   custom_metadata:
     wheelyard-format: '1'
-    wheelyard-spec: ec13c36567490d0ce5574fd44dbab29b4f9d735d8ec6a35bb1eab3823a1c282d
+    wheelyard-spec: 9d2d2846b2858250a17820f5bf0e45facfc146f47f6a04305fbfbac2ad5c55d7
 package:
 - name: _openmp_mutex
   version: '4.5'
@@ -260,6 +260,37 @@ package:
   hash:
     md5: 72fbc2f2b9d6932436df42ed750a8977
     sha256: 92f611113585e50fa3277b1f307c13371bae73d51c72581c3464845722f640ef
+  category: main
+  optional: false
+- name: cuda-nvrtc
+  version: 13.0.88
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    cuda-version: '>=13.0,<13.1.0a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cuda-nvrtc-13.0.88-hecca717_0.conda
+  hash:
+    md5: dd4b7cf241cc912e4ade183911c24b7f
+    sha256: e84b749251df8111359420c313b800fa896d18d44c07c7c3eec1abd155bb6b69
+  category: main
+  optional: false
+- name: cuda-nvrtc-dev
+  version: 13.0.88
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    cuda-nvrtc: 13.0.88
+    cuda-version: '>=13.0,<13.1.0a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cuda-nvrtc-dev-13.0.88-hecca717_0.conda
+  hash:
+    md5: 439d2e5e7d4c6127672408352b7d2c06
+    sha256: dead6966a5fd1e464ed0715a9230998debb3dcc8a43a3b72122dee10a30e00d7
   category: main
   optional: false
 - name: cuda-nvvm-dev_linux-64

@@ -8,3 +8,4 @@ dependencies:
   - cuda-cudart-static
   - cuda-cuobjdump
   - cuda-driver-dev
+  - cuda-nvrtc-dev

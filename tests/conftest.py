@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,8 @@ def cache(tmp_path_factory):
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Test")
             patch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+        # A shell ignores SIGINT for a background job, and the tests' children would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         yield folder
     if not kept:
         remove_tree(folder)

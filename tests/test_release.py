@@ -11,7 +11,7 @@ from support import wheels
 from support.project import REPOSITORY, copy_checkout, plain_venv, run
 
 from wheelyard._core.yard import open_yard
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
 GCD = """

@@ -7,7 +7,7 @@ from support.project import run
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import open_yard
 from wheelyard._toolchain import roles
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
 PYTHON = Role("python", "3.10", "linux-64")

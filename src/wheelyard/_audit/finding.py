@@ -1,6 +1,6 @@
 """What an audit reports, and what its rules look at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,6 +31,7 @@ class Subject:
     file: Path
     tree: Tree
     binaries: list[Elf]
+    excused: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Rules for a wheel's metadata."""
 
 import csv
-import hashlib
 import re
 import sys
 from collections.abc import Iterator
@@ -37,8 +36,7 @@ def record(subject: Subject) -> Iterator[Fault]:
         if algorithm not in _STRONG:
             yield Fault(name, "RECORD does not list this with a hash.", fix)
             continue
-        with path.open("rb") as stream:
-            actual = record_hash(hashlib.file_digest(stream, algorithm))
+        actual = record_hash(path, algorithm)
         if actual != digest.rstrip("=") or size not in ("", str(path.stat().st_size)):
             yield Fault(name, "This does not match its hash or size in RECORD.", fix)
 

@@ -1,6 +1,6 @@
 """The table of rules, and the audit that applies them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._audit import linux, packaging
@@ -19,12 +19,12 @@ RULES: dict[str, Rule] = {
 }
 
 
-def audit(yard: Yard, wheel: Path) -> Iterator[Finding]:
+def audit(yard: Yard, wheel: Path, excused: Sequence[str]) -> Iterator[Finding]:
     """Apply every rule to a wheel. One that cannot be read gives a finding too."""
     with yard.scratch() as scratch:
         try:
             tree = Tree.unpack(wheel, scratch)
-            subject = Subject(yard, wheel.resolve(), tree, tree.binaries())
+            subject = Subject(yard, wheel.resolve(), tree, tree.binaries(), excused)
             for name, rule in RULES.items():
                 for fault in rule(subject):
                     message = f"{fault.cause} Fix: {fault.fix}"

@@ -19,10 +19,10 @@ OBJECT, FUNC, TLS, IFUNC = 1, 2, 6, 10
 _MACHINES = {3: "i686", 21: "ppc64le", 22: "s390x", 40: "armv7l", 62: "x86_64", 183: "aarch64"}
 _MACHINES |= {243: "riscv64"}
 _EXECUTABLE, _SHARED = 2, 3
-_LOAD, _DYNAMIC = 1, 2
+_LOAD, _DYNAMIC, _INTERPRETER = 1, 2, 3
 _NEEDED, _HASH, _STRTAB, _SYMTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 4, 5, 6, 10, 14, 15, 29
 _GNU_HASH, _VERSYM, _VERDEF, _VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFC, 0x6FFFFFFE
-_SECTION_DYNSYM = 11
+_SECTION_NOBITS, _SECTION_DYNSYM = 8, 11
 _LOCAL, _WEAK, _ABSOLUTE = 0, 2, 0xFFF1
 
 
@@ -46,12 +46,21 @@ class Symbol(NamedTuple):
     library: str  # Where a versioned reference expects its definition.
 
 
+class Section(NamedTuple):
+    """A section, with the bytes that it takes in the file."""
+
+    name: str
+    offset: int
+    size: int
+
+
 @dataclass(frozen=True, eq=False)
 class Elf:
     """An executable or a shared library."""
 
     path: Path
     arch: str
+    is_program: bool = False
     soname: str = ""
     needed: tuple[str, ...] = ()
     rpath: tuple[str, ...] = ()
@@ -67,6 +76,35 @@ class Elf:
     @functools.cached_property
     def exports(self) -> set[str]:
         return {symbol.name for symbol in self.symbols if symbol.defined}
+
+    @property
+    def is_module(self) -> bool:
+        """Say whether Python can import it."""
+        return any(name.startswith(("PyInit_", "PyModExport_")) for name in self.exports)
+
+    @functools.cached_property
+    def sections(self) -> list[Section]:
+        with _opened(self.path) as reader:
+            return reader.sections()
+
+    def section(self, name: str) -> bytes:
+        """Return a section's contents. One that is not there is empty."""
+        found = next((one for one in self.sections if one.name == name), Section(name, 0, 0))
+        with self.path.open("rb") as stream:
+            stream.seek(found.offset)
+            return stream.read(found.size)
+
+    @property
+    def build_id(self) -> str:
+        return self.section(".note.gnu.build-id")[16:].hex()
+
+
+def require(path: Path) -> Elf:
+    """Read a file that has to be a loadable ELF file."""
+    binary = read(path)
+    if binary is None:
+        raise MalformedBinaryError(path, "it is no executable or shared library")
+    return binary
 
 
 def read(path: Path) -> Elf | None:
@@ -84,6 +122,7 @@ def read(path: Path) -> Elf | None:
         return Elf(
             path,
             _MACHINES[reader.machine],
+            is_program=reader.has_interpreter or reader.kind == _EXECUTABLE,
             soname="".join(reader.texts(_SONAME)[:1]),
             needed=tuple(reader.texts(_NEEDED)),
             rpath=tuple(part for text in reader.texts(_RPATH) for part in text.split(":")),
@@ -109,7 +148,8 @@ class _Reader:
         word = "Q" if self._wide else "I"
         header = self._unpack(f"HHI3{word}I6H", 16)
         self.kind, self.machine = header[:2]
-        self._sections = header[5], header[10], header[11]
+        self._sections = header[5], header[10], header[11], header[12]
+        self.has_interpreter = False
         self._loads: list[tuple[int, int, int]] = []
         self._dynamic: list[tuple[int, int]] = []
         for index in range(header[9]):
@@ -117,6 +157,7 @@ class _Reader:
             kind, offset, address, size = self._unpack(layout, header[4] + index * header[8])
             if kind in (_LOAD, _DYNAMIC) and size and offset + size > len(data):
                 raise ValueError("a segment ends past the file")
+            self.has_interpreter |= kind == _INTERPRETER
             if kind == _LOAD:
                 self._loads.append((address, size, offset))
             elif kind == _DYNAMIC:
@@ -167,14 +208,29 @@ class _Reader:
                 symbols.append(Symbol(text, section != 0, weak, info & 15, size, version, library))
         return symbols
 
+    def sections(self) -> list[Section]:
+        headers = self._section_headers()
+        if not headers:
+            return []
+        _, _, start, length = headers[self._sections[3]]
+        names = self._data[start : start + length].decode("latin-1")
+        return [
+            Section(names[name : names.index("\0", name)], offset, size)
+            for name, kind, offset, size in headers[1:]
+            if kind != _SECTION_NOBITS and offset + size <= len(self._data)
+        ]
+
+    def _section_headers(self) -> list[tuple[int, ...]]:
+        """Return each section's name, kind, offset and size. The loader needs none of them."""
+        offset, size, count, _ = self._sections
+        layout = "II16xQQ" if self._wide else "II8xII"
+        present = offset + size * count <= len(self._data)
+        return [self._unpack(layout, offset + index * size) for index in range(count * present)]
+
     def _symbol_count(self) -> int:
-        offset, size, count = self._sections
-        for index in range(count if offset + size * count <= len(self._data) else 0):
-            kind, length = self._unpack(
-                "4xI24xQ" if self._wide else "4xI12xI", offset + index * size
-            )
+        for _, kind, _, size in self._section_headers():
             if kind == _SECTION_DYNSYM:
-                return length // (24 if self._wide else 16)
+                return size // (24 if self._wide else 16)
         if _HASH in self._tags:
             return self._unpack("4xI", self._offset(_HASH))[0]
         at = self._offset(_GNU_HASH)

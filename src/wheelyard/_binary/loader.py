@@ -7,6 +7,9 @@ from pathlib import Path
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
 DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*")
+CUDA_RUNTIME = re.compile(r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*")
+# libLLVM or libMLIR, perhaps with the mark of an earlier repair between the two groups.
+WHOLE_LLVM = re.compile(r"(libLLVM(?:-\d+\w{0,3})?|libMLIR)(?:-[0-9a-f]{8})?(\.so[.\w]*)")
 LIBPYTHON = re.compile(r"libpython3[\d.]*t?\.so[.\d]*")
 
 
@@ -19,3 +22,14 @@ def folders(entries: Iterable[str], origin: Path) -> list[Path]:
     """Expand the entries of a search path, for a binary in the folder ``origin``."""
     expanded = (_ORIGIN.sub(lambda _: str(origin), entry) for entry in entries)
     return [Path(os.path.normpath(entry)) for entry in expanded if entry.startswith("/")]
+
+
+def system_folders(arch: str) -> list[Path]:
+    """Return the folders that this machine's loader searches by default."""
+    lines = (
+        line.partition("#")[0].strip()
+        for file in sorted(Path("/etc/ld.so.conf.d").glob("*.conf"))
+        for line in file.read_text("utf-8", "replace").splitlines()
+    )
+    usual = (f"/usr/lib/{arch}-linux-gnu", "/usr/lib64", "/usr/lib", "/lib64", "/lib")
+    return [Path(line) for line in (*lines, *usual) if line.startswith("/")]

@@ -32,14 +32,20 @@ class Policy:
         family, _, number = version.partition("_")
         return family not in self.versions or number in self.versions[family]
 
+    def admits(self, binary: Elf) -> bool:
+        """Say whether a binary takes from system libraries only what this tag promises."""
+        return not (self._too_new(binary) or self.violations(binary))
+
+    def _too_new(self, binary: Elf) -> set[str]:
+        needs = binary.version_needs.items()
+        wanted = {
+            version for library, versions in needs if self.provides(library) for version in versions
+        }
+        return {version for version in wanted if not self.allows(version)}
+
     def violations(self, binary: Elf) -> list[str]:
         """List what a binary takes from system libraries that this tag does not promise."""
-        too_new = {
-            version
-            for library, versions in binary.version_needs.items()
-            for version in versions
-            if self.provides(library) and not self.allows(version)
-        }
+        too_new = self._too_new(binary)
         forbidden = {name for library in binary.needed for name in self.forbidden.get(library, ())}
         if not (too_new or forbidden):
             return []
@@ -68,6 +74,12 @@ def for_glibc(glibc: str, arch: str) -> Policy | None:
     versions["GLIBC"] = [*versions["GLIBC"], *(f"2.{n}" for n in range(oldest + 1, minor + 1))]
     tag = f"manylinux_{major}_{minor}_{arch}"
     return Policy(tag, arch, frozenset(entry["lib_whitelist"]), versions, entry["blacklist"])
+
+
+def all_for(arch: str) -> list[Policy]:
+    """Return the policies for an architecture, from the oldest glibc to the newest."""
+    found = (for_glibc(f"{major}.{minor}", arch) for major, minor in sorted(_policies()))
+    return [one for one in found if one]
 
 
 def for_tag(tag: str) -> Policy | None:

@@ -1,5 +1,6 @@
-"""Finds the members of a static archive that have global constructors."""
+"""Reads ``ar`` archives: static libraries, and Debian packages."""
 
+import contextlib
 import mmap
 import struct
 from collections.abc import Iterator
@@ -14,16 +15,36 @@ _INIT_ARRAY = struct.pack("<I", 14)
 
 def constructors(archive: Path) -> Iterator[bytes]:
     """Yield each 64-bit object file that has an ``.init_array`` section."""
+    with _mapped(archive) as data:
+        for _, start, size in _members(data):
+            if data[start : start + 6] == elf.MAGIC + b"\x02\x01" and _has_init_array(data, start):
+                yield data[start : start + size]
+
+
+def member(archive: Path, prefix: str) -> bytes:
+    """Return the first member whose name starts with ``prefix``."""
+    with _mapped(archive) as data:
+        found = (
+            data[at : at + size] for name, at, size in _members(data) if name.startswith(prefix)
+        )
+        return next(found, b"")
+
+
+@contextlib.contextmanager
+def _mapped(archive: Path) -> Iterator[mmap.mmap]:
     with (
         archive.open("rb") as stream,
         mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
-        at = len(_MAGIC) if data[: len(_MAGIC)] == _MAGIC else len(data)
-        while at + _HEADER <= len(data):
-            start, size = at + _HEADER, int(data[at + 48 : at + 58])
-            if data[start : start + 6] == elf.MAGIC + b"\x02\x01" and _has_init_array(data, start):
-                yield data[start : start + size]
-            at = start + size + size % 2
+        yield data
+
+
+def _members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
+    at = len(_MAGIC) if data[: len(_MAGIC)] == _MAGIC else len(data)
+    while at + _HEADER <= len(data):
+        size = int(data[at + 48 : at + 58])
+        yield data[at : at + 16].decode("latin-1"), at + _HEADER, size
+        at += _HEADER + size + size % 2
 
 
 def _has_init_array(data: mmap.mmap, start: int) -> bool:

@@ -10,12 +10,13 @@ from pathlib import Path
 import requests
 
 from wheelyard._config import load, matrix
-from wheelyard._core import console, git, network, platforms
+from wheelyard._container import engine
+from wheelyard._core import console, environment, git, network, platforms
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard, open_yard
 from wheelyard._llvm import jobs, recipe
 from wheelyard._toolchain import installer, inventory, roles
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
 _OLDEST_GIT = (2, 31)  # It reads settings from GIT_CONFIG_COUNT.
@@ -56,6 +57,8 @@ def _checks(yard: Yard, start: Path) -> Iterator[Check]:
     yield "config", read_config
     for role in wanted:
         yield role.name, functools.partial(_role, yard, targets[0].config.root, role)
+    if targets and environment.container_mode() != "never":
+        yield "container engine", lambda: _engine(yard)
     for launcher in {t.settings.llvm.launcher for t in targets if t.settings.llvm}:
         if launcher:
             yield launcher, functools.partial(jobs.find_launcher, launcher)
@@ -69,6 +72,15 @@ def _git(yard: Yard) -> str:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
         raise WheelyardError(f"{version} is too old.", fix)
     return version
+
+
+def _engine(yard: Yard) -> str:
+    try:
+        return engine.find(yard).program
+    except WheelyardError as error:
+        if environment.container_mode() == "required":
+            raise WheelyardError(str(error), "install podman, or start Docker.") from None
+        return f"none, so stages run on the host: {error}"
 
 
 def _room(cache: Path) -> str:
@@ -87,7 +99,7 @@ def _role(yard: Yard, root: Path, role: Role) -> str:
         return "locked and installed"
     url = first.url.replace(roles.CHANNEL_ALIAS, installer.channel_alias())
     try:
-        if not url.startswith("file:"):
+        if url.startswith("http"):
             with requests.get(url, stream=True, timeout=network.TIMEOUT) as reply:
                 reply.raise_for_status()
     except requests.RequestException as error:

@@ -1,5 +1,6 @@
 """Renews the toolchain's locks."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._config import matrix
@@ -11,18 +12,12 @@ from wheelyard._toolchain import inventory, roles, solve
 from wheelyard._toolchain.roles import Role
 
 
-def run(yard: Yard, config: Config, *, update: bool) -> None:
+def run(yard: Yard, config: Config, arches: Sequence[str], *, update: bool) -> None:
     """Solve each role whose lock is missing or stale. With ``update``, solve them all."""
-    names = [n for n in config.base.platforms if n in platforms.PLATFORMS] or [
-        platforms.host().name
-    ]
-    used = [
-        role
-        for name in names
-        for variant in config.base.variants or ("",)
-        for role in inventory.roles_of(matrix.target(config, platforms.named(name), variant))
-    ]
-    present = map(roles.role_of, sorted(yard.root.glob("env/*.*.conda-lock.yml")))
+    listed = [platforms.PLATFORMS.get(name) for name in config.base.platforms]
+    targets = matrix.targets(config, arches or [one.arch for one in listed if one], ())
+    used = [role for target in targets for role in inventory.roles_of(target)]
+    present = map(roles.role_of, sorted(yard.root.glob(f"env/{roles.LOCKS}")))
     for role in dict.fromkeys([*used, *present]):
         if update or not _is_current(role, yard.root):
             console.result(f"wrote {solve.renew(yard, role).relative_to(yard.root)}")

@@ -14,7 +14,16 @@ from wheelyard._core.errors import UsageError
 
 _TABLE = "tool.wheelyard"
 _SAME_EVERYWHERE = ("format", "source", "platforms", "variants")
-_SAME_FOR_EVERY_PYTHON = ("pythons", "llvm", "cuda", "glibc", "name", "version-suffix")
+_SAME_FOR_EVERY_PYTHON = (
+    "pythons",
+    "llvm",
+    "cuda",
+    "glibc",
+    "compiler",
+    "container",
+    "name",
+    "version-suffix",
+)
 _PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(10, 30) for free in ("", "t")]
 Table = Mapping[str, Any]
 

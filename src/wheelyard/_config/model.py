@@ -37,9 +37,10 @@ def _command(text: str) -> str:
 
 @dataclass(frozen=True)
 class Prebuilt:
-    """An LLVM that is already built. Give one of `conda`, `pip`, `url` and `prefix`."""
+    """An LLVM that is already built. Give one of `conda`, `debian`, `pip`, `url` and `prefix`."""
 
     conda: str | None = setting(None, "The release to take from conda-forge.", _release)
+    debian: str | None = setting(None, "The release to take from Debian's packages.", _release)
     pip: str | None = setting(None, "A requirement whose wheel holds LLVM.", values.requirement)
     find_links: str | None = setting(None, "A page or folder that lists the `pip` wheel.")
     url: tuple[str, ...] = setting((), "A tarball's URL, then its mirrors.")
@@ -54,8 +55,8 @@ class Prebuilt:
     )
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.conda, self.pip, self.url, self.prefix))) != 1:
-            raise ValueError("needs exactly one of conda, pip, url and prefix")
+        if sum(map(bool, (self.conda, self.debian, self.pip, self.url, self.prefix))) != 1:
+            raise ValueError("needs exactly one of conda, debian, pip, url and prefix")
         if (self.url or self.pip) and not self.sha256:
             raise ValueError("needs sha256, the hash of the file to download")
 
@@ -110,18 +111,49 @@ class Cuda:
 
     version: str = setting("13.0", "The toolkit.", matching(r"1[23]\.\d+", 'like "13.0" or "12.9"'))
     targets: tuple[str, ...] = setting(
-        ("sm_80", "sm_90"),
-        "GPU targets. `sm_90` is machine code, and `compute_90` is PTX for later GPUs.",
+        (),
+        "GPU targets, which the result is checked for. `sm_90` is machine code, and `compute_90`"
+        " is PTX for later GPUs. Unset: the project chooses, or has host code only.",
         matching(r"(sm|compute)_\d+[af]?", 'a GPU target, such as "sm_90" or "compute_90"'),
     )
-    sidecar: str | None = setting(
-        None, "The sidecar's CMake target. Without it, the main build gets nvcc.", _target_name
+    runtime: Literal["static", "exclude", "wheels"] = setting(
+        "static",
+        "Where cudart and nvrtc come from: linked in, the user's toolkit, or NVIDIA's wheels.",
     )
-    source: str = setting(
-        ".", "The folder, in the project, whose `CMakeLists.txt` has that target.", values.inside
+    sidecar: str | None = setting(
+        None,
+        "The sidecar's CMake target; or, with `command`, the file that it leaves in `source`."
+        " Unset: the main build gets nvcc.",
+        values.inside,
+    )
+    source: str = setting(".", "The folder of the project that builds the sidecar.", values.inside)
+    command: str | None = setting(None, "Builds the sidecar in place of CMake.", _command)
+    destination: str | None = setting(
+        None, "The folder of the wheel that the sidecar is copied to.", values.inside
     )
     cmake: Defines = setting(dict, "CMake variables for the sidecar's build.", _variable)
+    env: Mapping[str, str] = setting(dict, "Environment variables for it.", _variable)
     timeout: int = setting(3600, "Seconds that the sidecar's build may take.", values.positive)
+
+    def __post_init__(self) -> None:
+        if (self.command or self.destination) and not self.sidecar:
+            raise ValueError("needs sidecar, to go with command or destination")
+
+
+@dataclass(frozen=True)
+class Container:
+    """The manylinux container. `WHEELYARD_CONTAINER` says whether it is optional."""
+
+    base: str | None = setting(
+        None,
+        "The builder image's base. Unset: the pinned manylinux image.",
+        matching(r"\w[\w.:/@-]*", "an image's name"),
+    )
+    stages: tuple[str, ...] = setting(
+        ("build_cuda",),
+        "The stages that run inside it.",
+        matching("build_llvm|build_cuda|wheels", "build_llvm, build_cuda or wheels"),
+    )
 
 
 @dataclass(frozen=True)
@@ -142,7 +174,23 @@ class Repair:
     """How the built wheel is made self-contained."""
 
     keep: tuple[str, ...] = setting(
-        (), "Patterns of symbols that are looked up by name at run time, and so keep their names."
+        (), "Patterns of symbols and libraries that are looked up by name, and so keep theirs."
+    )
+    exclude: tuple[str, ...] = setting((), "Patterns of libraries that users must have.")
+    provided_by: Mapping[str, tuple[str, ...]] = setting(
+        dict,
+        "For each dependency, patterns of the libraries that its wheel holds.",
+        values.requirement,
+    )
+    lazy: tuple[str, ...] = setting(
+        (),
+        "Libraries that are opened at the first call, such as `libcuda.so.1`.",
+        matching(r"[\w+-]+\.so[.\d]*", 'a soname, such as "libcuda.so.1"'),
+    )
+    sdk: bool | None = setting(
+        None,
+        "Others link against this wheel, so keep every symbol and name. Unset: on if it ships"
+        " CMake exports, C++ headers or static archives.",
     )
 
 
@@ -198,9 +246,11 @@ class Settings:
     glibc: str = setting(
         "2.28", "The oldest glibc that the wheels run on.", matching(r"2\.\d+", 'like "2.28"')
     )
+    compiler: Literal["gcc", "clang"] = setting("gcc", "The C and C++ compiler.")
     max_size: int = setting(100_000_000, "The largest wheel that passes.", values.size)
     llvm: Llvm | None = setting(None, "")
     cuda: Cuda | None = setting(None, "")
+    container: Container = setting(Container, "")
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")
     smoke: Smoke = setting(Smoke, "")

@@ -39,8 +39,11 @@ def problems(settings: Settings, path: str) -> Iterator[str]:
         ("build.cmake", settings.build.cmake, tuple(DESCRIPTIONS)),
         ("build.env", settings.build.env, tuple(DESCRIPTIONS)),
         ("build.config-settings", settings.build.config_settings, tuple(DESCRIPTIONS)),
-        ("cuda.cmake", settings.cuda.cmake if settings.cuda else {}, _FOR_SIDECAR),
     ]
+    if cuda := settings.cuda:
+        tables.append(("cuda.cmake", cuda.cmake, _FOR_SIDECAR))
+        tables.append(("cuda.env", cuda.env, _FOR_SIDECAR))
+        tables.append(("cuda", {"command": cuda.command}, _FOR_SIDECAR))
     for where, table, allowed in tables:
         for key, value in table.items():
             for name in _PATTERN.findall(str(value)):

@@ -11,6 +11,8 @@ from wheelyard._config import values
 from wheelyard._core.errors import nearest
 
 T = TypeVar("T")
+Options = tuple[Any, ...]
+Check = Callable[[Any], Any] | None
 _TYPE_NAMES = {str: "a string", int: "an integer", bool: "true or false"}
 
 
@@ -94,27 +96,27 @@ def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
         return read(key.table, value, path, problems)
     if key.table and value is False and key.field.default is None:
         return None
-    if origin is tuple and isinstance(value, list | str):
-        items = [value] if isinstance(value, str) else value
-        return tuple(_scalar((str,), check, item, path, problems) for item in items)
     if origin is Mapping and isinstance(value, dict):
         options = _options(arguments[1])
         return {
-            _scalar((str,), check, name, path, problems): _scalar(
+            _scalar((str,), check, name, path, problems): _plain(
                 options, None, item, f"{path}.{name}", problems
             )
             for name, item in value.items()
         }
-    return _scalar(key.options, check, value, path, problems)
+    return _plain(key.options, check, value, path, problems)
 
 
-def _scalar(
-    options: tuple[Any, ...],
-    check: Callable[[Any], Any] | None,
-    value: Any,
-    path: str,
-    problems: list[str],
-) -> Any:
+def _plain(options: Options, check: Check, value: Any, path: str, problems: list[str]) -> Any:
+    """Read a single value or a list. One string may stand for a list of one."""
+    origin: object = typing.get_origin(options[0])
+    if origin is tuple and isinstance(value, list | str):
+        items = [value] if isinstance(value, str) else value
+        return tuple(_scalar((str,), check, item, path, problems) for item in items)
+    return _scalar(options, check, value, path, problems)
+
+
+def _scalar(options: Options, check: Check, value: Any, path: str, problems: list[str]) -> Any:
     try:
         if not any(_fits(option, value) for option in options):
             advice = " (put it in quotes)" if str in options and type(value) is float else ""

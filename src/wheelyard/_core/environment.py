@@ -49,3 +49,11 @@ def source_date_epoch() -> int:
     if not given.isdecimal():
         raise UsageError(f'SOURCE_DATE_EPOCH is "{given}".', "set it to seconds since 1970.")
     return min(max(int(given), _EARLIEST), _LATEST)
+
+
+def container_mode() -> str:
+    """Return ``WHEELYARD_CONTAINER``."""
+    mode = os.environ.get("WHEELYARD_CONTAINER") or "auto"
+    if mode not in ("auto", "never", "required"):
+        raise UsageError(f'WHEELYARD_CONTAINER is "{mode}".', "set it to auto, never or required.")
+    return mode

@@ -30,7 +30,9 @@ def digest(value: object) -> str:
 @functools.cache
 def own_code() -> str:
     """Digest wheelyard's own code, for the keys of results that are cheap to make again."""
-    files = [path for path in PACKAGE.rglob("*") if path.suffix in {".py", ".cpp", ".cmake"}]
+    files = [
+        path for path in PACKAGE.rglob("*") if path.suffix in {".py", ".c", ".cpp", ".S", ".cmake"}
+    ]
     return digest({path.relative_to(PACKAGE).as_posix(): sha256(path) for path in files})
 
 
@@ -84,3 +86,15 @@ def remove_tree(path: Path) -> None:
 def tree_size(path: Path) -> int:
     """Return the bytes that the files below a folder hold."""
     return sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())
+
+
+def link_tree(source: Path, destination: Path) -> None:
+    """Copy a folder with hard links where it can, so replace its files and never edit them."""
+
+    def link(old: str, new: str) -> None:
+        try:
+            os.link(old, new)
+        except OSError:
+            shutil.copy2(old, new)
+
+    shutil.copytree(source, destination, symlinks=True, copy_function=link, dirs_exist_ok=True)

@@ -18,11 +18,21 @@ class Platform:
     conda: str
     triple: str
     llvm_target: str
+    debian: str
+    cuda: str
+
+    @property
+    def is_foreign(self) -> bool:
+        """Say whether this machine has to cross-compile for it."""
+        return self != host()
 
 
 PLATFORMS = {
-    entry.name: entry
-    for entry in (Platform("linux-x86_64", "x86_64", "linux-64", "x86_64-conda-linux-gnu", "X86"),)
+    f"linux-{arch}": Platform(f"linux-{arch}", arch, conda, f"{arch}-conda-linux-gnu", *names)
+    for arch, conda, *names in (
+        ("x86_64", "linux-64", "X86", "amd64", "x86_64-linux"),
+        ("aarch64", "linux-aarch64", "AArch64", "arm64", "sbsa-linux"),
+    )
 }
 
 
@@ -43,3 +53,8 @@ def for_arch(arch: str) -> Platform:
 def host() -> Platform:
     """Return this machine's platform."""
     return for_arch(platform.machine())
+
+
+def for_conda(name: str) -> Platform:
+    """Return the platform that conda calls ``name``."""
+    return named(next((one.name for one in PLATFORMS.values() if one.conda == name), name))

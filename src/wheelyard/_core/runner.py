@@ -11,6 +11,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._core import console, locks
@@ -22,15 +23,44 @@ DEFAULT_TIMEOUT = 1800
 _TAIL_LINES = 30
 # Leads the child's process group, and ends that group when our end of its input closes
 # without a word, as it does if we are killed. TERM comes first so that Ninja can pass it on.
-_WATCHDOG = "trap '' TERM; read -r done || { kill -TERM 0; sleep 1; }; kill -KILL 0"
+_WATCHDOG = """trap '' TERM; read -r done || { kill -TERM 0; sleep 1; "$@"; }; kill -KILL 0"""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One process to start. ``cleanup`` runs if it has to be ended early."""
+
+    arguments: Arguments
+    env: Mapping[str, str]
+    cwd: Path | None
+    cleanup: Sequence[str] = ()
+    interactive: bool = False
 
 
 class Runner:
     """Runs commands on this machine, with one log file each."""
 
-    def __init__(self, logs: Path) -> None:
-        self._logs = logs
-        self._numbers = itertools.count(1)
+    place: str | None = None  # The base of the container that commands run in.
+
+    def __init__(self, logs: Path, numbers: Iterator[int] | None = None) -> None:
+        self.logs = logs
+        self.numbers = numbers or itertools.count(1)
+
+    def launch(self, plain: Launch) -> Launch:
+        """Say how a command is started. A runner for another place wraps it."""
+        return plain
+
+    def also_writing(self, folder: Path) -> "Runner":
+        """Return a runner whose commands can write to one more folder."""
+        return self
+
+    def interact(self, arguments: Arguments, *, env: Mapping[str, str], cwd: Path) -> int:
+        """Hand the terminal to a command, and return its exit code."""
+        launch = self.launch(Launch(arguments, env, cwd, interactive=True))
+        with _watchdog(launch) as watchdog:
+            status = subprocess.call(launch.arguments, env=launch.env, cwd=launch.cwd)
+            watchdog.communicate(b"done\n")
+        return status
 
     def run(
         self,
@@ -43,15 +73,15 @@ class Runner:
         fix: str = "",
     ) -> str:
         """Run a step with exactly the variables in ``env``, and return its output."""
-        self._logs.mkdir(parents=True, exist_ok=True)
+        self.logs.mkdir(parents=True, exist_ok=True)
         slug = re.sub(r"[^a-z0-9.]+", "-", redact(title).lower())[:60]
-        log = self._logs / f"{next(self._numbers):03}-{slug}.log"
+        log = self.logs / f"{next(self.numbers):03}-{slug}.log"
         command = redact(shlex.join(map(str, arguments)))
         lines: list[str] = []
         with (
             log.open("w", encoding="utf-8", buffering=1) as stream,
             console.Progress(title) as progress,
-            _started(arguments, env, cwd) as child,
+            _started(self.launch(Launch(arguments, env, cwd))) as child,
         ):
             stream.write(f"$ {command}\n")
             deadline = time.monotonic() + timeout
@@ -78,7 +108,7 @@ class Runner:
         given: bytes = b"",
         timeout: float = 300,
     ) -> str:
-        """Run a short query, and return its standard output unchanged and unlogged."""
+        """Run a short query on this machine. Return its output unchanged and unlogged."""
         command = redact(shlex.join(map(str, arguments)))
         try:
             done = subprocess.run(
@@ -95,31 +125,33 @@ class Runner:
         return os.fsdecode(done.stdout)
 
 
-@contextlib.contextmanager
-def _started(
-    arguments: Arguments, env: Mapping[str, str], cwd: Path | None
-) -> Iterator["subprocess.Popen[bytes]"]:
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG],
-        env={"PATH": os.defpath},
+def _watchdog(launch: Launch) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, "watchdog", *launch.cleanup],
+        env={"PATH": os.defpath, **(launch.env if launch.cleanup else {})},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         pass_fds=tuple(locks.held),
         process_group=0,
-    ) as watchdog:
+    )
+
+
+@contextlib.contextmanager
+def _started(launch: Launch) -> Iterator["subprocess.Popen[bytes]"]:
+    with _watchdog(launch) as watchdog:
         try:
             child = subprocess.Popen(
-                arguments,
-                env=env,
-                cwd=cwd,
+                launch.arguments,
+                env=launch.env,
+                cwd=launch.cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 process_group=watchdog.pid,
             )
         except OSError as error:
-            raise _cannot_start(arguments, error) from None
+            raise _cannot_start(launch.arguments, error) from None
         with child:
             try:
                 yield child

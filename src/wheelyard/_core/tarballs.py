@@ -2,36 +2,44 @@
 
 import contextlib
 import lzma
+import posixpath
 import tarfile
 import zlib
 from pathlib import Path
 
 import zstandard
 
-from wheelyard._core import console
+from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-def pack(folder: Path, file: Path) -> None:
-    """Write the contents of ``folder`` as a ``.tar.zst`` that names no user."""
+def pack(folder: Path, file: Path, level: int = 6) -> None:
+    """Write the contents of ``folder`` as a ``.tar.zst`` that names no user and no date."""
     with (
         console.Progress("packing") as progress,
-        zstandard.open(file, "wb", cctx=zstandard.ZstdCompressor(level=6, threads=-1)) as stream,
+        zstandard.open(
+            file, "wb", cctx=zstandard.ZstdCompressor(level=level, threads=-1)
+        ) as stream,
         tarfile.open(fileobj=stream, mode="w|", bufsize=1 << 20) as archive,
     ):
 
         def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
             progress.tick()
-            return member.replace(uid=0, gid=0, uname="", gname="", mtime=int(member.mtime))
+            member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+            member.mtime = environment.source_date_epoch()
+            return member
 
         for child in sorted(folder.iterdir()):
             archive.add(child, child.name, filter=anonymous)
 
 
-def unpack(file: Path, folder: Path) -> None:
-    """Unpack a tarball that is plain, or packed with gzip, bzip2, xz or zstd."""
+def unpack(file: Path, folder: Path, *, is_root: bool = False) -> None:
+    """Unpack a tarball that is plain, or packed with gzip, bzip2, xz or zstd.
+
+    With ``is_root``, absolute links start from ``folder``, and so become relative.
+    """
     try:
         with contextlib.ExitStack() as stack:
             progress = stack.enter_context(console.Progress("unpacking"))
@@ -45,6 +53,9 @@ def unpack(file: Path, folder: Path) -> None:
 
             def safe(member: tarfile.TarInfo, destination: str) -> tarfile.TarInfo | None:
                 progress.tick()
+                if is_root and member.issym() and member.linkname.startswith("/"):
+                    start = posixpath.dirname(f"/{member.name}")
+                    member.linkname = posixpath.relpath(member.linkname, start)
                 return tarfile.data_filter(member, destination)
 
             archive.extractall(folder, filter=safe)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wheelyard._config import load, matrix
+from wheelyard._config import load, matrix, reader
 from wheelyard._config.load import Config
-from wheelyard._config.model import Settings
+from wheelyard._config.model import Repair, Settings
 from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard, open_yard
 
@@ -33,16 +33,18 @@ def _pipeline(args: Namespace | None = None) -> Iterator["Pipeline"]:
         targets, choices = [], Choices()
         if args:
             targets = matrix.targets(config, args.arch, args.variant)
-            choices = Choices(args.from_source, args.require_cached, args.push, args.jobs)
+            choices = Choices(
+                args.from_source, args.require_cached, args.push, args.jobs, args.container
+            )
         with Pipeline(yard, config, targets, choices) as pipeline:
             yield pipeline
 
 
-def _given_wheels(args: Namespace) -> list[Path]:
-    for wheel in args.wheels:
+def _existing(*wheels: Path) -> list[Path]:
+    for wheel in wheels:
         if not wheel.is_file():
             raise UsageError(f"There is no file {wheel}.", "give the path of a .whl file.")
-    return list(args.wheels)
+    return list(wheels)
 
 
 def release(args: Namespace) -> None:
@@ -75,32 +77,40 @@ def wheels(args: Namespace) -> None:
 
 
 def check_size(args: Namespace) -> None:
-    """Hold the wheels under the size limit."""
+    """Hold the wheels under the size limit, and say where their bytes are."""
     from wheelyard._stages import check_size as stage
 
+    earlier = _existing(args.against)[0] if args.against else None
     if args.wheels:
-        stage.run(_given_wheels(args), args.max_size or Settings.max_size)
+        limit = args.max_size or Settings.max_size
+        with open_yard(Path.cwd()) as yard:
+            stage.report(yard, _existing(*args.wheels), limit, earlier, args.html)
+            stage.run(yard, args.wheels, limit)
         return
     with _pipeline(args) as pipeline:
         batches = pipeline.wheels()
+        paths, limit = pipeline.paths(batches), args.max_size or pipeline.config.base.max_size
+        stage.report(pipeline.yard, paths, limit, earlier, args.html)
         if args.max_size:
-            stage.run(pipeline.paths(batches), args.max_size)
+            stage.run(pipeline.yard, paths, limit)
         else:
             pipeline.gate("check_size", batches)
 
 
 def audit(args: Namespace) -> None:
     """Check the wheels' tags, libraries, RECORD and metadata, without running them."""
+    from wheelyard._repair import elsewhere
     from wheelyard._stages import audit as stage
 
     if args.wheels:
         with open_yard(Path.cwd()) as yard:
-            stage.run(yard, _given_wheels(args), as_json=args.json)
+            stage.run(yard, _existing(*args.wheels), as_json=args.json)
         return
     with _pipeline(args) as pipeline:
         batches = pipeline.wheels()
         if args.json:
-            stage.run(pipeline.yard, pipeline.paths(batches), as_json=True)
+            excused = elsewhere.patterns(pipeline.config.base.repair)
+            stage.run(pipeline.yard, pipeline.paths(batches), excused, as_json=True)
         else:
             pipeline.gate("audit", batches)
 
@@ -127,6 +137,29 @@ def verify(args: Namespace) -> None:
         shipping.verify(pipeline, args.index)
 
 
+def repair(args: Namespace) -> None:
+    """Make any raw Linux wheel self-contained, small, and safe beside other LLVMs."""
+    from wheelyard._stages import mend
+
+    table = {"keep": args.keep, "exclude": args.exclude, "lazy": args.lazy}
+    problems: list[str] = []
+    settings = reader.read(
+        Repair, table | ({} if args.sdk is None else {"sdk": args.sdk}), "repair", problems
+    )
+    if settings is None:
+        raise UsageError("\n".join(problems))
+    with open_yard(Path.cwd()) as yard:
+        budget = args.max_size or Settings.max_size
+        mend.repair(yard, _existing(args.wheel)[0], args.wheel_dir, args.llvm, settings, budget)
+
+
+def repack(args: Namespace) -> None:
+    """Pack any wheel's members into a smaller file."""
+    from wheelyard._stages import mend
+
+    mend.repack(_existing(args.wheel)[0], args.wheel_dir, args.max_size)
+
+
 def doctor(_: Namespace) -> None:
     """Say what is missing, and how to get it."""
     from wheelyard._chores import doctor as chore
@@ -139,7 +172,23 @@ def lock(args: Namespace) -> None:
     from wheelyard._chores import lock as chore
 
     with _project() as (yard, config):
-        chore.run(yard, config, update=args.update)
+        chore.run(yard, config, args.arch, update=args.update)
+
+
+def image(_: Namespace) -> None:
+    """Build the builder image."""
+    from wheelyard._chores import container
+
+    with _project() as (yard, config):
+        container.image(yard, matrix.targets(config, (), ())[0])
+
+
+def shell(args: Namespace) -> None:
+    """Open a shell in the builder image, with the toolchain and a copy of the project."""
+    from wheelyard._chores import container
+
+    with _project() as (yard, config):
+        container.shell(yard, matrix.targets(config, args.arch, args.variant)[0])
 
 
 def bump_llvm(args: Namespace) -> None:

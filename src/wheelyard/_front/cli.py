@@ -16,7 +16,7 @@ def run(arguments: Sequence[str]) -> int:
         "--version", action="version", version=importlib.metadata.version("wheelyard")
     )
     choices = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in (*commands.STAGES, *commands.CHORES):
+    for command in (*commands.STAGES, *commands.TOOLS, *commands.CHORES):
         summary = command.summary
         own = choices.add_parser(
             command.name, help=summary, description=summary, allow_abbrev=False

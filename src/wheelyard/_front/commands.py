@@ -1,16 +1,23 @@
 """The one table of commands. The command line, Nox and Invoke are all made from it."""
 
-import os
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wheelyard._core import console, secrets
-from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core import console, environment, secrets
+from wheelyard._core.errors import WheelyardError
 from wheelyard._front import actions
 
 INTERRUPTED = 130
-_BUILDING = ("--arch", "--variant", "--from-source", "--require-cached", "--push", "--jobs")
+_BUILDING = (
+    "--arch",
+    "--variant",
+    "--container",
+    "--from-source",
+    "--require-cached",
+    "--push",
+    "--jobs",
+)
 
 
 @dataclass(frozen=True)
@@ -31,15 +38,28 @@ STAGES = (
     Command("build-llvm", actions.build_llvm, (*_BUILDING, "--explain")),
     Command("build-cuda", actions.build_cuda, _BUILDING),
     Command("wheels", actions.wheels, _BUILDING),
-    Command("check-size", actions.check_size, ("wheels", "--max-size", *_BUILDING)),
+    Command(
+        "check-size",
+        actions.check_size,
+        ("wheels", "--max-size", "--against", "--html", *_BUILDING),
+    ),
     Command("audit", actions.audit, ("wheels", "--json", *_BUILDING)),
     Command("smoke", actions.smoke, _BUILDING),
     Command("publish", actions.publish, ("index",)),
     Command("verify", actions.verify, ("index",)),
 )
+_MENDING = ("wheel", "--wheel-dir", "--max-size")
+TOOLS = (
+    Command(
+        "repair", actions.repair, (*_MENDING, "--llvm", "--keep", "--exclude", "--lazy", "--sdk")
+    ),
+    Command("repack", actions.repack, _MENDING),
+)
 CHORES = (
     Command("doctor", actions.doctor),
-    Command("lock", actions.lock, ("--update",)),
+    Command("lock", actions.lock, ("--update", "--arch")),
+    Command("image", actions.image),
+    Command("shell", actions.shell, ("--arch", "--variant")),
     Command("bump-llvm", actions.bump_llvm, ("ref",)),
     Command("cache.list", actions.cache_list),
     Command("cache.prune", actions.cache_prune, ("--days", "--max-size")),
@@ -51,7 +71,7 @@ def guarded(work: Callable[[], None]) -> int:
     """Do the work, and return its exit code. Expected failures are rendered here alone."""
     secrets.remember_environment()
     try:
-        _check_container_mode()
+        environment.container_mode()
         work()
     except WheelyardError as error:
         console.say(f"error: {error}")
@@ -63,9 +83,3 @@ def guarded(work: Callable[[], None]) -> int:
         console.say("Interrupted. Run it again to go on; finished work is kept.")
         return INTERRUPTED
     return 0
-
-
-def _check_container_mode() -> None:
-    mode = os.environ.get("WHEELYARD_CONTAINER") or "auto"
-    if mode not in ("auto", "never", "required"):
-        raise UsageError(f'WHEELYARD_CONTAINER is "{mode}".', "set it to auto, never or required.")

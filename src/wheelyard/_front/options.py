@@ -23,6 +23,16 @@ def _count(text: str) -> int:
     return int(values.matching(r"\d+", "a whole number")(text))
 
 
+def _several(metavar: str, text: str) -> dict[str, Any]:
+    return {
+        "action": "append",
+        "default": [],
+        "metavar": metavar,
+        "help": f"{text}; may be repeated",
+    }
+
+
+_SHORT = {"--wheel-dir": ["-w"]}
 OPTIONS: dict[str, dict[str, Any]] = {
     "index": {"nargs": "?", "metavar": "INDEX", "help": "testpypi, pypi, local or an upload URL"},
     "wheels": {
@@ -31,19 +41,36 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "WHEEL",
         "help": "wheels to check, with no config; by default the project's own",
     },
+    "wheel": {"type": Path, "metavar": "WHEEL", "help": "the wheel to read; it is not changed"},
+    "--wheel-dir": {
+        "type": Path,
+        "required": True,
+        "metavar": "DIR",
+        "help": "where the result goes",
+    },
+    "--llvm": {
+        "type": Path,
+        "metavar": "PREFIX",
+        "help": "the LLVM install that it was built with",
+    },
+    "--keep": _several("PATTERN", "symbols and libraries that keep their names"),
+    "--exclude": _several("PATTERN", "libraries to leave out"),
+    "--lazy": _several("SONAME", "a library to open at its first call"),
+    "--sdk": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "keep every symbol and name; by default, if it has headers or CMake exports",
+    },
+    "--against": {"type": Path, "metavar": "WHEEL", "help": "say what changed since this wheel"},
+    "--html": {"type": Path, "metavar": "FILE", "help": "write a treemap of the sizes"},
     "ref": {"metavar": "REF", "help": "a tag, a branch or a full commit hash"},
     "--arch": {
         "action": "extend",
-        "nargs": 1,
+        "type": lambda text: text.split(","),
         "default": [],
-        "help": "the architecture to build for; by default this machine's",
+        "help": "x86_64 or aarch64 (arm64), by default this machine's; may be repeated",
     },
-    "--variant": {
-        "action": "extend",
-        "nargs": 1,
-        "default": [],
-        "help": "build only this variant; may be repeated",
-    },
+    "--variant": _several("NAME", "build only this variant"),
+    "--container": {"action": "store_true", "help": "run every build stage in the container"},
     "--from-source": {"action": "store_true", "help": "pass over the declared LLVM prebuilt"},
     "--require-cached": {"action": "store_true", "help": "fail if LLVM would have to be built"},
     "--push": {"action": "store_true", "help": "save a source build of LLVM to the shared cache"},
@@ -79,4 +106,4 @@ class Parser(argparse.ArgumentParser):
 def add(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     """Give a parser the named arguments."""
     for name in names:
-        parser.add_argument(name, **OPTIONS[name])
+        parser.add_argument(*_SHORT.get(name, ()), name, **OPTIONS[name])

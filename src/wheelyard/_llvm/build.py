@@ -1,22 +1,25 @@
 """Builds LLVM from source. The work folder outlives a failure, so the next run resumes."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._core import console, files
-from wheelyard._core.errors import WheelyardError
+from wheelyard._container.sites import Sites
+from wheelyard._core import console, files, platforms
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.store import Facts
 from wheelyard._core.yard import Yard
-from wheelyard._llvm import components, fetch, jobs
+from wheelyard._llvm import components, cross, fetch, jobs
 from wheelyard._llvm.install import is_true
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain import cmake, python
+from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
 
-# LLVM's CMake files run Python. Nothing that is installed depends on which one.
-CONFIGURE_PYTHON = "3.10"
 BINDING_REQUIREMENTS = "share/mlir/python-requirements.txt"
 _FIX = "correct the cause, then run this again; the build resumes where it stopped."
 
@@ -26,54 +29,132 @@ def work_folder(yard: Yard, key: str) -> Path:
     return yard.cache / "builds" / key
 
 
-def build(
-    yard: Yard, recipe: Recipe, commit: str, compiler: Compiler, entry: Path, asked_jobs: int | None
-) -> None:
-    """Fetch, configure, build and install into ``entry``, whose lock the caller holds."""
-    settings = recipe.settings
-    debug = recipe.options["CMAKE_BUILD_TYPE"] in ("Debug", "RelWithDebInfo")
-    planned = jobs.plan(yard, settings.launcher, asked_jobs, debug=debug)
-    work = work_folder(yard, entry.name)
-    source, tree, staged = work / "source", work / "build", work / "install"
-    if (work / "fetched").exists():
-        console.detail("resuming an unfinished build")
-    else:
-        url = fetch.location(settings.repository, yard.root)
-        fetch.check_out(yard, url, commit, recipe.patches, _folders(recipe), source)
-        if not (source / "llvm/CMakeLists.txt").exists():
+class SourceBuild:
+    """One build. The caller holds the lock of the store entry that it fills."""
+
+    def __init__(
+        self,
+        yard: Yard,
+        recipe: Recipe,
+        compiler: Compiler,
+        sites: Sites,
+        entry: Path,
+        asked_jobs: int | None,
+    ) -> None:
+        self._yard, self._recipe, self._compiler, self._entry = yard, recipe, compiler, entry
+        self._work = work_folder(yard, entry.name)
+        self._source = self._work / "source"
+        debug = recipe.options["CMAKE_BUILD_TYPE"] in ("Debug", "RelWithDebInfo")
+        self._jobs = jobs.plan(yard, recipe.settings.launcher, asked_jobs, debug=debug)
+        self._runner = sites.runner("build_llvm", [self._work])
+        if self._runner.place and recipe.settings.launcher:
+            raise UsageError(
+                "llvm.launcher runs a program of this machine, which the container lacks.",
+                "remove it, or take build_llvm out of container.stages.",
+            )
+
+    def run(self, commit: str) -> Facts:
+        """Fetch, configure, build and install."""
+        self._fetch(commit)
+        tree, staged = self._work / "build", self._work / "install"
+        native = self._generators() if self._compiler.platform.is_foreign else None
+        if not (self._work / "configured").exists():
+            options = {**self._recipe.options, "CMAKE_INSTALL_PREFIX": str(staged)}
+            targets = self._configure(self._compiler, tree, options | self._cross_options(native))
+            chosen = ";".join(components.choose(self._recipe, targets))
+            choice = f"-DLLVM_DISTRIBUTION_COMPONENTS={chosen}"
+            self._cmake(self._compiler, "configuring LLVM's components", tree, choice)
+            (self._work / "configured").touch()
+        console.detail(
+            f"building with {self._jobs.compile} jobs, of which {self._jobs.link} may link"
+        )
+        self._build(self._compiler, "building LLVM", tree, "distribution")
+        files.remove_tree(staged)
+        self._build(self._compiler, "installing LLVM", tree, "install-distribution")
+        _complete(self._source, staged)
+        if native:
+            shutil.copytree(native, staged / cross.NATIVE_TOOLS)
+        _make_relocatable(staged, self._work, self._yard.cache)
+        staged.replace(self._entry)
+        return {"container": self._runner.place}
+
+    def _fetch(self, commit: str) -> None:
+        if (self._work / "fetched").exists():
+            console.detail("resuming an unfinished build")
+            return
+        recipe = self._recipe
+        url = fetch.location(recipe.settings.repository, self._yard.root)
+        fetch.check_out(self._yard, url, commit, recipe.patches, _folders(recipe), self._source)
+        if not (self._source / "llvm/CMakeLists.txt").exists():
             raise WheelyardError(
                 f"Commit {commit} of {url} has no llvm/CMakeLists.txt.",
                 "pin a commit of llvm-project, or of a fork of it.",
             )
-        (work / "fetched").touch()
-    env = compiler.env(work) | planned.env | cmake.toolchain_env(work / "tools.cmake", compiler, {})
+        (self._work / "fetched").touch()
 
-    def run(title: str, *arguments: str | Path) -> None:
-        command = [compiler.bin / "cmake", *arguments]
-        yard.runner.run(title, command, env=env, cwd=work, timeout=settings.timeout, fix=_FIX)
+    def _generators(self) -> Path:
+        """Build TableGen and its kin for this machine, which a cross build has to run."""
+        tree, folder = self._work / "native", self._work / "generators"
+        if not folder.exists():
+            host = Compiler(
+                self._yard, platforms.host(), self._compiler.glibc, self._compiler.family
+            )
+            static = ("BUILD_SHARED_LIBS", "LLVM_BUILD_LLVM_DYLIB", "LLVM_LINK_LLVM_DYLIB")
+            off = dict.fromkeys(
+                (*static, "MLIR_LINK_MLIR_DYLIB", "MLIR_ENABLE_BINDINGS_PYTHON"), "OFF"
+            )
+            targets = self._configure(host, tree, self._recipe.options | off)
+            # A subset rarely needs the other generators, and they link most of MLIR's core.
+            subset = bool(self._recipe.settings.components)
+            wanted = [
+                n for n in cross.GENERATORS if n in targets and (n.endswith("tblgen") or not subset)
+            ]
+            self._build(host, "building LLVM's generators", tree, *wanted)
+            (tree / "done").mkdir()
+            for name in wanted:
+                shutil.copy(targets[name].artifacts[0], tree / "done" / name)
+            (tree / "done").rename(folder)
+        return folder
 
-    if not (work / "configured").exists():
-        files.remove_tree(tree)
-        options = {
-            "LLVM_PARALLEL_LINK_JOBS": str(planned.link),
-            **recipe.options,
-            "CMAKE_INSTALL_PREFIX": str(staged),
-            "Python3_EXECUTABLE": str(interpreter := _python(yard, recipe, work)),
-            "Python_EXECUTABLE": str(interpreter),
+    def _cross_options(self, native: Path | None) -> dict[str, str]:
+        if native is None:
+            return {}
+        return {
+            "LLVM_NATIVE_TOOL_DIR": str(native),
+            "LLVM_HOST_TRIPLE": f"{self._compiler.platform.arch}-unknown-linux-gnu",
+            # For a generator that LLVM finds it must build after all.
+            "CROSS_TOOLCHAIN_FLAGS_NATIVE": f"-DCMAKE_TOOLCHAIN_FILE={self._native_toolchain()}",
         }
+
+    def _native_toolchain(self) -> Path:
+        host = Compiler(self._yard, platforms.host(), self._compiler.glibc, self._compiler.family)
+        programs = {"CMAKE_C_COMPILER": host.bin / "cc", "CMAKE_CXX_COMPILER": host.bin / "c++"}
+        file = self._work / "nested.cmake"
+        cmake.toolchain_env(file, host, {name: str(path) for name, path in programs.items()})
+        return file
+
+    def _configure(
+        self, compiler: Compiler, tree: Path, options: dict[str, str]
+    ) -> Mapping[str, CMakeTarget]:
+        files.remove_tree(tree)
+        interpreter = str(_python(self._yard, self._recipe, self._work))
+        pythons = {"Python3_EXECUTABLE": interpreter, "Python_EXECUTABLE": interpreter}
+        defines = cmake.options({"LLVM_PARALLEL_LINK_JOBS": self._jobs.link, **options, **pythons})
         cmake.ask_for_targets(tree)
-        run("configuring LLVM", "-S", source / "llvm", "-B", tree, *cmake.options(options))
-        chosen = ";".join(components.choose(recipe, cmake.targets(tree)))
-        run("configuring LLVM's components", tree, f"-DLLVM_DISTRIBUTION_COMPONENTS={chosen}")
-        (work / "configured").touch()
-    console.detail(f"building with {planned.compile} jobs, of which {planned.link} may link")
-    ninja = ("--build", tree, "--parallel", str(planned.compile), "--target")
-    run("building LLVM", *ninja, "distribution")
-    files.remove_tree(staged)
-    run("installing LLVM", *ninja, "install-distribution")
-    _complete(source, staged)
-    _make_relocatable(staged, work, yard.cache)
-    staged.replace(entry)
+        self._cmake(compiler, "configuring LLVM", "-S", self._source / "llvm", "-B", tree, *defines)
+        return cmake.targets(tree)
+
+    def _build(self, compiler: Compiler, title: str, tree: Path, *targets: str) -> None:
+        count = str(self._jobs.compile)
+        self._cmake(compiler, title, "--build", tree, "--parallel", count, "--target", *targets)
+
+    def _cmake(self, compiler: Compiler, title: str, *arguments: str | Path) -> None:
+        env = compiler.env(self._work) | self._jobs.env
+        env |= cmake.toolchain_env(self._work / f"{compiler.platform.name}.cmake", compiler, {})
+        limit = self._recipe.settings.timeout
+        self._runner.run(
+            title, ["cmake", *arguments], env=env, cwd=self._work, timeout=limit, fix=_FIX
+        )
 
 
 def _folders(recipe: Recipe) -> list[str]:
@@ -87,14 +168,14 @@ def _folders(recipe: Recipe) -> list[str]:
 
 
 def _python(yard: Yard, recipe: Recipe, work: Path) -> Path:
-    locked = python.locked(yard, CONFIGURE_PYTHON, recipe.platform)
+    found = python.Python(yard, CONFIGURE_PYTHON, platforms.host())
     if not recipe.bindings:
-        return locked.prefix / "bin/python"
+        return found.host.prefix / "bin/python"
     files.remove_tree(work / "venv")
-    venv = python.Venv.create(yard, locked, work / "venv")
+    venv = python.Venv.create(yard, found, work / "venv")
     listed = work / "source/mlir/python/requirements.txt"
     install_binding_requirements(venv, listed, recipe.settings.python_requires)
-    return venv.python
+    return venv.interpreter
 
 
 def install_binding_requirements(venv: python.Venv, listed: Path, pins: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """An LLVM install, and what its CMake files say about how it was built."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ _TRUE = {"ON", "1", "YES", "TRUE", "Y"}
 class Install:
     """An LLVM that projects can be built against."""
 
+    folder: Path  # All that came with it. The prefix may lie below.
     prefix: Path
     key: str
     origin: str
@@ -24,6 +26,17 @@ class Install:
     assertions: bool
     targets: tuple[str, ...]
     linkage: str
+    commit: str | None = None
+    container: str | None = None
+
+    @property
+    def libraries(self) -> list[Path]:
+        """The folders of its libraries, and of those that came with it."""
+        multiarch = (*self.folder.glob("usr/lib/*-linux-gnu"), *self.folder.glob("lib/*-linux-gnu"))
+        return [self.prefix / "lib", *multiarch]
+
+    def at_commit(self, commit: str | None) -> "Install":
+        return dataclasses.replace(self, commit=commit)
 
     def has_project(self, project: str) -> bool:
         return any((self.prefix / place / project).is_dir() for place in ("lib/cmake", "include"))
@@ -54,6 +67,7 @@ def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
     else:
         linkage = "shared" if any(prefix.glob("lib/libLLVM*.so*")) else "static"
     return Install(
+        folder,
         prefix,
         key,
         origin,

@@ -1,7 +1,6 @@
 """Takes an LLVM that is already built, and says when it cannot stand in for the pinned one."""
 
 import shutil
-import sys
 import urllib.parse
 import urllib.request
 from collections.abc import Iterator
@@ -16,8 +15,9 @@ from wheelyard._core.platforms import Platform
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import install, recipe
 from wheelyard._llvm.install import Install
-from wheelyard._toolchain import inventory, python
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain import inventory, pip_roles
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Package
 
 RELEASE_COMMITS = {
     "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",
@@ -35,7 +35,7 @@ def objection(settings: Llvm, declared: Prebuilt) -> str | None:
         return "it was not built with llvm.cmake"
     if settings.commit is None:
         return None
-    built_from = declared.commit or RELEASE_COMMITS.get(declared.conda or "")
+    built_from = declared.commit or RELEASE_COMMITS.get(declared.conda or declared.debian or "")
     if built_from is None:
         raise UsageError(
             "tool.wheelyard.llvm.prebuilt does not say which commit it was built from, so a new"
@@ -67,13 +67,16 @@ def obtain(yard: Yard, settings: Llvm, declared: Prebuilt, platform: Platform) -
     """Install the prebuilt if the store lacks it."""
     if declared.prefix:
         return _local(yard.root / Path(declared.prefix).expanduser())
-    if conda := inventory.llvm_role(settings, platform):
-        locked = Locked(yard, conda)
-        entry, key, origin = locked.entry(), locked.key, f"conda-forge's {conda.name}"
+    if role := inventory.llvm_role(settings, platform):
+        entry = Locked(yard, role).entry()
+        key, origin = (
+            entry.key,
+            "Debian's packages" if declared.debian else f"conda-forge's {role.name}",
+        )
     else:
         get = _wheel if declared.pip else _tarball
         entry = yard.store.get(
-            _KIND, {"sha256": declared.sha256}, lambda at: get(yard, declared, at)
+            _KIND, {"sha256": declared.sha256}, lambda at: get(yard, declared, platform, at)
         )
         key, origin = entry.key, f"the prebuilt {'wheel' if declared.pip else 'tarball'}"
     return install.inspect(entry.path, key=key, origin=origin, reused=entry.reused)
@@ -92,7 +95,7 @@ def _local(prefix: Path) -> Install:
     return install.inspect(prefix.resolve(), key=key, origin="the local prefix", reused=True)
 
 
-def _tarball(yard: Yard, declared: Prebuilt, folder: Path) -> None:
+def _tarball(yard: Yard, declared: Prebuilt, _: Platform, folder: Path) -> None:
     failures = []
     with yard.scratch() as scratch:
         file = scratch / "llvm.tar"
@@ -117,18 +120,11 @@ def _tarball(yard: Yard, declared: Prebuilt, folder: Path) -> None:
     )
 
 
-def _wheel(yard: Yard, declared: Prebuilt, folder: Path) -> None:
-    with yard.scratch() as scratch:
-        listed = scratch / "requirements.txt"
-        listed.write_text(f"{declared.pip} --hash=sha256:{declared.sha256}\n", "utf-8")
-        command = ["pip", "install", "--python", sys.executable, "--target", str(folder)]
-        command += ["--no-deps", "--no-build", "--no-cache", "--require-hashes", "-r", str(listed)]
-        if links := declared.find_links:
-            place = links if "://" in links else (yard.root / links).as_uri()
-            command += ["--no-index", f"--find-links={place}"]
-        python.run_uv(
-            yard,
-            f"downloading {declared.pip}",
-            command,
-            fix="check llvm.prebuilt: `pip` must pin one version, and `sha256` be its hash.",
-        )
+def _wheel(yard: Yard, declared: Prebuilt, platform: Platform, folder: Path) -> None:
+    options = []
+    if links := declared.find_links:
+        place = links if "://" in links else (yard.root / links).as_uri()
+        options = ["--no-index", f"--find-links={place}"]
+    package = Package(str(declared.pip), str(declared.sha256))
+    fix = "check llvm.prebuilt: `pip` must pin one version, and `sha256` be its wheel's hash."
+    pip_roles.install(yard, [package], platform.arch, folder, *options, fix=fix)

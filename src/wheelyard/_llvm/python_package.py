@@ -14,17 +14,16 @@ from wheelyard._llvm import build, jobs
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.conda import Locked
-from wheelyard._toolchain.python import Venv
+from wheelyard._toolchain.python import Python, Venv
 
 _PROJECT = Path(__file__).with_suffix(".cmake")
 
 
-def provide(yard: Yard, settings: Llvm, llvm: Install, compiler: Compiler, python: Locked) -> Path:
+def provide(yard: Yard, settings: Llvm, llvm: Install, compiler: Compiler, python: Python) -> Path:
     """Return a folder that holds the package ``mlir``. Nothing may write to it."""
 
     def make(folder: Path) -> None:
-        console.detail(f"building MLIR's Python package for {python.role.name}")
+        console.detail(f"building MLIR's Python package for Python {python.version}")
         with yard.scratch() as scratch:
             venv = Venv.create(yard, python, scratch / "venv")
             listed = llvm.prefix / build.BINDING_REQUIREMENTS
@@ -34,10 +33,10 @@ def provide(yard: Yard, settings: Llvm, llvm: Install, compiler: Compiler, pytho
                 "CMAKE_BUILD_TYPE": "Release",
                 **{k: v for k, v in settings.cmake.items() if k.startswith(("CMAKE_", "MLIR_"))},
                 "CMAKE_INSTALL_PREFIX": str(folder),
-                "Python_EXECUTABLE": str(venv.python),
-                "Python3_EXECUTABLE": str(venv.python),
+                "Python_EXECUTABLE": str(venv.interpreter),
+                "Python3_EXECUTABLE": str(venv.interpreter),
             }
-            env = compiler.env(scratch)
+            env = compiler.env(scratch) | python.cross_env(scratch)
             env |= cmake.toolchain_env(scratch / "tools.cmake", compiler, {}, [llvm.prefix])
             count = str(jobs.plan(yard, None, None, debug=False).compile)
             for step in (

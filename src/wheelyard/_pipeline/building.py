@@ -2,15 +2,14 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._container.sites import Sites
 from wheelyard._core import console, files, platforms
-from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import key_of
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
@@ -18,6 +17,7 @@ from wheelyard._pipeline.report import Report
 from wheelyard._project import backend
 from wheelyard._project.sources import Sources, read_sources
 from wheelyard._project.workspace import Materials
+from wheelyard._repair import elsewhere
 from wheelyard._stages import audit, build_cuda, build_llvm, check_size, smoke, wheels
 from wheelyard._stages.build_cuda import Sidecar
 from wheelyard._stages.build_llvm import Choices
@@ -105,19 +105,15 @@ class Pipeline(contextlib.ExitStack):
             return None
         with self.report.stage("build_llvm", target.name) as timing:
             install = build_llvm.run(self.yard, target, target.settings.llvm, self._choices)
-            timing.cached = install.reused
+            timing.cached, timing.container = install.reused, install.container
         return install
 
     def _materials(self, target: Target) -> tuple[Materials, str]:
         """Return what the target's builds start from, and their version."""
-        if os.environ.get("WHEELYARD_CONTAINER") == "required":
-            raise WheelyardError(
-                "WHEELYARD_CONTAINER is required, and this wheelyard builds only on the host.",
-                "unset it. The locked toolchain gives manylinux wheels without a container.",
-            )
-        compiler = Compiler(self.yard, target.platform, target.settings.glibc)
         llvm = self._llvm(target)
-        materials = Materials(target, self._sources, compiler, llvm)
+        usable = build_llvm.for_building(self.yard, target, llvm) if llvm else None
+        sites = Sites(self.yard, target.settings, everything=self._choices.container)
+        materials = Materials(target, self._sources, Compiler.of(self.yard, target), usable, sites)
         return materials, backend.version_of(self.yard, materials)
 
     def _sidecar(self, materials: Materials, version: str) -> Sidecar | None:
@@ -126,7 +122,7 @@ class Pipeline(contextlib.ExitStack):
             return None
         with self.report.stage("build_cuda", materials.target.name) as timing:
             sidecar = build_cuda.run(self.yard, materials, cuda, cuda.sidecar, version)
-            timing.cached = sidecar.reused
+            timing.cached, timing.container = sidecar.reused, sidecar.container
         return sidecar
 
     def _wheels(self, target: Target, batch: Batch) -> None:
@@ -136,17 +132,18 @@ class Pipeline(contextlib.ExitStack):
         with self.report.stage("wheels", target.name) as timing:
             made = list(wheels.run(self.yard, materials, batch.version, file, toolkit))
             batch.origin = materials.origin()
-            self.house.finish(batch, [(one.wheel, one.path) for one in made])
-            timing.cached = all(one.reused for one in made)
+            self.house.finish(batch, [(one.wheel, one.path.parent) for one in made])
+            timing.cached, timing.container = all(one.reused for one in made), made[0].container
 
     def _gate(self, name: str, target: Target, wheel: Wheel) -> tuple[object, Callable[[], None]]:
         """Return what a gate's verdict depends on, and the check itself."""
         yard, path, pythons = self.yard, self.house.path(wheel), wheel.pythons
         if name == "check_size":
             limit = min(target.settings_for(python).max_size for python in pythons)
-            return limit, lambda: check_size.run([path], limit)
+            return limit, lambda: check_size.run(yard, [path], limit)
         if name == "audit":
-            return None, lambda: audit.run(yard, [path])
+            excused = elsewhere.patterns(target.settings_for(pythons[0]).repair)
+            return excused, lambda: audit.run(yard, [path], excused)
         return smoke.inputs(yard, target, pythons), lambda: smoke.run(yard, target, pythons, path)
 
     def target_of(self, batch: Batch) -> Target:

@@ -22,6 +22,7 @@ class Timing:
     target: str
     seconds: float = 0.0
     cached: bool | None = None
+    container: str | None = None  # The base of the container that it was built in.
 
 
 class Report:
@@ -50,11 +51,14 @@ class Report:
         files.write_record(manifest, FORMAT, fields)
         words = {True: "hit", False: "miss", None: "-"}
         stages = [
-            (t.stage, t.target, console.duration(t.seconds), words[t.cached]) for t in self._timings
+            (t.stage, t.target, console.duration(t.seconds), words[t.cached], t.container or "host")
+            for t in self._timings
         ]
-        total = ("total", "", console.duration(sum(t.seconds for t in self._timings)), "")
+        total = ("total", "", console.duration(sum(t.seconds for t in self._timings)), "", "")
         wheels = [(w.file, f"{w.size:,}", w.sha256) for batch in batches for w in batch.wheels]
-        console.result("\n" + console.table([("stage", "target", "time", "cache"), *stages, total]))
+        console.result(
+            "\n" + console.table([("stage", "target", "time", "cache", "where"), *stages, total])
+        )
         console.result("\n" + console.table([("wheel", "bytes", "sha256"), *wheels]))
         if any(batch.origin["uncommitted"] for batch in batches):
             console.result("\nThese wheels hold uncommitted changes.")

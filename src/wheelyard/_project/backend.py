@@ -14,7 +14,7 @@ from wheelyard._config import matrix, placeholders
 from wheelyard._config.load import Config, encoding_of, read_text
 from wheelyard._core import files
 from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.store import Entry
+from wheelyard._core.store import Entry, Facts
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import python_package
 from wheelyard._project import workspace
@@ -30,9 +30,11 @@ class Backend:
         target = materials.target
         self._yard, self._materials = yard, materials
         self._settings = target.settings_for(version)
-        self._python = python.locked(yard, version, target.platform)
+        self._python = python.Python(yard, version, target.platform)
         cuda = self._settings.cuda
-        self.toolkit = Toolkit(yard, cuda, target.platform) if cuda and not cuda.sidecar else None
+        self.toolkit = (
+            Toolkit(yard, cuda, materials.compiler) if cuda and not cuda.sidecar else None
+        )
         declared = _declared_requirements(target.config)
         self.requirements = python.resolve(
             yard, [*declared, *self._settings.build.requires], version
@@ -43,6 +45,7 @@ class Backend:
             **materials.inputs,
             "code": files.own_code(),
             "python": self._python.key,
+            "container": materials.sites.inputs("wheels"),
             "cuda": self.toolkit.inputs if self.toolkit else None,
             "requirements": files.digest(self.requirements),  # They may hold credentials.
             "settings": files.digest([settings[k] for k in ("cmake", "env", "config_settings")]),
@@ -54,9 +57,9 @@ class Backend:
         sources = self._materials.sources
         state = [sources.history.commit, sources.history.tags] if sources.history else None
 
-        def make(_: Path) -> dict[str, str]:
-            with self._builder({}) as (builder, _settings, scratch):
-                folder = Path(builder.metadata_path(scratch / "metadata"))
+        def make(_: Path) -> Facts:
+            with self._builder({}) as (builder, _settings, out, _place):
+                folder = Path(builder.metadata_path(out))
                 metadata = email.message_from_bytes((folder / "METADATA").read_bytes())
             return {"version": metadata["Version"]}
 
@@ -66,10 +69,11 @@ class Backend:
     def wheel(self, version: str, sidecar: Path | None) -> Entry:
         """Return the entry that holds the raw wheel."""
 
-        def make(folder: Path) -> dict[str, str]:
+        def make(folder: Path) -> Facts:
             known = {"version": version, "sidecar": str(sidecar or "")}
-            with self._builder(known) as (builder, settings, _):
-                return {"file": Path(builder.build("wheel", folder, settings)).name}
+            with self._builder(known) as (builder, settings, out, place):
+                file = Path(shutil.move(builder.build("wheel", out, settings), folder))
+            return {"file": file.name, "container": place}
 
         built = [sidecar.name, files.sha256(sidecar)] if sidecar else None
         inputs = {**self._inputs, "version": version, "sidecar": built}
@@ -78,7 +82,8 @@ class Backend:
     @contextlib.contextmanager
     def _builder(
         self, known: Mapping[str, str]
-    ) -> Iterator[tuple[build.ProjectBuilder, Mapping[str, str], Path]]:
+    ) -> Iterator[tuple[build.ProjectBuilder, Mapping[str, str], Path, str | None]]:
+        """Yield the backend, its settings, a folder for its output, and where it runs."""
         yard, settings, llvm = self._yard, self._settings.build, self._materials.llvm
         with contextlib.ExitStack() as stack:
             scratch = stack.enter_context(yard.scratch())
@@ -94,24 +99,28 @@ class Backend:
                 workspace.prepare(
                     yard,
                     self._materials,
+                    self._materials.sites.runner("wheels", [scratch], self._materials.mounts()),
                     scratch,
                     defines=settings.cmake,
+                    variables=settings.env,
                     known=known,
                     toolkit=self.toolkit,
                     programs=(venv.bin,),
                 )
             )
-            env = space.env | {"VIRTUAL_ENV": str(venv.path)}
-            env |= placeholders.fill(settings.env, space.known)
+            env = {"VIRTUAL_ENV": str(venv.path), **self._python.cross_env(scratch), **space.env}
 
             def run(
                 cmd: Sequence[str],
                 cwd: str | None = None,
                 extra_environ: Mapping[str, str] | None = None,
             ) -> None:
-                yard.runner.run(
-                    f"the project's {cmd[2]}",
-                    cmd,
+                interpreter, script, hook, exchange = cmd
+                # The script is in our own environment, which a container does not see.
+                (scratch / "hooks").mkdir(exist_ok=True)
+                space.runner.also_writing(Path(exchange)).run(
+                    f"the project's {hook}",
+                    [interpreter, shutil.copy(script, scratch / "hooks"), hook, exchange],
                     env={**env, **(extra_environ or {})},
                     cwd=space.project,
                     timeout=settings.timeout,
@@ -120,11 +129,11 @@ class Backend:
 
             _normalise_pyproject(space.project)
             stack.enter_context(_explained())
-            builder = build.ProjectBuilder(space.project, str(venv.python), run)
+            builder = build.ProjectBuilder(space.project, str(venv.interpreter), run)
             config_settings = placeholders.fill(settings.config_settings, space.known)
             if more := sorted(builder.get_requires_for_build("wheel", config_settings)):
                 venv.install("installing what the backend asks for", [*more, *self.requirements])
-            yield builder, config_settings, scratch
+            yield builder, config_settings, scratch / "out", space.runner.place
 
 
 def version_of(yard: Yard, materials: Materials) -> str:

@@ -28,15 +28,19 @@ class History:
         listed = _git(yard, self.top, "--no-optional-locks", *status, "--", *inside)
         return [self.top / line[3:] for line in listed.split("\0") if line]
 
-    def recreate(self, yard: Yard, top: Path) -> None:
-        """Make ``top`` a repository that borrows the real one's objects.
+    @property
+    def objects(self) -> Path:
+        return self.storage / "objects"
+
+    def recreate(self, yard: Yard, top: Path, objects: Path | None) -> None:
+        """Make ``top`` a repository that borrows the real one's objects, perhaps at another path.
 
         The real one's config stays out of reach, since CI systems put credentials in it.
         """
         algorithm = ["--object-format=sha256"] if len(self.commit) > 40 else []
         _git(yard, top, "init", "--quiet", "--template=", *algorithm)
         alternates = top / ".git/objects/info/alternates"
-        alternates.write_bytes(os.fsencode(self.storage / "objects") + b"\n")
+        alternates.write_bytes(os.fsencode(self.objects) + b"\n")
         if (self.storage / "shallow").exists():
             shutil.copyfile(self.storage / "shallow", top / ".git/shallow")
         (top / ".git/packed-refs").write_bytes(os.fsencode(self.tags))
@@ -49,6 +53,7 @@ class History:
         )
         _git(yard, top, "update-index", "-z", "--skip-worktree", "--stdin", given=outside)
         _git(yard, top, "update-index", "-q", "--refresh")
+        alternates.write_bytes(os.fsencode(objects or self.objects) + b"\n")
 
 
 def read_history(yard: Yard, folder: Path) -> History | None:

@@ -27,7 +27,7 @@ class Sources:
     def digest(self) -> str:
         return files.digest(self.contents)
 
-    def copy(self, yard: Yard, destination: Path) -> Path:
+    def copy(self, yard: Yard, destination: Path, objects: Path | None = None) -> Path:
         """Copy the files, with git's metadata in reach. Return the project's folder there."""
         project = destination / self.history.prefix if self.history else destination
         project.mkdir(parents=True)
@@ -41,7 +41,7 @@ class Sources:
             if _fingerprint(project / name, project) != expected:
                 raise WheelyardError(f"{name} changed during this run.", "run it again.")
         if self.history:
-            self.history.recreate(yard, destination)
+            self.history.recreate(yard, destination, objects)
         return project
 
 

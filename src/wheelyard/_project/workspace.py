@@ -8,14 +8,18 @@ from pathlib import Path
 from wheelyard._config import placeholders
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Defines
+from wheelyard._container.sites import Sites
 from wheelyard._core import console, environment
+from wheelyard._core.runner import Runner
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
 from wheelyard._project.sources import Sources
 from wheelyard._toolchain import cmake
-from wheelyard._toolchain.compiler import LAST_FLAGS, Compiler
+from wheelyard._toolchain.compiler import LAST_FLAGS, LIBRARIES, Compiler
 from wheelyard._toolchain.cuda import Toolkit
+
+_OBJECTS = Path("/mnt/git-objects")  # Where a container finds the history.
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Materials:
     sources: Sources
     compiler: Compiler
     llvm: Install | None
+    sites: Sites
 
     @property
     def inputs(self) -> Inputs:
@@ -40,23 +45,26 @@ class Materials:
     def origin(self) -> dict[str, object]:
         """Say, for the manifest, what the wheels were built from."""
         history, llvm = self.sources.history, self.llvm
+        facts = ("version", "commit", "key", "origin")
         return {
             "commit": history.commit if history else None,
             "uncommitted": self.sources.dirty,
             "sources": self.sources.digest,
             "toolchain": self.compiler.key,
-            "container": None,
-            "llvm": {"version": llvm.version, "key": llvm.key, "from": llvm.origin}
-            if llvm
-            else None,
+            "llvm": {name: getattr(llvm, name) for name in facts} if llvm else None,
         }
+
+    def mounts(self) -> dict[Path, Path]:
+        """Return what a container may read beyond the store. The checkout is not among it."""
+        mounts = {self.llvm.folder: self.llvm.folder} if self.llvm else {}
+        return mounts | ({self.sources.history.objects: _OBJECTS} if self.sources.history else {})
 
 
 @dataclass(frozen=True)
 class Workspace:
     """A prepared build. ``known`` holds the placeholders' values."""
 
-    scratch: Path
+    runner: Runner
     project: Path
     env: dict[str, str]
     known: Mapping[str, str]
@@ -66,21 +74,19 @@ class Workspace:
 def prepare(
     yard: Yard,
     materials: Materials,
+    runner: Runner,
     scratch: Path,
     *,
     defines: Defines,
+    variables: Mapping[str, str],
     known: Mapping[str, str],
     toolkit: Toolkit | None = None,
     programs: tuple[Path, ...] = (),
 ) -> Iterator[Workspace]:
     """Copy the sources into ``scratch`` and set the tools up. Afterwards, say what compiled."""
     compiler, llvm = materials.compiler, materials.llvm
-    project = materials.sources.copy(yard, scratch / "source")
-    given = {
-        "llvm": llvm.prefix if llvm else None,
-        "cuda": toolkit.locked.prefix if toolkit else None,
-    }
-    prefixes = {name: prefix for name, prefix in given.items() if prefix}
+    project = materials.sources.copy(yard, scratch / "source", _OBJECTS if runner.place else None)
+    prefixes = {name: one.prefix for name, one in (("llvm", llvm), ("cuda", toolkit)) if one}
     known = {
         **known,
         **{name: str(prefix) for name, prefix in prefixes.items()},
@@ -90,14 +96,19 @@ def prepare(
     env = compiler.env(scratch, before=programs, after=[p / "bin" for p in prefixes.values()])
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
-    filled = placeholders.fill(defines, known)
+    filled = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, known)}
     env |= cmake.toolchain_env(scratch / "toolchain.cmake", compiler, filled, prefixes.values())
     if llvm:
         env |= _flags_of(llvm)
+        # As a folder that the compiler searches anyway, it stays out of CMake's RPATHs. So the
+        # binaries do not depend on where the cache is, and build-time programs need the path.
+        env[LIBRARIES] = str(llvm.prefix / "lib")
+        if not compiler.platform.is_foreign:
+            env["LD_LIBRARY_PATH"] = env[LIBRARIES]
     if toolkit:
-        env |= toolkit.env(compiler)
+        env |= toolkit.env()
         toolkit.check_targets(env)
-    yield Workspace(scratch, project, env, known)
+    yield Workspace(runner, project, env | placeholders.fill(variables, known), known)
     _report_compiles(scratch / "ccache.log")
 
 

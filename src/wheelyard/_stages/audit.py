@@ -11,9 +11,14 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
 
 
-def run(yard: Yard, wheels: Sequence[Path], *, as_json: bool = False) -> None:
-    """Print the findings for all the wheels, then fail if any is an error."""
-    findings = [finding for wheel in wheels for finding in rules.audit(yard, wheel)]
+def run(
+    yard: Yard, wheels: Sequence[Path], excused: Sequence[str] = (), *, as_json: bool = False
+) -> None:
+    """Print the findings for all the wheels, then fail if any is an error.
+
+    ``excused`` has patterns of the libraries that the config says users get in another way.
+    """
+    findings = [finding for wheel in wheels for finding in rules.audit(yard, wheel, excused)]
     if as_json:
         print(json.dumps({"findings": list(map(dataclasses.asdict, findings))}, indent=2))
     else:

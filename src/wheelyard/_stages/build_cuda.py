@@ -1,15 +1,19 @@
 """Builds the CUDA sidecar: once for a target, whatever the number of Pythons."""
 
+import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._binary import elf, fatbin
+from wheelyard._config import placeholders
 from wheelyard._config.model import Cuda
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError, nearest
+from wheelyard._core.store import Facts
 from wheelyard._core.yard import Yard
 from wheelyard._project import workspace
-from wheelyard._project.workspace import Materials
+from wheelyard._project.workspace import Materials, Workspace
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.cuda import Toolkit
 
@@ -23,49 +27,74 @@ class Sidecar:
     file: Path
     toolkit: Toolkit
     reused: bool
+    container: str | None
 
 
 def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: str) -> Sidecar:
-    """Build the CMake target ``name`` with nvcc from the locked toolchain."""
-    toolkit = Toolkit(yard, settings, materials.target.platform)
+    """Build the sidecar with nvcc from the locked toolchain, and check its GPU code."""
+    toolkit = Toolkit(yard, settings, materials.compiler)
 
-    def make(folder: Path) -> dict[str, str]:
+    def make(folder: Path) -> Facts:
         with (
             yard.scratch() as scratch,
             workspace.prepare(
                 yard,
                 materials,
+                materials.sites.runner("build_cuda", [scratch], materials.mounts()),
                 scratch,
                 defines={"CMAKE_BUILD_TYPE": "Release", **settings.cmake},
+                variables=settings.env,
                 known={"version": version},
                 toolkit=toolkit,
             ) as space,
         ):
-
-            def step(title: str, *arguments: str | Path) -> None:
-                fix = "correct the sidecar's build, or [tool.wheelyard.cuda]."
-                command = ["cmake", *arguments]
-                yard.runner.run(title, command, env=space.env, timeout=settings.timeout, fix=fix)
-
-            tree = scratch / "build"
-            cmake.ask_for_targets(tree)
-            step("configuring the sidecar", "-S", space.project / settings.source, "-B", tree)
-            built = _library(tree, name)
-            step("building the sidecar", "--build", tree, "--target", name)
+            built = _build(space, settings, name, scratch / "build")
+            fatbin.check(built.name, [elf.require(built)], settings.targets)
             shutil.copy(built, folder / built.name)
-        return {"file": built.name}
+        return {"file": built.name, "container": space.runner.place}
 
+    recipe = [name, settings.source, settings.command, settings.cmake, settings.env]
     inputs = {
         **materials.inputs,
         "code": files.own_code(),
         "cuda": toolkit.inputs,
+        "container": materials.sites.inputs("build_cuda"),
         "version": version,
-        "settings": files.digest([name, settings.source, settings.cmake]),
+        "settings": files.digest(recipe),
     }
     entry = yard.store.get("sidecar", inputs, make)
     file = entry.path / entry.facts["file"]
-    console.detail(f"CUDA {settings.version} sidecar for {', '.join(settings.targets)}: {file}")
-    return Sidecar(file, toolkit, entry.reused)
+    console.detail(f"CUDA {settings.version} sidecar: {file}")
+    return Sidecar(file, toolkit, entry.reused, entry.facts["container"])
+
+
+def _build(space: Workspace, settings: Cuda, name: str, tree: Path) -> Path:
+    source = space.project / settings.source
+    if not source.is_dir():
+        raise UsageError(
+            f"tool.wheelyard.cuda.source: the project has no folder {settings.source}."
+        )
+
+    def step(title: str, *command: str | Path) -> None:
+        fix = "correct the sidecar's build, or [tool.wheelyard.cuda]."
+        space.runner.run(
+            title, command, env=space.env, cwd=source, timeout=settings.timeout, fix=fix
+        )
+
+    if settings.command:
+        # It is split before it is filled, so a path with a space stays one argument.
+        words = {str(index): word for index, word in enumerate(shlex.split(settings.command))}
+        step("building the sidecar", *placeholders.fill(words, space.known).values())
+        if not (source / name).is_file():
+            raise UsageError(
+                f"tool.wheelyard.cuda.command left no file {name} in {settings.source}."
+            )
+        return source / name
+    cmake.ask_for_targets(tree)
+    step("configuring the sidecar", "cmake", "-S", source, "-B", tree)
+    built = _library(tree, name)
+    step("building the sidecar", "cmake", "--build", tree, "--target", name)
+    return built
 
 
 def _library(tree: Path, name: str) -> Path:

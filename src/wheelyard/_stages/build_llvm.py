@@ -1,17 +1,22 @@
 """Provides the pinned LLVM: from the local cache, the shared cache, a prebuilt or the source."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import UPSTREAM_LLVM, Llvm
+from wheelyard._container.sites import Sites
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.store import Entry, key_of
+from wheelyard._core.store import Entry, Facts, key_of
 from wheelyard._core.yard import Yard
-from wheelyard._llvm import build, explain, fetch, install, prebuilt, recipe, shared_cache
+from wheelyard._llvm import build, cross, explain, fetch, install, prebuilt, recipe, shared_cache
 from wheelyard._llvm.install import Install
+from wheelyard._toolchain import inventory
 from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.locked import Locked
 
 _KIND = "llvm"
 
@@ -24,6 +29,7 @@ class Choices:
     require_cached: bool = False
     push: bool = False
     jobs: int | None = None
+    container: bool = False
 
 
 def run(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
@@ -39,10 +45,23 @@ def run(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install
     return found
 
 
+def for_building(yard: Yard, target: Target, llvm: Install) -> Install:
+    """Return the install as a build on this machine uses it, with generators that run here."""
+    if not target.platform.is_foreign or target.settings.llvm is None:
+        return llvm
+    native, key = llvm.prefix / cross.NATIVE_TOOLS, llvm.key
+    role = inventory.generators_role(target.settings.llvm, target.platform)
+    if role and not native.exists():
+        locked = Locked(yard, role)
+        native, key = locked.prefix / "bin", locked.key
+    emulator = Emulator(yard, target.platform, target.settings.glibc)
+    return cross.usable_here(yard, llvm, native, key, emulator)
+
+
 def describe(yard: Yard, target: Target, settings: Llvm) -> str:
     """Explain the source build's key, and build nothing."""
     plan = recipe.make(settings, target.platform, yard.root)
-    compiler = Compiler(yard, target.platform, target.settings.glibc)
+    compiler = Compiler.of(yard, target)
     inputs = plan.inputs(_known_commit(settings) or _tagged_commit(yard, settings), compiler.key)
     text = explain.explain(inputs, yard.store.entries(_KIND))
     if settings.prebuilt:
@@ -54,7 +73,7 @@ def describe(yard: Yard, target: Target, settings: Llvm) -> str:
 
 def _provide(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
     plan = recipe.make(settings, target.platform, yard.root)
-    compiler = Compiler(yard, target.platform, target.settings.glibc)
+    compiler = Compiler.of(yard, target)
     shared = shared_cache.configured(yard, settings.shared_cache)
     if choices.push and shared is None:
         raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
@@ -71,7 +90,8 @@ def _provide(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> In
     def finish(entry: Entry, origin: str, *, reused: bool) -> Install:
         if shared and choices.push:
             shared.save(entry)
-        return install.inspect(entry.path, key=entry.key, origin=origin, reused=reused)
+        found = install.inspect(entry.path, key=entry.key, origin=origin, reused=reused)
+        return dataclasses.replace(found, commit=commit, container=entry.facts.get("container"))
 
     if entry := yard.store.find(_KIND, inputs):
         return finish(entry, "the local cache", reused=True)
@@ -88,8 +108,10 @@ def _provide(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> In
     for line in why.splitlines():
         console.detail(line)
 
-    def make(folder: Path) -> None:
-        build.build(yard, plan, commit, compiler, folder, choices.jobs)
+    def make(folder: Path) -> Facts:
+        build.work_folder(yard, folder.name).mkdir(parents=True, exist_ok=True)
+        sites = Sites(yard, target.settings, everything=choices.container)
+        return build.SourceBuild(yard, plan, compiler, sites, folder, choices.jobs).run(commit)
 
     entry = yard.store.get(_KIND, inputs, make)
     if entry.reused:  # Another run built it while this one waited.
@@ -109,7 +131,8 @@ def _prebuilt(yard: Yard, target: Target, settings: Llvm) -> Install | None:
         )
     if misfits:
         console.warn(f"the prebuilt cannot stand in: {misfits}")
-    return None if misfits else found
+    commit = _known_commit(settings) or settings.prebuilt.commit
+    return None if misfits else found.at_commit(commit)
 
 
 def _known_commit(settings: Llvm) -> str | None:

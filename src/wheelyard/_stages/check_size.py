@@ -1,31 +1,49 @@
-"""Holds each wheel under the size limit."""
+"""Holds each wheel under the size limit, and says where its bytes are."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._core import console
+from wheelyard._core import console, files
 from wheelyard._core.errors import WheelyardError
-from wheelyard._wheel import archive
+from wheelyard._core.yard import Yard
+from wheelyard._wheel import archive, sizes, treemap
 
-_SHOWN = 10
 
-
-def run(wheels: Sequence[Path], limit: int) -> None:
-    """Fail if a wheel is larger than ``limit`` bytes, and then say where its bytes are."""
+def run(yard: Yard, wheels: Sequence[Path], limit: int) -> None:
+    """Fail if a wheel is larger than ``limit`` bytes, and then say what is in it."""
     failures = []
     for wheel in wheels:
-        largest = sorted(archive.members(wheel), key=lambda member: -member.compress_size)[:_SHOWN]
-        size = wheel.stat().st_size
+        with archive.opened(wheel):
+            size = wheel.stat().st_size
         if size <= limit:
             console.detail(f"{wheel.name}: {size:,} bytes, {size / limit:.0%} of the limit")
             continue
-        rows = [(f"{one.compress_size:,}", f"{one.file_size:,}", one.filename) for one in largest]
-        failures.append(
-            f"{wheel.name} is {size:,} bytes, {size - limit:,} over the limit of {limit:,}. Its"
-            f" largest members:\n{console.table([('compressed', 'unpacked', 'member'), *rows])}"
-        )
+        with yard.scratch() as scratch:
+            measured = sizes.measure(wheel, scratch)
+        over = f"{wheel.name} is {size:,} bytes, {size - limit:,} over the limit of {limit:,}."
+        failures.append(f"{over}\n\n{_described(measured)}\n")
     if failures:
-        raise WheelyardError(
-            "\n".join(failures),
-            "leave out what users do not need. If your index allows more, raise max-size.",
-        )
+        fix = "make the wheel smaller. If your index allows more, raise max-size."
+        raise WheelyardError("\n".join(failures), fix)
+
+
+def report(
+    yard: Yard, wheels: Sequence[Path], limit: int, earlier: Path | None, page: Path | None
+) -> None:
+    """Print where the bytes are. For a wheel over the limit, ``run`` does that."""
+    with yard.scratch() as scratch:
+        measured = [sizes.measure(wheel, scratch) for wheel in wheels]
+        before = sizes.measure(earlier, scratch) if earlier else None
+    for one in measured:
+        if one.whole.size <= limit:
+            console.result(f"{one.whole.name}\n\n{_described(one)}\n")
+        if before:
+            console.result(f"{one.changes_since(before)}\n")
+    if page:
+        with files.replacing(page) as partial:
+            partial.write_text(treemap.page(measured), "utf-8")
+
+
+def _described(measured: sizes.Sizes) -> str:
+    tips = "".join(f"\n  - {tip}" for tip in measured.advice())
+    return f"{measured.describe()}\n\nWhat would help most:{tips}"

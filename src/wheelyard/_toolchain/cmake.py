@@ -31,11 +31,18 @@ def toolchain_env(
     """
     ignored = ";".join(["/", "/usr", "/usr/local", "/opt", str(compiler.locked.prefix)])
     found_in = ";".join(map(str, [*prefixes, compiler.sysroot / "usr"]))
+    cross = [
+        "set(CMAKE_SYSTEM_NAME Linux)",
+        f"set(CMAKE_SYSTEM_PROCESSOR {compiler.platform.arch})",
+    ]
     lines = [
         "include_guard(GLOBAL)",
         f"list(APPEND CMAKE_SYSTEM_IGNORE_PREFIX_PATH {_quoted(ignored)})",
         f"list(PREPEND CMAKE_SYSTEM_PREFIX_PATH {_quoted(found_in)})",
         "set(CMAKE_FIND_USE_PACKAGE_REGISTRY OFF)",
+        # An absolute search path would leave its length in the binaries, even once removed.
+        "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
+        *(cross if compiler.platform.is_foreign else ()),
         *(f'set({k} {_quoted(text(v))} CACHE STRING "" FORCE)' for k, v in defines.items()),
     ]
     content = "\n".join(lines) + "\n"

@@ -1,6 +1,6 @@
 """The locked C and C++ compilers, as one folder of programs with their usual names.
 
-``gcc`` and ``g++`` there are scripts that add ccache, lld and the one C++ runtime. So every
+The compilers there are scripts that add ccache, lld and the one C++ runtime. So every
 build backend gets them, and no path has to survive being split out of ``CFLAGS``.
 """
 
@@ -10,40 +10,49 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._binary import policy
-from wheelyard._core import environment
+from wheelyard._config.matrix import Target
+from wheelyard._core import environment, platforms
 from wheelyard._core.errors import UsageError
 from wheelyard._core.platforms import Platform
 from wheelyard._core.runner import Arguments
 from wheelyard._core.store import key_of
 from wheelyard._core.yard import Yard
 from wheelyard._toolchain import runtime
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
 _RECIPE = 1  # Part of LLVM's key. Raise it when the scripts or the runtime change.
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
-_COMPILERS = {"gcc": "gcc", "cc": "gcc", "g++": "g++", "c++": "g++"}
-LAST_FLAGS = "WHEELYARD_LAST_FLAGS"
+_COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
+# What a build adds to every command: a folder of libraries, and flags that must come last.
+LIBRARIES, LAST_FLAGS = "WHEELYARD_LIBRARIES", "WHEELYARD_LAST_FLAGS"
+_SCRIPT = f"""#!/bin/sh
+exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
+"""
 
 
-def role(platform: Platform, glibc: str) -> Role:
-    return Role(f"gcc-{platform.arch}", glibc, platform.conda)
+def role(platform: Platform, glibc: str, family: str = "gcc") -> Role:
+    return Role(f"{family}-{platform.arch}", glibc, platforms.host().conda)
 
 
 class Compiler:
     """The compilers for one platform and glibc. Nothing is installed until it is used."""
 
-    def __init__(self, yard: Yard, platform: Platform, glibc: str) -> None:
+    def __init__(self, yard: Yard, platform: Platform, glibc: str, family: str = "gcc") -> None:
         found = policy.for_glibc(glibc, platform.arch)
         if found is None:
             raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
         self.policy = found
-        self.platform = platform
-        self.locked = Locked(yard, role(platform, glibc), _forget_rpath)
+        self.platform, self.glibc, self.family = platform, glibc, family
+        self.locked = Locked(yard, role(platform, glibc, family), _forget_rpath)
         self._yard = yard
         self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
         self.key = key_of(self._inputs)
+
+    @classmethod
+    def of(cls, yard: Yard, target: Target) -> "Compiler":
+        return cls(yard, target.platform, target.settings.glibc, target.settings.compiler)
 
     @functools.cached_property
     def bin(self) -> Path:
@@ -61,14 +70,19 @@ class Compiler:
         """The folder of the compiler's own libstdc++ and libgcc."""
         return next(self.locked.prefix.glob(f"lib/gcc/{self.platform.triple}/*/libgcc.a")).parent
 
+    @property
+    def libraries(self) -> list[Path]:
+        """The folders of the libraries that come with the compiler, such as libgomp."""
+        return [self.runtime_libraries, self.locked.prefix / "lib"]
+
     def env(
         self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
     ) -> dict[str, str]:
         """Return a scrubbed environment in which builds find these compilers and no others."""
         return {
             **environment.scrubbed(scratch, [*before, self.bin, *after]),
-            "CC": "gcc",
-            "CXX": "g++",
+            "CC": _COMPILERS[self.family][0],
+            "CXX": _COMPILERS[self.family][1],
             "CMAKE_GENERATOR": "Ninja",
             "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
             "CCACHE_DIR": str(self._yard.cache / "ccache"),
@@ -95,13 +109,19 @@ class Compiler:
         flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
         # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.
         flags += ["-Wl,--allow-shlib-undefined", "-Wl,--build-id=sha1"]
-        for name, driver in _COMPILERS.items():
-            command = [str(real / "ccache"), str(real / f"{self.platform.triple}-{driver}"), *flags]
-            script = programs / name
-            script.write_text(
-                f'#!/bin/sh\nexec {shlex.join(command)} "$@" ${LAST_FLAGS}\n', "utf-8"
-            )
-            script.chmod(0o755)
+        triple = self.platform.triple
+        drivers = {name: [str(real / f"{triple}-{name}")] for name in _COMPILERS["gcc"]}
+        if self.family == "clang":
+            # conda's default config would add an RPATH to its own prefix.
+            own = ["--no-default-config", "-Qunused-arguments", f"--target={triple}"]
+            own += [f"--sysroot={self.sysroot}", f"--gcc-install-dir={self.runtime_libraries}"]
+            drivers |= {name: [str(real / name), *own] for name in _COMPILERS["clang"]}
+        for name, driver in drivers.items():
+            command = shlex.join([str(real / "ccache"), *driver, *flags])
+            (programs / name).write_text(_SCRIPT % command, "utf-8")
+            (programs / name).chmod(0o755)
+        for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
+            (programs / usual).symlink_to(name)
         with self._yard.scratch() as scratch:
             env = {**environment.scrubbed(scratch, [programs]), "CCACHE_DISABLE": "1"}
 

@@ -1,61 +1,113 @@
 """The locked CUDA toolkit."""
 
+import functools
 import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from wheelyard._config.model import Cuda
+from wheelyard._binary import elf
+from wheelyard._config.model import Cuda, Defines
+from wheelyard._core import files, platforms
 from wheelyard._core.errors import UsageError
 from wheelyard._core.platforms import Platform
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
+from wheelyard._toolchain import stubs
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
 
-def role(settings: Cuda, platform: Platform) -> Role:
-    return Role("cuda", settings.version, platform.conda)
+def roles(settings: Cuda, platform: Platform) -> list[Role]:
+    """Return nvcc's role and, for a cross build, that of the target's runtime libraries."""
+    own = Role("cuda", settings.version, platforms.host().conda)
+    return [own, Role("cudart", settings.version, platform.conda)] if platform.is_foreign else [own]
 
 
 class Toolkit:
     """nvcc, set to the declared GPU targets. Nothing is installed until it is used."""
 
-    def __init__(self, yard: Yard, settings: Cuda, platform: Platform) -> None:
-        self.locked = Locked(yard, role(settings, platform))
-        self.inputs: Inputs = {"lock": self.locked.key, "targets": list(settings.targets)}
-        self._yard = yard
-        self._settings = settings
+    def __init__(self, yard: Yard, settings: Cuda, compiler: Compiler) -> None:
+        self.settings = settings
+        self._yard, self._compiler, self._platform = yard, compiler, compiler.platform
+        self._locked = [Locked(yard, role) for role in roles(settings, self._platform)]
+        self._locks = [one.key for one in self._locked]
+        self.inputs: Inputs = {
+            "locks": self._locks,
+            "targets": list(settings.targets),
+            "runtime": settings.runtime,
+        }
+
+    @functools.cached_property
+    def prefix(self) -> Path:
+        if not self._platform.is_foreign:
+            return self._locked[0].prefix
+        return self._yard.store.get("cuda-cross", {"locks": self._locks}, self._assemble).path
 
     @property
-    def libraries(self) -> Path:
-        return self.locked.prefix / "lib"
+    def libraries(self) -> list[Path]:
+        folder = self.prefix / "targets" / self._platform.cuda / "lib"
+        return [folder, folder / "stubs"]
 
-    def env(self, compiler: Compiler) -> dict[str, str]:
-        """Return the variables through which CMake and setuptools find the toolkit."""
-        prefix = self.locked.prefix
+    @property
+    def defines(self) -> Defines:
         return {
-            "CUDACXX": str(prefix / "bin/nvcc"),
-            "CUDAHOSTCXX": str(compiler.bin / "g++"),
-            "CUDAARCHS": ";".join(map(_for_cmake, self._settings.targets)) or "OFF",
-            "CUDA_HOME": str(prefix),
-            "CUDAToolkit_ROOT": str(prefix),
+            "CMAKE_CUDA_RUNTIME_LIBRARY": "Static"
+            if self.settings.runtime == "static"
+            else "Shared"
+        }
+
+    def env(self) -> dict[str, str]:
+        """Return the variables through which CMake and setuptools find the toolkit."""
+        targets = ";".join(map(_for_cmake, self.settings.targets))
+        cross = {"NVCC_PREPEND_FLAGS": f"--target-directory {self._platform.cuda}"}
+        return {
+            "CUDACXX": str(self.prefix / "bin/nvcc"),
+            "CUDAHOSTCXX": str(self._compiler.bin / "g++"),
+            "CUDA_HOME": str(self.prefix),
+            "CUDAToolkit_ROOT": str(self.prefix),
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
+            **({"CUDAARCHS": targets} if targets else {}),
+            **(cross if self._platform.is_foreign else {}),
         }
 
     def check_targets(self, env: Mapping[str, str]) -> None:
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
-        usage = self._yard.runner.ask([self.locked.prefix / "bin/nvcc", "--help"], env=env)
+        usage = self._yard.runner.ask([self.prefix / "bin/nvcc", "--help"], env=env)
         known = set(re.findall(r"'((?:sm|compute)_\d+[af]?)'", usage))
-        if unknown := [name for name in self._settings.targets if name not in known]:
-            offered = sorted(
-                (name for name in known if name.startswith("sm_")), key=lambda n: (len(n), n)
-            )
+        if unknown := [name for name in self.settings.targets if name not in known]:
+            offered = [name for name in known if name.startswith("sm_")]
+            offered.sort(key=lambda name: (int(name[3:].rstrip("af")), name))
             raise UsageError(
-                f"tool.wheelyard.cuda.targets: CUDA {self._settings.version} cannot compile for"
+                f"tool.wheelyard.cuda.targets: CUDA {self.settings.version} cannot compile for"
                 f" {', '.join(unknown)}.",
                 f"change cuda.version, or choose from {', '.join(offered)}.",
             )
+
+    def _assemble(self, folder: Path) -> None:
+        """Put this machine's nvcc and headers together with the target's libraries."""
+        tools, wheels = (one.prefix for one in self._locked)
+        files.link_tree(tools, folder)
+        native = folder / "targets" / platforms.host().cuda
+        driver = elf.require(tools / native.relative_to(folder) / "lib/stubs/libcuda.so")
+        target = native.rename(native.with_name(self._platform.cuda))
+        files.remove_tree(target / "lib")
+        for link in folder.glob("lib/**/*"):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
+        (target / "lib/stubs").mkdir(parents=True)
+        for library in wheels.glob("nvidia/*/lib/*"):
+            shutil.copyfile(library, target / "lib" / library.name)
+            if found := re.fullmatch(r"(lib\w+\.so)\.\d+", library.name):
+                (target / "lib" / found[1]).symlink_to(library.name)
+        with self._yard.scratch() as scratch:
+            arguments = stubs.write(
+                scratch, driver.soname, (s for s in driver.symbols if s.defined)
+            )
+            command = ["gcc", *arguments, "-o", str(target / "lib/stubs/libcuda.so")]
+            env = self._compiler.env(scratch)
+            self._yard.runner.run("making the driver's stub", command, env=env, cwd=scratch)
 
 
 def _for_cmake(target: str) -> str:

@@ -3,12 +3,13 @@
 import asyncio
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import rattler
 
-from wheelyard._toolchain.roles import CHANNEL_ALIAS
+from wheelyard._toolchain.roles import CHANNEL_ALIAS, LICENCES
 
 
 def channel_alias() -> str:
@@ -39,6 +40,9 @@ async def _install(job: Path) -> None:
         show_progress=False,
         client=rattler.Client.default_client(),
     )
+    # Wheels that bundle a package's code need its licence, which conda does not install.
+    for licences in Path(order["downloads"]).glob("**/info/licenses"):
+        shutil.copytree(licences, Path(order["prefix"], LICENCES, licences.parents[1].name))
 
 
 if __name__ == "__main__":

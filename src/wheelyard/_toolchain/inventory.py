@@ -4,28 +4,51 @@ from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Llvm
+from wheelyard._core import platforms
 from wheelyard._core.platforms import Platform
-from wheelyard._toolchain import compiler, cuda, python, roles
+from wheelyard._toolchain import compiler, cuda, emulator, python, roles
 from wheelyard._toolchain.roles import Role
+
+# LLVM's CMake files run Python. Nothing that is installed depends on which one.
+CONFIGURE_PYTHON = "3.10"
 
 
 def roles_of(target: Target) -> list[Role]:
-    """Return the roles that a release of this target installs."""
-    settings, platform = target.settings, target.platform
-    found = [compiler.role(platform, settings.glibc)]
-    if settings.llvm and (prebuilt := llvm_role(settings.llvm, platform)):
-        found.append(prebuilt)
+    """Return the roles that a release of this target, made on this machine, may install."""
+    settings, platform, host = target.settings, target.platform, platforms.host()
+    found = [compiler.role(platform, settings.glibc, settings.compiler)]
+    if settings.llvm:
+        found += filter(
+            None, [llvm_role(settings.llvm, platform), generators_role(settings.llvm, platform)]
+        )
+        if not settings.llvm.prebuilt:
+            found += [compiler.role(host, settings.glibc, settings.compiler)]
+            found += [python.role(CONFIGURE_PYTHON, host)]
     if settings.cuda:
-        found.append(cuda.role(settings.cuda, platform))
-    return found + [python.role(version, platform) for version in target.pythons()]
+        found += cuda.roles(settings.cuda, platform)
+    if platform.is_foreign:
+        found += emulator.roles(platform, settings.glibc)
+    found += [python.role(version, one) for version in target.pythons() for one in (host, platform)]
+    return list(dict.fromkeys(found))
 
 
 def llvm_role(settings: Llvm, platform: Platform) -> Role | None:
-    """Return the role of a conda prebuilt, if the config declares one."""
-    if not (settings.prebuilt and settings.prebuilt.conda):
-        return None
-    family = "mlir" if "mlir" in settings.projects else "llvm"
-    return Role(family, settings.prebuilt.conda, platform.conda)
+    """Return the role of a conda or Debian prebuilt, if the config declares one."""
+    if settings.prebuilt and settings.prebuilt.debian:
+        return Role("debian-mlir", settings.prebuilt.debian, platform.conda)
+    if settings.prebuilt and settings.prebuilt.conda:
+        return _conda(settings, settings.prebuilt.conda, platform)
+    return None
+
+
+def generators_role(settings: Llvm, platform: Platform) -> Role | None:
+    """Return the role with this machine's TableGen, for a cross build against such a prebuilt."""
+    foreign = llvm_role(settings, platform) if platform.is_foreign else None
+    return _conda(settings, foreign.version, platforms.host()) if foreign else None
+
+
+def _conda(settings: Llvm, release: str, platform: Platform) -> Role:
+    return Role("mlir" if "mlir" in settings.projects else "llvm", release, platform.conda)
 
 
 def check(root: Path, target: Target) -> None:

@@ -1,28 +1,21 @@
 """Locked Pythons, and virtual environments that uv fills."""
 
-import os
+import contextlib
 import re
+import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import uv
-
-from wheelyard._core import environment
+from wheelyard._core import platforms
 from wheelyard._core.errors import CommandError
 from wheelyard._core.platforms import Platform
 from wheelyard._core.yard import Yard
-from wheelyard._toolchain.conda import Locked
+from wheelyard._toolchain import uv_tool
+from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-_PIP_TO_UV = {
-    "PIP_INDEX_URL": "UV_INDEX_URL",
-    "PIP_EXTRA_INDEX_URL": "UV_EXTRA_INDEX_URL",
-    "PIP_CERT": "SSL_CERT_FILE",
-}
-_UV_SETTINGS = ("UV_*INDEX*", "UV_FIND_LINKS", "UV_*_TLS", "UV_*_CERTS", "UV_HTTP_*", "UV_OFFLINE")
-_NEUTRAL = Path("/")  # Where uv runs, so that no project's [tool.uv] steers it.
 _INSTALL_FIX = "check these requirements and the network. UV_INDEX_URL names a mirror."
 
 
@@ -30,9 +23,30 @@ def role(version: str, platform: Platform) -> Role:
     return Role("python", version, platform.conda)
 
 
-def locked(yard: Yard, version: str, platform: Platform) -> Locked:
-    """Return one locked Python."""
-    return Locked(yard, role(version, platform), _forget_prefix_flags)
+class Python:
+    """One version of Python for one platform, and the same version for this machine."""
+
+    def __init__(self, yard: Yard, version: str, platform: Platform) -> None:
+        self.version, self.platform = version, platform
+        self.target, self.host = (
+            Locked(yard, role(version, one), _forget_prefix_flags)
+            for one in (platform, platforms.host())
+        )
+        self.key = f"{self.target.key}-{self.host.key}" if platform.is_foreign else self.host.key
+
+    def cross_env(self, scratch: Path) -> dict[str, str]:
+        """Return the variables that make this machine's Python describe the target's."""
+        if not self.platform.is_foreign:
+            return {}
+        data = next(self.target.prefix.glob("lib/python3*/_sysconfigdata_*_linux_*.py"))
+        folder = scratch / "cross-python"
+        folder.mkdir()
+        shutil.copy(data, folder)
+        return {
+            "PYTHONPATH": str(folder),
+            "_PYTHON_SYSCONFIGDATA_NAME": data.stem,
+            "_PYTHON_HOST_PLATFORM": self.platform.name,
+        }
 
 
 def _forget_prefix_flags(prefix: Path) -> None:
@@ -54,71 +68,64 @@ def _forget_prefix_flags(prefix: Path) -> None:
 
 @dataclass(frozen=True)
 class Venv:
-    """A virtual environment with nothing in it but what is installed: no pip, no setuptools."""
+    """A virtual environment with nothing in it but what is installed: no pip, no setuptools.
+
+    Its interpreter is this machine's, except inside ``on_target``.
+    """
 
     yard: Yard
+    python: Python
     path: Path
 
     @classmethod
-    def create(cls, yard: Yard, python: Locked, path: Path) -> "Venv":
-        arguments = [
-            "venv",
-            "--no-project",
-            "--python",
-            str(python.prefix / "bin/python"),
-            str(path),
-        ]
-        yard.runner.ask([uv.find_uv_bin(), *arguments], env=uv_env(yard), cwd=_NEUTRAL)
-        return cls(yard, path)
+    def create(cls, yard: Yard, python: Python, path: Path) -> "Venv":
+        interpreter = str(python.host.prefix / "bin/python")
+        uv_tool.ask(yard, ["venv", "--no-project", "--python", interpreter, str(path)])
+        return cls(yard, python, path)
 
     @property
     def bin(self) -> Path:
         return self.path / "bin"
 
     @property
-    def python(self) -> Path:
+    def interpreter(self) -> Path:
         return self.bin / "python"
 
     def install(self, title: str, requirements: Iterable[str], *options: str) -> None:
         """Install from the user's usual index."""
         if listed := list(requirements):
-            arguments = ["pip", "install", "--python", str(self.python), *options, "--", *listed]
-            run_uv(self.yard, title, arguments, fix=_INSTALL_FIX)
+            command = ["pip", "install", "--python", str(self.interpreter), *options, "--", *listed]
+            uv_tool.run(self.yard, title, command, fix=_INSTALL_FIX)
 
+    @contextlib.contextmanager
+    def on_target(self) -> Iterator[None]:
+        """Swap in the target's interpreter, which uv could not run to install anything."""
+        self._point_at(self.python.host, self.python.target)
+        try:
+            yield
+        finally:
+            self._point_at(self.python.target, self.python.host)
 
-def run_uv(yard: Yard, title: str, arguments: Sequence[str], *, fix: str) -> None:
-    """Run uv as a step."""
-    command = [uv.find_uv_bin(), *arguments]
-    yard.runner.run(title, command, env=uv_env(yard), cwd=_NEUTRAL, fix=fix)
+    def _point_at(self, old: Locked, new: Locked) -> None:
+        self.interpreter.unlink()
+        self.interpreter.symlink_to(new.prefix / "bin/python")
+        config = self.path / "pyvenv.cfg"
+        config.write_text(
+            config.read_text("utf-8").replace(str(old.prefix), str(new.prefix)), "utf-8"
+        )
 
 
 def resolve(yard: Yard, requirements: Sequence[str], python: str) -> list[str]:
     """Pin requirements, and all that they need, for one Python. Offline, uv's cache answers."""
     if not requirements:
         return []
-    command = [uv.find_uv_bin(), "pip", "compile", "-", "--no-header", "--no-annotate", "--quiet"]
+    command = ["pip", "compile", "-", "--no-header", "--no-annotate", "--quiet"]
     command += ["--python-version", python.rstrip("t"), "--python", sys.executable]
-    given = "\n".join(requirements).encode()
+    given = "\n".join(requirements)
     try:
-        pins = yard.runner.ask(command, env=uv_env(yard), cwd=_NEUTRAL, given=given)
+        return uv_tool.ask(yard, command, given).splitlines()
     except CommandError as error:
-        try:
-            offline = [*command, "--offline"]
-            pins = yard.runner.ask(offline, env=uv_env(yard), cwd=_NEUTRAL, given=given)
-        except CommandError:
-            cause = f"Cannot resolve {', '.join(requirements)} for Python {python}:\n{error.output}"
-            raise CommandError(cause, _INSTALL_FIX, error.output) from None
-    return pins.splitlines()
-
-
-def uv_env(yard: Yard) -> dict[str, str]:
-    """Return the environment for uv: the index that the user chose for uv, or else for pip."""
-    from_pip = {ours: os.environ[pips] for pips, ours in _PIP_TO_UV.items() if os.environ.get(pips)}
-    return {
-        **from_pip,
-        **environment.networked(*_UV_SETTINGS, "UV_CONFIG_FILE", "UV_KEYRING_PROVIDER"),
-        "UV_CACHE_DIR": str(yard.cache / "uv"),
-        "UV_PYTHON_DOWNLOADS": "never",
-        "UV_LINK_MODE": "copy",  # A build that edits a package must not edit uv's cache.
-        "NO_COLOR": "1",
-    }
+        with contextlib.suppress(CommandError):
+            return uv_tool.ask(yard, [*command, "--offline"], given).splitlines()
+        cause = f"Cannot resolve {', '.join(requirements)} for Python {python}:\n{error.output}"
+        raise CommandError(cause, _INSTALL_FIX, error.output) from None

@@ -19,6 +19,9 @@ from wheelyard._core.errors import UsageError
 FORMAT = "1"
 CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"
 SHIPPED = Path(wheelyard.env.__file__).parent
+LICENCES = "conda-meta/licenses"  # In an installed role, one folder for each package.
+LOCKS = "*.*.*lock.yml"
+_SOURCES = {"debian-mlir": "debian", "cudart": "pip"}
 RENEW = "run `invoke lock`, and commit env/."
 
 
@@ -34,11 +37,17 @@ class Role:
     def name(self) -> str:
         return f"{self.family}-{self.version}" if self.version else self.family
 
+    @property
+    def source(self) -> str:
+        """Whose packages these are."""
+        return _SOURCES.get(self.family, "conda")
+
     def spec_in(self, folder: Path) -> Path:
         return folder / f"{self.name}.yml"
 
     def lock_in(self, folder: Path) -> Path:
-        return folder / f"{self.name}.{self.platform}.conda-lock.yml"
+        ending = "conda-lock.yml" if self.source == "conda" else "lock.yml"
+        return folder / f"{self.name}.{self.platform}.{ending}"
 
     def spec(self, root: Path) -> Path | None:
         """Return the spec that applies in the project at ``root``."""
@@ -59,7 +68,7 @@ class Package:
 
 def role_of(lock: Path) -> Role:
     """Return the role that a lock's file name stands for."""
-    name, _, platform = lock.name.removesuffix(".conda-lock.yml").rpartition(".")
+    name, platform, _, _ = lock.name.rsplit(".", 3)
     family, _, version = name.rpartition("-") if "-" in name else (name, "", "")
     return Role(family, version, platform)
 
@@ -85,7 +94,7 @@ def spec_digest(spec: Path) -> str:
     document = read_yaml(spec)
     wanted = document.get("dependencies")
     if not isinstance(wanted, list) or not all(isinstance(one, str) for one in wanted):
-        raise UsageError(f"{spec} needs `dependencies`: a list of conda packages.")
+        raise UsageError(f"{spec} needs `dependencies`: a list of packages.")
     return files.digest([str(document.get("channels")), sorted(wanted)])
 
 
@@ -95,7 +104,8 @@ def packages(role: Role, root: Path) -> list[Package]:
     locks = [role.lock_in(root / "env"), role.lock_in(SHIPPED)]
     lock = next((path for path in locks if path.is_file()), None)
     if spec is None or lock is None:
-        raise UsageError(f"env/ has no lock for {role.name} on {role.platform}.", RENEW)
+        fix = "run `invoke lock` (with --arch, for a cross build), and commit env/."
+        raise UsageError(f"env/ has no lock for {role.name} on {role.platform}.", fix)
     document = read_yaml(lock)
     try:
         notes = document["metadata"].get("custom_metadata") or {}
@@ -105,7 +115,7 @@ def packages(role: Role, root: Path) -> list[Package]:
     except (KeyError, TypeError, AttributeError):
         whole = False
     if not whole:
-        raise UsageError(f"{lock} is not a whole conda-lock file with SHA-256 hashes.", RENEW)
+        raise UsageError(f"{lock} is not a whole lock with SHA-256 hashes.", RENEW)
     if version != FORMAT:
         raise UsageError(f"{lock} has format {version}, not {FORMAT}.", "upgrade wheelyard.")
     if solved_for != spec_digest(spec):

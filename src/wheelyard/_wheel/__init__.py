@@ -1,1 +1,1 @@
-"""Unpacking, repairing and packing wheels, and the wheelhouse that holds them."""
+"""Unpacking, packing and trying wheels, and the wheelhouse that holds them."""

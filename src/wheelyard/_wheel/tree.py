@@ -1,9 +1,13 @@
 """An unpacked wheel: its name, its tags and its binaries."""
 
+import email
+import email.message
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion
@@ -11,6 +15,9 @@ from packaging.version import InvalidVersion
 from wheelyard._binary import elf
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
+
+SBOM = "sboms/wheelyard.cdx.json"
+SIZE_PROPERTY = "wheelyard:bytes:"
 
 
 @dataclass
@@ -76,15 +83,35 @@ class Tree:
         headers = {"Tag": sorted(map(str, self.tags)), "Root-Is-Purelib": ["false"]}
         self._set_headers("WHEEL", **headers)
 
-    def pack(self, folder: Path) -> Path:
-        """Write the wheel into ``folder``."""
+    def requirements(self) -> list[Requirement]:
+        """Return the wheel's dependencies, those of its extras too."""
+        try:
+            return list(map(Requirement, self._metadata().get_all("Requires-Dist", [])))
+        except InvalidRequirement as error:
+            raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
+
+    def declare_licences(self, names: Sequence[str]) -> None:
+        """List more files of ``licenses/`` in the metadata, if its version has that field."""
+        metadata = self._metadata()
+        if metadata.get("Metadata-Version", "") >= "2.4":
+            listed = dict.fromkeys([*metadata.get_all("License-File", []), *names])
+            self._set_headers("METADATA", **{"License-File": list(listed)})
+
+    @property
+    def file_name(self) -> str:
         parts = ("interpreter", "abi", "platform")
         tags = [".".join(sorted({getattr(tag, part) for tag in self.tags})) for part in parts]
-        wheel = (
-            folder / f"{'-'.join(filter(None, [self.name, self.version, self.build, *tags]))}.whl"
+        return f"{'-'.join(filter(None, [self.name, self.version, self.build, *tags]))}.whl"
+
+    def pack(self, folder: Path, budget: int) -> Path:
+        """Write the wheel into ``folder``, in ``budget`` bytes if packing can do that."""
+        archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget)
+        return folder / self.file_name
+
+    def _metadata(self) -> email.message.Message:
+        return email.message_from_string(
+            (self.dist_info / "METADATA").read_text("utf-8", "replace")
         )
-        archive.pack(self.folder, self.dist_info.name, wheel)
-        return wheel
 
     def _set_headers(self, file: str, **headers: list[str]) -> None:
         """Replace headers where they stand, and leave every other byte alone."""

@@ -14,6 +14,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._toolchain import python
+from wheelyard._toolchain.emulator import Emulator
 
 _IMPORT = "import importlib, sys; [importlib.import_module(name) for name in sys.argv[1:]]"
 
@@ -25,7 +26,11 @@ class Trial:
         settings = target.settings_for(version)
         self._yard, self._version = yard, version
         self._module, self._smoke = settings.import_, settings.smoke
-        self._python = python.locked(yard, version, target.platform)
+        self._python = python.Python(yard, version, target.platform)
+        foreign = target.platform.is_foreign
+        self._emulator = Emulator(yard, target.platform, settings.glibc) if foreign else None
+        self._tag = f"{target.platform.arch}-manylinux_{settings.glibc.replace('.', '_')}"
+        self._providers = list(settings.repair.provided_by)
         self._project = target.config.project
         self._files = needed_files(self._project, self._smoke.files)
 
@@ -33,6 +38,8 @@ class Trial:
     def inputs(self) -> Inputs:
         return {
             "python": self._python.key,
+            "emulator": self._emulator.key if self._emulator else None,
+            "providers": self._providers,
             "import": self._module,
             "settings": dataclasses.asdict(self._smoke),
             "files": {str(name): files.sha256(self._project / name) for name in self._files},
@@ -47,8 +54,12 @@ class Trial:
         with tempfile.TemporaryDirectory(prefix="wheelyard-smoke-", dir=outside) as name:
             folder = Path(name)
             venv = python.Venv.create(self._yard, self._python, folder / "venv")
-            venv.install("installing the wheel's dependencies", dependencies)
-            venv.install("installing the wheel", [wheel.as_uri()], "--no-deps", "--no-cache")
+            foreign = ["--python-platform", self._tag] if self._emulator else []
+            wanted = [*dependencies, *self._providers]
+            venv.install("installing the wheel's dependencies", wanted, *foreign)
+            venv.install(
+                "installing the wheel", [wheel.as_uri()], "--no-deps", "--no-cache", *foreign
+            )
             work = folder / "work"
             work.mkdir()
             env = environment.scrubbed(folder, [venv.bin]) | {"PYTHONFAULTHANDLER": "1"}
@@ -56,16 +67,20 @@ class Trial:
             def step(title: str, command: list[str], fix: str) -> None:
                 title = f"{title} on Python {self._version}"
                 limit = self._smoke.timeout
-                self._yard.runner.run(title, command, env=env, cwd=work, timeout=limit, fix=fix)
+                with venv.on_target():
+                    if self._emulator:
+                        title += " under QEMU"
+                        command = self._emulator.command(command, env, work)
+                    self._yard.runner.run(title, command, env=env, cwd=work, timeout=limit, fix=fix)
                 console.detail(f"passed: {title}")
 
-            env |= self._smoke.env
+            env |= {**(self._emulator.env() if self._emulator else {}), **self._smoke.env}
             step(
                 f"import {', '.join(modules)}",
-                [str(venv.python), "-c", _IMPORT, *modules],
+                [str(venv.interpreter), "-c", _IMPORT, *modules],
                 "put what the import needs into the wheel, or declare it as a dependency.",
             )
-            venv.install("installing the smoke test's requirements", self._smoke.requires)
+            venv.install("installing the smoke test's requirements", self._smoke.requires, *foreign)
             for file in self._files:
                 (work / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self._project / file, work / file)

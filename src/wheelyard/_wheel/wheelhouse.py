@@ -43,6 +43,11 @@ class Batch:
         return f"{self.platform}-{self.variant}" if self.variant else self.platform
 
 
+def debug_archive(wheel: Path) -> Path:
+    """Return where a wheel's debug data goes: beside it, but out of reach of ``folder/*``."""
+    return wheel.parent / ".debug" / f"{wheel.stem}.tar.zst"
+
+
 class Wheelhouse:
     """One project's output folder. Files that wheelyard did not put there are left alone."""
 
@@ -72,7 +77,7 @@ class Wheelhouse:
         return batch
 
     def finish(self, batch: Batch, made: Sequence[tuple[Wheel, Path]]) -> None:
-        """Replace the batch's wheels. An unchanged one keeps the gates that it has passed."""
+        """Take each wheel from its folder. An unchanged one keeps the gates that it has passed."""
         taken = {
             w.file: other
             for other in self.batches()
@@ -89,13 +94,20 @@ class Wheelhouse:
             wheel.gates = next((old.gates for old in earlier if old.sha256 == wheel.sha256), {})
         batch.wheels = [*earlier, *new]  # If this run is killed, the next one knows them all.
         self.save(batch)
-        for wheel, source in made:
+        for wheel, folder in made:
+            built, placed = folder / wheel.file, self.path(wheel)
             if not self._intact(wheel):
-                with files.replacing(self.path(wheel)) as partial:
-                    shutil.copyfile(source, partial)
+                debug_archive(placed).unlink(missing_ok=True)
+                for source, copy in (
+                    (debug_archive(built), debug_archive(placed)),
+                    (built, placed),
+                ):
+                    if source.exists():
+                        with files.replacing(copy) as partial:
+                            shutil.copyfile(source, partial)
         for old in earlier:
             if all(old.file != wheel.file for wheel in new):
-                self.path(old).unlink(missing_ok=True)
+                self._remove(old)
         batch.wheels, batch.finished = new, True
         self.save(batch)
 
@@ -105,7 +117,7 @@ class Wheelhouse:
     def discard(self, batch: Batch) -> None:
         """Remove a batch and its wheels."""
         for wheel in batch.wheels:
-            self.path(wheel).unlink(missing_ok=True)
+            self._remove(wheel)
         self._record(batch).unlink()
         self.manifest.unlink(missing_ok=True)
 
@@ -131,6 +143,10 @@ class Wheelhouse:
             if path.name not in known:
                 console.warn(f"leaving out wheelhouse/{path.name}, which `wheels` did not make")
         return batches
+
+    def _remove(self, wheel: Wheel) -> None:
+        self.path(wheel).unlink(missing_ok=True)
+        debug_archive(self.path(wheel)).unlink(missing_ok=True)
 
     def _intact(self, wheel: Wheel) -> bool:
         return self.path(wheel).is_file() and files.sha256(self.path(wheel)) == wheel.sha256

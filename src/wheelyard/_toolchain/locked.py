@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from wheelyard._core import console, environment
+from wheelyard._core import console, environment, platforms
 from wheelyard._core.store import Entry, Inputs, key_of
 from wheelyard._core.yard import Yard
-from wheelyard._toolchain import roles
+from wheelyard._toolchain import debian, pip_roles, roles
 from wheelyard._toolchain.roles import Role
 
 _RECIPE = 1
@@ -33,11 +33,11 @@ class Locked:
 
     def entry(self) -> Entry:
         """Install the role if the store lacks it."""
-        return self._yard.store.get("conda", self.inputs, self._install, rooted=True)
+        return self._yard.store.get("toolchain", self.inputs, self._install, rooted=True)
 
     @property
     def is_installed(self) -> bool:
-        return self._yard.store.find("conda", self.inputs) is not None
+        return self._yard.store.find("toolchain", self.inputs) is not None
 
     @property
     def prefix(self) -> Path:
@@ -45,6 +45,17 @@ class Locked:
 
     def _install(self, prefix: Path) -> None:
         console.detail(f"installing {self.role.name} ({len(self._packages)} locked packages)")
+        if self.role.source == "debian":
+            debian.install(self._yard, self._packages, prefix)
+        elif self.role.source == "pip":
+            arch = platforms.for_conda(self.role.platform).arch
+            pip_roles.install(self._yard, self._packages, arch, prefix, fix="check the network.")
+        else:
+            self._install_conda(prefix)
+        if self._adjust:
+            self._adjust(prefix)
+
+    def _install_conda(self, prefix: Path) -> None:
         with self._yard.scratch() as scratch:
             job = scratch / "job.json"
             order = {
@@ -61,5 +72,3 @@ class Locked:
                 fix="check the network, or set CONDA_CHANNEL_ALIAS to your mirror. If a file is"
                 " gone or its hash differs, find out why, then run `invoke lock --update`.",
             )
-        if self._adjust:
-            self._adjust(prefix)

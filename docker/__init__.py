@@ -1,0 +1,1 @@
+"""The builder image. This file lets it ship as ``wheelyard.docker``."""

@@ -1,0 +1,975 @@
+# Made from clang-aarch64-2.28.yml by `invoke lock`. Do not edit.
+version: 1
+metadata:
+  content_hash:
+    linux-64: 9f12d8171a5e0ccf72a71f7c2c7cf30671595e16726a95e80356da17a320fb65
+  channels:
+  - url: conda-forge
+    used_env_vars: []
+  platforms:
+  - linux-64
+  sources:
+  - clang-aarch64-2.28.yml
+  custom_metadata:
+    wheelyard-format: '1'
+    wheelyard-spec: 51b103bff2f6b9394a2f4c729045ae52c3c10fee527b261c3bf6876542bcd539
+package:
+- name: _openmp_mutex
+  version: '4.5'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgomp: '>=7.5.0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/_openmp_mutex-4.5-20_gnu.conda
+  hash:
+    md5: a9f577daf3de00bca7c3c76c0ecbd1de
+    sha256: 1dd3fffd892081df9726d7eb7e0dea6198962ba775bd88842135a4ddb4deb3c9
+  category: main
+  optional: false
+- name: binutils_impl_linux-64
+  version: 2.46.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    ld_impl_linux-64: 2.46.1
+    sysroot_linux-64: ''
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/binutils_impl_linux-64-2.46.1-default_hfdba357_103.conda
+  hash:
+    md5: e86f9dc615d7533c5be8b15b3a1dee8d
+    sha256: 98f9ddc6dc5d56a824b7eaea5bab6ad4bb47642288fc70d6b1b4024ac39d5595
+  category: main
+  optional: false
+- name: binutils_impl_linux-aarch64
+  version: 2.45.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    ld_impl_linux-aarch64: 2.45.1
+    sysroot_linux-aarch64: ''
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/binutils_impl_linux-aarch64-2.45.1-default_hc5fa074_102.conda
+  hash:
+    md5: 5366007cde5b4ede6e19fee262cf2f95
+    sha256: 5a9d58f2f7cb2066e64fda3ba6e352ae947d0be25774d6270cb9dc98f00be821
+  category: main
+  optional: false
+- name: binutils_linux-aarch64
+  version: 2.45.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_impl_linux-aarch64: 2.45.1
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/binutils_linux-aarch64-2.45.1-default_h7726a90_102.conda
+  hash:
+    md5: a0047e55f495b44a2bb3242ff43eb1dd
+    sha256: c47ffb66cb82cfe4596ebab4ae6e82f390ff4e7620dfd66264941b66bb42e6c8
+  category: main
+  optional: false
+- name: bzip2
+  version: 1.0.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/bzip2-1.0.8-hda65f42_10.conda
+  hash:
+    md5: e675fabcf81499adc7edf58124fb1e01
+    sha256: 1a0d382c515ebf55f8ee1f38c8b81bc95af5c2acc42ad53b66bc5df932032f96
+  category: main
+  optional: false
+- name: c-ares
+  version: 1.34.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/c-ares-1.34.8-hebe6cf0_2.conda
+  hash:
+    md5: 3ad2b403be8fc5612b9159e2ce621f69
+    sha256: 9c37cc233238adf366ea75b0e845662a5be07ceadf62e458183516369340274b
+  category: main
+  optional: false
+- name: ca-certificates
+  version: 2026.10.18
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __unix: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/ca-certificates-2026.10.18-hbd8a1cb_0.conda
+  hash:
+    md5: f9f6a9cf041f31438b034dac016e6429
+    sha256: d65aa0c8990f34e1e86e6b505c8a149fea6cfbfcccef087a77c0bcb0b4fbe159
+  category: main
+  optional: false
+- name: ccache
+  version: '4.14'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+    libhiredis: '>=1.3.0,<1.4.0a0'
+    libstdcxx: '>=15'
+    xxhash: '>=0.8.3,<0.8.4.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/ccache-4.14-h420ae53_0.conda
+  hash:
+    md5: 4a06ca30c8f0c68207c1ab0f25efef03
+    sha256: adace394e3f21541d1740b64f8f683cb6f6b9693fe419f49d4460a076090675d
+  category: main
+  optional: false
+- name: clang
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_impl_linux-64: ''
+    clang-20: 20.1.8
+    clang_impl_linux-64: 20.1.8
+    libgcc-devel_linux-64: ''
+    sysroot_linux-64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/clang-20.1.8-default_cfg_hcbb2b3e_14.conda
+  hash:
+    md5: b3eea62d87bb2fed05e560a7aa10e54d
+    sha256: d0fae6c3df20351948bc21f4f6355604c0415937953467070d0b348bc15eed78
+  category: main
+  optional: false
+- name: clang-20
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libclang-cpp20.1: 20.1.8
+    libgcc: '>=14'
+    libllvm20: '>=20.1.8,<20.2.0a0'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/clang-20-20.1.8-default_h99862b1_14.conda
+  hash:
+    md5: fff00d34a9915cd2280b77ddbd239724
+    sha256: 1870def4ed5ea8c72455356147c5d166c3ccbf9ee2e08252e95bb32cd958ad35
+  category: main
+  optional: false
+- name: clang_impl_linux-64
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_impl_linux-64: ''
+    clang-20: 20.1.8
+    compiler-rt: 20.1.8.*
+    compiler-rt_linux-64: ''
+    libgcc-devel_linux-64: ''
+    llvm-openmp: '>=20.1.8'
+    sysroot_linux-64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/clang_impl_linux-64-20.1.8-default_cfg_h027053c_14.conda
+  hash:
+    md5: 47da9203dde46c589423f45fbf85e2a8
+    sha256: 8df1db031e9d34f86040cf49595bd1debf3fbe2b9c6a5386148e269412faafbd
+  category: main
+  optional: false
+- name: clangxx
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    clang: 20.1.8
+    clangxx_impl_linux-64: 20.1.8.*
+    libstdcxx-devel_linux-64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/clangxx-20.1.8-default_cfg_hcbb2b3e_14.conda
+  hash:
+    md5: 0f4df79722050b6a94f2fab1525fce8d
+    sha256: 2ab059f0a1cd475ace855518d0b829b88a350df52645e495fc8104a3dae4bd64
+  category: main
+  optional: false
+- name: clangxx_impl_linux-64
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    clang-20: 20.1.8
+    clang_impl_linux-64: 20.1.8
+    libstdcxx-devel_linux-64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/clangxx_impl_linux-64-20.1.8-default_cfg_h027053c_14.conda
+  hash:
+    md5: 9dee03ee766554fa83cc81599fa972a4
+    sha256: f43e56bddaa42854c3401d5bdc681d1962e9054b8e3c98e35ab47628fe6ef134
+  category: main
+  optional: false
+- name: cmake
+  version: 4.4.4
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    bzip2: '>=1.0.8,<2.0a0'
+    libcurl: '>=8.22.0,<9.0a0'
+    libexpat: '>=2.8.5,<3.0a0'
+    libgcc: '>=15'
+    liblzma: '>=5.8.3,<6.0a0'
+    libstdcxx: '>=15'
+    libuv: '>=1.52.1,<2.0a0'
+    libzlib: '>=1.3.2,<2.0a0'
+    ncurses: '>=6.6,<7.0a0'
+    rhash: '>=1.4.6,<2.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/cmake-4.4.4-hff7ac6b_0.conda
+  hash:
+    md5: f58ffc242c3ecbf9753d1f7dc6b91276
+    sha256: 1c04749bc4a45d5712ba81d7bf38204f6f3a53803b8c223571e7a0a1e1dbbebf
+  category: main
+  optional: false
+- name: compiler-rt
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    clang: 20.1.8.*
+    compiler-rt_linux-64: 20.1.8.*
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/compiler-rt-20.1.8-hb700be7_1.conda
+  hash:
+    md5: 76dfabc5943bd8ab2a916b276c5f7a59
+    sha256: 8dd25cb56ec529b43b05f93f1b501848ba1f958501f2da2ab8b5d3f910afcbff
+  category: main
+  optional: false
+- name: compiler-rt_linux-64
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    clang: 20.1.8.*
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/compiler-rt_linux-64-20.1.8-hffcefe0_1.conda
+  hash:
+    md5: f8c27e527fa2a97c9fca43e367461b7f
+    sha256: 790aa3aea6bf79a9a0ef73c888bb5dc9b6782257727dcc63acd320366ee7f26b
+  category: main
+  optional: false
+- name: gcc_impl_linux-64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_impl_linux-64: '>=2.46.1'
+    libgcc: '>=14.3.0'
+    libgcc-devel_linux-64: 14.3.0
+    libgomp: '>=14.3.0'
+    libsanitizer: 14.3.0
+    libstdcxx: '>=14.3.0'
+    libstdcxx-devel_linux-64: 14.3.0
+    sysroot_linux-64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gcc_impl_linux-64-14.3.0-h054831b_20.conda
+  hash:
+    md5: 3dea03c0b8e4347049c729287bce1d49
+    sha256: 09bb9b0d54b012c36a115e3ecebc80276df261555e847afbb3fbc7ab5566408c
+  category: main
+  optional: false
+- name: gcc_impl_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_impl_linux-aarch64: '>=2.45'
+    libgcc-devel_linux-aarch64: 14.3.0
+    libstdcxx-devel_linux-aarch64: 14.3.0
+    sysroot_linux-aarch64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gcc_impl_linux-aarch64-14.3.0-h5aab4ac_18.conda
+  hash:
+    md5: 18b06d2c46712b1d25ccd409705872d0
+    sha256: d3f1af3ba843b8e54a20bd9730eef8451a0ef699b1b794499bf492fb4ea7642a
+  category: main
+  optional: false
+- name: gcc_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_linux-aarch64: ''
+    gcc_impl_linux-64: 14.3.0.*
+    gcc_impl_linux-aarch64: 14.3.0.*
+    sysroot_linux-64: ''
+    sysroot_linux-aarch64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gcc_linux-aarch64-14.3.0-hc6a817b_22.conda
+  hash:
+    md5: 60b36bee0fd1f9eea81f6bb57683c242
+    sha256: 5d145eb9ba20bee8568ee833c7b4c6f28fc4ed4c8304057efaca4b67739763df
+  category: main
+  optional: false
+- name: gxx_impl_linux-64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    gcc_impl_linux-64: 14.3.0
+    libstdcxx-devel_linux-64: 14.3.0
+    sysroot_linux-64: ''
+    tzdata: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gxx_impl_linux-64-14.3.0-h99ea42b_20.conda
+  hash:
+    md5: 87c70ebae07297b78b4ae1a9438944e6
+    sha256: 8cd46d6f94a5a34181492549e1e56e5795337007289e6ca30d9ff1864f0e33c1
+  category: main
+  optional: false
+- name: gxx_impl_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    gcc_impl_linux-aarch64: 14.3.0
+    libstdcxx-devel_linux-aarch64: 14.3.0
+    sysroot_linux-aarch64: ''
+    tzdata: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gxx_impl_linux-aarch64-14.3.0-h584b346_18.conda
+  hash:
+    md5: 6df30ba3fc2c588bff471fe535dc27a9
+    sha256: f5500eff438db85f9f6808df5cd9e433bbd2925b8a33c566433f78b115546dcf
+  category: main
+  optional: false
+- name: gxx_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    binutils_linux-aarch64: ''
+    gcc_linux-aarch64: ==14.3.0
+    gxx_impl_linux-64: 14.3.0.*
+    gxx_impl_linux-aarch64: 14.3.0.*
+    sysroot_linux-aarch64: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/gxx_linux-aarch64-14.3.0-h64d41cd_22.conda
+  hash:
+    md5: a16954084ef7b3f88dfd1015356c7be1
+    sha256: bed53c04485609d4cc459388aed8c44cf4b60f4bb1d83419b6ac2660ecc0b2ca
+  category: main
+  optional: false
+- name: icu
+  version: '78.3'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/icu-78.3-py310h44b86e0_2.conda
+  hash:
+    md5: 72a381cbad04f24b1c2a43ef707f45b4
+    sha256: 9f07834f0c546ab14d885ce0366285f61f44e326c0edd1fc63b8294e113ae432
+  category: main
+  optional: false
+- name: kernel-headers_linux-64
+  version: 4.18.0
+  manager: conda
+  platform: linux-64
+  dependencies: {}
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/kernel-headers_linux-64-4.18.0-he073ed8_9.conda
+  hash:
+    md5: 86d9cba083cd041bfbf242a01a7a1999
+    sha256: 41557eeadf641de6aeae49486cef30d02a6912d8da98585d687894afd65b356a
+  category: main
+  optional: false
+- name: kernel-headers_linux-aarch64
+  version: 4.18.0
+  manager: conda
+  platform: linux-64
+  dependencies: {}
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/kernel-headers_linux-aarch64-4.18.0-h05a177a_9.conda
+  hash:
+    md5: bb3b7cad9005f2cbf9d169fb30263f3e
+    sha256: 5d224bf4df9bac24e69de41897c53756108c5271a0e5d2d2f66fd4e2fbc1d84b
+  category: main
+  optional: false
+- name: keyutils
+  version: 1.6.3
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/keyutils-1.6.3-h7cc23a3_1.conda
+  hash:
+    md5: ba55d1b89fd7775e67de8291029b4059
+    sha256: dd053c96dcb0dcfd59422aefea9d2fe937a190167f34fba7893ec1e10a7e8963
+  category: main
+  optional: false
+- name: krb5
+  version: 1.22.2
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    keyutils: '>=1.6.3,<2.0a0'
+    libedit: '>=3.1.20250104,<3.2.0a0,>=3.1.20250104,<4.0a0'
+    libgcc: '>=15'
+    libstdcxx: '>=15'
+    openssl: '>=3.5.7,<4.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/krb5-1.22.2-hbc21106_2.conda
+  hash:
+    md5: 53318d715316929a574f83591308b1f8
+    sha256: 2a5c38c85e63df84c4e69ee71439841ce570d259ae3060627bb9a49a938d66f4
+  category: main
+  optional: false
+- name: ld_impl_linux-64
+  version: 2.46.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/ld_impl_linux-64-2.46.1-default_hbd61a6d_103.conda
+  hash:
+    md5: 2362c70e7e79827c32db35547d9c179b
+    sha256: 901649b1edbe841fd4ee7e2d491a05184ed540eb01cdae506872f344babc1d28
+  category: main
+  optional: false
+- name: ld_impl_linux-aarch64
+  version: 2.45.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/ld_impl_linux-aarch64-2.45.1-default_h27e1c4c_102.conda
+  hash:
+    md5: c70958a69e2b420627d3ab25b776255d
+    sha256: 68ca2efa29a437a2a7228e3675d006b79fe8275b12ffcd2b9800e602a321f728
+  category: main
+  optional: false
+- name: libclang-cpp20.1
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libllvm20: '>=20.1.8,<20.2.0a0'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libclang-cpp20.1-20.1.8-default_h99862b1_14.conda
+  hash:
+    md5: ced50aa2f3a606e82d1db4ae5db9e77a
+    sha256: 14421cd84020c0b0244e92bad7a44ce2d39be6a373381937131bff8cac8e9c5f
+  category: main
+  optional: false
+- name: libcurl
+  version: 8.23.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    krb5: '>=1.22.2,<1.23.0a0'
+    libgcc: '>=15'
+    libnghttp2: '>=1.68.1,<2.0a0'
+    libpsl: '>=0.23.1,<0.24.0a0'
+    libssh2: '>=1.11.1,<2.0a0'
+    libzlib: '>=1.3.2,<2.0a0'
+    openssl: '>=3.5.9,<4.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libcurl-8.23.0-ha042cf0_0.conda
+  hash:
+    md5: 0ad16151226df493aed967f0efce0e80
+    sha256: d2db14d80efb4f2e76e76561c633f1767f7543987f2bcb54a067a9d264d432ab
+  category: main
+  optional: false
+- name: libedit
+  version: 3.1.20260512
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    ncurses: '>=6.6,<7.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libedit-3.1.20260512-pl5321h373387f_0.conda
+  hash:
+    md5: 27dbd7e2984b8fe48e069379636ccfdd
+    sha256: 45301f14f4eb66da57cfaf2d265f3eeee73f8b07e99614ee3afc5b26eea91126
+  category: main
+  optional: false
+- name: libev
+  version: '4.33'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libev-4.33-h280c20c_3.conda
+  hash:
+    md5: 7bc31538d6e3fb349e897353969237ec
+    sha256: e4418f68d01a6307c4431b585c71b584f40189877364e542ee87deb777f5e85b
+  category: main
+  optional: false
+- name: libexpat
+  version: 2.8.5
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libexpat-2.8.5-hd2095e1_0.conda
+  hash:
+    md5: 72cfd2b95b0540247220b42f58a148d7
+    sha256: 6de73033a7c5f712c9c5a54124e4581e025691029835e5bceaf10a333a7e7bc0
+  category: main
+  optional: false
+- name: libgcc
+  version: 16.2.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    _openmp_mutex: '>=4.5'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libgcc-16.2.0-ha9f2e26_7.conda
+  hash:
+    md5: 735629b400b70eeab21a2ba8f5b1c2ce
+    sha256: e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea
+  category: main
+  optional: false
+- name: libgcc-devel_linux-64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __unix: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/libgcc-devel_linux-64-14.3.0-hf649bbc_120.conda
+  hash:
+    md5: a19545f77b60b60b10385b6a654e3943
+    sha256: 9e2a3e7de26fc149707f9ff3988dc3e6a0b9534aea1bedcaa6ec9ba93dfdd013
+  category: main
+  optional: false
+- name: libgcc-devel_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __unix: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/libgcc-devel_linux-aarch64-14.3.0-h8c5ef91_18.conda
+  hash:
+    md5: 7df808512a431d9d6e39147f60891cd0
+    sha256: d997ed64b78f209559a9b1c8b258380079bfa5b8744d492399fd05c26b0976e7
+  category: main
+  optional: false
+- name: libgomp
+  version: 16.2.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libgomp-16.2.0-he0feb66_7.conda
+  hash:
+    md5: d904c7ddd95e026254b4b80808ee9e12
+    sha256: 92a0bb350c7be6a4eedcb4e111c60aefd176018e6b1c009a6e025dbe9bbcd758
+  category: main
+  optional: false
+- name: libhiredis
+  version: 1.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=13'
+    libstdcxx: '>=13'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libhiredis-1.3.0-h5888daf_1.conda
+  hash:
+    md5: aa342fcf3bc583660dbfdb2eae6be48e
+    sha256: 5638e321719590b00826d218431d5028d1a22a76f281532ce621d9a40d5e0f42
+  category: main
+  optional: false
+- name: libiconv
+  version: '1.18'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libiconv-1.18-h0cb94f2_3.conda
+  hash:
+    md5: f92233bf33e24a25668bb2119e2c51f9
+    sha256: f943117edb9cd4d9c61cc972eee5a34291dc55ea7a6e9e38da104995841cbcb6
+  category: main
+  optional: false
+- name: libllvm20
+  version: 20.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+    libxml2: ''
+    libxml2-16: '>=2.14.5'
+    libzlib: '>=1.3.1,<2.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libllvm20-20.1.8-hf7376ad_1.conda
+  hash:
+    md5: eafa8fd1dfc9a107fe62f7f12cabbc9c
+    sha256: bd2981488f63afbc234f6c7759f8363c63faf38dd0f4e64f48ef5a06541c12b4
+  category: main
+  optional: false
+- name: libllvm22
+  version: 22.1.8
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+    libstdcxx: '>=15'
+    libxml2: ''
+    libxml2-16: '>=2.15.4'
+    libzlib: '>=1.3.2,<2.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libllvm22-22.1.8-h474f4eb_3.conda
+  hash:
+    md5: c927dba789a253045c0089cb25af44ac
+    sha256: 135b8b9bfed6a20cdbda657ddb4584d483203eb0e4c29e448a60d4bcc762f391
+  category: main
+  optional: false
+- name: liblzma
+  version: 5.8.3
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/liblzma-5.8.3-hb03c661_1.conda
+  hash:
+    md5: 1390b7c5ac0b1d8e447bc5efa6d3c8c2
+    sha256: 9787df8c22a59c9a70d3e5a10db9ad663485e75e9ccc3f09bd092cb7b95e0dab
+  category: main
+  optional: false
+- name: libnghttp2
+  version: 1.68.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    c-ares: '>=1.34.8,<2.0a0'
+    libev: '>=4.33,<4.34.0a0,>=4.33,<5.0a0'
+    libgcc: '>=15'
+    libstdcxx: '>=15'
+    libzlib: '>=1.3.2,<2.0a0'
+    openssl: '>=3.5.7,<4.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libnghttp2-1.68.1-h74cf4be_1.conda
+  hash:
+    md5: 75d211f04ac87506f1f43420712a69fe
+    sha256: 11a2f54a6f391e25738bce0023e6ef499600147bbcf21c1fa69d2e251b03cc6a
+  category: main
+  optional: false
+- name: libpsl
+  version: 0.23.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    icu: '>=78.3,<79.0a0'
+    libgcc: '>=15'
+    libstdcxx: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libpsl-0.23.1-hd9e3e90_1.conda
+  hash:
+    md5: 77be60417aa572afcb48cbe0f967401d
+    sha256: 09e8effdc89bc5d021349318d32b85594f5b8d8e3ab8f90a85b81f8fe695a566
+  category: main
+  optional: false
+- name: libsanitizer
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14.3.0'
+    libstdcxx: '>=14.3.0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libsanitizer-14.3.0-h91d2232_20.conda
+  hash:
+    md5: 1a94c6901b312ea415d280502e11e73f
+    sha256: 4b685b1da0f85f4771e1b243e66cf2cf7b2e625caa440efc082d800a4e9b091e
+  category: main
+  optional: false
+- name: libssh2
+  version: 1.11.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libzlib: '>=1.3.2,<2.0a0'
+    openssl: '>=3.5.7,<4.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libssh2-1.11.1-h6154650_1.conda
+  hash:
+    md5: 5c526561e1d2a2e071941174eae84557
+    sha256: 7e463000fa1cba3f3a6597b776f6ab301d425a96e3bc20d0d9d76a3b9f237aa3
+  category: main
+  optional: false
+- name: libstdcxx
+  version: 16.2.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: 16.2.0
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libstdcxx-16.2.0-h934c35e_7.conda
+  hash:
+    md5: 9b6707e0caca917fa6ea9ee473f37a5d
+    sha256: fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745
+  category: main
+  optional: false
+- name: libstdcxx-devel_linux-64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __unix: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/libstdcxx-devel_linux-64-14.3.0-h9f08a49_120.conda
+  hash:
+    md5: 0cb29441b705f9a0b251289168265642
+    sha256: 5b7fd889a648c71d71a7cdda09107c0f189aa306f77c33cd66678a56cb225e53
+  category: main
+  optional: false
+- name: libstdcxx-devel_linux-aarch64
+  version: 14.3.0
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __unix: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/libstdcxx-devel_linux-aarch64-14.3.0-h0da540a_18.conda
+  hash:
+    md5: 1d0cccd88a103b75a14398c259eca696
+    sha256: 928c44315d7871c715142564ea7a13b617822ece0ac76ed3eefc4c0c7e018038
+  category: main
+  optional: false
+- name: libuv
+  version: 1.52.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libuv-1.52.1-h280c20c_1.conda
+  hash:
+    md5: 01c4ed87826af55996768af6dbc936b4
+    sha256: 67761d0206f84140047a367eaf9befe03a7e157a29ee25aee0047b40801cc6b6
+  category: main
+  optional: false
+- name: libxml2
+  version: 2.15.4
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    icu: '>=78.3,<79.0a0'
+    libgcc: '>=15'
+    libiconv: '>=1.18,<2.0a0'
+    liblzma: '>=5.8.3,<6.0a0'
+    libxml2-16: 2.15.4
+    libzlib: '>=1.3.2,<2.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libxml2-2.15.4-h7df9aa5_1.conda
+  hash:
+    md5: 51e5162f95bd6840f6b2b3169125fff5
+    sha256: 8c32be9e8720bc413d2b4267517459d7d71fad4a5f398a2aa8319b6d7b8a00e6
+  category: main
+  optional: false
+- name: libxml2-16
+  version: 2.15.4
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    icu: '>=78.3,<79.0a0'
+    libgcc: '>=15'
+    libiconv: '>=1.18,<2.0a0'
+    liblzma: '>=5.8.3,<6.0a0'
+    libzlib: '>=1.3.2,<2.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libxml2-16-2.15.4-hf3af7cc_1.conda
+  hash:
+    md5: 046d9eada488e1a1657c80b55c23da52
+    sha256: d1906463070c21f3215cd5de93164f31c44d5bac6ae9b5d8f5adf42b1e304039
+  category: main
+  optional: false
+- name: libzlib
+  version: 1.3.2
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/libzlib-1.3.2-h25fd6f3_3.conda
+  hash:
+    md5: 0de0122d9570a8ab637c6b73db268389
+    sha256: eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736
+  category: main
+  optional: false
+- name: lld
+  version: 22.1.6
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libllvm22: '>=22.1.6,<22.2.0a0'
+    libstdcxx: '>=14'
+    libzlib: '>=1.3.2,<2.0a0'
+    zstd: '>=1.5.7,<1.6.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/lld-22.1.6-hef48ded_0.conda
+  hash:
+    md5: ab1b7fbd26399a5967e25341d0bbd2c8
+    sha256: 9d70f486ee21c56f3ee8eea86e9edc92c12da4ea216d6ea88a2161092336e5bd
+  category: main
+  optional: false
+- name: llvm-openmp
+  version: 23.1.3
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/llvm-openmp-23.1.3-h7148c6a_1.conda
+  hash:
+    md5: fd3aa819acbe2a94a3c332cfdab0799a
+    sha256: 250d9e8413c3e45a97626e03125fcce2c172b41bcb8e6226717c467d6e9327c9
+  category: main
+  optional: false
+- name: make
+  version: 4.4.1
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/make-4.4.1-h1114479_4.conda
+  hash:
+    md5: 538c2493de55d1fe2d90e0adc23d4948
+    sha256: d6a81e5c142d7be6a992f618097351e7996f81a6295045df3f9b4f498e1066a8
+  category: main
+  optional: false
+- name: ncurses
+  version: '6.6'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/ncurses-6.6-hdb14827_1.conda
+  hash:
+    md5: ee6c0cd80a60961a1f48aa3e0b91f986
+    sha256: 5d46557214ed184381dafe835b7c94a474a1c3b307a08a250b1ea4779b44ffb3
+  category: main
+  optional: false
+- name: ninja
+  version: 1.13.2
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+    libstdcxx: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/ninja-1.13.2-h171cf75_1.conda
+  hash:
+    md5: 2db7a395d7dc2b6ed5effaf68fb99443
+    sha256: 2b5f2e865122f9fc0637f520a7cb22e16b9727b2db6761ee16cb5e6404412c81
+  category: main
+  optional: false
+- name: openssl
+  version: 3.6.5
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    ca-certificates: ''
+    libgcc: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/openssl-3.6.5-h781a0a9_0.conda
+  hash:
+    md5: 5a51a2ea653f120240b1a9bf76e0aae9
+    sha256: 9c1533f1cf784f0e250919c0c9762d0b0e6bc727a79290ffb7cea1ceca1d038c
+  category: main
+  optional: false
+- name: patchelf
+  version: 0.19.2
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=15'
+    libstdcxx: '>=15'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/patchelf-0.19.2-hee9eb32_0.conda
+  hash:
+    md5: 0fd1c32796736ad1b43e1445cad9a2fb
+    sha256: 74ba13a7cd793cae441317d1963f824b1c45f49adde34f9801b3c766986592c5
+  category: main
+  optional: false
+- name: rhash
+  version: 1.4.6
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/rhash-1.4.6-hb03c661_2.conda
+  hash:
+    md5: 007602d697e07c11ff9864964eba5ee3
+    sha256: 186a5b225077ad5f4656966da947d43307101950751ef4a239b455588756b4e1
+  category: main
+  optional: false
+- name: sysroot_linux-64
+  version: '2.28'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.28'
+    kernel-headers_linux-64: 4.18.0
+    tzdata: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/sysroot_linux-64-2.28-h4ee821c_9.conda
+  hash:
+    md5: 13dc3adbc692664cd3beabd216434749
+    sha256: c47299fe37aebb0fcf674b3be588e67e4afb86225be4b0d452c7eb75c086b851
+  category: main
+  optional: false
+- name: sysroot_linux-aarch64
+  version: '2.28'
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.28'
+    kernel-headers_linux-aarch64: 4.18.0
+    tzdata: ''
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/sysroot_linux-aarch64-2.28-h585391f_9.conda
+  hash:
+    md5: fdf07ab944a222ff28c754914fdb0740
+    sha256: 1bd2db6b2e451247bab103e4a0128cf6c7595dd72cb26d70f7fadd9edd1d1bc3
+  category: main
+  optional: false
+- name: tzdata
+  version: 2026c
+  manager: conda
+  platform: linux-64
+  dependencies: {}
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/noarch/tzdata-2026c-h151e31d_0.conda
+  hash:
+    md5: fcb489df604d100968b737f2cb6076c6
+    sha256: b928c30ddcb0e3f544c6eade8352737e6e610e263276b90232db6a578ef899d8
+  category: main
+  optional: false
+- name: xxhash
+  version: 0.8.3
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libgcc: '>=14'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/xxhash-0.8.3-hec8ed23_1.conda
+  hash:
+    md5: 72ab4ea51529ec63ff010ae9fb62b02f
+    sha256: 540cf88e742b381244cbfdd2918cd5ed7523c1b0cc2945f3bb63620095c10e50
+  category: main
+  optional: false
+- name: zstd
+  version: 1.5.7
+  manager: conda
+  platform: linux-64
+  dependencies:
+    __glibc: '>=2.17,<3.0.a0'
+    libzlib: '>=1.3.2,<2.0a0'
+  url: ${CONDA_CHANNEL_ALIAS}/conda-forge/linux-64/zstd-1.5.7-hb78ec9c_7.conda
+  hash:
+    md5: aa459086047c0e5e27023ab19f8cb86a
+    sha256: 47d682b9f6d6ec9eb1a6e6c3e75ea6273e899e78fb7fc59f81d39745009fbc60
+  category: main
+  optional: false

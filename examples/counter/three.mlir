@@ -1,0 +1,2 @@
+counter.add 1
+counter.add 2

@@ -1,0 +1,179 @@
+"""Runs wheelyard and its peers in turn on the same inputs, and prints what each took."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from benchmarks import inputs
+from wheelyard._core import platforms
+from wheelyard._core.yard import open_yard
+from wheelyard._toolchain.compiler import Compiler
+from wheelyard._wheel import archive
+
+ROOT = Path(__file__).resolve().parents[2]
+WHEELYARD = (sys.executable, "-m", "wheelyard")
+AUDITWHEEL = (sys.executable, "-m", "auditwheel")
+SOURCE = """
+func.func @add(%a: i64, %b: i64) -> i64 attributes {llvm.emit_c_interface} {
+  %sum = arith.addi %a, %b : i64
+  return %sum : i64
+}
+"""
+# Each is an import, then a use that parses, lowers and JIT-compiles.
+MINIJIT = "import minijit", f"assert minijit.run({SOURCE!r}, 'add', 40, 2) == 42"
+BINDINGS = (
+    "from mlir import execution_engine, ir, passmanager",
+    f"""with ir.Context():
+    module = ir.Module.parse({SOURCE!r})
+    passes = "convert-arith-to-llvm,convert-func-to-llvm,reconcile-unrealized-casts"
+    passmanager.PassManager.parse(f"builtin.module({{passes}})").run(module.operation)
+    slots = [ctypes.pointer(ctypes.c_int64(value)) for value in (40, 2, 0)]
+    execution_engine.ExecutionEngine(module).invoke("add", *slots)
+    assert slots[2][0] == 42""",
+)
+
+
+def measured(command, env=None):
+    """Return a command's wall seconds, and the peak megabytes of its largest process."""
+    started = time.monotonic()
+    with tempfile.TemporaryFile() as log:
+        child = subprocess.Popen(command, env=env, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+        log.seek(0)
+        if status:
+            sys.exit(f"{command} failed:\n{log.read().decode()}")
+    return time.monotonic() - started, usage.ru_maxrss / 1000
+
+
+def row(label, seconds, memory, size, more=""):
+    print(f"{label:28}{seconds:7.1f} s{memory:7.0f} MB RAM{size:>14,} bytes  {more}", flush=True)
+
+
+def compare(yard, label, raw, prefix, folder):
+    """Repair with both tools, and have `auditwheel show` judge our tag."""
+    programs = Compiler(yard, platforms.host(), "2.28").bin
+    (folder / "bin").mkdir()
+    (folder / "bin/patchelf").symlink_to(programs / "patchelf")
+    env = {**os.environ, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+    commands = {
+        "wheelyard": [*WHEELYARD, "repair", raw, "--llvm", prefix],
+        "auditwheel": [
+            *AUDITWHEEL,
+            "repair",
+            raw,
+            "--ldpaths",
+            f"{prefix}/lib:/lib/x86_64-linux-gnu",
+        ],
+    }
+    wheels = {}
+    for tool, command in commands.items():
+        cost = measured([*command, "-w", folder / tool], env)
+        (wheels[tool],) = (folder / tool).glob("*.whl")
+        row(
+            f"{label}, {tool}", *cost, wheels[tool].stat().st_size, wheels[tool].stem.split("-")[-1]
+        )
+    shown = subprocess.check_output([*AUDITWHEEL, "show", wheels["wheelyard"]], text=True)
+    print("  auditwheel show says:", re.search(r'"(\w*linux_\w+)"', shown)[1], flush=True)
+    return wheels
+
+
+def beside_others(yard, wheels, python, program, folder):
+    """Run each wheel beside other LLVMs that are loaded with RTLD_GLOBAL, in both orders."""
+    prefixes = [inputs.mlir(yard, release) for release in ("19.1.7", "20.1.8", "21.1.8")]
+    others = [next(p.glob(f"lib/lib{name}.so.*.1")) for p in prefixes for name in ("LLVM", "MLIR")]
+    for tool, wheel in wheels.items():
+        archive.unpack(wheel, folder / f"{tool}-site")
+        # Those libraries need a newer C++ runtime than the system may have.
+        env = {
+            "PYTHONPATH": folder / f"{tool}-site",
+            "LD_PRELOAD": prefixes[-1] / "lib/libstdc++.so.6",
+        }
+        failures = []
+        for other in others:
+            load = f"ctypes.CDLL({str(other)!r}, ctypes.RTLD_GLOBAL)"
+            for order, steps in (
+                ("first", (load, *program)),
+                ("last", (program[0], load, program[1])),
+            ):
+                code = "\n".join(["import ctypes", *steps])
+                done = subprocess.run(
+                    [python, "-c", code], env=env, capture_output=True, timeout=120
+                )
+                if done.returncode:
+                    failures.append(f"{other.name} {order} ({done.returncode})")
+        print(
+            f"  {tool}: {len(failures)} of {2 * len(others)} fail", *failures, sep="; ", flush=True
+        )
+
+
+def minijit(yard, folder):
+    wheels = compare(yard, "minijit", *inputs.example(yard, ROOT), folder)
+    beside_others(yard, wheels, inputs.python(yard, "3.10"), MINIJIT, folder)
+
+
+def dialect(yard, folder):
+    compare(yard, "counter", *inputs.example(yard, ROOT / "examples/counter"), folder)
+
+
+def bindings(yard, folder):
+    wheels = compare(yard, "bindings", *inputs.bindings(yard), folder)
+    beside_others(yard, wheels, inputs.python(yard, "3.12"), BINDINGS, folder)
+
+
+def packing(yard, folder):
+    archive.unpack(inputs.tvm(yard), folder / "tree")
+    (info,) = (folder / "tree").glob("*.dist-info")
+    scripts = {
+        "wheelyard": "from wheelyard._wheel.archive import pack\n"
+ f"pack(tree, {info.name!r}, out, None)",
+        "zipfile": "import zipfile\nwith zipfile.ZipFile(out, 'w', 8, compresslevel=6) as z:\n"
+        "  [z.write(p, p.relative_to(tree)) for p in tree.rglob('*') if p.is_file()]",
+    }
+    for tool, script in scripts.items():
+        code = f"import pathlib, sys; tree, out = map(pathlib.Path, sys.argv[1:])\n{script}"
+        cost = measured([sys.executable, "-c", code, folder / "tree", folder / tool])
+        row(f"packing TVM, {tool}", *cost, (folder / tool).stat().st_size)
+
+
+def repack(yard, folder):
+    wheel = inputs.tvm(yard)
+    cost = measured([*WHEELYARD, "repack", wheel, "-w", folder, "--max-size", "100MB"])
+    listings = []
+    for file in (wheel, folder / wheel.name):
+        with zipfile.ZipFile(file) as zipped:
+            listings.append([(one.filename, one.CRC) for one in zipped.infolist()])
+    note = f"from {wheel.stat().st_size:,}; same members: {listings[0] == listings[1]}"
+    row("repack TVM", *cost, (folder / wheel.name).stat().st_size, note)
+
+
+def scaling(yard, folder):
+    raw, prefix = inputs.example(yard, ROOT)
+    measured([*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "usual"])
+    (usual,) = (folder / "usual").glob("*.whl")
+    with zipfile.ZipFile(usual) as zipped:
+        largest = max(zipped.infolist(), key=lambda one: one.file_size).filename
+    for copies in (1, 4, 10):
+        wheel, out = inputs.multiplied(usual, largest, copies, folder), folder / str(copies)
+        cost = measured(
+            [*WHEELYARD, "repair", wheel, "-w", out, "--exclude=libzstd*", "--max-size=1GB"]
+        )
+        row(f"{copies} large members", *cost, next(out.glob("*.whl")).stat().st_size)
+
+
+CASES = {case.__name__: case for case in (minijit, dialect, bindings, packing, repack, scaling)}
+parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
+chosen = parser.parse_args().cases or list(CASES)
+if unknown := set(chosen) - CASES.keys():
+    parser.error(f"there is no case {', '.join(unknown)}")
+with open_yard(ROOT) as opened:
+    for name in chosen:
+        with opened.scratch() as scratch:
+            CASES[name](opened, scratch)

@@ -1,0 +1,95 @@
+"""The raw wheels that the benchmarks repair."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from wheelyard._config import load, matrix
+from wheelyard._container.sites import Sites
+from wheelyard._core import platforms
+from wheelyard._project.backend import Backend
+from wheelyard._project.sources import read_sources
+from wheelyard._project.workspace import Materials
+from wheelyard._stages import build_llvm
+from wheelyard._toolchain import solve
+from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.python import Python
+from wheelyard._toolchain.roles import Role
+from wheelyard._wheel import archive
+
+TVM = "apache-tvm==0.27.0.post1"
+
+
+def mlir(yard, release):
+    return Locked(yard, Role("mlir", release, platforms.host().conda)).prefix
+
+
+def python(yard, version):
+    return Python(yard, version, platforms.host()).host.prefix / "bin/python"
+
+
+def example(yard, root):
+    """Build an example's raw wheel as the pipeline does, but with no CUDA sidecar."""
+    (target,) = matrix.targets(load.load(root), (), ())
+    llvm = build_llvm.run(yard, target, target.settings.llvm, build_llvm.Choices())
+    sites = Sites(yard, target.settings, everything=False)
+    sources = read_sources(yard, target.config.project)
+    materials = Materials(target, sources, Compiler.of(yard, target), llvm, sites)
+    entry = Backend(yard, materials, "3.10").wheel("0.1.0", None)
+    return entry.path / entry.facts["file"], llvm.prefix
+
+
+def bindings(yard):
+    """Make a raw wheel of conda-forge's mlir-python-bindings 19.1.7. Return its prefix too."""
+
+    def make(folder):
+        micromamba = Locked(yard, solve.solver_role()).prefix / "bin/micromamba"
+        packages = ["mlir-python-bindings=19.1.7", "llvmdev=19.1.7", "python=3.12", "zlib"]
+        create = [micromamba, "create", "-qy", "--no-rc", "-c", "conda-forge", "-p", folder / "env"]
+        subprocess.run([*create, "-r", folder / "root", *packages], check=True, stdout=sys.stderr)
+        shutil.rmtree(folder / "root")
+        (record,) = folder.glob("env/conda-meta/mlir-python-bindings-*.json")
+        for name in json.loads(record.read_bytes())["files"]:
+            _, found, member = name.partition("site-packages/")
+            if found and "__pycache__" not in member:
+                (folder / "tree" / member).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(folder / "env" / name, folder / "tree" / member)
+        return {"file": wheel_of(folder / "tree", "mlir", "cp312-cp312").name}
+
+    entry = yard.store.get("benchmark", {"input": "bindings"}, make, rooted=True)
+    return entry.path / entry.facts["file"], entry.path / "env"
+
+
+def tvm(yard):
+    def make(folder):
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+        subprocess.run([*pip, "--only-binary", ":all:", TVM], check=True, stdout=sys.stderr)
+
+    return next(yard.store.get("benchmark", {"input": TVM}, make).path.glob("*.whl"))
+
+
+def multiplied(wheel, member, copies, folder):
+    """Make a wheel with so many differing copies of one large member."""
+    tree = folder / f"tree{copies}"
+    (tree / "big").mkdir(parents=True)
+    with zipfile.ZipFile(wheel) as zipped:
+        data = zipped.read(member)
+    for number in range(copies):
+        (tree / f"big/part{number}.so").write_bytes(data + bytes([number]))
+    return wheel_of(tree, f"big{copies}", "py3-none")
+
+
+def wheel_of(tree, name, tag):
+    info = tree / f"{name}-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+    (info / "WHEEL").write_text(
+        f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}-linux_x86_64\n"
+    )
+    wheel = Path(tree.parent, f"{name}-1.0-{tag}-linux_x86_64.whl")
+    archive.pack(tree, info.name, wheel, None)
+    return wheel

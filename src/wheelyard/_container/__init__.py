@@ -1,0 +1,1 @@
+"""Running build stages inside the manylinux image, with podman or Docker."""

@@ -1,0 +1,89 @@
+"""Finds a container engine, and builds the builder image with it."""
+
+import os
+import shutil
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+import wheelyard.docker
+from wheelyard._config.model import Settings
+from wheelyard._core import console, environment, files, locks, platforms
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._core.yard import Yard
+
+_FOLDER = Path(wheelyard.docker.__file__).parent
+_ROOTLESS = {"podman": "{{.Host.Security.Rootless}}", "docker": "{{.ID}} {{.SecurityOptions}}"}
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A container engine that answers."""
+
+    program: str
+    rootless: bool
+
+    @property
+    def user(self) -> list[str]:
+        """Make outputs the caller's. Under a rootless engine, root inside is the caller."""
+        return ["--user", "0:0" if self.rootless else f"{os.getuid()}:{os.getgid()}"]
+
+
+def client_env() -> dict[str, str]:
+    """Return the environment of the engine's client. None of it enters a container."""
+    return environment.networked("CONTAINER*", "DOCKER_*", "PODMAN_*", "REGISTRY_AUTH_FILE")
+
+
+def find(yard: Yard) -> Engine:
+    """Return podman or Docker. A client whose engine does not answer counts as none."""
+    reasons = []
+    for name, question in _ROOTLESS.items():
+        program = shutil.which(name)
+        if program is None:
+            reasons.append(f"{name} is not installed")
+            continue
+        try:
+            # Some Docker clients answer `info` with success even when there is no engine.
+            for command in (["ps", "--quiet"], ["info", "--format", question]):
+                answer = yard.runner.ask([program, *command], env=client_env(), timeout=30)
+        except CommandError as error:
+            reasons.append(f"{name} has no engine that answers ({_last_line(error)})")
+            continue
+        return Engine(program, answer.strip() == "true" or "rootless" in answer)
+    raise WheelyardError("; ".join(reasons))
+
+
+def base_of(settings: Settings) -> str:
+    """Return the configured base, or the newest pinned one that is no newer than the target."""
+    pinned = tomllib.loads((_FOLDER / "bases.toml").read_text("utf-8"))[platforms.host().arch]
+    fitting = [name for name in pinned if int(name[2:]) <= int(settings.glibc[2:])]
+    return settings.container.base or str(pinned[max(fitting, default=min(pinned))])
+
+
+def image(yard: Yard, engine: Engine, base: str) -> str:
+    """Return the builder image's name. It is built if the engine lacks it."""
+    env = client_env()
+
+    def identity(name: str) -> str:
+        try:
+            inspect = [engine.program, "image", "inspect", "--format", "{{.Id}}", "--", name]
+            return yard.runner.ask(inspect, env=env).strip()
+        except CommandError:
+            return ""
+
+    # A digest always means the same image. A tag may have moved since the last run.
+    inputs = [files.sha256(_FOLDER / "Dockerfile"), base, "" if "@" in base else identity(base)]
+    name = f"localhost/wheelyard-builder:{files.digest(inputs)[:16]}"
+    with locks.hold(yard.cache / "image.lock", "the builder image"):
+        if not identity(name):
+            console.detail(f"building the builder image on {base}")
+            command = [engine.program, "build", "--build-arg", f"BASE={base}", "--tag", name]
+            try:
+                yard.runner.run("building the image", [*command, str(_FOLDER)], env=env)
+            except CommandError as error:
+                raise WheelyardError(f"the image cannot be had ({_last_line(error)})") from None
+    return name
+
+
+def _last_line(error: CommandError) -> str:
+    return (error.output.strip() or str(error)).splitlines()[-1][:300]

@@ -1,0 +1,43 @@
+"""Makes another architecture's LLVM install usable by a build on this machine."""
+
+import dataclasses
+from pathlib import Path
+
+from wheelyard._core import files
+from wheelyard._core.yard import Yard
+from wheelyard._llvm.install import Install
+from wheelyard._toolchain.emulator import Emulator
+
+NATIVE_TOOLS = "native/bin"  # Where a cross build keeps its generators, in its install.
+GENERATORS = (
+    *("llvm-tblgen", "llvm-min-tblgen", "clang-tblgen"),
+    *("mlir-tblgen", "mlir-pdll", "mlir-linalg-ods-yaml-gen", "mlir-src-sharder"),
+)
+
+
+def usable_here(
+    yard: Yard, llvm: Install, native: Path, native_key: str, emulator: Emulator
+) -> Install:
+    """Return a twin of the install, in which the programs that builds run do run.
+
+    The generators are taken from the folder ``native``. ``llvm-config`` describes its own
+    install, so it is emulated, as is a generator that ``native`` lacks.
+    """
+    inside = llvm.prefix.relative_to(llvm.folder)
+    emulator.env()  # The scripts need it, and it may have been pruned.
+
+    def make(folder: Path) -> None:
+        files.link_tree(llvm.folder, folder)
+        system = folder if any(folder.glob("lib/ld-linux-*")) else None
+        for name in ("llvm-config", *GENERATORS):
+            program = folder / inside / "bin" / name
+            if name != "llvm-config" and (native / name).exists():
+                program.parent.mkdir(exist_ok=True)
+                program.unlink(missing_ok=True)
+                program.symlink_to(native / name)
+            elif program.exists():
+                emulator.script(program, program.rename(f"{program}.target"), root=system)
+
+    inputs = {"llvm": llvm.key, "native": native_key, "emulator": emulator.key}
+    entry = yard.store.get("llvm-cross", inputs, make, rooted=True)
+    return dataclasses.replace(llvm, folder=entry.path, prefix=entry.path / inside, key=entry.key)

@@ -1,0 +1,98 @@
+"""Gives a wheel's symbols and libraries names that nothing else in a process has."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._binary import elf, loader
+from wheelyard._binary.elf import Elf
+from wheelyard._repair.request import Matcher
+from wheelyard._repair.tools import Tools
+from wheelyard._wheel.tree import Tree
+
+_C_API = re.compile(r"(mlir|LLVM)[A-Z]")
+
+
+def mark_of(tree: Tree) -> str:
+    """Return the mark for a distribution. An environment holds only one of each name."""
+    return hashlib.sha256(tree.name.encode()).hexdigest()[:8]
+
+
+def marked(library: str, mark: str) -> str:
+    """Return a library's unique name."""
+    stem, dot, rest = Path(library).name.partition(".")
+    return library if stem.endswith(mark) else f"{stem}-{mark}{dot}{rest}"
+
+
+def holds_llvm(binary: Elf) -> bool:
+    """Say whether LLVM was linked into a binary statically."""
+    return b"LLVM ERROR: " in binary.section(".rodata")
+
+
+def new_symbol_names(
+    binaries: Sequence[Elf], ours: Iterable[Elf], mark: str, fixed: Matcher
+) -> dict[str, str]:
+    """Rename all that ``ours`` export, and what the other binaries have of LLVM or of C++.
+
+    Inline functions and their statics would otherwise be shared with any other copy of MLIR.
+    Symbol versions are no substitute: glibc binds a versioned reference to an unversioned
+    definition.
+    """
+    names = {name for library in ours for name in library.exports}
+    for binary in binaries:
+        # A program's copy of a library's variable has to keep that library's name for it.
+        defined = [symbol for symbol in binary.symbols if symbol.defined and not symbol.library]
+        names |= {s.name for s in defined if s.name.startswith("_Z") or _C_API.match(s.name)}
+        if not binary.is_program and holds_llvm(binary):  # It has globals outside its namespaces.
+            names |= {s.name for s in defined if s.kind in (elf.OBJECT, elf.TLS)}
+    prefix = f"w{mark}_"
+    return {name: prefix + name for name in names if not (fixed(name) or name.startswith(prefix))}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where each binary goes, and what each library and symbol is called."""
+
+    tree: Tree
+    places: Mapping[Elf, Path]
+    sonames: Mapping[Elf, str]
+    symbols: Mapping[str, str]
+
+    def apply(
+        self, tools: Tools, binary: Elf, links: Mapping[str, Elf], more: Sequence[Path]
+    ) -> None:
+        """Edit the copy of ``binary`` that is at its place. ``more`` are other wheels' folders."""
+        file = self.places[binary]
+        used = sorted({symbol.name for symbol in binary.symbols} & self.symbols.keys())
+        if used:
+            listing = tools.scratch / "renames.txt"
+            listing.write_text("".join(f"{name} {self.symbols[name]}\n" for name in used), "utf-8")
+            tools.patchelf(file, "--rename-dynamic-symbols", listing)
+        edits = []
+        for name in dict.fromkeys(binary.needed):
+            if name in links and name != self.places[links[name]].name:
+                edits += ["--replace-needed", name, self.places[links[name]].name]
+            elif loader.LIBPYTHON.fullmatch(name) and not binary.is_program:
+                edits += ["--remove-needed", name]  # The interpreter has its symbols.
+        if self.sonames.get(binary, binary.soname) != binary.soname:
+            edits += ["--set-soname", self.sonames[binary]]
+        folders = [self.tree.installed(self.places[library]).parent for library in links.values()]
+        search = self._search_path(binary, [*folders, *more])
+        if search != list(binary.runpath or binary.rpath):
+            # Setting a path blots out the old text, which removing it would leave in the file.
+            edits += ["--force-rpath", "--set-rpath", ":".join(search) or "$ORIGIN"]
+        if edits:
+            tools.patchelf(file, *edits)
+
+    def _search_path(self, binary: Elf, folders: Iterable[Path]) -> list[str]:
+        """Keep the project's relative entries, which ``dlopen`` may rely on, and add ours."""
+        origin = self.tree.installed(self.places[binary]).parent
+        own = binary.path.is_relative_to(self.tree.folder)
+        entries = [e for e in binary.runpath or binary.rpath if own and loader.is_relative(e)]
+        for folder in folders:
+            if folder not in loader.folders(entries, origin):
+                entries.append(f"$ORIGIN/{os.path.relpath(folder, origin)}".removesuffix("/."))
+        return entries

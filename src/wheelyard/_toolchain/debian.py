@@ -1,0 +1,81 @@
+"""Locks Debian packages with apt, and unpacks them without it."""
+
+import os
+import re
+import shlex
+import shutil
+import urllib.parse
+from collections.abc import Sequence
+from pathlib import Path
+
+import requests
+
+from wheelyard._binary import static_archive
+from wheelyard._core import environment, files, network, tarballs
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain.roles import Package
+
+MIRROR = "${DEBIAN_MIRROR}"
+_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+def mirror() -> str:
+    """Return ``DEBIAN_MIRROR``, or else the Debian archive that this machine's apt uses."""
+    if chosen := os.environ.get("DEBIAN_MIRROR"):
+        return chosen.rstrip("/")
+    apt = Path("/etc/apt")
+    for file in (*apt.glob("sources.list.d/*.sources"), *apt.glob("sources.list")):
+        text = file.read_text("utf-8", "replace")
+        if found := re.search(r"(?m)^(?:URIs:|deb\b).*?(https?://\S+/debian)/?(\s|$)", text):
+            return found[1]
+    raise UsageError(
+        "This machine names no Debian mirror, and the prebuilt LLVM is Debian's.",
+        "set DEBIAN_MIRROR to a mirror's URL, which ends in /debian.",
+    )
+
+
+def solve(yard: Yard, suite: str, names: Sequence[str], arch: str) -> list[Package]:
+    """Ask apt, in a private state folder, for the files and their signed hashes."""
+    if not (shutil.which("apt-get") and Path(_KEYRING).exists()):
+        raise UsageError("Locking Debian's packages needs apt and debian-archive-keyring.")
+    base = mirror()
+    with yard.scratch() as scratch:
+        (scratch / "lists/partial").mkdir(parents=True)
+        (scratch / "status").touch()
+        (scratch / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {base} {suite} main\n")
+        settings = {
+            "Dir::State": scratch,
+            "Dir::State::status": scratch / "status",
+            "Dir::Cache": scratch,
+            "Dir::Etc::sourcelist": scratch / "sources.list",
+            "Dir::Etc::sourceparts": "-",
+            "APT::Architecture": arch,
+            "APT::Architectures": arch,
+        }
+        apt = ["apt-get", *(f"-o{name}={value}" for name, value in settings.items())]
+        env = environment.networked()
+        yard.runner.run("reading Debian's index", [*apt, "update", "--error-on=any"], env=env)
+        listed = yard.runner.ask(
+            [*apt, "download", "--print-uris", "--", *names], env=env, cwd=scratch
+        )
+    return [
+        Package(f"{MIRROR}/pool/{urllib.parse.unquote(url.partition('/pool/')[2])}", digest[7:])
+        for url, _, _, digest in map(shlex.split, listed.splitlines())
+    ]
+
+
+def install(yard: Yard, packages: Sequence[Package], root: Path) -> None:
+    """Unpack the packages below ``root``. None of their scripts runs."""
+    fix = "check DEBIAN_MIRROR. If Debian has replaced the file, run `invoke lock --update`."
+    with yard.scratch() as scratch:
+        file, data = scratch / "package.deb", scratch / "data.tar"
+        for package in packages:
+            try:
+                network.download(package.url.replace(MIRROR, mirror()), file)
+            except requests.RequestException as error:
+                raise WheelyardError(f"Cannot download {package.file}: {error}", fix) from None
+            if files.sha256(file) != package.sha256:
+                raise WheelyardError(f"{package.file} does not have its locked hash.", fix)
+            data.write_bytes(static_archive.member(file, "data.tar"))
+            tarballs.unpack(data, root, is_root=True)

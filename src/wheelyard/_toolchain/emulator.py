@@ -1,0 +1,74 @@
+"""Runs another architecture's programs under QEMU, with no binfmt and no root."""
+
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wheelyard._binary import elf
+from wheelyard._core import platforms
+from wheelyard._core.platforms import Platform
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Role
+
+# What manylinux promises beyond glibc, as far as compilers use it.
+_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1")
+
+
+def roles(platform: Platform, glibc: str) -> tuple[Role, Role]:
+    """Return the emulator's role, and that of the emulated system's libraries."""
+    return Role(f"qemu-{platform.arch}", glibc, platforms.host().conda), Role(
+        "system", "", platform.conda
+    )
+
+
+class Emulator:
+    """QEMU, with the oldest glibc that the wheel's tag promises."""
+
+    def __init__(self, yard: Yard, platform: Platform, glibc: str) -> None:
+        self._qemu, self._system = (Locked(yard, role) for role in roles(platform, glibc))
+        self._yard, self._platform = yard, platform
+        self.key = f"{self._qemu.key}-{self._system.key}"
+
+    @property
+    def program(self) -> Path:
+        return self._qemu.prefix / "bin" / f"qemu-execve-{self._platform.arch}"
+
+    def env(self, root: Path | None = None) -> dict[str, str]:
+        """Return the variables for emulated programs. ``root`` holds another whole system."""
+        variables = {"QEMU_EXECVE": str(self.program)}  # So that their children are emulated.
+        if root:
+            return variables | {"QEMU_LD_PREFIX": str(root)}
+        system = self._system.prefix
+
+        def make(folder: Path) -> None:
+            for name in _SYSTEM_LIBRARIES:
+                (folder / name).symlink_to(system / "lib" / name)
+
+        libraries = self._yard.store.get("system", {"lock": self._system.key}, make, rooted=True)
+        sysroot = self._qemu.prefix / self._platform.triple / "sysroot"
+        return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries.path)}
+
+    def command(self, arguments: Sequence[str], env: Mapping[str, str], cwd: Path) -> list[str]:
+        """Put QEMU before a command, if its program or its script's interpreter needs that."""
+        name = arguments[0]
+        found = shutil.which(cwd / name if "/" in name else name, path=env["PATH"])
+        if found is None:
+            return list(arguments)
+        with Path(found).open("rb") as stream:
+            first = stream.readline(4096)
+        words = first[2:].decode(errors="replace").split() if first.startswith(b"#!") else []
+        program = Path(words[0] if words else found)
+        binary = elf.read(program) if program.is_file() else None
+        if binary is None or binary.arch != self._platform.arch:
+            return list(arguments)
+        return [str(self.program), *words, str(found), *arguments[1:]]
+
+    def script(self, file: Path, *arguments: str | Path, root: Path | None = None) -> Path:
+        """Write a script that runs ``arguments``, and then its own, under QEMU."""
+        settings = [f"{name}={value}" for name, value in self.env(root).items()]
+        command = shlex.join(["env", *settings, str(self.program), *map(str, arguments)])
+        file.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
+        file.chmod(0o755)
+        return file
