@@ -5,12 +5,11 @@ from pathlib import Path
 
 import pytest
 from support import servers
-from support.project import REPOSITORY, Project, copy_checkout, run
+from support.native import Bench
+from support.project import REPOSITORY, Project, copy_checkout
 
-from wheelyard._core import platforms
 from wheelyard._core.files import remove_tree
 from wheelyard._core.yard import open_yard
-from wheelyard._toolchain.compiler import Compiler
 
 _AMBIENT = ("WHEELYARD_", "TWINE_", "NOX_", "ACTIONS_", "DISTCC_", "SOURCE_DATE_EPOCH")
 
@@ -85,7 +84,7 @@ def minijit(tmp_path_factory):
     return checkout
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def needs():
     def check(program):
         found = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
@@ -95,14 +94,5 @@ def needs():
 
 
 @pytest.fixture
-def compile_c(yard, tmp_path):
-    """Build a shared library with the locked gcc, and return its bytes."""
-    env = Compiler(yard, platforms.host(), "2.28").env(tmp_path)
-
-    def build(name, source, *flags):
-        (tmp_path / "source.c").write_text(source)
-        options = ["-shared", "-fPIC", "-L.", *flags, f"-Wl,-soname,{name}", "-o", name]
-        run("gcc", "source.c", *options, cwd=tmp_path, env=env)
-        return (tmp_path / name).read_bytes()
-
-    return build
+def bench(yard, project):
+    return Bench(yard, project)

@@ -23,13 +23,13 @@ def errors_in(wheel):
 
 
 @pytest.fixture
-def pair(compile_c):
+def pair(bench):
     """An extension module and the library that it needs."""
 
     def build(*flags, library="libhelper.so"):
-        helper = compile_c(library, HELPER)
+        helper = bench.library(library, HELPER)
         return {
-            "demo/m.so": compile_c("m.so", MODULE, f"-l:{library}", *flags),
+            "demo/m.so": bench.library("m.so", MODULE, f"-l:{library}", *flags),
             f"demo/lib/{library}": helper,
         }
 
@@ -45,8 +45,8 @@ def test_a_missing_library_fails(tmp_path, pair):
     assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
 
 
-def test_a_library_that_only_the_build_folder_supplies_fails(tmp_path, pair):
-    wheel = make_wheel(tmp_path, pair(f"-Wl,-rpath,{tmp_path}"))
+def test_a_library_that_only_the_build_folder_supplies_fails(tmp_path, pair, bench):
+    wheel = make_wheel(tmp_path, pair(f"-Wl,-rpath,{bench.folder}"))
     assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
 
 
@@ -57,18 +57,18 @@ def test_a_library_that_only_the_build_folder_supplies_fails(tmp_path, pair):
         ("--enable-new-dtags", {("unresolved-library", "demo/lib/libmid.so")}),
     ],
 )
-def test_rpath_is_inherited_and_runpath_is_not(tmp_path, compile_c, flag, expected):
+def test_rpath_is_inherited_and_runpath_is_not(tmp_path, bench, flag, expected):
     members = {
-        "demo/lib/libend.so": compile_c("libend.so", "int end;"),
-        "demo/lib/libmid.so": compile_c("libmid.so", HELPER, "-lend"),
-        "demo/m.so": compile_c("m.so", MODULE, "-lmid", f"-Wl,{flag},-rpath,$ORIGIN/lib"),
+        "demo/lib/libend.so": bench.library("libend.so", "int end;"),
+        "demo/lib/libmid.so": bench.library("libmid.so", HELPER, "-lend"),
+        "demo/m.so": bench.library("m.so", MODULE, "-lmid", f"-Wl,{flag},-rpath,$ORIGIN/lib"),
     }
     assert errors_in(make_wheel(tmp_path, members)) == expected
 
 
-def test_only_a_sidecar_may_need_the_driver(tmp_path, pair, compile_c):
+def test_only_a_sidecar_may_need_the_driver(tmp_path, pair, bench):
     module = pair(library="libcuda.so.1")["demo/m.so"]
-    sidecar = compile_c("libside.so", "int side;", "-l:libcuda.so.1")
+    sidecar = bench.library("libside.so", "int side;", "-l:libcuda.so.1")
     wheel = make_wheel(tmp_path, {"demo/m.so": module, "demo/libside.so": sidecar})
     assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
 
@@ -82,9 +82,11 @@ def test_only_a_sidecar_may_need_the_driver(tmp_path, pair, compile_c):
         ("manylinux2014_x86_64", "demo/m.so"),
     ],
 )
-def test_a_wrong_platform_tag_fails(tmp_path, compile_c, platform, member):
+def test_a_wrong_platform_tag_fails(tmp_path, bench, platform, member):
     source = "#include <sys/random.h>\nint f(char *p) { return getrandom(p, 1, 0); }"  # glibc 2.25
-    wheel = make_wheel(tmp_path, {"demo/m.so": compile_c("m.so", source)}, f"py3-none-{platform}")
+    wheel = make_wheel(
+        tmp_path, {"demo/m.so": bench.library("m.so", source)}, f"py3-none-{platform}"
+    )
     assert errors_in(wheel) == {("platform-tag", member)}
 
 
@@ -108,8 +110,8 @@ def test_metadata_that_twine_refuses_fails(tmp_path):
     assert errors_in(make_wheel(tmp_path, {member: text})) == {("twine-check", member)}
 
 
-def test_a_truncated_wheel_or_binary_is_a_finding(tmp_path, compile_c):
-    wheel = make_wheel(tmp_path, {"demo/m.so": compile_c("m.so", HELPER)[:700]})
+def test_a_truncated_wheel_or_binary_is_a_finding(tmp_path, bench):
+    wheel = make_wheel(tmp_path, {"demo/m.so": bench.library("m.so", HELPER)[:700]})
     assert errors_in(wheel) == {("malformed", "demo/m.so")}
     wheel.write_bytes(wheel.read_bytes()[:-30])
     assert errors_in(wheel) == {("malformed", "")}

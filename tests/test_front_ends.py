@@ -13,9 +13,11 @@ def test_every_stage_is_a_session_and_a_command(project):
 
 def test_sessions_accept_each_others_arguments(project):
     project.configure("[tool.wheelyard]\n")
-    output = project.nox("-s", "build_llvm", "build_cuda", "--", "testpypi", "--arch", "amd64")
+    output = project.nox(
+        "-s", "build_llvm", "build_cuda", "--", "--arch", "amd64", "arm64", "testpypi"
+    )
     assert "linux-x86_64 needs no LLVM" in output
-    assert "has no CUDA sidecar" in output
+    assert "linux-aarch64 has no CUDA sidecar" in output
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,7 @@ def own_copy(project, role):
         shutil.copy(file, project.root / "env")
 
 
-@pytest.mark.parametrize(
-    "lock", sorted(roles.SHIPPED.glob("*.conda-lock.yml")), ids=lambda p: p.name
-)
+@pytest.mark.parametrize("lock", sorted(roles.SHIPPED.glob(roles.LOCKS)), ids=lambda p: p.name)
 def test_shipped_locks_match_their_specs_and_name_no_host(lock, tmp_path):
     assert roles.packages(roles.role_of(lock), tmp_path)
     assert "://" not in lock.read_text()

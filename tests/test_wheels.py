@@ -43,6 +43,13 @@ def test_an_extension_is_built_for_each_python(project):
     )
 
 
+def test_an_extension_is_cross_built(project):
+    project.package('import = "demo.fast"', pythons='["3.14"]').write("fast.c", EXTENSION)
+    with_setup(project, "", "ext_modules=[Extension('demo.fast', ['fast.c'])]")
+    assert "passed: import demo.fast" in project.wheelyard("smoke", "--arch", "aarch64")
+    assert project.wheel.name == "demo-1.0-cp314-cp314-manylinux_2_28_aarch64.whl"
+
+
 def test_a_py3_wheel_is_built_once_and_tested_on_each_python(project):
     output = project.package(pythons='["3.10", "3.14"]').wheelyard("smoke")
     assert f"{project.wheel.name} (0.0 MB) for Python 3.10, 3.14" in output

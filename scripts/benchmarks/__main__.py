@@ -132,7 +132,7 @@ def packing(yard, folder):
     (info,) = (folder / "tree").glob("*.dist-info")
     scripts = {
         "wheelyard": "from wheelyard._wheel.archive import pack\n"
- f"pack(tree, {info.name!r}, out, None)",
+        f"pack(tree, {info.name!r}, out, None)",
         "zipfile": "import zipfile\nwith zipfile.ZipFile(out, 'w', 8, compresslevel=6) as z:\n"
         "  [z.write(p, p.relative_to(tree)) for p in tree.rglob('*') if p.is_file()]",
     }

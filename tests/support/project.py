@@ -13,6 +13,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
 DATA = REPOSITORY / "tests" / "data"
+PACKAGE_DATA = '[tool.setuptools.package-data]\ndemo = ["*.so"]'
 MLIR_21 = """
 [tool.wheelyard.llvm]
 release = "21.1.8"

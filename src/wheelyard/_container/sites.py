@@ -11,7 +11,7 @@ from wheelyard._config.model import Settings
 from wheelyard._container import engine
 from wheelyard._container.engine import Engine
 from wheelyard._core import console, environment
-from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.errors import WheelyardError
 from wheelyard._core.runner import Launch, Runner
 from wheelyard._core.yard import Yard
 
@@ -78,7 +78,7 @@ class Sites:
             try:
                 found = self.container(writable, readable)
             except WheelyardError as error:
-                if self._mode == "required" or isinstance(error, UsageError):
+                if self._mode == "required":
                     raise WheelyardError(
                         f"{stage} must run in a container, but {error}.",
                         "install podman or start Docker, and check container.base. Or set"

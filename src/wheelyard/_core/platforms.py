@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from wheelyard._core.errors import UsageError
 
 _SPELLINGS = {"amd64": "x86_64", "x64": "x86_64", "arm64": "aarch64"}
+ARCH_NAMES = {*_SPELLINGS, *_SPELLINGS.values()}
 
 
 @dataclass(frozen=True)

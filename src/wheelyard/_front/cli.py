@@ -26,7 +26,8 @@ def run(arguments: Sequence[str]) -> int:
 
     def work() -> None:
         # The sessions are spelled with underscores, so accept that here too.
-        args = parser.parse_args([*(a.replace("_", "-") for a in arguments[:1]), *arguments[1:]])
+        name = [word.replace("_", "-") for word in arguments[:1]]
+        args = parser.parse_args([*name, *options.joined_arches(arguments[1:])])
         args.action(args)
 
     return commands.guarded(work)

@@ -1,11 +1,12 @@
 """Every argument, declared once. Commands choose from them by name."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from wheelyard._config import values
+from wheelyard._core import platforms
 from wheelyard._core.errors import UsageError
 
 
@@ -101,6 +102,17 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
+
+
+def joined_arches(arguments: Sequence[str]) -> list[str]:
+    """Let ``--arch A B`` mean ``--arch A,B``, without taking an index's name for a third."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined[-2:-1] == ["--arch"] and word in platforms.ARCH_NAMES:
+            joined[-1] += f",{word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def add(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:

@@ -35,7 +35,7 @@ def _parse(arguments: Sequence[str]) -> Namespace:
     names = dict.fromkeys(name for command in commands.STAGES for name in command.options)
     options.add(parser, (name for name in names if name.startswith("--")))
     parser.add_argument("words", nargs="*", metavar="INDEX | WHEEL")
-    args = parser.parse_intermixed_args(arguments)
+    args = parser.parse_intermixed_args(options.joined_arches(arguments))
     args.wheels = [Path(word) for word in args.words if word.endswith(".whl")]
     indexes = [word for word in args.words if not word.endswith(".whl")]
     if len(indexes) > 1:

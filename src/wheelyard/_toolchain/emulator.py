@@ -50,6 +50,15 @@ class Emulator:
         sysroot = self._qemu.prefix / self._platform.triple / "sysroot"
         return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries.path)}
 
+    def adapt(self, venv: Path) -> None:
+        """Let an emulated Python in ``venv`` start other emulated programs."""
+        site = next(venv.glob("lib/python3*/site-packages"))
+        shutil.copyfile(Path(__file__).with_name("emulated_exec.py"), site / "_emulated_exec.py")
+        (site / "_emulated_exec.pth").write_text(
+            "import platform; platform.machine() == "
+            f'"{self._platform.arch}" and __import__("_emulated_exec")\n'
+        )
+
     def command(self, arguments: Sequence[str], env: Mapping[str, str], cwd: Path) -> list[str]:
         """Put QEMU before a command, if its program or its script's interpreter needs that."""
         name = arguments[0]

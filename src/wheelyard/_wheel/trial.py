@@ -60,6 +60,8 @@ class Trial:
             venv.install(
                 "installing the wheel", [wheel.as_uri()], "--no-deps", "--no-cache", *foreign
             )
+            if self._emulator:
+                self._emulator.adapt(venv.path)
             work = folder / "work"
             work.mkdir()
             env = environment.scrubbed(folder, [venv.bin]) | {"PYTHONFAULTHANDLER": "1"}

@@ -1,0 +1,38 @@
+import ast
+import re
+import sys
+
+import pytest
+from support.project import REPOSITORY, run
+
+from wheelyard._config import load
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+# A layer may import only those before it.
+LAYERS = "_core _config _binary _toolchain _container _llvm _wheel _repair _audit _index _project"
+LAYERS += " _stages _pipeline _chores _front"
+
+
+def test_the_reference_is_up_to_date():
+    generated = run(sys.executable, REPOSITORY / "scripts/reference.py")
+    assert (REPOSITORY / "docs/reference.md").read_text() == generated
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_configs_in_the_docs_load_and_links_lead_somewhere(page, project):
+    text = page.read_text()
+    for block in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
+        assert load.load(project.configure(block).root)
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists()
+
+
+def test_imports_point_down_and_stages_do_not_import_each_other():
+    order = LAYERS.split()
+    for file in REPOSITORY.glob("src/wheelyard/_*/*.py"):
+        layer = file.parent.name
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("wheelyard._"):
+                used = node.module.split(".")[1]
+                assert order.index(used) <= order.index(layer), f"{file} imports {node.module}"
+                assert not used == layer == "_stages", f"{file} imports {node.module}"
