@@ -65,7 +65,7 @@ def test_a_kill_during_the_fetch_is_followed_by_a_correct_run(project, tree, git
     reached, killed = threading.Event(), threading.Event()
 
     def stall(request):
-        if b"want " in request.body:
+        if request.command == "POST":
             reached.set(), killed.wait(60)
 
     git_server.before = stall

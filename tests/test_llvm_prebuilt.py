@@ -60,7 +60,8 @@ def test_a_pip_prebuilt_is_locked_to_its_hash(project, prefix, file_server):
 def test_a_change_to_a_local_prefix_rebuilds_the_wheel(project, prefix):
     llvm.make_dialect(project, declared(f'prefix = "{prefix}"')).wheelyard("wheels")
     assert "relinked" not in project.wheelyard("wheels")
-    (prefix / "include/mlir/IR.h").write_text("#error changed")
+    with (prefix / "include/mlir/IR.h").open("a") as header:
+        header.write("#error changed\n")
     assert "#error changed" in project.wheelyard("wheels", status=1)
 
 

@@ -59,6 +59,7 @@ def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) ->
     env = {"CCACHE_PREFIX": program}
     if launcher == "distcc":
         env |= {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
+        Path(env["DISTCC_DIR"]).mkdir(parents=True, exist_ok=True)
         slots = int(yard.runner.ask([program, "-j"], env=environment.networked() | env))
         return Jobs(asked or max(compiles, slots), links, env)
     # The server starts with the user's storage credentials. The build only learns its address.

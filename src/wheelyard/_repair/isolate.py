@@ -4,11 +4,11 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
+from wheelyard._repair.placing import Place
 from wheelyard._repair.request import Matcher
 from wheelyard._repair.tools import Tools
 from wheelyard._wheel.tree import Tree
@@ -19,12 +19,6 @@ _C_API = re.compile(r"(mlir|LLVM)[A-Z]")
 def mark_of(tree: Tree) -> str:
     """Return the mark for a distribution. An environment holds only one of each name."""
     return hashlib.sha256(tree.name.encode()).hexdigest()[:8]
-
-
-def marked(library: str, mark: str) -> str:
-    """Return a library's unique name."""
-    stem, dot, rest = Path(library).name.partition(".")
-    return library if stem.endswith(mark) else f"{stem}-{mark}{dot}{rest}"
 
 
 def holds_llvm(binary: Elf) -> bool:
@@ -52,34 +46,33 @@ def new_symbol_names(
     return {name: prefix + name for name in names if not (fixed(name) or name.startswith(prefix))}
 
 
-@dataclass(frozen=True)
 class Plan:
-    """Where each binary goes, and what each library and symbol is called."""
+    """The edits to each binary. Their symbols are read now, before the files move."""
 
-    tree: Tree
-    places: Mapping[Elf, Path]
-    sonames: Mapping[Elf, str]
-    symbols: Mapping[str, str]
+    def __init__(self, tree: Tree, places: Mapping[Elf, Place], names: Mapping[str, str]) -> None:
+        self._tree, self._places = tree, places
+        self._renames = {
+            binary: {one.name: names[one.name] for one in binary.symbols if one.name in names}
+            for binary in places
+        }
 
     def apply(
         self, tools: Tools, binary: Elf, links: Mapping[str, Elf], more: Sequence[Path]
     ) -> None:
         """Edit the copy of ``binary`` that is at its place. ``more`` are other wheels' folders."""
-        file = self.places[binary]
-        used = sorted({symbol.name for symbol in binary.symbols} & self.symbols.keys())
-        if used:
+        file, soname = self._places[binary].file, self._places[binary].soname
+        if renames := self._renames[binary]:
             listing = tools.scratch / "renames.txt"
-            listing.write_text("".join(f"{name} {self.symbols[name]}\n" for name in used), "utf-8")
+            listing.write_text("".join(f"{old} {new}\n" for old, new in renames.items()), "utf-8")
             tools.patchelf(file, "--rename-dynamic-symbols", listing)
-        edits = []
+        targets = {name: self._places[library].file for name, library in links.items()}
+        edits = ["--set-soname", soname] if soname != binary.soname else []
         for name in dict.fromkeys(binary.needed):
-            if name in links and name != self.places[links[name]].name:
-                edits += ["--replace-needed", name, self.places[links[name]].name]
+            if name in targets and name != targets[name].name:
+                edits += ["--replace-needed", name, targets[name].name]
             elif loader.LIBPYTHON.fullmatch(name) and not binary.is_program:
                 edits += ["--remove-needed", name]  # The interpreter has its symbols.
-        if self.sonames.get(binary, binary.soname) != binary.soname:
-            edits += ["--set-soname", self.sonames[binary]]
-        folders = [self.tree.installed(self.places[library]).parent for library in links.values()]
+        folders = [self._tree.installed(target).parent for target in targets.values()]
         search = self._search_path(binary, [*folders, *more])
         if search != list(binary.runpath or binary.rpath):
             # Setting a path blots out the old text, which removing it would leave in the file.
@@ -89,8 +82,8 @@ class Plan:
 
     def _search_path(self, binary: Elf, folders: Iterable[Path]) -> list[str]:
         """Keep the project's relative entries, which ``dlopen`` may rely on, and add ours."""
-        origin = self.tree.installed(self.places[binary]).parent
-        own = binary.path.is_relative_to(self.tree.folder)
+        origin = self._tree.installed(self._places[binary].file).parent
+        own = binary.path.is_relative_to(self._tree.folder)
         entries = [e for e in binary.runpath or binary.rpath if own and loader.is_relative(e)]
         for folder in folders:
             if folder not in loader.folders(entries, origin):

@@ -1,15 +1,14 @@
 """The steps of a repair, in order."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core import console, tarballs
+from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
-from wheelyard._repair import credits, isolate, lazy, relink, tidy
+from wheelyard._repair import credits, isolate, lazy, placing, relink, tidy
 from wheelyard._repair.elsewhere import Elsewhere
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.needs import Needs
@@ -56,28 +55,32 @@ class _Repair:
         needs.check()
         binaries = needs.reached()
         tag = _fitting(self._policies, binaries).tag
+        self._credit(shared, private)
+        names = self._new_names(binaries)
+        places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
+        plan = isolate.Plan(self._tree, places, names)
+        debug = placing.put(self._tools, places, needs.own)
+        for binary in binaries:
+            left_out = needs.elsewhere.folders([*binary.needed, self._made.get(binary, "")])
+            plan.apply(self._tools, binary, needs.links[binary], left_out)
+        self._tree.retag(tag)
+        return debug
+
+    def _credit(self, shared: Sequence[Elf], private: relink.Private | None) -> None:
+        """Say whose code the wheel now holds."""
+        needs, llvm = self._needs, self._request.llvm
         static = [binary for binary in needs.own if isolate.holds_llvm(binary)]
         if static:
             console.detail(f"LLVM is static in {', '.join(one.path.name for one in static)}")
         elif not shared:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
-        bundled = [
-            b.path for b in binaries if not (b in needs.own or b in shared or b in self._made)
-        ]
-        components = [
-            credits.of_file(path) for path in (*bundled, *(private.absorbed if private else ()))
-        ]
+        ours = {*needs.own, *shared, *self._made}
+        others = [binary.path for binary in needs.reached() if binary not in ours]
+        components = list(map(credits.of_file, [*others, *(private.absorbed if private else ())]))
         if shared or static:
-            components.append(credits.of_llvm(self._request.llvm, (one.path for one in shared)))
-        plan = isolate.Plan(self._tree, *self._places(binaries), self._new_names(binaries))
-        debug = self._place_and_strip(plan)
-        for binary in binaries:
-            names = [*binary.needed, self._made.get(binary, "")]
-            plan.apply(self._tools, binary, needs.links[binary], needs.elsewhere.folders(names))
-        commit = self._request.llvm.commit if self._request.llvm else None
-        credits.write(self._tree, components, commit, private.components if private else {})
-        self._tree.retag(tag)
-        return debug
+            components.append(credits.of_llvm(llvm, (one.path for one in shared)))
+        sizes = private.components if private else {}
+        credits.write(self._tree, components, llvm.commit if llvm else None, sizes)
 
     def _is_sdk(self) -> bool:
         if self._request.settings.sdk is not None:
@@ -167,61 +170,6 @@ class _Repair:
 
         llvm = [binary for binary in binaries if needs.is_llvm(binary) or binary in self._made]
         return isolate.new_symbol_names(binaries, llvm, self._mark, is_fixed) | names
-
-    def _places(self, binaries: Sequence[Elf]) -> tuple[dict[Elf, Path], dict[Elf, str]]:
-        """Choose each binary's file and soname. The loader takes any loaded one of that name."""
-        tree, needs = self._tree, self._needs
-        linked = {library for binary in binaries for library in needs.links[binary].values()}
-        places, sonames = {}, {}
-        for binary in binaries:
-            unique = isolate.marked(binary.soname or binary.path.name, self._mark)
-            if binary not in needs.own:
-                sonames[binary] = binary.soname if self._sdk and needs.is_llvm(binary) else unique
-                places[binary] = tree.folder / f"{tree.name}.libs" / sonames[binary]
-                continue
-            places[binary] = binary.path
-            if self._sdk or self._keep(binary.path.name) or binary.is_module:
-                pass
-            elif binary in linked and self._mentions.may_name(binary):
-                console.detail(
-                    f"{binary.path.name} keeps its name, which the wheel's code mentions"
-                )
-            else:
-                places[binary] = binary.path.with_name(unique) if binary in linked else binary.path
-                sonames[binary] = unique if binary.soname else ""
-            if binary in linked and tree.installed(binary.path).is_relative_to(tree.data):
-                raise WheelyardError(
-                    f"{tree.member(binary.path)} is installed outside site-packages, out of reach.",
-                    "install the library into the package's own folder.",
-                )
-        return places, sonames
-
-    def _place_and_strip(self, plan: isolate.Plan) -> Path | None:
-        """Stripping comes before patchelf, since afterwards it would misalign the segments."""
-        folder = self._tools.scratch / "debug"
-        for binary, place in plan.places.items():
-            build_id = binary.build_id
-            strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
-            binary.symbols  # noqa: B018  (They are read while the file is still there.)
-            place.parent.mkdir(exist_ok=True)
-            if binary in self._needs.own or binary in self._made:
-                binary.path.rename(place)
-            else:
-                shutil.copyfile(binary.path, place)
-            if strippable:
-                name = (
-                    f".build-id/{build_id[:2]}/{build_id[2:]}"
-                    if build_id
-                    else self._tree.member(place)
-                )
-                self._tools.strip(place, folder / f"{name}.debug")
-            if binary not in self._needs.own:
-                place.chmod(0o755)
-                console.detail(f"bundled {place.name} ({console.megabytes(place.stat().st_size)})")
-        if not folder.exists():
-            return None
-        tarballs.pack(folder, folder.with_suffix(".tar.zst"), level=1)
-        return folder.with_suffix(".tar.zst")
 
 
 def _fitting(policies: Sequence[Policy], binaries: Sequence[Elf]) -> Policy:

@@ -26,11 +26,8 @@ class Tools:
     def patchelf(self, file: Path, *arguments: str | Path) -> None:
         self.run(f"editing {file.name}", "patchelf", *arguments, file)
 
-    def strip(self, file: Path, debug: Path | None) -> None:
+    def strip(self, file: Path, debug: Path) -> None:
         """Strip a binary, after saving what a debugger needs as ``debug``."""
-        if debug:
-            debug.parent.mkdir(parents=True, exist_ok=True)
-            self.run(
-                f"saving the symbols of {file.name}", "objcopy", "--only-keep-debug", file, debug
-            )
+        debug.parent.mkdir(parents=True, exist_ok=True)
+        self.run(f"saving the symbols of {file.name}", "objcopy", "--only-keep-debug", file, debug)
         self.run(f"stripping {file.name}", "strip", "--strip-unneeded", file)

@@ -18,6 +18,12 @@ from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
+# nvcc puts its process's number and a hash of the source's folder into symbols' names.
+_REPEATABLE = (
+    "--objdir-as-tempdir",
+    *(f"-X{part}=--orig_src_path_name=source" for part in ("cudafe", "cicc")),
+)
+
 
 def roles(settings: Cuda, platform: Platform) -> list[Role]:
     """Return nvcc's role and, for a cross build, that of the target's runtime libraries."""
@@ -68,6 +74,7 @@ class Toolkit:
             "CUDA_HOME": str(self.prefix),
             "CUDAToolkit_ROOT": str(self.prefix),
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
+            "CUDAFLAGS": " ".join(_REPEATABLE),
             **({"CUDAARCHS": targets} if targets else {}),
             **(cross if self._platform.is_foreign else {}),
         }

@@ -60,7 +60,8 @@ class Wheelhouse:
     def locked(self) -> Iterator[None]:
         """Keep other runs out, so that nothing changes between a check and an upload."""
         with locks.hold(self._records / "lock", "wheelhouse/"):
-            (self._records / ".gitignore").write_text("*\n")
+            if not (self.folder / ".gitignore").exists():
+                (self.folder / ".gitignore").write_text("*\n")
             for partial in self.folder.glob(".*.partial"):
                 partial.unlink()
             yield

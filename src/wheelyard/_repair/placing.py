@@ -1,0 +1,81 @@
+"""Chooses each binary's file and soname, then puts it there, stripped."""
+
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._binary.elf import Elf
+from wheelyard._core import console, tarballs
+from wheelyard._core.errors import WheelyardError
+from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.needs import Needs
+from wheelyard._repair.request import Matcher
+from wheelyard._repair.tools import Tools
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a binary lies in the repaired wheel, and what it calls itself."""
+
+    file: Path
+    soname: str
+
+
+def choose(
+    needs: Needs, mentions: Mentions, mark: str, keep: Matcher, *, sdk: bool
+) -> dict[Elf, Place]:
+    """Make the names unique, since the loader takes any loaded library of the right name."""
+    tree, binaries = needs.tree, needs.reached()
+    linked = {library for binary in binaries for library in needs.links[binary].values()}
+    places = {}
+    for binary in binaries:
+        unique = _marked(binary.soname or binary.path.name, mark)
+        if binary not in needs.own:
+            name = binary.soname if sdk and needs.is_llvm(binary) else unique
+            places[binary] = Place(tree.folder / f"{tree.name}.libs" / name, name)
+        elif binary in linked and tree.installed(binary.path).is_relative_to(tree.data):
+            raise WheelyardError(
+                f"{tree.member(binary.path)} is installed outside site-packages, out of reach.",
+                "install the library into the package's own folder.",
+            )
+        elif sdk or keep(binary.path.name) or binary.is_module:
+            places[binary] = Place(binary.path, binary.soname)
+        elif binary in linked and mentions.may_name(binary):
+            console.detail(f"{binary.path.name} keeps its name, which the wheel's code mentions")
+            places[binary] = Place(binary.path, binary.soname)
+        else:
+            file = binary.path.with_name(unique) if binary in linked else binary.path
+            places[binary] = Place(file, unique if binary.soname else "")
+    return places
+
+
+def put(tools: Tools, places: dict[Elf, Place], own: Collection[Elf]) -> Path | None:
+    """Move or copy the binaries, and strip them. Return an archive of what was stripped.
+
+    This comes before patchelf, since stripping afterwards would misalign the segments.
+    """
+    debug = tools.scratch / "debug"
+    for binary, place in places.items():
+        file, build_id = place.file, binary.build_id
+        strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
+        file.parent.mkdir(exist_ok=True)
+        if binary.path.is_relative_to(tools.scratch):
+            binary.path.rename(file)
+        else:
+            shutil.copyfile(binary.path, file)
+        if strippable:
+            name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
+            tools.strip(file, debug / f"{name}.debug")
+        if binary not in own:
+            file.chmod(0o755)
+            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
+    if not debug.exists():
+        return None
+    tarballs.pack(debug, debug.with_suffix(".tar.zst"), level=1)
+    return debug.with_suffix(".tar.zst")
+
+
+def _marked(library: str, mark: str) -> str:
+    stem, dot, rest = Path(library).name.partition(".")
+    return library if stem.endswith(mark) else f"{stem}-{mark}{dot}{rest}"
