@@ -28,8 +28,8 @@ def install():
 
 
 def main():
-    if sys.version_info < (3, 11, 4):
-        sys.exit("error: wheelyard needs Python 3.11.4 or newer.\nFix: set PYTHON to one.")
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("error: wheelyard needs Python 3.11 or newer.\nFix: set PYTHON to one.")
     VENV.parent.mkdir(exist_ok=True)
     stamp = VENV / "made-from"
     inputs = (ROOT / "pyproject.toml").read_bytes().partition(b"[tool.wheelyard")[0]

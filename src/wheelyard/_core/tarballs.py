@@ -3,14 +3,20 @@
 import contextlib
 import lzma
 import posixpath
-import tarfile
+import sys
 import zlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import zstandard
 
 from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
+
+if TYPE_CHECKING or sys.version_info >= (3, 11, 4):
+    import tarfile
+else:  # Debian 12's Python has no extraction filters.
+    from backports import tarfile
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
