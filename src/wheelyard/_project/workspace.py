@@ -97,14 +97,15 @@ def prepare(
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
     filled = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, known)}
-    env |= cmake.toolchain_env(scratch / "toolchain.cmake", compiler, filled, prefixes.values())
+    # LLVM's folder stays out of CMake's RPATHs, so that binaries do not depend on where the cache
+    # is. The compiler and the programs that run during the build are told of it instead.
+    libraries = llvm.prefix / "lib" if llvm else None
+    file = scratch / "toolchain.cmake"
+    env |= cmake.toolchain_env(file, compiler, filled, prefixes.values(), libraries)
     if llvm:
-        env |= _flags_of(llvm)
-        # As a folder that the compiler searches anyway, it stays out of CMake's RPATHs. So the
-        # binaries do not depend on where the cache is, and build-time programs need the path.
-        env[LIBRARIES] = str(llvm.prefix / "lib")
+        env |= _flags_of(llvm) | {LIBRARIES: str(libraries)}
         if not compiler.platform.is_foreign:
-            env["LD_LIBRARY_PATH"] = env[LIBRARIES]
+            env["LD_LIBRARY_PATH"] = str(libraries)
     if toolkit:
         env |= toolkit.env()
         toolkit.check_targets(env)

@@ -22,12 +22,17 @@ def _quoted(value: str) -> str:
 
 
 def toolchain_env(
-    file: Path, compiler: Compiler, defines: Defines, prefixes: Iterable[Path] = ()
+    file: Path,
+    compiler: Compiler,
+    defines: Defines,
+    prefixes: Iterable[Path] = (),
+    implicit: Path | None = None,
 ) -> dict[str, str]:
     """Write a toolchain file, and return the variable through which CMake finds it.
 
     It confines the search for libraries and packages to ``prefixes`` and the sysroot. Left
     alone, CMake finds this machine's libxml2, or the one that came along with the tools.
+    ``implicit`` is a folder of libraries that the compiler searches, and that no RPATH names.
     """
     ignored = ";".join(["/", "/usr", "/usr/local", "/opt", str(compiler.locked.prefix)])
     found_in = ";".join(map(str, [*prefixes, compiler.sysroot / "usr"]))
@@ -42,6 +47,7 @@ def toolchain_env(
         "set(CMAKE_FIND_USE_PACKAGE_REGISTRY OFF)",
         # An absolute search path would leave its length in the binaries, even once removed.
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
+        f"list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES {_quoted(str(implicit or ''))})",
         *(cross if compiler.platform.is_foreign else ()),
         *(f'set({k} {_quoted(text(v))} CACHE STRING "" FORCE)' for k, v in defines.items()),
     ]
