@@ -8,6 +8,7 @@ from pathlib import Path
 from wheelyard._config.model import Defines
 from wheelyard._toolchain.compiler import Compiler
 
+_BINUTILS = ("ar", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _API = ".cmake/api/v1"
 
 
@@ -48,6 +49,11 @@ def toolchain_env(
         # An absolute search path would leave its length in the binaries, even once removed.
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
         f"list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES {_quoted(str(implicit or ''))})",
+        # With clang, CMake would take LLVM's binutils, which may be for another architecture.
+        *(
+            f'set(CMAKE_{n.upper()} {_quoted(str(compiler.bin / n))} CACHE FILEPATH "")'
+            for n in _BINUTILS
+        ),
         *(cross if compiler.platform.is_foreign else ()),
         *(f'set({k} {_quoted(text(v))} CACHE STRING "" FORCE)' for k, v in defines.items()),
     ]
