@@ -145,7 +145,7 @@ def test_a_static_llvm_is_isolated_where_it_is(yard, project, llvm):
     site = bench.repair(
         {"demo/__init__.py": opens("top.so"), "demo/top.so": library}, "--llvm", llvm
     )
-    assert "LLVM is static in top.so" in bench.log
+    assert "is static in top.so" in bench.log
     exports = elf.require(site / "demo/top.so").exports
     assert not any(name.startswith(("_ZN4llvm", "LLVM", "Outside")) for name in exports)
     assert bench.python("import demo; print(demo.lib.top(0))", site) == "5\n"

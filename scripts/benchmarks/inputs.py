@@ -51,11 +51,10 @@ def bindings(yard):
         packages = ["mlir-python-bindings=19.1.7", "llvmdev=19.1.7", "python=3.12", "zlib"]
         create = [micromamba, "create", "-qy", "--no-rc", "-c", "conda-forge", "-p", folder / "env"]
         subprocess.run([*create, "-r", folder / "root", *packages], check=True, stdout=sys.stderr)
-        shutil.rmtree(folder / "root")
         (record,) = folder.glob("env/conda-meta/mlir-python-bindings-*.json")
         for name in json.loads(record.read_bytes())["files"]:
             _, found, member = name.partition("site-packages/")
-            if found and "__pycache__" not in member:
+            if found and "__pycache__" not in member and not (folder / "env" / name).is_symlink():
                 (folder / "tree" / member).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(folder / "env" / name, folder / "tree" / member)
         return {"file": wheel_of(folder / "tree", "mlir", "cp312-cp312").name}

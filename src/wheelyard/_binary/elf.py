@@ -74,6 +74,12 @@ class Elf:
             return reader.symbols()
 
     @functools.cached_property
+    def definitions(self) -> dict[str, str]:
+        """Each defined symbol's version. This is much faster than ``symbols``."""
+        with _opened(self.path) as reader:
+            return reader.definitions()
+
+    @functools.cached_property
     def exports(self) -> set[str]:
         return {symbol.name for symbol in self.symbols if symbol.defined}
 
@@ -187,9 +193,19 @@ class _Reader:
                 versions[index] = self._text(name), self._text(library)
         return versions
 
-    def symbols(self) -> list[Symbol]:
+    def definitions(self) -> dict[str, str]:
+        strings, end = self._strings, self._strings.index
+        versions = {index: pair[0] for index, pair in self.versions().items()}
+        return {
+            strings[name : end("\0", name)]: versions.get(index & 0x7FFF, "")
+            for (name, info, section, _), (index,) in self._rows()
+            if info >> 4 != _LOCAL and 0 < section != _ABSOLUTE
+        }
+
+    def _rows(self) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+        """Yield each symbol's name, info, section and size, with its version's index."""
         if _SYMTAB not in self._tags:
-            return []
+            return iter(())
         count, start = self._symbol_count(), self._offset(_SYMTAB)
         if self._wide:
             rows = self._table("IBxH8xQ", start, count)
@@ -198,9 +214,12 @@ class _Reader:
             rows = [(name, info, section, size) for name, size, info, section in narrow]
         versioned = _VERSYM in self._tags
         indexes = self._table("H", self._offset(_VERSYM), count) if versioned else [(1,)] * count
+        return zip(rows, indexes, strict=True)
+
+    def symbols(self) -> list[Symbol]:
         versions = self.versions()
         symbols = []
-        for (name, info, section, size), (index,) in zip(rows, indexes, strict=True):
+        for (name, info, section, size), (index,) in self._rows():
             version, library = versions.get(index & 0x7FFF, ("", ""))
             text = self._text(name)
             if info >> 4 != _LOCAL and not (section == _ABSOLUTE and text == version):

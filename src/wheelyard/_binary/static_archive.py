@@ -51,5 +51,7 @@ def _has_init_array(data: mmap.mmap, start: int) -> bool:
     offset, size, count = struct.unpack_from("<Q10xHH", data, start + 40)
     table = start + offset
     count = count or struct.unpack_from("<Q", data, table + 32)[0]  # Past 65,279 sections.
+    if _INIT_ARRAY[0] not in data[table + 4 : table + size * count : size]:  # Most have none.
+        return False
     kinds = range(table + 4, table + size * count, size)
     return any(data[at : at + 4] == _INIT_ARRAY for at in kinds)

@@ -1,6 +1,7 @@
 """What each command does with its arguments. Imports wait until then, to keep start-up fast."""
 
 import contextlib
+import gc
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -141,6 +142,7 @@ def repair(args: Namespace) -> None:
     """Make any raw Linux wheel self-contained, small, and safe beside other LLVMs."""
     from wheelyard._stages import mend
 
+    gc.disable()  # Symbol tables are many small objects and no cycles; the process ends soon.
     table = {"keep": args.keep, "exclude": args.exclude, "lazy": args.lazy}
     problems: list[str] = []
     settings = reader.read(

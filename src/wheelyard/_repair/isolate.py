@@ -62,7 +62,7 @@ class Plan:
         """Edit the copy of ``binary`` that is at its place. ``more`` are other wheels' folders."""
         file, soname = self._places[binary].file, self._places[binary].soname
         if renames := self._renames[binary]:
-            listing = tools.scratch / "renames.txt"
+            listing = tools.scratch / f"renames-{id(binary)}.txt"
             listing.write_text("".join(f"{old} {new}\n" for old, new in renames.items()), "utf-8")
             tools.patchelf(file, "--rename-dynamic-symbols", listing)
         targets = {name: self._places[library].file for name, library in links.items()}

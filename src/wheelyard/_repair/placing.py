@@ -1,12 +1,11 @@
 """Chooses each binary's file and soname, then puts it there, stripped."""
 
 import shutil
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary.elf import Elf
-from wheelyard._core import console, tarballs
+from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.needs import Needs
@@ -50,30 +49,22 @@ def choose(
     return places
 
 
-def put(tools: Tools, places: dict[Elf, Place], own: Collection[Elf]) -> Path | None:
-    """Move or copy the binaries, and strip them. Return an archive of what was stripped.
+def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> None:
+    """Move or copy a binary to ``file``, and strip it into the folder ``debug``.
 
     This comes before patchelf, since stripping afterwards would misalign the segments.
     """
-    debug = tools.scratch / "debug"
-    for binary, place in places.items():
-        file, build_id = place.file, binary.build_id
-        strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
-        file.parent.mkdir(exist_ok=True)
-        if binary.path.is_relative_to(tools.scratch):
-            binary.path.rename(file)
-        else:
-            shutil.copyfile(binary.path, file)
-        if strippable:
-            name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
-            tools.strip(file, debug / f"{name}.debug")
-        if binary not in own:
-            file.chmod(0o755)
-            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
-    if not debug.exists():
-        return None
-    tarballs.pack(debug, debug.with_suffix(".tar.zst"), level=1)
-    return debug.with_suffix(".tar.zst")
+    build_id = binary.build_id
+    strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
+    file.parent.mkdir(exist_ok=True)
+    if binary.path.is_relative_to(tools.scratch):
+        binary.path.rename(file)
+    else:
+        shutil.copyfile(binary.path, file)
+        file.chmod(0o755)
+    if strippable:
+        name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
+        tools.strip(file, debug / f"{name}.debug")
 
 
 def _marked(library: str, mark: str) -> str:

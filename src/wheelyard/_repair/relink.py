@@ -3,7 +3,7 @@
 import collections
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from wheelyard._binary import elf, static_archive
 from wheelyard._binary.elf import Elf
 from wheelyard._core.errors import CommandError
 from wheelyard._repair.needs import Needs
-from wheelyard._repair.request import Matcher
 from wheelyard._repair.tools import Tools
 
 # Debuggers and the JIT look these up by name.
@@ -44,16 +43,17 @@ def relink(
     shared: Sequence[Elf],
     output: Path,
     *,
-    keep: Matcher,
+    looked_up: Callable[[set[str]], set[str]],
     runtime: set[str],
 ) -> Private:
     """Link ``output``, to take the place of ``shared`` for every other binary."""
     users = [binary for binary in needs.reached() if binary not in shared]
     archives = _archives([*(library.path.parent for library in shared), *needs.search])
     libraries = _other_libraries(needs, shared)
-    versions = {s.name: s.version for one in shared for s in one.symbols if s.defined}
-    wanted, shared_data = _roots(users, versions.keys() - runtime)
-    roots = sorted(wanted | shared_data | set(filter(keep, versions.keys() - runtime)))
+    versions = {name: version for one in shared for name, version in one.definitions.items()}
+    offered = versions.keys() - runtime
+    wanted, shared_data = _roots(users, offered)
+    roots = sorted(wanted | shared_data | looked_up(offered))
     (tools.scratch / "exports.map").write_text(_version_script(roots, versions))
 
     def link(*more: str) -> None:
@@ -70,7 +70,7 @@ def relink(
         except CommandError as error:
             raise CannotRelinkError(str(error)) from None
 
-    link("--why-extract=why.tsv", "--strip-all", "--build-id=none", "-O0")
+    link("--why-extract=why.tsv", "--thinlto-index-only")  # That stops once symbols are resolved.
     rows = (tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
     used = {Path(row.split("\t")[1].rpartition("(")[0]) for row in rows}
     link(

@@ -1,12 +1,14 @@
 """The steps of a repair, in order."""
 
+import concurrent.futures
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core import console
+from wheelyard._core import console, tarballs
 from wheelyard._core.errors import WheelyardError
 from wheelyard._repair import credits, isolate, lazy, placing, relink, tidy
 from wheelyard._repair.elsewhere import Elsewhere
@@ -56,22 +58,39 @@ class _Repair:
         binaries = needs.reached()
         tag = _fitting(self._policies, binaries).tag
         self._credit(shared, private)
-        names = self._new_names(binaries)
-        places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
-        plan = isolate.Plan(self._tree, places, names)
-        debug = placing.put(self._tools, places, needs.own)
-        for binary in binaries:
-            left_out = needs.elsewhere.folders([*binary.needed, self._made.get(binary, "")])
-            plan.apply(self._tools, binary, needs.links[binary], left_out)
+        debug = self._finish(binaries)
         self._tree.retag(tag)
         return debug
+
+    def _finish(self, binaries: Sequence[Elf]) -> Path | None:
+        """Place, strip and edit each binary, in parallel. Return an archive of what was stripped."""
+        needs, tools, debug = self._needs, self._tools, self._tools.scratch / "debug"
+        places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
+        plan = isolate.Plan(self._tree, places, self._new_names(binaries))
+
+        def finish(binary: Elf) -> None:
+            placing.put(tools, binary, places[binary].file, debug)
+            left_out = needs.elsewhere.folders([*binary.needed, self._made.get(binary, "")])
+            plan.apply(tools, binary, needs.links[binary], left_out)
+
+        # patchelf holds about three times a file's size in memory, so only a few run at once.
+        with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            list(pool.map(finish, sorted(binaries, key=lambda one: -one.path.stat().st_size)))
+        for file in (places[binary].file for binary in binaries if binary not in needs.own):
+            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
+        if not debug.exists():
+            return None
+        tarballs.pack(debug, debug.with_suffix(".tar.zst"), level=1)
+        return debug.with_suffix(".tar.zst")
 
     def _credit(self, shared: Sequence[Elf], private: relink.Private | None) -> None:
         """Say whose code the wheel now holds."""
         needs, llvm = self._needs, self._request.llvm
         static = [binary for binary in needs.own if isolate.holds_llvm(binary)]
         if static:
-            console.detail(f"LLVM is static in {', '.join(one.path.name for one in static)}")
+            largest = max(static, key=lambda one: one.path.stat().st_size).path.name
+            more = f" and {len(static) - 1} more" if len(static) > 1 else ""
+            console.detail(f"LLVM or MLIR is static in {largest}{more}")
         elif not shared:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
         ours = {*needs.own, *shared, *self._made}
@@ -121,7 +140,7 @@ class _Repair:
             if self._sdk:
                 raise relink.CannotRelinkError("others link against this wheel")
             private = relink.relink(
-                needs, self._tools, shared, output, keep=self._is_looked_up, runtime=self._runtime
+                needs, self._tools, shared, output, looked_up=self._looked_up, runtime=self._runtime
             )
         except relink.CannotRelinkError as reason:
             size = console.megabytes(sum(one.path.stat().st_size for one in shared))
@@ -152,8 +171,9 @@ class _Repair:
         for user in users:
             needs.links[user][name] = stub
 
-    def _is_looked_up(self, name: str) -> bool:
-        return self._keep(name) or name in self._mentions.symbols
+    def _looked_up(self, names: set[str]) -> set[str]:
+        listed = filter(self._keep, names) if self._request.settings.keep else ()
+        return (names & self._mentions.symbols).union(listed)
 
     def _new_names(self, binaries: Sequence[Elf]) -> dict[str, str]:
         """A stand-in's functions are always renamed, so that they never hide the real ones."""
@@ -162,11 +182,11 @@ class _Repair:
         names = isolate.new_symbol_names([], stubs, self._mark, _LINKER_SYMBOLS.__contains__)
         if self._sdk:
             return names
-        fixed = self._runtime | needs.symbols_elsewhere()
+        fixed = self._runtime | needs.symbols_elsewhere() | self._mentions.symbols
         for_debuggers = matcher(relink.LOOKED_UP)
 
         def is_fixed(name: str) -> bool:
-            return name in fixed or self._is_looked_up(name) or for_debuggers(name)
+            return name in fixed or self._keep(name) or for_debuggers(name)
 
         llvm = [binary for binary in binaries if needs.is_llvm(binary) or binary in self._made]
         return isolate.new_symbol_names(binaries, llvm, self._mark, is_fixed) | names

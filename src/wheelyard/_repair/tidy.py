@@ -86,6 +86,6 @@ def copies_of_llvm(binaries: Sequence[Elf], llvm: Install, mentions: Mentions) -
         original = llvm.prefix / "lib" / "".join(found.groups()) if found else None
         if original and original.is_file() and not mentions.names_exactly(binary):
             theirs = elf.require(original.resolve())
-            if theirs.exports == binary.exports:
+            if theirs.definitions.keys() == binary.definitions.keys():
                 copies[binary] = theirs
     return copies

@@ -1,6 +1,7 @@
 """The programs that repair runs, all from the locked toolchain."""
 
 import shutil
+import uuid
 from pathlib import Path
 
 from wheelyard._core.runner import Runner
@@ -29,5 +30,7 @@ class Tools:
     def strip(self, file: Path, debug: Path) -> None:
         """Strip a binary, after saving what a debugger needs as ``debug``."""
         debug.parent.mkdir(parents=True, exist_ok=True)
-        self.run(f"saving the symbols of {file.name}", "objcopy", "--only-keep-debug", file, debug)
+        saved = self.scratch / f"{uuid.uuid4().hex}.debug"  # Two binaries may share a build ID.
+        self.run(f"saving the symbols of {file.name}", "objcopy", "--only-keep-debug", file, saved)
+        saved.replace(debug)
         self.run(f"stripping {file.name}", "strip", "--strip-unneeded", file)
