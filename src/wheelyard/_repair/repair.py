@@ -63,7 +63,7 @@ class _Repair:
         return debug
 
     def _finish(self, binaries: Sequence[Elf]) -> Path | None:
-        """Place, strip and edit each binary, in parallel. Return an archive of what was stripped."""
+        """Place, strip and edit the binaries. Return an archive of what was stripped."""
         needs, tools, debug = self._needs, self._tools, self._tools.scratch / "debug"
         places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
         plan = isolate.Plan(self._tree, places, self._new_names(binaries))
