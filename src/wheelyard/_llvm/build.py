@@ -71,6 +71,9 @@ class SourceBuild:
         self._build(self._compiler, "building LLVM", tree, "distribution")
         files.remove_tree(staged)
         self._build(self._compiler, "installing LLVM", tree, "install-distribution")
+        for name in components.binding_sources(tree):
+            where = ("--install", tree / components.BINDINGS, "--component", name)
+            self._cmake(self._compiler, "installing the bindings' sources", *where)
         _complete(self._source, staged)
         if native:
             shutil.copytree(native, staged / cross.NATIVE_TOOLS)

@@ -1,11 +1,14 @@
 """Chooses what a source build installs."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from wheelyard._core.errors import UsageError, nearest
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain.cmake import CMakeTarget
 
+BINDINGS = "tools/mlir/python"
 _ALWAYS = ("llvm-headers", "cmake-exports", "llvm-tblgen", "mlir-tblgen", "mlir-python-sources")
 _WHOLE = ("llvm-libraries", "llvm-config", "FileCheck", "mlir-pdll", "mlir-linalg-ods-yaml-gen")
 _LINKED = ("STATIC_LIBRARY", "SHARED_LIBRARY", "OBJECT_LIBRARY")
@@ -41,3 +44,15 @@ def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
                 seen.add(name)
                 pending.append(name)
     return sorted(seen & known)
+
+
+def binding_sources(tree: Path) -> list[str]:
+    """Return the components with the bindings' sources that no distribution installs.
+
+    LLVM 17 gives each set of sources its own. Later ones have ``mlir-python-sources``.
+    """
+    script = tree / BINDINGS / "cmake_install.cmake"
+    text = script.read_text("utf-8") if script.exists() else ""
+    return sorted(
+        set(re.findall(r'STREQUAL "(MLIRPython(?:Sources|Extension|CAPI\.)[^"]*)"', text))
+    )
