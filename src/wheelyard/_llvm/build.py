@@ -71,15 +71,23 @@ class SourceBuild:
         self._build(self._compiler, "building LLVM", tree, "distribution")
         files.remove_tree(staged)
         self._build(self._compiler, "installing LLVM", tree, "install-distribution")
-        for name in components.binding_sources(tree):
-            where = ("--install", tree / components.BINDINGS, "--component", name)
-            self._cmake(self._compiler, "installing the bindings' sources", *where)
+        self._install_binding_sources(tree)
         _complete(self._source, staged)
         if native:
             shutil.copytree(native, staged / cross.NATIVE_TOOLS)
         _make_relocatable(staged, self._work, self._yard.cache)
         staged.replace(self._entry)
         return {"container": self._runner.place}
+
+    def _install_binding_sources(self, tree: Path) -> None:
+        sources = components.binding_sources(tree)
+        if not sources:
+            return
+        names = [name for name in cmake.targets(tree) if name.startswith("MLIRPythonSources")]
+        self._build(self._compiler, "generating the bindings' sources", tree, *names)
+        for name in sources:
+            where = ("--install", tree / components.BINDINGS, "--component", name)
+            self._cmake(self._compiler, "installing the bindings' sources", *where)
 
     def _fetch(self, commit: str) -> None:
         if (self._work / "fetched").exists():
