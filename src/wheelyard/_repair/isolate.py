@@ -22,8 +22,9 @@ def mark_of(tree: Tree) -> str:
 
 
 def holds_llvm(binary: Elf) -> bool:
-    """Say whether LLVM was linked into a binary statically."""
-    return b"LLVM ERROR: " in binary.section(".rodata")
+    """Say whether LLVM or MLIR was linked into a binary statically, by their own messages."""
+    text = binary.section(".rodata")
+    return b"LLVM ERROR: " in text or b"<<UNKNOWN SSA VALUE>>" in text
 
 
 def new_symbol_names(
