@@ -40,7 +40,11 @@ BINDINGS = (
 
 
 def measured(command, env=None):
-    """Return a command's wall seconds, and the peak megabytes of its largest process."""
+    """Return the faster of two runs: wall seconds, and peak megabytes of the largest process."""
+    return min(once(command, env) for _ in range(2))
+
+
+def once(command, env):
     started = time.monotonic()
     with tempfile.TemporaryFile() as log:
         child = subprocess.Popen(command, env=env, stdout=log, stderr=log)

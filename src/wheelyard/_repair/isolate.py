@@ -62,12 +62,12 @@ class Plan:
     ) -> None:
         """Edit the copy of ``binary`` that is at its place. ``more`` are other wheels' folders."""
         file, soname = self._places[binary].file, self._places[binary].soname
+        targets = {name: self._places[library].file for name, library in links.items()}
+        edits: list[str | Path] = ["--set-soname", soname] if soname != binary.soname else []
         if renames := self._renames[binary]:
             listing = tools.scratch / f"renames-{id(binary)}.txt"
             listing.write_text("".join(f"{old} {new}\n" for old, new in renames.items()), "utf-8")
-            tools.patchelf(file, "--rename-dynamic-symbols", listing)
-        targets = {name: self._places[library].file for name, library in links.items()}
-        edits = ["--set-soname", soname] if soname != binary.soname else []
+            edits += ["--rename-dynamic-symbols", listing]
         for name in dict.fromkeys(binary.needed):
             if name in targets and name != targets[name].name:
                 edits += ["--replace-needed", name, targets[name].name]

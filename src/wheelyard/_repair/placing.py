@@ -1,6 +1,7 @@
 """Chooses each binary's file and soname, then puts it there, stripped."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,22 +50,23 @@ def choose(
     return places
 
 
-def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> None:
-    """Move or copy a binary to ``file``, and strip it into the folder ``debug``.
+def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> Callable[[], None]:
+    """Put a stripped binary at ``file``. Return the job that saves its symbols below ``debug``.
 
     This comes before patchelf, since stripping afterwards would misalign the segments.
     """
-    build_id = binary.build_id
+    source, build_id, mode = binary.path, binary.build_id, binary.path.stat().st_mode
     strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
     file.parent.mkdir(exist_ok=True)
-    if binary.path.is_relative_to(tools.scratch):
-        binary.path.rename(file)
-    else:
-        shutil.copyfile(binary.path, file)
-        file.chmod(0o755)
+    if source.is_relative_to(tools.scratch):
+        source = source.rename(tools.scratch / f"{id(binary)}.raw")
     if strippable:
-        name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
-        tools.strip(file, debug / f"{name}.debug")
+        tools.strip(source, file)
+    else:
+        shutil.copyfile(source, file)
+    file.chmod(0o755 if mode & 0o100 else 0o644)
+    name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
+    return lambda: tools.save_debug_data(source, debug / f"{name}.debug") if strippable else None
 
 
 def _marked(library: str, mark: str) -> str:

@@ -30,10 +30,10 @@ class CannotRelinkError(Exception):
 
 @dataclass(frozen=True)
 class Private:
-    """The relinked library, the bytes that each component takes in it, and its other archives."""
+    """The relinked library, lld's map of it, and the other archives that went into it."""
 
     library: Elf
-    components: dict[str, int]
+    link_map: Path
     absorbed: list[Path]
 
 
@@ -76,6 +76,7 @@ def relink(
     link(
         "-Map=link.map",
         "--no-demangle",
+        "--build-id=fast",
         *_constructors(sorted(used.intersection(archives)), tools.scratch),
     )
     private = elf.require(output)
@@ -85,9 +86,7 @@ def relink(
             f"the static archives do not export {len(missing)} symbols, such as {missing[0]}"
         )
     needs.search = [*needs.search, *(path.parent for path in libraries)]
-    return Private(
-        private, _components(tools.scratch / "link.map"), sorted(used.intersection(libraries))
-    )
+    return Private(private, tools.scratch / "link.map", sorted(used.intersection(libraries)))
 
 
 def _archives(folders: Iterable[Path]) -> list[Path]:
@@ -149,7 +148,7 @@ def _constructors(archives: Sequence[Path], scratch: Path) -> list[str]:
     return objects
 
 
-def _components(link_map: Path) -> dict[str, int]:
+def components(link_map: Path) -> dict[str, int]:
     """Add up the input sections in lld's map, whose fixed columns end in ``FILE:(SECTION)``."""
     sizes: collections.Counter[bytes] = collections.Counter()
     with link_map.open("rb") as lines:
@@ -157,8 +156,8 @@ def _components(link_map: Path) -> dict[str, int]:
             file, found, section = line[49:].partition(b":(")
             if found and not section.startswith((b".debug", b".bss")):
                 sizes[file] += int(line[34:42], 16)
-    components: collections.Counter[str] = collections.Counter()
+    totals: collections.Counter[str] = collections.Counter()
     for file, size in sizes.items():
         if named := re.search(rb"lib(\w+)(\.a\([^/]*|-\d+\.o)$", file):
-            components[named[1].decode()] += size
-    return dict(components.most_common())
+            totals[named[1].decode()] += size
+    return dict(totals.most_common())

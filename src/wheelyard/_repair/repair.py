@@ -57,33 +57,42 @@ class _Repair:
         needs.check()
         binaries = needs.reached()
         tag = _fitting(self._policies, binaries).tag
-        self._credit(shared, private)
-        debug = self._finish(binaries)
-        self._tree.retag(tag)
-        return debug
-
-    def _finish(self, binaries: Sequence[Elf]) -> Path | None:
-        """Place, strip and edit the binaries. Return an archive of what was stripped."""
-        needs, tools, debug = self._needs, self._tools, self._tools.scratch / "debug"
-        places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
-        plan = isolate.Plan(self._tree, places, self._new_names(binaries))
-
-        def finish(binary: Elf) -> None:
-            placing.put(tools, binary, places[binary].file, debug)
-            left_out = needs.elsewhere.folders([*binary.needed, self._made.get(binary, "")])
-            plan.apply(tools, binary, needs.links[binary], left_out)
-
+        components = self._components(shared, private)
+        debug = self._tools.scratch / "debug"
         # patchelf holds about three times a file's size in memory, so only a few run at once.
         with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(finish, sorted(binaries, key=lambda one: -one.path.stat().st_size)))
-        for file in (places[binary].file for binary in binaries if binary not in needs.own):
-            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
+            sizes = pool.submit(relink.components, private.link_map) if private else None
+            self._finish(pool, binaries, debug)
+        commit = self._request.llvm.commit if self._request.llvm else None
+        credits.write(self._tree, components, commit, sizes.result() if sizes else {})
+        self._tree.retag(tag)
         if not debug.exists():
             return None
         tarballs.pack(debug, debug.with_suffix(".tar.zst"), level=1)
         return debug.with_suffix(".tar.zst")
 
-    def _credit(self, shared: Sequence[Elf], private: relink.Private | None) -> None:
+    def _finish(
+        self, pool: concurrent.futures.Executor, binaries: Sequence[Elf], debug: Path
+    ) -> None:
+        """Place, strip and edit the binaries, and save what was stripped in ``debug``."""
+        needs, tools = self._needs, self._tools
+        places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
+        plan = isolate.Plan(self._tree, places, self._new_names(binaries))
+
+        def finish(binary: Elf) -> "concurrent.futures.Future[None]":
+            saving = pool.submit(placing.put(tools, binary, places[binary].file, debug))
+            left_out = needs.elsewhere.folders([*binary.needed, self._made.get(binary, "")])
+            plan.apply(tools, binary, needs.links[binary], left_out)
+            return saving
+
+        for saving in pool.map(finish, sorted(binaries, key=lambda one: -one.path.stat().st_size)):
+            saving.result()
+        for file in (places[binary].file for binary in binaries if binary not in needs.own):
+            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
+
+    def _components(
+        self, shared: Sequence[Elf], private: relink.Private | None
+    ) -> list[credits.Component]:
         """Say whose code the wheel now holds."""
         needs, llvm = self._needs, self._request.llvm
         static = [binary for binary in needs.own if isolate.holds_llvm(binary)]
@@ -98,8 +107,7 @@ class _Repair:
         components = list(map(credits.of_file, [*others, *(private.absorbed if private else ())]))
         if shared or static:
             components.append(credits.of_llvm(llvm, (one.path for one in shared)))
-        sizes = private.components if private else {}
-        credits.write(self._tree, components, llvm.commit if llvm else None, sizes)
+        return components
 
     def _is_sdk(self) -> bool:
         if self._request.settings.sdk is not None:

@@ -56,9 +56,10 @@ def restore_run_bits(binaries: Sequence[Elf]) -> None:
 
 def drop_duplicates(tree: Tree, binaries: Sequence[Elf], mentions: Mentions) -> dict[Elf, Elf]:
     """Remove the copies that symbolic links turned into. Map each to the one that stays."""
+    sizes = collections.Counter(binary.path.stat().st_size for binary in binaries)
     groups = collections.defaultdict(list)
     for binary in binaries:
-        if binary.soname and not binary.is_module:
+        if binary.soname and sizes[binary.path.stat().st_size] > 1 and not binary.is_module:
             groups[files.sha256(binary.path)].append(binary)
     dropped = {}
     for group in (group for group in groups.values() if len(group) > 1):

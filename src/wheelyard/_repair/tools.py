@@ -1,9 +1,9 @@
 """The programs that repair runs, all from the locked toolchain."""
 
 import shutil
-import uuid
 from pathlib import Path
 
+from wheelyard._core import files
 from wheelyard._core.runner import Runner
 from wheelyard._toolchain.compiler import Compiler
 
@@ -27,10 +27,10 @@ class Tools:
     def patchelf(self, file: Path, *arguments: str | Path) -> None:
         self.run(f"editing {file.name}", "patchelf", *arguments, file)
 
-    def strip(self, file: Path, debug: Path) -> None:
-        """Strip a binary, after saving what a debugger needs as ``debug``."""
-        debug.parent.mkdir(parents=True, exist_ok=True)
-        saved = self.scratch / f"{uuid.uuid4().hex}.debug"  # Two binaries may share a build ID.
-        self.run(f"saving the symbols of {file.name}", "objcopy", "--only-keep-debug", file, saved)
-        saved.replace(debug)
-        self.run(f"stripping {file.name}", "strip", "--strip-unneeded", file)
+    def strip(self, source: Path, stripped: Path) -> None:
+        self.run(f"stripping {stripped.name}", "strip", "--strip-unneeded", source, "-o", stripped)
+
+    def save_debug_data(self, source: Path, debug: Path) -> None:
+        """Write what a debugger needs of a binary."""
+        with files.replacing(debug) as partial:  # Two binaries may share a build ID.
+            self.run(f"saving {debug.name}", "objcopy", "--only-keep-debug", source, partial)

@@ -15,7 +15,7 @@ import deflate
 from wheelyard._core import console, environment, files
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
-LEVELS = (6, 7, 10, 12)
+LEVELS = (5, 7, 10, 12)
 _Packed = tuple[zipfile.ZipInfo, bytearray]
 
 
