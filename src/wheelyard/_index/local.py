@@ -2,6 +2,7 @@
 
 import contextlib
 import hmac
+import logging
 import secrets
 import threading
 import wsgiref.simple_server
@@ -35,6 +36,7 @@ def serve(yard: Yard, *, emptied: bool) -> Iterator[Destination]:
     folder.mkdir(parents=True, exist_ok=True)
     token = secrets.token_hex(16)  # Other users of this machine can reach the port.
     remember(token)
+    logging.getLogger("pypiserver").setLevel(logging.WARNING)  # Nox would show every request.
     app = pypiserver.app(
         roots=[folder],
         auther=lambda _, password: hmac.compare_digest(password.encode(), token.encode()),
