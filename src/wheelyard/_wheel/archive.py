@@ -75,14 +75,18 @@ def pack(folder: Path, dist_info: str, wheel: Path, budget: int | None) -> None:
         path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()
     }
     names = found.keys() - {record, f"{record}.jws", f"{record}.p7s"}
-    members, rows = [], io.StringIO()
-    writer = csv.writer(rows, lineterminator="\n")
-    for name in sorted(names, key=lambda name: (name.startswith(f"{dist_info}/"), name)):
-        status = found[name].stat()
-        members.append(Member(name, found[name].read_bytes, bool(status.st_mode & 0o100)))
-        writer.writerow([name, record_hash(found[name]), status.st_size])
-    writer.writerow([record, "", ""])
-    packing.pack([*members, Member(record, rows.getvalue().encode)], wheel, budget)
+    ordered = sorted(names, key=lambda name: (name.startswith(f"{dist_info}/"), name))
+
+    def listing() -> bytes:  # It is a member's job too, so the hashing runs beside the packing.
+        rows = io.StringIO()
+        lines = ((name, record_hash(found[name]), found[name].stat().st_size) for name in ordered)
+        csv.writer(rows, lineterminator="\n").writerows([*lines, (record, "", "")])
+        return rows.getvalue().encode()
+
+    members = [
+        Member(n, found[n].read_bytes, bool(found[n].stat().st_mode & 0o100)) for n in ordered
+    ]
+    packing.pack([*members, Member(record, listing)], wheel, budget)
 
 
 def repack(wheel: Path, output: Path, budget: int | None) -> None:

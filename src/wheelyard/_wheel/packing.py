@@ -49,21 +49,15 @@ def _compressed(
     members: Sequence[Member], level: int, progress: console.Progress
 ) -> Iterator[_Packed]:
     """Yield the members in order. One for each core is unpacked in memory at a time."""
-    workers = min(os.cpu_count() or 1, 8)
-    with concurrent.futures.ThreadPoolExecutor(workers) as pool:
-        waiting = collections.deque(members)
-        running: collections.deque[concurrent.futures.Future[_Packed]] = collections.deque()
-        while waiting or running:
-            # Small members go on past a large one, until their results hold too much memory.
-            held = sum(len(future.result()[1]) for future in running if future.done())
-            busy = [future for future in running if not future.done()]
-            if running and running[0].done():
-                yield running.popleft().result()
-            elif waiting and len(busy) < workers and held < 32 << 20 and len(running) < 256:
-                running.append(pool.submit(_compress, waiting.popleft(), level))
-            else:
-                concurrent.futures.wait(busy, 0.2, concurrent.futures.FIRST_COMPLETED)
+    pool = concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    try:
+        futures = collections.deque(pool.submit(_compress, member, level) for member in members)
+        while futures:
+            while not concurrent.futures.wait([futures[0]], 0.2).done:
                 progress.tick()
+            yield futures.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _compress(member: Member, level: int) -> _Packed:
