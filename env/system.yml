@@ -1,4 +1,4 @@
-# The libraries beside glibc that an emulated system has.
+# The libraries beside glibc that the smoke test gives an emulated or old system.
 channels:
   - conda-forge
 dependencies:

@@ -10,7 +10,7 @@ from wheelyard._config import load
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 # A layer may import only those before it.
 LAYERS = "_core _config _binary _toolchain _container _llvm _wheel _repair _audit _index _project"
-LAYERS += " _stages _pipeline _chores _front"
+LAYERS += " _smoke _stages _pipeline _chores _front"
 
 
 def test_the_reference_is_up_to_date():

@@ -1,47 +1,46 @@
-"""What an audit reports, and what its rules look at."""
+"""What an audit reports."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
-
-from wheelyard._binary.elf import Elf
-from wheelyard._core.yard import Yard
-from wheelyard._wheel.tree import Tree
 
 Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)
-class Finding:
-    """One fault in one wheel. ``member`` is empty if the fault is the whole wheel's."""
-
-    rule: str
-    severity: Severity
-    wheel: str
-    member: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The wheel under audit."""
-
-    yard: Yard
-    file: Path
-    tree: Tree
-    binaries: list[Elf]
-    excused: Sequence[str]
-
-
-@dataclass(frozen=True)
 class Fault:
-    """What a rule yields. The audit adds the rule's and the wheel's names."""
+    """What a rule yields. ``member`` is empty if the fault is the whole wheel's."""
 
     member: str
     cause: str
     fix: str
     severity: Severity = "error"
+    only_pypi: bool = False  # The wheel works, and other indexes take it.
 
 
-Rule = Callable[[Subject], Iterator[Fault]]
+@dataclass(frozen=True)
+class Finding:
+    """A fault, with its rule's and its wheel's names."""
+
+    rule: str
+    wheel: str
+    fault: Fault
+
+    @property
+    def message(self) -> str:
+        return f"{self.fault.cause} Fix: {self.fault.fix}"
+
+    def as_json(self) -> dict[str, str]:
+        return {
+            "rule": self.rule,
+            "severity": self.fault.severity,
+            "wheel": self.wheel,
+            "member": self.fault.member,
+            "message": self.message,
+        }
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    """List the first few names."""
+    listed = sorted(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" * (len(listed) > most))

@@ -1,1 +1,1 @@
-"""Reading ELF files and archives, and judging them by the manylinux policies."""
+"""Reading binaries and archives, and knowing what each system provides to them."""

@@ -5,33 +5,30 @@ pyelftools takes most of a minute over libMLIR's symbols; this takes a fraction 
 
 import contextlib
 import functools
+import itertools
 import mmap
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from wheelyard._core.errors import WheelyardError
+from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
 
 MAGIC = b"\x7fELF"
 OBJECT, FUNC, TLS, IFUNC = 1, 2, 6, 10
 _MACHINES = {3: "i686", 21: "ppc64le", 22: "s390x", 40: "armv7l", 62: "x86_64", 183: "aarch64"}
-_MACHINES |= {243: "riscv64"}
+_MACHINES |= {8: "mips", 20: "ppc", 43: "sparc64", 243: "riscv64", 258: "loongarch64"}
 _EXECUTABLE, _SHARED = 2, 3
-_LOAD, _DYNAMIC, _INTERPRETER = 1, 2, 3
+LOAD, STACK = 1, 0x6474E551
+_DYNAMIC, _INTERPRETER = 2, 3
+_FLAGS_1, _IS_PIE = 0x6FFFFFFB, 0x08000000
+_LONGEST_CHAIN = 1 << 15  # A symbol has 15 bits for its version.
+_ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)
 _NEEDED, _HASH, _STRTAB, _SYMTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 4, 5, 6, 10, 14, 15, 29
 _GNU_HASH, _VERSYM, _VERDEF, _VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFC, 0x6FFFFFFE
 _SECTION_NOBITS, _SECTION_DYNSYM = 8, 11
 _LOCAL, _WEAK, _ABSOLUTE = 0, 2, 0xFFF1
-
-
-class MalformedBinaryError(WheelyardError):
-    """A file starts as an ELF file, and cannot be read as one."""
-
-    def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{path.name} is a malformed ELF file: {cause}.", "build it again.")
-        self.path = path
 
 
 class Symbol(NamedTuple):
@@ -46,6 +43,17 @@ class Symbol(NamedTuple):
     library: str  # Where a versioned reference expects its definition.
 
 
+class Segment(NamedTuple):
+    """A program header."""
+
+    kind: int
+    flags: int
+    offset: int
+    address: int
+    size: int
+    align: int
+
+
 class Section(NamedTuple):
     """A section, with the bytes that it takes in the file."""
 
@@ -58,6 +66,8 @@ class Section(NamedTuple):
 class Elf:
     """An executable or a shared library."""
 
+    system: ClassVar[str] = "linux"
+
     path: Path
     arch: str
     is_program: bool = False
@@ -66,6 +76,29 @@ class Elf:
     rpath: tuple[str, ...] = ()
     runpath: tuple[str, ...] = ()
     version_needs: dict[str, set[str]] = field(default_factory=dict)
+    segments: tuple[Segment, ...] = ()
+    interpreter: str = ""
+    versions: frozenset[str] = frozenset()  # The symbol versions that it defines.
+
+    @property
+    def arches(self) -> tuple[str, ...]:
+        return (self.arch,)
+
+    @functools.cached_property
+    def references(self) -> list[Symbol]:
+        """The symbols that have to be found elsewhere. Weak ones need not be."""
+        with _opened(self.path) as reader:
+            return [one for one in reader.symbols(only_undefined=True) if not one.weak]
+
+    @property
+    def imports(self) -> set[str]:
+        return {symbol.name for symbol in self.references}
+
+    @property
+    def isa_level(self) -> int:
+        """The x86-64 level that its notes ask for, from 1 to 4, or else 0."""
+        _, _, rest = self.section(".note.gnu.property").partition(_ISA_NEEDED)
+        return (rest[0] & 15).bit_length() if rest and self.arch == "x86_64" else 0
 
     @functools.cached_property
     def symbols(self) -> list[Symbol]:
@@ -81,9 +114,9 @@ class Elf:
 
     @functools.cached_property
     def exports(self) -> set[str]:
-        return {symbol.name for symbol in self.symbols if symbol.defined}
+        return set(self.definitions)
 
-    @property
+    @functools.cached_property
     def is_module(self) -> bool:
         """Say whether Python can import it."""
         return any(name.startswith(("PyInit_", "PyModExport_")) for name in self.exports)
@@ -115,66 +148,74 @@ def require(path: Path) -> Elf:
 
 def read(path: Path) -> Elf | None:
     """Read a loadable ELF file. Any other file, an object file or GPU code too, gives ``None``."""
-    with path.open("rb") as stream:
-        if stream.read(4) != MAGIC:
-            return None
+    if not starts_with(path, MAGIC):
+        return None
     with _opened(path) as reader:
         if reader.kind not in (_EXECUTABLE, _SHARED) or reader.machine not in _MACHINES:
             return None
         needs: dict[str, set[str]] = {}
         for version, library in reader.versions().values():
-            if library:
-                needs.setdefault(library, set()).add(version)
+            needs.setdefault(library, set()).add(version)
+        defined = frozenset(needs.pop("", ()))
         return Elf(
             path,
-            _MACHINES[reader.machine],
-            is_program=reader.has_interpreter or reader.kind == _EXECUTABLE,
+            "ppc64" if reader.machine == 21 and reader.big else _MACHINES[reader.machine],
+            is_program=bool(reader.interpreter or reader.is_pie or reader.kind == _EXECUTABLE),
             soname="".join(reader.texts(_SONAME)[:1]),
             needed=tuple(reader.texts(_NEEDED)),
             rpath=tuple(part for text in reader.texts(_RPATH) for part in text.split(":")),
             runpath=tuple(part for text in reader.texts(_RUNPATH) for part in text.split(":")),
             version_needs=needs,
+            versions=defined,
+            segments=tuple(reader.segments),
+            interpreter=reader.interpreter,
         )
 
 
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator["_Reader"]:
-    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        try:
-            yield _Reader(data)
-        except (struct.error, ValueError, LookupError, OverflowError) as error:
-            raise MalformedBinaryError(path, error) from None
+    with mapped(path) as data:
+        yield _Reader(data)
 
 
 class _Reader:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
         self._wide = data[4] == 2
-        self._order = "<" if data[5] == 1 else ">"
+        self.big = data[5] != 1
+        self._order = ">" if self.big else "<"
         word = "Q" if self._wide else "I"
         header = self._unpack(f"HHI3{word}I6H", 16)
         self.kind, self.machine = header[:2]
         self._sections = header[5], header[10], header[11], header[12]
-        self.has_interpreter = False
-        self._loads: list[tuple[int, int, int]] = []
-        self._dynamic: list[tuple[int, int]] = []
-        for index in range(header[9]):
-            layout = "I4xQQ8xQ" if self._wide else "III4xI"
-            kind, offset, address, size = self._unpack(layout, header[4] + index * header[8])
-            if kind in (_LOAD, _DYNAMIC) and size and offset + size > len(data):
-                raise ValueError("a segment ends past the file")
-            self.has_interpreter |= kind == _INTERPRETER
-            if kind == _LOAD:
-                self._loads.append((address, size, offset))
-            elif kind == _DYNAMIC:
-                for tag, value in self._table(word * 2, offset, size // struct.calcsize(word * 2)):
-                    if not tag:
-                        break
-                    self._dynamic.append((tag, value))
-        self._tags = dict(self._dynamic)
+        self.segments = [self._segment(header[4] + n * header[8]) for n in range(header[9])]
+        last = {segment.kind: segment for segment in self.segments}
+        self.interpreter = ""
+        if found := last.get(_INTERPRETER):
+            text = data[found.offset : found.offset + min(found.size, 4096)]
+            self.interpreter = text.rstrip(b"\0").decode("latin-1")
+        self._dynamic: list[tuple[int, ...]] = []
+        if found := last.get(_DYNAMIC):
+            count = min(found.size // struct.calcsize(word * 2), _LONGEST_CHAIN)
+            rows = self._table(word * 2, found.offset, count)
+            self._dynamic = list(itertools.takewhile(lambda row: row[0], rows))
+        self._tags = {row[0]: row[1] for row in self._dynamic}
+        self.is_pie = self._tags.get(_FLAGS_1, 0) & _IS_PIE
         start = self._offset(_STRTAB) if _STRTAB in self._tags else 0
         # Latin-1 keeps offsets in bytes, so the table is decoded once and not once a symbol.
         self._strings = data[start : start + self._tags.get(_STRSZ, 0)].decode("latin-1")
+        # Names may overlap, so a small file could spell out terabytes of them.
+        self._allowance = 64 * len(self._strings) + (1 << 20)
+        self._links = _LONGEST_CHAIN
+
+    def _segment(self, at: int) -> Segment:
+        if self._wide:
+            kind, flags, offset, address, size, align = self._unpack("IIQQ8xQ8xQ", at)
+        else:
+            kind, offset, address, size, flags, align = self._unpack("III4xI4xII", at)
+        if kind in (LOAD, _DYNAMIC) and size and offset + size > len(self._data):
+            raise ValueError("a segment ends past the file")
+        return Segment(kind, flags, offset, address, size, align)
 
     def texts(self, wanted: int) -> list[str]:
         return [self._text(value) for tag, value in self._dynamic if tag == wanted]
@@ -194,10 +235,9 @@ class _Reader:
         return versions
 
     def definitions(self) -> dict[str, str]:
-        strings, end = self._strings, self._strings.index
         versions = {index: pair[0] for index, pair in self.versions().items()}
         return {
-            strings[name : end("\0", name)]: versions.get(index & 0x7FFF, "")
+            self._text(name): versions.get(index & 0x7FFF, "")
             for (name, info, section, _), (index,) in self._rows()
             if info >> 4 != _LOCAL and 0 < section != _ABSOLUTE
         }
@@ -216,10 +256,12 @@ class _Reader:
         indexes = self._table("H", self._offset(_VERSYM), count) if versioned else [(1,)] * count
         return zip(rows, indexes, strict=True)
 
-    def symbols(self) -> list[Symbol]:
+    def symbols(self, *, only_undefined: bool = False) -> list[Symbol]:
         versions = self.versions()
         symbols = []
         for (name, info, section, size), (index,) in self._rows():
+            if only_undefined and section:
+                continue
             version, library = versions.get(index & 0x7FFF, ("", ""))
             text = self._text(name)
             if info >> 4 != _LOCAL and not (section == _ABSOLUTE and text == version):
@@ -234,7 +276,7 @@ class _Reader:
         _, _, start, length = headers[self._sections[3]]
         names = self._data[start : start + length].decode("latin-1")
         return [
-            Section(names[name : names.index("\0", name)], offset, size)
+            Section(names[name : name + 256].partition("\0")[0], offset, size)
             for name, kind, offset, size in headers[1:]
             if kind != _SECTION_NOBITS and offset + size <= len(self._data)
         ]
@@ -264,19 +306,25 @@ class _Reader:
 
     def _chain(self, at: int | None, link: int) -> Iterator[int]:
         while at is not None:
+            self._links -= 1
+            if self._links < 0:
+                raise ValueError("it lists too many symbol versions")
             yield at
             step = self._unpack("I", at + link)[0]
             at = at + step if step else None
 
     def _offset(self, tag: int) -> int:
         address = self._tags[tag]
-        for start, size, offset in self._loads:
-            if start <= address < start + size:
-                return address - start + offset
+        for one in self.segments:
+            if one.kind == LOAD and one.address <= address < one.address + one.size:
+                return address - one.address + one.offset
         raise ValueError("a table lies outside every segment")
 
     def _text(self, at: int) -> str:
         text = self._strings[at : self._strings.index("\0", at)]
+        self._allowance -= len(text)
+        if self._allowance < 0:
+            raise ValueError("its names overlap without end")
         return text if text.isascii() else text.encode("latin-1").decode(errors="surrogateescape")
 
     def _unpack(self, layout: str, at: int) -> tuple[int, ...]:

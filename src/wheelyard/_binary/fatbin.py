@@ -1,19 +1,23 @@
 """Lists the GPU targets that a binary has code for. The layout is NVIDIA's, and unofficial."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from wheelyard._binary.elf import Elf, MalformedBinaryError
-from wheelyard._core.errors import WheelyardError
+from wheelyard._binary.formats import Binary
+from wheelyard._binary.malformed import MalformedBinaryError
 
+FIX = (
+    "let CUDAARCHS, which wheelyard sets from cuda.targets, choose the targets. For a build with"
+    " host code only, leave cuda.targets out."
+)
 _MAGIC = struct.pack("<I", 0xBA55ED50)
 _KINDS = {1: "compute", 2: "sm"}
 _SUFFIXES = {0x100000: "a", 0x200000: "f"}
 
 
-def targets(binary: Elf) -> set[str]:
+def targets(binary: Binary) -> set[str]:
     """Return names such as ``sm_90a`` for machine code, and ``compute_90`` for PTX."""
-    data = binary.section(".nv_fatbin")
+    data = binary.section(".nv_fatb" if binary.system == "windows" else ".nv_fatbin")
     found = set()
     try:
         at = data.find(_MAGIC)
@@ -32,13 +36,9 @@ def targets(binary: Elf) -> set[str]:
     return found
 
 
-def check(what: str, binaries: Iterable[Elf], declared: Iterable[str]) -> None:
-    """Fail unless the binaries have code for each declared target."""
-    found = {name for binary in binaries for name in targets(binary)}
-    if missing := [name for name in declared if name not in found]:
-        raise WheelyardError(
-            f"{what} has no code for {', '.join(missing)}. It has"
-            f" {', '.join(sorted(found)) or 'no GPU code at all'}.",
-            "let CUDAARCHS, which wheelyard sets from cuda.targets, choose the targets. For a"
-            " build with host code only, leave cuda.targets out.",
-        )
+def shortfall(binaries: Iterable[Binary], declared: Sequence[str]) -> str:
+    """Say which declared targets the binaries have no code for, if there are any."""
+    found = {name for binary in binaries for name in targets(binary)} if declared else set()
+    missing = ", ".join(name for name in declared if name not in found)
+    present = ", ".join(sorted(found)) or "no GPU code at all"
+    return f"has no code for {missing}. It has {present}." if missing else ""

@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
-DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*")
-CUDA_RUNTIME = re.compile(r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*")
+DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.dll")
+CUDA_RUNTIME = re.compile(
+    r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
+)
 # libLLVM or libMLIR, perhaps with the mark of an earlier repair between the two groups.
 WHOLE_LLVM = re.compile(r"(libLLVM(?:-\d+\w{0,3})?|libMLIR)(?:-[0-9a-f]{8})?(\.so[.\w]*)")
-LIBPYTHON = re.compile(r"libpython3[\d.]*t?\.so[.\d]*")
+LIBPYTHON = re.compile(
+    r"libpython3[\d.]*[tdm]?(-[0-9a-f]{8})?\.(so[.\d]*|dylib)|python3\d*t?(_d)?\.dll|Python[3T]?"
+)
 
 
 def is_relative(entry: str) -> bool:

@@ -5,6 +5,7 @@ import importlib.metadata
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from wheelyard._binary.elf import Elf
@@ -19,6 +20,7 @@ class Policy:
 
     tag: str
     arch: str
+    glibc_minor: int
     libraries: frozenset[str]
     versions: dict[str, list[str]]
     forbidden: dict[str, list[str]]
@@ -31,6 +33,10 @@ class Policy:
         """Say whether every system of this tag has a symbol version, such as ``GLIBC_2.17``."""
         family, _, number = version.partition("_")
         return family not in self.versions or number in self.versions[family]
+
+    def glibc_has(self, name: str) -> bool:
+        """Say whether this tag's glibc defines a symbol, for a reference that has no version."""
+        return _glibc_symbols().get(name, 1000) <= self.glibc_minor
 
     def admits(self, binary: Elf) -> bool:
         """Say whether a binary takes from system libraries only what this tag promises."""
@@ -73,7 +79,7 @@ def for_glibc(glibc: str, arch: str) -> Policy | None:
     versions = dict(entry["symbol_versions"][arch])
     versions["GLIBC"] = [*versions["GLIBC"], *(f"2.{n}" for n in range(oldest + 1, minor + 1))]
     tag = f"manylinux_{major}_{minor}_{arch}"
-    return Policy(tag, arch, frozenset(entry["lib_whitelist"]), versions, entry["blacklist"])
+    return Policy(tag, arch, minor, frozenset(entry["lib_whitelist"]), versions, entry["blacklist"])
 
 
 def all_for(arch: str) -> list[Policy]:
@@ -99,3 +105,14 @@ def _policies() -> dict[tuple[int, int], Any]:
         for entry in listed
         if (found := re.fullmatch(r"manylinux_(\d+)_(\d+)", entry["name"]))
     }
+
+
+@functools.cache
+def _glibc_symbols() -> dict[str, int]:
+    first, minor = {}, 0
+    for word in Path(__file__).with_name("glibc.txt").read_text().partition("\n")[2].split():
+        if word.startswith("2."):
+            minor = int(word[2:])
+        else:
+            first[word] = minor
+    return first

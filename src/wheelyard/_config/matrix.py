@@ -32,6 +32,11 @@ class Target:
         """Return the settings with the overrides for one Python applied as well."""
         return self.config.settings(self.platform.name, self.variant, python)
 
+    def install_options(self) -> list[str]:
+        """Return what tells uv which wheels fit, where its interpreter is not the target's."""
+        tag = f"{self.platform.arch}-manylinux_{self.settings.glibc.replace('.', '_')}"
+        return ["--python-platform", tag] if self.platform.is_foreign else []
+
     def pythons(self) -> list[str]:
         """Return the Pythons, oldest first, so that an abi3 wheel is built on the oldest."""
         declared = self.settings.pythons

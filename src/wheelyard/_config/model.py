@@ -195,6 +195,27 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Waiver:
+    """One finding that is let through. Write each as `[[tool.wheelyard.audit.waive]]`."""
+
+    rule: str = setting("", "The rule's name.")
+    member: str = setting("", "A pattern of members. Unset: a finding about the whole wheel.")
+    reason: str = setting("", "Why this does no harm.")
+
+    def __post_init__(self) -> None:
+        if not (self.rule and self.reason.strip()):
+            raise ValueError("needs a rule and a reason")
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What the audit asks of this project's wheels, beyond its rules."""
+
+    require: tuple[str, ...] = setting((), "Patterns that must each match a member.")
+    waive: tuple[Waiver, ...] = setting((), "")
+
+
+@dataclass(frozen=True)
 class Smoke:
     """What runs in a new virtual environment, after the import."""
 
@@ -205,6 +226,12 @@ class Smoke:
     requires: tuple[str, ...] = setting((), "Packages that they need.", values.requirement)
     env: Mapping[str, str] = setting(dict, "Environment variables for them.", _variable)
     timeout: int = setting(600, "Seconds that each command may take.", values.positive)
+    skip_scripts: tuple[str, ...] = setting(
+        (), "Patterns of console scripts that are not started with `--help`."
+    )
+    second_llvm: bool | None = setting(
+        None, "Also run beside another LLVM. Unset: if the wheel holds LLVM and is no SDK."
+    )
 
 
 @dataclass(frozen=True)
@@ -253,6 +280,7 @@ class Settings:
     container: Container = setting(Container, "")
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")
+    audit: Audit = setting(Audit, "")
     smoke: Smoke = setting(Smoke, "")
 
 

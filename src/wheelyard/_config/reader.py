@@ -27,7 +27,13 @@ class Key:
     @property
     def table(self) -> Any:
         """The model of the table that this key holds, if it holds one."""
-        return next(filter(dataclasses.is_dataclass, self.options), None)
+        inner = typing.get_args(self.options[0]) if self.is_list else self.options
+        return next(filter(dataclasses.is_dataclass, inner), None)
+
+    @property
+    def is_list(self) -> bool:
+        origin: object = typing.get_origin(self.options[0])
+        return origin is tuple
 
 
 def keys_of(model: Any) -> dict[str, Key]:
@@ -92,6 +98,14 @@ def _options(annotation: Any) -> tuple[Any, ...]:
 def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
     check = key.field.metadata["check"]
     origin, arguments = typing.get_origin(key.options[0]), typing.get_args(key.options[0])
+    if key.table and key.is_list:
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, dict) for item in items):
+            problems.append(f"{path} must be a list of tables.")
+            return None
+        return tuple(
+            read(key.table, one, f"{path}[{n}]", problems) for n, one in enumerate(items, 1)
+        )
     if key.table and isinstance(value, dict):
         return read(key.table, value, path, problems)
     if key.table and value is False and key.field.default is None:

@@ -34,6 +34,11 @@ def result(text: str) -> None:
     print(redact(text), flush=True)
 
 
+def printable(text: str) -> str:
+    """Spell out line ends and control characters, for text that comes from a file or a server."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+
+
 def table(rows: Sequence[Sequence[str]]) -> str:
     """Lay out rows in aligned columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -11,6 +11,7 @@ class WheelyardError(Exception):
 
     def __init__(self, cause: str, fix: str = "") -> None:
         super().__init__(f"{cause}\nFix: {fix}" if fix else cause)
+        self.cause, self.fix = cause, fix
 
 
 class UsageError(WheelyardError):
@@ -22,9 +23,9 @@ class UsageError(WheelyardError):
 class CommandError(WheelyardError):
     """A child process failed or ran past its time limit."""
 
-    def __init__(self, cause: str, fix: str, output: str) -> None:
+    def __init__(self, cause: str, fix: str, output: str, status: int | None = None) -> None:
         super().__init__(cause, fix)
-        self.output = output
+        self.output, self.status = output, status
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

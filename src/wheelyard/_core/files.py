@@ -22,6 +22,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def text_sha256(path: Path) -> str:
+    """Return a hash that is the same in a checkout on Windows, where git may change line ends."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
 def digest(value: object) -> str:
     """Return the SHA-256 of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
@@ -30,10 +35,9 @@ def digest(value: object) -> str:
 @functools.cache
 def own_code() -> str:
     """Digest wheelyard's own code, for the keys of results that are cheap to make again."""
-    files = [
-        path for path in PACKAGE.rglob("*") if path.suffix in {".py", ".c", ".cpp", ".S", ".cmake"}
-    ]
-    return digest({path.relative_to(PACKAGE).as_posix(): sha256(path) for path in files})
+    kinds = {".py", ".c", ".cpp", ".S", ".cmake", ".txt"}
+    files = [path for path in PACKAGE.glob("_*/**/*") if path.suffix in kinds]
+    return digest({path.relative_to(PACKAGE).as_posix(): text_sha256(path) for path in files})
 
 
 @contextlib.contextmanager

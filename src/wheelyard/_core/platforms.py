@@ -23,6 +23,10 @@ class Platform:
     cuda: str
 
     @property
+    def system(self) -> str:
+        return self.name.partition("-")[0]
+
+    @property
     def is_foreign(self) -> bool:
         """Say whether this machine has to cross-compile for it."""
         return self != host()

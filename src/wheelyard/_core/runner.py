@@ -97,7 +97,7 @@ class Runner:
             return output
         tail = "".join(f"  | {line[:500]}\n" for line in collections.deque(lines, _TAIL_LINES))
         cause = f"{title} {_ending(status, timeout)}.\n  $ {command[:2000]}\n{tail}Full log: {log}"
-        raise CommandError(cause, fix, output)
+        raise CommandError(cause, fix, output, status)
 
     def ask(
         self,

@@ -14,6 +14,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard, open_yard
 
 if TYPE_CHECKING:
+    from wheelyard._audit.output import Style
     from wheelyard._pipeline.building import Pipeline
 
 
@@ -99,21 +100,16 @@ def check_size(args: Namespace) -> None:
 
 
 def audit(args: Namespace) -> None:
-    """Check the wheels' tags, libraries, RECORD and metadata, without running them."""
-    from wheelyard._repair import elsewhere
+    """Read the wheels for every known way to break, without running them."""
     from wheelyard._stages import audit as stage
 
+    style: Style = "json" if args.json else "github" if args.annotations else "text"
     if args.wheels:
         with open_yard(Path.cwd()) as yard:
-            stage.run(yard, _existing(*args.wheels), as_json=args.json)
+            stage.run(yard, _existing(*args.wheels), style)
         return
     with _pipeline(args) as pipeline:
-        batches = pipeline.wheels()
-        if args.json:
-            excused = elsewhere.patterns(pipeline.config.base.repair)
-            stage.run(pipeline.yard, pipeline.paths(batches), excused, as_json=True)
-        else:
-            pipeline.gate("audit", batches)
+        pipeline.audit(pipeline.wheels(), style)
 
 
 def smoke(args: Namespace) -> None:

@@ -43,7 +43,7 @@ STAGES = (
         actions.check_size,
         ("wheels", "--max-size", "--against", "--html", *_BUILDING),
     ),
-    Command("audit", actions.audit, ("wheels", "--json", *_BUILDING)),
+    Command("audit", actions.audit, ("wheels", "--json", "--annotations", *_BUILDING)),
     Command("smoke", actions.smoke, _BUILDING),
     Command("publish", actions.publish, ("index",)),
     Command("verify", actions.verify, ("index",)),

@@ -81,7 +81,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "jobs for LLVM's build; by default as many as cores and memory allow",
     },
     "--explain": {"action": "store_true", "help": "say why LLVM's key is new, and build nothing"},
-    "--json": {"action": "store_true", "help": "print the findings as JSON"},
+    "--json": {"action": "store_true", "help": "print the result as JSON"},
+    "--annotations": {"action": "store_true", "help": "print the findings for GitHub Actions"},
     "--max-size": {
         "type": _checked(values.size),
         "metavar": "SIZE",

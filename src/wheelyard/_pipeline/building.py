@@ -1,10 +1,14 @@
 """The stages up to the gates. Each runs what it depends on, and reuses what is made."""
 
 import contextlib
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from wheelyard._audit import rules
+from wheelyard._audit.finding import Finding
+from wheelyard._audit.output import Style
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
@@ -17,13 +21,12 @@ from wheelyard._pipeline.report import Report
 from wheelyard._project import backend
 from wheelyard._project.sources import Sources, read_sources
 from wheelyard._project.workspace import Materials
-from wheelyard._repair import elsewhere
+from wheelyard._smoke import trial
 from wheelyard._stages import audit, build_cuda, build_llvm, check_size, smoke, wheels
 from wheelyard._stages.build_cuda import Sidecar
 from wheelyard._stages.build_llvm import Choices
 from wheelyard._toolchain import inventory
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._wheel import trial
 from wheelyard._wheel.wheelhouse import Batch, Wheel, Wheelhouse
 
 GATES = ("check_size", "audit", "smoke")
@@ -65,6 +68,7 @@ class Pipeline(contextlib.ExitStack):
                 self.house.discard(batch)
         for target in self._targets:
             inventory.check(self.yard.root, target)
+            rules.check_waivers(target.settings)
             trial.needed_files(self.config.project, target.settings.smoke.files)
         for target, batch in zip(self._targets, batches, strict=True):
             self._wheels(target, batch)
@@ -85,6 +89,16 @@ class Pipeline(contextlib.ExitStack):
                     check()
                     wheel.gates[name] = key
                     self.house.save(batch)
+
+    def audit(self, batches: Sequence[Batch], style: Style) -> None:
+        """Print every finding, even for wheels that have passed before."""
+        wheels = [(self.target_of(batch), wheel) for batch in batches for wheel in batch.wheels]
+        audit.conclude([one for pair in wheels for one in self._examine(*pair)], style)
+
+    def _examine(self, target: Target, wheel: Wheel) -> list[Finding]:
+        settings = target.settings_for(wheel.pythons[0])
+        findings, wheel.refusals = audit.examine(self.yard, self.house.path(wheel), settings)
+        return findings
 
     def paths(self, batches: Sequence[Batch]) -> list[Path]:
         return [self.house.path(wheel) for batch in batches for wheel in batch.wheels]
@@ -142,9 +156,11 @@ class Pipeline(contextlib.ExitStack):
             limit = min(target.settings_for(python).max_size for python in pythons)
             return limit, lambda: check_size.run(yard, [path], limit)
         if name == "audit":
-            excused = elsewhere.patterns(target.settings_for(pythons[0]).repair)
-            return excused, lambda: audit.run(yard, [path], excused)
-        return smoke.inputs(yard, target, pythons), lambda: smoke.run(yard, target, pythons, path)
+            settings = target.settings_for(pythons[0])
+            asked = [dataclasses.asdict(one) for one in (settings.audit, settings.repair)]
+            asked.append({"targets": settings.cuda and settings.cuda.targets})
+            return asked, lambda: audit.conclude(self._examine(target, wheel), "text")
+        return smoke.inputs(target, pythons), lambda: smoke.run(yard, target, pythons, path)
 
     def target_of(self, batch: Batch) -> Target:
         return matrix.target(self.config, platforms.named(batch.platform), batch.variant)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import holds_llvm
 from wheelyard._repair.placing import Place
 from wheelyard._repair.request import Matcher
 from wheelyard._repair.tools import Tools
@@ -19,12 +20,6 @@ _C_API = re.compile(r"(mlir|LLVM)[A-Z]")
 def mark_of(tree: Tree) -> str:
     """Return the mark for a distribution. An environment holds only one of each name."""
     return hashlib.sha256(tree.name.encode()).hexdigest()[:8]
-
-
-def holds_llvm(binary: Elf) -> bool:
-    """Say whether LLVM or MLIR was linked into a binary statically, by their own messages."""
-    text = binary.section(".rodata")
-    return b"LLVM ERROR: " in text or b"<<UNKNOWN SSA VALUE>>" in text
 
 
 def new_symbol_names(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._binary import elf, policy
+from wheelyard._binary import elf, formats, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._core import console, tarballs
@@ -28,7 +28,8 @@ def repair(tree: Tree, tools: Tools, request: Request) -> Path | None:
     if not binaries and all(tag.platform == "any" for tag in tree.tags):
         return None
     arch = tools.compiler.platform.arch
-    return _Repair(tree, tools, request, [one for one in binaries if one.arch == arch]).run()
+    own = [one for one in binaries if isinstance(one, Elf) and one.arch == arch]
+    return _Repair(tree, tools, request, own).run()
 
 
 class _Repair:
@@ -95,7 +96,7 @@ class _Repair:
     ) -> list[credits.Component]:
         """Say whose code the wheel now holds."""
         needs, llvm = self._needs, self._request.llvm
-        static = [binary for binary in needs.own if isolate.holds_llvm(binary)]
+        static = [binary for binary in needs.own if formats.holds_llvm(binary)]
         if static:
             largest = max(static, key=lambda one: one.path.stat().st_size).path.name
             more = f" and {len(static) - 1} more" if len(static) > 1 else ""
@@ -112,7 +113,7 @@ class _Repair:
     def _is_sdk(self) -> bool:
         if self._request.settings.sdk is not None:
             return self._request.settings.sdk
-        if sign := tidy.sign_of_sdk(self._tree):
+        if sign := tidy.sign_of_sdk(self._tree.files()):
             console.detail(
                 f"keeping every symbol and name, since {self._tree.member(sign)} suggests an SDK;"
                 " set repair.sdk = false (--no-sdk) if nothing links against this wheel"

@@ -2,7 +2,7 @@
 
 import collections
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, loader
@@ -26,9 +26,9 @@ os.execv(program, [program, *sys.argv[1:]])
 """
 
 
-def sign_of_sdk(tree: Tree) -> Path | None:
+def sign_of_sdk(members: Iterable[Path]) -> Path | None:
     """Return a file which suggests that others compile and link against this wheel."""
-    for path in tree.files():
+    for path in members:
         if path.suffix in (".a", *_CPP_HEADERS) or _EXPORTS.fullmatch(path.name):
             return path
         if path.suffix == ".h" and _CPP.search(path.read_bytes()):

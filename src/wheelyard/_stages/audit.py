@@ -1,32 +1,40 @@
 """Reads wheels without running them, and fails if one would break for its users."""
 
 import dataclasses
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._audit import rules
+from wheelyard._audit import output, rules
+from wheelyard._audit.finding import Finding
+from wheelyard._audit.output import Style
+from wheelyard._config.model import Settings
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
 
 
-def run(
-    yard: Yard, wheels: Sequence[Path], excused: Sequence[str] = (), *, as_json: bool = False
-) -> None:
-    """Print the findings for all the wheels, then fail if any is an error.
+def run(yard: Yard, wheels: Sequence[Path], style: Style) -> None:
+    """Audit any wheels, with no config. What PyPI would refuse is an error too."""
+    conclude(rules.audit(yard, wheels, Settings()), style)
 
-    ``excused`` has patterns of the libraries that the config says users get in another way.
-    """
-    findings = [finding for wheel in wheels for finding in rules.audit(yard, wheel, excused)]
-    if as_json:
-        print(json.dumps({"findings": list(map(dataclasses.asdict, findings))}, indent=2))
-    else:
-        for one in findings:
-            place = f"{one.wheel}: {one.member}" if one.member else one.wheel
-            console.result(f"{one.severity} [{one.rule}] {place}\n    {one.message}")
-    broken = dict.fromkeys(one.wheel for one in findings if one.severity == "error")
-    if broken:
+
+def examine(yard: Yard, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:
+    """Audit a project's wheel. What only PyPI refuses is a warning, and is returned again apart."""
+    findings, refusals = [], []
+    for one in rules.audit(yard, [wheel], settings):
+        if one.fault.only_pypi and one.fault.severity == "error":
+            refusals.append(f"[{one.rule}] {one.message}")
+            findings.append(
+                dataclasses.replace(one, fault=dataclasses.replace(one.fault, severity="warning"))
+            )
+        else:
+            findings.append(one)
+    return findings, refusals
+
+
+def conclude(findings: Sequence[Finding], style: Style) -> None:
+    """Print the findings, then fail if any is an error."""
+    output.show(findings, style)
+    if broken := dict.fromkeys(one.wheel for one in findings if one.fault.severity == "error"):
         raise WheelyardError(f"The audit found errors in {', '.join(broken)}.")
-    for wheel in wheels:
-        console.detail(f"{wheel.name}: no errors")
+    console.detail("the audit found no errors")

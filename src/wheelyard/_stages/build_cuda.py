@@ -5,11 +5,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import elf, fatbin
+from wheelyard._binary import fatbin, formats
 from wheelyard._config import placeholders
 from wheelyard._config.model import Cuda
 from wheelyard._core import console, files
-from wheelyard._core.errors import UsageError, nearest
+from wheelyard._core.errors import UsageError, WheelyardError, nearest
 from wheelyard._core.store import Facts
 from wheelyard._core.yard import Yard
 from wheelyard._project import workspace
@@ -49,7 +49,8 @@ def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: st
             ) as space,
         ):
             built = _build(space, settings, name, scratch / "build")
-            fatbin.check(built.name, [elf.require(built)], settings.targets)
+            if lacking := fatbin.shortfall([formats.require(built)], settings.targets):
+                raise WheelyardError(f"{built.name} {lacking}", fatbin.FIX)
             shutil.copy(built, folder / built.name)
         return {"file": built.name, "container": space.runner.place}
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from wheelyard._binary import loader
+from wheelyard._binary.elf import Elf
 from wheelyard._config.model import Repair, Settings
 from wheelyard._core import console, files, platforms
 from wheelyard._core.errors import UsageError, WheelyardError
@@ -31,7 +32,7 @@ def repair(
             raise UsageError(
                 f"{wheel.name} is not for Linux with glibc, which is all that repair takes."
             )
-        binaries = tree.binaries()
+        binaries = [one for one in tree.binaries() if isinstance(one, Elf)]
         arches = [one.arch for one in platforms.PLATFORMS.values() if tags[0].endswith(one.arch)]
         arches += [binary.arch for binary in binaries]
         platform = platforms.named(f"linux-{arches[0]}") if arches else platforms.host()

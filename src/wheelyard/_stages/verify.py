@@ -10,8 +10,8 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._index import listing
 from wheelyard._index.destination import LOCAL, Destination
-from wheelyard._wheel.trial import Trial
-from wheelyard._wheel.wheelhouse import Wheel
+from wheelyard._smoke import trial
+from wheelyard._wheel.wheelhouse import Wheel, debug_archive
 
 
 def run(yard: Yard, index: Destination, target: Target, wheel: Wheel) -> None:
@@ -25,8 +25,7 @@ def run(yard: Yard, index: Destination, target: Target, wheel: Wheel) -> None:
                 "find out which build was uploaded, and release this one under a new version.",
             )
         console.detail(f"{index.name} serves {wheel.file} unchanged")
-        for python in wheel.pythons:
-            Trial(yard, target, python).run(file)
+        trial.try_wheel(yard, target, wheel.pythons, file, debug_archive(file))
 
 
 def _await_listing(index: Destination, wheel: Wheel) -> listing.Listed:

@@ -91,8 +91,8 @@ def _repaired(
             if cuda and sidecar and cuda.destination:
                 (tree.folder / cuda.destination).mkdir(parents=True, exist_ok=True)
                 shutil.copy(sidecar, tree.folder / cuda.destination)
-            if cuda:
-                fatbin.check(tree.file_name, tree.binaries(), cuda.targets)
+            if cuda and (lacking := fatbin.shortfall(tree.binaries(), cuda.targets)):
+                raise WheelyardError(f"{tree.file_name} {lacking}", fatbin.FIX)
             siblings = _siblings(
                 yard, settings, python, materials.target.platform, scratch / "siblings"
             )

@@ -21,13 +21,17 @@ from wheelyard._toolchain import runtime
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-_RECIPE = 1  # Part of LLVM's key. Raise it when the scripts or the runtime change.
+_RECIPE = 2  # Part of LLVM's key. Raise it when the scripts or the runtime change.
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
 _COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 # What a build adds to every command: a folder of libraries, and flags that must come last.
 LIBRARIES, LAST_FLAGS = "WHEELYARD_LIBRARIES", "WHEELYARD_LAST_FLAGS"
 _SCRIPT = f"""#!/bin/sh
+case " $* " in *" -march=native "* | *" -mcpu=native "*)
+  echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
+  exit 1
+esac
 exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
 """
 

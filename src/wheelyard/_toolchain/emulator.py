@@ -18,9 +18,23 @@ _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.
 
 def roles(platform: Platform, glibc: str) -> tuple[Role, Role]:
     """Return the emulator's role, and that of the emulated system's libraries."""
-    return Role(f"qemu-{platform.arch}", glibc, platforms.host().conda), Role(
-        "system", "", platform.conda
-    )
+    return Role(f"qemu-{platform.arch}", glibc, platforms.host().conda), system_role(platform)
+
+
+def system_role(platform: Platform) -> Role:
+    return Role("system", "", platform.conda)
+
+
+def system_libraries(yard: Yard, platform: Platform) -> tuple[Path, Path]:
+    """Return a folder with the few libraries beside glibc, and the prefix that they link to."""
+    locked = Locked(yard, system_role(platform))
+    prefix = locked.prefix
+
+    def make(folder: Path) -> None:
+        for name in _SYSTEM_LIBRARIES:
+            (folder / name).symlink_to(prefix / "lib" / name)
+
+    return yard.store.get("system", {"lock": locked.key}, make, rooted=True).path, prefix
 
 
 class Emulator:
@@ -35,20 +49,19 @@ class Emulator:
     def program(self) -> Path:
         return self._qemu.prefix / "bin" / f"qemu-execve-{self._platform.arch}"
 
+    @property
+    def folders(self) -> list[Path]:
+        """What an emulated program must be able to see."""
+        return [self._qemu.prefix, *system_libraries(self._yard, self._platform)]
+
     def env(self, root: Path | None = None) -> dict[str, str]:
         """Return the variables for emulated programs. ``root`` holds another whole system."""
         variables = {"QEMU_EXECVE": str(self.program)}  # So that their children are emulated.
         if root:
             return variables | {"QEMU_LD_PREFIX": str(root)}
-        system = self._system.prefix
-
-        def make(folder: Path) -> None:
-            for name in _SYSTEM_LIBRARIES:
-                (folder / name).symlink_to(system / "lib" / name)
-
-        libraries = self._yard.store.get("system", {"lock": self._system.key}, make, rooted=True)
+        libraries, _ = system_libraries(self._yard, self._platform)
         sysroot = self._qemu.prefix / self._platform.triple / "sysroot"
-        return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries.path)}
+        return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries)}
 
     def adapt(self, venv: Path) -> None:
         """Let an emulated Python in ``venv`` start other emulated programs."""

@@ -11,6 +11,7 @@ from wheelyard._toolchain.roles import Role
 
 # LLVM's CMake files run Python. Nothing that is installed depends on which one.
 CONFIGURE_PYTHON = "3.10"
+SECOND_LLVM = "second_llvm"
 
 
 def roles_of(target: Target) -> list[Role]:
@@ -28,8 +29,20 @@ def roles_of(target: Target) -> list[Role]:
         found += cuda.roles(settings.cuda, platform)
     if platform.is_foreign:
         found += emulator.roles(platform, settings.glibc)
+    else:
+        found += [sysroot_role(platform, settings.glibc), emulator.system_role(platform)]
+        found += [Role(SECOND_LLVM, "", platform.conda)]
+    found += [sandbox_role()]
     found += [python.role(version, one) for version in target.pythons() for one in (host, platform)]
     return list(dict.fromkeys(found))
+
+
+def sandbox_role() -> Role:
+    return Role("sandbox", "", platforms.host().conda)
+
+
+def sysroot_role(platform: Platform, glibc: str) -> Role:
+    return Role(f"glibc-{platform.arch}", glibc, platform.conda)
 
 
 def llvm_role(settings: Llvm, platform: Platform) -> Role | None:

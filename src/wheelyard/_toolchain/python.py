@@ -91,6 +91,10 @@ class Venv:
     def interpreter(self) -> Path:
         return self.bin / "python"
 
+    @property
+    def site(self) -> Path:
+        return next(self.path.glob("[Ll]ib/**/site-packages"))
+
     def install(self, title: str, requirements: Iterable[str], *options: str) -> None:
         """Install from the user's usual index."""
         if listed := list(requirements):

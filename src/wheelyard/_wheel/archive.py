@@ -1,16 +1,22 @@
 """Reads wheel files safely, and writes them with a right ``RECORD``."""
 
 import base64
+import concurrent.futures
 import contextlib
 import csv
+import email
+import email.message
+import errno
 import functools
 import hashlib
 import io
+import os
+import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from wheelyard._core.errors import WheelyardError
 from wheelyard._wheel import packing
@@ -18,47 +24,88 @@ from wheelyard._wheel.packing import Member
 
 MAX_MEMBERS = 500_000
 MAX_UNPACKED = 16 * 10**9
+MAX_RATIO, _RATIO_COUNTS_FROM = 200, 256 * 10**6
+MAX_NAME = 1024
 
 
 class BadWheelError(WheelyardError):
     """A file cannot be read as a wheel."""
 
-    def __init__(self, wheel: Path, cause: object) -> None:
+    def __init__(self, wheel: Path, cause: object, member: str = "") -> None:
         super().__init__(f"{wheel.name} is not a sound wheel: {cause}.", "build it again.")
+        self.member = member
 
 
 @contextlib.contextmanager
 def opened(wheel: Path) -> Iterator[zipfile.ZipFile]:
     """Open a wheel whose members are within the limits, and stay inside their folder."""
+    with wheel.open("rb") as stream, _blamed(wheel), zipfile.ZipFile(stream) as archive:
+        listed, size = archive.infolist(), wheel.stat().st_size
+        unpacked = sum(one.file_size for one in listed)
+        if len(listed) > MAX_MEMBERS or unpacked > MAX_UNPACKED:
+            raise ValueError(f"it has over {MAX_MEMBERS:,} members or {MAX_UNPACKED:,} bytes")
+        if unpacked > max(_RATIO_COUNTS_FROM, MAX_RATIO * size):
+            raise ValueError(f"it unpacks to over {MAX_RATIO} times its size")
+        seen: set[PurePosixPath] = set()
+        for member in listed:
+            if objection := _objection(member, seen):
+                raise BadWheelError(wheel, f"{member.filename} {objection}", member.filename)
+        yield archive
+
+
+def _objection(member: zipfile.ZipInfo, seen: set[PurePosixPath]) -> str:
+    name, path = member.filename, PurePosixPath(member.filename)
+    if not path.parts or ".." in path.parts or "\\" in name or PureWindowsPath(name).anchor:
+        return "leaves its folder"
+    if str(path) != name.removesuffix("/"):
+        return "has an empty or '.' part in its name"
+    if len(name) > MAX_NAME or any(len(os.fsencode(part)) > 255 for part in path.parts):
+        return "has too long a name"
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "has a compression method other than deflate"  # Those unpack without a bound.
+    if path in seen:
+        return "is stored twice"
+    seen.add(path)
+    return ""
+
+
+@contextlib.contextmanager
+def _blamed(wheel: Path, member: str = "") -> Iterator[None]:
     try:
-        with zipfile.ZipFile(wheel) as archive:
-            listed = archive.infolist()
-            if len(listed) > MAX_MEMBERS or sum(one.file_size for one in listed) > MAX_UNPACKED:
-                raise ValueError(f"it has over {MAX_MEMBERS:,} members or {MAX_UNPACKED:,} bytes")
-            seen = set()
-            for name in archive.namelist():
-                path = PurePosixPath(name)
-                if path.is_absolute() or ".." in path.parts or "\\" in name or not path.parts:
-                    raise ValueError(f"the member {name} leaves its folder")
-                if path in seen:
-                    raise ValueError(f"the name {name} is used twice")
-                seen.add(path)
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
-        raise BadWheelError(wheel, error) from None
+        yield
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        RuntimeError,
+        OverflowError,
+    ) as error:
+        raise BadWheelError(wheel, str(error) or "it is cut short", member) from None
     except (FileExistsError, IsADirectoryError, NotADirectoryError):
-        raise BadWheelError(wheel, "one name is both a file and a folder") from None
+        raise BadWheelError(wheel, "one name is both a file and a folder", member) from None
+    except OSError as error:
+        if error.errno != errno.EINVAL:
+            raise
+        raise BadWheelError(wheel, "an offset or a name is impossible", member) from None
 
 
 def unpack(wheel: Path, folder: Path) -> None:
     """Unpack as pip does: every member is a plain file, and keeps only its run bit."""
     with opened(wheel) as archive:
-        for member in (one for one in archive.infolist() if not one.is_dir()):
-            file = folder / member.filename
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with archive.open(member) as packed, file.open("xb") as plain:
-                shutil.copyfileobj(packed, plain, 1 << 20)
-            file.chmod(0o755 if _runs(member) else 0o644)
+
+        def write(members: list[zipfile.ZipInfo]) -> None:
+            for member in members:
+                file = folder / member.filename
+                with _blamed(wheel, member.filename):
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    with archive.open(member) as packed, file.open("xb") as plain:
+                        shutil.copyfileobj(packed, plain, 1 << 20)
+                file.chmod(0o755 if _runs(member) else 0o644)
+
+        sizes = {one: one.file_size for one in archive.infolist() if not one.is_dir()}
+        with concurrent.futures.ThreadPoolExecutor(packing.THREADS) as pool:
+            list(pool.map(write, packing.shares(sizes)))
 
 
 def record_hash(path: Path, algorithm: str = "sha256") -> str:
@@ -101,3 +148,12 @@ def repack(wheel: Path, output: Path, budget: int | None) -> None:
 
 def _runs(member: zipfile.ZipInfo) -> bool:
     return bool(member.external_attr >> 16 & 0o111)
+
+
+def metadata_of(wheel: Path) -> email.message.Message:
+    """Read a wheel's METADATA without unpacking it."""
+    with opened(wheel) as archive:
+        for name in archive.namelist():
+            if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
+                return email.message_from_string(archive.read(name).decode("utf-8-sig", "replace"))
+    raise BadWheelError(wheel, "it has no METADATA")

@@ -6,9 +6,10 @@ import os
 import stat
 import time
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import deflate
 
@@ -16,6 +17,8 @@ from wheelyard._core import console, environment, files
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
 LEVELS = (5, 7, 10, 12)
+THREADS = min(os.cpu_count() or 1, 8)
+T = TypeVar("T")
 _Packed = tuple[zipfile.ZipInfo, bytearray]
 
 
@@ -26,6 +29,12 @@ class Member:
     name: str
     read: Callable[[], bytes]
     runs: bool = False
+
+
+def shares(sizes: Mapping[T, int]) -> list[list[T]]:
+    """Share files out among threads. Small ones stay together, since threads would slow them."""
+    small = [one for one, size in sizes.items() if size < 1 << 20]
+    return [small, *([one] for one, size in sizes.items() if size >= 1 << 20)]
 
 
 def pack(members: Sequence[Member], wheel: Path, budget: int | None) -> None:
@@ -49,7 +58,7 @@ def _compressed(
     members: Sequence[Member], level: int, progress: console.Progress
 ) -> Iterator[_Packed]:
     """Yield the members in order. One for each core is unpacked in memory at a time."""
-    pool = concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    pool = concurrent.futures.ThreadPoolExecutor(THREADS)
     try:
         futures = collections.deque(pool.submit(_compress, member, level) for member in members)
         while futures:

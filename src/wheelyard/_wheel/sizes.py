@@ -10,10 +10,12 @@ from pathlib import Path
 import deflate
 
 from wheelyard._binary import elf, loader
+from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._core import console
 from wheelyard._wheel import archive
 from wheelyard._wheel.tree import SBOM, SIZE_PROPERTY
 
+DEBUG_SECTIONS = (".debug_", ".zdebug_", ".symtab", ".strtab")
 _SHOWN = 10
 _SAMPLE = 1 << 18
 _VERSIONED = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8}(?=\.so)")
@@ -78,7 +80,7 @@ class Sizes:
             member.size for member in members if loader.WHOLE_LLVM.fullmatch(Path(member.name).name)
         )
         yield whole, "relink LLVM, with `wheelyard repair --llvm PREFIX`"
-        yield in_sections(".debug", ".symtab", ".strtab"), "strip it, with `wheelyard repair`"
+        yield in_sections(*DEBUG_SECTIONS), "strip it, with `wheelyard repair`"
         yield self.copies, "store each library once, with `wheelyard repair`"
         yield in_sections(".nv_fatbin"), "build for fewer GPU targets"
         yield sum(m.size for m in members if m.name.endswith(".a")), "leave out static archives"
@@ -105,7 +107,7 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
                     is_binary = stream.read(4) == elf.MAGIC
                 if is_binary:
                     file = Path(zipped.extract(member, scratch))
-                    members[-1].parts = _sections(file, member.compress_size)
+                    members[-1].parts = sections_of(file, member.compress_size)
                     file.unlink()
     distinct = {(member.CRC, member.file_size): member.compress_size for member in listed}
     copies = sum(member.size for member in members) - sum(distinct.values())
@@ -113,11 +115,11 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
     return Sizes(Part(wheel.name, wheel.stat().st_size, members), unpacked, components, copies)
 
 
-def _sections(file: Path, compressed: int) -> list[Part]:
+def sections_of(file: Path, compressed: int) -> list[Part]:
     """Share a member's compressed bytes out, by how well a sample of each section compresses."""
     try:
         sections = binary.sections if (binary := elf.read(file)) else []
-    except elf.MalformedBinaryError:
+    except MalformedBinaryError:
         return []  # The audit reports it.
     weights = {}
     with file.open("rb") as stream:

@@ -12,7 +12,7 @@ from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion
 
-from wheelyard._binary import elf
+from wheelyard._binary import formats
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
 
@@ -55,8 +55,8 @@ class Tree:
     def files(self) -> list[Path]:
         return sorted(path for path in self.folder.rglob("*") if path.is_file())
 
-    def binaries(self) -> list[elf.Elf]:
-        return [binary for path in self.files() if (binary := elf.read(path))]
+    def binaries(self) -> list[formats.Binary]:
+        return [binary for path in self.files() if (binary := formats.read(path))]
 
     def installed(self, path: Path) -> Path:
         """Return where a file lands, taking ``folder`` for ``site-packages``."""
@@ -86,13 +86,14 @@ class Tree:
     def requirements(self) -> list[Requirement]:
         """Return the wheel's dependencies, those of its extras too."""
         try:
-            return list(map(Requirement, self._metadata().get_all("Requires-Dist", [])))
+            listed = self.metadata().get_all("Requires-Dist", [])
+            return [Requirement(str(one)) for one in listed]
         except InvalidRequirement as error:
             raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
 
     def declare_licences(self, names: Sequence[str]) -> None:
         """List more files of ``licenses/`` in the metadata, if its version has that field."""
-        metadata = self._metadata()
+        metadata = self.metadata()
         if metadata.get("Metadata-Version", "") >= "2.4":
             listed = dict.fromkeys([*metadata.get_all("License-File", []), *names])
             self._set_headers("METADATA", **{"License-File": list(listed)})
@@ -108,10 +109,8 @@ class Tree:
         archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget)
         return folder / self.file_name
 
-    def _metadata(self) -> email.message.Message:
-        return email.message_from_string(
-            (self.dist_info / "METADATA").read_text("utf-8", "replace")
-        )
+    def metadata(self, file: str = "METADATA") -> email.message.Message:
+        return email.message_from_string((self.dist_info / file).read_text("utf-8-sig", "replace"))
 
     def _set_headers(self, file: str, **headers: list[str]) -> None:
         """Replace headers where they stand, and leave every other byte alone."""

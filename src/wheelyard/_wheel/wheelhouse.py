@@ -25,6 +25,7 @@ class Wheel:
     pythons: list[str]
     build_requirements: list[str]
     gates: dict[str, str] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)  # Why PyPI would not take it.
 
 
 @dataclass

@@ -1,0 +1,5 @@
+# glibc 2.28, which the smoke test also runs on.
+channels:
+  - conda-forge
+dependencies:
+  - sysroot_linux-64=2.28

@@ -1,0 +1,128 @@
+"""Rules about the libraries that binaries need, on every system."""
+
+import re
+from collections.abc import Iterator
+
+from wheelyard._audit.closure import Closure, Need
+from wheelyard._audit.finding import Fault, Severity
+from wheelyard._audit.providers import provider_of
+from wheelyard._audit.subject import Subject, stem_of
+from wheelyard._binary import loader
+from wheelyard._binary.elf import Elf
+from wheelyard._binary.macho import MachO
+
+# What comes with an accelerator's driver or toolkit, which a wheel rightly leaves out.
+ACCELERATOR = re.compile(
+    r"(lib)?(cu(da|dart|blas|blasLt|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
+    r"|nv(cuda|ml|rtc|idia|JitLink|jitlink|ToolsExt|vm)|hip(blas|rtc)|hsa-runtime|roc(blas|m)"
+    r"|OpenCL|opencl|vulkan|ze_loader|xrt)(64)?([_.-].*)?"
+)
+MSVC_RUNTIME = re.compile(r"(msvcp140(_\w+)?|concrt140|vcomp140)\.dll")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:")
+
+
+def unmet(subject: Subject, closure: Closure) -> Iterator[Need]:
+    """Yield the needs of a closure that neither the wheel nor the system meets."""
+    for need in closure.outside:
+        paths = [need.name, *need.tried] if isinstance(need.binary, MachO) else [need.name]
+        if not all(any(map(promise.provides, paths)) for promise in subject.promises):
+            yield need
+
+
+def severity_for(subject: Subject, closure: Closure) -> Severity:
+    """A library that nothing links or names is a plugin, whose failure is no error."""
+    start = closure.start
+    alone = all(binary in closure.loaded for binary in subject.native)
+    used = start.is_module or start.is_program or alone or subject.code.names(stem_of(start))
+    return "error" if used else "warning"
+
+
+def _missing(subject: Subject) -> Iterator[tuple[Closure, Need]]:
+    for closure in subject.closures:
+        for need in unmet(subject, closure):
+            elsewhere = loader.LIBPYTHON.fullmatch(need.file) or MSVC_RUNTIME.fullmatch(need.file)
+            provider = provider_of(subject, need)
+            is_extra = provider and "extra" in str(provider.marker)
+            if not (elsewhere or provider) or (
+                is_extra and subject.is_loaded_at_import(closure.start)
+            ):
+                yield closure, need
+
+
+def unresolved_library(subject: Subject) -> Iterator[Fault]:
+    """The loader finds each needed library in the wheel, in a dependency, or on every system.
+
+    For a plugin that nothing links or names, this is a warning.
+    """
+    present = {binary.path.name.lower() for binary in subject.native}
+    for closure, need in _missing(subject):
+        member, severity = subject.member(need.binary), severity_for(subject, closure)
+        if need.file.lower() in present:
+            cause = f"This needs {need.name}, which is in the wheel but out of reach."
+            fix = "run `wheelyard repair`, or give this file a relative search path to it."
+            yield Fault(member, cause, fix, severity)
+        elif not (ACCELERATOR.fullmatch(need.file) or subject.is_excluded(need.file)):
+            tag = subject.promises[0].tag
+            cause = f"This needs {need.name}, which neither the wheel nor {tag} provides."
+            fix = "bundle it with `wheelyard repair`, link it statically, or list it in"
+            yield Fault(member, cause, f"{fix} repair.provided-by.", severity)
+
+
+def gpu_at_import(subject: Subject) -> Iterator[Fault]:
+    """Import needs no GPU driver and no toolkit. A sidecar that is loaded on demand may."""
+    for closure, need in _missing(subject):
+        allowed = subject.is_excluded(need.file) and not loader.DRIVER.fullmatch(need.file)
+        if not ACCELERATOR.fullmatch(need.file) or allowed:
+            continue
+        start, member = closure.start, subject.member(need.binary)
+        fix = "list it in repair.lazy, link it statically, or move that code into a sidecar."
+        if not start.is_program and subject.is_loaded_at_import(start):
+            cause = f"This needs {need.name}, so importing {start.path.name} fails without it."
+            yield Fault(member, cause, fix)
+        elif start.is_program or start.is_module:
+            cause = f"This needs {need.name}, so {start.path.name} cannot start without it."
+            yield Fault(member, cause, fix, "warning")
+
+
+def libpython(subject: Subject) -> Iterator[Fault]:
+    """No module links a shared Python, which many Pythons lack. On Windows, it is the tag's."""
+    abis = {tag.abi for tag in subject.tree.tags}
+    own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
+    for closure in subject.closures:
+        for binary in closure.loaded:
+            for name in binary.needed:
+                if not loader.LIBPYTHON.fullmatch(name.rpartition("/")[2]) or name in own:
+                    continue
+                bundled = all(need.name != name for need in closure.outside)
+                if not (bundled and closure.start.is_program):
+                    cause = f"This links {name}, which not every Python of the wheel's tag has."
+                    fix = "link CMake's Python::Module or Python::SABIModule, not Python::Python."
+                    yield Fault(subject.member(binary), cause, fix, severity_for(subject, closure))
+
+
+def unbounded_provider(subject: Subject) -> Iterator[Fault]:
+    """A dependency whose library is linked has an upper bound, since its ABI can move."""
+    for closure in subject.closures:
+        for need in unmet(subject, closure):
+            provider = provider_of(subject, need)
+            if provider is None or loader.LIBPYTHON.fullmatch(need.file):
+                continue
+            operators = {one.operator for one in provider.specifier}
+            if not (provider.url or operators & {"<", "<=", "==", "===", "~="}):
+                cause = f"This links {need.file} from {provider}, which allows any later release."
+                fix = f"give {provider.name} an upper bound."
+                yield Fault(subject.member(need.binary), cause, fix, "warning")
+
+
+def search_path(subject: Subject) -> Iterator[Fault]:
+    """No search path names a folder of the build machine, or the current folder."""
+    for binary in subject.native:
+        entries = binary.rpath if isinstance(binary, Elf | MachO) else ()
+        entries = binary.runpath or entries if isinstance(binary, Elf) else entries
+        for entry in entries if any(entries) else ():
+            is_apples = binary.system == "macos" and entry.startswith(("@", "/usr/lib"))
+            if loader.is_relative(entry) or is_apples:
+                continue
+            where = entry if _ABSOLUTE.match(entry) else f'"{entry}", from the current folder'
+            cause = f"This looks for libraries in {where}."
+            yield Fault(subject.member(binary), cause, "run `wheelyard repair`.", "warning")

@@ -1,0 +1,132 @@
+"""Rules about the symbols that binaries take and offer."""
+
+import re
+from collections.abc import Iterator
+
+from wheelyard._audit import linking
+from wheelyard._audit.closure import Closure
+from wheelyard._audit.finding import Fault, some
+from wheelyard._audit.subject import Subject
+from wheelyard._binary import loader
+from wheelyard._binary.elf import Elf, Symbol
+from wheelyard._binary.pe import Pe
+from wheelyard._binary.policy import Policy
+
+_GLIBC = re.compile(r"lib(c|m|mvec|dl|rt|pthread|util|resolv|anl)\.so\.\d|ld(-linux.*|64)\.so\.\d")
+_STANDARD_CXX = (
+    r"_Z(T[VISTC]|Thn?\d+_|Tv\w+?_|GV|Z)*(N?K?(St|S[asiod])|N?K?(9__gnu|10__cxxabi)|[nd][wal])"
+)
+# System libraries whose names are known well enough to rule a symbol out. The rest are all C.
+_DEFINES = {
+    "libstdc++.so.6": re.compile(
+        rf"{_STANDARD_CXX}|_ZT[IS]P?K?([a-z]|D\w+)$|__(cxa|gxx|dynamic_cast|once_proxy)|_Unwind_"
+    ),
+    "libgcc_s.so.1": re.compile(r"_Unwind_|__"),
+    "libatomic.so.1": re.compile(r"(__)?atomic_"),
+    "libz.so.1": re.compile(r"(de|in)flate|gz|(un)?compress|crc32|adler32|z[A-Z]|zlib|get_crc"),
+}
+_LLVM = re.compile(r"_Z(T[VIS]|GVZ|Z)?NK?4(llvm|mlir)|(LLVM|mlir)[A-Z][a-z]")
+_CXX_RUNTIME = {
+    *("__cxa_throw", "__cxa_begin_catch", "__cxa_guard_acquire", "__gxx_personality_v0"),
+    *("_ZSt9terminatev", "_ZSt4cout", "_ZNSt6localeC1Ev", "_ZNSt8ios_base4InitC1Ev"),
+    *("_ZSt20__throw_length_errorPKc", "_ZSt19__throw_logic_errorPKc", "__dynamic_cast"),
+    *("_ZNSt13runtime_errorD1Ev", "_ZNSt3_V216generic_categoryEv"),
+}
+_MISMATCH = (
+    "build it with the same RTTI, assertion and C++ runtime settings as the libraries that it"
+    " links, and link each library that it uses."
+)
+
+
+def symbol_version(subject: Subject) -> Iterator[Fault]:
+    """No binary takes more from glibc or the C++ runtime than the tag promises."""
+    for promise in subject.promises:
+        for binary in subject.native_elf if promise.manylinux else ():
+            if promise.manylinux and (names := promise.manylinux.violations(binary)):
+                cause = f"This needs more than {promise.tag} promises: {some(names)}."
+                fix = "build it with the locked toolchain, or use a newer tag."
+                yield Fault(subject.member(binary), cause, fix)
+
+
+def undefined_symbol(subject: Subject) -> Iterator[Fault]:
+    """Each symbol that a binary needs is defined by something that is loaded with it."""
+    policies = [promise.manylinux for promise in subject.promises if promise.manylinux]
+    oldest = min(policies, key=lambda one: one.glibc_minor, default=None)
+    for closure in subject.closures:
+        for binary in closure.loaded:
+            names: set[str] = set()
+            if isinstance(binary, Pe):
+                names = _absent_from_dlls(binary, closure)
+            elif isinstance(binary, Elf) and oldest:
+                names = _absent(subject, binary, closure, oldest)
+            if names:
+                cause = f"Nothing that is loaded with this defines {some(names)}."
+                severity = linking.severity_for(subject, closure)
+                yield Fault(subject.member(binary), cause, _MISMATCH, severity)
+
+
+def _absent_from_dlls(binary: Pe, closure: Closure) -> set[str]:
+    dlls = {one.path.name.lower(): one for one in closure.loaded}
+    return {
+        n for dll, names in binary.taken.items() if dll in dlls for n in names - dlls[dll].exports
+    }
+
+
+def _absent(subject: Subject, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
+    unmet = {need.name for need in linking.unmet(subject, closure)}
+    if any(not (linking.ACCELERATOR.fullmatch(n) or loader.LIBPYTHON.fullmatch(n)) for n in unmet):
+        return set()  # A library that is not here may define anything.
+    outside = {need.name for need in closure.outside}
+    unknown = any(name not in _DEFINES and not _GLIBC.fullmatch(name) for name in outside)
+    libraries = [one for one in closure.loaded if isinstance(one, Elf)]
+    by_name = {name: one for one in libraries for name in (one.soname, one.path.name)}
+
+    def is_met(symbol: Symbol) -> bool:
+        name = symbol.name
+        if symbol.library in outside:
+            return True  # The rule on versions judges it.
+        if any(name in one.definitions for one in libraries):
+            owner = by_name.get(symbol.library)
+            return not (owner and owner.versions) or symbol.version in owner.versions
+        if name.startswith(("Py", "_Py")):
+            return not closure.start.is_program or bool(unmet)
+        # The linker would have given a version to what it found in a versioned library.
+        unseen = outside - (binary.version_needs.keys() - {"libz.so.1"})
+        return (
+            policy.glibc_has(name)
+            or any(_DEFINES[one].match(name) for one in unseen & _DEFINES.keys())
+            or (unknown and not name.startswith("_Z"))
+        )
+
+    names = {symbol.name for symbol in binary.references if not is_met(symbol)}
+    return names - _from_a_host(subject, closure, names) if names else names
+
+
+def _from_a_host(subject: Subject, closure: Closure, names: set[str]) -> set[str]:
+    """Return the names that may be global by the time a library is opened."""
+    if closure.start.is_program:
+        return set()
+    is_global = subject.code.has("RTLD_GLOBAL")
+    if is_global and subject.tree.requirements():
+        return names
+    hosts = [one for one in subject.native if is_global or not closure.start.is_module]
+    return {name for name in names if any(name in one.exports for one in hosts)}
+
+
+def llvm_exports(subject: Subject) -> Iterator[Fault]:
+    """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
+    for binary in (one for one in subject.native_elf if not one.is_program):
+        if names := list(filter(_LLVM.match, binary.definitions)):
+            cause = f"This exports {len(names):,} llvm:: and mlir:: symbols, such as {min(names)}."
+            fix = "run `wheelyard repair`, which renames them, or hide them with a version script."
+            yield Fault(subject.member(binary), cause, fix, "warning")
+
+
+def cxx_runtime_exports(subject: Subject) -> Iterator[Fault]:
+    """No library exports a static C++ runtime, which would mix with the process's shared one."""
+    for binary in subject.native_elf:
+        is_runtime = binary.is_program or binary.path.name.startswith(("libstdc++", "libc++"))
+        if not is_runtime and (names := _CXX_RUNTIME & binary.definitions.keys()):
+            cause = f"This exports a static libstdc++ or libc++: {some(names, 3)}."
+            fix = "link the shared C++ runtime, or link with -Wl,--exclude-libs,ALL."
+            yield Fault(subject.member(binary), cause, fix, "warning")

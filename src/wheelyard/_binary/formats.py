@@ -1,0 +1,27 @@
+"""The three formats of binaries. What their readers have in common is enough for most rules."""
+
+from pathlib import Path
+
+from wheelyard._binary import elf, macho, pe
+from wheelyard._binary.malformed import MalformedBinaryError, mapped
+
+Binary = elf.Elf | macho.MachO | pe.Pe
+
+
+def read(path: Path) -> Binary | None:
+    """Read a program or a shared library. Any other file gives ``None``."""
+    return elf.read(path) or macho.read(path) or pe.read(path)
+
+
+def require(path: Path) -> Binary:
+    """Read a file that has to be a program or a shared library."""
+    binary = read(path)
+    if binary is None:
+        raise MalformedBinaryError(path, "it is no executable or shared library")
+    return binary
+
+
+def holds_llvm(binary: Binary) -> bool:
+    """Say whether LLVM or MLIR was linked into a binary statically, by their own messages."""
+    with mapped(binary.path) as data:
+        return any(data.find(text) >= 0 for text in (b"LLVM ERROR: ", b"<<UNKNOWN SSA VALUE>>"))

@@ -1,0 +1,1 @@
+"""Runs a wheel or a tool archive where it was not built, under guards."""

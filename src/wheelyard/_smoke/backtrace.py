@@ -1,0 +1,42 @@
+"""Gets a native backtrace of a crash, with names from the wheel's debug archive."""
+
+import re
+from pathlib import Path
+
+from wheelyard._binary import elf
+from wheelyard._core import tarballs
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain.compiler import Compiler
+
+_FRAME = re.compile(r"^wheelyard-frame (\w+) (.+)$", re.MULTILINE)
+_SHOWN = 20
+
+
+def catching(yard: Yard, compiler: Compiler, folder: Path) -> dict[str, str]:
+    """Build the handler in ``folder``, and return the variable that loads it."""
+    source, library = Path(__file__).with_name("native") / "crash.c", folder / "libcrash.so"
+    command = ["gcc", "-shared", "-fPIC", "-O1", str(source), "-ldl", "-o", str(library)]
+    yard.runner.run("building the crash handler", command, env=compiler.env(folder))
+    return {"LD_PRELOAD": str(library)}
+
+
+def frames(yard: Yard, compiler: Compiler, output: str, debug: Path) -> str:
+    """Describe the frames that the handler printed."""
+    found = _FRAME.findall(output)[:_SHOWN]
+    if not found:
+        return "A second run gave no native backtrace."
+    tool = compiler.locked.prefix / "bin" / f"{compiler.platform.triple}-addr2line"
+    lines = ["Native backtrace:"]
+    with yard.scratch() as scratch:
+        if debug.exists():
+            tarballs.unpack(debug, scratch)
+        for number, (offset, name) in enumerate(found):
+            file, function = Path(name), ""
+            if file.is_file() and (binary := elf.read(file)):
+                saved = scratch / ".build-id" / binary.build_id[:2] / f"{binary.build_id[2:]}.debug"
+                command = [str(tool), "-fpsC", "-e", str(saved if saved.exists() else file), offset]
+                function = re.sub(
+                    r" at (\?\?)?:[?0]$|^\?\?.*", "", yard.runner.ask(command, env={}).strip()
+                )
+            lines.append(f"  #{number} {file.name}+{offset} {function}".rstrip())
+    return "\n".join(lines)

@@ -1,0 +1,142 @@
+"""The room on Linux: hidden from the build, watched, and also on old glibc and beside an LLVM."""
+
+import contextlib
+import functools
+import shlex
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from wheelyard._binary import policy
+from wheelyard._core import files
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._smoke import backtrace, mapped, sandbox
+from wheelyard._smoke.room import Room
+from wheelyard._toolchain import emulator, inventory
+from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Role
+
+_FATAL = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, 5, 7}  # And TRAP and BUS.
+_ISOLATE = "hide or rename its LLVM symbols, as `wheels` does; or set smoke.second-llvm = false."
+
+
+class LinuxRoom(Room):
+    """Runs each command in a sandbox, under QEMU if need be, and checks what it loaded."""
+
+    _lent: Sequence[Path] = ()  # Folders that a hardship brings in.
+    _advice = ""
+
+    @functools.cached_property
+    def _emulator(self) -> Emulator | None:
+        if not self.platform.is_foreign:
+            return None
+        found = Emulator(self.yard, self.platform, self.settings.glibc)
+        if self.venv:
+            found.adapt(self.venv.path)
+        return found
+
+    def step(self, title: str, command: Sequence[str], fix: str) -> None:
+        if self._emulator:
+            self.condition = " under QEMU"
+        with self.venv.on_target() if self.venv and self._emulator else contextlib.nullcontext():
+            super().step(title, command, self._advice or fix)
+
+    def execute(self, title: str, command: Sequence[str], fix: str) -> None:
+        trace = self.folder / "trace"
+        files.remove_tree(trace)
+        trace.mkdir()
+        try:
+            self._hidden(title, command, self.env | mapped.tracing(trace), fix)
+        except CommandError as error:
+            raise self._explained(title, command, error) from None
+        found = policy.for_glibc(self.settings.glibc, self.platform.arch)
+        if found and not self._lent:
+            allowed = self.settings.repair.exclude
+            mapped.check(title, trace, self.folder, self.specimen.files, found, allowed)
+
+    def hardships(self) -> Iterator[contextlib.AbstractContextManager[None]]:
+        if self._emulator:  # Its glibc is the oldest already, and it has no second LLVM.
+            return
+        yield self._on_oldest_glibc()
+        if self.specimen.holds_llvm:
+            yield self._beside_llvm("before")
+            yield self._beside_llvm("after")
+
+    def _hidden(self, title: str, command: Sequence[str], env: Mapping[str, str], fix: str) -> str:
+        visible = [*self._lent, *([self.venv.python.target.prefix] if self.venv else ())]
+        if self._emulator:
+            env = {**self._emulator.env(), **env}
+            command = self._emulator.command(command, env, self.work)
+            visible += self._emulator.folders
+        return self.start(
+            title, [*sandbox.prefix(self.yard, self.folder, visible), *command], env, fix
+        )
+
+    def _explained(self, title: str, command: Sequence[str], error: CommandError) -> WheelyardError:
+        """For a crash, name the signal, and run it once more for a native backtrace."""
+        status = error.status or 0
+        number = -status if status < 0 else status - 128  # The sandbox adds 128, as shells do.
+        if number not in _FATAL and "Fatal Python error" not in error.output:
+            return error
+        compiler = Compiler(self.yard, self.platform, self.settings.glibc, self.settings.compiler)
+        env = self.env | backtrace.catching(self.yard, compiler, self.folder)
+        del env["PYTHONFAULTHANDLER"]
+        output = ""
+        try:
+            self._hidden(f"{title}, for a backtrace", command, env, "")
+        except CommandError as again:
+            output = again.output
+        frames = backtrace.frames(self.yard, compiler, output, self.specimen.debug)
+        name = (
+            f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+            if number in _FATAL
+            else "a signal"
+        )
+        cause = f"{error.cause}\nIt crashed with {name}. {frames}"
+        return CommandError(cause, error.fix, error.output, error.status)
+
+    @contextlib.contextmanager
+    def _under(
+        self, condition: str, advice: str, lent: Sequence[Path], **env: str
+    ) -> Iterator[None]:
+        usual = self.env
+        self.env, self.condition, self._advice, self._lent = usual | env, condition, advice, lent
+        try:
+            yield
+        finally:
+            self.env, self.condition, self._advice, self._lent = usual, "", "", ()
+
+    @contextlib.contextmanager
+    def _on_oldest_glibc(self) -> Iterator[None]:
+        """Start Python through that glibc's loader. This machine's programs could not use it."""
+        assert self.venv is not None
+        glibc, python = self.settings.glibc, self.venv.python.target.prefix
+        prefix = Locked(self.yard, inventory.sysroot_role(self.platform, glibc)).prefix
+        libraries = prefix / self.platform.triple / "sysroot/lib64"
+        system = emulator.system_libraries(self.yard, self.platform)
+        real = self.venv.interpreter.rename(self.venv.bin / "python-itself")
+        path = f"{libraries}:{system[0]}:{python / 'lib'}"
+        start = shlex.join(
+            map(str, [next(libraries.glob("ld-linux*")), "--library-path", path, real])
+        )
+        self.venv.interpreter.write_text(f'#!/bin/sh\nexec {start} "$@"\n', "utf-8")
+        self.venv.interpreter.chmod(0o755)
+        advice = "look newer functions up only with a fallback, or raise tool.wheelyard.glibc."
+        try:
+            with self._under(f" with glibc {glibc}", advice, [prefix, *system]):
+                yield
+        finally:
+            real.replace(self.venv.interpreter)
+
+    def _beside_llvm(self, order: str) -> contextlib.AbstractContextManager[None]:
+        """``hooks.py`` loads it. It needs a newer C++ runtime than this machine may have."""
+        prefix = Locked(self.yard, Role(inventory.SECOND_LLVM, "", self.platform.conda)).prefix
+        system = emulator.system_libraries(self.yard, self.platform)
+        libraries = [max(prefix.glob(f"lib/lib{name}.so.*.*")) for name in ("LLVM", "MLIR")]
+        env = {f"WHEELYARD_LOAD_{order.upper()}": ":".join(map(str, libraries))}
+        condition = f" with a second LLVM loaded {order} it"
+        return self._under(
+            condition, _ISOLATE, [prefix, *system], LD_LIBRARY_PATH=str(system[0]), **env
+        )

@@ -1,0 +1,192 @@
+"""The steps of a smoke test, in order."""
+
+import contextlib
+import csv
+import dataclasses
+import fnmatch
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wheelyard._binary import formats
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import Settings
+from wheelyard._core import console, files
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core.store import Inputs
+from wheelyard._core.yard import Yard
+from wheelyard._repair import tidy
+from wheelyard._smoke.linux import LinuxRoom
+from wheelyard._smoke.room import Room, Specimen
+from wheelyard._toolchain import python
+from wheelyard._wheel import archive
+
+_ROOMS = {"linux": LinuxRoom}
+_HOOKS = "_wheelyard_hooks"
+_IMPORT = "import importlib, sys; [importlib.import_module(name) for name in sys.argv[1:]]"
+_BROKEN_PYTHON = re.compile(r"^Traceback \(most recent call last\)", re.MULTILINE)
+_COULD_NOT_START = 126  # From here up, an exit code is the loader's or a signal's.
+
+
+def inputs(target: Target, settings: Settings) -> Inputs:
+    """Return all that the outcome depends on, apart from the file. Every machine agrees on it."""
+    project = target.config.project
+    listed = needed_files(project, settings.smoke.files)
+    return {
+        "import": settings.import_,
+        "glibc": settings.glibc,
+        "repair": dataclasses.asdict(settings.repair),
+        "settings": dataclasses.asdict(settings.smoke),
+        "files": {name.as_posix(): files.text_sha256(project / name) for name in listed},
+    }
+
+
+def try_wheel(yard: Yard, target: Target, pythons: Sequence[str], wheel: Path, debug: Path) -> None:
+    """Try a wheel on each Python, and on the first of them under each hardship too."""
+    for version in pythons:
+        settings = target.settings_for(version)
+        with outside(yard) as folder:
+            venv = python.Venv.create(
+                yard, python.Python(yard, version, target.platform), folder / "venv"
+            )
+            options = target.install_options()
+            dependencies = archive.metadata_of(wheel).get_all("Requires-Dist", [])
+            wanted = [*dependencies, *settings.repair.provided_by]
+            venv.install("installing the wheel's dependencies", wanted, *options)
+            others = set(venv.site.glob("*.dist-info"))
+            venv.install(
+                "installing the wheel", [wheel.as_uri()], "--no-deps", "--no-cache", *options
+            )
+            (info,) = set(venv.site.glob("*.dist-info")) - others
+            installed = _installed(info)
+            hard = version == pythons[0] and any(map(formats.read, installed))
+            specimen = Specimen(installed, debug, hard and _wants_second_llvm(settings, installed))
+            room = open_room(yard, target, settings, folder, specimen, venv)
+            _try_installed(room, target, venv, hard=hard)
+
+
+def _try_installed(room: Room, target: Target, venv: python.Venv, *, hard: bool) -> None:
+    settings, installed = room.settings, room.specimen.files
+    modules = [settings.import_] if settings.import_ else _top_modules(venv.site, installed)
+    shutil.copyfile(Path(__file__).with_name("hooks.py"), venv.site / f"{_HOOKS}.py")
+    (venv.site / f"{_HOOKS}.pth").write_text(f"import {_HOOKS}\n")
+    room.env |= {"PYTEST_PLUGINS": _HOOKS, "WHEELYARD_MODULES": " ".join(modules)}
+
+    def import_it() -> None:
+        fix = "put what the import needs into the wheel, or declare it as a dependency."
+        room.step(
+            f"import {', '.join(modules)}", [str(venv.interpreter), "-c", _IMPORT, *modules], fix
+        )
+
+    import_it()
+    start_programs(room, [file for file in installed if file.parent == venv.bin])
+    requires = settings.smoke.requires
+    venv.install("installing the smoke test's requirements", requires, *target.install_options())
+    copy_files(room, target)
+    run_commands(room, settings.smoke.run)
+    for hardship in room.hardships() if hard else ():
+        with hardship:
+            import_it()
+            run_commands(room, settings.smoke.run)
+
+
+@contextlib.contextmanager
+def outside(yard: Yard) -> Iterator[Path]:
+    """Yield an empty folder that is outside the checkout."""
+    in_checkout = Path(tempfile.gettempdir()).resolve().is_relative_to(yard.root)
+    parent = "/tmp" if in_checkout else None
+    with tempfile.TemporaryDirectory(prefix="wy-smoke-", dir=parent) as name:
+        yield Path(name).resolve()
+
+
+def open_room(
+    yard: Yard,
+    target: Target,
+    settings: Settings,
+    folder: Path,
+    specimen: Specimen,
+    venv: python.Venv | None,
+) -> Room:
+    """Return the room that the target's system has."""
+    kind = _ROOMS.get(target.platform.system, Room)
+    return kind(yard, target.platform, settings, folder, specimen, venv)
+
+
+def start_programs(room: Room, programs: Sequence[Path]) -> None:
+    """Each must start. It may refuse ``--help``, but with neither a crash nor a traceback."""
+    for program in programs:
+        if any(fnmatch.fnmatch(program.stem, one) for one in room.settings.smoke.skip_scripts):
+            continue
+        try:
+            fix = "correct the script, or list it in smoke.skip-scripts."
+            room.step(f"{program.name} --help", [str(program), "--help"], fix)
+        except CommandError as error:
+            broken = (
+                _BROKEN_PYTHON.search(error.output)
+                and "--help" not in error.output.splitlines()[-1]
+            )
+            if broken or not (0 < (error.status or 0) < _COULD_NOT_START or error.status == 255):
+                raise
+            console.detail(f"passed: {program.name} starts")
+
+
+def copy_files(room: Room, target: Target) -> None:
+    """Bring ``smoke.files`` in."""
+    for file in needed_files(target.config.project, room.settings.smoke.files):
+        (room.work / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(target.config.project / file, room.work / file)
+
+
+def run_commands(room: Room, commands: Sequence[str]) -> None:
+    for command in commands:
+        fix = "correct the wheel. A file that the command reads goes in smoke.files."
+        room.step(command, shlex.split(command), fix)
+
+
+def needed_files(project: Path, listed: tuple[str, ...]) -> list[Path]:
+    """Expand ``smoke.files`` into the files below the project that it names."""
+    found = []
+    for path in (project / name for name in listed):
+        if not path.exists():
+            raise UsageError(f"tool.wheelyard.smoke.files: there is no {path}.")
+        below = sorted(path.rglob("*")) if path.is_dir() else [path]
+        found += [file.relative_to(project) for file in below if file.is_file()]
+    return [file for file in found if "__pycache__" not in file.parts]
+
+
+def _installed(info: Path) -> list[Path]:
+    with (info / "RECORD").open(encoding="utf-8", newline="") as lines:
+        return [(info.parent / row[0]).resolve() for row in csv.reader(lines) if row]
+
+
+def _top_modules(site: Path, installed: Sequence[Path]) -> list[str]:
+    """Return the outermost packages, and the modules that are in none."""
+
+    def is_code(file: Path) -> bool:
+        binary = formats.read(file) if file.suffix in (".so", ".pyd") else None
+        return file.suffix == ".py" or bool(binary and binary.is_module)
+
+    code = [f.relative_to(site) for f in installed if f.is_relative_to(site) and is_code(f)]
+    packages = {file.parent for file in code if file.name.startswith("__init__.")}
+    names = set()
+    for file in code:
+        outermost = next((one for one in file.parents[-2::-1] if one in packages), None)
+        # Loose Python files in a namespace package may be scripts, which must not be run.
+        depth = 1 if file.suffix == ".py" else len(file.parts)
+        names.add(
+            outermost.parts
+            if outermost
+            else (file.parent / file.name.partition(".")[0]).parts[:depth]
+        )
+    return sorted(".".join(parts) for parts in names if all(map(str.isidentifier, parts)))
+
+
+def _wants_second_llvm(settings: Settings, installed: Sequence[Path]) -> bool:
+    if settings.smoke.second_llvm is not None:
+        return settings.smoke.second_llvm
+    is_sdk = tidy.sign_of_sdk(installed) if settings.repair.sdk is None else settings.repair.sdk
+    binaries = filter(None, map(formats.read, installed))
+    return not is_sdk and any(map(formats.holds_llvm, binaries))
