@@ -132,7 +132,7 @@ def bindings(yard, folder):
 
 
 def packing(yard, folder):
-    archive.unpack(inputs.tvm(yard), folder / "tree")
+    archive.unpack(inputs.published(yard, inputs.TVM), folder / "tree")
     (info,) = (folder / "tree").glob("*.dist-info")
     scripts = {
         "wheelyard": "from wheelyard._wheel.archive import pack\n"
@@ -147,7 +147,7 @@ def packing(yard, folder):
 
 
 def repack(yard, folder):
-    wheel = inputs.tvm(yard)
+    wheel = inputs.published(yard, inputs.TVM)
     cost = measured([*WHEELYARD, "repack", wheel, "-w", folder, "--max-size", "100MB"])
     listings = []
     for file in (wheel, folder / wheel.name):
@@ -171,7 +171,26 @@ def scaling(yard, folder):
         row(f"{copies} large members", *cost, next(out.glob("*.whl")).stat().st_size)
 
 
-CASES = {case.__name__: case for case in (minijit, dialect, bindings, packing, repack, scaling)}
+def audit(yard, _):
+    totals = {"wheelyard audit": 0.0, "auditwheel show": 0.0}
+    for wheel in (inputs.published(yard, one) for one in inputs.PUBLISHED):
+        for tool, command in zip(
+            totals, ((*WHEELYARD, "audit"), (*AUDITWHEEL, "show")), strict=True
+        ):
+            seconds, memory = measured([*command, wheel])
+            totals[tool] += seconds
+            row(
+                f"{wheel.name.partition('-')[0][:10]}, {tool}",
+                seconds,
+                memory,
+                wheel.stat().st_size,
+            )
+    print(*(f"{tool}: {seconds:.1f} s in all" for tool, seconds in totals.items()), sep="; ")
+
+
+CASES = {
+    case.__name__: case for case in (minijit, dialect, bindings, packing, repack, scaling, audit)
+}
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
 chosen = parser.parse_args().cases or list(CASES)

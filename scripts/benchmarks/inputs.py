@@ -22,6 +22,8 @@ from wheelyard._toolchain.roles import Role
 from wheelyard._wheel import archive
 
 TVM = "apache-tvm==0.27.0.post1"
+PUBLISHED = [TVM, "heir-py==2026.11.1", "iree-base-compiler==3.14.0", "llvmlite==0.50.0"]
+PUBLISHED += ["pycde==0.12.1", "tilelang==0.1.16"]
 
 
 def mlir(yard, release):
@@ -63,12 +65,13 @@ def bindings(yard):
     return entry.path / entry.facts["file"], entry.path / "env"
 
 
-def tvm(yard):
+def published(yard, requirement):
     def make(folder):
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
-        subprocess.run([*pip, "--only-binary", ":all:", TVM], check=True, stdout=sys.stderr)
+        pip += ["--python-version", "3.12"]
+        subprocess.run([*pip, "--only-binary", ":all:", requirement], check=True, stdout=sys.stderr)
 
-    return next(yard.store.get("benchmark", {"input": TVM}, make).path.glob("*.whl"))
+    return next(yard.store.get("benchmark", {"input": requirement}, make).path.glob("*.whl"))
 
 
 def multiplied(wheel, member, copies, folder):

@@ -6,6 +6,7 @@ import csv
 import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from packaging.tags import parse_tag
 from packaging.utils import canonicalize_name, canonicalize_version
@@ -14,6 +15,7 @@ from wheelyard._audit.finding import Fault, some
 from wheelyard._audit.subject import Subject
 from wheelyard._core import environment
 from wheelyard._core.errors import CommandError
+from wheelyard._core.yard import Yard
 from wheelyard._wheel import packing
 from wheelyard._wheel.archive import record_hash
 
@@ -182,16 +184,20 @@ def record(subject: Subject) -> Iterator[Fault]:
 
 def twine_check(subject: Subject) -> Iterator[Fault]:
     """`twine check` accepts the metadata, and can render the description."""
-    command = [sys.executable, "-P", "-m", "twine", "--no-color", "check", subject.file.name]
-    member = subject.tree.member(subject.tree.dist_info / "METADATA")
-    with subject.yard.scratch() as scratch:
+    if said := subject.twine.result():
+        member = subject.tree.member(subject.tree.dist_info / "METADATA")
+        yield Fault(member, f"twine check says: {said}", "correct the metadata.")
+
+
+def ask_twine(yard: Yard, wheel: Path) -> str:
+    """Return twine's complaint, if it has one. It runs while the wheel is being unpacked."""
+    command = [sys.executable, "-P", "-m", "twine", "--no-color", "check", f"./{wheel.name}"]
+    with yard.scratch() as scratch:
         env = environment.scrubbed(scratch) | environment.inherited("HOME", "PYTHONPATH")
         try:
             env |= {"COLUMNS": "1000"}
-            subject.yard.runner.run(
-                "twine check", command, env=env, cwd=subject.file.parent, timeout=60
-            )
+            yard.runner.run("twine check", command, env=env, cwd=wheel.parent, timeout=60)
         except CommandError as error:
             said = re.split(r"\bERROR\b|Traceback.*\n(?: .*\n)*", error.output, maxsplit=1)[-1]
-            cause = f"twine check says: {' '.join(said.split()) or 'nothing, in a minute.'}"
-            yield Fault(member, cause, "correct the metadata.")
+            return " ".join(said.split()) or "nothing, in a minute."
+    return ""

@@ -1,10 +1,9 @@
 """Rules about whether the tag's Pythons can import each extension module."""
 
 import collections
+import functools
 import re
-import types
 from collections.abc import Iterator
-from typing import Any
 
 from packaging.tags import Tag
 
@@ -48,7 +47,7 @@ def _is_for(suffix: str | None, binary: Binary, platform: str) -> bool:
 
 
 def stable_abi(subject: Subject) -> Iterator[Fault]:
-    """An abi3 wheel uses only the stable ABI of its oldest Python, as abi3audit judges it."""
+    """An abi3 wheel uses only the stable ABI of its oldest Python, by abi3audit's table."""
     tags = (
         re.fullmatch(r"cp3(\d\d?)", t.interpreter) for t in subject.tree.tags if t.abi == "abi3"
     )
@@ -58,23 +57,20 @@ def stable_abi(subject: Subject) -> Iterator[Fault]:
         names -= {name for name in names if any(name in one.exports for one in subject.native)}
         if not names or not oldest or _VERSIONED.search(binary.path.name):
             continue
-        result, member = _abi3audit(names, oldest), subject.member(binary)
+        added, member = _stable_since(), subject.member(binary)
         fix = f"build it with Py_LIMITED_API=0x03{oldest:02x}0000, or correct the tag."
-        if private := [one.name for one in result.non_abi3_symbols]:
+        if private := names - added.keys():
             yield Fault(member, f"This uses more than the stable ABI: {some(private)}.", fix)
-        if later := [one.symbol.name for one in result.future_abi3_objects]:
-            cause = f"This needs Python {result.computed}, not 3.{oldest}, for {some(later)}."
-            yield Fault(member, cause, fix)
+        if later := {name for name in names - private if added[name] > oldest}:
+            needed = max(added[name] for name in later)
+            yield Fault(
+                member, f"This needs Python 3.{needed}, not 3.{oldest}: {some(later)}.", fix
+            )
 
 
-def _abi3audit(names: set[str], minor: int) -> Any:
-    """Hand abi3audit the symbols that are already read. Its own readers take far longer."""
-    from abi3audit._audit import audit
-    from abi3info.models import PyVersion, Symbol
+@functools.cache
+def _stable_since() -> dict[str, int]:
+    """Read abi3audit's table. Its own readers would parse each binary again, far more slowly."""
+    from abi3info import DATAS, FUNCTIONS
 
-    class Imports(types.SimpleNamespace):
-        def __iter__(self) -> Iterator[Symbol]:
-            return (Symbol(name, visibility="global") for name in names)
-
-    imports: Any = Imports(abi3_version=lambda assume_lowest: PyVersion(3, minor))
-    return audit(imports)
+    return {symbol.name: one.added.minor for symbol, one in {**FUNCTIONS, **DATAS}.items()}

@@ -30,7 +30,7 @@ _MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
 _RANKS = {"error": 0, "warning": 1, "note": 2}
 # A rule's name is its function's. Waivers and scripts rely on it, so it never changes.
 _OF_ONE_WHEEL: tuple[Rule, ...] = (
-    *(metadata.twine_check, zip_form, metadata.record, metadata.agreement, metadata.platform_tag),
+    *(zip_form, metadata.record, metadata.agreement, metadata.platform_tag),
     *(metadata.local_version, metadata.pypi_metadata, metadata.licence_file, metadata.entry_points),
     *(machine.architecture, machine.alignment, machine.executable_stack, machine.cpu_features),
     *(linking.unresolved_library, linking.gpu_at_import, linking.libpython, linking.search_path),
@@ -40,6 +40,7 @@ _OF_ONE_WHEEL: tuple[Rule, ...] = (
     *(contents.nanobind_domain, contents.duplicate_library, contents.debug_data),
     *(contents.symbolic_link, contents.required_file, contents.bundled_licence),
     *(desktop.minimum_os, desktop.signature, desktop.msvc_runtime, desktop.long_path),
+    metadata.twine_check,
 )
 
 
@@ -105,25 +106,20 @@ def _audit_one(
         except (BadWheelError, MalformedBinaryError) as error:
             found.append((malformed, malformed(error, scratch)))
 
-    def apply(rule: Rule) -> None:
-        with tolerant():
-            found.extend((rule, fault) for fault in rule(subject))
-
-    with yard.scratch() as scratch, tolerant():
-        tree = Tree.unpack(wheel, scratch)
+    with yard.scratch() as scratch, tolerant(), concurrent.futures.ThreadPoolExecutor(1) as pool:
         with archive.opened(wheel) as zipped:
             members = {one.filename: one for one in zipped.infolist() if not one.is_dir()}
+        twine = pool.submit(metadata.ask_twine, yard, wheel)
+        tree = Tree.unpack(wheel, scratch)
         binaries: list[formats.Binary] = []
         for name in members:
             with tolerant():
                 read = formats.require if _MODULE.fullmatch(name) else formats.read
                 binaries += filter(None, [read(scratch / name)])
-        subject = Subject(yard, wheel.resolve(), tree, members, binaries, settings, neighbours)
-        with concurrent.futures.ThreadPoolExecutor(1) as pool:
-            beside = pool.submit(apply, _OF_ONE_WHEEL[0])  # twine runs in its own process.
-            for rule in _OF_ONE_WHEEL[1:]:
-                apply(rule)
-            beside.result()
+        subject = Subject(wheel, tree, members, binaries, settings, neighbours, twine)
+        for rule in _OF_ONE_WHEEL:
+            with tolerant():
+                found.extend((rule, fault) for fault in rule(subject))
     # Several closures can lead to one fault. Its gravest form counts.
     found.sort(key=lambda pair: (_RANKS[pair[1].severity], name_of(pair[0])))
     unique: dict[object, Finding] = {}

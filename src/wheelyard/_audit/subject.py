@@ -8,7 +8,8 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -22,7 +23,6 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.systems import Promise
 from wheelyard._config.model import Settings
-from wheelyard._core.yard import Yard
 from wheelyard._wheel.tree import Tree
 
 _MARKERS = {
@@ -37,13 +37,13 @@ _SCHEMES = {"platlib": SITE, "purelib": SITE, "scripts": "/prefix/bin", "data": 
 class Subject:
     """``neighbours`` maps each other distribution in the audit to the names of its files."""
 
-    yard: Yard
     file: Path
     tree: Tree
     members: Mapping[str, zipfile.ZipInfo]
     binaries: Sequence[Binary]
     settings: Settings
-    neighbours: Mapping[str, set[str]] = field(default_factory=dict)
+    neighbours: Mapping[str, set[str]]
+    twine: "Future[str]"
 
     def member(self, binary: Binary) -> str:
         return self.tree.member(binary.path)

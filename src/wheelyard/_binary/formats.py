@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from wheelyard._binary import elf, macho, pe
-from wheelyard._binary.malformed import MalformedBinaryError, mapped
+from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
 
 Binary = elf.Elf | macho.MachO | pe.Pe
 
 
 def read(path: Path) -> Binary | None:
     """Read a program or a shared library. Any other file gives ``None``."""
+    if not starts_with(path, elf.MAGIC, pe.MAGIC, *macho.MAGICS):
+        return None
     return elf.read(path) or macho.read(path) or pe.read(path)
 
 

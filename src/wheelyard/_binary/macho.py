@@ -13,6 +13,7 @@ from wheelyard._binary.malformed import mapped, starts_with
 
 _THIN = {b"\xcf\xfa\xed\xfe": 32, b"\xce\xfa\xed\xfe": 28}  # And the size of the header.
 _FAT = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
+MAGICS = (*_THIN, *_FAT)
 _MOST_SLICES = 20  # A Java class has the same magic, and then a larger number.
 _CPUS = {7: "i386", 0x01000007: "x86_64", 0x0100000C: "arm64"}
 _PROGRAM, _LOADABLE = 2, (2, 6, 8)
@@ -131,7 +132,7 @@ class MachO:
 
 def read(path: Path) -> MachO | None:
     """Read a loadable Mach-O file. Any other file gives ``None``."""
-    if not starts_with(path, *_THIN, *_FAT):
+    if not starts_with(path, *MAGICS):
         return None
     with mapped(path) as data:
         slices = [_slice(data, start, end) for start, end in _spans(data)]

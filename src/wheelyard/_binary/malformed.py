@@ -32,5 +32,5 @@ def mapped(path: Path) -> Iterator[mmap.mmap]:
 
 def starts_with(path: Path, *magics: bytes) -> bool:
     """Say whether a file starts with one of these, each of at most four bytes."""
-    with path.open("rb") as stream:
+    with path.open("rb", buffering=0) as stream:
         return stream.read(4).startswith(magics)

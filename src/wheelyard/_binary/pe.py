@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
 
+MAGIC = b"MZ"
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "arm64"}
 _EXPORTS, _IMPORTS, _DOT_NET = 0, 1, 14
 
@@ -54,7 +55,7 @@ class Pe:
 
 def read(path: Path) -> Pe | None:
     """Read a PE file with native code. Any other file gives ``None``."""
-    if not starts_with(path, b"MZ"):
+    if not starts_with(path, MAGIC):
         return None
     with mapped(path) as data:
         at = int.from_bytes(data[60:64], "little")

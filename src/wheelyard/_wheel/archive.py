@@ -13,10 +13,15 @@ import io
 import os
 import re
 import shutil
+import struct
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
+from typing import IO
+
+import deflate
 
 from wheelyard._core.errors import WheelyardError
 from wheelyard._wheel import packing
@@ -26,6 +31,8 @@ MAX_MEMBERS = 500_000
 MAX_UNPACKED = 16 * 10**9
 MAX_RATIO, _RATIO_COUNTS_FROM = 200, 256 * 10**6
 MAX_NAME = 1024
+_WHOLE = 1 << 20, 500 * 10**6
+_IN_MEMORY = threading.Lock()
 
 
 class BadWheelError(WheelyardError):
@@ -46,26 +53,27 @@ def opened(wheel: Path) -> Iterator[zipfile.ZipFile]:
             raise ValueError(f"it has over {MAX_MEMBERS:,} members or {MAX_UNPACKED:,} bytes")
         if unpacked > max(_RATIO_COUNTS_FROM, MAX_RATIO * size):
             raise ValueError(f"it unpacks to over {MAX_RATIO} times its size")
-        seen: set[PurePosixPath] = set()
+        seen: set[str] = set()
         for member in listed:
             if objection := _objection(member, seen):
                 raise BadWheelError(wheel, f"{member.filename} {objection}", member.filename)
         yield archive
 
 
-def _objection(member: zipfile.ZipInfo, seen: set[PurePosixPath]) -> str:
-    name, path = member.filename, PurePosixPath(member.filename)
-    if not path.parts or ".." in path.parts or "\\" in name or PureWindowsPath(name).anchor:
+def _objection(member: zipfile.ZipInfo, seen: set[str]) -> str:
+    name = member.filename.removesuffix("/")
+    parts = name.split("/")
+    if ".." in parts or "\\" in name or not parts[0] or name[1:2] == ":":
         return "leaves its folder"
-    if str(path) != name.removesuffix("/"):
+    if "" in parts or "." in parts:
         return "has an empty or '.' part in its name"
-    if len(name) > MAX_NAME or any(len(os.fsencode(part)) > 255 for part in path.parts):
+    if len(name) > MAX_NAME or max(map(len, map(os.fsencode, parts))) > 255:
         return "has too long a name"
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "has a compression method other than deflate"  # Those unpack without a bound.
-    if path in seen:
+    if name in seen:
         return "is stored twice"
-    seen.add(path)
+    seen.add(name)
     return ""
 
 
@@ -98,14 +106,35 @@ def unpack(wheel: Path, folder: Path) -> None:
             for member in members:
                 file = folder / member.filename
                 with _blamed(wheel, member.filename):
-                    file.parent.mkdir(parents=True, exist_ok=True)
+                    if file.parent not in made:
+                        file.parent.mkdir(parents=True, exist_ok=True)
+                        made.add(file.parent)
                     with archive.open(member) as packed, file.open("xb") as plain:
-                        shutil.copyfileobj(packed, plain, 1 << 20)
+                        if not _inflate_whole(wheel, member, plain):
+                            shutil.copyfileobj(packed, plain, 1 << 20)
                 file.chmod(0o755 if _runs(member) else 0o644)
 
+        made: set[Path] = set()
         sizes = {one: one.file_size for one in archive.infolist() if not one.is_dir()}
         with concurrent.futures.ThreadPoolExecutor(packing.THREADS) as pool:
             list(pool.map(write, packing.shares(sizes)))
+
+
+def _inflate_whole(wheel: Path, member: zipfile.ZipInfo, plain: IO[bytes]) -> bool:
+    """libdeflate is much faster than zlib, but cannot stream. So it takes one at a time."""
+    fits = _WHOLE[0] < member.file_size + member.compress_size < _WHOLE[1]
+    if not (fits and member.compress_type and _IN_MEMORY.acquire(blocking=False)):
+        return False
+    try:
+        with wheel.open("rb") as stream:
+            stream.seek(member.header_offset + 26)
+            stream.seek(sum(struct.unpack("<HH", stream.read(4))), os.SEEK_CUR)
+            data = deflate.deflate_decompress(stream.read(member.compress_size), member.file_size)
+        return bool(deflate.crc32(data) == member.CRC and plain.write(data))
+    except deflate.DeflateError:
+        return False  # zipfile says what is wrong.
+    finally:
+        _IN_MEMORY.release()
 
 
 def record_hash(path: Path, algorithm: str = "sha256") -> str:

@@ -34,7 +34,8 @@ class Member:
 def shares(sizes: Mapping[T, int]) -> list[list[T]]:
     """Share files out among threads. Small ones stay together, since threads would slow them."""
     small = [one for one, size in sizes.items() if size < 1 << 20]
-    return [small, *([one] for one, size in sizes.items() if size >= 1 << 20)]
+    large = sorted((one for one, size in sizes.items() if size >= 1 << 20), key=sizes.__getitem__)
+    return [large[-1:], small, *([one] for one in large[-2::-1])]
 
 
 def pack(members: Sequence[Member], wheel: Path, budget: int | None) -> None:
