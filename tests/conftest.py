@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import servers
+from support.foreign import Mac, Windows
 from support.native import Bench
 from support.project import REPOSITORY, Project, copy_checkout
 
@@ -91,6 +92,22 @@ def needs():
         return found or pytest.skip(f"{program} is not installed")
 
     return check
+
+
+@pytest.fixture
+def without_twine(monkeypatch):
+    """Leave `twine check` out of audits in this process. It takes longer than all other rules."""
+    monkeypatch.setattr("wheelyard._audit.metadata.ask_twine", lambda *_: "")
+
+
+@pytest.fixture
+def mac(tmp_path, needs):
+    return Mac(tmp_path / "mac", needs)
+
+
+@pytest.fixture
+def windows(tmp_path, needs):
+    return Windows(tmp_path / "windows", needs)
 
 
 @pytest.fixture

@@ -1,9 +1,14 @@
+"""The command, the config and the pipeline. The rules have their own files."""
+
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support.wheels import METADATA, make_wheel
+
+from wheelyard._wheel import archive
 
 MODULE = "int helper(void); int PyInit_m(void) { return helper(); }"
 HELPER = "int helper(void) { return 0; }"
@@ -22,72 +27,11 @@ def errors_in(wheel):
     return {(one["rule"], one["member"]) for one in errors}
 
 
-@pytest.fixture
-def pair(bench):
-    """An extension module and the library that it needs."""
-
-    def build(*flags, library="libhelper.so"):
-        helper = bench.library(library, HELPER)
-        return {
-            "demo/m.so": bench.library("m.so", MODULE, f"-l:{library}", *flags),
-            f"demo/lib/{library}": helper,
-        }
-
-    return build
-
-
-def test_a_sound_wheel_has_no_finding(tmp_path, pair):
-    assert errors_in(make_wheel(tmp_path, pair("-Wl,-rpath,$ORIGIN/lib"))) == set()
-
-
-def test_a_missing_library_fails(tmp_path, pair):
-    wheel = make_wheel(tmp_path, {"demo/m.so": pair("-Wl,-rpath,$ORIGIN/lib")["demo/m.so"]})
-    assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
-
-
-def test_a_library_that_only_the_build_folder_supplies_fails(tmp_path, pair, bench):
-    wheel = make_wheel(tmp_path, pair(f"-Wl,-rpath,{bench.folder}"))
-    assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
-
-
-@pytest.mark.parametrize(
-    ("flag", "expected"),
-    [
-        ("--disable-new-dtags", set()),
-        ("--enable-new-dtags", {("unresolved-library", "demo/lib/libmid.so")}),
-    ],
-)
-def test_rpath_is_inherited_and_runpath_is_not(tmp_path, bench, flag, expected):
-    members = {
-        "demo/lib/libend.so": bench.library("libend.so", "int end;"),
-        "demo/lib/libmid.so": bench.library("libmid.so", HELPER, "-lend"),
-        "demo/m.so": bench.library("m.so", MODULE, "-lmid", f"-Wl,{flag},-rpath,$ORIGIN/lib"),
-    }
-    assert errors_in(make_wheel(tmp_path, members)) == expected
-
-
-def test_only_a_sidecar_may_need_the_driver(tmp_path, pair, bench):
-    module = pair(library="libcuda.so.1")["demo/m.so"]
-    sidecar = bench.library("libside.so", "int side;", "-l:libcuda.so.1")
-    wheel = make_wheel(tmp_path, {"demo/m.so": module, "demo/libside.so": sidecar})
-    assert errors_in(wheel) == {("unresolved-library", "demo/m.so")}
-
-
-@pytest.mark.parametrize(
-    ("platform", "member"),
-    [
-        ("linux_x86_64", ""),
-        ("any", "demo/m.so"),
-        ("manylinux_2_28_aarch64", "demo/m.so"),
-        ("manylinux2014_x86_64", "demo/m.so"),
-    ],
-)
-def test_a_wrong_platform_tag_fails(tmp_path, bench, platform, member):
-    source = "#include <sys/random.h>\nint f(char *p) { return getrandom(p, 1, 0); }"  # glibc 2.25
-    wheel = make_wheel(
-        tmp_path, {"demo/m.so": bench.library("m.so", source)}, f"py3-none-{platform}"
-    )
-    assert errors_in(wheel) == {("platform-tag", member)}
+def test_a_sound_wheel_has_no_error(tmp_path, bench):
+    helper = bench.library("libhelper.so", HELPER)
+    module = bench.library("m.so", MODULE, "-lhelper", "-Wl,-rpath,$ORIGIN/lib")
+    members = {"demo/m.so": module, "demo/lib/libhelper.so": helper}
+    assert errors_in(make_wheel(tmp_path, members)) == set()
 
 
 @pytest.mark.parametrize(
@@ -106,7 +50,10 @@ def test_a_wrong_record_fails(tmp_path, after):
 
 def test_metadata_that_twine_refuses_fails(tmp_path):
     member = "demo-1.0.dist-info/METADATA"
-    text = METADATA.format(name="demo") + "Description-Content-Type: text/x-rst\n\n`open <\n"
+    text = (
+        METADATA.format(name="demo", version="1.0")
+        + "Description-Content-Type: text/x-rst\n\n`open <\n"
+    )
     assert errors_in(make_wheel(tmp_path, {member: text})) == {("twine-check", member)}
 
 
@@ -120,5 +67,46 @@ def test_a_truncated_wheel_or_binary_is_a_finding(tmp_path, bench):
 def test_a_member_cannot_leave_the_work_folder(tmp_path):
     escaped = tmp_path / "escaped"
     for name in (str(escaped), "../" * 30 + str(escaped)):
-        assert errors_in(make_wheel(tmp_path, {name: "x"})) == {("malformed", "")}
+        assert errors_in(make_wheel(tmp_path, {name: "x"})) == {("malformed", name)}
     assert not escaped.exists()
+
+
+@pytest.mark.parametrize("command", ["audit", "check-size", "repack", "repair"])
+def test_no_command_writes_through_a_link_or_unpacks_a_bomb(project, tmp_path, command):
+    options = ["-w", "out"] if command.startswith("rep") else []
+    (tmp_path / "outside").mkdir()
+    members = {"demo/link": str(tmp_path / "outside"), "demo/link/file": "x", "C:/drive": "x"}
+    wheel = make_wheel(project.root, members, modes={"demo/link": 0o120777})
+    assert "leaves its folder" in project.wheelyard(command, wheel, *options, status=1)
+    assert list((tmp_path / "outside").iterdir()) == []
+    with zipfile.ZipFile(wheel, "w") as zipped:
+        zipped.writestr("demo/a", "x")
+        zipped.filelist[0].file_size = 10**9
+    assert f"over {archive.MAX_RATIO} times" in project.wheelyard(
+        command, wheel, *options, status=1
+    )
+
+
+def test_annotations_keep_a_members_name_on_one_line(project):
+    wheel = make_wheel(project.root, {}, after={"demo/a\n::stop-commands::x 100%": ""})
+    lines = project.wheelyard("audit", wheel, "--annotations", status=1).splitlines()
+    commands = [line for line in lines if line.startswith("::")]
+    assert {line.split()[0] for line in commands} == {"::error"}
+    assert any("title=record::" in line and "x 100%25" in line for line in commands)
+
+
+def test_required_files_and_waivers(project):
+    project.package('audit.require = ["demo/__init__.py", "demo/include/*.h"]')
+    assert "error [required-file]" in project.wheelyard("audit", status=1)
+    waivers = [("required-file", "demo/include/*"), ("run-bit", "demo/tool")]
+    listed = ", ".join(
+        f'{{ rule = "{r}", member = "{m}", reason = "Not yet." }}' for r, m in waivers
+    )
+    project.edit("pyproject.toml", "audit.require", f"audit.waive = [{listed}]\naudit.require")
+    output = project.wheelyard("audit")
+    assert "waived: Not yet." in output
+    assert "The waiver of run-bit matches nothing" in output
+    project.edit("pyproject.toml", "run-bit", "run-bits")
+    assert "the nearest is run-bit" in project.wheelyard("audit", status=2)
+    project.edit("pyproject.toml", "Not yet.", "")
+    assert "needs a rule and a reason" in project.wheelyard("audit", status=2)

@@ -1,0 +1,47 @@
+"""Real Mach-O files from clang and lld, and real PE files from mingw-w64."""
+
+from support.project import run
+
+# What a linker needs to know of the system's library, since there is no SDK here.
+_SYSTEM = """--- !tapi-tbd
+tbd-version: 4
+targets: [ x86_64-macos, arm64-macos ]
+install-name: /usr/lib/libSystem.B.dylib
+exports:
+  - targets: [ x86_64-macos, arm64-macos ]
+    symbols: [ dyld_stub_binder ]
+...
+"""
+
+
+class Mac:
+    def __init__(self, folder, needs):
+        self.folder, self._clang = folder, needs("clang")
+        needs("lld")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "libSystem.tbd").write_text(_SYSTEM)
+
+    def program(self, name, source, *flags, arch="arm64", minimum="11.0"):
+        (self.folder / "unit.c").write_text(source)
+        target = ("-target", f"{arch}-apple-macos{minimum}", "-fuse-ld=lld", "-mlinker-version=700")
+        link = ("-nostdlib", "-L.", "-lSystem", "-Wl,-headerpad_max_install_names")
+        run(self._clang, *target, *link, "unit.c", *flags, "-o", name, cwd=self.folder)
+        return (self.folder / name).read_bytes()
+
+    def library(self, name, source, *flags, install_name=None, **options):
+        own = f"-Wl,-install_name,{install_name or f'@rpath/{name}'}"
+        return self.program(name, source, "-dynamiclib", own, *flags, **options)
+
+
+class Windows:
+    def __init__(self, folder, needs):
+        self.folder, self._gcc = folder, needs("x86_64-w64-mingw32-gcc")
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def program(self, name, source, *flags):
+        (self.folder / "unit.c").write_text(source)
+        run(self._gcc, "unit.c", "-s", *flags, "-o", name, cwd=self.folder)
+        return (self.folder / name).read_bytes()
+
+    def library(self, name, source, *flags):
+        return self.program(name, source, "-shared", *flags)
