@@ -13,4 +13,4 @@ wheelyard.add_sessions()
 @nox.session(venv_backend="none", default=False)
 def tests(session):
     """Run wheelyard's own tests."""
-    session.run(sys.executable, "-m", "pytest", *session.posargs)
+    session.run(sys.executable, "-m", "pytest", "-n", "2", "--dist", "loadfile", *session.posargs)

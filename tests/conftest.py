@@ -1,18 +1,38 @@
 import os
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 from support import servers
 from support.foreign import Mac, Windows
+from support.github import github as github_server
 from support.native import Bench
 from support.project import REPOSITORY, Project, copy_checkout
+from support.warehouse import warehouse
 
 from wheelyard._core.files import remove_tree
 from wheelyard._core.yard import open_yard
 
-_AMBIENT = ("WHEELYARD_", "TWINE_", "NOX_", "ACTIONS_", "DISTCC_", "SOURCE_DATE_EPOCH")
+_SHARED = "TESTS_SHARED_FOLDER"
+_AMBIENT = (
+    "WHEELYARD_",
+    "TWINE_",
+    "NOX_",
+    "ACTIONS_",
+    "GITHUB_",
+    "GH_",
+    "DISTCC_",
+    "SOURCE_DATE_EPOCH",
+)
+
+
+def pytest_configure(config):
+    """Make one folder for all of xdist's workers, which inherit the variable."""
+    if not hasattr(config, "workerinput"):
+        os.environ[_SHARED] = tempfile.mkdtemp(prefix="wheelyard-tests-")
+        config.add_cleanup(lambda: remove_tree(Path(os.environ[_SHARED])))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -28,7 +48,7 @@ def pytest_runtest_makereport():
 def cache(tmp_path_factory):
     """One cache for all tests, with a space in its path. WHEELYARD_TEST_CACHE keeps it."""
     kept = os.environ.get("WHEELYARD_TEST_CACHE")
-    folder = Path(kept) if kept else tmp_path_factory.mktemp("session") / "the cache"
+    folder = Path(kept or os.environ[_SHARED], *["the cache"] * (not kept))
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(_AMBIENT)]:
             patch.delenv(name)
@@ -42,8 +62,6 @@ def cache(tmp_path_factory):
         # A shell ignores SIGINT for a background job, and the tests' children would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         yield folder
-    if not kept:
-        remove_tree(folder)
 
 
 @pytest.fixture
@@ -68,6 +86,23 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def index(tmp_path):
     with servers.token_index(tmp_path / "index") as served:
+        yield served
+
+
+@pytest.fixture
+def pypi(index, tmp_path):
+    """A stand-in for PyPI. With `env`, the names pypi and testpypi both lead to it."""
+    with warehouse(index) as served:
+        sections = (f"[{name}]\nrepository = {served.url}\n" for name in ("pypi", "testpypi"))
+        (tmp_path / ".pypirc").write_text("".join(sections))
+        served.job["HOME"] = str(tmp_path)
+        served.env = {"HOME": str(tmp_path), "TWINE_PASSWORD": index.token}
+        yield served
+
+
+@pytest.fixture
+def github():
+    with github_server() as served:
         yield served
 
 

@@ -160,7 +160,7 @@ def test_a_harmful_name(bench, wheel, name, rule, severity):
             "undefined-symbol",
             "error",
         ),
-        (calling("arc4random"), [], "undefined-symbol", "error"),
+        (calling("gettid"), [], "undefined-symbol", "error"),
         (calling("PyFrame_GetLasti"), [], "stable-abi", "error"),
         (calling("PyType_GetName"), [], "stable-abi", "error"),
     ],

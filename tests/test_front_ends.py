@@ -1,7 +1,7 @@
 import pytest
 
 STAGES = ["release", "build_llvm", "build_cuda", "wheels", "check_size", "audit", "smoke"]
-STAGES += ["publish", "verify"]
+STAGES += ["gather", "publish", "verify"]
 
 
 def test_every_stage_is_a_session_and_a_command(project):

@@ -1,6 +1,7 @@
 import pytest
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
+from wheelyard._config.model import Publish
 from wheelyard._core.errors import UsageError
 from wheelyard._index import destination
 
@@ -86,9 +87,9 @@ def test_the_embedded_index_lasts_from_publish_to_verify(project):
 
 
 def test_the_public_indexes_are_twines_and_are_never_confused(monkeypatch):
-    assert destination.find("testpypi", to_upload=False).url == TEST_REPOSITORY
-    (listing,) = destination.find("pypi", to_upload=False).listings()
+    assert destination.find("testpypi", Publish(), to_upload=False).url == TEST_REPOSITORY
+    (listing,) = destination.find("pypi", Publish(), to_upload=False).listings()
     assert listing == DEFAULT_REPOSITORY.replace("upload.", "").replace("legacy", "simple")
     monkeypatch.setenv("TWINE_REPOSITORY_URL", DEFAULT_REPOSITORY)
     with pytest.raises(UsageError, match="pointed at the real PyPI"):
-        destination.find("testpypi", to_upload=False)
+        destination.find("testpypi", Publish(), to_upload=False)

@@ -50,7 +50,7 @@ def test_the_wheel_is_small_and_auditwheel_agrees_with_its_tag(minijit):
 
 def test_the_table_and_the_manifest_say_the_same(minijit):
     (build,) = minijit.manifest["builds"]
-    (wheel,) = build["wheels"]
+    (wheel,) = build["files"]
     assert wheel["sha256"] == hashlib.sha256(minijit.wheel.read_bytes()).hexdigest()
     assert re.search(rf"{wheel['file']} +{wheel['size']:,} +{wheel['sha256']}", minijit.released)
     stages = [stage["stage"] for stage in minijit.manifest["stages"]]

@@ -8,14 +8,12 @@ import zipfile
 from pathlib import Path
 
 from wheelyard._config import load, matrix
-from wheelyard._container.sites import Sites
 from wheelyard._core import platforms
 from wheelyard._project.backend import Backend
 from wheelyard._project.sources import read_sources
 from wheelyard._project.workspace import Materials
 from wheelyard._stages import build_llvm
 from wheelyard._toolchain import solve
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.python import Python
 from wheelyard._toolchain.roles import Role
@@ -38,9 +36,8 @@ def example(yard, root):
     """Build an example's raw wheel as the pipeline does, but with no CUDA sidecar."""
     (target,) = matrix.targets(load.load(root), (), ())
     llvm = build_llvm.run(yard, target, target.settings.llvm, build_llvm.Choices())
-    sites = Sites(yard, target.settings, everything=False)
     sources = read_sources(yard, target.config.project)
-    materials = Materials(target, sources, Compiler.of(yard, target), llvm, sites)
+    materials = Materials.of(yard, target, sources, llvm, contained=False)
     entry = Backend(yard, materials, "3.10").wheel("0.1.0", None)
     return entry.path / entry.facts["file"], llvm.prefix
 

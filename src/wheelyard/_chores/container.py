@@ -9,8 +9,7 @@ from wheelyard._container.sites import Sites
 from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
-from wheelyard._project import workspace
-from wheelyard._project.sources import read_sources
+from wheelyard._project import sources, workspace
 from wheelyard._stages import build_llvm
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.cuda import Toolkit
@@ -33,8 +32,8 @@ def shell(yard: Yard, target: Target) -> None:
     if settings.llvm:
         found = build_llvm.run(yard, target, settings.llvm, build_llvm.Choices(require_cached=True))
         llvm = build_llvm.for_building(yard, target, found)
-    sources = read_sources(yard, target.config.project)
-    materials = workspace.Materials(target, sources, compiler, llvm, sites)
+    copied = sources.of_config(yard, target.config)
+    materials = workspace.Materials.of(yard, target, copied, llvm, contained=True)
     with yard.scratch() as scratch:
         venv = Venv.create(
             yard, Python(yard, target.pythons()[0], target.platform), scratch / "venv"

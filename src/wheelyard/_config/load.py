@@ -1,6 +1,7 @@
 """Finds and reads ``pyproject.toml``, and applies its overrides."""
 
 import codecs
+import dataclasses
 import fnmatch
 import tomllib
 from collections.abc import Mapping
@@ -9,11 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from wheelyard._config import placeholders, reader
-from wheelyard._config.model import PLATFORM_NAMES, Settings, When
+from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
 from wheelyard._core.errors import UsageError
 
 _TABLE = "tool.wheelyard"
-_SAME_EVERYWHERE = ("format", "source", "platforms", "variants")
+_SAME_EVERYWHERE: tuple[str, ...] = (
+    "format",
+    "source",
+    "package",
+    "leave-out",
+    "platforms",
+    "variants",
+)
+_SAME_EVERYWHERE += ("version-command", "tag-prefix")
 _SAME_FOR_EVERY_PYTHON = (
     "pythons",
     "llvm",
@@ -23,7 +32,11 @@ _SAME_FOR_EVERY_PYTHON = (
     "container",
     "name",
     "version-suffix",
+    "sdk",
+    "archive",
+    "publish",
 )
+_WHOLE = ("prebuilt", "sdk")
 _PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(10, 30) for free in ("", "t")]
 Table = Mapping[str, Any]
 
@@ -64,7 +77,7 @@ def find_root(start: Path) -> Path:
             return folder
     raise UsageError(
         f"No pyproject.toml with a [{_TABLE}] table is in {start} or above it.",
-        "run this in your project, or add the table; an empty one is enough to start.",
+        "run this in your project, or run `wheelyard init` there.",
     )
 
 
@@ -76,6 +89,12 @@ class Config:
     base: Settings
     _table: Table
     _overrides: tuple[tuple[When, Table], ...]
+    run: str = "dev"
+
+    def during(self, run: str, name: str | None = None) -> "Config":
+        """Return the config for one kind of run, perhaps with a trial's name."""
+        renaming = ((When(), {"name": name}),) if name else ()
+        return dataclasses.replace(self, run=run, _overrides=self._overrides + renaming)
 
     @property
     def project(self) -> Path:
@@ -86,7 +105,8 @@ class Config:
         """Return the settings of one build. Later overrides win."""
         table = self._table
         for when, changes in self._overrides:
-            pairs = (when.platform, platform), (when.variant, variant), (when.python, python)
+            wanted = when.platform, when.variant, when.python, when.run
+            pairs = zip(wanted, (platform, variant, python, self.run), strict=True)
             if all(not patterns or _matches(value, patterns) for patterns, value in pairs):
                 table = _merge(table, changes)
         problems: list[str] = []
@@ -127,6 +147,8 @@ def load(root: Path) -> Config:
         overrides.append((when, changes))
     if not (root / base.source).is_dir():
         problems.append(f"{_TABLE}.source: there is no folder {root / base.source}.")
+    elif not (root / base.source / base.package).is_dir():
+        problems.append(f"{_TABLE}.package: there is no folder {base.package} in the project.")
     if problems:
         raise _refusal(root, problems)
     return Config(root, base, table, tuple(overrides))
@@ -153,6 +175,7 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
         ("platform", when.platform, PLATFORM_NAMES),
         ("variant", when.variant, base.variants),
         ("python", when.python, _PYTHON_NAMES),
+        ("run", when.run, RUNS),
     ):
         problems += [
             f'{path}.when.{key}: "{pattern}" matches no {key} ({", ".join(names[:6]) or "none"}).'
@@ -164,6 +187,8 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
     ]
     if when.python:
         fixed = [key for key in _SAME_FOR_EVERY_PYTHON if key in changes]
+        build = changes.get("build")
+        fixed += ["build.conda"] * (isinstance(build, dict) and "conda" in build)
         problems += [f"{path}.{key} cannot depend on the Python." for key in fixed]
     return when
 
@@ -176,8 +201,8 @@ def _merge(base: Table, changes: Table) -> Table:
     """Tables merge key by key. Anything else is replaced, and so is a prebuilt as a whole."""
     merged = dict(base)
     for name, value in changes.items():
-        deep = name != "prebuilt" and isinstance(value, dict) and isinstance(base.get(name), dict)
-        merged[name] = _merge(base[name], value) if deep else value
+        deep = isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _merge(base[name], value) if deep and name not in _WHOLE else value
     return merged
 
 

@@ -28,6 +28,23 @@ class Target:
     def name(self) -> str:
         return f"{self.platform.name}-{self.variant}" if self.variant else self.platform.name
 
+    @property
+    def is_skipped(self) -> bool:
+        return not self.pythons()
+
+    @property
+    def distribution(self) -> str | None:
+        """The name of its wheels, unless only the build can tell."""
+        return self.settings.name or pyproject(self.config).get("project", {}).get("name")
+
+    @property
+    def makes_sdist(self) -> bool:
+        """One target makes it. A renamed or suffixed one cannot, since its sdist would disagree."""
+        base, settings = self.config.base, self.settings
+        first = (base.platforms or [platforms.host().name])[0], (base.variants or [""])[0]
+        plain = not (settings.name or settings.version_suffix)
+        return settings.publish.sdist and plain and (self.platform.name, self.variant) == first
+
     def settings_for(self, python: str) -> Settings:
         """Return the settings with the overrides for one Python applied as well."""
         return self.config.settings(self.platform.name, self.variant, python)
@@ -55,12 +72,12 @@ class Target:
                 f'The project\'s requires-python ("{wanted}") rules out Python {refused}.',
                 "make tool.wheelyard.pythons agree with it.",
             )
-        return usable
+        return [name for name in usable if not self.settings_for(name).skip]
 
 
 def pyproject(config: Config) -> dict[str, Any]:
     """Return the built project's own ``pyproject.toml``, which a setup.py project may lack."""
-    file = config.project / "pyproject.toml"
+    file = config.project / config.base.package / "pyproject.toml"
     return read_toml(file) if file.exists() else {}
 
 
@@ -84,4 +101,15 @@ def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> l
             hint = f"did you mean {nearest(variant, known)}?" if known else "leave --variant out."
             raise UsageError(f"There is no variant {variant} in tool.wheelyard.variants.", hint)
     names = dict.fromkeys(variants or known or ("",))
-    return [target(config, platform, name) for platform in chosen for name in names]
+    cells = [target(config, platform, name) for platform in chosen for name in names]
+    if all(cell.is_skipped for cell in cells):
+        listed = ", ".join(cell.name for cell in cells)
+        raise UsageError(f"An override skips {listed}, so there is nothing to build.")
+    return [cell for cell in cells if not cell.is_skipped]
+
+
+def whole(config: Config, otherwise: Sequence[Platform]) -> list[Target]:
+    """Return every target of a release. Without listed platforms, those are ``otherwise``."""
+    listed = list(map(platforms.named, config.base.platforms)) or dict.fromkeys(otherwise)
+    cells = (target(config, one, name) for one in listed for name in config.base.variants or ("",))
+    return [cell for cell in cells if not cell.is_skipped]

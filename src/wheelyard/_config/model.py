@@ -8,10 +8,12 @@ from typing import Any, Literal
 
 from wheelyard._config import values
 from wheelyard._config.values import matching
+from wheelyard._core.platforms import PLATFORMS
 
 Defines = Mapping[str, str | bool | int]
 UPSTREAM_LLVM = "https://github.com/llvm/llvm-project"
-PLATFORM_NAMES = ("linux-x86_64", "linux-aarch64", "macos-arm64", "macos-x86_64", "windows-x86_64")
+RUNS = ("dev", "tag", "nightly", "trial")
+PLATFORM_NAMES = tuple(PLATFORMS)
 
 _release = matching(r"\d+\.\d+\.\d+", 'an LLVM release, such as "21.1.8"')
 _target_name = matching(r"\w[\w.+-]*", "a CMake target's name")
@@ -36,18 +38,33 @@ def _command(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Prebuilt:
-    """An LLVM that is already built. Give one of `conda`, `debian`, `pip`, `url` and `prefix`."""
+class Sdk:
+    """A second prebuilt beside LLVM, as `{sdk}`. Give one of `pip`, `url` and `prefix`."""
 
-    conda: str | None = setting(None, "The release to take from conda-forge.", _release)
-    debian: str | None = setting(None, "The release to take from Debian's packages.", _release)
-    pip: str | None = setting(None, "A requirement whose wheel holds LLVM.", values.requirement)
+    pip: str | None = setting(None, "A requirement whose wheel holds it.", values.requirement)
     find_links: str | None = setting(None, "A page or folder that lists the `pip` wheel.")
     url: tuple[str, ...] = setting((), "A tarball's URL, then its mirrors.")
     sha256: str | None = setting(
         None, "The hash of the tarball or wheel.", matching("[0-9a-f]{64}", "64 hex digits")
     )
-    prefix: str | None = setting(None, "A folder that holds an LLVM install.")
+    prefix: str | None = setting(None, "A folder where it is installed.")
+
+    def __post_init__(self) -> None:
+        self._require_one("pip", "url", "prefix")
+
+    def _require_one(self, *keys: str) -> None:
+        if sum(bool(getattr(self, key)) for key in keys) != 1:
+            raise ValueError(f"needs exactly one of {', '.join(keys[:-1])} and {keys[-1]}")
+        if (self.url or self.pip) and not self.sha256:
+            raise ValueError("needs sha256, the hash of the file to download")
+
+
+@dataclass(frozen=True)
+class Prebuilt(Sdk):
+    """An LLVM that is already built. Give one of `conda`, `debian`, `pip`, `url` and `prefix`."""
+
+    conda: str | None = setting(None, "The release to take from conda-forge.", _release)
+    debian: str | None = setting(None, "The release to take from Debian's packages.", _release)
     commit: str | None = setting(
         None,
         "The commit that it was built from. It stands in only while this equals the pin.",
@@ -55,10 +72,7 @@ class Prebuilt:
     )
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.conda, self.debian, self.pip, self.url, self.prefix))) != 1:
-            raise ValueError("needs exactly one of conda, debian, pip, url and prefix")
-        if (self.url or self.pip) and not self.sha256:
-            raise ValueError("needs sha256, the hash of the file to download")
+        self._require_one("conda", "debian", "pip", "url", "prefix")
 
 
 @dataclass(frozen=True)
@@ -158,7 +172,7 @@ class Container:
 
 @dataclass(frozen=True)
 class Build:
-    """The project's PEP 517 build. Values may hold placeholders."""
+    """The project's own build. Values may hold placeholders."""
 
     requires: tuple[str, ...] = setting(
         (), "Pins for build requirements, and more of them.", values.requirement
@@ -166,6 +180,16 @@ class Build:
     cmake: Defines = setting(dict, "CMake variables, for any backend that runs CMake.", _variable)
     env: Mapping[str, str] = setting(dict, "Environment variables.", _variable)
     config_settings: Mapping[str, str] = setting(dict, "Settings for the build backend.")
+    isolation: bool = setting(
+        True, "Install what the backend asks for. Off: it gets `requires` alone."
+    )
+    command: str | None = setting(None, "Builds the wheel, in place of the backend.", _command)
+    output: str = setting("dist", "The folder where `command` leaves it.", values.inside)
+    conda: tuple[str, ...] = setting(
+        (),
+        "More packages from conda-forge, as `{conda}`. `invoke lock` locks them.",
+        matching(r"\w[\w.-]*( ?[=<>!~][\w.*,=<>!|]+)?", 'a conda package, such as "swig>=4"'),
+    )
     timeout: int = setting(10800, "Seconds that one wheel's build may take.", values.positive)
 
 
@@ -235,6 +259,58 @@ class Smoke:
 
 
 @dataclass(frozen=True)
+class Archive:
+    """Command-line tools that also ship without Python. Most projects leave this table out."""
+
+    from_wheel: tuple[str, ...] = setting((), "Patterns of programs in the wheel.", values.inside)
+    from_build: tuple[str, ...] = setting(
+        (), "Patterns of programs that the build leaves in the project's folder.", values.inside
+    )
+    files: tuple[str, ...] = setting((), "Files and folders of the project to add.", values.inside)
+    run: tuple[str, ...] = setting((), "Its smoke test's commands, beside `smoke.files`.", _command)
+
+    def __post_init__(self) -> None:
+        if not (self.from_wheel or self.from_build):
+            raise ValueError("needs from-wheel or from-build")
+
+
+@dataclass(frozen=True)
+class GitHub:
+    """What `publish -- github` makes."""
+
+    repository: str | None = setting(
+        None, "Unset: `GITHUB_REPOSITORY`.", matching(r"[\w-]+/[\w.-]+", 'like "owner/name"')
+    )
+    notes: str | None = setting(None, "A Markdown file with the release's notes.", values.inside)
+    prerelease: bool | None = setting(None, "Unset: for a nightly, a trial or such a version.")
+    latest: bool | None = setting(None, "Mark it as the latest. Unset: unless it is a prerelease.")
+    keep: int = setting(7, "How many nightlies stay.", values.positive)
+
+
+@dataclass(frozen=True)
+class Publish:
+    """What is uploaded, and what the index allows."""
+
+    sdist: bool = setting(False, "Also build an sdist, prove it, and upload it last.")
+    to: str = setting("pypi", "Where the generated workflow sends a tag.", values.destination)
+    nightly_to: str | None = setting(
+        None, "Where it sends nightlies. Unset: they are built and gated only.", values.destination
+    )
+    listings: Mapping[str, str] = setting(
+        dict, "For an index's name or upload URL, its listing's URL.", values.destination
+    )
+    file_limit: int | None = setting(None, "Unset: 100 MiB on PyPI, else none.", values.size)
+    quota: int | None = setting(
+        None, "For all files. Unset: 10 GiB on PyPI, else none.", values.size
+    )
+    attestations: bool | None = setting(
+        None, "Sign PEP 740 attestations. Unset: with trusted publishing to PyPI or TestPyPI."
+    )
+    timeout: int = setting(1800, "Seconds for one file, with its retries.", values.positive)
+    github: GitHub = setting(GitHub, "")
+
+
+@dataclass(frozen=True)
 class Settings:
     """The project, and what is built from it."""
 
@@ -245,6 +321,10 @@ class Settings:
         matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name"),
     )
     source: str = setting(".", "The project's folder, from this file's.", values.inside)
+    package: str = setting(".", "The folder in it that is built as a wheel.", values.inside)
+    leave_out: tuple[str, ...] = setting(
+        (), "Folders in it that no build needs, such as an LLVM submodule.", values.inside
+    )
     platforms: tuple[str, ...] = setting(
         (),
         "The platforms of a release. Unset: whatever is built.",
@@ -260,11 +340,14 @@ class Settings:
         "Names of builds that overrides tell apart. Each gives its own wheels.",
         matching(r"[a-z0-9][a-z0-9_-]*", "lower-case letters, digits, '-' and '_'"),
     )
+    skip: bool = setting(False, "In an override: take these builds out of the matrix.")
     name: str | None = setting(
-        None,
-        "The distribution's name, in place of the project's own.",
-        matching(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", "a distribution's name"),
+        None, "The distribution's name, in place of the project's own.", values.distribution
     )
+    version_command: str | None = setting(
+        None, "Prints the version. Unset: the build backend gives it.", _command
+    )
+    tag_prefix: str = setting("", "What a git tag has before the version, apart from a `v`.")
     version_suffix: str = setting(
         "",
         "Added to the version, such as `+rtti` or `.post1`.",
@@ -277,11 +360,14 @@ class Settings:
     max_size: int = setting(100_000_000, "The largest wheel that passes.", values.size)
     llvm: Llvm | None = setting(None, "")
     cuda: Cuda | None = setting(None, "")
+    sdk: Sdk | None = setting(None, "")
     container: Container = setting(Container, "")
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")
     audit: Audit = setting(Audit, "")
     smoke: Smoke = setting(Smoke, "")
+    archive: Archive | None = setting(None, "")
+    publish: Publish = setting(Publish, "")
 
 
 @dataclass(frozen=True)
@@ -291,3 +377,4 @@ class When:
     platform: tuple[str, ...] = setting((), "Such as `linux-*`.")
     python: tuple[str, ...] = setting((), "Such as `3.14t`.")
     variant: tuple[str, ...] = setting((), "A name from `variants`.")
+    run: tuple[str, ...] = setting((), "`tag`, `nightly`, `trial`, or `dev` for any other.")

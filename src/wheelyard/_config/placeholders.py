@@ -1,6 +1,7 @@
 """``{name}`` in a setting stands for something that the pipeline made."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
@@ -12,12 +13,14 @@ DESCRIPTIONS = {
     "llvm": "The prefix of the LLVM install.",
     "mlir-python": "A disposable copy of MLIR's Python package, with `llvm.python-package`.",
     "cuda": "The prefix of the CUDA toolkit, for the build that has nvcc.",
+    "sdk": "The prefix of the second prebuilt, `sdk`.",
+    "conda": "The prefix of the packages in `build.conda`.",
     "sidecar": "The sidecar's file. It is empty where an override turns CUDA off.",
     "version": "The wheel's version, with its suffix.",
     "variant": "The variant's name.",
     "source": "The build's copy of the project.",
 }
-_FOR_SIDECAR = ("llvm", "cuda", "version", "variant", "source")
+_FOR_SIDECAR = ("llvm", "cuda", "sdk", "conda", "version", "variant", "source")
 _PATTERN = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z][a-z_-]*)\}")
 
 
@@ -33,12 +36,18 @@ def fill(table: Mapping[str, V], known: Mapping[str, str]) -> dict[str, V | str]
     }
 
 
+def command(text: str, known: Mapping[str, str]) -> list[str]:
+    """Split a command before it is filled, so that a path with a space stays one argument."""
+    return [fill({"": word}, known)[""] for word in shlex.split(text)]
+
+
 def problems(settings: Settings, path: str) -> Iterator[str]:
     """Describe each placeholder that does not exist."""
     tables: list[tuple[str, Mapping[str, object], tuple[str, ...]]] = [
         ("build.cmake", settings.build.cmake, tuple(DESCRIPTIONS)),
         ("build.env", settings.build.env, tuple(DESCRIPTIONS)),
         ("build.config-settings", settings.build.config_settings, tuple(DESCRIPTIONS)),
+        ("build", {"command": settings.build.command}, tuple(DESCRIPTIONS)),
     ]
     if cuda := settings.cuda:
         tables.append(("cuda.cmake", cuda.cmake, _FOR_SIDECAR))

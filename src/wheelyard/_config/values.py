@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import PurePosixPath
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import InvalidVersion, Version
 
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 _UNITS |= {"kib": 2**10, "mib": 2**20, "gib": 2**30}
@@ -58,3 +59,18 @@ def requirement(text: str) -> str:
     except InvalidRequirement:
         raise ValueError('must be a Python requirement, such as "nanobind==2.12.0"') from None
     return text
+
+
+def version(text: str) -> str:
+    """Accept a version, and spell it as files do."""
+    try:
+        return str(Version(text))
+    except InvalidVersion:
+        raise ValueError('must be a version, such as "1.2.0.dev3"') from None
+
+
+distribution = matching(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", "a distribution's name")
+destination = matching(
+    r"testpypi|pypi|github|local|https?://[^\s/]+\S*",
+    "testpypi, pypi, github, local or an upload URL",
+)

@@ -12,7 +12,7 @@ from wheelyard._core import console
 
 T = TypeVar("T")
 TIMEOUT = (10, 120)  # Seconds to connect, and to wait for the next bytes.
-_PAUSES = (1, 3)
+_LONGEST_PAUSE = 60
 
 
 def is_passing(error: Exception) -> bool:
@@ -24,18 +24,26 @@ def is_passing(error: Exception) -> bool:
 
 
 def retried(
-    what: str, action: Callable[[], T], passing: Callable[[Exception], bool] = is_passing
+    what: str,
+    action: Callable[[], T],
+    passing: Callable[[Exception], bool] = is_passing,
+    patience: float | None = None,
 ) -> T:
-    """Call ``action``, and again after a pause while it fails in a passing way."""
-    for pause in _PAUSES:
+    """Call ``action``, and again while it fails in a passing way, after ever longer pauses.
+
+    That is twice more, or else for ``patience`` seconds.
+    """
+    started, pause = time.monotonic(), 1
+    while True:
         try:
             return action()
         except Exception as error:
-            if not passing(error):
+            spent = pause > 2 if patience is None else time.monotonic() + pause > started + patience
+            if spent or not passing(error):
                 raise
             console.detail(f"{what} failed; trying again in {pause} s")
-            time.sleep(pause)
-    return action()
+        time.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
 
 
 def download(url: str, file: Path, session: requests.Session | None = None) -> None:

@@ -1,12 +1,13 @@
-"""Writes zstd tarballs, and unpacks any tarball without letting a member out of its folder."""
+"""Writes tarballs, and unpacks any tarball without letting a member out of its folder."""
 
 import contextlib
+import gzip
 import lzma
 import posixpath
 import sys
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import zstandard
 
@@ -22,18 +23,25 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 def pack(folder: Path, file: Path, level: int = 6) -> None:
-    """Write the contents of ``folder`` as a ``.tar.zst`` that names no user and no date."""
-    with (
-        console.Progress("packing") as progress,
-        zstandard.open(
-            file, "wb", cctx=zstandard.ZstdCompressor(level=level, threads=-1)
-        ) as stream,
-        tarfile.open(fileobj=stream, mode="w|", bufsize=1 << 20) as archive,
-    ):
+    """Write the contents of ``folder`` as a ``.tar.gz``, or else a ``.tar.zst``.
+
+    It names no user and no date.
+    """
+    with contextlib.ExitStack() as stack:
+        progress = stack.enter_context(console.Progress("packing"))
+        plain = stack.enter_context(file.open("wb"))
+        stream: Any
+        if file.suffix == ".gz":
+            stream = gzip.GzipFile("", "wb", level, plain, mtime=0)
+        else:
+            stream = zstandard.ZstdCompressor(level=level, threads=-1).stream_writer(plain)
+        stack.enter_context(stream)
+        archive = stack.enter_context(tarfile.open(fileobj=stream, mode="w|", bufsize=1 << 20))
 
         def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
             progress.tick()
             member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+            member.mode = 0o755 if member.mode & 0o100 else 0o644
             member.mtime = environment.source_date_epoch()
             return member
 

@@ -12,6 +12,7 @@ from wheelyard._config.load import Config
 from wheelyard._config.model import Repair, Settings
 from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard, open_yard
+from wheelyard._front import options
 
 if TYPE_CHECKING:
     from wheelyard._audit.output import Style
@@ -26,20 +27,20 @@ def _project() -> Iterator[tuple[Yard, Config]]:
 
 
 @contextlib.contextmanager
-def _pipeline(args: Namespace | None = None) -> Iterator["Pipeline"]:
-    """Without ``args``, the pipeline has no targets to build."""
-    from wheelyard._pipeline.building import Pipeline
+def _pipeline(args: Namespace) -> Iterator["Pipeline"]:
+    from wheelyard._pipeline.building import Order, Pipeline
+    from wheelyard._project.versions import Occasion
     from wheelyard._stages.build_llvm import Choices
 
-    with _project() as (yard, config):
-        targets, choices = [], Choices()
-        if args:
-            targets = matrix.targets(config, args.arch, args.variant)
-            choices = Choices(
-                args.from_source, args.require_cached, args.push, args.jobs, args.container
-            )
-        with Pipeline(yard, config, targets, choices) as pipeline:
-            yield pipeline
+    given = Namespace(**{**options.defaults(), **vars(args)})
+    choices = Choices(
+        given.from_source, given.require_cached, given.push, given.jobs, given.container
+    )
+    order = Order(
+        given.arch, given.variant, Occasion(given.nightly, given.name, given.version), choices
+    )
+    with _project() as (yard, config), Pipeline(yard, config, order) as pipeline:
+        yield pipeline
 
 
 def _existing(*wheels: Path) -> list[Path]:
@@ -54,7 +55,7 @@ def release(args: Namespace) -> None:
     from wheelyard._pipeline import shipping
 
     with _pipeline(args) as pipeline:
-        shipping.release(pipeline, args.index)
+        shipping.release(pipeline, args.index, dry=args.dry_run)
 
 
 def build_llvm(args: Namespace) -> None:
@@ -89,6 +90,8 @@ def check_size(args: Namespace) -> None:
             stage.report(yard, _existing(*args.wheels), limit, earlier, args.html)
             stage.run(yard, args.wheels, limit)
         return
+    from wheelyard._pipeline import gates
+
     with _pipeline(args) as pipeline:
         batches = pipeline.wheels()
         paths, limit = pipeline.paths(batches), args.max_size or pipeline.config.base.max_size
@@ -96,7 +99,7 @@ def check_size(args: Namespace) -> None:
         if args.max_size:
             stage.run(pipeline.yard, paths, limit)
         else:
-            pipeline.gate("check_size", batches)
+            gates.run(pipeline, batches, "check_size")
 
 
 def audit(args: Namespace) -> None:
@@ -108,29 +111,41 @@ def audit(args: Namespace) -> None:
         with open_yard(Path.cwd()) as yard:
             stage.run(yard, _existing(*args.wheels), style)
         return
+    from wheelyard._pipeline import gates
+
     with _pipeline(args) as pipeline:
-        pipeline.audit(pipeline.wheels(), style)
+        gates.show_audit(pipeline, pipeline.wheels(), style)
 
 
 def smoke(args: Namespace) -> None:
     """Install the wheels into new virtual environments, and run them."""
+    from wheelyard._pipeline import gates
+
     with _pipeline(args) as pipeline:
-        pipeline.gate("smoke", pipeline.wheels())
+        gates.run(pipeline, pipeline.wheels(), "smoke")
+
+
+def gather(args: Namespace) -> None:
+    """Take in other machines' wheelhouses, and check that all is one whole, gated release."""
+    from wheelyard._pipeline import shipping
+
+    with _pipeline(args) as pipeline:
+        shipping.gather(pipeline, getattr(args, "from"))
 
 
 def publish(args: Namespace) -> None:
-    """Upload the built wheels with twine, once they have passed the gates."""
+    """Upload what was built, once all of it has passed the gates."""
     from wheelyard._pipeline import shipping
 
-    with _pipeline() as pipeline:
-        shipping.publish(pipeline, args.index)
+    with _pipeline(args) as pipeline:
+        shipping.publish(pipeline, args.index, dry=args.dry_run)
 
 
 def verify(args: Namespace) -> None:
-    """Install the uploaded wheels back from the index, and smoke-test them."""
+    """Take the uploaded files back, and smoke-test them."""
     from wheelyard._pipeline import shipping
 
-    with _pipeline() as pipeline:
+    with _pipeline(args) as pipeline:
         shipping.verify(pipeline, args.index)
 
 

@@ -21,7 +21,7 @@ def run(arguments: Sequence[str]) -> int:
         own = choices.add_parser(
             command.name, help=summary, description=summary, allow_abbrev=False
         )
-        own.set_defaults(action=command.action)
+        own.set_defaults(action=command.action, version=None)
         options.add(own, command.options)
 
     def work() -> None:

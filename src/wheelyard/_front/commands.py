@@ -12,6 +12,9 @@ INTERRUPTED = 130
 _BUILDING = (
     "--arch",
     "--variant",
+    "--nightly",
+    "--name",
+    "--version",
     "--container",
     "--from-source",
     "--require-cached",
@@ -34,7 +37,7 @@ class Command:
 
 
 STAGES = (
-    Command("release", actions.release, ("index", *_BUILDING)),
+    Command("release", actions.release, ("index", "--dry-run", *_BUILDING)),
     Command("build-llvm", actions.build_llvm, (*_BUILDING, "--explain")),
     Command("build-cuda", actions.build_cuda, _BUILDING),
     Command("wheels", actions.wheels, _BUILDING),
@@ -45,8 +48,9 @@ STAGES = (
     ),
     Command("audit", actions.audit, ("wheels", "--json", "--annotations", *_BUILDING)),
     Command("smoke", actions.smoke, _BUILDING),
-    Command("publish", actions.publish, ("index",)),
-    Command("verify", actions.verify, ("index",)),
+    Command("gather", actions.gather, ("--from", "--variant")),
+    Command("publish", actions.publish, ("index", "--dry-run", "--variant")),
+    Command("verify", actions.verify, ("index", "--arch", "--variant")),
 )
 _MENDING = ("wheel", "--wheel-dir", "--max-size")
 TOOLS = (

@@ -10,8 +10,8 @@ from wheelyard._core import platforms
 from wheelyard._core.errors import UsageError
 
 
-def _checked(check: Callable[[str], int]) -> Callable[[str], int]:
-    def convert(text: str) -> int:
+def _checked(check: Callable[[str], object]) -> Callable[[str], object]:
+    def convert(text: str) -> object:
         try:
             return check(text)
         except ValueError as error:
@@ -35,7 +35,11 @@ def _several(metavar: str, text: str) -> dict[str, Any]:
 
 _SHORT = {"--wheel-dir": ["-w"]}
 OPTIONS: dict[str, dict[str, Any]] = {
-    "index": {"nargs": "?", "metavar": "INDEX", "help": "testpypi, pypi, local or an upload URL"},
+    "index": {
+        "nargs": "?",
+        "metavar": "INDEX",
+        "help": "testpypi, pypi, github, local or an upload URL",
+    },
     "wheels": {
         "nargs": "*",
         "type": Path,
@@ -71,6 +75,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "x86_64 or aarch64 (arm64), by default this machine's; may be repeated",
     },
     "--variant": _several("NAME", "build only this variant"),
+    "--nightly": {"action": "store_true", "help": "take the version from the commit's time"},
+    "--name": {"type": _checked(values.distribution), "help": "another name, for a trial upload"},
+    "--version": {"type": _checked(values.version), "help": "another version, for a trial upload"},
+    "--dry-run": {"action": "store_true", "help": "stop before the first byte is uploaded"},
+    "--from": {**_several("DIR", "a folder with wheelhouses in it"), "type": Path},
     "--container": {"action": "store_true", "help": "run every build stage in the container"},
     "--from-source": {"action": "store_true", "help": "pass over the declared LLVM prebuilt"},
     "--require-cached": {"action": "store_true", "help": "fail if LLVM would have to be built"},
@@ -120,3 +129,10 @@ def add(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     """Give a parser the named arguments."""
     for name in names:
         parser.add_argument(*_SHORT.get(name, ()), name, **OPTIONS[name])
+
+
+def defaults() -> dict[str, Any]:
+    """Return what each optional flag means when it is not given."""
+    parser = Parser()
+    add(parser, (name for name, one in OPTIONS.items() if name[0] == "-" and "required" not in one))
+    return vars(parser.parse_args([]))

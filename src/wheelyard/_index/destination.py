@@ -1,17 +1,20 @@
 """Where an upload goes, and the credentials for it. Both are found as twine finds them."""
 
+import dataclasses
+import getpass
 import os
 import sys
 import urllib.parse
 from dataclasses import dataclass, field
 
-import requests
 from twine import auth, exceptions, utils
 
+from wheelyard._config.model import Publish
 from wheelyard._core import secrets
 from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._index.trusted import Publisher
 
-LOCAL = "local"
+LOCAL, GITHUB = "local", "github"
 _NAMED = {"pypi": utils.DEFAULT_REPOSITORY, "testpypi": utils.TEST_REPOSITORY}
 
 
@@ -25,6 +28,13 @@ class Destination:
     password: str | None = field(default=None, repr=False)
     ca_cert: str | None = None
     client_cert: str | None = None
+    listing: str | None = None
+    publisher: Publisher | None = None
+
+    @property
+    def has_pypi_rules(self) -> bool:
+        """Say whether it is PyPI or TestPyPI, or stands in for one under its name."""
+        return self.name in _NAMED or self.is_public
 
     @property
     def is_public(self) -> bool:
@@ -33,10 +43,12 @@ class Destination:
 
     @property
     def is_pypi(self) -> bool:
-        return _host(self.url) == _host(_NAMED["pypi"])
+        return self.name == "pypi" or _host(self.url) == _host(_NAMED["pypi"])
 
     def listings(self) -> list[str]:
         """Return where the index may list its projects, the likeliest place first."""
+        if self.listing:
+            return [f"{self.listing.rstrip('/')}/"]
         base = self.url.rstrip("/")
         beside = f"{base.removesuffix('/legacy')}/simple/"
         if self.is_public:
@@ -46,17 +58,19 @@ class Destination:
 
 def check_name(name: str | None) -> str:
     """Refuse what cannot name a destination, before any work."""
-    choices = "give testpypi, pypi, local or an upload URL, as in `nox -s publish -- testpypi`."
+    choices = (
+        "give testpypi, pypi, github, local or an upload URL, as in `nox -s publish -- testpypi`."
+    )
     if name is None:
         raise UsageError("No index was named.", choices)
-    if name not in (LOCAL, *_NAMED) and not (
+    if name not in (LOCAL, GITHUB, *_NAMED) and not (
         name.startswith(("http://", "https://")) and _host(name)
     ):
         raise UsageError(f"{name} is not an index that wheelyard knows.", choices)
     return name
 
 
-def find(name: str, *, to_upload: bool) -> Destination:
+def find(name: str, settings: Publish, *, to_upload: bool) -> Destination:
     """Look an index up. For an upload, missing credentials are an error now, before any work."""
     url = os.environ.get("TWINE_REPOSITORY_URL") if name in _NAMED else name
     try:
@@ -74,21 +88,43 @@ def find(name: str, *, to_upload: bool) -> Destination:
     username = os.environ.get("TWINE_USERNAME") or config.get("username")
     username = username or (auth.TOKEN_USERNAME if name in _NAMED else None)
     password = os.environ.get("TWINE_PASSWORD") or config.get("password")
-    if to_upload:
-        asking = sys.stdin.isatty() and not os.environ.get("TWINE_NON_INTERACTIVE")
-        resolver = auth.Resolver.choose(asking)(config, auth.CredentialInput(username, password))
-        try:
-            username, password = resolver.username, resolver.password
-        except (exceptions.TwineException, requests.RequestException) as error:
-            raise WheelyardError(
-                f"There are no credentials for {address}: {error}",
-                "set TWINE_PASSWORD to an API token (and TWINE_USERNAME, if the index needs one),"
-                " or use ~/.pypirc, a keyring or trusted publishing.",
-            ) from None
     secrets.remember(password)
-    ca_cert = os.environ.get("TWINE_CERT") or config.get("ca_cert")
-    label = name if name in _NAMED else address
-    return Destination(label, address, username, password, ca_cert, config.get("client_cert"))
+    listings = {key.rstrip("/"): value for key, value in settings.listings.items()}
+    found = Destination(
+        name if name in _NAMED else address,
+        address,
+        username,
+        password,
+        os.environ.get("TWINE_CERT") or config.get("ca_cert"),
+        config.get("client_cert"),
+        listings.get(name.rstrip("/")),
+    )
+    return _with_credentials(found, config) if to_upload else found
+
+
+def _with_credentials(index: Destination, config: utils.RepositoryConfig) -> Destination:
+    """After the environment and `.pypirc` come a keyring, trusted publishing and a prompt."""
+    asking = sys.stdin.isatty() and not os.environ.get("TWINE_NON_INTERACTIVE")
+    given = auth.CredentialInput(index.username, index.password)
+    resolver = auth.Resolver.choose(asking)(config, given)
+    try:
+        username = resolver.username
+        password = index.password or resolver.get_password_from_keyring()
+        if not password and index.has_pypi_rules and username == auth.TOKEN_USERNAME:
+            publisher = Publisher(
+                index.url, "pypi" if index.is_pypi else "testpypi", index.ca_cert or True
+            )
+            if publisher.token():
+                return dataclasses.replace(index, username=username, publisher=publisher)
+        password = password or resolver.prompt("password or API token", getpass.getpass)
+    except exceptions.TwineException as error:
+        raise WheelyardError(
+            f"There are no credentials for {index.url}: {error}",
+            "set TWINE_PASSWORD to an API token (and TWINE_USERNAME, if the index needs one),"
+            " or use ~/.pypirc, a keyring or trusted publishing.",
+        ) from None
+    secrets.remember(password)
+    return dataclasses.replace(index, username=username, password=password)
 
 
 def _host(url: str) -> str | None:

@@ -1,14 +1,18 @@
 """Reads what an index lists for a project, in the JSON or the HTML form of the simple API."""
 
 import html.parser
+import re
 import urllib.parse
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import requests
+from packaging.utils import canonicalize_name, canonicalize_version
 
-from wheelyard._core import network
+from wheelyard._core import files, network
 from wheelyard._core.errors import WheelyardError
+from wheelyard._core.yard import Yard
 from wheelyard._index.destination import Destination
 
 _JSON = "application/vnd.pypi.simple.v1+json"
@@ -17,10 +21,12 @@ _HEADERS = {"Accept": f"{_JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
 
 @dataclass(frozen=True)
 class Listed:
-    """One file on an index. Some indexes give no SHA-256."""
+    """One file on an index. Some indexes give no SHA-256, and the HTML form has no size or date."""
 
     url: str
     sha256: str | None
+    size: int = 0
+    uploaded: datetime | None = None
 
 
 class _Links(html.parser.HTMLParser):
@@ -46,6 +52,28 @@ def files_of(index: Destination, project: str) -> dict[str, Listed]:
                 "check the index's address, your credentials and the network.",
             ) from None
     return {}
+
+
+def sha256_of(yard: Yard, index: Destination, listed: Listed) -> str:
+    """Return a listed file's hash. If the index gives none, the file is downloaded."""
+    if listed.sha256:
+        return listed.sha256.lower()
+    with yard.scratch() as scratch:
+        download(index, listed, scratch / "file")
+        return files.sha256(scratch / "file")
+
+
+def project_of(file: str) -> str:
+    """Return the name under which a wheel or an sdist is listed."""
+    return canonicalize_name(
+        file.partition("-")[0] if file.endswith(".whl") else file.rpartition("-")[0]
+    )
+
+
+def version_of(file: str) -> str:
+    """Return the version in a wheel's, an sdist's or a tool archive's name."""
+    found = re.search(r"-(\d[^-]*?)(-|\.tar\.gz$|\.zip$)", file)
+    return canonicalize_version(found[1]) if found else ""
 
 
 def download(index: Destination, listed: Listed, file: Path) -> None:
@@ -97,7 +125,12 @@ def _parse(reply: requests.Response) -> dict[str, Listed]:
     if "json" in reply.headers.get("Content-Type", ""):
         return {
             one["filename"]: Listed(
-                urllib.parse.urljoin(reply.url, one["url"]), one["hashes"].get("sha256")
+                urllib.parse.urljoin(reply.url, one["url"]),
+                one["hashes"].get("sha256"),
+                int(one.get("size") or 0),
+                datetime.fromisoformat(when).replace(tzinfo=UTC)
+                if (when := one.get("upload-time"))
+                else None,
             )
             for one in reply.json()["files"]
         }

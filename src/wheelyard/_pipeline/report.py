@@ -55,11 +55,11 @@ class Report:
             for t in self._timings
         ]
         total = ("total", "", console.duration(sum(t.seconds for t in self._timings)), "", "")
-        wheels = [(w.file, f"{w.size:,}", w.sha256) for batch in batches for w in batch.wheels]
+        wheels = [(w.file, f"{w.size:,}", w.sha256) for batch in batches for w in batch.files]
         console.result(
             "\n" + console.table([("stage", "target", "time", "cache", "where"), *stages, total])
         )
-        console.result("\n" + console.table([("wheel", "bytes", "sha256"), *wheels]))
+        console.result("\n" + console.table([("file", "bytes", "sha256"), *wheels]))
         if any(batch.origin["uncommitted"] for batch in batches):
             console.result("\nThese wheels hold uncommitted changes.")
         console.result(f"\nManifest: {manifest}")

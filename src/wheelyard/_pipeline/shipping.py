@@ -1,83 +1,148 @@
-"""The stages that talk to an index. They are apart because twine is slow to import."""
+"""The stages that talk to an index or to GitHub. They are apart because twine is slow to import."""
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 
+from wheelyard._config import matrix
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import Publish
+from wheelyard._core import console, platforms
 from wheelyard._core.errors import WheelyardError
-from wheelyard._index import destination, local
-from wheelyard._index.destination import LOCAL, Destination
-from wheelyard._pipeline.building import GATES, Pipeline
+from wheelyard._index import destination, listing, local
+from wheelyard._index.destination import GITHUB, LOCAL
+from wheelyard._index.github import Repository
+from wheelyard._pipeline import gates
+from wheelyard._pipeline.building import Pipeline
+from wheelyard._project import versions
+from wheelyard._stages import gather as gather_stage
 from wheelyard._stages import publish as publish_stage
 from wheelyard._stages import verify as verify_stage
+from wheelyard._stages.publish import Place
 from wheelyard._wheel.wheelhouse import Batch
 
 
-def publish(pipeline: Pipeline, name: str | None) -> None:
+def gather(pipeline: Pipeline, folders: Sequence[Path]) -> None:
+    """Take other machines' files in. Fail unless all of them are a whole, gated release."""
+    with pipeline.report.stage("gather"):
+        gather_stage.take_in(pipeline.house, folders)
+        batches = _whole_release(pipeline)
+    gates.run(pipeline, batches, *gates.GATES)
+
+
+def publish(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     """Gate and upload what ``wheels`` made. Nothing is built."""
     name = destination.check_name(name)
-    batches = _to_ship(pipeline, name)
-    with _index(pipeline, name, to_upload=True) as index:
-        _publish(pipeline, index, batches)
+    batches = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
+    settings = pipeline.target_of(batches[0]).settings.publish
+    with place_of(pipeline, name, settings, to_upload=not dry) as place:
+        _publish(pipeline, place, _not_yet_there(pipeline, place, batches), dry=dry)
 
 
 def verify(pipeline: Pipeline, name: str | None) -> None:
-    """Test what the index serves. No other stage runs."""
-    name = destination.check_name(name)
-    batches = pipeline.house.release()
-    with _index(pipeline, name, to_upload=False) as index:
-        _verify(pipeline, index, batches)
+    """Test what is served. No other stage runs."""
+    name, batches = destination.check_name(name), _built(pipeline)
+    if pipeline.order.arches:
+        chosen = {platforms.for_arch(arch).name for arch in pipeline.order.arches}
+        batches = [batch for batch in batches if batch.platform in chosen]
+    if not batches:
+        raise WheelyardError("wheelhouse/ holds nothing for that architecture.")
+    settings = pipeline.target_of(batches[0]).settings.publish
+    with place_of(pipeline, name, settings, to_upload=False) as place:
+        _verify(pipeline, place, batches)
 
 
-def release(pipeline: Pipeline, name: str | None) -> None:
-    """Run every stage, against the embedded index unless another is named."""
+def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
+    """Run every stage, against the embedded index unless another place is named."""
     name = destination.check_name(name or LOCAL)
-    manifest = pipeline.house.manifest
-    with _index(pipeline, name, to_upload=True) as index:
+    manifest, settings = pipeline.house.manifest, pipeline.targets[0].settings.publish
+    with place_of(pipeline, name, settings, to_upload=not dry) as place:
+        variants = [target.variant for target in pipeline.targets]
+        if pipeline.occasion.kind == "nightly" and name != LOCAL:
+            variants = [
+                one for one in dict.fromkeys(variants) if not has_nightly(pipeline, place, one)
+            ]
+            pipeline.targets = [target for target in pipeline.targets if target.variant in variants]
+        if not variants:
+            return
         built = pipeline.wheels()
-        batches = built if name == LOCAL else _to_ship(pipeline, name)
-        _publish(pipeline, index, batches)
-        _verify(pipeline, index, batches)
-    pipeline.report.close(batches, index.name, manifest)
+        batches = built if name == LOCAL else _whole_release(pipeline, variants)
+        _publish(pipeline, place, batches, dry=dry)
+        if dry:
+            return
+        _verify(pipeline, place, batches)
+    pipeline.report.close(batches, place.name, manifest)
 
 
-def _to_ship(pipeline: Pipeline, name: str) -> list[Batch]:
-    """Only the embedded index takes part of a release."""
-    batches = pipeline.house.release()
+def place_of(
+    pipeline: Pipeline, name: str, settings: Publish, *, to_upload: bool
+) -> contextlib.AbstractContextManager[Place]:
+    """Look a place up. For an upload, missing credentials are an error now, before any work."""
     if name == LOCAL:
-        return batches
-    base = pipeline.config.base
-    built = {(batch.platform, batch.variant) for batch in batches}
-    for platform in base.platforms or sorted({batch.platform for batch in batches}):
-        for variant in base.variants or ("",):
-            if (platform, variant) not in built:
-                cause = f"wheelhouse/ has no wheels for {platform} {variant}".rstrip()
-                raise WheelyardError(f"{cause}.", "build them with `nox -s wheels`.")
-    if len({batch.origin["sources"] for batch in batches}) > 1:
-        raise WheelyardError(
-            "The wheels in wheelhouse/ were built from differing sources.",
-            "build them all again with `nox -s wheels`.",
+        return local.serve(pipeline.yard, emptied=to_upload)
+    if name == GITHUB:
+        return contextlib.nullcontext(Repository(settings.github, to_upload=to_upload))
+    return contextlib.nullcontext(destination.find(name, settings, to_upload=to_upload))
+
+
+def has_nightly(pipeline: Pipeline, place: Place, variant: str, built: Batch | None = None) -> bool:
+    """Say whether the place has this commit's nightly for a variant, built here or not."""
+    own = [platforms.named(built.platform)] if built else [t.platform for t in pipeline.targets]
+    cells: list[Target] = matrix.whole(pipeline.config.during("nightly"), own)
+    cells = [cell for cell in cells if cell.variant == variant]
+    if built:
+        name: str | None = listing.project_of(built.wheels[0].file)
+        version, commit = built.version, built.origin["commit"]
+    else:
+        here = next((cell for cell in cells if not cell.platform.is_foreign), cells[0])
+        name, version = here.distribution, versions.with_suffix(pipeline.base_version(here), here)
+        commit = pipeline.sources.history and pipeline.sources.history.commit
+    found = publish_stage.has_nightly(place, cells, name, version, commit)
+    if found:
+        console.say(f"{place.name} already has the nightly {version} {variant}".rstrip())
+    return found
+
+
+def _built(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Batch]:
+    return pipeline.house.release(variants or pipeline.order.variants)
+
+
+def _whole_release(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Batch]:
+    """Only the embedded index takes part of a release. A nightly's variants stand alone."""
+    batches = _built(pipeline, variants)
+    alone = variants or pipeline.order.variants if batches[0].run == "nightly" else ()
+    gather_stage.check(pipeline.config, pipeline.house, batches, alone)
+    if batches[0].run in ("dev", "tag"):
+        tag = versions.matching_tag(
+            pipeline.config, pipeline.occasion.tags, batches[0].base_version
         )
+        for batch in batches:
+            batch.tag = batch.tag or tag
+            pipeline.house.save(batch)
     return batches
 
 
-def _index(
-    pipeline: Pipeline, name: str, *, to_upload: bool
-) -> contextlib.AbstractContextManager[Destination]:
-    if name == LOCAL:
-        return local.serve(pipeline.yard, emptied=to_upload)
-    return contextlib.nullcontext(destination.find(name, to_upload=to_upload))
+def _not_yet_there(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -> list[Batch]:
+    """Leave out each variant of a nightly that is there already, even if from another build."""
+    if batches[0].run != "nightly" or place.name == LOCAL:
+        return list(batches)
+    there = {batch.variant: True for batch in batches}
+    for batch in batches:
+        there[batch.variant] = there[batch.variant] and has_nightly(
+            pipeline, place, batch.variant, batch
+        )
+    return [batch for batch in batches if not there[batch.variant]]
 
 
-def _publish(pipeline: Pipeline, index: Destination, batches: Sequence[Batch]) -> None:
-    for name in GATES:
-        pipeline.gate(name, batches)
-    with pipeline.report.stage("publish", index.name):
-        wheels = [wheel for batch in batches for wheel in batch.wheels]
-        publish_stage.run(pipeline.yard, index, pipeline.house, wheels)
+def _publish(pipeline: Pipeline, place: Place, batches: Sequence[Batch], *, dry: bool) -> None:
+    if batches:
+        gates.run(pipeline, batches, *gates.GATES)
+        with pipeline.report.stage("publish", place.name):
+            built = [(pipeline.target_of(batch), batch) for batch in batches]
+            publish_stage.run(pipeline.yard, place, pipeline.house, built, dry=dry)
 
 
-def _verify(pipeline: Pipeline, index: Destination, batches: Sequence[Batch]) -> None:
+def _verify(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -> None:
     for batch in batches:
         with pipeline.report.stage("verify", batch.name):
-            for wheel in batch.wheels:
-                verify_stage.run(pipeline.yard, index, pipeline.target_of(batch), wheel)
+            verify_stage.run(pipeline.yard, place, pipeline.house, pipeline.target_of(batch), batch)

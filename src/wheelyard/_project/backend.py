@@ -1,26 +1,43 @@
-"""Asks the project's PEP 517 backend for its version and its wheel."""
+"""Asks the project's build for its version, its wheel and its sdist."""
 
 import contextlib
 import dataclasses
 import email
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import build
-from packaging.version import InvalidVersion, Version
+import tomlkit
 
+from wheelyard._binary import companions
 from wheelyard._config import matrix, placeholders
 from wheelyard._config.load import Config, encoding_of, read_text
-from wheelyard._core import files
-from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.store import Entry, Facts
+from wheelyard._core import console, files, tarballs
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.store import Entry, Facts, Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import python_package
-from wheelyard._project import workspace
-from wheelyard._project.workspace import Materials
+from wheelyard._project import sources, workspace
+from wheelyard._project.workspace import Materials, Workspace
 from wheelyard._toolchain import python
 from wheelyard._toolchain.cuda import Toolkit
+
+KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
+_FIX = "correct the project's build, or [tool.wheelyard.build]."
+
+
+@dataclass(frozen=True)
+class _Site:
+    """A build that is ready to start, in the folder ``package``."""
+
+    space: Workspace
+    venv: python.Venv
+    scratch: Path
+    package: Path
+    env: Mapping[str, str]
 
 
 class Backend:
@@ -31,16 +48,15 @@ class Backend:
         self._yard, self._materials = yard, materials
         self._settings = target.settings_for(version)
         self._python = python.Python(yard, version, target.platform)
-        cuda = self._settings.cuda
+        cuda, llvm, asked = self._settings.cuda, self._settings.llvm, self._settings.build
         self.toolkit = (
             Toolkit(yard, cuda, materials.compiler) if cuda and not cuda.sidecar else None
         )
-        declared = _declared_requirements(target.config)
-        self.requirements = python.resolve(
-            yard, [*declared, *self._settings.build.requires], version
-        )
-        settings = dataclasses.asdict(self._settings.build)
-        llvm = self._settings.llvm
+        declared = _declared_requirements(target.config) if asked.isolation else []
+        self.requirements = python.resolve(yard, [*declared, *asked.requires], version)
+        settings = dataclasses.asdict(asked) | {"timeout": None, "requires": None}
+        archive = self._settings.archive
+        self._from_build = archive.from_build if archive else ()
         self._inputs = {
             **materials.inputs,
             "code": files.own_code(),
@@ -48,107 +64,164 @@ class Backend:
             "container": materials.sites.inputs("wheels"),
             "cuda": self.toolkit.inputs if self.toolkit else None,
             "requirements": files.digest(self.requirements),  # They may hold credentials.
-            "settings": files.digest([settings[k] for k in ("cmake", "env", "config_settings")]),
+            "settings": files.digest([settings, self._settings.package, self._from_build]),
             "mlir-python": list(llvm.python_requires) if llvm and llvm.python_package else None,
         }
 
     def version(self) -> str:
         """Run the backend to learn the version. Tags and commits count, as it may read them."""
-        sources = self._materials.sources
-        state = [sources.history.commit, sources.history.tags] if sources.history else None
+        history = self._materials.sources.history
 
         def make(_: Path) -> Facts:
-            with self._builder({}) as (builder, _settings, out, _place):
-                folder = Path(builder.metadata_path(out))
+            with self._site({}) as site, self._builder(site, "wheel") as (builder, _settings):
+                folder = Path(builder.metadata_path(site.scratch / "out"))
                 metadata = email.message_from_bytes((folder / "METADATA").read_bytes())
             return {"version": metadata["Version"]}
 
-        inputs = {**self._inputs, "git": files.digest(state)}
+        inputs = {**self._inputs, "git": files.digest(history and [history.commit, history.tags])}
         return str(self._yard.store.get("version", inputs, make).facts["version"])
+
+    def wheel_inputs(self, version: str, sidecar: Path | None) -> Inputs:
+        built = [sidecar.name, files.sha256(sidecar)] if sidecar else None
+        return {**self._inputs, "version": version, "sidecar": built}
 
     def wheel(self, version: str, sidecar: Path | None) -> Entry:
         """Return the entry that holds the raw wheel."""
 
         def make(folder: Path) -> Facts:
-            known = {"version": version, "sidecar": str(sidecar or "")}
-            with self._builder(known) as (builder, settings, out, place):
-                file = Path(shutil.move(builder.build("wheel", out, settings), folder))
-            return {"file": file.name, "container": place}
+            with self._site({"version": version, "sidecar": str(sidecar or "")}) as site:
+                file = Path(shutil.move(self._wheel(site), folder))
+                if self._from_build:
+                    companions.collect(
+                        site.space.project, self._from_build, folder / KEPT, "from-build"
+                    )
+            return {"file": file.name, "container": site.space.runner.place}
 
-        built = [sidecar.name, files.sha256(sidecar)] if sidecar else None
-        inputs = {**self._inputs, "version": version, "sidecar": built}
-        return self._yard.store.get("raw-wheel", inputs, make)
+        return self._yard.store.get("raw-wheel", self.wheel_inputs(version, sidecar), make)
+
+    def sdist(self, version: str, sidecar: Path | None) -> Entry:
+        """Return the entry that holds an sdist, from which a wheel has been built."""
+        known = {"version": version, "sidecar": str(sidecar or "")}
+
+        def make(folder: Path) -> Facts:
+            with self._site(known) as site, self._builder(site, "sdist") as (builder, settings):
+                file = Path(
+                    shutil.move(builder.build("sdist", site.scratch / "out", settings), folder)
+                )
+            if not file.name.endswith(f"-{version}.tar.gz"):
+                raise WheelyardError(
+                    f"The backend made {file.name}, and the version is {version}.",
+                    "hand it {version} in build.env, or turn publish.sdist off for such a run.",
+                )
+            self._prove(file, known)
+            return {"file": file.name, "sha256": files.sha256(file)}
+
+        return self._yard.store.get("sdist", self.wheel_inputs(version, sidecar), make)
+
+    def _prove(self, sdist: Path, known: Mapping[str, str]) -> None:
+        console.detail(f"building a wheel from {sdist.name}")
+        with self._yard.scratch() as scratch:
+            tarballs.unpack(sdist, scratch)
+            try:
+                with self._site(known, sources.of_sdist(next(scratch.iterdir()))) as site:
+                    self._by_backend(site)
+            except CommandError as error:
+                cause = f"No wheel builds from {sdist.name}: {error.cause}"
+                raise WheelyardError(
+                    cause, "put every file that the build needs into it."
+                ) from None
+
+    def _wheel(self, site: _Site) -> Path:
+        settings = self._settings.build
+        if settings.command is None:
+            return self._by_backend(site)
+        before = set((site.package / settings.output).glob("*.whl"))
+        command = placeholders.command(settings.command, site.space.known)
+        site.space.runner.run(
+            "the project's build",
+            command,
+            env=site.env,
+            cwd=site.package,
+            timeout=settings.timeout,
+            fix=_FIX,
+        )
+        made = set((site.package / settings.output).glob("*.whl")) - before
+        if len(made) != 1:
+            raise UsageError(
+                f"tool.wheelyard.build.command left {len(made)} wheels in {settings.output}.",
+                "have it leave one, or set build.output to its folder.",
+            )
+        return made.pop()
+
+    def _by_backend(self, site: _Site) -> Path:
+        with self._builder(site, "wheel") as (builder, settings):
+            return Path(builder.build("wheel", site.scratch / "out", settings))
 
     @contextlib.contextmanager
-    def _builder(
-        self, known: Mapping[str, str]
-    ) -> Iterator[tuple[build.ProjectBuilder, Mapping[str, str], Path, str | None]]:
-        """Yield the backend, its settings, a folder for its output, and where it runs."""
-        yard, settings, llvm = self._yard, self._settings.build, self._materials.llvm
-        with contextlib.ExitStack() as stack:
-            scratch = stack.enter_context(yard.scratch())
+    def _site(
+        self, known: Mapping[str, str], sdist: sources.Sources | None = None
+    ) -> Iterator[_Site]:
+        yard, materials, llvm = self._yard, self._materials, self._settings.llvm
+        materials = dataclasses.replace(materials, sources=sdist or materials.sources)
+        with yard.scratch() as scratch:
             venv = python.Venv.create(yard, self._python, scratch / "venv")
             venv.install("installing the build requirements", self.requirements, "--no-deps")
-            if llvm and self._settings.llvm and self._settings.llvm.python_package:
+            if materials.llvm and llvm and llvm.python_package:
                 cached = python_package.provide(
-                    yard, self._settings.llvm, llvm, self._materials.compiler, self._python
+                    yard, llvm, materials.llvm, materials.compiler, self._python
                 )
                 copy = shutil.copytree(cached, scratch / "mlir-python", symlinks=True)
                 known = {**known, "mlir-python": str(copy)}
-            space = stack.enter_context(
-                workspace.prepare(
-                    yard,
-                    self._materials,
-                    self._materials.sites.runner("wheels", [scratch], self._materials.mounts()),
-                    scratch,
-                    defines=settings.cmake,
-                    variables=settings.env,
-                    known=known,
-                    toolkit=self.toolkit,
-                    programs=(venv.bin,),
-                )
+            with workspace.prepare(
+                yard,
+                materials,
+                materials.sites.runner("wheels", [scratch], materials.mounts()),
+                scratch,
+                defines=self._settings.build.cmake,
+                variables=self._settings.build.env,
+                known=known,
+                toolkit=self.toolkit,
+                programs=(venv.bin,),
+            ) as space:
+                env = {"VIRTUAL_ENV": str(venv.path), **self._python.cross_env(scratch)}
+                if version := known.get("version"):
+                    env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
+                package = space.project / ("." if sdist else self._settings.package)
+                _adjust_pyproject(package / "pyproject.toml", version)
+                yield _Site(space, venv, scratch, package, env | space.env)
+
+    @contextlib.contextmanager
+    def _builder(
+        self, site: _Site, kind: Literal["wheel", "sdist"]
+    ) -> Iterator[tuple[build.ProjectBuilder, Mapping[str, str]]]:
+        """Yield the PEP 517 backend, and its settings."""
+        settings = self._settings.build
+
+        def run(
+            cmd: Sequence[str],
+            cwd: str | None = None,
+            extra_environ: Mapping[str, str] | None = None,
+        ) -> None:
+            interpreter, script, hook, exchange = cmd
+            # The script is in our own environment, which a container does not see.
+            (site.scratch / "hooks").mkdir(exist_ok=True)
+            site.space.runner.also_writing(Path(exchange)).run(
+                f"the project's {hook}",
+                [interpreter, shutil.copy(script, site.scratch / "hooks"), hook, exchange],
+                env={**site.env, **(extra_environ or {})},
+                cwd=site.package,
+                timeout=settings.timeout,
+                fix=_FIX,
             )
-            env = {"VIRTUAL_ENV": str(venv.path), **self._python.cross_env(scratch), **space.env}
 
-            def run(
-                cmd: Sequence[str],
-                cwd: str | None = None,
-                extra_environ: Mapping[str, str] | None = None,
-            ) -> None:
-                interpreter, script, hook, exchange = cmd
-                # The script is in our own environment, which a container does not see.
-                (scratch / "hooks").mkdir(exist_ok=True)
-                space.runner.also_writing(Path(exchange)).run(
-                    f"the project's {hook}",
-                    [interpreter, shutil.copy(script, scratch / "hooks"), hook, exchange],
-                    env={**env, **(extra_environ or {})},
-                    cwd=space.project,
-                    timeout=settings.timeout,
-                    fix="correct the project's build, or [tool.wheelyard.build].",
+        with _explained():
+            builder = build.ProjectBuilder(site.package, str(site.venv.interpreter), run)
+            given = placeholders.fill(settings.config_settings, site.space.known)
+            if settings.isolation and (more := sorted(builder.get_requires_for_build(kind, given))):
+                site.venv.install(
+                    "installing what the backend asks for", [*more, *self.requirements]
                 )
-
-            _normalise_pyproject(space.project)
-            stack.enter_context(_explained())
-            builder = build.ProjectBuilder(space.project, str(venv.interpreter), run)
-            config_settings = placeholders.fill(settings.config_settings, space.known)
-            if more := sorted(builder.get_requires_for_build("wheel", config_settings)):
-                venv.install("installing what the backend asks for", [*more, *self.requirements])
-            yield builder, config_settings, scratch / "out", space.runner.place
-
-
-def version_of(yard: Yard, materials: Materials) -> str:
-    """Return the version of a target's wheels, with its suffix."""
-    target = materials.target
-    written = matrix.pyproject(target.config).get("project", {}).get("version")
-    base = written or Backend(yard, materials, target.pythons()[0]).version()
-    suffix = target.settings.version_suffix
-    try:
-        return str(Version(f"{base}{suffix.replace('+', '.') if '+' in str(base) else suffix}"))
-    except InvalidVersion:
-        raise UsageError(
-            f'"{base}{suffix}" is not a valid version.',
-            "correct the project's version, or tool.wheelyard.version-suffix.",
-        ) from None
+            yield builder, given
 
 
 def _declared_requirements(config: Config) -> list[str]:
@@ -159,13 +232,17 @@ def _declared_requirements(config: Config) -> list[str]:
     return listed
 
 
-def _normalise_pyproject(project: Path) -> None:
-    """Backends refuse a byte-order mark, so the copy goes without."""
-    file = project / "pyproject.toml"
-    if file.exists() and encoding_of(file.read_bytes()) != "utf-8":
-        text = read_text(file)
+def _adjust_pyproject(file: Path, version: str | None) -> None:
+    """Give the copy this run's version, and no byte-order mark, which backends refuse."""
+    if not file.exists():
+        return
+    document: Any = tomlkit.parse(read_text(file))
+    differs = version and document.get("project", {}).get("version", version) != version
+    if differs:
+        document["project"]["version"] = version
+    if differs or encoding_of(file.read_bytes()) != "utf-8":
         file.unlink()
-        file.write_text(text, "utf-8")
+        file.write_text(tomlkit.dumps(document), "utf-8")
 
 
 @contextlib.contextmanager
@@ -175,8 +252,8 @@ def _explained() -> Iterator[None]:
     except build.BuildBackendException as error:
         if isinstance(error.exception, WheelyardError):
             raise error.exception from None
-        raise WheelyardError(f"{error}", "check [build-system] in the project.") from None
+        fix = "check [build-system] in the project. Without isolation, list it in build.requires."
+        raise WheelyardError(f"{error}", fix) from None
     except build.BuildException as error:
-        raise UsageError(
-            f"{error}", "check tool.wheelyard.source, and [build-system] there."
-        ) from None
+        fix = "check tool.wheelyard.source and package, and [build-system] there."
+        raise UsageError(f"{error}", fix) from None

@@ -28,11 +28,28 @@ class History:
         listed = _git(yard, self.top, "--no-optional-locks", *status, "--", *inside)
         return [self.top / line[3:] for line in listed.split("\0") if line]
 
+    def has_edits(self, yard: Yard) -> bool:
+        """Say whether a tracked file differs from the commit."""
+        status = ["status", "--porcelain", "--untracked-files=no"]
+        return bool(_git(yard, self.top, "--no-optional-locks", *status))
+
+    def tags_here(self, yard: Yard) -> list[str]:
+        """Return the tags of the checked-out commit."""
+        return _git(yard, self.top, "tag", "--points-at", self.commit).split() if self.tags else []
+
+    def time(self, yard: Yard) -> int:
+        """Return when the commit was made, in seconds since 1970."""
+        return int(
+            _git(yard, self.top, "log", "-1", "--no-show-signature", "--format=%ct", self.commit)
+        )
+
     @property
     def objects(self) -> Path:
         return self.storage / "objects"
 
-    def recreate(self, yard: Yard, top: Path, objects: Path | None) -> None:
+    def recreate(
+        self, yard: Yard, top: Path, objects: Path | None, left_out: tuple[str, ...]
+    ) -> None:
         """Make ``top`` a repository that borrows the real one's objects, perhaps at another path.
 
         The real one's config stays out of reach, since CI systems put credentials in it.
@@ -48,8 +65,11 @@ class History:
         _git(yard, top, "read-tree", "HEAD")
         # Files outside the project are not copied, which must not look like a change.
         names = _git(yard, top, "ls-files", "-z").split("\0")
+        absent = tuple(f"{self.prefix}{folder}/" for folder in left_out)
         outside = "".join(
-            f"{name}\0" for name in names if name and not name.startswith(self.prefix)
+            f"{name}\0"
+            for name in filter(None, names)
+            if not name.startswith(self.prefix) or f"{name}/".startswith(absent)
         )
         _git(yard, top, "update-index", "-z", "--skip-worktree", "--stdin", given=outside)
         _git(yard, top, "update-index", "-q", "--refresh")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from wheelyard._core import files, git
+from wheelyard._config.load import Config
+from wheelyard._core import console, files, git
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._project.history import History, read_history
@@ -22,6 +23,7 @@ class Sources:
     contents: dict[str, str]
     history: History | None
     dirty: bool
+    left_out: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -41,11 +43,11 @@ class Sources:
             if _fingerprint(project / name, project) != expected:
                 raise WheelyardError(f"{name} changed during this run.", "run it again.")
         if self.history:
-            self.history.recreate(yard, destination, objects)
+            self.history.recreate(yard, destination, objects, self.left_out)
         return project
 
 
-def read_sources(yard: Yard, folder: Path) -> Sources:
+def read_sources(yard: Yard, folder: Path, left_out: tuple[str, ...] = ()) -> Sources:
     """List and digest the project in ``folder``, which need not be in a git repository."""
     folder = folder.resolve()
     history = read_history(yard, folder)
@@ -54,15 +56,20 @@ def read_sources(yard: Yard, folder: Path) -> Sources:
         if history is None:  # An empty repository elsewhere still lets git read .gitignore.
             yard.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=env)
             env |= {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}
-        names = list(_listed(yard, folder, env))
+        names = list(_listed(yard, folder, env, {folder / name for name in left_out}))
     marks = (name for name in names if name.name == "pyvenv.cfg")
-    environments = {mark.parent for mark in marks if (folder / mark).with_name("bin").is_dir()}
+    environments = {
+        mark.parent
+        for mark in marks
+        if any((folder / mark).with_name(name).is_dir() for name in ("bin", "Scripts"))
+    }
 
     def is_input(path: Path) -> bool:
-        name = PurePosixPath(os.path.relpath(path, folder))
+        name = PurePosixPath(Path(os.path.relpath(path, folder)).as_posix())
         return not (
             _NEVER_INPUTS.intersection(name.parts[:-1])
             or environments.intersection(name.parents)
+            or any(map(name.is_relative_to, left_out))
             or (path.is_relative_to(yard.cache) and not folder.is_relative_to(yard.cache))
         )
 
@@ -73,17 +80,25 @@ def read_sources(yard: Yard, folder: Path) -> Sources:
     }
     watched = (folder, yard.root / "pyproject.toml", yard.root / "env")
     dirty = history is None or any(map(is_input, history.changes(yard, watched)))
-    return Sources(folder, contents, history, dirty)
+    return Sources(folder, contents, history, dirty, left_out)
 
 
-def _listed(yard: Yard, folder: Path, env: dict[str, str]) -> Iterator[PurePosixPath]:
+def _listed(
+    yard: Yard, folder: Path, env: dict[str, str], left_out: set[Path]
+) -> Iterator[PurePosixPath]:
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in set(yard.runner.ask(command, env=env, cwd=folder).split("\0")) - {""}:
         path = folder / name
         if path.is_symlink() or path.is_file():
             yield PurePosixPath(name)
-        elif (path / ".git").exists():  # A submodule.
-            yield from (name / inner for inner in _listed(yard, path, git.env()))
+        elif path.is_dir() and not any(map(path.is_relative_to, left_out)):  # A submodule.
+            if (path / ".git").exists():
+                yield from (name / inner for inner in _listed(yard, path, git.env(), left_out))
+            else:
+                console.warn(
+                    f"the submodule {name} is not checked out. Run `git submodule update --init"
+                    " --recursive`, or list it in tool.wheelyard.leave-out."
+                )
 
 
 def _fingerprint(path: Path, project: Path) -> str:
@@ -98,3 +113,15 @@ def _fingerprint(path: Path, project: Path) -> str:
                 "ignore the link in .gitignore, or move that folder into the project.",
             )
     return f"{'program' if path.stat().st_mode & 0o100 else 'file'} {files.sha256(path)}"
+
+
+def of_config(yard: Yard, config: Config) -> Sources:
+    """Read the project that a config describes."""
+    return read_sources(yard, config.project, config.base.leave_out)
+
+
+def of_sdist(folder: Path) -> Sources:
+    """Take every file of an unpacked sdist, whatever its ``.gitignore`` says."""
+    listed = sorted(path for path in folder.rglob("*") if path.is_file())
+    contents = {path.relative_to(folder).as_posix(): _fingerprint(path, folder) for path in listed}
+    return Sources(folder, contents, None, dirty=False)

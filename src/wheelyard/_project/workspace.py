@@ -14,6 +14,7 @@ from wheelyard._core.runner import Runner
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
+from wheelyard._project.extras import Extras
 from wheelyard._project.sources import Sources
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.compiler import LAST_FLAGS, LIBRARIES, Compiler
@@ -31,6 +32,14 @@ class Materials:
     compiler: Compiler
     llvm: Install | None
     sites: Sites
+    extras: Extras
+
+    @classmethod
+    def of(
+        cls, yard: Yard, target: Target, sources: Sources, llvm: Install | None, *, contained: bool
+    ) -> "Materials":
+        sites = Sites(yard, target.settings, everything=contained)
+        return cls(target, sources, Compiler.of(yard, target), llvm, sites, Extras(yard, target))
 
     @property
     def inputs(self) -> Inputs:
@@ -38,6 +47,7 @@ class Materials:
             "sources": self.sources.digest,
             "compiler": self.compiler.key,
             "llvm": self.llvm.key if self.llvm else None,
+            "extras": self.extras.inputs,
             "variant": self.target.variant,
             "epoch": environment.source_date_epoch(),
         }
@@ -57,6 +67,7 @@ class Materials:
     def mounts(self) -> dict[Path, Path]:
         """Return what a container may read beyond the store. The checkout is not among it."""
         mounts = {self.llvm.folder: self.llvm.folder} if self.llvm else {}
+        mounts |= {prefix: prefix for prefix in self.extras.prefixes.values()}
         return mounts | ({self.sources.history.objects: _OBJECTS} if self.sources.history else {})
 
 
@@ -87,13 +98,15 @@ def prepare(
     compiler, llvm = materials.compiler, materials.llvm
     project = materials.sources.copy(yard, scratch / "source", _OBJECTS if runner.place else None)
     prefixes = {name: one.prefix for name, one in (("llvm", llvm), ("cuda", toolkit)) if one}
+    after = [*(prefix / "bin" for prefix in prefixes.values()), *materials.extras.programs]
+    prefixes |= materials.extras.prefixes
     known = {
         **known,
         **{name: str(prefix) for name, prefix in prefixes.items()},
         "source": str(project),
         "variant": materials.target.variant,
     }
-    env = compiler.env(scratch, before=programs, after=[p / "bin" for p in prefixes.values()])
+    env = compiler.env(scratch, before=programs, after=after)
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
     filled = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, known)}

@@ -6,16 +6,29 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._binary.policy import Policy
-from wheelyard._config.model import Cuda, Repair
+from wheelyard._config.model import Cuda, Repair, Settings
+from wheelyard._core.platforms import Platform
+from wheelyard._core.runner import Runner
+from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
 
 Matcher = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
+class Bench:
+    """Where a repair works. ``settings`` choose the compiler, where one is needed."""
+
+    yard: Yard
+    runner: Runner
+    platform: Platform
+    settings: Settings
+    scratch: Path
+
+
+@dataclass(frozen=True)
 class Request:
-    """``search`` holds outside libraries. Without a ``policy``, the oldest that fits is taken.
+    """``search`` holds outside libraries. Without a ``tag``, the oldest that fits is taken.
 
     ``siblings`` is a ``site-packages`` folder with the wheels that ``provided-by`` names.
     """
@@ -24,7 +37,7 @@ class Request:
     search: Sequence[Path] = ()
     llvm: Install | None = None
     cuda: Cuda | None = None
-    policy: Policy | None = None
+    tag: str | None = None
     siblings: Path | None = None
 
 

@@ -7,7 +7,7 @@ import signal
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._binary import policy
+from wheelyard._binary import elf, policy
 from wheelyard._core import files
 from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._smoke import backtrace, mapped, sandbox
@@ -110,25 +110,32 @@ class LinuxRoom(Room):
 
     @contextlib.contextmanager
     def _on_oldest_glibc(self) -> Iterator[None]:
-        """Start Python through that glibc's loader. This machine's programs could not use it."""
-        assert self.venv is not None
-        glibc, python = self.settings.glibc, self.venv.python.target.prefix
+        """Start Python, or each tool, through that loader. System programs could not use it."""
+        glibc, venv = self.settings.glibc, self.venv
         prefix = Locked(self.yard, inventory.sysroot_role(self.platform, glibc)).prefix
         libraries = prefix / self.platform.triple / "sysroot/lib64"
         system = emulator.system_libraries(self.yard, self.platform)
-        real = self.venv.interpreter.rename(self.venv.bin / "python-itself")
-        path = f"{libraries}:{system[0]}:{python / 'lib'}"
-        start = shlex.join(
-            map(str, [next(libraries.glob("ld-linux*")), "--library-path", path, real])
+        path = [libraries, system[0], *([venv.python.target.prefix / "lib"] if venv else ())]
+        loader = [
+            str(next(libraries.glob("ld-linux*"))),
+            "--library-path",
+            ":".join(map(str, path)),
+        ]
+        tools = (elf.read(file) for file in self.specimen.files if not venv)
+        programs = (
+            [venv.interpreter] if venv else [one.path for one in tools if one and one.interpreter]
         )
-        self.venv.interpreter.write_text(f'#!/bin/sh\nexec {start} "$@"\n', "utf-8")
-        self.venv.interpreter.chmod(0o755)
         advice = "look newer functions up only with a fallback, or raise tool.wheelyard.glibc."
-        try:
-            with self._under(f" with glibc {glibc}", advice, [prefix, *system]):
-                yield
-        finally:
-            real.replace(self.venv.interpreter)
+        with contextlib.ExitStack() as stack:
+            for program in programs:
+                real = program.rename(f"{program}-itself")
+                stack.callback(real.replace, program)
+                program.write_text(
+                    f'#!/bin/sh\nexec {shlex.join([*loader, str(real)])} "$@"\n', "utf-8"
+                )
+                program.chmod(0o755)
+            stack.enter_context(self._under(f" with glibc {glibc}", advice, [prefix, *system]))
+            yield
 
     def _beside_llvm(self, order: str) -> contextlib.AbstractContextManager[None]:
         """``hooks.py`` loads it. It needs a newer C++ runtime than this machine may have."""

@@ -14,15 +14,16 @@ from pathlib import Path
 from wheelyard._binary import formats
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._core import console, files
-from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core import console, files, platforms
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._repair import tidy
 from wheelyard._smoke.linux import LinuxRoom
 from wheelyard._smoke.room import Room, Specimen
 from wheelyard._toolchain import python
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, tool_archive
+from wheelyard._wheel.wheelhouse import Artifact
 
 _ROOMS = {"linux": LinuxRoom}
 _HOOKS = "_wheelyard_hooks"
@@ -38,17 +39,37 @@ def inputs(target: Target, settings: Settings) -> Inputs:
     return {
         "import": settings.import_,
         "glibc": settings.glibc,
+        "archive": settings.archive and settings.archive.run,
         "repair": dataclasses.asdict(settings.repair),
         "settings": dataclasses.asdict(settings.smoke),
         "files": {name.as_posix(): files.text_sha256(project / name) for name in listed},
     }
 
 
+def run(yard: Yard, target: Target, artifact: Artifact, file: Path, debug: Path) -> None:
+    """Try a wheel or a tool archive. An sdist has been proved by building it."""
+    if not can_run(target):
+        raise WheelyardError(
+            f"{artifact.file} has not passed the smoke test, which this machine cannot run.",
+            f"run `nox -s smoke` on {target.platform.name}, then gather its wheelhouse/ again.",
+        )
+    if artifact.kind == "wheel":
+        try_wheel(yard, target, artifact.pythons, file, debug)
+    elif artifact.kind == "archive":
+        _try_archive(yard, target, file, debug)
+
+
+def can_run(target: Target) -> bool:
+    """Say whether this machine runs the target's programs, itself or under an emulator."""
+    both = {target.platform.system, platforms.host().system}
+    return not target.platform.is_foreign or both == {"linux"}
+
+
 def try_wheel(yard: Yard, target: Target, pythons: Sequence[str], wheel: Path, debug: Path) -> None:
     """Try a wheel on each Python, and on the first of them under each hardship too."""
     for version in pythons:
         settings = target.settings_for(version)
-        with outside(yard) as folder:
+        with _outside(yard) as folder:
             venv = python.Venv.create(
                 yard, python.Python(yard, version, target.platform), folder / "venv"
             )
@@ -64,8 +85,25 @@ def try_wheel(yard: Yard, target: Target, pythons: Sequence[str], wheel: Path, d
             installed = _installed(info)
             hard = version == pythons[0] and any(map(formats.read, installed))
             specimen = Specimen(installed, debug, hard and _wants_second_llvm(settings, installed))
-            room = open_room(yard, target, settings, folder, specimen, venv)
+            room = _open_room(yard, target, settings, folder, specimen, venv)
             _try_installed(room, target, venv, hard=hard)
+
+
+def _try_archive(yard: Yard, target: Target, file: Path, debug: Path) -> None:
+    """Unpack a tool archive elsewhere, start its programs, and run its commands."""
+    settings = target.settings
+    with _outside(yard) as folder:
+        tool_archive.unpack(file, folder / "tool")
+        unpacked = sorted(path for path in (folder / "tool").rglob("*") if path.is_file())
+        binaries = filter(None, map(formats.read, unpacked))
+        programs = [binary.path for binary in binaries if binary.is_program]
+        room = _open_room(yard, target, settings, folder, Specimen(unpacked, debug), None)
+        _start_programs(room, programs)
+        _copy_files(room, target)
+        _run_commands(room, settings.archive.run if settings.archive else ())
+        for hardship in room.hardships():
+            with hardship:
+                _start_programs(room, programs)
 
 
 def _try_installed(room: Room, target: Target, venv: python.Venv, *, hard: bool) -> None:
@@ -82,19 +120,19 @@ def _try_installed(room: Room, target: Target, venv: python.Venv, *, hard: bool)
         )
 
     import_it()
-    start_programs(room, [file for file in installed if file.parent == venv.bin])
+    _start_programs(room, [file for file in installed if file.parent == venv.bin])
     requires = settings.smoke.requires
     venv.install("installing the smoke test's requirements", requires, *target.install_options())
-    copy_files(room, target)
-    run_commands(room, settings.smoke.run)
+    _copy_files(room, target)
+    _run_commands(room, settings.smoke.run)
     for hardship in room.hardships() if hard else ():
         with hardship:
             import_it()
-            run_commands(room, settings.smoke.run)
+            _run_commands(room, settings.smoke.run)
 
 
 @contextlib.contextmanager
-def outside(yard: Yard) -> Iterator[Path]:
+def _outside(yard: Yard) -> Iterator[Path]:
     """Yield an empty folder that is outside the checkout."""
     in_checkout = Path(tempfile.gettempdir()).resolve().is_relative_to(yard.root)
     parent = "/tmp" if in_checkout else None
@@ -102,7 +140,7 @@ def outside(yard: Yard) -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def open_room(
+def _open_room(
     yard: Yard,
     target: Target,
     settings: Settings,
@@ -115,7 +153,7 @@ def open_room(
     return kind(yard, target.platform, settings, folder, specimen, venv)
 
 
-def start_programs(room: Room, programs: Sequence[Path]) -> None:
+def _start_programs(room: Room, programs: Sequence[Path]) -> None:
     """Each must start. It may refuse ``--help``, but with neither a crash nor a traceback."""
     for program in programs:
         if any(fnmatch.fnmatch(program.stem, one) for one in room.settings.smoke.skip_scripts):
@@ -133,14 +171,14 @@ def start_programs(room: Room, programs: Sequence[Path]) -> None:
             console.detail(f"passed: {program.name} starts")
 
 
-def copy_files(room: Room, target: Target) -> None:
+def _copy_files(room: Room, target: Target) -> None:
     """Bring ``smoke.files`` in."""
     for file in needed_files(target.config.project, room.settings.smoke.files):
         (room.work / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(target.config.project / file, room.work / file)
 
 
-def run_commands(room: Room, commands: Sequence[str]) -> None:
+def _run_commands(room: Room, commands: Sequence[str]) -> None:
     for command in commands:
         fix = "correct the wheel. A file that the command reads goes in smoke.files."
         room.step(command, shlex.split(command), fix)

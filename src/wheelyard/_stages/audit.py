@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._audit import output, rules
+from wheelyard._audit import metadata, output, rules
 from wheelyard._audit.finding import Finding
 from wheelyard._audit.output import Style
 from wheelyard._config.model import Settings
@@ -38,3 +38,9 @@ def conclude(findings: Sequence[Finding], style: Style) -> None:
     if broken := dict.fromkeys(one.wheel for one in findings if one.fault.severity == "error"):
         raise WheelyardError(f"The audit found errors in {', '.join(broken)}.")
     console.detail("the audit found no errors")
+
+
+def check_sdist(yard: Yard, sdist: Path) -> None:
+    """Only twine's own check applies to an sdist."""
+    if said := metadata.ask_twine(yard, sdist):
+        raise WheelyardError(f"twine check refuses {sdist.name}: {said}", "correct the metadata.")

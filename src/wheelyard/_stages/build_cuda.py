@@ -1,6 +1,5 @@
 """Builds the CUDA sidecar: once for a target, whatever the number of Pythons."""
 
-import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,9 +82,7 @@ def _build(space: Workspace, settings: Cuda, name: str, tree: Path) -> Path:
         )
 
     if settings.command:
-        # It is split before it is filled, so a path with a space stays one argument.
-        words = {str(index): word for index, word in enumerate(shlex.split(settings.command))}
-        step("building the sidecar", *placeholders.fill(words, space.known).values())
+        step("building the sidecar", *placeholders.command(settings.command, space.known))
         if not (source / name).is_file():
             raise UsageError(
                 f"tool.wheelyard.cuda.command left no file {name} in {settings.source}."

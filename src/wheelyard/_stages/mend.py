@@ -12,10 +12,8 @@ from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import install, prebuilt
 from wheelyard._llvm.install import Install
-from wheelyard._repair import repair as steps
-from wheelyard._repair.request import Request
-from wheelyard._repair.tools import Tools
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._repair import systems
+from wheelyard._repair.request import Bench, Request
 from wheelyard._wheel import archive
 from wheelyard._wheel.tree import Tree
 from wheelyard._wheel.wheelhouse import debug_archive
@@ -43,8 +41,9 @@ def repair(
         ]
         llvm = _given(prefix) if prefix else _found_in([*built_with, *listed], scratch)
         request = Request(settings, [*listed, *loader.system_folders(platform.arch)], llvm)
-        tools = Tools(yard.runner, Compiler(yard, platform, Settings.glibc), scratch)
-        debug = steps.repair(tree, tools, request)
+        debug = systems.repair(
+            Bench(yard, yard.runner, platform, Settings(), scratch), tree, request
+        )
         _refuse_to_replace(wheel, folder / tree.file_name)
         output = tree.pack(folder, budget)
         if debug:

@@ -1,69 +1,126 @@
-"""Uploads gated wheels with twine. After a failure, the same command goes on from there."""
+"""Uploads gated files. After a failure, the same command goes on from there."""
 
+import contextlib
+import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
-from packaging.utils import parse_wheel_filename
+from packaging.utils import canonicalize_name, canonicalize_version
 
-from wheelyard._core import console, environment, files
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import Publish
+from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
-from wheelyard._index import listing
+from wheelyard._index import github_release, listing, preflight, upload
 from wheelyard._index.destination import Destination
-from wheelyard._wheel.wheelhouse import Wheel, Wheelhouse
+from wheelyard._index.github import Repository, patiently
+from wheelyard._index.github_release import Release
+from wheelyard._wheel.tree import runs_on
+from wheelyard._wheel.wheelhouse import Batch, Wheelhouse, distinct
+
+Place = Destination | Repository
+Built = Sequence[tuple[Target, Batch]]
 
 
-def run(yard: Yard, index: Destination, house: Wheelhouse, wheels: Sequence[Wheel]) -> None:
-    """Check every name against the index first, since an upload cannot be taken back."""
-    pending = [wheel for wheel in wheels if not _is_there(yard, index, wheel)]
+def run(yard: Yard, place: Place, house: Wheelhouse, built: Built, *, dry: bool) -> None:
+    """Check the whole set against the place first. A ``dry`` run stops there."""
+    settings = built[0][0].settings.publish
+    if isinstance(place, Repository):
+        _to_github(yard, place, house, built, settings, dry=dry)
+    else:
+        _to_index(yard, place, house, [batch for _, batch in built], settings, dry=dry)
+
+
+def has_nightly(
+    place: Place, cells: Sequence[Target], name: str | None, version: str, commit: str
+) -> bool:
+    """Say whether the place has all of one variant's nightly. ``cells`` are its targets."""
+    if isinstance(place, Repository):
+        tag = github_release.nightly_tag(cells[0].variant)
+        return (
+            github_release.commit_of(patiently(f"reading {tag}", lambda: place.release(tag)))
+            == commit
+        )
+    listed = listing.files_of(place, canonicalize_name(name)) if name else {}
+    files = [file for file in listed if listing.version_of(file) == canonicalize_version(version)]
+
+    def is_served(cell: Target, python: str) -> bool:
+        wheels = (f for f in files if re.search(rf"({cell.platform.in_tags}|-any)[\w.]*\.whl$", f))
+        return any(runs_on(wheel, python) for wheel in wheels)
+
+    has_sdist = any(file.endswith(".tar.gz") for file in files)
+    return all(
+        (has_sdist or not cell.makes_sdist) and is_served(cell, python)
+        for cell in cells
+        for python in cell.pythons()
+    )
+
+
+def _to_index(
+    yard: Yard,
+    index: Destination,
+    house: Wheelhouse,
+    batches: Sequence[Batch],
+    settings: Publish,
+    *,
+    dry: bool,
+) -> None:
+    # The sdist goes last, or installers would start to build it while wheels are still missing.
+    pending = preflight.pending(yard, index, distinct(batches, "wheel", "sdist"), settings)
+    if dry:
+        console.result(
+            "".join(f"would upload {one.file}\n" for one in pending) + "Nothing was uploaded."
+        )
+        return
     if pending and index.is_pypi and sys.stdin.isatty():
-        console.say("".join(f"    {wheel.file}\n" for wheel in pending))
-        if input("Upload these to PyPI? It cannot be undone. [y/N] ").lower() not in ("y", "yes"):
-            raise WheelyardError("Nothing was uploaded.")
-    for wheel in pending:
-        if files.sha256(house.path(wheel)) != wheel.sha256:
-            raise WheelyardError(f"{wheel.file} changed after the gates.", "run `nox -s wheels`.")
-        _upload(yard, index, house.path(wheel))
-        console.detail(f"uploaded {wheel.file} to {index.name}")
+        _confirm([one.file for one in pending])
+    with yard.scratch() as folder:
+        for one in pending:
+            upload.stage(yard, index, house.path(one), one.sha256, folder, settings)
+        for one in pending:
+            upload.send(yard, index, folder / one.file, one.sha256, settings.timeout)
+            console.detail(f"uploaded {one.file} to {index.name}")
 
 
-def _is_there(yard: Yard, index: Destination, wheel: Wheel) -> bool:
-    project, version, _, _ = parse_wheel_filename(wheel.file)
-    if version.local and index.is_public:
-        raise WheelyardError(
-            f"{index.name} refuses local versions, such as that of {wheel.file}.",
-            "publish it elsewhere, or tell variants apart by `name`.",
-        )
-    listed = listing.files_of(index, project).get(wheel.file)
-    if listed is None:
-        return False
-    sha256 = listed.sha256
-    if sha256 is None:
-        with yard.scratch() as scratch:
-            listing.download(index, listed, scratch / wheel.file)
-            sha256 = files.sha256(scratch / wheel.file)
-    if sha256 != wheel.sha256:
-        raise WheelyardError(
-            f"{index.name} already has {wheel.file}, with other contents. Nothing was uploaded.",
-            "raise the version: a file name can be used only once.",
-        )
-    console.detail(f"{index.name} already has {wheel.file}")
-    return True
+def _confirm(names: Sequence[str]) -> None:
+    console.say("".join(f"    {name}\n" for name in names))
+    with contextlib.suppress(EOFError):
+        if input("Upload these to PyPI? It cannot be undone. [y/N] ").strip().lower() in (
+            "y",
+            "yes",
+        ):
+            return
+    raise WheelyardError("Nothing was uploaded.")
 
 
-def _upload(yard: Yard, index: Destination, wheel: Path) -> None:
-    command = [sys.executable, "-P", "-m", "twine", "--no-color", "upload"]
-    command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
-    command += ["--cert", index.ca_cert] if index.ca_cert else []
-    command += ["--client-cert", index.client_cert] if index.client_cert else []
-    env = environment.networked("PYTHONPATH") | {
-        "TWINE_REPOSITORY_URL": index.url,
-        "TWINE_USERNAME": index.username or "",
-        "TWINE_PASSWORD": index.password or "",
-        "COLUMNS": "1000",  # A secret that was wrapped over two lines would not be masked.
-    }
-    fix = "correct the cause, then publish again; files that arrived are skipped."
-    # twine takes its arguments as glob patterns, and a wheel's own name has no wildcard.
-    title = f"uploading {wheel.name}"
-    yard.runner.run(title, [*command, wheel.name], env=env, cwd=wheel.parent, fix=fix)
+def _to_github(
+    yard: Yard,
+    repository: Repository,
+    house: Wheelhouse,
+    built: Built,
+    settings: Publish,
+    *,
+    dry: bool,
+) -> None:
+    releases = []
+    for tag, first in {github_release.tag_of(*pair): pair for pair in reversed(built)}.items():
+        batches = [batch for target, batch in built if github_release.tag_of(target, batch) == tag]
+        wanted = {
+            house.path(one): one.sha256 for one in distinct(batches, "wheel", "archive", "sdist")
+        }
+        releases.append(Release(yard, repository, *first, wanted))
+    for release in releases:
+        patiently(f"checking {release.tag}", release.check)
+    for release in releases:
+        if dry:
+            console.result(
+                "\n".join(f"would put {file.name} in {release.tag}" for file in release.wanted)
+            )
+        else:
+            patiently(
+                f"publishing {release.tag}",
+                release.bring_about,
+                settings.timeout * len(release.wanted),
+            )
+            console.detail(f"{release.tag} of {repository.name} is published")

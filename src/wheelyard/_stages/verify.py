@@ -1,43 +1,67 @@
-"""Takes the exact uploaded file back from the index, and smoke-tests it."""
+"""Takes the exact uploaded file back, and smoke-tests it."""
 
 import time
-
-from packaging.utils import parse_wheel_filename
+from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._core import console, files
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
-from wheelyard._index import listing
+from wheelyard._index import github_release, listing
 from wheelyard._index.destination import LOCAL, Destination
+from wheelyard._index.github import Repository, patiently
 from wheelyard._smoke import trial
-from wheelyard._wheel.wheelhouse import Wheel, debug_archive
+from wheelyard._wheel.wheelhouse import Artifact, Batch, Wheelhouse, debug_archive
 
 
-def run(yard: Yard, index: Destination, target: Target, wheel: Wheel) -> None:
-    """Only that file comes from the index. Its dependencies come from the user's usual one."""
-    with yard.scratch() as scratch:
-        file = scratch / wheel.file
-        listing.download(index, _await_listing(index, wheel), file)
-        if (found := files.sha256(file)) != wheel.sha256:
-            raise WheelyardError(
-                f"{index.name} serves {wheel.file} with SHA-256 {found}, not {wheel.sha256}.",
-                "find out which build was uploaded, and release this one under a new version.",
-            )
-        console.detail(f"{index.name} serves {wheel.file} unchanged")
-        trial.try_wheel(yard, target, wheel.pythons, file, debug_archive(file))
+def run(
+    yard: Yard, place: Destination | Repository, house: Wheelhouse, target: Target, batch: Batch
+) -> None:
+    """Only those files come from the place. Their dependencies come from the user's usual index."""
+    for artifact in batch.files:
+        with yard.scratch() as scratch:
+            file = scratch / artifact.file
+            if isinstance(place, Repository):
+                _from_github(place, github_release.tag_of(target, batch), file)
+            elif artifact.kind == "archive":
+                continue
+            else:
+                listing.download(place, _await_listing(place, artifact), file)
+            if (found := files.sha256(file)) != artifact.sha256:
+                raise WheelyardError(
+                    f"{place.name} serves {file.name} with SHA-256 {found}, not {artifact.sha256}.",
+                    "find out which build was uploaded, and release this one under a new version.",
+                )
+            console.detail(f"{place.name} serves {file.name} unchanged")
+            if trial.can_run(target):
+                trial.run(yard, target, artifact, file, debug_archive(house.path(artifact)))
+            else:
+                console.detail(f"not tried here: run verify on {target.platform.name} for that")
 
 
-def _await_listing(index: Destination, wheel: Wheel) -> listing.Listed:
+def _from_github(repository: Repository, tag: str, file: Path) -> None:
+    def fetch() -> None:
+        release = repository.release(tag)
+        asset = (
+            repository.assets(release).get(file.name) if release and not release["draft"] else None
+        )
+        if asset is None:
+            fix = "run `nox -s publish -- github` first."
+            raise WheelyardError(f"The release {tag} does not list {file.name}.", fix)
+        repository.download(asset, file)
+
+    patiently(f"reading {tag}", fetch)
+
+
+def _await_listing(index: Destination, artifact: Artifact) -> listing.Listed:
     """PyPI's listings pass through a CDN, which may hold an old one for ten minutes."""
-    patience = 660 if index.is_public else 0 if index.name == LOCAL else 10
-    deadline = time.monotonic() + patience
-    project = parse_wheel_filename(wheel.file)[0]
-    with console.Progress(f"waiting for {index.name} to list {wheel.file}") as progress:
-        while (listed := listing.files_of(index, project).get(wheel.file)) is None:
+    patience = 660 if index.is_public else 0 if index.name == LOCAL else 30
+    deadline, project = time.monotonic() + patience, listing.project_of(artifact.file)
+    with console.Progress(f"waiting for {index.name} to list {artifact.file}") as progress:
+        while (listed := listing.files_of(index, project).get(artifact.file)) is None:
             if time.monotonic() >= deadline:
                 raise WheelyardError(
-                    f"{index.name} does not list {wheel.file}.",
+                    f"{index.name} does not list {artifact.file}.",
                     f"run `nox -s publish -- {index.name}` first.",
                 )
             progress.tick()

@@ -1,4 +1,4 @@
-"""Builds, repairs and packs the wheels of one target."""
+"""Builds, repairs and packs the wheels of one target, and its sdist and tool archive."""
 
 import dataclasses
 import shutil
@@ -6,138 +6,178 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging import tags
-from packaging.utils import parse_wheel_filename
+from packaging.specifiers import SpecifierSet
 
 from wheelyard._binary import fatbin
-from wheelyard._config.model import Settings
+from wheelyard._config.model import Archive, Settings
 from wheelyard._core import console, files
 from wheelyard._core.errors import WheelyardError
-from wheelyard._core.platforms import Platform
 from wheelyard._core.secrets import redact
-from wheelyard._core.store import Entry, Facts
+from wheelyard._core.store import Entry, Facts, Inputs
 from wheelyard._core.yard import Yard
-from wheelyard._project.backend import Backend
+from wheelyard._project.backend import KEPT, Backend
 from wheelyard._project.workspace import Materials
-from wheelyard._repair import repair
-from wheelyard._repair.request import Request
-from wheelyard._repair.tools import Tools
+from wheelyard._repair import systems
+from wheelyard._repair.request import Bench, Request
 from wheelyard._toolchain import pip_roles, uv_tool
 from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._wheel.tree import Tree
-from wheelyard._wheel.wheelhouse import Wheel, debug_archive
+from wheelyard._wheel import tool_archive
+from wheelyard._wheel.tree import Tree, runs_on
+from wheelyard._wheel.wheelhouse import Artifact, Kind, debug_archive
 
 
 @dataclass(frozen=True)
 class Made:
-    """A finished wheel in the store."""
+    """A finished file, and its entry in the store."""
 
-    wheel: Wheel
-    path: Path
-    reused: bool
-    container: str | None
+    artifact: Artifact
+    entry: Entry
+    container: str | None = None
 
 
 def run(
     yard: Yard, materials: Materials, version: str, sidecar: Path | None, toolkit: Toolkit | None
 ) -> Iterator[Made]:
     """Build for each Python that no wheel so far runs on. So an abi3 wheel is built once."""
-    pending = materials.target.pythons()
+    target = materials.target
+    pending = target.pythons()
     while pending:
         python = pending[0]
         backend = Backend(yard, materials, python)
         raw = backend.wheel(version, sidecar)
-        entry = _repaired(
-            yard, materials, python, raw, version, sidecar, toolkit or backend.toolkit
-        )
-        file, sha256 = entry.facts["file"], entry.facts["sha256"]
-        served = [name for name in pending if _runs_on(file, name)]
-        if python not in served:
+        finisher = _Finisher(yard, materials, python, raw, version, toolkit or backend.toolkit)
+        made = _made("wheel", finisher.wheel(sidecar), raw)
+        wheel, allowed = made.artifact, SpecifierSet(made.entry.facts["requires-python"])
+        admitted = (name for name in pending if f"{name.rstrip('t')}.99" in allowed)
+        wheel.pythons = [name for name in admitted if runs_on(wheel.file, name)]
+        if python not in wheel.pythons:
             raise WheelyardError(
-                f"The build on Python {python} gave {file}, which that Python cannot install.",
-                "correct the wheel's tag, or tool.wheelyard.pythons.",
+                f"The build on Python {python} gave {wheel.file}, which it cannot install.",
+                "correct the wheel's tag or Requires-Python, or tool.wheelyard.pythons.",
             )
-        pending = [name for name in pending if name not in served]
-        path = entry.path / file
-        size = path.stat().st_size
-        console.detail(f"{file} ({console.megabytes(size)}) for Python {', '.join(served)}")
-        requirements = [redact(one) for one in backend.requirements]
-        yield Made(
-            Wheel(file, sha256, size, served, requirements),
-            path,
-            entry.reused,
-            raw.facts["container"],
+        wheel.build_requirements = [redact(one) for one in backend.requirements]
+        console.detail(f"it is for Python {', '.join(wheel.pythons)}")
+        yield made
+        if python == target.pythons()[0]:
+            if target.makes_sdist:
+                yield _made("sdist", backend.sdist(version, sidecar), raw)
+            if target.settings.archive:
+                yield _made("archive", finisher.archive(target.settings.archive), raw)
+        pending = [name for name in pending if name not in wheel.pythons]
+
+
+def _made(kind: Kind, entry: Entry, raw: Entry) -> Made:
+    file = entry.facts["file"]
+    size = (entry.path / file).stat().st_size
+    console.detail(f"{file} ({console.megabytes(size)})")
+    return Made(Artifact(kind, file, entry.facts["sha256"], size), entry, raw.facts["container"])
+
+
+@dataclass(frozen=True)
+class _Finisher:
+    """Turns one raw wheel into what ships."""
+
+    yard: Yard
+    materials: Materials
+    python: str
+    raw: Entry
+    version: str
+    toolkit: Toolkit | None
+
+    @property
+    def _settings(self) -> Settings:
+        return self.materials.target.settings_for(self.python)
+
+    def wheel(self, sidecar: Path | None) -> Entry:
+        cuda = self._settings.cuda
+
+        def make(folder: Path) -> Facts:
+            with self.yard.scratch() as scratch:
+                tree = self._unpacked(scratch)
+                if cuda and sidecar and cuda.destination:
+                    (tree.folder / cuda.destination).mkdir(parents=True, exist_ok=True)
+                    shutil.copy(sidecar, tree.folder / cuda.destination)
+                if cuda and (lacking := fatbin.shortfall(tree.binaries(), cuda.targets)):
+                    raise WheelyardError(f"{tree.file_name} {lacking}", fatbin.FIX)
+                debug = self._repair(tree, scratch, self._siblings(scratch / "siblings"))
+                allowed = str(tree.metadata().get("Requires-Python", ""))
+                return _facts(tree.pack(folder, self._settings.max_size), debug) | {
+                    "requires-python": allowed
+                }
+
+        return self.yard.store.get(
+            "wheel", wheel_inputs(self.materials, self.python, self.raw.key), make
         )
 
+    def archive(self, settings: Archive) -> Entry:
+        target = self.materials.target
 
-def _repaired(
-    yard: Yard,
-    materials: Materials,
-    python: str,
-    raw: Entry,
-    version: str,
-    sidecar: Path | None,
-    toolkit: Toolkit | None,
-) -> Entry:
-    settings, compiler = materials.target.settings_for(python), materials.compiler
+        def make(folder: Path) -> Facts:
+            with self.yard.scratch() as scratch:
+                wheel = self._unpacked(scratch)
+                tree = tool_archive.lay_out(wheel, self.raw.path / KEPT, settings, scratch / "tool")
+                debug = self._repair(tree, scratch, None)
+                file = tool_archive.pack(
+                    tree, target.config.project, settings.files, target.platform, folder
+                )
+                return _facts(file, debug)
+
+        inputs = {
+            **wheel_inputs(self.materials, self.python, self.raw.key),
+            "archive": files.digest([settings.from_wheel, settings.files]),
+        }
+        return self.yard.store.get("archive", inputs, make)
+
+    def _unpacked(self, scratch: Path) -> Tree:
+        tree = Tree.unpack(self.raw.path / self.raw.facts["file"], scratch / "wheel")
+        if self._settings.name or tree.version != self.version:
+            tree.rename(self._settings.name, self.version)
+        return tree
+
+    def _repair(self, tree: Tree, scratch: Path, siblings: Path | None) -> Path | None:
+        materials, settings = self.materials, self._settings
+        search = [*(self.toolkit.libraries if self.toolkit else ()), *materials.compiler.libraries]
+        request = Request(
+            settings.repair,
+            [*search, *materials.extras.libraries],
+            materials.llvm,
+            settings.cuda,
+            materials.compiler.tag,
+            siblings,
+        )
+        runner = materials.sites.runner("wheels", [scratch], materials.mounts())
+        return systems.repair(
+            Bench(self.yard, runner, materials.target.platform, settings, scratch), tree, request
+        )
+
+    def _siblings(self, folder: Path) -> Path | None:
+        """Unpack the wheels that ``provided-by`` names, so that repair can read their libraries."""
+        providers = self._settings.repair.provided_by
+        if not providers:
+            return None
+        where = ["--python-version", self.python.rstrip("t"), "--target", str(folder)]
+        command = ["pip", "install", *pip_roles.options(self.materials.target.platform), *where]
+        fix = "check the names in tool.wheelyard.repair.provided-by."
+        uv_tool.run(self.yard, "fetching sibling wheels", [*command, "--", *providers], fix=fix)
+        return folder
+
+
+def wheel_inputs(materials: Materials, python: str, raw: str) -> Inputs:
+    """Return what a finished wheel is made from, given its raw wheel's key."""
+    settings = materials.target.settings_for(python)
     cuda = settings.cuda
-
-    def make(folder: Path) -> Facts:
-        search = [*(toolkit.libraries if toolkit else ()), *compiler.libraries]
-        with yard.scratch() as scratch:
-            tree = Tree.unpack(raw.path / raw.facts["file"], scratch / "wheel")
-            if settings.name or settings.version_suffix:
-                tree.rename(settings.name, version)
-            if cuda and sidecar and cuda.destination:
-                (tree.folder / cuda.destination).mkdir(parents=True, exist_ok=True)
-                shutil.copy(sidecar, tree.folder / cuda.destination)
-            if cuda and (lacking := fatbin.shortfall(tree.binaries(), cuda.targets)):
-                raise WheelyardError(f"{tree.file_name} {lacking}", fatbin.FIX)
-            siblings = _siblings(
-                yard, settings, python, materials.target.platform, scratch / "siblings"
-            )
-            request = Request(
-                settings.repair, search, materials.llvm, cuda, compiler.policy, siblings
-            )
-            runner = materials.sites.runner("wheels", [scratch], materials.mounts())
-            debug = repair.repair(tree, Tools(runner, compiler, scratch), request)
-            wheel = tree.pack(folder, settings.max_size)
-            if debug:
-                debug_archive(wheel).parent.mkdir()
-                shutil.move(debug, debug_archive(wheel))
-        return {"file": wheel.name, "sha256": files.sha256(wheel)}
-
-    inputs = {
-        "raw": raw.key,
+    return {
+        "raw": raw,
         "name": settings.name,
         "budget": settings.max_size,
         "llvm": materials.llvm.commit if materials.llvm else None,
         "cuda": [cuda.destination, cuda.runtime, list(cuda.targets)] if cuda else None,
         "repair": files.digest(dataclasses.asdict(settings.repair)),
     }
-    return yard.store.get("wheel", inputs, make)
 
 
-def _siblings(
-    yard: Yard, settings: Settings, python: str, platform: Platform, folder: Path
-) -> Path | None:
-    """Unpack the wheels that ``provided-by`` names, so that repair can read their libraries."""
-    if not settings.repair.provided_by:
-        return None
-    where = ["--python-version", python.rstrip("t"), "--target", str(folder)]
-    command = ["pip", "install", *pip_roles.options(platform.arch), *where, "--"]
-    fix = "check the names in tool.wheelyard.repair.provided-by."
-    uv_tool.run(yard, "fetching sibling wheels", [*command, *settings.repair.provided_by], fix=fix)
-    return folder
-
-
-def _runs_on(file: str, python: str) -> bool:
-    minor = int(python.rstrip("t").partition(".")[2])
-    abi = f"cp3{minor}{'t' if python.endswith('t') else ''}"
-    offered = parse_wheel_filename(file)[3]
-    platforms = [tag.platform for tag in offered]
-    accepted = {
-        *tags.cpython_tags((3, minor), [abi], platforms),
-        *tags.compatible_tags((3, minor), f"cp3{minor}", platforms),
-    }
-    return not accepted.isdisjoint(offered)
+def _facts(file: Path, debug: Path | None) -> dict[str, str]:
+    if debug:
+        debug_archive(file).parent.mkdir()
+        shutil.move(debug, debug_archive(file))
+    return {"file": file.name, "sha256": files.sha256(file)}

@@ -47,7 +47,7 @@ class Compiler:
         found = policy.for_glibc(glibc, platform.arch)
         if found is None:
             raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
-        self.policy = found
+        self.policy, self.tag = found, found.tag
         self.platform, self.glibc, self.family = platform, glibc, family
         self.locked = Locked(yard, role(platform, glibc, family), _forget_rpath)
         self._yard = yard

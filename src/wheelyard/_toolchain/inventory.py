@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Llvm
-from wheelyard._core import platforms
+from wheelyard._core import files, platforms
 from wheelyard._core.platforms import Platform
 from wheelyard._toolchain import compiler, cuda, emulator, python, roles
 from wheelyard._toolchain.roles import Role
@@ -33,8 +33,15 @@ def roles_of(target: Target) -> list[Role]:
         found += [sysroot_role(platform, settings.glibc), emulator.system_role(platform)]
         found += [Role(SECOND_LLVM, "", platform.conda)]
     found += [sandbox_role()]
+    if settings.build.conda:
+        found += [extras_role(settings.build.conda, one) for one in (platform, host)]
     found += [python.role(version, one) for version in target.pythons() for one in (host, platform)]
     return list(dict.fromkeys(found))
+
+
+def extras_role(packages: tuple[str, ...], platform: Platform) -> Role:
+    """The name follows the list, so that each platform and variant may have its own."""
+    return Role("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
 
 
 def sandbox_role() -> Role:

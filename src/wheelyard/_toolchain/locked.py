@@ -43,13 +43,20 @@ class Locked:
     def prefix(self) -> Path:
         return self.entry().path
 
+    @property
+    def libraries_prefix(self) -> Path:
+        """Where `bin`, `include` and `lib` are, which on Windows is one folder down."""
+        return next(self.prefix.glob("Library"), self.prefix)
+
     def _install(self, prefix: Path) -> None:
         console.detail(f"installing {self.role.name} ({len(self._packages)} locked packages)")
         if self.role.source == "debian":
             debian.install(self._yard, self._packages, prefix)
         elif self.role.source == "pip":
-            arch = platforms.for_conda(self.role.platform).arch
-            pip_roles.install(self._yard, self._packages, arch, prefix, fix="check the network.")
+            platform = platforms.for_conda(self.role.platform)
+            pip_roles.install(
+                self._yard, self._packages, platform, prefix, fix="check the network."
+            )
         else:
             self._install_conda(prefix)
         if self._adjust:

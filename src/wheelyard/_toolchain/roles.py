@@ -5,7 +5,7 @@ A project's own ``env/`` comes first, then the copy that ships with wheelyard.
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ class Role:
     family: str
     version: str
     platform: str
+    wanted: tuple[str, ...] = field(default=(), compare=False)  # For a spec made from the config.
 
     @property
     def name(self) -> str:

@@ -1,14 +1,10 @@
 """Solves a role's spec, and stores the lock without the name of any host."""
 
-import importlib.metadata
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
-import uv
 import yaml
-from packaging.requirements import Requirement
 
 from wheelyard._config.load import read_text
 from wheelyard._core import environment, files, platforms
@@ -55,8 +51,7 @@ def _solve_conda(yard: Yard, role: Role, spec: Path) -> Any:
     yard.runner.run(
         f"solving {role.name}",
         [
-            *(uv.find_uv_bin(), "tool", "run", "--python", sys.executable),
-            *("--from", _conda_lock(), "conda-lock", "lock", "--conda", micromamba),
+            *(*uv_tool.extra("conda-lock"), "lock", "--conda", str(micromamba)),
             *("--file", spec.name, "--platform", role.platform, "--lockfile", solved.name),
             *("--virtual-package-spec", "virtual.yml"),
         ],
@@ -82,7 +77,7 @@ def _solve_other(yard: Yard, role: Role, spec: Path) -> Any:
     """Lock Debian's packages or wheels, in the part of conda-lock's format that we read."""
     document, platform = roles.read_yaml(spec), platforms.for_conda(role.platform)
     if role.source == "pip":
-        packages = pip_roles.solve(yard, document["dependencies"], platform.arch)
+        packages = pip_roles.solve(yard, document["dependencies"], platform)
     elif isinstance(suites := document.get("channels"), list) and len(suites) == 1:
         packages = debian.solve(yard, str(suites[0]), document["dependencies"], platform.debian)
     else:
@@ -97,6 +92,11 @@ def _spec_text(role: Role, root: Path) -> str:
     """Return the role's spec. A new version starts from the nearest shipped one of its family."""
     if spec := role.spec(root):
         return read_text(spec)
+    if role.wanted:
+        spec_only = {"channels": ["conda-forge"], "dependencies": list(role.wanted)}
+        return "# Made from tool.wheelyard.build.conda by `invoke lock`.\n" + yaml.safe_dump(
+            spec_only
+        )
     shipped = roles.SHIPPED.glob(f"{role.family}-*.yml")
     versions = [path.stem.removeprefix(f"{role.family}-") for path in shipped]
     form = r"[\d.]+t" if role.version.endswith("t") else r"[\d.]+"
@@ -109,9 +109,3 @@ def _spec_text(role: Role, root: Path) -> str:
     if role.source == "debian":  # Its packages are named after the major version.
         return text.replace(model.version.partition(".")[0], major)
     return text.replace(model.version.rstrip("t"), role.version.rstrip("t"))
-
-
-def _conda_lock() -> str:
-    """Return the requirement of our ``lock`` extra, which is fetched only when it is needed."""
-    listed = map(Requirement, importlib.metadata.requires("wheelyard") or ())
-    return next(f"{one.name}{one.specifier}" for one in listed if one.name == "conda-lock")

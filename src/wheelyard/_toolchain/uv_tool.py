@@ -1,10 +1,13 @@
 """Runs uv, with the index that the user chose for it, or else for pip."""
 
+import importlib.metadata
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import uv
+from packaging.requirements import Requirement
 
 from wheelyard._core import environment
 from wheelyard._core.yard import Yard
@@ -39,3 +42,10 @@ def ask(yard: Yard, arguments: Sequence[str], given: str = "") -> str:
     """Run uv as a query."""
     command = [uv.find_uv_bin(), *arguments]
     return yard.runner.ask(command, env=env(yard), cwd=_NEUTRAL, given=given.encode())
+
+
+def extra(name: str) -> list[str]:
+    """Return the command for the program in one of our extras, which uv fetches at first use."""
+    listed = map(Requirement, importlib.metadata.requires("wheelyard") or ())
+    wanted = next(f"{one.name}{one.specifier}" for one in listed if one.name == name)
+    return [uv.find_uv_bin(), "tool", "run", "--python", sys.executable, "--from", wanted, name]

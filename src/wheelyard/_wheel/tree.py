@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.tags import Tag
+from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion
 
@@ -70,6 +70,15 @@ class Tree:
         self._set_headers(
             "METADATA", Name=[name] if name else [], Version=[version] if version else []
         )
+        required = self.requirements()
+        if name and (
+            own := [
+                r for r in required if canonicalize_name(r.name) == canonicalize_name(self.name)
+            ]
+        ):
+            for requirement in own:  # An extra that takes in the project's other extras.
+                requirement.name = name
+            self._set_headers("METADATA", **{"Requires-Dist": list(map(str, required))})
         self.name = canonicalize_name(name or self.name).replace("-", "_")
         self.version = version or self.version
         renamed = self.folder / f"{self.name}-{self.version}.dist-info"
@@ -123,3 +132,16 @@ class Tree:
                 new = "".join(f"{key}: {value}\n" for value in values).encode()
                 head = head[:at] + new + old.sub(b"", head[at:])
         path.write_bytes(b"".join([head, *rest]))
+
+
+def runs_on(file: str, python: str) -> bool:
+    """Say whether a wheel's name admits a Python such as ``3.14t``, on the wheel's own platform."""
+    minor = int(python.rstrip("t").partition(".")[2])
+    abi = f"cp3{minor}{'t' if python.endswith('t') else ''}"
+    offered = parse_wheel_filename(file)[3]
+    platforms = [tag.platform for tag in offered]
+    accepted = {
+        *cpython_tags((3, minor), [abi], platforms),
+        *compatible_tags((3, minor), f"cp3{minor}", platforms),
+    }
+    return not accepted.isdisjoint(offered)

@@ -2,46 +2,56 @@
 
 import contextlib
 import dataclasses
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from wheelyard._core import console, files, locks
 from wheelyard._core.errors import WheelyardError
 
 FORMAT = 1
+Kind = Literal["wheel", "sdist", "archive"]
 _REBUILD = "run `nox -s wheels`."
 
 
 @dataclass
-class Wheel:
-    """A finished wheel. ``gates`` maps each gate that it passed to that check's key."""
+class Artifact:
+    """A finished file. ``gates`` maps each gate that it passed to that check's key."""
 
+    kind: Kind
     file: str
     sha256: str
     size: int
-    pythons: list[str]
-    build_requirements: list[str]
+    pythons: list[str] = field(default_factory=list)
+    build_requirements: list[str] = field(default_factory=list)
     gates: dict[str, str] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)  # Why PyPI would not take it.
 
 
 @dataclass
 class Batch:
-    """The wheels of one platform and variant. It is unfinished while ``wheels`` runs."""
+    """The files of one platform and variant. It is unfinished while ``wheels`` runs."""
 
     platform: str
     variant: str
     finished: bool = False
+    run: str = "dev"
+    base_version: str = ""
     version: str = ""
+    tag: str = ""
     origin: dict[str, Any] = field(default_factory=dict)
-    wheels: list[Wheel] = field(default_factory=list)
+    files: list[Artifact] = field(default_factory=list)
 
     @property
     def name(self) -> str:
         return f"{self.platform}-{self.variant}" if self.variant else self.platform
+
+    @property
+    def wheels(self) -> list[Artifact]:
+        return [one for one in self.files if one.kind == "wheel"]
 
 
 def debug_archive(wheel: Path) -> Path:
@@ -52,8 +62,8 @@ def debug_archive(wheel: Path) -> Path:
 class Wheelhouse:
     """One project's output folder. Files that wheelyard did not put there are left alone."""
 
-    def __init__(self, root: Path) -> None:
-        self.folder = root / "wheelhouse"
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._records = self.folder / ".wheelyard"
         self.manifest = self._records / "manifest.json"
 
@@ -67,34 +77,39 @@ class Wheelhouse:
                 partial.unlink()
             yield
 
-    def path(self, wheel: Wheel) -> Path:
-        return self.folder / wheel.file
+    def path(self, wheel: Artifact) -> Path:
+        """A tool archive is no distribution, so it is out of reach of ``wheelhouse/*``."""
+        return self.folder / (".tools" if wheel.kind == "archive" else "") / wheel.file
 
     def begin(self, platform: str, variant: str) -> Batch:
         """Mark a batch as unfinished, so that a failed build cannot ship the wheels before it."""
         self.manifest.unlink(missing_ok=True)
         batch = Batch(platform, variant)
-        batch.wheels = (self._read(self._record(batch)) or batch).wheels
+        batch.files = (self._read(self._record(batch)) or batch).files
         self.save(batch)
         return batch
 
-    def finish(self, batch: Batch, made: Sequence[tuple[Wheel, Path]]) -> None:
+    def finish(self, batch: Batch, made: Sequence[tuple[Artifact, Path]]) -> None:
         """Take each wheel from its folder. An unchanged one keeps the gates that it has passed."""
         taken = {
             w.file: other
             for other in self.batches()
             if other.name != batch.name
-            for w in other.wheels
+            for w in other.files
         }
-        earlier, new = batch.wheels, [wheel for wheel, _ in made]
+        earlier, new = batch.files, [wheel for wheel, _ in made]
         for wheel in new:
-            if wheel.file in taken:
+            if wheel.file in taken and not _is_shared(wheel, batch, taken[wheel.file]):
                 raise WheelyardError(
                     f"{batch.name} and {taken[wheel.file].name} both give {wheel.file}.",
                     "give each variant its own `name` or `version-suffix`, in an override.",
                 )
-            wheel.gates = next((old.gates for old in earlier if old.sha256 == wheel.sha256), {})
-        batch.wheels = [*earlier, *new]  # If this run is killed, the next one knows them all.
+            if same := next((old for old in earlier if old.sha256 == wheel.sha256), None):
+                wheel.gates, wheel.refusals = (
+                    same.gates | wheel.gates,
+                    same.refusals or wheel.refusals,
+                )
+        batch.files = [*earlier, *new]  # If this run is killed, the next one knows them all.
         self.save(batch)
         for wheel, folder in made:
             built, placed = folder / wheel.file, self.path(wheel)
@@ -110,7 +125,7 @@ class Wheelhouse:
         for old in earlier:
             if all(old.file != wheel.file for wheel in new):
                 self._remove(old)
-        batch.wheels, batch.finished = new, True
+        batch.files, batch.finished = new, True
         self.save(batch)
 
     def save(self, batch: Batch) -> None:
@@ -118,7 +133,7 @@ class Wheelhouse:
 
     def discard(self, batch: Batch) -> None:
         """Remove a batch and its wheels."""
-        for wheel in batch.wheels:
+        for wheel in batch.files:
             self._remove(wheel)
         self._record(batch).unlink()
         self.manifest.unlink(missing_ok=True)
@@ -126,31 +141,35 @@ class Wheelhouse:
     def batches(self) -> list[Batch]:
         return [b for path in sorted(self._records.glob("*.batch.json")) if (b := self._read(path))]
 
-    def release(self) -> list[Batch]:
+    def release(self, variants: Sequence[str] = ()) -> list[Batch]:
         """Return what ``wheels`` made, if all of it is there and none of it has changed."""
-        batches = self.batches()
+        batches = [one for one in self.batches() if not variants or one.variant in variants]
         if not batches:
-            raise WheelyardError("wheelhouse/ holds no wheel that wheelyard made.", _REBUILD)
+            raise WheelyardError(
+                f"{self.folder.name}/ holds no wheel that wheelyard made.", _REBUILD
+            )
         for batch in batches:
             if not batch.finished:
                 raise WheelyardError(f"The last build for {batch.name} did not finish.", _REBUILD)
-            for wheel in batch.wheels:
+            for wheel in batch.files:
                 if not self._intact(wheel):
                     raise WheelyardError(
-                        f"wheelhouse/{wheel.file} has changed, or is gone, since it was built.",
+                        f"{self.path(wheel)} has changed, or is gone, since it was built.",
                         _REBUILD,
                     )
-        known = {wheel.file for batch in batches for wheel in batch.wheels}
+        known = {wheel.file for batch in self.batches() for wheel in batch.files}
         for path in sorted(self.folder.glob("[!.]*")):
             if path.name not in known:
-                console.warn(f"leaving out wheelhouse/{path.name}, which `wheels` did not make")
+                console.warn(
+                    f"leaving out {self.folder.name}/{path.name}, which `wheels` did not make"
+                )
         return batches
 
-    def _remove(self, wheel: Wheel) -> None:
+    def _remove(self, wheel: Artifact) -> None:
         self.path(wheel).unlink(missing_ok=True)
         debug_archive(self.path(wheel)).unlink(missing_ok=True)
 
-    def _intact(self, wheel: Wheel) -> bool:
+    def _intact(self, wheel: Artifact) -> bool:
         return self.path(wheel).is_file() and files.sha256(self.path(wheel)) == wheel.sha256
 
     def _record(self, batch: Batch) -> Path:
@@ -161,7 +180,22 @@ class Wheelhouse:
             return None
         record = files.read_record(path, FORMAT) or {}
         with contextlib.suppress(KeyError, TypeError):
-            wheels = [Wheel(**one) for one in record.pop("wheels")]
-            if all(Path(wheel.file).name == wheel.file for wheel in wheels):
-                return Batch(**record, wheels=wheels)
+            wheels = [Artifact(**one) for one in record.pop("files")]
+            batch = Batch(**record, files=wheels)
+            names = [batch.name, *(wheel.file for wheel in wheels)]
+            if all(re.fullmatch(r"\w[\w.+!-]*", name) for name in names):
+                return batch
         raise WheelyardError(f"{path} is damaged.", f"delete it, then {_REBUILD}")
+
+
+def _is_shared(file: Artifact, one: Batch, other: Batch) -> bool:
+    """A pure wheel is the same file on every platform."""
+    return one.variant == other.variant and any(o.sha256 == file.sha256 for o in other.files)
+
+
+def distinct(batches: Sequence[Batch], *kinds: str) -> list[Artifact]:
+    """Return the batches' files of these kinds, each name once, in the order of the kinds."""
+    found = {
+        one.file: one for kind in kinds for b in batches for one in b.files if one.kind == kind
+    }
+    return list(found.values())

@@ -1,4 +1,4 @@
-"""The steps of a repair, in order."""
+"""The steps of a repair on Linux, in order."""
 
 import concurrent.futures
 import os
@@ -14,22 +14,22 @@ from wheelyard._repair import credits, isolate, lazy, placing, relink, tidy
 from wheelyard._repair.elsewhere import Elsewhere
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.needs import Needs
-from wheelyard._repair.request import Request, matcher
+from wheelyard._repair.request import Bench, Request, matcher
 from wheelyard._repair.tools import Tools
+from wheelyard._toolchain.compiler import Compiler
 from wheelyard._wheel.tree import Tree
 
 _LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 
 
-def repair(tree: Tree, tools: Tools, request: Request) -> Path | None:
-    """Repair an unpacked wheel in place. Return the archive of its debug data, if it had any."""
+def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
+    """Relink, bundle, isolate and strip. Return the archive of the debug data, if there was any."""
     tidy.move_scripts(tree)
-    binaries = tree.binaries()
-    if not binaries and all(tag.platform == "any" for tag in tree.tags):
-        return None
-    arch = tools.compiler.platform.arch
-    own = [one for one in binaries if isinstance(one, Elf) and one.arch == arch]
-    return _Repair(tree, tools, request, own).run()
+    compiler = Compiler(bench.yard, bench.platform, bench.settings.glibc, bench.settings.compiler)
+    own = [
+        one for one in tree.binaries() if isinstance(one, Elf) and one.arch == bench.platform.arch
+    ]
+    return _Repair(tree, Tools(bench.runner, compiler, bench.scratch), request, own).run()
 
 
 class _Repair:
@@ -40,7 +40,7 @@ class _Repair:
         self._keep = matcher(request.settings.keep)
         self._sdk = self._is_sdk()
         self._policies = (
-            [request.policy] if request.policy else policy.all_for(tools.compiler.platform.arch)
+            [tools.compiler.policy] if request.tag else policy.all_for(tools.compiler.platform.arch)
         )
         self._made: dict[Elf, str] = {}  # What was generated here, and what each stands for.
         tidy.restore_run_bits(own)

@@ -1,0 +1,160 @@
+"""Brings one GitHub release to the state that is wanted, from whatever state it is in."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import InvalidVersion, Version
+
+from wheelyard._config.load import read_text
+from wheelyard._config.matrix import Target
+from wheelyard._core import console, files
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.yard import Yard
+from wheelyard._index import listing
+from wheelyard._index.github import Json, Repository
+from wheelyard._wheel.wheelhouse import Batch
+
+CHECKSUMS = "SHA256SUMS"
+_FILE_LIMIT, _MOST_ASSETS = 2 << 30, 1000
+_MARK = "<!-- wheelyard commit: {} -->"
+_INCOMING = "0incoming"  # In a wheel's name this is a build tag, so installers take it meanwhile.
+
+
+def nightly_tag(variant: str) -> str:
+    return f"nightly-{variant}" if variant else "nightly"
+
+
+def tag_of(target: Target, batch: Batch) -> str:
+    """Each variant has its own rolling nightly. Any other release holds them all."""
+    if batch.run == "nightly":
+        return nightly_tag(batch.variant)
+    return batch.tag or f"{target.settings.tag_prefix or 'v'}{batch.base_version}"
+
+
+def commit_of(release: Json | None) -> str | None:
+    """Return the commit that a finished release was made from. That is written last."""
+    body = "" if release is None or release["draft"] else release.get("body") or ""
+    return found[1] if (found := re.search(_MARK.format(r"(\w+)"), body)) else None
+
+
+@dataclass(frozen=True)
+class Release:
+    """What is wanted. ``wanted`` maps each file to its hash."""
+
+    yard: Yard
+    repository: Repository
+    target: Target
+    batch: Batch
+    wanted: Mapping[Path, str]
+
+    @property
+    def tag(self) -> str:
+        return tag_of(self.target, self.batch)
+
+    def check(self) -> None:
+        """Refuse, before any upload, what would fail or overwrite another commit's release."""
+        commit, found = self.batch.origin["commit"], self.repository.release(self.tag)
+        self._fields(found)
+        if commit is None:
+            raise WheelyardError("A GitHub release needs a commit.", "commit, then build again.")
+        if self.batch.run != "nightly" and commit_of(found) not in (None, commit):
+            raise WheelyardError(
+                f"The release {self.tag} is of another commit.", "raise the version."
+            )
+        for file in self.wanted:
+            if file.stat().st_size >= _FILE_LIMIT:
+                raise WheelyardError(
+                    f"{file.name} is too large for GitHub, which takes under 2 GiB."
+                )
+        names = {*(self.repository.assets(found) if found else ()), *(f.name for f in self.wanted)}
+        if len(names) + 2 > _MOST_ASSETS:
+            raise WheelyardError(
+                f"{self.tag} would pass {_MOST_ASSETS:,} assets.", "lower publish.github.keep."
+            )
+
+    def bring_about(self) -> None:
+        """A new release is a draft until it is whole. Nothing old goes before the new is there."""
+        api, commit = self.repository, self.batch.origin["commit"]
+        release = api.release(self.tag) or api.call(
+            "POST", "releases", tag_name=self.tag, target_commitish=commit, draft=True
+        )
+        assets = api.assets(release)
+        for asset in [one for one in assets.values() if one["state"] != "uploaded"]:
+            api.delete(assets.pop(asset["name"]))
+        for file, sha256 in self.wanted.items():
+            self._put(release, assets, file, sha256)
+        surplus = self._surplus(assets)
+        with self.yard.scratch() as scratch:
+            listed = sorted(name for name in assets if name not in (*surplus, CHECKSUMS))
+            lines = (f"{api.sha256(self.yard, assets[name])}  {name}\n" for name in listed)
+            (scratch / CHECKSUMS).write_text("".join(lines), "utf-8", newline="\n")
+            self._put(release, assets, scratch / CHECKSUMS, files.sha256(scratch / CHECKSUMS))
+        for name in self._surplus(assets):
+            api.delete(assets[name])
+            console.detail(f"removed {name} from {self.tag}")
+        if self.batch.run == "nightly" and not release["draft"]:
+            api.call("PATCH", f"git/refs/tags/{self.tag}", sha=commit, force=True)
+        api.call("PATCH", f"releases/{release['id']}", **self._fields(release))
+
+    def _put(self, release: Json, assets: dict[str, Json], file: Path, sha256: str) -> None:
+        api, name = self.repository, file.name
+        if name in assets and api.sha256(self.yard, assets[name]) == sha256:
+            return
+        if name in assets:
+            parts = name.split("-")
+            spare = (
+                "-".join([*parts[:2], _INCOMING, *parts[-3:]])
+                if name.endswith(".whl")
+                else f"{_INCOMING}-{name}"
+            )
+            if spare in assets:
+                api.delete(assets.pop(spare))
+            new = api.upload(release, file, spare)
+            api.delete(assets[name])
+            assets[name] = api.call("PATCH", f"releases/assets/{new['id']}", name=name)
+        else:
+            assets[name] = api.upload(release, file, name)
+        if api.sha256(self.yard, assets[name]) != sha256:
+            raise WheelyardError(f"{name} arrived with another hash.", "publish again.")
+        console.detail(f"uploaded {name} to {self.tag}")
+
+    def _surplus(self, assets: Mapping[str, Json]) -> list[str]:
+        """Return what an interrupted run left, and the nightlies beyond the last few."""
+        old: set[str] = set()
+        if self.batch.run == "nightly":
+            others = {listing.version_of(name) for name in assets if ".dev" in name}
+            others -= {"", *(listing.version_of(file.name) for file in self.wanted)}
+            newest_first = sorted(others, key=_age, reverse=True)
+            old = set(newest_first[self.target.settings.publish.github.keep - 1 :])
+        return [name for name in assets if _INCOMING in name or listing.version_of(name) in old]
+
+    def _fields(self, existing: Json | None) -> Json:
+        batch, settings = self.batch, self.target.settings.publish.github
+        early = batch.run in ("nightly", "trial") or Version(batch.version).is_prerelease
+        prerelease = early if settings.prerelease is None else settings.prerelease
+        notes = f"Version {batch.base_version}, from commit {batch.origin['commit']}."
+        if settings.notes:
+            notes = read_text(self.target.config.root / settings.notes)
+        elif existing and existing.get("body") and batch.run != "nightly":  # A maintainer's own.
+            notes = re.sub(_MARK.format(r"\w+"), "", existing["body"])
+        return {
+            "name": (existing or {}).get("name") or self.tag,
+            "tag_name": self.tag,
+            "target_commitish": batch.origin["commit"],
+            "body": f"{notes.rstrip()}\n\n{_MARK.format(batch.origin['commit'])}",
+            "draft": False,
+            "prerelease": prerelease,
+            "make_latest": str(
+                not prerelease if settings.latest is None else settings.latest
+            ).lower(),
+        }
+
+
+def _age(version: str) -> int:
+    """A nightly's number is its commit's time, whatever release it leads up to."""
+    try:
+        return Version(version).dev or 0
+    except InvalidVersion:
+        return 0

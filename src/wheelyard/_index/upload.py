@@ -1,0 +1,129 @@
+"""Uploads one file with twine, and finds out what happened when no clear answer comes."""
+
+import contextlib
+import importlib.util
+import re
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from wheelyard._config.model import Publish
+from wheelyard._core import environment, files, network
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._core.yard import Yard
+from wheelyard._index import listing
+from wheelyard._index.destination import Destination
+from wheelyard._toolchain import uv_tool
+
+_STATUS = re.compile(r"HTTPError: (\d{3})")
+_LOST = re.compile(
+    r"Connection(Error| aborted| reset| refused)|RemoteDisconnected|Timeout|ChunkedEnc"
+)
+_AGAIN = "correct the cause, then publish again; files that arrived are skipped."
+
+
+class _NotListedYetError(WheelyardError):
+    """The index says that it has the name, and does not say with which contents."""
+
+
+def stage(
+    yard: Yard, index: Destination, file: Path, sha256: str, folder: Path, settings: Publish
+) -> None:
+    """Copy a file to where nothing else can change it, and sign its attestation there."""
+    copy = Path(shutil.copy(file, folder))
+    if files.sha256(copy) != sha256:
+        raise WheelyardError(f"{file.name} changed after the gates.", "run `nox -s wheels`.")
+    wanted = index.is_public if settings.attestations is None else settings.attestations
+    if wanted and index.publisher:
+        installed = importlib.util.find_spec("pypi_attestations")
+        tool = (
+            [sys.executable, "-P", "-m", "pypi_attestations"]
+            if installed
+            else uv_tool.extra("pypi-attestations")
+        )
+        env = uv_tool.env(yard) | environment.inherited(
+            "PYTHONPATH", "ACTIONS_ID_*", "GITHUB_ACTIONS", "GITLAB_CI", "SIGSTORE_*"
+        )
+        fix = "publish again, or set publish.attestations = false."
+        yard.runner.run(
+            f"signing {file.name}", [*tool, "sign", copy.name], env=env, cwd=folder, fix=fix
+        )
+
+
+def send(yard: Yard, index: Destination, file: Path, sha256: str, patience: int) -> None:
+    """Upload a staged file, again and again while the faults are passing ones."""
+    deadline, renewals = time.monotonic() + patience, iter(range(1))
+
+    def attempt() -> None:
+        try:
+            _twine(yard, index, file, max(deadline - time.monotonic(), 1))
+        except CommandError as error:
+            if _has_arrived(yard, index, file.name, sha256):
+                return
+            # PyPI answers 200 to the same bytes, so its 400 needs no second look.
+            if _status(error) == 409 or (
+                "already exist" in error.output and not index.has_pypi_rules
+            ):
+                network.retried(
+                    "finding it in the listing",
+                    await_listing,
+                    is_unlisted,
+                    deadline - time.monotonic(),
+                )
+            else:
+                raise
+
+    def await_listing() -> None:
+        if not _has_arrived(yard, index, file.name, sha256):
+            raise _NotListedYetError(
+                f"{index.name} has {file.name}, and does not list it yet.", _AGAIN
+            )
+
+    def is_unlisted(error: Exception) -> bool:
+        return isinstance(error, _NotListedYetError)
+
+    def is_passing(error: Exception) -> bool:
+        if not isinstance(error, CommandError):
+            return False
+        status = _status(error)
+        if status in (401, 403) and index.publisher and next(renewals, None) is not None:
+            index.publisher.forget()  # It may have expired on the way.
+            return True
+        return (
+            status in (408, 429) or status >= 500 or bool(not status and _LOST.search(error.output))
+        )
+
+    network.retried(f"uploading {file.name}", attempt, is_passing, patience)
+
+
+def _status(error: CommandError) -> int:
+    return int(found[1]) if (found := _STATUS.search(error.output)) else 0
+
+
+def _has_arrived(yard: Yard, index: Destination, name: str, sha256: str) -> bool:
+    found = None
+    with contextlib.suppress(WheelyardError):  # The fault may have hit the listing too.
+        listed = listing.files_of(index, listing.project_of(name)).get(name)
+        found = listed and listing.sha256_of(yard, index, listed)
+    if found and found != sha256:
+        raise WheelyardError(f"{index.name} has {name}, with other contents.", "raise the version.")
+    return bool(found)
+
+
+def _twine(yard: Yard, index: Destination, file: Path, timeout: float) -> None:
+    command = [sys.executable, "-P", "-m", "twine", "--no-color", "upload"]
+    command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
+    command += ["--cert", index.ca_cert] if index.ca_cert else []
+    command += ["--client-cert", index.client_cert] if index.client_cert else []
+    signed = f"{file.name}.publish.attestation"
+    command += ["--attestations", signed] if file.with_name(signed).exists() else []
+    env = environment.networked("PYTHONPATH") | {
+        "TWINE_REPOSITORY_URL": index.url,
+        "TWINE_USERNAME": index.username or "",
+        "TWINE_PASSWORD": index.publisher.token() if index.publisher else index.password or "",
+        "COLUMNS": "1000",  # A secret that was wrapped over two lines would not be masked.
+    }
+    # twine takes its arguments as glob patterns, and a distribution's own name has no wildcard.
+    title, arguments = f"uploading {file.name}", [*command, file.name]
+    yard.runner.run(title, arguments, env=env, cwd=file.parent, timeout=timeout, fix=_AGAIN)

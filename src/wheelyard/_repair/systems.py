@@ -1,0 +1,16 @@
+"""Each system's repair, behind one function."""
+
+from pathlib import Path
+
+from wheelyard._repair import linux
+from wheelyard._repair.request import Bench, Request
+from wheelyard._wheel.tree import Tree
+
+_REPAIRS = {"linux": linux.repair}
+
+
+def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
+    """Repair an unpacked wheel in place. Return the archive of its debug data, if there is one."""
+    if all(tag.platform == "any" for tag in tree.tags) and not tree.binaries():
+        return None
+    return _REPAIRS[bench.platform.system](bench, tree, request)

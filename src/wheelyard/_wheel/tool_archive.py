@@ -1,0 +1,56 @@
+"""A tool archive: programs that are repaired as a wheel's are, and that need no Python."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._binary import companions
+from wheelyard._config.model import Archive
+from wheelyard._core import files, tarballs
+from wheelyard._core.errors import UsageError
+from wheelyard._core.platforms import Platform
+from wheelyard._wheel import archive, packing
+from wheelyard._wheel.tree import Tree
+
+
+def lay_out(wheel: Tree, kept: Path, settings: Archive, folder: Path) -> Tree:
+    """Put the programs into ``folder``, with the wheel's metadata so that repair takes them."""
+    if kept.exists():
+        shutil.copytree(kept, folder)
+    companions.collect(wheel.folder, settings.from_wheel, folder, "from-wheel")
+    info = Path(shutil.copytree(wheel.dist_info, folder / wheel.dist_info.name))
+    return Tree(folder, wheel.name, wheel.version, "", wheel.tags, info)
+
+
+def pack(tree: Tree, project: Path, more: Sequence[str], platform: Platform, folder: Path) -> Path:
+    """Write the repaired programs, their licences and ``more`` of the project into ``folder``."""
+    for name in ("licenses", "sboms"):
+        if (tree.dist_info / name).exists():
+            (tree.dist_info / name).rename(tree.folder / name)
+    files.remove_tree(tree.dist_info)
+    for name in more:
+        if not (project / name).exists():
+            raise UsageError(f"tool.wheelyard.archive.files: there is no {project / name}.")
+        (tree.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (project / name).is_dir():
+            shutil.copytree(project / name, tree.folder / name, dirs_exist_ok=True)
+        else:
+            shutil.copy(project / name, tree.folder / name)
+    stem = f"{tree.name}-{tree.version}-{platform.name}"
+    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.archive}"
+    outer.mkdir()
+    tree.folder.rename(outer / stem)
+    if file.suffix == ".zip":
+        paths = sorted(path for path in outer.rglob("*") if path.is_file())
+        members = [packing.Member(p.relative_to(outer).as_posix(), p.read_bytes) for p in paths]
+        packing.pack(members, file, None)
+    else:
+        tarballs.pack(outer, file)
+    return file
+
+
+def unpack(file: Path, folder: Path) -> None:
+    """Unpack an archive's one folder as ``folder``."""
+    outer = folder.with_name("unpacked")
+    (archive.unpack if file.suffix == ".zip" else tarballs.unpack)(file, outer)
+    next(outer.iterdir()).rename(folder)

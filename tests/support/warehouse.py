@@ -1,0 +1,119 @@
+"""A server that behaves as PyPI is documented to, in front of a real pypiserver."""
+
+import base64
+import contextlib
+import email
+import hashlib
+import http.server
+import json
+import re
+import types
+import uuid
+from datetime import UTC, datetime
+
+import requests
+
+from support.servers import serving
+
+JOB_TOKEN = "the-ci-jobs-own-secret"
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def reply(self, status, body=b"", reason=None, **headers):
+        if not isinstance(body, bytes):
+            body, headers["Content_Type"] = json.dumps(body).encode(), "application/json"
+        self.send_response(status, reason)
+        for name, value in {"Content_Length": len(body), **headers}.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def body(self):
+        return self.rfile.read(int(self.headers["Content-Length"] or 0))
+
+
+@contextlib.contextmanager
+def warehouse(index):
+    """`faults` maps a file's name to the fault that its uploads meet, `times` times."""
+    state = types.SimpleNamespace(faults={}, times=0, uploads=[], hidden=set(), forms={})
+    state.files, state.tokens, state.proofs = index.files, {index.token}, set()
+    state.uploaded, state.more = datetime.now(UTC), []
+
+    def stored():
+        return {file.name: file for file in index.files()}
+
+    class Front(Handler):
+        def do_GET(self):
+            if self.path.startswith("/identity"):  # The CI system's own endpoint.
+                assert self.headers["Authorization"].lower() == f"bearer {JOB_TOKEN}"
+                state.proofs.add(proof := f"jwt-{self.path.rpartition('=')[2]}-{uuid.uuid4()}")
+                return self.reply(200, {"value": proof})
+            real = requests.get(index.url + self.path.lstrip("/"), timeout=30)
+            if not (self.path.startswith("/simple/") and (real.ok or state.more)):
+                return self.reply(real.status_code, real.content)
+            files = [
+                {
+                    "filename": name,
+                    "url": f"/packages/{name}",
+                    "hashes": {"sha256": sha256},
+                    "size": stored()[name].stat().st_size,
+                    "upload-time": state.uploaded.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+                }
+                for name, sha256 in re.findall(r'/packages/([^#"]+)#sha256=(\w+)', real.text)
+                if name not in state.hidden
+            ]
+            body = {"meta": {"api-version": "1.1"}, "name": "demo", "files": files + state.more}
+            kind = "application/vnd.pypi.simple.v1+json"
+            return self.reply(200, json.dumps(body).encode(), Content_Type=kind)
+
+        def mint(self, proof):
+            if proof not in state.proofs or not proof.startswith("jwt-testpypi-"):
+                errors = [{"code": "invalid-publisher", "description": "no such publisher"}]
+                return self.reply(422, {"errors": errors})
+            state.proofs.remove(proof)
+            state.tokens.add(token := f"pypi-minted-{uuid.uuid4()}")
+            return self.reply(200, {"success": True, "token": token})
+
+        def do_POST(self):
+            body, kind = self.body(), self.headers["Content-Type"]
+            if self.path == "/_/oidc/mint-token":
+                return self.mint(json.loads(body)["token"])
+            form = email.message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body)
+            form = {
+                p.get_param("name", header="content-disposition"): p for p in form.get_payload()
+            }
+            name, sha256 = form["content"].get_filename(), form["sha256_digest"].get_payload()
+            fault = state.faults.get(name) if state.times else None
+            state.times -= bool(fault)
+            if fault == "expired":
+                state.tokens.clear()
+            token = base64.b64decode(self.headers["Authorization"][6:]).decode().partition(":")[2]
+            if token not in state.tokens:
+                return self.reply(403, reason="Invalid or non-existent authentication information")
+            if isinstance(fault, int):
+                return self.reply(fault)
+            if fault == "dropped":
+                return None
+            if name not in stored():
+                login, headers = ("__token__", index.token), {"Content-Type": kind}
+                requests.post(
+                    index.url, body, headers=headers, auth=login, timeout=30
+                ).raise_for_status()
+                state.uploads.append(name)
+                state.forms[name] = form
+            elif hashlib.sha256(stored()[name].read_bytes()).hexdigest() != sha256:
+                return self.reply(400, reason="File already exists")
+            if fault == "stale":
+                state.hidden.add(name)
+            return None if fault in ("lost", "stale") else self.reply(200)
+
+    with serving(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Front)) as state.url:
+        state.job = {
+            "GITHUB_ACTIONS": "true",
+            "ACTIONS_ID_TOKEN_REQUEST_URL": f"{state.url}identity",
+            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": JOB_TOKEN,
+        }
+        yield state
