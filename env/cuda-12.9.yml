@@ -1,4 +1,4 @@
-# nvcc and the CUDA runtime. The host compiler comes from the gcc role.
+# nvcc and the CUDA runtime. The host compiler comes from the gcc role, or is MSVC.
 channels:
   - conda-forge
 dependencies:
@@ -7,6 +7,6 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cuobjdump
-  - cuda-driver-dev
+  - cuda-driver-dev  # [linux]
   - cuda-nvrtc-dev
-  - cuda-nvrtc-static
+  - cuda-nvrtc-static  # [linux]

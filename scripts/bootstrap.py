@@ -3,7 +3,7 @@
 Usage: python3 scripts/bootstrap.py MODULE [ARGUMENT...]
 """
 
-import fcntl
+import contextlib
 import hashlib
 import os
 import shutil
@@ -13,7 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".nox" / "wheelyard"
-PYTHON = VENV / "bin" / "python"
+WINDOWS = sys.platform == "win32"
+PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 
 
 def install():
@@ -27,6 +28,18 @@ def install():
         sys.exit("error: pip failed.\nFix: check the network, or set PIP_INDEX_URL to a mirror.")
 
 
+def wait_for(lock):
+    if not WINDOWS:
+        import fcntl
+
+        return fcntl.flock(lock, fcntl.LOCK_EX)
+    import msvcrt
+
+    while True:
+        with contextlib.suppress(OSError):  # It gives up after ten seconds.
+            return msvcrt.locking(lock.fileno(), msvcrt.LK_LOCK, 1)
+
+
 def main():
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("error: wheelyard needs Python 3.11 or newer.\nFix: set PYTHON to one.")
@@ -34,14 +47,16 @@ def main():
     stamp = VENV / "made-from"
     inputs = (ROOT / "pyproject.toml").read_bytes().partition(b"[tool.wheelyard")[0]
     wanted = hashlib.sha256(inputs + os.fsencode(ROOT)).hexdigest()
-    with VENV.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with VENV.with_suffix(".lock").open("a") as lock:
+        wait_for(lock)
         if not (PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted):
             install()
             stamp.write_text(wanted)
     module, *arguments = sys.argv[1:]
     if module == "nox":  # Its environment is ready, so it need not make one from the noxfile.
         arguments = ["--script-mode", "none", "--noxfile", str(ROOT / "noxfile.py"), *arguments]
+    if WINDOWS:  # There, exec would return to the prompt while the command still runs.
+        sys.exit(subprocess.call([PYTHON, "-m", module, *arguments]))
     os.execv(PYTHON, [str(PYTHON), "-m", module, *arguments])
 
 

@@ -91,5 +91,5 @@ def test_a_terminal_gets_one_line_that_is_redrawn(tmp_path):
     in_new_process(tmp_path, "sleep 2", stderr=theirs).wait()
     shown = os.read(ours, 1 << 16)
     os.close(ours), os.close(theirs)
-    assert shown.count(b"\r\x1b[K    step: ") >= 2
+    assert shown.count(b" \r    step: ") >= 2
     assert b"\n" not in shown

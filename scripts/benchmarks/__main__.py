@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks import inputs
 from wheelyard._core import platforms
 from wheelyard._core.yard import open_yard
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._wheel import archive
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,7 +62,7 @@ def row(label, seconds, memory, size, more=""):
 
 def compare(yard, label, raw, prefix, folder):
     """Repair with both tools, and have `auditwheel show` judge our tag."""
-    programs = Compiler(yard, platforms.host(), "2.28").bin
+    programs = LockedCompiler(yard, platforms.host(), "2.28").bin
     (folder / "bin").mkdir()
     (folder / "bin/patchelf").symlink_to(programs / "patchelf")
     env = {**os.environ, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}

@@ -5,8 +5,8 @@ import sys
 from support.project import run
 from support.wheels import make_wheel
 from wheelyard._core import platforms
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.python import Python
 from wheelyard._wheel import archive
 
@@ -17,7 +17,7 @@ class Bench:
     def __init__(self, yard, project, arch="x86_64"):
         self.yard, self.project, self.folder = yard, project, project.root
         self.platform = platforms.for_arch(arch)
-        self.compiler = Compiler(yard, self.platform, "2.28")
+        self.compiler = LockedCompiler(yard, self.platform, "2.28")
         self.env = self.compiler.env(self.folder)
 
     def tool(self, *command):

@@ -39,7 +39,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 def warehouse(index):
     """`faults` maps a file's name to the fault that its uploads meet, `times` times."""
     state = types.SimpleNamespace(faults={}, times=0, uploads=[], hidden=set(), forms={})
-    state.files, state.tokens, state.proofs = index.files, {index.token}, set()
+    state.files, state.tokens, state.proofs = index.files, {index.token}, {}
     state.uploaded, state.more = datetime.now(UTC), []
 
     def stored():
@@ -49,7 +49,9 @@ def warehouse(index):
         def do_GET(self):
             if self.path.startswith("/identity"):  # The CI system's own endpoint.
                 assert self.headers["Authorization"].lower() == f"bearer {JOB_TOKEN}"
-                state.proofs.add(proof := f"jwt-{self.path.rpartition('=')[2]}-{uuid.uuid4()}")
+                claims = {"aud": self.path.rpartition("=")[2], "jti": str(uuid.uuid4())}
+                payload = base64.urlsafe_b64encode(json.dumps(claims).encode()).decode()
+                state.proofs[proof := f"jwt-head.{payload.rstrip('=')}.signature"] = claims["aud"]
                 return self.reply(200, {"value": proof})
             real = requests.get(index.url + self.path.lstrip("/"), timeout=30)
             if not (self.path.startswith("/simple/") and (real.ok or state.more)):
@@ -70,10 +72,9 @@ def warehouse(index):
             return self.reply(200, json.dumps(body).encode(), Content_Type=kind)
 
         def mint(self, proof):
-            if proof not in state.proofs or not proof.startswith("jwt-testpypi-"):
+            if state.proofs.pop(proof, None) != "testpypi":
                 errors = [{"code": "invalid-publisher", "description": "no such publisher"}]
                 return self.reply(422, {"errors": errors})
-            state.proofs.remove(proof)
             state.tokens.add(token := f"pypi-minted-{uuid.uuid4()}")
             return self.reply(200, {"success": True, "token": token})
 

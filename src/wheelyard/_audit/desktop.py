@@ -8,8 +8,8 @@ from wheelyard._audit.finding import Fault
 from wheelyard._audit.subject import Subject
 from wheelyard._binary.macho import MachO, Slice
 from wheelyard._binary.pe import Pe
+from wheelyard._binary.systems import FIRST_ON_ARM
 
-_FIRST_ON_ARM = (11, 0)
 _BUNDLED_RUNTIME = re.compile(r"msvcp140(-[0-9a-f]+)?\.dll")
 _NEW_MUTEX = (14, 40)  # From this toolset on, std::mutex crashes with an older runtime.
 _MAX_PATH = 259
@@ -28,7 +28,7 @@ def minimum_os(subject: Subject) -> Iterator[Fault]:
     """No Mach-O file needs a later macOS than the tag says, or is for iOS."""
     for binary, part in _slices(subject):
         promise = min((p for p in subject.promises if part.arch in p.arches), key=lambda p: p.macos)
-        oldest = max(promise.macos, _FIRST_ON_ARM) if part.arch == "arm64" else promise.macos
+        oldest = max(promise.macos, FIRST_ON_ARM) if part.arch == "arm64" else promise.macos
         member, fix = subject.member(binary), "build it with the tag's deployment target."
         if not part.for_macos:
             yield Fault(member, "This is built for an Apple system other than macOS.", fix)

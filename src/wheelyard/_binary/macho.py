@@ -30,6 +30,7 @@ class Slice:
     arch: str
     kind: int
     start: int
+    size: int
     wide: bool
     name: str = ""
     uuid: str = ""
@@ -157,18 +158,18 @@ def _slice(data: mmap.mmap, start: int, end: int) -> Slice | None:
     if header is None:
         return None  # A static library.
     cpu, kind, count = struct.unpack_from("<4xI4xII", data, start)
-    part = Slice(_CPUS.get(cpu, f"CPU {cpu:#x}"), kind, start, header == 32)
+    part = Slice(_CPUS.get(cpu, f"CPU {cpu:#x}"), kind, start, end - start, header == 32)
     at = start + header
     for _ in range(count):
         command, size = struct.unpack_from("<II", data, at)
         if size < 8 or at + size > end:
             raise ValueError("a load command has a wrong size")
-        _take(part, command, data[at : at + size], end - start)
+        _take(part, command, data[at : at + size])
         at += size
     return part
 
 
-def _take(part: Slice, command: int, body: bytes, length: int) -> None:
+def _take(part: Slice, command: int, body: bytes) -> None:
     def text() -> str:
         at = struct.unpack_from("<I", body, 8)[0]
         return body[at:].partition(b"\0")[0].decode(errors="replace")
@@ -195,7 +196,7 @@ def _take(part: Slice, command: int, body: bytes, length: int) -> None:
         part.symbols = struct.unpack_from("<4I", body, 8)
     elif command == _SIGNATURE:
         part.signature = part.start + struct.unpack_from("<I", body, 8)[0]
-    elif command == _SEGMENT and sum(struct.unpack_from("<QQ", body, 40)) > length:
+    elif command == _SEGMENT and sum(struct.unpack_from("<QQ", body, 40)) > part.size:
         raise ValueError("a segment ends past the file")
 
 

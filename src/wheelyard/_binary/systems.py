@@ -2,11 +2,13 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wheelyard._binary import policy
 from wheelyard._binary.policy import Policy
 
+FIRST_ON_ARM = (11, 0)
 _MAC_ARCHES = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",)}
 _WINDOWS_ARCHES = {"win32": "x86", "win_amd64": "x86_64", "win_arm64": "arm64"}
 _MUSL = re.compile(r"libc\.so|(libc\.|ld-)musl-\w+\.so\.1|libz\.so\.1")
@@ -45,6 +47,12 @@ def promise_of(tag: str) -> Promise | None:
         arches = _MAC_ARCHES.get(mac[3], (mac[3],))
         return Promise(tag, "macos", arches, macos=(int(mac[1]), int(mac[2])))
     return Promise(tag, "windows", (_WINDOWS_ARCHES[tag],)) if tag in _WINDOWS_ARCHES else None
+
+
+def macos_tag(oldest: tuple[int, int], arches: Sequence[str]) -> str:
+    """Return the tag that is true of such code. After macOS 10, tags name major releases only."""
+    major, minor = oldest if oldest[0] == 10 else (oldest[0] + bool(oldest[1]), 0)
+    return f"macosx_{major}_{minor}_{arches[0] if len(arches) == 1 else 'universal2'}"
 
 
 def is_part_of_windows(library: str) -> bool:

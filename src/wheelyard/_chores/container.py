@@ -11,9 +11,9 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._project import sources, workspace
 from wheelyard._stages import build_llvm
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.cuda import Toolkit
 from wheelyard._toolchain.python import Python, Venv
+from wheelyard._toolchain.systems import compiler_of
 
 
 def image(yard: Yard, target: Target) -> None:
@@ -24,7 +24,7 @@ def image(yard: Yard, target: Target) -> None:
 
 def shell(yard: Yard, target: Target) -> None:
     """Show what a build sees. The copy of the project goes when the shell ends."""
-    settings, compiler = target.settings, Compiler.of(yard, target)
+    settings, compiler = target.settings, compiler_of(yard, target)
     sites = Sites(yard, settings, everything=True)
     with _explained():
         sites.container([])  # Fail now, and not after LLVM.

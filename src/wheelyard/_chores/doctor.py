@@ -18,6 +18,7 @@ from wheelyard._llvm import jobs, recipe
 from wheelyard._toolchain import installer, inventory, roles
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.systems import compiler_of
 
 _OLDEST_GIT = (2, 31)  # It reads settings from GIT_CONFIG_COUNT.
 _ROOM = 5 * 10**9
@@ -49,7 +50,7 @@ def _checks(yard: Yard, start: Path) -> Iterator[Check]:
         config = load.load(load.find_root(start))
         targets.extend(matrix.targets(config, (), ()))
         for target in targets:
-            wanted.update(dict.fromkeys(inventory.roles_of(target)))
+            wanted.update(dict.fromkeys(inventory.roles_of(target, platforms.host())))
             if target.settings.llvm:
                 recipe.make(target.settings.llvm, target.platform, config.root)
         return str(config.root / "pyproject.toml")
@@ -57,7 +58,13 @@ def _checks(yard: Yard, start: Path) -> Iterator[Check]:
     yield "config", read_config
     for role in wanted:
         yield role.name, functools.partial(_role, yard, targets[0].config.root, role)
-    if targets and environment.container_mode() != "never":
+    if targets:
+        yield "compiler", functools.partial(_compiler, yard, targets[0])
+    if (
+        targets
+        and platforms.host().habits.has_container
+        and environment.container_mode() != "never"
+    ):
         yield "container engine", lambda: _engine(yard)
     for launcher in {t.settings.llvm.launcher for t in targets if t.settings.llvm}:
         if launcher:
@@ -72,6 +79,11 @@ def _git(yard: Yard) -> str:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
         raise WheelyardError(f"{version} is too old.", fix)
     return version
+
+
+def _compiler(yard: Yard, target: matrix.Target) -> str:
+    found = compiler_of(dataclasses.replace(yard, root=target.config.root), target)
+    return f"for {found.tag}, with the key {found.key}"
 
 
 def _engine(yard: Yard) -> str:

@@ -28,6 +28,7 @@ _SAME_FOR_EVERY_PYTHON = (
     "llvm",
     "cuda",
     "glibc",
+    "macos",
     "compiler",
     "container",
     "name",

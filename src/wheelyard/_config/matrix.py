@@ -83,13 +83,23 @@ def pyproject(config: Config) -> dict[str, Any]:
 
 def target(config: Config, platform: Platform, variant: str) -> Target:
     """Return one cell of the matrix."""
-    return Target(config, platform, variant, config.settings(platform.name, variant))
+    settings = config.settings(platform.name, variant)
+    if settings.cuda and not (platform.cuda or settings.skip):
+        raise UsageError(
+            f"There is no CUDA on {platform.name}.",
+            'add an override with when = { platform = "macos-*" } and cuda = false.',
+        )
+    return Target(config, platform, variant, settings)
 
 
 def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> list[Target]:
     """Return the targets for these architectures (default: the host's) and variants (all)."""
     chosen = list(dict.fromkeys(map(platforms.for_arch, arches))) or [platforms.host()]
     for platform in chosen:
+        if not platform.is_in_reach:
+            raise UsageError(
+                f"{platform.name} cannot be built here.", "build it on such a machine."
+            )
         if config.base.platforms and platform.name not in config.base.platforms:
             raise UsageError(
                 f"{platform.name} is not in tool.wheelyard.platforms.",

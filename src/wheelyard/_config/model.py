@@ -95,7 +95,8 @@ class Llvm:
     linkage: Literal["shared", "split", "static"] | None = setting(
         None,
         "`shared`: libLLVM, libMLIR and static archives. `split`: `BUILD_SHARED_LIBS`. `static`:"
-        " archives only. A source build is `shared`, or `split` for a subset of components.",
+        " archives only. A source build is `shared`, `split` for a subset of components, and"
+        " `static` on Windows.",
     )
     assertions: bool | None = setting(None, "Unset: off in a source build, either in a prebuilt.")
     rtti: bool | None = setting(None, "Unset: on in a source build, either in a prebuilt.")
@@ -216,6 +217,7 @@ class Repair:
         "Others link against this wheel, so keep every symbol and name. Unset: on if it ships"
         " CMake exports, C++ headers or static archives.",
     )
+    timeout: int = setting(1800, "Seconds that each of its steps may take.", values.positive)
 
 
 @dataclass(frozen=True)
@@ -356,7 +358,10 @@ class Settings:
     glibc: str = setting(
         "2.28", "The oldest glibc that the wheels run on.", matching(r"2\.\d+", 'like "2.28"')
     )
-    compiler: Literal["gcc", "clang"] = setting("gcc", "The C and C++ compiler.")
+    macos: str = setting(
+        "11.0", "The oldest macOS that they run on.", matching(r"\d\d\.\d\d?", 'like "13.0"')
+    )
+    compiler: Literal["gcc", "clang"] = setting("gcc", "The C and C++ compiler on Linux.")
     max_size: int = setting(100_000_000, "The largest wheel that passes.", values.size)
     llvm: Llvm | None = setting(None, "")
     cuda: Cuda | None = setting(None, "")

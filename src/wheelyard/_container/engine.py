@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,8 @@ class Engine:
     @property
     def user(self) -> list[str]:
         """Make outputs the caller's. Under a rootless engine, root inside is the caller."""
+        if sys.platform == "win32":
+            return []
         return ["--user", "0:0" if self.rootless else f"{os.getuid()}:{os.getgid()}"]
 
 
@@ -36,6 +39,8 @@ def client_env() -> dict[str, str]:
 
 def find(yard: Yard) -> Engine:
     """Return podman or Docker. A client whose engine does not answer counts as none."""
+    if not platforms.host().habits.has_container:
+        raise WheelyardError("only Linux wheels are built in a container")
     reasons = []
     for name, question in _ROOTLESS.items():
         program = shutil.which(name)

@@ -10,7 +10,7 @@ from pathlib import Path
 from wheelyard._config.model import Settings
 from wheelyard._container import engine
 from wheelyard._container.engine import Engine
-from wheelyard._core import console, environment
+from wheelyard._core import console, environment, platforms
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.runner import Launch, Runner
 from wheelyard._core.yard import Yard
@@ -60,10 +60,11 @@ class Sites:
     """The choice for one target. The engine is looked for only when something must be built."""
 
     def __init__(self, yard: Yard, settings: Settings, *, everything: bool) -> None:
-        self._yard, self._everything = yard, everything
+        exists = platforms.host().habits.has_container
+        self._yard, self._everything = yard, everything and exists
         self._mode = environment.container_mode()
-        self._stages = settings.container.stages
-        self._base = engine.base_of(settings)
+        self._stages = settings.container.stages if exists else ()
+        self._base = engine.base_of(settings) if exists else ""
 
     def inputs(self, stage: str) -> list[str] | None:
         """Return the part of a key that keeps a host build from serving a request for more."""

@@ -1,5 +1,6 @@
 """Output. Results go to standard output; progress and problems go to standard error."""
 
+import io
 import re
 import shutil
 import sys
@@ -11,12 +12,23 @@ from wheelyard._core.secrets import redact
 
 HEARTBEAT_SECONDS = 30.0
 _NINJA_STEP = re.compile(r"\[(\d+)/(\d+)\]")
-_CLEAR_LINE = "\r\x1b[K"
+
+
+def prepare() -> None:
+    """Never fail on a character that the output's encoding lacks, as a pipe's does on Windows."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _clear_line() -> str:
+    """Spaces do it on every terminal. Windows' own console shows escape codes as text."""
+    return "\r".join(["", " " * (shutil.get_terminal_size().columns - 1), ""])
 
 
 def say(text: str) -> None:
     """Report what is happening."""
-    print(_CLEAR_LINE * sys.stderr.isatty() + redact(text), file=sys.stderr, flush=True)
+    print(_clear_line() * sys.stderr.isatty() + redact(text), file=sys.stderr, flush=True)
 
 
 def detail(text: str) -> None:
@@ -72,7 +84,7 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         if self._terminal:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            print(_clear_line(), end="", file=sys.stderr, flush=True)
 
     def read(self, line: str) -> None:
         """Take the step count from a line of Ninja's output."""
@@ -92,6 +104,6 @@ class Progress:
             text += f", {done}/{total} steps, about {duration(elapsed * (total / done - 1))} left"
         if self._terminal:
             line = redact(f"    {text}")[: shutil.get_terminal_size().columns - 1]
-            print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+            print(_clear_line() + line, end="", file=sys.stderr, flush=True)
         else:
             detail(text)

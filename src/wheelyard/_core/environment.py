@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._core.errors import UsageError
+from wheelyard._core.machine import system
 
 _EARLIEST, _LATEST = 315532800, 4354819199  # The dates that a ZIP file can hold.
-SYSTEM_PATH = ("/usr/bin", "/bin")
 _NETWORK = (
     *("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "XDG_*", "NETRC", "DBUS_SESSION_BUS_ADDRESS"),
     *("*_PROXY", "*_proxy", "SSL_CERT_*", "*_CA_BUNDLE"),
+    *("USERPROFILE", "USERNAME", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
 )
 
 
@@ -26,7 +27,7 @@ def inherited(*patterns: str) -> dict[str, str]:
 
 def networked(*patterns: str) -> dict[str, str]:
     """For a trusted tool that downloads or uploads: proxies, certificates and its own settings."""
-    return {"LANG": "C.UTF-8", **inherited(*_NETWORK, *patterns)}
+    return _basics() | inherited(*_NETWORK, *patterns)
 
 
 def scrubbed(scratch: Path, programs: Iterable[Path] = ()) -> dict[str, str]:
@@ -35,12 +36,16 @@ def scrubbed(scratch: Path, programs: Iterable[Path] = ()) -> dict[str, str]:
     home.mkdir(parents=True, exist_ok=True)
     temporary.mkdir(exist_ok=True)
     return {
-        "PATH": os.pathsep.join([*map(str, programs), *SYSTEM_PATH]),
-        "HOME": str(home),
-        "TMPDIR": str(temporary),
-        "LANG": "C.UTF-8",
+        **_basics(),
+        "PATH": os.pathsep.join([*map(str, programs), *system.SYSTEM_PATH]),
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary)),
         "TZ": "UTC",
     }
+
+
+def _basics() -> dict[str, str]:
+    return {"LANG": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **inherited(*system.ALWAYS_INHERITED)}
 
 
 def source_date_epoch() -> int:

@@ -6,8 +6,9 @@ import hashlib
 import json
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +48,21 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
-        with partial.open("rb") as stream:
+        with partial.open("r+b" if os.name == "nt" else "rb") as stream:
             os.fsync(stream.fileno())
-        partial.replace(path)
+        _patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _patiently(change: Callable[[], object]) -> None:
+    """Windows refuses to touch a file while a reader or a virus scanner has it open."""
+    for pause in (0.05, 0.2, 1, 3) if os.name == "nt" else ():
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 def write_record(path: Path, version: int, fields: Mapping[str, object]) -> None:
@@ -80,11 +91,12 @@ def remove_tree(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
         path.chmod(0o700)
-        for parent, folders, _ in os.walk(path):
-            for folder in (Path(parent, name) for name in folders):
-                if not folder.is_symlink():
-                    folder.chmod(0o700)
-        shutil.rmtree(path)
+        for parent, folders, names in os.walk(path):
+            # On Windows a file's own mode counts too, and git's objects are read-only.
+            for name in folders + names * (os.name == "nt"):
+                if not Path(parent, name).is_symlink():
+                    Path(parent, name).chmod(0o700)
+        _patiently(lambda: shutil.rmtree(path))
 
 
 def tree_size(path: Path) -> int:

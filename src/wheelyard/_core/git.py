@@ -14,7 +14,7 @@ def env(config: Mapping[str, str] | None = None) -> dict[str, str]:
     """
     variables = {**environment.networked(*_SETTINGS), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
     count = int(variables.get("GIT_CONFIG_COUNT") or 0)
-    for key, value in (config or {}).items():
+    for key, value in {"core.longpaths": "true", **(config or {})}.items():
         variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
         count += 1
     return variables | {"GIT_CONFIG_COUNT": str(count)}

@@ -1,17 +1,16 @@
 """File locks that the kernel releases when their holders die.
 
-They use ``flock`` directly, since the store needs shared locks and the runner needs the
+They use the system directly, since the store needs shared locks and the runner needs the
 descriptors: it hands them to its watchdog, so that a lock outlasts a killed run's children.
 """
 
 import contextlib
-import fcntl
 import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from wheelyard._core import console
+from wheelyard._core import console, machine
 
 held: set[int] = set()
 
@@ -22,8 +21,7 @@ def attempt(path: Path, *, shared: bool = False) -> Iterator[bool]:
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        with contextlib.suppress(BlockingIOError):
-            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        if machine.system.try_lock(descriptor, shared=shared):
             held.add(descriptor)
         yield descriptor in held
     finally:

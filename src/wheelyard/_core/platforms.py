@@ -12,6 +12,42 @@ ARCH_NAMES = {*_SPELLINGS, *_SPELLINGS.values()}
 
 
 @dataclass(frozen=True)
+class Habits:
+    """What differs between systems, and needs no code."""
+
+    has_container: bool = False
+    has_shared_llvm: bool = True
+    cross_compiles: bool = False
+    archive: str = ".tar.gz"
+    exe: str = ""
+    venv_bin: str = "bin"
+    conda_python: str = "bin/python"
+    library_path: str = "LD_LIBRARY_PATH"
+    oldest_host: tuple[tuple[str, str], ...] = ()  # What conda is told that the tools run on.
+
+
+_HABITS = {
+    "linux": Habits(
+        has_container=True,
+        cross_compiles=True,
+        oldest_host=(("__glibc", "2.28"), ("__unix", "0"), ("__linux", "4.18")),
+    ),
+    "macos": Habits(
+        library_path="DYLD_LIBRARY_PATH", oldest_host=(("__osx", "13.0"), ("__unix", "0"))
+    ),
+    "windows": Habits(
+        has_shared_llvm=False,
+        archive=".zip",
+        exe=".exe",
+        venv_bin="Scripts",
+        conda_python="python.exe",
+        library_path="PATH",
+        oldest_host=(("__win", "10"),),
+    ),
+}
+
+
+@dataclass(frozen=True)
 class Platform:
     """One operating system and architecture, with the names that other tools give it."""
 
@@ -25,8 +61,10 @@ class Platform:
     runner: str  # GitHub's native one.
     debian: str = ""
     cuda: str = ""  # The toolkit's name for it. CUDA does not exist where this is empty.
-    archive: str = ".tar.gz"
-    exe: str = ""
+
+    @property
+    def habits(self) -> Habits:
+        return _HABITS[self.system]
 
     @property
     def name(self) -> str:
@@ -36,6 +74,11 @@ class Platform:
     def is_foreign(self) -> bool:
         """Say whether this machine has to cross-compile for it."""
         return self != host()
+
+    @property
+    def is_in_reach(self) -> bool:
+        """Say whether this machine can build and run its programs, if need be under QEMU."""
+        return not self.is_foreign or (self.habits.cross_compiles and self.system == host().system)
 
 
 _ALL = (
@@ -57,7 +100,7 @@ _ALL = (
     ),
     Platform(
         *("windows", "x86_64", "win-64", "x86_64-pc-windows-msvc", "X86", "x86_64-pc-windows-msvc"),
-        *("win_amd64", "windows-2022", "", "x64", ".zip", ".exe"),
+        *("win_amd64", "windows-2022", "", "x64"),
     ),
 )
 PLATFORMS = {one.name: one for one in _ALL}

@@ -5,25 +5,25 @@ import contextlib
 import itertools
 import os
 import re
-import selectors
 import shlex
+import shutil
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty, Queue
 
-from wheelyard._core import console, locks
+from wheelyard._core import console, locks, machine
 from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._core.secrets import redact
 
 Arguments = Sequence[str | Path]
 DEFAULT_TIMEOUT = 1800
 _TAIL_LINES = 30
-# Leads the child's process group, and ends that group when our end of its input closes
-# without a word, as it does if we are killed. TERM comes first so that Ninja can pass it on.
-_WATCHDOG = """trap '' TERM; read -r done || { kill -TERM 0; sleep 1; "$@"; }; kill -KILL 0"""
+_GRACE = 2.0  # Seconds to wait for output, from a process that has ended and left a child behind.
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,8 @@ class Runner:
     def interact(self, arguments: Arguments, *, env: Mapping[str, str], cwd: Path) -> int:
         """Hand the terminal to a command, and return its exit code."""
         launch = self.launch(Launch(arguments, env, cwd, interactive=True))
-        with _watchdog(launch) as watchdog:
-            status = subprocess.call(launch.arguments, env=launch.env, cwd=launch.cwd)
-            watchdog.communicate(b"done\n")
-        return status
+        with _tree(launch) as child:
+            return child.wait()
 
     def run(
         self,
@@ -81,11 +79,11 @@ class Runner:
         with (
             log.open("w", encoding="utf-8", buffering=1) as stream,
             console.Progress(title) as progress,
-            _started(self.launch(Launch(arguments, env, cwd))) as child,
+            _started(self.launch(Launch(arguments, env, cwd))) as (child, chunks),
         ):
             stream.write(f"$ {command}\n")
             deadline = time.monotonic() + timeout
-            for line in _follow(child, deadline):
+            for line in _follow(child, chunks, deadline):
                 if line is not None:
                     lines.append(redact(line))
                     stream.write(lines[-1] + "\n")
@@ -112,7 +110,12 @@ class Runner:
         command = redact(shlex.join(map(str, arguments)))
         try:
             done = subprocess.run(
-                arguments, env=env, cwd=cwd, input=given, capture_output=True, timeout=timeout
+                _found(arguments, env, cwd),
+                env=env,
+                cwd=cwd,
+                input=given,
+                capture_output=True,
+                timeout=timeout,
             )
         except subprocess.TimeoutExpired:
             raise CommandError(f"`{command}` {_ending(None, timeout)}.", "", "") from None
@@ -125,59 +128,65 @@ class Runner:
         return os.fsdecode(done.stdout)
 
 
-def _watchdog(launch: Launch) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG, "watchdog", *launch.cleanup],
-        env={"PATH": os.defpath, **(launch.env if launch.cleanup else {})},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        pass_fds=tuple(locks.held),
-        process_group=0,
-    )
+def _found(arguments: Arguments, env: Mapping[str, str], cwd: Path | None) -> list[str]:
+    """Find the program as POSIX does. Windows would use our own PATH and folder."""
+    name, *rest = map(str, arguments)
+    where = str(cwd / name) if cwd and "/" in name else name
+    return [shutil.which(where, path=env.get("PATH", "")) or name, *rest]
 
 
 @contextlib.contextmanager
-def _started(launch: Launch) -> Iterator["subprocess.Popen[bytes]"]:
-    with _watchdog(launch) as watchdog:
+def _tree(launch: Launch, **options: int) -> Iterator["subprocess.Popen[bytes]"]:
+    arguments = _found(launch.arguments, launch.env, launch.cwd)
+    tree = machine.system.process_tree(
+        arguments, launch.env, launch.cleanup, locks.held, cwd=launch.cwd, **options
+    )
+    with contextlib.ExitStack() as stack:
         try:
-            child = subprocess.Popen(
-                launch.arguments,
-                env=launch.env,
-                cwd=launch.cwd,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                process_group=watchdog.pid,
-            )
+            child = stack.enter_context(tree)
         except OSError as error:
             raise _cannot_start(launch.arguments, error) from None
-        with child:
-            try:
-                yield child
-            finally:
-                watchdog.communicate(b"" if child.poll() is None else b"done\n")
-                child.kill()  # It may have left the group.
+        yield child
 
 
-def _follow(child: "subprocess.Popen[bytes]", deadline: float) -> Iterator[str | None]:
+@contextlib.contextmanager
+def _started(launch: Launch) -> Iterator[tuple["subprocess.Popen[bytes]", "Queue[bytes]"]]:
+    """Yield the child and its output, which a thread reads since Windows cannot poll a pipe."""
+    chunks: Queue[bytes] = Queue()
+    reading, writing = os.pipe()
+
+    def read() -> None:
+        while chunk := os.read(reading, 1 << 16):
+            chunks.put(chunk)
+        os.close(reading)
+        chunks.put(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    with contextlib.ExitStack() as stack:
+        try:
+            tree = _tree(launch, stdin=subprocess.DEVNULL, stdout=writing, stderr=writing)
+            child = stack.enter_context(tree)
+        finally:
+            os.close(writing)
+        yield child, chunks
+
+
+def _follow(
+    child: "subprocess.Popen[bytes]", chunks: "Queue[bytes]", deadline: float
+) -> Iterator[str | None]:
     """Yield the child's lines, and ``None`` while it is silent, until it ends or time is up."""
-    assert child.stdout is not None
-    pending = b""
-    with selectors.DefaultSelector() as selector:
-        selector.register(child.stdout, selectors.EVENT_READ)
-        while time.monotonic() < deadline:
-            if selector.get_map() and selector.select(0.2):
-                chunk = os.read(child.stdout.fileno(), 1 << 16)
-                if not chunk:
-                    selector.unregister(child.stdout)
+    pending, is_open = b"", True
+    while time.monotonic() < deadline and (is_open or child.poll() is None):
+        if chunks.empty() and child.poll() is not None:
+            deadline = min(deadline, time.monotonic() + _GRACE)
+        try:
+            if is_open:
+                is_open = bool(chunk := chunks.get(timeout=0.2))
                 *whole, pending = (pending + chunk).split(b"\n")
-                yield from (line.decode(errors="replace") for line in whole)
-                continue
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(0 if selector.get_map() else 0.2)
-                if not (selector.get_map() and selector.select(0)):
-                    break
+                yield from (line.removesuffix(b"\r").decode(errors="replace") for line in whole)
+            else:
+                child.wait(0.2)
+        except (Empty, subprocess.TimeoutExpired):
             yield None
     if pending:
         yield pending.decode(errors="replace")
@@ -188,6 +197,8 @@ def _ending(status: int | None, timeout: float) -> str:
         return f"ran past its time limit of {console.duration(timeout)}"
     if status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    if status >= 1 << 31:
+        return f"crashed with the Windows status {status:#x}"
     return f"failed with exit code {status}"
 
 

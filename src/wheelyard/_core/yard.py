@@ -4,13 +4,12 @@ import contextlib
 import os
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
-from wheelyard._core import files, locks
+from wheelyard._core import files, locks, machine
 from wheelyard._core.errors import UsageError
 from wheelyard._core.runner import Runner
 from wheelyard._core.store import Store
@@ -18,7 +17,7 @@ from wheelyard._core.store import Store
 
 def cache_folder() -> Path:
     """Return the user's cache, which ``WHEELYARD_CACHE`` moves."""
-    chosen = os.environ.get("WHEELYARD_CACHE") or platformdirs.user_cache_dir("wheelyard")
+    chosen = os.environ.get("WHEELYARD_CACHE") or machine.system.default_cache()
     return Path(chosen).expanduser().resolve()
 
 
@@ -38,17 +37,18 @@ class Yard:
         with contextlib.ExitStack() as stack:
             with locks.hold(self.cache / "scratch.lock", "the scratch folders"):
                 parent.mkdir(exist_ok=True)
-                for other in parent.iterdir():
-                    with locks.attempt(other / ".lock") as abandoned:
+                for lock in parent.glob("*.lock"):
+                    with locks.attempt(lock) as abandoned:
                         if abandoned:
-                            files.remove_tree(other)
-                folder = Path(tempfile.mkdtemp(prefix="", dir=parent))
-                stack.enter_context(locks.hold(folder / ".lock", "a scratch folder"))
-            # The emptied outer folder goes with the next sweep, which holds the lock above.
-            work = folder / "work"
-            work.mkdir()
-            stack.callback(files.remove_tree, work)
-            yield work
+                            files.remove_tree(lock.with_suffix(""))
+                    if abandoned:  # Only now, since Windows removes no open file.
+                        with contextlib.suppress(PermissionError):
+                            lock.unlink()
+                folder = parent / uuid.uuid4().hex[:8]
+                stack.enter_context(locks.hold(folder.with_suffix(".lock"), "a scratch folder"))
+            folder.mkdir(0o700)
+            stack.callback(files.remove_tree, folder)
+            yield folder
 
 
 @contextlib.contextmanager

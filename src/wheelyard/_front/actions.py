@@ -150,7 +150,7 @@ def verify(args: Namespace) -> None:
 
 
 def repair(args: Namespace) -> None:
-    """Make any raw Linux wheel self-contained, small, and safe beside other LLVMs."""
+    """Make any raw wheel self-contained, small, and safe beside other LLVMs."""
     from wheelyard._stages import mend
 
     gc.disable()  # Symbol tables are many small objects and no cycles; the process ends soon.
@@ -163,7 +163,9 @@ def repair(args: Namespace) -> None:
         raise UsageError("\n".join(problems))
     with open_yard(Path.cwd()) as yard:
         budget = args.max_size or Settings.max_size
-        mend.repair(yard, _existing(args.wheel)[0], args.wheel_dir, args.llvm, settings, budget)
+        mend.repair(
+            yard, _existing(args.wheel)[0], args.wheel_dir, args.llvm, args.libs, settings, budget
+        )
 
 
 def repack(args: Namespace) -> None:

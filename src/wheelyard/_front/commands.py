@@ -55,7 +55,9 @@ STAGES = (
 _MENDING = ("wheel", "--wheel-dir", "--max-size")
 TOOLS = (
     Command(
-        "repair", actions.repair, (*_MENDING, "--llvm", "--keep", "--exclude", "--lazy", "--sdk")
+        "repair",
+        actions.repair,
+        (*_MENDING, "--llvm", "--libs", "--keep", "--exclude", "--lazy", "--sdk"),
     ),
     Command("repack", actions.repack, _MENDING),
 )
@@ -73,6 +75,7 @@ CHORES = (
 
 def guarded(work: Callable[[], None]) -> int:
     """Do the work, and return its exit code. Expected failures are rendered here alone."""
+    console.prepare()
     secrets.remember_environment()
     try:
         environment.container_mode()

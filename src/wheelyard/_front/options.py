@@ -58,6 +58,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "PREFIX",
         "help": "the LLVM install that it was built with",
     },
+    "--libs": {**_several("DIR", "a folder of libraries to bundle from"), "type": Path},
     "--keep": _several("PATTERN", "symbols and libraries that keep their names"),
     "--exclude": _several("PATTERN", "libraries to leave out"),
     "--lazy": _several("SONAME", "a library to open at its first call"),

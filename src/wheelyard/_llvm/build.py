@@ -19,6 +19,7 @@ from wheelyard._toolchain import cmake, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
+from wheelyard._toolchain.linux import LockedCompiler
 
 BINDING_REQUIREMENTS = "share/mlir/python-requirements.txt"
 _FIX = "correct the cause, then run this again; the build resumes where it stopped."
@@ -59,7 +60,7 @@ class SourceBuild:
         tree, staged = self._work / "build", self._work / "install"
         native = self._generators() if self._compiler.platform.is_foreign else None
         if not (self._work / "configured").exists():
-            options = {**self._recipe.options, "CMAKE_INSTALL_PREFIX": str(staged)}
+            options = {**self._recipe.options, "CMAKE_INSTALL_PREFIX": staged.as_posix()}
             targets = self._configure(self._compiler, tree, options | self._cross_options(native))
             chosen = ";".join(components.choose(self._recipe, targets))
             choice = f"-DLLVM_DISTRIBUTION_COMPONENTS={chosen}"
@@ -76,7 +77,8 @@ class SourceBuild:
         if native:
             shutil.copytree(native, staged / cross.NATIVE_TOOLS)
         _make_relocatable(staged, self._work, self._yard.cache)
-        staged.replace(self._entry)
+        self._entry.rmdir()  # Windows renames no folder onto another.
+        staged.rename(self._entry)
         return {"container": self._runner.place}
 
     def _install_binding_sources(self, tree: Path) -> None:
@@ -107,9 +109,7 @@ class SourceBuild:
         """Build TableGen and its kin for this machine, which a cross build has to run."""
         tree, folder = self._work / "native", self._work / "generators"
         if not folder.exists():
-            host = Compiler(
-                self._yard, platforms.host(), self._compiler.glibc, self._compiler.family
-            )
+            host = self._host_compiler()
             static = ("BUILD_SHARED_LIBS", "LLVM_BUILD_LLVM_DYLIB", "LLVM_LINK_LLVM_DYLIB")
             off = dict.fromkeys(
                 (*static, "MLIR_LINK_MLIR_DYLIB", "MLIR_ENABLE_BINDINGS_PYTHON"), "OFF"
@@ -127,6 +127,10 @@ class SourceBuild:
             (tree / "done").rename(folder)
         return folder
 
+    def _host_compiler(self) -> LockedCompiler:
+        assert isinstance(self._compiler, LockedCompiler)  # No other cross-compiles.
+        return self._compiler.for_this_machine()
+
     def _cross_options(self, native: Path | None) -> dict[str, str]:
         if native is None:
             return {}
@@ -138,7 +142,7 @@ class SourceBuild:
         }
 
     def _native_toolchain(self) -> Path:
-        host = Compiler(self._yard, platforms.host(), self._compiler.glibc, self._compiler.family)
+        host = self._host_compiler()
         programs = {"CMAKE_C_COMPILER": host.bin / "cc", "CMAKE_CXX_COMPILER": host.bin / "c++"}
         file = self._work / "nested.cmake"
         cmake.toolchain_env(file, host, {name: str(path) for name, path in programs.items()})
@@ -148,7 +152,7 @@ class SourceBuild:
         self, compiler: Compiler, tree: Path, options: dict[str, str]
     ) -> Mapping[str, CMakeTarget]:
         files.remove_tree(tree)
-        interpreter = str(_python(self._yard, self._recipe, self._work))
+        interpreter = _python(self._yard, self._recipe, self._work).as_posix()
         pythons = {"Python3_EXECUTABLE": interpreter, "Python_EXECUTABLE": interpreter}
         defines = cmake.options({"LLVM_PARALLEL_LINK_JOBS": self._jobs.link, **options, **pythons})
         cmake.ask_for_targets(tree)
@@ -160,7 +164,7 @@ class SourceBuild:
         self._cmake(compiler, title, "--build", tree, "--parallel", count, "--target", *targets)
 
     def _cmake(self, compiler: Compiler, title: str, *arguments: str | Path) -> None:
-        env = compiler.env(self._work) | self._jobs.env
+        env = compiler.env(self._work) | compiler.launching(self._jobs.env)
         env |= cmake.toolchain_env(self._work / f"{compiler.platform.name}.cmake", compiler, {})
         limit = self._recipe.settings.timeout
         self._runner.run(
@@ -181,7 +185,7 @@ def _folders(recipe: Recipe) -> list[str]:
 def _python(yard: Yard, recipe: Recipe, work: Path) -> Path:
     found = python.Python(yard, CONFIGURE_PYTHON, platforms.host())
     if not recipe.bindings:
-        return found.host.prefix / "bin/python"
+        return found.interpreter
     files.remove_tree(work / "venv")
     venv = python.Venv.create(yard, found, work / "venv")
     listed = work / "source/mlir/python/requirements.txt"
@@ -215,11 +219,11 @@ def _make_relocatable(staged: Path, work: Path, cache: Path) -> None:
     if config.exists():
         text = config.read_text("utf-8")
         for folder in ("build/tools/mlir", "source/mlir"):
-            text = text.replace(str(work / folder), "${MLIR_INSTALL_PREFIX}")
+            text = text.replace((work / folder).as_posix(), "${MLIR_INSTALL_PREFIX}")
         config.write_text(text, "utf-8")
     for file in staged.glob("lib/cmake/**/*.cmake"):
         for line in file.read_text("utf-8", "replace").splitlines():
-            if f"{cache}/" in line:
+            if f"{cache.as_posix()}/" in line:
                 console.warn(
                     f"{file.relative_to(staged)} names this machine's cache, so the install may"
                     f" not work for others: {line.strip()}"

@@ -33,7 +33,7 @@ class Install:
     def libraries(self) -> list[Path]:
         """The folders of its libraries, and of those that came with it."""
         multiarch = (*self.folder.glob("usr/lib/*-linux-gnu"), *self.folder.glob("lib/*-linux-gnu"))
-        return [self.prefix / "lib", *multiarch]
+        return [self.prefix / "lib", *multiarch, self.prefix / "bin"]
 
     def at_commit(self, commit: str | None) -> "Install":
         return dataclasses.replace(self, commit=commit)
@@ -65,7 +65,11 @@ def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
     if is_true(settings.get("LLVM_ENABLE_SHARED_LIBS")):
         linkage = "split"
     else:
-        linkage = "shared" if any(prefix.glob("lib/libLLVM*.so*")) else "static"
+        linkage = (
+            "shared"
+            if any(prefix.glob("lib/libLLVM*.so*")) or any(prefix.glob("lib/libLLVM*.dylib"))
+            else "static"
+        )
     return Install(
         folder,
         prefix,

@@ -6,12 +6,12 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._core import environment
+from wheelyard._core import environment, machine
 from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._core.yard import Yard
+from wheelyard._toolchain.compiler import LAUNCHER
 
 _GIGABYTE = 10**9
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,6 @@ class Jobs:
     compile: int
     link: int
     env: dict[str, str]
-
-
-def memory() -> int:
-    """Return the bytes of memory that this machine, or this container, may use."""
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for file in _CGROUP_LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            limits.append(int(Path(file).read_text()))
-    return min(limits)
 
 
 def fit(cores: int, memory: int, *, debug: bool) -> tuple[int, int]:
@@ -51,12 +42,11 @@ def find_launcher(launcher: str) -> str:
 
 def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) -> Jobs:
     """Fit the jobs to this machine, or to the machines behind the launcher."""
-    compiles, links = fit(len(os.sched_getaffinity(0)), memory(), debug=debug)
+    compiles, links = fit(machine.cores(), machine.system.memory(), debug=debug)
     if launcher is None:
         return Jobs(asked or compiles, links, {})
     program = find_launcher(launcher)
-    # ccache runs the launcher on a miss, so what is cached here is never sent out.
-    env = {"CCACHE_PREFIX": program}
+    env = {LAUNCHER: program}
     if launcher == "distcc":
         env |= {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
         Path(env["DISTCC_DIR"]).mkdir(parents=True, exist_ok=True)

@@ -76,7 +76,8 @@ def targets_of(settings: Llvm, platform: Platform) -> list[str]:
 def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     """Work out the options, and refuse what LLVM would refuse only after a long wait."""
     whole = not settings.components or "llvm-libraries" in settings.components
-    linkage = settings.linkage or ("shared" if whole else "split")
+    usual = "shared" if whole else "split"
+    linkage = settings.linkage or (usual if platform.habits.has_shared_llvm else "static")
     chosen = {
         "LLVM_ENABLE_PROJECTS": ";".join(sorted(set(settings.projects))),
         "LLVM_TARGETS_TO_BUILD": ";".join(targets_of(settings, platform)),
@@ -118,6 +119,8 @@ def _problems(recipe: Recipe, linkage: str, whole: bool) -> Iterator[str]:
         yield "cmake.LLVM_ENABLE_PIC must stay on, since wheels hold shared libraries."
     if recipe.bindings and "mlir" not in settings.projects:
         yield 'The Python bindings are part of MLIR. Add "mlir" to projects.'
+    if linkage != "static" and not recipe.platform.habits.has_shared_llvm:
+        yield f'LLVM is static on {recipe.platform.name}. Set linkage = "static" in an override.'
     if linkage == "shared" and not whole:
         yield (
             'linkage = "shared" puts every component into libLLVM, so none can be left out.'

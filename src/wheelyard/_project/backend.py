@@ -89,7 +89,9 @@ class Backend:
         """Return the entry that holds the raw wheel."""
 
         def make(folder: Path) -> Facts:
-            with self._site({"version": version, "sidecar": str(sidecar or "")}) as site:
+            with self._site(
+                {"version": version, "sidecar": sidecar.as_posix() if sidecar else ""}
+            ) as site:
                 file = Path(shutil.move(self._wheel(site), folder))
                 if self._from_build:
                     companions.collect(
@@ -101,7 +103,7 @@ class Backend:
 
     def sdist(self, version: str, sidecar: Path | None) -> Entry:
         """Return the entry that holds an sdist, from which a wheel has been built."""
-        known = {"version": version, "sidecar": str(sidecar or "")}
+        known = {"version": version, "sidecar": sidecar.as_posix() if sidecar else ""}
 
         def make(folder: Path) -> Facts:
             with self._site(known) as site, self._builder(site, "sdist") as (builder, settings):
@@ -171,7 +173,7 @@ class Backend:
                     yard, llvm, materials.llvm, materials.compiler, self._python
                 )
                 copy = shutil.copytree(cached, scratch / "mlir-python", symlinks=True)
-                known = {**known, "mlir-python": str(copy)}
+                known = {**known, "mlir-python": Path(copy).as_posix()}
             with workspace.prepare(
                 yard,
                 materials,

@@ -57,11 +57,11 @@ class History:
         algorithm = ["--object-format=sha256"] if len(self.commit) > 40 else []
         _git(yard, top, "init", "--quiet", "--template=", *algorithm)
         alternates = top / ".git/objects/info/alternates"
-        alternates.write_bytes(os.fsencode(self.objects) + b"\n")
+        alternates.write_bytes(os.fsencode(self.objects.as_posix()) + b"\n")
         if (self.storage / "shallow").exists():
             shutil.copyfile(self.storage / "shallow", top / ".git/shallow")
         (top / ".git/packed-refs").write_bytes(os.fsencode(self.tags))
-        (top / ".git/HEAD").write_text(self.commit + "\n")
+        (top / ".git/HEAD").write_text(self.commit + "\n", newline="\n")
         _git(yard, top, "read-tree", "HEAD")
         # Files outside the project are not copied, which must not look like a change.
         names = _git(yard, top, "ls-files", "-z").split("\0")
@@ -73,7 +73,7 @@ class History:
         )
         _git(yard, top, "update-index", "-z", "--skip-worktree", "--stdin", given=outside)
         _git(yard, top, "update-index", "-q", "--refresh")
-        alternates.write_bytes(os.fsencode(objects or self.objects) + b"\n")
+        alternates.write_bytes(os.fsencode((objects or self.objects).as_posix()) + b"\n")
 
 
 def read_history(yard: Yard, folder: Path) -> History | None:

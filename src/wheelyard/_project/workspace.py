@@ -17,8 +17,9 @@ from wheelyard._llvm.install import Install
 from wheelyard._project.extras import Extras
 from wheelyard._project.sources import Sources
 from wheelyard._toolchain import cmake
-from wheelyard._toolchain.compiler import LAST_FLAGS, LIBRARIES, Compiler
+from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._toolchain.systems import compiler_of
 
 _OBJECTS = Path("/mnt/git-objects")  # Where a container finds the history.
 
@@ -39,7 +40,7 @@ class Materials:
         cls, yard: Yard, target: Target, sources: Sources, llvm: Install | None, *, contained: bool
     ) -> "Materials":
         sites = Sites(yard, target.settings, everything=contained)
-        return cls(target, sources, Compiler.of(yard, target), llvm, sites, Extras(yard, target))
+        return cls(target, sources, compiler_of(yard, target), llvm, sites, Extras(yard, target))
 
     @property
     def inputs(self) -> Inputs:
@@ -102,37 +103,25 @@ def prepare(
     prefixes |= materials.extras.prefixes
     known = {
         **known,
-        **{name: str(prefix) for name, prefix in prefixes.items()},
-        "source": str(project),
+        **{name: prefix.as_posix() for name, prefix in prefixes.items()},
+        "source": project.as_posix(),
         "variant": materials.target.variant,
     }
     env = compiler.env(scratch, before=programs, after=after)
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
     filled = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, known)}
-    # LLVM's folder stays out of CMake's RPATHs, so that binaries do not depend on where the cache
-    # is. The compiler and the programs that run during the build are told of it instead.
-    libraries = llvm.prefix / "lib" if llvm else None
+    # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
+    libraries = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
     file = scratch / "toolchain.cmake"
     env |= cmake.toolchain_env(file, compiler, filled, prefixes.values(), libraries)
     if llvm:
-        env |= _flags_of(llvm) | {LIBRARIES: str(libraries)}
-        if not compiler.platform.is_foreign:
-            env["LD_LIBRARY_PATH"] = str(libraries)
+        env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)
     if toolkit:
         env |= toolkit.env()
         toolkit.check_targets(env)
     yield Workspace(runner, project, env | placeholders.fill(variables, known), known)
     _report_compiles(scratch / "ccache.log")
-
-
-def _flags_of(llvm: Install) -> dict[str, str]:
-    """Code that disagrees with its LLVM on RTTI or assertions refers to symbols that it lacks."""
-    flags = ["-fno-rtti"] * (not llvm.rtti) + ["-DNDEBUG"] * (not llvm.assertions)
-    # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
-    last = {LAST_FLAGS: "-UNDEBUG"} if llvm.assertions else {}
-    # setuptools takes CXXFLAGS in place of its own optimisation flags.
-    return {"CXXFLAGS": " ".join(["-O2", *flags]), **last}
 
 
 def _report_compiles(log: Path) -> None:

@@ -3,11 +3,12 @@
 import functools
 import json
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wheelyard._binary.formats import Binary, holds_llvm
 from wheelyard._core import console
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.roles import LICENCES
@@ -51,6 +52,17 @@ def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
     texts = texts or next((one.texts for one in found if one.texts), ())
     version = llvm.version if llvm else next((one.version for one in found if one.version), "")
     return Component("llvm", version, "Apache-2.0 WITH LLVM-exception", texts)
+
+
+def write_for(
+    tree: Tree, llvm: Install | None, own: Iterable[Binary], bundled: Sequence[Path]
+) -> None:
+    """Credit the bundled libraries, and LLVM if it is among them or is static in ``own``."""
+    shared = [path for path in bundled if path.name.startswith(("libLLVM", "libMLIR", "LLVM"))]
+    components = [of_file(path) for path in bundled if path not in shared]
+    if shared or any(map(holds_llvm, own)):
+        components.append(of_llvm(llvm, shared))
+    write(tree, components, llvm.commit if llvm else None, {})
 
 
 def write(
@@ -107,7 +119,7 @@ def _conda_files(prefix: Path) -> dict[str, Path]:
         name: record
         for record in sorted(prefix.glob("conda-meta/*.json"))
         for name in json.loads(record.read_bytes()).get("files", ())
-        if name.startswith("lib/")
+        if name.startswith(("lib/", "Library/bin/"))
     }
 
 

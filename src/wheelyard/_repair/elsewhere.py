@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Repair
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
@@ -33,10 +34,10 @@ class Elsewhere:
         never = loader.DRIVER, loader.CUDA_RUNTIME, loader.LIBPYTHON
         return self._listed(name) or any(kind.fullmatch(name) for kind in never)
 
-    def check(self, binary: Elf) -> None:
+    def check(self, binary: Binary) -> None:
         """Refuse a need that the installed wheel could not meet."""
         cuda = self._request.cuda
-        for name in filter(self.has, binary.needed):
+        for name in filter(self.has, (name.rpartition("/")[2] for name in binary.needed)):
             for provider, names in self._request.settings.provided_by.items():
                 if matcher(names)(name):
                     self._require(Requirement(provider).name, name)
@@ -59,8 +60,8 @@ class Elsewhere:
         for name in filter(self.has, names):
             if cuda and cuda.runtime == "wheels" and loader.CUDA_RUNTIME.fullmatch(name):
                 found.append(self._tree.folder / _nvidia_wheel(name, cuda.version)[1])
-            elif siblings and (library := self.sibling(name)):
-                found.append(self._tree.folder / library.path.parent.relative_to(siblings))
+            elif siblings and (library := min(siblings.rglob(Path(name).name), default=None)):
+                found.append(self._tree.folder / library.parent.relative_to(siblings))
         return found
 
     def sibling(self, name: str) -> Elf | None:

@@ -16,7 +16,7 @@ from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.needs import Needs
 from wheelyard._repair.request import Bench, Request, matcher
 from wheelyard._repair.tools import Tools
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._wheel.tree import Tree
 
 _LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
@@ -25,11 +25,13 @@ _LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
     """Relink, bundle, isolate and strip. Return the archive of the debug data, if there was any."""
     tidy.move_scripts(tree)
-    compiler = Compiler(bench.yard, bench.platform, bench.settings.glibc, bench.settings.compiler)
+    compiler = LockedCompiler.of(bench.yard, bench.platform, bench.settings)
     own = [
         one for one in tree.binaries() if isinstance(one, Elf) and one.arch == bench.platform.arch
     ]
-    return _Repair(tree, Tools(bench.runner, compiler, bench.scratch), request, own).run()
+    return _Repair(
+        tree, Tools(bench.runner, compiler, bench.scratch, request.settings.timeout), request, own
+    ).run()
 
 
 class _Repair:

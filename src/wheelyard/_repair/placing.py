@@ -30,7 +30,7 @@ def choose(
     linked = {library for binary in binaries for library in needs.links[binary].values()}
     places = {}
     for binary in binaries:
-        unique = _marked(binary.soname or binary.path.name, mark)
+        unique = marked(binary.soname or binary.path.name, mark)
         if binary not in needs.own:
             name = binary.soname if sdk and needs.is_llvm(binary) else unique
             places[binary] = Place(tree.folder / f"{tree.name}.libs" / name, name)
@@ -69,6 +69,7 @@ def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> Callable[[], None
     return lambda: tools.save_debug_data(source, debug / f"{name}.debug") if strippable else None
 
 
-def _marked(library: str, mark: str) -> str:
+def marked(library: str, mark: str) -> str:
+    """Put a distribution's mark into a library's name."""
     stem, dot, rest = Path(library).name.partition(".")
     return library if stem.endswith(mark) else f"{stem}-{mark}{dot}{rest}"

@@ -1,12 +1,17 @@
 """Each system's repair, behind one function."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from wheelyard._repair import linux
+from wheelyard._repair import linux, macos, windows
 from wheelyard._repair.request import Bench, Request
 from wheelyard._wheel.tree import Tree
 
-_REPAIRS = {"linux": linux.repair}
+_REPAIRS: dict[str, Callable[[Bench, Tree, Request], Path | None]] = {
+    "linux": linux.repair,
+    "macos": macos.repair,
+    "windows": windows.repair,
+}
 
 
 def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from wheelyard._binary import elf, loader
+from wheelyard._binary import elf, formats, loader
 from wheelyard._binary.elf import Elf
 from wheelyard._core import console, files
 from wheelyard._llvm.install import Install
@@ -39,7 +39,7 @@ def sign_of_sdk(members: Iterable[Path]) -> Path | None:
 def move_scripts(tree: Tree) -> None:
     """No relative path leads from ``bin/`` to the libraries, so a launcher stays there."""
     for script in sorted(tree.data.glob("scripts/*")):
-        if script.is_file() and (binary := elf.read(script)) and binary.needed:
+        if script.is_file() and (binary := formats.read(script)) and binary.needed:
             moved = tree.folder / f"{tree.name}.scripts" / script.name
             moved.parent.mkdir(exist_ok=True)
             script.rename(moved)
@@ -47,7 +47,7 @@ def move_scripts(tree: Tree) -> None:
             script.chmod(0o755)
 
 
-def restore_run_bits(binaries: Sequence[Elf]) -> None:
+def restore_run_bits(binaries: Sequence[formats.Binary]) -> None:
     """Some backends drop them."""
     for binary in binaries:
         if binary.is_program:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wheelyard._core import files
 from wheelyard._core.runner import Runner
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.linux import LockedCompiler
 
 NATIVE = "native"  # The scratch folder's copy of our C and assembly, which a container can see.
 
@@ -13,8 +13,10 @@ NATIVE = "native"  # The scratch folder's copy of our C and assembly, which a co
 class Tools:
     """Runs the compiler, strip and patchelf in a scratch folder."""
 
-    def __init__(self, runner: Runner, compiler: Compiler, scratch: Path) -> None:
-        self.compiler = compiler
+    def __init__(
+        self, runner: Runner, compiler: LockedCompiler, scratch: Path, timeout: int
+    ) -> None:
+        self.compiler, self._timeout = compiler, timeout
         self.scratch = scratch
         self._runner = runner
         self._env = compiler.env(scratch) | {"CCACHE_DISABLE": "1"}
@@ -22,7 +24,7 @@ class Tools:
 
     def run(self, title: str, program: str, *arguments: str | Path) -> None:
         command = [self.compiler.bin / program, *arguments]
-        self._runner.run(title, command, env=self._env, cwd=self.scratch)
+        self._runner.run(title, command, env=self._env, cwd=self.scratch, timeout=self._timeout)
 
     def patchelf(self, file: Path, *arguments: str | Path) -> None:
         self.run(f"editing {file.name}", "patchelf", *arguments, file)

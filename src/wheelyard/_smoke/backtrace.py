@@ -6,13 +6,13 @@ from pathlib import Path
 from wheelyard._binary import elf
 from wheelyard._core import tarballs
 from wheelyard._core.yard import Yard
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.linux import LockedCompiler
 
 _FRAME = re.compile(r"^wheelyard-frame (\w+) (.+)$", re.MULTILINE)
 _SHOWN = 20
 
 
-def catching(yard: Yard, compiler: Compiler, folder: Path) -> dict[str, str]:
+def catching(yard: Yard, compiler: LockedCompiler, folder: Path) -> dict[str, str]:
     """Build the handler in ``folder``, and return the variable that loads it."""
     source, library = Path(__file__).with_name("native") / "crash.c", folder / "libcrash.so"
     command = ["gcc", "-shared", "-fPIC", "-O1", str(source), "-ldl", "-o", str(library)]
@@ -20,7 +20,7 @@ def catching(yard: Yard, compiler: Compiler, folder: Path) -> dict[str, str]:
     return {"LD_PRELOAD": str(library)}
 
 
-def frames(yard: Yard, compiler: Compiler, output: str, debug: Path) -> str:
+def frames(yard: Yard, compiler: LockedCompiler, output: str, debug: Path) -> str:
     """Describe the frames that the handler printed."""
     found = _FRAME.findall(output)[:_SHOWN]
     if not found:

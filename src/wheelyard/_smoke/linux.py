@@ -13,8 +13,8 @@ from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._smoke import backtrace, mapped, sandbox
 from wheelyard._smoke.room import Room
 from wheelyard._toolchain import emulator, inventory
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
@@ -80,7 +80,7 @@ class LinuxRoom(Room):
         number = -status if status < 0 else status - 128  # The sandbox adds 128, as shells do.
         if number not in _FATAL and "Fatal Python error" not in error.output:
             return error
-        compiler = Compiler(self.yard, self.platform, self.settings.glibc, self.settings.compiler)
+        compiler = LockedCompiler.of(self.yard, self.platform, self.settings)
         env = self.env | backtrace.catching(self.yard, compiler, self.folder)
         del env["PYTHONFAULTHANDLER"]
         output = ""

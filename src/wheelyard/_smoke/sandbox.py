@@ -48,7 +48,7 @@ def _sandbox(yard: Yard) -> list[str]:
 
 def _programs(yard: Yard) -> Iterator[str]:
     yield from filter(None, [shutil.which("bwrap")])
-    yield str(Locked(yard, inventory.sandbox_role()).prefix / "bin/bwrap")
+    yield str(Locked(yard, inventory.sandbox_role(platforms.host())).prefix / "bin/bwrap")
 
 
 def _masks(yard: Yard) -> Iterator[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from wheelyard._binary import formats
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._core import console, files, platforms
+from wheelyard._core import console, files
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
@@ -48,7 +48,7 @@ def inputs(target: Target, settings: Settings) -> Inputs:
 
 def run(yard: Yard, target: Target, artifact: Artifact, file: Path, debug: Path) -> None:
     """Try a wheel or a tool archive. An sdist has been proved by building it."""
-    if not can_run(target):
+    if not target.platform.is_in_reach:
         raise WheelyardError(
             f"{artifact.file} has not passed the smoke test, which this machine cannot run.",
             f"run `nox -s smoke` on {target.platform.name}, then gather its wheelhouse/ again.",
@@ -57,12 +57,6 @@ def run(yard: Yard, target: Target, artifact: Artifact, file: Path, debug: Path)
         try_wheel(yard, target, artifact.pythons, file, debug)
     elif artifact.kind == "archive":
         _try_archive(yard, target, file, debug)
-
-
-def can_run(target: Target) -> bool:
-    """Say whether this machine runs the target's programs, itself or under an emulator."""
-    both = {target.platform.system, platforms.host().system}
-    return not target.platform.is_foreign or both == {"linux"}
 
 
 def try_wheel(yard: Yard, target: Target, pythons: Sequence[str], wheel: Path, debug: Path) -> None:

@@ -7,16 +7,16 @@ from pathlib import Path
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import UPSTREAM_LLVM, Llvm
 from wheelyard._container.sites import Sites
-from wheelyard._core import console, files
+from wheelyard._core import console, files, platforms
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.store import Entry, Facts, key_of
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import build, cross, explain, fetch, install, prebuilt, recipe, shared_cache
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import inventory
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.systems import compiler_of
 
 _KIND = "llvm"
 
@@ -50,7 +50,7 @@ def for_building(yard: Yard, target: Target, llvm: Install) -> Install:
     if not target.platform.is_foreign or target.settings.llvm is None:
         return llvm
     native, key = llvm.prefix / cross.NATIVE_TOOLS, llvm.key
-    role = inventory.generators_role(target.settings.llvm, target.platform)
+    role = inventory.generators_role(target.settings.llvm, target.platform, platforms.host())
     if role and not native.exists():
         locked = Locked(yard, role)
         native, key = locked.prefix / "bin", locked.key
@@ -61,7 +61,7 @@ def for_building(yard: Yard, target: Target, llvm: Install) -> Install:
 def describe(yard: Yard, target: Target, settings: Llvm) -> str:
     """Explain the source build's key, and build nothing."""
     plan = recipe.make(settings, target.platform, yard.root)
-    compiler = Compiler.of(yard, target)
+    compiler = compiler_of(yard, target)
     inputs = plan.inputs(_known_commit(settings) or _tagged_commit(yard, settings), compiler.key)
     text = explain.explain(inputs, yard.store.entries(_KIND))
     if settings.prebuilt:
@@ -73,7 +73,7 @@ def describe(yard: Yard, target: Target, settings: Llvm) -> str:
 
 def _provide(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
     plan = recipe.make(settings, target.platform, yard.root)
-    compiler = Compiler.of(yard, target)
+    compiler = compiler_of(yard, target)
     shared = shared_cache.configured(yard, settings.shared_cache)
     if choices.push and shared is None:
         raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")

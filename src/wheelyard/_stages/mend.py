@@ -1,14 +1,18 @@
 """Repairs or repacks any wheel, with no config and outside the pipeline."""
 
 import os
+import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Repair, Settings
 from wheelyard._core import console, files, platforms
 from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.platforms import Platform
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import install, prebuilt
 from wheelyard._llvm.install import Install
@@ -20,27 +24,27 @@ from wheelyard._wheel.wheelhouse import debug_archive
 
 
 def repair(
-    yard: Yard, wheel: Path, folder: Path, prefix: Path | None, settings: Repair, budget: int
+    yard: Yard,
+    wheel: Path,
+    folder: Path,
+    prefix: Path | None,
+    libs: Sequence[Path],
+    settings: Repair,
+    budget: int,
 ) -> None:
-    """Repair a Linux wheel into ``folder``, with the oldest manylinux tag that is true of it."""
+    """Repair a wheel into ``folder``, with the oldest tag that is true of it."""
     with yard.scratch() as scratch:
         tree = Tree.unpack(wheel, scratch / "wheel")
-        tags = sorted(tag.platform for tag in tree.tags)
-        if not any(tag.startswith(("linux", "manylinux", "any")) for tag in tags):
-            raise UsageError(
-                f"{wheel.name} is not for Linux with glibc, which is all that repair takes."
-            )
-        binaries = [one for one in tree.binaries() if isinstance(one, Elf)]
-        arches = [one.arch for one in platforms.PLATFORMS.values() if tags[0].endswith(one.arch)]
-        arches += [binary.arch for binary in binaries]
-        platform = platforms.named(f"linux-{arches[0]}") if arches else platforms.host()
-        listed = [Path(one) for one in os.environ.get("LD_LIBRARY_PATH", "").split(":") if one]
-        listed = [path.resolve() for path in listed]
-        built_with = [
-            f for b in binaries for f in loader.folders(b.runpath or b.rpath, b.path.parent)
-        ]
-        llvm = _given(prefix) if prefix else _found_in([*built_with, *listed], scratch)
-        request = Request(settings, [*listed, *loader.system_folders(platform.arch)], llvm)
+        binaries = tree.binaries()
+        platform = _platform_of(tree, binaries)
+        listed = os.environ.get(platform.habits.library_path, "").split(os.pathsep)
+        search = [one.resolve() for one in (*libs, *map(Path, filter(None, listed)))]
+        elves = [binary for binary in binaries if isinstance(binary, Elf)]
+        built_with = [f for b in elves for f in loader.folders(b.runpath or b.rpath, b.path.parent)]
+        llvm = _given(prefix) if prefix else _found_in([*built_with, *search], scratch)
+        request = Request(
+            settings, [*search, *(loader.system_folders(platform.arch) if elves else ())], llvm
+        )
         debug = systems.repair(
             Bench(yard, yard.runner, platform, Settings(), scratch), tree, request
         )
@@ -66,6 +70,21 @@ def repack(wheel: Path, folder: Path, budget: int | None) -> None:
                 "see what would help with `wheelyard check-size`.",
             )
     _announce(wheel, output)
+
+
+def _platform_of(tree: Tree, binaries: Sequence[Binary]) -> Platform:
+    """Go by the tag, or for a wheel that claims to be pure, by its first binary."""
+    tag = min(tag.platform for tag in tree.tags)
+    if tag == "any":
+        first = binaries[0] if binaries else None
+        return platforms.named(f"{first.system}-{first.arches[0]}") if first else platforms.host()
+    for platform in platforms.PLATFORMS.values():
+        if re.search(platform.in_tags, tag) and "musl" not in tag:
+            return platform
+    raise UsageError(
+        f"repair takes no wheel for {tag}.",
+        f"it takes {', '.join(platforms.PLATFORMS)}, on Linux with glibc.",
+    )
 
 
 def _given(prefix: Path) -> Install:

@@ -33,7 +33,7 @@ def run(
                     "find out which build was uploaded, and release this one under a new version.",
                 )
             console.detail(f"{place.name} serves {file.name} unchanged")
-            if trial.can_run(target):
+            if target.platform.is_in_reach:
                 trial.run(yard, target, artifact, file, debug_archive(house.path(artifact)))
             else:
                 console.detail(f"not tried here: run verify on {target.platform.name} for that")

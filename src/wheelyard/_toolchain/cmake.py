@@ -8,7 +8,6 @@ from pathlib import Path
 from wheelyard._config.model import Defines
 from wheelyard._toolchain.compiler import Compiler
 
-_BINUTILS = ("ar", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _API = ".cmake/api/v1"
 
 
@@ -31,30 +30,22 @@ def toolchain_env(
 ) -> dict[str, str]:
     """Write a toolchain file, and return the variable through which CMake finds it.
 
-    It confines the search for libraries and packages to ``prefixes`` and the sysroot. Left
-    alone, CMake finds this machine's libxml2, or the one that came along with the tools.
+    Libraries and packages are looked for in ``prefixes``, and then where the compiler says.
     ``implicit`` is a folder of libraries that the compiler searches, and that no RPATH names.
     """
-    ignored = ";".join(["/", "/usr", "/usr/local", "/opt", str(compiler.locked.prefix)])
-    found_in = ";".join(map(str, [*prefixes, compiler.sysroot / "usr"]))
-    cross = [
-        "set(CMAKE_SYSTEM_NAME Linux)",
-        f"set(CMAKE_SYSTEM_PROCESSOR {compiler.platform.arch})",
-    ]
+    own = compiler.cmake_settings()
+    lists = [(name[1:], value) for name, value in own.items() if name[0] == "+"]
+    lists.append(("CMAKE_SYSTEM_PREFIX_PATH", ";".join(prefix.as_posix() for prefix in prefixes)))
+    lists.append(
+        ("CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES", implicit.as_posix() if implicit else "")
+    )
     lines = [
         "include_guard(GLOBAL)",
-        f"list(APPEND CMAKE_SYSTEM_IGNORE_PREFIX_PATH {_quoted(ignored)})",
-        f"list(PREPEND CMAKE_SYSTEM_PREFIX_PATH {_quoted(found_in)})",
         "set(CMAKE_FIND_USE_PACKAGE_REGISTRY OFF)",
         # An absolute search path would leave its length in the binaries, even once removed.
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
-        f"list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES {_quoted(str(implicit or ''))})",
-        # With clang, CMake would take LLVM's binutils, which may be for another architecture.
-        *(
-            f'set(CMAKE_{n.upper()} {_quoted(str(compiler.bin / n))} CACHE FILEPATH "")'
-            for n in _BINUTILS
-        ),
-        *(cross if compiler.platform.is_foreign else ()),
+        *(f"list(PREPEND {name} {_quoted(value)})" for name, value in lists if value),
+        *(f'set({k} {_quoted(v)} CACHE STRING "")' for k, v in own.items() if k[0] != "+"),
         *(f'set({k} {_quoted(text(v))} CACHE STRING "" FORCE)' for k, v in defines.items()),
     ]
     content = "\n".join(lines) + "\n"

@@ -1,142 +1,90 @@
-"""The locked C and C++ compilers, as one folder of programs with their usual names.
+"""What a build needs to know of its compiler, on any system."""
 
-The compilers there are scripts that add ccache, lld and the one C++ runtime. So every
-build backend gets them, and no path has to survive being split out of ``CFLAGS``.
-"""
-
-import functools
-import shlex
-from collections.abc import Iterable
+import abc
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wheelyard._binary import policy
-from wheelyard._config.matrix import Target
-from wheelyard._core import environment, platforms
-from wheelyard._core.errors import UsageError
+from wheelyard._core import environment
 from wheelyard._core.platforms import Platform
-from wheelyard._core.runner import Arguments
-from wheelyard._core.store import key_of
 from wheelyard._core.yard import Yard
-from wheelyard._toolchain import runtime
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-_RECIPE = 2  # Part of LLVM's key. Raise it when the scripts or the runtime change.
-_BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
-_PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
-_COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
-# What a build adds to every command: a folder of libraries, and flags that must come last.
-LIBRARIES, LAST_FLAGS = "WHEELYARD_LIBRARIES", "WHEELYARD_LAST_FLAGS"
-_SCRIPT = f"""#!/bin/sh
-case " $* " in *" -march=native "* | *" -mcpu=native "*)
-  echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
-  exit 1
-esac
-exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
-"""
+LAUNCHER = "CCACHE_PREFIX"  # ccache runs it on a miss, so what is cached here is never sent out.
 
 
-def role(platform: Platform, glibc: str, family: str = "gcc") -> Role:
-    return Role(f"{family}-{platform.arch}", glibc, platforms.host().conda)
+class Compiler(abc.ABC):
+    """The compilers for one platform. Nothing is installed until it is used."""
 
-
-class Compiler:
-    """The compilers for one platform and glibc. Nothing is installed until it is used."""
-
-    def __init__(self, yard: Yard, platform: Platform, glibc: str, family: str = "gcc") -> None:
-        found = policy.for_glibc(glibc, platform.arch)
-        if found is None:
-            raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
-        self.policy, self.tag = found, found.tag
-        self.platform, self.glibc, self.family = platform, glibc, family
-        self.locked = Locked(yard, role(platform, glibc, family), _forget_rpath)
-        self._yard = yard
-        self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
-        self.key = key_of(self._inputs)
-
-    @classmethod
-    def of(cls, yard: Yard, target: Target) -> "Compiler":
-        return cls(yard, target.platform, target.settings.glibc, target.settings.compiler)
-
-    @functools.cached_property
-    def bin(self) -> Path:
-        """The folder of programs."""
-        self.locked.entry()  # The scripts run its programs, and it may have been pruned.
-        entry = self._yard.store.get("compiler", self._inputs, self._assemble, rooted=True)
-        return entry.path / "bin"
+    platform: Platform
+    links_without_rpath = False  # Whether ``matching`` lets builds find LLVM with no RPATH to it.
+    tag: str  # The platform tag that its wheels get.
 
     @property
-    def sysroot(self) -> Path:
-        return self.locked.prefix / self.platform.triple / "sysroot"
+    @abc.abstractmethod
+    def key(self) -> str:
+        """Changes whenever the same source would give another binary."""
 
-    @functools.cached_property
-    def runtime_libraries(self) -> Path:
-        """The folder of the compiler's own libstdc++ and libgcc."""
-        return next(self.locked.prefix.glob(f"lib/gcc/{self.platform.triple}/*/libgcc.a")).parent
+    @property
+    @abc.abstractmethod
+    def cxx(self) -> Path:
+        """The C++ compiler that nvcc is to use."""
 
     @property
     def libraries(self) -> list[Path]:
-        """The folders of the libraries that come with the compiler, such as libgomp."""
-        return [self.runtime_libraries, self.locked.prefix / "lib"]
+        """The folders of the libraries that come with it, and that wheels may bundle."""
+        return []
 
+    @abc.abstractmethod
     def env(
         self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
     ) -> dict[str, str]:
         """Return a scrubbed environment in which builds find these compilers and no others."""
+
+    @abc.abstractmethod
+    def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
+        """Return the variables for building against an LLVM, whose libraries are in that folder.
+
+        Code that disagrees with its LLVM on RTTI or assertions refers to symbols that it lacks.
+        """
+
+    def cmake_settings(self) -> Mapping[str, str]:
+        """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
+        return {}
+
+    def launching(self, variables: Mapping[str, str]) -> dict[str, str]:
+        """Adapt the variables that send compiles through distcc or sccache."""
+        return dict(variables)
+
+
+class MachineCompiler(Compiler):
+    """Xcode or MSVC, which cannot be locked. CMake and Ninja beside it are."""
+
+    def __init__(self, yard: Yard, platform: Platform) -> None:
+        self.platform, self._yard = platform, yard
+        self._tools = Locked(yard, tools_role(platform))
+
+    def _base_env(
+        self, scratch: Path, before: Iterable[Path], after: Iterable[Path]
+    ) -> dict[str, str]:
+        tools = [self._tools.prefix / name for name in ("cmake/data/bin", "bin")]
         return {
-            **environment.scrubbed(scratch, [*before, self.bin, *after]),
-            "CC": _COMPILERS[self.family][0],
-            "CXX": _COMPILERS[self.family][1],
+            **environment.scrubbed(scratch, [*before, *tools, *after]),
             "CMAKE_GENERATOR": "Ninja",
-            "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
-            "CCACHE_DIR": str(self._yard.cache / "ccache"),
-            "CCACHE_MAXSIZE": "20G",
-            # Paths in the cache become relative, so they do not depend on the scratch folder.
-            "CCACHE_BASEDIR": str(self._yard.cache),
-            "CCACHE_NOHASHDIR": "1",
-            "CCACHE_COMPILERCHECK": "content",
-            "CCACHE_NAMESPACE": self.locked.key,
-            # The sources were copied a moment ago, and nothing edits them during a compile.
-            "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
         }
 
-    def _assemble(self, folder: Path) -> None:
-        real = self.locked.prefix / "bin"
-        programs, libraries = folder / "bin", folder / "lib"
-        programs.mkdir()
-        libraries.mkdir()
-        for name in _PROGRAMS:
-            (programs / name).symlink_to(real / name)
-        for name in _BINUTILS:
-            (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
-        flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]
-        flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
-        # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.
-        flags += ["-Wl,--allow-shlib-undefined", "-Wl,--build-id=sha1"]
-        triple = self.platform.triple
-        drivers = {name: [str(real / f"{triple}-{name}")] for name in _COMPILERS["gcc"]}
-        if self.family == "clang":
-            # conda's default config would add an RPATH to its own prefix.
-            own = ["--no-default-config", "-Qunused-arguments", f"--target={triple}"]
-            own += [f"--sysroot={self.sysroot}", f"--gcc-install-dir={self.runtime_libraries}"]
-            drivers |= {name: [str(real / name), *own] for name in _COMPILERS["clang"]}
-        for name, driver in drivers.items():
-            command = shlex.join([str(real / "ccache"), *driver, *flags])
-            (programs / name).write_text(_SCRIPT % command, "utf-8")
-            (programs / name).chmod(0o755)
-        for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
-            (programs / usual).symlink_to(name)
-        with self._yard.scratch() as scratch:
-            env = {**environment.scrubbed(scratch, [programs]), "CCACHE_DISABLE": "1"}
-
-            def tool(name: str, arguments: Arguments) -> str:
-                command = [programs / name, *arguments]
-                return self._yard.runner.run("making the runtime", command, env=env, cwd=libraries)
-
-            runtime.write(libraries, self.runtime_libraries, self.policy, tool)
+    def launching(self, variables: Mapping[str, str]) -> dict[str, str]:
+        names = ("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER")
+        return {
+            **variables,
+            **{name: variables[LAUNCHER] for name in names if LAUNCHER in variables},
+        }
 
 
-def _forget_rpath(prefix: Path) -> None:
-    """Remove conda's ``specs`` file, which adds an absolute and unquoted ``-rpath`` to links."""
-    for specs in prefix.glob("lib/gcc/*/*/specs"):
-        specs.unlink()
+def tools_role(platform: Platform) -> Role:
+    return Role("tools", "", platform.conda)
+
+
+def gnu_flags(*, rtti: bool, assertions: bool) -> str:
+    """Return ``CXXFLAGS``. setuptools takes them in place of its own optimisation flags."""
+    return " ".join(["-O2", *["-fno-rtti"] * (not rtti), *["-DNDEBUG"] * (not assertions)])

@@ -25,10 +25,10 @@ _REPEATABLE = (
 )
 
 
-def roles(settings: Cuda, platform: Platform) -> list[Role]:
+def roles(settings: Cuda, platform: Platform, host: Platform) -> list[Role]:
     """Return nvcc's role and, for a cross build, that of the target's runtime libraries."""
-    own = Role("cuda", settings.version, platforms.host().conda)
-    return [own, Role("cudart", settings.version, platform.conda)] if platform.is_foreign else [own]
+    own = Role("cuda", settings.version, host.conda)
+    return [own, Role("cudart", settings.version, platform.conda)] if platform != host else [own]
 
 
 class Toolkit:
@@ -37,7 +37,9 @@ class Toolkit:
     def __init__(self, yard: Yard, settings: Cuda, compiler: Compiler) -> None:
         self.settings = settings
         self._yard, self._compiler, self._platform = yard, compiler, compiler.platform
-        self._locked = [Locked(yard, role) for role in roles(settings, self._platform)]
+        self._locked = [
+            Locked(yard, role) for role in roles(settings, self._platform, platforms.host())
+        ]
         self._locks = [one.key for one in self._locked]
         self.inputs: Inputs = {
             "locks": self._locks,
@@ -48,13 +50,22 @@ class Toolkit:
     @functools.cached_property
     def prefix(self) -> Path:
         if not self._platform.is_foreign:
-            return self._locked[0].prefix
+            return self._locked[0].libraries_prefix
         return self._yard.store.get("cuda-cross", {"locks": self._locks}, self._assemble).path
+
+    @property
+    def _nvcc(self) -> Path:
+        return self.prefix / "bin" / f"nvcc{self._platform.habits.exe}"
 
     @property
     def libraries(self) -> list[Path]:
         folder = self.prefix / "targets" / self._platform.cuda / "lib"
-        return [folder, folder / "stubs"]
+        return [
+            folder,
+            folder / "stubs",
+            self.prefix / "bin",
+            self.prefix / "bin" / self._platform.cuda,
+        ]
 
     @property
     def defines(self) -> Defines:
@@ -69,11 +80,11 @@ class Toolkit:
         targets = ";".join(map(_for_cmake, self.settings.targets))
         cross = {"NVCC_PREPEND_FLAGS": f"--target-directory {self._platform.cuda}"}
         return {
-            "CUDACXX": str(self.prefix / "bin/nvcc"),
-            "CUDAHOSTCXX": str(self._compiler.bin / "g++"),
+            "CUDACXX": self._nvcc.as_posix(),
+            "CUDAHOSTCXX": self._compiler.cxx.as_posix(),
             "CUDA_HOME": str(self.prefix),
+            "CUDA_PATH": str(self.prefix),
             "CUDAToolkit_ROOT": str(self.prefix),
-            "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
             "CUDAFLAGS": " ".join(_REPEATABLE),
             **({"CUDAARCHS": targets} if targets else {}),
             **(cross if self._platform.is_foreign else {}),
@@ -81,7 +92,7 @@ class Toolkit:
 
     def check_targets(self, env: Mapping[str, str]) -> None:
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
-        usage = self._yard.runner.ask([self.prefix / "bin/nvcc", "--help"], env=env)
+        usage = self._yard.runner.ask([self._nvcc, "--help"], env=env)
         known = set(re.findall(r"'((?:sm|compute)_\d+[af]?)'", usage))
         if unknown := [name for name in self.settings.targets if name not in known]:
             offered = [name for name in known if name.startswith("sm_")]

@@ -16,9 +16,9 @@ from wheelyard._toolchain.roles import Role
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1")
 
 
-def roles(platform: Platform, glibc: str) -> tuple[Role, Role]:
+def roles(platform: Platform, glibc: str, host: Platform) -> tuple[Role, Role]:
     """Return the emulator's role, and that of the emulated system's libraries."""
-    return Role(f"qemu-{platform.arch}", glibc, platforms.host().conda), system_role(platform)
+    return Role(f"qemu-{platform.arch}", glibc, host.conda), system_role(platform)
 
 
 def system_role(platform: Platform) -> Role:
@@ -41,7 +41,9 @@ class Emulator:
     """QEMU, with the oldest glibc that the wheel's tag promises."""
 
     def __init__(self, yard: Yard, platform: Platform, glibc: str) -> None:
-        self._qemu, self._system = (Locked(yard, role) for role in roles(platform, glibc))
+        self._qemu, self._system = (
+            Locked(yard, role) for role in roles(platform, glibc, platforms.host())
+        )
         self._yard, self._platform = yard, platform
         self.key = f"{self._qemu.key}-{self._system.key}"
 

@@ -1,12 +1,15 @@
 """Which roles a target uses."""
 
+import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Llvm
 from wheelyard._core import files, platforms
+from wheelyard._core.errors import UsageError
 from wheelyard._core.platforms import Platform
-from wheelyard._toolchain import compiler, cuda, emulator, python, roles
+from wheelyard._toolchain import compiler, cuda, emulator, linux, python, roles
 from wheelyard._toolchain.roles import Role
 
 # LLVM's CMake files run Python. Nothing that is installed depends on which one.
@@ -14,29 +17,49 @@ CONFIGURE_PYTHON = "3.10"
 SECOND_LLVM = "second_llvm"
 
 
-def roles_of(target: Target) -> list[Role]:
-    """Return the roles that a release of this target, made on this machine, may install."""
-    settings, platform, host = target.settings, target.platform, platforms.host()
-    found = [compiler.role(platform, settings.glibc, settings.compiler)]
+def roles_of(target: Target, host: Platform) -> list[Role]:
+    """Return the roles that a release of this target, made on ``host``, may install."""
+    settings, platform = target.settings, target.platform
+    found = _OWN_ROLES.get(platform.system, _machine_roles)(target, host)
     if settings.llvm:
-        found += filter(
-            None, [llvm_role(settings.llvm, platform), generators_role(settings.llvm, platform)]
-        )
-        if not settings.llvm.prebuilt:
-            found += [compiler.role(host, settings.glibc, settings.compiler)]
-            found += [python.role(CONFIGURE_PYTHON, host)]
+        found += filter(None, [llvm_role(settings.llvm, platform)])
+        found += filter(None, [generators_role(settings.llvm, platform, host)])
+        found += [] if settings.llvm.prebuilt else [python.role(CONFIGURE_PYTHON, host)]
     if settings.cuda:
-        found += cuda.roles(settings.cuda, platform)
-    if platform.is_foreign:
-        found += emulator.roles(platform, settings.glibc)
-    else:
-        found += [sysroot_role(platform, settings.glibc), emulator.system_role(platform)]
-        found += [Role(SECOND_LLVM, "", platform.conda)]
-    found += [sandbox_role()]
+        found += cuda.roles(settings.cuda, platform, host)
     if settings.build.conda:
         found += [extras_role(settings.build.conda, one) for one in (platform, host)]
     found += [python.role(version, one) for version in target.pythons() for one in (host, platform)]
     return list(dict.fromkeys(found))
+
+
+def _linux_roles(target: Target, host: Platform) -> list[Role]:
+    settings, platform = target.settings, target.platform
+    found = [linux.role(platform, settings.glibc, settings.compiler, host), sandbox_role(host)]
+    if settings.llvm and not settings.llvm.prebuilt:
+        found += [linux.role(host, settings.glibc, settings.compiler, host)]
+    if platform != host:
+        return [*found, *emulator.roles(platform, settings.glibc, host)]
+    second = Role(SECOND_LLVM, "", platform.conda)
+    return [*found, sysroot_role(platform, settings.glibc), emulator.system_role(platform), second]
+
+
+def _machine_roles(target: Target, _: Platform) -> list[Role]:
+    return [compiler.tools_role(target.platform)]
+
+
+_OWN_ROLES = {"linux": _linux_roles}
+
+
+def missing(root: Path, wanted: Iterable[Role]) -> list[Role]:
+    """Return the roles whose locks are missing or stale."""
+
+    def is_current(role: Role) -> bool:
+        with contextlib.suppress(UsageError):
+            return bool(roles.packages(role, root))
+        return False
+
+    return [role for role in dict.fromkeys(wanted) if not is_current(role)]
 
 
 def extras_role(packages: tuple[str, ...], platform: Platform) -> Role:
@@ -44,8 +67,8 @@ def extras_role(packages: tuple[str, ...], platform: Platform) -> Role:
     return Role("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
 
 
-def sandbox_role() -> Role:
-    return Role("sandbox", "", platforms.host().conda)
+def sandbox_role(host: Platform) -> Role:
+    return Role("sandbox", "", host.conda)
 
 
 def sysroot_role(platform: Platform, glibc: str) -> Role:
@@ -61,10 +84,10 @@ def llvm_role(settings: Llvm, platform: Platform) -> Role | None:
     return None
 
 
-def generators_role(settings: Llvm, platform: Platform) -> Role | None:
-    """Return the role with this machine's TableGen, for a cross build against such a prebuilt."""
-    foreign = llvm_role(settings, platform) if platform.is_foreign else None
-    return _conda(settings, foreign.version, platforms.host()) if foreign else None
+def generators_role(settings: Llvm, platform: Platform, host: Platform) -> Role | None:
+    """Return the role with the host's TableGen, for a cross build against such a prebuilt."""
+    foreign = llvm_role(settings, platform) if platform != host else None
+    return _conda(settings, foreign.version, host) if foreign else None
 
 
 def _conda(settings: Llvm, release: str, platform: Platform) -> Role:
@@ -73,5 +96,5 @@ def _conda(settings: Llvm, release: str, platform: Platform) -> Role:
 
 def check(root: Path, target: Target) -> None:
     """Refuse a missing or stale lock now, and not after an hour's build."""
-    for role in roles_of(target):
+    for role in roles_of(target, platforms.host()):
         roles.packages(role, root)

@@ -34,6 +34,11 @@ class Python:
         )
         self.key = f"{self.target.key}-{self.host.key}" if platform.is_foreign else self.host.key
 
+    @property
+    def interpreter(self) -> Path:
+        """The one that runs on this machine."""
+        return self.host.prefix / platforms.host().habits.conda_python
+
     def cross_env(self, scratch: Path) -> dict[str, str]:
         """Return the variables that make this machine's Python describe the target's."""
         if not self.platform.is_foreign:
@@ -79,17 +84,17 @@ class Venv:
 
     @classmethod
     def create(cls, yard: Yard, python: Python, path: Path) -> "Venv":
-        interpreter = str(python.host.prefix / "bin/python")
+        interpreter = str(python.interpreter)
         uv_tool.ask(yard, ["venv", "--no-project", "--python", interpreter, str(path)])
         return cls(yard, python, path)
 
     @property
     def bin(self) -> Path:
-        return self.path / "bin"
+        return self.path / self.python.platform.habits.venv_bin
 
     @property
     def interpreter(self) -> Path:
-        return self.bin / "python"
+        return self.bin / f"python{self.python.platform.habits.exe}"
 
     @property
     def site(self) -> Path:

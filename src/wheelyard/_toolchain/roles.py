@@ -21,7 +21,7 @@ CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"
 SHIPPED = Path(wheelyard.env.__file__).parent
 LICENCES = "conda-meta/licenses"  # In an installed role, one folder for each package.
 LOCKS = "*.*.*lock.yml"
-_SOURCES = {"debian-mlir": "debian", "cudart": "pip"}
+_SOURCES = {"debian-mlir": "debian", "cudart": "pip", "tools": "pip"}
 RENEW = "run `invoke lock`, and commit env/."
 
 

@@ -15,8 +15,6 @@ from wheelyard._toolchain.installer import channel_alias
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-_HOST_GLIBC = "2.28"  # The oldest system that the tools must run on: the manylinux image.
-
 
 def solver_role() -> Role:
     """micromamba is a locked role itself, so that conda-lock downloads no unhashed binary."""
@@ -39,14 +37,14 @@ def renew(yard: Yard, role: Role) -> Path:
     lock["metadata"]["custom_metadata"] = notes
     header = f"# Made from {spec.name} by `invoke lock`. Do not edit.\n"
     with files.replacing(role.lock_in(folder)) as partial:
-        partial.write_text(header + yaml.safe_dump(lock, sort_keys=False), "utf-8")
+        partial.write_text(header + yaml.safe_dump(lock, sort_keys=False), "utf-8", newline="\n")
     return role.lock_in(folder)
 
 
 def _solve_conda(yard: Yard, role: Role, spec: Path) -> Any:
-    micromamba = Locked(yard, solver_role()).prefix / "bin/micromamba"
+    micromamba = next(Locked(yard, solver_role()).libraries_prefix.glob("bin/micromamba*"))
     alias, solved = channel_alias(), spec.with_name("conda-lock.yml")
-    virtual = {"packages": {"__glibc": _HOST_GLIBC, "__unix": "0", "__linux": "4.18"}}
+    virtual = {"packages": dict(platforms.for_conda(role.platform).habits.oldest_host)}
     spec.with_name("virtual.yml").write_text(yaml.safe_dump({"subdirs": {role.platform: virtual}}))
     yard.runner.run(
         f"solving {role.name}",

@@ -18,7 +18,7 @@ _FROM_PIP = {
     "PIP_CERT": "SSL_CERT_FILE",
 }
 _SETTINGS = ("UV_*INDEX*", "UV_FIND_LINKS", "UV_*_TLS", "UV_*_CERTS", "UV_HTTP_*", "UV_OFFLINE")
-_NEUTRAL = Path("/")  # Where uv runs, so that no project's [tool.uv] steers it.
+_NEUTRAL = Path(Path(sys.prefix).anchor)  # Where uv runs, so that no project's [tool.uv] steers it.
 
 
 def env(yard: Yard) -> dict[str, str]:

@@ -37,7 +37,7 @@ def pack(tree: Tree, project: Path, more: Sequence[str], platform: Platform, fol
         else:
             shutil.copy(project / name, tree.folder / name)
     stem = f"{tree.name}-{tree.version}-{platform.name}"
-    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.archive}"
+    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.habits.archive}"
     outer.mkdir()
     tree.folder.rename(outer / stem)
     if file.suffix == ".zip":

@@ -1,0 +1,6 @@
+@echo off
+rem Runs nox in a private environment, which is made at first use.
+setlocal
+if not defined PYTHON set PYTHON=python
+"%PYTHON%" "%~dp0bootstrap.py" nox %*
+exit /b %ERRORLEVEL%

@@ -1,0 +1,71 @@
+"""What Linux and macOS do differently from Windows. ``machine`` chooses."""
+
+import sys
+
+assert sys.platform != "win32"
+
+import contextlib
+import fcntl
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+SYSTEM_PATH = ["/usr/bin", "/bin"]
+ALWAYS_INHERITED: tuple[str, ...] = ()
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+# Leads the child's process group, and ends that group when our end of its input closes
+# without a word, as it does if we are killed. TERM comes first so that Ninja can pass it on.
+_WATCHDOG = """trap '' TERM; read -r done || { kill -TERM 0; sleep 1; "$@"; }; kill -KILL 0"""
+
+
+def default_cache() -> Path:
+    return Path(platformdirs.user_cache_dir("wheelyard"))
+
+
+def try_lock(descriptor: int, *, shared: bool) -> bool:
+    """Take a lock that lasts until the descriptor is closed, if it is free."""
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def process_tree(
+    arguments: Sequence[str],
+    env: Mapping[str, str],
+    cleanup: Sequence[str],
+    locks: Iterable[int],
+    **options: Any,
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Start a process. It and its children end with the block, or with us, before ``locks`` do."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, "watchdog", *cleanup],
+        env={"PATH": os.defpath, **(env if cleanup else {})},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=tuple(locks),
+        process_group=0,
+    ) as watchdog:
+        group = watchdog.pid if "stdin" in options else None  # The terminal reads only for ours.
+        with subprocess.Popen(arguments, env=env, process_group=group, **options) as child:
+            try:
+                yield child
+            finally:
+                watchdog.communicate(b"" if child.poll() is None else b"done\n")
+                child.kill()  # It may have left the group.
+
+
+def memory() -> int:
+    """Return the bytes of memory that this machine, or this container, may use."""
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for file in _CGROUP_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(Path(file).read_text()))
+    return min(limits)

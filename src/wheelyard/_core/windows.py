@@ -1,0 +1,80 @@
+"""What Windows does differently from Linux and macOS. ``machine`` chooses."""
+
+import sys
+
+assert sys.platform == "win32"
+
+import contextlib
+import ctypes
+import msvcrt
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from ctypes import wintypes
+from pathlib import Path
+from typing import Any
+
+_ROOT = os.environ.get("SYSTEMROOT", r"C:\Windows")
+# Builds run git, which is not among the system's own programs here.
+SYSTEM_PATH = [
+    rf"{_ROOT}\System32",
+    _ROOT,
+    *(str(Path(one).parent) for one in [shutil.which("git")] if one),
+]
+# Without these, programs find neither sockets nor other programs.
+ALWAYS_INHERITED = (
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS"),
+    *("PROGRAMDATA", "PROGRAMFILES*", "PROCESSOR_*", "NUMBER_OF_PROCESSORS"),
+)
+_FAIL_AT_ONCE, _EXCLUSIVE = 1, 2
+_SUSPENDED, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 4, 9, 0x2000
+
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel.CreateJobObjectW.restype = wintypes.HANDLE
+
+
+def default_cache() -> Path:
+    """It is short, since builds happen in it and a path may have only 260 characters."""
+    return Path.home() / ".wy"
+
+
+def try_lock(descriptor: int, *, shared: bool) -> bool:
+    """Take a lock that lasts until the descriptor is closed, if it is free."""
+    handle, overlapped = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor)), (ctypes.c_uint64 * 4)()
+    flags = _FAIL_AT_ONCE | (0 if shared else _EXCLUSIVE)
+    return bool(_kernel.LockFileEx(handle, flags, 0, 1, 0, overlapped))
+
+
+@contextlib.contextmanager
+def process_tree(
+    arguments: Sequence[str],
+    env: Mapping[str, str],
+    cleanup: Sequence[str],
+    locks: Iterable[int],
+    **options: Any,
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Start a process in a job, which the kernel ends with the block, or with us."""
+    job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+    limits = (ctypes.c_uint32 * 36)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+    limits[4] = _KILL_ON_CLOSE
+    if not _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits)):
+        raise ctypes.WinError(ctypes.get_last_error())
+    # It starts suspended, so that no child of its own can come before the job.
+    with subprocess.Popen(arguments, env=env, creationflags=_SUSPENDED, **options) as child:
+        try:
+            handle = wintypes.HANDLE(vars(child)["_handle"])
+            if not _kernel.AssignProcessToJobObject(job, handle):
+                raise ctypes.WinError(ctypes.get_last_error())
+            ctypes.WinDLL("ntdll").NtResumeProcess(handle)
+            yield child
+        finally:
+            _kernel.CloseHandle(job)
+            child.kill()
+
+
+def memory() -> int:
+    """Return the bytes of memory that this machine has."""
+    status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which starts with its own size.
+    _kernel.GlobalMemoryStatusEx(status)
+    return int(status[1])

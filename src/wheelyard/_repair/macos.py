@@ -1,0 +1,156 @@
+"""The repair of a macOS wheel: bundle and rename its libraries, then sign. It runs on any host."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._binary import macho, systems
+from wheelyard._binary.macho import MachO
+from wheelyard._core import console, environment
+from wheelyard._core.errors import WheelyardError
+from wheelyard._repair import credits, isolate, placing, tidy
+from wheelyard._repair.elsewhere import Elsewhere
+from wheelyard._repair.request import Bench, Request
+from wheelyard._wheel.tree import Tree
+
+_SYSTEM = ("/usr/lib/", "/System/")
+_HERE = ("@loader_path", "@executable_path")
+
+
+def repair(bench: Bench, tree: Tree, request: Request) -> None:
+    """Each library is named by a path from its user, so no other copy in a process can stand in."""
+    tidy.move_scripts(tree)
+    own = [one for one in tree.binaries() if isinstance(one, MachO)]
+    tidy.restore_run_bits(own)
+    elsewhere, mark = Elsewhere(tree, request), isolate.mark_of(tree)
+    search = [*(request.llvm.libraries if request.llvm else ()), *request.search]
+    links = _follow(own, search, elsewhere)
+    bundled = [binary for binary in links if binary not in own]
+    arches = [bench.platform.arch] if request.tag else _common_arches(list(links), tree)
+    tag = _tag(list(links), arches, request.tag)
+    places = {binary: binary.path for binary in own}
+    for binary in bundled:
+        places[binary] = tree.folder / f"{tree.name}.libs" / placing.marked(binary.path.name, mark)
+        places[binary].parent.mkdir(exist_ok=True)
+        shutil.copyfile(binary.path, places[binary])
+        console.detail(
+            f"bundled {places[binary].name} ({console.megabytes(binary.path.stat().st_size)})"
+        )
+
+    def path_to(user: MachO, place: Path) -> str:
+        steps = os.path.relpath(tree.installed(place), tree.installed(places[user]).parent)
+        return f"@loader_path/{Path(steps).as_posix()}"
+
+    edits = []
+    for binary, needs in links.items():
+        left_out = [name.rpartition("/")[2] for name in binary.needed]
+        kept = [entry for entry in binary.rpath if entry.startswith(_HERE) and binary in own]
+        kept += [entry for entry in binary.rpath if f"{entry}/".startswith(_SYSTEM)]
+        names = {name: path_to(binary, places[library]) for name, library in needs.items()}
+        others = {
+            n: f"@rpath/{f}"
+            for n, f in zip(binary.needed, left_out, strict=True)
+            if elsewhere.folders([f])
+        }
+        parts = [part for part in binary.slices if part.arch in arches]
+        edit = {
+            "file": str(places[binary]),
+            "only": [parts[0].start, parts[0].size]
+            if len(parts) == 1 < len(binary.slices)
+            else None,
+            "id": f"@rpath/{places[binary].name}"
+            if binary.soname and (binary in bundled or binary.soname[0] == "/")
+            else None,
+            "names": names | others,
+            "rpaths": list(
+                dict.fromkeys([*kept, *(path_to(binary, f) for f in elsewhere.folders(left_out))])
+            ),
+        }
+        edits.append(edit)
+    _apply(bench, edits, request.settings.timeout)
+    credits.write_for(tree, request.llvm, own, [binary.path for binary in bundled])
+    tree.retag(tag)
+
+
+def _follow(
+    own: Sequence[MachO], search: Sequence[Path], elsewhere: Elsewhere
+) -> dict[MachO, dict[str, MachO]]:
+    """Map each binary that is reached to the libraries that its names stand for."""
+    links: dict[MachO, dict[str, MachO]] = {}
+    known = {binary.path.resolve(): binary for binary in own}
+    pending = list(own)
+    for binary in pending:
+        elsewhere.check(binary)
+        links[binary] = {}
+        for name in (*binary.needed, *binary.optional):
+            file = name.rpartition("/")[2]
+            if name.startswith(_SYSTEM) or elsewhere.has(file):
+                continue
+            starts = binary.rpath if name.startswith("@rpath/") else [""]
+            tried = [f"{start}/{name[7:]}" if start else name for start in starts]
+            for here in _HERE:
+                tried = [path.replace(here, str(binary.path.parent)) for path in tried]
+            inside = [
+                one.path for one in own if file in (one.path.name, one.soname.rpartition("/")[2])
+            ]
+            near = [path for path in map(Path, tried) if path.resolve() in known]
+            places = [*near, *inside, *map(Path, tried), *(folder / file for folder in search)]
+            found = (
+                known.get(p.resolve()) or macho.read(p.resolve())
+                for p in places
+                if p.is_absolute() and p.is_file()
+            )
+            if library := next(filter(None, found), None):
+                links[binary][name] = known.setdefault(library.path.resolve(), library)
+                pending += [library] * (library not in pending)
+            elif name in binary.needed and not any(path.startswith(_SYSTEM) for path in tried):
+                raise WheelyardError(
+                    f"{binary.path.name} needs {name}, which was not found.",
+                    "give its folder with --libs, or list it in repair.exclude or provided-by.",
+                )
+    return links
+
+
+def _common_arches(binaries: Sequence[MachO], tree: Tree) -> list[str]:
+    """A universal Python tags a wheel as universal2, whatever is in it."""
+    promises = filter(None, (systems.promise_of(tag.platform) for tag in tree.tags))
+    claimed = sorted({arch for promise in promises for arch in promise.arches})
+    return [arch for arch in claimed if all(arch in one.arches for one in binaries)] or claimed[:1]
+
+
+def _tag(binaries: Sequence[MachO], arches: Sequence[str], wanted: str | None) -> str:
+    for binary in binaries:
+        if not set(arches) <= set(binary.arches):
+            cause = f"{binary.path.name} is for {' and '.join(binary.arches)}, not {arches[0]}."
+            raise WheelyardError(cause, "build every library for the wheel's architecture.")
+    floors = {
+        part.minimum: binary.path.name
+        for binary in binaries
+        for part in binary.slices
+        if part.arch in arches
+        and not (len(arches) > 1 and part.arch == "arm64" and part.minimum <= systems.FIRST_ON_ARM)
+    }
+    oldest = max([*floors, systems.FIRST_ON_ARM if list(arches) == ["arm64"] else (10, 9)])
+    promise = systems.promise_of(wanted or "")
+    if promise and oldest > promise.macos:
+        raise WheelyardError(
+            f"{floors[oldest]} needs macOS {oldest[0]}.{oldest[1]}, and the tag is {wanted}.",
+            "build it for the deployment target, or raise tool.wheelyard.macos.",
+        )
+    return wanted or systems.macos_tag(oldest, arches)
+
+
+def _apply(bench: Bench, edits: Sequence[object], timeout: int) -> None:
+    """A child process does it, which gives it a time limit and a heartbeat."""
+    job = bench.scratch / "edits.json"
+    job.write_text(json.dumps(edits), "utf-8")
+    bench.yard.runner.run(
+        "editing and signing the binaries",
+        [sys.executable, "-P", "-m", "wheelyard._repair.macho_editor", job],
+        env=environment.networked("PYTHONPATH"),
+        timeout=timeout,
+        fix="if a header has no room, link with -headerpad_max_install_names.",
+    )

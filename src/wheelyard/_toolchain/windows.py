@@ -1,0 +1,90 @@
+"""The machine's MSVC, found without a developer prompt."""
+
+import functools
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from wheelyard._config.model import Settings
+from wheelyard._core import environment
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.platforms import Platform
+from wheelyard._core.store import key_of
+from wheelyard._core.yard import Yard
+from wheelyard._toolchain.compiler import MachineCompiler
+
+_COMPONENT = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
+# Paths reach it as variables, so that cmd's quoting never sees them.
+_SCRIPT = """@call "%WHEELYARD_VCVARS%" x64 >nul || exit /b 1
+@"%WHEELYARD_PYTHON%" -I -c "import json, os; print(json.dumps(dict(os.environ)))"
+"""
+_FIX = 'install Visual Studio or its Build Tools, with "Desktop development with C++".'
+
+
+class Msvc(MachineCompiler):
+    """The newest Visual Studio that has the C++ tools."""
+
+    tag = "win_amd64"
+
+    def __init__(self, yard: Yard, platform: Platform, settings: Settings) -> None:
+        super().__init__(yard, platform)
+
+    @property
+    def key(self) -> str:
+        versions = [self._variables.get(name) for name in ("VCTOOLSVERSION", "WINDOWSSDKVERSION")]
+        return key_of({"tools": self._tools.key, "msvc": versions})
+
+    @property
+    def cxx(self) -> Path:
+        return Path(self._variables["VCTOOLSINSTALLDIR"], "bin/Hostx64/x64/cl.exe")
+
+    @property
+    def libraries(self) -> list[Path]:
+        """Its own C++ runtime. An older one from the PATH would crash in ``std::mutex``."""
+        return sorted(Path(self._variables["VCTOOLSREDISTDIR"]).glob("x64/Microsoft.VC*"))
+
+    def env(
+        self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
+    ) -> dict[str, str]:
+        own = [Path(folder) for folder in self._variables["PATH"].split(";") if folder]
+        return {
+            **self._variables,
+            **self._base_env(scratch, before, [*own, *after]),
+            "CC": "cl",
+            "CXX": "cl",
+            "DISTUTILS_USE_SDK": "1",
+        }
+
+    def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
+        """``cl`` puts ``CL`` before a command's own arguments, and ``_CL_`` after them."""
+        return {"CL": "" if rtti else "/GR-", "_CL_": "/UNDEBUG" if assertions else "/DNDEBUG"}
+
+    @functools.cached_property
+    def _variables(self) -> dict[str, str]:
+        """What ``vcvarsall.bat`` sets."""
+        programs = os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)")
+        vswhere = str(Path(programs, "Microsoft Visual Studio/Installer/vswhere.exe"))
+        question = ["-latest", "-products", "*", "-requires", _COMPONENT, "-utf8"]
+        with self._yard.scratch() as scratch:
+            plain, ask = environment.scrubbed(scratch), self._yard.runner.ask
+            (scratch / "msvc.bat").write_text(_SCRIPT, newline="\r\n")
+            try:
+                studio = ask(
+                    [vswhere, *question, "-property", "installationPath"], env=plain
+                ).strip()
+                if not studio:
+                    raise WheelyardError("no Visual Studio has the C++ tools")
+                plain["WHEELYARD_VCVARS"] = str(Path(studio, "VC/Auxiliary/Build/vcvarsall.bat"))
+                plain |= {"WHEELYARD_PYTHON": sys.executable, "VSCMD_SKIP_SENDTELEMETRY": "1"}
+                found = json.loads(ask(["cmd.exe", "/d", "/c", "msvc.bat"], env=plain, cwd=scratch))
+            except WheelyardError as error:
+                raise WheelyardError(f"MSVC was not found: {error.cause}", _FIX) from None
+        if not {"VCTOOLSINSTALLDIR", "VCTOOLSREDISTDIR"} <= found.keys():
+            raise WheelyardError(f"The Visual Studio in {studio} did not set its tools up.", _FIX)
+        return {
+            name: value
+            for name, value in found.items()
+            if plain.get(name) != value or name == "PATH"
+        }

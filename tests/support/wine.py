@@ -1,0 +1,81 @@
+"""A Windows Python under Wine, with wheelyard's dependencies for Windows."""
+
+import importlib.metadata
+import os
+import subprocess
+
+import uv
+import wheelyard.env
+from packaging.requirements import Requirement
+
+import wheelyard
+from support.foreign import Windows
+from support.project import run
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Role
+
+# Rust's standard library needs this DLL, which Windows 10 has and Wine 8 lacks.
+_RANDOM = """
+#include <windows.h>
+BOOLEAN WINAPI SystemFunction036(void *, ULONG);
+BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) { return SystemFunction036(data, size); }
+"""
+_LARGE = ("uv", "py-rattler", "nox", "pypiserver")
+
+
+def dos(path):
+    return f"Z:{path}".replace("/", "\\")
+
+
+class Wine:
+    def __init__(self, yard, folder, needs):
+        self._wine, self._server = needs("wine"), needs("wineserver")
+        self.prefix = Locked(yard, Role("python", "3.11", "win-64")).prefix  # 3.12 crashes here.
+        site = folder / "site"
+        wanted = (one for one in importlib.metadata.requires("wheelyard") if "extra" not in one)
+        target = ["--python-version", "3.11", "--python-platform", "windows", "--target", site]
+        run(
+            uv.find_uv_bin(),
+            "pip",
+            "install",
+            *target,
+            *(r for r in wanted if Requirement(r).name not in _LARGE),
+        )
+        (site / "wheelyard").symlink_to(wheelyard.__path__[0])
+        (site / "wheelyard-0.dist-info").mkdir()
+        (site / "wheelyard-0.dist-info/METADATA").write_text("Name: wheelyard\nVersion: 0\n")
+        self.env = {
+            "WINEPREFIX": str(folder / "wine"),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml=",
+            "WINEPATH": dos(self.prefix / "Library/bin"),
+            "PYTHONPATH": dos(site),
+            "WHEELYARD_CACHE": dos(folder / "cache"),
+        }
+        self._log = folder / "output"
+        self.run("winecfg", "-v", "win10")
+        system = Windows(folder / "wine/drive_c/windows/system32", needs)
+        if not (system.folder / "bcryptprimitives.dll").exists():
+            system.library("bcryptprimitives.dll", _RANDOM, "-ladvapi32")
+
+    def run(self, *command, status=0, env=None, cwd=None):
+        """Wine's services keep their output open, so it goes to a file."""
+        with self._log.open("w") as log:
+            done = subprocess.run(
+                [self._wine, *map(str, command)],
+                env=os.environ | self.env | (env or {}),
+                cwd=cwd,
+                input=b"",
+                stdout=log,
+                stderr=log,
+                timeout=600,
+            )
+        output = self._log.read_text(errors="replace")
+        assert done.returncode == status, output
+        return output
+
+    def python(self, *arguments, **options):
+        return self.run(self.prefix / "python.exe", *arguments, **options)
+
+    def stop(self):
+        subprocess.run([self._server, "--kill"], env=os.environ | self.env)
