@@ -91,7 +91,8 @@ def test_locks_renames_process_trees_and_the_console(project, wine):
         assert machine.system.memory() > 10**9
 
         hold = "import pathlib, time; from wheelyard._core import locks\\n"
-        hold += "with locks.hold(pathlib.Path('lock'), ''): print('held', flush=True); time.sleep(600)"
+        hold += "with locks.hold(pathlib.Path('lock'), ''): "
+        hold += "print('held', flush=True); time.sleep(600)"
         parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {hold!r}])"
         with open_yard(pathlib.Path.cwd()) as yard, yard.scratch() as scratch:
             (scratch / "read-only").touch(0o400)

@@ -98,7 +98,7 @@ class Recording:
             if words[0].endswith("bwrap") and "sh" in words
             else words
         )
-        line = shlex.join(map(self._plain, shown))
+        line = re.sub(r"(?<=--parallel )\d+", "N", shlex.join(map(self._plain, shown)))
         if not _LEFT_OUT.match(re.sub(r"^\S*/(?=bwrap)", "", line)):
             variables = {k: self._plain(v) for k, v in env.items() if _SHOWN.fullmatch(k)}
             self.lines += [
@@ -118,7 +118,7 @@ class Recording:
             (rf"{cache}/(scratch|builds)/\w+", "WORK"),
             (r"[^:=]*/wy-smoke-\w+", "SMOKE"),
             (rf"^{tempfile.gettempdir()}/tmp\w+$", "EXCHANGE"),
-            (r"(?<=JOBS=)\d+|^\d+$", "N"),
+            (r"(?<=JOBS=)\d+|(?<=build-id/)\w\w", "N"),
             (r"(?<=renames-)\d+|\d+(?=\.raw)|[0-9a-f]{20,}", "N"),
         ):
             word = re.sub(pattern, name, word)

@@ -52,25 +52,25 @@ class Wine:
             "PYTHONPATH": dos(site),
             "WHEELYARD_CACHE": dos(folder / "cache"),
         }
-        self._log = folder / "output"
-        self.run("winecfg", "-v", "win10")
+        # Wine's services inherit the output of whatever starts them, and keep it open.
+        (folder / "wine").mkdir()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        for command in ([self._server, "-p600"], [self._wine, "winecfg", "-v", "win10"]):
+            subprocess.run(command, env=os.environ | self.env, check=True, timeout=600, **quiet)
         system = Windows(folder / "wine/drive_c/windows/system32", needs)
         if not (system.folder / "bcryptprimitives.dll").exists():
             system.library("bcryptprimitives.dll", _RANDOM, "-ladvapi32")
 
     def run(self, *command, status=0, env=None, cwd=None):
-        """Wine's services keep their output open, so it goes to a file."""
-        with self._log.open("w") as log:
-            done = subprocess.run(
-                [self._wine, *map(str, command)],
-                env=os.environ | self.env | (env or {}),
-                cwd=cwd,
-                input=b"",
-                stdout=log,
-                stderr=log,
-                timeout=600,
-            )
-        output = self._log.read_text(errors="replace")
+        done = subprocess.run(
+            [self._wine, *map(str, command)],
+            env=os.environ | self.env | (env or {}),
+            cwd=cwd,
+            input=b"",
+            capture_output=True,
+            timeout=600,
+        )
+        output = (done.stdout + done.stderr).decode(errors="replace")
         assert done.returncode == status, output
         return output
 
