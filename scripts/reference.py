@@ -7,7 +7,7 @@ import dataclasses
 import inspect
 import json
 
-from wheelyard._audit.rules import MALFORMED, RULES
+from wheelyard._audit.rules import RULES
 from wheelyard._config import placeholders, reader
 from wheelyard._config.model import Settings, When
 from wheelyard._front import commands, options
@@ -43,7 +43,6 @@ def page():
         (spelled(name), one["help"]) for name, one in options.OPTIONS.items() if name[0] == "-"
     ]
     rules = [(f"`{name}`", " ".join(inspect.getdoc(rule).split())) for name, rule in RULES.items()]
-    rules.append((f"`{MALFORMED}`", "The archive and its binaries can be read, within the limits."))
     names = [(f"`{{{name}}}`", text) for name, text in placeholders.DESCRIPTIONS.items()]
     return "\n\n".join(
         [

@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import uv
 from support import servers
 from support.foreign import Mac, Windows
 from support.github import github as github_server
 from support.native import Bench
-from support.project import REPOSITORY, Project, copy_checkout
+from support.project import REPOSITORY, Project, copy_checkout, run
 from support.warehouse import warehouse
 
 from wheelyard._core.files import remove_tree
@@ -118,6 +119,19 @@ def minijit(tmp_path_factory):
     checkout = copy_checkout(REPOSITORY, tmp_path_factory.mktemp("release") / "a checkout")
     checkout.released = checkout.nox("-s", "release")
     return checkout
+
+
+@pytest.fixture(scope="session")
+def own_checkout(tmp_path_factory):
+    return copy_checkout(REPOSITORY, tmp_path_factory.mktemp("own") / "wheelyard")
+
+
+@pytest.fixture(scope="session")
+def own_wheel(own_checkout):
+    """wheelyard's own wheel."""
+    folder = own_checkout.root.with_name("dist")
+    run(uv.find_uv_bin(), "build", "--wheel", "--out-dir", folder, cwd=own_checkout.root)
+    return next(folder.glob("*.whl"))
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,20 @@
 import ast
+import json
 import re
 import sys
+import tomllib
 
+import jsonschema
 import pytest
 from support.project import REPOSITORY, run
 
 from wheelyard._config import load
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
+SCHEMA = json.loads((REPOSITORY / "docs/schema.json").read_text())
 # A layer may import only those before it.
 LAYERS = "_core _config _binary _toolchain _container _llvm _wheel _repair _audit _index _project"
-LAYERS += " _smoke _stages _pipeline _chores _front"
+LAYERS += " _smoke _adopt _stages _pipeline _chores _front"
 
 
 def test_the_reference_is_up_to_date():
@@ -18,13 +22,30 @@ def test_the_reference_is_up_to_date():
     assert (REPOSITORY / "docs/reference.md").read_text() == generated
 
 
+def test_the_schema_is_up_to_date_and_refuses_mistakes(project):
+    assert json.loads(project.wheelyard("schema")) == SCHEMA
+    jsonschema.Draft7Validator.check_schema(SCHEMA)
+    for wrong in (
+        {"imprt": "a"},
+        {"pythons": [3.1]},
+        {"glibc": "new"},
+        {"override": [{"cuda": False}]},
+    ):
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(wrong, SCHEMA)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_configs_in_the_docs_load_and_links_lead_somewhere(page, project):
     text = page.read_text()
     for block in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
-        assert load.load(project.configure(block).root)
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / link).exists()
+        if "tool.wheelyard" in block:
+            (project.root / "python").mkdir(exist_ok=True)
+            assert load.load(project.configure(block).root)
+            jsonschema.validate(tomllib.loads(block)["tool"]["wheelyard"], SCHEMA)
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / link).read_text())
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
 
 
 def test_imports_point_down_and_stages_do_not_import_each_other():

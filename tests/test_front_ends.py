@@ -1,6 +1,6 @@
 import pytest
 
-STAGES = ["release", "build_llvm", "build_cuda", "wheels", "check_size", "audit", "smoke"]
+STAGES = ["release", "plan", "build_llvm", "build_cuda", "wheels", "check_size", "audit", "smoke"]
 STAGES += ["gather", "publish", "verify"]
 
 

@@ -32,10 +32,10 @@ PyMODINIT_FUNC PyInit_m(void) { return PyModule_Create(&module); }
 
 
 @pytest.fixture(scope="module")
-def wine(tmp_path_factory, needs):
+def wine(tmp_path_factory, own_wheel, needs):
     folder = tmp_path_factory.mktemp("wine")
     with open_yard(REPOSITORY) as yard:
-        started = Wine(yard, folder, needs)
+        started = Wine(yard, folder, own_wheel, needs)
         yield started
     started.stop()
     remove_tree(folder)

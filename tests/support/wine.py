@@ -1,14 +1,10 @@
-"""A Windows Python under Wine, with wheelyard's dependencies for Windows."""
+"""A Windows Python under Wine, with wheelyard installed."""
 
-import importlib.metadata
 import os
 import subprocess
 
 import uv
-import wheelyard.env
-from packaging.requirements import Requirement
 
-import wheelyard
 from support.foreign import Windows
 from support.project import run
 from wheelyard._toolchain.locked import Locked
@@ -20,7 +16,6 @@ _RANDOM = """
 BOOLEAN WINAPI SystemFunction036(void *, ULONG);
 BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) { return SystemFunction036(data, size); }
 """
-_LARGE = ("uv", "py-rattler", "nox", "pypiserver")
 
 
 def dos(path):
@@ -28,22 +23,12 @@ def dos(path):
 
 
 class Wine:
-    def __init__(self, yard, folder, needs):
+    def __init__(self, yard, folder, wheel, needs):
         self._wine, self._server = needs("wine"), needs("wineserver")
         self.prefix = Locked(yard, Role("python", "3.11", "win-64")).prefix  # 3.12 crashes here.
         site = folder / "site"
-        wanted = (one for one in importlib.metadata.requires("wheelyard") if "extra" not in one)
         target = ["--python-version", "3.11", "--python-platform", "windows", "--target", site]
-        run(
-            uv.find_uv_bin(),
-            "pip",
-            "install",
-            *target,
-            *(r for r in wanted if Requirement(r).name not in _LARGE),
-        )
-        (site / "wheelyard").symlink_to(wheelyard.__path__[0])
-        (site / "wheelyard-0.dist-info").mkdir()
-        (site / "wheelyard-0.dist-info/METADATA").write_text("Name: wheelyard\nVersion: 0\n")
+        run(uv.find_uv_bin(), "pip", "install", *target, wheel)
         self.env = {
             "WINEPREFIX": str(folder / "wine"),
             "WINEDEBUG": "-all",

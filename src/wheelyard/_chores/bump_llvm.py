@@ -1,13 +1,12 @@
 """Moves the LLVM pin, and leaves the rest of ``pyproject.toml`` as it was."""
 
 import re
-import shutil
 from typing import Any
 
 import tomlkit
 
-from wheelyard._config.load import Config, encoding_of, read_text
-from wheelyard._core import console, files
+from wheelyard._config.load import Config, read_text, write_text
+from wheelyard._core import console
 from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import fetch
@@ -34,11 +33,7 @@ def run(yard: Yard, config: Config, ref: str) -> None:
             console.warn(
                 f"llvm.release is still {settings.release}; change it if {ref} is not that"
             )
-    before = file.read_bytes()
-    line_end = "\r\n" if "\r\n" in before.decode(encoding_of(before)) else "\n"
-    with files.replacing(file) as partial:
-        partial.write_text(tomlkit.dumps(document), encoding_of(before), newline=line_end)
-        shutil.copymode(file, partial)
+    write_text(file, tomlkit.dumps(document))
     console.result(f"llvm.commit: {settings.commit or 'unset'} -> {commit}")
     if settings.prebuilt:
         console.warn("llvm.prebuilt stands in only if it was built from the new commit")

@@ -3,6 +3,7 @@
 import codecs
 import dataclasses
 import fnmatch
+import shutil
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from typing import Any
 
 from wheelyard._config import placeholders, reader
 from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
+from wheelyard._core import files
 from wheelyard._core.errors import UsageError
 
 _TABLE = "tool.wheelyard"
-_SAME_EVERYWHERE: tuple[str, ...] = (
+SAME_EVERYWHERE: tuple[str, ...] = (
     "format",
     "source",
     "package",
@@ -22,7 +24,7 @@ _SAME_EVERYWHERE: tuple[str, ...] = (
     "platforms",
     "variants",
 )
-_SAME_EVERYWHERE += ("version-command", "tag-prefix")
+SAME_EVERYWHERE += ("version-command", "tag-prefix")
 _SAME_FOR_EVERY_PYTHON = (
     "pythons",
     "llvm",
@@ -62,6 +64,17 @@ def read_text(path: Path) -> str:
         ) from None
 
 
+def write_text(path: Path, text: str) -> None:
+    """Write a user's file, all or nothing, in the encoding and with the line ends that it had."""
+    path = path.resolve()
+    before = path.read_bytes() if path.exists() else b""
+    line_end = "\r\n" if "\r\n" in before.decode(encoding_of(before)) else "\n"
+    with files.replacing(path) as partial:
+        partial.write_text(text, encoding_of(before), newline=line_end)
+        if path.exists():
+            shutil.copymode(path, partial)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a TOML file."""
     try:
@@ -70,11 +83,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML: {error}.", "correct that line.") from None
 
 
+def has_table(folder: Path) -> bool:
+    file = folder / "pyproject.toml"
+    return file.is_file() and _our_table(file) is not None
+
+
 def find_root(start: Path) -> Path:
     """Return the nearest folder, from ``start`` up, whose ``pyproject.toml`` has our table."""
     for folder in (start, *start.parents):
-        file = folder / "pyproject.toml"
-        if file.is_file() and _our_table(file) is not None:
+        if has_table(folder):
             return folder
     raise UsageError(
         f"No pyproject.toml with a [{_TABLE}] table is in {start} or above it.",
@@ -118,8 +135,12 @@ class Config:
 
 
 def load(root: Path) -> Config:
-    """Read the table in ``root``. Every mistake in it is reported at once."""
-    found = _our_table(root / "pyproject.toml")
+    """Read the table in ``root``."""
+    return check(root, _our_table(root / "pyproject.toml"))
+
+
+def check(root: Path, found: object) -> Config:
+    """Check a table. Every mistake in it is reported at once."""
     if not isinstance(found, dict):
         raise _refusal(root, [f"{_TABLE} must be a table."])
     table = dict(found)
@@ -183,9 +204,7 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
             for pattern in patterns
             if not fnmatch.filter(names, pattern)
         ]
-    problems += [
-        f"{path}.{key} cannot be overridden." for key in _SAME_EVERYWHERE if key in changes
-    ]
+    problems += [f"{path}.{key} cannot be overridden." for key in SAME_EVERYWHERE if key in changes]
     if when.python:
         fixed = [key for key in _SAME_FOR_EVERY_PYTHON if key in changes]
         build = changes.get("build")

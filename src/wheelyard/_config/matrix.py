@@ -112,9 +112,6 @@ def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> l
             raise UsageError(f"There is no variant {variant} in tool.wheelyard.variants.", hint)
     names = dict.fromkeys(variants or known or ("",))
     cells = [target(config, platform, name) for platform in chosen for name in names]
-    if all(cell.is_skipped for cell in cells):
-        listed = ", ".join(cell.name for cell in cells)
-        raise UsageError(f"An override skips {listed}, so there is nothing to build.")
     return [cell for cell in cells if not cell.is_skipped]
 
 

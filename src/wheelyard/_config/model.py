@@ -294,9 +294,12 @@ class Publish:
     """What is uploaded, and what the index allows."""
 
     sdist: bool = setting(False, "Also build an sdist, prove it, and upload it last.")
-    to: str = setting("pypi", "Where the generated workflow sends a tag.", values.destination)
-    nightly_to: str | None = setting(
-        None, "Where it sends nightlies. Unset: they are built and gated only.", values.destination
+    to: tuple[str, ...] = setting(("pypi",), "Where the workflow sends a tag.", values.destination)
+    nightly_to: tuple[str, ...] = setting((), "Where it sends nightlies.", values.destination)
+    branch: str = setting(
+        "main",
+        "The default branch, whose pushes fill its caches.",
+        matching(r"[\w./-]+", "a branch"),
     )
     listings: Mapping[str, str] = setting(
         dict, "For an index's name or upload URL, its listing's URL.", values.destination

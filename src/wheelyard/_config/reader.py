@@ -41,7 +41,7 @@ def keys_of(model: Any) -> dict[str, Key]:
     keys = {}
     for field in dataclasses.fields(model):
         name = field.name.rstrip("_").replace("_", "-")
-        options = (int, str) if field.metadata["check"] is values.size else _options(field.type)
+        options = (int, str) if field.metadata["check"] is values.size else options_of(field.type)
         keys[name] = Key(name, field, options)
     return keys
 
@@ -89,7 +89,8 @@ def _nearest(name: str, model: Any) -> str:
     return nearest(name, keys)
 
 
-def _options(annotation: Any) -> tuple[Any, ...]:
+def options_of(annotation: Any) -> tuple[Any, ...]:
+    """Return the types that an annotation allows, apart from ``None``."""
     if typing.get_origin(annotation) in (types.UnionType, typing.Union):
         return tuple(one for one in typing.get_args(annotation) if one is not types.NoneType)
     return (annotation,)
@@ -111,7 +112,7 @@ def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
     if key.table and value is False and key.field.default is None:
         return None
     if origin is Mapping and isinstance(value, dict):
-        options = _options(arguments[1])
+        options = options_of(arguments[1])
         return {
             _scalar((str,), check, name, path, problems): _plain(
                 options, None, item, f"{path}.{name}", problems

@@ -20,6 +20,7 @@ def matching(pattern: str, expected: str) -> Callable[[str], str]:
             raise ValueError(f"must be {expected}")
         return text
 
+    vars(check)["pattern"] = pattern  # For the JSON Schema.
     return check
 
 

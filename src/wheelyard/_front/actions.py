@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import json
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from wheelyard._config import load, matrix, reader
 from wheelyard._config.load import Config
 from wheelyard._config.model import Repair, Settings
+from wheelyard._core import platforms
 from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard, open_yard
 from wheelyard._front import options
@@ -56,6 +58,14 @@ def release(args: Namespace) -> None:
 
     with _pipeline(args) as pipeline:
         shipping.release(pipeline, args.index, dry=args.dry_run)
+
+
+def plan(args: Namespace) -> None:
+    """Print the matrix, each stage's key and what is cached. Nothing is built."""
+    from wheelyard._pipeline import plan as planning
+
+    with _pipeline(args) as pipeline:
+        planning.run(pipeline, args.index, args.outputs, as_json=args.json)
 
 
 def build_llvm(args: Namespace) -> None:
@@ -175,6 +185,30 @@ def repack(args: Namespace) -> None:
     mend.repack(_existing(args.wheel)[0], args.wheel_dir, args.max_size)
 
 
+def init(args: Namespace) -> None:
+    """Adopt the project in this folder: write its table, noxfile.py, tasks.py and env/."""
+    from wheelyard._adopt import init as adoption
+    from wheelyard._front.commands import STAGES
+
+    with open_yard(Path.cwd()) as yard:
+        adoption.run(yard, args.package, {command.session for command in STAGES})
+
+
+def schema(_: Namespace) -> None:
+    """Print the JSON Schema of [tool.wheelyard]."""
+    from wheelyard._config.schema import schema as made
+
+    print(json.dumps(made(), indent=1))
+
+
+def workflow(args: Namespace) -> None:
+    """Write a GitHub Actions workflow that calls the Nox sessions."""
+    from wheelyard._adopt import workflow as chore
+
+    with _project() as (yard, config):
+        chore.run(yard, config, check=args.check)
+
+
 def doctor(_: Namespace) -> None:
     """Say what is missing, and how to get it."""
     from wheelyard._chores import doctor as chore
@@ -195,7 +229,7 @@ def image(_: Namespace) -> None:
     from wheelyard._chores import container
 
     with _project() as (yard, config):
-        container.image(yard, matrix.targets(config, (), ())[0])
+        container.image(yard, matrix.target(config, platforms.host(), ""))
 
 
 def shell(args: Namespace) -> None:
@@ -203,7 +237,8 @@ def shell(args: Namespace) -> None:
     from wheelyard._chores import container
 
     with _project() as (yard, config):
-        container.shell(yard, matrix.targets(config, args.arch, args.variant)[0])
+        for target in matrix.targets(config, args.arch, args.variant)[:1]:
+            container.shell(yard, target)
 
 
 def bump_llvm(args: Namespace) -> None:

@@ -32,12 +32,17 @@ class Command:
     options: tuple[str, ...] = ()
 
     @property
+    def session(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
     def summary(self) -> str:
         return self.action.__doc__ or ""
 
 
 STAGES = (
     Command("release", actions.release, ("index", "--dry-run", *_BUILDING)),
+    Command("plan", actions.plan, ("index", "--json", "--outputs", *_BUILDING)),
     Command("build-llvm", actions.build_llvm, (*_BUILDING, "--explain")),
     Command("build-cuda", actions.build_cuda, _BUILDING),
     Command("wheels", actions.wheels, _BUILDING),
@@ -54,6 +59,8 @@ STAGES = (
 )
 _MENDING = ("wheel", "--wheel-dir", "--max-size")
 TOOLS = (
+    Command("init", actions.init, ("--package",)),
+    Command("schema", actions.schema),
     Command(
         "repair",
         actions.repair,
@@ -64,6 +71,7 @@ TOOLS = (
 CHORES = (
     Command("doctor", actions.doctor),
     Command("lock", actions.lock, ("--update", "--arch")),
+    Command("workflow", actions.workflow, ("--check",)),
     Command("image", actions.image),
     Command("shell", actions.shell, ("--arch", "--variant")),
     Command("bump-llvm", actions.bump_llvm, ("ref",)),

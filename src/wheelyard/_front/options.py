@@ -98,6 +98,13 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "SIZE",
         "help": "a size limit, such as 100MB",
     },
+    "--outputs": {"type": Path, "metavar": "FILE", "help": "add a CI step's outputs to this file"},
+    "--package": {
+        "type": _checked(values.inside),
+        "metavar": "DIR",
+        "help": "the folder that is built as a wheel",
+    },
+    "--check": {"action": "store_true", "help": "write nothing, and fail if the file is stale"},
     "--update": {"action": "store_true", "help": "solve again even where a lock is up to date"},
     "--days": {
         "type": _checked(_count),

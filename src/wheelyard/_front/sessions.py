@@ -5,16 +5,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import nox
+import nox.registry
 
 from wheelyard._front import commands, options
 from wheelyard._front.commands import Command
 
 
 def register() -> None:
-    """Add the sessions. They run in Nox's own environment, and only when they are named."""
+    """Add the sessions. They run in Nox's own environment, and only when they are named.
+
+    A project's own session keeps its name, and a plain `nox` releases only where there is none.
+    """
+    taken = set(nox.registry.get())
     for command in commands.STAGES:
-        name = command.name.replace("-", "_")
-        nox.session(name=name, venv_backend="none", default=name == "release")(_session(command))
+        name = f"wheelyard_{command.session}" if command.session in taken else command.session
+        is_default = name == "release" and not taken
+        nox.session(name=name, venv_backend="none", default=is_default)(_session(command))
 
 
 def _session(command: Command) -> Callable[[nox.Session], None]:

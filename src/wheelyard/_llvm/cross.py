@@ -4,6 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from wheelyard._core import files
+from wheelyard._core.store import Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.emulator import Emulator
@@ -38,6 +39,10 @@ def usable_here(
             elif program.exists():
                 emulator.script(program, program.rename(f"{program}.target"), root=system)
 
-    inputs = {"llvm": llvm.key, "native": native_key, "emulator": emulator.key}
-    entry = yard.store.get("llvm-cross", inputs, make, rooted=True)
+    entry = yard.store.get("llvm-cross", inputs(llvm.key, native_key, emulator), make, rooted=True)
     return dataclasses.replace(llvm, folder=entry.path, prefix=entry.path / inside, key=entry.key)
+
+
+def inputs(llvm: str, native: str, emulator: Emulator) -> Inputs:
+    """Return what the twin is made from, given two keys."""
+    return {"llvm": llvm, "native": native, "emulator": emulator.key}

@@ -49,7 +49,10 @@ class Pipeline(contextlib.ExitStack):
 
     @functools.cached_property
     def targets(self) -> list[Target]:
-        return matrix.targets(self.config, self.order.arches, self.order.variants)
+        found = matrix.targets(self.config, self.order.arches, self.order.variants)
+        if not found:
+            console.say("An override skips all of these builds, so there is nothing to do.")
+        return found
 
     @functools.cached_property
     def house(self) -> Wheelhouse:
@@ -151,6 +154,9 @@ class Pipeline(contextlib.ExitStack):
         file, toolkit = (sidecar.file, sidecar.toolkit) if sidecar else (None, None)
         with self.report.stage("wheels", target.name) as timing:
             made = list(wheels.run(self.yard, materials, batch.version, file, toolkit))
+            for one in (one.artifact for one in made):
+                pythons = f" for Python {', '.join(one.pythons)}" if one.pythons else ""
+                console.detail(f"{one.file} ({console.megabytes(one.size)}){pythons}")
             batch.origin = materials.origin()
             self.house.finish(batch, [(one.artifact, one.entry.path) for one in made])
             timing.cached = all(one.entry.reused for one in made)

@@ -8,7 +8,6 @@ from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Publish
 from wheelyard._core import console, platforms
-from wheelyard._core.errors import WheelyardError
 from wheelyard._index import destination, listing, local
 from wheelyard._index.destination import GITHUB, LOCAL
 from wheelyard._index.github import Repository
@@ -46,7 +45,8 @@ def verify(pipeline: Pipeline, name: str | None) -> None:
         chosen = {platforms.for_arch(arch).name for arch in pipeline.order.arches}
         batches = [batch for batch in batches if batch.platform in chosen]
     if not batches:
-        raise WheelyardError("wheelhouse/ holds nothing for that architecture.")
+        console.warn("wheelhouse/ holds nothing for that architecture, so nothing is verified")
+        return
     settings = pipeline.target_of(batches[0]).settings.publish
     with place_of(pipeline, name, settings, to_upload=False) as place:
         _verify(pipeline, place, batches)
@@ -55,6 +55,8 @@ def verify(pipeline: Pipeline, name: str | None) -> None:
 def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     """Run every stage, against the embedded index unless another place is named."""
     name = destination.check_name(name or LOCAL)
+    if not pipeline.targets:
+        return
     manifest, settings = pipeline.house.manifest, pipeline.targets[0].settings.publish
     with place_of(pipeline, name, settings, to_upload=not dry) as place:
         variants = [target.variant for target in pipeline.targets]
@@ -87,7 +89,8 @@ def place_of(
 
 def has_nightly(pipeline: Pipeline, place: Place, variant: str, built: Batch | None = None) -> bool:
     """Say whether the place has this commit's nightly for a variant, built here or not."""
-    own = [platforms.named(built.platform)] if built else [t.platform for t in pipeline.targets]
+    chosen = map(platforms.for_arch, pipeline.order.arches)
+    own = [platforms.named(built.platform)] if built else list(chosen) or [platforms.host()]
     cells: list[Target] = matrix.whole(pipeline.config.during("nightly"), own)
     cells = [cell for cell in cells if cell.variant == variant]
     if built:

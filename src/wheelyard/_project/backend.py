@@ -70,7 +70,6 @@ class Backend:
 
     def version(self) -> str:
         """Run the backend to learn the version. Tags and commits count, as it may read them."""
-        history = self._materials.sources.history
 
         def make(_: Path) -> Facts:
             with self._site({}) as site, self._builder(site, "wheel") as (builder, _settings):
@@ -78,12 +77,21 @@ class Backend:
                 metadata = email.message_from_bytes((folder / "METADATA").read_bytes())
             return {"version": metadata["Version"]}
 
-        inputs = {**self._inputs, "git": files.digest(history and [history.commit, history.tags])}
-        return str(self._yard.store.get("version", inputs, make).facts["version"])
+        return str(self._yard.store.get("version", self._version_inputs, make).facts["version"])
 
-    def wheel_inputs(self, version: str, sidecar: Path | None) -> Inputs:
-        built = [sidecar.name, files.sha256(sidecar)] if sidecar else None
-        return {**self._inputs, "version": version, "sidecar": built}
+    def known_version(self) -> str | None:
+        """Return the version if the backend has given it before."""
+        entry = self._yard.store.find("version", self._version_inputs)
+        return entry.facts["version"] if entry else None
+
+    @property
+    def _version_inputs(self) -> Inputs:
+        history = self._materials.sources.history
+        return {**self._inputs, "git": files.digest(history and [history.commit, history.tags])}
+
+    def wheel_inputs(self, version: str, sidecar: str | None) -> Inputs:
+        """Return all that the raw wheel is made from, given the sidecar's key."""
+        return {**self._inputs, "version": version, "sidecar": sidecar}
 
     def wheel(self, version: str, sidecar: Path | None) -> Entry:
         """Return the entry that holds the raw wheel."""
@@ -99,7 +107,7 @@ class Backend:
                     )
             return {"file": file.name, "container": site.space.runner.place}
 
-        return self._yard.store.get("raw-wheel", self.wheel_inputs(version, sidecar), make)
+        return self._yard.store.get("raw-wheel", self.wheel_inputs(version, _key_of(sidecar)), make)
 
     def sdist(self, version: str, sidecar: Path | None) -> Entry:
         """Return the entry that holds an sdist, from which a wheel has been built."""
@@ -118,7 +126,7 @@ class Backend:
             self._prove(file, known)
             return {"file": file.name, "sha256": files.sha256(file)}
 
-        return self._yard.store.get("sdist", self.wheel_inputs(version, sidecar), make)
+        return self._yard.store.get("sdist", self.wheel_inputs(version, _key_of(sidecar)), make)
 
     def _prove(self, sdist: Path, known: Mapping[str, str]) -> None:
         console.detail(f"building a wheel from {sdist.name}")
@@ -224,6 +232,10 @@ class Backend:
                     "installing what the backend asks for", [*more, *self.requirements]
                 )
             yield builder, given
+
+
+def _key_of(stored: Path | None) -> str | None:
+    return stored.parent.name if stored else None
 
 
 def _declared_requirements(config: Config) -> list[str]:

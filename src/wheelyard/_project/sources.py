@@ -1,5 +1,6 @@
 """The project's tracked and unignored files: their digest, and writable copies of them."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from wheelyard._config.load import Config
 from wheelyard._core import console, files, git
-from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._project.history import History, read_history
 
@@ -51,12 +52,7 @@ def read_sources(yard: Yard, folder: Path, left_out: tuple[str, ...] = ()) -> So
     """List and digest the project in ``folder``, which need not be in a git repository."""
     folder = folder.resolve()
     history = read_history(yard, folder)
-    with yard.scratch() as scratch:
-        env = git.env()
-        if history is None:  # An empty repository elsewhere still lets git read .gitignore.
-            yard.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=env)
-            env |= {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}
-        names = list(_listed(yard, folder, env, {folder / name for name in left_out}))
+    names = listed(yard, folder, left_out)
     marks = (name for name in names if name.name == "pyvenv.cfg")
     environments = {
         mark.parent
@@ -81,6 +77,29 @@ def read_sources(yard: Yard, folder: Path, left_out: tuple[str, ...] = ()) -> So
     watched = (folder, yard.root / "pyproject.toml", yard.root / "env")
     dirty = history is None or any(map(is_input, history.changes(yard, watched)))
     return Sources(folder, contents, history, dirty, left_out)
+
+
+def listed(yard: Yard, folder: Path, left_out: tuple[str, ...]) -> list[PurePosixPath]:
+    """Return the tracked and unignored files, with those of submodules that are not left out."""
+    with _git_env(yard, folder) as env:
+        return list(_listed(yard, folder, env, {folder / name for name in left_out}))
+
+
+def is_ignored(yard: Yard, folder: Path, name: str) -> bool:
+    """Say whether git would ignore a file of the project."""
+    with _git_env(yard, folder) as env, contextlib.suppress(CommandError):
+        return bool(yard.runner.ask(["git", "check-ignore", "--", name], env=env, cwd=folder))
+    return False
+
+
+@contextlib.contextmanager
+def _git_env(yard: Yard, folder: Path) -> Iterator[dict[str, str]]:
+    with yard.scratch() as scratch:
+        env = git.env()
+        if read_history(yard, folder) is None:  # An empty repository lets git read .gitignore.
+            yard.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=env)
+            env |= {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}
+        yield env
 
 
 def _listed(
@@ -122,6 +141,6 @@ def of_config(yard: Yard, config: Config) -> Sources:
 
 def of_sdist(folder: Path) -> Sources:
     """Take every file of an unpacked sdist, whatever its ``.gitignore`` says."""
-    listed = sorted(path for path in folder.rglob("*") if path.is_file())
-    contents = {path.relative_to(folder).as_posix(): _fingerprint(path, folder) for path in listed}
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    contents = {path.relative_to(folder).as_posix(): _fingerprint(path, folder) for path in paths}
     return Sources(folder, contents, None, dirty=False)

@@ -9,13 +9,14 @@ from wheelyard._config import placeholders
 from wheelyard._config.model import Cuda
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError, WheelyardError, nearest
-from wheelyard._core.store import Facts
+from wheelyard._core.store import Facts, Inputs
 from wheelyard._core.yard import Yard
 from wheelyard._project import workspace
 from wheelyard._project.workspace import Materials, Workspace
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.cuda import Toolkit
 
+KIND = "sidecar"
 _LIBRARIES = ("SHARED_LIBRARY", "MODULE_LIBRARY")
 
 
@@ -53,8 +54,16 @@ def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: st
             shutil.copy(built, folder / built.name)
         return {"file": built.name, "container": space.runner.place}
 
-    recipe = [name, settings.source, settings.command, settings.cmake, settings.env]
-    inputs = {
+    entry = yard.store.get(KIND, inputs(materials, settings, toolkit, version), make)
+    file = entry.path / entry.facts["file"]
+    console.detail(f"CUDA {settings.version} sidecar: {file}")
+    return Sidecar(file, toolkit, entry.reused, entry.facts["container"])
+
+
+def inputs(materials: Materials, settings: Cuda, toolkit: Toolkit, version: str) -> Inputs:
+    """Return all that the sidecar is made from."""
+    recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
+    return {
         **materials.inputs,
         "code": files.own_code(),
         "cuda": toolkit.inputs,
@@ -62,10 +71,6 @@ def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: st
         "version": version,
         "settings": files.digest(recipe),
     }
-    entry = yard.store.get("sidecar", inputs, make)
-    file = entry.path / entry.facts["file"]
-    console.detail(f"CUDA {settings.version} sidecar: {file}")
-    return Sidecar(file, toolkit, entry.reused, entry.facts["container"])
 
 
 def _build(space: Workspace, settings: Cuda, name: str, tree: Path) -> Path:

@@ -13,7 +13,7 @@ from wheelyard._core.store import Entry, Facts, key_of
 from wheelyard._core.yard import Yard
 from wheelyard._llvm import build, cross, explain, fetch, install, prebuilt, recipe, shared_cache
 from wheelyard._llvm.install import Install
-from wheelyard._toolchain import inventory
+from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.systems import compiler_of
@@ -56,6 +56,42 @@ def for_building(yard: Yard, target: Target, llvm: Install) -> Install:
         native, key = locked.prefix / "bin", locked.key
     emulator = Emulator(yard, target.platform, target.settings.glibc)
     return cross.usable_here(yard, llvm, native, key, emulator)
+
+
+def foresee(yard: Yard, target: Target, settings: Llvm, choices: Choices) -> Install:
+    """Return the keys of what ``run`` would give, with no files behind them.
+
+    ``reused`` says whether it is cached. A prebuilt is taken to be what the config says it is.
+    """
+    plan, commit = recipe.make(settings, target.platform, yard.root), _known_commit(settings)
+    declared = None if choices.from_source else settings.prebuilt
+    declared = None if declared and prebuilt.objection(settings, declared) else declared
+
+    def foreseen(key: str, origin: str, *, cached: bool) -> Install:
+        return Install(Path(), Path(), key, origin, cached, "", True, False, (), "", commit)
+
+    if commit or not declared:
+        commit = commit or _tagged_commit(yard, settings)
+        inputs = plan.inputs(commit, compiler_of(yard, target).key)
+        cached = yard.store.find(_KIND, inputs) is not None
+        if cached or not declared:
+            return foreseen(key_of(inputs), "source", cached=cached)
+    commit = commit or declared.commit
+    if role := inventory.llvm_role(settings, target.platform):
+        locked = Locked(yard, role)
+        return foreseen(locked.key, "prebuilt", cached=locked.is_installed)
+    key, cached = downloads.foresee(yard, declared, "llvm.prebuilt")
+    return foreseen(key, "prebuilt", cached=cached)
+
+
+def foresee_for_building(yard: Yard, target: Target, settings: Llvm, llvm: Install) -> Install:
+    """Return a foreseen install with the key that ``for_building`` would give it."""
+    if not target.platform.is_foreign:
+        return llvm
+    role = inventory.generators_role(settings, target.platform, platforms.host())
+    native = Locked(yard, role).key if role and llvm.origin == "prebuilt" else llvm.key
+    emulator = Emulator(yard, target.platform, target.settings.glibc)
+    return dataclasses.replace(llvm, key=key_of(cross.inputs(llvm.key, native, emulator)))
 
 
 def describe(yard: Yard, target: Target, settings: Llvm) -> str:

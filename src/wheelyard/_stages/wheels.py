@@ -56,7 +56,6 @@ def run(
                 "correct the wheel's tag or Requires-Python, or tool.wheelyard.pythons.",
             )
         wheel.build_requirements = [redact(one) for one in backend.requirements]
-        console.detail(f"it is for Python {', '.join(wheel.pythons)}")
         yield made
         if python == target.pythons()[0]:
             if target.makes_sdist:
@@ -69,7 +68,6 @@ def run(
 def _made(kind: Kind, entry: Entry, raw: Entry) -> Made:
     file = entry.facts["file"]
     size = (entry.path / file).stat().st_size
-    console.detail(f"{file} ({console.megabytes(size)})")
     return Made(Artifact(kind, file, entry.facts["sha256"], size), entry, raw.facts["container"])
 
 

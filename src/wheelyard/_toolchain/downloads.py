@@ -12,11 +12,12 @@ from wheelyard._config.model import Sdk
 from wheelyard._core import console, files, network, tarballs
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.platforms import Platform
+from wheelyard._core.store import Inputs, key_of
 from wheelyard._core.yard import Yard
 from wheelyard._toolchain import pip_roles
 from wheelyard._toolchain.roles import Package
 
-KIND = "prebuilt"
+_KIND = "prebuilt"
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,20 @@ def obtain(yard: Yard, declared: Sdk, platform: Platform, table: str) -> Downloa
         else:
             _tarball(yard, declared, folder, table)
 
-    entry = yard.store.get(KIND, {"sha256": declared.sha256}, make)
+    entry = yard.store.get(_KIND, _inputs(declared), make)
     origin = f"the prebuilt {'wheel' if declared.pip else 'tarball'}"
     return Download(entry.path, entry.key, origin, entry.reused)
+
+
+def foresee(yard: Yard, declared: Sdk, table: str) -> tuple[str, bool]:
+    """Return its key and whether it is here, and fetch nothing."""
+    if declared.prefix:
+        return _local(yard.root / Path(declared.prefix).expanduser(), table).key, True
+    return key_of(_inputs(declared)), yard.store.find(_KIND, _inputs(declared)) is not None
+
+
+def _inputs(declared: Sdk) -> Inputs:
+    return {"sha256": declared.sha256}
 
 
 def _local(prefix: Path, table: str) -> Download:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Llvm
-from wheelyard._core import files, platforms
+from wheelyard._core import console, files, platforms
 from wheelyard._core.errors import UsageError
 from wheelyard._core.platforms import Platform
 from wheelyard._toolchain import compiler, cuda, emulator, linux, python, roles
@@ -60,6 +60,12 @@ def missing(root: Path, wanted: Iterable[Role]) -> list[Role]:
         return False
 
     return [role for role in dict.fromkeys(wanted) if not is_current(role)]
+
+
+def report_missing(root: Path, wanted: Iterable[Role]) -> None:
+    """Warn of the locks that are still needed."""
+    if names := [f"{role.name} ({role.platform})" for role in missing(root, wanted)]:
+        console.warn(f"these locks are still needed, so run `invoke lock`: {', '.join(names)}")
 
 
 def extras_role(packages: tuple[str, ...], platform: Platform) -> Role:

@@ -1,0 +1,140 @@
+"""Says what a run would build, under which keys, and what is cached. Nothing is built."""
+
+import dataclasses
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._config import matrix
+from wheelyard._config.matrix import Target
+from wheelyard._core import console, platforms
+from wheelyard._core.store import Entry, key_of
+from wheelyard._llvm import recipe
+from wheelyard._pipeline import shipping
+from wheelyard._pipeline.building import Pipeline
+from wheelyard._project import versions
+from wheelyard._project.backend import Backend
+from wheelyard._project.workspace import Materials
+from wheelyard._stages import build_cuda, build_llvm, wheels
+from wheelyard._toolchain import inventory
+from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._wheel.tree import runs_on
+
+
+@dataclass
+class Step:
+    """One stage of one target. For a key that cannot be known yet, ``note`` says why."""
+
+    stage: str
+    python: str | None = None
+    key: str | None = None
+    cached: bool | None = None
+    note: str = ""
+
+
+class _UnknownError(Exception):
+    """The remaining keys cannot be worked out without building."""
+
+
+def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json: bool) -> None:
+    """Print the plan. ``outputs`` gets what a CI job wants to know, as ``name=value`` lines."""
+    order, config = pipeline.order, pipeline.config
+    targets = pipeline.targets if order.arches else matrix.whole(config, [platforms.host()])
+    targets = [one for one in targets if not order.variants or one.variant in order.variants]
+    planned = [(target, _steps(pipeline, target)) for target in targets]
+    needed = True
+    if index and targets and pipeline.occasion.kind == "nightly":
+        with shipping.place_of(
+            pipeline, index, targets[0].settings.publish, to_upload=False
+        ) as place:
+            variants = dict.fromkeys(target.variant for target in targets)
+            needed = not all(shipping.has_nightly(pipeline, place, one) for one in variants)
+    if outputs:
+        keys = [s.key for _, steps in planned for s in steps if s.stage == "build_llvm" and s.key]
+        with outputs.open("a", encoding="utf-8") as stream:
+            stream.write(f"needed={json.dumps(needed)}\nllvm={'-'.join(dict.fromkeys(keys))}\n")
+    if as_json:
+        listed = [_as_json(target, steps) for target, steps in planned]
+        print(
+            json.dumps(
+                {"run": pipeline.occasion.kind, "needed": needed, "targets": listed}, indent=2
+            )
+        )
+        return
+    words = {True: "cached", False: "to do", None: "-"}
+    rows = [
+        (target.name, s.stage, s.python or "", s.key or "-", words[s.cached], s.note)
+        for target, steps in planned
+        for s in steps
+    ]
+    console.result(console.table([("target", "stage", "Python", "key", "state", ""), *rows]))
+
+
+def _as_json(target: Target, steps: list[Step]) -> dict[str, object]:
+    return {
+        "platform": target.platform.name,
+        "variant": target.variant,
+        "name": target.distribution,
+        "pythons": target.pythons(),
+        "sdist": target.makes_sdist,
+        "archive": target.settings.archive is not None,
+        "stages": list(map(dataclasses.asdict, steps)),
+    }
+
+
+def _steps(pipeline: Pipeline, target: Target) -> list[Step]:
+    llvm, cuda = target.settings.llvm, target.settings.cuda
+    if llvm:
+        recipe.make(llvm, target.platform, pipeline.yard.root)  # It refuses what LLVM would.
+    steps = [Step("build_llvm")] * bool(llvm) + [Step("build_cuda")] * bool(cuda and cuda.sidecar)
+    steps += [Step("wheels", python) for python in target.pythons()]
+    try:
+        for step, found in zip(steps, _keys(pipeline, target), strict=True):
+            step.key, step.cached, step.note = found
+    except _UnknownError as reason:
+        for step in (one for one in steps if one.key is None):
+            step.note = str(reason)
+    return steps
+
+
+def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]:
+    yard, settings, choices = pipeline.yard, target.settings, pipeline.order.choices
+    if not target.platform.is_in_reach:
+        raise _UnknownError(f"known only on {target.platform.name}")
+    if lacking := inventory.missing(yard.root, inventory.roles_of(target, platforms.host())):
+        raise _UnknownError(f"{lacking[0].name} ({lacking[0].platform}) needs `invoke lock`")
+    llvm = None
+    if settings.llvm:
+        llvm = build_llvm.foresee(yard, target, settings.llvm, choices)
+        yield (
+            llvm.key,
+            llvm.reused,
+            f"from {'the' if llvm.origin == 'source' else 'a'} {llvm.origin}",
+        )
+        llvm = build_llvm.foresee_for_building(yard, target, settings.llvm, llvm)
+    materials = Materials.of(yard, target, pipeline.sources, llvm, contained=choices.container)
+
+    def from_backend() -> str:
+        if known := Backend(yard, materials, target.pythons()[0]).known_version():
+            return known
+        raise _UnknownError("known once the backend has given the version")
+
+    base = versions.base_version(yard, target, pipeline.sources, pipeline.occasion, from_backend)
+    version, sidecar = versions.with_suffix(base, target), None
+    if (cuda := settings.cuda) and cuda.sidecar:
+        inputs = build_cuda.inputs(
+            materials, cuda, Toolkit(yard, cuda, materials.compiler), version
+        )
+        sidecar = key_of(inputs)
+        yield sidecar, yard.store.find(build_cuda.KIND, inputs) is not None, ""
+    built: list[Entry] = []
+    for python in target.pythons():
+        if earlier := next((one for one in built if runs_on(one.facts["file"], python)), None):
+            yield earlier.key, True, earlier.facts["file"]
+            continue
+        raw = key_of(Backend(yard, materials, python).wheel_inputs(version, sidecar))
+        inputs = wheels.wheel_inputs(materials, python, raw)
+        entry = yard.store.find("wheel", inputs)
+        built += [entry] if entry else []
+        yield key_of(inputs), entry is not None, entry.facts["file"] if entry else version

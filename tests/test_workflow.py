@@ -1,0 +1,118 @@
+"""The generated workflow: its linters, its shape, and its Linux steps run in order."""
+
+import sys
+from pathlib import Path
+
+import pytest
+import uv
+import yaml
+from support import llvm, pages
+from support.actions import Actions, Context, holds
+from support.project import DATA, run
+
+from wheelyard._core.files import remove_tree
+from wheelyard._core.yard import open_yard
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Role
+
+FILE = ".github/workflows/wheelyard.yml"
+
+
+def generated(project):
+    project.output = project.invoke("workflow")
+    return yaml.safe_load((project.root / FILE).read_text())
+
+
+@pytest.fixture(scope="module")
+def actionlint():
+    """From conda-forge, by the locks in tests/data/env."""
+    with open_yard(DATA) as yard:
+        yield Locked(yard, Role("actionlint", "", "linux-64")).prefix / "bin/actionlint"
+
+
+@pytest.fixture
+def shape(project):
+    def make(number):
+        (project.root / "python").mkdir(exist_ok=True)
+        return generated(project.configure(pages.blocks("shapes.md")[number][2]))
+
+    return make
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_it_passes_actionlint_and_zizmor(project, shape, actionlint, number):
+    workflow = shape(number)
+    run(actionlint, FILE, cwd=project.root)
+    run(Path(sys.executable).with_name("zizmor"), "--offline", FILE, cwd=project.root)
+    steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+    assert not any("${{" in step.get("run", "") for step in steps)
+
+
+def cells(workflow, job):
+    return workflow["jobs"][job]["strategy"]["matrix"]["include"]
+
+
+def test_native_runners_and_the_locks_that_they_need(project, shape):
+    runners = [cell["runner"] for cell in cells(shape(0), "wheels")]
+    assert runners == ["ubuntu-24.04", "ubuntu-24.04-arm", "macos-15", "windows-2022"]
+    assert "gcc-aarch64-2.28 (linux-aarch64)" in project.output
+    assert "cuda-13.0 (win-64)" in project.output
+
+
+def test_one_llvm_job_for_each_key_and_only_the_default_branch_saves(project):
+    table = 'variants = ["a", "b", "c"]\nllvm.release = "21.1.8"\n[[tool.wheelyard.override]]\n'
+    workflow = generated(project.package(table + 'when.variant = "c"\nllvm.rtti = false'))
+    assert [cell["variant"] for cell in cells(workflow, "llvm")] == ["a", "c"]
+    assert [cell["llvm"][-1] for cell in cells(workflow, "wheels")] == ["a", "a", "c"]
+    steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+    saves = [step for step in steps if "cache/save" in step.get("uses", "")]
+    missed = {name: {"outputs": {}} for name in ("store", "ccache")}
+    for event, kind, count in (
+        ("push", "branch", 3),
+        ("push", "tag", 0),
+        ("pull_request", "branch", 0),
+        ("workflow_dispatch", "branch", 0),
+    ):
+        context = Context(github={"event_name": event, "ref_type": kind}, steps=missed)
+        assert sum(holds(step, context) for step in saves) == count
+
+
+def test_check_fails_when_it_is_stale_and_a_strangers_file_is_kept(project):
+    generated(project.package())
+    project.invoke("workflow", "--check")
+    project.edit("pyproject.toml", "pythons =", 'variants = ["a"]\npythons =')
+    assert "is stale" in project.invoke("workflow", "--check", status=1)
+    project.write(FILE, "name: mine\n")
+    assert "not made by wheelyard" in project.invoke("workflow", status=2)
+
+
+def test_a_tag_is_released_by_its_steps(project, tmp_path, own_wheel, pypi):
+    tree = llvm.make_tree(tmp_path / "llvm")
+    llvm.make_dialect(project, llvm.table(tree), 'publish.to = "testpypi"')
+    venv = tmp_path / "venv"
+    run(uv.find_uv_bin(), "venv", "--seed", "--python", sys.executable, venv)
+    run(uv.find_uv_bin(), "pip", "install", "--python", venv, own_wheel)
+    for command in ("init", "workflow"):
+        run(venv / "bin/wheelyard", command, cwd=project.root)
+    project.commit(), project.git("tag", "v1.0")
+    env = {k: v for k, v in pypi.job.items() if k != "HOME"}
+    env |= {"WHEELYARD_CONTAINER": "never", "PYPIRC": str(tmp_path / ".pypirc")}
+    actions = Actions(tmp_path / "actions", project.root, venv / "bin", env)
+    workflow = yaml.safe_load((project.root / FILE).read_text())
+    try:
+        actions.run(workflow, event_name="push", ref_type="tag", sha="abc", token="")
+        assert not (actions.folder / "job-6/.wy/store/toolchain").exists()
+    finally:
+        remove_tree(actions.folder)
+    assert [name.split()[0] for name in actions.ran] == [
+        "plan",
+        "llvm",
+        "wheels",
+        "gather",
+        "provenance",
+        "publish",
+        "verify",
+    ]
+    assert actions.log.count("from a source build") == 1
+    assert actions.saved == []
+    assert pypi.uploads == ["dialect-1.0-py3-none-manylinux_2_28_x86_64.whl"]
