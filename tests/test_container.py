@@ -82,10 +82,10 @@ def test_the_container_sees_a_copy_with_its_history_and_no_credential(project, p
     setup = "import json, os, setuptools\n"
     setup += f"json.dump({facts}, open('demo/seen.py', 'w'))\nsetuptools.setup()"
     project.package(IN_CONTAINER).write("setup.py", setup)
-    project.commit(), project.git("tag", "v3")
+    project.commit(), project.git("tag", "v1")
     project.wheelyard("wheels", env=podman | {"TWINE_PASSWORD": "a-secret-value"})
     seen = json.loads(wheels.read(project.wheel, "demo/seen.py"))
-    assert seen == {"inside": True, "checkout": False, "tag": "v3\n", "secret": False}
+    assert seen == {"inside": True, "checkout": False, "tag": "v1\n", "secret": False}
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "time limit"])

@@ -60,7 +60,10 @@ def test_a_shared_runtime_that_users_would_lack_is_refused(project, runtime, exp
 
 
 def test_an_excluded_runtime_stays_out(project):
-    with_sidecar(project, HOST_ONLY, "-cudart shared", 'runtime = "exclude"').wheelyard("audit")
+    with_sidecar(project, HOST_ONLY, "-cudart shared", 'runtime = "exclude"')
+    assert "[gpu-at-import]" in project.wheelyard("audit", status=1)
+    project.write("demo/__init__.py", ""), project.write("demo/gpu.py", opens("libside.so"))
+    project.wheelyard("audit")
     assert not any("cudart" in name for name in wheels.names(project.wheel))
 
 

@@ -43,7 +43,8 @@ def test_configs_in_the_docs_load_and_links_lead_somewhere(page, project):
             (project.root / "python").mkdir(exist_ok=True)
             assert load.load(project.configure(block).root)
             jsonschema.validate(tomllib.loads(block)["tool"]["wheelyard"], SCHEMA)
-    for link, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", text):
+    prose = re.sub(r"(?s)```.*?```", "", text)
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", prose):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / link).read_text())
         assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
 

@@ -12,7 +12,7 @@ from wheelyard._core.store import key_of
 from wheelyard._core.yard import open_yard
 from wheelyard._llvm import recipe
 from wheelyard._stages import build_llvm
-from wheelyard._toolchain import compiler, roles
+from wheelyard._toolchain import roles
 
 BASE = f"""
 [tool.wheelyard]
@@ -59,7 +59,7 @@ INPUTS = {
     "bindings": lambda p: add(p, "python-bindings = true"),
     "components": lambda p: add(p, 'components = ["llvm-libraries", "MLIRIR"]'),
     "cmake": lambda p: add(p, 'cmake.CMAKE_BUILD_TYPE = "MinSizeRel"'),
-    "toolchain": lambda p: copy_lock(p, compiler.role(platforms.host(), "2.28")),
+    "toolchain": lambda p: copy_lock(p, roles.Role("gcc-x86_64", "2.28", "linux-64")),
 }
 OTHERS = {
     "repository": lambda p: add(p, 'repository = "https://example.invalid/fork"'),
@@ -89,9 +89,7 @@ def test_inputs_move_the_key_and_nothing_else_does(pinned, name):
 
 def test_the_architecture_and_the_recipe_move_the_key(pinned, monkeypatch):
     plan = recipe.make(load.load(pinned.root).base.llvm, platforms.host(), pinned.root)
-    other = dataclasses.replace(
-        plan, platform=dataclasses.replace(plan.platform, name="linux-aarch64")
-    )
+    other = dataclasses.replace(plan, platform=platforms.named("linux-aarch64"))
     keys = [key_of(one.inputs("commit", "toolchain")) for one in (plan, other)]
     monkeypatch.setattr(recipe, "VERSION", recipe.VERSION + 1)
     assert len({*keys, key_of(plan.inputs("commit", "toolchain"))}) == 3

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import email
+import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -224,6 +225,7 @@ class Backend:
                 fix=_FIX,
             )
 
+        logging.getLogger("build").setLevel(logging.WARNING)  # Nox would show its steps.
         with _explained():
             builder = build.ProjectBuilder(site.package, str(site.venv.interpreter), run)
             given = placeholders.fill(settings.config_settings, site.space.known)

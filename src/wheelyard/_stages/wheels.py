@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 
 from wheelyard._binary import fatbin
 from wheelyard._config.model import Archive, Settings
-from wheelyard._core import console, files
+from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.secrets import redact
 from wheelyard._core.store import Entry, Facts, Inputs
