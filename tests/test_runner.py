@@ -93,3 +93,9 @@ def test_a_terminal_gets_one_line_that_is_redrawn(tmp_path):
     os.close(ours), os.close(theirs)
     assert shown.count(b" \r    step: ") >= 2
     assert b"\n" not in shown
+
+
+def test_an_error_that_warnings_follow_is_still_shown(tmp_path):
+    script = "echo 'a.c:1: error: the cause'; seq 100; exit 1"
+    with pytest.raises(CommandError, match=r"\| a.c:1: error: the cause"):
+        Runner(tmp_path).run("step", ["/bin/sh", "-c", script], env={})

@@ -1,6 +1,5 @@
 """Runs every child process: logged, time-limited, and never outliving the run."""
 
-import collections
 import contextlib
 import itertools
 import os
@@ -23,6 +22,7 @@ from wheelyard._core.secrets import redact
 Arguments = Sequence[str | Path]
 DEFAULT_TIMEOUT = 1800
 _TAIL_LINES = 30
+_ERROR = re.compile(r"\berror( \w+)?: |^CMake Error")
 _GRACE = 2.0  # Seconds to wait for output, from a process that has ended and left a child behind.
 
 
@@ -93,7 +93,10 @@ class Runner:
         output = "\n".join(lines)
         if status == 0:
             return output
-        tail = "".join(f"  | {line[:500]}\n" for line in collections.deque(lines, _TAIL_LINES))
+        # A compiler's warnings can push its errors out of the last lines.
+        earlier = list(filter(_ERROR.search, lines[:-_TAIL_LINES]))[:5]
+        shown = [*earlier, *["..."] * bool(earlier), *lines[-_TAIL_LINES:]]
+        tail = "".join(f"  | {line[:500]}\n" for line in shown)
         cause = f"{title} {_ending(status, timeout)}.\n  $ {command[:2000]}\n{tail}Full log: {log}"
         raise CommandError(cause, fix, output, status)
 
