@@ -125,7 +125,8 @@ def test_a_dependency_may_provide_a_library_and_needs_a_bound(bench, wheel, need
     [
         ("libcuda-0123abcd.so.550.1", "bundled-driver", "error"),
         ("libnvidia-ml.so.1", "bundled-driver", "error"),
-        ("libnvrtc-0123abcd.so.13", "bundled-driver", "warning"),
+        ("libnvrtc-0123abcd.so.13", "bundled-driver", "error"),
+        ("libcudart-0123abcd.so.13", "bundled-driver", "warning"),
         ("libcudart_stub.so", "cuda-stub-name", "warning"),
         ("libMLIRPythonSupport-mlir.so", "nanobind-domain", "warning"),
         ("libLLVM.so.21", "bundled-licence", "warning"),

@@ -5,7 +5,6 @@ import pty
 import shutil
 import subprocess
 import sys
-import time
 import types
 from datetime import timedelta
 
@@ -52,7 +51,7 @@ def test_a_rerun_leaves_exactly_the_right_files(four, pypi, monkeypatch, fault, 
     pypi.faults[four.wheels[position].name] = fault
 
     def publish(sleep):
-        clock = types.SimpleNamespace(sleep=sleep, monotonic=time.monotonic)
+        clock = types.SimpleNamespace(sleep=sleep)
         monkeypatch.setattr(network, "time", clock)
         pypi.times = 5 if fault == 503 else 1  # twine itself tries five times.
         return cli.run(["publish", "testpypi"])
@@ -105,7 +104,7 @@ def test_a_token_is_on_no_command_line_and_in_no_error(four, pypi, monkeypatch, 
 
 
 def test_a_lasting_fault_ends_at_the_time_limit(four, pypi):
-    four.edit("pyproject.toml", "[tool.wheelyard]", "[tool.wheelyard]\npublish.timeout = 8")
+    four.edit("pyproject.toml", "[tool.wheelyard]", "[tool.wheelyard]\npublish.patience = 3")
     pypi.faults[four.wheels[0].name], pypi.times = 429, 1000
     output = four.wheelyard("publish", "testpypi", env=pypi.env, status=1)
     assert "trying again in 1 s" in output
@@ -206,3 +205,19 @@ def test_a_listing_can_be_configured(four, index, pypi):
     listed(pypi, four.wheels[0].name, 1)
     env = {"TWINE_USERNAME": "__token__", "TWINE_PASSWORD": index.token}
     assert "with other contents" in four.wheelyard("publish", index.url, env=env, status=1)
+
+
+def test_a_plain_index_that_lists_a_file_late_is_waited_for(four, index, pypi, monkeypatch):
+    """pypiserver answers 409 to a name that it has, whatever the bytes."""
+    shutil.copy(four.wheels[0], index.folder)
+    pypi.hidden.add(four.wheels[0].name)
+    configured(f'publish.listings."{index.url}" = "{pypi.url}simple"')(four, pypi)
+    monkeypatch.chdir(four.root)
+    (
+        monkeypatch.setenv("TWINE_USERNAME", "__token__"),
+        monkeypatch.setenv("TWINE_PASSWORD", index.token),
+    )
+    monkeypatch.setattr(network, "time", types.SimpleNamespace(sleep=lambda _: pypi.hidden.clear()))
+    assert cli.run(["publish", index.url]) == 0
+    assert not pypi.hidden
+    assert contents(index.files()) == contents(four.wheels)

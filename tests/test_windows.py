@@ -74,6 +74,25 @@ def test_a_repaired_wheel_imports_and_its_program_runs(project, windows, wine, n
     wine.python("-m", "wheelyard", "repack", dos(wheel), "-w", dos(project.root / "packed"))
 
 
+def test_the_wheels_own_dlls_stay_and_a_namespace_package_stays_one(project, windows, wine):
+    windows.library("deep.dll", HELPER)
+    members = {
+        "space/demo/__init__.py": "import ctypes; lib = ctypes.CDLL(__path__[0] + '/top.dll')",
+        "space/demo/mid.dll": windows.library("mid.dll", CALLS, "deep.dll"),
+        "space/demo/top.dll": windows.library(
+            "top.dll", "int use(); int f() { return use(); }", "mid.dll"
+        ),
+    }
+    raw = make_wheel(project.root, members, TAG)
+    project.wheelyard("repair", raw, "-w", "out", "--libs", windows.folder)
+    archive.unpack(project.root / "out" / raw.name, site := project.root / "site")
+    assert not (site / "space/__init__.py").exists()
+    assert len(list(site.rglob("*.dll"))) == 3
+    assert wine.python("-c", "from space.demo import lib; print(lib.f())", cwd=site).split() == [
+        "42"
+    ]
+
+
 def test_locks_renames_process_trees_and_the_console(project, wine):
     script = """
         import os, pathlib, sys, time

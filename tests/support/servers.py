@@ -43,7 +43,9 @@ def token_index(folder):
         backend_arg="simple-dir",
     )
     with serving(wsgiref.simple_server.make_server("127.0.0.1", 0, app)) as url:
-        yield types.SimpleNamespace(url=url, token=TOKEN, files=lambda: sorted(folder.iterdir()))
+        yield types.SimpleNamespace(
+            url=url, token=TOKEN, folder=folder, files=lambda: sorted(folder.iterdir())
+        )
 
 
 @contextlib.contextmanager

@@ -71,10 +71,8 @@ def _workflow(config: Config, targets: Sequence[Target], pin: str) -> dict[str, 
     }
     cells = _cells(targets)
     jobs = {"plan": _plan(config)}
-    if any(cell["llvm"] for cell in cells):
-        jobs["llvm"] = _llvm(
-            list({c["llvm"]: c for c in reversed(cells) if c["llvm"]}.values())[::-1]
-        )
+    if owners := [cell for cell in cells if cell["llvm"] == cell["name"]]:
+        jobs["llvm"] = _llvm(config, owners)
     jobs["wheels"] = _wheels(config, cells, list(jobs))
     jobs |= {"gather": _gather(), **_shipping(config, cells)}
     return {
@@ -162,7 +160,7 @@ def _plan(config: Config) -> Job:
     return _job("plan", [], [*steps.set_up(_submodules(config)), step], outputs=outputs)
 
 
-def _llvm(cells: Sequence[dict[str, str]]) -> Job:
+def _llvm(config: Config, cells: Sequence[dict[str, str]]) -> Job:
     """A pull request cannot write the cache, so LLVM reaches the wheels as an artifact."""
     key = "${{ steps.plan.outputs.llvm }}"
     ccache = "llvm-ccache-${{ matrix.name }}-"
@@ -173,7 +171,7 @@ def _llvm(cells: Sequence[dict[str, str]]) -> Job:
     )
     own = [
         steps.FREE_DISK,
-        *steps.set_up(),
+        *steps.set_up(_submodules(config)),
         {"id": "plan", **nox("plan", f'{_TARGET} --outputs "$GITHUB_OUTPUT"')},
         *restores,
         _MAKE_FOLDER,

@@ -11,6 +11,7 @@ from wheelyard._audit.finding import Fault, Severity, some
 from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary import fatbin, formats, loader
 from wheelyard._binary.formats import Binary
+from wheelyard._binary.malformed import starts_with
 from wheelyard._core import console
 from wheelyard._wheel import sizes
 
@@ -34,8 +35,17 @@ def bundled_driver(subject: Subject) -> Iterator[Fault]:
             _NVIDIA.match(name) and linking.ACCELERATOR.fullmatch(name) for name in names
         ):
             cause = "A repair bundled this library of NVIDIA's, so a process may get two."
+            # nvrtc opens its builtins by name, and compiles nothing without them.
+            is_lame = "nvrtc" in binary.path.name and not any(
+                "nvrtc-builtins" in one for one in subject.members
+            )
             fix = "leave it out with a pattern that covers its version, such as `libnvrtc.so*`."
-            yield Fault(member, cause, fix, "warning")
+            yield Fault(
+                member,
+                cause + " It lacks its builtins." * is_lame,
+                fix,
+                "error" if is_lame else "warning",
+            )
 
 
 def cuda_stub_name(subject: Subject) -> Iterator[Fault]:
@@ -119,7 +129,7 @@ def run_bit(subject: Subject) -> Iterator[Fault]:
             yield Fault(name, cause, fix, "warning" if mended else "error")
         elif is_unix and subject.place(name).startswith("/prefix/bin/"):
             yield Fault(name, cause, fix)
-        elif is_unix and path.parent.name == "bin" and path.read_bytes()[:2] == b"#!":
+        elif is_unix and path.parent.name == "bin" and starts_with(path, b"#!"):
             yield Fault(name, cause, fix, "warning")
 
 

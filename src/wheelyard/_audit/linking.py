@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wheelyard._audit.closure import Closure, Need
 from wheelyard._audit.finding import Fault, Severity
-from wheelyard._audit.providers import provider_of
+from wheelyard._audit.providers import other_packages, provider_of
 from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
@@ -62,6 +62,10 @@ def unresolved_library(subject: Subject) -> Iterator[Fault]:
             fix = "run `wheelyard repair`, or give this file a relative search path to it."
             yield Fault(member, cause, fix, severity)
         elif not (ACCELERATOR.fullmatch(need.file) or subject.is_excluded(need.file)):
+            # A package's folder need not be named like its distribution.
+            severity = (
+                "warning" if subject.dependencies and other_packages(subject, need) else severity
+            )
             tag = subject.promises[0].tag
             cause = f"This needs {need.name}, which neither the wheel nor {tag} provides."
             fix = "bundle it with `wheelyard repair`, link it statically, or list it in"

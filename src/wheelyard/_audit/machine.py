@@ -12,6 +12,7 @@ from wheelyard._binary.formats import Binary
 _PAGES = {"aarch64": 1 << 16, "ppc64le": 1 << 16, "ppc64": 1 << 16}
 _STACK_RUNS_BY_DEFAULT = ("x86_64", "i686", "armv7l", "s390x")
 _MARCH = re.compile(rb"-march=(?!(?:x86-64|armv8-a|nocona|core2|k8|i.86)[\0 ])([\w.+-]+)")
+_ARCH_NAME = re.compile(r"aarch64|arm|x86|x64|amd64|i.86|ppc|riscv|s390|mips|win(32|64)")
 _ONE_OF_SEVERAL = re.compile(r"avx|sse4|x86[-_]64[-_]v\d|hwcaps|haswell|skylake")
 
 
@@ -26,7 +27,10 @@ def architecture(subject: Subject) -> Iterator[Fault]:
 
     def severity(binary: Binary) -> Severity:
         used = binary.is_module or binary.path.name.lower() in wanted
-        is_tool = binary.is_program and binary.path.parent.name in ("bin", "scripts")
+        is_labelled = _ARCH_NAME.search(subject.member(binary))
+        is_tool = (
+            binary.is_program and binary.path.parent.name in ("bin", "scripts") and not is_labelled
+        )
         # Pure wheels carry launchers for each system, as pip's does.
         expected = binary.is_program and not is_tool if is_pure else bool(subject.native)
         return "warning" if expected and not (used or is_tool) else "error"

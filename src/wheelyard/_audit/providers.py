@@ -19,6 +19,7 @@ _HOLDS = {
     r"rocm.*": r"amd|hip|hsa|roc",
     r"pyside6.*|pyqt[56].*": r"qt",
 }
+_LEFTOVERS = ("bin", "build", "lib", "lib64", "libs")  # Of the layout that it was built in.
 _SHORTEST = 2
 
 
@@ -33,9 +34,7 @@ def provider_of(subject: Subject, need: Need) -> Requirement | None:
             return required[name]
     unseen = [name for name in required if name not in subject.neighbours]
     stem = _letters(re.sub(r"^lib|(64_[\d_]+)?\..*", "", need.file))
-    inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
-    tops = {path.partition("/")[0] for path in inside if "/" in path}
-    tops = {top for top in tops if not any(one.startswith(f"{top}/") for one in subject.members)}
+    tops = other_packages(subject, need)
     if loader.DRIVER.fullmatch(need.file):  # No wheel holds it.
         return None
     likely = (
@@ -44,6 +43,14 @@ def provider_of(subject: Subject, need: Need) -> Requirement | None:
         *(n for n in unseen for top in tops if _alike(_letters(top.removesuffix(".libs")), n)),
     )
     return required[likely[0]] if likely else None
+
+
+def other_packages(subject: Subject, need: Need) -> set[str]:
+    """Return the folders of ``site-packages``, other than the wheel's own, that were searched."""
+    inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
+    tops = {path.partition("/")[0] for path in inside if "/" in path}
+    tops -= {*_LEFTOVERS, f"{subject.tree.name}.libs"}
+    return {top for top in tops if not any(one.startswith(f"{top}/") for one in subject.members)}
 
 
 def _letters(text: str) -> str:

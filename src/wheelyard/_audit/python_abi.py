@@ -27,7 +27,9 @@ def abi_tag(subject: Subject) -> Iterator[Fault]:
             if tag.abi.startswith(("cp", "abi3", "none")) and not any(_fits(f, tag) for f in files):
                 cause = f"The tag {tag} admits a Python that cannot import {files[0].path.name}."
                 fix = "build it for the tag's ABI and platform, or correct the tag."
-                yield Fault(member, cause, fix, "warning" if len(files) > 2 else "error")
+                # A wheel may hold one for each Python, or open such a file with ctypes.
+                meant = len(files) > 2 or not files[0].is_module
+                yield Fault(member, cause, fix, "warning" if meant else "error")
                 break
 
 

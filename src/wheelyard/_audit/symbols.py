@@ -43,7 +43,8 @@ def symbol_version(subject: Subject) -> Iterator[Fault]:
     for promise in subject.promises:
         for binary in subject.native_elf if promise.manylinux else ():
             if promise.manylinux and (names := promise.manylinux.violations(binary)):
-                cause = f"This needs more than {promise.tag} promises: {some(names)}."
+                versions = ", ".join(sorted({name.rpartition("@")[2] for name in names}))
+                cause = f"This needs {versions}, which {promise.tag} does not promise: {some(names, 4)}."
                 fix = "build it with the locked toolchain, or use a newer tag."
                 yield Fault(subject.member(binary), cause, fix)
 

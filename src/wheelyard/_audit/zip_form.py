@@ -35,7 +35,7 @@ def zip_form(subject: Subject) -> Iterator[Fault]:
 def _forms(zipped: zipfile.ZipFile, stream: IO[bytes], size: int) -> Iterator[tuple[str, str]]:
     listed = sorted(zipped.infolist(), key=lambda one: one.header_offset)
     if sum(one.file_size for one in listed) > max(_BOMB_SIZE, _BOMB_RATIO * size):
-        yield "", f"over {_BOMB_RATIO} times its size when unpacked"
+        yield "", f"a compression ratio over {_BOMB_RATIO}, as a possible bomb"
     expected: int | None = 0
     for member in listed:
         stream.seek(member.header_offset)
@@ -45,7 +45,7 @@ def _forms(zipped: zipfile.ZipFile, stream: IO[bytes], size: int) -> Iterator[tu
         stream.seek(name, 1)
         extras = stream.read(extra)
         if expected not in (None, member.header_offset):
-            yield "", "bytes before or between its members"
+            yield "", "prefixed bytes before or between its members"
         expected = None if flags & 8 else stream.tell() + member.compress_size
         if flags & 8:
             yield member.filename, "data descriptors, as a writer to a pipe leaves them"
@@ -67,7 +67,7 @@ def _ending(zipped: zipfile.ZipFile, stream: IO[bytes]) -> Iterator[str]:
     rest = stream.read()
     at = rest.rfind(b"PK\5\6", 0, len(rest) - _END.size + 4)
     if at + _END.size + _END.unpack_from(rest, at)[3] != len(rest):
-        yield "bytes after its end"
+        yield "trailing bytes after its end"
     wide = at - _ZIP64_LOCATOR
     if rest.startswith(b"PK\6\7", wide) and not rest.startswith(b"PK\6\6", wide - _ZIP64_END):
         yield "ZIP64 extensible data"

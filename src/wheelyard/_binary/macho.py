@@ -62,6 +62,8 @@ class MachO:
 
     @property
     def is_module(self) -> bool:
+        if not self.exports:  # A fully stripped file lists them only for dyld.
+            return self.path.suffix == ".so"
         return any(name.startswith(("PyInit_", "PyModExport_")) for name in self.exports)
 
     @property

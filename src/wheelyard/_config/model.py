@@ -311,7 +311,10 @@ class Publish:
     attestations: bool | None = setting(
         None, "Sign PEP 740 attestations. Unset: with trusted publishing to PyPI or TestPyPI."
     )
-    timeout: int = setting(1800, "Seconds for one file, with its retries.", values.positive)
+    timeout: int = setting(1800, "Seconds that one try at an upload may take.", values.positive)
+    patience: int = setting(
+        120, "Seconds of pauses after passing faults, before giving up.", values.positive
+    )
     github: GitHub = setting(GitHub, "")
 
 

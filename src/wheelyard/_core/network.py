@@ -27,19 +27,19 @@ def retried(
     what: str,
     action: Callable[[], T],
     passing: Callable[[Exception], bool] = is_passing,
-    patience: float | None = None,
+    patience: float = 3,
 ) -> T:
     """Call ``action``, and again while it fails in a passing way, after ever longer pauses.
 
-    That is twice more, or else for ``patience`` seconds.
+    They add up to at most ``patience`` seconds.
     """
-    started, pause = time.monotonic(), 1
+    pause = 1
     while True:
         try:
             return action()
         except Exception as error:
-            spent = pause > 2 if patience is None else time.monotonic() + pause > started + patience
-            if spent or not passing(error):
+            patience -= pause
+            if patience < 0 or not passing(error):
                 raise
             console.detail(f"{what} failed; trying again in {pause} s")
         time.sleep(pause)

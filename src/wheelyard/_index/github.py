@@ -100,7 +100,7 @@ def _signed(request: requests.PreparedRequest, token: str) -> requests.PreparedR
     return request
 
 
-def patiently(what: str, action: Callable[[], T], patience: float | None = None) -> T:
+def patiently(what: str, action: Callable[[], T], patience: float = 3) -> T:
     """Repeat an action that can be repeated whole, and explain a fault that lasts."""
 
     def is_passing(error: Exception) -> bool:

@@ -5,7 +5,6 @@ import importlib.util
 import re
 import shutil
 import sys
-import time
 from pathlib import Path
 
 from wheelyard._config.model import Publish
@@ -51,13 +50,13 @@ def stage(
         )
 
 
-def send(yard: Yard, index: Destination, file: Path, sha256: str, patience: int) -> None:
+def send(yard: Yard, index: Destination, file: Path, sha256: str, settings: Publish) -> None:
     """Upload a staged file, again and again while the faults are passing ones."""
-    deadline, renewals = time.monotonic() + patience, iter(range(1))
+    patience, renewals = settings.patience, iter(range(1))
 
     def attempt() -> None:
         try:
-            _twine(yard, index, file, max(deadline - time.monotonic(), 1))
+            _twine(yard, index, file, settings.timeout)
         except CommandError as error:
             if _has_arrived(yard, index, file.name, sha256):
                 return
@@ -69,7 +68,7 @@ def send(yard: Yard, index: Destination, file: Path, sha256: str, patience: int)
                     "finding it in the listing",
                     await_listing,
                     is_unlisted,
-                    deadline - time.monotonic(),
+                    patience,
                 )
             else:
                 raise

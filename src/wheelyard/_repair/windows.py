@@ -1,5 +1,6 @@
 """The repair of a Windows wheel, with delvewheel. It runs on any host."""
 
+import itertools
 import os
 import re
 import shutil
@@ -34,13 +35,13 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
     ]
     tree.retag(bench.platform.in_tags)
     _delve(bench, tree, [folder for folder in search if folder.is_dir()], request)
-    libs = tree.folder / f"{tree.name}.libs"
-    bundled = sorted(libs.glob("*.dll"))
+    before = {binary.path for binary in own}
+    bundled = [binary.path for binary in _binaries(tree) if binary.path not in before]
     for dll in bundled:
         console.detail(f"bundled {dll.name} ({console.megabytes(dll.stat().st_size)})")
     outside = {dll.name.lower(): dll for folder in reversed(search) for dll in folder.glob("*.dll")}
     origins = [outside.get(_unmangled(dll.name).lower()) for dll in bundled]
-    _serve_programs(tree, libs, outside)
+    _serve_programs(tree, bundled, outside)
     foreign = [path for path in origins if path and path.name not in moved]
     credits.write_for(tree, request.llvm, _binaries(tree), foreign)
 
@@ -65,8 +66,13 @@ def _take_out_unreachable(tree: Tree, own: list[Pe], folder: Path) -> set[str]:
 
 def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> None:
     raw, out = bench.scratch / tree.file_name, bench.scratch / "delved"
+    binaries = _binaries(tree)
+    # delvewheel refuses a wheel with a binary for another machine, such as a launcher.
+    foreign = {
+        one.path: one.path.read_bytes() for one in binaries if bench.platform.arch not in one.arches
+    }
     with zipfile.ZipFile(raw, "w", strict_timestamps=False) as zipped:
-        for path in tree.files():
+        for path in (path for path in tree.files() if path not in foreign):
             zipped.write(path, tree.member(path))
     kept = [
         dll.name
@@ -74,13 +80,18 @@ def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> No
         for dll in folder.glob("*.dll")
         if matcher(request.settings.keep)(dll.name)
     ]
+    # With --ignore-existing, delvewheel would edit a DLL twice and fail. So the wheel's own are
+    # excluded by name, which leaves them in place under their names.
+    own = sorted({binary.path.name for binary in binaries if binary.path.suffix.lower() == ".dll"})
+    excluded = [*_NEVER_BUNDLED, *patterns(request.settings), *own]
     options = [
         "--analyze-existing",
         "--analyze-existing-exes",
-        "--ignore-existing",
-        "--with-mangle",
+        "--exclude",
+        os.pathsep.join(excluded),
     ]
-    options += ["--exclude", os.pathsep.join([*_NEVER_BUNDLED, *patterns(request.settings)])]
+    namespaces = sorted(set(filter(None, (_namespace(tree, one.path) for one in binaries))))
+    options += ["--namespace-pkg", os.pathsep.join(namespaces)] if namespaces else []
     options += ["--no-mangle", os.pathsep.join(kept)] if kept else []
     bench.yard.runner.run(
         "bundling DLLs",
@@ -92,10 +103,23 @@ def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> No
     )
     files.remove_tree(tree.folder)
     archive.unpack(out / raw.name, tree.folder)
+    for path, data in foreign.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
     (tree.dist_info / "DELVEWHEEL").unlink(missing_ok=True)  # It names this run's folders.
 
 
-def _serve_programs(tree: Tree, libs: Path, outside: Mapping[str, Path]) -> None:
+def _namespace(tree: Tree, file: Path) -> str:
+    """Name the namespace package that a file is in. delvewheel would make it a regular one."""
+    parts = file.relative_to(tree.folder).parent.parts
+    inside = (
+        not tree.folder.joinpath(*parts[: n + 1], "__init__.py").exists() for n in range(len(parts))
+    )
+    names = parts[: sum(itertools.takewhile(bool, inside))]
+    return ".".join(names) if all(map(str.isidentifier, names)) else ""
+
+
+def _serve_programs(tree: Tree, bundled: list[Path], outside: Mapping[str, Path]) -> None:
     """Windows looks for a program's DLLs only beside it, and no Python brings its runtime."""
     binaries = _binaries(tree)
     by_name = {binary.path.name.lower(): binary for binary in binaries}
@@ -105,9 +129,10 @@ def _serve_programs(tree: Tree, libs: Path, outside: Mapping[str, Path]) -> None
         for dll in _reached(program, for_programs):
             if not program.path.with_name(dll.path.name).exists():
                 shutil.copyfile(dll.path, program.path.with_name(dll.path.name))
-    others = (one for one in binaries if not one.is_program and one.path.parent != libs)
-    used = {dll.path for one in others for dll in _reached(one, by_name)}
-    for spare in set(libs.glob("*.dll")) - used:
+    others = (one for one in binaries if not one.is_program and one.path not in bundled)
+    needs = ((one.path, dll.path) for one in others for dll in _reached(one, by_name))
+    used = {dll for user, dll in needs if not user.with_name(dll.name).exists()}
+    for spare in {path for path in bundled if path.parent.suffix == ".libs"} - used:
         spare.unlink()
 
 

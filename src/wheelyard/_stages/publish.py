@@ -79,7 +79,7 @@ def _to_index(
         for one in pending:
             upload.stage(yard, index, house.path(one), one.sha256, folder, settings)
         for one in pending:
-            upload.send(yard, index, folder / one.file, one.sha256, settings.timeout)
+            upload.send(yard, index, folder / one.file, one.sha256, settings)
             console.detail(f"uploaded {one.file} to {index.name}")
 
 
@@ -121,6 +121,6 @@ def _to_github(
             patiently(
                 f"publishing {release.tag}",
                 release.bring_about,
-                settings.timeout * len(release.wanted),
+                settings.patience,
             )
             console.detail(f"{release.tag} of {repository.name} is published")

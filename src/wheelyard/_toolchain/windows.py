@@ -17,7 +17,7 @@ from wheelyard._toolchain.compiler import MachineCompiler
 
 _COMPONENT = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
 # Paths reach it as variables, so that cmd's quoting never sees them.
-_SCRIPT = """@call "%WHEELYARD_VCVARS%" x64 >nul || exit /b 1
+_SCRIPT = """@call "%WHEELYARD_VCVARS%" x64 >nul
 @"%WHEELYARD_PYTHON%" -I -c "import json, os; print(json.dumps(dict(os.environ)))"
 """
 _FIX = 'install Visual Studio or its Build Tools, with "Desktop development with C++".'

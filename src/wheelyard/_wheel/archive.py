@@ -31,6 +31,10 @@ MAX_MEMBERS = 500_000
 MAX_UNPACKED = 16 * 10**9
 MAX_RATIO, _RATIO_COUNTS_FROM = 200, 256 * 10**6
 MAX_NAME = 1024
+_MAX_METADATA = 128 * 10**6
+_READ_WHOLE = tuple(
+    f".dist-info/{name}" for name in ("METADATA", "WHEEL", "RECORD", "entry_points.txt")
+)
 _WHOLE = 1 << 20, 500 * 10**6
 _IN_MEMORY = threading.Lock()
 
@@ -70,9 +74,13 @@ def _objection(member: zipfile.ZipInfo, seen: set[str]) -> str:
     if len(name) > MAX_NAME or max(map(len, map(os.fsencode, parts))) > 255:
         return "has too long a name"
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "has a compression method other than deflate"  # Those unpack without a bound.
+        # Those unpack without a bound, and PyPI refuses them.
+        method = {zipfile.ZIP_BZIP2: "bzip2", zipfile.ZIP_LZMA: "lzma"}.get(member.compress_type)
+        return f"has a compression method other than deflate ({method or member.compress_type})"
+    if member.file_size > _MAX_METADATA and name.endswith(_READ_WHOLE):
+        return f"has over {_MAX_METADATA:,} bytes"
     if name in seen:
-        return "is stored twice"
+        return "is a duplicate: it is stored twice"
     seen.add(name)
     return ""
 
