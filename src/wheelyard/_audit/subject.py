@@ -43,7 +43,7 @@ class Subject:
     binaries: Sequence[Binary]
     settings: Settings
     neighbours: Mapping[str, set[str]]
-    twine: "Future[str]"
+    twine: Future[str]
 
     def member(self, binary: Binary) -> str:
         return self.tree.member(binary.path)

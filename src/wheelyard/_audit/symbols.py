@@ -44,7 +44,7 @@ def symbol_version(subject: Subject) -> Iterator[Fault]:
         for binary in subject.native_elf if promise.manylinux else ():
             if promise.manylinux and (names := promise.manylinux.violations(binary)):
                 versions = ", ".join(sorted({name.rpartition("@")[2] for name in names}))
-                cause = f"This needs {versions}, which {promise.tag} does not promise: {some(names, 4)}."
+                cause = f"This needs {versions}, beyond {promise.tag}: {some(names, 4)}."
                 fix = "build it with the locked toolchain, or use a newer tag."
                 yield Fault(subject.member(binary), cause, fix)
 

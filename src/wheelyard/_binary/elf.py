@@ -16,7 +16,7 @@ from typing import ClassVar, NamedTuple
 from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
 
 MAGIC = b"\x7fELF"
-OBJECT, FUNC, TLS, IFUNC = 1, 2, 6, 10
+OBJECT, TLS = 1, 6
 _MACHINES = {3: "i686", 21: "ppc64le", 22: "s390x", 40: "armv7l", 62: "x86_64", 183: "aarch64"}
 _MACHINES |= {8: "mips", 20: "ppc", 43: "sparc64", 243: "riscv64", 258: "loongarch64"}
 _EXECUTABLE, _SHARED = 2, 3

@@ -140,7 +140,7 @@ def _scalar(options: Options, check: Check, value: Any, path: str, problems: lis
             raise ValueError("must not hold a NUL character")
         return check(value) if check else value
     except ValueError as error:
-        problems.append(f"{path}: {json.dumps(value, default=str)} {error}.")
+        problems.append(f"{path}: {json.dumps(value, default=str, ensure_ascii=False)} {error}.")
         return None
 
 
