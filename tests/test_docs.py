@@ -1,6 +1,7 @@
 import ast
 import json
 import re
+import shlex
 import sys
 import tomllib
 
@@ -9,6 +10,7 @@ import pytest
 from support.project import REPOSITORY, run
 
 from wheelyard._config import load
+from wheelyard._front import commands, options
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
 SCHEMA = json.loads((REPOSITORY / "docs/schema.json").read_text())
@@ -58,3 +60,15 @@ def test_imports_point_down_and_stages_do_not_import_each_other():
                 used = node.module.split(".")[1]
                 assert order.index(used) <= order.index(layer), f"{file} imports {node.module}"
                 assert not used == layer == "_stages", f"{file} imports {node.module}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_in_the_docs_is_one_that_parses(page):
+    """test_guides.py runs those of the tutorial and the how-tos."""
+    known = {one.name: one for one in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)}
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL):
+        for line in re.findall(r"(?m)^(?:nox -s|wheelyard|invoke) (.*)", block):
+            name, *arguments = (word for word in shlex.split(line, comments=True) if word != "--")
+            parser = options.Parser()
+            options.add(parser, known[name.replace("_", "-")].options)
+            assert parser.parse_args(arguments) is not None

@@ -93,3 +93,9 @@ def test_the_public_indexes_are_twines_and_are_never_confused(monkeypatch):
     monkeypatch.setenv("TWINE_REPOSITORY_URL", DEFAULT_REPOSITORY)
     with pytest.raises(UsageError, match="pointed at the real PyPI"):
         destination.find("testpypi", Publish(), to_upload=False)
+
+
+def test_verify_fails_for_an_architecture_that_was_not_built(project):
+    project.package().wheelyard("release")
+    output = project.wheelyard("verify", "local", "--arch", "aarch64", status=1)
+    assert "nothing for linux-aarch64" in output

@@ -8,6 +8,7 @@ from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Publish
 from wheelyard._core import console, platforms
+from wheelyard._core.errors import WheelyardError
 from wheelyard._index import destination, listing, local
 from wheelyard._index.destination import GITHUB, LOCAL
 from wheelyard._index.github import Repository
@@ -34,19 +35,21 @@ def publish(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     name = destination.check_name(name)
     batches = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
     settings = pipeline.target_of(batches[0]).settings.publish
-    with place_of(pipeline, name, settings, to_upload=not dry) as place:
+    with place_of(pipeline, name, settings, to_upload=name == LOCAL or not dry) as place:
         _publish(pipeline, place, _not_yet_there(pipeline, place, batches), dry=dry)
 
 
 def verify(pipeline: Pipeline, name: str | None) -> None:
     """Test what is served. No other stage runs."""
     name, batches = destination.check_name(name), _built(pipeline)
-    if pipeline.order.arches:
-        chosen = {platforms.for_arch(arch).name for arch in pipeline.order.arches}
-        batches = [batch for batch in batches if batch.platform in chosen]
-    if not batches:
-        console.warn("wheelhouse/ holds nothing for that architecture, so nothing is verified")
-        return
+    if arches := pipeline.order.arches:
+        config = pipeline.config.during(batches[0].run)
+        wanted = {target.platform.name for target in matrix.targets(config, arches, ())}
+        batches = [batch for batch in batches if batch.platform in wanted]
+        if lacking := wanted - {batch.platform for batch in batches}:
+            raise WheelyardError(f"wheelhouse/ holds nothing for {', '.join(sorted(lacking))}.")
+        if not batches:  # An override skips them in this kind of run.
+            return
     settings = pipeline.target_of(batches[0]).settings.publish
     with place_of(pipeline, name, settings, to_upload=False) as place:
         _verify(pipeline, place, batches)
@@ -58,7 +61,7 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     if not pipeline.targets:
         return
     manifest, settings = pipeline.house.manifest, pipeline.targets[0].settings.publish
-    with place_of(pipeline, name, settings, to_upload=not dry) as place:
+    with place_of(pipeline, name, settings, to_upload=name == LOCAL or not dry) as place:
         variants = [target.variant for target in pipeline.targets]
         if pipeline.occasion.kind == "nightly" and name != LOCAL:
             variants = [
@@ -129,12 +132,8 @@ def _not_yet_there(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -
     """Leave out each variant of a nightly that is there already, even if from another build."""
     if batches[0].run != "nightly" or place.name == LOCAL:
         return list(batches)
-    there = {batch.variant: True for batch in batches}
-    for batch in batches:
-        there[batch.variant] = there[batch.variant] and has_nightly(
-            pipeline, place, batch.variant, batch
-        )
-    return [batch for batch in batches if not there[batch.variant]]
+    lacking = {one.variant for one in batches if not has_nightly(pipeline, place, one.variant, one)}
+    return [batch for batch in batches if batch.variant in lacking]
 
 
 def _publish(pipeline: Pipeline, place: Place, batches: Sequence[Batch], *, dry: bool) -> None:

@@ -2,29 +2,40 @@
 
 import json
 import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from repairwheel.macos import machotools
 
 from wheelyard._binary import macho
 
 
-def _edit(edit: dict[str, Any]) -> None:
-    file = Path(edit["file"])
-    if edit["only"]:
-        start, size = edit["only"]
+@dataclass
+class Edit:
+    """What one file is to become. ``only`` is the start and size of the one slice to keep."""
+
+    file: str
+    names: dict[str, str]
+    rpaths: list[str]
+    own_name: str = ""
+    only: list[int] | None = None
+
+
+def _edit(edit: Edit) -> None:
+    from repairwheel.macos import machotools  # Only the child needs it.
+
+    file = Path(edit.file)
+    if edit.only:
+        start, size = edit.only
         file.write_bytes(file.read_bytes()[start : start + size])
     binary = macho.read(file)
     assert binary is not None
     # Room is made before any is taken.
-    machotools._delete_rpaths(file, set(binary.rpath) - set(edit["rpaths"]), ad_hoc_sign=False)
-    if edit["id"]:
-        machotools.set_install_id(file, edit["id"], ad_hoc_sign=False)
-    for old, new in edit["names"].items():
+    machotools._delete_rpaths(file, set(binary.rpath) - set(edit.rpaths), ad_hoc_sign=False)
+    if edit.own_name:
+        machotools.set_install_id(file, edit.own_name, ad_hoc_sign=False)
+    for old, new in edit.names.items():
         if old != new and old in (*binary.needed, *binary.optional):
             machotools.set_install_name(file, old, new, ad_hoc_sign=False)
-    for entry in edit["rpaths"]:
+    for entry in edit.rpaths:
         if entry not in binary.rpath:
             machotools.add_rpath(file, entry, ad_hoc_sign=False)
     edited = macho.read(file)
@@ -37,6 +48,6 @@ def _edit(edit: dict[str, Any]) -> None:
 if __name__ == "__main__":
     for one in json.loads(Path(sys.argv[1]).read_bytes()):
         try:
-            _edit(one)
+            _edit(Edit(**one))
         except Exception as error:  # macholib's errors share no base class.
             sys.exit(f"{Path(one['file']).name}: {error}")

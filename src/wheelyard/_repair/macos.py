@@ -1,10 +1,11 @@
 """The repair of a macOS wheel: bundle and rename its libraries, then sign. It runs on any host."""
 
+import dataclasses
 import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._binary import macho, systems
@@ -13,6 +14,7 @@ from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 from wheelyard._repair import credits, isolate, placing, tidy
 from wheelyard._repair.elsewhere import Elsewhere
+from wheelyard._repair.macho_editor import Edit
 from wheelyard._repair.request import Bench, Request
 from wheelyard._wheel.tree import Tree
 
@@ -36,43 +38,41 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
         places[binary] = tree.folder / f"{tree.name}.libs" / placing.marked(binary.path.name, mark)
         places[binary].parent.mkdir(exist_ok=True)
         shutil.copyfile(binary.path, places[binary])
-        console.detail(
-            f"bundled {places[binary].name} ({console.megabytes(binary.path.stat().st_size)})"
-        )
-
-    def path_to(user: MachO, place: Path) -> str:
-        steps = os.path.relpath(tree.installed(place), tree.installed(places[user]).parent)
-        return f"@loader_path/{Path(steps).as_posix()}"
-
-    edits = []
-    for binary, needs in links.items():
-        left_out = [name.rpartition("/")[2] for name in binary.needed]
-        kept = [entry for entry in binary.rpath if entry.startswith(_HERE) and binary in own]
-        kept += [entry for entry in binary.rpath if f"{entry}/".startswith(_SYSTEM)]
-        names = {name: path_to(binary, places[library]) for name, library in needs.items()}
-        others = {
-            n: f"@rpath/{f}"
-            for n, f in zip(binary.needed, left_out, strict=True)
-            if elsewhere.folders([f])
-        }
-        parts = [part for part in binary.slices if part.arch in arches]
-        edit = {
-            "file": str(places[binary]),
-            "only": [parts[0].start, parts[0].size]
-            if len(parts) == 1 < len(binary.slices)
-            else None,
-            "id": f"@rpath/{places[binary].name}"
-            if binary.soname and (binary in bundled or binary.soname[0] == "/")
-            else None,
-            "names": names | others,
-            "rpaths": list(
-                dict.fromkeys([*kept, *(path_to(binary, f) for f in elsewhere.folders(left_out))])
-            ),
-        }
-        edits.append(edit)
+        size = console.megabytes(binary.path.stat().st_size)
+        console.detail(f"bundled {places[binary].name} ({size})")
+    edits = [_edit(tree, one, links[one], places, arches, elsewhere) for one in links]
     _apply(bench, edits, request.settings.timeout)
     credits.write_for(tree, request.llvm, own, [binary.path for binary in bundled])
     tree.retag(tag)
+
+
+def _edit(
+    tree: Tree,
+    binary: MachO,
+    links: Mapping[str, MachO],
+    places: Mapping[MachO, Path],
+    arches: Sequence[str],
+    elsewhere: Elsewhere,
+) -> Edit:
+    file, is_own = places[binary], places[binary] == binary.path
+
+    def path_to(place: Path) -> str:
+        steps = os.path.relpath(tree.installed(place), tree.installed(file).parent)
+        return f"@loader_path/{Path(steps).as_posix()}"
+
+    names = {name: path_to(places[library]) for name, library in links.items()}
+    rpaths = [entry for entry in binary.rpath if f"{entry}/".startswith(_SYSTEM)]
+    rpaths += [entry for entry in binary.rpath if is_own and entry.startswith(_HERE)]
+    for name in binary.needed:
+        for folder in elsewhere.folders([library := name.rpartition("/")[2]]):
+            names[name] = f"@rpath/{library}"
+            rpaths.append(path_to(folder))
+    edit = Edit(str(file), names, list(dict.fromkeys(rpaths)))
+    if binary.soname.startswith("/") or (binary.soname and not is_own):
+        edit.own_name = f"@rpath/{file.name}"
+    if len(arches) == 1 < len(binary.slices):
+        edit.only = next([one.start, one.size] for one in binary.slices if one.arch in arches)
+    return edit
 
 
 def _follow(
@@ -89,10 +89,7 @@ def _follow(
             file = name.rpartition("/")[2]
             if name.startswith(_SYSTEM) or elsewhere.has(file):
                 continue
-            starts = binary.rpath if name.startswith("@rpath/") else [""]
-            tried = [f"{start}/{name[7:]}" if start else name for start in starts]
-            for here in _HERE:
-                tried = [path.replace(here, str(binary.path.parent)) for path in tried]
+            tried = _tried(binary, name)
             inside = [
                 one.path for one in own if file in (one.path.name, one.soname.rpartition("/")[2])
             ]
@@ -112,6 +109,16 @@ def _follow(
                     "give its folder with --libs, or list it in repair.exclude or provided-by.",
                 )
     return links
+
+
+def _tried(binary: MachO, name: str) -> list[str]:
+    """Return the paths at which dyld would look for a name, on the machine that built it."""
+    paths = [name]
+    if name.startswith("@rpath/"):
+        paths = [name.replace("@rpath", entry, 1) for entry in binary.rpath]
+    for here in _HERE:
+        paths = [path.replace(here, str(binary.path.parent), 1) for path in paths]
+    return paths
 
 
 def _common_arches(binaries: Sequence[MachO], tree: Tree) -> list[str]:
@@ -143,10 +150,10 @@ def _tag(binaries: Sequence[MachO], arches: Sequence[str], wanted: str | None) -
     return wanted or systems.macos_tag(oldest, arches)
 
 
-def _apply(bench: Bench, edits: Sequence[object], timeout: int) -> None:
+def _apply(bench: Bench, edits: Sequence[Edit], timeout: int) -> None:
     """A child process does it, which gives it a time limit and a heartbeat."""
     job = bench.scratch / "edits.json"
-    job.write_text(json.dumps(edits), "utf-8")
+    job.write_text(json.dumps(list(map(dataclasses.asdict, edits))), "utf-8")
     bench.yard.runner.run(
         "editing and signing the binaries",
         [sys.executable, "-P", "-m", "wheelyard._repair.macho_editor", job],

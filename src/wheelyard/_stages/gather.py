@@ -57,8 +57,9 @@ def _problems(
         served = {python for wheel in batch.wheels for python in wheel.pythons}
         if lacking := [python for python in cell.pythons() if python not in served]:
             yield f"{cell.name} has no wheel for Python {', '.join(lacking)}."
+        needs_sdist = cell.makes_sdist and batch.run != "trial"  # Its --name may rule one out.
         kinds = {one.kind for one in batch.files}
-        for kind, wanted in (("sdist", cell.makes_sdist), ("archive", cell.settings.archive)):
+        for kind, wanted in (("sdist", needs_sdist), ("archive", cell.settings.archive)):
             if wanted and kind not in kinds:
                 yield f"{cell.name} has no {kind}."
     # A clean checkout's files differ between systems, in their line ends and modes.
