@@ -87,6 +87,7 @@ def test_a_plugin_is_an_error_only_once_code_names_it(bench, wheel, needing):
         ("def load():\n  CDLL('libside.so')\nload()", True),
         ("def load():\n  CDLL('libside.so')", False),
         ("try:\n  from . import gpu\nexcept OSError:\n  pass", False),
+        ("try:\n  from . import gpu\nexcept OSError:\n  raise ImportError", True),
     ],
 )
 def test_only_what_import_loads_must_do_without_cuda(bench, wheel, needing, library, code, fails):
@@ -96,6 +97,22 @@ def test_only_what_import_loads_must_do_without_cuda(bench, wheel, needing, libr
         "demo/gpu.py": "lib = CDLL('libside.so')",
     }
     assert list(found(wheel(members, code))) == [("gpu-at-import", "demo/libside.so")] * fails
+
+
+def test_a_module_whose_import_may_fail_is_optional(bench, wheel, needing):
+    members = {M: bench.library("m.so", INIT), "demo/pool.so": needing("libtbb.so.12")}
+    guarded = "def start():\n  try:\n    from . import pool\n  except ImportError:\n    pass\n"
+    assert found(wheel(members, guarded)) == set()
+    plain = guarded + "def stop():\n  import demo.pool"
+    assert found(wheel(members, plain)) == {("unresolved-library", "demo/pool.so")}
+
+
+def test_a_weak_use_of_a_newer_function_is_fine(bench, wheel):
+    tag, name = "cp310-abi3-manylinux2014_x86_64", "__cxa_thread_atexit_impl"
+    source = f"int {name}() __attribute__((weak)); void *p = {name};"
+    bench.library("m.so", INIT + source, "-nostdlib")
+    bench.tool("patchelf", "--add-needed", "libc.so.6", "m.so")
+    assert found(wheel({M: (bench.folder / "m.so").read_bytes()}, tag=tag)) == set()
 
 
 def test_the_driver_is_found_through_a_bundled_library(bench, wheel, needing):

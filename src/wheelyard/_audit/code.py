@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-_NOT_AT_ONCE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.Try, ast.If, ast.With)
+_NOT_AT_ONCE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.If)
 _LONGEST = 2 * 10**6  # A larger file is data, and parsing it would take gigabytes.
 
 
@@ -31,6 +31,18 @@ class Code:
         word = _word(stem)
         naming = (name for name in self._naming(stem) if word.search(_spelled(self._eager(name))))
         return any(name in self._imported for name in naming)
+
+    def does_without(self, stem: str) -> bool:
+        """Say whether a module is imported, and only ever where its failure is caught."""
+        guarded = set()
+        for name in (one for one in self._naming(stem) if not re.search(r"\btests?[/_]", one)):
+            nodes = list(ast.walk(self._parsed(name)))
+            inside = {one for node in filter(_swallows, nodes) for one in ast.walk(node)}
+            imports = (
+                n for n in nodes if any(m.rpartition("/")[2] == stem for m in _modules([n], ()))
+            )
+            guarded |= {node in inside for node in imports}
+        return guarded == {True}
 
     def _naming(self, stem: str) -> list[str]:
         word, plain = _word(stem), stem.removeprefix("lib").encode(errors="replace")
@@ -59,22 +71,34 @@ class Code:
                     pending.append(file)
         return found
 
-    def _eager(self, name: str) -> list[ast.AST]:
-        """Return what a file always runs, with the functions of its own that this calls."""
+    def _parsed(self, name: str) -> ast.Module:
         try:
             with warnings.catch_warnings(action="ignore"):
-                module = ast.parse(self._texts[name])
+                return ast.parse(self._texts[name])
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return []
+            return ast.Module([], [])
+
+    def _eager(self, name: str) -> list[ast.AST]:
+        """Return what a file always runs, with the functions of its own that this calls."""
+        module = self._parsed(name)
         functions = {one.name: one.body for one in module.body if isinstance(one, ast.FunctionDef)}
         nodes: list[ast.AST] = [module]
         for node in nodes:
             is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
                 nodes += functions.pop(node.func.id, [])
-            if not (is_docstring or isinstance(node, _NOT_AT_ONCE)):
+            if not (is_docstring or isinstance(node, _NOT_AT_ONCE) or _swallows(node)):
                 nodes += ast.iter_child_nodes(node)
         return nodes
+
+
+def _swallows(node: ast.AST) -> bool:
+    """Say whether a statement lets its body fail. A handler that raises again does not."""
+    if isinstance(node, ast.With):
+        return any("suppress" in ast.unparse(item.context_expr) for item in node.items)
+    return isinstance(node, ast.Try) and any(
+        not isinstance(handler.body[-1], ast.Raise) for handler in node.handlers
+    )
 
 
 def _word(stem: str) -> re.Pattern[str]:

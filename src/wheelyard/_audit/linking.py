@@ -30,11 +30,12 @@ def unmet(subject: Subject, closure: Closure) -> Iterator[Need]:
 
 
 def severity_for(subject: Subject, closure: Closure) -> Severity:
-    """A library that nothing links or names is a plugin, whose failure is no error."""
-    start = closure.start
-    alone = all(binary in closure.loaded for binary in subject.native)
-    used = start.is_module or start.is_program or alone or subject.code.names(stem_of(start))
-    return "error" if used else "warning"
+    """The failure of an optional plugin is no error."""
+    start, stem = closure.start, stem_of(closure.start)
+    if start.is_program or all(binary in closure.loaded for binary in subject.native):
+        return "error"
+    optional = subject.code.does_without(stem) if start.is_module else not subject.code.names(stem)
+    return "warning" if optional else "error"
 
 
 def _missing(subject: Subject) -> Iterator[tuple[Closure, Need]]:
@@ -52,7 +53,7 @@ def _missing(subject: Subject) -> Iterator[tuple[Closure, Need]]:
 def unresolved_library(subject: Subject) -> Iterator[Fault]:
     """The loader finds each needed library in the wheel, in a dependency, or on every system.
 
-    For a plugin that nothing links or names, this is a warning.
+    For an optional plugin, this is a warning.
     """
     present = {binary.path.name.lower() for binary in subject.native}
     for closure, need in _missing(subject):

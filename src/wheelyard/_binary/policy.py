@@ -59,7 +59,7 @@ class Policy:
             symbol
             for symbol in binary.symbols
             if (symbol.library and symbol.version in too_new)
-            or (not symbol.defined and symbol.name in forbidden)
+            or (symbol.name in forbidden and not (symbol.defined or symbol.weak))
         ]
         named = {f"{symbol.name}@{symbol.version}".rstrip("@") for symbol in guilty}
         return sorted(named | (too_new - {symbol.version for symbol in guilty}))
