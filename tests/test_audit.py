@@ -110,3 +110,16 @@ def test_required_files_and_waivers(project):
     assert "the nearest is run-bit" in project.wheelyard("audit", status=2)
     project.edit("pyproject.toml", "Not yet.", "")
     assert "needs a rule and a reason" in project.wheelyard("audit", status=2)
+
+
+def test_the_pipeline_compares_its_own_wheels(project):
+    project.package(pythons='["3.10", "3.11"]', metadata='dynamic = ["dependencies"]')
+    setup = """
+        import sys, setuptools
+        minor = sys.version_info[1]
+        options = {"bdist_wheel": {"python_tag": f"cp3{minor}"}}
+        setuptools.setup(install_requires=["six"] * (minor > 10), options=options)
+        """
+    project.write("setup.py", setup)
+    for command in ("audit", "release"):
+        assert "Requires-Dist differs" in project.wheelyard(command, status=1)

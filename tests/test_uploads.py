@@ -171,6 +171,7 @@ def test_pypi_asks_at_a_terminal(four, pypi, answer, count):
 
 
 def test_a_refused_identity_is_reported_before_any_work(four, pypi):
+    pypi.trusts = False
     output = four.wheelyard("publish", "pypi", env=pypi.job, status=1)
     assert "invalid-publisher: no such publisher" in output
     assert "==>" not in output

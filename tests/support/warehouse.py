@@ -40,7 +40,7 @@ def warehouse(index):
     """`faults` maps a file's name to the fault that its uploads meet, `times` times."""
     state = types.SimpleNamespace(faults={}, times=0, uploads=[], hidden=set(), forms={})
     state.files, state.tokens, state.proofs = index.files, {index.token}, {}
-    state.uploaded, state.more = datetime.now(UTC), []
+    state.uploaded, state.more, state.trusts = datetime.now(UTC), [], True
 
     def stored():
         return {file.name: file for file in index.files()}
@@ -53,6 +53,8 @@ def warehouse(index):
                 payload = base64.urlsafe_b64encode(json.dumps(claims).encode()).decode()
                 state.proofs[proof := f"jwt-head.{payload.rstrip('=')}.signature"] = claims["aud"]
                 return self.reply(200, {"value": proof})
+            if self.path == "/_/oidc/audience":
+                return self.reply(200, {"audience": "testpypi"})
             real = requests.get(index.url + self.path.lstrip("/"), timeout=30)
             if not (self.path.startswith("/simple/") and (real.ok or state.more)):
                 return self.reply(real.status_code, real.content)
@@ -72,7 +74,7 @@ def warehouse(index):
             return self.reply(200, json.dumps(body).encode(), Content_Type=kind)
 
         def mint(self, proof):
-            if state.proofs.pop(proof, None) != "testpypi":
+            if state.proofs.pop(proof, None) != "testpypi" or not state.trusts:
                 errors = [{"code": "invalid-publisher", "description": "no such publisher"}]
                 return self.reply(422, {"errors": errors})
             state.tokens.add(token := f"pypi-minted-{uuid.uuid4()}")

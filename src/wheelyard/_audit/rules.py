@@ -83,8 +83,13 @@ def audit(yard: Yard, wheels: Sequence[Path], settings: Settings) -> list[Findin
     neighbours = dict(_file_names(wheels)) if len(wheels) > 1 else {}
     findings = [one for wheel in wheels for one in _audit_one(yard, wheel, settings, neighbours)]
     findings = _waived(findings, settings.audit.waive, wheels[0].name)
-    of_set = release_set(wheels) if len(wheels) > 1 else ()
-    return [*findings, *(Finding(name_of(release_set), w.name, fault) for w, fault in of_set)]
+    return [*findings, *as_one_release(wheels)]
+
+
+def as_one_release(wheels: Sequence[Path]) -> list[Finding]:
+    """Apply only the rule that compares wheels."""
+    faults = release_set(wheels) if len(wheels) > 1 else ()
+    return [Finding(name_of(release_set), wheel.name, fault) for wheel, fault in faults]
 
 
 def _file_names(wheels: Sequence[Path]) -> Iterator[tuple[str, set[str]]]:

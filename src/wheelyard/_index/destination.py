@@ -111,9 +111,7 @@ def _with_credentials(index: Destination, config: utils.RepositoryConfig) -> Des
         username = resolver.username
         password = index.password or resolver.get_password_from_keyring()
         if not password and index.has_pypi_rules and username == auth.TOKEN_USERNAME:
-            publisher = Publisher(
-                index.url, "pypi" if index.is_pypi else "testpypi", index.ca_cert or True
-            )
+            publisher = Publisher(index.url, index.ca_cert or True)
             if publisher.token():
                 return dataclasses.replace(index, username=username, publisher=publisher)
         password = password or resolver.prompt("password or API token", getpass.getpass)

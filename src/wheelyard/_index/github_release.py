@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import requests
 from packaging.version import InvalidVersion, Version
 
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
-from wheelyard._core import console, files
+from wheelyard._core import console, files, network
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.yard import Yard
 from wheelyard._index import listing
@@ -95,8 +96,17 @@ class Release:
             api.delete(assets[name])
             console.detail(f"removed {name} from {self.tag}")
         if self.batch.run == "nightly" and not release["draft"]:
-            api.call("PATCH", f"git/refs/tags/{self.tag}", sha=commit, force=True)
+            self._move_tag(commit)
         api.call("PATCH", f"releases/{release['id']}", **self._fields(release))
+
+    def _move_tag(self, commit: str) -> None:
+        """A ruleset may forbid this, and the files matter more."""
+        try:
+            self.repository.call("PATCH", f"git/refs/tags/{self.tag}", sha=commit, force=True)
+        except requests.HTTPError as error:
+            if network.is_passing(error):
+                raise
+            console.warn(f"the tag {self.tag} stays at an older commit: {error}")
 
     def _put(self, release: Json, assets: dict[str, Json], file: Path, sha256: str) -> None:
         api, name = self.repository, file.name

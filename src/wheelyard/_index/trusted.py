@@ -3,6 +3,7 @@
 twine can do this too, but only once a run, and never for an index that `.pypirc` has moved.
 """
 
+import os
 import time
 import urllib.parse
 from dataclasses import dataclass, field
@@ -13,16 +14,22 @@ import requests
 from wheelyard._core import network, secrets
 from wheelyard._core.errors import WheelyardError
 
+_CI_SYSTEMS = (
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "BUILDKITE",
+    "CIRCLECI",
+    "GOOGLE_SERVICE_ACCOUNT_NAME",
+)
 _RENEW_AFTER = 600
 _FIX = "register this workflow as a trusted publisher, and give its job `id-token: write`."
 
 
 @dataclass
 class Publisher:
-    """The exchange with one index. ``audience`` is ``pypi`` or ``testpypi``."""
+    """The exchange with one index."""
 
     url: str
-    audience: str
     verify: str | bool
     _token: str = field(default="", repr=False)
     _minted: float = 0.0
@@ -49,7 +56,15 @@ class Publisher:
 
     def _mint(self) -> str:
         """Each identity can be used once, so a second try asks for a new one."""
-        proof = identity.detect_credential(self.audience)
+        if not any(map(os.environ.get, _CI_SYSTEMS)):
+            return ""
+        asked = requests.get(
+            urllib.parse.urljoin(self.url, "/_/oidc/audience"),
+            timeout=network.TIMEOUT,
+            verify=self.verify,
+        )
+        asked.raise_for_status()
+        proof = identity.detect_credential(asked.json()["audience"])
         if proof is None:
             return ""
         secrets.remember(proof)

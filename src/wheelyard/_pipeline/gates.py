@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 
+from wheelyard._audit import rules
 from wheelyard._audit.finding import Finding
 from wheelyard._audit.output import Style
 from wheelyard._config.matrix import Target
@@ -10,7 +11,7 @@ from wheelyard._core import console, files
 from wheelyard._core.store import key_of
 from wheelyard._pipeline.building import Pipeline
 from wheelyard._stages import audit, check_size, smoke
-from wheelyard._wheel.wheelhouse import Artifact, Batch
+from wheelyard._wheel.wheelhouse import Artifact, Batch, distinct
 
 GATES = {"check_size": ("wheel",), "audit": ("wheel", "sdist"), "smoke": ("wheel", "archive")}
 
@@ -30,6 +31,8 @@ def run(pipeline: Pipeline, batches: Sequence[Batch], *names: str) -> None:
                     check()
                     artifact.gates[name] = key
                     pipeline.house.save(batch)
+        if name == "audit" and (findings := _compare(pipeline, batches)):
+            audit.conclude(findings, "text")
 
 
 def show_audit(pipeline: Pipeline, batches: Sequence[Batch], style: Style) -> None:
@@ -41,7 +44,7 @@ def show_audit(pipeline: Pipeline, batches: Sequence[Batch], style: Style) -> No
             for wheel in batch.wheels:
                 findings += _examine(pipeline, target, wheel)
                 passed.append((batch, wheel, _gate(pipeline, "audit", target, wheel)[0]))
-        audit.conclude(findings, style)
+        audit.conclude([*findings, *_compare(pipeline, batches)], style)
     for batch, wheel, key in passed:
         wheel.gates["audit"] = key
         pipeline.house.save(batch)
@@ -73,3 +76,12 @@ def _examine(pipeline: Pipeline, target: Target, wheel: Artifact) -> list[Findin
     settings = target.settings_for(wheel.pythons[0])
     findings, wheel.refusals = audit.examine(pipeline.yard, pipeline.house.path(wheel), settings)
     return findings
+
+
+def _compare(pipeline: Pipeline, batches: Sequence[Batch]) -> list[Finding]:
+    """Each variant's wheels are one release."""
+    variants = dict.fromkeys(batch.variant for batch in batches)
+    groups = (distinct([b for b in batches if b.variant == one], "wheel") for one in variants)
+    return [
+        f for group in groups for f in rules.as_one_release(list(map(pipeline.house.path, group)))
+    ]

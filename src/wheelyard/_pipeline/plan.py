@@ -1,6 +1,8 @@
 """Says what a run would build, under which keys, and what is cached. Nothing is built."""
 
+import contextlib
 import dataclasses
+import functools
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,7 +51,11 @@ def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json:
             pipeline, index, targets[0].settings.publish, to_upload=False
         ) as place:
             variants = dict.fromkeys(target.variant for target in targets)
-            needed = not all(shipping.has_nightly(pipeline, place, one) for one in variants)
+            with contextlib.suppress(_UnknownError):
+                version = functools.partial(_version, pipeline, None)
+                needed = not all(
+                    shipping.has_nightly(pipeline, place, v, version) for v in variants
+                )
     if outputs:
         keys = [s.key for _, steps in planned for s in steps if s.stage == "build_llvm" and s.key]
         with outputs.open("a", encoding="utf-8") as stream:
@@ -115,12 +121,7 @@ def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]
         llvm = build_llvm.foresee_for_building(yard, target, settings.llvm, llvm)
     materials = Materials.of(yard, target, pipeline.sources, llvm, contained=choices.container)
 
-    def from_backend() -> str:
-        if known := Backend(yard, materials, target.pythons()[0]).known_version():
-            return known
-        raise _UnknownError("known once the backend has given the version")
-
-    base = versions.base_version(yard, target, pipeline.sources, pipeline.occasion, from_backend)
+    base = _version(pipeline, materials, target)
     version, sidecar = versions.with_suffix(base, target), None
     if (cuda := settings.cuda) and cuda.sidecar:
         inputs = build_cuda.inputs(
@@ -138,3 +139,17 @@ def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]
         entry = yard.store.find("wheel", inputs)
         built += [entry] if entry else []
         yield key_of(inputs), entry is not None, entry.facts["file"] if entry else version
+
+
+def _version(pipeline: Pipeline, materials: Materials | None, target: Target) -> str:
+    """Return the base version, but only if no backend has to run for it."""
+
+    def from_backend() -> str:
+        known = materials and Backend(pipeline.yard, materials, target.pythons()[0]).known_version()
+        if not known:
+            raise _UnknownError("known once the backend has given the version")
+        return known
+
+    return versions.base_version(
+        pipeline.yard, target, pipeline.sources, pipeline.occasion, from_backend
+    )

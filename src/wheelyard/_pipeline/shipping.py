@@ -1,13 +1,13 @@
 """The stages that talk to an index or to GitHub. They are apart because twine is slow to import."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Publish
-from wheelyard._core import console, platforms
+from wheelyard._core import platforms
 from wheelyard._core.errors import WheelyardError
 from wheelyard._index import destination, listing, local
 from wheelyard._index.destination import GITHUB, LOCAL
@@ -65,7 +65,9 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
         variants = [target.variant for target in pipeline.targets]
         if pipeline.occasion.kind == "nightly" and name != LOCAL:
             variants = [
-                one for one in dict.fromkeys(variants) if not has_nightly(pipeline, place, one)
+                one
+                for one in dict.fromkeys(variants)
+                if not has_nightly(pipeline, place, one, pipeline.base_version)
             ]
             pipeline.targets = [target for target in pipeline.targets if target.variant in variants]
         if not variants:
@@ -90,23 +92,17 @@ def place_of(
     return contextlib.nullcontext(destination.find(name, settings, to_upload=to_upload))
 
 
-def has_nightly(pipeline: Pipeline, place: Place, variant: str, built: Batch | None = None) -> bool:
-    """Say whether the place has this commit's nightly for a variant, built here or not."""
-    chosen = map(platforms.for_arch, pipeline.order.arches)
-    own = [platforms.named(built.platform)] if built else list(chosen) or [platforms.host()]
-    cells: list[Target] = matrix.whole(pipeline.config.during("nightly"), own)
-    cells = [cell for cell in cells if cell.variant == variant]
-    if built:
-        name: str | None = listing.project_of(built.wheels[0].file)
-        version, commit = built.version, built.origin["commit"]
-    else:
-        here = next((cell for cell in cells if not cell.platform.is_foreign), cells[0])
-        name, version = here.distribution, versions.with_suffix(pipeline.base_version(here), here)
-        commit = pipeline.sources.history and pipeline.sources.history.commit
-    found = publish_stage.has_nightly(place, cells, name, version, commit)
-    if found:
-        console.say(f"{place.name} already has the nightly {version} {variant}".rstrip())
-    return found
+def has_nightly(
+    pipeline: Pipeline, place: Place, variant: str, version: Callable[[Target], str]
+) -> bool:
+    """Say whether the place has this commit's nightly for a variant, before that is built."""
+    chosen = list(map(platforms.for_arch, pipeline.order.arches)) or [platforms.host()]
+    cells = [one for one in matrix.whole(pipeline.config, chosen) if one.variant == variant]
+    here = next((cell for cell in cells if not cell.platform.is_foreign), cells[0])
+    commit = pipeline.sources.history.commit if pipeline.sources.history else ""
+    return publish_stage.has_nightly(
+        place, cells, here.distribution, commit, lambda: versions.with_suffix(version(here), here)
+    )
 
 
 def _built(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Batch]:
@@ -117,7 +113,7 @@ def _whole_release(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Bat
     """Only the embedded index takes part of a release. A nightly's variants stand alone."""
     batches = _built(pipeline, variants)
     alone = variants or pipeline.order.variants if batches[0].run == "nightly" else ()
-    gather_stage.check(pipeline.config, pipeline.house, batches, alone)
+    gather_stage.check(pipeline.config, batches, alone)
     if batches[0].run in ("dev", "tag"):
         tag = versions.matching_tag(
             pipeline.config, pipeline.occasion.tags, batches[0].base_version
@@ -132,7 +128,14 @@ def _not_yet_there(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -
     """Leave out each variant of a nightly that is there already, even if from another build."""
     if batches[0].run != "nightly" or place.name == LOCAL:
         return list(batches)
-    lacking = {one.variant for one in batches if not has_nightly(pipeline, place, one.variant, one)}
+
+    def is_there(batch: Batch) -> bool:
+        name, commit = listing.project_of(batch.wheels[0].file), batch.origin["commit"]
+        cells = [pipeline.target_of(one) for one in batches if one.variant == batch.variant]
+        return publish_stage.has_nightly(place, cells, name, commit, lambda: batch.version)
+
+    firsts = {batch.variant: batch for batch in batches}
+    lacking = {variant for variant, batch in firsts.items() if not is_there(batch)}
     return [batch for batch in batches if batch.variant in lacking]
 
 

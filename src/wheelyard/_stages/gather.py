@@ -4,12 +4,11 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wheelyard._audit.release_set import release_set
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._core import console, platforms
 from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._wheel.wheelhouse import Batch, Wheelhouse, distinct
+from wheelyard._wheel.wheelhouse import Batch, Wheelhouse
 
 
 def take_in(house: Wheelhouse, folders: Sequence[Path]) -> None:
@@ -32,11 +31,9 @@ def take_in(house: Wheelhouse, folders: Sequence[Path]) -> None:
         console.detail(f"took {batch.name} from {other.folder}")
 
 
-def check(
-    config: Config, house: Wheelhouse, batches: Sequence[Batch], variants: Sequence[str]
-) -> None:
+def check(config: Config, batches: Sequence[Batch], variants: Sequence[str]) -> None:
     """Refuse anything but the whole matrix of these variants, from one commit and one version."""
-    if problems := list(_problems(config.during(batches[0].run), house, batches, variants)):
+    if problems := list(_problems(config.during(batches[0].run), batches, variants)):
         listed = "".join(f"\n  - {problem}" for problem in problems)
         fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
         raise WheelyardError(f"wheelhouse/ is not one whole release:{listed}", fix)
@@ -44,9 +41,7 @@ def check(
         console.warn("these files hold uncommitted changes")
 
 
-def _problems(
-    config: Config, house: Wheelhouse, batches: Sequence[Batch], variants: Sequence[str]
-) -> Iterator[str]:
+def _problems(config: Config, batches: Sequence[Batch], variants: Sequence[str]) -> Iterator[str]:
     by_name = {batch.name: batch for batch in batches}
     for cell in matrix.whole(config, [platforms.named(batch.platform) for batch in batches]):
         if variants and cell.variant not in variants:
@@ -75,7 +70,3 @@ def _problems(
                 f"{b.name}: {str(v)[:24]}" for b, v in zip(batches, values, strict=True)
             )
             yield f"The builds are of differing {what} ({each})."
-    for variant in {batch.variant for batch in batches}:
-        wheels = distinct([batch for batch in batches if batch.variant == variant], "wheel")
-        for wheel, fault in release_set(list(map(house.path, wheels))):
-            yield f"{wheel.name}: {fault.cause}"

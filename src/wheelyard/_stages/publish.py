@@ -3,7 +3,7 @@
 import contextlib
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
@@ -33,16 +33,22 @@ def run(yard: Yard, place: Place, house: Wheelhouse, built: Built, *, dry: bool)
 
 
 def has_nightly(
-    place: Place, cells: Sequence[Target], name: str | None, version: str, commit: str
+    place: Place, cells: Sequence[Target], name: str | None, commit: str, version: Callable[[], str]
 ) -> bool:
     """Say whether the place has all of one variant's nightly. ``cells`` are its targets."""
     if isinstance(place, Repository):
         tag = github_release.nightly_tag(cells[0].variant)
-        return (
-            github_release.commit_of(patiently(f"reading {tag}", lambda: place.release(tag)))
-            == commit
-        )
-    listed = listing.files_of(place, canonicalize_name(name)) if name else {}
+        release = patiently(f"reading {tag}", lambda: place.release(tag))
+        found = github_release.commit_of(release) == commit
+    else:
+        found = name is not None and _lists_all(place, cells, name, version())
+    if found:
+        console.say(f"{place.name} already has this commit's nightly {cells[0].variant}".rstrip())
+    return found
+
+
+def _lists_all(index: Destination, cells: Sequence[Target], name: str, version: str) -> bool:
+    listed = listing.files_of(index, canonicalize_name(name))
     files = [file for file in listed if listing.version_of(file) == canonicalize_version(version)]
 
     def is_served(cell: Target, python: str) -> bool:
