@@ -33,6 +33,7 @@ def pytest_configure(config):
     """Make one folder for all of xdist's workers, which inherit the variable."""
     if not hasattr(config, "workerinput"):
         os.environ[_SHARED] = tempfile.mkdtemp(prefix="wheelyard-tests-")
+        Path(os.environ[_SHARED]).chmod(0o711)  # distcc's server gives up root.
         config.add_cleanup(lambda: remove_tree(Path(os.environ[_SHARED])))
 
 

@@ -1,6 +1,7 @@
 """`init`, `plan`, and projects that differ."""
 
 import hashlib
+import importlib.metadata
 import io
 import json
 import tarfile
@@ -95,9 +96,10 @@ def test_cibuildwheels_table_is_carried_over(project):
 
 
 def test_a_copy_of_unknown_origin_is_packed_into_the_project(yard, monkeypatch):
-    real = origin.importlib.metadata.PathDistribution.read_text
+    kind = type(importlib.metadata.distribution("wheelyard"))
+    real = kind.read_text
     hidden = lambda self, name: None if name == "direct_url.json" else real(self, name)  # noqa: E731
-    monkeypatch.setattr(origin.importlib.metadata.PathDistribution, "read_text", hidden)
+    monkeypatch.setattr(kind, "read_text", hidden)
     wheel = yard.root / origin.requirement(yard).removeprefix("wheelyard @ file:")
     assert {"wheelyard/_front/cli.py", "wheelyard/env/tools.yml"} <= set(names(wheel))
 

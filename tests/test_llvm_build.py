@@ -1,6 +1,5 @@
 """Source builds, with real git, CMake and Ninja on a miniature llvm-project."""
 
-import os
 import re
 import shutil
 import signal
@@ -144,14 +143,7 @@ def test_two_runs_at_once_build_once(project, tree, tmp_path):
     assert outputs.count("from a source build") == outputs.count("from the local cache") == 1
 
 
-def test_compiles_go_through_a_distcc_server(project, tree, tmp_path_factory, needs):
-    if os.getuid() == 0:  # The server gives up root, and must still reach the compiler.
-        for folder in (
-            tmp_path_factory.getbasetemp(),
-            *tmp_path_factory.getbasetemp().glob("session*"),
-        ):
-            for one in (folder, folder.parent):
-                one.chmod(one.stat().st_mode | 0o001)
+def test_compiles_go_through_a_distcc_server(project, tree, needs):
     port, stats = servers.free_port(), servers.free_port()
     tree.edit("llvm/lib/Unused.cpp", "7", str(int(tree.pin[:7], 16)))  # So that ccache misses.
     tree.pin = tree.commit()
