@@ -23,6 +23,7 @@ _EXECUTABLE, _SHARED = 2, 3
 LOAD, STACK = 1, 0x6474E551
 _DYNAMIC, _INTERPRETER = 2, 3
 _FLAGS_1, _IS_PIE = 0x6FFFFFFB, 0x08000000
+_LONGEST_NAME = 1 << 20
 _LONGEST_CHAIN = 1 << 15  # A symbol has 15 bits for its version.
 _ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)
 _NEEDED, _HASH, _STRTAB, _SYMTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 4, 5, 6, 10, 14, 15, 29
@@ -236,11 +237,15 @@ class _Reader:
 
     def definitions(self) -> dict[str, str]:
         versions = {index: pair[0] for index, pair in self.versions().items()}
-        return {
-            self._text(name): versions.get(index & 0x7FFF, "")
+        strings, end = self._strings, self._strings.index
+        rows = [
+            (name, end("\0", name, name + _LONGEST_NAME), index)
             for (name, info, section, _), (index,) in self._rows()
             if info >> 4 != _LOCAL and 0 < section != _ABSOLUTE
-        }
+        ]
+        if not strings.isascii() or sum(stop - name for name, stop, _ in rows) > self._allowance:
+            return {self._text(name): versions.get(index & 0x7FFF, "") for name, _, index in rows}
+        return {strings[name:stop]: versions.get(index & 0x7FFF, "") for name, stop, index in rows}
 
     def _rows(self) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
         """Yield each symbol's name, info, section and size, with its version's index."""

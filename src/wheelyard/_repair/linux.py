@@ -2,7 +2,7 @@
 
 import concurrent.futures
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, formats, policy
@@ -64,10 +64,14 @@ class _Repair:
         debug = self._tools.scratch / "debug"
         # patchelf holds about three times a file's size in memory, so only a few run at once.
         with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            sizes = pool.submit(relink.components, private.link_map) if private else None
-            self._finish(pool, binaries, debug)
+            finishing = self._finish(pool, binaries, debug)
+            sizes = relink.components(private.link_map) if private else {}  # While strip runs.
+            for saving in finishing:
+                saving.result()
+        for file in sorted(self._tree.folder.glob(f"{self._tree.name}.libs/*")):
+            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
         commit = self._request.llvm.commit if self._request.llvm else None
-        credits.write(self._tree, components, commit, sizes.result() if sizes else {})
+        credits.write(self._tree, components, commit, sizes)
         self._tree.retag(tag)
         if not debug.exists():
             return None
@@ -76,8 +80,8 @@ class _Repair:
 
     def _finish(
         self, pool: concurrent.futures.Executor, binaries: Sequence[Elf], debug: Path
-    ) -> None:
-        """Place, strip and edit the binaries, and save what was stripped in ``debug``."""
+    ) -> Iterator["concurrent.futures.Future[None]"]:
+        """Start to place, strip and edit the binaries, and to save their symbols in ``debug``."""
         needs, tools = self._needs, self._tools
         places = placing.choose(needs, self._mentions, self._mark, self._keep, sdk=self._sdk)
         plan = isolate.Plan(self._tree, places, self._new_names(binaries))
@@ -88,10 +92,7 @@ class _Repair:
             plan.apply(tools, binary, needs.links[binary], left_out)
             return saving
 
-        for saving in pool.map(finish, sorted(binaries, key=lambda one: -one.path.stat().st_size)):
-            saving.result()
-        for file in (places[binary].file for binary in binaries if binary not in needs.own):
-            console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
+        return pool.map(finish, sorted(binaries, key=lambda one: -one.path.stat().st_size))
 
     def _components(
         self, shared: Sequence[Elf], private: relink.Private | None
