@@ -16,6 +16,9 @@ from support.warehouse import warehouse
 from wheelyard._core.files import remove_tree
 from wheelyard._core.yard import open_yard
 
+_SLOWEST = {
+    f"test_{one}" for one in ("container", "guides", "other_targets", "uploads", "workflow")
+}
 _SHARED = "TESTS_SHARED_FOLDER"
 _AMBIENT = (
     "WHEELYARD_",
@@ -35,6 +38,11 @@ def pytest_configure(config):
         os.environ[_SHARED] = tempfile.mkdtemp(prefix="wheelyard-tests-")
         Path(os.environ[_SHARED]).chmod(0o711)  # distcc's server gives up root.
         config.add_cleanup(lambda: remove_tree(Path(os.environ[_SHARED])))
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the slowest files, so that both workers end together."""
+    items.sort(key=lambda item: item.path.stem not in _SLOWEST)
 
 
 @pytest.hookimpl(wrapper=True)
