@@ -103,9 +103,12 @@ def test_folders_and_the_job_count_do_not_move_the_key(pinned, tmp_path):
 
 def test_explain_names_the_input_that_differs(project, tmp_path):
     tree = llvm.make_tree(tmp_path / "llvm")
-    project.configure(llvm.table(tree)).wheelyard("build-llvm")
-    assert "is in the local cache" in project.wheelyard("build-llvm", "--explain")
-    output = project.configure(llvm.table(tree, "rtti = false")).wheelyard(
-        "build-llvm", "--explain"
-    )
+    # All tests share the cache. With this option, no other test's entry is as near as ours.
+    table = llvm.table(tree, f'cmake.PACKAGE_VENDOR = "{tree.pin}"')
+    project.configure(table).wheelyard("build-llvm")
+    other = llvm.make_tree(tmp_path / "other llvm")
+    project.configure(llvm.table(other, "rtti = false")).wheelyard("build-llvm")
+
+    assert "is in the local cache" in project.configure(table).wheelyard("build-llvm", "--explain")
+    output = project.configure(table + "rtti = false").wheelyard("build-llvm", "--explain")
     assert output.splitlines()[1:] == ['  options.LLVM_ENABLE_RTTI: "ON" -> "OFF"']
