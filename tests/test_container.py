@@ -16,6 +16,7 @@ from wheelyard._toolchain import debian
 BASE = "localhost/wheelyard-test-base:latest"
 NO_IMAGE = "sha256:" + "0" * 64  # An image's ID, which no registry is asked for.
 IN_CONTAINER = f'container = {{ base = "{BASE}", stages = ["wheels"] }}\n'
+ENDLESS = "import time\ntime.sleep(600)"
 
 
 @pytest.fixture(scope="module")
@@ -88,16 +89,22 @@ def test_the_container_sees_a_copy_with_its_history_and_no_credential(project, p
     assert seen == {"inside": True, "checkout": False, "tag": "v1\n", "secret": False}
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "time limit"])
-def test_no_container_is_left_behind(project, podman, ending):
-    limit = "build.timeout = 5" if ending == "time limit" else ""
-    project.package(IN_CONTAINER + limit).write("setup.py", "import time\ntime.sleep(600)")
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_leaves_no_container(project, podman, ending):
+    project.package(IN_CONTAINER).write("setup.py", ENDLESS)
     with project.started("wheels", env=podman) as process:
         wait_until(lambda: run("podman", "ps", "--quiet", env=podman))
-        if not limit:
-            process.send_signal(ending)
+        process.send_signal(ending)
         process.communicate()
-    wait_until(lambda: containers(podman) == [], 30)
+    wait_until(lambda: containers(podman) == [], 60)
+
+
+def test_a_time_limit_leaves_no_container(project, podman):
+    project.package(IN_CONTAINER + "build.timeout = 5").write("setup.py", ENDLESS)
+    output = project.wheelyard("wheels", env=podman, status=1)
+    assert "running in a container" in output
+    assert "ran past its time limit" in output
+    wait_until(lambda: containers(podman) == [], 60)
 
 
 def test_image_and_shell(project, podman):

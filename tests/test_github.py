@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 from support.github import TOKEN
-from support.project import run
+from support.project import logs_in, run
 
 from wheelyard._core.files import remove_tree
 
@@ -63,7 +63,7 @@ def test_a_tagged_release_is_a_draft_until_it_is_whole(project, github, cache):
     assert (release["prerelease"], release["make_latest"]) == (False, "true")
     assert release["body"].startswith("What is new.")
     assert github.tags == {"v1.0": commit}
-    assert not any(TOKEN in t for t in (output, *(f.read_text() for f in cache.glob("logs/*/*"))))
+    assert not any(TOKEN in text for text in (output, *logs_in(cache)))
 
 
 def test_an_asset_is_replaced_with_no_moment_without_a_wheel(project, github):

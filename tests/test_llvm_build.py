@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from support import llvm, servers, wheels
-from support.project import is_running, plain_venv, run, wait_until
+from support.project import is_running, logs_in, plain_venv, run, wait_until
 
 from wheelyard._llvm import jobs
 
@@ -125,8 +125,9 @@ def test_a_killed_build_resumes(project, tree, tmp_path, cache):
     output = project.wheelyard("build-llvm")
     assert "resuming" in output
     assert "libMLIR.so" in libraries(llvm.prefix_in(output))
-    log = max(cache.glob("logs/*/*-building-llvm.log"), key=lambda path: path.stat().st_mtime)
-    assert "LLVMSupport.dir" not in log.read_text()
+    killed, resumed = (text for text in logs_in(cache, "*-building-llvm.log") if key in text)
+    assert "LLVMSupport.dir" in killed
+    assert "LLVMSupport.dir" not in resumed
     assert not work.exists()
 
 

@@ -1,4 +1,5 @@
 import pytest
+from support.project import logs_in
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
 from wheelyard._config.model import Publish
@@ -21,8 +22,7 @@ def test_wheels_then_publish_is_a_whole_release(project, index, testpypi, cache)
 
     output += project.nox("-s", "verify", "--", "testpypi", env=testpypi)
     assert "testpypi serves demo-1.0-py3-none-any.whl unchanged" in output
-    written = [*cache.glob("logs/*/*"), *project.root.glob("wheelhouse/.wheelyard/*")]
-    assert not any(index.token in text for text in (output, *(f.read_text() for f in written)))
+    assert not any(index.token in text for text in (output, *logs_in(cache), *project.records))
 
 
 def test_the_token_can_come_from_pypirc(project, index, testpypi, tmp_path):

@@ -1,5 +1,6 @@
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -88,8 +89,11 @@ def test_a_log_gets_a_heartbeat_with_steps_and_time_left(tmp_path, monkeypatch, 
 
 def test_a_terminal_gets_one_line_that_is_redrawn(tmp_path):
     ours, theirs = pty.openpty()
-    in_new_process(tmp_path, "sleep 2", stderr=theirs).wait()
-    shown = os.read(ours, 1 << 16)
+    shown = b""
+    with in_new_process(tmp_path, "until [ -e seen ]; do sleep 0.1; done", stderr=theirs):
+        while shown.count(b" \r    step: ") < 2 and select.select([ours], [], [], 60)[0]:
+            shown += os.read(ours, 1 << 16)
+        (tmp_path / "seen").touch()
     os.close(ours), os.close(theirs)
     assert shown.count(b" \r    step: ") >= 2
     assert b"\n" not in shown

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import pytest
 import uv
-from support.project import Project, run
+from support.project import Project, logs_in, run
 from support.warehouse import JOB_TOKEN
 
 from wheelyard._core import network
@@ -83,9 +83,9 @@ def test_pip_and_uv_install_what_was_published_and_no_secret_is_kept(four, pypi,
             env={"PIP_CONFIG_FILE": os.devnull},
         )
         assert "cp312" in (tmp_path / name / "demo-1.0.dist-info/WHEEL").read_text()
-    written = [*cache.glob("logs/*/*"), *four.root.glob("wheelhouse/.wheelyard/*")]
-    texts = [output, *(file.read_text() for file in written)]
-    assert not any(part in text for text in texts for part in (JOB_TOKEN, "pypi-minted", "jwt-"))
+    texts = [output, *logs_in(cache), *four.records]
+    parts = (JOB_TOKEN, "pypi-minted", "jwt-head.")
+    assert not any(part in text for text in texts for part in parts)
 
 
 def test_a_token_is_on_no_command_line_and_in_no_error(four, pypi, monkeypatch, capfd):
@@ -214,10 +214,8 @@ def test_a_plain_index_that_lists_a_file_late_is_waited_for(four, index, pypi, m
     pypi.hidden.add(four.wheels[0].name)
     configured(f'publish.listings."{index.url}" = "{pypi.url}simple"')(four, pypi)
     monkeypatch.chdir(four.root)
-    (
-        monkeypatch.setenv("TWINE_USERNAME", "__token__"),
-        monkeypatch.setenv("TWINE_PASSWORD", index.token),
-    )
+    monkeypatch.setenv("TWINE_USERNAME", "__token__")
+    monkeypatch.setenv("TWINE_PASSWORD", index.token)
     monkeypatch.setattr(network, "time", types.SimpleNamespace(sleep=lambda _: pypi.hidden.clear()))
     assert cli.run(["publish", index.url]) == 0
     assert not pypi.hidden

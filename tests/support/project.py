@@ -50,6 +50,11 @@ def is_running(pid):
     return False
 
 
+def logs_in(cache, pattern="*"):
+    """Return the logs, oldest run first. Other tests' are among them, some half written."""
+    return [file.read_text(errors="replace") for file in sorted(cache.glob(f"logs/*/{pattern}"))]
+
+
 class Project:
     def __init__(self, root):
         self.root = root
@@ -142,6 +147,10 @@ class Project:
     @property
     def manifest(self):
         return json.loads((self.root / "wheelhouse/.wheelyard/manifest.json").read_text())
+
+    @property
+    def records(self):
+        return [file.read_text() for file in self.root.glob("wheelhouse/.wheelyard/*")]
 
     def _front_end(self, name, text):
         if not (self.root / name).exists():
