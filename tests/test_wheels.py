@@ -136,3 +136,18 @@ def test_two_runs_at_once_build_once(project, tmp_path):
         outputs = first.communicate()[0] + second.communicate()[0]
     assert (first.returncode, second.returncode) == (0, 0), outputs
     assert len(pids.read_text().split()) == 2  # One build runs setup.py twice.
+
+
+def test_a_pure_wheel_stays_while_another_platform_still_has_it(project):
+    project.package().wheelyard("wheels", "--arch", "x86_64,aarch64")
+    skip = '[[tool.wheelyard.override]]\nwhen.platform = "linux-aarch64"\nskip = true\n'
+    project.edit("pyproject.toml", '["3.10"]\n', f'["3.10"]\n{skip}')
+    project.wheelyard("wheels", "--arch", "aarch64")
+    assert "would upload demo-1.0-py3" in project.wheelyard("publish", "local", "--dry-run")
+
+
+def test_a_pure_wheel_of_two_platforms_is_rebuilt_after_an_edit(project):
+    project.package().wheelyard("wheels", "--arch", "x86_64,aarch64")
+    project.write("demo/new.py", "")
+    project.wheelyard("wheels", "--arch", "x86_64,aarch64")
+    assert "demo/new.py" in wheels.names(project.wheel)

@@ -23,10 +23,9 @@ def take_in(house: Wheelhouse, folders: Sequence[Path]) -> None:
             for batch in other.release():
                 if found.setdefault(batch.name, (other, batch))[1] != batch:
                     raise WheelyardError(f"Two folders hold differing builds of {batch.name}.")
+    begun = {name: house.begin(one.platform, one.variant) for name, (_, one) in found.items()}
     for other, batch in found.values():
-        own = dataclasses.replace(
-            batch, finished=False, files=house.begin(batch.platform, batch.variant).files
-        )
+        own = dataclasses.replace(batch, finished=False, files=begun[batch.name].files)
         house.finish(own, [(one, other.path(one).parent) for one in batch.files])
         console.detail(f"took {batch.name} from {other.folder}")
 

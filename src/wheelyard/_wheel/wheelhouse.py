@@ -91,40 +91,20 @@ class Wheelhouse:
 
     def finish(self, batch: Batch, made: Sequence[tuple[Artifact, Path]]) -> None:
         """Take each wheel from its folder. An unchanged one keeps the gates that it has passed."""
-        taken = {
-            w.file: other
-            for other in self.batches()
-            if other.name != batch.name
-            for w in other.files
-        }
         earlier, new = batch.files, [wheel for wheel, _ in made]
         for wheel in new:
-            if wheel.file in taken and not _is_shared(wheel, batch, taken[wheel.file]):
-                raise WheelyardError(
-                    f"{batch.name} and {taken[wheel.file].name} both give {wheel.file}.",
-                    "give each variant its own `name` or `version-suffix`, in an override.",
-                )
+            self._refuse_clash(batch, wheel)
             if same := next((old for old in earlier if old.sha256 == wheel.sha256), None):
-                wheel.gates, wheel.refusals = (
-                    same.gates | wheel.gates,
-                    same.refusals or wheel.refusals,
-                )
+                wheel.gates = same.gates | wheel.gates
+                wheel.refusals = same.refusals or wheel.refusals
         batch.files = [*earlier, *new]  # If this run is killed, the next one knows them all.
         self.save(batch)
         for wheel, folder in made:
-            built, placed = folder / wheel.file, self.path(wheel)
             if not self._intact(wheel):
-                debug_archive(placed).unlink(missing_ok=True)
-                for source, copy in (
-                    (debug_archive(built), debug_archive(placed)),
-                    (built, placed),
-                ):
-                    if source.exists():
-                        with files.replacing(copy) as partial:
-                            shutil.copyfile(source, partial)
+                _place(folder / wheel.file, self.path(wheel))
         for old in earlier:
             if all(old.file != wheel.file for wheel in new):
-                self._remove(old)
+                self._remove(batch, old)
         batch.files, batch.finished = new, True
         self.save(batch)
 
@@ -134,7 +114,7 @@ class Wheelhouse:
     def discard(self, batch: Batch) -> None:
         """Remove a batch and its wheels."""
         for wheel in batch.files:
-            self._remove(wheel)
+            self._remove(batch, wheel)
         self._record(batch).unlink()
         self.manifest.unlink(missing_ok=True)
 
@@ -165,9 +145,27 @@ class Wheelhouse:
                 )
         return batches
 
-    def _remove(self, wheel: Artifact) -> None:
-        self.path(wheel).unlink(missing_ok=True)
-        debug_archive(self.path(wheel)).unlink(missing_ok=True)
+    def _namesakes(self, batch: Batch, file: Artifact) -> list[tuple[Batch, Artifact]]:
+        """Find the file's name in other batches. A pure wheel is the same on every platform."""
+        others = (one for one in self.batches() if one.name != batch.name)
+        return [(other, one) for other in others for one in other.files if one.file == file.file]
+
+    def _refuse_clash(self, batch: Batch, file: Artifact) -> None:
+        for other, theirs in self._namesakes(batch, file):
+            if not other.finished:  # Its files are about to be replaced.
+                continue
+            cause = f"{batch.name} and {other.name} both give {file.file}"
+            if other.variant != batch.variant:
+                fix = "give each variant its own `name` or `version-suffix`, in an override."
+                raise WheelyardError(f"{cause}.", fix)
+            if theirs.sha256 != file.sha256:
+                fix = "build both from the same sources. If they still differ, use a platform tag."
+                raise WheelyardError(f"{cause}, with differing contents.", fix)
+
+    def _remove(self, batch: Batch, file: Artifact) -> None:
+        if not self._namesakes(batch, file):
+            self.path(file).unlink(missing_ok=True)
+            debug_archive(self.path(file)).unlink(missing_ok=True)
 
     def _intact(self, wheel: Artifact) -> bool:
         return self.path(wheel).is_file() and files.sha256(self.path(wheel)) == wheel.sha256
@@ -188,9 +186,13 @@ class Wheelhouse:
         raise WheelyardError(f"{path} is damaged.", f"delete it, then {_REBUILD}")
 
 
-def _is_shared(file: Artifact, one: Batch, other: Batch) -> bool:
-    """A pure wheel is the same file on every platform."""
-    return one.variant == other.variant and any(o.sha256 == file.sha256 for o in other.files)
+def _place(built: Path, placed: Path) -> None:
+    """Copy a file in, after its debug data."""
+    debug_archive(placed).unlink(missing_ok=True)
+    for source, copy in ((debug_archive(built), debug_archive(placed)), (built, placed)):
+        if source.exists():
+            with files.replacing(copy) as partial:
+                shutil.copyfile(source, partial)
 
 
 def distinct(batches: Sequence[Batch], *kinds: str) -> list[Artifact]:
