@@ -20,6 +20,10 @@ target_link_libraries(shipped core)
 target_link_libraries(internal dev)
 install(TARGETS shipped core DESTINATION demo)
 """
+PLATFORM_WHEEL = """
+import setuptools, sysconfig
+setuptools.setup(options={"bdist_wheel": {"plat_name": sysconfig.get_platform()}})
+"""
 TOOLS = """
 [build-system]
 requires = ["scikit-build-core"]
@@ -125,3 +129,17 @@ def test_a_tool_archive_runs_with_the_build_tree_gone(project, github, tmp_path)
     run("tar", "-xf", "tool.tar.gz", cwd=tmp_path)
     assert [run(tmp_path / stem / "bin" / name) for name in ("shipped", "internal")] == ["42"] * 2
     assert (tmp_path / stem / "NOTES.md").read_text() == "Hello"
+
+
+def test_a_nightly_that_lacks_a_platform_is_not_skipped(project, github):
+    """With no platforms listed, each machine publishes what it has built."""
+    project.package().write("setup.py", PLATFORM_WHEEL)
+    project.commit()
+    project.wheelyard("release", "github", "--nightly", env=github.env)
+    plan = ("plan", "github", "--nightly", "--json", "--arch")
+    assert '"needed": false' in project.wheelyard(*plan, "x86_64", env=github.env)
+    assert '"needed": true' in project.wheelyard(*plan, "aarch64", env=github.env)
+    project.wheelyard("release", "github", "--nightly", "--arch", "aarch64", env=github.env)
+    files = github.files("nightly")
+    assert sums_are_right(files)
+    assert sorted(name.rpartition("_28_")[2] for name in files) == ["aarch64.whl", "x86_64.whl"]

@@ -136,3 +136,10 @@ def test_a_kill_during_save_or_restore_is_followed_by_a_correct_run(team, file_s
     output = team.wheelyard("build-llvm")
     assert "from the shared cache" in output
     assert (llvm.prefix_in(output) / "lib/libMLIR.so").read_bytes() == library
+
+
+def test_netrc_does_not_take_the_tokens_place(team, file_server, tmp_path):
+    file_server.token = "a-token-for-the-cache"
+    (tmp_path / "netrc").write_text("default login me password another-secret\n")
+    env = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token, "NETRC": str(tmp_path / "netrc")}
+    assert "saved llvm-" in team.wheelyard("build-llvm", "--push", env=env)

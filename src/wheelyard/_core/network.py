@@ -46,6 +46,16 @@ def retried(
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
+def bearer(token: str) -> Callable[[requests.PreparedRequest], requests.PreparedRequest]:
+    """Return a session's ``auth``. As a plain header, the token would give way to ``~/.netrc``."""
+
+    def signed(request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {token}"
+        return request
+
+    return signed
+
+
 def download(url: str, file: Path, session: requests.Session | None = None) -> None:
     """Save ``url`` as ``file``, byte for byte."""
 

@@ -34,8 +34,8 @@ class Repository:
         self._base = f"{(os.environ.get('GITHUB_API_URL') or _API).rstrip('/')}/repos/{name}"
         self._session = requests.Session()
         self._session.headers["Accept"] = "application/vnd.github+json"
-        if token:  # As `auth`, so that ~/.netrc does not take its place.
-            self._session.auth = lambda request: _signed(request, token)
+        if token:
+            self._session.auth = network.bearer(token)
 
     def call(self, method: str, path: str, **fields: object) -> Any:
         reply = self._send(method, f"{self._base}/{path}", json=fields or None)
@@ -55,10 +55,8 @@ class Repository:
         return {one["name"]: one for one in self._pages(f"releases/{release['id']}/assets")}
 
     def upload(self, release: Json, file: Path, name: str) -> Json:
-        url, kind = (
-            release["upload_url"].partition("{")[0],
-            {"Content-Type": "application/octet-stream"},
-        )
+        url = release["upload_url"].partition("{")[0]
+        kind = {"Content-Type": "application/octet-stream"}
         with file.open("rb") as stream:
             asset: Json = self._send(
                 "POST", url, params={"name": name}, data=stream, headers=kind
@@ -93,11 +91,6 @@ class Repository:
         reply = self._session.request(method, url, timeout=network.TIMEOUT, **options)
         reply.raise_for_status()
         return reply
-
-
-def _signed(request: requests.PreparedRequest, token: str) -> requests.PreparedRequest:
-    request.headers["Authorization"] = f"Bearer {token}"
-    return request
 
 
 def patiently(what: str, action: Callable[[], T], patience: float = 3) -> T:

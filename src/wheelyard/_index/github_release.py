@@ -19,7 +19,8 @@ from wheelyard._wheel.wheelhouse import Batch
 
 CHECKSUMS = "SHA256SUMS"
 _FILE_LIMIT, _MOST_ASSETS = 2 << 30, 1000
-_MARK = "<!-- wheelyard commit: {} -->"
+_MARK = "<!-- wheelyard commit: {} version: {} -->"
+_ANY_MARK = re.compile(_MARK.format(r"(?P<commit>\w+)", r"(?P<version>\S+)"))
 _INCOMING = "0incoming"  # In a wheel's name this is a build tag, so installers take it meanwhile.
 
 
@@ -34,10 +35,10 @@ def tag_of(target: Target, batch: Batch) -> str:
     return batch.tag or f"{target.settings.tag_prefix or 'v'}{batch.base_version}"
 
 
-def commit_of(release: Json | None) -> str | None:
-    """Return the commit that a finished release was made from. That is written last."""
+def made_from(release: Json | None) -> tuple[str | None, str]:
+    """Return the commit and the version that were last put into a release. They go in last."""
     body = "" if release is None or release["draft"] else release.get("body") or ""
-    return found[1] if (found := re.search(_MARK.format(r"(\w+)"), body)) else None
+    return (found["commit"], found["version"]) if (found := _ANY_MARK.search(body)) else (None, "")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Release:
         self._fields(found)
         if commit is None:
             raise WheelyardError("A GitHub release needs a commit.", "commit, then build again.")
-        if self.batch.run != "nightly" and commit_of(found) not in (None, commit):
+        if self.batch.run != "nightly" and made_from(found)[0] not in (None, commit):
             raise WheelyardError(
                 f"The release {self.tag} is of another commit.", "raise the version."
             )
@@ -113,12 +114,7 @@ class Release:
         if name in assets and api.sha256(self.yard, assets[name]) == sha256:
             return
         if name in assets:
-            parts = name.split("-")
-            spare = (
-                "-".join([*parts[:2], _INCOMING, *parts[-3:]])
-                if name.endswith(".whl")
-                else f"{_INCOMING}-{name}"
-            )
+            spare = _spare_name(name)
             if spare in assets:
                 api.delete(assets.pop(spare))
             new = api.upload(release, file, spare)
@@ -144,22 +140,28 @@ class Release:
         batch, settings = self.batch, self.target.settings.publish.github
         early = batch.run in ("nightly", "trial") or Version(batch.version).is_prerelease
         prerelease = early if settings.prerelease is None else settings.prerelease
+        latest = not prerelease if settings.latest is None else settings.latest
         notes = f"Version {batch.base_version}, from commit {batch.origin['commit']}."
         if settings.notes:
             notes = read_text(self.target.config.root / settings.notes)
         elif existing and existing.get("body") and batch.run != "nightly":  # A maintainer's own.
-            notes = re.sub(_MARK.format(r"\w+"), "", existing["body"])
+            notes = _ANY_MARK.sub("", existing["body"])
         return {
             "name": (existing or {}).get("name") or self.tag,
             "tag_name": self.tag,
             "target_commitish": batch.origin["commit"],
-            "body": f"{notes.rstrip()}\n\n{_MARK.format(batch.origin['commit'])}",
+            "body": f"{notes.rstrip()}\n\n{_MARK.format(batch.origin['commit'], batch.version)}",
             "draft": False,
             "prerelease": prerelease,
-            "make_latest": str(
-                not prerelease if settings.latest is None else settings.latest
-            ).lower(),
+            "make_latest": "true" if latest else "false",
         }
+
+
+def _spare_name(name: str) -> str:
+    if not name.endswith(".whl"):
+        return f"{_INCOMING}-{name}"
+    parts = name.split("-")
+    return "-".join([*parts[:2], _INCOMING, *parts[-3:]])
 
 
 def _age(version: str) -> int:

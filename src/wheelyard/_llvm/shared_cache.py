@@ -49,7 +49,7 @@ class _Server:
         self._url = url.rstrip("/")
         self._session = requests.Session()
         if token := os.environ.get("WHEELYARD_SHARED_CACHE_TOKEN", "").strip():
-            self._session.headers["Authorization"] = f"Bearer {token}"
+            self._session.auth = network.bearer(token)
 
     def get(self, name: str, file: Path) -> bool:
         try:

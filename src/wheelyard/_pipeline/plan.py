@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._core import console, platforms
 from wheelyard._core.store import Entry, key_of
+from wheelyard._index.places import open_place
 from wheelyard._llvm import recipe
 from wheelyard._pipeline import shipping
 from wheelyard._pipeline.building import Pipeline
@@ -45,28 +46,15 @@ def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json:
     targets = pipeline.targets if order.arches else matrix.whole(config, [platforms.host()])
     targets = [one for one in targets if not order.variants or one.variant in order.variants]
     planned = [(target, _steps(pipeline, target)) for target in targets]
-    needed = True
-    if index and targets and pipeline.occasion.kind == "nightly":
-        with shipping.place_of(
-            pipeline, index, targets[0].settings.publish, to_upload=False
-        ) as place:
-            variants = dict.fromkeys(target.variant for target in targets)
-            with contextlib.suppress(_UnknownError):
-                version = functools.partial(_version, pipeline, None)
-                needed = not all(
-                    shipping.has_nightly(pipeline, place, v, version) for v in variants
-                )
+    needed = not (index and _has_nightly(pipeline, index, targets))
     if outputs:
         keys = [s.key for _, steps in planned for s in steps if s.stage == "build_llvm" and s.key]
         with outputs.open("a", encoding="utf-8") as stream:
             stream.write(f"needed={json.dumps(needed)}\nllvm={'-'.join(dict.fromkeys(keys))}\n")
     if as_json:
         listed = [_as_json(target, steps) for target, steps in planned]
-        print(
-            json.dumps(
-                {"run": pipeline.occasion.kind, "needed": needed, "targets": listed}, indent=2
-            )
-        )
+        document = {"run": pipeline.occasion.kind, "needed": needed, "targets": listed}
+        print(json.dumps(document, indent=2))
         return
     words = {True: "cached", False: "to do", None: "-"}
     rows = [
@@ -75,6 +63,20 @@ def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json:
         for s in steps
     ]
     console.result(console.table([("target", "stage", "Python", "key", "state", ""), *rows]))
+
+
+def _has_nightly(pipeline: Pipeline, index: str, targets: Sequence[Target]) -> bool:
+    """Say whether this is a nightly that the place is known to have, for every variant."""
+    if not targets or pipeline.occasion.kind != "nightly":
+        return False
+    variants = dict.fromkeys(target.variant for target in targets)
+    version = functools.partial(_version, pipeline, None)
+    with (
+        open_place(pipeline.yard, index, targets[0].settings.publish, to_upload=False) as place,
+        contextlib.suppress(_UnknownError),
+    ):
+        return all(shipping.has_nightly(pipeline, place, one, version) for one in variants)
+    return False
 
 
 def _as_json(target: Target, steps: list[Step]) -> dict[str, object]:
@@ -93,7 +95,9 @@ def _steps(pipeline: Pipeline, target: Target) -> list[Step]:
     llvm, cuda = target.settings.llvm, target.settings.cuda
     if llvm:
         recipe.make(llvm, target.platform, pipeline.yard.root)  # It refuses what LLVM would.
-    steps = [Step("build_llvm")] * bool(llvm) + [Step("build_cuda")] * bool(cuda and cuda.sidecar)
+    steps = [Step("build_llvm")] if llvm else []
+    if cuda and cuda.sidecar:
+        steps.append(Step("build_cuda"))
     steps += [Step("wheels", python) for python in target.pythons()]
     try:
         for step, found in zip(steps, _keys(pipeline, target), strict=True):
@@ -113,11 +117,8 @@ def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]
     llvm = None
     if settings.llvm:
         llvm = build_llvm.foresee(yard, target, settings.llvm, choices)
-        yield (
-            llvm.key,
-            llvm.reused,
-            f"from {'the' if llvm.origin == 'source' else 'a'} {llvm.origin}",
-        )
+        origin = "from the source" if llvm.origin == "source" else "from a prebuilt"
+        yield llvm.key, llvm.reused, origin
         llvm = build_llvm.foresee_for_building(yard, target, settings.llvm, llvm)
     materials = Materials.of(yard, target, pipeline.sources, llvm, contained=choices.container)
 

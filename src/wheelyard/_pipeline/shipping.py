@@ -1,24 +1,21 @@
 """The stages that talk to an index or to GitHub. They are apart because twine is slow to import."""
 
-import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._config.model import Publish
 from wheelyard._core import platforms
 from wheelyard._core.errors import WheelyardError
-from wheelyard._index import destination, listing, local
-from wheelyard._index.destination import GITHUB, LOCAL
-from wheelyard._index.github import Repository
+from wheelyard._index import destination, listing
+from wheelyard._index.destination import LOCAL
+from wheelyard._index.places import Place, open_place
 from wheelyard._pipeline import gates
 from wheelyard._pipeline.building import Pipeline
 from wheelyard._project import versions
 from wheelyard._stages import gather as gather_stage
 from wheelyard._stages import publish as publish_stage
 from wheelyard._stages import verify as verify_stage
-from wheelyard._stages.publish import Place
 from wheelyard._wheel.wheelhouse import Batch
 
 
@@ -35,7 +32,7 @@ def publish(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     name = destination.check_name(name)
     batches = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
     settings = pipeline.target_of(batches[0]).settings.publish
-    with place_of(pipeline, name, settings, to_upload=name == LOCAL or not dry) as place:
+    with open_place(pipeline.yard, name, settings, to_upload=name == LOCAL or not dry) as place:
         _publish(pipeline, place, _not_yet_there(pipeline, place, batches), dry=dry)
 
 
@@ -51,7 +48,7 @@ def verify(pipeline: Pipeline, name: str | None) -> None:
         if not batches:  # An override skips them in this kind of run.
             return
     settings = pipeline.target_of(batches[0]).settings.publish
-    with place_of(pipeline, name, settings, to_upload=False) as place:
+    with open_place(pipeline.yard, name, settings, to_upload=False) as place:
         _verify(pipeline, place, batches)
 
 
@@ -61,7 +58,7 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     if not pipeline.targets:
         return
     manifest, settings = pipeline.house.manifest, pipeline.targets[0].settings.publish
-    with place_of(pipeline, name, settings, to_upload=name == LOCAL or not dry) as place:
+    with open_place(pipeline.yard, name, settings, to_upload=name == LOCAL or not dry) as place:
         variants = [target.variant for target in pipeline.targets]
         if pipeline.occasion.kind == "nightly" and name != LOCAL:
             variants = [
@@ -79,17 +76,6 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
             return
         _verify(pipeline, place, batches)
     pipeline.report.close(batches, place.name, manifest)
-
-
-def place_of(
-    pipeline: Pipeline, name: str, settings: Publish, *, to_upload: bool
-) -> contextlib.AbstractContextManager[Place]:
-    """Look a place up. For an upload, missing credentials are an error now, before any work."""
-    if name == LOCAL:
-        return local.serve(pipeline.yard, emptied=to_upload)
-    if name == GITHUB:
-        return contextlib.nullcontext(Repository(settings.github, to_upload=to_upload))
-    return contextlib.nullcontext(destination.find(name, settings, to_upload=to_upload))
 
 
 def has_nightly(

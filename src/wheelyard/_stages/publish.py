@@ -3,7 +3,7 @@
 import contextlib
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
@@ -16,10 +16,10 @@ from wheelyard._index import github_release, listing, preflight, upload
 from wheelyard._index.destination import Destination
 from wheelyard._index.github import Repository, patiently
 from wheelyard._index.github_release import Release
+from wheelyard._index.places import Place
 from wheelyard._wheel.tree import runs_on
 from wheelyard._wheel.wheelhouse import Batch, Wheelhouse, distinct
 
-Place = Destination | Repository
 Built = Sequence[tuple[Target, Batch]]
 
 
@@ -37,25 +37,38 @@ def has_nightly(
 ) -> bool:
     """Say whether the place has all of one variant's nightly. ``cells`` are its targets."""
     if isinstance(place, Repository):
-        tag = github_release.nightly_tag(cells[0].variant)
-        release = patiently(f"reading {tag}", lambda: place.release(tag))
-        found = github_release.commit_of(release) == commit
+        found = _github_has(place, cells, commit)
+    elif name is None:
+        found = False
     else:
-        found = name is not None and _lists_all(place, cells, name, version())
+        found = _is_whole(listing.files_of(place, canonicalize_name(name)), cells, version())
     if found:
         console.say(f"{place.name} already has this commit's nightly {cells[0].variant}".rstrip())
     return found
 
 
-def _lists_all(index: Destination, cells: Sequence[Target], name: str, version: str) -> bool:
-    listed = listing.files_of(index, canonicalize_name(name))
+def _github_has(repository: Repository, cells: Sequence[Target], commit: str) -> bool:
+    tag = github_release.nightly_tag(cells[0].variant)
+
+    def look() -> bool:
+        release = repository.release(tag)
+        found, version = github_release.made_from(release)
+        if release is None or found != commit:
+            return False
+        return _is_whole(repository.assets(release), cells, version)
+
+    return patiently(f"reading {tag}", look)
+
+
+def _is_whole(listed: Iterable[str], cells: Sequence[Target], version: str) -> bool:
+    """Say whether the listed files of one version serve every target."""
     files = [file for file in listed if listing.version_of(file) == canonicalize_version(version)]
 
     def is_served(cell: Target, python: str) -> bool:
         wheels = (f for f in files if re.search(rf"({cell.platform.in_tags}|-any)[\w.]*\.whl$", f))
         return any(runs_on(wheel, python) for wheel in wheels)
 
-    has_sdist = any(file.endswith(".tar.gz") for file in files)
+    has_sdist = any(file.endswith(f"-{version}.tar.gz") for file in files)
     return all(
         (has_sdist or not cell.makes_sdist) and is_served(cell, python)
         for cell in cells
@@ -92,10 +105,8 @@ def _to_index(
 def _confirm(names: Sequence[str]) -> None:
     console.say("".join(f"    {name}\n" for name in names))
     with contextlib.suppress(EOFError):
-        if input("Upload these to PyPI? It cannot be undone. [y/N] ").strip().lower() in (
-            "y",
-            "yes",
-        ):
+        answer = input("Upload these to PyPI? It cannot be undone. [y/N] ")
+        if answer.strip().lower() in ("y", "yes"):
             return
     raise WheelyardError("Nothing was uploaded.")
 
@@ -124,9 +135,5 @@ def _to_github(
                 "\n".join(f"would put {file.name} in {release.tag}" for file in release.wanted)
             )
         else:
-            patiently(
-                f"publishing {release.tag}",
-                release.bring_about,
-                settings.patience,
-            )
+            patiently(f"publishing {release.tag}", release.bring_about, settings.patience)
             console.detail(f"{release.tag} of {repository.name} is published")

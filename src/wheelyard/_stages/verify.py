@@ -10,13 +10,12 @@ from wheelyard._core.yard import Yard
 from wheelyard._index import github_release, listing
 from wheelyard._index.destination import LOCAL, Destination
 from wheelyard._index.github import Repository, patiently
+from wheelyard._index.places import Place
 from wheelyard._smoke import trial
 from wheelyard._wheel.wheelhouse import Artifact, Batch, Wheelhouse, debug_archive
 
 
-def run(
-    yard: Yard, place: Destination | Repository, house: Wheelhouse, target: Target, batch: Batch
-) -> None:
+def run(yard: Yard, place: Place, house: Wheelhouse, target: Target, batch: Batch) -> None:
     """Only those files come from the place. Their dependencies come from the user's usual index."""
     for artifact in batch.files:
         with yard.scratch() as scratch:
