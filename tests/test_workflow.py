@@ -23,6 +23,11 @@ def generated(project):
     return yaml.safe_load((project.root / FILE).read_text())
 
 
+def check_with_linters(project, actionlint):
+    run(actionlint, FILE, cwd=project.root)
+    run(Path(sys.executable).with_name("zizmor"), "--offline", FILE, cwd=project.root)
+
+
 @pytest.fixture(scope="module")
 def actionlint():
     """From conda-forge, by the locks in tests/data/env."""
@@ -42,8 +47,7 @@ def shape(project):
 @pytest.mark.parametrize("number", range(4))
 def test_it_passes_actionlint_and_zizmor(project, shape, actionlint, number):
     workflow = shape(number)
-    run(actionlint, FILE, cwd=project.root)
-    run(Path(sys.executable).with_name("zizmor"), "--offline", FILE, cwd=project.root)
+    check_with_linters(project, actionlint)
     steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
     assert not any("${{" in step.get("run", "") for step in steps)
 
@@ -75,6 +79,29 @@ def test_one_llvm_job_for_each_key_and_only_the_default_branch_saves(project):
     ):
         context = Context(github={"event_name": event, "ref_type": kind}, steps=missed)
         assert sum(holds(step, context) for step in saves) == count
+
+
+def test_only_the_default_branch_writes_a_shared_cache_on_a_server(
+    project, tmp_path, cache, file_server, actionlint
+):
+    tree = llvm.make_tree(tmp_path / "llvm")
+    llvm.make_dialect(project, llvm.table(tree, f'shared-cache = "{file_server.url}"'))
+    project.nox("--list"), project.commit()
+    workflow = generated(project)
+    check_with_linters(project, actionlint)
+    job = workflow["jobs"]["llvm"]
+    wanted = [
+        one for one in job["steps"] if "checkout" in one.get("uses", "") or "PUSH" in str(one)
+    ]
+    workflow["jobs"] = {"llvm": job | {"steps": wanted, "needs": [], "if": "True"}}
+    file_server.token = "a-token-for-the-cache"
+    env = {"WHEELYARD_CACHE": str(cache), "WHEELYARD_CONTAINER": "never"}
+    actions = Actions(tmp_path / "actions", project.root, Path(sys.executable).parent, env)
+    for event, methods in (("pull_request", {"GET"}), ("push", {"GET", "PUT"})):
+        secrets = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token}
+        actions.run(workflow, secrets, event_name=event, ref_type="branch")
+        assert {method for method, _ in file_server.requests} == methods
+    assert list(file_server.folder.glob("llvm-*.json"))
 
 
 def test_check_fails_when_it_is_stale_and_a_strangers_file_is_kept(project):

@@ -4,7 +4,6 @@ import fnmatch
 import os
 import re
 import shutil
-from pathlib import Path
 
 from support.project import run
 
@@ -46,12 +45,13 @@ class Actions:
         self.path = f"{programs}:{os.environ['PATH']}"
         self.ran, self.saved, self.log = [], [], ""
 
-    def run(self, workflow, **github):
+    def run(self, workflow, secrets=(), **github):
         """The runner says that it is self-hosted, so the steps that use sudo never run."""
         needs = {}
         for name, job in workflow["jobs"].items():
             runner = {"environment": "self-hosted", "os": "Linux"}
-            context = Context(github=github, inputs={}, secrets={}, needs=needs, runner=runner)
+            context = Context(github=github, inputs={}, needs=needs, runner=runner)
+            context["secrets"] = dict(secrets)
             if not (set(job.get("needs", ())) <= needs.keys() and holds(job, context)):
                 continue
             for cell in job.get("strategy", {}).get("matrix", {}).get("include", [{}]):
@@ -82,7 +82,8 @@ class Actions:
                 env |= {"HOME": str(home), "PATH": self.path, "GITHUB_OUTPUT": str(outputs)}
                 has_identity = job["permissions"].get("id-token") == "write"
                 env |= {k: v for k, v in self.env.items() if has_identity or "ACTIONS" not in k}
-                (home / ".pypirc").write_text(Path(self.env["PYPIRC"]).read_text())
+                if "PYPIRC" in self.env:
+                    shutil.copyfile(self.env["PYPIRC"], home / ".pypirc")
                 self.log += run("bash", "-eo", "pipefail", "-c", step["run"], cwd=work, env=env)
             pairs = (line.split("=", 1) for line in outputs.read_text().splitlines())
             context["steps"][step.get("id")] = {"outputs": dict(pairs)}

@@ -1,7 +1,6 @@
 """Reads a project, and drafts its table."""
 
-import configparser
-import contextlib
+import itertools
 import re
 import sys
 from collections.abc import Iterator
@@ -12,11 +11,11 @@ from typing import Any
 from wheelyard._adopt import cibuildwheel
 from wheelyard._config.load import read_text, read_toml
 from wheelyard._config.model import UPSTREAM_LLVM, Cuda
-from wheelyard._core import git
-from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core.errors import UsageError
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.prebuilt import RELEASE_COMMITS
-from wheelyard._project import sources
+from wheelyard._project import sources, submodules
+from wheelyard._project.submodules import Pin
 
 _NOT_OURS = re.compile(
     r"(3rd|third)[-_]?party|extern(als?)?|vendor|examples?|tests?|docs?|build", re.I
@@ -43,8 +42,8 @@ class Draft:
 
 def survey(yard: Yard, package: str | None) -> Draft:
     """Draft the table for the project at the yard's root."""
-    root, draft, submodules = yard.root, Draft(), submodules_of(yard.root)
-    listed = sources.listed(yard, root, tuple(submodules))
+    root, draft = yard.root, Draft()
+    listed = sources.listed(yard, root, tuple(submodules.listed(root)))
     names = sorted(name for name in listed if not any(map(_NOT_OURS.fullmatch, name.parts[:-1])))
     folder = PurePosixPath(package) if package else _package(root, names, draft)
     if folder.parts:
@@ -61,7 +60,7 @@ def survey(yard: Yard, package: str | None) -> Draft:
     )
     recipes = (name for name in names if _BUILD_FILES.fullmatch(name.name))
     recipe = re.sub(r"(?m)^\s*#.*", "", "\n".join(_text(root / name) for name in recipes))
-    _llvm(yard, draft, recipe, names, submodules)
+    _llvm(yard, draft, recipe, names)
     if any(name.suffix == ".cu" for name in names) or re.search(r"\(\s*CUDAToolkit", recipe):
         draft.section("cuda")["version"] = Cuda.version
         draft.notes.append(f"It has CUDA sources, so its build gets nvcc {Cuda.version}.")
@@ -77,14 +76,6 @@ def survey(yard: Yard, package: str | None) -> Draft:
 
 def _text(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() else ""
-
-
-def submodules_of(root: Path) -> dict[str, str]:
-    """Map each submodule's folder to its URL."""
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with contextlib.suppress(configparser.Error):
-        parser.read_string(re.sub(r"(?m)^[ \t]+", "", _text(root / ".gitmodules")))
-    return {one["path"]: one.get("url", "") for one in parser.values() if "path" in one}
 
 
 def _package(root: Path, names: list[PurePosixPath], draft: Draft) -> PurePosixPath:
@@ -122,11 +113,9 @@ def _import_name(
     return named[0].name if len(named) == 1 and named[0].name.isidentifier() else None
 
 
-def _llvm(
-    yard: Yard, draft: Draft, recipe: str, names: list[PurePosixPath], submodules: dict[str, str]
-) -> None:
+def _llvm(yard: Yard, draft: Draft, recipe: str, names: list[PurePosixPath]) -> None:
     uses = _USES.findall(recipe)
-    pin = next(_pins(yard, names, submodules), None)
+    pin = next(itertools.chain(submodules.llvm_pins(yard), _pins_in_files(yard.root, names)), None)
     if not (uses or pin):
         draft.notes.append("Nothing in its build uses LLVM, so it gets none.")
         return
@@ -135,7 +124,7 @@ def _llvm(
         where, url, table["commit"] = pin
         if url and url.removesuffix(".git") != UPSTREAM_LLVM:
             table["repository"] = url
-        if where in submodules and Path(where).name not in recipe:
+        if where in submodules.listed(yard.root) and Path(where).name not in recipe:
             draft.table["leave-out"] = [where]
         if "AddMLIRPython" in recipe:
             table["python-bindings"] = True
@@ -155,26 +144,14 @@ def _llvm(
     if projects != {"mlir"} and uses and (projects or release in (None, max(RELEASE_COMMITS))):
         table["projects"] = sorted(projects)
     if any(name for name, _ in uses):
-        found = ["LLVM", *["MLIR"] * ("mlir" in projects)]
+        found = ["LLVM", "MLIR"] if "mlir" in projects else ["LLVM"]
         draft.section("build")["cmake"] = {
             f"{n}_DIR": f"{{llvm}}/lib/cmake/{n.lower()}" for n in found
         }
 
 
-def _pins(
-    yard: Yard, names: list[PurePosixPath], submodules: dict[str, str]
-) -> Iterator[tuple[str, str, str]]:
-    """Yield where a pin is, its repository if that is known, and its commit."""
-    for folder, url in submodules.items():
-        if re.search(r"llvm(-project)?(\.git)?/?$", url, re.I) or folder.endswith("llvm-project"):
-            with contextlib.suppress(CommandError):
-                listed = yard.runner.ask(
-                    ["git", "ls-files", "--stage", "--", folder], env=git.env(), cwd=yard.root
-                )
-                yield from ((folder, url, commit) for commit in _COMMIT.findall(listed)[:1])
-    for name in names:
-        if (
-            _PIN_FILES.fullmatch(name.name)
-            and len(found := set(_COMMIT.findall(_text(yard.root / name)))) == 1
-        ):
-            yield str(name), "", found.pop()
+def _pins_in_files(root: Path, names: list[PurePosixPath]) -> Iterator[Pin]:
+    for name in (name for name in names if _PIN_FILES.fullmatch(name.name)):
+        commits = set(_COMMIT.findall(_text(root / name)))
+        if len(commits) == 1:
+            yield Pin(str(name), "", commits.pop())

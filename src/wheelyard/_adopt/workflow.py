@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from wheelyard._adopt import origin, steps, survey
+from wheelyard._adopt import origin, steps
 from wheelyard._adopt.steps import Step, action, nox
 from wheelyard._config import load, matrix
 from wheelyard._config.load import Config
@@ -15,6 +15,7 @@ from wheelyard._config.model import RUNS
 from wheelyard._core import console, files, platforms
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.yard import Yard
+from wheelyard._project import submodules
 from wheelyard._toolchain import inventory
 
 FILE = ".github/workflows/wheelyard.yml"
@@ -25,6 +26,7 @@ _NIGHTLY = "(github.event_name == 'schedule' || inputs.nightly)"
 _WRITES_CACHE = "github.event_name == 'push' && github.ref_type == 'branch'"
 _RUN = "${NIGHTLY:+--nightly}"
 _TARGET = f'--arch "$ARCH" ${{VARIANT:+--variant "$VARIANT"}} {_RUN}'
+_CONTAINER = "${CONTAINER:+--container}"
 _READ = {"contents": "read"}
 _NEEDED = "needs.plan.outputs.needed == 'true'"
 _MAKE_FOLDER = {"name": "Make the folder for LLVM", "run": "mkdir -p ~/llvm"}
@@ -72,7 +74,7 @@ def _workflow(config: Config, targets: Sequence[Target], pin: str) -> dict[str, 
     cells = _cells(targets)
     jobs = {"plan": _plan(config)}
     if owners := [cell for cell in cells if cell["llvm"] == cell["name"]]:
-        jobs["llvm"] = _llvm(config, owners)
+        jobs["llvm"] = _llvm(config, owners, _through_the_teams_cache(targets))
     jobs["wheels"] = _wheels(config, cells, list(jobs))
     jobs |= {"gather": _gather(), **_shipping(config, cells)}
     return {
@@ -105,14 +107,10 @@ def _cells(targets: Sequence[Target]) -> list[dict[str, str]]:
     """Describe each target. ``llvm`` names the first one whose LLVM is the same in every run."""
     recipes: dict[str, list[object]] = {}
     for one in targets:
-        llvm, tools = (
-            one.settings.llvm,
-            (one.settings.glibc, one.settings.macos, one.settings.compiler),
-        )
-        if llvm:
-            recipes.setdefault(one.name, []).append(
-                [one.platform.name, dataclasses.asdict(llvm), tools]
-            )
+        if llvm := one.settings.llvm:
+            tools = one.settings.glibc, one.settings.macos, one.settings.compiler
+            recipe = [one.platform.name, dataclasses.asdict(llvm), tools]
+            recipes.setdefault(one.name, []).append(recipe)
     first: dict[str, str] = {}
     owners = {
         name: first.setdefault(files.digest(recipe), name) for name, recipe in recipes.items()
@@ -160,7 +158,21 @@ def _plan(config: Config) -> Job:
     return _job("plan", [], [*steps.set_up(_submodules(config)), step], outputs=outputs)
 
 
-def _llvm(config: Config, cells: Sequence[dict[str, str]]) -> Job:
+def _through_the_teams_cache(targets: Sequence[Target]) -> list[Step]:
+    """Take LLVM from a shared cache on a server. No runner could reach one in a folder."""
+    places = [one.settings.llvm.shared_cache or "" for one in targets if one.settings.llvm]
+    if not all(place.startswith(("http://", "https://")) for place in places):
+        return []
+    step = nox(
+        "build_llvm",
+        f"{_TARGET} {_CONTAINER} ${{PUSH:+--push}}",
+        PUSH=f"${{{{ {_WRITES_CACHE} && 'yes' || '' }}}}",
+        WHEELYARD_SHARED_CACHE_TOKEN="${{ secrets.WHEELYARD_SHARED_CACHE_TOKEN }}",
+    )
+    return [step | {"name": "build_llvm, through the shared cache"}]
+
+
+def _llvm(config: Config, cells: Sequence[dict[str, str]], first: Sequence[Step]) -> Job:
     """A pull request cannot write the cache, so LLVM reaches the wheels as an artifact."""
     key = "${{ steps.plan.outputs.llvm }}"
     ccache = "llvm-ccache-${{ matrix.name }}-"
@@ -174,12 +186,9 @@ def _llvm(config: Config, cells: Sequence[dict[str, str]]) -> Job:
         *steps.set_up(_submodules(config)),
         {"id": "plan", **nox("plan", f'{_TARGET} --outputs "$GITHUB_OUTPUT"')},
         *restores,
+        *first,
         _MAKE_FOLDER,
-        nox(
-            "build_llvm",
-            f"{_TARGET} ${{CONTAINER:+--container}} --push",
-            WHEELYARD_SHARED_CACHE="~/llvm",
-        ),
+        nox("build_llvm", f"{_TARGET} {_CONTAINER} --push", WHEELYARD_SHARED_CACHE="~/llvm"),
         *saves,
         steps.upload("llvm-${{ matrix.name }}", "~/llvm"),
     ]
@@ -191,7 +200,7 @@ def _wheels(config: Config, cells: Sequence[dict[str, str]], needs: Sequence[str
     restore, save = steps.cached(
         "ccache", ["ccache", "store/mlir-python"], key + "${{ github.sha }}", key, _WRITES_CACHE
     )
-    flags = f"{_TARGET} ${{CONTAINER:+--container}} --require-cached --annotations"
+    flags = f"{_TARGET} {_CONTAINER} --require-cached --annotations"
     fetch = action(
         "download-artifact", pattern="llvm-${{ matrix.llvm }}", path="~/llvm", merge_multiple=True
     )
@@ -276,5 +285,5 @@ def _shipping(config: Config, cells: Sequence[dict[str, str]]) -> dict[str, Job]
 
 def _submodules(config: Config) -> list[str]:
     left_out = [config.project / name for name in config.base.leave_out]
-    listed = survey.submodules_of(config.root)
+    listed = submodules.listed(config.root)
     return [name for name in listed if not any(map((config.root / name).is_relative_to, left_out))]

@@ -15,7 +15,7 @@ from wheelyard._core import console, platforms
 from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
 from wheelyard._pipeline.report import Report
-from wheelyard._project import sources, versions
+from wheelyard._project import sources, submodules, versions
 from wheelyard._project.backend import Backend
 from wheelyard._project.versions import Occasion
 from wheelyard._project.workspace import Materials
@@ -87,13 +87,7 @@ class Pipeline(contextlib.ExitStack):
         """Build every target, after the checks that cost nothing."""
         batches = [self.house.begin(t.platform.name, t.variant) for t in self.targets]
         for batch in self.house.batches():
-            known = batch.variant in (self.config.base.variants or ("",))
-            if (
-                not known
-                or matrix.target(
-                    self.config, platforms.named(batch.platform), batch.variant
-                ).is_skipped
-            ):
+            if not self._is_in_matrix(batch):
                 self.house.discard(batch)
         for target in self.targets:
             inventory.check(self.yard.root, target)
@@ -119,13 +113,29 @@ class Pipeline(contextlib.ExitStack):
             self.config.during(batch.run), platforms.named(batch.platform), batch.variant
         )
 
+    def _is_in_matrix(self, batch: Batch) -> bool:
+        if batch.variant not in (self.config.base.variants or ("",)):
+            return False
+        target = matrix.target(self.config, platforms.named(batch.platform), batch.variant)
+        return not target.is_skipped
+
     def _llvm(self, target: Target) -> Install | None:
         if target.settings.llvm is None:
             return None
         with self.report.stage("build_llvm", target.name) as timing:
+            self._compare_pins(target.settings.llvm.commit)
             install = build_llvm.run(self.yard, target, target.settings.llvm, self.order.choices)
             timing.cached, timing.container = install.reused, install.container
         return install
+
+    def _compare_pins(self, commit: str | None) -> None:
+        """The config's pin may be a copy of a submodule's, which moves without it."""
+        pins = submodules.llvm_pins(self.yard) if commit else []
+        if pins and all(pin.commit != commit for pin in pins):
+            console.warn(
+                f"the submodule {pins[0].where} is at another commit than llvm.commit, which is"
+                f" what gets built. To follow it, run `invoke bump-llvm {pins[0].commit}`."
+            )
 
     def _materials_of(self, target: Target) -> Materials:
         if target.name not in self._materials:
