@@ -6,7 +6,8 @@ import shlex
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+from wheelyard._config.matrix import DEFAULT_PYTHONS
+
 _SHELL = re.compile(r"[|;<>$`*&]|^cd\b")
 _CARRIED = {"build", "skip", "test-command", "test-requires", "environment", "config-settings"}
 
@@ -21,10 +22,10 @@ def carry_over(
     left = set(old) - _CARRIED - {"linux", "build-verbosity"}
     pythons = [
         one
-        for one in _PYTHONS
+        for one in DEFAULT_PYTHONS
         if _matches(one, old.get("build", "*")) and not _matches(one, old.get("skip", ""))
     ]
-    if 0 < len(pythons) < len(_PYTHONS):
+    if 0 < len(pythons) < len(DEFAULT_PYTHONS):
         table["pythons"] = pythons
     for theirs, ours in (("environment", "env"), ("config-settings", "config-settings")):
         given = old.get(theirs, {})
@@ -40,8 +41,10 @@ def carry_over(
             else:
                 left.add(f"{theirs}.{name}")
     smoke = _smoke(old, package, root)
-    table |= {"smoke": smoke} if smoke else {}
-    left |= {"test-command"} & old.keys() if not smoke else set()
+    if smoke:
+        table["smoke"] = smoke
+    elif "test-command" in old:
+        left.add("test-command")
     more = f" These are not: {', '.join(sorted(left))}." if left else ""
     notes.append(f"Pythons, variables and tests are taken from [tool.cibuildwheel].{more}")
 

@@ -59,11 +59,11 @@ def _add_table(root: Path, table: dict[str, Any]) -> None:
     parts += [lines(f"tool.wheelyard.{k}", v) for k, v in table.items() if isinstance(v, dict)]
     file = root / "pyproject.toml"
     before = load.read_text(file) if file.exists() else ""
-    text = "\n".join([before.removesuffix("\n") + "\n"] * bool(before) + parts)
+    drafted = "\n".join(parts)
+    text = before.removesuffix("\n") + "\n\n" + drafted if before else drafted
     try:
         load.check(root, tomllib.loads(text)["tool"]["wheelyard"])
     except (tomllib.TOMLDecodeError, UsageError) as error:
-        drafted = "\n".join(parts)
         raise UsageError(
             f"The table cannot be added: {error}", f"add it by hand, from this draft:\n{drafted}"
         ) from None
@@ -93,9 +93,8 @@ def _noxfile(yard: Yard, sessions: set[str]) -> None:
         console.warn(f"add {json.dumps(pin)} to the dependencies at the top of noxfile.py")
     start = text.find("\n") + 1 if text.startswith("#!") else 0
     ours = "\n\n" + _SESSIONS.replace("\n", "  # noqa: E402\n", 1) if text else _SESSIONS
-    load.write_text(
-        file, text[:start] + header + "\n" * bool(header and text) + text[start:] + ours
-    )
+    gap = "\n" if header and text else ""
+    load.write_text(file, text[:start] + header + gap + text[start:] + ours)
     console.result("added two lines and a header to noxfile.py" if text else "wrote noxfile.py")
     for name in sorted(sessions.intersection(re.findall(r"(?m)^def (\w+)\(\s*session", text))):
         console.warn(

@@ -40,12 +40,10 @@ def bundled_driver(subject: Subject) -> Iterator[Fault]:
                 "nvrtc-builtins" in one for one in subject.members
             )
             fix = "leave it out with a pattern that covers its version, such as `libnvrtc.so*`."
-            yield Fault(
-                member,
-                cause + " It lacks its builtins." * is_lame,
-                fix,
-                "error" if is_lame else "warning",
-            )
+            if is_lame:
+                yield Fault(member, f"{cause} It lacks its builtins.", fix)
+            else:
+                yield Fault(member, cause, fix, "warning")
 
 
 def cuda_stub_name(subject: Subject) -> Iterator[Fault]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wheelyard._audit import linking
-from wheelyard._audit.finding import Fault
+from wheelyard._audit.finding import Fault, Severity
 from wheelyard._audit.subject import Subject
 from wheelyard._binary.macho import MachO, Slice
 from wheelyard._binary.pe import Pe
@@ -61,20 +61,19 @@ def msvc_runtime(subject: Subject) -> Iterator[Fault]:
                 yield Fault(subject.member(need.binary), cause, fix, "warning")
         dlls = {one.path.name.lower(): one for one in closure.loaded if isinstance(one, Pe)}
         for binary in dlls.values():
-            for runtime in (
-                dlls[n] for n in binary.needed if n in dlls and _BUNDLED_RUNTIME.match(n)
-            ):
-                # Within one tenth, such as 14.4x, toolsets share a runtime.
-                if (runtime.toolset[0], runtime.toolset[1] // 10) < (
-                    binary.toolset[0],
-                    binary.toolset[1] // 10,
-                ):
+            for name in (n for n in binary.needed if n in dlls and _BUNDLED_RUNTIME.match(n)):
+                runtime = dlls[name]
+                if _generation(runtime) < _generation(binary):
                     new, old = (".".join(map(str, one.toolset)) for one in (binary, runtime))
                     cause = f"This was linked by MSVC {new}, and {runtime.path.name} is from {old}."
                     crashes = runtime.toolset < _NEW_MUTEX <= binary.toolset
-                    yield Fault(
-                        subject.member(binary), cause, fix, "error" if crashes else "warning"
-                    )
+                    severity: Severity = "error" if crashes else "warning"
+                    yield Fault(subject.member(binary), cause, fix, severity)
+
+
+def _generation(binary: Pe) -> tuple[int, int]:
+    """Within one tenth, such as 14.4x, toolsets share a runtime."""
+    return binary.toolset[0], binary.toolset[1] // 10
 
 
 def long_path(subject: Subject) -> Iterator[Fault]:

@@ -43,4 +43,5 @@ class Finding:
 def some(names: Iterable[str], most: int = 8) -> str:
     """List the first few names."""
     listed = sorted(names)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" * (len(listed) > most))
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

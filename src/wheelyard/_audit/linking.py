@@ -10,6 +10,7 @@ from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.macho import MachO
+from wheelyard._binary.pe import Pe
 
 # What comes with an accelerator's driver or toolkit, which a wheel rightly leaves out.
 ACCELERATOR = re.compile(
@@ -122,8 +123,9 @@ def unbounded_provider(subject: Subject) -> Iterator[Fault]:
 def search_path(subject: Subject) -> Iterator[Fault]:
     """No search path names a folder of the build machine, or the current folder."""
     for binary in subject.native:
-        entries = binary.rpath if isinstance(binary, Elf | MachO) else ()
-        entries = binary.runpath or entries if isinstance(binary, Elf) else entries
+        if isinstance(binary, Pe):
+            continue
+        entries = binary.search_path if isinstance(binary, Elf) else binary.rpath
         for entry in entries if any(entries) else ():
             is_apples = binary.system == "macos" and entry.startswith(("@", "/usr/lib"))
             if loader.is_relative(entry) or is_apples:

@@ -69,7 +69,8 @@ def executable_stack(subject: Subject) -> Iterator[Fault]:
         flags = [one.flags for one in binary.segments if one.kind == elf.STACK]
         unmarked = not flags and binary.arch in _STACK_RUNS_BY_DEFAULT and not binary.is_program
         if unmarked or any(one & 1 for one in flags):
-            cause = f"This {'has no stack header, and so ' * unmarked}asks for an executable stack."
+            why = "has no stack header, and so " if unmarked else ""
+            cause = f"This {why}asks for an executable stack."
             severity: Severity = "warning" if binary.is_program else "error"
             yield Fault(subject.member(binary), cause, "link with -Wl,-z,noexecstack.", severity)
 

@@ -4,7 +4,6 @@ import concurrent.futures
 import configparser
 import csv
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from wheelyard._audit.finding import Fault, some
 from wheelyard._audit.subject import Subject
 from wheelyard._core import environment
 from wheelyard._core.errors import CommandError
+from wheelyard._core.runner import own_module
 from wheelyard._core.yard import Yard
 from wheelyard._wheel import packing
 from wheelyard._wheel.archive import record_hash
@@ -166,12 +166,10 @@ def record(subject: Subject) -> Iterator[Fault]:
         for name in names:
             digest, size = listed.get(name, ("", ""))
             algorithm, path = digest.partition("=")[0], tree.folder / name
+            is_its_size = size in ("", str(path.stat().st_size))
             if algorithm not in _STRONG:
                 faults.append(Fault(name, "RECORD does not list this with a hash.", fix))
-            elif record_hash(path, algorithm) != digest.rstrip("=") or size not in (
-                "",
-                str(path.stat().st_size),
-            ):
+            elif record_hash(path, algorithm) != digest.rstrip("=") or not is_its_size:
                 faults.append(Fault(name, "This does not match its hash or size in RECORD.", fix))
         return faults
 
@@ -191,11 +189,11 @@ def twine_check(subject: Subject) -> Iterator[Fault]:
 
 def ask_twine(yard: Yard, wheel: Path) -> str:
     """Return twine's complaint, if it has one. It runs while the wheel is being unpacked."""
-    command = [sys.executable, "-P", "-m", "twine", "--no-color", "check", f"./{wheel.name}"]
+    command = [*own_module("twine"), "--no-color", "check", f"./{wheel.name}"]
     with yard.scratch() as scratch:
         env = environment.scrubbed(scratch) | environment.inherited("HOME", "PYTHONPATH")
+        env["COLUMNS"] = "1000"
         try:
-            env |= {"COLUMNS": "1000"}
             yard.runner.run("twine check", command, env=env, cwd=wheel.parent, timeout=60)
         except CommandError as error:
             said = re.split(r"\bERROR\b|Traceback.*\n(?: .*\n)*", error.output, maxsplit=1)[-1]

@@ -49,7 +49,7 @@ def other_packages(subject: Subject, need: Need) -> set[str]:
     """Return the folders of ``site-packages``, other than the wheel's own, that were searched."""
     inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
     tops = {path.partition("/")[0] for path in inside if "/" in path}
-    tops -= {*_LEFTOVERS, f"{subject.tree.name}.libs"}
+    tops -= {*_LEFTOVERS, subject.tree.libs.name}
     return {top for top in tops if not any(one.startswith(f"{top}/") for one in subject.members)}
 
 

@@ -85,6 +85,11 @@ class Elf:
     def arches(self) -> tuple[str, ...]:
         return (self.arch,)
 
+    @property
+    def search_path(self) -> tuple[str, ...]:
+        """The loader ignores RPATH where there is a RUNPATH."""
+        return self.runpath or self.rpath
+
     @functools.cached_property
     def references(self) -> list[Symbol]:
         """The symbols that have to be found elsewhere. Weak ones need not be."""
@@ -137,6 +142,11 @@ class Elf:
     @property
     def build_id(self) -> str:
         return self.section(".note.gnu.build-id")[16:].hex()
+
+    @property
+    def debug_file(self) -> str:
+        """Where debuggers look for its symbols, below their folder. Empty without a build ID."""
+        return f".build-id/{found[:2]}/{found[2:]}.debug" if (found := self.build_id) else ""
 
 
 def require(path: Path) -> Elf:

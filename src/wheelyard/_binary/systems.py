@@ -9,6 +9,7 @@ from wheelyard._binary import policy
 from wheelyard._binary.policy import Policy
 
 FIRST_ON_ARM = (11, 0)
+PART_OF_MACOS = ("/usr/lib/", "/System/")
 _MAC_ARCHES = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",)}
 _WINDOWS_ARCHES = {"win32": "x86", "win_amd64": "x86_64", "win_arm64": "arm64"}
 _MUSL = re.compile(r"libc\.so|(libc\.|ld-)musl-\w+\.so\.1|libz\.so\.1")
@@ -28,7 +29,7 @@ class Promise:
     def provides(self, library: str) -> bool:
         """Say whether every machine of this tag has the library, once Python is installed."""
         if self.system == "macos":
-            return library.startswith(("/usr/lib/", "/System/"))
+            return library.startswith(PART_OF_MACOS)
         if self.system == "windows":
             return is_part_of_windows(library)
         return (

@@ -35,7 +35,7 @@ def prune(yard: Yard, days: int, max_size: int | None) -> None:
     for entry in entries:
         if entry.last_used < before or (max_size is not None and left > max_size):
             removed = yard.store.remove(entry.path)
-            left -= sizes[entry.path] * removed
+            left -= sizes[entry.path] if removed else 0
             verdict = "removed" if removed else "kept, since it is in use:"
             console.result(f"{verdict} {entry.kind} {entry.key} {_label(entry)}".rstrip())
     yard.store.remove_unfinished()

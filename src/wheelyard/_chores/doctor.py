@@ -60,11 +60,8 @@ def _checks(yard: Yard, start: Path) -> Iterator[Check]:
         yield role.name, functools.partial(_role, yard, targets[0].config.root, role)
     if targets:
         yield "compiler", functools.partial(_compiler, yard, targets[0])
-    if (
-        targets
-        and platforms.host().habits.has_container
-        and environment.container_mode() != "never"
-    ):
+    may_contain = environment.container_mode() != "never"
+    if targets and may_contain and platforms.host().habits.has_container:
         yield "container engine", lambda: _engine(yard)
     for launcher in {t.settings.llvm.launcher for t in targets if t.settings.llvm}:
         if launcher:

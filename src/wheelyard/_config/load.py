@@ -13,18 +13,19 @@ from typing import Any
 from wheelyard._config import placeholders, reader
 from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
 from wheelyard._core import files
-from wheelyard._core.errors import UsageError
+from wheelyard._core.errors import UsageError, bullets
 
 _TABLE = "tool.wheelyard"
-SAME_EVERYWHERE: tuple[str, ...] = (
+SAME_EVERYWHERE = (
     "format",
     "source",
     "package",
     "leave-out",
     "platforms",
     "variants",
+    "version-command",
+    "tag-prefix",
 )
-SAME_EVERYWHERE += ("version-command", "tag-prefix")
 _SAME_FOR_EVERY_PYTHON = (
     "pythons",
     "llvm",
@@ -208,7 +209,8 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
     if when.python:
         fixed = [key for key in _SAME_FOR_EVERY_PYTHON if key in changes]
         build = changes.get("build")
-        fixed += ["build.conda"] * (isinstance(build, dict) and "conda" in build)
+        if isinstance(build, dict) and "conda" in build:
+            fixed.append("build.conda")
         problems += [f"{path}.{key} cannot depend on the Python." for key in fixed]
     return when
 
@@ -227,5 +229,4 @@ def _merge(base: Table, changes: Table) -> Table:
 
 
 def _refusal(root: Path, problems: list[str]) -> UsageError:
-    listed = "".join(f"\n  - {problem}" for problem in problems)
-    return UsageError(f"{root / 'pyproject.toml'} needs correcting:{listed}")
+    return UsageError(f"{root / 'pyproject.toml'} needs correcting:{bullets(problems)}")

@@ -12,7 +12,7 @@ from wheelyard._core import platforms
 from wheelyard._core.errors import UsageError, nearest
 from wheelyard._core.platforms import Platform
 
-_DEFAULT_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+DEFAULT_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ class Target:
             raise UsageError(
                 f'project.requires-python: "{wanted}" is not a version range.'
             ) from None
-        candidates = sorted(set(declared or _DEFAULT_PYTHONS), key=lambda name: (len(name), name))
-        usable = [name for name in candidates if allowed.contains(f"{name.rstrip('t')}.99")]
+        candidates = sorted(set(declared or DEFAULT_PYTHONS), key=lambda name: (len(name), name))
+        usable = [name for name in candidates if admits(allowed, name)]
         if not usable or (declared and usable != candidates):
             refused = ", ".join(name for name in candidates if name not in usable)
             raise UsageError(
@@ -73,6 +73,11 @@ class Target:
                 "make tool.wheelyard.pythons agree with it.",
             )
         return [name for name in usable if not self.settings_for(name).skip]
+
+
+def admits(allowed: SpecifierSet, python: str) -> bool:
+    """Say whether a ``requires-python`` takes the latest release of a Python such as ``3.14t``."""
+    return allowed.contains(f"{python.rstrip('t')}.99")
 
 
 def pyproject(config: Config) -> dict[str, Any]:

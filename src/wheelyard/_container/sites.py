@@ -36,23 +36,18 @@ class ContainerRunner(Runner):
         program, name = self._engine.program, f"wheelyard-{uuid.uuid4().hex[:16]}"
         options = ["--rm", "--name", name, "--pull=never", "--network=host", *self._engine.user]
         options += ["--security-opt", "label=disable", "--workdir", str(plain.cwd or "/")]
-        options += ["--interactive", *["--tty"] * os.isatty(0)] if plain.interactive else []
+        if plain.interactive:
+            options += ["--interactive", "--tty"] if os.isatty(0) else ["--interactive"]
         # `env -i` drops the image's variables, and the proxies that engines pass in.
         inside = ["/usr/bin/env", "-i", *(f"{k}={v}" for k, v in plain.env.items())]
+        start = [program, "run", *options, *self._volumes, self._image]
+        at_once = ["--time=0"] if program.endswith("podman") else []
         return dataclasses.replace(
             plain,
-            arguments=[
-                program,
-                "run",
-                *options,
-                *self._volumes,
-                self._image,
-                *inside,
-                *plain.arguments,
-            ],
+            arguments=[*start, *inside, *plain.arguments],
             env=engine.client_env(),
             cwd=None,
-            cleanup=[program, "rm", "--force", *["--time=0"] * program.endswith("podman"), name],
+            cleanup=[program, "rm", "--force", *at_once, name],
         )
 
 

@@ -28,7 +28,8 @@ def _clear_line() -> str:
 
 def say(text: str) -> None:
     """Report what is happening."""
-    print(_clear_line() * sys.stderr.isatty() + redact(text), file=sys.stderr, flush=True)
+    start = _clear_line() if sys.stderr.isatty() else ""
+    print(start + redact(text), file=sys.stderr, flush=True)
 
 
 def detail(text: str) -> None:

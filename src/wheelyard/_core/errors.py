@@ -31,3 +31,8 @@ class CommandError(WheelyardError):
 def nearest(word: str, choices: Iterable[str]) -> str:
     """Return the choice that is most like ``word``."""
     return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
+
+
+def bullets(items: Iterable[str]) -> str:
+    """Return a list that continues a message, with each item on a line of its own."""
+    return "".join(f"\n  - {item}" for item in items)

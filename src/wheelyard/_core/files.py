@@ -93,7 +93,7 @@ def remove_tree(path: Path) -> None:
         path.chmod(0o700)
         for parent, folders, names in os.walk(path):
             # On Windows a file's own mode counts too, and git's objects are read-only.
-            for name in folders + names * (os.name == "nt"):
+            for name in folders + names if os.name == "nt" else folders:
                 if not Path(parent, name).is_symlink():
                     Path(parent, name).chmod(0o700)
         _patiently(lambda: shutil.rmtree(path))

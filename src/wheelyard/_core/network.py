@@ -15,10 +15,15 @@ TIMEOUT = (10, 120)  # Seconds to connect, and to wait for the next bytes.
 _LONGEST_PAUSE = 60
 
 
+def is_passing_status(status: int) -> bool:
+    """Say whether an HTTP status asks for another try."""
+    return status in (408, 429) or status >= 500
+
+
 def is_passing(error: Exception) -> bool:
     """Say whether an HTTP request that failed this way may work next time."""
     if isinstance(error, requests.HTTPError) and error.response is not None:
-        return error.response.status_code in (408, 429) or error.response.status_code >= 500
+        return is_passing_status(error.response.status_code)
     lost = requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError
     return isinstance(error, lost)
 

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +25,11 @@ DEFAULT_TIMEOUT = 1800
 _TAIL_LINES = 30
 _ERROR = re.compile(r"\berror( \w+)?: |^CMake Error")
 _GRACE = 2.0  # Seconds to wait for output, from a process that has ended and left a child behind.
+
+
+def own_module(name: str) -> list[str]:
+    """Return the command for a module of our environment. No project's file can stand in for it."""
+    return [sys.executable, "-P", "-m", name]
 
 
 @dataclass(frozen=True)
@@ -93,10 +99,7 @@ class Runner:
         output = "\n".join(lines)
         if status == 0:
             return output
-        # A compiler's warnings can push its errors out of the last lines.
-        earlier = list(filter(_ERROR.search, lines[:-_TAIL_LINES]))[:5]
-        shown = [*earlier, *["..."] * bool(earlier), *lines[-_TAIL_LINES:]]
-        tail = "".join(f"  | {line[:500]}\n" for line in shown)
+        tail = "".join(f"  | {line[:500]}\n" for line in _worth_showing(lines))
         cause = f"{title} {_ending(status, timeout)}.\n  $ {command[:2000]}\n{tail}Full log: {log}"
         raise CommandError(cause, fix, output, status)
 
@@ -193,6 +196,12 @@ def _follow(
             yield None
     if pending:
         yield pending.decode(errors="replace")
+
+
+def _worth_showing(lines: list[str]) -> list[str]:
+    """Return the last lines. A compiler's warnings can push its errors out of those."""
+    errors = list(filter(_ERROR.search, lines[:-_TAIL_LINES]))[:5]
+    return [*errors, "...", *lines[-_TAIL_LINES:]] if errors else lines[-_TAIL_LINES:]
 
 
 def _ending(status: int | None, timeout: float) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from wheelyard._config.model import Publish
 from wheelyard._core import console
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._core.yard import Yard
 from wheelyard._index import listing
 from wheelyard._index.destination import Destination
@@ -39,10 +39,8 @@ def pending(
         new = [one for one in own if one.file not in listed]
         problems += _objections(index, settings, listed, new) if new else ()
     if problems:
-        lines = "".join(f"\n  - {problem}" for problem in problems)
-        raise WheelyardError(
-            f"{index.name} would refuse this release. Nothing was uploaded.{lines}"
-        )
+        cause = f"{index.name} would refuse this release. Nothing was uploaded."
+        raise WheelyardError(cause + bullets(problems))
     return [artifact for artifact in artifacts if artifact.file not in there]
 
 
@@ -50,7 +48,8 @@ def _objections(
     index: Destination, settings: Publish, listed: Mapping[str, Listed], new: Sequence[Artifact]
 ) -> Iterator[str]:
     strict = index.has_pypi_rules
-    limit, quota = settings.file_limit or _FILE_LIMIT * strict, settings.quota or _QUOTA * strict
+    limit = settings.file_limit or (_FILE_LIMIT if strict else None)
+    quota = settings.quota or (_QUOTA if strict else None)
     for one in new:
         yield from (f"{one.file}: {refusal}" for refusal in one.refusals if strict)
         if limit and one.size > limit:

@@ -4,12 +4,12 @@ import contextlib
 import importlib.util
 import re
 import shutil
-import sys
 from pathlib import Path
 
 from wheelyard._config.model import Publish
 from wheelyard._core import environment, files, network
 from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._core.runner import own_module
 from wheelyard._core.yard import Yard
 from wheelyard._index import listing
 from wheelyard._index.destination import Destination
@@ -36,11 +36,7 @@ def stage(
     wanted = index.is_public if settings.attestations is None else settings.attestations
     if wanted and index.publisher:
         installed = importlib.util.find_spec("pypi_attestations")
-        tool = (
-            [sys.executable, "-P", "-m", "pypi_attestations"]
-            if installed
-            else uv_tool.extra("pypi-attestations")
-        )
+        tool = own_module("pypi_attestations") if installed else uv_tool.extra("pypi-attestations")
         env = uv_tool.env(yard) | environment.inherited(
             "PYTHONPATH", "ACTIONS_ID_*", "GITHUB_ACTIONS", "GITLAB_CI", "SIGSTORE_*"
         )
@@ -52,7 +48,7 @@ def stage(
 
 def send(yard: Yard, index: Destination, file: Path, sha256: str, settings: Publish) -> None:
     """Upload a staged file, again and again while the faults are passing ones."""
-    patience, renewals = settings.patience, iter(range(1))
+    renewed = False
 
     def attempt() -> None:
         try:
@@ -61,39 +57,34 @@ def send(yard: Yard, index: Destination, file: Path, sha256: str, settings: Publ
             if _has_arrived(yard, index, file.name, sha256):
                 return
             # PyPI answers 200 to the same bytes, so its 400 needs no second look.
-            if _status(error) == 409 or (
-                "already exist" in error.output and not index.has_pypi_rules
-            ):
-                network.retried(
-                    "finding it in the listing",
-                    await_listing,
-                    is_unlisted,
-                    patience,
-                )
-            else:
+            exists = "already exist" in error.output and not index.has_pypi_rules
+            if not (exists or _status(error) == 409):
                 raise
+            _await_listing(yard, index, file.name, sha256, settings.patience)
 
-    def await_listing() -> None:
-        if not _has_arrived(yard, index, file.name, sha256):
-            raise _NotListedYetError(
-                f"{index.name} has {file.name}, and does not list it yet.", _AGAIN
-            )
+    def is_passing(error: Exception) -> bool:
+        nonlocal renewed
+        if not isinstance(error, CommandError):
+            return False
+        status = _status(error)
+        if status in (401, 403) and index.publisher and not renewed:
+            index.publisher.forget()  # It may have expired on the way.
+            renewed = True
+            return True
+        return network.is_passing_status(status) if status else bool(_LOST.search(error.output))
+
+    network.retried(f"uploading {file.name}", attempt, is_passing, settings.patience)
+
+
+def _await_listing(yard: Yard, index: Destination, name: str, sha256: str, patience: int) -> None:
+    def look() -> None:
+        if not _has_arrived(yard, index, name, sha256):
+            raise _NotListedYetError(f"{index.name} has {name}, and does not list it yet.", _AGAIN)
 
     def is_unlisted(error: Exception) -> bool:
         return isinstance(error, _NotListedYetError)
 
-    def is_passing(error: Exception) -> bool:
-        if not isinstance(error, CommandError):
-            return False
-        status = _status(error)
-        if status in (401, 403) and index.publisher and next(renewals, None) is not None:
-            index.publisher.forget()  # It may have expired on the way.
-            return True
-        return (
-            status in (408, 429) or status >= 500 or bool(not status and _LOST.search(error.output))
-        )
-
-    network.retried(f"uploading {file.name}", attempt, is_passing, patience)
+    network.retried("finding it in the listing", look, is_unlisted, patience)
 
 
 def _status(error: CommandError) -> int:
@@ -111,7 +102,7 @@ def _has_arrived(yard: Yard, index: Destination, name: str, sha256: str) -> bool
 
 
 def _twine(yard: Yard, index: Destination, file: Path, timeout: float) -> None:
-    command = [sys.executable, "-P", "-m", "twine", "--no-color", "upload"]
+    command = [*own_module("twine"), "--no-color", "upload"]
     command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
     command += ["--cert", index.ca_cert] if index.ca_cert else []
     command += ["--client-cert", index.client_cert] if index.client_cert else []

@@ -64,12 +64,10 @@ def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
     prefix = config.parents[3]
     if is_true(settings.get("LLVM_ENABLE_SHARED_LIBS")):
         linkage = "split"
+    elif any(prefix.glob("lib/libLLVM*.so*")) or any(prefix.glob("lib/libLLVM*.dylib")):
+        linkage = "shared"
     else:
-        linkage = (
-            "shared"
-            if any(prefix.glob("lib/libLLVM*.so*")) or any(prefix.glob("lib/libLLVM*.dylib"))
-            else "static"
-        )
+        linkage = "static"
     return Install(
         folder,
         prefix,

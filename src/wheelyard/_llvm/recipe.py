@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wheelyard._config.model import Llvm
 from wheelyard._core import files
-from wheelyard._core.errors import UsageError, nearest
+from wheelyard._core.errors import UsageError, bullets, nearest
 from wheelyard._core.platforms import Platform
 from wheelyard._core.store import Inputs
 from wheelyard._llvm.install import is_true
@@ -92,8 +92,7 @@ def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     options = {name: cmake.text(value) for name, value in merged.items()}
     recipe = Recipe(settings, platform, options, tuple(root / name for name in settings.patches))
     if problems := list(_problems(recipe, linkage, whole)):
-        listed = "".join(f"\n  - {problem}" for problem in problems)
-        raise UsageError(f"tool.wheelyard.llvm needs correcting:{listed}")
+        raise UsageError(f"tool.wheelyard.llvm needs correcting:{bullets(problems)}")
     return recipe
 
 

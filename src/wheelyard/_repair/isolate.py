@@ -70,7 +70,7 @@ class Plan:
                 edits += ["--remove-needed", name]  # The interpreter has its symbols.
         folders = [self._tree.installed(target).parent for target in targets.values()]
         search = self._search_path(binary, [*folders, *more])
-        if search != list(binary.runpath or binary.rpath):
+        if search != list(binary.search_path):
             # Setting a path blots out the old text, which removing it would leave in the file.
             edits += ["--force-rpath", "--set-rpath", ":".join(search) or "$ORIGIN"]
         if edits:
@@ -80,7 +80,7 @@ class Plan:
         """Keep the project's relative entries, which ``dlopen`` may rely on, and add ours."""
         origin = self._tree.installed(self._places[binary].file).parent
         own = binary.path.is_relative_to(self._tree.folder)
-        entries = [e for e in binary.runpath or binary.rpath if own and loader.is_relative(e)]
+        entries = [e for e in binary.search_path if own and loader.is_relative(e)]
         for folder in folders:
             if folder not in loader.folders(entries, origin):
                 entries.append(f"$ORIGIN/{os.path.relpath(folder, origin)}".removesuffix("/."))

@@ -1,15 +1,14 @@
 """The steps of a repair on Linux, in order."""
 
 import concurrent.futures
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, formats, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core import console, tarballs
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core import console, machine, tarballs
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._repair import credits, isolate, lazy, placing, relink, tidy
 from wheelyard._repair.elsewhere import Elsewhere
 from wheelyard._repair.mentions import Mentions
@@ -29,9 +28,8 @@ def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
     own = [
         one for one in tree.binaries() if isinstance(one, Elf) and one.arch == bench.platform.arch
     ]
-    return _Repair(
-        tree, Tools(bench.runner, compiler, bench.scratch, request.settings.timeout), request, own
-    ).run()
+    tools = Tools(bench.runner, compiler, bench.scratch, request.settings.timeout)
+    return _Repair(tree, tools, request, own).run()
 
 
 class _Repair:
@@ -63,12 +61,12 @@ class _Repair:
         components = self._components(shared, private)
         debug = self._tools.scratch / "debug"
         # patchelf holds about three times a file's size in memory, so only a few run at once.
-        with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        with concurrent.futures.ThreadPoolExecutor(min(machine.cores(), 4)) as pool:
             finishing = self._finish(pool, binaries, debug)
             sizes = relink.components(private.link_map) if private else {}  # While strip runs.
             for saving in finishing:
                 saving.result()
-        for file in sorted(self._tree.folder.glob(f"{self._tree.name}.libs/*")):
+        for file in sorted(self._tree.libs.glob("*")):
             console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
         commit = self._request.llvm.commit if self._request.llvm else None
         credits.write(self._tree, components, commit, sizes)
@@ -128,9 +126,8 @@ class _Repair:
         llvm, gone = self._request.llvm, {}
         if not self._sdk:
             gone = tidy.drop_duplicates(self._tree, own, self._mentions)
-        search = [*(llvm.libraries if llvm else ()), *self._request.search]
         elsewhere = Elsewhere(self._tree, self._request)
-        needs = Needs(self._tree, self._policies[-1], elsewhere, search, own, {})
+        needs = Needs(self._tree, self._policies[-1], elsewhere, self._request.folders, own)
         if llvm and not self._sdk:
             copies = tidy.copies_of_llvm(
                 [one for one in own if one not in gone], llvm, self._mentions
@@ -211,8 +208,8 @@ def _fitting(policies: Sequence[Policy], binaries: Sequence[Elf]) -> Policy:
         if all(map(one.provides, system)) and all(map(one.admits, binaries)):
             return one
     found = {binary.path.name: policies[-1].violations(binary) for binary in binaries}
-    listed = [f"\n  - {file}: {', '.join(names[:8])}" for file, names in found.items() if names]
+    listed = bullets(f"{file}: {', '.join(names[:8])}" for file, names in found.items() if names)
     raise WheelyardError(
-        f"These files need more than {policies[-1].tag} promises:{''.join(listed)}",
+        f"These files need more than {policies[-1].tag} promises:{listed}",
         "build them with the locked toolchain, or raise tool.wheelyard.glibc.",
     )

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import os
 import shutil
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,13 +11,13 @@ from wheelyard._binary import macho, systems
 from wheelyard._binary.macho import MachO
 from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
+from wheelyard._core.runner import own_module
 from wheelyard._repair import credits, isolate, placing, tidy
 from wheelyard._repair.elsewhere import Elsewhere
 from wheelyard._repair.macho_editor import Edit
 from wheelyard._repair.request import Bench, Request
 from wheelyard._wheel.tree import Tree
 
-_SYSTEM = ("/usr/lib/", "/System/")
 _HERE = ("@loader_path", "@executable_path")
 
 
@@ -28,14 +27,13 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
     own = [one for one in tree.binaries() if isinstance(one, MachO)]
     tidy.restore_run_bits(own)
     elsewhere, mark = Elsewhere(tree, request), isolate.mark_of(tree)
-    search = [*(request.llvm.libraries if request.llvm else ()), *request.search]
-    links = _follow(own, search, elsewhere)
+    links = _follow(own, request.folders, elsewhere)
     bundled = [binary for binary in links if binary not in own]
     arches = [bench.platform.arch] if request.tag else _common_arches(list(links), tree)
     tag = _tag(list(links), arches, request.tag)
     places = {binary: binary.path for binary in own}
     for binary in bundled:
-        places[binary] = tree.folder / f"{tree.name}.libs" / placing.marked(binary.path.name, mark)
+        places[binary] = tree.libs / placing.marked(binary.path.name, mark)
         places[binary].parent.mkdir(exist_ok=True)
         shutil.copyfile(binary.path, places[binary])
         size = console.megabytes(binary.path.stat().st_size)
@@ -61,7 +59,7 @@ def _edit(
         return f"@loader_path/{Path(steps).as_posix()}"
 
     names = {name: path_to(places[library]) for name, library in links.items()}
-    rpaths = [entry for entry in binary.rpath if f"{entry}/".startswith(_SYSTEM)]
+    rpaths = [entry for entry in binary.rpath if f"{entry}/".startswith(systems.PART_OF_MACOS)]
     rpaths += [entry for entry in binary.rpath if is_own and entry.startswith(_HERE)]
     for name in binary.needed:
         for folder in elsewhere.folders([library := name.rpartition("/")[2]]):
@@ -87,7 +85,7 @@ def _follow(
         links[binary] = {}
         for name in (*binary.needed, *binary.optional):
             file = name.rpartition("/")[2]
-            if name.startswith(_SYSTEM) or elsewhere.has(file):
+            if name.startswith(systems.PART_OF_MACOS) or elsewhere.has(file):
                 continue
             tried = _tried(binary, name)
             inside = [
@@ -102,8 +100,11 @@ def _follow(
             )
             if library := next(filter(None, found), None):
                 links[binary][name] = known.setdefault(library.path.resolve(), library)
-                pending += [library] * (library not in pending)
-            elif name in binary.needed and not any(path.startswith(_SYSTEM) for path in tried):
+                if library not in pending:
+                    pending.append(library)
+            elif name in binary.needed and not any(
+                path.startswith(systems.PART_OF_MACOS) for path in tried
+            ):
                 raise WheelyardError(
                     f"{binary.path.name} needs {name}, which was not found.",
                     "give its folder with --libs, or list it in repair.exclude or provided-by.",
@@ -156,7 +157,7 @@ def _apply(bench: Bench, edits: Sequence[Edit], timeout: int) -> None:
     job.write_text(json.dumps(list(map(dataclasses.asdict, edits))), "utf-8")
     bench.yard.runner.run(
         "editing and signing the binaries",
-        [sys.executable, "-P", "-m", "wheelyard._repair.macho_editor", job],
+        [*own_module("wheelyard._repair.macho_editor"), job],
         env=environment.networked("PYTHONPATH"),
         timeout=timeout,
         fix="if a header has no room, link with -headerpad_max_install_names.",

@@ -24,7 +24,7 @@ class Needs:
     elsewhere: Elsewhere
     search: Sequence[Path]
     own: list[Elf]
-    aliases: dict[str, Elf]  # What the files that were taken out of the wheel stood for.
+    aliases: dict[str, Elf] = field(default_factory=dict)  # For files taken out of the wheel.
     links: dict[Elf, dict[str, Elf]] = field(default_factory=dict)
     _outside: dict[Path, Elf] = field(default_factory=dict)
 
@@ -34,11 +34,8 @@ class Needs:
             return
         self.links[binary] = {}
         for name in filter(self._is_ours_to_supply, binary.needed):
-            if (
-                library := self.aliases.get(name)
-                or self._inside(binary, name)
-                or self.locate(binary, name)
-            ):
+            inside = self.aliases.get(name) or self._inside(binary, name)
+            if library := inside or self.locate(binary, name):
                 self.links[binary][name] = library
                 self.follow(library)
 
@@ -68,7 +65,7 @@ class Needs:
 
     def locate(self, binary: Elf, name: str) -> Elf | None:
         """Find a library outside the wheel."""
-        listed = loader.folders(binary.runpath or binary.rpath, binary.path.parent)
+        listed = loader.folders(binary.search_path, binary.path.parent)
         for path in (folder / name for folder in (*listed, *self.search)):
             if path.is_file() and not path.is_relative_to(self.tree.folder):
                 library = self._outside.get(path.resolve()) or elf.read(path.resolve())
@@ -96,7 +93,7 @@ class Needs:
     def _inside(self, binary: Elf, name: str) -> Elf | None:
         """Prefer what the loader would find, then a library that is there but out of reach."""
         origin = self.tree.installed(binary.path).parent
-        in_reach = [f / name for f in loader.folders(binary.runpath or binary.rpath, origin)]
+        in_reach = [f / name for f in loader.folders(binary.search_path, origin)]
         candidates = [one for one in self.own if Path(name).name in (one.path.name, one.soname)]
         return min(
             candidates,

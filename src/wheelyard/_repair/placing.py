@@ -33,7 +33,7 @@ def choose(
         unique = marked(binary.soname or binary.path.name, mark)
         if binary not in needs.own:
             name = binary.soname if sdk and needs.is_llvm(binary) else unique
-            places[binary] = Place(tree.folder / f"{tree.name}.libs" / name, name)
+            places[binary] = Place(tree.libs / name, name)
         elif binary in linked and tree.installed(binary.path).is_relative_to(tree.data):
             raise WheelyardError(
                 f"{tree.member(binary.path)} is installed outside site-packages, out of reach.",
@@ -55,7 +55,8 @@ def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> Callable[[], None
 
     This comes before patchelf, since stripping afterwards would misalign the segments.
     """
-    source, build_id, mode = binary.path, binary.build_id, binary.path.stat().st_mode
+    source, mode = binary.path, binary.path.stat().st_mode
+    saved = debug / (binary.debug_file or f"{file.name}.debug")
     strippable = any(one.name in (".symtab", ".debug_info") for one in binary.sections)
     file.parent.mkdir(exist_ok=True)
     if source.is_relative_to(tools.scratch):
@@ -65,8 +66,7 @@ def put(tools: Tools, binary: Elf, file: Path, debug: Path) -> Callable[[], None
     else:
         shutil.copyfile(source, file)
     file.chmod(0o755 if mode & 0o100 else 0o644)
-    name = f".build-id/{build_id[:2]}/{build_id[2:]}" if build_id else file.name
-    return lambda: tools.save_debug_data(source, debug / f"{name}.debug") if strippable else None
+    return lambda: tools.save_debug_data(source, saved) if strippable else None
 
 
 def marked(library: str, mark: str) -> str:

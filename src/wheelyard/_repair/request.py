@@ -40,6 +40,11 @@ class Request:
     tag: str | None = None
     siblings: Path | None = None
 
+    @property
+    def folders(self) -> list[Path]:
+        """Where outside libraries are looked for, LLVM's first."""
+        return [*(self.llvm.libraries if self.llvm else ()), *self.search]
+
 
 def matcher(patterns: Iterable[str]) -> Matcher:
     """Make a test for names out of shell-style patterns."""

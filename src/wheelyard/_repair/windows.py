@@ -4,7 +4,6 @@ import itertools
 import os
 import re
 import shutil
-import sys
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from wheelyard._binary import pe
 from wheelyard._binary.pe import Pe
 from wheelyard._core import console, environment, files
+from wheelyard._core.runner import own_module
 from wheelyard._repair import credits
 from wheelyard._repair.elsewhere import Elsewhere, patterns
 from wheelyard._repair.request import Bench, Request, matcher
@@ -28,11 +28,7 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
     for binary in own:
         elsewhere.check(binary)
     moved = _take_out_unreachable(tree, own, bench.scratch / "moved")
-    search = [
-        bench.scratch / "moved",
-        *(request.llvm.libraries if request.llvm else ()),
-        *request.search,
-    ]
+    search = [bench.scratch / "moved", *request.folders]
     tree.retag(bench.platform.in_tags)
     _delve(bench, tree, [folder for folder in search if folder.is_dir()], request)
     before = {binary.path for binary in own}
@@ -95,7 +91,7 @@ def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> No
     options += ["--no-mangle", os.pathsep.join(kept)] if kept else []
     bench.yard.runner.run(
         "bundling DLLs",
-        [sys.executable, "-P", "-m", "delvewheel", "repair", *options, "-w", out, raw],
+        [*own_module("delvewheel"), "repair", *options, "-w", out, raw],
         # It searches the PATH, which so holds nothing of this machine's.
         env=environment.networked("PYTHONPATH") | {"PATH": os.pathsep.join(map(str, search))},
         timeout=request.settings.timeout,

@@ -9,6 +9,7 @@ from wheelyard._core.yard import Yard
 from wheelyard._toolchain.linux import LockedCompiler
 
 _FRAME = re.compile(r"^wheelyard-frame (\w+) (.+)$", re.MULTILINE)
+_UNKNOWN = re.compile(r" at (\?\?)?:[?0]$|^\?\?.*")
 _SHOWN = 20
 
 
@@ -33,10 +34,9 @@ def frames(yard: Yard, compiler: LockedCompiler, output: str, debug: Path) -> st
         for number, (offset, name) in enumerate(found):
             file, function = Path(name), ""
             if file.is_file() and (binary := elf.read(file)):
-                saved = scratch / ".build-id" / binary.build_id[:2] / f"{binary.build_id[2:]}.debug"
-                command = [str(tool), "-fpsC", "-e", str(saved if saved.exists() else file), offset]
-                function = re.sub(
-                    r" at (\?\?)?:[?0]$|^\?\?.*", "", yard.runner.ask(command, env={}).strip()
-                )
+                saved = scratch / binary.debug_file
+                source = saved if saved.is_file() else file
+                answer = yard.runner.ask([tool, "-fpsC", "-e", source, offset], env={}).strip()
+                function = _UNKNOWN.sub("", answer)
             lines.append(f"  #{number} {file.name}+{offset} {function}".rstrip())
     return "\n".join(lines)

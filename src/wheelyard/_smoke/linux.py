@@ -18,7 +18,8 @@ from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-_FATAL = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, 5, 7}  # And TRAP and BUS.
+_SIGTRAP, _SIGBUS = 5, 7  # On Windows, which imports this too, `signal` lacks them.
+_FATAL = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, _SIGTRAP, _SIGBUS}
 _ISOLATE = "hide or rename its LLVM symbols, as `wheels` does; or set smoke.second-llvm = false."
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from wheelyard._binary import elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError, bullets
 
 _EVENT = re.compile(
     r"\t(?: +trying file=(?P<tried>.*)|file=(?P<mapped>.*) \[\d+\];  generating link map"
@@ -49,10 +49,9 @@ def check(
         if not is_allowed(name)
     }
     if problems:
-        listed = "".join(f"\n  - {problem}" for problem in sorted(problems))
         raise WheelyardError(
             f"{title} worked only because of libraries that neither the wheel, its dependencies nor"
-            f" {policy.tag} provides:{listed}",
+            f" {policy.tag} provides:{bullets(sorted(problems))}",
             "bundle them. List one that users must have, or that is optional, in repair.exclude.",
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._core import console, files
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._core.yard import Yard
 from wheelyard._wheel import archive, sizes, treemap
 
@@ -45,5 +45,4 @@ def report(
 
 
 def _described(measured: sizes.Sizes) -> str:
-    tips = "".join(f"\n  - {tip}" for tip in measured.advice())
-    return f"{measured.describe()}\n\nWhat would help most:{tips}"
+    return f"{measured.describe()}\n\nWhat would help most:{bullets(measured.advice())}"

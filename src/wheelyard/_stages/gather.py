@@ -7,7 +7,7 @@ from pathlib import Path
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._core import console, platforms
-from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._wheel.wheelhouse import Batch, Wheelhouse
 
 
@@ -33,9 +33,8 @@ def take_in(house: Wheelhouse, folders: Sequence[Path]) -> None:
 def check(config: Config, batches: Sequence[Batch], variants: Sequence[str]) -> None:
     """Refuse anything but the whole matrix of these variants, from one commit and one version."""
     if problems := list(_problems(config.during(batches[0].run), batches, variants)):
-        listed = "".join(f"\n  - {problem}" for problem in problems)
         fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
-        raise WheelyardError(f"wheelhouse/ is not one whole release:{listed}", fix)
+        raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)
     if any(batch.origin["uncommitted"] for batch in batches):
         console.warn("these files hold uncommitted changes")
 

@@ -40,7 +40,7 @@ def repair(
         listed = os.environ.get(platform.habits.library_path, "").split(os.pathsep)
         search = [one.resolve() for one in (*libs, *map(Path, filter(None, listed)))]
         elves = [binary for binary in binaries if isinstance(binary, Elf)]
-        built_with = [f for b in elves for f in loader.folders(b.runpath or b.rpath, b.path.parent)]
+        built_with = [f for b in elves for f in loader.folders(b.search_path, b.path.parent)]
         llvm = _given(prefix) if prefix else _found_in([*built_with, *search], scratch)
         request = Request(
             settings, [*search, *(loader.system_folders(platform.arch) if elves else ())], llvm

@@ -9,6 +9,7 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 
 from wheelyard._binary import fatbin
+from wheelyard._config import matrix
 from wheelyard._config.model import Archive, Settings
 from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
@@ -48,7 +49,7 @@ def run(
         finisher = _Finisher(yard, materials, python, raw, version, toolkit or backend.toolkit)
         made = _made("wheel", finisher.wheel(sidecar), raw)
         wheel, allowed = made.artifact, SpecifierSet(made.entry.facts["requires-python"])
-        admitted = (name for name in pending if f"{name.rstrip('t')}.99" in allowed)
+        admitted = (name for name in pending if matrix.admits(allowed, name))
         wheel.pythons = [name for name in admitted if runs_on(wheel.file, name)]
         if python not in wheel.pythons:
             raise WheelyardError(

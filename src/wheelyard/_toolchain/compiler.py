@@ -87,4 +87,4 @@ def tools_role(platform: Platform) -> Role:
 
 def gnu_flags(*, rtti: bool, assertions: bool) -> str:
     """Return ``CXXFLAGS``. setuptools takes them in place of its own optimisation flags."""
-    return " ".join(["-O2", *["-fno-rtti"] * (not rtti), *["-DNDEBUG"] * (not assertions)])
+    return "-O2" + ("" if rtti else " -fno-rtti") + ("" if assertions else " -DNDEBUG")

@@ -69,11 +69,8 @@ class Toolkit:
 
     @property
     def defines(self) -> Defines:
-        return {
-            "CMAKE_CUDA_RUNTIME_LIBRARY": "Static"
-            if self.settings.runtime == "static"
-            else "Shared"
-        }
+        is_static = self.settings.runtime == "static"
+        return {"CMAKE_CUDA_RUNTIME_LIBRARY": "Static" if is_static else "Shared"}
 
     def env(self) -> dict[str, str]:
         """Return the variables through which CMake and setuptools find the toolkit."""

@@ -10,7 +10,7 @@ import requests
 
 from wheelyard._config.model import Sdk
 from wheelyard._core import console, files, network, tarballs
-from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._core.platforms import Platform
 from wheelyard._core.store import Inputs, key_of
 from wheelyard._core.yard import Yard
@@ -88,11 +88,9 @@ def _tarball(yard: Yard, declared: Sdk, folder: Path, table: str) -> None:
                 tarballs.unpack(file, folder)
                 return
             failures.append(f"{url}: its SHA-256 is {found}, not {declared.sha256}")
-    otherwise = ", or build it with `build-llvm --from-source`" * table.startswith("llvm")
-    raise WheelyardError(
-        "No URL gave the prebuilt:" + "".join(f"\n  - {one}" for one in failures),
-        f"add a mirror to {table}.url{otherwise}.",
-    )
+    otherwise = ", or build it with `build-llvm --from-source`" if table.startswith("llvm") else ""
+    fix = f"add a mirror to {table}.url{otherwise}."
+    raise WheelyardError(f"No URL gave the prebuilt:{bullets(failures)}", fix)
 
 
 def _wheel(yard: Yard, declared: Sdk, platform: Platform, folder: Path, table: str) -> None:

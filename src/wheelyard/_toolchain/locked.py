@@ -1,11 +1,11 @@
 """Installs a locked role into the store. No conda is needed on the machine."""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from wheelyard._core import console, environment, platforms
+from wheelyard._core.runner import own_module
 from wheelyard._core.store import Entry, Inputs, key_of
 from wheelyard._core.yard import Yard
 from wheelyard._toolchain import debian, pip_roles, roles
@@ -74,7 +74,7 @@ class Locked:
             job.write_text(json.dumps(order), "utf-8")
             self._yard.runner.run(
                 f"installing {self.role.name}",
-                [sys.executable, "-P", "-m", "wheelyard._toolchain.installer", job],
+                [*own_module("wheelyard._toolchain.installer"), job],
                 env=environment.networked("CONDA_CHANNEL_ALIAS", "RATTLER_*", "PYTHONPATH"),
                 fix="check the network, or set CONDA_CHANNEL_ALIAS to your mirror. If a file is"
                 " gone or its hash differs, find out why, then run `invoke lock --update`.",

@@ -73,10 +73,8 @@ class Xcode(MachineCompiler):
         }
 
     def _xcrun(self, *arguments: str) -> str:
-        command, env = (
-            ["/usr/bin/xcrun", "--sdk", "macosx", *arguments],
-            environment.networked("DEVELOPER_DIR"),
-        )
+        command = ["/usr/bin/xcrun", "--sdk", "macosx", *arguments]
+        env = environment.networked("DEVELOPER_DIR")
         try:
             return self._yard.runner.ask(command, env=env).strip()
         except WheelyardError as error:

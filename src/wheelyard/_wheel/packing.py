@@ -2,7 +2,6 @@
 
 import collections
 import concurrent.futures
-import os
 import stat
 import time
 import zipfile
@@ -13,11 +12,11 @@ from typing import TypeVar
 
 import deflate
 
-from wheelyard._core import console, environment, files
+from wheelyard._core import console, environment, files, machine
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
 LEVELS = (5, 7, 10, 12)
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(machine.cores(), 8)
 T = TypeVar("T")
 _Packed = tuple[zipfile.ZipInfo, bytearray]
 

@@ -48,6 +48,11 @@ class Tree:
     def data(self) -> Path:
         return self.dist_info.with_suffix(".data")
 
+    @property
+    def libs(self) -> Path:
+        """The folder of bundled libraries."""
+        return self.folder / f"{self.name}.libs"
+
     def member(self, path: Path) -> str:
         """Return a file's name in the wheel."""
         return path.relative_to(self.folder).as_posix()
@@ -71,11 +76,8 @@ class Tree:
             "METADATA", Name=[name] if name else [], Version=[version] if version else []
         )
         required = self.requirements()
-        if name and (
-            own := [
-                r for r in required if canonicalize_name(r.name) == canonicalize_name(self.name)
-            ]
-        ):
+        own = [r for r in required if canonicalize_name(r.name) == canonicalize_name(self.name)]
+        if name and own:
             for requirement in own:  # An extra that takes in the project's other extras.
                 requirement.name = name
             self._set_headers("METADATA", **{"Requires-Dist": list(map(str, required))})
