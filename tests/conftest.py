@@ -10,11 +10,13 @@ from support import servers
 from support.foreign import Mac, Windows
 from support.github import github as github_server
 from support.native import Bench
-from support.project import REPOSITORY, Project, copy_checkout, run
+from support.project import DATA, REPOSITORY, Project, copy_checkout, run
 from support.warehouse import warehouse
 
 from wheelyard._core.files import remove_tree
 from wheelyard._core.yard import open_yard
+from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.roles import Role
 
 _SLOWEST = {
     f"test_{one}" for one in ("container", "guides", "other_targets", "uploads", "workflow")
@@ -28,6 +30,7 @@ _AMBIENT = (
     "GITHUB_",
     "GH_",
     "DISTCC_",
+    "SCCACHE_",
     "SOURCE_DATE_EPOCH",
 )
 
@@ -150,6 +153,13 @@ def needs():
         return found or pytest.skip(f"{program} is not installed")
 
     return check
+
+
+@pytest.fixture(scope="session")
+def locked_program(cache):
+    """Install a program from conda-forge, by its lock in tests/data/env."""
+    with open_yard(DATA) as yard:
+        yield lambda name: Locked(yard, Role(name, "", "linux-64")).prefix / "bin" / name
 
 
 @pytest.fixture

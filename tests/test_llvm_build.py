@@ -1,5 +1,7 @@
 """Source builds, with real git, CMake and Ninja on a miniature llvm-project."""
 
+import json
+import os
 import re
 import shutil
 import signal
@@ -144,10 +146,14 @@ def test_two_runs_at_once_build_once(project, tree, tmp_path):
     assert outputs.count("from a source build") == outputs.count("from the local cache") == 1
 
 
+def miss_ccache(tree):
+    tree.edit("llvm/lib/Unused.cpp", "7", str(int(tree.pin[:7], 16)))
+    tree.pin = tree.commit()
+
+
 def test_compiles_go_through_a_distcc_server(project, tree, needs):
     port, stats = servers.free_port(), servers.free_port()
-    tree.edit("llvm/lib/Unused.cpp", "7", str(int(tree.pin[:7], 16)))  # So that ccache misses.
-    tree.pin = tree.commit()
+    miss_ccache(tree)
     project.configure(llvm.table(tree, 'launcher = "distcc"'))
     daemon = [needs("distccd"), "--daemon", "--no-detach", "--enable-tcp-insecure", "--log-stderr"]
     daemon += ["--listen=127.0.0.1", "--allow=127.0.0.1", f"--port={port}"]
@@ -170,3 +176,20 @@ def test_compiles_go_through_a_distcc_server(project, tree, needs):
             wait_until(compiled, 30)
         finally:
             server.terminate()
+
+
+def test_compiles_go_through_an_sccache_server(project, tree, tmp_path, locked_program):
+    sccache = locked_program("sccache")
+    miss_ccache(tree)
+    project.configure(llvm.table(tree, 'launcher = "sccache"'))
+    env = {
+        "PATH": f"{os.environ['PATH']}:{sccache.parent}",
+        "SCCACHE_DIR": str(tmp_path / "sccache"),
+        "SCCACHE_SERVER_PORT": str(servers.free_port()),
+    }
+    try:
+        project.wheelyard("build-llvm", env=env)
+        shown = run(sccache, "--show-stats", "--stats-format=json", env=env)
+    finally:
+        run(sccache, "--stop-server", env=env)
+    assert json.loads(shown)["stats"]["compilations"] >= 1

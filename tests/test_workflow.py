@@ -8,12 +8,9 @@ import uv
 import yaml
 from support import llvm, pages
 from support.actions import Actions, Context, holds
-from support.project import DATA, run
+from support.project import run
 
 from wheelyard._core.files import remove_tree
-from wheelyard._core.yard import open_yard
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
 
 FILE = ".github/workflows/wheelyard.yml"
 
@@ -29,10 +26,8 @@ def check_with_linters(project, actionlint):
 
 
 @pytest.fixture(scope="module")
-def actionlint():
-    """From conda-forge, by the locks in tests/data/env."""
-    with open_yard(DATA) as yard:
-        yield Locked(yard, Role("actionlint", "", "linux-64")).prefix / "bin/actionlint"
+def actionlint(locked_program):
+    return locked_program("actionlint")
 
 
 @pytest.fixture

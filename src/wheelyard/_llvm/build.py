@@ -164,7 +164,9 @@ class SourceBuild:
         self._cmake(compiler, title, "--build", tree, "--parallel", count, "--target", *targets)
 
     def _cmake(self, compiler: Compiler, title: str, *arguments: str | Path) -> None:
-        env = compiler.env(self._work) | compiler.launching(self._jobs.env)
+        env = compiler.env(self._work) | self._jobs.env
+        if self._jobs.launcher:
+            env |= compiler.launching(self._jobs.launcher)
         env |= cmake.toolchain_env(self._work / f"{compiler.platform.name}.cmake", compiler, {})
         limit = self._recipe.settings.timeout
         self._runner.run(

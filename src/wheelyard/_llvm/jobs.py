@@ -3,24 +3,24 @@
 import contextlib
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._core import environment, machine
 from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._core.yard import Yard
-from wheelyard._toolchain.compiler import LAUNCHER
 
 _GIGABYTE = 10**9
 
 
 @dataclass(frozen=True)
 class Jobs:
-    """Job counts, and the variables that send compiles elsewhere."""
+    """Job counts, the program that sends compiles elsewhere, and its own variables."""
 
     compile: int
     link: int
-    env: dict[str, str]
+    launcher: Path | None = None
+    env: dict[str, str] = field(default_factory=dict)
 
 
 def fit(cores: int, memory: int, *, debug: bool) -> tuple[int, int]:
@@ -44,15 +44,14 @@ def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) ->
     """Fit the jobs to this machine, or to the machines behind the launcher."""
     compiles, links = fit(machine.cores(), machine.system.memory(), debug=debug)
     if launcher is None:
-        return Jobs(asked or compiles, links, {})
-    program = find_launcher(launcher)
-    env = {LAUNCHER: program}
+        return Jobs(asked or compiles, links)
+    program = Path(find_launcher(launcher)).absolute()
     if launcher == "distcc":
-        env |= {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
+        env = {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
         Path(env["DISTCC_DIR"]).mkdir(parents=True, exist_ok=True)
         slots = int(yard.runner.ask([program, "-j"], env=environment.networked() | env))
-        return Jobs(asked or max(compiles, slots), links, env)
+        return Jobs(asked or max(compiles, slots), links, program, env)
     # The server starts with the user's storage credentials. The build only learns its address.
     with contextlib.suppress(CommandError):  # It is running already.
         yard.runner.ask([program, "--start-server"], env=os.environ)
-    return Jobs(asked or compiles, links, env | environment.inherited("SCCACHE_SERVER_*"))
+    return Jobs(asked or compiles, links, program, environment.inherited("SCCACHE_SERVER_*"))

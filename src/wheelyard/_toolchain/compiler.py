@@ -10,8 +10,6 @@ from wheelyard._core.yard import Yard
 from wheelyard._toolchain.locked import Locked
 from wheelyard._toolchain.roles import Role
 
-LAUNCHER = "CCACHE_PREFIX"  # ccache runs it on a miss, so what is cached here is never sent out.
-
 
 class Compiler(abc.ABC):
     """The compilers for one platform. Nothing is installed until it is used."""
@@ -52,9 +50,9 @@ class Compiler(abc.ABC):
         """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
         return {}
 
-    def launching(self, variables: Mapping[str, str]) -> dict[str, str]:
-        """Adapt the variables that send compiles through distcc or sccache."""
-        return dict(variables)
+    @abc.abstractmethod
+    def launching(self, launcher: Path) -> dict[str, str]:
+        """Return the variables that send compiles through distcc or sccache."""
 
 
 class MachineCompiler(Compiler):
@@ -73,12 +71,9 @@ class MachineCompiler(Compiler):
             "CMAKE_GENERATOR": "Ninja",
         }
 
-    def launching(self, variables: Mapping[str, str]) -> dict[str, str]:
+    def launching(self, launcher: Path) -> dict[str, str]:
         names = ("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER")
-        return {
-            **variables,
-            **{name: variables[LAUNCHER] for name in names if LAUNCHER in variables},
-        }
+        return dict.fromkeys(names, launcher.as_posix())
 
 
 def tools_role(platform: Platform) -> Role:

@@ -134,6 +134,10 @@ class LockedCompiler(Compiler):
             **(cross if self.platform.is_foreign else {}),
         }
 
+    def launching(self, launcher: Path) -> dict[str, str]:
+        """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
+        return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": str(launcher.parent)}
+
     def _assemble(self, folder: Path) -> None:
         real = self.locked.prefix / "bin"
         programs, libraries = folder / "bin", folder / "lib"
