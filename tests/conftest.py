@@ -32,6 +32,7 @@ _AMBIENT = (
     "DISTCC_",
     "SCCACHE_",
     "SOURCE_DATE_EPOCH",
+    "PYTHONDONTWRITEBYTECODE",  # With it, each of the tests' commands compiles wheelyard anew.
 )
 
 
