@@ -45,7 +45,7 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
-    """Start with the slowest files, so that both workers end together."""
+    """Start with the slowest files, so that the workers end together."""
     items.sort(key=lambda item: item.path.stem not in _SLOWEST)
 
 

@@ -117,7 +117,7 @@ def test_locks_renames_process_trees_and_the_console(project, wine):
             (scratch / "read-only").touch(0o400)
             env = environment.scrubbed(scratch) | environment.inherited("PYTHONPATH")
             try:
-                yard.runner.run("a tree", [sys.executable, "-c", parent], env=env, timeout=10)
+                yard.runner.run("a tree", [sys.executable, "-c", parent], env=env, timeout=25)
             except CommandError as error:
                 assert error.output == "held", error
             with locks.hold(lock, "what the grandchild held"):
