@@ -5,12 +5,10 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
-import time
 import zipfile
 from pathlib import Path
 
-from benchmarks import inputs
+from benchmarks import inputs, timing
 from wheelyard._core import platforms
 from wheelyard._core.yard import open_yard
 from wheelyard._toolchain.linux import LockedCompiler
@@ -39,23 +37,6 @@ BINDINGS = (
 )
 
 
-def measured(command, env=None):
-    """Return the faster of two runs: wall seconds, and peak megabytes of the largest process."""
-    return min(once(command, env) for _ in range(2))
-
-
-def once(command, env):
-    started = time.monotonic()
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen(command, env=env, stdout=log, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = status
-        log.seek(0)
-        if status:
-            sys.exit(f"{command} failed:\n{log.read().decode()}")
-    return time.monotonic() - started, usage.ru_maxrss / 1000
-
-
 def row(label, seconds, memory, size, more=""):
     print(f"{label:28}{seconds:7.1f} s{memory:7.0f} MB RAM{size:>14,} bytes  {more}", flush=True)
 
@@ -66,19 +47,13 @@ def compare(yard, label, raw, prefix, folder):
     (folder / "bin").mkdir()
     (folder / "bin/patchelf").symlink_to(programs / "patchelf")
     env = {**os.environ, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+    found = f"{prefix}/lib:/lib/x86_64-linux-gnu"
     commands = {
-        "wheelyard": [*WHEELYARD, "repair", raw, "--llvm", prefix],
-        "auditwheel": [
-            *AUDITWHEEL,
-            "repair",
-            raw,
-            "--ldpaths",
-            f"{prefix}/lib:/lib/x86_64-linux-gnu",
-        ],
+        "wheelyard": [*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "wheelyard"],
+        "auditwheel": [*AUDITWHEEL, "repair", raw, "--ldpaths", found, "-w", folder / "auditwheel"],
     }
     wheels = {}
-    for tool, command in commands.items():
-        cost = measured([*command, "-w", folder / tool], env)
+    for tool, cost in timing.in_turn(commands, env).items():
         (wheels[tool],) = (folder / tool).glob("*.whl")
         row(
             f"{label}, {tool}", *cost, wheels[tool].stat().st_size, wheels[tool].stem.split("-")[-1]
@@ -140,15 +115,18 @@ def packing(yard, folder):
         "zipfile": "import zipfile\nwith zipfile.ZipFile(out, 'w', 8, compresslevel=6) as z:\n"
         "  [z.write(p, p.relative_to(tree)) for p in tree.rglob('*') if p.is_file()]",
     }
-    for tool, script in scripts.items():
-        code = f"import pathlib, sys; tree, out = map(pathlib.Path, sys.argv[1:])\n{script}"
-        cost = measured([sys.executable, "-c", code, folder / "tree", folder / tool])
+    start = "import pathlib, sys; tree, out = map(pathlib.Path, sys.argv[1:])\n"
+    commands = {
+        tool: [sys.executable, "-c", start + script, folder / "tree", folder / tool]
+        for tool, script in scripts.items()
+    }
+    for tool, cost in timing.in_turn(commands).items():
         row(f"packing TVM, {tool}", *cost, (folder / tool).stat().st_size)
 
 
 def repack(yard, folder):
     wheel = inputs.published(yard, inputs.TVM)
-    cost = measured([*WHEELYARD, "repack", wheel, "-w", folder, "--max-size", "100MB"])
+    cost = timing.alone([*WHEELYARD, "repack", wheel, "-w", folder, "--max-size", "100MB"])
     listings = []
     for file in (wheel, folder / wheel.name):
         with zipfile.ZipFile(file) as zipped:
@@ -159,13 +137,13 @@ def repack(yard, folder):
 
 def scaling(yard, folder):
     raw, prefix = inputs.example(yard, ROOT)
-    measured([*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "usual"])
+    timing.once([*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "usual"])
     (usual,) = (folder / "usual").glob("*.whl")
     with zipfile.ZipFile(usual) as zipped:
         largest = max(zipped.infolist(), key=lambda one: one.file_size).filename
     for copies in (1, 4, 10):
         wheel, out = inputs.multiplied(usual, largest, copies, folder), folder / str(copies)
-        cost = measured(
+        cost = timing.alone(
             [*WHEELYARD, "repair", wheel, "-w", out, "--exclude=libzstd*", "--max-size=1GB"]
         )
         row(f"{copies} large members", *cost, next(out.glob("*.whl")).stat().st_size)
@@ -174,10 +152,11 @@ def scaling(yard, folder):
 def audit(yard, _):
     totals = {"wheelyard audit": 0.0, "auditwheel show": 0.0}
     for wheel in (inputs.published(yard, one) for one in inputs.PUBLISHED):
-        for tool, command in zip(
-            totals, ((*WHEELYARD, "audit"), (*AUDITWHEEL, "show")), strict=True
-        ):
-            seconds, memory = measured([*command, wheel])
+        commands = {
+            "wheelyard audit": [*WHEELYARD, "audit", wheel],
+            "auditwheel show": [*AUDITWHEEL, "show", wheel],
+        }
+        for tool, (seconds, memory) in timing.in_turn(commands).items():
             totals[tool] += seconds
             row(
                 f"{wheel.name.partition('-')[0][:10]}, {tool}",

@@ -1,0 +1,37 @@
+"""Measures the time and memory of commands."""
+
+import subprocess
+import sys
+
+ROUNDS = 3
+# Linux starts a child's peak memory at its parent's, so a small process has to be the parent.
+PARENT = """
+import os, resource, subprocess, sys, time
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
+started = time.monotonic()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+
+
+def in_turn(commands, env=None):
+    """Return each named command's fastest run. They alternate, so that a slow spell hits all."""
+    rounds = [{name: once(one, env) for name, one in commands.items()} for _ in range(ROUNDS)]
+    return {name: min(costs[name] for costs in rounds) for name in commands}
+
+
+def alone(command):
+    """Return the fastest run of a command that has no peer."""
+    return min(once(command) for _ in range(ROUNDS))
+
+
+def once(command, env=None):
+    """Return the wall seconds, and the peak megabytes of the largest process."""
+    done = subprocess.run(
+        [sys.executable, "-c", PARENT, *command], env=env, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    seconds, kibibytes = map(float, done.stdout.split())
+    return seconds, kibibytes * 1024 / 10**6
