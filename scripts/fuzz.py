@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["wheelyard"]):
     from wheelyard._binary import elf, fatbin, formats, macho
     from wheelyard._binary.malformed import MalformedBinaryError
     from wheelyard._config.model import Settings
-    from wheelyard._core.yard import open_yard
+    from wheelyard._util.context import open_context
 
 
 def binary(file):
@@ -30,7 +30,7 @@ def binary(file):
 
 
 def wheel(file):
-    rules.audit(yard, [file], Settings())
+    rules.audit(context, [file], Settings())
 
 
 def one_input(data):
@@ -41,6 +41,6 @@ def one_input(data):
 
 metadata.ask_twine = lambda *_: ""
 target = {"binary": binary, "wheel": wheel}[sys.argv.pop(1)]
-with tempfile.TemporaryDirectory() as folder, open_yard(Path(folder)) as yard:
+with tempfile.TemporaryDirectory() as folder, open_context(Path(folder)) as context:
     atheris.Setup(sys.argv, one_input)
     atheris.Fuzz()

@@ -8,9 +8,9 @@ import inspect
 import json
 
 from wheelyard._audit.rules import RULES
+from wheelyard._cli import commands, options
 from wheelyard._config import placeholders, reader
 from wheelyard._config.model import Settings, When
-from wheelyard._front import commands, options
 
 
 def table(*rows):

@@ -9,14 +9,14 @@ import uv
 from support import servers
 from support.foreign import Mac, Windows
 from support.github import github as github_server
-from support.native import Bench
+from support.native import NativeBuilder
 from support.project import DATA, REPOSITORY, Project, copy_checkout, run
 from support.warehouse import warehouse
 
-from wheelyard._core.files import remove_tree
-from wheelyard._core.yard import open_yard
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util.context import open_context
+from wheelyard._util.files import remove_tree
 
 _SLOWEST = {
     f"test_{one}" for one in ("container", "guides", "other_targets", "uploads", "workflow")
@@ -70,9 +70,9 @@ def cache(tmp_path_factory):
         patch.setenv("WHEELYARD_CONTAINER", "never")
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
-        for role in ("AUTHOR", "COMMITTER"):
-            patch.setenv(f"GIT_{role}_NAME", "Test")
-            patch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+        for env_spec in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{env_spec}_NAME", "Test")
+            patch.setenv(f"GIT_{env_spec}_EMAIL", "test@example.invalid")
         # A shell ignores SIGINT for a background job, and the tests' children would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         yield folder
@@ -85,8 +85,8 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def yard(project):
-    with open_yard(project.root) as opened:
+def context(project):
+    with open_context(project.root) as opened:
         yield opened
 
 
@@ -159,8 +159,8 @@ def needs():
 @pytest.fixture(scope="session")
 def locked_program(cache):
     """Install a program from conda-forge, by its lock in tests/data/env."""
-    with open_yard(DATA) as yard:
-        yield lambda name: Locked(yard, Role(name, "", "linux-64")).prefix / "bin" / name
+    with open_context(DATA) as context:
+        yield lambda name: LockedEnv(context, EnvSpec(name, "", "linux-64")).prefix / "bin" / name
 
 
 @pytest.fixture
@@ -180,5 +180,5 @@ def windows(tmp_path, needs):
 
 
 @pytest.fixture
-def bench(yard, project):
-    return Bench(yard, project)
+def bench(context, project):
+    return NativeBuilder(context, project)

@@ -9,9 +9,9 @@ import zipfile
 from pathlib import Path
 
 from benchmarks import inputs, timing
-from wheelyard._core import platforms
-from wheelyard._core.yard import open_yard
 from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._util import platforms
+from wheelyard._util.context import open_context
 from wheelyard._wheel import archive
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -41,9 +41,9 @@ def row(label, seconds, memory, size, more=""):
     print(f"{label:28}{seconds:7.1f} s{memory:7.0f} MB RAM{size:>14,} bytes  {more}", flush=True)
 
 
-def compare(yard, label, raw, prefix, folder):
+def compare(context, label, raw, prefix, folder):
     """Repair with both tools, and have `auditwheel show` judge our tag."""
-    programs = LockedCompiler(yard, platforms.host(), "2.28").bin
+    programs = LockedCompiler(context, platforms.host(), "2.28").bin
     (folder / "bin").mkdir()
     (folder / "bin/patchelf").symlink_to(programs / "patchelf")
     env = {**os.environ, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
@@ -63,9 +63,9 @@ def compare(yard, label, raw, prefix, folder):
     return wheels
 
 
-def beside_others(yard, wheels, python, program, folder):
+def beside_others(context, wheels, python, program, folder):
     """Run each wheel beside other LLVMs that are loaded with RTLD_GLOBAL, in both orders."""
-    prefixes = [inputs.mlir(yard, release) for release in ("19.1.7", "20.1.8", "21.1.8")]
+    prefixes = [inputs.mlir(context, release) for release in ("19.1.7", "20.1.8", "21.1.8")]
     others = [next(p.glob(f"lib/lib{name}.so.*.1")) for p in prefixes for name in ("LLVM", "MLIR")]
     for tool, wheel in wheels.items():
         archive.unpack(wheel, folder / f"{tool}-site")
@@ -92,22 +92,22 @@ def beside_others(yard, wheels, python, program, folder):
         )
 
 
-def minijit(yard, folder):
-    wheels = compare(yard, "minijit", *inputs.example(yard, ROOT), folder)
-    beside_others(yard, wheels, inputs.python(yard, "3.10"), MINIJIT, folder)
+def minijit(context, folder):
+    wheels = compare(context, "minijit", *inputs.example(context, ROOT), folder)
+    beside_others(context, wheels, inputs.python(context, "3.10"), MINIJIT, folder)
 
 
-def dialect(yard, folder):
-    compare(yard, "counter", *inputs.example(yard, ROOT / "examples/counter"), folder)
+def dialect(context, folder):
+    compare(context, "counter", *inputs.example(context, ROOT / "examples/counter"), folder)
 
 
-def bindings(yard, folder):
-    wheels = compare(yard, "bindings", *inputs.bindings(yard), folder)
-    beside_others(yard, wheels, inputs.python(yard, "3.12"), BINDINGS, folder)
+def bindings(context, folder):
+    wheels = compare(context, "bindings", *inputs.bindings(context), folder)
+    beside_others(context, wheels, inputs.python(context, "3.12"), BINDINGS, folder)
 
 
-def packing(yard, folder):
-    archive.unpack(inputs.published(yard, inputs.TVM), folder / "tree")
+def packing(context, folder):
+    archive.unpack(inputs.published(context, inputs.TVM), folder / "tree")
     (info,) = (folder / "tree").glob("*.dist-info")
     scripts = {
         "wheelyard": "from wheelyard._wheel.archive import pack\n"
@@ -124,8 +124,8 @@ def packing(yard, folder):
         row(f"packing TVM, {tool}", *cost, (folder / tool).stat().st_size)
 
 
-def repack(yard, folder):
-    wheel = inputs.published(yard, inputs.TVM)
+def repack(context, folder):
+    wheel = inputs.published(context, inputs.TVM)
     cost = timing.alone([*WHEELYARD, "repack", wheel, "-w", folder, "--max-size", "100MB"])
     listings = []
     for file in (wheel, folder / wheel.name):
@@ -135,8 +135,8 @@ def repack(yard, folder):
     row("repack TVM", *cost, (folder / wheel.name).stat().st_size, note)
 
 
-def scaling(yard, folder):
-    raw, prefix = inputs.example(yard, ROOT)
+def scaling(context, folder):
+    raw, prefix = inputs.example(context, ROOT)
     timing.once([*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "usual"])
     (usual,) = (folder / "usual").glob("*.whl")
     with zipfile.ZipFile(usual) as zipped:
@@ -149,9 +149,9 @@ def scaling(yard, folder):
         row(f"{copies} large members", *cost, next(out.glob("*.whl")).stat().st_size)
 
 
-def audit(yard, _):
+def audit(context, _):
     totals = {"wheelyard audit": 0.0, "auditwheel show": 0.0}
-    for wheel in (inputs.published(yard, one) for one in inputs.PUBLISHED):
+    for wheel in (inputs.published(context, one) for one in inputs.PUBLISHED):
         commands = {
             "wheelyard audit": [*WHEELYARD, "audit", wheel],
             "auditwheel show": [*AUDITWHEEL, "show", wheel],
@@ -175,7 +175,7 @@ parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)
 chosen = parser.parse_args().cases or list(CASES)
 if unknown := set(chosen) - CASES.keys():
     parser.error(f"there is no case {', '.join(unknown)}")
-with open_yard(ROOT) as opened:
+with open_context(ROOT) as opened:
     for name in chosen:
         with opened.scratch() as scratch:
             CASES[name](opened, scratch)

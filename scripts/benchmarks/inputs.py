@@ -7,16 +7,16 @@ import sys
 import zipfile
 from pathlib import Path
 
+from wheelyard._build.backend import Backend
+from wheelyard._build.sources import read_sources
+from wheelyard._build.workspace import BuildInputs
 from wheelyard._config import load, matrix
-from wheelyard._core import platforms
-from wheelyard._project.backend import Backend
-from wheelyard._project.sources import read_sources
-from wheelyard._project.workspace import Materials
 from wheelyard._stages import build_llvm
 from wheelyard._toolchain import solve
-from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.python import Python
-from wheelyard._toolchain.roles import Role
+from wheelyard._util import platforms
 from wheelyard._wheel import archive
 
 TVM = "apache-tvm==0.27.0.post1"
@@ -24,29 +24,29 @@ PUBLISHED = [TVM, "heir-py==2026.11.1", "iree-base-compiler==3.14.0", "llvmlite=
 PUBLISHED += ["pycde==0.12.1", "tilelang==0.1.16"]
 
 
-def mlir(yard, release):
-    return Locked(yard, Role("mlir", release, platforms.host().conda)).prefix
+def mlir(context, release):
+    return LockedEnv(context, EnvSpec("mlir", release, platforms.host().conda)).prefix
 
 
-def python(yard, version):
-    return Python(yard, version, platforms.host()).host.prefix / "bin/python"
+def python(context, version):
+    return Python(context, version, platforms.host()).host.prefix / "bin/python"
 
 
-def example(yard, root):
+def example(context, root):
     """Build an example's raw wheel as the pipeline does, but with no CUDA sidecar."""
     (target,) = matrix.targets(load.load(root), (), ())
-    llvm = build_llvm.run(yard, target, target.settings.llvm, build_llvm.Choices())
-    sources = read_sources(yard, target.config.project)
-    materials = Materials.of(yard, target, sources, llvm, contained=False)
-    entry = Backend(yard, materials, "3.10").wheel("0.1.0", None)
+    llvm = build_llvm.run(context, target, target.settings.llvm, build_llvm.LlvmOptions())
+    sources = read_sources(context, target.config.project)
+    build_inputs = BuildInputs.of(context, target, sources, llvm, contained=False)
+    entry = Backend(context, build_inputs, "3.10").wheel("0.1.0", None)
     return entry.path / entry.facts["file"], llvm.prefix
 
 
-def bindings(yard):
+def bindings(context):
     """Make a raw wheel of conda-forge's mlir-python-bindings 19.1.7. Return its prefix too."""
 
     def make(folder):
-        micromamba = Locked(yard, solve.solver_role()).prefix / "bin/micromamba"
+        micromamba = LockedEnv(context, solve.solver_spec()).prefix / "bin/micromamba"
         packages = ["mlir-python-bindings=19.1.7", "llvmdev=19.1.7", "python=3.12", "zlib"]
         create = [micromamba, "create", "-qy", "--no-rc", "-c", "conda-forge", "-p", folder / "env"]
         subprocess.run([*create, "-r", folder / "root", *packages], check=True, stdout=sys.stderr)
@@ -58,17 +58,17 @@ def bindings(yard):
                 shutil.copy(folder / "env" / name, folder / "tree" / member)
         return {"file": wheel_of(folder / "tree", "mlir", "cp312-cp312").name}
 
-    entry = yard.store.get("benchmark", {"input": "bindings"}, make, rooted=True)
+    entry = context.store.get("benchmark", {"input": "bindings"}, make, rooted=True)
     return entry.path / entry.facts["file"], entry.path / "env"
 
 
-def published(yard, requirement):
+def published(context, requirement):
     def make(folder):
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
         pip += ["--python-version", "3.12"]
         subprocess.run([*pip, "--only-binary", ":all:", requirement], check=True, stdout=sys.stderr)
 
-    return next(yard.store.get("benchmark", {"input": requirement}, make).path.glob("*.whl"))
+    return next(context.store.get("benchmark", {"input": requirement}, make).path.glob("*.whl"))
 
 
 def multiplied(wheel, member, copies, folder):

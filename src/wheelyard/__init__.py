@@ -13,13 +13,13 @@ __all__ = ["add_sessions", "task_collection"]
 
 def add_sessions() -> None:
     """Register one Nox session for each stage. Call it in ``noxfile.py``."""
-    from wheelyard._front import sessions
+    from wheelyard._cli import sessions
 
     sessions.register()
 
 
 def task_collection() -> "Collection":
     """Return the chores as Invoke tasks. Assign it to ``namespace`` in ``tasks.py``."""
-    from wheelyard._front import tasks
+    from wheelyard._cli import tasks
 
     return tasks.collection()

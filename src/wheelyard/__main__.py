@@ -1,5 +1,5 @@
 """Lets ``python -m wheelyard`` stand for ``wheelyard``."""
 
-from wheelyard._front.cli import main
+from wheelyard._cli.cli import main
 
 main()

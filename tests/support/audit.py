@@ -4,12 +4,12 @@ from pathlib import Path
 
 from wheelyard._audit import rules
 from wheelyard._config.model import Settings
-from wheelyard._core.yard import open_yard
+from wheelyard._util.context import open_context
 
 
 def findings(*wheels, settings=None):
-    with open_yard(Path.cwd()) as yard:
-        return [one.as_json() for one in rules.audit(yard, wheels, settings or Settings())]
+    with open_context(Path.cwd()) as context:
+        return [one.as_json() for one in rules.audit(context, wheels, settings or Settings())]
 
 
 def found(*wheels, severity="error", settings=None):

@@ -4,20 +4,20 @@ import sys
 
 from support.project import run
 from support.wheels import make_wheel
-from wheelyard._core import platforms
 from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.python import Python
+from wheelyard._util import platforms
 from wheelyard._wheel import archive
 
 
-class Bench:
+class NativeBuilder:
     """Compiles in one folder, repairs with the `wheelyard` command, and runs the result."""
 
-    def __init__(self, yard, project, arch="x86_64"):
-        self.yard, self.project, self.folder = yard, project, project.root
+    def __init__(self, context, project, arch="x86_64"):
+        self.context, self.project, self.folder = context, project, project.root
         self.platform = platforms.for_arch(arch)
-        self.compiler = LockedCompiler(yard, self.platform, "2.28")
+        self.compiler = LockedCompiler(context, self.platform, "2.28")
         self.env = self.compiler.env(self.folder)
 
     def tool(self, *command):
@@ -46,16 +46,16 @@ class Bench:
         archive.unpack(self.wheel, out / "site")
         return out / "site"
 
-    def python(self, code, *sites, env=None, status=0):
+    def python(self, code, *runners, env=None, status=0):
         """Run Python with ctypes imported, under QEMU if the wheel needs that."""
         command, variables = [sys.executable], dict(env or {})
         if self.platform.is_foreign:
-            emulator = Emulator(self.yard, self.platform, "2.28")
-            prefix = Python(self.yard, "3.10", self.platform).target.prefix
+            emulator = Emulator(self.context, self.platform, "2.28")
+            prefix = Python(self.context, "3.10", self.platform).target.prefix
             command, own = [emulator.program, prefix / "bin/python"], emulator.env()
             paths = filter(None, [own["LD_LIBRARY_PATH"], variables.get("LD_LIBRARY_PATH")])
             variables |= own | {"LD_LIBRARY_PATH": ":".join(paths)}
-        variables["PYTHONPATH"] = ":".join(map(str, sites))
+        variables["PYTHONPATH"] = ":".join(map(str, runners))
         return run(*command, "-c", f"import ctypes\n{code}", env=variables, status=status)
 
 

@@ -11,11 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from wheelyard._core import platforms
-from wheelyard._core.runner import Runner
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.python import Python, Venv
+from wheelyard._util import platforms
+from wheelyard._util.runner import Runner
 
 _SHOWN = re.compile(
     "CC|CXX|CXXFLAGS|LDFLAGS|ARCHFLAGS|MACOSX_.*|SDKROOT|_PYTHON_HOST_PLATFORM|CL|_CL_|INCLUDE"
@@ -38,26 +38,26 @@ _MSVC = {
 
 
 class Recording:
-    def __init__(self, monkeypatch, yard, name):
-        self.lines, self._yard, self._shown = [], yard, {}
+    def __init__(self, monkeypatch, context, name):
+        self.lines, self._context, self._shown = [], context, {}
         self._real = {"run": Runner.run, "ask": Runner.ask}
         self._platform = platforms.named(name)
-        self._linux = LockedCompiler(yard, platforms.host(), "2.28")
-        self._python = Python(yard, "3.10", platforms.host()).interpreter
-        self._env = self._linux.env(yard.root.parent / "linux")
+        self._linux = LockedCompiler(context, platforms.host(), "2.28")
+        self._python = Python(context, "3.10", platforms.host()).interpreter
+        self._env = self._linux.env(context.root.parent / "linux")
         monkeypatch.setattr(Runner, "run", lambda *given, **more: self._run(*given, **more))
         monkeypatch.setattr(Runner, "ask", lambda *given, **more: self._ask(*given, **more))
         if self._platform.system != "linux":
             names = self._platform.system, self._platform.arch
             monkeypatch.setattr(platforms, "host_names", lambda: names)
-            monkeypatch.setattr(Locked, "entry", lambda locked: self._pretend_installed(locked))
+            monkeypatch.setattr(LockedEnv, "entry", lambda locked: self._pretend_installed(locked))
             monkeypatch.setattr(Venv, "bin", property(self._venv_bin))
 
     def _pretend_installed(self, locked):
-        return self._yard.store.get("pretend", {"role": locked.role.name}, lambda _: None)
+        return self._context.store.get("pretend", {"role": locked.env_spec.name}, lambda _: None)
 
     def _venv_bin(self, venv):
-        folder = venv.path / self._platform.habits.venv_bin
+        folder = venv.path / self._platform.traits.venv_bin
         if not folder.exists():
             folder.symlink_to("bin")
             (folder / "python.exe").symlink_to("python")
@@ -88,7 +88,7 @@ class Recording:
         return self._real["run"](runner, title, self._on_linux(words), **options)
 
     def _on_linux(self, words):
-        pretend = rf"{re.escape(str(self._yard.store.root))}/pretend/.*python(\.exe)?$"
+        pretend = rf"{re.escape(str(self._context.store.root))}/pretend/.*python(\.exe)?$"
         return [re.sub(pretend, str(self._python), word) for word in words]
 
     def _note(self, arguments, env):
@@ -109,7 +109,7 @@ class Recording:
         return words
 
     def _plain(self, word):
-        cache = re.escape(str(self._yard.cache))
+        cache = re.escape(str(self._context.cache))
         for pattern, name in (
             (re.escape(sys.executable), "PYTHON"),
             (r".*/bin/uv$", "UV"),

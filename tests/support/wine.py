@@ -7,8 +7,8 @@ import uv
 
 from support.foreign import Windows
 from support.project import run
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
 
 # Rust's standard library needs this DLL, which Windows 10 has and Wine 8 lacks.
 _RANDOM = """
@@ -23,9 +23,11 @@ def dos(path):
 
 
 class Wine:
-    def __init__(self, yard, folder, wheel, needs):
+    def __init__(self, context, folder, wheel, needs):
         self._wine, self._server = needs("wine"), needs("wineserver")
-        self.prefix = Locked(yard, Role("python", "3.11", "win-64")).prefix  # 3.12 crashes here.
+        self.prefix = LockedEnv(
+            context, EnvSpec("python", "3.11", "win-64")
+        ).prefix  # 3.12 crashes here.
         site = folder / "site"
         target = ["--python-version", "3.11", "--python-platform", "windows", "--target", site]
         run(uv.find_uv_bin(), "pip", "install", *target, wheel)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from wheelyard._audit import linking
+from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, Severity, some
-from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary import fatbin, formats, loader
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
-from wheelyard._core import console
+from wheelyard._util import console
 from wheelyard._wheel import sizes
 
 _GRAFT_MARK = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
@@ -22,7 +22,7 @@ _LICENCE = re.compile(r"licen[cs]e|copying|copyright|notice|third.?party", re.IG
 _NOTABLE = 100_000
 
 
-def bundled_driver(subject: Subject) -> Iterator[Fault]:
+def bundled_driver(subject: AuditedWheel) -> Iterator[Fault]:
     """No GPU driver is bundled, as it must match the kernel. A toolkit's library is a warning."""
     for binary in subject.native:
         names = {_GRAFT_MARK.sub("", name) for name in (binary.path.name, binary.soname)}
@@ -46,7 +46,7 @@ def bundled_driver(subject: Subject) -> Iterator[Fault]:
                 yield Fault(member, cause, fix, "warning")
 
 
-def cuda_stub_name(subject: Subject) -> Iterator[Fault]:
+def cuda_stub_name(subject: AuditedWheel) -> Iterator[Fault]:
     """No other file's name holds `libcudart`, by which other packages find the CUDA runtime."""
     for binary in subject.native:
         is_real = loader.CUDA_RUNTIME.fullmatch(_GRAFT_MARK.sub("", binary.path.name))
@@ -58,14 +58,14 @@ def cuda_stub_name(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), cause, "give it another name.", "warning")
 
 
-def gpu_targets(subject: Subject) -> Iterator[Fault]:
+def gpu_targets(subject: AuditedWheel) -> Iterator[Fault]:
     """There is device code for each of `cuda.targets`."""
     cuda = subject.settings.cuda
     if cuda and (lacking := fatbin.shortfall(subject.native, cuda.targets)):
         yield Fault("", f"The wheel {lacking}", fatbin.FIX)
 
 
-def nanobind_domain(subject: Subject) -> Iterator[Fault]:
+def nanobind_domain(subject: AuditedWheel) -> Iterator[Fault]:
     """MLIR's Python bindings have their own nanobind domain, and so work beside other bindings."""
     for binary in subject.native:
         if _DEFAULT_DOMAIN.fullmatch(_GRAFT_MARK.sub("", binary.path.name).partition(".")[0]):
@@ -74,7 +74,7 @@ def nanobind_domain(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), cause, fix, "warning")
 
 
-def duplicate_library(subject: Subject) -> Iterator[Fault]:
+def duplicate_library(subject: AuditedWheel) -> Iterator[Fault]:
     """No two binaries have the same contents or build ID, and no two libraries the same soname."""
     first: dict[object, Binary] = {}
     for binary in subject.native:
@@ -93,7 +93,7 @@ def duplicate_library(subject: Subject) -> Iterator[Fault]:
             yield Fault(entry.filename, cause, "keep one; `wheelyard repair` does.", "warning")
 
 
-def debug_data(subject: Subject) -> Iterator[Fault]:
+def debug_data(subject: AuditedWheel) -> Iterator[Fault]:
     """ELF binaries are stripped. A small symbol table alone is a note."""
     for binary in subject.native_elf:
         names = {one.name for one in binary.sections if one.name.startswith(sizes.DEBUG_SECTIONS)}
@@ -108,7 +108,7 @@ def debug_data(subject: Subject) -> Iterator[Fault]:
             yield Fault(entry.filename, cause, fix, "note" if small else "warning")
 
 
-def run_bit(subject: Subject) -> Iterator[Fault]:
+def run_bit(subject: AuditedWheel) -> Iterator[Fault]:
     """Each program has its run bit, and the regular-file bit without which pip drops that."""
     programs = {
         subject.member(one)
@@ -131,7 +131,7 @@ def run_bit(subject: Subject) -> Iterator[Fault]:
             yield Fault(name, cause, fix, "warning")
 
 
-def symbolic_link(subject: Subject) -> Iterator[Fault]:
+def symbolic_link(subject: AuditedWheel) -> Iterator[Fault]:
     """No member is a symbolic link, which installers write as a text file."""
     for name, entry in subject.members.items():
         if stat.S_ISLNK(entry.external_attr >> 16):
@@ -139,7 +139,7 @@ def symbolic_link(subject: Subject) -> Iterator[Fault]:
             yield Fault(name, cause, "store the file itself, under the name that is used.")
 
 
-def required_file(subject: Subject) -> Iterator[Fault]:
+def required_file(subject: AuditedWheel) -> Iterator[Fault]:
     """Each pattern of `audit.require` matches a member that is not empty."""
     filled = [name for name, entry in subject.members.items() if entry.file_size]
     for pattern in subject.settings.audit.require:
@@ -147,7 +147,7 @@ def required_file(subject: Subject) -> Iterator[Fault]:
             yield Fault(pattern, "No member matches this.", "have the build install it.")
 
 
-def bundled_licence(subject: Subject) -> Iterator[Fault]:
+def bundled_licence(subject: AuditedWheel) -> Iterator[Fault]:
     """LLVM comes with its licence text, and other bundled libraries come with some licence."""
     names = [name for name in subject.members if _LICENCE.search(name)]
     fix = "add its licence to the project's license-files; `wheelyard repair` adds those it finds."

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wheelyard._audit import linking
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Severity
-from wheelyard._audit.subject import Subject
 from wheelyard._binary.macho import MachO, Slice
 from wheelyard._binary.pe import Pe
 from wheelyard._binary.systems import FIRST_ON_ARM
@@ -17,14 +17,14 @@ _USUAL_SITE = len(r"C:\Users\name\AppData\Local\Programs\Python\Python312\Lib\si
 _DEEP_SITE = 110
 
 
-def _slices(subject: Subject) -> Iterator[tuple[MachO, Slice]]:
+def _slices(subject: AuditedWheel) -> Iterator[tuple[MachO, Slice]]:
     arches = {arch for promise in subject.promises for arch in promise.arches}
     for binary in subject.native:
         if isinstance(binary, MachO):
             yield from ((binary, part) for part in binary.slices if part.arch in arches)
 
 
-def minimum_os(subject: Subject) -> Iterator[Fault]:
+def minimum_os(subject: AuditedWheel) -> Iterator[Fault]:
     """No Mach-O file needs a later macOS than the tag says, or is for iOS."""
     for binary, part in _slices(subject):
         promise = min((p for p in subject.promises if part.arch in p.arches), key=lambda p: p.macos)
@@ -41,7 +41,7 @@ def minimum_os(subject: Subject) -> Iterator[Fault]:
             )
 
 
-def signature(subject: Subject) -> Iterator[Fault]:
+def signature(subject: AuditedWheel) -> Iterator[Fault]:
     """A signature matches its file's pages, and arm64 code has one. macOS kills the rest."""
     for binary, part in _slices(subject):
         signed = part.signature is not None
@@ -51,7 +51,7 @@ def signature(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), f"Its {part.arch} code {state}.", fix)
 
 
-def msvc_runtime(subject: Subject) -> Iterator[Fault]:
+def msvc_runtime(subject: AuditedWheel) -> Iterator[Fault]:
     """MSVC's C++ runtime is bundled, and is no older than the toolset that built its users."""
     fix = "bundle the compiler's own runtime; `wheelyard repair` does."
     for closure in subject.closures:
@@ -76,7 +76,7 @@ def _generation(binary: Pe) -> tuple[int, int]:
     return binary.toolset[0], binary.toolset[1] // 10
 
 
-def long_path(subject: Subject) -> Iterator[Fault]:
+def long_path(subject: AuditedWheel) -> Iterator[Fault]:
     """On Windows, each member's path fits in 260 characters below a usual `site-packages`."""
     if any(promise.system == "windows" for promise in subject.promises):
         for name in subject.members:

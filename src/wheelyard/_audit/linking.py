@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.closure import Closure, Need
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._audit.providers import other_packages, provider_of
-from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.macho import MachO
@@ -22,7 +22,7 @@ MSVC_RUNTIME = re.compile(r"(msvcp140(_\w+)?|concrt140|vcomp140)\.dll")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 
 
-def unmet(subject: Subject, closure: Closure) -> Iterator[Need]:
+def unmet(subject: AuditedWheel, closure: Closure) -> Iterator[Need]:
     """Yield the needs of a closure that neither the wheel nor the system meets."""
     for need in closure.outside:
         paths = [need.name, *need.tried] if isinstance(need.binary, MachO) else [need.name]
@@ -30,7 +30,7 @@ def unmet(subject: Subject, closure: Closure) -> Iterator[Need]:
             yield need
 
 
-def severity_for(subject: Subject, closure: Closure) -> Severity:
+def severity_for(subject: AuditedWheel, closure: Closure) -> Severity:
     """The failure of an optional plugin is no error."""
     start, stem = closure.start, stem_of(closure.start)
     if start.is_program or all(binary in closure.loaded for binary in subject.native):
@@ -39,7 +39,7 @@ def severity_for(subject: Subject, closure: Closure) -> Severity:
     return "warning" if optional else "error"
 
 
-def _missing(subject: Subject) -> Iterator[tuple[Closure, Need]]:
+def _missing(subject: AuditedWheel) -> Iterator[tuple[Closure, Need]]:
     for closure in subject.closures:
         for need in unmet(subject, closure):
             elsewhere = loader.LIBPYTHON.fullmatch(need.file) or MSVC_RUNTIME.fullmatch(need.file)
@@ -51,7 +51,7 @@ def _missing(subject: Subject) -> Iterator[tuple[Closure, Need]]:
                 yield closure, need
 
 
-def unresolved_library(subject: Subject) -> Iterator[Fault]:
+def unresolved_library(subject: AuditedWheel) -> Iterator[Fault]:
     """The loader finds each needed library in the wheel, in a dependency, or on every system.
 
     For an optional plugin, this is a warning.
@@ -74,7 +74,7 @@ def unresolved_library(subject: Subject) -> Iterator[Fault]:
             yield Fault(member, cause, f"{fix} repair.provided-by.", severity)
 
 
-def gpu_at_import(subject: Subject) -> Iterator[Fault]:
+def gpu_at_import(subject: AuditedWheel) -> Iterator[Fault]:
     """Import needs no GPU driver and no toolkit. A sidecar that is loaded on demand may."""
     for closure, need in _missing(subject):
         allowed = subject.is_excluded(need.file) and not loader.DRIVER.fullmatch(need.file)
@@ -90,7 +90,7 @@ def gpu_at_import(subject: Subject) -> Iterator[Fault]:
             yield Fault(member, cause, fix, "warning")
 
 
-def libpython(subject: Subject) -> Iterator[Fault]:
+def libpython(subject: AuditedWheel) -> Iterator[Fault]:
     """No module links a shared Python, which many Pythons lack. On Windows, it is the tag's."""
     abis = {tag.abi for tag in subject.tree.tags}
     own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
@@ -106,7 +106,7 @@ def libpython(subject: Subject) -> Iterator[Fault]:
                     yield Fault(subject.member(binary), cause, fix, severity_for(subject, closure))
 
 
-def unbounded_provider(subject: Subject) -> Iterator[Fault]:
+def unbounded_provider(subject: AuditedWheel) -> Iterator[Fault]:
     """A dependency whose library is linked has an upper bound, since its ABI can move."""
     for closure in subject.closures:
         for need in unmet(subject, closure):
@@ -120,7 +120,7 @@ def unbounded_provider(subject: Subject) -> Iterator[Fault]:
                 yield Fault(subject.member(need.binary), cause, fix, "warning")
 
 
-def search_path(subject: Subject) -> Iterator[Fault]:
+def search_path(subject: AuditedWheel) -> Iterator[Fault]:
     """No search path names a folder of the build machine, or the current folder."""
     for binary in subject.native:
         if isinstance(binary, Pe):

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Severity
-from wheelyard._audit.subject import Subject
 from wheelyard._binary import elf
 from wheelyard._binary.formats import Binary
 
@@ -16,7 +16,7 @@ _ARCH_NAME = re.compile(r"aarch64|arm|x86|x64|amd64|i.86|ppc|riscv|s390|mips|win
 _ONE_OF_SEVERAL = re.compile(r"avx|sse4|x86[-_]64[-_]v\d|hwcaps|haswell|skylake")
 
 
-def architecture(subject: Subject) -> Iterator[Fault]:
+def architecture(subject: AuditedWheel) -> Iterator[Fault]:
     """Every binary is for the tag's system, and has each of its architectures.
 
     One that nothing imports or links may be a runtime for another target, and is a warning.
@@ -49,7 +49,7 @@ def architecture(subject: Subject) -> Iterator[Fault]:
                 yield Fault(member, cause, fix, "error" if thin else severity(binary))
 
 
-def alignment(subject: Subject) -> Iterator[Fault]:
+def alignment(subject: AuditedWheel) -> Iterator[Fault]:
     """Each load segment is aligned, and on aarch64 and POWER it is so for 64K pages."""
     for binary in subject.native_elf:
         loads = [one for one in binary.segments if one.kind == elf.LOAD]
@@ -63,7 +63,7 @@ def alignment(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), cause, f"link with -Wl,-z,max-page-size={page}.")
 
 
-def executable_stack(subject: Subject) -> Iterator[Fault]:
+def executable_stack(subject: AuditedWheel) -> Iterator[Fault]:
     """No library asks for an executable stack, which glibc 2.41 and later refuse."""
     for binary in subject.native_elf:
         flags = [one.flags for one in binary.segments if one.kind == elf.STACK]
@@ -75,7 +75,7 @@ def executable_stack(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), cause, "link with -Wl,-z,noexecstack.", severity)
 
 
-def cpu_features(subject: Subject) -> Iterator[Fault]:
+def cpu_features(subject: AuditedWheel) -> Iterator[Fault]:
     """No binary is marked as needing more than the baseline CPU, or records such an `-march`."""
     fix = "build it without -march=native, and choose faster code at run time."
     for binary in subject.native_elf:

@@ -10,12 +10,12 @@ from pathlib import Path
 from packaging.tags import parse_tag
 from packaging.utils import canonicalize_name, canonicalize_version
 
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, some
-from wheelyard._audit.subject import Subject
-from wheelyard._core import environment
-from wheelyard._core.errors import CommandError
-from wheelyard._core.runner import own_module
-from wheelyard._core.yard import Yard
+from wheelyard._util import environment
+from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError
+from wheelyard._util.runner import module_command
 from wheelyard._wheel import packing
 from wheelyard._wheel.archive import record_hash
 
@@ -30,7 +30,7 @@ _ON_PYPI = re.compile(
 _METADATA_VERSIONS = ("1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5")
 
 
-def platform_tag(subject: Subject) -> Iterator[Fault]:
+def platform_tag(subject: AuditedWheel) -> Iterator[Fault]:
     """PyPI accepts each platform tag. It refuses the bare `linux` of an unrepaired wheel."""
     for tag in sorted({tag.platform for tag in subject.tree.tags}):
         if not _ON_PYPI.fullmatch(tag):
@@ -38,7 +38,7 @@ def platform_tag(subject: Subject) -> Iterator[Fault]:
             yield Fault("", f"PyPI refuses the platform tag {tag}.", fix, only_pypi=True)
 
 
-def agreement(subject: Subject) -> Iterator[Fault]:
+def agreement(subject: AuditedWheel) -> Iterator[Fault]:
     """The file's name, its `.dist-info`, METADATA and WHEEL agree on name, version and tags."""
     tree, fix = subject.tree, "build it again; renaming a wheel's file is not enough."
     member, metadata = tree.member(tree.dist_info / "METADATA"), tree.metadata()
@@ -70,7 +70,7 @@ def _same(one: str, other: str) -> bool:
     return canonicalize_version(one) == canonicalize_version(other)
 
 
-def local_version(subject: Subject) -> Iterator[Fault]:
+def local_version(subject: AuditedWheel) -> Iterator[Fault]:
     """The version has no local part, such as `+cu130`, which PyPI refuses."""
     if "+" in subject.tree.version:
         cause = f"PyPI refuses the local version {subject.tree.version}."
@@ -78,7 +78,7 @@ def local_version(subject: Subject) -> Iterator[Fault]:
         yield Fault("", cause, fix, only_pypi=True)
 
 
-def pypi_metadata(subject: Subject) -> Iterator[Fault]:
+def pypi_metadata(subject: AuditedWheel) -> Iterator[Fault]:
     """METADATA has nothing that PyPI refuses.
 
     That is a direct URL, an unknown classifier, two kinds of licence field, too long a summary or
@@ -89,7 +89,7 @@ def pypi_metadata(subject: Subject) -> Iterator[Fault]:
         yield Fault(member, f"PyPI refuses {what}.", "correct the metadata.", only_pypi=True)
 
 
-def _refused(subject: Subject) -> Iterator[str]:
+def _refused(subject: AuditedWheel) -> Iterator[str]:
     import trove_classifiers
 
     metadata = subject.tree.metadata()
@@ -112,7 +112,7 @@ def _refused(subject: Subject) -> Iterator[str]:
         yield f"Metadata-Version {metadata['Metadata-Version']}"
 
 
-def licence_file(subject: Subject) -> Iterator[Fault]:
+def licence_file(subject: AuditedWheel) -> Iterator[Fault]:
     """Each declared License-File is in the `.dist-info` folder."""
     tree, metadata = subject.tree, subject.tree.metadata()
     checked = str(metadata["Metadata-Version"]) >= "2.4"
@@ -125,7 +125,7 @@ def licence_file(subject: Subject) -> Iterator[Fault]:
             yield Fault(member, cause, fix, "error" if checked else "warning", only_pypi=True)
 
 
-def entry_points(subject: Subject) -> Iterator[Fault]:
+def entry_points(subject: AuditedWheel) -> Iterator[Fault]:
     """`entry_points.txt` can be read, and its scripts have plain names and whole targets."""
     file = subject.tree.dist_info / "entry_points.txt"
     member, fix = subject.tree.member(file), "correct the project's scripts and entry points."
@@ -144,7 +144,7 @@ def entry_points(subject: Subject) -> Iterator[Fault]:
                 yield Fault(member, f"PyPI refuses the script name {name}.", fix, only_pypi=True)
 
 
-def record(subject: Subject) -> Iterator[Fault]:
+def record(subject: AuditedWheel) -> Iterator[Fault]:
     """RECORD lists every member and nothing else, each with its hash and size."""
     tree = subject.tree
     own = tree.member(tree.dist_info / "RECORD")
@@ -180,21 +180,21 @@ def record(subject: Subject) -> Iterator[Fault]:
             yield from faults
 
 
-def twine_check(subject: Subject) -> Iterator[Fault]:
+def twine_check(subject: AuditedWheel) -> Iterator[Fault]:
     """`twine check` accepts the metadata, and can render the description."""
     if said := subject.twine.result():
         member = subject.tree.member(subject.tree.dist_info / "METADATA")
         yield Fault(member, f"twine check says: {said}", "correct the metadata.")
 
 
-def ask_twine(yard: Yard, wheel: Path) -> str:
+def ask_twine(context: Context, wheel: Path) -> str:
     """Return twine's complaint, if it has one. It runs while the wheel is being unpacked."""
-    command = [*own_module("twine"), "--no-color", "check", f"./{wheel.name}"]
-    with yard.scratch() as scratch:
+    command = [*module_command("twine"), "--no-color", "check", f"./{wheel.name}"]
+    with context.scratch() as scratch:
         env = environment.scrubbed(scratch) | environment.inherited("HOME", "PYTHONPATH")
         env["COLUMNS"] = "1000"
         try:
-            yard.runner.run("twine check", command, env=env, cwd=wheel.parent, timeout=60)
+            context.runner.run("twine check", command, env=env, cwd=wheel.parent, timeout=60)
         except CommandError as error:
             said = re.split(r"\bERROR\b|Traceback.*\n(?: .*\n)*", error.output, maxsplit=1)[-1]
             return " ".join(said.split()) or "nothing, in a minute."

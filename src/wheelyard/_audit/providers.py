@@ -6,8 +6,8 @@ import re
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.closure import SITE, Need
-from wheelyard._audit.subject import Subject
 from wheelyard._binary import loader
 
 # Libraries whose names do not give their wheel away.
@@ -23,7 +23,7 @@ _LEFTOVERS = ("bin", "build", "lib", "lib64", "libs")  # Of the layout that it w
 _SHORTEST = 2
 
 
-def provider_of(subject: Subject, need: Need) -> Requirement | None:
+def provider_of(subject: AuditedWheel, need: Need) -> Requirement | None:
     """Go by the config, the other wheels in the audit, the library's name, and its search path."""
     required = subject.dependencies
     for listed, patterns in subject.settings.repair.provided_by.items():
@@ -45,7 +45,7 @@ def provider_of(subject: Subject, need: Need) -> Requirement | None:
     return required[likely[0]] if likely else None
 
 
-def other_packages(subject: Subject, need: Need) -> set[str]:
+def other_packages(subject: AuditedWheel, need: Need) -> set[str]:
     """Return the folders of ``site-packages``, other than the wheel's own, that were searched."""
     inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
     tops = {path.partition("/")[0] for path in inside if "/" in path}

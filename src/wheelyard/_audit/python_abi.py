@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from packaging.tags import Tag
 
+from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, some
-from wheelyard._audit.subject import Subject, stem_of
 from wheelyard._binary.formats import Binary
 
 _VERSIONED = re.compile(r"\.(?:cpython-|cp)(3\d+[tdm]*)(?:-([\w-]+))?\.(?:so|pyd)$")
 _IN_SUFFIX = {"i686": "i386", "ppc64le": "powerpc64le", "ppc64": "powerpc64", "armv7l": "arm"}
 
 
-def abi_tag(subject: Subject) -> Iterator[Fault]:
+def abi_tag(subject: AuditedWheel) -> Iterator[Fault]:
     """Each Python that the tag admits finds each extension module, by its file's suffix."""
     modules = collections.defaultdict(list)
     for binary in subject.native:
@@ -48,7 +48,7 @@ def _is_for(suffix: str | None, binary: Binary, platform: str) -> bool:
     return suffix.startswith(f"{arch}-linux") and ("musl" in platform or "musl" not in suffix)
 
 
-def stable_abi(subject: Subject) -> Iterator[Fault]:
+def stable_abi(subject: AuditedWheel) -> Iterator[Fault]:
     """An abi3 wheel uses only the stable ABI of its oldest Python, by abi3audit's table."""
     tags = (
         re.fullmatch(r"cp3(\d\d?)", t.interpreter) for t in subject.tree.tags if t.abi == "abi3"

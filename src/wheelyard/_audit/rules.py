@@ -11,20 +11,21 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from wheelyard._audit import contents, desktop, linking, machine, metadata, python_abi, symbols
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Finding
 from wheelyard._audit.release_set import release_set
-from wheelyard._audit.subject import Subject
 from wheelyard._audit.zip_form import zip_form
 from wheelyard._binary import formats
 from wheelyard._binary.malformed import MalformedBinaryError
-from wheelyard._config.model import Settings, Waiver
-from wheelyard._core.errors import UsageError, nearest
-from wheelyard._core.yard import Yard
+from wheelyard._config.model import Settings
+from wheelyard._config.tables.gates import Waiver
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, nearest
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
-from wheelyard._wheel.tree import Tree
+from wheelyard._wheel.unpacked import UnpackedWheel
 
-Rule = Callable[[Subject], Iterator[Fault]]
+Rule = Callable[[AuditedWheel], Iterator[Fault]]
 
 _MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
 _RANKS = {"error": 0, "warning": 1, "note": 2}
@@ -104,11 +105,11 @@ def check_waivers(settings: Settings) -> None:
             )
 
 
-def audit(yard: Yard, wheels: Sequence[Path], settings: Settings) -> list[Finding]:
+def audit(context: Context, wheels: Sequence[Path], settings: Settings) -> list[Finding]:
     """Apply every rule to each wheel, and then to all of them as one release."""
     check_waivers(settings)
     neighbours = dict(_file_names(wheels)) if len(wheels) > 1 else {}
-    findings = [one for wheel in wheels for one in _audit_one(yard, wheel, settings, neighbours)]
+    findings = [one for wheel in wheels for one in _audit_one(context, wheel, settings, neighbours)]
     findings = _waived(findings, settings.audit.waive, wheels[0].name)
     return [*findings, *as_one_release(wheels)]
 
@@ -127,7 +128,7 @@ def _file_names(wheels: Sequence[Path]) -> Iterator[tuple[str, set[str]]]:
 
 
 def _audit_one(
-    yard: Yard, wheel: Path, settings: Settings, neighbours: Mapping[str, set[str]]
+    context: Context, wheel: Path, settings: Settings, neighbours: Mapping[str, set[str]]
 ) -> list[Finding]:
     found: list[tuple[Callable[..., object], Fault]] = []
 
@@ -138,17 +139,17 @@ def _audit_one(
         except (BadWheelError, MalformedBinaryError) as error:
             found.append((malformed, malformed(error, scratch)))
 
-    with yard.scratch() as scratch, tolerant(), concurrent.futures.ThreadPoolExecutor(1) as pool:
+    with context.scratch() as scratch, tolerant(), concurrent.futures.ThreadPoolExecutor(1) as pool:
         with archive.opened(wheel) as zipped:
             members = {one.filename: one for one in zipped.infolist() if not one.is_dir()}
-        twine = pool.submit(metadata.ask_twine, yard, wheel)
-        tree = Tree.unpack(wheel, scratch)
+        twine = pool.submit(metadata.ask_twine, context, wheel)
+        tree = UnpackedWheel.unpack(wheel, scratch)
         binaries: list[formats.Binary] = []
         for name in members:
             with tolerant():
                 read = formats.require if _MODULE.fullmatch(name) else formats.read
                 binaries += filter(None, [read(scratch / name)])
-        subject = Subject(wheel, tree, members, binaries, settings, neighbours, twine)
+        subject = AuditedWheel(wheel, tree, members, binaries, settings, neighbours, twine)
         for rule in _OF_ONE_WHEEL:
             with tolerant():
                 found.extend((rule, fault) for fault in rule(subject))

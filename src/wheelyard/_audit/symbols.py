@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from wheelyard._audit import linking
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.closure import Closure
 from wheelyard._audit.finding import Fault, some
-from wheelyard._audit.subject import Subject
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.pe import Pe
@@ -38,7 +38,7 @@ _MISMATCH = (
 )
 
 
-def symbol_version(subject: Subject) -> Iterator[Fault]:
+def symbol_version(subject: AuditedWheel) -> Iterator[Fault]:
     """No binary takes more from glibc or the C++ runtime than the tag promises."""
     for promise in subject.promises:
         for binary in subject.native_elf if promise.manylinux else ():
@@ -49,7 +49,7 @@ def symbol_version(subject: Subject) -> Iterator[Fault]:
                 yield Fault(subject.member(binary), cause, fix)
 
 
-def undefined_symbol(subject: Subject) -> Iterator[Fault]:
+def undefined_symbol(subject: AuditedWheel) -> Iterator[Fault]:
     """Each symbol that a binary needs is defined by something that is loaded with it."""
     policies = [promise.manylinux for promise in subject.promises if promise.manylinux]
     oldest = min(policies, key=lambda one: one.glibc_minor, default=None)
@@ -73,7 +73,7 @@ def _absent_from_dlls(binary: Pe, closure: Closure) -> set[str]:
     }
 
 
-def _absent(subject: Subject, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
+def _absent(subject: AuditedWheel, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
     unmet = {need.name for need in linking.unmet(subject, closure)}
     if any(not (linking.ACCELERATOR.fullmatch(n) or loader.LIBPYTHON.fullmatch(n)) for n in unmet):
         return set()  # A library that is not here may define anything.
@@ -103,7 +103,7 @@ def _absent(subject: Subject, binary: Elf, closure: Closure, policy: Policy) -> 
     return names - _from_a_host(subject, closure, names) if names else names
 
 
-def _from_a_host(subject: Subject, closure: Closure, names: set[str]) -> set[str]:
+def _from_a_host(subject: AuditedWheel, closure: Closure, names: set[str]) -> set[str]:
     """Return the names that may be global by the time a library is opened."""
     if closure.start.is_program:
         return set()
@@ -114,7 +114,7 @@ def _from_a_host(subject: Subject, closure: Closure, names: set[str]) -> set[str
     return {name for name in names if any(name in one.exports for one in hosts)}
 
 
-def llvm_exports(subject: Subject) -> Iterator[Fault]:
+def llvm_exports(subject: AuditedWheel) -> Iterator[Fault]:
     """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
     for binary in (one for one in subject.native_elf if not one.is_program):
         if names := list(filter(_LLVM.match, binary.definitions)):
@@ -123,7 +123,7 @@ def llvm_exports(subject: Subject) -> Iterator[Fault]:
             yield Fault(subject.member(binary), cause, fix, "warning")
 
 
-def cxx_runtime_exports(subject: Subject) -> Iterator[Fault]:
+def cxx_runtime_exports(subject: AuditedWheel) -> Iterator[Fault]:
     """No library exports a static C++ runtime, which would mix with the process's shared one."""
     for binary in subject.native_elf:
         is_runtime = binary.is_program or binary.path.name.startswith(("libstdc++", "libc++"))

@@ -6,8 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from typing import IO
 
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
-from wheelyard._audit.subject import Subject
 from wheelyard._wheel import archive
 
 _LOCAL = struct.Struct("<4s2xH10xIIHH")
@@ -17,7 +17,7 @@ _ZIP64, _UNICODE_PATH, _WIDE = 1, 0x7075, 0xFFFFFFFF
 _BOMB_SIZE, _BOMB_RATIO = 64 << 20, 50
 
 
-def zip_form(subject: Subject) -> Iterator[Fault]:
+def zip_form(subject: AuditedWheel) -> Iterator[Fault]:
     """The archive has none of the forms that PyPI refuses.
 
     Those are data descriptors, comments on members, stray bytes, headers that disagree, control

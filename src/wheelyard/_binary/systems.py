@@ -17,7 +17,7 @@ _WITH_PYTHON = re.compile(r"(api|ext)-ms-.*|(combase|ucrtbase|vcruntime140(_1)?)
 
 
 @dataclass(frozen=True)
-class Promise:
+class PlatformTag:
     """One platform tag. ``manylinux`` is the newest policy for a bare ``linux`` tag."""
 
     tag: str
@@ -37,17 +37,17 @@ class Promise:
         )
 
 
-def promise_of(tag: str) -> Promise | None:
+def promise_of(tag: str) -> PlatformTag | None:
     """Read a tag for Linux, macOS or Windows. Any other gives ``None``."""
     if found := policy.for_tag(tag):
-        return Promise(tag, "linux", (found.arch,), found)
+        return PlatformTag(tag, "linux", (found.arch,), found)
     if bare := re.fullmatch(r"(musllinux_\d+_\d+|linux)_(\w+)", tag):
         known = policy.all_for(bare[2]) if bare[1] == "linux" else []
-        return Promise(tag, "linux", (bare[2],), known[-1] if known else None)
+        return PlatformTag(tag, "linux", (bare[2],), known[-1] if known else None)
     if mac := re.fullmatch(r"macosx_(\d\d)_(\d\d?)_(\w+)", tag):
         arches = _MAC_ARCHES.get(mac[3], (mac[3],))
-        return Promise(tag, "macos", arches, macos=(int(mac[1]), int(mac[2])))
-    return Promise(tag, "windows", (_WINDOWS_ARCHES[tag],)) if tag in _WINDOWS_ARCHES else None
+        return PlatformTag(tag, "macos", arches, macos=(int(mac[1]), int(mac[2])))
+    return PlatformTag(tag, "windows", (_WINDOWS_ARCHES[tag],)) if tag in _WINDOWS_ARCHES else None
 
 
 def macos_tag(oldest: tuple[int, int], arches: Sequence[str]) -> str:

@@ -8,9 +8,9 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from wheelyard._config.load import Config, read_toml
 from wheelyard._config.model import Settings
-from wheelyard._core import platforms
-from wheelyard._core.errors import UsageError, nearest
-from wheelyard._core.platforms import Platform
+from wheelyard._util import platforms
+from wheelyard._util.errors import UsageError, nearest
+from wheelyard._util.platforms import Platform
 
 DEFAULT_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
 
@@ -101,7 +101,7 @@ def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> l
     """Return the targets for these architectures (default: the host's) and variants (all)."""
     chosen = list(dict.fromkeys(map(platforms.for_arch, arches))) or [platforms.host()]
     for platform in chosen:
-        if not platform.is_in_reach:
+        if not platform.can_build_here:
             raise UsageError(
                 f"{platform.name} cannot be built here.", "build it on such a machine."
             )

@@ -1,6 +1,7 @@
 """Checks for single values. Each returns the value to use, or raises ``ValueError``."""
 
 import re
+import shlex
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import PurePosixPath
@@ -70,8 +71,16 @@ def version(text: str) -> str:
         raise ValueError('must be a version, such as "1.2.0.dev3"') from None
 
 
+def command(text: str) -> str:
+    """Accept a command that splits into words as a POSIX shell would split it."""
+    try:
+        words = shlex.split(text)
+    except ValueError:
+        words = []
+    if not words:
+        raise ValueError("must be a command, with its quotes closed")
+    return text
+
+
+variable = matching(r"[A-Za-z_][\w.-]*", "a variable's name")
 distribution = matching(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", "a distribution's name")
-destination = matching(
-    r"testpypi|pypi|github|local|https?://[^\s/]+\S*",
-    "testpypi, pypi, github, local or an upload URL",
-)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import wheelyard.docker
 from wheelyard._config.model import Settings
-from wheelyard._core import console, environment, files, locks, platforms
-from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._core.yard import Yard
+from wheelyard._util import console, environment, files, locks, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError, WheelyardError
 
 _FOLDER = Path(wheelyard.docker.__file__).parent
 _ROOTLESS = {"podman": "{{.Host.Security.Rootless}}", "docker": "{{.ID}} {{.SecurityOptions}}"}
@@ -37,9 +37,9 @@ def client_env() -> dict[str, str]:
     return environment.networked("CONTAINER*", "DOCKER_*", "PODMAN_*", "REGISTRY_AUTH_FILE")
 
 
-def find(yard: Yard) -> Engine:
+def find(context: Context) -> Engine:
     """Return podman or Docker. A client whose engine does not answer counts as none."""
-    if not platforms.host().habits.has_container:
+    if not platforms.host().traits.has_container:
         raise WheelyardError("only Linux wheels are built in a container")
     reasons = []
     for name, question in _ROOTLESS.items():
@@ -50,7 +50,7 @@ def find(yard: Yard) -> Engine:
         try:
             # Some Docker clients answer `info` with success even when there is no engine.
             for command in (["ps", "--quiet"], ["info", "--format", question]):
-                answer = yard.runner.ask([program, *command], env=client_env(), timeout=30)
+                answer = context.runner.ask([program, *command], env=client_env(), timeout=30)
         except CommandError as error:
             reasons.append(f"{name} has no engine that answers ({_last_line(error)})")
             continue
@@ -65,26 +65,26 @@ def base_of(settings: Settings) -> str:
     return settings.container.base or str(pinned[max(fitting, default=min(pinned))])
 
 
-def image(yard: Yard, engine: Engine, base: str) -> str:
+def image(context: Context, engine: Engine, base: str) -> str:
     """Return the builder image's name. It is built if the engine lacks it."""
     env = client_env()
 
     def identity(name: str) -> str:
         try:
             inspect = [engine.program, "image", "inspect", "--format", "{{.Id}}", "--", name]
-            return yard.runner.ask(inspect, env=env).strip()
+            return context.runner.ask(inspect, env=env).strip()
         except CommandError:
             return ""
 
     # A digest always means the same image. A tag may have moved since the last run.
     inputs = [files.sha256(_FOLDER / "Dockerfile"), base, "" if "@" in base else identity(base)]
     name = f"localhost/wheelyard-builder:{files.digest(inputs)[:16]}"
-    with locks.hold(yard.cache / "image.lock", "the builder image"):
+    with locks.hold(context.cache / "image.lock", "the builder image"):
         if not identity(name):
             console.detail(f"building the builder image on {base}")
             command = [engine.program, "build", "--build-arg", f"BASE={base}", "--tag", name]
             try:
-                yard.runner.run("building the image", [*command, str(_FOLDER)], env=env)
+                context.runner.run("building the image", [*command, str(_FOLDER)], env=env)
             except CommandError as error:
                 raise WheelyardError(f"the image cannot be had ({_last_line(error)})") from None
     return name

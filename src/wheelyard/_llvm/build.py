@@ -7,11 +7,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._container.sites import Sites
-from wheelyard._core import console, files, platforms
-from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.store import Facts
-from wheelyard._core.yard import Yard
+from wheelyard._container.runners import Runners
 from wheelyard._llvm import components, cross, fetch, jobs
 from wheelyard._llvm.install import is_true
 from wheelyard._llvm.recipe import Recipe
@@ -20,14 +16,18 @@ from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
 from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._util import console, files, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.store import Facts
 
 BINDING_REQUIREMENTS = "share/mlir/python-requirements.txt"
 _FIX = "correct the cause, then run this again; the build resumes where it stopped."
 
 
-def work_folder(yard: Yard, key: str) -> Path:
+def work_folder(context: Context, key: str) -> Path:
     """Return where the build for a key is kept until it has finished."""
-    return yard.cache / "builds" / key
+    return context.cache / "builds" / key
 
 
 class SourceBuild:
@@ -35,20 +35,20 @@ class SourceBuild:
 
     def __init__(
         self,
-        yard: Yard,
+        context: Context,
         recipe: Recipe,
         compiler: Compiler,
-        sites: Sites,
+        runners: Runners,
         entry: Path,
         asked_jobs: int | None,
     ) -> None:
-        self._yard, self._recipe, self._compiler, self._entry = yard, recipe, compiler, entry
-        self._work = work_folder(yard, entry.name)
+        self._context, self._recipe, self._compiler, self._entry = context, recipe, compiler, entry
+        self._work = work_folder(context, entry.name)
         self._source = self._work / "source"
         debug = recipe.options["CMAKE_BUILD_TYPE"] in ("Debug", "RelWithDebInfo")
-        self._jobs = jobs.plan(yard, recipe.settings.launcher, asked_jobs, debug=debug)
-        self._runner = sites.runner("build_llvm", [self._work])
-        if self._runner.place and recipe.settings.launcher:
+        self._jobs = jobs.plan(context, recipe.settings.launcher, asked_jobs, debug=debug)
+        self._runner = runners.runner("build_llvm", [self._work])
+        if self._runner.container and recipe.settings.launcher:
             raise UsageError(
                 "llvm.launcher runs a program of this machine, which the container lacks.",
                 "remove it, or take build_llvm out of container.stages.",
@@ -76,10 +76,10 @@ class SourceBuild:
         _complete(self._source, staged)
         if native:
             shutil.copytree(native, staged / cross.NATIVE_TOOLS)
-        _make_relocatable(staged, self._work, self._yard.cache)
+        _make_relocatable(staged, self._work, self._context.cache)
         self._entry.rmdir()  # Windows renames no folder onto another.
         staged.rename(self._entry)
-        return {"container": self._runner.place}
+        return {"container": self._runner.container}
 
     def _install_binding_sources(self, tree: Path) -> None:
         sources = components.binding_sources(tree)
@@ -96,8 +96,8 @@ class SourceBuild:
             console.detail("resuming an unfinished build")
             return
         recipe = self._recipe
-        url = fetch.location(recipe.settings.repository, self._yard.root)
-        fetch.check_out(self._yard, url, commit, recipe.patches, _folders(recipe), self._source)
+        url = fetch.location(recipe.settings.repository, self._context.root)
+        fetch.check_out(self._context, url, commit, recipe.patches, _folders(recipe), self._source)
         if not (self._source / "llvm/CMakeLists.txt").exists():
             raise WheelyardError(
                 f"Commit {commit} of {url} has no llvm/CMakeLists.txt.",
@@ -152,7 +152,7 @@ class SourceBuild:
         self, compiler: Compiler, tree: Path, options: dict[str, str]
     ) -> Mapping[str, CMakeTarget]:
         files.remove_tree(tree)
-        interpreter = _python(self._yard, self._recipe, self._work).as_posix()
+        interpreter = _python(self._context, self._recipe, self._work).as_posix()
         pythons = {"Python3_EXECUTABLE": interpreter, "Python_EXECUTABLE": interpreter}
         defines = cmake.options({"LLVM_PARALLEL_LINK_JOBS": self._jobs.link, **options, **pythons})
         cmake.ask_for_targets(tree)
@@ -184,12 +184,12 @@ def _folders(recipe: Recipe) -> list[str]:
     return wanted if tests else [*wanted, "!/llvm/test/", "!/clang/test/", "!/mlir/test/"]
 
 
-def _python(yard: Yard, recipe: Recipe, work: Path) -> Path:
-    found = python.Python(yard, CONFIGURE_PYTHON, platforms.host())
+def _python(context: Context, recipe: Recipe, work: Path) -> Path:
+    found = python.Python(context, CONFIGURE_PYTHON, platforms.host())
     if not recipe.bindings:
         return found.interpreter
     files.remove_tree(work / "venv")
-    venv = python.Venv.create(yard, found, work / "venv")
+    venv = python.Venv.create(context, found, work / "venv")
     listed = work / "source/mlir/python/requirements.txt"
     install_binding_requirements(venv, listed, recipe.settings.python_requires)
     return venv.interpreter

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from wheelyard._core.errors import UsageError, nearest
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain.cmake import CMakeTarget
+from wheelyard._util.errors import UsageError, nearest
 
 BINDINGS = "tools/mlir/python"
 _ALWAYS = ("llvm-headers", "cmake-exports", "llvm-tblgen", "mlir-tblgen", "mlir-python-sources")

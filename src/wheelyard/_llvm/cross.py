@@ -3,11 +3,11 @@
 import dataclasses
 from pathlib import Path
 
-from wheelyard._core import files
-from wheelyard._core.store import Inputs
-from wheelyard._core.yard import Yard
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.emulator import Emulator
+from wheelyard._util import files
+from wheelyard._util.context import Context
+from wheelyard._util.store import Inputs
 
 NATIVE_TOOLS = "native/bin"  # Where a cross build keeps its generators, in its install.
 GENERATORS = (
@@ -17,7 +17,7 @@ GENERATORS = (
 
 
 def usable_here(
-    yard: Yard, llvm: Install, native: Path, native_key: str, emulator: Emulator
+    context: Context, llvm: Install, native: Path, native_key: str, emulator: Emulator
 ) -> Install:
     """Return a twin of the install, in which the programs that builds run do run.
 
@@ -39,7 +39,9 @@ def usable_here(
             elif program.exists():
                 emulator.script(program, program.rename(f"{program}.target"), root=system)
 
-    entry = yard.store.get("llvm-cross", inputs(llvm.key, native_key, emulator), make, rooted=True)
+    entry = context.store.get(
+        "llvm-cross", inputs(llvm.key, native_key, emulator), make, rooted=True
+    )
     return dataclasses.replace(llvm, folder=entry.path, prefix=entry.path / inside, key=entry.key)
 
 

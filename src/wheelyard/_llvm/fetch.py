@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._core import console, files, git, locks, network
-from wheelyard._core.errors import CommandError, UsageError, WheelyardError
-from wheelyard._core.yard import Yard
+from wheelyard._util import console, files, git, locks, network
+from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 
 _TIMEOUT = 7200
 _NO_SUCH_COMMIT = re.compile(r"not our ref|couldn't find remote ref|no such remote ref")
@@ -25,12 +25,14 @@ def location(repository: str, root: Path) -> str:
     return (root / Path(repository).expanduser()).resolve().as_uri()
 
 
-def resolve(yard: Yard, url: str, ref: str) -> str:
+def resolve(context: Context, url: str, ref: str) -> str:
     """Return the commit that a tag or a branch names."""
     names = [f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", f"{ref}^{{}}", ref]
     command = ["git", "ls-remote", "--", "origin", *names]
-    env = git.env({"remote.origin.url": url}) | {"GIT_DIR": str(_objects(yard))}
-    listed = network.retried("git ls-remote", lambda: yard.runner.ask(command, env=env), _passing)
+    env = git.env({"remote.origin.url": url}) | {"GIT_DIR": str(_objects(context))}
+    listed = network.retried(
+        "git ls-remote", lambda: context.runner.ask(command, env=env), _is_transient
+    )
     commits = {name: commit for commit, name in map(str.split, listed.splitlines())}
     found = next((commits[name] for name in names if name in commits), None)
     if found is None:
@@ -41,16 +43,24 @@ def resolve(yard: Yard, url: str, ref: str) -> str:
 
 
 def check_out(
-    yard: Yard, url: str, commit: str, patches: Sequence[Path], wanted: Sequence[str], tree: Path
+    context: Context,
+    url: str,
+    commit: str,
+    patches: Sequence[Path],
+    wanted: Sequence[str],
+    tree: Path,
 ) -> None:
     """Make ``tree`` hold the patched commit, as far as the gitignore-style ``wanted`` go."""
-    objects = _objects(yard)
-    with locks.hold(objects.with_suffix(".lock"), "LLVM's git objects"), yard.scratch() as scratch:
+    objects = _objects(context)
+    with (
+        locks.hold(objects.with_suffix(".lock"), "LLVM's git objects"),
+        context.scratch() as scratch,
+    ):
         for stale in (*objects.glob("*.lock"), *objects.glob("refs/**/*.lock")):
             stale.unlink()  # A killed git left it: no other is running, since we hold the lock.
         files.remove_tree(tree)
         tree.mkdir(parents=True)
-        repository = _Repository(yard, url, objects, scratch, tree)
+        repository = _Repository(context, url, objects, scratch, tree)
         try:
             repository.fetch(commit)
         except CommandError as error:
@@ -68,18 +78,18 @@ def check_out(
         repository.run("checking out LLVM", *sparse)
 
 
-def _objects(yard: Yard) -> Path:
-    objects = yard.cache / "git" / "llvm.git"
+def _objects(context: Context) -> Path:
+    objects = context.cache / "git" / "llvm.git"
     with locks.hold(objects.with_suffix(".new"), "LLVM's git objects"):
         if not objects.exists():
-            with yard.scratch() as scratch:
+            with context.scratch() as scratch:
                 command = ["git", "init", "--quiet", "--bare", "--template=", "llvm.git"]
-                yard.runner.ask(command, env=git.env(), cwd=scratch)
+                context.runner.ask(command, env=git.env(), cwd=scratch)
                 (scratch / "llvm.git").rename(objects)
     return objects
 
 
-def _passing(error: Exception) -> bool:
+def _is_transient(error: Exception) -> bool:
     lasting = _NO_SUCH_COMMIT, _ONLY_BRANCHES, _LASTING, re.compile("error: .*(patch|in index)")
     return isinstance(error, CommandError) and not any(one.search(error.output) for one in lasting)
 
@@ -87,8 +97,10 @@ def _passing(error: Exception) -> bool:
 class _Repository:
     """The shared objects, with one remote, one index and one work tree for the time being."""
 
-    def __init__(self, yard: Yard, url: str, objects: Path, scratch: Path, tree: Path) -> None:
-        self._runner, self._url, self._scratch, self._tree = yard.runner, url, scratch, tree
+    def __init__(
+        self, context: Context, url: str, objects: Path, scratch: Path, tree: Path
+    ) -> None:
+        self._runner, self._url, self._scratch, self._tree = context.runner, url, scratch, tree
         self._places = {
             "GIT_DIR": objects,
             "GIT_INDEX_FILE": scratch / "index",
@@ -122,7 +134,7 @@ class _Repository:
             lambda: self._runner.run(
                 title, ["git", *arguments], env=self._env, cwd=self._tree, timeout=_TIMEOUT, fix=fix
             ),
-            _passing,
+            _is_transient,
         )
 
     def fetch(self, commit: str) -> None:

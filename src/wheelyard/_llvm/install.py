@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._core.errors import WheelyardError
+from wheelyard._util.errors import WheelyardError
 
 _CONFIG = "lib/cmake/llvm/LLVMConfig.cmake"
 _SETTING = re.compile(r'^\s*set\((LLVM_\w+) "?([^")]*)"?\)', re.MULTILINE)

@@ -6,9 +6,9 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._core import environment, machine
-from wheelyard._core.errors import CommandError, UsageError
-from wheelyard._core.yard import Yard
+from wheelyard._util import environment, machine
+from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError, UsageError
 
 _GIGABYTE = 10**9
 
@@ -40,7 +40,7 @@ def find_launcher(launcher: str) -> str:
     return program
 
 
-def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) -> Jobs:
+def plan(context: Context, launcher: str | None, asked: int | None, *, debug: bool) -> Jobs:
     """Fit the jobs to this machine, or to the machines behind the launcher."""
     compiles, links = fit(machine.cores(), machine.system.memory(), debug=debug)
     if launcher is None:
@@ -49,9 +49,9 @@ def plan(yard: Yard, launcher: str | None, asked: int | None, *, debug: bool) ->
     if launcher == "distcc":
         env = {"DISTCC_DIR": str(Path.home() / ".distcc"), **environment.inherited("DISTCC_*")}
         Path(env["DISTCC_DIR"]).mkdir(parents=True, exist_ok=True)
-        slots = int(yard.runner.ask([program, "-j"], env=environment.networked() | env))
+        slots = int(context.runner.ask([program, "-j"], env=environment.networked() | env))
         return Jobs(asked or max(compiles, slots), links, program, env)
     # The server starts with the user's storage credentials. The build only learns its address.
     with contextlib.suppress(CommandError):  # It is running already.
-        yard.runner.ask([program, "--start-server"], env=os.environ)
+        context.runner.ask([program, "--start-server"], env=os.environ)
     return Jobs(asked or compiles, links, program, environment.inherited("SCCACHE_SERVER_*"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from wheelyard._config.model import Llvm, Prebuilt
-from wheelyard._core.errors import UsageError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.yard import Yard
+from wheelyard._config.tables.llvm import Llvm, Prebuilt
 from wheelyard._llvm import install, recipe
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import downloads, inventory
-from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
 
 RELEASE_COMMITS = {
     "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",
@@ -54,11 +54,11 @@ def misfits(found: Install, settings: Llvm, platform: Platform) -> Iterator[str]
         yield "it lacks the sources of the Python bindings"
 
 
-def obtain(yard: Yard, settings: Llvm, declared: Prebuilt, platform: Platform) -> Install:
+def obtain(context: Context, settings: Llvm, declared: Prebuilt, platform: Platform) -> Install:
     """Install the prebuilt if the store lacks it."""
-    if role := inventory.llvm_role(settings, platform):
-        entry = Locked(yard, role).entry()
-        origin = "Debian's packages" if declared.debian else f"conda-forge's {role.name}"
+    if env_spec := inventory.llvm_spec(settings, platform):
+        entry = LockedEnv(context, env_spec).entry()
+        origin = "Debian's packages" if declared.debian else f"conda-forge's {env_spec.name}"
         return install.inspect(entry.path, key=entry.key, origin=origin, reused=entry.reused)
-    found = downloads.obtain(yard, declared, platform, "llvm.prebuilt")
+    found = downloads.obtain(context, declared, platform, "llvm.prebuilt")
     return install.inspect(found.folder, key=found.key, origin=found.origin, reused=found.reused)

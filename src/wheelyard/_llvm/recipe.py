@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._config.model import Llvm
-from wheelyard._core import files
-from wheelyard._core.errors import UsageError, bullets, nearest
-from wheelyard._core.platforms import Platform
-from wheelyard._core.store import Inputs
+from wheelyard._config.tables.llvm import Llvm
 from wheelyard._llvm.install import is_true
 from wheelyard._toolchain import cmake
+from wheelyard._util import files
+from wheelyard._util.errors import UsageError, bullets, nearest
+from wheelyard._util.platforms import Platform
+from wheelyard._util.store import Inputs
 
 VERSION = 1  # Raise it when the same options would give another install.
 _PROJECTS = ("bolt", "clang", "clang-tools-extra", "flang", "lld", "lldb", "mlir", "polly")
@@ -77,7 +77,7 @@ def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     """Work out the options, and refuse what LLVM would refuse only after a long wait."""
     whole = not settings.components or "llvm-libraries" in settings.components
     usual = "shared" if whole else "split"
-    linkage = settings.linkage or (usual if platform.habits.has_shared_llvm else "static")
+    linkage = settings.linkage or (usual if platform.traits.has_shared_llvm else "static")
     chosen = {
         "LLVM_ENABLE_PROJECTS": ";".join(sorted(set(settings.projects))),
         "LLVM_TARGETS_TO_BUILD": ";".join(targets_of(settings, platform)),
@@ -118,7 +118,7 @@ def _problems(recipe: Recipe, linkage: str, whole: bool) -> Iterator[str]:
         yield "cmake.LLVM_ENABLE_PIC must stay on, since wheels hold shared libraries."
     if recipe.bindings and "mlir" not in settings.projects:
         yield 'The Python bindings are part of MLIR. Add "mlir" to projects.'
-    if linkage != "static" and not recipe.platform.habits.has_shared_llvm:
+    if linkage != "static" and not recipe.platform.traits.has_shared_llvm:
         yield f'LLVM is static on {recipe.platform.name}. Set linkage = "static" in an override.'
     if linkage == "shared" and not whole:
         yield (

@@ -11,16 +11,16 @@ from typing import Protocol
 
 import requests
 
-from wheelyard._core import console, files, network, tarballs
-from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.store import Entry, Inputs, key_of
-from wheelyard._core.yard import Yard
+from wheelyard._util import console, files, network, tarballs
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.store import Entry, Inputs, key_of
 
 FORMAT = 1
 _TROUBLE = (WheelyardError, requests.RequestException, OSError)
 
 
-class _Place(Protocol):
+class _CacheBackend(Protocol):
     def get(self, name: str, file: Path) -> bool:
         """Copy a file here. Return ``False`` if there is none."""
 
@@ -75,16 +75,16 @@ class _Server:
 class SharedCache:
     """Restores and saves entries. Trouble with the cache is a warning, never a failure."""
 
-    def __init__(self, yard: Yard, location: str) -> None:
-        self._yard = yard
+    def __init__(self, context: Context, location: str) -> None:
+        self._context = context
         self._location = location
-        self._place: _Place
+        self._place: _CacheBackend
         if location.startswith(("http://", "https://")):
             self._place = _Server(location)
         elif "://" in location:
             raise UsageError(f"The shared cache {location} is neither a folder nor an HTTP URL.")
         else:
-            self._place = _Folder(yard.root / Path(location).expanduser())
+            self._place = _Folder(context.root / Path(location).expanduser())
         self._sound: set[str] = set()
         self._unusable: set[str] = set()
 
@@ -92,7 +92,7 @@ class SharedCache:
         """Bring the entry into the local store, if the cache has a sound one."""
         key = key_of(inputs)
         try:
-            with self._yard.scratch() as scratch:
+            with self._context.scratch() as scratch:
                 sha256 = self._listed(kind, inputs, scratch)
                 if sha256 is None:
                     return None
@@ -105,7 +105,7 @@ class SharedCache:
                         raise WheelyardError("its archive does not match its hash")
                     tarballs.unpack(file, folder)
 
-                entry = self._yard.store.get(kind, inputs, unpack)
+                entry = self._context.store.get(kind, inputs, unpack)
         except _TROUBLE as error:
             console.warn(f"cannot use {kind} {key} from the shared cache {self._location}: {error}")
             self._unusable.add(key)
@@ -119,7 +119,7 @@ class SharedCache:
         if entry.key in self._sound:
             return
         try:
-            with self._yard.scratch() as scratch:
+            with self._context.scratch() as scratch:
                 if entry.key not in self._unusable and self._has(entry, scratch):
                     return
                 archive, record = scratch / "entry.tar.zst", scratch / "record.json"
@@ -150,7 +150,7 @@ class SharedCache:
         return sha256
 
 
-def configured(yard: Yard, setting: str | None) -> SharedCache | None:
+def configured(context: Context, setting: str | None) -> SharedCache | None:
     """Return the cache that ``WHEELYARD_SHARED_CACHE`` names, or else the config's."""
     location = os.environ.get("WHEELYARD_SHARED_CACHE", setting)
-    return SharedCache(yard, location) if location else None
+    return SharedCache(context, location) if location else None

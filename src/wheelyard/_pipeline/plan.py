@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import versions
+from wheelyard._build.backend import Backend
+from wheelyard._build.workspace import BuildInputs
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._core import console, platforms
-from wheelyard._core.store import Entry, key_of
-from wheelyard._index.places import open_place
 from wheelyard._llvm import recipe
 from wheelyard._pipeline import shipping
 from wheelyard._pipeline.building import Pipeline
-from wheelyard._project import versions
-from wheelyard._project.backend import Backend
-from wheelyard._project.workspace import Materials
+from wheelyard._publish.places import open_place
 from wheelyard._stages import build_cuda, build_llvm, wheels
 from wheelyard._toolchain import inventory
 from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._wheel.tree import runs_on
+from wheelyard._util import console, platforms
+from wheelyard._util.store import Entry, key_of
+from wheelyard._wheel.unpacked import runs_on
 
 
 @dataclass
@@ -53,7 +53,7 @@ def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json:
             stream.write(f"needed={json.dumps(needed)}\nllvm={'-'.join(dict.fromkeys(keys))}\n")
     if as_json:
         listed = [_as_json(target, steps) for target, steps in planned]
-        document = {"run": pipeline.occasion.kind, "needed": needed, "targets": listed}
+        document = {"run": pipeline.release_info.kind, "needed": needed, "targets": listed}
         print(json.dumps(document, indent=2))
         return
     words = {True: "cached", False: "to do", None: "-"}
@@ -67,12 +67,12 @@ def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json:
 
 def _has_nightly(pipeline: Pipeline, index: str, targets: Sequence[Target]) -> bool:
     """Say whether this is a nightly that the place is known to have, for every variant."""
-    if not targets or pipeline.occasion.kind != "nightly":
+    if not targets or pipeline.release_info.kind != "nightly":
         return False
     variants = dict.fromkeys(target.variant for target in targets)
     version = functools.partial(_version, pipeline, None)
     with (
-        open_place(pipeline.yard, index, targets[0].settings.publish, to_upload=False) as place,
+        open_place(pipeline.context, index, targets[0].settings.publish, to_upload=False) as place,
         contextlib.suppress(_UnknownError),
     ):
         return all(shipping.has_nightly(pipeline, place, one, version) for one in variants)
@@ -94,7 +94,7 @@ def _as_json(target: Target, steps: list[Step]) -> dict[str, object]:
 def _steps(pipeline: Pipeline, target: Target) -> list[Step]:
     llvm, cuda = target.settings.llvm, target.settings.cuda
     if llvm:
-        recipe.make(llvm, target.platform, pipeline.yard.root)  # It refuses what LLVM would.
+        recipe.make(llvm, target.platform, pipeline.context.root)  # It refuses what LLVM would.
     steps = [Step("build_llvm")] if llvm else []
     if cuda and cuda.sidecar:
         steps.append(Step("build_cuda"))
@@ -109,48 +109,53 @@ def _steps(pipeline: Pipeline, target: Target) -> list[Step]:
 
 
 def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]:
-    yard, settings, choices = pipeline.yard, target.settings, pipeline.order.choices
-    if not target.platform.is_in_reach:
+    context, settings, choices = pipeline.context, target.settings, pipeline.order.choices
+    if not target.platform.can_build_here:
         raise _UnknownError(f"known only on {target.platform.name}")
-    if lacking := inventory.missing(yard.root, inventory.roles_of(target, platforms.host())):
+    if lacking := inventory.missing(context.root, inventory.specs_of(target, platforms.host())):
         raise _UnknownError(f"{lacking[0].name} ({lacking[0].platform}) needs `invoke lock`")
     llvm = None
     if settings.llvm:
-        llvm = build_llvm.foresee(yard, target, settings.llvm, choices)
+        llvm = build_llvm.predict(context, target, settings.llvm, choices)
         origin = "from the source" if llvm.origin == "source" else "from a prebuilt"
         yield llvm.key, llvm.reused, origin
-        llvm = build_llvm.foresee_for_building(yard, target, settings.llvm, llvm)
-    materials = Materials.of(yard, target, pipeline.sources, llvm, contained=choices.container)
+        llvm = build_llvm.predict_for_building(context, target, settings.llvm, llvm)
+    build_inputs = BuildInputs.of(
+        context, target, pipeline.sources, llvm, contained=choices.container
+    )
 
-    base = _version(pipeline, materials, target)
+    base = _version(pipeline, build_inputs, target)
     version, sidecar = versions.with_suffix(base, target), None
     if (cuda := settings.cuda) and cuda.sidecar:
         inputs = build_cuda.inputs(
-            materials, cuda, Toolkit(yard, cuda, materials.compiler), version
+            build_inputs, cuda, Toolkit(context, cuda, build_inputs.compiler), version
         )
         sidecar = key_of(inputs)
-        yield sidecar, yard.store.find(build_cuda.KIND, inputs) is not None, ""
+        yield sidecar, context.store.find(build_cuda.KIND, inputs) is not None, ""
     built: list[Entry] = []
     for python in target.pythons():
         if earlier := next((one for one in built if runs_on(one.facts["file"], python)), None):
             yield earlier.key, True, earlier.facts["file"]
             continue
-        raw = key_of(Backend(yard, materials, python).wheel_inputs(version, sidecar))
-        inputs = wheels.wheel_inputs(materials, python, raw)
-        entry = yard.store.find("wheel", inputs)
+        raw = key_of(Backend(context, build_inputs, python).wheel_inputs(version, sidecar))
+        inputs = wheels.wheel_inputs(build_inputs, python, raw)
+        entry = context.store.find("wheel", inputs)
         built += [entry] if entry else []
         yield key_of(inputs), entry is not None, entry.facts["file"] if entry else version
 
 
-def _version(pipeline: Pipeline, materials: Materials | None, target: Target) -> str:
+def _version(pipeline: Pipeline, build_inputs: BuildInputs | None, target: Target) -> str:
     """Return the base version, but only if no backend has to run for it."""
 
     def from_backend() -> str:
-        known = materials and Backend(pipeline.yard, materials, target.pythons()[0]).known_version()
+        known = (
+            build_inputs
+            and Backend(pipeline.context, build_inputs, target.pythons()[0]).known_version()
+        )
         if not known:
             raise _UnknownError("known once the backend has given the version")
         return known
 
     return versions.base_version(
-        pipeline.yard, target, pipeline.sources, pipeline.occasion, from_backend
+        pipeline.context, target, pipeline.sources, pipeline.release_info, from_backend
     )

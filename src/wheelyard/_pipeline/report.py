@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._core import console, files
-from wheelyard._wheel.wheelhouse import Batch
+from wheelyard._util import console, files
+from wheelyard._wheel.wheelhouse import TargetBuild
 
 FORMAT = 1
 
@@ -40,13 +40,13 @@ class Report:
         timing.seconds = round(time.monotonic() - started, 1)
         self._timings.append(timing)
 
-    def close(self, batches: Sequence[Batch], index: str, manifest: Path) -> None:
+    def close(self, target_builds: Sequence[TargetBuild], index: str, manifest: Path) -> None:
         """Write the manifest, and print the tables."""
         fields = {
             "wheelyard": importlib.metadata.version("wheelyard"),
             "index": index,
             "stages": list(map(dataclasses.asdict, self._timings)),
-            "builds": list(map(dataclasses.asdict, batches)),
+            "builds": list(map(dataclasses.asdict, target_builds)),
         }
         files.write_record(manifest, FORMAT, fields)
         words = {True: "hit", False: "miss", None: "-"}
@@ -55,11 +55,15 @@ class Report:
             for t in self._timings
         ]
         total = ("total", "", console.duration(sum(t.seconds for t in self._timings)), "", "")
-        wheels = [(w.file, f"{w.size:,}", w.sha256) for batch in batches for w in batch.files]
+        wheels = [
+            (w.file, f"{w.size:,}", w.sha256)
+            for target_build in target_builds
+            for w in target_build.files
+        ]
         console.result(
             "\n" + console.table([("stage", "target", "time", "cache", "where"), *stages, total])
         )
         console.result("\n" + console.table([("file", "bytes", "sha256"), *wheels]))
-        if any(batch.origin["uncommitted"] for batch in batches):
+        if any(target_build.origin["uncommitted"] for target_build in target_builds):
             console.result("\nThese wheels hold uncommitted changes.")
         console.result(f"\nManifest: {manifest}")

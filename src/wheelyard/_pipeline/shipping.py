@@ -3,53 +3,55 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from wheelyard._build import versions
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._core import platforms
-from wheelyard._core.errors import WheelyardError
-from wheelyard._index import destination, listing
-from wheelyard._index.destination import LOCAL
-from wheelyard._index.places import Place, open_place
 from wheelyard._pipeline import gates
 from wheelyard._pipeline.building import Pipeline
-from wheelyard._project import versions
+from wheelyard._publish import destination, listing
+from wheelyard._publish.destination import LOCAL
+from wheelyard._publish.places import Place, open_place
 from wheelyard._stages import gather as gather_stage
 from wheelyard._stages import publish as publish_stage
 from wheelyard._stages import verify as verify_stage
-from wheelyard._wheel.wheelhouse import Batch
+from wheelyard._util import platforms
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.wheelhouse import TargetBuild
 
 
 def gather(pipeline: Pipeline, folders: Sequence[Path]) -> None:
     """Take other machines' files in. Fail unless all of them are a whole, gated release."""
     with pipeline.report.stage("gather"):
-        gather_stage.take_in(pipeline.house, folders)
-        batches = _whole_release(pipeline)
-    gates.run(pipeline, batches, *gates.GATES)
+        gather_stage.take_in(pipeline.wheelhouse, folders)
+        target_builds = _whole_release(pipeline)
+    gates.run(pipeline, target_builds, *gates.GATES)
 
 
 def publish(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     """Gate and upload what ``wheels`` made. Nothing is built."""
     name = destination.check_name(name)
-    batches = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
-    settings = pipeline.target_of(batches[0]).settings.publish
-    with open_place(pipeline.yard, name, settings, to_upload=name == LOCAL or not dry) as place:
-        _publish(pipeline, place, _not_yet_there(pipeline, place, batches), dry=dry)
+    target_builds = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
+    settings = pipeline.target_of(target_builds[0]).settings.publish
+    with open_place(pipeline.context, name, settings, to_upload=name == LOCAL or not dry) as place:
+        _publish(pipeline, place, _not_yet_there(pipeline, place, target_builds), dry=dry)
 
 
 def verify(pipeline: Pipeline, name: str | None) -> None:
     """Test what is served. No other stage runs."""
-    name, batches = destination.check_name(name), _built(pipeline)
+    name, target_builds = destination.check_name(name), _built(pipeline)
     if arches := pipeline.order.arches:
-        config = pipeline.config.during(batches[0].run)
+        config = pipeline.config.during(target_builds[0].run)
         wanted = {target.platform.name for target in matrix.targets(config, arches, ())}
-        batches = [batch for batch in batches if batch.platform in wanted]
-        if lacking := wanted - {batch.platform for batch in batches}:
+        target_builds = [
+            target_build for target_build in target_builds if target_build.platform in wanted
+        ]
+        if lacking := wanted - {target_build.platform for target_build in target_builds}:
             raise WheelyardError(f"wheelhouse/ holds nothing for {', '.join(sorted(lacking))}.")
-        if not batches:  # An override skips them in this kind of run.
+        if not target_builds:  # An override skips them in this kind of run.
             return
-    settings = pipeline.target_of(batches[0]).settings.publish
-    with open_place(pipeline.yard, name, settings, to_upload=False) as place:
-        _verify(pipeline, place, batches)
+    settings = pipeline.target_of(target_builds[0]).settings.publish
+    with open_place(pipeline.context, name, settings, to_upload=False) as place:
+        _verify(pipeline, place, target_builds)
 
 
 def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
@@ -57,10 +59,10 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     name = destination.check_name(name or LOCAL)
     if not pipeline.targets:
         return
-    manifest, settings = pipeline.house.manifest, pipeline.targets[0].settings.publish
-    with open_place(pipeline.yard, name, settings, to_upload=name == LOCAL or not dry) as place:
+    manifest, settings = pipeline.wheelhouse.manifest, pipeline.targets[0].settings.publish
+    with open_place(pipeline.context, name, settings, to_upload=name == LOCAL or not dry) as place:
         variants = [target.variant for target in pipeline.targets]
-        if pipeline.occasion.kind == "nightly" and name != LOCAL:
+        if pipeline.release_info.kind == "nightly" and name != LOCAL:
             variants = [
                 one
                 for one in dict.fromkeys(variants)
@@ -70,12 +72,12 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
         if not variants:
             return
         built = pipeline.wheels()
-        batches = built if name == LOCAL else _whole_release(pipeline, variants)
-        _publish(pipeline, place, batches, dry=dry)
+        target_builds = built if name == LOCAL else _whole_release(pipeline, variants)
+        _publish(pipeline, place, target_builds, dry=dry)
         if dry:
             return
-        _verify(pipeline, place, batches)
-    pipeline.report.close(batches, place.name, manifest)
+        _verify(pipeline, place, target_builds)
+    pipeline.report.close(target_builds, place.name, manifest)
 
 
 def has_nightly(
@@ -91,49 +93,66 @@ def has_nightly(
     )
 
 
-def _built(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Batch]:
-    return pipeline.house.release(variants or pipeline.order.variants)
+def _built(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[TargetBuild]:
+    return pipeline.wheelhouse.release(variants or pipeline.order.variants)
 
 
-def _whole_release(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Batch]:
+def _whole_release(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[TargetBuild]:
     """Only the embedded index takes part of a release. A nightly's variants stand alone."""
-    batches = _built(pipeline, variants)
-    alone = variants or pipeline.order.variants if batches[0].run == "nightly" else ()
-    gather_stage.check(pipeline.config, batches, alone)
-    if batches[0].run in ("dev", "tag"):
+    target_builds = _built(pipeline, variants)
+    alone = variants or pipeline.order.variants if target_builds[0].run == "nightly" else ()
+    gather_stage.check(pipeline.config, target_builds, alone)
+    if target_builds[0].run in ("dev", "tag"):
         tag = versions.matching_tag(
-            pipeline.config, pipeline.occasion.tags, batches[0].base_version
+            pipeline.config, pipeline.release_info.tags, target_builds[0].base_version
         )
-        for batch in batches:
-            batch.tag = batch.tag or tag
-            pipeline.house.save(batch)
-    return batches
+        for target_build in target_builds:
+            target_build.tag = target_build.tag or tag
+            pipeline.wheelhouse.save(target_build)
+    return target_builds
 
 
-def _not_yet_there(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -> list[Batch]:
+def _not_yet_there(
+    pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild]
+) -> list[TargetBuild]:
     """Leave out each variant of a nightly that is there already, even if from another build."""
-    if batches[0].run != "nightly" or place.name == LOCAL:
-        return list(batches)
+    if target_builds[0].run != "nightly" or place.name == LOCAL:
+        return list(target_builds)
 
-    def is_there(batch: Batch) -> bool:
-        name, commit = listing.project_of(batch.wheels[0].file), batch.origin["commit"]
-        cells = [pipeline.target_of(one) for one in batches if one.variant == batch.variant]
-        return publish_stage.has_nightly(place, cells, name, commit, lambda: batch.version)
+    def is_there(target_build: TargetBuild) -> bool:
+        name, commit = (
+            listing.project_of(target_build.wheels[0].file),
+            target_build.origin["commit"],
+        )
+        cells = [
+            pipeline.target_of(one) for one in target_builds if one.variant == target_build.variant
+        ]
+        return publish_stage.has_nightly(place, cells, name, commit, lambda: target_build.version)
 
-    firsts = {batch.variant: batch for batch in batches}
-    lacking = {variant for variant, batch in firsts.items() if not is_there(batch)}
-    return [batch for batch in batches if batch.variant in lacking]
+    firsts = {target_build.variant: target_build for target_build in target_builds}
+    lacking = {variant for variant, target_build in firsts.items() if not is_there(target_build)}
+    return [target_build for target_build in target_builds if target_build.variant in lacking]
 
 
-def _publish(pipeline: Pipeline, place: Place, batches: Sequence[Batch], *, dry: bool) -> None:
-    if batches:
-        gates.run(pipeline, batches, *gates.GATES)
+def _publish(
+    pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild], *, dry: bool
+) -> None:
+    if target_builds:
+        gates.run(pipeline, target_builds, *gates.GATES)
         with pipeline.report.stage("publish", place.name):
-            built = [(pipeline.target_of(batch), batch) for batch in batches]
-            publish_stage.run(pipeline.yard, place, pipeline.house, built, dry=dry)
+            built = [
+                (pipeline.target_of(target_build), target_build) for target_build in target_builds
+            ]
+            publish_stage.run(pipeline.context, place, pipeline.wheelhouse, built, dry=dry)
 
 
-def _verify(pipeline: Pipeline, place: Place, batches: Sequence[Batch]) -> None:
-    for batch in batches:
-        with pipeline.report.stage("verify", batch.name):
-            verify_stage.run(pipeline.yard, place, pipeline.house, pipeline.target_of(batch), batch)
+def _verify(pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild]) -> None:
+    for target_build in target_builds:
+        with pipeline.report.stage("verify", target_build.name):
+            verify_stage.run(
+                pipeline.context,
+                place,
+                pipeline.wheelhouse,
+                pipeline.target_of(target_build),
+                target_build,
+            )

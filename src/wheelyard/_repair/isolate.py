@@ -9,15 +9,15 @@ from pathlib import Path
 from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import holds_llvm
-from wheelyard._repair.placing import Place
+from wheelyard._repair.placing import Placement
 from wheelyard._repair.request import Matcher
 from wheelyard._repair.tools import Tools
-from wheelyard._wheel.tree import Tree
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _C_API = re.compile(r"(mlir|LLVM)[A-Z]")
 
 
-def mark_of(tree: Tree) -> str:
+def mark_of(tree: UnpackedWheel) -> str:
     """Return the mark for a distribution. An environment holds only one of each name."""
     return hashlib.sha256(tree.name.encode()).hexdigest()[:8]
 
@@ -45,7 +45,9 @@ def new_symbol_names(
 class Plan:
     """The edits to each binary. Their symbols are read now, before the files move."""
 
-    def __init__(self, tree: Tree, places: Mapping[Elf, Place], names: Mapping[str, str]) -> None:
+    def __init__(
+        self, tree: UnpackedWheel, places: Mapping[Elf, Placement], names: Mapping[str, str]
+    ) -> None:
         self._tree, self._places = tree, places
         self._renames = {
             binary: {one.name: names[one.name] for one in binary.symbols if one.name in names}

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf, Symbol
-from wheelyard._core.errors import WheelyardError
 from wheelyard._repair.tools import NATIVE, Tools
 from wheelyard._toolchain import stubs
+from wheelyard._util.errors import WheelyardError
 
 # For NVIDIA's libraries: their functions' names, and the error that a call gives without them.
 _KNOWN = {

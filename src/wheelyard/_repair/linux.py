@@ -7,24 +7,24 @@ from pathlib import Path
 from wheelyard._binary import elf, formats, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core import console, machine, tarballs
-from wheelyard._core.errors import WheelyardError, bullets
-from wheelyard._repair import credits, isolate, lazy, placing, relink, tidy
-from wheelyard._repair.elsewhere import Elsewhere
+from wheelyard._repair import isolate, lazy, placing, relink, sbom, tidy
+from wheelyard._repair.dependencies import DependencyGraph
+from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.mentions import Mentions
-from wheelyard._repair.needs import Needs
-from wheelyard._repair.request import Bench, Request, matcher
+from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._repair.tools import Tools
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._wheel.tree import Tree
+from wheelyard._util import console, machine, tarballs
+from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 
 
-def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
+def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Relink, bundle, isolate and strip. Return the archive of the debug data, if there was any."""
     tidy.move_scripts(tree)
-    compiler = LockedCompiler.of(bench.yard, bench.platform, bench.settings)
+    compiler = LockedCompiler.of(bench.context, bench.platform, bench.settings)
     own = [
         one for one in tree.binaries() if isinstance(one, Elf) and one.arch == bench.platform.arch
     ]
@@ -33,7 +33,7 @@ def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
 
 
 class _Repair:
-    def __init__(self, tree: Tree, tools: Tools, request: Request, own: list[Elf]) -> None:
+    def __init__(self, tree: UnpackedWheel, tools: Tools, request: Request, own: list[Elf]) -> None:
         self._tree, self._tools, self._request = tree, tools, request
         self._mark = isolate.mark_of(tree)
         self._mentions = Mentions(tree, own)
@@ -69,7 +69,7 @@ class _Repair:
         for file in sorted(self._tree.libs.glob("*")):
             console.detail(f"bundled {file.name} ({console.megabytes(file.stat().st_size)})")
         commit = self._request.llvm.commit if self._request.llvm else None
-        credits.write(self._tree, components, commit, sizes)
+        sbom.write(self._tree, components, commit, sizes)
         self._tree.retag(tag)
         if not debug.exists():
             return None
@@ -94,7 +94,7 @@ class _Repair:
 
     def _components(
         self, shared: Sequence[Elf], private: relink.Private | None
-    ) -> list[credits.Component]:
+    ) -> list[sbom.Component]:
         """Say whose code the wheel now holds."""
         needs, llvm = self._needs, self._request.llvm
         static = [binary for binary in needs.own if formats.holds_llvm(binary)]
@@ -106,9 +106,9 @@ class _Repair:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
         ours = {*needs.own, *shared, *self._made}
         others = [binary.path for binary in needs.reached() if binary not in ours]
-        components = list(map(credits.of_file, [*others, *(private.absorbed if private else ())]))
+        components = list(map(sbom.of_file, [*others, *(private.absorbed if private else ())]))
         if shared or static:
-            components.append(credits.of_llvm(llvm, (one.path for one in shared)))
+            components.append(sbom.of_llvm(llvm, (one.path for one in shared)))
         return components
 
     def _is_sdk(self) -> bool:
@@ -121,13 +121,15 @@ class _Repair:
             )
         return sign is not None
 
-    def _resolve(self, own: list[Elf]) -> Needs:
+    def _resolve(self, own: list[Elf]) -> DependencyGraph:
         """Take out what is stored twice, then follow every need."""
         llvm, gone = self._request.llvm, {}
         if not self._sdk:
             gone = tidy.drop_duplicates(self._tree, own, self._mentions)
-        elsewhere = Elsewhere(self._tree, self._request)
-        needs = Needs(self._tree, self._policies[-1], elsewhere, self._request.folders, own)
+        elsewhere = ExternalLibs(self._tree, self._request)
+        needs = DependencyGraph(
+            self._tree, self._policies[-1], elsewhere, self._request.folders, own
+        )
         if llvm and not self._sdk:
             copies = tidy.copies_of_llvm(
                 [one for one in own if one not in gone], llvm, self._mentions

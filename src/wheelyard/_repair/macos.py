@@ -9,24 +9,24 @@ from pathlib import Path
 
 from wheelyard._binary import macho, systems
 from wheelyard._binary.macho import MachO
-from wheelyard._core import console, environment
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.runner import own_module
-from wheelyard._repair import credits, isolate, placing, tidy
-from wheelyard._repair.elsewhere import Elsewhere
+from wheelyard._repair import isolate, placing, sbom, tidy
+from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.macho_editor import Edit
-from wheelyard._repair.request import Bench, Request
-from wheelyard._wheel.tree import Tree
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._util import console, environment
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.runner import module_command
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HERE = ("@loader_path", "@executable_path")
 
 
-def repair(bench: Bench, tree: Tree, request: Request) -> None:
+def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     """Each library is named by a path from its user, so no other copy in a process can stand in."""
     tidy.move_scripts(tree)
     own = [one for one in tree.binaries() if isinstance(one, MachO)]
     tidy.restore_run_bits(own)
-    elsewhere, mark = Elsewhere(tree, request), isolate.mark_of(tree)
+    elsewhere, mark = ExternalLibs(tree, request), isolate.mark_of(tree)
     links = _follow(own, request.folders, elsewhere)
     bundled = [binary for binary in links if binary not in own]
     arches = [bench.platform.arch] if request.tag else _common_arches(list(links), tree)
@@ -40,17 +40,17 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
         console.detail(f"bundled {places[binary].name} ({size})")
     edits = [_edit(tree, one, links[one], places, arches, elsewhere) for one in links]
     _apply(bench, edits, request.settings.timeout)
-    credits.write_for(tree, request.llvm, own, [binary.path for binary in bundled])
+    sbom.write_for(tree, request.llvm, own, [binary.path for binary in bundled])
     tree.retag(tag)
 
 
 def _edit(
-    tree: Tree,
+    tree: UnpackedWheel,
     binary: MachO,
     links: Mapping[str, MachO],
     places: Mapping[MachO, Path],
     arches: Sequence[str],
-    elsewhere: Elsewhere,
+    elsewhere: ExternalLibs,
 ) -> Edit:
     file, is_own = places[binary], places[binary] == binary.path
 
@@ -74,7 +74,7 @@ def _edit(
 
 
 def _follow(
-    own: Sequence[MachO], search: Sequence[Path], elsewhere: Elsewhere
+    own: Sequence[MachO], search: Sequence[Path], elsewhere: ExternalLibs
 ) -> dict[MachO, dict[str, MachO]]:
     """Map each binary that is reached to the libraries that its names stand for."""
     links: dict[MachO, dict[str, MachO]] = {}
@@ -122,7 +122,7 @@ def _tried(binary: MachO, name: str) -> list[str]:
     return paths
 
 
-def _common_arches(binaries: Sequence[MachO], tree: Tree) -> list[str]:
+def _common_arches(binaries: Sequence[MachO], tree: UnpackedWheel) -> list[str]:
     """A universal Python tags a wheel as universal2, whatever is in it."""
     promises = filter(None, (systems.promise_of(tag.platform) for tag in tree.tags))
     claimed = sorted({arch for promise in promises for arch in promise.arches})
@@ -151,13 +151,13 @@ def _tag(binaries: Sequence[MachO], arches: Sequence[str], wanted: str | None) -
     return wanted or systems.macos_tag(oldest, arches)
 
 
-def _apply(bench: Bench, edits: Sequence[Edit], timeout: int) -> None:
+def _apply(bench: RepairContext, edits: Sequence[Edit], timeout: int) -> None:
     """A child process does it, which gives it a time limit and a heartbeat."""
     job = bench.scratch / "edits.json"
     job.write_text(json.dumps(list(map(dataclasses.asdict, edits))), "utf-8")
-    bench.yard.runner.run(
+    bench.context.runner.run(
         "editing and signing the binaries",
-        [*own_module("wheelyard._repair.macho_editor"), job],
+        [*module_command("wheelyard._repair.macho_editor"), job],
         env=environment.networked("PYTHONPATH"),
         timeout=timeout,
         fix="if a header has no room, link with -headerpad_max_install_names.",

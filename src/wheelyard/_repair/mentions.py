@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.loader import WHOLE_LLVM
-from wheelyard._wheel.tree import Tree
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _TEXT_FILES = (".py", ".mlir", ".ll")
 _IN_TEXT = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
@@ -16,7 +16,7 @@ _C_STRING = re.compile(rb"[A-Za-z_./][\w.+/-]{3,}")
 class Mentions:
     """Names in the wheel's Python code, and whole strings in its own binaries."""
 
-    def __init__(self, tree: Tree, binaries: Sequence[Elf]) -> None:
+    def __init__(self, tree: UnpackedWheel, binaries: Sequence[Elf]) -> None:
         self._code = b"\n".join(p.read_bytes() for p in tree.files() if p.suffix in _TEXT_FILES)
         # Only a binary that calls the loader can look a name up. LLVM's own strings do not count.
         callers = (

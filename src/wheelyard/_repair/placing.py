@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary.elf import Elf
-from wheelyard._core import console
-from wheelyard._core.errors import WheelyardError
+from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.mentions import Mentions
-from wheelyard._repair.needs import Needs
 from wheelyard._repair.request import Matcher
 from wheelyard._repair.tools import Tools
+from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError
 
 
 @dataclass(frozen=True)
-class Place:
+class Placement:
     """Where a binary lies in the repaired wheel, and what it calls itself."""
 
     file: Path
@@ -23,8 +23,8 @@ class Place:
 
 
 def choose(
-    needs: Needs, mentions: Mentions, mark: str, keep: Matcher, *, sdk: bool
-) -> dict[Elf, Place]:
+    needs: DependencyGraph, mentions: Mentions, mark: str, keep: Matcher, *, sdk: bool
+) -> dict[Elf, Placement]:
     """Make the names unique, since the loader takes any loaded library of the right name."""
     tree, binaries = needs.tree, needs.reached()
     linked = {library for binary in binaries for library in needs.links[binary].values()}
@@ -33,20 +33,20 @@ def choose(
         unique = marked(binary.soname or binary.path.name, mark)
         if binary not in needs.own:
             name = binary.soname if sdk and needs.is_llvm(binary) else unique
-            places[binary] = Place(tree.libs / name, name)
+            places[binary] = Placement(tree.libs / name, name)
         elif binary in linked and tree.installed(binary.path).is_relative_to(tree.data):
             raise WheelyardError(
                 f"{tree.member(binary.path)} is installed outside site-packages, out of reach.",
                 "install the library into the package's own folder.",
             )
         elif sdk or keep(binary.path.name) or binary.is_module:
-            places[binary] = Place(binary.path, binary.soname)
+            places[binary] = Placement(binary.path, binary.soname)
         elif binary in linked and mentions.may_name(binary):
             console.detail(f"{binary.path.name} keeps its name, which the wheel's code mentions")
-            places[binary] = Place(binary.path, binary.soname)
+            places[binary] = Placement(binary.path, binary.soname)
         else:
             file = binary.path.with_name(unique) if binary in linked else binary.path
-            places[binary] = Place(file, unique if binary.soname else "")
+            places[binary] = Placement(file, unique if binary.soname else "")
     return places
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from wheelyard._binary import elf, static_archive
 from wheelyard._binary.elf import Elf
-from wheelyard._core.errors import CommandError
-from wheelyard._repair.needs import Needs
+from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.tools import Tools
+from wheelyard._util.errors import CommandError
 
 # Debuggers and the JIT look these up by name.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
@@ -38,7 +38,7 @@ class Private:
 
 
 def relink(
-    needs: Needs,
+    needs: DependencyGraph,
     tools: Tools,
     shared: Sequence[Elf],
     output: Path,
@@ -103,7 +103,7 @@ def _archives(folders: Iterable[Path]) -> list[Path]:
     return [found[name] for name in sorted(found, key=rank)]
 
 
-def _other_libraries(needs: Needs, shared: Sequence[Elf]) -> list[Path]:
+def _other_libraries(needs: DependencyGraph, shared: Sequence[Elf]) -> list[Path]:
     """Return what the shared libraries link. One that is too new to bundle goes in statically."""
     others = {other for one in shared for other in needs.links[one].values() if other not in shared}
     zlib = (needs.locate(one, "libz.so.1") for one in shared if "libz.so.1" in one.needed)

@@ -6,20 +6,22 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._config.model import Cuda, Repair, Settings
-from wheelyard._core.platforms import Platform
-from wheelyard._core.runner import Runner
-from wheelyard._core.yard import Yard
+from wheelyard._config.model import Settings
+from wheelyard._config.tables.cuda import Cuda
+from wheelyard._config.tables.repair import Repair
 from wheelyard._llvm.install import Install
+from wheelyard._util.context import Context
+from wheelyard._util.platforms import Platform
+from wheelyard._util.runner import Runner
 
 Matcher = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
-class Bench:
+class RepairContext:
     """Where a repair works. ``settings`` choose the compiler, where one is needed."""
 
-    yard: Yard
+    context: Context
     runner: Runner
     platform: Platform
     settings: Settings

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from wheelyard._repair import linux, macos, windows
-from wheelyard._repair.request import Bench, Request
-from wheelyard._wheel.tree import Tree
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._wheel.unpacked import UnpackedWheel
 
-_REPAIRS: dict[str, Callable[[Bench, Tree, Request], Path | None]] = {
+_REPAIRS: dict[str, Callable[[RepairContext, UnpackedWheel, Request], Path | None]] = {
     "linux": linux.repair,
     "macos": macos.repair,
     "windows": windows.repair,
 }
 
 
-def repair(bench: Bench, tree: Tree, request: Request) -> Path | None:
+def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair an unpacked wheel in place. Return the archive of its debug data, if there is one."""
     if all(tag.platform == "any" for tag in tree.tags) and not tree.binaries():
         return None

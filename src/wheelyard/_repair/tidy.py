@@ -7,10 +7,10 @@ from pathlib import Path
 
 from wheelyard._binary import elf, formats, loader
 from wheelyard._binary.elf import Elf
-from wheelyard._core import console, files
 from wheelyard._llvm.install import Install
 from wheelyard._repair.mentions import Mentions
-from wheelyard._wheel.tree import Tree
+from wheelyard._util import console, files
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _CPP_HEADERS = (".hpp", ".hh", ".hxx", ".cuh")
 _CPP = re.compile(rb"^\s*(namespace\s+[\w:]+\s*\{|template\s*<)", re.MULTILINE)
@@ -36,7 +36,7 @@ def sign_of_sdk(members: Iterable[Path]) -> Path | None:
     return None
 
 
-def move_scripts(tree: Tree) -> None:
+def move_scripts(tree: UnpackedWheel) -> None:
     """No relative path leads from ``bin/`` to the libraries, so a launcher stays there."""
     for script in sorted(tree.data.glob("scripts/*")):
         if script.is_file() and (binary := formats.read(script)) and binary.needed:
@@ -54,7 +54,9 @@ def restore_run_bits(binaries: Sequence[formats.Binary]) -> None:
             binary.path.chmod(0o755)
 
 
-def drop_duplicates(tree: Tree, binaries: Sequence[Elf], mentions: Mentions) -> dict[Elf, Elf]:
+def drop_duplicates(
+    tree: UnpackedWheel, binaries: Sequence[Elf], mentions: Mentions
+) -> dict[Elf, Elf]:
     """Remove the copies that symbolic links turned into. Map each to the one that stays."""
     sizes = collections.Counter(binary.path.stat().st_size for binary in binaries)
     groups = collections.defaultdict(list)

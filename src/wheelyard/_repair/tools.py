@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from wheelyard._core import files
-from wheelyard._core.runner import Runner
 from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._util import files
+from wheelyard._util.runner import Runner
 
 NATIVE = "native"  # The scratch folder's copy of our C and assembly, which a container can see.
 

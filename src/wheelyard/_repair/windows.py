@@ -10,21 +10,21 @@ from pathlib import Path
 
 from wheelyard._binary import pe
 from wheelyard._binary.pe import Pe
-from wheelyard._core import console, environment, files
-from wheelyard._core.runner import own_module
-from wheelyard._repair import credits
-from wheelyard._repair.elsewhere import Elsewhere, patterns
-from wheelyard._repair.request import Bench, Request, matcher
+from wheelyard._repair import sbom
+from wheelyard._repair.external_libs import ExternalLibs, patterns
+from wheelyard._repair.request import RepairContext, Request, matcher
+from wheelyard._util import console, environment, files
+from wheelyard._util.runner import module_command
 from wheelyard._wheel import archive
-from wheelyard._wheel.tree import Tree
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 _NEVER_BUNDLED = ("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll")
 
 
-def repair(bench: Bench, tree: Tree, request: Request) -> None:
+def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     """Bundle and rename DLLs. Modules find them by a patch, and programs have them alongside."""
     own = _binaries(tree)
-    elsewhere = Elsewhere(tree, request)
+    elsewhere = ExternalLibs(tree, request)
     for binary in own:
         elsewhere.check(binary)
     moved = _take_out_unreachable(tree, own, bench.scratch / "moved")
@@ -39,14 +39,14 @@ def repair(bench: Bench, tree: Tree, request: Request) -> None:
     origins = [outside.get(_unmangled(dll.name).lower()) for dll in bundled]
     _serve_programs(tree, bundled, outside)
     foreign = [path for path in origins if path and path.name not in moved]
-    credits.write_for(tree, request.llvm, _binaries(tree), foreign)
+    sbom.write_for(tree, request.llvm, _binaries(tree), foreign)
 
 
-def _binaries(tree: Tree) -> list[Pe]:
+def _binaries(tree: UnpackedWheel) -> list[Pe]:
     return [binary for binary in tree.binaries() if isinstance(binary, Pe)]
 
 
-def _take_out_unreachable(tree: Tree, own: list[Pe], folder: Path) -> set[str]:
+def _take_out_unreachable(tree: UnpackedWheel, own: list[Pe], folder: Path) -> set[str]:
     """A DLL in another folder than its module is bundled anew, unless the code sees to that."""
     code = b"".join(path.read_bytes() for path in tree.files() if path.suffix == ".py")
     by_name = {binary.path.name.lower(): binary for binary in own}
@@ -60,7 +60,7 @@ def _take_out_unreachable(tree: Tree, own: list[Pe], folder: Path) -> set[str]:
     return moved
 
 
-def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> None:
+def _delve(bench: RepairContext, tree: UnpackedWheel, search: list[Path], request: Request) -> None:
     raw, out = bench.scratch / tree.file_name, bench.scratch / "delved"
     binaries = _binaries(tree)
     # delvewheel refuses a wheel with a binary for another machine, such as a launcher.
@@ -89,9 +89,9 @@ def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> No
     namespaces = sorted(set(filter(None, (_namespace(tree, one.path) for one in binaries))))
     options += ["--namespace-pkg", os.pathsep.join(namespaces)] if namespaces else []
     options += ["--no-mangle", os.pathsep.join(kept)] if kept else []
-    bench.yard.runner.run(
+    bench.context.runner.run(
         "bundling DLLs",
-        [*own_module("delvewheel"), "repair", *options, "-w", out, raw],
+        [*module_command("delvewheel"), "repair", *options, "-w", out, raw],
         # It searches the PATH, which so holds nothing of this machine's.
         env=environment.networked("PYTHONPATH") | {"PATH": os.pathsep.join(map(str, search))},
         timeout=request.settings.timeout,
@@ -105,7 +105,7 @@ def _delve(bench: Bench, tree: Tree, search: list[Path], request: Request) -> No
     (tree.dist_info / "DELVEWHEEL").unlink(missing_ok=True)  # It names this run's folders.
 
 
-def _namespace(tree: Tree, file: Path) -> str:
+def _namespace(tree: UnpackedWheel, file: Path) -> str:
     """Name the namespace package that a file is in. delvewheel would make it a regular one."""
     parts = file.relative_to(tree.folder).parent.parts
     inside = (
@@ -115,7 +115,7 @@ def _namespace(tree: Tree, file: Path) -> str:
     return ".".join(names) if all(map(str.isidentifier, names)) else ""
 
 
-def _serve_programs(tree: Tree, bundled: list[Path], outside: Mapping[str, Path]) -> None:
+def _serve_programs(tree: UnpackedWheel, bundled: list[Path], outside: Mapping[str, Path]) -> None:
     """Windows looks for a program's DLLs only beside it, and no Python brings its runtime."""
     binaries = _binaries(tree)
     by_name = {binary.path.name.lower(): binary for binary in binaries}

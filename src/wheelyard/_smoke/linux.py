@@ -8,22 +8,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf, policy
-from wheelyard._core import files
-from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._smoke import backtrace, mapped, sandbox
-from wheelyard._smoke.room import Room
+from wheelyard._smoke.test_env import TestEnv
 from wheelyard._toolchain import emulator, inventory
 from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import files
+from wheelyard._util.errors import CommandError, WheelyardError
 
 _SIGTRAP, _SIGBUS = 5, 7  # On Windows, which imports this too, `signal` lacks them.
 _FATAL = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, _SIGTRAP, _SIGBUS}
 _ISOLATE = "hide or rename its LLVM symbols, as `wheels` does; or set smoke.second-llvm = false."
 
 
-class LinuxRoom(Room):
+class LinuxTestEnv(TestEnv):
     """Runs each command in a sandbox, under QEMU if need be, and checks what it loaded."""
 
     _lent: Sequence[Path] = ()  # Folders that a hardship brings in.
@@ -33,7 +33,7 @@ class LinuxRoom(Room):
     def _emulator(self) -> Emulator | None:
         if not self.platform.is_foreign:
             return None
-        found = Emulator(self.yard, self.platform, self.settings.glibc)
+        found = Emulator(self.context, self.platform, self.settings.glibc)
         if self.venv:
             found.adapt(self.venv.path)
         return found
@@ -55,13 +55,13 @@ class LinuxRoom(Room):
         found = policy.for_glibc(self.settings.glibc, self.platform.arch)
         if found and not self._lent:
             allowed = self.settings.repair.exclude
-            mapped.check(title, trace, self.folder, self.specimen.files, found, allowed)
+            mapped.check(title, trace, self.folder, self.installed_wheel.files, found, allowed)
 
-    def hardships(self) -> Iterator[contextlib.AbstractContextManager[None]]:
+    def scenarios(self) -> Iterator[contextlib.AbstractContextManager[None]]:
         if self._emulator:  # Its glibc is the oldest already, and it has no second LLVM.
             return
         yield self._on_oldest_glibc()
-        if self.specimen.holds_llvm:
+        if self.installed_wheel.holds_llvm:
             yield self._beside_llvm("before")
             yield self._beside_llvm("after")
 
@@ -72,7 +72,7 @@ class LinuxRoom(Room):
             command = self._emulator.command(command, env, self.work)
             visible += self._emulator.folders
         return self.start(
-            title, [*sandbox.prefix(self.yard, self.folder, visible), *command], env, fix
+            title, [*sandbox.prefix(self.context, self.folder, visible), *command], env, fix
         )
 
     def _explained(self, title: str, command: Sequence[str], error: CommandError) -> WheelyardError:
@@ -81,15 +81,15 @@ class LinuxRoom(Room):
         number = -status if status < 0 else status - 128  # The sandbox adds 128, as shells do.
         if number not in _FATAL and "Fatal Python error" not in error.output:
             return error
-        compiler = LockedCompiler.of(self.yard, self.platform, self.settings)
-        env = self.env | backtrace.catching(self.yard, compiler, self.folder)
+        compiler = LockedCompiler.of(self.context, self.platform, self.settings)
+        env = self.env | backtrace.catching(self.context, compiler, self.folder)
         del env["PYTHONFAULTHANDLER"]
         output = ""
         try:
             self._hidden(f"{title}, for a backtrace", command, env, "")
         except CommandError as again:
             output = again.output
-        frames = backtrace.frames(self.yard, compiler, output, self.specimen.debug)
+        frames = backtrace.frames(self.context, compiler, output, self.installed_wheel.debug)
         name = (
             f"{signal.Signals(number).name} ({signal.strsignal(number)})"
             if number in _FATAL
@@ -113,16 +113,16 @@ class LinuxRoom(Room):
     def _on_oldest_glibc(self) -> Iterator[None]:
         """Start Python, or each tool, through that loader. System programs could not use it."""
         glibc, venv = self.settings.glibc, self.venv
-        prefix = Locked(self.yard, inventory.sysroot_role(self.platform, glibc)).prefix
+        prefix = LockedEnv(self.context, inventory.sysroot_spec(self.platform, glibc)).prefix
         libraries = prefix / self.platform.triple / "sysroot/lib64"
-        system = emulator.system_libraries(self.yard, self.platform)
+        system = emulator.system_libraries(self.context, self.platform)
         path = [libraries, system[0], *([venv.python.target.prefix / "lib"] if venv else ())]
         loader = [
             str(next(libraries.glob("ld-linux*"))),
             "--library-path",
             ":".join(map(str, path)),
         ]
-        tools = (elf.read(file) for file in self.specimen.files if not venv)
+        tools = (elf.read(file) for file in self.installed_wheel.files if not venv)
         programs = (
             [venv.interpreter] if venv else [one.path for one in tools if one and one.interpreter]
         )
@@ -140,8 +140,10 @@ class LinuxRoom(Room):
 
     def _beside_llvm(self, order: str) -> contextlib.AbstractContextManager[None]:
         """``hooks.py`` loads it. It needs a newer C++ runtime than this machine may have."""
-        prefix = Locked(self.yard, Role(inventory.SECOND_LLVM, "", self.platform.conda)).prefix
-        system = emulator.system_libraries(self.yard, self.platform)
+        prefix = LockedEnv(
+            self.context, EnvSpec(inventory.SECOND_LLVM, "", self.platform.conda)
+        ).prefix
+        system = emulator.system_libraries(self.context, self.platform)
         libraries = [max(prefix.glob(f"lib/lib{name}.so.*.*")) for name in ("LLVM", "MLIR")]
         env = {f"WHEELYARD_LOAD_{order.upper()}": ":".join(map(str, libraries))}
         condition = f" with a second LLVM loaded {order} it"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from wheelyard._binary import elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core.errors import WheelyardError, bullets
+from wheelyard._util.errors import WheelyardError, bullets
 
 _EVENT = re.compile(
     r"\t(?: +trying file=(?P<tried>.*)|file=(?P<mapped>.*) \[\d+\];  generating link map"
@@ -30,12 +30,12 @@ def tracing(folder: Path) -> dict[str, str]:
 def check(
     title: str,
     traces: Path,
-    room: Path,
+    test_env: Path,
     ours: Sequence[Path],
     policy: Policy,
     excused: Sequence[str],
 ) -> None:
-    """Fail if a process took a library from outside ``room`` that the policy does not promise."""
+    """Fail if a process loaded a library from outside ``test_env`` that the policy lacks."""
     known = set(ours)
 
     def is_allowed(name: str) -> bool:
@@ -45,7 +45,7 @@ def check(
     problems = {
         problem
         for trace in traces.iterdir()
-        for name, problem in _outsiders(trace.read_text("utf-8", "replace"), room, known)
+        for name, problem in _outsiders(trace.read_text("utf-8", "replace"), test_env, known)
         if not is_allowed(name)
     }
     if problems:
@@ -56,7 +56,7 @@ def check(
         )
 
 
-def _outsiders(trace: str, room: Path, ours: set[Path]) -> Iterator[tuple[str, str]]:
+def _outsiders(trace: str, test_env: Path, ours: set[Path]) -> Iterator[tuple[str, str]]:
     loaded, opened, tried = [], [], ""
     for event in _EVENT.finditer(trace):
         tried = event["tried"] or tried
@@ -64,16 +64,18 @@ def _outsiders(trace: str, room: Path, ours: set[Path]) -> Iterator[tuple[str, s
             loaded.append(Path(name if "/" in name else tried))
         loaded += [Path(event["program"])] if event["program"] else []
         opened += [Path(event["opened"])] if event["opened"] else []
-    inside = {path.resolve() for path in loaded if path.is_relative_to(room)}
+    inside = {path.resolve() for path in loaded if path.is_relative_to(test_env)}
     if not inside:
         return  # It is one of the system's programs, such as a compiler.
     binaries = list(filter(None, map(elf.read, inside & ours)))
-    names = {path.name for path in loaded if path.is_relative_to(room)}
+    names = {path.name for path in loaded if path.is_relative_to(test_env)}
     names |= {binary.soname for binary in binaries}
     sources = {path.name: path for path in loaded}
     for binary in binaries:
         for name in (name for name in binary.needed if Path(name).name not in names):
             yield name, f"{binary.path.name} needs {name}, and got {sources.get(name, name)}"
     for path in opened:
-        if path.is_absolute() and not (path.is_relative_to(room) or _OWN_PARTS.search(str(path))):
+        if path.is_absolute() and not (
+            path.is_relative_to(test_env) or _OWN_PARTS.search(str(path))
+        ):
             yield path.name, f"{path} was opened at run time"

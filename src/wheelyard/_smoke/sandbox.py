@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wheelyard._binary import loader
-from wheelyard._core import console, platforms
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.yard import Yard
 from wheelyard._toolchain import inventory
-from wheelyard._toolchain.locked import Locked
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import console, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys", "/run/systemd/resolve")
 # For a program that cannot start, the shell exits with 126 or 127, and bubblewrap with 1.
 _START = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 
-def prefix(yard: Yard, folder: Path, visible: Iterable[Path]) -> list[str]:
+def prefix(context: Context, folder: Path, visible: Iterable[Path]) -> list[str]:
     """Return what goes before a command so that it sees the system, ``folder`` and ``visible``."""
-    arguments = _sandbox(yard)
+    arguments = _sandbox(context)
     if not arguments:
         return []
     shown = [word for path in visible for word in ("--ro-bind", path, path)]
@@ -27,14 +27,14 @@ def prefix(yard: Yard, folder: Path, visible: Iterable[Path]) -> list[str]:
 
 
 @functools.lru_cache(1)
-def _sandbox(yard: Yard) -> list[str]:
+def _sandbox(context: Context) -> list[str]:
     """The system's own comes first, since Ubuntu lets only that one make namespaces."""
     options = [*(word for path in _SYSTEM for word in ("--ro-bind-try", path, path))]
     options += ["--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp", "--die-with-parent"]
-    options += _masks(yard)
-    for program in _programs(yard):
+    options += _masks(context)
+    for program in _programs(context):
         try:
-            yard.runner.ask([program, *options, "--", "/bin/true"], env={}, cwd=Path("/"))
+            context.runner.ask([program, *options, "--", "/bin/true"], env={}, cwd=Path("/"))
         except WheelyardError as error:
             reason = error.cause.splitlines()[-1]
         else:
@@ -46,14 +46,14 @@ def _sandbox(yard: Yard) -> list[str]:
     return []
 
 
-def _programs(yard: Yard) -> Iterator[str]:
+def _programs(context: Context) -> Iterator[str]:
     yield from filter(None, [shutil.which("bwrap")])
-    yield str(Locked(yard, inventory.sandbox_role(platforms.host())).prefix / "bin/bwrap")
+    yield str(LockedEnv(context, inventory.sandbox_spec(platforms.host())).prefix / "bin/bwrap")
 
 
-def _masks(yard: Yard) -> Iterator[str]:
+def _masks(context: Context) -> Iterator[str]:
     """Cover what lies among the system's own files."""
-    folders = {yard.root, yard.cache, *Path("/usr/local").glob("cuda*")}
+    folders = {context.root, context.cache, *Path("/usr/local").glob("cuda*")}
     for folder in sorted({path.resolve() for path in folders if path.is_dir()}):
         if any(folder.is_relative_to(system) for system in _SYSTEM):
             yield from ("--tmpfs", str(folder))

@@ -8,20 +8,20 @@ from wheelyard._audit import metadata, output, rules
 from wheelyard._audit.finding import Finding
 from wheelyard._audit.output import Style
 from wheelyard._config.model import Settings
-from wheelyard._core import console
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.yard import Yard
+from wheelyard._util import console
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
 
 
-def run(yard: Yard, wheels: Sequence[Path], style: Style) -> None:
+def run(context: Context, wheels: Sequence[Path], style: Style) -> None:
     """Audit any wheels, with no config. What PyPI would refuse is an error too."""
-    conclude(rules.audit(yard, wheels, Settings()), style)
+    conclude(rules.audit(context, wheels, Settings()), style)
 
 
-def examine(yard: Yard, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:
+def examine(context: Context, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:
     """Audit a project's wheel. What only PyPI refuses is a warning, and is returned again apart."""
     findings, refusals = [], []
-    for one in rules.audit(yard, [wheel], settings):
+    for one in rules.audit(context, [wheel], settings):
         if one.fault.only_pypi and one.fault.severity == "error":
             refusals.append(f"[{one.rule}] {one.message}")
             findings.append(
@@ -40,7 +40,7 @@ def conclude(findings: Sequence[Finding], style: Style) -> None:
     console.detail("the audit found no errors")
 
 
-def check_sdist(yard: Yard, sdist: Path) -> None:
+def check_sdist(context: Context, sdist: Path) -> None:
     """Only twine's own check applies to an sdist."""
-    if said := metadata.ask_twine(yard, sdist):
+    if said := metadata.ask_twine(context, sdist):
         raise WheelyardError(f"twine check refuses {sdist.name}: {said}", "correct the metadata.")

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary import fatbin, formats
+from wheelyard._build import workspace
+from wheelyard._build.workspace import BuildInputs, Workspace
 from wheelyard._config import placeholders
-from wheelyard._config.model import Cuda
-from wheelyard._core import console, files
-from wheelyard._core.errors import UsageError, WheelyardError, nearest
-from wheelyard._core.store import Facts, Inputs
-from wheelyard._core.yard import Yard
-from wheelyard._project import workspace
-from wheelyard._project.workspace import Materials, Workspace
+from wheelyard._config.tables.cuda import Cuda
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._util import console, files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError, nearest
+from wheelyard._util.store import Facts, Inputs
 
 KIND = "sidecar"
 _LIBRARIES = ("SHARED_LIBRARY", "MODULE_LIBRARY")
@@ -30,17 +30,19 @@ class Sidecar:
     container: str | None
 
 
-def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: str) -> Sidecar:
+def run(
+    context: Context, build_inputs: BuildInputs, settings: Cuda, name: str, version: str
+) -> Sidecar:
     """Build the sidecar with nvcc from the locked toolchain, and check its GPU code."""
-    toolkit = Toolkit(yard, settings, materials.compiler)
+    toolkit = Toolkit(context, settings, build_inputs.compiler)
 
     def make(folder: Path) -> Facts:
         with (
-            yard.scratch() as scratch,
+            context.scratch() as scratch,
             workspace.prepare(
-                yard,
-                materials,
-                materials.sites.runner("build_cuda", [scratch], materials.mounts()),
+                context,
+                build_inputs,
+                build_inputs.runners.runner("build_cuda", [scratch], build_inputs.mounts()),
                 scratch,
                 defines={"CMAKE_BUILD_TYPE": "Release", **settings.cmake},
                 variables=settings.env,
@@ -52,22 +54,22 @@ def run(yard: Yard, materials: Materials, settings: Cuda, name: str, version: st
             if lacking := fatbin.shortfall([formats.require(built)], settings.targets):
                 raise WheelyardError(f"{built.name} {lacking}", fatbin.FIX)
             shutil.copy(built, folder / built.name)
-        return {"file": built.name, "container": space.runner.place}
+        return {"file": built.name, "container": space.runner.container}
 
-    entry = yard.store.get(KIND, inputs(materials, settings, toolkit, version), make)
+    entry = context.store.get(KIND, inputs(build_inputs, settings, toolkit, version), make)
     file = entry.path / entry.facts["file"]
     console.detail(f"CUDA {settings.version} sidecar: {file}")
     return Sidecar(file, toolkit, entry.reused, entry.facts["container"])
 
 
-def inputs(materials: Materials, settings: Cuda, toolkit: Toolkit, version: str) -> Inputs:
+def inputs(build_inputs: BuildInputs, settings: Cuda, toolkit: Toolkit, version: str) -> Inputs:
     """Return all that the sidecar is made from."""
     recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
     return {
-        **materials.inputs,
+        **build_inputs.inputs,
         "code": files.own_code(),
         "cuda": toolkit.inputs,
-        "container": materials.sites.inputs("build_cuda"),
+        "container": build_inputs.runners.inputs("build_cuda"),
         "version": version,
         "settings": files.digest(recipe),
     }

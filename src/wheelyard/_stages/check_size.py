@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._core import console, files
-from wheelyard._core.errors import WheelyardError, bullets
-from wheelyard._core.yard import Yard
+from wheelyard._util import console, files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel import archive, sizes, treemap
 
 
-def run(yard: Yard, wheels: Sequence[Path], limit: int) -> None:
+def run(context: Context, wheels: Sequence[Path], limit: int) -> None:
     """Fail if a wheel is larger than ``limit`` bytes, and then say what is in it."""
     failures = []
     for wheel in wheels:
@@ -18,7 +18,7 @@ def run(yard: Yard, wheels: Sequence[Path], limit: int) -> None:
         if size <= limit:
             console.detail(f"{wheel.name}: {size:,} bytes, {size / limit:.0%} of the limit")
             continue
-        with yard.scratch() as scratch:
+        with context.scratch() as scratch:
             measured = sizes.measure(wheel, scratch)
         over = f"{wheel.name} is {size:,} bytes, {size - limit:,} over the limit of {limit:,}."
         failures.append(f"{over}\n\n{_described(measured)}\n")
@@ -28,10 +28,10 @@ def run(yard: Yard, wheels: Sequence[Path], limit: int) -> None:
 
 
 def report(
-    yard: Yard, wheels: Sequence[Path], limit: int, earlier: Path | None, page: Path | None
+    context: Context, wheels: Sequence[Path], limit: int, earlier: Path | None, page: Path | None
 ) -> None:
     """Print where the bytes are. For a wheel over the limit, ``run`` does that."""
-    with yard.scratch() as scratch:
+    with context.scratch() as scratch:
         measured = [sizes.measure(wheel, scratch) for wheel in wheels]
         before = sizes.measure(earlier, scratch) if earlier else None
     for one in measured:

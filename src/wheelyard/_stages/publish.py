@@ -8,28 +8,35 @@ from collections.abc import Callable, Iterable, Sequence
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from wheelyard._config.matrix import Target
-from wheelyard._config.model import Publish
-from wheelyard._core import console
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.yard import Yard
-from wheelyard._index import github_release, listing, preflight, upload
-from wheelyard._index.destination import Destination
-from wheelyard._index.github import Repository, patiently
-from wheelyard._index.github_release import Release
-from wheelyard._index.places import Place
-from wheelyard._wheel.tree import runs_on
-from wheelyard._wheel.wheelhouse import Batch, Wheelhouse, distinct
+from wheelyard._config.tables.publish import Publish
+from wheelyard._publish import github_release, listing, preflight, upload
+from wheelyard._publish.destination import Destination
+from wheelyard._publish.github import Repository, with_retries
+from wheelyard._publish.github_release import Release
+from wheelyard._publish.places import Place
+from wheelyard._util import console
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.unpacked import runs_on
+from wheelyard._wheel.wheelhouse import TargetBuild, Wheelhouse, distinct
 
-Built = Sequence[tuple[Target, Batch]]
+Built = Sequence[tuple[Target, TargetBuild]]
 
 
-def run(yard: Yard, place: Place, house: Wheelhouse, built: Built, *, dry: bool) -> None:
+def run(context: Context, place: Place, wheelhouse: Wheelhouse, built: Built, *, dry: bool) -> None:
     """Check the whole set against the place first. A ``dry`` run stops there."""
     settings = built[0][0].settings.publish
     if isinstance(place, Repository):
-        _to_github(yard, place, house, built, settings, dry=dry)
+        _to_github(context, place, wheelhouse, built, settings, dry=dry)
     else:
-        _to_index(yard, place, house, [batch for _, batch in built], settings, dry=dry)
+        _to_index(
+            context,
+            place,
+            wheelhouse,
+            [target_build for _, target_build in built],
+            settings,
+            dry=dry,
+        )
 
 
 def has_nightly(
@@ -57,7 +64,7 @@ def _github_has(repository: Repository, cells: Sequence[Target], commit: str) ->
             return False
         return _is_whole(repository.assets(release), cells, version)
 
-    return patiently(f"reading {tag}", look)
+    return with_retries(f"reading {tag}", look)
 
 
 def _is_whole(listed: Iterable[str], cells: Sequence[Target], version: str) -> bool:
@@ -77,16 +84,16 @@ def _is_whole(listed: Iterable[str], cells: Sequence[Target], version: str) -> b
 
 
 def _to_index(
-    yard: Yard,
+    context: Context,
     index: Destination,
-    house: Wheelhouse,
-    batches: Sequence[Batch],
+    wheelhouse: Wheelhouse,
+    target_builds: Sequence[TargetBuild],
     settings: Publish,
     *,
     dry: bool,
 ) -> None:
     # The sdist goes last, or installers would start to build it while wheels are still missing.
-    pending = preflight.pending(yard, index, distinct(batches, "wheel", "sdist"), settings)
+    pending = preflight.pending(context, index, distinct(target_builds, "wheel", "sdist"), settings)
     if dry:
         console.result(
             "".join(f"would upload {one.file}\n" for one in pending) + "Nothing was uploaded."
@@ -94,11 +101,11 @@ def _to_index(
         return
     if pending and index.is_pypi and sys.stdin.isatty():
         _confirm([one.file for one in pending])
-    with yard.scratch() as folder:
+    with context.scratch() as folder:
         for one in pending:
-            upload.stage(yard, index, house.path(one), one.sha256, folder, settings)
+            upload.stage(context, index, wheelhouse.path(one), one.sha256, folder, settings)
         for one in pending:
-            upload.send(yard, index, folder / one.file, one.sha256, settings)
+            upload.send(context, index, folder / one.file, one.sha256, settings)
             console.detail(f"uploaded {one.file} to {index.name}")
 
 
@@ -112,9 +119,9 @@ def _confirm(names: Sequence[str]) -> None:
 
 
 def _to_github(
-    yard: Yard,
+    context: Context,
     repository: Repository,
-    house: Wheelhouse,
+    wheelhouse: Wheelhouse,
     built: Built,
     settings: Publish,
     *,
@@ -122,18 +129,23 @@ def _to_github(
 ) -> None:
     releases = []
     for tag, first in {github_release.tag_of(*pair): pair for pair in reversed(built)}.items():
-        batches = [batch for target, batch in built if github_release.tag_of(target, batch) == tag]
+        target_builds = [
+            target_build
+            for target, target_build in built
+            if github_release.tag_of(target, target_build) == tag
+        ]
         wanted = {
-            house.path(one): one.sha256 for one in distinct(batches, "wheel", "archive", "sdist")
+            wheelhouse.path(one): one.sha256
+            for one in distinct(target_builds, "wheel", "archive", "sdist")
         }
-        releases.append(Release(yard, repository, *first, wanted))
+        releases.append(Release(context, repository, *first, wanted))
     for release in releases:
-        patiently(f"checking {release.tag}", release.check)
+        with_retries(f"checking {release.tag}", release.check)
     for release in releases:
         if dry:
             console.result(
                 "\n".join(f"would put {file.name} in {release.tag}" for file in release.wanted)
             )
         else:
-            patiently(f"publishing {release.tag}", release.bring_about, settings.patience)
+            with_retries(f"publishing {release.tag}", release.sync, settings.patience)
             console.detail(f"{release.tag} of {repository.name} is published")

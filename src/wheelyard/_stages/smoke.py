@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
-from wheelyard._core.store import Inputs
-from wheelyard._core.yard import Yard
-from wheelyard._smoke import trial
+from wheelyard._smoke import smoke_test
+from wheelyard._util.context import Context
+from wheelyard._util.store import Inputs
 from wheelyard._wheel.wheelhouse import Artifact, debug_archive
 
 
 def inputs(target: Target, artifact: Artifact) -> Inputs:
     """Return all that the outcome depends on, apart from the file."""
-    return {one: trial.inputs(target, target.settings_for(one)) for one in artifact.pythons or [""]}
+    return {
+        one: smoke_test.inputs(target, target.settings_for(one)) for one in artifact.pythons or [""]
+    }
 
 
-def run(yard: Yard, target: Target, artifact: Artifact, file: Path) -> None:
+def run(context: Context, target: Target, artifact: Artifact, file: Path) -> None:
     """Install or unpack the file in a new place, and run the smoke test."""
-    trial.run(yard, target, artifact, file, debug_archive(file))
+    smoke_test.run(context, target, artifact, file, debug_archive(file))

@@ -4,24 +4,30 @@ import time
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
-from wheelyard._core import console, files
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.yard import Yard
-from wheelyard._index import github_release, listing
-from wheelyard._index.destination import LOCAL, Destination
-from wheelyard._index.github import Repository, patiently
-from wheelyard._index.places import Place
-from wheelyard._smoke import trial
-from wheelyard._wheel.wheelhouse import Artifact, Batch, Wheelhouse, debug_archive
+from wheelyard._publish import github_release, listing
+from wheelyard._publish.destination import LOCAL, Destination
+from wheelyard._publish.github import Repository, with_retries
+from wheelyard._publish.places import Place
+from wheelyard._smoke import smoke_test
+from wheelyard._util import console, files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, debug_archive
 
 
-def run(yard: Yard, place: Place, house: Wheelhouse, target: Target, batch: Batch) -> None:
+def run(
+    context: Context,
+    place: Place,
+    wheelhouse: Wheelhouse,
+    target: Target,
+    target_build: TargetBuild,
+) -> None:
     """Only those files come from the place. Their dependencies come from the user's usual index."""
-    for artifact in batch.files:
-        with yard.scratch() as scratch:
+    for artifact in target_build.files:
+        with context.scratch() as scratch:
             file = scratch / artifact.file
             if isinstance(place, Repository):
-                _from_github(place, github_release.tag_of(target, batch), file)
+                _from_github(place, github_release.tag_of(target, target_build), file)
             elif artifact.kind == "archive":
                 continue
             else:
@@ -32,8 +38,10 @@ def run(yard: Yard, place: Place, house: Wheelhouse, target: Target, batch: Batc
                     "find out which build was uploaded, and release this one under a new version.",
                 )
             console.detail(f"{place.name} serves {file.name} unchanged")
-            if target.platform.is_in_reach:
-                trial.run(yard, target, artifact, file, debug_archive(house.path(artifact)))
+            if target.platform.can_build_here:
+                smoke_test.run(
+                    context, target, artifact, file, debug_archive(wheelhouse.path(artifact))
+                )
             else:
                 console.detail(f"not tried here: run verify on {target.platform.name} for that")
 
@@ -49,7 +57,7 @@ def _from_github(repository: Repository, tag: str, file: Path) -> None:
             raise WheelyardError(f"The release {tag} does not list {file.name}.", fix)
         repository.download(asset, file)
 
-    patiently(f"reading {tag}", fetch)
+    with_retries(f"reading {tag}", fetch)
 
 
 def _await_listing(index: Destination, artifact: Artifact) -> listing.Listed:

@@ -9,21 +9,22 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 
 from wheelyard._binary import fatbin
+from wheelyard._build.backend import KEPT, Backend
+from wheelyard._build.workspace import BuildInputs
 from wheelyard._config import matrix
-from wheelyard._config.model import Archive, Settings
-from wheelyard._core import files
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.secrets import redact
-from wheelyard._core.store import Entry, Facts, Inputs
-from wheelyard._core.yard import Yard
-from wheelyard._project.backend import KEPT, Backend
-from wheelyard._project.workspace import Materials
+from wheelyard._config.model import Settings
+from wheelyard._config.tables.build import Archive
 from wheelyard._repair import systems
-from wheelyard._repair.request import Bench, Request
-from wheelyard._toolchain import pip_roles, uv_tool
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._toolchain import pip_envs, uv_tool
 from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._util import files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.secrets import redact
+from wheelyard._util.store import Entry, Facts, Inputs
 from wheelyard._wheel import tool_archive
-from wheelyard._wheel.tree import Tree, runs_on
+from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
 from wheelyard._wheel.wheelhouse import Artifact, Kind, debug_archive
 
 
@@ -37,16 +38,22 @@ class Made:
 
 
 def run(
-    yard: Yard, materials: Materials, version: str, sidecar: Path | None, toolkit: Toolkit | None
+    context: Context,
+    build_inputs: BuildInputs,
+    version: str,
+    sidecar: Path | None,
+    toolkit: Toolkit | None,
 ) -> Iterator[Made]:
     """Build for each Python that no wheel so far runs on. So an abi3 wheel is built once."""
-    target = materials.target
+    target = build_inputs.target
     pending = target.pythons()
     while pending:
         python = pending[0]
-        backend = Backend(yard, materials, python)
+        backend = Backend(context, build_inputs, python)
         raw = backend.wheel(version, sidecar)
-        finisher = _Finisher(yard, materials, python, raw, version, toolkit or backend.toolkit)
+        finisher = _Finisher(
+            context, build_inputs, python, raw, version, toolkit or backend.toolkit
+        )
         made = _made("wheel", finisher.wheel(sidecar), raw)
         wheel, allowed = made.artifact, SpecifierSet(made.entry.facts["requires-python"])
         admitted = (name for name in pending if matrix.admits(allowed, name))
@@ -76,8 +83,8 @@ def _made(kind: Kind, entry: Entry, raw: Entry) -> Made:
 class _Finisher:
     """Turns one raw wheel into what ships."""
 
-    yard: Yard
-    materials: Materials
+    context: Context
+    build_inputs: BuildInputs
     python: str
     raw: Entry
     version: str
@@ -85,13 +92,13 @@ class _Finisher:
 
     @property
     def _settings(self) -> Settings:
-        return self.materials.target.settings_for(self.python)
+        return self.build_inputs.target.settings_for(self.python)
 
     def wheel(self, sidecar: Path | None) -> Entry:
         cuda = self._settings.cuda
 
         def make(folder: Path) -> Facts:
-            with self.yard.scratch() as scratch:
+            with self.context.scratch() as scratch:
                 tree = self._unpacked(scratch)
                 if cuda and sidecar and cuda.destination:
                     (tree.folder / cuda.destination).mkdir(parents=True, exist_ok=True)
@@ -104,15 +111,15 @@ class _Finisher:
                     "requires-python": allowed
                 }
 
-        return self.yard.store.get(
-            "wheel", wheel_inputs(self.materials, self.python, self.raw.key), make
+        return self.context.store.get(
+            "wheel", wheel_inputs(self.build_inputs, self.python, self.raw.key), make
         )
 
     def archive(self, settings: Archive) -> Entry:
-        target = self.materials.target
+        target = self.build_inputs.target
 
         def make(folder: Path) -> Facts:
-            with self.yard.scratch() as scratch:
+            with self.context.scratch() as scratch:
                 wheel = self._unpacked(scratch)
                 tree = tool_archive.lay_out(wheel, self.raw.path / KEPT, settings, scratch / "tool")
                 debug = self._repair(tree, scratch, None)
@@ -122,31 +129,36 @@ class _Finisher:
                 return _facts(file, debug)
 
         inputs = {
-            **wheel_inputs(self.materials, self.python, self.raw.key),
+            **wheel_inputs(self.build_inputs, self.python, self.raw.key),
             "archive": files.digest([settings.from_wheel, settings.files]),
         }
-        return self.yard.store.get("archive", inputs, make)
+        return self.context.store.get("archive", inputs, make)
 
-    def _unpacked(self, scratch: Path) -> Tree:
-        tree = Tree.unpack(self.raw.path / self.raw.facts["file"], scratch / "wheel")
+    def _unpacked(self, scratch: Path) -> UnpackedWheel:
+        tree = UnpackedWheel.unpack(self.raw.path / self.raw.facts["file"], scratch / "wheel")
         if self._settings.name or tree.version != self.version:
             tree.rename(self._settings.name, self.version)
         return tree
 
-    def _repair(self, tree: Tree, scratch: Path, siblings: Path | None) -> Path | None:
-        materials, settings = self.materials, self._settings
-        search = [*(self.toolkit.libraries if self.toolkit else ()), *materials.compiler.libraries]
+    def _repair(self, tree: UnpackedWheel, scratch: Path, siblings: Path | None) -> Path | None:
+        build_inputs, settings = self.build_inputs, self._settings
+        search = [
+            *(self.toolkit.libraries if self.toolkit else ()),
+            *build_inputs.compiler.libraries,
+        ]
         request = Request(
             settings.repair,
-            [*search, *materials.extras.libraries],
-            materials.llvm,
+            [*search, *build_inputs.extras.libraries],
+            build_inputs.llvm,
             settings.cuda,
-            materials.compiler.tag,
+            build_inputs.compiler.tag,
             siblings,
         )
-        runner = materials.sites.runner("wheels", [scratch], materials.mounts())
+        runner = build_inputs.runners.runner("wheels", [scratch], build_inputs.mounts())
         return systems.repair(
-            Bench(self.yard, runner, materials.target.platform, settings, scratch), tree, request
+            RepairContext(self.context, runner, build_inputs.target.platform, settings, scratch),
+            tree,
+            request,
         )
 
     def _siblings(self, folder: Path) -> Path | None:
@@ -155,21 +167,21 @@ class _Finisher:
         if not providers:
             return None
         where = ["--python-version", self.python.rstrip("t"), "--target", str(folder)]
-        command = ["pip", "install", *pip_roles.options(self.materials.target.platform), *where]
+        command = ["pip", "install", *pip_envs.options(self.build_inputs.target.platform), *where]
         fix = "check the names in tool.wheelyard.repair.provided-by."
-        uv_tool.run(self.yard, "fetching sibling wheels", [*command, "--", *providers], fix=fix)
+        uv_tool.run(self.context, "fetching sibling wheels", [*command, "--", *providers], fix=fix)
         return folder
 
 
-def wheel_inputs(materials: Materials, python: str, raw: str) -> Inputs:
+def wheel_inputs(build_inputs: BuildInputs, python: str, raw: str) -> Inputs:
     """Return what a finished wheel is made from, given its raw wheel's key."""
-    settings = materials.target.settings_for(python)
+    settings = build_inputs.target.settings_for(python)
     cuda = settings.cuda
     return {
         "raw": raw,
         "name": settings.name,
         "budget": settings.max_size,
-        "llvm": materials.llvm.commit if materials.llvm else None,
+        "llvm": build_inputs.llvm.commit if build_inputs.llvm else None,
         "cuda": [cuda.destination, cuda.runtime, list(cuda.targets)] if cuda else None,
         "repair": files.digest(dataclasses.asdict(settings.repair)),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._config.model import Defines
+from wheelyard._config.setting import Defines
 from wheelyard._toolchain.compiler import Compiler
 
 _API = ".cmake/api/v1"

@@ -4,11 +4,11 @@ import abc
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wheelyard._core import environment
-from wheelyard._core.platforms import Platform
-from wheelyard._core.yard import Yard
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import environment
+from wheelyard._util.context import Context
+from wheelyard._util.platforms import Platform
 
 
 class Compiler(abc.ABC):
@@ -58,9 +58,9 @@ class Compiler(abc.ABC):
 class MachineCompiler(Compiler):
     """Xcode or MSVC, which cannot be locked. CMake and Ninja beside it are."""
 
-    def __init__(self, yard: Yard, platform: Platform) -> None:
-        self.platform, self._yard = platform, yard
-        self._tools = Locked(yard, tools_role(platform))
+    def __init__(self, context: Context, platform: Platform) -> None:
+        self.platform, self._context = platform, context
+        self._tools = LockedEnv(context, tools_spec(platform))
 
     def _base_env(
         self, scratch: Path, before: Iterable[Path], after: Iterable[Path]
@@ -76,8 +76,8 @@ class MachineCompiler(Compiler):
         return dict.fromkeys(names, launcher.as_posix())
 
 
-def tools_role(platform: Platform) -> Role:
-    return Role("tools", "", platform.conda)
+def tools_spec(platform: Platform) -> EnvSpec:
+    return EnvSpec("tools", "", platform.conda)
 
 
 def gnu_flags(*, rtti: bool, assertions: bool) -> str:

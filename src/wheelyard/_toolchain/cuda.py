@@ -7,16 +7,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._binary import elf
-from wheelyard._config.model import Cuda, Defines
-from wheelyard._core import files, platforms
-from wheelyard._core.errors import UsageError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.store import Inputs
-from wheelyard._core.yard import Yard
+from wheelyard._config.setting import Defines
+from wheelyard._config.tables.cuda import Cuda
 from wheelyard._toolchain import stubs
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import files, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
+from wheelyard._util.store import Inputs
 
 # nvcc puts its process's number and a hash of the source's folder into symbols' names.
 _REPEATABLE = (
@@ -25,20 +26,21 @@ _REPEATABLE = (
 )
 
 
-def roles(settings: Cuda, platform: Platform, host: Platform) -> list[Role]:
+def env_specs(settings: Cuda, platform: Platform, host: Platform) -> list[EnvSpec]:
     """Return nvcc's role and, for a cross build, that of the target's runtime libraries."""
-    own = Role("cuda", settings.version, host.conda)
-    return [own, Role("cudart", settings.version, platform.conda)] if platform != host else [own]
+    own = EnvSpec("cuda", settings.version, host.conda)
+    return [own, EnvSpec("cudart", settings.version, platform.conda)] if platform != host else [own]
 
 
 class Toolkit:
     """nvcc, set to the declared GPU targets. Nothing is installed until it is used."""
 
-    def __init__(self, yard: Yard, settings: Cuda, compiler: Compiler) -> None:
+    def __init__(self, context: Context, settings: Cuda, compiler: Compiler) -> None:
         self.settings = settings
-        self._yard, self._compiler, self._platform = yard, compiler, compiler.platform
+        self._context, self._compiler, self._platform = context, compiler, compiler.platform
         self._locked = [
-            Locked(yard, role) for role in roles(settings, self._platform, platforms.host())
+            LockedEnv(context, env_spec)
+            for env_spec in env_specs(settings, self._platform, platforms.host())
         ]
         self._locks = [one.key for one in self._locked]
         self.inputs: Inputs = {
@@ -51,11 +53,11 @@ class Toolkit:
     def prefix(self) -> Path:
         if not self._platform.is_foreign:
             return self._locked[0].libraries_prefix
-        return self._yard.store.get("cuda-cross", {"locks": self._locks}, self._assemble).path
+        return self._context.store.get("cuda-cross", {"locks": self._locks}, self._assemble).path
 
     @property
     def _nvcc(self) -> Path:
-        return self.prefix / "bin" / f"nvcc{self._platform.habits.exe}"
+        return self.prefix / "bin" / f"nvcc{self._platform.traits.exe}"
 
     @property
     def libraries(self) -> list[Path]:
@@ -89,7 +91,7 @@ class Toolkit:
 
     def check_targets(self, env: Mapping[str, str]) -> None:
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
-        usage = self._yard.runner.ask([self._nvcc, "--help"], env=env)
+        usage = self._context.runner.ask([self._nvcc, "--help"], env=env)
         known = set(re.findall(r"'((?:sm|compute)_\d+[af]?)'", usage))
         if unknown := [name for name in self.settings.targets if name not in known]:
             offered = [name for name in known if name.startswith("sm_")]
@@ -116,13 +118,13 @@ class Toolkit:
             shutil.copyfile(library, target / "lib" / library.name)
             if found := re.fullmatch(r"(lib\w+\.so)\.\d+", library.name):
                 (target / "lib" / found[1]).symlink_to(library.name)
-        with self._yard.scratch() as scratch:
+        with self._context.scratch() as scratch:
             arguments = stubs.write(
                 scratch, driver.soname, (s for s in driver.symbols if s.defined)
             )
             command = ["gcc", *arguments, "-o", str(target / "lib/stubs/libcuda.so")]
             env = self._compiler.env(scratch)
-            self._yard.runner.run("making the driver's stub", command, env=env, cwd=scratch)
+            self._context.runner.run("making the driver's stub", command, env=env, cwd=scratch)
 
 
 def _for_cmake(target: str) -> str:

@@ -11,10 +11,10 @@ from pathlib import Path
 import requests
 
 from wheelyard._binary import static_archive
-from wheelyard._core import environment, files, network, tarballs
-from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._core.yard import Yard
-from wheelyard._toolchain.roles import Package
+from wheelyard._toolchain.env_specs import Package
+from wheelyard._util import environment, files, network, tarballs
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
 
 MIRROR = "${DEBIAN_MIRROR}"
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -35,12 +35,12 @@ def mirror() -> str:
     )
 
 
-def solve(yard: Yard, suite: str, names: Sequence[str], arch: str) -> list[Package]:
+def solve(context: Context, suite: str, names: Sequence[str], arch: str) -> list[Package]:
     """Ask apt, in a private state folder, for the files and their signed hashes."""
     if not (shutil.which("apt-get") and Path(_KEYRING).exists()):
         raise UsageError("Locking Debian's packages needs apt and debian-archive-keyring.")
     base = mirror()
-    with yard.scratch() as scratch:
+    with context.scratch() as scratch:
         (scratch / "lists/partial").mkdir(parents=True)
         (scratch / "status").touch()
         (scratch / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {base} {suite} main\n")
@@ -55,8 +55,8 @@ def solve(yard: Yard, suite: str, names: Sequence[str], arch: str) -> list[Packa
         }
         apt = ["apt-get", *(f"-o{name}={value}" for name, value in settings.items())]
         env = environment.networked()
-        yard.runner.run("reading Debian's index", [*apt, "update", "--error-on=any"], env=env)
-        listed = yard.runner.ask(
+        context.runner.run("reading Debian's index", [*apt, "update", "--error-on=any"], env=env)
+        listed = context.runner.ask(
             [*apt, "download", "--print-uris", "--", *names], env=env, cwd=scratch
         )
     return [
@@ -65,10 +65,10 @@ def solve(yard: Yard, suite: str, names: Sequence[str], arch: str) -> list[Packa
     ]
 
 
-def install(yard: Yard, packages: Sequence[Package], root: Path) -> None:
+def install(context: Context, packages: Sequence[Package], root: Path) -> None:
     """Unpack the packages below ``root``. None of their scripts runs."""
     fix = "check DEBIAN_MIRROR. If Debian has replaced the file, run `invoke lock --update`."
-    with yard.scratch() as scratch:
+    with context.scratch() as scratch:
         file, data = scratch / "package.deb", scratch / "data.tar"
         for package in packages:
             try:

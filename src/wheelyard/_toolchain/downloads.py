@@ -8,14 +8,14 @@ from pathlib import Path
 
 import requests
 
-from wheelyard._config.model import Sdk
-from wheelyard._core import console, files, network, tarballs
-from wheelyard._core.errors import UsageError, WheelyardError, bullets
-from wheelyard._core.platforms import Platform
-from wheelyard._core.store import Inputs, key_of
-from wheelyard._core.yard import Yard
-from wheelyard._toolchain import pip_roles
-from wheelyard._toolchain.roles import Package
+from wheelyard._config.tables.llvm import Sdk
+from wheelyard._toolchain import pip_envs
+from wheelyard._toolchain.env_specs import Package
+from wheelyard._util import console, files, network, tarballs
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError, bullets
+from wheelyard._util.platforms import Platform
+from wheelyard._util.store import Inputs, key_of
 
 _KIND = "prebuilt"
 
@@ -30,27 +30,27 @@ class Download:
     reused: bool
 
 
-def obtain(yard: Yard, declared: Sdk, platform: Platform, table: str) -> Download:
+def obtain(context: Context, declared: Sdk, platform: Platform, table: str) -> Download:
     """Fetch it if the store lacks it. ``table`` is where the config declares it."""
     if declared.prefix:
-        return _local(yard.root / Path(declared.prefix).expanduser(), table)
+        return _local(context.root / Path(declared.prefix).expanduser(), table)
 
     def make(folder: Path) -> None:
         if declared.pip:
-            _wheel(yard, declared, platform, folder, table)
+            _wheel(context, declared, platform, folder, table)
         else:
-            _tarball(yard, declared, folder, table)
+            _tarball(context, declared, folder, table)
 
-    entry = yard.store.get(_KIND, _inputs(declared), make)
+    entry = context.store.get(_KIND, _inputs(declared), make)
     origin = f"the prebuilt {'wheel' if declared.pip else 'tarball'}"
     return Download(entry.path, entry.key, origin, entry.reused)
 
 
-def foresee(yard: Yard, declared: Sdk, table: str) -> tuple[str, bool]:
+def predict(context: Context, declared: Sdk, table: str) -> tuple[str, bool]:
     """Return its key and whether it is here, and fetch nothing."""
     if declared.prefix:
-        return _local(yard.root / Path(declared.prefix).expanduser(), table).key, True
-    return key_of(_inputs(declared)), yard.store.find(_KIND, _inputs(declared)) is not None
+        return _local(context.root / Path(declared.prefix).expanduser(), table).key, True
+    return key_of(_inputs(declared)), context.store.find(_KIND, _inputs(declared)) is not None
 
 
 def _inputs(declared: Sdk) -> Inputs:
@@ -69,9 +69,9 @@ def _local(prefix: Path, table: str) -> Download:
     return Download(prefix.resolve(), files.digest(stamps)[:24], "the local prefix", reused=True)
 
 
-def _tarball(yard: Yard, declared: Sdk, folder: Path, table: str) -> None:
+def _tarball(context: Context, declared: Sdk, folder: Path, table: str) -> None:
     failures = []
-    with yard.scratch() as scratch:
+    with context.scratch() as scratch:
         file = scratch / "prebuilt.tar"
         for url in declared.url:
             console.detail(f"downloading {url}")
@@ -80,7 +80,7 @@ def _tarball(yard: Yard, declared: Sdk, folder: Path, table: str) -> None:
                     network.download(url, file)
                 else:
                     path = urllib.request.url2pathname(urllib.parse.urlsplit(url).path)
-                    shutil.copyfile(path if url.startswith("file:") else yard.root / url, file)
+                    shutil.copyfile(path if url.startswith("file:") else context.root / url, file)
             except (requests.RequestException, OSError) as error:
                 failures.append(f"{url}: {error}")
                 continue
@@ -93,11 +93,11 @@ def _tarball(yard: Yard, declared: Sdk, folder: Path, table: str) -> None:
     raise WheelyardError(f"No URL gave the prebuilt:{bullets(failures)}", fix)
 
 
-def _wheel(yard: Yard, declared: Sdk, platform: Platform, folder: Path, table: str) -> None:
+def _wheel(context: Context, declared: Sdk, platform: Platform, folder: Path, table: str) -> None:
     options = []
     if links := declared.find_links:
-        place = links if "://" in links else (yard.root / links).as_uri()
+        place = links if "://" in links else (context.root / links).as_uri()
         options = ["--no-index", f"--find-links={place}"]
     package = Package(str(declared.pip), str(declared.sha256))
     fix = f"check {table}: `pip` must pin one version, and `sha256` be its wheel's hash."
-    pip_roles.install(yard, [package], platform, folder, *options, fix=fix)
+    pip_envs.install(context, [package], platform, folder, *options, fix=fix)

@@ -6,45 +6,46 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._binary import elf
-from wheelyard._core import platforms
-from wheelyard._core.platforms import Platform
-from wheelyard._core.yard import Yard
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import platforms
+from wheelyard._util.context import Context
+from wheelyard._util.platforms import Platform
 
 # What manylinux promises beyond glibc, as far as compilers use it.
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1")
 
 
-def roles(platform: Platform, glibc: str, host: Platform) -> tuple[Role, Role]:
+def env_specs(platform: Platform, glibc: str, host: Platform) -> tuple[EnvSpec, EnvSpec]:
     """Return the emulator's role, and that of the emulated system's libraries."""
-    return Role(f"qemu-{platform.arch}", glibc, host.conda), system_role(platform)
+    return EnvSpec(f"qemu-{platform.arch}", glibc, host.conda), system_spec(platform)
 
 
-def system_role(platform: Platform) -> Role:
-    return Role("system", "", platform.conda)
+def system_spec(platform: Platform) -> EnvSpec:
+    return EnvSpec("system", "", platform.conda)
 
 
-def system_libraries(yard: Yard, platform: Platform) -> tuple[Path, Path]:
+def system_libraries(context: Context, platform: Platform) -> tuple[Path, Path]:
     """Return a folder with the few libraries beside glibc, and the prefix that they link to."""
-    locked = Locked(yard, system_role(platform))
+    locked = LockedEnv(context, system_spec(platform))
     prefix = locked.prefix
 
     def make(folder: Path) -> None:
         for name in _SYSTEM_LIBRARIES:
             (folder / name).symlink_to(prefix / "lib" / name)
 
-    return yard.store.get("system", {"lock": locked.key}, make, rooted=True).path, prefix
+    return context.store.get("system", {"lock": locked.key}, make, rooted=True).path, prefix
 
 
 class Emulator:
     """QEMU, with the oldest glibc that the wheel's tag promises."""
 
-    def __init__(self, yard: Yard, platform: Platform, glibc: str) -> None:
+    def __init__(self, context: Context, platform: Platform, glibc: str) -> None:
         self._qemu, self._system = (
-            Locked(yard, role) for role in roles(platform, glibc, platforms.host())
+            LockedEnv(context, env_spec)
+            for env_spec in env_specs(platform, glibc, platforms.host())
         )
-        self._yard, self._platform = yard, platform
+        self._context, self._platform = context, platform
         self.key = f"{self._qemu.key}-{self._system.key}"
 
     @property
@@ -54,14 +55,14 @@ class Emulator:
     @property
     def folders(self) -> list[Path]:
         """What an emulated program must be able to see."""
-        return [self._qemu.prefix, *system_libraries(self._yard, self._platform)]
+        return [self._qemu.prefix, *system_libraries(self._context, self._platform)]
 
     def env(self, root: Path | None = None) -> dict[str, str]:
         """Return the variables for emulated programs. ``root`` holds another whole system."""
         variables = {"QEMU_EXECVE": str(self.program)}  # So that their children are emulated.
         if root:
             return variables | {"QEMU_LD_PREFIX": str(root)}
-        libraries, _ = system_libraries(self._yard, self._platform)
+        libraries, _ = system_libraries(self._context, self._platform)
         sysroot = self._qemu.prefix / self._platform.triple / "sysroot"
         return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries)}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import rattler
 
-from wheelyard._toolchain.roles import CHANNEL_ALIAS, LICENCES
+from wheelyard._toolchain.env_specs import CHANNEL_ALIAS, LICENCES
 
 
 def channel_alias() -> str:

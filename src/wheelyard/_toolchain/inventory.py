@@ -5,102 +5,104 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
-from wheelyard._config.model import Llvm
-from wheelyard._core import console, files, platforms
-from wheelyard._core.errors import UsageError
-from wheelyard._core.platforms import Platform
-from wheelyard._toolchain import compiler, cuda, emulator, linux, python, roles
-from wheelyard._toolchain.roles import Role
+from wheelyard._config.tables.llvm import Llvm
+from wheelyard._toolchain import compiler, cuda, emulator, env_specs, linux, python
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._util import console, files, platforms
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
 
 # LLVM's CMake files run Python. Nothing that is installed depends on which one.
 CONFIGURE_PYTHON = "3.10"
 SECOND_LLVM = "second_llvm"
 
 
-def roles_of(target: Target, host: Platform) -> list[Role]:
+def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
     """Return the roles that a release of this target, made on ``host``, may install."""
     settings, platform = target.settings, target.platform
-    found = _OWN_ROLES.get(platform.system, _machine_roles)(target, host)
+    found = _SYSTEM_SPECS.get(platform.system, _machine_specs)(target, host)
     if settings.llvm:
-        found += filter(None, [llvm_role(settings.llvm, platform)])
-        found += filter(None, [generators_role(settings.llvm, platform, host)])
-        found += [] if settings.llvm.prebuilt else [python.role(CONFIGURE_PYTHON, host)]
+        found += filter(None, [llvm_spec(settings.llvm, platform)])
+        found += filter(None, [generators_spec(settings.llvm, platform, host)])
+        found += [] if settings.llvm.prebuilt else [python.env_spec(CONFIGURE_PYTHON, host)]
     if settings.cuda:
-        found += cuda.roles(settings.cuda, platform, host)
+        found += cuda.env_specs(settings.cuda, platform, host)
     if settings.build.conda:
-        found += [extras_role(settings.build.conda, one) for one in (platform, host)]
-    found += [python.role(version, one) for version in target.pythons() for one in (host, platform)]
+        found += [extras_spec(settings.build.conda, one) for one in (platform, host)]
+    found += [
+        python.env_spec(version, one) for version in target.pythons() for one in (host, platform)
+    ]
     return list(dict.fromkeys(found))
 
 
-def _linux_roles(target: Target, host: Platform) -> list[Role]:
+def _linux_specs(target: Target, host: Platform) -> list[EnvSpec]:
     settings, platform = target.settings, target.platform
-    found = [linux.role(platform, settings.glibc, settings.compiler, host), sandbox_role(host)]
+    found = [linux.env_spec(platform, settings.glibc, settings.compiler, host), sandbox_spec(host)]
     if settings.llvm and not settings.llvm.prebuilt:
-        found += [linux.role(host, settings.glibc, settings.compiler, host)]
+        found += [linux.env_spec(host, settings.glibc, settings.compiler, host)]
     if platform != host:
-        return [*found, *emulator.roles(platform, settings.glibc, host)]
-    second = Role(SECOND_LLVM, "", platform.conda)
-    return [*found, sysroot_role(platform, settings.glibc), emulator.system_role(platform), second]
+        return [*found, *emulator.env_specs(platform, settings.glibc, host)]
+    second = EnvSpec(SECOND_LLVM, "", platform.conda)
+    return [*found, sysroot_spec(platform, settings.glibc), emulator.system_spec(platform), second]
 
 
-def _machine_roles(target: Target, _: Platform) -> list[Role]:
-    return [compiler.tools_role(target.platform)]
+def _machine_specs(target: Target, _: Platform) -> list[EnvSpec]:
+    return [compiler.tools_spec(target.platform)]
 
 
-_OWN_ROLES = {"linux": _linux_roles}
+_SYSTEM_SPECS = {"linux": _linux_specs}
 
 
-def missing(root: Path, wanted: Iterable[Role]) -> list[Role]:
+def missing(root: Path, wanted: Iterable[EnvSpec]) -> list[EnvSpec]:
     """Return the roles whose locks are missing or stale."""
 
-    def is_current(role: Role) -> bool:
+    def is_current(env_spec: EnvSpec) -> bool:
         with contextlib.suppress(UsageError):
-            return bool(roles.packages(role, root))
+            return bool(env_specs.packages(env_spec, root))
         return False
 
-    return [role for role in dict.fromkeys(wanted) if not is_current(role)]
+    return [env_spec for env_spec in dict.fromkeys(wanted) if not is_current(env_spec)]
 
 
-def report_missing(root: Path, wanted: Iterable[Role]) -> None:
+def report_missing(root: Path, wanted: Iterable[EnvSpec]) -> None:
     """Warn of the locks that are still needed."""
-    if names := [f"{role.name} ({role.platform})" for role in missing(root, wanted)]:
+    if names := [f"{env_spec.name} ({env_spec.platform})" for env_spec in missing(root, wanted)]:
         console.warn(f"these locks are still needed, so run `invoke lock`: {', '.join(names)}")
 
 
-def extras_role(packages: tuple[str, ...], platform: Platform) -> Role:
+def extras_spec(packages: tuple[str, ...], platform: Platform) -> EnvSpec:
     """The name follows the list, so that each platform and variant may have its own."""
-    return Role("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
+    return EnvSpec("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
 
 
-def sandbox_role(host: Platform) -> Role:
-    return Role("sandbox", "", host.conda)
+def sandbox_spec(host: Platform) -> EnvSpec:
+    return EnvSpec("sandbox", "", host.conda)
 
 
-def sysroot_role(platform: Platform, glibc: str) -> Role:
-    return Role(f"glibc-{platform.arch}", glibc, platform.conda)
+def sysroot_spec(platform: Platform, glibc: str) -> EnvSpec:
+    return EnvSpec(f"glibc-{platform.arch}", glibc, platform.conda)
 
 
-def llvm_role(settings: Llvm, platform: Platform) -> Role | None:
+def llvm_spec(settings: Llvm, platform: Platform) -> EnvSpec | None:
     """Return the role of a conda or Debian prebuilt, if the config declares one."""
     if settings.prebuilt and settings.prebuilt.debian:
-        return Role("debian-mlir", settings.prebuilt.debian, platform.conda)
+        return EnvSpec("debian-mlir", settings.prebuilt.debian, platform.conda)
     if settings.prebuilt and settings.prebuilt.conda:
         return _conda(settings, settings.prebuilt.conda, platform)
     return None
 
 
-def generators_role(settings: Llvm, platform: Platform, host: Platform) -> Role | None:
+def generators_spec(settings: Llvm, platform: Platform, host: Platform) -> EnvSpec | None:
     """Return the role with the host's TableGen, for a cross build against such a prebuilt."""
-    foreign = llvm_role(settings, platform) if platform != host else None
+    foreign = llvm_spec(settings, platform) if platform != host else None
     return _conda(settings, foreign.version, host) if foreign else None
 
 
-def _conda(settings: Llvm, release: str, platform: Platform) -> Role:
-    return Role("mlir" if "mlir" in settings.projects else "llvm", release, platform.conda)
+def _conda(settings: Llvm, release: str, platform: Platform) -> EnvSpec:
+    return EnvSpec("mlir" if "mlir" in settings.projects else "llvm", release, platform.conda)
 
 
 def check(root: Path, target: Target) -> None:
     """Refuse a missing or stale lock now, and not after an hour's build."""
-    for role in roles_of(target, platforms.host()):
-        roles.packages(role, root)
+    for env_spec in specs_of(target, platforms.host()):
+        env_specs.packages(env_spec, root)

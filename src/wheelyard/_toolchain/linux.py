@@ -11,16 +11,16 @@ from pathlib import Path
 
 from wheelyard._binary import policy
 from wheelyard._config.model import Settings
-from wheelyard._core import environment, platforms
-from wheelyard._core.errors import UsageError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.runner import Arguments
-from wheelyard._core.store import key_of
-from wheelyard._core.yard import Yard
 from wheelyard._toolchain import runtime
 from wheelyard._toolchain.compiler import Compiler, gnu_flags
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import environment, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
+from wheelyard._util.runner import Arguments
+from wheelyard._util.store import key_of
 
 _RECIPE = 2  # Part of LLVM's key. Raise it when the scripts or the runtime change.
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
@@ -37,8 +37,8 @@ exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
 """
 
 
-def role(platform: Platform, glibc: str, family: str, host: Platform) -> Role:
-    return Role(f"{family}-{platform.arch}", glibc, host.conda)
+def env_spec(platform: Platform, glibc: str, family: str, host: Platform) -> EnvSpec:
+    return EnvSpec(f"{family}-{platform.arch}", glibc, host.conda)
 
 
 class LockedCompiler(Compiler):
@@ -46,24 +46,28 @@ class LockedCompiler(Compiler):
 
     links_without_rpath = True
 
-    def __init__(self, yard: Yard, platform: Platform, glibc: str, family: str = "gcc") -> None:
+    def __init__(
+        self, context: Context, platform: Platform, glibc: str, family: str = "gcc"
+    ) -> None:
         found = policy.for_glibc(glibc, platform.arch)
         if found is None:
             raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
         self.policy, self.tag = found, found.tag
         self.platform, self.glibc, self.family = platform, glibc, family
-        if not platform.is_in_reach:
+        if not platform.can_build_here:
             raise UsageError(f"The tools for {platform.name} run only on Linux.")
-        self.locked = Locked(yard, role(platform, glibc, family, platforms.host()), _forget_rpath)
-        self._yard = yard
+        self.locked = LockedEnv(
+            context, env_spec(platform, glibc, family, platforms.host()), _forget_rpath
+        )
+        self._context = context
         self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
 
     @classmethod
-    def of(cls, yard: Yard, platform: Platform, settings: Settings) -> "LockedCompiler":
-        return cls(yard, platform, settings.glibc, settings.compiler)
+    def of(cls, context: Context, platform: Platform, settings: Settings) -> "LockedCompiler":
+        return cls(context, platform, settings.glibc, settings.compiler)
 
     def for_this_machine(self) -> "LockedCompiler":
-        return LockedCompiler(self._yard, platforms.host(), self.glibc, self.family)
+        return LockedCompiler(self._context, platforms.host(), self.glibc, self.family)
 
     @property
     def key(self) -> str:
@@ -77,7 +81,7 @@ class LockedCompiler(Compiler):
     def bin(self) -> Path:
         """The folder of programs."""
         self.locked.entry()  # The scripts run its programs, and it may have been pruned.
-        entry = self._yard.store.get("compiler", self._inputs, self._assemble, rooted=True)
+        entry = self._context.store.get("compiler", self._inputs, self._assemble, rooted=True)
         return entry.path / "bin"
 
     @property
@@ -104,11 +108,11 @@ class LockedCompiler(Compiler):
             "CXX": _COMPILERS[self.family][1],
             "CMAKE_GENERATOR": "Ninja",
             "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
-            "CCACHE_DIR": str(self._yard.cache / "ccache"),
+            "CCACHE_DIR": str(self._context.cache / "ccache"),
             "CCACHE_MAXSIZE": "20G",
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
             # Paths in the cache become relative, so they do not depend on the scratch folder.
-            "CCACHE_BASEDIR": str(self._yard.cache),
+            "CCACHE_BASEDIR": str(self._context.cache),
             "CCACHE_NOHASHDIR": "1",
             "CCACHE_COMPILERCHECK": "content",
             "CCACHE_NAMESPACE": self.locked.key,
@@ -164,12 +168,14 @@ class LockedCompiler(Compiler):
             (programs / name).chmod(0o755)
         for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
             (programs / usual).symlink_to(name)
-        with self._yard.scratch() as scratch:
+        with self._context.scratch() as scratch:
             env = {**environment.scrubbed(scratch, [programs]), "CCACHE_DISABLE": "1"}
 
             def tool(name: str, arguments: Arguments) -> str:
                 command = [programs / name, *arguments]
-                return self._yard.runner.run("making the runtime", command, env=env, cwd=libraries)
+                return self._context.runner.run(
+                    "making the runtime", command, env=env, cwd=libraries
+                )
 
             runtime.write(libraries, self.runtime_libraries, self.policy, tool)
 

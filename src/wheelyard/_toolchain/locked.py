@@ -4,40 +4,40 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from wheelyard._core import console, environment, platforms
-from wheelyard._core.runner import own_module
-from wheelyard._core.store import Entry, Inputs, key_of
-from wheelyard._core.yard import Yard
-from wheelyard._toolchain import debian, pip_roles, roles
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain import debian, env_specs, pip_envs
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._util import console, environment, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.runner import module_command
+from wheelyard._util.store import Entry, Inputs, key_of
 
 _RECIPE = 1
 
 
-class Locked:
+class LockedEnv:
     """A role with a checked lock. Its key is known at once; it is installed at first use."""
 
     def __init__(
-        self, yard: Yard, role: Role, adjust: Callable[[Path], None] | None = None
+        self, context: Context, env_spec: EnvSpec, adjust: Callable[[Path], None] | None = None
     ) -> None:
-        self.role = role
-        self._yard = yard
+        self.env_spec = env_spec
+        self._context = context
         self._adjust = adjust
-        self._packages = roles.packages(role, yard.root)
+        self._packages = env_specs.packages(env_spec, context.root)
         self.inputs: Inputs = {
             "recipe": _RECIPE,
-            "role": role.name,
+            "role": env_spec.name,
             "packages": {package.file: package.sha256 for package in self._packages},
         }
         self.key = key_of(self.inputs)
 
     def entry(self) -> Entry:
         """Install the role if the store lacks it."""
-        return self._yard.store.get("toolchain", self.inputs, self._install, rooted=True)
+        return self._context.store.get("toolchain", self.inputs, self._install, rooted=True)
 
     @property
     def is_installed(self) -> bool:
-        return self._yard.store.find("toolchain", self.inputs) is not None
+        return self._context.store.find("toolchain", self.inputs) is not None
 
     @property
     def prefix(self) -> Path:
@@ -49,13 +49,13 @@ class Locked:
         return next(self.prefix.glob("Library"), self.prefix)
 
     def _install(self, prefix: Path) -> None:
-        console.detail(f"installing {self.role.name} ({len(self._packages)} locked packages)")
-        if self.role.source == "debian":
-            debian.install(self._yard, self._packages, prefix)
-        elif self.role.source == "pip":
-            platform = platforms.for_conda(self.role.platform)
-            pip_roles.install(
-                self._yard, self._packages, platform, prefix, fix="check the network."
+        console.detail(f"installing {self.env_spec.name} ({len(self._packages)} locked packages)")
+        if self.env_spec.source == "debian":
+            debian.install(self._context, self._packages, prefix)
+        elif self.env_spec.source == "pip":
+            platform = platforms.for_conda(self.env_spec.platform)
+            pip_envs.install(
+                self._context, self._packages, platform, prefix, fix="check the network."
             )
         else:
             self._install_conda(prefix)
@@ -63,18 +63,18 @@ class Locked:
             self._adjust(prefix)
 
     def _install_conda(self, prefix: Path) -> None:
-        with self._yard.scratch() as scratch:
+        with self._context.scratch() as scratch:
             job = scratch / "job.json"
             order = {
                 "prefix": str(prefix),
-                "platform": self.role.platform,
+                "platform": self.env_spec.platform,
                 "downloads": str(scratch / "downloads"),
                 "packages": [(package.url, package.sha256) for package in self._packages],
             }
             job.write_text(json.dumps(order), "utf-8")
-            self._yard.runner.run(
-                f"installing {self.role.name}",
-                [*own_module("wheelyard._toolchain.installer"), job],
+            self._context.runner.run(
+                f"installing {self.env_spec.name}",
+                [*module_command("wheelyard._toolchain.installer"), job],
                 env=environment.networked("CONDA_CHANNEL_ALIAS", "RATTLER_*", "PYTHONPATH"),
                 fix="check the network, or set CONDA_CHANNEL_ALIAS to your mirror. If a file is"
                 " gone or its hash differs, find out why, then run `invoke lock --update`.",

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from wheelyard._binary import systems
 from wheelyard._config.model import Settings
-from wheelyard._core import environment
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.store import key_of
-from wheelyard._core.yard import Yard
 from wheelyard._toolchain.compiler import MachineCompiler, gnu_flags
+from wheelyard._util import environment
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.platforms import Platform
+from wheelyard._util.store import key_of
 
 # The package managers' libraries are not on users' machines, and need the builder's own macOS.
 _NOT_SEARCHED = "/opt/homebrew;/usr/local;/opt/local;/sw"
@@ -20,8 +20,8 @@ _NOT_SEARCHED = "/opt/homebrew;/usr/local;/opt/local;/sw"
 class Xcode(MachineCompiler):
     """Whichever Xcode or Command Line Tools `xcrun` finds. ``DEVELOPER_DIR`` chooses one."""
 
-    def __init__(self, yard: Yard, platform: Platform, settings: Settings) -> None:
-        super().__init__(yard, platform)
+    def __init__(self, context: Context, platform: Platform, settings: Settings) -> None:
+        super().__init__(context, platform)
         major, minor = map(int, settings.macos.split("."))
         oldest = max((major, minor), systems.FIRST_ON_ARM if platform.arch == "arm64" else (0, 0))
         self._target = ".".join(map(str, oldest))
@@ -76,7 +76,7 @@ class Xcode(MachineCompiler):
         command = ["/usr/bin/xcrun", "--sdk", "macosx", *arguments]
         env = environment.networked("DEVELOPER_DIR")
         try:
-            return self._yard.runner.ask(command, env=env).strip()
+            return self._context.runner.ask(command, env=env).strip()
         except WheelyardError as error:
             fix = "run `xcode-select --install`, or set DEVELOPER_DIR to an Xcode."
             raise WheelyardError(f"Xcode was not found: {error.cause}", fix) from None

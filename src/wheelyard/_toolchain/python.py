@@ -8,28 +8,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._core import platforms
-from wheelyard._core.errors import CommandError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.yard import Yard
 from wheelyard._toolchain import uv_tool
-from wheelyard._toolchain.locked import Locked
-from wheelyard._toolchain.roles import Role
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util import platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError
+from wheelyard._util.platforms import Platform
 
 _INSTALL_FIX = "check these requirements and the network. UV_INDEX_URL names a mirror."
 
 
-def role(version: str, platform: Platform) -> Role:
-    return Role("python", version, platform.conda)
+def env_spec(version: str, platform: Platform) -> EnvSpec:
+    return EnvSpec("python", version, platform.conda)
 
 
 class Python:
     """One version of Python for one platform, and the same version for this machine."""
 
-    def __init__(self, yard: Yard, version: str, platform: Platform) -> None:
+    def __init__(self, context: Context, version: str, platform: Platform) -> None:
         self.version, self.platform = version, platform
         self.target, self.host = (
-            Locked(yard, role(version, one), _forget_prefix_flags)
+            LockedEnv(context, env_spec(version, one), _forget_prefix_flags)
             for one in (platform, platforms.host())
         )
         self.key = f"{self.target.key}-{self.host.key}" if platform.is_foreign else self.host.key
@@ -37,7 +37,7 @@ class Python:
     @property
     def interpreter(self) -> Path:
         """The one that runs on this machine."""
-        return self.host.prefix / platforms.host().habits.conda_python
+        return self.host.prefix / platforms.host().traits.conda_python
 
     def cross_env(self, scratch: Path) -> dict[str, str]:
         """Return the variables that make this machine's Python describe the target's."""
@@ -78,23 +78,23 @@ class Venv:
     Its interpreter is this machine's, except inside ``on_target``.
     """
 
-    yard: Yard
+    context: Context
     python: Python
     path: Path
 
     @classmethod
-    def create(cls, yard: Yard, python: Python, path: Path) -> "Venv":
+    def create(cls, context: Context, python: Python, path: Path) -> "Venv":
         interpreter = str(python.interpreter)
-        uv_tool.ask(yard, ["venv", "--no-project", "--python", interpreter, str(path)])
-        return cls(yard, python, path)
+        uv_tool.ask(context, ["venv", "--no-project", "--python", interpreter, str(path)])
+        return cls(context, python, path)
 
     @property
     def bin(self) -> Path:
-        return self.path / self.python.platform.habits.venv_bin
+        return self.path / self.python.platform.traits.venv_bin
 
     @property
     def interpreter(self) -> Path:
-        return self.bin / f"python{self.python.platform.habits.exe}"
+        return self.bin / f"python{self.python.platform.traits.exe}"
 
     @property
     def site(self) -> Path:
@@ -104,7 +104,7 @@ class Venv:
         """Install from the user's usual index."""
         if listed := list(requirements):
             command = ["pip", "install", "--python", str(self.interpreter), *options, "--", *listed]
-            uv_tool.run(self.yard, title, command, fix=_INSTALL_FIX)
+            uv_tool.run(self.context, title, command, fix=_INSTALL_FIX)
 
     @contextlib.contextmanager
     def on_target(self) -> Iterator[None]:
@@ -115,7 +115,7 @@ class Venv:
         finally:
             self._point_at(self.python.target, self.python.host)
 
-    def _point_at(self, old: Locked, new: Locked) -> None:
+    def _point_at(self, old: LockedEnv, new: LockedEnv) -> None:
         self.interpreter.unlink()
         self.interpreter.symlink_to(new.prefix / "bin/python")
         config = self.path / "pyvenv.cfg"
@@ -124,7 +124,7 @@ class Venv:
         )
 
 
-def resolve(yard: Yard, requirements: Sequence[str], python: str) -> list[str]:
+def resolve(context: Context, requirements: Sequence[str], python: str) -> list[str]:
     """Pin requirements, and all that they need, for one Python. Offline, uv's cache answers."""
     if not requirements:
         return []
@@ -132,9 +132,9 @@ def resolve(yard: Yard, requirements: Sequence[str], python: str) -> list[str]:
     command += ["--python-version", python.rstrip("t"), "--python", sys.executable]
     given = "\n".join(requirements)
     try:
-        return uv_tool.ask(yard, command, given).splitlines()
+        return uv_tool.ask(context, command, given).splitlines()
     except CommandError as error:
         with contextlib.suppress(CommandError):
-            return uv_tool.ask(yard, [*command, "--offline"], given).splitlines()
+            return uv_tool.ask(context, [*command, "--offline"], given).splitlines()
         cause = f"Cannot resolve {', '.join(requirements)} for Python {python}:\n{error.output}"
         raise CommandError(cause, _INSTALL_FIX, error.output) from None

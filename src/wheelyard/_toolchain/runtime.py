@@ -12,8 +12,8 @@ from pathlib import Path
 
 from wheelyard._binary import elf
 from wheelyard._binary.policy import Policy
-from wheelyard._core.runner import Arguments
 from wheelyard._toolchain import stubs
+from wheelyard._util.runner import Arguments
 
 STATIC_PARTS = ("libstdc++.a", "libstdc++-shims.a")
 _SHIMS = Path(__file__).with_name("shims")

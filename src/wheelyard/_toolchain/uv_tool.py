@@ -9,8 +9,8 @@ from pathlib import Path
 import uv
 from packaging.requirements import Requirement
 
-from wheelyard._core import environment
-from wheelyard._core.yard import Yard
+from wheelyard._util import environment
+from wheelyard._util.context import Context
 
 _FROM_PIP = {
     "PIP_INDEX_URL": "UV_INDEX_URL",
@@ -21,27 +21,29 @@ _SETTINGS = ("UV_*INDEX*", "UV_FIND_LINKS", "UV_*_TLS", "UV_*_CERTS", "UV_HTTP_*
 _NEUTRAL = Path(Path(sys.prefix).anchor)  # Where uv runs, so that no project's [tool.uv] steers it.
 
 
-def env(yard: Yard) -> dict[str, str]:
+def env(context: Context) -> dict[str, str]:
     """Return uv's environment."""
     return {
         **{ours: os.environ[pips] for pips, ours in _FROM_PIP.items() if os.environ.get(pips)},
         **environment.networked(*_SETTINGS, "UV_CONFIG_FILE", "UV_KEYRING_PROVIDER"),
-        "UV_CACHE_DIR": str(yard.cache / "uv"),
+        "UV_CACHE_DIR": str(context.cache / "uv"),
         "UV_PYTHON_DOWNLOADS": "never",
         "UV_LINK_MODE": "copy",  # A build that edits a package must not edit uv's cache.
         "NO_COLOR": "1",
     }
 
 
-def run(yard: Yard, title: str, arguments: Sequence[str], *, fix: str) -> None:
+def run(context: Context, title: str, arguments: Sequence[str], *, fix: str) -> None:
     """Run uv as a step."""
-    yard.runner.run(title, [uv.find_uv_bin(), *arguments], env=env(yard), cwd=_NEUTRAL, fix=fix)
+    context.runner.run(
+        title, [uv.find_uv_bin(), *arguments], env=env(context), cwd=_NEUTRAL, fix=fix
+    )
 
 
-def ask(yard: Yard, arguments: Sequence[str], given: str = "") -> str:
+def ask(context: Context, arguments: Sequence[str], given: str = "") -> str:
     """Run uv as a query."""
     command = [uv.find_uv_bin(), *arguments]
-    return yard.runner.ask(command, env=env(yard), cwd=_NEUTRAL, given=given.encode())
+    return context.runner.ask(command, env=env(context), cwd=_NEUTRAL, given=given.encode())
 
 
 def extra(name: str) -> list[str]:

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._config.model import Settings
-from wheelyard._core import environment
-from wheelyard._core.errors import WheelyardError
-from wheelyard._core.platforms import Platform
-from wheelyard._core.store import key_of
-from wheelyard._core.yard import Yard
 from wheelyard._toolchain.compiler import MachineCompiler
+from wheelyard._util import environment
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.platforms import Platform
+from wheelyard._util.store import key_of
 
 _COMPONENT = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
 # Paths reach it as variables, so that cmd's quoting never sees them.
@@ -28,8 +28,8 @@ class Msvc(MachineCompiler):
 
     tag = "win_amd64"
 
-    def __init__(self, yard: Yard, platform: Platform, settings: Settings) -> None:
-        super().__init__(yard, platform)
+    def __init__(self, context: Context, platform: Platform, settings: Settings) -> None:
+        super().__init__(context, platform)
 
     @property
     def key(self) -> str:
@@ -67,8 +67,8 @@ class Msvc(MachineCompiler):
         programs = os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)")
         vswhere = str(Path(programs, "Microsoft Visual Studio/Installer/vswhere.exe"))
         question = ["-latest", "-products", "*", "-requires", _COMPONENT, "-utf8"]
-        with self._yard.scratch() as scratch:
-            plain, ask = environment.scrubbed(scratch), self._yard.runner.ask
+        with self._context.scratch() as scratch:
+            plain, ask = environment.scrubbed(scratch), self._context.runner.ask
             (scratch / "msvc.bat").write_text(_SCRIPT, newline="\r\n")
             try:
                 studio = ask(

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import deflate
 
-from wheelyard._core import console, environment, files, machine
+from wheelyard._util import console, environment, files, machine
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
 LEVELS = (5, 7, 10, 12)

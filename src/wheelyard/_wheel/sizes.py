@@ -11,9 +11,9 @@ import deflate
 
 from wheelyard._binary import elf, loader
 from wheelyard._binary.malformed import MalformedBinaryError
-from wheelyard._core import console
+from wheelyard._util import console
 from wheelyard._wheel import archive
-from wheelyard._wheel.tree import SBOM, SIZE_PROPERTY
+from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 
 DEBUG_SECTIONS = (".debug_", ".zdebug_", ".symtab", ".strtab")
 _SHOWN = 10

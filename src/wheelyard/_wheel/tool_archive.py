@@ -5,24 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import companions
-from wheelyard._config.model import Archive
-from wheelyard._core import files, tarballs
-from wheelyard._core.errors import UsageError
-from wheelyard._core.platforms import Platform
+from wheelyard._config.tables.build import Archive
+from wheelyard._util import files, tarballs
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
 from wheelyard._wheel import archive, packing
-from wheelyard._wheel.tree import Tree
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 
-def lay_out(wheel: Tree, kept: Path, settings: Archive, folder: Path) -> Tree:
+def lay_out(wheel: UnpackedWheel, kept: Path, settings: Archive, folder: Path) -> UnpackedWheel:
     """Put the programs into ``folder``, with the wheel's metadata so that repair takes them."""
     if kept.exists():
         shutil.copytree(kept, folder)
     companions.collect(wheel.folder, settings.from_wheel, folder, "from-wheel")
     info = Path(shutil.copytree(wheel.dist_info, folder / wheel.dist_info.name))
-    return Tree(folder, wheel.name, wheel.version, "", wheel.tags, info)
+    return UnpackedWheel(folder, wheel.name, wheel.version, "", wheel.tags, info)
 
 
-def pack(tree: Tree, project: Path, more: Sequence[str], platform: Platform, folder: Path) -> Path:
+def pack(
+    tree: UnpackedWheel, project: Path, more: Sequence[str], platform: Platform, folder: Path
+) -> Path:
     """Write the repaired programs, their licences and ``more`` of the project into ``folder``."""
     for name in ("licenses", "sboms"):
         if (tree.dist_info / name).exists():
@@ -37,7 +39,7 @@ def pack(tree: Tree, project: Path, more: Sequence[str], platform: Platform, fol
         else:
             shutil.copy(project / name, tree.folder / name)
     stem = f"{tree.name}-{tree.version}-{platform.name}"
-    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.habits.archive}"
+    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.traits.archive}"
     outer.mkdir()
     tree.folder.rename(outer / stem)
     if file.suffix == ".zip":

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wheelyard._core import console
+from wheelyard._util import console
 from wheelyard._wheel.sizes import Part, Sizes
 
 _WIDTH, _HEIGHT, _LABEL = 1100.0, 480.0, 20.0

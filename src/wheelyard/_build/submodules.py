@@ -1,0 +1,43 @@
+"""A project's git submodules, and the LLVM commit that one of them pins."""
+
+import configparser
+import contextlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from wheelyard._util import git
+from wheelyard._util.errors import CommandError
+from wheelyard._util.context import Context
+
+_LLVM_URL = re.compile(r"llvm(-project)?(\.git)?/?$", re.IGNORECASE)
+
+
+class Pin(NamedTuple):
+    """Where the project names an LLVM commit. ``url`` is empty if it names no repository."""
+
+    where: str
+    url: str
+    commit: str
+
+
+def listed(root: Path) -> dict[str, str]:
+    """Map each submodule's folder to its URL."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    with contextlib.suppress(configparser.Error, FileNotFoundError):
+        text = (root / ".gitmodules").read_text("utf-8", "replace")
+        parser.read_string(re.sub(r"(?m)^[ \t]+", "", text))
+    return {one["path"]: one.get("url", "") for one in parser.values() if "path" in one}
+
+
+def llvm_pins(context: Context) -> list[Pin]:
+    """Return the commits of the submodules that are LLVM, whether checked out or not."""
+    pins = []
+    for folder, url in listed(context.root).items():
+        if _LLVM_URL.search(url) or folder.endswith("llvm-project"):
+            with contextlib.suppress(CommandError):
+                command = ["git", "ls-files", "--stage", "--", folder]
+                entry = context.runner.ask(command, env=git.env(), cwd=context.root)
+                if found := re.match(r"160000 (\w+)", entry):
+                    pins.append(Pin(folder, url, found[1]))
+    return pins

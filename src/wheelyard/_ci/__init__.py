@@ -1,0 +1,1 @@
+"""The GitHub Actions workflow that wheelyard writes for a project."""

@@ -1,0 +1,1 @@
+"""The tables below ``[tool.wheelyard]``. ``model.py`` joins them."""

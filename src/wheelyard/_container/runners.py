@@ -1,0 +1,116 @@
+"""Decides where each build stage runs: in the container, or on the host."""
+
+import dataclasses
+import functools
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from wheelyard._config.model import Settings
+from wheelyard._container import engine
+from wheelyard._container.engine import Engine
+from wheelyard._util import console, environment, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.runner import Launch, Runner
+
+Mounts = Mapping[Path, Path]
+
+
+class ContainerRunner(Runner):
+    """Runs each command in a new container, which sees a few folders at their own paths."""
+
+    def __init__(
+        self, host: Runner, found: Engine, image: str, base: str, volumes: list[str]
+    ) -> None:
+        super().__init__(host.logs, host.numbers)
+        self.container = base
+        self._engine, self._image, self._volumes = found, image, volumes
+
+    def also_writing(self, folder: Path) -> Runner:
+        volumes = [*self._volumes, _volume(folder, folder, "rw")]
+        return ContainerRunner(self, self._engine, self._image, str(self.container), volumes)
+
+    def launch(self, plain: Launch) -> Launch:
+        program, name = self._engine.program, f"wheelyard-{uuid.uuid4().hex[:16]}"
+        options = ["--rm", "--name", name, "--pull=never", "--network=host", *self._engine.user]
+        options += ["--security-opt", "label=disable", "--workdir", str(plain.cwd or "/")]
+        if plain.interactive:
+            options += ["--interactive", "--tty"] if os.isatty(0) else ["--interactive"]
+        # `env -i` drops the image's variables, and the proxies that engines pass in.
+        inside = ["/usr/bin/env", "-i", *(f"{k}={v}" for k, v in plain.env.items())]
+        start = [program, "run", *options, *self._volumes, self._image]
+        at_once = ["--time=0"] if program.endswith("podman") else []
+        return dataclasses.replace(
+            plain,
+            arguments=[*start, *inside, *plain.arguments],
+            env=engine.client_env(),
+            cwd=None,
+            cleanup=[program, "rm", "--force", *at_once, name],
+        )
+
+
+class Runners:
+    """The choice for one target. The engine is looked for only when something must be built."""
+
+    def __init__(self, context: Context, settings: Settings, *, everything: bool) -> None:
+        exists = platforms.host().traits.has_container
+        self._context, self._everything = context, everything and exists
+        self._mode = environment.container_mode()
+        self._stages = settings.container.stages if exists else ()
+        self._base = engine.base_of(settings) if exists else ""
+
+    def inputs(self, stage: str) -> list[str] | None:
+        """Return the part of a key that keeps a host build from serving a request for more."""
+        asked = self._mode == "required" or self._everything or stage != "build_cuda"
+        return [self._mode, self._base] if asked and self._wanted(stage) else None
+
+    def runner(
+        self, stage: str, writable: Iterable[Path], readable: Mounts | None = None
+    ) -> Runner:
+        """Return the stage's runner. ``readable`` maps host folders to their paths inside."""
+        if self._wanted(stage):
+            try:
+                found = self.container(writable, readable)
+            except WheelyardError as error:
+                if self._mode == "required":
+                    raise WheelyardError(
+                        f"{stage} must run in a container, but {error}.",
+                        "install podman or start Docker, and check container.base. Or set"
+                        " WHEELYARD_CONTAINER=auto, which builds on the host with the same tools.",
+                    ) from None
+                console.detail(f"running on the host, since {error}")
+            else:
+                console.detail(f"running in a container on {self._base}")
+                return found
+        elif self._everything or stage in self._stages:
+            console.detail("running on the host, since WHEELYARD_CONTAINER is never")
+        return self._context.runner
+
+    def container(self, writable: Iterable[Path], readable: Mounts | None = None) -> Runner:
+        """Return a runner for the container, whatever the settings say."""
+        if isinstance(self._prepared, WheelyardError):
+            raise self._prepared
+        cache, store = self._context.cache, self._context.store.root
+        (cache / "ccache").mkdir(exist_ok=True)
+        volumes = [_volume(folder, folder, "rw") for folder in (cache / "ccache", *writable)]
+        volumes += [_volume(*pair, "ro") for pair in {store: store, **(readable or {})}.items()]
+        return ContainerRunner(self._context.runner, *self._prepared, self._base, volumes)
+
+    def _wanted(self, stage: str) -> bool:
+        return self._mode != "never" and (self._everything or stage in self._stages)
+
+    @functools.cached_property
+    def _prepared(self) -> tuple[Engine, str] | WheelyardError:
+        try:
+            found = engine.find(self._context)
+            return found, engine.image(self._context, found, self._base)
+        except WheelyardError as error:
+            return error
+
+
+def _volume(outside: Path, inside: Path, access: str) -> str:
+    if ":" in str(outside):
+        raise WheelyardError(f"a container cannot mount {outside}, which has a colon in its path")
+    return f"--volume={outside}:{inside}:{access}"

@@ -1,0 +1,111 @@
+"""The part of GitHub's REST API that releases need."""
+
+import os
+import urllib.parse
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import requests
+
+from wheelyard._config.tables.publish import GitHub
+from wheelyard._util import console, files, network, secrets
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
+
+T = TypeVar("T")
+Json = dict[str, Any]
+_API = "https://api.github.com"
+
+
+class Repository:
+    """One repository's releases. A call that fails raises requests' own errors."""
+
+    def __init__(self, settings: GitHub, *, to_upload: bool) -> None:
+        name = settings.repository or os.environ.get("GITHUB_REPOSITORY")
+        if not name:
+            raise UsageError("No GitHub repository is named.", "set publish.github.repository.")
+        token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+        if to_upload and not token:
+            fix = "set GITHUB_TOKEN to a token with `contents: write`."
+            raise WheelyardError(f"There are no credentials for {name} on GitHub.", fix)
+        secrets.remember(token)
+        self.name = name
+        self._base = f"{(os.environ.get('GITHUB_API_URL') or _API).rstrip('/')}/repos/{name}"
+        self._session = requests.Session()
+        self._session.headers["Accept"] = "application/vnd.github+json"
+        if token:
+            self._session.auth = network.bearer(token)
+
+    def call(self, method: str, path: str, **fields: object) -> Any:
+        reply = self._send(method, f"{self._base}/{path}", json=fields or None)
+        return reply.json() if reply.content else None
+
+    def release(self, tag: str) -> Json | None:
+        """Return a tag's release. Drafts are found only in the list."""
+        try:
+            found: Json = self.call("GET", f"releases/tags/{urllib.parse.quote(tag)}")
+        except requests.HTTPError as error:
+            if error.response is None or error.response.status_code != 404:
+                raise
+            return next((one for one in self._pages("releases") if one["tag_name"] == tag), None)
+        return found
+
+    def assets(self, release: Json) -> dict[str, Json]:
+        return {one["name"]: one for one in self._pages(f"releases/{release['id']}/assets")}
+
+    def upload(self, release: Json, file: Path, name: str) -> Json:
+        url = release["upload_url"].partition("{")[0]
+        kind = {"Content-Type": "application/octet-stream"}
+        with file.open("rb") as stream:
+            asset: Json = self._send(
+                "POST", url, params={"name": name}, data=stream, headers=kind
+            ).json()
+        return asset
+
+    def delete(self, asset: Json) -> None:
+        self.call("DELETE", f"releases/assets/{asset['id']}")
+
+    def download(self, asset: Json, file: Path) -> None:
+        """requests drops the token when a redirect leads to another host."""
+        with requests.Session() as session:
+            session.auth, session.headers["Accept"] = self._session.auth, "application/octet-stream"
+            network.download(f"{self._base}/releases/assets/{asset['id']}", file, session)
+
+    def sha256(self, context: Context, asset: Json) -> str:
+        """Return an asset's hash. Older assets have none listed, and are downloaded."""
+        if (asset.get("digest") or "").startswith("sha256:"):
+            return str(asset["digest"][7:])
+        with context.scratch() as scratch:
+            self.download(asset, scratch / "asset")
+            return files.sha256(scratch / "asset")
+
+    def _pages(self, path: str) -> Iterator[Json]:
+        url: str | None = f"{self._base}/{path}?per_page=100"
+        while url:
+            reply = self._send("GET", url)
+            yield from reply.json()
+            url = reply.links.get("next", {}).get("url")
+
+    def _send(self, method: str, url: str, **options: Any) -> requests.Response:
+        reply = self._session.request(method, url, timeout=network.TIMEOUT, **options)
+        reply.raise_for_status()
+        return reply
+
+
+def with_retries(what: str, action: Callable[[], T], patience: float = 3) -> T:
+    """Repeat an action that can be repeated whole, and explain a fault that lasts."""
+
+    def is_transient(error: Exception) -> bool:
+        reply = getattr(error, "response", None)
+        limited = reply is not None and (
+            "Retry-After" in reply.headers or reply.headers.get("X-RateLimit-Remaining") == "0"
+        )
+        return limited or network.is_transient(error)
+
+    try:
+        return network.retried(what, action, is_transient, patience)
+    except requests.RequestException as error:
+        said = "" if error.response is None else f" {console.printable(error.response.text[:300])}"
+        fix = "check the repository and that the token has `contents: write`, then run this again."
+        raise WheelyardError(f"GitHub failed while {what}: {error}.{said}", fix) from None

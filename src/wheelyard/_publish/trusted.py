@@ -1,0 +1,87 @@
+"""Trusted publishing: a CI job's identity is exchanged for a token that lasts 15 minutes.
+
+twine can do this too, but only once a run, and never for an index that `.pypirc` has moved.
+"""
+
+import os
+import time
+import urllib.parse
+from dataclasses import dataclass, field
+
+import id as identity
+import requests
+
+from wheelyard._util import network, secrets
+from wheelyard._util.errors import WheelyardError
+
+_CI_SYSTEMS = (
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "BUILDKITE",
+    "CIRCLECI",
+    "GOOGLE_SERVICE_ACCOUNT_NAME",
+)
+_RENEW_AFTER = 600
+_FIX = "register this workflow as a trusted publisher, and give its job `id-token: write`."
+
+
+@dataclass
+class Publisher:
+    """The exchange with one index."""
+
+    url: str
+    verify: str | bool
+    _token: str = field(default="", repr=False)
+    _minted: float = 0.0
+
+    def token(self) -> str:
+        """Return a token with time left. It is empty where no CI system gives an identity."""
+        if not self._token or time.monotonic() > self._minted + _RENEW_AFTER:
+            try:
+                self._token = network.retried("the token exchange", self._mint)
+            except (
+                identity.IdentityError,
+                requests.RequestException,
+                LookupError,
+                TypeError,
+            ) as error:
+                raise WheelyardError(
+                    f"Trusted publishing failed: {str(error).strip()}", _FIX
+                ) from None
+            self._minted = time.monotonic()
+        return self._token
+
+    def forget(self) -> None:
+        self._token = ""
+
+    def _mint(self) -> str:
+        """Each identity can be used once, so a second try asks for a new one."""
+        if not any(map(os.environ.get, _CI_SYSTEMS)):
+            return ""
+        asked = requests.get(
+            urllib.parse.urljoin(self.url, "/_/oidc/audience"),
+            timeout=network.TIMEOUT,
+            verify=self.verify,
+        )
+        asked.raise_for_status()
+        proof = identity.detect_credential(asked.json()["audience"])
+        if proof is None:
+            return ""
+        secrets.remember(proof)
+        address = urllib.parse.urljoin(self.url, "/_/oidc/mint-token")
+        reply = requests.post(
+            address,
+            json={"token": proof},
+            timeout=network.TIMEOUT,
+            verify=self.verify,
+            allow_redirects=False,
+        )
+        if reply.status_code == 422:
+            reasons = "; ".join(
+                f"{one['code']}: {one['description']}" for one in reply.json()["errors"]
+            )
+            raise WheelyardError(f"The index refused this job's identity ({reasons}).", _FIX)
+        reply.raise_for_status()
+        token = str(reply.json()["token"])
+        secrets.remember(token)
+        return token

@@ -1,0 +1,130 @@
+"""Gives bundled code its licence text, and its entry in a CycloneDX file (PEP 770)."""
+
+import functools
+import json
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wheelyard._binary.formats import Binary, holds_llvm
+from wheelyard._llvm.install import Install
+from wheelyard._toolchain.env_specs import LICENCES
+from wheelyard._util import console
+from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY, UnpackedWheel
+
+
+@dataclass(frozen=True)
+class Component:
+    """Someone else's code in the wheel."""
+
+    name: str
+    version: str = ""
+    licence: str = ""
+    texts: tuple[Path, ...] = ()
+
+
+def of_file(path: Path) -> Component:
+    """Find the conda or Debian package that a library came from."""
+    for root in path.parents:
+        if package := _conda_files(root).get(path.relative_to(root).as_posix()):
+            record = json.loads(package.read_bytes())
+            unpacked = Path(record.get("extracted_package_dir") or package) / "info/licenses"
+            texts = _files_in(root / LICENCES / package.stem) or _files_in(unpacked)
+            return Component(record["name"], record["version"], record.get("license") or "", texts)
+    stem = path.name.partition(".")[0]
+    for root in path.parents:  # Debian names a library's package after it.
+        names = (f"{stem}[0-9]*", f"{stem}-[0-9]*", stem)
+        found = [
+            text for name in names for text in root.glob(f"usr/share/doc/{name.lower()}/copyright")
+        ]
+        if found:
+            return Component(stem, texts=(min(found),))
+    return Component(stem)
+
+
+def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
+    """Describe LLVM, from its install if that is known, or else from its shared libraries."""
+    sources = [*libraries, *([llvm.prefix / "lib/libLLVMSupport.a"] if llvm else [])]
+    found = [of_file(path.resolve()) for path in sources]
+    texts = _files_in(llvm.prefix / "share/licenses/llvm") if llvm else ()
+    texts = texts or next((one.texts for one in found if one.texts), ())
+    version = llvm.version if llvm else next((one.version for one in found if one.version), "")
+    return Component("llvm", version, "Apache-2.0 WITH LLVM-exception", texts)
+
+
+def write_for(
+    tree: UnpackedWheel, llvm: Install | None, own: Iterable[Binary], bundled: Sequence[Path]
+) -> None:
+    """Credit the bundled libraries, and LLVM if it is among them or is static in ``own``."""
+    shared = [path for path in bundled if path.name.startswith(("libLLVM", "libMLIR", "LLVM"))]
+    components = [of_file(path) for path in bundled if path not in shared]
+    if shared or any(map(holds_llvm, own)):
+        components.append(of_llvm(llvm, shared))
+    write(tree, components, llvm.commit if llvm else None, {})
+
+
+def write(
+    tree: UnpackedWheel,
+    components: Iterable[Component],
+    commit: str | None,
+    sizes: Mapping[str, int],
+) -> None:
+    """Add the licence texts and the SBOM. ``sizes`` are the bytes of LLVM's own components."""
+    listed = sorted({one.name: one for one in components}.values(), key=lambda one: one.name)
+    entries, added = [], []
+    for one in listed:
+        if not one.texts:
+            console.warn(
+                f"found no licence text for the bundled {one.name}; add it to your project"
+            )
+        for text in one.texts:
+            added.append(f"bundled/{one.name}/{text.name}")
+            (tree.dist_info / "licenses" / added[-1]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(text, tree.dist_info / "licenses" / added[-1])
+        entry: dict[str, Any] = {"type": "library", "bom-ref": one.name, "name": one.name}
+        entry |= {"version": one.version} if one.version else {}
+        entry |= {"licenses": [{"license": {"name": one.licence}}]} if one.licence else {}
+        if one.name == "llvm":
+            entry |= {"pedigree": {"commits": [{"uid": commit}]}} if commit else {}
+            entry["properties"] = [
+                {"name": SIZE_PROPERTY + k, "value": str(v)} for k, v in sizes.items()
+            ]
+        entries.append(entry)
+    if not entries:
+        return
+    tree.declare_licences(added)
+    purl = f"pkg:pypi/{tree.name.replace('_', '-')}@{tree.version.replace('+', '%2B')}"
+    wheel = {
+        "type": "library",
+        "bom-ref": purl,
+        "name": tree.name,
+        "version": tree.version,
+        "purl": purl,
+    }
+    document = {
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.5",
+        "version": 1,
+        "metadata": {"component": wheel},
+        "components": entries,
+        "dependencies": [{"ref": purl, "dependsOn": [one.name for one in listed]}],
+    }
+    (tree.dist_info / SBOM).parent.mkdir(exist_ok=True)
+    (tree.dist_info / SBOM).write_text(json.dumps(document, indent=1) + "\n", "utf-8")
+
+
+@functools.cache
+def _conda_files(prefix: Path) -> dict[str, Path]:
+    """Map each library in a conda environment to its package's record."""
+    return {
+        name: record
+        for record in sorted(prefix.glob("conda-meta/*.json"))
+        for name in json.loads(record.read_bytes()).get("files", ())
+        if name.startswith(("lib/", "Library/bin/"))
+    }
+
+
+def _files_in(folder: Path) -> tuple[Path, ...]:
+    return tuple(sorted(path for path in folder.rglob("*") if path.is_file()))

@@ -1,0 +1,110 @@
+"""Output. Results go to standard output; progress and problems go to standard error."""
+
+import io
+import re
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from wheelyard._util.secrets import redact
+
+HEARTBEAT_SECONDS = 30.0
+_NINJA_STEP = re.compile(r"\[(\d+)/(\d+)\]")
+
+
+def prepare() -> None:
+    """Never fail on a character that the output's encoding lacks, as a pipe's does on Windows."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _clear_line() -> str:
+    """Spaces do it on every terminal. Windows' own console shows escape codes as text."""
+    return "\r".join(["", " " * (shutil.get_terminal_size().columns - 1), ""])
+
+
+def say(text: str) -> None:
+    """Report what is happening."""
+    start = _clear_line() if sys.stderr.isatty() else ""
+    print(start + redact(text), file=sys.stderr, flush=True)
+
+
+def detail(text: str) -> None:
+    """Report a step of the current stage."""
+    say(f"    {text}")
+
+
+def warn(text: str) -> None:
+    """Report a problem that does not stop the run."""
+    say(f"warning: {text}")
+
+
+def result(text: str) -> None:
+    """Print what the command was asked for."""
+    print(redact(text), flush=True)
+
+
+def printable(text: str) -> str:
+    """Spell out line ends and control characters, for text that comes from a file or a server."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Lay out rows in aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def megabytes(size: int) -> str:
+    """Show a size in decimal megabytes."""
+    return f"{size / 1e6:.1f} MB"
+
+
+def duration(seconds: float) -> str:
+    """Show a time span at a useful precision."""
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+class Progress:
+    """Shows that a step is alive: one redrawn line on a terminal, a heartbeat elsewhere."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._started = self._shown = time.monotonic()
+        self._steps: tuple[int, int] | None = None
+        self._terminal = sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._terminal:
+            print(_clear_line(), end="", file=sys.stderr, flush=True)
+
+    def read(self, line: str) -> None:
+        """Take the step count from a line of Ninja's output."""
+        if found := _NINJA_STEP.match(line):
+            self._steps = int(found[1]), int(found[2])
+
+    def tick(self) -> None:
+        """Show the state, if it is time to."""
+        now = time.monotonic()
+        if now - self._shown < (0.2 if self._terminal else HEARTBEAT_SECONDS):
+            return
+        self._shown = now
+        elapsed = now - self._started
+        text = f"{self._title}: {duration(elapsed)}"
+        if self._steps and self._steps[0]:
+            done, total = self._steps
+            text += f", {done}/{total} steps, about {duration(elapsed * (total / done - 1))} left"
+        if self._terminal:
+            line = redact(f"    {text}")[: shutil.get_terminal_size().columns - 1]
+            print(_clear_line() + line, end="", file=sys.stderr, flush=True)
+        else:
+            detail(text)

@@ -1,0 +1,116 @@
+"""File operations that the rest relies on: digests, atomic writes and versioned records."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from wheelyard._util.errors import WheelyardError
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def sha256(path: Path) -> str:
+    """Return the SHA-256 of a file."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def text_sha256(path: Path) -> str:
+    """Return a hash that is the same in a checkout on Windows, where git may change line ends."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+def digest(value: object) -> str:
+    """Return the SHA-256 of a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+@functools.cache
+def own_code() -> str:
+    """Digest wheelyard's own code, for the keys of results that are cheap to make again."""
+    kinds = {".py", ".c", ".cpp", ".S", ".cmake", ".txt"}
+    files = [path for path in PACKAGE.glob("_*/**/*") if path.suffix in kinds]
+    return digest({path.relative_to(PACKAGE).as_posix(): text_sha256(path) for path in files})
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden sibling to write. It becomes ``path`` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        with partial.open("r+b" if os.name == "nt" else "rb") as stream:
+            os.fsync(stream.fileno())
+        _with_retries(lambda: partial.replace(path))
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _with_retries(change: Callable[[], object]) -> None:
+    """Windows refuses to touch a file while a reader or a virus scanner has it open."""
+    for pause in (0.05, 0.2, 1, 3) if os.name == "nt" else ():
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def write_record(path: Path, version: int, fields: Mapping[str, object]) -> None:
+    """Store a JSON record under a format version, all or nothing."""
+    with replacing(path) as partial:
+        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n", "utf-8")
+
+
+def read_record(path: Path, version: int) -> dict[str, Any] | None:
+    """Read what ``write_record`` stored. A missing or damaged record is ``None``."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        found = record.pop("format")
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    if found != version:
+        raise WheelyardError(
+            f"{path} has format {found}, and this wheelyard reads format {version}.",
+            "upgrade wheelyard.",
+        )
+    return record
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a folder if it is there, even when a build made parts of it read-only."""
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(0o700)
+        for parent, folders, names in os.walk(path):
+            # On Windows a file's own mode counts too, and git's objects are read-only.
+            for name in folders + names if os.name == "nt" else folders:
+                if not Path(parent, name).is_symlink():
+                    Path(parent, name).chmod(0o700)
+        _with_retries(lambda: shutil.rmtree(path))
+
+
+def tree_size(path: Path) -> int:
+    """Return the bytes that the files below a folder hold."""
+    return sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())
+
+
+def link_tree(source: Path, destination: Path) -> None:
+    """Copy a folder with hard links where it can, so replace its files and never edit them."""
+
+    def link(old: str, new: str) -> None:
+        try:
+            os.link(old, new)
+        except OSError:
+            shutil.copy2(old, new)
+
+    shutil.copytree(source, destination, symlinks=True, copy_function=link, dirs_exist_ok=True)

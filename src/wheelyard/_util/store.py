@@ -1,0 +1,128 @@
+"""The one store for expensive results, each under a key made from its inputs.
+
+An entry is built in place under a lock, because a conda environment cannot be renamed. Its
+record is written last, and only an entry with a record counts.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wheelyard._util import files, locks
+
+FORMAT = 1
+Inputs = Mapping[str, Any]
+Facts = Mapping[str, Any]
+
+
+def key_of(inputs: Inputs) -> str:
+    """Return the key for a set of inputs."""
+    return files.digest(inputs)[:24]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finished result: its folder, what it was made from, and what its maker said of it."""
+
+    path: Path
+    inputs: Inputs
+    facts: Facts
+    reused: bool
+
+    @property
+    def key(self) -> str:
+        return self.path.name
+
+    @property
+    def kind(self) -> str:
+        return self.path.parent.name
+
+    @property
+    def last_used(self) -> float:
+        return self.path.with_suffix(".json").stat().st_mtime
+
+
+class Store(contextlib.ExitStack):
+    """Finds or makes entries. Each one handed out is safe from pruning until the store closes."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self.root = root
+        self._in_use: set[Path] = set()
+
+    def find(self, kind: str, inputs: Inputs) -> Entry | None:
+        """Return the finished entry for these inputs, if there is one."""
+        path = self.root / kind / key_of(inputs)
+        if path not in self._in_use:
+            self.enter_context(locks.hold(path.with_suffix(".use"), kind, shared=True))
+            self._in_use.add(path)
+        entry = _read(path)
+        if entry:
+            os.utime(path.with_suffix(".json"))
+        return entry
+
+    def get(
+        self,
+        kind: str,
+        inputs: Inputs,
+        make: Callable[[Path], Facts | None],
+        *,
+        rooted: bool = False,
+    ) -> Entry:
+        """Return the entry for these inputs. If there is none, ``make`` fills an empty folder.
+
+        A ``rooted`` entry has its own path in its files, so it is made again if the cache moves.
+        """
+        if entry := self.find(kind, inputs):
+            return entry
+        path = self.root / kind / key_of(inputs)
+        with locks.hold(path.with_suffix(".lock"), kind):
+            if entry := _read(path):
+                return entry
+            _erase(path)
+            path.mkdir()
+            try:
+                facts = make(path) or {}
+            except BaseException:
+                files.remove_tree(path)
+                raise
+            record = {"inputs": inputs, "facts": facts, "root": str(path) if rooted else None}
+            files.write_record(path.with_suffix(".json"), FORMAT, record)
+        return Entry(path, inputs, facts, reused=False)
+
+    def entries(self, kind: str = "*") -> Iterator[Entry]:
+        """Yield the finished entries."""
+        for record in sorted(self.root.glob(f"{kind}/*.json")):
+            if entry := _read(record.with_suffix("")):
+                yield entry
+
+    def remove_unfinished(self) -> None:
+        """Remove what killed runs had begun."""
+        for path in filter(Path.is_dir, self.root.glob("*/*")):
+            with locks.attempt(path.with_suffix(".lock")) as free:
+                if free and not _read(path):
+                    _erase(path)
+
+    def remove(self, path: Path) -> bool:
+        """Remove an entry, unless some run is using or making it."""
+        with locks.attempt(path.with_suffix(".use")) as free:
+            if free:
+                _erase(path)
+            return free
+
+
+def _read(path: Path) -> Entry | None:
+    record = files.read_record(path.with_suffix(".json"), FORMAT)
+    if record is None or not path.is_dir() or not {"inputs", "facts"} <= record.keys():
+        return None
+    if record.get("root") not in (None, str(path)):
+        return None
+    return Entry(path, record["inputs"], record["facts"], reused=True)
+
+
+def _erase(path: Path) -> None:
+    path.with_suffix(".json").unlink(missing_ok=True)
+    files.remove_tree(path)

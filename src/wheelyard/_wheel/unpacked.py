@@ -1,0 +1,149 @@
+"""An unpacked wheel: its name, its tags and its binaries."""
+
+import email
+import email.message
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.tags import Tag, compatible_tags, cpython_tags
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+from packaging.version import InvalidVersion
+
+from wheelyard._binary import formats
+from wheelyard._wheel import archive
+from wheelyard._wheel.archive import BadWheelError
+
+SBOM = "sboms/wheelyard.cdx.json"
+SIZE_PROPERTY = "wheelyard:bytes:"
+
+
+@dataclass
+class UnpackedWheel:
+    """A wheel's files in a folder, and the parts of its file name."""
+
+    folder: Path
+    name: str
+    version: str
+    build: str
+    tags: frozenset[Tag]
+    dist_info: Path
+
+    @classmethod
+    def unpack(cls, wheel: Path, folder: Path) -> "UnpackedWheel":
+        try:
+            name, version, build, tags = parse_wheel_filename(wheel.name)
+        except (InvalidWheelFilename, InvalidVersion) as error:
+            raise BadWheelError(wheel, error) from None
+        archive.unpack(wheel, folder)
+        found = [path for path in folder.glob("*.dist-info") if path.is_dir()]
+        if len(found) != 1 or not all((found[0] / n).is_file() for n in ("METADATA", "WHEEL")):
+            raise BadWheelError(wheel, "it needs one .dist-info folder, with METADATA and WHEEL")
+        number = "".join(map(str, build))
+        return cls(folder, name.replace("-", "_"), str(version), number, tags, found[0])
+
+    @property
+    def data(self) -> Path:
+        return self.dist_info.with_suffix(".data")
+
+    @property
+    def libs(self) -> Path:
+        """The folder of bundled libraries."""
+        return self.folder / f"{self.name}.libs"
+
+    def member(self, path: Path) -> str:
+        """Return a file's name in the wheel."""
+        return path.relative_to(self.folder).as_posix()
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.folder.rglob("*") if path.is_file())
+
+    def binaries(self) -> list[formats.Binary]:
+        return [binary for path in self.files() if (binary := formats.read(path))]
+
+    def installed(self, path: Path) -> Path:
+        """Return where a file lands, taking ``folder`` for ``site-packages``."""
+        for scheme in ("platlib", "purelib"):
+            if path.is_relative_to(self.data / scheme):
+                return self.folder / path.relative_to(self.data / scheme)
+        return path
+
+    def rename(self, name: str | None, version: str | None) -> None:
+        """Give the distribution another name or version, in its metadata and folder names."""
+        self._set_headers(
+            "METADATA", Name=[name] if name else [], Version=[version] if version else []
+        )
+        required = self.requirements()
+        own = [r for r in required if canonicalize_name(r.name) == canonicalize_name(self.name)]
+        if name and own:
+            for requirement in own:  # An extra that takes in the project's other extras.
+                requirement.name = name
+            self._set_headers("METADATA", **{"Requires-Dist": list(map(str, required))})
+        self.name = canonicalize_name(name or self.name).replace("-", "_")
+        self.version = version or self.version
+        renamed = self.folder / f"{self.name}-{self.version}.dist-info"
+        if self.data.exists():
+            self.data.rename(renamed.with_suffix(".data"))
+        self.dist_info = self.dist_info.rename(renamed)
+
+    def retag(self, platform: str) -> None:
+        """Mark the wheel as one for a single platform."""
+        self.tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in self.tags)
+        headers = {"Tag": sorted(map(str, self.tags)), "Root-Is-Purelib": ["false"]}
+        self._set_headers("WHEEL", **headers)
+
+    def requirements(self) -> list[Requirement]:
+        """Return the wheel's dependencies, those of its extras too."""
+        try:
+            listed = self.metadata().get_all("Requires-Dist", [])
+            return [Requirement(str(one)) for one in listed]
+        except InvalidRequirement as error:
+            raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
+
+    def declare_licences(self, names: Sequence[str]) -> None:
+        """List more files of ``licenses/`` in the metadata, if its version has that field."""
+        metadata = self.metadata()
+        if metadata.get("Metadata-Version", "") >= "2.4":
+            listed = dict.fromkeys([*metadata.get_all("License-File", []), *names])
+            self._set_headers("METADATA", **{"License-File": list(listed)})
+
+    @property
+    def file_name(self) -> str:
+        parts = ("interpreter", "abi", "platform")
+        tags = [".".join(sorted({getattr(tag, part) for tag in self.tags})) for part in parts]
+        return f"{'-'.join(filter(None, [self.name, self.version, self.build, *tags]))}.whl"
+
+    def pack(self, folder: Path, budget: int) -> Path:
+        """Write the wheel into ``folder``, in ``budget`` bytes if packing can do that."""
+        archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget)
+        return folder / self.file_name
+
+    def metadata(self, file: str = "METADATA") -> email.message.Message:
+        return email.message_from_string((self.dist_info / file).read_text("utf-8-sig", "replace"))
+
+    def _set_headers(self, file: str, **headers: list[str]) -> None:
+        """Replace headers where they stand, and leave every other byte alone."""
+        path = self.dist_info / file
+        head, *rest = re.split(rb"(?m)(^\r?\n)", path.read_bytes(), maxsplit=1)
+        for key, values in headers.items():
+            if values:
+                old = re.compile(rf"(?im)^{key}:.*\n?".encode())
+                at = found.start() if (found := old.search(head)) else len(head)
+                new = "".join(f"{key}: {value}\n" for value in values).encode()
+                head = head[:at] + new + old.sub(b"", head[at:])
+        path.write_bytes(b"".join([head, *rest]))
+
+
+def runs_on(file: str, python: str) -> bool:
+    """Say whether a wheel's name admits a Python such as ``3.14t``, on the wheel's own platform."""
+    minor = int(python.rstrip("t").partition(".")[2])
+    abi = f"cp3{minor}{'t' if python.endswith('t') else ''}"
+    offered = parse_wheel_filename(file)[3]
+    platforms = [tag.platform for tag in offered]
+    accepted = {
+        *cpython_tags((3, minor), [abi], platforms),
+        *compatible_tags((3, minor), f"cp3{minor}", platforms),
+    }
+    return not accepted.isdisjoint(offered)

@@ -1,0 +1,145 @@
+"""The shared cache, as a folder and as an HTTP server."""
+
+import hashlib
+import io
+import json
+import re
+import signal
+import tarfile
+import threading
+
+import pytest
+import zstandard
+from support import llvm, servers
+
+from wheelyard._util.files import remove_tree
+
+
+@pytest.fixture
+def team(project, tmp_path, file_server):
+    """A project whose shared cache is the loopback server."""
+    tree = llvm.make_tree(tmp_path / "llvm")
+    project.llvm_tree = tree
+    return llvm.make_dialect(project, llvm.table(tree, f'shared-cache = "{file_server.url}"'))
+
+
+def forget(output):
+    """Remove a build from the local cache."""
+    prefix = llvm.prefix_in(output)
+    prefix.with_suffix(".json").unlink()
+    remove_tree(prefix)
+
+
+def test_a_second_user_restores_and_builds_a_wheel(team, file_server, tmp_path):
+    file_server.token = "a-token-for-the-cache"
+    token = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token}
+    team.wheelyard("build-llvm", env=token)
+    assert not any(method == "PUT" for method, _ in file_server.requests)
+    assert "saved llvm-" in team.wheelyard("build-llvm", "--push", env=token)
+    assert "saved llvm-" not in team.wheelyard("build-llvm", "--push", env=token)
+
+    remove_tree(team.llvm_tree.root)
+    (tmp_path / "second").mkdir()
+    second = {
+        "HOME": str(tmp_path / "second"),
+        "WHEELYARD_CACHE": "",
+        "XDG_CACHE_HOME": "",
+        **token,
+    }
+    output = team.wheelyard("smoke", "--require-cached", env=second)
+    assert f"from the shared cache: {tmp_path / 'second'}" in output
+    assert file_server.token not in output
+    remove_tree(tmp_path / "second")
+
+
+def test_a_folder_serves_as_the_cache(team, tmp_path):
+    env = {"WHEELYARD_SHARED_CACHE": str(tmp_path / "team cache")}
+    forget(team.wheelyard("build-llvm", "--push", env=env))
+    assert "from the shared cache" in team.wheelyard("build-llvm", env=env)
+
+
+def test_require_cached_fails_at_once_and_names_the_key(team, empty_cache):
+    key = re.search(r"LLVM (\w+)", team.wheelyard("build-llvm", "--explain"))[1]
+    assert f"forbids building LLVM {key}" in team.wheelyard("wheels", "--require-cached", status=1)
+    assert not (empty_cache / "git").exists()
+
+
+def flip_a_byte(folder, _):
+    (archive,) = folder.glob("*.tar.zst")
+    archive.write_bytes(archive.read_bytes()[:-1] + b"!")
+
+
+def escape(folder, target):
+    plain = io.BytesIO()
+    with tarfile.open(fileobj=plain, mode="w") as archive:
+        archive.addfile(tarfile.TarInfo("../" * 30 + str(target)))
+    packed = zstandard.compress(plain.getvalue())
+    (record,) = folder.glob("*.json")
+    sha256 = hashlib.sha256(packed).hexdigest()
+    (folder / f"{record.stem}-{sha256}.tar.zst").write_bytes(packed)
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"sha256": sha256}))
+
+
+def other_inputs(folder, _):
+    (record,) = folder.glob("*.json")
+    record.write_text(record.read_text().replace('"Release"', '"Debug"'))
+
+
+@pytest.mark.parametrize(
+    ("damage", "expected"),
+    [(flip_a_byte, "does not match its hash"), (escape, "safely"), (other_inputs, "other inputs")],
+)
+def test_a_bad_entry_gives_a_warning_and_a_build_that_replaces_it(
+    team, file_server, tmp_path, damage, expected
+):
+    forget(team.wheelyard("build-llvm", "--push"))
+    damage(file_server.folder, tmp_path / "escaped")
+    output = team.wheelyard("build-llvm", "--push")
+    assert re.search(f"warning: .*{expected}", output)
+    assert "from a source build" in output
+    assert not (tmp_path / "escaped").exists()
+    forget(output)
+    assert "from the shared cache" in team.wheelyard("build-llvm")
+
+
+def test_an_unreachable_cache_gives_a_warning_and_a_build(team):
+    env = {"WHEELYARD_SHARED_CACHE": f"http://127.0.0.1:{servers.free_port()}"}
+    output = team.wheelyard("build-llvm", env=env)
+    assert "warning: cannot use llvm" in output
+    assert "from a source build" in output
+
+
+def kill_at(project, server, method, ending, *arguments):
+    reached, killed = threading.Event(), threading.Event()
+
+    def stall(request):
+        if request.command == method and request.path.endswith(ending) and not killed.is_set():
+            reached.set(), killed.wait(60)
+            return 500
+        return None
+
+    server.before = stall
+    with project.started("build-llvm", *arguments) as process:
+        assert reached.wait(300)
+        process.send_signal(signal.SIGKILL), process.wait(), killed.set()
+
+
+def test_a_kill_during_save_or_restore_is_followed_by_a_correct_run(team, file_server):
+    kill_at(team, file_server, "PUT", ".json", "--push")
+    assert list(file_server.folder.glob("*.json")) == []
+    output = team.wheelyard("build-llvm", "--push")
+    assert "from the local cache" in output
+    library = (llvm.prefix_in(output) / "lib/libMLIR.so").read_bytes()
+
+    forget(output)
+    kill_at(team, file_server, "GET", ".tar.zst")
+    output = team.wheelyard("build-llvm")
+    assert "from the shared cache" in output
+    assert (llvm.prefix_in(output) / "lib/libMLIR.so").read_bytes() == library
+
+
+def test_netrc_does_not_take_the_tokens_place(team, file_server, tmp_path):
+    file_server.token = "a-token-for-the-cache"
+    (tmp_path / "netrc").write_text("default login me password another-secret\n")
+    env = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token, "NETRC": str(tmp_path / "netrc")}
+    assert "saved llvm-" in team.wheelyard("build-llvm", "--push", env=env)

@@ -1,0 +1,204 @@
+"""Each known trap of the relink, with conda-forge's LLVM and MLIR 21."""
+
+import json
+import shutil
+
+import pytest
+from support import wheels
+from support.native import NativeBuilder, opens
+from support.project import REPOSITORY, Project, run
+
+from wheelyard._binary import elf
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util.context import open_context
+from wheelyard._wheel import archive
+
+PROBE = r"""
+#include <dlfcn.h>
+#include <iostream>
+#include <mutex>
+#include <sstream>
+#include "llvm-c/Core.h"
+#include "llvm/CodeGen/RegAllocRegistry.h"
+#include "llvm/IR/GCStrategy.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+extern "C" void report() {
+  auto real = llvm::vfs::getRealFileSystem();
+  llvm::vfs::OverlayFileSystem overlay(real);
+  overlay.pushOverlay(new llvm::vfs::InMemoryFileSystem);
+  std::ostringstream out;
+  out << "errc " << (real->status("/nope").getError() == std::errc::no_such_file_or_directory);
+  out << "\nfalls through " << bool(overlay.status("/"));
+  out << "\nfile falls through " << bool(overlay.status("/proc/version"));
+  for (auto* one = llvm::RegisterRegAlloc::getList(); one; one = one->getNext())
+    if (one->getName() == "pbqp") out << "\nallocator pbqp";
+  for (auto& one : llvm::GCRegistry::entries())
+    if (one.getName() == "ocaml") out << "\ncollector ocaml";
+  Dl_info self;
+  dladdr((void*)report, &self);
+  out << "\ndlsym " << bool(dlsym(dlopen(self.dli_fname, RTLD_NOW), "LLVMIsMultithreaded"));
+  LLVMContextDispose(LLVMContextCreate());
+  static std::once_flag once;
+  try {
+    std::call_once(once, [] { (void)std::stoi("x"); });
+  } catch (const std::invalid_argument&) {
+    out << "\ncaught";
+  }
+  std::cout << out.str() << std::endl;
+}
+"""
+INIT = opens("libprobe.so") + "def version():\n    return lib.LLVMGetVersion\n"
+REPORT = "import demo; demo.lib.report(); print(bool(demo.version()))"
+EXPECTED = (
+    "errc 1\nfalls through 1\nfile falls through 1\nallocator pbqp\ncollector ocaml\n"
+    "dlsym 1\ncaught\nTrue\n"
+)
+SMALL = '#include "llvm-c/Core.h"\nint top(void) { return LLVMContextCreate() != 0; }'
+
+
+@pytest.fixture(scope="module")
+def llvm():
+    with open_context(REPOSITORY) as context:
+        yield LockedEnv(context, EnvSpec("mlir", "21.1.8", "linux-64")).prefix
+
+
+def against(llvm):
+    return f"-I{llvm}/include", f"-L{llvm}/lib", "-lLLVM", f"-Wl,-rpath,{llvm}/lib"
+
+
+@pytest.fixture(scope="module")
+def probe(llvm, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("probe"))
+    with open_context(project.root) as context:
+        bench = NativeBuilder(context, project)
+        library = bench.library(
+            "libprobe.so", PROBE, *against(llvm), "-ldl", "-pthread", language="cpp"
+        )
+        members = {"demo/__init__.py": INIT, "demo/libprobe.so": library}
+        bench.site = bench.repair(members, "--keep", "LLVMCreateMessag?")
+        yield bench
+
+
+def test_the_relinked_wheel_behaves_as_the_raw_one(probe, llvm, tmp_path):
+    """One C++ runtime, constructors that nothing refers to, and names that are looked up."""
+    archive.unpack(probe.raw, tmp_path)
+    raw = probe.python(REPORT, tmp_path, env={"LD_LIBRARY_PATH": str(llvm / "lib")})
+    assert "relinked libLLVM.so.21.1" in probe.log
+    assert probe.python(REPORT, probe.site) == raw == EXPECTED
+
+
+def test_only_names_that_are_looked_up_or_are_the_runtimes_are_kept(probe):
+    (private,) = map(elf.require, probe.site.glob("demo.libs/libmlir-*"))
+    mark = private.soname.removeprefix("libmlir-").removesuffix(".so")
+    kept = {name for name in private.exports if not name.startswith(f"w{mark}_")}
+    assert {"LLVMGetVersion", "LLVMIsMultithreaded", "LLVMCreateMessage"} <= kept
+    assert not {name for name in kept if name.startswith("_Z") or name == "LLVMContextCreate"}
+    names = {symbol.name for symbol in elf.require(probe.site / "demo/libprobe.so").symbols}
+    assert {"_Znwm", "report", f"w{mark}_LLVMContextCreate"} <= names
+    assert not any(name.startswith("_ZN4llvm") for name in names)
+    assert b"Linker: LLD" in private.section(".comment")
+
+
+def test_llvm_brings_its_licence_and_an_sbom_entry_with_its_commit(probe):
+    info = probe.site / "demo-1.0.dist-info"
+    assert "LLVM Exceptions" in (info / "licenses/bundled/llvm/LICENSE.TXT").read_text()
+    listed = json.loads((info / "sboms/wheelyard.cdx.json").read_text())["components"]
+    (entry,) = (one for one in listed if one["name"] == "llvm")
+    assert entry["version"] == "21.1.8"
+    assert entry["pedigree"]["commits"] == [{"uid": "2078da43e25a4623cab2d0d60decddf709aaea28"}]
+
+
+def test_the_size_report_names_members_sections_components_and_changes(probe, tmp_path):
+    page = tmp_path / "sizes.html"
+    earlier = wheels.make_wheel(tmp_path, {"demo/<b>gone": bytes(range(256))})
+    output = probe.project.wheelyard(
+        "check-size", probe.wheel, earlier, "--against", earlier, "--html", page
+    )
+    for expected in ("demo.libs/libmlir-", " .text", " LLVMCodeGen", "-261", "What would help"):
+        assert expected in output
+    text = page.read_text()
+    assert "LLVMCodeGen" in text
+    assert "demo/&lt;b&gt;gone" in text
+    assert not any(outside in text for outside in ("<script", "http", "<b>"))
+
+
+def test_an_llvm_that_was_copied_into_the_wheel_is_relinked(context, project, llvm):
+    bench = NativeBuilder(context, project)
+    members = {
+        "demo/__init__.py": opens("top.so"),
+        "demo/top.so": bench.library("top.so", SMALL, *against(llvm)),
+    }
+    members["demo/libLLVM.so.21.1"] = (llvm / "lib/libLLVM.so.21.1").read_bytes()
+    site = bench.repair(members, "--llvm", llvm)
+    assert bench.wheel.stat().st_size < 5_000_000
+    assert bench.python("import demo; print(demo.lib.top())", site) == "1\n"
+
+
+def test_a_static_llvm_is_isolated_where_it_is(context, project, llvm):
+    bench = NativeBuilder(context, project)
+    source = '#include "llvm/Support/ErrorHandling.h"\nbool OutsideAnyNamespace;\n'
+    source += 'extern "C" int top(int die) { if (die) llvm::report_fatal_error("no"); return 5; }'
+    static = (f"-I{llvm}/include", llvm / "lib/libLLVMSupport.a", llvm / "lib/libLLVMDemangle.a")
+    library = bench.library("top.so", source, *static, "-pthread", "-ldl", language="cpp")
+    site = bench.repair(
+        {"demo/__init__.py": opens("top.so"), "demo/top.so": library}, "--llvm", llvm
+    )
+    assert "is static in top.so" in bench.log
+    exports = elf.require(site / "demo/top.so").exports
+    assert not any(name.startswith(("_ZN4llvm", "LLVM", "Outside")) for name in exports)
+    assert bench.python("import demo; print(demo.lib.top(0))", site) == "5\n"
+    assert (site / "demo-1.0.dist-info/licenses/bundled/llvm").is_dir()
+
+
+@pytest.fixture
+def tiny_llvm(context, project):
+    """A stand-in LLVM of two functions, whose static archive hides one of them."""
+    bench = NativeBuilder(context, project)
+    source = "int LLVMUsed(void) { return 1; }\nint LLVMSpare(void) { return 2; }"
+    bench.library("libLLVM.so.9", source)
+    bench.program("support.o", source, "-c", "-fvisibility=hidden")
+    bench.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
+    top = "int LLVMUsed(void); int top(void) { return LLVMUsed(); }"
+    library = bench.library("top.so", top, "-l:libLLVM.so.9", f"-Wl,-rpath,{bench.folder}")
+    bench.members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
+    return bench
+
+
+def test_a_relink_that_would_lose_a_symbol_gives_way_to_the_whole_library(tiny_llvm):
+    site = tiny_llvm.repair(tiny_llvm.members)
+    assert "whole (0.0 MB unpacked): the static archives do not export 1 symbols" in tiny_llvm.log
+    code = "import demo; print(demo.lib.top(), hasattr(demo.lib, 'LLVM' + 'Used'))"
+    assert tiny_llvm.python(code, site) == "1 False\n"
+
+
+def test_a_plugin_loads_into_a_wheel_that_ships_headers(tiny_llvm):
+    site = tiny_llvm.repair(tiny_llvm.members | {"demo/include/api.h": "namespace demo {}"})
+    assert "demo/include/api.h suggests an SDK" in tiny_llvm.log
+    source = "int LLVMSpare(void); int plugin(void) { return LLVMSpare(); }"
+    tiny_llvm.library("plugin.so", source, "-l:libLLVM.so.9")
+    code = f"import demo; print(ctypes.CDLL({str(tiny_llvm.folder / 'plugin.so')!r}).plugin())"
+    assert tiny_llvm.python(code, site) == "2\n"
+
+
+def test_two_wheels_with_the_same_dialect_work_in_one_process(tmp_path, context, project):
+    """Their TypeIDs are unique symbols, which cross even RTLD_LOCAL unless they are renamed."""
+    source = shutil.copytree(
+        REPOSITORY / "examples/counter", tmp_path / "counter", ignore=lambda *_: ["wheelhouse"]
+    )
+    counter, runners = Project(source), []
+    for name in ("first", "second"):
+        counter.edit("pyproject.toml", "[tool.wheelyard]\n", f'[tool.wheelyard]\nname = "{name}"\n')
+        counter.wheelyard("smoke")
+        assert counter.wheel.stat().st_size < 4_000_000
+        runners.append(tmp_path / name)
+        archive.unpack(counter.wheel, runners[-1])
+        (runners[-1] / "counter").rename(runners[-1] / name)
+        counter.edit("pyproject.toml", f'\nname = "{name}"', "")
+    code = (
+        "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL); import first, second\n"
+    )
+    code += "print([one.total('counter.add 4') for one in (first, second, first)])"
+    assert NativeBuilder(context, project).python(code, *runners) == "[4, 4, 4]\n"
+    assert "counter.add 1" in run(runners[1] / "second/counter-opt", source / "three.mlir")

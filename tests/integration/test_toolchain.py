@@ -1,0 +1,67 @@
+import re
+import shutil
+
+import pytest
+from support.project import run
+
+from wheelyard._toolchain import env_specs
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._util.context import open_context
+from wheelyard._util.errors import WheelyardError
+
+PYTHON = EnvSpec("python", "3.10", "linux-64")
+
+
+def own_copy(project, env_spec):
+    (project.root / "env").mkdir(exist_ok=True)
+    for file in (env_spec.spec_in(env_specs.SHIPPED), env_spec.lock_in(env_specs.SHIPPED)):
+        shutil.copy(file, project.root / "env")
+
+
+@pytest.mark.parametrize(
+    "lock", sorted(env_specs.SHIPPED.glob(env_specs.LOCKS)), ids=lambda p: p.name
+)
+def test_shipped_locks_match_their_specs_and_name_no_host(lock, tmp_path):
+    assert env_specs.packages(env_specs.spec_of_lock(lock), tmp_path)
+    assert "://" not in lock.read_text()
+
+
+def test_comments_and_line_ends_do_not_make_a_lock_stale(project):
+    own_copy(project, PYTHON)
+    spec = PYTHON.spec_in(project.root / "env")
+    spec.write_bytes(b"\xef\xbb\xbf# mine\r\n" + spec.read_bytes().replace(b"\n", b"\r\n"))
+    assert env_specs.packages(PYTHON, project.root)
+
+
+def test_a_stale_lock_is_refused_until_it_is_renewed(project):
+    own_copy(project.package(), PYTHON)
+    project.edit("env/python-3.10.yml", "  - python=3.10", "  - python=3.10\n  - xz")
+    refusal = project.wheelyard("wheels", status=2)
+    assert "no longer matches its spec" in refusal
+    assert "invoke lock" in refusal
+
+    assert "wrote env/python-3.10.linux-64.conda-lock.yml" in project.invoke("lock")
+    assert "://" not in PYTHON.lock_in(project.root / "env").read_text()
+    project.wheelyard("wheels")
+    with open_context(project.root) as context:
+        assert "XZ Utils" in run(LockedEnv(context, PYTHON).prefix / "bin/xz", "--version")
+
+
+def test_lock_writes_the_spec_for_a_version_that_is_not_shipped(project):
+    project.package('llvm = { release = "20.1.8", projects = [], prebuilt.conda = "20.1.8" }')
+    assert "no lock for llvm-20.1.8" in project.wheelyard("build-llvm", status=2)
+    project.invoke("lock")
+    locked = env_specs.packages(EnvSpec("llvm", "20.1.8", "linux-64"), project.root)
+    assert any(package.file.startswith("llvmdev-20.1.8") for package in locked)
+
+
+def test_a_package_with_another_hash_is_refused(project, empty_cache):
+    env_spec = EnvSpec("solver", "", "linux-64")
+    own_copy(project, env_spec)
+    lock = env_spec.lock_in(project.root / "env")
+    lock.write_text(re.sub(r"sha256: \w+", "sha256: " + "ab" * 32, lock.read_text()))
+    with open_context(project.root) as context:
+        with pytest.raises(WheelyardError, match=r"(?is)installing solver.*\| .*(hash|sha256)"):
+            LockedEnv(context, env_spec).entry()
+        assert list(context.store.entries()) == []

@@ -1,0 +1,69 @@
+import json
+import os
+
+import pytest
+
+from wheelyard._util.errors import WheelyardError
+from wheelyard._util.store import Store, key_of
+
+
+def fill(folder):
+    (folder / "file").write_text("x" * 1000)
+
+
+def make_entry(root, number, days_old=0, **options):
+    with Store(root) as store:
+        entry = store.get("thing", {"number": number}, fill, **options)
+    then = entry.last_used - days_old * 86400
+    os.utime(entry.path.with_suffix(".json"), (then, then))
+    return entry
+
+
+def test_an_entry_is_made_once(tmp_path):
+    assert [make_entry(tmp_path, number).reused for number in (1, 1, 2)] == [False, True, False]
+
+
+def test_a_folder_without_a_record_is_not_trusted(tmp_path):
+    half_made = tmp_path / "thing" / key_of({"number": 1})
+    half_made.mkdir(parents=True)
+    (half_made / "junk").touch()
+    assert not make_entry(tmp_path, 1).reused
+    assert list(half_made.iterdir()) == [half_made / "file"]
+
+
+def test_a_damaged_record_is_not_trusted(tmp_path):
+    make_entry(tmp_path, 1).path.with_suffix(".json").write_text('{"form')
+    assert not make_entry(tmp_path, 1).reused
+
+
+def test_a_record_of_a_newer_format_is_left_whole(tmp_path):
+    entry = make_entry(tmp_path, 1)
+    entry.path.with_suffix(".json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(WheelyardError, match="upgrade wheelyard"):
+        make_entry(tmp_path, 1)
+    assert (entry.path / "file").exists()
+
+
+def test_only_rooted_entries_are_made_again_after_a_move(tmp_path):
+    make_entry(tmp_path / "a", 1, rooted=True), make_entry(tmp_path / "a", 2)
+    moved = (tmp_path / "a").rename(tmp_path / "b")
+    assert not make_entry(moved, 1, rooted=True).reused
+    assert make_entry(moved, 2).reused
+
+
+def test_prune_removes_old_entries_but_none_in_use(project, empty_cache):
+    root = empty_cache / "store"
+    old, busy, new = make_entry(root, 1, 40), make_entry(root, 2, 40), make_entry(root, 3)
+    assert all(entry.key in project.invoke("cache.list") for entry in (old, busy, new))
+    with Store(root) as store:
+        store.find("thing", busy.inputs)
+        project.invoke("cache.prune")
+        assert [entry.path.exists() for entry in (old, busy, new)] == [False, True, True]
+        assert "in use" in project.invoke("cache.prune", "--days", "0")
+        assert [entry.path.exists() for entry in (busy, new)] == [True, False]
+
+
+def test_prune_to_a_size_removes_the_least_recently_used(project, empty_cache):
+    entries = [make_entry(empty_cache / "store", days, days) for days in (1, 3, 2)]
+    project.invoke("cache.prune", "--max-size", "2kB")
+    assert [entry.path.exists() for entry in entries] == [True, False, True]
