@@ -13,6 +13,14 @@ from wheelyard._util.secrets import redact
 HEARTBEAT_SECONDS = 30.0
 _NINJA_STEP = re.compile(r"\[(\d+)/(\d+)\]")
 
+_verbose = False
+
+
+def set_verbose(is_verbose: bool) -> None:
+    """Say whether the output of the tools that wheelyard runs is shown as it comes."""
+    global _verbose
+    _verbose = is_verbose
+
 
 def prepare() -> None:
     """Never fail on a character that the output's encoding lacks, as a pipe's does on Windows."""
@@ -89,6 +97,8 @@ class Progress:
 
     def read(self, line: str) -> None:
         """Take the step count from a line of Ninja's output."""
+        if _verbose:
+            detail(f"| {line}")
         if found := _NINJA_STEP.match(line):
             self._steps = int(found[1]), int(found[2])
 

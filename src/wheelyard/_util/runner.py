@@ -93,7 +93,7 @@ class Runner:
                 if line is not None:
                     lines.append(redact(line))
                     stream.write(lines[-1] + "\n")
-                    progress.read(line)
+                    progress.read(lines[-1])
                 progress.tick()
             status = child.poll()
         output = "\n".join(lines)
