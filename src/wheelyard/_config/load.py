@@ -25,6 +25,7 @@ SAME_EVERYWHERE = (
     "variants",
     "version-command",
     "tag-prefix",
+    "workflow",
 )
 _SAME_FOR_EVERY_PYTHON = (
     "pythons",

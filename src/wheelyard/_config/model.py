@@ -11,6 +11,7 @@ from wheelyard._config.tables.gates import Audit, Smoke
 from wheelyard._config.tables.llvm import Llvm, Sdk
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.repair import Repair
+from wheelyard._config.tables.workflow import Workflow
 from wheelyard._config.values import matching
 from wheelyard._util.platforms import PLATFORMS
 
@@ -79,6 +80,7 @@ class Settings:
     smoke: Smoke = setting(Smoke, "")
     archive: Archive | None = setting(None, "")
     publish: Publish = setting(Publish, "")
+    workflow: Workflow = setting(Workflow, "")
 
 
 @dataclass(frozen=True)
