@@ -6,14 +6,31 @@ from dataclasses import dataclass
 from wheelyard._config import values
 from wheelyard._config.setting import setting
 
+_NAME = r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?"
+
 
 @dataclass(frozen=True)
 class Waiver:
-    """One finding that is let through. Write each as `[[tool.wheelyard.audit.waive]]`."""
+    """One finding that the audit lets through. Write each as `[[tool.wheelyard.audit.waive]]`."""
 
-    rule: str = setting("", "The rule's name.")
-    member: str = setting("", "A pattern of members. Unset: a finding about the whole wheel.")
-    reason: str = setting("", "Why this does no harm.")
+    rule: str = setting(
+        "",
+        "The name of the rule, as the finding shows it.",
+        example='"executable-stack"',
+        unset="none, it is required",
+    )
+    member: str = setting(
+        "",
+        "A pattern for the files in the wheel that the waiver covers.",
+        example='"mycc/lib/libvendor.so"',
+        unset="the waiver covers a finding about the whole wheel",
+    )
+    reason: str = setting(
+        "",
+        "Why the finding does no harm. The audit prints it with the finding.",
+        example='"A vendor\'s binary, which only a helper process loads."',
+        unset="none, it is required",
+    )
 
     def __post_init__(self) -> None:
         if not (self.rule and self.reason.strip()):
@@ -24,24 +41,80 @@ class Waiver:
 class Audit:
     """What the audit asks of this project's wheels, beyond its rules."""
 
-    require: tuple[str, ...] = setting((), "Patterns that must each match a member.")
+    require: tuple[str, ...] = setting(
+        (),
+        "Patterns for files that must be in the wheel. Each must match at least one.",
+        example='["mycc/lib/*.bc", "mycc/bin/mycc-opt"]',
+    )
     waive: tuple[Waiver, ...] = setting((), "")
 
 
 @dataclass(frozen=True)
 class Smoke:
-    """What runs in a new virtual environment, after the import."""
+    """The smoke test, which installs each wheel in a new virtual environment and imports it."""
 
-    run: tuple[str, ...] = setting((), "Commands. They run without a shell.", values.command)
-    files: tuple[str, ...] = setting(
-        (), "Files and folders of the project that the commands need.", values.inside
+    run: tuple[str, ...] = setting(
+        (),
+        "Commands to run after the import. They run without a shell, in a folder that holds"
+        " only `files`.",
+        values.command,
+        example='["pytest tests/wheel"]',
     )
-    requires: tuple[str, ...] = setting((), "Packages that they need.", values.requirement)
-    env: Mapping[str, str] = setting(dict, "Environment variables for them.", values.variable)
-    timeout: int = setting(600, "Seconds that each command may take.", values.positive)
+    files: tuple[str, ...] = setting(
+        (),
+        "Files and folders of the project to copy next to the commands. Within a folder, files"
+        " that git ignores are left out.",
+        values.inside,
+        example='["tests/wheel", "pyproject.toml"]',
+    )
+    requires: tuple[str, ...] = setting(
+        (),
+        "Packages to install for the commands.",
+        values.requirement,
+        example='["pytest", "numpy>=2"]',
+    )
+    requirements_files: tuple[str, ...] = setting(
+        (),
+        "Requirements files of the project to install for the commands.",
+        values.inside,
+        example='["tests/requirements.txt"]',
+    )
+    groups: tuple[str, ...] = setting(
+        (),
+        "Groups from the project's `[dependency-groups]` to install for the commands.",
+        values.matching(_NAME, "a dependency group's name"),
+        example='["test"]',
+    )
+    extras: tuple[str, ...] = setting(
+        (),
+        "Extras of the wheel to install for the commands.",
+        values.matching(_NAME, "an extra's name"),
+        example='["test"]',
+    )
+    before: tuple[str, ...] = setting(
+        (),
+        "Commands to run in the new environment before the wheel is installed. They run without"
+        " a shell, next to `files`, and have `pip` and the network.",
+        values.command,
+        example='["pip install --no-deps ./third_party/helper"]',
+    )
+    env: Mapping[str, str] = setting(
+        dict,
+        "Environment variables for the import and the commands.",
+        values.variable,
+        example='{ MYCC_TARGET = "cpu" }',
+    )
+    timeout: int = setting(
+        600, "How long each command may take, in seconds.", values.positive, example="1800"
+    )
     skip_scripts: tuple[str, ...] = setting(
-        (), "Patterns of console scripts that are not started with `--help`."
+        (),
+        "Patterns for the wheel's scripts that must not be started with `--help`.",
+        example='["mycc-server"]',
     )
     second_llvm: bool | None = setting(
-        None, "Also run beside another LLVM. Unset: if the wheel holds LLVM and is no SDK."
+        None,
+        "Repeat the test with another LLVM loaded in the same process.",
+        example="false",
+        unset="on if the wheel holds LLVM and is not an SDK",
     )
