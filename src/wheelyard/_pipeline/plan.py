@@ -16,7 +16,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._llvm import recipe
 from wheelyard._pipeline import shipping
 from wheelyard._pipeline.building import Pipeline
-from wheelyard._publish.places import open_place
+from wheelyard._publish.destination import open_destination
 from wheelyard._stages import build_cuda, build_llvm, wheels
 from wheelyard._toolchain import inventory
 from wheelyard._toolchain.cuda import Toolkit
@@ -72,7 +72,9 @@ def _has_nightly(pipeline: Pipeline, index: str, targets: Sequence[Target]) -> b
     variants = dict.fromkeys(target.variant for target in targets)
     version = functools.partial(_version, pipeline, None)
     with (
-        open_place(pipeline.context, index, targets[0].settings.publish, to_upload=False) as place,
+        open_destination(
+            pipeline.context, index, targets[0].settings.publish, to_upload=False
+        ) as place,
         contextlib.suppress(_UnknownError),
     ):
         return all(shipping.has_nightly(pipeline, place, one, version) for one in variants)

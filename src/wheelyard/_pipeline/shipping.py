@@ -9,12 +9,10 @@ from wheelyard._config.matrix import Target
 from wheelyard._pipeline import gates
 from wheelyard._pipeline.building import Pipeline
 from wheelyard._publish import destination, listing
-from wheelyard._publish.destination import LOCAL
-from wheelyard._publish.places import Place, open_place
+from wheelyard._publish.destination import LOCAL, Destination, open_destination
 from wheelyard._stages import gather as gather_stage
-from wheelyard._stages import publish as publish_stage
 from wheelyard._stages import verify as verify_stage
-from wheelyard._util import platforms
+from wheelyard._util import console, platforms
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.wheelhouse import TargetBuild
 
@@ -32,7 +30,9 @@ def publish(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     name = destination.check_name(name)
     target_builds = _built(pipeline) if name == LOCAL else _whole_release(pipeline)
     settings = pipeline.target_of(target_builds[0]).settings.publish
-    with open_place(pipeline.context, name, settings, to_upload=name == LOCAL or not dry) as place:
+    with open_destination(
+        pipeline.context, name, settings, to_upload=name == LOCAL or not dry
+    ) as place:
         _publish(pipeline, place, _not_yet_there(pipeline, place, target_builds), dry=dry)
 
 
@@ -50,7 +50,7 @@ def verify(pipeline: Pipeline, name: str | None) -> None:
         if not target_builds:  # An override skips them in this kind of run.
             return
     settings = pipeline.target_of(target_builds[0]).settings.publish
-    with open_place(pipeline.context, name, settings, to_upload=False) as place:
+    with open_destination(pipeline.context, name, settings, to_upload=False) as place:
         _verify(pipeline, place, target_builds)
 
 
@@ -60,7 +60,9 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
     if not pipeline.targets:
         return
     manifest, settings = pipeline.wheelhouse.manifest, pipeline.targets[0].settings.publish
-    with open_place(pipeline.context, name, settings, to_upload=name == LOCAL or not dry) as place:
+    with open_destination(
+        pipeline.context, name, settings, to_upload=name == LOCAL or not dry
+    ) as place:
         variants = [target.variant for target in pipeline.targets]
         if pipeline.release_info.kind == "nightly" and name != LOCAL:
             variants = [
@@ -81,16 +83,29 @@ def release(pipeline: Pipeline, name: str | None, *, dry: bool) -> None:
 
 
 def has_nightly(
-    pipeline: Pipeline, place: Place, variant: str, version: Callable[[Target], str]
+    pipeline: Pipeline, place: Destination, variant: str, version: Callable[[Target], str]
 ) -> bool:
     """Say whether the place has this commit's nightly for a variant, before that is built."""
     chosen = list(map(platforms.for_arch, pipeline.order.arches)) or [platforms.host()]
     cells = [one for one in matrix.whole(pipeline.config, chosen) if one.variant == variant]
     here = next((cell for cell in cells if not cell.platform.is_foreign), cells[0])
     commit = pipeline.sources.history.commit if pipeline.sources.history else ""
-    return publish_stage.has_nightly(
+    return _has_nightly(
         place, cells, here.distribution, commit, lambda: versions.with_suffix(version(here), here)
     )
+
+
+def _has_nightly(
+    place: Destination,
+    cells: Sequence[Target],
+    name: str | None,
+    commit: str,
+    version: Callable[[], str],
+) -> bool:
+    found = place.has_nightly(cells, name, commit, version)
+    if found:
+        console.say(f"{place.name} already has this commit's nightly {cells[0].variant}".rstrip())
+    return found
 
 
 def _built(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[TargetBuild]:
@@ -113,7 +128,7 @@ def _whole_release(pipeline: Pipeline, variants: Sequence[str] = ()) -> list[Tar
 
 
 def _not_yet_there(
-    pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild]
+    pipeline: Pipeline, place: Destination, target_builds: Sequence[TargetBuild]
 ) -> list[TargetBuild]:
     """Leave out each variant of a nightly that is there already, even if from another build."""
     if target_builds[0].run != "nightly" or place.name == LOCAL:
@@ -127,7 +142,7 @@ def _not_yet_there(
         cells = [
             pipeline.target_of(one) for one in target_builds if one.variant == target_build.variant
         ]
-        return publish_stage.has_nightly(place, cells, name, commit, lambda: target_build.version)
+        return _has_nightly(place, cells, name, commit, lambda: target_build.version)
 
     firsts = {target_build.variant: target_build for target_build in target_builds}
     lacking = {variant for variant, target_build in firsts.items() if not is_there(target_build)}
@@ -135,7 +150,7 @@ def _not_yet_there(
 
 
 def _publish(
-    pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild], *, dry: bool
+    pipeline: Pipeline, place: Destination, target_builds: Sequence[TargetBuild], *, dry: bool
 ) -> None:
     if target_builds:
         gates.run(pipeline, target_builds, *gates.GATES)
@@ -143,10 +158,10 @@ def _publish(
             built = [
                 (pipeline.target_of(target_build), target_build) for target_build in target_builds
             ]
-            publish_stage.run(pipeline.context, place, pipeline.wheelhouse, built, dry=dry)
+            place.publish(pipeline.wheelhouse, built, dry_run=dry)
 
 
-def _verify(pipeline: Pipeline, place: Place, target_builds: Sequence[TargetBuild]) -> None:
+def _verify(pipeline: Pipeline, place: Destination, target_builds: Sequence[TargetBuild]) -> None:
     for target_build in target_builds:
         with pipeline.report.stage("verify", target_build.name):
             verify_stage.run(

@@ -1,59 +1,45 @@
-"""Where an upload goes, and the credentials for it. Both are found as twine finds them."""
+"""Where a release can go. This module is cheap to import: each destination is loaded on demand."""
 
-import dataclasses
-import getpass
-import os
-import sys
-import urllib.parse
-from dataclasses import dataclass, field
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
 
-from twine import auth, exceptions, utils
+from wheelyard._config.matrix import Target
+from wheelyard._config.tables.publish import DESTINATION, Publish
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
-from wheelyard._config.tables.publish import Publish
-from wheelyard._publish.trusted import Publisher
-from wheelyard._util import secrets
-from wheelyard._util.errors import UsageError, WheelyardError
-
-LOCAL, GITHUB = "local", "github"
-_NAMED = {"pypi": utils.DEFAULT_REPOSITORY, "testpypi": utils.TEST_REPOSITORY}
+LOCAL = "local"
+GITHUB = "github"
+Builds = Sequence[tuple[Target, TargetBuild]]
 
 
-@dataclass(frozen=True)
-class Destination:
-    """An index that takes uploads."""
-
-    name: str
-    url: str
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
-    ca_cert: str | None = None
-    client_cert: str | None = None
-    listing: str | None = None
-    publisher: Publisher | None = None
+class Destination(Protocol):
+    """Something that takes a release and serves it back."""
 
     @property
-    def has_pypi_rules(self) -> bool:
-        """Say whether it is PyPI or TestPyPI, or stands in for one under its name."""
-        return self.name in _NAMED or self.is_public
+    def name(self) -> str:
+        """What messages call it."""
 
-    @property
-    def is_public(self) -> bool:
-        """Say whether this is the real PyPI or TestPyPI."""
-        return _host(self.url) in map(_host, _NAMED.values())
+    def has_nightly(
+        self,
+        targets: Sequence[Target],
+        distribution: str | None,
+        commit: str,
+        version: Callable[[], str],
+    ) -> bool:
+        """Say whether it holds this commit's nightly for all of one variant's ``targets``."""
 
-    @property
-    def is_pypi(self) -> bool:
-        return self.name == "pypi" or _host(self.url) == _host(_NAMED["pypi"])
+    def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
+        """Check the whole release, then upload what is missing. A dry run only checks."""
 
-    def listings(self) -> list[str]:
-        """Return where the index may list its projects, the likeliest place first."""
-        if self.listing:
-            return [f"{self.listing.rstrip('/')}/"]
-        base = self.url.rstrip("/")
-        beside = f"{base.removesuffix('/legacy')}/simple/"
-        if self.is_public:
-            return [beside.replace("//upload.", "//")]
-        return list(dict.fromkeys([f"{base}/simple/", beside]))
+    def download(
+        self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path
+    ) -> bool:
+        """Save a published file as ``file``. Return False if it holds no files of that kind."""
 
 
 def check_name(name: str | None) -> str:
@@ -63,70 +49,30 @@ def check_name(name: str | None) -> str:
     )
     if name is None:
         raise UsageError("No index was named.", choices)
-    if name not in (LOCAL, GITHUB, *_NAMED) and not (
-        name.startswith(("http://", "https://")) and _host(name)
-    ):
+    if not re.fullmatch(DESTINATION, name):
         raise UsageError(f"{name} is not an index that wheelyard knows.", choices)
     return name
 
 
-def find(name: str, settings: Publish, *, to_upload: bool) -> Destination:
-    """Look an index up. For an upload, missing credentials are an error now, before any work."""
-    url = os.environ.get("TWINE_REPOSITORY_URL") if name in _NAMED else name
-    try:
-        if name in _NAMED and not url:
-            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, name)
-        else:
-            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, "", url)
-    except exceptions.TwineException as error:
-        raise UsageError(f"twine cannot find {name}: {error}") from None
-    address = str(config["repository"])
-    if name == "testpypi" and _host(address) == _host(_NAMED["pypi"]):
-        raise UsageError(
-            "testpypi is pointed at the real PyPI.", "correct TWINE_REPOSITORY_URL or ~/.pypirc."
-        )
-    username = os.environ.get("TWINE_USERNAME") or config.get("username")
-    username = username or (auth.TOKEN_USERNAME if name in _NAMED else None)
-    password = os.environ.get("TWINE_PASSWORD") or config.get("password")
-    secrets.remember(password)
-    listings = {key.rstrip("/"): value for key, value in settings.listings.items()}
-    found = Destination(
-        name if name in _NAMED else address,
-        address,
-        username,
-        password,
-        os.environ.get("TWINE_CERT") or config.get("ca_cert"),
-        config.get("client_cert"),
-        listings.get(name.rstrip("/")),
-    )
-    return _with_credentials(found, config) if to_upload else found
+@contextlib.contextmanager
+def open_destination(
+    context: Context, name: str, settings: Publish, *, to_upload: bool
+) -> Iterator[Destination]:
+    """Look a destination up. For an upload, missing credentials are an error before any work."""
+    if name == GITHUB:
+        from wheelyard._publish.github import Repository
+        from wheelyard._publish.github_destination import GitHubDestination
 
+        repository = Repository(settings.github, to_upload=to_upload)
+        yield GitHubDestination(context, repository, settings)
+        return
+    from wheelyard._publish import index
+    from wheelyard._publish.index_destination import IndexDestination
 
-def _with_credentials(index: Destination, config: utils.RepositoryConfig) -> Destination:
-    """After the environment and `.pypirc` come a keyring, trusted publishing and a prompt."""
-    asking = sys.stdin.isatty() and not os.environ.get("TWINE_NON_INTERACTIVE")
-    given = auth.CredentialInput(index.username, index.password)
-    resolver = auth.Resolver.choose(asking)(config, given)
-    try:
-        username = resolver.username
-        password = index.password or resolver.get_password_from_keyring()
-        if not password and index.has_pypi_rules and username == auth.TOKEN_USERNAME:
-            publisher = Publisher(index.url, index.ca_cert or True)
-            if publisher.token():
-                return dataclasses.replace(index, username=username, publisher=publisher)
-        password = password or resolver.prompt("password or API token", getpass.getpass)
-    except exceptions.TwineException as error:
-        raise WheelyardError(
-            f"There are no credentials for {index.url}: {error}",
-            "set TWINE_PASSWORD to an API token (and TWINE_USERNAME, if the index needs one),"
-            " or use ~/.pypirc, a keyring or trusted publishing.",
-        ) from None
-    secrets.remember(password)
-    return dataclasses.replace(index, username=username, password=password)
+    if name == LOCAL:
+        from wheelyard._publish import local
 
-
-def _host(url: str) -> str | None:
-    try:
-        return urllib.parse.urlsplit(url).hostname
-    except ValueError:
-        return None
+        with local.serve(context, emptied=to_upload) as embedded:
+            yield IndexDestination(context, embedded, settings)
+    else:
+        yield IndexDestination(context, index.find(name, settings, to_upload=to_upload), settings)

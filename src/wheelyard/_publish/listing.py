@@ -10,7 +10,7 @@ from pathlib import Path
 import requests
 from packaging.utils import canonicalize_name, canonicalize_version
 
-from wheelyard._publish.destination import Destination
+from wheelyard._publish.index import Index
 from wheelyard._util import files, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
@@ -39,7 +39,7 @@ class _Links(html.parser.HTMLParser):
             self.found.append(link)
 
 
-def files_of(index: Destination, project: str) -> dict[str, Listed]:
+def files_of(index: Index, project: str) -> dict[str, Listed]:
     """Return a project's files by name. A project that the index does not know has none."""
     for listing in index.listings():
         url = f"{listing}{project}/"
@@ -54,7 +54,7 @@ def files_of(index: Destination, project: str) -> dict[str, Listed]:
     return {}
 
 
-def sha256_of(context: Context, index: Destination, listed: Listed) -> str:
+def sha256_of(context: Context, index: Index, listed: Listed) -> str:
     """Return a listed file's hash. If the index gives none, the file is downloaded."""
     if listed.sha256:
         return listed.sha256.lower()
@@ -76,7 +76,7 @@ def version_of(file: str) -> str:
     return canonicalize_version(found[1]) if found else ""
 
 
-def download(index: Destination, listed: Listed, file: Path) -> None:
+def download(index: Index, listed: Listed, file: Path) -> None:
     """Save one listed file."""
     try:
         with _session(index, listed.url) as session:
@@ -85,7 +85,7 @@ def download(index: Destination, listed: Listed, file: Path) -> None:
         raise WheelyardError(f"Cannot download {listed.url}: {error}") from None
 
 
-def _session(index: Destination, url: str) -> requests.Session:
+def _session(index: Index, url: str) -> requests.Session:
     """Credentials go only to the private index that they are for."""
     session = requests.Session()
     session.verify, session.cert = index.ca_cert or True, index.client_cert
@@ -95,7 +95,7 @@ def _session(index: Destination, url: str) -> requests.Session:
     return session
 
 
-def _fetch(index: Destination, url: str) -> requests.Response | None:
+def _fetch(index: Index, url: str) -> requests.Response | None:
     def attempt() -> requests.Response | None:
         with _session(index, url) as session:
             address = url

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pypiserver
 
-from wheelyard._publish.destination import LOCAL, Destination
+from wheelyard._publish.destination import LOCAL
+from wheelyard._publish.index import Index
 from wheelyard._util import files
 from wheelyard._util.context import Context
 from wheelyard._util.secrets import remember
@@ -28,7 +29,7 @@ def folder_of(context: Context) -> Path:
 
 
 @contextlib.contextmanager
-def serve(context: Context, *, emptied: bool) -> Iterator[Destination]:
+def serve(context: Context, *, emptied: bool) -> Iterator[Index]:
     """Run the index. A rehearsal starts with it ``emptied``, so a version can be used again."""
     folder = folder_of(context)
     if emptied:
@@ -48,6 +49,6 @@ def serve(context: Context, *, emptied: bool) -> Iterator[Destination]:
     with wsgiref.simple_server.make_server("127.0.0.1", 0, app, handler_class=_Quiet) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield Destination(LOCAL, f"http://127.0.0.1:{server.server_port}/", "__token__", token)
+            yield Index(LOCAL, f"http://127.0.0.1:{server.server_port}/", "__token__", token)
         finally:
             server.shutdown()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import listing
-from wheelyard._publish.destination import Destination
+from wheelyard._publish.index import Index
 from wheelyard._publish.listing import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
@@ -18,7 +18,7 @@ _WARN_AT = 3  # Releases of this size that still fit.
 
 
 def pending(
-    context: Context, index: Destination, artifacts: Sequence[Artifact], settings: Publish
+    context: Context, index: Index, artifacts: Sequence[Artifact], settings: Publish
 ) -> list[Artifact]:
     """Return the files that the index lacks, if it would take every one of them."""
     projects = collections.defaultdict(list)
@@ -45,7 +45,7 @@ def pending(
 
 
 def _objections(
-    index: Destination, settings: Publish, listed: Mapping[str, Listed], new: Sequence[Artifact]
+    index: Index, settings: Publish, listed: Mapping[str, Listed], new: Sequence[Artifact]
 ) -> Iterator[str]:
     strict = index.has_pypi_rules
     limit = settings.file_limit or (_FILE_LIMIT if strict else None)

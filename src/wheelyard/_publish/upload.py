@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import listing
-from wheelyard._publish.destination import Destination
+from wheelyard._publish.index import Index
 from wheelyard._toolchain import uv_tool
 from wheelyard._util import environment, files, network
 from wheelyard._util.context import Context
@@ -27,7 +27,7 @@ class _NotListedYetError(WheelyardError):
 
 
 def stage(
-    context: Context, index: Destination, file: Path, sha256: str, folder: Path, settings: Publish
+    context: Context, index: Index, file: Path, sha256: str, folder: Path, settings: Publish
 ) -> None:
     """Copy a file to where nothing else can change it, and sign its attestation there."""
     copy = Path(shutil.copy(file, folder))
@@ -48,7 +48,7 @@ def stage(
         )
 
 
-def send(context: Context, index: Destination, file: Path, sha256: str, settings: Publish) -> None:
+def send(context: Context, index: Index, file: Path, sha256: str, settings: Publish) -> None:
     """Upload a staged file, again and again while the faults are passing ones."""
     renewed = False
 
@@ -78,9 +78,7 @@ def send(context: Context, index: Destination, file: Path, sha256: str, settings
     network.retried(f"uploading {file.name}", attempt, is_transient, settings.patience)
 
 
-def _await_listing(
-    context: Context, index: Destination, name: str, sha256: str, patience: int
-) -> None:
+def _await_listing(context: Context, index: Index, name: str, sha256: str, patience: int) -> None:
     def look() -> None:
         if not _has_arrived(context, index, name, sha256):
             raise _NotListedYetError(f"{index.name} has {name}, and does not list it yet.", _AGAIN)
@@ -95,7 +93,7 @@ def _status(error: CommandError) -> int:
     return int(found[1]) if (found := _STATUS.search(error.output)) else 0
 
 
-def _has_arrived(context: Context, index: Destination, name: str, sha256: str) -> bool:
+def _has_arrived(context: Context, index: Index, name: str, sha256: str) -> bool:
     found = None
     with contextlib.suppress(WheelyardError):  # The fault may have hit the listing too.
         listed = listing.files_of(index, listing.project_of(name)).get(name)
@@ -105,7 +103,7 @@ def _has_arrived(context: Context, index: Destination, name: str, sha256: str) -
     return bool(found)
 
 
-def _twine(context: Context, index: Destination, file: Path, timeout: float) -> None:
+def _twine(context: Context, index: Index, file: Path, timeout: float) -> None:
     command = [*module_command("twine"), "--no-color", "upload"]
     command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
     command += ["--cert", index.ca_cert] if index.ca_cert else []

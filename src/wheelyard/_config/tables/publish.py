@@ -7,10 +7,8 @@ from wheelyard._config import values
 from wheelyard._config.setting import setting
 from wheelyard._config.values import matching
 
-_destination = matching(
-    r"testpypi|pypi|github|local|https?://[^\s/]+\S*",
-    "testpypi, pypi, github, local or an upload URL",
-)
+DESTINATION = r"testpypi|pypi|github|local|https?://[^\s/]+\S*"
+_destination = matching(DESTINATION, "testpypi, pypi, github, local or an upload URL")
 
 
 @dataclass(frozen=True)

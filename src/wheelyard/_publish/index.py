@@ -1,0 +1,117 @@
+"""Where an upload goes, and the credentials for it. Both are found as twine finds them."""
+
+import dataclasses
+import getpass
+import os
+import sys
+import urllib.parse
+from dataclasses import dataclass, field
+
+from twine import auth, exceptions, utils
+
+from wheelyard._config.tables.publish import Publish
+from wheelyard._publish.trusted import Publisher
+from wheelyard._util import secrets
+from wheelyard._util.errors import UsageError, WheelyardError
+
+_NAMED = {"pypi": utils.DEFAULT_REPOSITORY, "testpypi": utils.TEST_REPOSITORY}
+
+
+@dataclass(frozen=True)
+class Index:
+    """An index that takes uploads."""
+
+    name: str
+    url: str
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_cert: str | None = None
+    client_cert: str | None = None
+    listing: str | None = None
+    publisher: Publisher | None = None
+
+    @property
+    def has_pypi_rules(self) -> bool:
+        """Say whether it is PyPI or TestPyPI, or stands in for one under its name."""
+        return self.name in _NAMED or self.is_public
+
+    @property
+    def is_public(self) -> bool:
+        """Say whether this is the real PyPI or TestPyPI."""
+        return _host(self.url) in map(_host, _NAMED.values())
+
+    @property
+    def is_pypi(self) -> bool:
+        return self.name == "pypi" or _host(self.url) == _host(_NAMED["pypi"])
+
+    def listings(self) -> list[str]:
+        """Return where the index may list its projects, the likeliest place first."""
+        if self.listing:
+            return [f"{self.listing.rstrip('/')}/"]
+        base = self.url.rstrip("/")
+        beside = f"{base.removesuffix('/legacy')}/simple/"
+        if self.is_public:
+            return [beside.replace("//upload.", "//")]
+        return list(dict.fromkeys([f"{base}/simple/", beside]))
+
+
+def find(name: str, settings: Publish, *, to_upload: bool) -> Index:
+    """Look an index up. For an upload, missing credentials are an error now, before any work."""
+    url = os.environ.get("TWINE_REPOSITORY_URL") if name in _NAMED else name
+    try:
+        if name in _NAMED and not url:
+            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, name)
+        else:
+            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, "", url)
+    except exceptions.TwineException as error:
+        raise UsageError(f"twine cannot find {name}: {error}") from None
+    address = str(config["repository"])
+    if name == "testpypi" and _host(address) == _host(_NAMED["pypi"]):
+        raise UsageError(
+            "testpypi is pointed at the real PyPI.", "correct TWINE_REPOSITORY_URL or ~/.pypirc."
+        )
+    username = os.environ.get("TWINE_USERNAME") or config.get("username")
+    username = username or (auth.TOKEN_USERNAME if name in _NAMED else None)
+    password = os.environ.get("TWINE_PASSWORD") or config.get("password")
+    secrets.remember(password)
+    listings = {key.rstrip("/"): value for key, value in settings.listings.items()}
+    found = Index(
+        name if name in _NAMED else address,
+        address,
+        username,
+        password,
+        os.environ.get("TWINE_CERT") or config.get("ca_cert"),
+        config.get("client_cert"),
+        listings.get(name.rstrip("/")),
+    )
+    return _with_credentials(found, config) if to_upload else found
+
+
+def _with_credentials(index: Index, config: utils.RepositoryConfig) -> Index:
+    """After the environment and `.pypirc` come a keyring, trusted publishing and a prompt."""
+    asking = sys.stdin.isatty() and not os.environ.get("TWINE_NON_INTERACTIVE")
+    given = auth.CredentialInput(index.username, index.password)
+    resolver = auth.Resolver.choose(asking)(config, given)
+    try:
+        username = resolver.username
+        password = index.password or resolver.get_password_from_keyring()
+        if not password and index.has_pypi_rules and username == auth.TOKEN_USERNAME:
+            publisher = Publisher(index.url, index.ca_cert or True)
+            if publisher.token():
+                return dataclasses.replace(index, username=username, publisher=publisher)
+        password = password or resolver.prompt("password or API token", getpass.getpass)
+    except exceptions.TwineException as error:
+        raise WheelyardError(
+            f"There are no credentials for {index.url}: {error}",
+            "set TWINE_PASSWORD to an API token (and TWINE_USERNAME, if the index needs one),"
+            " or use ~/.pypirc, a keyring or trusted publishing.",
+        ) from None
+    secrets.remember(password)
+    return dataclasses.replace(index, username=username, password=password)
+
+
+def _host(url: str) -> str | None:
+    try:
+        return urllib.parse.urlsplit(url).hostname
+    except ValueError:
+        return None
