@@ -42,6 +42,10 @@ class Install:
         return any((self.prefix / place / project).is_dir() for place in ("lib/cmake", "include"))
 
     @property
+    def has_archives(self) -> bool:
+        return (self.prefix / "lib/libLLVMSupport.a").is_file()
+
+    @property
     def has_binding_sources(self) -> bool:
         return (self.prefix / "src/python").is_dir()
 

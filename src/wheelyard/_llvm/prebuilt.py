@@ -15,6 +15,7 @@ RELEASE_COMMITS = {
     "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",
     "20.1.8": "87f0227cb60147a26a1eeb4fb06e3b505e9c7261",
     "21.1.8": "2078da43e25a4623cab2d0d60decddf709aaea28",
+    "22.1.2": "1ab49a973e210e97d61e5db6557180dcb92c3e98",
 }
 
 
@@ -44,7 +45,9 @@ def misfits(found: Install, settings: Llvm, platform: Platform) -> Iterator[str]
     ):
         if asked is not None and asked != actual:
             yield f"it has {name} {'on' if actual else 'off'}"
-    if settings.linkage not in (None, found.linkage):
+    # A build with libLLVM usually installs the archives too, and so serves a static link.
+    serves_static = settings.linkage == "static" and found.has_archives
+    if settings.linkage not in (None, found.linkage) and not serves_static:
         yield f"its linkage is {found.linkage}"
     for target in recipe.targets_of(settings, platform):
         if target not in (*found.targets, "all"):
