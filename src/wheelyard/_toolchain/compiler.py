@@ -21,7 +21,12 @@ class Compiler(abc.ABC):
     @property
     @abc.abstractmethod
     def key(self) -> str:
-        """Changes whenever the same source would give another binary."""
+        """Names the compiler in the cache key of a source-built LLVM, so it must stay stable."""
+
+    @property
+    def build_key(self) -> str:
+        """Names the compiler, and the scripts around it, in the keys of a project's builds."""
+        return self.key
 
     @property
     @abc.abstractmethod

@@ -22,8 +22,10 @@ from wheelyard._util.platforms import Platform
 from wheelyard._util.runner import Arguments
 from wheelyard._util.store import key_of
 
-_RECIPE = 2  # Part of LLVM's key. Raise it when the scripts or the runtime change.
+_RECIPE = 2  # Part of LLVM's cache key. Raise it only when LLVM itself would come out otherwise.
+_SCRIPTS_VERSION = 2  # Raise it for any other change to the scripts or the folder of programs.
 _BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
+_LTO_TOOLS = ("gcc-ar", "gcc-nm", "gcc-ranlib")  # CMake and setuptools look for these for -flto.
 _PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
 _COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 # What a build adds to every command: a folder of libraries, and flags that must come last.
@@ -33,8 +35,21 @@ case " $* " in *" -march=native "* | *" -mcpu=native "*)
   echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
   exit 1
 esac
+%s
 exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
 """
+# lld cannot load GCC's plugin, and takes an object that holds only GCC's bytecode for an empty one.
+# So GCC optimises across the objects by itself, before lld runs.
+_GCC_LTO_FLAGS = (
+    "-fno-use-linker-plugin",
+    "-ffat-lto-objects",  # GCC then does not look into archives, so their members need code too.
+    "-flinker-output=nolto-rel",  # Keeps the hidden symbols that archives and other objects use.
+    "-Wno-complain-wrong-lang",  # The flag above means nothing to a compile.
+)
+# -flto may also come in a response file. Without it, these flags change nothing.
+_GCC_LTO = f"""case " $* " in *" -flto"* | *" @"*)
+  set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
+esac"""
 
 
 def env_spec(platform: Platform, glibc: str, family: str, host: Platform) -> EnvSpec:
@@ -61,6 +76,7 @@ class LockedCompiler(Compiler):
         )
         self._context = context
         self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
+        self._script_inputs = {**self._inputs, "scripts": _SCRIPTS_VERSION}
 
     @classmethod
     def of(cls, context: Context, platform: Platform, settings: Settings) -> "LockedCompiler":
@@ -74,6 +90,10 @@ class LockedCompiler(Compiler):
         return key_of(self._inputs)
 
     @property
+    def build_key(self) -> str:
+        return key_of(self._script_inputs)
+
+    @property
     def cxx(self) -> Path:
         return self.bin / "g++"
 
@@ -81,7 +101,9 @@ class LockedCompiler(Compiler):
     def bin(self) -> Path:
         """The folder of programs."""
         self.locked.entry()  # The scripts run its programs, and it may have been pruned.
-        entry = self._context.store.get("compiler", self._inputs, self._assemble, rooted=True)
+        entry = self._context.store.get(
+            "compiler", self._script_inputs, self._assemble, rooted=True
+        )
         return entry.path / "bin"
 
     @property
@@ -149,7 +171,7 @@ class LockedCompiler(Compiler):
         libraries.mkdir()
         for name in _PROGRAMS:
             (programs / name).symlink_to(real / name)
-        for name in _BINUTILS:
+        for name in (*_BINUTILS, *_LTO_TOOLS):
             (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
         flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]
         flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
@@ -164,7 +186,8 @@ class LockedCompiler(Compiler):
             drivers |= {name: [str(real / name), *own] for name in _COMPILERS["clang"]}
         for name, driver in drivers.items():
             command = shlex.join([str(real / "ccache"), *driver, *flags])
-            (programs / name).write_text(_SCRIPT % command, "utf-8")
+            lto = _GCC_LTO if name in _COMPILERS["gcc"] else ""
+            (programs / name).write_text(_SCRIPT % (lto, command), "utf-8")
             (programs / name).chmod(0o755)
         for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
             (programs / usual).symlink_to(name)
