@@ -1,0 +1,3 @@
+from relic import ANSWER
+
+assert ANSWER == 42

@@ -1,0 +1,196 @@
+"""What the last release stored still opens, and every name that it offered still works.
+
+tests/data/released/README.md says how that release wrote these files. Never renew them.
+"""
+
+import json
+import re
+import runpy
+import shutil
+import sys
+
+import jsonschema
+import pytest
+from support.project import DATA, Project
+
+from wheelyard._config import load
+from wheelyard._toolchain import env_specs
+
+RELEASED = DATA / "released"
+NAMES = json.loads((RELEASED / "names.json").read_text())
+MANIFEST = json.loads((RELEASED / "wheelhouses/linux/.wheelyard/manifest.json").read_text())
+ORIGIN = MANIFEST["builds"][0]["origin"]
+LLVM_KEY = ORIGIN["llvm"]["key"]
+COMMIT_DATE = "2026-01-01T00:00:00Z"
+# These are found after the waivers are applied, so no config can name them.
+RULES_WITHOUT_WAIVERS = {"malformed", "twine-check", "release-set", "unused-waiver"}
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """The released project, at the very commit that its wheelhouses were built from."""
+    monkeypatch.setenv("GIT_AUTHOR_DATE", COMMIT_DATE)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", COMMIT_DATE)
+    project = Project(shutil.copytree(RELEASED / "project", tmp_path / "relic"))
+    project.git("init", "--quiet", "--initial-branch=main", "--object-format=sha1")
+    project.git("add", "--all")
+    project.git("commit", "--quiet", "--message", "Released")
+    assert project.git("rev-parse", "HEAD") == ORIGIN["commit"]
+    return project
+
+
+@pytest.fixture
+def printed(monkeypatch, capsys):
+    """Run `python -m MODULE` in this process, which is far quicker, and return its output."""
+
+    def run_module(module, *arguments):
+        monkeypatch.setattr(sys, "argv", [module, *arguments])
+        try:
+            runpy.run_module(module, run_name="__main__")
+        except SystemExit as stop:
+            status = stop.code
+        else:
+            status = 0
+        output = capsys.readouterr()
+        assert not status, output.err
+        return output.out
+
+    return run_module
+
+
+def restore_wheelhouse(project, name):
+    shutil.copytree(RELEASED / "wheelhouses" / name, project.root / "wheelhouse")
+    project.write("wheelhouse/.gitignore", "*\n")  # It would have hidden the fixture from git.
+
+
+def publish(project, index, status=0):
+    credentials = {"TWINE_USERNAME": "__token__", "TWINE_PASSWORD": index.token}
+    return project.wheelyard("publish", index.url, status=status, env=credentials)
+
+
+def assert_publishes(project, index):
+    publish(project, index)
+    built = {file.name: file.read_bytes() for file in RELEASED.glob("wheelhouses/gathered/*.whl")}
+    assert len(built) == 2
+    assert {file.name: file.read_bytes() for file in index.files()} == built
+
+
+@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
+def test_a_gated_wheelhouse_publishes_with_no_toolchain(checkout, index):
+    """One of its wheels is for Windows, so its smoke test could not be run again here."""
+    restore_wheelhouse(checkout, "gathered")
+    assert_publishes(checkout, index)
+
+
+@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
+def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, tmp_path):
+    restore_wheelhouse(checkout, "linux")
+    downloads = shutil.copytree(RELEASED / "wheelhouses/windows", tmp_path / "downloads")
+    checkout.wheelyard("gather", "--from", downloads)
+    assert_publishes(checkout, index)
+
+
+@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
+def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index):
+    restore_wheelhouse(checkout, "gathered")
+    checkout.write("relic/__init__.py", "ANSWER = 43\n")
+    checkout.commit()
+    assert ORIGIN["commit"][:7] in publish(checkout, index, status=1)
+    assert index.files() == []
+
+
+@pytest.mark.parametrize("locks", ["the project's", "wheelyard's"])
+def test_a_source_built_llvm_in_the_cache_is_a_hit(checkout, empty_cache, locks):
+    shutil.copytree(RELEASED / "cache", empty_cache, dirs_exist_ok=True)
+    if locks == "wheelyard's":
+        shutil.rmtree(checkout.root / "env")
+    output = checkout.wheelyard("build-llvm", "--require-cached")
+    assert f"from the local cache: {empty_cache / 'store/llvm' / LLVM_KEY}" in output
+
+
+def test_a_source_built_llvm_in_the_shared_cache_is_a_hit(checkout, empty_cache, tmp_path):
+    shared = shutil.copytree(RELEASED / "shared-cache", tmp_path / "shared")
+    env = {"WHEELYARD_SHARED_CACHE": str(shared)}
+    output = checkout.wheelyard("build-llvm", "--require-cached", env=env)
+    assert "from the shared cache" in output
+    library = f"store/llvm/{LLVM_KEY}/lib/libLLVMSupport.so"
+    assert (empty_cache / library).read_bytes() == (RELEASED / "cache" / library).read_bytes()
+
+
+@pytest.mark.parametrize(
+    "lock", sorted(RELEASED.glob("project/env/*lock.yml")), ids=lambda lock: lock.name
+)
+def test_a_lock_gives_its_packages(lock):
+    packages = env_specs.packages(env_specs.spec_of_lock(lock), RELEASED / "project")
+    hashes = re.findall(r"sha256: (\w{64})", lock.read_text())
+    assert hashes
+    assert [package.sha256 for package in packages] == hashes
+
+
+def test_the_config_with_every_key_and_placeholder_loads(printed):
+    file = RELEASED / "config/pyproject.toml"
+    for placeholder in NAMES["placeholders"]:
+        assert f"{{{placeholder}}}" in file.read_text()
+    table = load.read_toml(file)["tool"]["wheelyard"]
+    jsonschema.validate(table, json.loads(printed("wheelyard", "schema")))
+
+    config = load.load(file.parent)
+    assert config.base.max_size == 90_000_000
+    assert config.settings("macos-arm64", "conda").cuda is None
+    for variant in config.base.variants:  # Each is named after its kind of prebuilt.
+        assert getattr(config.settings("linux-x86_64", variant).llvm.prebuilt, variant)
+
+
+def keys_in(schema, prefix=""):
+    """Yield the dotted name of each key that a JSON Schema describes."""
+    for alternative in schema.get("anyOf", ()):
+        yield from keys_in(alternative, prefix)
+    if "items" in schema:
+        yield from keys_in(schema["items"], prefix)
+    for name, inner in schema.get("properties", {}).items():
+        yield prefix + name
+        yield from keys_in(inner, f"{prefix}{name}.")
+
+
+def test_every_key_is_in_the_schema(printed):
+    schema = json.loads(printed("wheelyard", "schema"))
+    assert set(NAMES["keys"]) <= set(keys_in(schema))
+
+
+def flags_in(usage):
+    return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", usage))
+
+
+@pytest.mark.parametrize(("command", "flags"), NAMES["commands"].items(), ids=NAMES["commands"])
+def test_a_command_has_its_flags(printed, command, flags):
+    assert set(flags.split()) <= flags_in(printed("wheelyard", command, "--help"))
+
+
+def test_every_session_is_listed(project):
+    assert set(NAMES["sessions"]) <= set(re.findall(r"(\w+) ->", project.nox("--list")))
+
+
+def test_every_task_is_listed_with_its_flags(project, printed):
+    assert set(NAMES["tasks"]) <= set(re.findall(r"(?m)^  (\S+)", project.invoke("--list")))
+    for task in NAMES["tasks"]:
+        usage = printed("invoke", "--search-root", str(project.root), "--help", task)
+        assert set(NAMES["commands"][task].split()) <= flags_in(usage)
+
+
+def test_every_rule_can_be_named_in_a_waiver(checkout):
+    """An unknown rule stops `wheels` at once. Known ones let it go on, as far as the LLVM."""
+    config = (checkout.root / "pyproject.toml").read_text()
+
+    def build_with_waivers(rules, status):
+        waivers = [f'[[tool.wheelyard.audit.waive]]\nrule = "{r}"\nreason = "-"\n' for r in rules]
+        checkout.configure(config + "".join(waivers))
+        return checkout.wheelyard("wheels", "--require-cached", status=status)
+
+    assert "no-such-rule" in build_with_waivers(["no-such-rule"], status=2)
+    waivable = set(NAMES["rules"]) - RULES_WITHOUT_WAIVERS
+    assert LLVM_KEY in build_with_waivers(waivable, status=1)
+
+
+def test_every_rule_is_in_the_generated_reference():
+    reference = (DATA.parents[1] / "docs/reference.md").read_text()
+    assert [rule for rule in NAMES["rules"] if f"`{rule}`" not in reference] == []
