@@ -1,67 +1,218 @@
-"""Prints docs/reference.md, from the config's model and the tables of commands and rules.
+"""Writes the generated pages of docs/, from the config's model and the tables in the code.
 
-Usage: python3 scripts/bootstrap.py scripts.reference > docs/reference.md
+Usage: python3 scripts/bootstrap.py scripts.reference
 """
 
 import dataclasses
 import inspect
+import itertools
 import json
+import re
+import tomllib
+from pathlib import Path
 
 from wheelyard._audit.rules import RULES
-from wheelyard._cli import commands, options
-from wheelyard._config import placeholders, reader
+from wheelyard._config import placeholders, reader, schema
+from wheelyard._config.load import SAME_EVERYWHERE
 from wheelyard._config.model import Settings, When
 
-
-def table(*rows):
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
-
-
-def section(title, model):
-    rows, below = [("Key", "Value", "Default", "Meaning")], []
-    for key in reader.keys_of(model).values():
-        if key.table:
-            below.append(section(f"{title}.{key.name}", key.table))
-            continue
-        default = key.field.default
-        shown = "" if default in (None, (), "", dataclasses.MISSING) else f"`{json.dumps(default)}`"
-        rows.append(
-            (f"`{key.name}`", reader.describe(key.options), shown, key.field.metadata["doc"])
-        )
-    return "\n\n".join([f"### `{title}`", inspect.getdoc(model), table(*rows), *below])
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+NOTICE = "<!-- scripts/reference.py generates this page. Edit the code, and run that again. -->"
+MOST_COMPANIONS = 3  # How many other keys an example may need before its table is valid.
+OPTIONS_INTRO = """\
+Every option is a key of `[tool.wheelyard]` in `pyproject.toml`. Wherever a list is expected, one
+string stands for a list of one. [Configuring](configuring.md) explains overrides, placeholders and
+environment variables.
+[Coming from cibuildwheel](from-cibuildwheel.md) maps its options to these."""
+OVERRIDE = "[[tool.wheelyard.override]]"
 
 
-def spelled(option):
-    return f"`{option if option.startswith('-') else options.OPTIONS[option]['metavar']}`"
+def commands_and_flags():
+    """Return a (name, summary, arguments) row for each command, and a (flag, help) row each."""
+    from wheelyard._cli import commands, options
 
+    def spelled(name):
+        return name if name.startswith("-") else options.OPTIONS[name]["metavar"]
 
-def page():
-    every = (*commands.STAGES, *commands.TOOLS, *commands.CHORES)
-    listed = [(f"`{one.name}`", one.summary, " ".join(map(spelled, one.options))) for one in every]
-    flags = [
-        (spelled(name), one["help"]) for name, one in options.OPTIONS.items() if name[0] == "-"
+    command_rows = [
+        (command.name, command.summary, list(map(spelled, command.options)))
+        for command in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)
     ]
-    rules = [(f"`{name}`", " ".join(inspect.getdoc(rule).split())) for name, rule in RULES.items()]
-    names = [(f"`{{{name}}}`", text) for name, text in placeholders.DESCRIPTIONS.items()]
-    return "\n\n".join(
-        [
-            "# Reference",
-            "`scripts/reference.py` generates this page. [Configuring](configuring.md) explains"
-            " overrides, placeholders and environment variables.",
-            "## Commands",
-            table(("Command", "What it does", "Arguments"), *listed),
-            table(("Flag", "Meaning"), *flags),
-            "## Config keys",
-            section("tool.wheelyard", Settings),
-            section("tool.wheelyard.override.when", When),
-            "## Placeholders",
-            table(("Placeholder", "Meaning"), *names),
-            "## Audit rules",
-            table(("Rule", "What must hold"), *rules),
-        ]
-    )
+    flag_rows = [
+        (name, option["help"]) for name, option in options.OPTIONS.items() if name.startswith("-")
+    ]
+    return command_rows, flag_rows
+
+
+def code(text):
+    return f"`{text}`"
+
+
+def link(heading):
+    """Link to a heading of the same page, by the anchor that GitHub gives it."""
+    anchor = re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+    return f"[`{heading.strip('[]').rpartition('.')[2]}`](#{anchor})"
+
+
+def markdown_table(header, rows):
+    lines = [f"| {' | '.join(header)} |", "|" + "---|" * len(header)]
+    for row in rows:
+        cells = [cell.replace("|", r"\|") for cell in row]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def reference_page():
+    command_rows, flag_rows = commands_and_flags()
+    commands = [
+        (code(name), summary, " ".join(map(code, arguments)))
+        for name, summary, arguments in command_rows
+    ]
+    flags = [(code(flag), meaning) for flag, meaning in flag_rows]
+    names = [(code(f"{{{name}}}"), text) for name, text in placeholders.DESCRIPTIONS.items()]
+    rules = [(code(name), " ".join(inspect.getdoc(rule).split())) for name, rule in RULES.items()]
+    return [
+        "# Reference",
+        NOTICE,
+        "## Commands",
+        "Run any of these as `wheelyard COMMAND`. `nox --list` shows those that are also Nox"
+        " sessions, such as `nox -s build_llvm -- --push`, and `invoke --list` those that are also"
+        " Invoke tasks.",
+        markdown_table(("Command", "What it does", "Arguments"), commands),
+        "## Flags",
+        markdown_table(("Flag", "Meaning"), flags),
+        "## Config keys",
+        "[Options](options.md) has each key, with its default and an example.",
+        "## Placeholders",
+        markdown_table(("Placeholder", "Meaning"), names),
+        "## Audit rules",
+        markdown_table(("Rule", "What must hold"), rules),
+    ]
+
+
+@dataclasses.dataclass(frozen=True)
+class Table:
+    """A table of the config. `path` is the keys that lead to it from [tool.wheelyard]."""
+
+    model: type
+    path: tuple = ()
+
+    @property
+    def name(self):
+        return ".".join(["tool.wheelyard", *(key.name for key in self.path)])
+
+    @property
+    def header(self):
+        is_array = self.path and self.path[-1].is_list
+        return f"[[{self.name}]]" if is_array else f"[{self.name}]"
+
+    @property
+    def parent(self):
+        outer = self.path[:-1]
+        return Table(outer[-1].table if outer else Settings, outer)
+
+    @property
+    def keys(self):
+        return [key for key in reader.keys_of(self.model).values() if not key.table]
+
+    def name_of(self, key):
+        return f"{self.name}.{key.name}".removeprefix("tool.wheelyard.")
+
+    def walk(self):
+        yield self
+        for key in reader.keys_of(self.model).values():
+            if key.table:
+                yield from Table(key.table, (*self.path, key)).walk()
+
+
+def assignment(key):
+    return f"{key.name} = {key.field.metadata['example']}"
+
+
+def completed(table, keys, subtables):
+    """Add the fewest other keys that make a table valid, as `sha256` does beside `url`."""
+    others = [key for key in table.keys if key not in keys and key.field.metadata["example"]]
+    for count in range(MOST_COMPANIONS + 1):
+        for companions in itertools.combinations(others, count):
+            chosen = [key for key in table.keys if key in (*keys, *companions)]
+            values = tomllib.loads("\n".join(map(assignment, chosen))) | subtables
+            if reader.read(table.model, values, table.name, []):
+                return chosen, values
+    return keys, {}  # It is shown as it is, and the test of the examples reports it.
+
+
+def example(table, key):
+    """Return a whole config that shows one key."""
+    if table.name_of(key) == "skip":
+        return f'{OVERRIDE}\nwhen = {{ platform = "macos-*" }}\nskip = true'
+    blocks = []
+    keys = [key]
+    subtables = {}
+    while True:
+        keys, values = completed(table, keys, subtables)
+        if keys:
+            blocks.insert(0, "\n".join([table.header, *map(assignment, keys)]))
+        if not table.path:
+            return "\n\n".join(blocks)
+        keys = []
+        subtables = {table.path[-1].name: values}
+        table = table.parent
+
+
+def condition_example(key):
+    text = f"{OVERRIDE}\nwhen = {{ {assignment(key)} }}\nskip = true"
+    if key.name == "variant":  # A condition must match a declared variant.
+        variants = assignment(reader.keys_of(Settings)["variants"])
+        return f"[tool.wheelyard]\n{variants}\n\n{text}"
+    return text
+
+
+def default(key):
+    if key.field.metadata["unset"]:
+        return key.field.metadata["unset"].rstrip(".")
+    if schema.has_default(key):
+        return code(json.dumps(key.field.default))
+    return "none"
+
+
+def option_section(name, key, config):
+    facts = f"Type: {reader.describe(key.options)}. Default: {default(key)}."
+    if name in SAME_EVERYWHERE:
+        facts += " An override cannot change it."
+    section = [f"### `{name}`", key.field.metadata["doc"], facts]
+    if config:
+        section.append(f"```toml\n{config}\n```")
+    return section
+
+
+def options_page():
+    index = []
+    sections = []
+    for table in Table(Settings).walk():
+        names = list(map(table.name_of, table.keys))
+        index.append((code(table.header), " ".join(map(link, names))))
+        sections += [f"## `{table.header}`", inspect.getdoc(table.model)]
+        for name, key in zip(names, table.keys, strict=True):
+            config = key.field.metadata["example"] and example(table, key)
+            sections += option_section(name, key, config)
+    conditions = {f"override.when.{name}": key for name, key in reader.keys_of(When).items()}
+    index.append((code(OVERRIDE), " ".join(map(link, conditions))))
+    sections += [f"## `{OVERRIDE}`", inspect.getdoc(When)]
+    for name, key in conditions.items():
+        config = key.field.metadata["example"] and condition_example(key)
+        sections += option_section(name, key, config)
+    return ["# Options", NOTICE, OPTIONS_INTRO, markdown_table(("Table", "Keys"), index), *sections]
+
+
+def pages():
+    """Return the text of each generated file, by its name in docs/."""
+    return {
+        "reference.md": "\n\n".join(reference_page()) + "\n",
+        "options.md": "\n\n".join(options_page()) + "\n",
+        "schema.json": json.dumps(schema.schema(), indent=2) + "\n",
+    }
 
 
 if __name__ == "__main__":
-    print(page())
+    for file, text in pages().items():
+        (DOCS / file).write_text(text, "utf-8", newline="\n")

@@ -1,30 +1,73 @@
+"""The docs agree with the code: their configs load, and what they name exists."""
+
 import ast
 import json
 import re
+import runpy
 import shlex
-import sys
 import tomllib
 
 import jsonschema
 import pytest
-from support.project import REPOSITORY, run
+from support.project import REPOSITORY
 
-from wheelyard._cli import commands, options
 from wheelyard._config import load
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
-SCHEMA = json.loads((REPOSITORY / "docs/schema.json").read_text())
+DOCS = REPOSITORY / "docs"
+PAGES = [REPOSITORY / "README.md", *sorted(DOCS.rglob("*.md"))]
+SCHEMA = json.loads((DOCS / "schema.json").read_text())
+# The text below each heading of options.md, by the option's dotted name.
+OPTIONS = dict(re.findall(r"(?ms)^### `(\S+)`$(.*?)(?=^##|\Z)", (DOCS / "options.md").read_text()))
+FILE_SUFFIXES = {"py", "json", "toml", "yml", "md", "txt", "sh", "git", "ninja", "log"}
 # A layer may import only those before it.
 LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _publish _build"
 LAYERS += " _smoke _init _ci _stages _pipeline _cli"
 
-
-def test_the_reference_is_up_to_date():
-    generated = run(sys.executable, REPOSITORY / "scripts/reference.py")
-    assert (REPOSITORY / "docs/reference.md").read_text() == generated
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def test_the_schema_is_up_to_date_and_refuses_mistakes(project):
+def parse_command(name, arguments):
+    """Parse a command's arguments as wheelyard does, and run nothing."""
+    from wheelyard._cli import commands, options
+
+    known = {c.name: c for c in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)}
+    parser = options.Parser()
+    options.add(parser, known[name.replace("_", "-")].options)
+    return parser.parse_args(arguments)
+
+
+def blocks_of(text, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", text)
+
+
+def prose_of(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text())
+
+
+def anchors_of(page):
+    """Return the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def load_config(text, folder):
+    """Check a config against the schema and the loader, with the folders that it names."""
+    table = tomllib.loads(text)["tool"]["wheelyard"]
+    (folder / table.get("source", ".") / table.get("package", ".")).mkdir(
+        parents=True, exist_ok=True
+    )
+    jsonschema.Draft7Validator(SCHEMA).validate(table)
+    load.check(folder, table)
+    return table
+
+
+def test_the_generated_pages_are_up_to_date():
+    generator = runpy.run_path(str(REPOSITORY / "scripts/reference.py"))
+    for name, text in generator["pages"]().items():
+        assert (DOCS / name).read_text() == text, "run scripts/reference.py"
+
+
+def test_the_schema_is_what_the_command_prints_and_refuses_mistakes(project):
     assert json.loads(project.wheelyard("schema")) == SCHEMA
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     for wrong in (
@@ -33,22 +76,39 @@ def test_the_schema_is_up_to_date_and_refuses_mistakes(project):
         {"glibc": "new"},
         {"override": [{"cuda": False}]},
     ):
-        with pytest.raises(jsonschema.ValidationError):
-            jsonschema.validate(wrong, SCHEMA)
+        assert not jsonschema.Draft7Validator(SCHEMA).is_valid(wrong)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_configs_in_the_docs_load_and_links_lead_somewhere(page, project):
-    text = page.read_text()
-    for block in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
+@each_page
+def test_its_configs_load(page, tmp_path):
+    for block in blocks_of(page.read_text(), "toml"):
         if "tool.wheelyard" in block:
-            (project.root / "python").mkdir(exist_ok=True)
-            assert load.load(project.configure(block).root)
-            jsonschema.validate(tomllib.loads(block)["tool"]["wheelyard"], SCHEMA)
-    prose = re.sub(r"(?s)```.*?```", "", text)
-    for link, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", prose):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / link).read_text())
-        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+            load_config(block, tmp_path)
+
+
+@each_page
+def test_its_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+@each_page
+def test_the_options_that_it_names_exist(page):
+    tables = {option.partition(".")[0] for option in OPTIONS if "." in option}
+    for name in re.findall(r"`([a-z]+\.[a-z][a-z0-9.-]*)(?: = [^`]*)?`", prose_of(page)):
+        if name.partition(".")[0] in tables and name.rpartition(".")[2] not in FILE_SUFFIXES:
+            assert any(f"{option}.".startswith(f"{name}.") for option in OPTIONS), name
+
+
+@each_page
+def test_its_commands_parse(page):
+    """test_guides.py runs those of the tutorial and the how-tos."""
+    for block in blocks_of(page.read_text(), "sh"):
+        for line in re.findall(r"(?m)^(?:nox -s|wheelyard|invoke) (.*)", block):
+            name, *arguments = (word for word in shlex.split(line, comments=True) if word != "--")
+            assert parse_command(name, arguments) is not None
 
 
 def test_imports_point_down_and_stages_do_not_import_each_other():
@@ -60,15 +120,3 @@ def test_imports_point_down_and_stages_do_not_import_each_other():
                 used = node.module.split(".")[1]
                 assert order.index(used) <= order.index(layer), f"{file} imports {node.module}"
                 assert not used == layer == "_stages", f"{file} imports {node.module}"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_command_in_the_docs_is_one_that_parses(page):
-    """test_guides.py runs those of the tutorial and the how-tos."""
-    known = {one.name: one for one in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)}
-    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL):
-        for line in re.findall(r"(?m)^(?:nox -s|wheelyard|invoke) (.*)", block):
-            name, *arguments = (word for word in shlex.split(line, comments=True) if word != "--")
-            parser = options.Parser()
-            options.add(parser, known[name.replace("_", "-")].options)
-            assert parser.parse_args(arguments) is not None

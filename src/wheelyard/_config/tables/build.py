@@ -10,58 +10,117 @@ from wheelyard._config.values import matching
 
 @dataclass(frozen=True)
 class Container:
-    """The manylinux container. `WHEELYARD_CONTAINER` says whether it is optional."""
+    """The manylinux container. `WHEELYARD_CONTAINER` says whether a build may do without it."""
 
     base: str | None = setting(
         None,
-        "The builder image's base. Unset: the pinned manylinux image.",
+        "The image that the builder image is made from.",
         matching(r"\w[\w.:/@-]*", "an image's name"),
+        example='"registry.example.org/mycc/manylinux:2026.1"',
+        unset="the manylinux image that wheelyard pins",
     )
     stages: tuple[str, ...] = setting(
         ("build_cuda",),
-        "The stages that run inside it.",
+        "The stages that run in the container: any of `build_llvm`, `build_cuda` and `wheels`.",
         matching("build_llvm|build_cuda|wheels", "build_llvm, build_cuda or wheels"),
+        example='["build_cuda", "wheels"]',
     )
 
 
 @dataclass(frozen=True)
 class Build:
-    """The project's own build. Values may hold placeholders."""
+    """How your project is built. `cmake`, `env`, `config-settings` and `command` may hold
+    placeholders, such as `{llvm}`."""
 
     requires: tuple[str, ...] = setting(
-        (), "Pins for build requirements, and more of them.", values.requirement
+        (),
+        "Python packages to install for the build, in addition to `build-system.requires`."
+        " Name a package again here to pin its version.",
+        values.requirement,
+        example='["scikit-build-core==1.2.1", "nanobind==2.12.0"]',
     )
     cmake: Defines = setting(
-        dict, "CMake variables, for any backend that runs CMake.", values.variable
+        dict,
+        "CMake variables. They reach CMake through a toolchain file, whichever backend runs it.",
+        values.variable,
+        example='{ MLIR_DIR = "{llvm}/lib/cmake/mlir", MYCC_BUILD_TESTS = false }',
     )
-    env: Mapping[str, str] = setting(dict, "Environment variables.", values.variable)
-    config_settings: Mapping[str, str] = setting(dict, "Settings for the build backend.")
+    env: Mapping[str, str] = setting(
+        dict,
+        "Environment variables for the build, which inherits none of yours. No shell reads the"
+        " values, so `$NAME` stays as it is.",
+        values.variable,
+        example='{ LLVM_CONFIG = "{llvm}/bin/llvm-config" }',
+    )
+    config_settings: Mapping[str, str] = setting(
+        dict,
+        "Settings for the build backend, as `python -m build --config-setting` would pass them.",
+        example='{ "cmake.build-type" = "MinSizeRel" }',
+    )
     isolation: bool = setting(
-        True, "Install what the backend asks for. Off: it gets `requires` alone."
+        True,
+        "Install `build-system.requires`, and whatever else the backend asks for. With `false`,"
+        " the build gets only `build.requires`.",
+        example="false",
     )
     command: str | None = setting(
-        None, "Builds the wheel, in place of the backend.", values.command
+        None,
+        "A command that builds the wheel, for a project that has a script for it. It runs without"
+        " a shell, and must leave the wheel in `build.output`.",
+        values.command,
+        example='"python scripts/make_wheel.py --llvm {llvm}"',
+        unset="the project's build backend builds the wheel",
     )
-    output: str = setting("dist", "The folder where `command` leaves it.", values.inside)
+    output: str = setting(
+        "dist",
+        "The folder where `build.command` leaves the wheel.",
+        values.inside,
+        example='"build/wheels"',
+    )
     conda: tuple[str, ...] = setting(
         (),
-        "More packages from conda-forge, as `{conda}`. `invoke lock` locks them.",
+        "Programs and libraries from conda-forge that the build needs. Run `invoke lock` after"
+        " changing them. `{conda}` is the folder that they are installed in.",
         matching(r"\w[\w.-]*( ?[=<>!~][\w.*,=<>!|]+)?", 'a conda package, such as "swig>=4"'),
+        example='["swig>=4", "zlib"]',
     )
-    timeout: int = setting(10800, "Seconds that one wheel's build may take.", values.positive)
+    timeout: int = setting(
+        10800,
+        "How long the build of one wheel may take, in seconds.",
+        values.positive,
+        example="21600",
+    )
 
 
 @dataclass(frozen=True)
 class Archive:
-    """Command-line tools that also ship without Python. Most projects leave this table out."""
+    """An archive of your command-line tools, for users without Python. It goes into GitHub
+    releases. Most projects leave this table out."""
 
-    from_wheel: tuple[str, ...] = setting((), "Patterns of programs in the wheel.", values.inside)
-    from_build: tuple[str, ...] = setting(
-        (), "Patterns of programs that the build leaves in the project's folder.", values.inside
+    from_wheel: tuple[str, ...] = setting(
+        (),
+        "Patterns for the programs to take from the wheel.",
+        values.inside,
+        example='["mycc/bin/*"]',
     )
-    files: tuple[str, ...] = setting((), "Files and folders of the project to add.", values.inside)
+    from_build: tuple[str, ...] = setting(
+        (),
+        "Patterns for programs that are not in the wheel, and that the build leaves in the"
+        " project's folder.",
+        values.inside,
+        example='["build/bin/mycc-opt"]',
+    )
+    files: tuple[str, ...] = setting(
+        (),
+        "Files and folders of the project to add to the archive.",
+        values.inside,
+        example='["README.md", "examples"]',
+    )
     run: tuple[str, ...] = setting(
-        (), "Its smoke test's commands, beside `smoke.files`.", values.command
+        (),
+        "Commands that test the unpacked archive. They run without a shell, next to `smoke.files`.",
+        values.command,
+        example='["mycc-opt --version"]',
     )
 
     def __post_init__(self) -> None:
