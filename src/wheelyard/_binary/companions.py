@@ -12,11 +12,8 @@ def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) 
     """Fill ``bin`` and ``lib`` in ``destination``. ``key`` is the patterns' key in the config."""
     pending = []
     for pattern in patterns:
-        found = [
-            b
-            for path in sorted(folder.glob(pattern))
-            if path.is_file() and (b := formats.read(path))
-        ]
+        matches = filter(Path.is_file, sorted(folder.glob(pattern)))
+        found = list(filter(None, map(formats.read, matches)))
         if not found:
             raise UsageError(f"tool.wheelyard.archive.{key}: {pattern} matches no program.")
         pending += [(binary, destination / "bin" / binary.path.name) for binary in found]
@@ -33,5 +30,5 @@ def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) 
         for name in binary.needed:
             path = by_name.get(name.rpartition("/")[2].lower())
             if path and (library := formats.read(path)):
-                place = "bin" if library.system == "windows" else "lib"
-                pending.append((library, destination / place / path.name))
+                subfolder = "bin" if library.system == "windows" else "lib"
+                pending.append((library, destination / subfolder / path.name))

@@ -10,7 +10,8 @@ from wheelyard._binary import elf
 
 _MAGIC = b"!<arch>\n"
 _HEADER = 60
-_INIT_ARRAY = struct.pack("<I", 14)
+_INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
+_INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
 
 
 def constructors(archive: Path) -> Iterator[bytes]:
@@ -19,6 +20,17 @@ def constructors(archive: Path) -> Iterator[bytes]:
         for _, start, size in _members(data):
             if data[start : start + 6] == elf.MAGIC + b"\x02\x01" and _has_init_array(data, start):
                 yield data[start : start + size]
+
+
+def defined_symbols(archive: Path) -> list[str]:
+    """Return the names in a static library's index."""
+    with _mapped(archive) as data:
+        name, start, size = next(_members(data), ("", 0, 0))
+        width = _INDEX_WIDTHS.get(name.strip())
+        if width is None:
+            return []
+        count = int.from_bytes(data[start : start + width])
+        return data[start + width * (count + 1) : start + size].decode("latin-1").split("\0")
 
 
 def member(archive: Path, prefix: str) -> bytes:

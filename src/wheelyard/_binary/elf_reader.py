@@ -1,0 +1,298 @@
+"""Unpacks the tables of an ELF file. ``elf.py`` gives them meaning.
+
+pyelftools takes most of a minute over libMLIR's symbols; this takes a fraction of a second.
+"""
+
+import contextlib
+import itertools
+import mmap
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from wheelyard._binary.malformed import mapped
+
+PT_LOAD, PT_DYNAMIC, PT_INTERP = 1, 2, 3
+SHT_RELA, SHT_NOBITS, SHT_DYNSYM = 4, 8, 11
+_DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_RELA, _DT_RELASZ, _DT_STRSZ = 4, 5, 6, 7, 8, 10
+_DT_GNU_HASH, _DT_VERSYM, _DT_RELACOUNT = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFF9
+_DT_VERDEF, _DT_VERNEED = 0x6FFFFFFC, 0x6FFFFFFE
+_STB_LOCAL, _STB_WEAK = 0, 2
+_SHN_ABS = 0xFFF1
+_VER_FLG_BASE = 1
+_VERSION_INDEX = 0x7FFF  # The top bit marks a version that is not the default.
+_ELFCLASS64, _ELFDATA2LSB = 2, 1
+_LONGEST_NAME = 1 << 20
+_LONGEST_CHAIN = 1 << 15  # A symbol has 15 bits for its version.
+
+_Row = tuple[int, ...]
+
+
+class Symbol(NamedTuple):
+    """A global entry of the dynamic symbol table."""
+
+    name: str
+    defined: bool
+    weak: bool
+    kind: int
+    size: int
+    version: str
+    library: str  # Where a versioned reference expects its definition.
+    address: int = 0
+
+
+class Segment(NamedTuple):
+    """A program header."""
+
+    kind: int
+    flags: int
+    offset: int
+    address: int
+    size: int
+    align: int
+
+
+class Section(NamedTuple):
+    """A section, with the bytes that it takes in the file."""
+
+    name: str
+    offset: int
+    size: int
+    address: int = 0
+    flags: int = 0
+
+
+class Header(NamedTuple):
+    """The file header, after its 16 identifying bytes."""
+
+    kind: int
+    machine: int
+    version: int
+    entry: int
+    segment_table: int
+    section_table: int
+    flags: int
+    size: int
+    segment_size: int
+    segment_count: int
+    section_size: int
+    section_count: int
+    names_index: int
+
+
+class SectionHeader(NamedTuple):
+    """A row of the section table."""
+
+    name: int
+    kind: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    align: int
+    entry_size: int
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator["Reader"]:
+    with mapped(path) as data:
+        yield Reader(data)
+
+
+class Reader:
+    """A mapped ELF file of either width and byte order."""
+
+    def __init__(self, data: mmap.mmap) -> None:
+        self.data = data
+        self.is_64_bit = data[4] == _ELFCLASS64
+        self.order = "<" if data[5] == _ELFDATA2LSB else ">"
+        word = "Q" if self.is_64_bit else "I"
+        self.header_layout = f"HHI3{word}I6H"
+        self.section_layout = f"II4{word}II2{word}"
+        self.header = header = Header(*self._unpack(self.header_layout, 16))
+        self.segments = [
+            self._segment(header.segment_table + index * header.segment_size)
+            for index in range(header.segment_count)
+        ]
+        by_kind = {segment.kind: segment for segment in self.segments}
+        self.interpreter = ""
+        if found := by_kind.get(PT_INTERP):
+            text = data[found.offset : found.offset + min(found.size, 4096)]
+            self.interpreter = text.rstrip(b"\0").decode("latin-1")
+        self._dynamic: list[_Row] = []
+        if found := by_kind.get(PT_DYNAMIC):
+            count = min(found.size // struct.calcsize(word * 2), _LONGEST_CHAIN)
+            rows = self._table(word * 2, found.offset, count)
+            self._dynamic = list(itertools.takewhile(lambda row: row[0], rows))
+        self.tags = {row[0]: row[1] for row in self._dynamic}
+        start = self._offset(_DT_STRTAB) if _DT_STRTAB in self.tags else 0
+        # Latin-1 keeps offsets in bytes, so the table is decoded once and not once a symbol.
+        self._strings = data[start : start + self.tags.get(_DT_STRSZ, 0)].decode("latin-1")
+        # Names may overlap, so a small file could spell out terabytes of them.
+        self._allowance = 64 * len(self._strings) + (1 << 20)
+        self._links = _LONGEST_CHAIN
+
+    def texts(self, *wanted: int) -> list[str]:
+        """Return the strings of the dynamic entries with these tags, in order."""
+        return [self._text(value) for tag, value in self._dynamic if tag in wanted]
+
+    def versions(self) -> dict[int, tuple[str, str]]:
+        """Map each version's index to its name and, if it is needed from one, the library."""
+        versions = {}
+        for at in self._chain(self._offset(_DT_VERDEF) if _DT_VERDEF in self.tags else None, 16):
+            flags, index, first = self._unpack("2xHH6xI", at)
+            if not flags & _VER_FLG_BASE:
+                versions[index] = self._text(self._unpack("I", at + first)[0]), ""
+        for at in self._chain(self._offset(_DT_VERNEED) if _DT_VERNEED in self.tags else None, 12):
+            library, first = self._unpack("4xII", at)
+            for entry in self._chain(at + first, 12):
+                index, name = self._unpack("6xHI", entry)
+                versions[index] = self._text(name), self._text(library)
+        return versions
+
+    def definitions(self) -> dict[str, str]:
+        """Map each defined symbol to its version."""
+        versions = {index: pair[0] for index, pair in self.versions().items()}
+        strings = self._strings
+        find = strings.index
+        rows = [
+            (start, find("\0", start, start + _LONGEST_NAME), index & _VERSION_INDEX)
+            for (start, info, section, _, _), (index,) in self._symbol_rows()
+            if info >> 4 != _STB_LOCAL and 0 < section != _SHN_ABS
+        ]
+        if strings.isascii() and sum(stop - start for start, stop, _ in rows) <= self._allowance:
+            return {strings[start:stop]: versions.get(index, "") for start, stop, index in rows}
+        return {self._text(start): versions.get(index, "") for start, _, index in rows}
+
+    def symbols(self, *, only_undefined: bool = False) -> list[Symbol]:
+        versions = self.versions()
+        symbols = []
+        for (start, info, section, address, size), (index,) in self._symbol_rows():
+            if only_undefined and section:
+                continue
+            binding = info >> 4
+            version, library = versions.get(index & _VERSION_INDEX, ("", ""))
+            name = self._text(start)
+            names_a_version = section == _SHN_ABS and name == version
+            if binding != _STB_LOCAL and not names_a_version:
+                weak = binding == _STB_WEAK
+                kind = info & 0xF
+                symbols.append(
+                    Symbol(name, section != 0, weak, kind, size, version, library, address)
+                )
+        return symbols
+
+    def pointers(self) -> list[tuple[int, str]]:
+        """Return the address of each pointer to a named symbol in the data, with that name."""
+        if _DT_RELA not in self.tags or not self.is_64_bit:
+            return []
+        row_size = struct.calcsize("QQq")
+        skipped = self.tags.get(_DT_RELACOUNT, 0)  # The first ones name no symbol.
+        start = self._offset(_DT_RELA) + skipped * row_size
+        rows = self._table("QQ8x", start, self.tags[_DT_RELASZ] // row_size - skipped)
+        starts = [row[0] for row, _ in self._symbol_rows()]
+        names = {index: self._text(starts[index]) for index in {info >> 32 for _, info in rows}}
+        return [(address, names[info >> 32]) for address, info in rows]
+
+    def sections(self) -> list[Section]:
+        headers = self.section_headers()
+        return [
+            Section(name, header.offset, header.size, header.address, header.flags)
+            for name, header in zip(self.section_names(headers)[1:], headers[1:], strict=True)
+            if header.kind != SHT_NOBITS and header.offset + header.size <= len(self.data)
+        ]
+
+    def section_headers(self) -> list[SectionHeader]:
+        """Return the section table. The loader needs none, so one that is cut off is empty."""
+        start = self.header.section_table
+        step = self.header.section_size
+        count = self.header.section_count
+        if start + step * count > len(self.data):
+            return []
+        rows = (self._unpack(self.section_layout, start + index * step) for index in range(count))
+        return [SectionHeader(*row) for row in rows]
+
+    def section_names(self, headers: list[SectionHeader]) -> list[str]:
+        if not headers:
+            return []
+        table = headers[self.header.names_index]
+        text = self.data[table.offset : table.offset + table.size].decode("latin-1")
+        return [text[header.name : header.name + 256].partition("\0")[0] for header in headers]
+
+    def _segment(self, at: int) -> Segment:
+        if self.is_64_bit:
+            kind, flags, offset, address, size, align = self._unpack("IIQQ8xQ8xQ", at)
+        else:
+            kind, offset, address, size, flags, align = self._unpack("III4xI4xII", at)
+        if kind in (PT_LOAD, PT_DYNAMIC) and size and offset + size > len(self.data):
+            raise ValueError("a segment ends past the file")
+        return Segment(kind, flags, offset, address, size, align)
+
+    def _symbol_rows(self) -> Iterator[tuple[_Row, _Row]]:
+        """Yield each symbol's name, info, section, address and size, with its version's index."""
+        if _DT_SYMTAB not in self.tags:
+            return iter(())
+        count = self._symbol_count()
+        start = self._offset(_DT_SYMTAB)
+        if self.is_64_bit:
+            rows = self._table("IBxHQQ", start, count)
+        else:
+            rows = [
+                (name, info, section, address, size)
+                for name, address, size, info, section in self._table("IIIBxH", start, count)
+            ]
+        if _DT_VERSYM in self.tags:
+            return zip(rows, self._table("H", self._offset(_DT_VERSYM), count), strict=True)
+        return zip(rows, itertools.repeat((1,)))
+
+    def _symbol_count(self) -> int:
+        for header in self.section_headers():
+            if header.kind == SHT_DYNSYM:
+                return header.size // (24 if self.is_64_bit else 16)
+        if _DT_HASH in self.tags:
+            return self._unpack("4xI", self._offset(_DT_HASH))[0]
+        # GNU's hash table holds no count. The last symbol ends the chain of the last bucket.
+        at = self._offset(_DT_GNU_HASH)
+        buckets, first, bloom = self._unpack("III", at)
+        at += 16 + bloom * (8 if self.is_64_bit else 4)
+        last = max(self._table("I", at, buckets), default=(0,))[0]
+        if last < first:
+            return first
+        while not self._unpack("I", at + 4 * (buckets + last - first))[0] & 1:
+            last += 1
+        return last + 1
+
+    def _chain(self, at: int | None, link: int) -> Iterator[int]:
+        while at is not None:
+            self._links -= 1
+            if self._links < 0:
+                raise ValueError("it lists too many symbol versions")
+            yield at
+            step = self._unpack("I", at + link)[0]
+            at = at + step if step else None
+
+    def _offset(self, tag: int) -> int:
+        address = self.tags[tag]
+        for segment in self.segments:
+            if segment.kind == PT_LOAD and 0 <= address - segment.address < segment.size:
+                return address - segment.address + segment.offset
+        raise ValueError("a table lies outside every segment")
+
+    def _text(self, at: int) -> str:
+        text = self._strings[at : self._strings.index("\0", at)]
+        self._allowance -= len(text)
+        if self._allowance < 0:
+            raise ValueError("its names overlap without end")
+        return text if text.isascii() else text.encode("latin-1").decode(errors="surrogateescape")
+
+    def _unpack(self, layout: str, at: int) -> _Row:
+        return struct.unpack_from(self.order + layout, self.data, at)
+
+    def _table(self, layout: str, at: int, count: int) -> list[_Row]:
+        row = struct.Struct(self.order + layout)
+        if at + row.size * count > len(self.data):
+            raise ValueError("a table ends past the file")
+        return list(row.iter_unpack(self.data[at : at + row.size * count]))
