@@ -8,8 +8,22 @@ from pathlib import Path
 from wheelyard._util.errors import WheelyardError
 
 _CONFIG = "lib/cmake/llvm/LLVMConfig.cmake"
+_MAX_DEPTH = 3  # Tarballs, wheels and Debian's packages wrap the prefix in folders of their own.
 _SETTING = re.compile(r'^\s*set\((LLVM_\w+) "?([^")]*)"?\)', re.MULTILINE)
 _TRUE = {"ON", "1", "YES", "TRUE", "Y"}
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The properties of a build that a config can ask for."""
+
+    rtti: bool
+    assertions: bool
+    targets: tuple[str, ...]
+    linkage: str
+    projects: tuple[str, ...]
+    has_archives: bool
+    has_binding_sources: bool
 
 
 @dataclass(frozen=True)
@@ -38,16 +52,19 @@ class Install:
     def at_commit(self, commit: str | None) -> "Install":
         return dataclasses.replace(self, commit=commit)
 
-    def has_project(self, project: str) -> bool:
-        return any((self.prefix / place / project).is_dir() for place in ("lib/cmake", "include"))
-
     @property
-    def has_archives(self) -> bool:
-        return (self.prefix / "lib/libLLVMSupport.a").is_file()
-
-    @property
-    def has_binding_sources(self) -> bool:
-        return (self.prefix / "src/python").is_dir()
+    def traits(self) -> Traits:
+        # Each subproject installs its CMake files or its headers in a folder of its own name.
+        folders = [*self.prefix.glob("lib/cmake/*"), *self.prefix.glob("include/*")]
+        return Traits(
+            rtti=self.rtti,
+            assertions=self.assertions,
+            targets=self.targets,
+            linkage=self.linkage,
+            projects=tuple(sorted({folder.name for folder in folders if folder.is_dir()})),
+            has_archives=self.linkage == "static" or any(self.prefix.glob("lib/libLLVMSupport.a")),
+            has_binding_sources=(self.prefix / "src/python").is_dir(),
+        )
 
 
 def is_true(value: object) -> bool:
@@ -57,30 +74,38 @@ def is_true(value: object) -> bool:
 
 def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
     """Describe the install in ``folder``, or in a folder up to three levels below it."""
-    found = (config for depth in range(4) for config in sorted(folder.glob("*/" * depth + _CONFIG)))
-    config = next(found, None)
+    config = _find_config(folder)
     if config is None:
         raise WheelyardError(
             f"The LLVM from {origin} has no {_CONFIG}.",
             "use a whole LLVM install, with its CMake files.",
         )
     settings = dict(_SETTING.findall(config.read_text("utf-8", "replace")))
-    prefix = config.parents[3]
+    prefix = config.parents[_CONFIG.count("/")]
     if is_true(settings.get("LLVM_ENABLE_SHARED_LIBS")):
         linkage = "split"
     elif any(prefix.glob("lib/libLLVM*.so*")) or any(prefix.glob("lib/libLLVM*.dylib")):
         linkage = "shared"
     else:
         linkage = "static"
+    # A build from the main branch has a suffix, as in 22.0.0git.
+    version = re.split(r"[^\d.]", settings.get("LLVM_PACKAGE_VERSION", ""))[0]
     return Install(
         folder,
         prefix,
         key,
         origin,
         reused,
-        version=re.split(r"[^\d.]", settings.get("LLVM_PACKAGE_VERSION", ""))[0],
+        version=version,
         rtti=is_true(settings.get("LLVM_ENABLE_RTTI")),
         assertions=is_true(settings.get("LLVM_ENABLE_ASSERTIONS")),
         targets=tuple(settings.get("LLVM_TARGETS_TO_BUILD", "").split(";")),
         linkage=linkage,
     )
+
+
+def _find_config(folder: Path) -> Path | None:
+    for depth in range(_MAX_DEPTH + 1):
+        if found := sorted(folder.glob("*/" * depth + _CONFIG)):
+            return found[0]
+    return None

@@ -1,22 +1,38 @@
 """Takes an LLVM that is already built, and says when it cannot stand in for the pinned one."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from wheelyard._config.tables.llvm import Llvm, Prebuilt
-from wheelyard._llvm import install, recipe
-from wheelyard._llvm.install import Install
+from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._llvm import install, known_builds, recipe
+from wheelyard._llvm.install import Install, Traits
+from wheelyard._llvm.known_builds import RELEASE_COMMITS as RELEASE_COMMITS
+from wheelyard._llvm.known_builds import KnownBuild
 from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
 
-RELEASE_COMMITS = {
-    "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",
-    "20.1.8": "87f0227cb60147a26a1eeb4fb06e3b505e9c7261",
-    "21.1.8": "2078da43e25a4623cab2d0d60decddf709aaea28",
-    "22.1.2": "1ab49a973e210e97d61e5db6557180dcb92c3e98",
-}
+_TABLE = "llvm.prebuilt"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What ``obtain`` would give. Of a tarball or wheel that is not here, only the key is known."""
+
+    key: str
+    cached: bool
+    misfits: list[str]
+    version: str | None
+    origin: str
+
+
+def commit_of(declared: Prebuilt) -> str | None:
+    """Return the commit that the prebuilt was built from, if that is known."""
+    if declared.preset:
+        return known_builds.presets()[declared.preset].commit
+    return declared.commit or RELEASE_COMMITS.get(declared.conda or declared.debian or "")
 
 
 def objection(settings: Llvm, declared: Prebuilt) -> str | None:
@@ -27,41 +43,97 @@ def objection(settings: Llvm, declared: Prebuilt) -> str | None:
         return "it was not built with llvm.cmake"
     if settings.commit is None:
         return None
-    built_from = declared.commit or RELEASE_COMMITS.get(declared.conda or declared.debian or "")
+    built_from = commit_of(declared)
     if built_from is None:
         raise UsageError(
             "tool.wheelyard.llvm.prebuilt does not say which commit it was built from, so a new"
             " pin would go unnoticed.",
             "add commit to the prebuilt's table, or pin llvm.release in place of llvm.commit.",
         )
-    return None if built_from == settings.commit else f"it was built from {built_from[:12]}"
+    if built_from != settings.commit:
+        return f"it was built from {built_from[:12]}"
+    return None
 
 
 def misfits(found: Install, settings: Llvm, platform: Platform) -> Iterator[str]:
     """Say in which ways an install is not what the config asks for."""
+    return _misfits(found.traits, settings, platform)
+
+
+def _misfits(traits: Traits, settings: Llvm, platform: Platform) -> Iterator[str]:
     for name, asked, actual in (
-        ("RTTI", settings.rtti, found.rtti),
-        ("assertions", settings.assertions, found.assertions),
+        ("RTTI", settings.rtti, traits.rtti),
+        ("assertions", settings.assertions, traits.assertions),
     ):
         if asked is not None and asked != actual:
             yield f"it has {name} {'on' if actual else 'off'}"
     # A build with libLLVM usually installs the archives too, and so serves a static link.
-    serves_static = settings.linkage == "static" and found.has_archives
-    if settings.linkage not in (None, found.linkage) and not serves_static:
-        yield f"its linkage is {found.linkage}"
+    serves_static = settings.linkage == "static" and traits.has_archives
+    if settings.linkage not in (None, traits.linkage) and not serves_static:
+        yield f"its linkage is {traits.linkage}"
     for target in recipe.targets_of(settings, platform):
-        if target not in (*found.targets, "all"):
+        if target not in (*traits.targets, "all"):
             yield f"it lacks the {target} target"
-    yield from (f"it lacks {name}" for name in settings.projects if not found.has_project(name))
-    if (settings.python_bindings or settings.python_package) and not found.has_binding_sources:
+    for project in settings.projects:
+        if project not in traits.projects:
+            yield f"it lacks {project}"
+    if (settings.python_bindings or settings.python_package) and not traits.has_binding_sources:
         yield "it lacks the sources of the Python bindings"
 
 
 def obtain(context: Context, settings: Llvm, declared: Prebuilt, platform: Platform) -> Install:
     """Install the prebuilt if the store lacks it."""
+    origin = _origin(settings, declared, platform)
     if env_spec := inventory.llvm_spec(settings, platform):
         entry = LockedEnv(context, env_spec).entry()
-        origin = "Debian's packages" if declared.debian else f"conda-forge's {env_spec.name}"
         return install.inspect(entry.path, key=entry.key, origin=origin, reused=entry.reused)
-    found = downloads.obtain(context, declared, platform, "llvm.prebuilt")
-    return install.inspect(found.folder, key=found.key, origin=found.origin, reused=found.reused)
+    found = downloads.obtain(context, _files_of(declared, platform), platform, _TABLE)
+    return install.inspect(found.folder, key=found.key, origin=origin, reused=found.reused)
+
+
+def predict(context: Context, settings: Llvm, declared: Prebuilt, platform: Platform) -> Prediction:
+    """Say what ``obtain`` and ``misfits`` would give, and download nothing."""
+    known: KnownBuild | None
+    if env_spec := inventory.llvm_spec(settings, platform):
+        locked = LockedEnv(context, env_spec)
+        key = locked.key
+        cached = locked.is_installed
+        known = known_builds.packaged(env_spec, platform, context.root)
+    else:
+        key, cached = downloads.predict(context, _files_of(declared, platform), _TABLE)
+        known = known_builds.presets().get(declared.preset or "")
+    origin = _origin(settings, declared, platform)
+    if cached:
+        found = obtain(context, settings, declared, platform)
+        problems = list(misfits(found, settings, platform))
+        return Prediction(key, cached, problems, found.version, origin)
+    if known:
+        problems = list(_misfits(known.traits, settings, platform))
+        return Prediction(key, cached, problems, known.release, origin)
+    return Prediction(key, cached, [], None, origin)
+
+
+def _files_of(declared: Prebuilt, platform: Platform) -> Sdk:
+    """Return what to download, with a preset spelled out."""
+    if not declared.preset:
+        return declared
+    wheels = known_builds.presets()[declared.preset].wheels
+    if platform.name not in wheels:
+        raise UsageError(
+            f"The preset {declared.preset} has no build for {platform.name}, only for"
+            f" {' and '.join(wheels)}.",
+            f'in an override with when = {{ platform = "{platform.name}" }}, declare another'
+            " prebuilt, or set llvm.prebuilt = false to build LLVM.",
+        )
+    return wheels[platform.name]
+
+
+def _origin(settings: Llvm, declared: Prebuilt, platform: Platform) -> str:
+    """Name the prebuilt, in words that follow "LLVM from"."""
+    if declared.preset:
+        return f"the preset {declared.preset}"
+    if declared.debian:
+        return "Debian's packages"
+    if env_spec := inventory.llvm_spec(settings, platform):
+        return f"conda-forge's {env_spec.name}"
+    return downloads.origin(declared)

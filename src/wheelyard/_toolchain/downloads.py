@@ -1,5 +1,6 @@
-"""Gets a prebuilt that is no conda package: a tarball, a wheel or a local folder."""
+"""Gets a prebuilt that is no conda package: a tarball, wheels or a local folder."""
 
+import os
 import shutil
 import urllib.parse
 import urllib.request
@@ -9,7 +10,7 @@ from pathlib import Path
 import requests
 
 from wheelyard._config.tables.llvm import Sdk
-from wheelyard._toolchain import pip_envs
+from wheelyard._toolchain import merged_wheels, pip_envs
 from wheelyard._toolchain.env_specs import Package
 from wheelyard._util import console, files, network, tarballs
 from wheelyard._util.context import Context
@@ -26,78 +27,133 @@ class Download:
 
     folder: Path
     key: str
-    origin: str
     reused: bool
+
+
+def origin(declared: Sdk) -> str:
+    """Say in words what kind of prebuilt this is."""
+    if declared.prefix:
+        return "the local prefix"
+    if declared.url:
+        return "the prebuilt tarball"
+    return "the prebuilt wheels" if len(declared.pip) > 1 else "the prebuilt wheel"
 
 
 def obtain(context: Context, declared: Sdk, platform: Platform, table: str) -> Download:
     """Fetch it if the store lacks it. ``table`` is where the config declares it."""
     if declared.prefix:
-        return _local(context.root / Path(declared.prefix).expanduser(), table)
+        return _local(context.root, declared.prefix, table)
 
     def make(folder: Path) -> None:
         if declared.pip:
-            _wheel(context, declared, platform, folder, table)
+            _fetch_wheels(context, declared, platform, folder, table)
         else:
-            _tarball(context, declared, folder, table)
+            _fetch_tarball(context, declared, folder, table)
 
     entry = context.store.get(_KIND, _inputs(declared), make)
-    origin = f"the prebuilt {'wheel' if declared.pip else 'tarball'}"
-    return Download(entry.path, entry.key, origin, entry.reused)
+    folder = entry.path / merged_wheels.PREFIX if len(declared.pip) > 1 else entry.path
+    return Download(folder, entry.key, entry.reused)
 
 
 def predict(context: Context, declared: Sdk, table: str) -> tuple[str, bool]:
-    """Return its key and whether it is here, and fetch nothing."""
+    """Return its cache key and whether it is here, and fetch nothing."""
     if declared.prefix:
-        return _local(context.root / Path(declared.prefix).expanduser(), table).key, True
-    return key_of(_inputs(declared)), context.store.find(_KIND, _inputs(declared)) is not None
+        return _local(context.root, declared.prefix, table).key, True
+    inputs = _inputs(declared)
+    return key_of(inputs), context.store.find(_KIND, inputs) is not None
 
 
 def _inputs(declared: Sdk) -> Inputs:
-    return {"sha256": declared.sha256}
+    if len(declared.sha256) == 1:
+        return {"sha256": declared.sha256[0]}
+    return {"sha256": sorted(declared.sha256), "merged": merged_wheels.VERSION}
 
 
-def _local(prefix: Path, table: str) -> Download:
-    """Its owner may rebuild it at any time, so its key follows the files' sizes and dates."""
+def _local(root: Path, declared: str, table: str) -> Download:
+    prefix = root / Path(declared).expanduser()
     if not prefix.is_dir():
-        raise UsageError(f"tool.wheelyard.{table}.prefix: there is no folder {prefix}.")
-    stamps = {
-        str(file.relative_to(prefix)): (status.st_size, status.st_mtime_ns)
-        for file in prefix.rglob("*")
-        if file.is_file() and (status := file.stat())
-    }
-    return Download(prefix.resolve(), files.digest(stamps)[:24], "the local prefix", reused=True)
+        raise UsageError(
+            f"tool.wheelyard.{table}.prefix: there is no folder {prefix}.",
+            "name the folder that holds bin, include and lib.",
+        )
+    return Download(prefix.resolve(), key_of(_stamps(prefix)), reused=True)
 
 
-def _tarball(context: Context, declared: Sdk, folder: Path, table: str) -> None:
+def _stamps(prefix: Path) -> Inputs:
+    """Describe a folder that its owner may rebuild at any time, and that is too large to hash.
+
+    Links are followed, since a build sees through them, and some lead out of the prefix.
+    """
+    stamps: dict[str, list[object]] = {}
+    visited = set()
+    for parent, folders, names in os.walk(prefix, followlinks=True):
+        real_parent = os.path.realpath(parent)
+        if real_parent in visited:
+            folders.clear()
+            continue
+        visited.add(real_parent)
+        folders.sort()  # So that a folder with two names always counts under the same one.
+        for name in folders + names:
+            path = Path(parent, name)
+            stamp = stamps.setdefault(path.relative_to(prefix).as_posix(), [])
+            if path.is_symlink():
+                stamp.append(str(path.readlink()))
+            if path.is_file():
+                status = path.stat()
+                stamp += [status.st_size, status.st_mtime_ns, status.st_mode]
+    return stamps
+
+
+def _fetch_tarball(context: Context, declared: Sdk, folder: Path, table: str) -> None:
+    (expected,) = declared.sha256
     failures = []
     with context.scratch() as scratch:
         file = scratch / "prebuilt.tar"
         for url in declared.url:
             console.detail(f"downloading {url}")
             try:
-                if url.startswith(("http://", "https://")):
-                    network.download(url, file)
-                else:
-                    path = urllib.request.url2pathname(urllib.parse.urlsplit(url).path)
-                    shutil.copyfile(path if url.startswith("file:") else context.root / url, file)
+                _copy_url(url, context.root, file)
             except (requests.RequestException, OSError) as error:
                 failures.append(f"{url}: {error}")
                 continue
-            if (found := files.sha256(file)) == declared.sha256:
+            actual = files.sha256(file)
+            if actual == expected:
                 tarballs.unpack(file, folder)
                 return
-            failures.append(f"{url}: its SHA-256 is {found}, not {declared.sha256}")
-    otherwise = ", or build it with `build-llvm --from-source`" if table.startswith("llvm") else ""
-    fix = f"add a mirror to {table}.url{otherwise}."
-    raise WheelyardError(f"No URL gave the prebuilt:{bullets(failures)}", fix)
+            failures.append(f"{url}: its SHA-256 is {actual}, not {expected}")
+    fix = f"add a mirror to {table}.url"
+    if table.startswith("llvm"):
+        fix += ", or build it with `build-llvm --from-source`"
+    raise WheelyardError(f"No URL gave the prebuilt:{bullets(failures)}", f"{fix}.")
 
 
-def _wheel(context: Context, declared: Sdk, platform: Platform, folder: Path, table: str) -> None:
+def _copy_url(url: str, root: Path, file: Path) -> None:
+    if url.startswith(("http://", "https://")):
+        network.download(url, file)
+    elif url.startswith("file:"):
+        shutil.copyfile(urllib.request.url2pathname(urllib.parse.urlsplit(url).path), file)
+    else:
+        shutil.copyfile(root / url, file)
+
+
+def _fetch_wheels(
+    context: Context, declared: Sdk, platform: Platform, folder: Path, table: str
+) -> None:
     options = []
     if links := declared.find_links:
-        place = links if "://" in links else (context.root / links).as_uri()
-        options = ["--no-index", f"--find-links={place}"]
-    package = Package(str(declared.pip), str(declared.sha256))
-    fix = f"check {table}: `pip` must pin one version, and `sha256` be its wheel's hash."
-    pip_envs.install(context, [package], platform, folder, *options, fix=fix)
+        url = links if "://" in links else (context.root / links).as_uri()
+        options = ["--no-index", f"--find-links={url}"]
+    fix = (
+        f"check the network, and {table}: each `pip` must pin one version, and `sha256` must list"
+        f" the hashes of their wheels for {platform.name}, in the same order."
+    )
+    packages = list(map(Package, declared.pip, declared.sha256))
+    if len(packages) == 1:
+        pip_envs.install(context, packages, platform, folder, *options, fix=fix)
+        return
+    with context.scratch() as scratch:
+        unpacked = {}
+        for number, package in enumerate(packages):
+            unpacked[package.url] = scratch / str(number)
+            pip_envs.install(context, [package], platform, unpacked[package.url], *options, fix=fix)
+        merged_wheels.merge(unpacked, folder, table)

@@ -132,6 +132,7 @@ class LockedCompiler(Compiler):
             "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
             "CCACHE_DIR": str(self._context.cache / "ccache"),
             "CCACHE_MAXSIZE": "20G",
+            **environment.inherited("CCACHE_MAXSIZE"),  # CI has less disk to give.
             "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
             # Paths in the cache become relative, so they do not depend on the scratch folder.
             "CCACHE_BASEDIR": str(self._context.cache),

@@ -10,19 +10,42 @@ from wheelyard._config.values import matching
 UPSTREAM_LLVM = "https://github.com/llvm/llvm-project"
 _release = matching(r"\d+\.\d+\.\d+", 'an LLVM release, such as "21.1.8"')
 _target_name = matching(r"\w[\w.+-]*", "a CMake target's name")
+_EXAMPLE_COMMIT = '"2078da43e25a4623cab2d0d60decddf709aaea28"'
 
 
 @dataclass(frozen=True)
 class Sdk:
     """A second prebuilt beside LLVM, as `{sdk}`. Give one of `pip`, `url` and `prefix`."""
 
-    pip: str | None = setting(None, "A requirement whose wheel holds it.", values.requirement)
-    find_links: str | None = setting(None, "A page or folder that lists the `pip` wheel.")
-    url: tuple[str, ...] = setting((), "A tarball's URL, then its mirrors.")
-    sha256: str | None = setting(
-        None, "The hash of the tarball or wheel.", matching("[0-9a-f]{64}", "64 hex digits")
+    pip: tuple[str, ...] = setting(
+        (),
+        "The pinned requirement whose wheel holds the install. If the install is published as"
+        " several wheels, list them all: they are merged into one prefix.",
+        values.requirement,
+        example='"mlir==21.1.8"',
     )
-    prefix: str | None = setting(None, "A folder where it is installed.")
+    find_links: str | None = setting(
+        None,
+        "A web page or a folder that lists the `pip` wheels, as for pip's `--find-links`.",
+        example='"https://example.org/wheels/"',
+        unset="The wheels come from your usual index.",
+    )
+    url: tuple[str, ...] = setting(
+        (),
+        "The URL of a tarball that holds the install, then its mirrors.",
+        example='["https://example.org/llvm.tar.zst"]',
+    )
+    sha256: tuple[str, ...] = setting(
+        (),
+        "The SHA-256 of the tarball or wheel. For several wheels, one each, in the order of `pip`.",
+        matching("[0-9a-f]{64}", "64 hex digits"),
+        example=f'"{"0123456789abcdef" * 4}"',
+    )
+    prefix: str | None = setting(
+        None,
+        "A folder on this machine where it is installed, with `bin`, `include` and `lib` in it.",
+        example='"~/llvm-install"',
+    )
 
     def __post_init__(self) -> None:
         self._require_one("pip", "url", "prefix")
@@ -32,63 +55,157 @@ class Sdk:
             raise ValueError(f"needs exactly one of {', '.join(keys[:-1])} and {keys[-1]}")
         if (self.url or self.pip) and not self.sha256:
             raise ValueError("needs sha256, the hash of the file to download")
+        if self.url and len(self.sha256) != 1:
+            raise ValueError("needs a single sha256, since each URL is a mirror of one tarball")
+        if self.pip and len(self.sha256) != len(self.pip):
+            raise ValueError("needs one sha256 for each requirement in pip, in the same order")
 
 
 @dataclass(frozen=True)
 class Prebuilt(Sdk):
-    """An LLVM that is already built. Give one of `conda`, `debian`, `pip`, `url` and `prefix`."""
+    """An LLVM that is already built.
 
-    conda: str | None = setting(None, "The release to take from conda-forge.", _release)
-    debian: str | None = setting(None, "The release to take from Debian's packages.", _release)
+    Give one of `preset`, `conda`, `debian`, `pip`, `url` and `prefix`.
+    """
+
+    preset: Literal["xtc"] | None = setting(
+        None,
+        "A published build whose files and hashes wheelyard knows. `xtc` is LLVM and MLIR 22.1.8"
+        " with the sources of the Python bindings, as built by the XTC project, a third party.",
+        example='"xtc"',
+    )
+    conda: str | None = setting(
+        None, "The LLVM release to take from conda-forge.", _release, example='"21.1.8"'
+    )
+    debian: str | None = setting(
+        None, "The LLVM release to take from Debian's packages.", _release, example='"19.1.7"'
+    )
     commit: str | None = setting(
         None,
-        "The commit that it was built from. It stands in only while this equals the pin.",
+        "The full SHA of the commit that the prebuilt was built from. When `llvm.commit` moves on"
+        " from it, LLVM is built from source.",
         values.commit,
+        example=_EXAMPLE_COMMIT,
+        unset="Known for the presets, and for the releases that wheelyard ships locks of.",
     )
 
     def __post_init__(self) -> None:
-        self._require_one("conda", "debian", "pip", "url", "prefix")
+        self._require_one("preset", "conda", "debian", "pip", "url", "prefix")
+        if self.preset and (self.commit or self.sha256 or self.find_links):
+            raise ValueError("takes no other key beside preset, which fixes its files and commit")
 
 
 @dataclass(frozen=True)
 class Llvm:
     """The LLVM to build against. A project without LLVM leaves this table out."""
 
-    repository: str = setting(UPSTREAM_LLVM, "A git URL, or a path from the project's root.")
-    commit: str | None = setting(None, "The pin.", values.commit)
-    release: str | None = setting(
-        None, "A pin in place of `commit`; beside it, the version to expect.", _release
+    repository: str = setting(
+        UPSTREAM_LLVM,
+        "The git repository to build LLVM from: a URL, or a path from the project's root.",
+        example='"https://example.org/our/llvm-project"',
     )
-    patches: tuple[str, ...] = setting((), "Patch files to apply, in order.")
-    prebuilt: Prebuilt | None = setting(None, "Used in place of a source build, if it fits.")
+    commit: str | None = setting(
+        None,
+        "The full SHA of the LLVM commit to build. Give this, `release`, or both.",
+        values.commit,
+        example=_EXAMPLE_COMMIT,
+        unset="The commit that is tagged as `release`.",
+    )
+    release: str | None = setting(
+        None,
+        "The LLVM release to use. Beside `commit`, it is the version that the commit must have.",
+        _release,
+        example='"21.1.8"',
+    )
+    patches: tuple[str, ...] = setting(
+        (),
+        "Patch files to apply to LLVM's sources, in order. With any, no prebuilt is used.",
+        example='["patches/0001-fix-inliner.patch"]',
+    )
+    prebuilt: Prebuilt | None = setting(
+        None,
+        "A finished build to use in place of a source build, if it matches the other keys.",
+        example='{ conda = "21.1.8" }',
+        unset="LLVM is built from source.",
+    )
     projects: tuple[str, ...] = setting(
-        ("mlir",), "LLVM's subprojects. `[]` is LLVM alone.", matching(r"[a-z-]+", "a project")
+        ("mlir",),
+        "The subprojects that you need, as in `LLVM_ENABLE_PROJECTS`. `[]` is LLVM alone.",
+        matching(r"[a-z-]+", "a project"),
+        example='["clang", "mlir"]',
     )
     targets: tuple[str, ...] = setting(
-        ("host",), "Code generators, such as `X86` or `NVPTX`.", matching(r"\w+", "a target")
+        ("host",),
+        "The backends that you need, as in `LLVM_TARGETS_TO_BUILD`. `host` is the wheel's own.",
+        matching(r"\w+", "a target"),
+        example='["host", "NVPTX"]',
     )
     linkage: Literal["shared", "split", "static"] | None = setting(
         None,
-        "`shared`: libLLVM, libMLIR and static archives. `split`: `BUILD_SHARED_LIBS`. `static`:"
-        " archives only. A source build is `shared`, `split` for a subset of components, and"
-        " `static` on Windows.",
+        "Which libraries LLVM has. `shared`: libLLVM, libMLIR and the static archives. `split`: a"
+        " shared library for each component (`BUILD_SHARED_LIBS`). `static`: the archives; a"
+        " prebuilt may have libLLVM as well.",
+        example='"static"',
+        unset="Any, for a prebuilt. A source build is `shared`, or `split` with a subset of"
+        " `components`, and `static` on Windows.",
     )
-    assertions: bool | None = setting(None, "Unset: off in a source build, either in a prebuilt.")
-    rtti: bool | None = setting(None, "Unset: on in a source build, either in a prebuilt.")
-    python_bindings: bool = setting(False, "Install the sources of MLIR's Python bindings.")
+    assertions: bool | None = setting(
+        None,
+        "Whether LLVM has assertions (`LLVM_ENABLE_ASSERTIONS`).",
+        example="true",
+        unset="Off in a source build. A prebuilt may have either.",
+    )
+    rtti: bool | None = setting(
+        None,
+        "Whether LLVM has C++ run-time type information (`LLVM_ENABLE_RTTI`).",
+        example="false",
+        unset="On in a source build. A prebuilt may have either.",
+    )
+    python_bindings: bool = setting(
+        False,
+        "Whether the install must have the sources of MLIR's Python bindings, which your build"
+        " compiles with `add_mlir_python_modules`.",
+        example="true",
+    )
     python_package: bool = setting(
-        False, "Also build MLIR's own Python package for each Python, as `{mlir-python}`."
+        False,
+        "Whether to also build MLIR's own `mlir` package for each Python, as `{mlir-python}`.",
+        example="true",
     )
     python_requires: tuple[str, ...] = setting(
-        (), "Pins for the packages that the bindings are built with.", values.requirement
+        (),
+        "Requirements that replace those which MLIR lists for building its Python bindings.",
+        values.requirement,
+        example='["nanobind==2.9.2"]',
     )
     components: tuple[str, ...] = setting(
-        (), "Build only these libraries and tools, and what they need.", _target_name
+        (),
+        "The libraries and tools that a source build makes, along with what they need.",
+        _target_name,
+        example='["MLIRIR", "MLIRParser"]',
+        unset="All of LLVM and of `projects` is built.",
     )
-    cmake: Defines = setting(dict, "More CMake variables for LLVM's build.", values.variable)
-    launcher: Literal["distcc", "sccache"] | None = setting(None, "Compile through this program.")
-    shared_cache: str | None = setting(None, "The team's cache: a folder or an HTTP(S) URL.")
-    timeout: int = setting(43200, "Seconds that the source build may take.", values.positive)
+    cmake: Defines = setting(
+        dict,
+        "More CMake variables for LLVM's build. With any, no prebuilt is used.",
+        values.variable,
+        example="{ LLVM_ENABLE_EH = true }",
+    )
+    launcher: Literal["distcc", "sccache"] | None = setting(
+        None,
+        "A program that a source build sends its compiles through when ccache misses.",
+        example='"distcc"',
+        unset="Everything compiles on this machine.",
+    )
+    shared_cache: str | None = setting(
+        None,
+        "Where your team and CI share source builds of LLVM: a folder, or an HTTP(S) URL.",
+        example='"https://cache.example.org/llvm"',
+        unset="Builds stay in the local cache.",
+    )
+    timeout: int = setting(
+        43200, "How long a source build may take, in seconds.", values.positive, example="21600"
+    )
 
     def __post_init__(self) -> None:
         if not (self.commit or self.release):

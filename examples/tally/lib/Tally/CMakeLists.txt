@@ -1,0 +1,3 @@
+add_mlir_dialect_library(MLIRTally TallyOps.cpp
+  DEPENDS MLIRTallyOpsIncGen
+  LINK_LIBS PUBLIC MLIRIR)

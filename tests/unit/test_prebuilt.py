@@ -1,0 +1,168 @@
+import hashlib
+import os
+
+import pytest
+from support.wheels import make_wheel
+
+from wheelyard._config import load
+from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._llvm import known_builds, prebuilt
+from wheelyard._toolchain import downloads
+from wheelyard._util import platforms
+from wheelyard._util.context import open_context
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.store import key_of
+
+LINUX = platforms.named("linux-x86_64")
+CONFIG = """
+set(LLVM_PACKAGE_VERSION 22.1.8)
+set(LLVM_TARGETS_TO_BUILD X86)
+"""
+
+
+@pytest.fixture
+def context(project, empty_cache):
+    with open_context(project.root) as opened:
+        yield opened
+
+
+@pytest.fixture
+def prefix(project):
+    project.write("llvm/lib/cmake/llvm/LLVMConfig.cmake", CONFIG)
+    project.write("llvm/lib/libLLVM.so", "")
+    return project.root / "llvm"
+
+
+def predict(context, declared, platform=LINUX, **keys):
+    settings = Llvm(release="22.1.8", prebuilt=declared, **keys)
+    return prebuilt.predict(context, settings, declared, platform)
+
+
+def wheels(project, **members_by_name):
+    """Declare a prebuilt of one wheel for each keyword."""
+    built = [
+        make_wheel(project.root, members, name=name, modes={"mlir/bin/mlir-opt": 0o100755})
+        for name, members in members_by_name.items()
+    ]
+    return Prebuilt(
+        pip=tuple(f"{name}==1.0" for name in members_by_name),
+        sha256=tuple(hashlib.sha256(wheel.read_bytes()).hexdigest() for wheel in built),
+        find_links=".",
+    )
+
+
+def test_several_wheels_become_one_prefix(project, context):
+    declared = wheels(
+        project,
+        dev={"llvm/__init__.py": "1", "llvm/lib/cmake/llvm/LLVMConfig.cmake": CONFIG},
+        tools={"mlir/__init__.py": "2", "mlir/bin/mlir-opt": "", "tools.libs/libz.so": "z"},
+        headers={"include/mlir/IR.h": "", "lib/cmake/llvm/LLVMConfig.cmake": CONFIG},
+    )
+    before = predict(context, declared)
+    found = prebuilt.obtain(context, Llvm(release="22.1.8"), declared, LINUX)
+    assert (before.key, before.cached) == (found.key, False)
+    assert os.access(found.prefix / "bin/mlir-opt", os.X_OK)
+    assert (found.prefix / "bin/../../tools.libs/libz.so").read_text() == "z"
+    after = predict(context, declared, rtti=True)
+    assert (after.cached, after.misfits) == (True, ["it has RTTI off"])
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ({"b/lib/x.a": "2"}, "first==1.0 and second==1.0 hold different files as b/lib/x.a"),
+        ({"b/__init__.py": ""}, "second==1.0 has no bin, include or lib"),
+    ],
+)
+def test_wheels_that_are_not_parts_of_one_install_are_refused(project, context, second, expected):
+    declared = wheels(project, first={"a/lib/x.a": "1"}, second=second)
+    with pytest.raises(UsageError, match=expected):
+        downloads.obtain(context, declared, LINUX, "sdk")
+    assert list(context.store.entries()) == []
+
+
+def test_each_wheel_is_held_to_its_own_hash(project, context):
+    declared = wheels(project, first={"a/lib/x.a": ""}, second={"a/lib/y.a": ""})
+    make_wheel(project.root, {"a/lib/y.a": "replaced"}, name="second")
+    with pytest.raises(WheelyardError, match=r"Hash mismatch for `second==1\.0`"):
+        downloads.obtain(context, declared, LINUX, "sdk")
+
+
+def test_a_single_download_keeps_its_released_cache_key(context):
+    key, _ = downloads.predict(context, Sdk(url=("a.tar",), sha256=("ab" * 32,)), "sdk")
+    assert key == key_of({"sha256": "ab" * 32})
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (f'pip = ["a==1", "b==1"], sha256 = "{"a" * 64}"', "one sha256 for each requirement"),
+        (f'url = "a.tar", sha256 = ["{"a" * 64}", "{"b" * 64}"]', "needs a single sha256"),
+        ('preset = "xdc"', 'must be "xtc"'),
+        ('preset = "xtc", conda = "21.1.8"', "exactly one of preset, conda"),
+        (f'preset = "xtc", commit = "{"a" * 40}"', "no other key beside preset"),
+    ],
+)
+def test_a_prebuilt_that_is_declared_wrongly_is_refused(project, table, expected):
+    project.configure(f'[tool.wheelyard.llvm]\nrelease = "22.1.8"\nprebuilt = {{ {table} }}')
+    with pytest.raises(UsageError, match=expected):
+        load.load(project.root)
+
+
+def test_known_builds_are_checked_with_no_download(context):
+    preset = predict(context, Prebuilt(preset="xtc"), python_bindings=True, targets=("RISCV",))
+    assert (preset.version, preset.misfits) == ("22.1.8", ["it lacks the RISCV target"])
+    conda = predict(context, Prebuilt(conda="21.1.8"), python_bindings=True, linkage="static")
+    assert conda.misfits == ["it lacks the sources of the Python bindings"]
+    assert predict(context, Prebuilt(conda="22.1.2"), projects=("clang",)).misfits == [
+        "it lacks clang"
+    ]
+    assert list(context.store.entries()) == []
+
+
+def test_a_preset_stands_in_only_for_its_commit_and_its_platforms(context):
+    declared = Prebuilt(preset="xtc")
+    assert prebuilt.objection(Llvm(commit=prebuilt.RELEASE_COMMITS["22.1.8"]), declared) is None
+    assert prebuilt.objection(Llvm(commit="a" * 40), declared) == "it was built from ca7933e47d3a"
+    with pytest.raises(UsageError, match="no build for windows-x86_64"):
+        predict(context, declared, platforms.named("windows-x86_64"))
+
+
+def test_the_shipped_builds_can_be_declared_and_have_a_known_commit():
+    builds = known_builds.shipped(LINUX)
+    with_mlir = [build.release for build in builds if "mlir" in build.traits.projects]
+    assert with_mlir == ["19.1.7", "20.1.8", "21.1.8", "22.1.8"]
+    for build in builds:
+        assert prebuilt.commit_of(Prebuilt(**build.table)) == build.commit is not None
+
+
+def test_archives_beside_libllvm_serve_a_static_link(context, prefix):
+    declared = Prebuilt(prefix="llvm")
+    keys = {"linkage": "static", "projects": ()}
+    assert predict(context, declared, **keys).misfits == ["its linkage is shared"]
+    (prefix / "lib/libLLVMSupport.a").touch()
+    assert predict(context, declared, **keys).misfits == []
+
+
+def test_the_key_of_a_local_prefix_follows_modes_and_links(project, context, prefix):
+    keys = []
+
+    def assert_new_key():
+        keys.append(predict(context, Prebuilt(prefix="llvm")).key)
+        assert keys[-1] not in keys[:-1]
+
+    assert_new_key()
+    (prefix / "lib/libLLVM.so").chmod(0o755)
+    assert_new_key()
+    os.link(prefix / "lib/libLLVM.so", prefix / "lib/twin.so")
+    for target in ("libLLVM.so", "twin.so", "gone.so"):
+        (prefix / "lib/link.so").unlink(missing_ok=True)
+        (prefix / "lib/link.so").symlink_to(target)
+        assert_new_key()
+    project.write("outside/a.h", "")
+    (prefix / "include").symlink_to("../outside")
+    (prefix / "lib/loop").symlink_to("..")
+    assert_new_key()
+    project.write("outside/a.h", "edited")
+    assert_new_key()
+    assert predict(context, Prebuilt(prefix="llvm")).key == keys[-1]
