@@ -2,14 +2,12 @@
 
 import functools
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from wheelyard._binary import elf
 from wheelyard._config.setting import Defines
 from wheelyard._config.tables.cuda import Cuda
-from wheelyard._toolchain import stubs
+from wheelyard._toolchain import cuda_layout
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -27,9 +25,11 @@ _REPEATABLE = (
 
 
 def env_specs(settings: Cuda, platform: Platform, host: Platform) -> list[EnvSpec]:
-    """Return nvcc's role and, for a cross build, that of the target's runtime libraries."""
-    own = EnvSpec("cuda", settings.version, host.conda)
-    return [own, EnvSpec("cudart", settings.version, platform.conda)] if platform != host else [own]
+    """Return nvcc's environment and, for a cross build, that of the target's libraries."""
+    specs = [EnvSpec("cuda", settings.version, host.conda)]
+    if platform != host:
+        specs.append(EnvSpec("cudart", settings.version, platform.conda))
+    return specs
 
 
 class Toolkit:
@@ -37,23 +37,29 @@ class Toolkit:
 
     def __init__(self, context: Context, settings: Cuda, compiler: Compiler) -> None:
         self.settings = settings
-        self._context, self._compiler, self._platform = context, compiler, compiler.platform
+        self._context = context
+        self._compiler = compiler
+        self._platform = compiler.platform
         self._locked = [
             LockedEnv(context, env_spec)
             for env_spec in env_specs(settings, self._platform, platforms.host())
         ]
-        self._locks = [one.key for one in self._locked]
+        self._contents = {
+            "locks": [locked.key for locked in self._locked],
+            "layout": cuda_layout.RECIPE,
+        }
         self.inputs: Inputs = {
-            "locks": self._locks,
+            **self._contents,
             "targets": list(settings.targets),
             "runtime": settings.runtime,
         }
 
     @functools.cached_property
     def prefix(self) -> Path:
-        if not self._platform.is_foreign:
+        """The toolkit's root: ``{cuda}`` and ``CUDA_HOME``."""
+        if self._platform.system == "windows":
             return self._locked[0].libraries_prefix
-        return self._context.store.get("cuda-cross", {"locks": self._locks}, self._assemble).path
+        return self._context.store.get("cuda", self._contents, self._assemble).path
 
     @property
     def _nvcc(self) -> Path:
@@ -102,29 +108,11 @@ class Toolkit:
                 f"change cuda.version, or choose from {', '.join(offered)}.",
             )
 
-    def _assemble(self, folder: Path) -> None:
-        """Put this machine's nvcc and headers together with the target's libraries."""
-        tools, wheels = (one.prefix for one in self._locked)
-        files.link_tree(tools, folder)
-        native = folder / "targets" / platforms.host().cuda
-        driver = elf.require(tools / native.relative_to(folder) / "lib/stubs/libcuda.so")
-        target = native.rename(native.with_name(self._platform.cuda))
-        files.remove_tree(target / "lib")
-        for link in folder.glob("lib/**/*"):
-            if link.is_symlink() and not link.exists():
-                link.unlink()
-        (target / "lib/stubs").mkdir(parents=True)
-        for library in wheels.glob("nvidia/*/lib/*"):
-            shutil.copyfile(library, target / "lib" / library.name)
-            if found := re.fullmatch(r"(lib\w+\.so)\.\d+", library.name):
-                (target / "lib" / found[1]).symlink_to(library.name)
-        with self._context.scratch() as scratch:
-            arguments = stubs.write(
-                scratch, driver.soname, (s for s in driver.symbols if s.defined)
-            )
-            command = ["gcc", *arguments, "-o", str(target / "lib/stubs/libcuda.so")]
-            env = self._compiler.env(scratch)
-            self._context.runner.run("making the driver's stub", command, env=env, cwd=scratch)
+    def _assemble(self, root: Path) -> None:
+        files.link_tree(self._locked[0].prefix, root)
+        if self._platform.is_foreign:
+            cuda_layout.retarget(self._context, root, self._locked[1].prefix, self._compiler)
+        cuda_layout.add_nvidia_paths(root, self._platform)
 
 
 def _for_cmake(target: str) -> str:

@@ -1,0 +1,52 @@
+"""Lays conda-forge's CUDA packages out as NVIDIA's installer does, keeping conda's paths too."""
+
+import re
+import shutil
+from pathlib import Path
+
+from wheelyard._binary import elf
+from wheelyard._toolchain import stubs
+from wheelyard._toolchain.compiler import Compiler
+from wheelyard._util import files, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.platforms import Platform
+
+RECIPE = 1  # Part of the toolkit's cache key. Raise it when the layout changes.
+_DRIVER_STUB = "lib/stubs/libcuda.so"
+
+
+def add_nvidia_paths(root: Path, platform: Platform) -> None:
+    """Add ``include`` and ``lib64``, which builds expect below ``/usr/local/cuda``."""
+    target = Path("targets", platform.cuda)
+    (root / "include").symlink_to(target / "include")
+    (root / "lib64").symlink_to(target / "lib")
+    # conda's nvcc names the target's folder as its root, so CMake looks there as well.
+    (root / target / "lib64").symlink_to("lib")
+    for program in sorted((root / "bin").iterdir()):
+        link = root / target / "bin" / program.name
+        if not link.is_symlink():
+            link.symlink_to(Path("../../../bin", program.name))
+
+
+def retarget(context: Context, root: Path, wheels: Path, compiler: Compiler) -> None:
+    """Keep this machine's nvcc and headers, and take the target's libraries from ``wheels``."""
+    native = root / "targets" / platforms.host().cuda
+    driver = elf.require(native / _DRIVER_STUB)
+    exports = [symbol for symbol in driver.symbols if symbol.defined]
+    soname = driver.soname
+    target = native.rename(native.with_name(compiler.platform.cuda))
+    files.remove_tree(target / "lib")
+    for link in root.glob("lib/**/*"):
+        if link.is_symlink() and not link.exists():
+            link.unlink()
+    (target / "lib/stubs").mkdir(parents=True)
+    for library in wheels.glob("nvidia/*/lib/*"):
+        shutil.copyfile(library, target / "lib" / library.name)
+        # Wheels hold no symbolic links, so they lack the name that `-lcudart` finds.
+        if versioned := re.fullmatch(r"(lib\w+\.so)\.\d+", library.name):
+            (target / "lib" / versioned[1]).symlink_to(library.name)
+    # No wheel has the driver's stub, so one is compiled with the same exports.
+    with context.scratch() as scratch:
+        command = ["gcc", *stubs.write(scratch, soname, exports), "-o", str(target / _DRIVER_STUB)]
+        env = compiler.env(scratch)
+        context.runner.run("making the driver's stub", command, env=env, cwd=scratch)
