@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import select
 import signal
 import subprocess
@@ -9,11 +10,12 @@ from pathlib import Path
 import pytest
 from support.project import is_running, wait_until
 
-from wheelyard._util import console, secrets
+from wheelyard._util import secrets
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.runner import Runner
 
 ENV = {"PATH": os.defpath}
+REDRAWN = re.compile(rb" \r    step: \d")
 WITH_GRANDCHILD = "sleep 600 & echo $! > pid.new; mv pid.new pid; wait"
 
 
@@ -81,22 +83,17 @@ def test_secrets_reach_neither_the_error_nor_the_log(tmp_path, monkeypatch):
         assert "hunter2" not in text
 
 
-def test_a_log_gets_a_heartbeat_with_steps_and_time_left(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(console, "HEARTBEAT_SECONDS", 0.1)
-    Runner(tmp_path).run("building", ["sh", "-c", "echo '[3/12] x'; sleep 1"], env=ENV)
-    assert "3/12 steps, about" in capsys.readouterr().err
-
-
 def test_a_terminal_gets_one_line_that_is_redrawn(tmp_path):
     ours, theirs = pty.openpty()
     shown = b""
     with in_new_process(tmp_path, "until [ -e seen ]; do sleep 0.1; done", stderr=theirs):
-        while shown.count(b" \r    step: ") < 2 and select.select([ours], [], [], 60)[0]:
+        while len(REDRAWN.findall(shown)) < 2 and select.select([ours], [], [], 60)[0]:
             shown += os.read(ours, 1 << 16)
         (tmp_path / "seen").touch()
-    os.close(ours), os.close(theirs)
-    assert shown.count(b" \r    step: ") >= 2
-    assert b"\n" not in shown
+    os.close(ours)
+    os.close(theirs)
+    assert len(REDRAWN.findall(shown)) >= 2
+    assert shown.count(b"\n") == shown.count(b"the log is")
 
 
 def test_an_error_that_warnings_follow_is_still_shown(tmp_path):

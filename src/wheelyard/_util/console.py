@@ -1,25 +1,29 @@
 """Output. Results go to standard output; progress and problems go to standard error."""
 
 import io
-import re
 import shutil
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from wheelyard._util.secrets import redact
 
 HEARTBEAT_SECONDS = 30.0
-_NINJA_STEP = re.compile(r"\[(\d+)/(\d+)\]")
+_REDRAW_SECONDS = 0.2
 
 _verbose = False
 
 
-def set_verbose(is_verbose: bool) -> None:
+def set_verbose(verbose: bool) -> None:
     """Say whether the output of the tools that wheelyard runs is shown as it comes."""
     global _verbose
-    _verbose = is_verbose
+    _verbose = verbose
+
+
+def is_verbose() -> bool:
+    """Say whether ``-v`` was given."""
+    return _verbose
 
 
 def prepare() -> None:
@@ -57,7 +61,7 @@ def result(text: str) -> None:
 
 def printable(text: str) -> str:
     """Spell out line ends and control characters, for text that comes from a file or a server."""
-    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -76,16 +80,19 @@ def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    if minutes < 60:
+        return f"{minutes} min {rest} s"
+    return f"{minutes // 60} h {minutes % 60} min"
 
 
 class Progress:
     """Shows that a step is alive: one redrawn line on a terminal, a heartbeat elsewhere."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, work_done: Callable[[], str] = str) -> None:
         self._title = title
-        self._started = self._shown = time.monotonic()
-        self._steps: tuple[int, int] | None = None
+        self._work_done = work_done
+        self._started = time.monotonic()
+        self._shown = self._started
         self._terminal = sys.stderr.isatty()
 
     def __enter__(self) -> Self:
@@ -95,24 +102,20 @@ class Progress:
         if self._terminal:
             print(_clear_line(), end="", file=sys.stderr, flush=True)
 
-    def read(self, line: str) -> None:
-        """Take the step count from a line of Ninja's output."""
-        if _verbose:
-            detail(f"| {line}")
-        if found := _NINJA_STEP.match(line):
-            self._steps = int(found[1]), int(found[2])
+    def postpone(self) -> None:
+        """Put the next report off, since something else has just shown that the step is alive."""
+        self._shown = time.monotonic()
 
     def tick(self) -> None:
         """Show the state, if it is time to."""
         now = time.monotonic()
-        if now - self._shown < (0.2 if self._terminal else HEARTBEAT_SECONDS):
+        interval = _REDRAW_SECONDS if self._terminal else HEARTBEAT_SECONDS
+        if now - self._shown < interval:
             return
         self._shown = now
-        elapsed = now - self._started
-        text = f"{self._title}: {duration(elapsed)}"
-        if self._steps and self._steps[0]:
-            done, total = self._steps
-            text += f", {done}/{total} steps, about {duration(elapsed * (total / done - 1))} left"
+        text = f"{self._title}: {duration(now - self._started)}"
+        if work_done := self._work_done():
+            text += f", {work_done}"
         if self._terminal:
             line = redact(f"    {text}")[: shutil.get_terminal_size().columns - 1]
             print(_clear_line() + line, end="", file=sys.stderr, flush=True)

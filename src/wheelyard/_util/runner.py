@@ -16,14 +16,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, Queue
 
-from wheelyard._util import console, locks, machine
+from wheelyard._util import console, locks, machine, tool_output
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.secrets import redact
 
 Arguments = Sequence[str | Path]
 DEFAULT_TIMEOUT = 1800
-_TAIL_LINES = 30
-_ERROR = re.compile(r"\berror( \w+)?: |^CMake Error")
+_POLL_SECONDS = 0.2
+_CHUNK_BYTES = 1 << 16
+_LOG_NAME_CHARS = 60
+_SHOWN_COMMAND_CHARS = 2000
+_FIRST_WINDOWS_CRASH = 1 << 31  # An NTSTATUS with this bit is a warning or an error.
 _GRACE = 2.0  # Seconds to wait for output, from a process that has ended and left a child behind.
 
 
@@ -53,7 +56,7 @@ class Runner:
         self.numbers = numbers or itertools.count(1)
 
     def launch(self, plain: Launch) -> Launch:
-        """Say how a command is started. A runner for another place wraps it."""
+        """Say how a command is started. The container's runner wraps it."""
         return plain
 
     def also_writing(self, folder: Path) -> "Runner":
@@ -78,13 +81,13 @@ class Runner:
     ) -> str:
         """Run a step with exactly the variables in ``env``, and return its output."""
         self.logs.mkdir(parents=True, exist_ok=True)
-        slug = re.sub(r"[^a-z0-9.]+", "-", redact(title).lower())[:60]
+        slug = re.sub(r"[^a-z0-9.]+", "-", redact(title).lower())[:_LOG_NAME_CHARS]
         log = self.logs / f"{next(self.numbers):03}-{slug}.log"
         command = redact(shlex.join(map(str, arguments)))
         lines: list[str] = []
         with (
             log.open("w", encoding="utf-8", buffering=1) as stream,
-            console.Progress(title) as progress,
+            tool_output.watch(title, command, log, env) as watcher,
             _started(self.launch(Launch(arguments, env, cwd))) as (child, chunks),
         ):
             stream.write(f"$ {command}\n")
@@ -93,14 +96,17 @@ class Runner:
                 if line is not None:
                     lines.append(redact(line))
                     stream.write(lines[-1] + "\n")
-                    progress.read(lines[-1])
-                progress.tick()
+                    watcher.read(lines[-1])
+                watcher.tick()
             status = child.poll()
         output = "\n".join(lines)
         if status == 0:
             return output
-        tail = "".join(f"  | {line[:500]}\n" for line in _worth_showing(lines))
-        cause = f"{title} {_ending(status, timeout)}.\n  $ {command[:2000]}\n{tail}Full log: {log}"
+        cause = (
+            f"{title} {_ending(status, timeout)}.\n"
+            f"  $ {command[:_SHOWN_COMMAND_CHARS]}\n"
+            f"{tool_output.excerpt(lines)}Full log: {log}"
+        )
         raise CommandError(cause, fix, output, status)
 
     def ask(
@@ -162,7 +168,7 @@ def _started(launch: Launch) -> Iterator[tuple["subprocess.Popen[bytes]", "Queue
     reading, writing = os.pipe()
 
     def read() -> None:
-        while chunk := os.read(reading, 1 << 16):
+        while chunk := os.read(reading, _CHUNK_BYTES):
             chunks.put(chunk)
         os.close(reading)
         chunks.put(b"")
@@ -181,27 +187,23 @@ def _follow(
     child: "subprocess.Popen[bytes]", chunks: "Queue[bytes]", deadline: float
 ) -> Iterator[str | None]:
     """Yield the child's lines, and ``None`` while it is silent, until it ends or time is up."""
-    pending, is_open = b"", True
+    pending = b""
+    is_open = True
     while time.monotonic() < deadline and (is_open or child.poll() is None):
         if chunks.empty() and child.poll() is not None:
             deadline = min(deadline, time.monotonic() + _GRACE)
         try:
             if is_open:
-                is_open = bool(chunk := chunks.get(timeout=0.2))
+                chunk = chunks.get(timeout=_POLL_SECONDS)
+                is_open = chunk != b""
                 *whole, pending = (pending + chunk).split(b"\n")
                 yield from (line.removesuffix(b"\r").decode(errors="replace") for line in whole)
             else:
-                child.wait(0.2)
+                child.wait(_POLL_SECONDS)
         except (Empty, subprocess.TimeoutExpired):
             yield None
     if pending:
         yield pending.decode(errors="replace")
-
-
-def _worth_showing(lines: list[str]) -> list[str]:
-    """Return the last lines. A compiler's warnings can push its errors out of those."""
-    errors = list(filter(_ERROR.search, lines[:-_TAIL_LINES]))[:5]
-    return [*errors, "...", *lines[-_TAIL_LINES:]] if errors else lines[-_TAIL_LINES:]
 
 
 def _ending(status: int | None, timeout: float) -> str:
@@ -209,7 +211,7 @@ def _ending(status: int | None, timeout: float) -> str:
         return f"ran past its time limit of {console.duration(timeout)}"
     if status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-    if status >= 1 << 31:
+    if status >= _FIRST_WINDOWS_CRASH:
         return f"crashed with the Windows status {status:#x}"
     return f"failed with exit code {status}"
 
