@@ -1,11 +1,15 @@
 """Real nvcc, and no GPU."""
 
+import re
+from pathlib import Path
+
 import pytest
 from support import wheels
 from support.native import opens
 from support.project import PACKAGE_DATA
 
 from wheelyard._binary import elf, fatbin
+from wheelyard._toolchain import cuda_targets
 
 KERNEL = """
 __global__ void kernel(int *p) { *p = 1; }
@@ -30,7 +34,7 @@ def with_sidecar(project, source, flags="", more="", code="", **options):
     return project.package(table, opens("libside.so") + code, **options)
 
 
-def test_a_sidecar_from_a_command_is_built_once_and_lands_in_its_place(project, tmp_path):
+def test_a_sidecar_from_a_command_is_built_once_and_is_copied_to_its_destination(project, tmp_path):
     more = 'version = "12.9"\n        targets = ["sm_90a", "compute_90a"]'
     with_sidecar(project, KERNEL, "-arch=sm_90a", more, pythons='["3.10", "3.14"]')
     assert project.wheelyard("release").count("==> build_cuda") == 1
@@ -62,7 +66,8 @@ def test_a_shared_runtime_that_users_would_lack_is_refused(project, runtime, exp
 def test_an_excluded_runtime_stays_out(project):
     with_sidecar(project, HOST_ONLY, "-cudart shared", 'runtime = "exclude"')
     assert "[gpu-at-import]" in project.wheelyard("audit", status=1)
-    project.write("demo/__init__.py", ""), project.write("demo/gpu.py", opens("libside.so"))
+    project.write("demo/__init__.py", "")
+    project.write("demo/gpu.py", opens("libside.so"))
     project.wheelyard("audit")
     assert not any("cudart" in name for name in wheels.names(project.wheel))
 
@@ -98,3 +103,31 @@ def test_the_main_build_can_take_the_toolkit_and_link_the_driver(project):
 def test_a_project_without_cuda_does_not_even_read_its_lock(project):
     project.write("env/cuda-13.0.linux-64.conda-lock.yml", "broken")
     assert "cuda" not in project.package().wheelyard("wheels").lower()
+
+
+@pytest.mark.parametrize("version", ["12.9", "13.0"])
+def test_the_toolkit_has_nvidias_paths_and_condas_and_the_targets_in_our_table(project, version):
+    script = """
+        set -e
+        test "$1" = "$CUDA_HOME"
+        ls "$1/lib/libcudart.so" "$1/targets/x86_64-linux/include/cuda.h" "$1/nvvm/libdevice"
+        nvcc --help > help.txt
+        echo '#include <cuda.h>
+        #include <cuda_runtime.h>
+        int start(void) { return cuInit(0) + cudaDeviceReset(); }' > side.c
+        cc -shared -fPIC side.c -I"$1/include" -L"$1/lib64" -L"$1/lib64/stubs" \\
+          -lcuda -lcudart -o libside.so
+        cat help.txt >> libside.so
+        """
+    project.write("build.sh", script)
+    table = f"""
+        [tool.wheelyard.cuda]
+        version = "{version}"
+        sidecar = "libside.so"
+        command = "sh build.sh {{cuda}}"
+        runtime = "exclude"
+        """
+    output = project.package(table).wheelyard("build-cuda")
+    sidecar = Path(re.search(r"sidecar: (.*)", output)[1])
+    assert {"libcuda.so.1", f"libcudart.so.{version[:2]}"} <= set(elf.require(sidecar).needed)
+    assert cuda_targets.in_help(sidecar.read_text("latin-1")) == cuda_targets.of_release(version)

@@ -1,19 +1,17 @@
 """The locked CUDA toolkit."""
 
 import functools
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._config.setting import Defines
 from wheelyard._config.tables.cuda import Cuda
-from wheelyard._toolchain import cuda_layout
+from wheelyard._toolchain import cuda_layout, cuda_targets
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import files, platforms
+from wheelyard._util import environment, files, platforms
 from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
 from wheelyard._util.store import Inputs
 
@@ -67,6 +65,7 @@ class Toolkit:
 
     @property
     def libraries(self) -> list[Path]:
+        """The folders of its shared libraries, on Linux and on Windows."""
         folder = self.prefix / "targets" / self._platform.cuda / "lib"
         return [
             folder,
@@ -80,41 +79,44 @@ class Toolkit:
         is_static = self.settings.runtime == "static"
         return {"CMAKE_CUDA_RUNTIME_LIBRARY": "Static" if is_static else "Shared"}
 
-    def env(self) -> dict[str, str]:
-        """Return the variables through which CMake and setuptools find the toolkit."""
-        targets = ";".join(map(_for_cmake, self.settings.targets))
-        cross = {"NVCC_PREPEND_FLAGS": f"--target-directory {self._platform.cuda}"}
-        return {
+    def env(self, compiler_env: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Return the variables to add to the compiler's, so that builds find the toolkit."""
+        variables = {
             "CUDACXX": self._nvcc.as_posix(),
             "CUDAHOSTCXX": self._compiler.cxx.as_posix(),
             "CUDA_HOME": str(self.prefix),
             "CUDA_PATH": str(self.prefix),
             "CUDAToolkit_ROOT": str(self.prefix),
             "CUDAFLAGS": " ".join(_REPEATABLE),
-            **({"CUDAARCHS": targets} if targets else {}),
-            **(cross if self._platform.is_foreign else {}),
         }
+        if self.settings.targets:
+            variables["CUDAARCHS"] = ";".join(map(cuda_targets.for_cmake, self.settings.targets))
+        if self._platform.system == "windows":
+            if compiler_env is not None:
+                variables["INCLUDE"] = cuda_layout.windows_include(self.prefix, compiler_env)
+        elif self._platform.is_foreign:
+            variables["NVCC_PREPEND_FLAGS"] = f"--target-directory {self._platform.cuda}"
+        return variables
 
     def check_targets(self, env: Mapping[str, str]) -> None:
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
         usage = self._context.runner.ask([self._nvcc, "--help"], env=env)
-        known = set(re.findall(r"'((?:sm|compute)_\d+[af]?)'", usage))
-        if unknown := [name for name in self.settings.targets if name not in known]:
-            offered = [name for name in known if name.startswith("sm_")]
-            offered.sort(key=lambda name: (int(name[3:].rstrip("af")), name))
-            raise UsageError(
-                f"tool.wheelyard.cuda.targets: CUDA {self.settings.version} cannot compile for"
-                f" {', '.join(unknown)}.",
-                f"change cuda.version, or choose from {', '.join(offered)}.",
-            )
+        cuda_targets.require(self.settings, cuda_targets.in_help(usage))
+
+    def check_targets_early(self) -> None:
+        """Refuse a GPU target that this release is known to lack. Nothing is installed."""
+        supported = cuda_targets.of_release(self.settings.version)
+        tools = self._locked[0]
+        if not supported and self.settings.targets and tools.is_installed:
+            nvcc = tools.libraries_prefix / "bin" / f"nvcc{self._platform.traits.exe}"
+            env = environment.inherited("PATH", "SYSTEMROOT")
+            usage = self._context.runner.ask([nvcc, "--help"], env=env)
+            supported = cuda_targets.in_help(usage)
+        if supported:
+            cuda_targets.require(self.settings, supported)
 
     def _assemble(self, root: Path) -> None:
         files.link_tree(self._locked[0].prefix, root)
         if self._platform.is_foreign:
             cuda_layout.retarget(self._context, root, self._locked[1].prefix, self._compiler)
         cuda_layout.add_nvidia_paths(root, self._platform)
-
-
-def _for_cmake(target: str) -> str:
-    kind, _, number = target.partition("_")
-    return f"{number}-{'real' if kind == 'sm' else 'virtual'}"

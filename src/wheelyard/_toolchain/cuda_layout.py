@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._binary import elf
@@ -26,6 +27,13 @@ def add_nvidia_paths(root: Path, platform: Platform) -> None:
         link = root / target / "bin" / program.name
         if not link.is_symlink():
             link.symlink_to(Path("../../../bin", program.name))
+
+
+def windows_include(root: Path, compiler_env: Mapping[str, str]) -> str:
+    """Return ``INCLUDE``. conda keeps some headers apart, and only its activation says where."""
+    headers = root / "include" / "targets" / "x64"
+    folders = [compiler_env.get("INCLUDE", "").rstrip(";"), str(headers), str(headers / "cccl")]
+    return ";".join(filter(None, folders))
 
 
 def retarget(context: Context, root: Path, wheels: Path, compiler: Compiler) -> None:

@@ -13,31 +13,72 @@ from wheelyard._config.values import matching
 class Cuda:
     """The CUDA toolkit. A project without CUDA leaves this table out."""
 
-    version: str = setting("13.0", "The toolkit.", matching(r"1[23]\.\d+", 'like "13.0" or "12.9"'))
+    version: str = setting(
+        "13.0",
+        "The release of the CUDA toolkit to install from conda-forge.",
+        matching(r"1[23]\.\d+", 'like "13.0" or "12.9"'),
+        example='"12.9"',
+    )
     targets: tuple[str, ...] = setting(
         (),
-        "GPU targets, which the result is checked for. `sm_90` is machine code, and `compute_90`"
-        " is PTX for later GPUs. Unset: the project chooses, or has host code only.",
+        "The GPUs to compile for. `sm_90` is machine code, and `compute_90` is PTX for later"
+        " GPUs. The sidecar and the wheel must hold code for each.",
         matching(r"(sm|compute)_\d+[af]?", 'a GPU target, such as "sm_90" or "compute_90"'),
+        example='["sm_80", "sm_90", "compute_90"]',
+        unset="the project chooses, or has host code only",
     )
     runtime: Literal["static", "exclude", "wheels"] = setting(
         "static",
-        "Where cudart and nvrtc come from: linked in, the user's toolkit, or NVIDIA's wheels.",
+        "Where users get cudart and nvrtc: `static` links them in, `exclude` takes them from the"
+        " user's CUDA toolkit, and `wheels` from NVIDIA's wheels. They are never bundled.",
+        example='"exclude"',
     )
     sidecar: str | None = setting(
         None,
-        "The sidecar's CMake target; or, with `command`, the file that it leaves in `source`."
-        " Unset: the main build gets nvcc.",
+        "The CMake target of a CUDA library that is built on its own, once for all Pythons."
+        " With `command`, this is the file that the command leaves in `source`.",
         values.inside,
+        example='"mycc_cuda"',
+        unset="there is no sidecar, and the wheel's own build gets nvcc",
     )
-    source: str = setting(".", "The folder of the project that builds the sidecar.", values.inside)
-    command: str | None = setting(None, "Builds the sidecar in place of CMake.", values.command)
+    source: str = setting(
+        ".",
+        "The folder of the project that the sidecar is built in.",
+        values.inside,
+        example='"cuda"',
+    )
+    command: str | None = setting(
+        None,
+        "A command that builds the sidecar. It runs without a shell.",
+        values.command,
+        example='"make CUDA_HOME={cuda}"',
+        unset="CMake builds it",
+    )
     destination: str | None = setting(
-        None, "The folder of the wheel that the sidecar is copied to.", values.inside
+        None,
+        "The folder of the wheel that the sidecar is copied to.",
+        values.inside,
+        example='"mycc/lib"',
+        unset="the wheel's own build installs it, from `{sidecar}`",
     )
-    cmake: Defines = setting(dict, "CMake variables for the sidecar's build.", values.variable)
-    env: Mapping[str, str] = setting(dict, "Environment variables for it.", values.variable)
-    timeout: int = setting(3600, "Seconds that the sidecar's build may take.", values.positive)
+    cmake: Defines = setting(
+        dict,
+        "CMake variables for the sidecar's build.",
+        values.variable,
+        example='{ USE_CUDA = "{cuda}" }',
+    )
+    env: Mapping[str, str] = setting(
+        dict,
+        "Environment variables for the sidecar's build.",
+        values.variable,
+        example='{ NVCC_APPEND_FLAGS = "--use_fast_math" }',
+    )
+    timeout: int = setting(
+        3600,
+        "How long each step of the sidecar's build may take, in seconds.",
+        values.positive,
+        example="7200",
+    )
 
     def __post_init__(self) -> None:
         if (self.command or self.destination) and not self.sidecar:
