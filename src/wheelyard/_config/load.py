@@ -42,7 +42,7 @@ _SAME_FOR_EVERY_PYTHON = (
     "publish",
 )
 _WHOLE = ("prebuilt", "sdk")
-_PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(10, 30) for free in ("", "t")]
+_PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(9, 30) for free in ("", "t")]
 Table = Mapping[str, Any]
 
 

@@ -64,7 +64,7 @@ class Target:
             raise UsageError(
                 f'project.requires-python: "{wanted}" is not a version range.'
             ) from None
-        candidates = sorted(set(declared or DEFAULT_PYTHONS), key=lambda name: (len(name), name))
+        candidates = sorted(set(declared or DEFAULT_PYTHONS), key=_oldest_first)
         usable = [name for name in candidates if admits(allowed, name)]
         if not usable or (declared and usable != candidates):
             refused = ", ".join(name for name in candidates if name not in usable)
@@ -73,6 +73,11 @@ class Target:
                 "make tool.wheelyard.pythons agree with it.",
             )
         return [name for name in usable if not self.settings_for(name).skip]
+
+
+def _oldest_first(python: str) -> tuple[bool, int]:
+    """Free-threaded Pythons come last, since no abi3 wheel can be built on one."""
+    return python.endswith("t"), int(python.rstrip("t").partition(".")[2])
 
 
 def admits(allowed: SpecifierSet, python: str) -> bool:

@@ -42,7 +42,7 @@ class Settings:
     pythons: tuple[str, ...] = setting(
         (),
         "The Pythons to build for and test on. Unset: 3.10 to 3.14, within `requires-python`.",
-        matching(r"3\.\d\dt?", 'a Python from 3.10 up, such as "3.12" or "3.14t"'),
+        matching(r"3\.(9|\d\dt?)", 'a Python from 3.9 up, such as "3.12" or "3.14t"'),
     )
     variants: tuple[str, ...] = setting(
         (),
