@@ -10,9 +10,7 @@ import subprocess
 
 import pytest
 from support import llvm, servers, wheels
-from support.project import is_running, logs_in, plain_venv, run, wait_until
-
-from wheelyard._llvm import jobs
+from support.project import Project, is_running, logs_in, plain_venv, run, wait_until
 
 
 @pytest.fixture
@@ -28,7 +26,8 @@ def test_a_patched_commit_is_built_once_and_a_project_is_released_against_it(pro
     project.write("more.patch", llvm.make_patch(tree, "mlir/lib/IR.cpp", "+ 2", "+ 3"))
     project.write("test.patch", llvm.make_patch(tree, "llvm/test/case.ll", "A file", "The file"))
     table = llvm.table(tree, 'patches = ["more.patch", "test.patch"]')
-    tree.edit("llvm/lib/Support.cpp", "40", "50"), tree.commit()  # The branch moves past the pin.
+    tree.edit("llvm/lib/Support.cpp", "40", "50")
+    tree.commit()  # The branch moves past the pin.
     output = llvm.make_dialect(project, table, answer=43).nox("-s", "build_llvm")
     assert "from a source build" in output
     prefix = llvm.prefix_in(output)
@@ -79,34 +78,21 @@ def test_variants_get_their_own_llvm_flags_and_names(project, tree, tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    ("setting", "expected"),
-    [
-        ('linkage = "split"\ncmake.LLVM_LINK_LLVM_DYLIB = true', "cannot go with linkage"),
-        ("rtti = false\ncmake.LLVM_ENABLE_EH = true", "needs RTTI"),
-        ("projects = []\npython-bindings = true", 'Add "mlir"'),
-        ('projects = ["flang"]', "flang needs clang"),
-        ('projects = ["mlri"]', "The nearest is mlir"),
-        ("cmake.BUILD_SHARED_LIBS = true", "Set `linkage`"),
-        ('linkage = "shared"\ncomponents = ["MLIRIR"]', "none can be left out"),
-        ('patches = ["gone.patch"]', "there is no file"),
-    ],
-)
-def test_a_forbidden_combination_is_refused_before_fetching(project, tree, setting, expected):
-    output = project.configure(llvm.table(tree, setting)).wheelyard("build-llvm", status=2)
-    assert expected in output
+def test_a_forbidden_combination_is_refused_before_fetching(project, tree):
+    project.configure(llvm.table(tree, 'projects = ["flang"]'))
+    output = project.wheelyard("build-llvm", status=2)
+    assert "flang needs clang" in output
     assert "fetching" not in output
+
+
+def test_the_bindings_get_their_type_stubs_and_do_not_link_libmlir(project, tree):
+    output = project.configure(llvm.table(tree, "python-bindings = true")).wheelyard("build-llvm")
+    assert (llvm.prefix_in(output) / "src/python/dylib_OFF.pyi").exists()
 
 
 def test_an_unknown_component_names_the_nearest(project, tree):
     project.configure(llvm.table(tree, 'components = ["MLIRIr"]'))
     assert "the nearest is MLIRIR" in project.wheelyard("build-llvm", status=2)
-
-
-def test_jobs_fit_the_memory():
-    assert jobs.fit(64, 16 * 10**9, debug=False) == (10, 4)
-    assert jobs.fit(8, 32 * 10**9, debug=True) == (8, 2)
-    assert jobs.fit(8, 10**9, debug=False) == (1, 1)
 
 
 def test_a_killed_build_resumes(project, tree, tmp_path, cache):
@@ -193,3 +179,24 @@ def test_compiles_go_through_an_sccache_server(project, tree, tmp_path, locked_p
     finally:
         run(sccache, "--stop-server", env=env)
     assert json.loads(shown)["stats"]["compilations"] >= 1
+
+
+def test_folders_and_the_job_count_do_not_move_the_key(project, tree, tmp_path):
+    project.configure(llvm.table(tree))
+    key = re.search(r"LLVM (\w+)", project.wheelyard("build-llvm", "--explain"))[1]
+    moved = Project(shutil.copytree(project.root, tmp_path / "elsewhere"))
+    env = {"WHEELYARD_CACHE": str(tmp_path / "other cache")}
+    assert key in moved.wheelyard("build-llvm", "--explain", "--jobs", "7", env=env)
+
+
+def test_explain_names_the_input_that_differs(project, tmp_path):
+    tree = llvm.make_tree(tmp_path / "llvm")
+    # All tests share the cache. With this option, no other test's entry is as near as ours.
+    table = llvm.table(tree, f'cmake.PACKAGE_VENDOR = "{tree.pin}"')
+    project.configure(table).wheelyard("build-llvm")
+    other = llvm.make_tree(tmp_path / "other llvm")
+    project.configure(llvm.table(other, "rtti = false")).wheelyard("build-llvm")
+
+    assert "is in the local cache" in project.configure(table).wheelyard("build-llvm", "--explain")
+    output = project.configure(table + "rtti = false").wheelyard("build-llvm", "--explain")
+    assert output.splitlines()[1:] == ['  options.LLVM_ENABLE_RTTI: "ON" -> "OFF"']

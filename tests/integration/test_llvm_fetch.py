@@ -45,7 +45,7 @@ def test_only_one_commit_and_its_wanted_files_are_fetched(
     assert "+ 9" in (tmp_path / "two/mlir/lib/IR.cpp").read_text()
 
 
-def test_a_passing_fault_is_retried(context, tree, git_server, tmp_path):
+def test_a_transient_error_is_retried(context, tree, git_server, tmp_path):
     faults = [503]
     git_server.before = lambda _: faults.pop() if faults else None
     fetch.check_out(context, git_server.url, tree.pin, [], ["/mlir/"], tmp_path / "out")
@@ -68,12 +68,15 @@ def test_a_kill_during_the_fetch_is_followed_by_a_correct_run(project, tree, git
 
     def stall(request):
         if request.command == "POST":
-            reached.set(), killed.wait(60)
+            reached.set()
+            killed.wait(60)
 
     git_server.before = stall
     with project.started("build-llvm") as process:
         assert reached.wait(120)
-        process.send_signal(signal.SIGKILL), process.wait(), killed.set()
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+        killed.set()
     assert (llvm.prefix_in(project.wheelyard("build-llvm")) / "lib/libMLIR.so").exists()
 
 
@@ -84,6 +87,18 @@ def test_a_pin_that_is_not_a_commit_there_is_refused(context, tree, tmp_path):
         fetch.check_out(context, url, tree.git("rev-parse", "v1"), [], ["/*"], tmp_path / "out")
     with pytest.raises(WheelyardError, match=f"has no commit {'1' * 40}"):
         fetch.check_out(context, url, "1" * 40, [], ["/*"], tmp_path / "out")
+
+
+def test_a_patch_applies_after_a_checkout_that_converts_line_ends(context, project, tree, tmp_path):
+    patch = project.write("more.patch", "")
+    patch.write_text(llvm.make_patch(tree, "mlir/lib/IR.cpp", "+ 2", "+ 3"))
+    project.commit()
+    patch.unlink()
+    project.git("-c", "core.autocrlf=true", "checkout", "--", "more.patch")
+    assert b"\r\n" in patch.read_bytes()
+    fetch.check_out(context, tree.root.as_uri(), tree.pin, [patch], ["/mlir/"], tmp_path / "out")
+    expected = (tree.root / "mlir/lib/IR.cpp").read_bytes().replace(b"+ 2", b"+ 3")
+    assert (tmp_path / "out/mlir/lib/IR.cpp").read_bytes() == expected
 
 
 def test_a_patch_that_fails_names_itself_and_its_hunk(project, tree):

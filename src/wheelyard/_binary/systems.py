@@ -1,6 +1,7 @@
-"""What a platform tag promises: a system, architectures, and the libraries that come with it."""
+"""What a platform tag stands for: a system, architectures, and the libraries that come with it."""
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from wheelyard._binary import policy
 from wheelyard._binary.policy import Policy
 
 FIRST_ON_ARM = (11, 0)
+_LAST_WITH_MINOR_TAGS = 10
+_SKIPPED_MACOS_RELEASES = range(16, 26)  # macOS 26 followed 15, and PyPI refuses those between.
 PART_OF_MACOS = ("/usr/lib/", "/System/")
 _MAC_ARCHES = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",)}
 _WINDOWS_ARCHES = {"win32": "x86", "win_amd64": "x86_64", "win_arm64": "arm64"}
@@ -32,28 +35,44 @@ class PlatformTag:
             return library.startswith(PART_OF_MACOS)
         if self.system == "windows":
             return is_part_of_windows(library)
-        return (
-            self.manylinux.provides(library) if self.manylinux else bool(_MUSL.fullmatch(library))
-        )
+        if self.manylinux:
+            return self.manylinux.provides(library)
+        return bool(_MUSL.fullmatch(library))
 
 
-def promise_of(tag: str) -> PlatformTag | None:
+def parse_tag(tag: str) -> PlatformTag | None:
     """Read a tag for Linux, macOS or Windows. Any other gives ``None``."""
-    if found := policy.for_tag(tag):
-        return PlatformTag(tag, "linux", (found.arch,), found)
-    if bare := re.fullmatch(r"(musllinux_\d+_\d+|linux)_(\w+)", tag):
-        known = policy.all_for(bare[2]) if bare[1] == "linux" else []
-        return PlatformTag(tag, "linux", (bare[2],), known[-1] if known else None)
-    if mac := re.fullmatch(r"macosx_(\d\d)_(\d\d?)_(\w+)", tag):
-        arches = _MAC_ARCHES.get(mac[3], (mac[3],))
-        return PlatformTag(tag, "macos", arches, macos=(int(mac[1]), int(mac[2])))
-    return PlatformTag(tag, "windows", (_WINDOWS_ARCHES[tag],)) if tag in _WINDOWS_ARCHES else None
+    if manylinux := policy.for_tag(tag):
+        return PlatformTag(tag, "linux", (manylinux.arch,), manylinux)
+    if found := re.fullmatch(r"musllinux_\d+_\d+_(\w+)", tag):
+        return PlatformTag(tag, "linux", (found[1],))
+    if found := re.fullmatch(r"linux_(\w+)", tag):
+        policies = policy.all_for(found[1])
+        newest = policies[-1] if policies else None
+        return PlatformTag(tag, "linux", (found[1],), newest)
+    if found := re.fullmatch(r"macosx_(\d\d)_(\d\d?)_(\w+)", tag):
+        major, minor, arch = found.groups()
+        arches = _MAC_ARCHES.get(arch, (arch,))
+        return PlatformTag(tag, "macos", arches, macos=(int(major), int(minor)))
+    if tag in _WINDOWS_ARCHES:
+        return PlatformTag(tag, "windows", (_WINDOWS_ARCHES[tag],))
+    return None
+
+
+promise_of = parse_tag
 
 
 def macos_tag(oldest: tuple[int, int], arches: Sequence[str]) -> str:
-    """Return the tag that is true of such code. After macOS 10, tags name major releases only."""
-    major, minor = oldest if oldest[0] == 10 else (oldest[0] + bool(oldest[1]), 0)
-    return f"macosx_{major}_{minor}_{arches[0] if len(arches) == 1 else 'universal2'}"
+    """Return the tag for code that needs at least the macOS release ``oldest``."""
+    major, minor = oldest
+    if major > _LAST_WITH_MINOR_TAGS and minor:
+        # Tags name only major releases, so the first one that is sure to work is the next.
+        major += 1
+        minor = 0
+    if major in _SKIPPED_MACOS_RELEASES:
+        major = _SKIPPED_MACOS_RELEASES.stop
+    arch = arches[0] if len(arches) == 1 else "universal2"
+    return f"macosx_{major}_{minor}_{arch}"
 
 
 def is_part_of_windows(library: str) -> bool:
@@ -65,4 +84,4 @@ def is_part_of_windows(library: str) -> bool:
 def _windows_dlls() -> frozenset[str]:
     from delvewheel._dll_list import ignore_names
 
-    return frozenset(name for names in ignore_names.values() for name in names)
+    return frozenset(itertools.chain.from_iterable(ignore_names.values()))

@@ -1,25 +1,20 @@
 """Chooses what a source build installs."""
 
-import re
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._util.errors import UsageError, nearest
 
-BINDINGS = "tools/mlir/python"
 _ALWAYS = ("llvm-headers", "cmake-exports", "llvm-tblgen", "mlir-tblgen", "mlir-python-sources")
 _WHOLE = ("llvm-libraries", "llvm-config", "FileCheck", "mlir-pdll", "mlir-linalg-ods-yaml-gen")
-_LINKED = ("STATIC_LIBRARY", "SHARED_LIBRARY", "OBJECT_LIBRARY")
+_OF_EACH_PROJECT = ("headers", "cmake-exports", "resource-headers")
+_DYLIBS = ("LLVM", "MLIR")
+_LIBRARY_KINDS = ("STATIC_LIBRARY", "SHARED_LIBRARY", "OBJECT_LIBRARY")
 
 
 def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
-    """Return ``LLVM_DISTRIBUTION_COMPONENTS``.
-
-    The CMake exports of a distribution name only its components, and CMake refuses them unless
-    each library's dependencies are among them. So those are added.
-    """
+    """Return ``LLVM_DISTRIBUTION_COMPONENTS``."""
     known = {name.removeprefix("install-") for name in targets if name.startswith("install-")}
     asked = recipe.settings.components
     for name in asked:
@@ -28,31 +23,24 @@ def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
                 f"tool.wheelyard.llvm.components: this LLVM has no component {name}.",
                 f"the nearest is {nearest(name, known)}.",
             )
-    wanted = [*_ALWAYS, *(asked or _WHOLE), "LLVM", "MLIR"]
+    wanted = {*_ALWAYS, *_DYLIBS, *(asked or _WHOLE)}
     for project in recipe.settings.projects:
-        wanted += [f"{project}-{part}" for part in ("headers", "cmake-exports", "resource-headers")]
+        wanted.update(f"{project}-{part}" for part in _OF_EACH_PROJECT)
         if not asked:
-            wanted += [project, f"{project}-libraries"]
+            wanted.update([project, f"{project}-libraries"])
     if recipe.options["LLVM_BUILD_LLVM_DYLIB"] != "ON":
-        wanted = [name for name in wanted if name not in ("LLVM", "MLIR")]
-    chosen = {name for name in wanted if name in known}
-    pending, seen = list(chosen), set(chosen)
+        wanted.difference_update(_DYLIBS)
+    # Which of our own choices exist depends on the projects and on LLVM's version.
+    return sorted(_with_dependencies(wanted & known, targets) & known)
+
+
+def _with_dependencies(chosen: Iterable[str], targets: Mapping[str, CMakeTarget]) -> set[str]:
+    """CMake refuses to export a library unless the libraries that it links are exported too."""
+    found = set(chosen)
+    pending = [name for name in found if name in targets]
     while pending:
-        target = targets.get(pending.pop())
-        for name in target.needs if target else ():
-            if name not in seen and targets[name].kind in _LINKED:
-                seen.add(name)
+        for name in targets[pending.pop()].needs:
+            if name not in found and targets[name].kind in _LIBRARY_KINDS:
+                found.add(name)
                 pending.append(name)
-    return sorted(seen & known)
-
-
-def binding_sources(tree: Path) -> list[str]:
-    """Return the components with the bindings' sources that no distribution installs.
-
-    LLVM 17 gives each set of sources its own. Later ones have ``mlir-python-sources``.
-    """
-    script = tree / BINDINGS / "cmake_install.cmake"
-    text = script.read_text("utf-8") if script.exists() else ""
-    return sorted(
-        set(re.findall(r'STREQUAL "(MLIRPython(?:Sources|Extension|CAPI\.)[^"]*)"', text))
-    )
+    return found

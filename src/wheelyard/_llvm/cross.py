@@ -11,15 +11,20 @@ from wheelyard._util.store import Inputs
 
 NATIVE_TOOLS = "native/bin"  # Where a cross build keeps its generators, in its install.
 GENERATORS = (
-    *("llvm-tblgen", "llvm-min-tblgen", "clang-tblgen"),
-    *("mlir-tblgen", "mlir-pdll", "mlir-linalg-ods-yaml-gen", "mlir-src-sharder"),
+    "llvm-tblgen",
+    "llvm-min-tblgen",
+    "clang-tblgen",
+    "mlir-tblgen",
+    "mlir-pdll",
+    "mlir-linalg-ods-yaml-gen",
+    "mlir-src-sharder",
 )
 
 
 def usable_here(
     context: Context, llvm: Install, native: Path, native_key: str, emulator: Emulator
 ) -> Install:
-    """Return a twin of the install, in which the programs that builds run do run.
+    """Return a copy of the install, in which the programs that builds run do run.
 
     The generators are taken from the folder ``native``. ``llvm-config`` describes its own
     install, so it is emulated, as is a generator that ``native`` lacks.
@@ -29,6 +34,7 @@ def usable_here(
 
     def make(folder: Path) -> None:
         files.link_tree(llvm.folder, folder)
+        # A prebuilt from Debian brings the newer glibc that its programs need.
         system = folder if any(folder.glob("lib/ld-linux-*")) else None
         for name in ("llvm-config", *GENERATORS):
             program = folder / inside / "bin" / name
@@ -46,5 +52,5 @@ def usable_here(
 
 
 def inputs(llvm: str, native: str, emulator: Emulator) -> Inputs:
-    """Return what the twin is made from, given two keys."""
+    """Return what that copy is made from, given two cache keys."""
     return {"llvm": llvm, "native": native, "emulator": emulator.key}

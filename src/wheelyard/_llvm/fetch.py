@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._llvm import patches
 from wheelyard._util import console, files, git, locks, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError, WheelyardError
@@ -15,18 +16,22 @@ from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 _TIMEOUT = 7200
 _NO_SUCH_COMMIT = re.compile(r"not our ref|couldn't find remote ref|no such remote ref")
 _ONLY_BRANCHES = re.compile(r"unadvertised object|dumb http transport")
-_LASTING = re.compile(r"does not appear to be a git|not found|Authentication|Username|denied")
+_NO_ACCESS = re.compile(r"does not appear to be a git|not found|Authentication|Username|denied")
+_BAD_PATCH = re.compile(r"error: .*(patch|in index)")
+_PERMANENT_ERRORS = (_NO_SUCH_COMMIT, _ONLY_BRANCHES, _NO_ACCESS, _BAD_PATCH)
 
 
 def location(repository: str, root: Path) -> str:
     """Return the repository as a URL. git takes a shallow copy of a path only in that form."""
-    if "://" in repository or re.match(r"[^/]+:", repository):
+    is_scp_style = re.match(r"[^/]+:", repository)  # Such as git@host:llvm-project.
+    if "://" in repository or is_scp_style:
         return repository
     return (root / Path(repository).expanduser()).resolve().as_uri()
 
 
 def resolve(context: Context, url: str, ref: str) -> str:
     """Return the commit that a tag or a branch names."""
+    # A name that ends in ^{} is the commit behind an annotated tag.
     names = [f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", f"{ref}^{{}}", ref]
     command = ["git", "ls-remote", "--", "origin", *names]
     env = git.env({"remote.origin.url": url}) | {"GIT_DIR": str(_objects(context))}
@@ -46,7 +51,7 @@ def check_out(
     context: Context,
     url: str,
     commit: str,
-    patches: Sequence[Path],
+    patch_files: Sequence[Path],
     wanted: Sequence[str],
     tree: Path,
 ) -> None:
@@ -68,9 +73,10 @@ def check_out(
                 raise
             repository.fetch_through_a_clone(commit)
         repository.run("reading the commit", "read-tree", commit)
-        for patch in patches:
+        for patch in patch_files:
             repository.apply(patch)
         patched = repository.ask("write-tree", "--missing-ok")
+        # With a fresh index, git checks out every wanted file of the patched tree.
         (scratch / "index").unlink()
         (objects / "info").mkdir(exist_ok=True)
         (objects / "info/sparse-checkout").write_text("\n".join(wanted) + "\n")
@@ -90,8 +96,9 @@ def _objects(context: Context) -> Path:
 
 
 def _is_transient(error: Exception) -> bool:
-    lasting = _NO_SUCH_COMMIT, _ONLY_BRANCHES, _LASTING, re.compile("error: .*(patch|in index)")
-    return isinstance(error, CommandError) and not any(one.search(error.output) for one in lasting)
+    if not isinstance(error, CommandError):
+        return False
+    return not any(pattern.search(error.output) for pattern in _PERMANENT_ERRORS)
 
 
 class _Repository:
@@ -100,8 +107,11 @@ class _Repository:
     def __init__(
         self, context: Context, url: str, objects: Path, scratch: Path, tree: Path
     ) -> None:
-        self._runner, self._url, self._scratch, self._tree = context.runner, url, scratch, tree
-        self._places = {
+        self._runner = context.runner
+        self._url = url
+        self._scratch = scratch
+        self._tree = tree
+        self._paths = {
             "GIT_DIR": objects,
             "GIT_INDEX_FILE": scratch / "index",
             "GIT_WORK_TREE": tree,
@@ -120,8 +130,9 @@ class _Repository:
             "maintenance.auto": "false",
         }
         if url.startswith("file://"):
+            # Unlike the big hosts, a plain repository does not allow partial clones.
             config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
-        self._env = git.env(config) | {name: str(path) for name, path in self._places.items()}
+        self._env = git.env(config) | {name: str(path) for name, path in self._paths.items()}
 
     def ask(self, *arguments: str) -> str:
         return self._runner.ask(["git", *arguments], env=self._env, cwd=self._tree).strip()
@@ -150,7 +161,8 @@ class _Repository:
                 if _NO_SUCH_COMMIT.search(error.output):
                     raise WheelyardError(f"{self._url} has no commit {commit}.", fix) from None
                 raise
-        if (found := self.ask("rev-parse", "--verify", f"{pin}^{{commit}}")) != commit:
+        found = self.ask("rev-parse", "--verify", f"{pin}^{{commit}}")
+        if found != commit:
             raise WheelyardError(f"{commit} is no commit: that is a tag on {found}.", fix)
 
     def fetch_through_a_clone(self, commit: str) -> None:
@@ -166,27 +178,14 @@ class _Repository:
 
     def apply(self, patch: Path) -> None:
         """Patch the index, so that a patch may also touch files that are not checked out."""
+        normalized = self._scratch / "normalized.patch"
+        normalized.write_bytes(patches.read(patch))
         try:
-            self.run(f"applying {patch.name}", "apply", "--cached", "--verbose", patch)
+            self.run(f"applying {patch.name}", "apply", "--cached", "--verbose", normalized)
         except CommandError as error:
+            where = patches.failed_hunk(patch, error.output)
             raise WheelyardError(
-                f"The patch {patch} does not apply{_failed_hunk(patch, error.output)}:\n"
-                + error.output,
+                f"The patch {patch} does not apply{where}:\n{error.output}",
                 "rebase it on the pinned commit, or take it out of tool.wheelyard.llvm.patches.",
             ) from None
         console.detail(f"applied {patch.name}")
-
-
-def _failed_hunk(patch: Path, output: str) -> str:
-    failed = re.search(r"patch failed: (.+):(\d+)", output)
-    if not failed:
-        return ""
-    file, number = "", 0
-    for line in patch.read_text("utf-8", "replace").splitlines():
-        if line.startswith("+++ "):
-            file, number = line[4:].split("\t")[0].partition("/")[2], 0
-        elif hunk := re.match(r"@@ -(\d+)\S* \S+ @@", line):
-            number += 1
-            if (file, hunk[1]) == failed.groups():
-                return f" at hunk {number} of {file} ({hunk[0]})"
-    return f" at line {failed[2]} of {failed[1]}"

@@ -10,7 +10,10 @@ from wheelyard._util import environment, machine
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError
 
-_GIGABYTE = 10**9
+# The memory that one job needs, in bytes.
+_COMPILE_MEMORY = 1_500_000_000
+_LINK_MEMORY = 4_000_000_000
+_DEBUG_LINK_MEMORY = 15_000_000_000
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,11 @@ class Jobs:
 
 
 def fit(cores: int, memory: int, *, debug: bool) -> tuple[int, int]:
-    """Return compile and link job counts. A link takes about 4 GB, and 15 with debug data."""
-    compiles = max(1, min(cores, memory // (3 * _GIGABYTE // 2)))
-    return compiles, max(1, min(compiles, memory // ((15 if debug else 4) * _GIGABYTE)))
+    """Return compile and link job counts."""
+    link_memory = _DEBUG_LINK_MEMORY if debug else _LINK_MEMORY
+    compiles = max(1, min(cores, memory // _COMPILE_MEMORY))
+    links = max(1, min(compiles, memory // link_memory))
+    return compiles, links
 
 
 def find_launcher(launcher: str) -> str:

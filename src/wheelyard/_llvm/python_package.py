@@ -5,56 +5,109 @@ every Python, and may as well have come from the shared cache.
 """
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from wheelyard._config.tables.llvm import Llvm
-from wheelyard._llvm import build, jobs
+from wheelyard._llvm import bindings
+from wheelyard._llvm import jobs as job_counts
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.python import Python, Venv
+from wheelyard._toolchain.python import Python, Venv, resolve
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
+from wheelyard._util.store import Inputs
 
 _PROJECT = Path(__file__).with_suffix(".cmake")
+_TITLE = "building MLIR's Python package"
+
+
+def own_inputs(settings: Llvm) -> Inputs:
+    """Return what shapes the package, apart from LLVM, the toolchain and the index."""
+    return {
+        "recipe": files.text_sha256(_PROJECT),
+        "options": _options(settings),
+        "requires": files.digest(sorted(settings.python_requires)),  # URLs may hold credentials.
+    }
 
 
 def provide(
-    context: Context, settings: Llvm, llvm: Install, compiler: Compiler, python: Python
+    context: Context,
+    settings: Llvm,
+    llvm: Install,
+    compiler: Compiler,
+    python: Python,
+    *,
+    project_requirements: Sequence[str] = (),
+    jobs: int | None = None,
 ) -> Path:
-    """Return a folder that holds the package ``mlir``. Nothing may write to it."""
+    """Return a folder that holds the package ``mlir``. Nothing may write to it.
+
+    ``project_requirements`` are the resolved requirements of the project's own build.
+    """
+    listed = llvm.prefix / bindings.INSTALLED_REQUIREMENTS
+    wanted = bindings.build_requirements(listed, pins(settings, project_requirements))
+    requirements = resolve(context, wanted, python.version)
 
     def make(folder: Path) -> None:
-        console.detail(f"building MLIR's Python package for Python {python.version}")
+        console.detail(f"{_TITLE} for Python {python.version}")
         with context.scratch() as scratch:
             venv = Venv.create(context, python, scratch / "venv")
-            listed = llvm.prefix / build.BINDING_REQUIREMENTS
-            build.install_binding_requirements(venv, listed, settings.python_requires)
+            venv.install("installing the bindings' requirements", requirements, "--no-deps")
             shutil.copyfile(_PROJECT, scratch / "CMakeLists.txt")
             defines = {
-                "CMAKE_BUILD_TYPE": "Release",
-                **{k: v for k, v in settings.cmake.items() if k.startswith(("CMAKE_", "MLIR_"))},
+                **_options(settings),
                 "CMAKE_INSTALL_PREFIX": str(folder),
                 "Python_EXECUTABLE": str(venv.interpreter),
                 "Python3_EXECUTABLE": str(venv.interpreter),
             }
             env = compiler.env(scratch) | python.cross_env(scratch)
             env |= cmake.toolchain_env(scratch / "tools.cmake", compiler, {}, [llvm.prefix])
-            count = str(jobs.plan(context, None, None, debug=False).compile)
-            for step in (
-                ["-S", ".", "-B", "build", *cmake.options(defines)],
-                ["--build", "build", "--parallel", count, "--target", "install"],
-            ):
-                title = "building MLIR's Python package"
-                context.runner.run(
-                    title, ["cmake", *step], env=env, cwd=scratch, timeout=settings.timeout
-                )
+            count = job_counts.plan(context, None, jobs, debug=False).compile
+            configure = ["cmake", "-S", ".", "-B", "build", *cmake.options(defines)]
+            install = ["cmake", "--build", "build", "--parallel", str(count), "--target", "install"]
+            for command in (configure, install):
+                context.runner.run(_TITLE, command, env=env, cwd=scratch, timeout=settings.timeout)
 
     inputs = {
-        "recipe": files.sha256(_PROJECT),
+        **own_inputs(settings),
         "llvm": llvm.key,
         "compiler": compiler.key,
         "python": python.key,
-        "requires": sorted(settings.python_requires),
+        "requirements": files.digest(requirements),
     }
     return context.store.get("mlir-python", inputs, make).path
+
+
+def pins(settings: Llvm, project_requirements: Sequence[str]) -> list[str]:
+    """Return ``python-requires``, and the project's own nanobind or pybind11."""
+    chosen = {bindings.name_of(pin): pin for pin in settings.python_requires}
+    found = list(settings.python_requires)
+    for requirement in project_requirements:
+        name = bindings.name_of(requirement)
+        if name not in bindings.BINDING_LIBRARIES:
+            continue
+        if name not in chosen or _admits(chosen[name], requirement):
+            found.append(requirement)
+        else:
+            console.warn(
+                f"llvm.python-requires has {chosen[name]}, and the project is built with"
+                f" {requirement}. Their modules may not accept each other's objects."
+            )
+    return found
+
+
+def _admits(requirement: str, resolved: str) -> bool:
+    version = resolved.partition("==")[2]
+    return bool(version) and Requirement(requirement).specifier.contains(version, prereleases=True)
+
+
+def _options(settings: Llvm) -> dict[str, str]:
+    options = {"CMAKE_BUILD_TYPE": "Release"}
+    for name, value in settings.cmake.items():
+        if name.startswith(("CMAKE_", "MLIR_")):
+            options[name] = cmake.text(value)
+    return options

@@ -1,13 +1,13 @@
-"""What a source build is made from: its CMake options, its components, and so its key."""
+"""What a source build is made from: its CMake options, its components, and so its cache key."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._llvm import patches
 from wheelyard._llvm.install import is_true
 from wheelyard._toolchain import cmake
-from wheelyard._util import files
 from wheelyard._util.errors import UsageError, bullets, nearest
 from wheelyard._util.platforms import Platform
 from wheelyard._util.store import Inputs
@@ -20,12 +20,18 @@ _DEFAULTS = {
     "LLVM_INSTALL_UTILS": "ON",
     # The revision would carry the repository's URL into the binaries.
     "LLVM_APPEND_VC_REV": "OFF",
-    **{f"LLVM_INCLUDE_{part}": "OFF" for part in ("BENCHMARKS", "DOCS", "EXAMPLES", "TESTS")},
+    "LLVM_INCLUDE_BENCHMARKS": "OFF",
+    "LLVM_INCLUDE_DOCS": "OFF",
+    "LLVM_INCLUDE_EXAMPLES": "OFF",
+    "LLVM_INCLUDE_TESTS": "OFF",
+    "LLVM_ENABLE_BINDINGS": "OFF",
     # Each of these would be one more library in every wheel.
-    **{
-        f"LLVM_ENABLE_{part}": "OFF"
-        for part in ("BINDINGS", "LIBEDIT", "LIBPFM", "LIBXML2", "TERMINFO", "ZLIB", "ZSTD")
-    },
+    "LLVM_ENABLE_LIBEDIT": "OFF",
+    "LLVM_ENABLE_LIBPFM": "OFF",
+    "LLVM_ENABLE_LIBXML2": "OFF",
+    "LLVM_ENABLE_TERMINFO": "OFF",
+    "LLVM_ENABLE_ZLIB": "OFF",
+    "LLVM_ENABLE_ZSTD": "OFF",
 }
 _HAS_A_SETTING = {
     "BUILD_SHARED_LIBS": "linkage",
@@ -39,6 +45,8 @@ _HAS_A_SETTING = {
 }
 _FIXED = ("CMAKE_INSTALL_PREFIX", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "LLVM_USE_LINKER")
 _JOB_COUNTS = ("LLVM_PARALLEL_COMPILE_JOBS", "LLVM_PARALLEL_LINK_JOBS")
+# Newer LLVMs take shared code from libc, and lld takes a header from libunwind.
+_ALWAYS_READ = ("llvm", "cmake", "third-party", "libc", "libunwind/include", "utils")
 
 
 @dataclass(frozen=True)
@@ -54,30 +62,58 @@ class Recipe:
     def bindings(self) -> bool:
         return self.options["MLIR_ENABLE_BINDINGS_PYTHON"] == "ON"
 
+    @property
+    def has_debug_info(self) -> bool:
+        return self.options["CMAKE_BUILD_TYPE"] in ("Debug", "RelWithDebInfo")
+
     def inputs(self, commit: str, toolchain: str) -> Inputs:
         """Return all that shapes the install. Paths, URLs, job counts and Pythons do not."""
+        options = {name: value for name, value in self.options.items() if name not in _JOB_COUNTS}
         return {
             "recipe": VERSION,
             "commit": commit,
-            "patches": [files.sha256(patch) for patch in self.patches],
-            "options": {k: v for k, v in self.options.items() if k not in _JOB_COUNTS},
+            "patches": [patches.sha256(patch) for patch in self.patches],
+            "options": options,
             "components": sorted(set(self.settings.components)),
             "toolchain": toolchain,
             "platform": self.platform.name,
         }
 
+    def implied_options(self) -> dict[str, str]:
+        """Return the options that follow from the inputs alone, and so are not in the cache key."""
+        implied = {}
+        if self.platform.system == "windows":
+            # The install would name one edition of Visual Studio by its path.
+            implied["LLVM_ENABLE_DIA_SDK"] = "OFF"
+        if self.bindings:
+            # The bindings embed MLIR. Their execution engine would bring libMLIR in as well.
+            implied["MLIR_LINK_MLIR_DYLIB"] = "OFF"
+        return {name: value for name, value in implied.items() if name not in self.options}
+
+    def sparse_patterns(self) -> list[str]:
+        """Return what the build reads of llvm-project, in the syntax of ``.gitignore``."""
+        if self.options.get("LLVM_ENABLE_RUNTIMES"):
+            patterns = ["/*"]
+        else:
+            folders = (*_ALWAYS_READ, *self.settings.projects)
+            patterns = ["/LICENSE.TXT", *(f"/{folder}/" for folder in folders)]
+        if not is_true(self.options["LLVM_INCLUDE_TESTS"]):
+            patterns += ["!/llvm/test/", "!/clang/test/", "!/mlir/test/"]
+        return patterns
+
 
 def targets_of(settings: Llvm, platform: Platform) -> list[str]:
     """Return the code generators, with ``host`` spelled out."""
-    own = ("host", "native")
-    return sorted({platform.llvm_target if t.lower() in own else t for t in settings.targets})
+    targets = set()
+    for name in settings.targets:
+        is_host = name.lower() in ("host", "native")
+        targets.add(platform.llvm_target if is_host else name)
+    return sorted(targets)
 
 
 def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     """Work out the options, and refuse what LLVM would refuse only after a long wait."""
-    whole = not settings.components or "llvm-libraries" in settings.components
-    usual = "shared" if whole else "split"
-    linkage = settings.linkage or (usual if platform.traits.has_shared_llvm else "static")
+    linkage = _linkage(settings, platform)
     chosen = {
         "LLVM_ENABLE_PROJECTS": ";".join(sorted(set(settings.projects))),
         "LLVM_TARGETS_TO_BUILD": ";".join(targets_of(settings, platform)),
@@ -91,13 +127,26 @@ def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     merged: dict[str, object] = {**_DEFAULTS, **chosen, **settings.cmake}
     options = {name: cmake.text(value) for name, value in merged.items()}
     recipe = Recipe(settings, platform, options, tuple(root / name for name in settings.patches))
-    if problems := list(_problems(recipe, linkage, whole)):
+    if problems := list(_problems(recipe, linkage)):
         raise UsageError(f"tool.wheelyard.llvm needs correcting:{bullets(problems)}")
     return recipe
 
 
-def _problems(recipe: Recipe, linkage: str, whole: bool) -> Iterator[str]:
-    settings, options = recipe.settings, recipe.options
+def _has_all_libraries(settings: Llvm) -> bool:
+    return not settings.components or "llvm-libraries" in settings.components
+
+
+def _linkage(settings: Llvm, platform: Platform) -> str:
+    if settings.linkage:
+        return settings.linkage
+    if not platform.traits.has_shared_llvm:
+        return "static"
+    return "shared" if _has_all_libraries(settings) else "split"
+
+
+def _problems(recipe: Recipe, linkage: str) -> Iterator[str]:
+    settings = recipe.settings
+    options = recipe.options
     for name in settings.cmake:
         if name in _HAS_A_SETTING:
             yield f"cmake.{name} has its own key. Set `{_HAS_A_SETTING[name]}`."
@@ -120,7 +169,7 @@ def _problems(recipe: Recipe, linkage: str, whole: bool) -> Iterator[str]:
         yield 'The Python bindings are part of MLIR. Add "mlir" to projects.'
     if linkage != "static" and not recipe.platform.traits.has_shared_llvm:
         yield f'LLVM is static on {recipe.platform.name}. Set linkage = "static" in an override.'
-    if linkage == "shared" and not whole:
+    if linkage == "shared" and not _has_all_libraries(settings):
         yield (
             'linkage = "shared" puts every component into libLLVM, so none can be left out.'
             ' Remove linkage, or add "llvm-libraries" to components.'

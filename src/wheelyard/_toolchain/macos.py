@@ -23,17 +23,17 @@ class Xcode(MachineCompiler):
     def __init__(self, context: Context, platform: Platform, settings: Settings) -> None:
         super().__init__(context, platform)
         major, minor = map(int, settings.macos.split("."))
-        oldest = max((major, minor), systems.FIRST_ON_ARM if platform.arch == "arm64" else (0, 0))
+        oldest = (major, minor)
+        if platform.arch == "arm64":
+            oldest = max(oldest, systems.FIRST_ON_ARM)
         self._target = ".".join(map(str, oldest))
         self.tag = systems.macos_tag(oldest, [platform.arch])
 
     @functools.cached_property
     def key(self) -> str:
-        found = [
-            self._xcrun("clang", "--version").splitlines()[0],
-            self._xcrun("--show-sdk-version"),
-        ]
-        return key_of({"tools": self._tools.key, "xcode": found, "target": self._target})
+        clang = self._xcrun("clang", "--version").splitlines()[0]
+        sdk = self._xcrun("--show-sdk-version")
+        return key_of({"tools": self._tools.key, "xcode": [clang, sdk], "target": self._target})
 
     @functools.cached_property
     def cxx(self) -> Path:
@@ -56,14 +56,17 @@ class Xcode(MachineCompiler):
             # These two keep a universal Python from asking for both architectures.
             "ARCHFLAGS": f"-arch {self.platform.arch}",
             "_PYTHON_HOST_PLATFORM": f"macosx-{self._target}-{self.platform.arch}",
-            "LDFLAGS": "-Wl,-headerpad_max_install_names",  # Room for repair's longer names.
+            "LDFLAGS": "-Wl,-headerpad_max_install_names",  # Space for repair's longer names.
             "ZERO_AR_DATE": "1",
         }
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
-        last = {"CCC_OVERRIDE_OPTIONS": "# +-UNDEBUG"} if assertions else {}
         flags = gnu_flags(rtti=rtti, assertions=assertions)
-        return {"CXXFLAGS": flags, "LIBRARY_PATH": str(libraries), **last}
+        variables = {"CXXFLAGS": flags, "LIBRARY_PATH": str(libraries)}
+        if assertions:
+            # A release build's own -DNDEBUG follows CXXFLAGS. clang appends this after it.
+            variables["CCC_OVERRIDE_OPTIONS"] = "# +-UNDEBUG"
+        return variables
 
     def cmake_settings(self) -> Mapping[str, str]:
         return {

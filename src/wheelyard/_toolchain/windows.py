@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheelyard._config.model import Settings
@@ -64,27 +64,29 @@ class Msvc(MachineCompiler):
     @functools.cached_property
     def _variables(self) -> dict[str, str]:
         """What ``vcvarsall.bat`` sets."""
-        programs = os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)")
-        vswhere = str(Path(programs, "Microsoft Visual Studio/Installer/vswhere.exe"))
-        question = ["-latest", "-products", "*", "-requires", _COMPONENT, "-utf8"]
         with self._context.scratch() as scratch:
-            plain, ask = environment.scrubbed(scratch), self._context.runner.ask
-            (scratch / "msvc.bat").write_text(_SCRIPT, newline="\r\n")
+            before = environment.scrubbed(scratch)
             try:
-                studio = ask(
-                    [vswhere, *question, "-property", "installationPath"], env=plain
-                ).strip()
-                if not studio:
-                    raise WheelyardError("no Visual Studio has the C++ tools")
-                plain["WHEELYARD_VCVARS"] = str(Path(studio, "VC/Auxiliary/Build/vcvarsall.bat"))
-                plain |= {"WHEELYARD_PYTHON": sys.executable, "VSCMD_SKIP_SENDTELEMETRY": "1"}
-                found = json.loads(ask(["cmd.exe", "/d", "/c", "msvc.bat"], env=plain, cwd=scratch))
+                studio = self._find_visual_studio(before)
+                before["WHEELYARD_VCVARS"] = str(studio / "VC/Auxiliary/Build/vcvarsall.bat")
+                before["WHEELYARD_PYTHON"] = sys.executable
+                before["VSCMD_SKIP_SENDTELEMETRY"] = "1"
+                (scratch / "msvc.bat").write_text(_SCRIPT, newline="\r\n")
+                command = ["cmd.exe", "/d", "/c", "msvc.bat"]
+                after = json.loads(self._context.runner.ask(command, env=before, cwd=scratch))
             except WheelyardError as error:
                 raise WheelyardError(f"MSVC was not found: {error.cause}", _FIX) from None
-        if not {"VCTOOLSINSTALLDIR", "VCTOOLSREDISTDIR"} <= found.keys():
+        if not {"VCTOOLSINSTALLDIR", "VCTOOLSREDISTDIR"} <= after.keys():
             raise WheelyardError(f"The Visual Studio in {studio} did not set its tools up.", _FIX)
-        return {
-            name: value
-            for name, value in found.items()
-            if plain.get(name) != value or name == "PATH"
-        }
+        changed = {name: value for name, value in after.items() if before.get(name) != value}
+        return changed | {"PATH": after["PATH"]}
+
+    def _find_visual_studio(self, env: Mapping[str, str]) -> Path:
+        programs = os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)")
+        vswhere = Path(programs, "Microsoft Visual Studio/Installer/vswhere.exe")
+        query = ["-latest", "-products", "*", "-requires", _COMPONENT, "-utf8"]
+        command = [str(vswhere), *query, "-property", "installationPath"]
+        folder = self._context.runner.ask(command, env=env).strip()
+        if not folder:
+            raise WheelyardError("no Visual Studio has the C++ tools")
+        return Path(folder)

@@ -15,6 +15,9 @@ from typing import Any
 import platformdirs
 
 SYSTEM_PATH = ["/usr/bin", "/bin"]
+if sys.platform == "linux":
+    # The manylinux images have git only there. On macOS, that folder is Homebrew's.
+    SYSTEM_PATH.append("/usr/local/bin")
 ALWAYS_INHERITED: tuple[str, ...] = ()
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 # Leads the child's process group, and ends that group when our end of its input closes
@@ -53,12 +56,14 @@ def process_tree(
         pass_fds=tuple(locks),
         process_group=0,
     ) as watchdog:
-        group = watchdog.pid if "stdin" in options else None  # The terminal reads only for ours.
+        # A child that inherits the terminal can read from it only in our own process group.
+        group = watchdog.pid if "stdin" in options else None
         with subprocess.Popen(arguments, env=env, process_group=group, **options) as child:
             try:
                 yield child
             finally:
-                watchdog.communicate(b"" if child.poll() is None else b"done\n")
+                has_ended = child.poll() is not None
+                watchdog.communicate(b"done\n" if has_ended else b"")
                 child.kill()  # It may have left the group.
 
 

@@ -1,15 +1,14 @@
+"""What moves the cache key of a source-built LLVM, and what does not."""
+
 import dataclasses
-import re
 import shutil
 
 import pytest
-from support import llvm
-from support.project import Project
 
 from wheelyard._config import load, matrix
 from wheelyard._llvm import recipe
-from wheelyard._stages import build_llvm
 from wheelyard._toolchain import env_specs
+from wheelyard._toolchain.systems import compiler_of
 from wheelyard._util import platforms
 from wheelyard._util.context import open_context
 from wheelyard._util.store import key_of
@@ -24,16 +23,16 @@ patches = ["a.patch", "b.patch"]
 
 @pytest.fixture
 def pinned(project):
-    project.write("a.patch", "one"), project.write("b.patch", "two")
+    project.write("a.patch", "one\n")
+    project.write("b.patch", "two\n")
     return project.configure(BASE)
 
 
 def key(project):
     (target,) = matrix.targets(load.load(project.root), [], [])
+    plan = recipe.make(target.settings.llvm, target.platform, project.root)
     with open_context(project.root) as context:
-        return re.search(r"LLVM (\w+)", build_llvm.describe(context, target, target.settings.llvm))[
-            1
-        ]
+        return key_of(plan.inputs(plan.settings.commit, compiler_of(context, target).key))
 
 
 def add(project, line):
@@ -65,8 +64,10 @@ INPUTS = {
 }
 OTHERS = {
     "repository": lambda p: add(p, 'repository = "https://example.invalid/fork"'),
+    "a checkout on Windows": lambda p: (p.root / "a.patch").write_bytes(b"one\r\n"),
+    "PowerShell": lambda p: (p.root / "a.patch").write_bytes("one\r\n".encode("utf-16")),
     "patch name": lambda p: (
-        p.write("c.patch", "one"),
+        p.write("c.patch", "one\n"),
         p.edit("pyproject.toml", "a.patch", "c.patch"),
     ),
     "pythons": lambda p: p.edit(
@@ -92,25 +93,6 @@ def test_inputs_move_the_key_and_nothing_else_does(pinned, name):
 def test_the_architecture_and_the_recipe_move_the_key(pinned, monkeypatch):
     plan = recipe.make(load.load(pinned.root).base.llvm, platforms.host(), pinned.root)
     other = dataclasses.replace(plan, platform=platforms.named("linux-aarch64"))
-    keys = [key_of(one.inputs("commit", "toolchain")) for one in (plan, other)]
+    keys = [key_of(variant.inputs("commit", "toolchain")) for variant in (plan, other)]
     monkeypatch.setattr(recipe, "VERSION", recipe.VERSION + 1)
     assert len({*keys, key_of(plan.inputs("commit", "toolchain"))}) == 3
-
-
-def test_folders_and_the_job_count_do_not_move_the_key(pinned, tmp_path):
-    moved = Project(shutil.copytree(pinned.root, tmp_path / "elsewhere"))
-    env = {"WHEELYARD_CACHE": str(tmp_path / "other cache")}
-    assert key(pinned) in moved.wheelyard("build-llvm", "--explain", "--jobs", "7", env=env)
-
-
-def test_explain_names_the_input_that_differs(project, tmp_path):
-    tree = llvm.make_tree(tmp_path / "llvm")
-    # All tests share the cache. With this option, no other test's entry is as near as ours.
-    table = llvm.table(tree, f'cmake.PACKAGE_VENDOR = "{tree.pin}"')
-    project.configure(table).wheelyard("build-llvm")
-    other = llvm.make_tree(tmp_path / "other llvm")
-    project.configure(llvm.table(other, "rtti = false")).wheelyard("build-llvm")
-
-    assert "is in the local cache" in project.configure(table).wheelyard("build-llvm", "--explain")
-    output = project.configure(table + "rtti = false").wheelyard("build-llvm", "--explain")
-    assert output.splitlines()[1:] == ['  options.LLVM_ENABLE_RTTI: "ON" -> "OFF"']
