@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["wheelyard"]):
     from wheelyard._audit import metadata, rules
-    from wheelyard._binary import elf, fatbin, formats, macho
+    from wheelyard._binary import elf, fatbin, formats, initialisers, macho
     from wheelyard._binary.malformed import MalformedBinaryError
     from wheelyard._config.model import Settings
     from wheelyard._util.context import open_context
@@ -24,7 +24,7 @@ def binary(file):
         if found := formats.read(file):
             _ = found.imports, found.exports, found.is_module, found.build_id, fatbin.targets(found)
         if isinstance(found, elf.Elf):
-            _ = found.symbols, found.isa_level
+            _ = found.symbols, found.isa_level, initialisers.outside_code(found)
         for part in found.slices if isinstance(found, macho.MachO) else ():
             found.is_signed_right(part)
 
@@ -33,7 +33,7 @@ def wheel(file):
     rules.audit(context, [file], Settings())
 
 
-def one_input(data):
+def run_input(data):
     file = Path(folder, "demo-1.0-cp310-abi3-manylinux_2_28_x86_64.whl")
     file.write_bytes(data)
     target(file)
@@ -42,5 +42,5 @@ def one_input(data):
 metadata.ask_twine = lambda *_: ""
 target = {"binary": binary, "wheel": wheel}[sys.argv.pop(1)]
 with tempfile.TemporaryDirectory() as folder, open_context(Path(folder)) as context:
-    atheris.Setup(sys.argv, one_input)
+    atheris.Setup(sys.argv, run_input)
     atheris.Fuzz()

@@ -35,24 +35,24 @@ def smoke(context, project, tmp_path):
     return check
 
 
-def test_the_checkout_is_hidden(smoke, bench):
-    bench.library("libhelper.so", HELPER)
-    user = bench.library("libuser.so", USER, "-lhelper", f"-Wl,-rpath,{bench.folder}")
+def test_the_checkout_is_hidden(smoke, builder):
+    builder.library("libhelper.so", HELPER)
+    user = builder.library("libuser.so", USER, "-lhelper", f"-Wl,-rpath,{builder.folder}")
     members = {"demo/__init__.py": opens("libuser.so"), "demo/libuser.so": user}
     assert "libhelper.so: cannot open shared object file" in smoke(members)
 
 
-def test_the_toolchain_is_hidden(smoke, bench):
-    header = bench.compiler.sysroot / "usr/include/stdio.h"
+def test_the_toolchain_is_hidden(smoke, builder):
+    header = builder.compiler.sysroot / "usr/include/stdio.h"
     assert "FileNotFoundError" in smoke({"demo/__init__.py": f"open({str(header)!r})"})
 
 
-def test_a_gpu_driver_is_hidden(project, bench, needs):
+def test_a_gpu_driver_is_hidden(project, builder, needs):
     """The test's own sandbox stands in for a machine that has a driver."""
-    bench.library("libcuda.so.1", HELPER)
+    builder.library("libcuda.so.1", HELPER)
     driver = "/usr/local/lib/libcuda.so.1"
     machine = [needs("bwrap"), "--dev-bind", "/", "/", "--tmpfs", "/usr/local/lib"]
-    machine += ["--ro-bind", bench.folder / "libcuda.so.1", driver]
+    machine += ["--ro-bind", builder.folder / "libcuda.so.1", driver]
     project.package('repair.exclude = ["libcuda*"]', f"import ctypes; ctypes.CDLL({driver!r})")
     project.wheelyard("wheels")
     python = sys.executable
@@ -61,19 +61,19 @@ def test_a_gpu_driver_is_hidden(project, bench, needs):
     assert f"OSError: {driver}" in output
 
 
-def test_a_library_that_only_this_python_or_machine_has(smoke, bench):
-    bench.library("libffi.so.8", HELPER)
-    user = bench.library("libuser.so", "int user;", "-l:libffi.so.8")
+def test_a_library_that_only_this_python_or_machine_has(smoke, builder):
+    builder.library("libffi.so.8", HELPER)
+    user = builder.library("libuser.so", "int user;", "-l:libffi.so.8")
     members = {"demo/__init__.py": opens("libuser.so"), "demo/libuser.so": user}
     assert "libuser.so needs libffi.so.8, and got" in smoke(members)
     code = "import ctypes; ctypes.CDLL('libselinux.so.1')"
     assert "libselinux.so.1 was opened at run time" in smoke({"demo/__init__.py": code})
 
 
-def test_a_function_that_the_oldest_glibc_lacks(smoke, bench):
+def test_a_function_that_the_oldest_glibc_lacks(smoke, builder):
     members = {
         "demo/__init__.py": opens("libuser.so") + "lib.gettid()",  # From glibc 2.30.
-        "demo/libuser.so": bench.library(
+        "demo/libuser.so": builder.library(
             "libuser.so", '#include <stdio.h>\nvoid f() { puts(""); }'
         ),
     }
@@ -82,14 +82,14 @@ def test_a_function_that_the_oldest_glibc_lacks(smoke, bench):
     assert "undefined symbol: gettid" in output
 
 
-def test_a_wheel_whose_llvm_collides_with_another(smoke, bench):
+def test_a_wheel_whose_llvm_collides_with_another(smoke, builder):
     source = """
         #include <stdio.h>
         void fail(void) { puts("LLVM ERROR: as in every LLVM"); }
         int LLVMIsMultithreaded(void) { return 7; }
         int ask(void) { return LLVMIsMultithreaded(); }"""
     code = opens("libuser.so") + "assert lib.ask() == 7"
-    members = {"demo/__init__.py": code, "demo/libuser.so": bench.library("libuser.so", source)}
+    members = {"demo/__init__.py": code, "demo/libuser.so": builder.library("libuser.so", source)}
     assert "with a second LLVM loaded before it failed" in smoke(members)
 
 
@@ -104,10 +104,10 @@ def test_the_second_llvm_is_also_loaded_after_the_import(smoke):
 @pytest.mark.parametrize(
     ("target", "clue"), [("demo.gone:main", "No module named"), ("demo:main", "exit code 127")]
 )
-def test_a_console_script_that_cannot_start(smoke, bench, target, clue):
-    bench.library("libhelper.so", HELPER)
+def test_a_console_script_that_cannot_start(smoke, builder, target, clue):
+    builder.library("libhelper.so", HELPER)
     members = {
-        "demo/tool": bench.program("tool", USER + "int main() {}", "-lhelper"),
+        "demo/tool": builder.program("tool", USER + "int main() {}", "-lhelper"),
         "demo/__init__.py": "import os\ndef main(): os.execv(__path__[0] + '/tool', ['tool'])",
         "demo-1.0.dist-info/entry_points.txt": f"[console_scripts]\ndemo = {target}",
     }
@@ -133,11 +133,11 @@ def test_a_hang_hits_the_time_limit(smoke):
     assert "ran past its time limit" in smoke(members, table)
 
 
-def test_a_crash_has_its_signal_and_names_from_the_debug_archive(project, bench):
+def test_a_crash_has_its_signal_and_names_from_the_debug_archive(project, builder):
     source = "static void lower(int *p) { *p = 1; }\nvoid compile(void) { lower(0); }"
     table = f"smoke.run = \"python -c 'import demo; demo.lib.compile()'\"\n{PACKAGE_DATA}"
     project.package(table, opens("libuser.so"))
-    (project.root / "demo/libuser.so").write_bytes(bench.library("libuser.so", source, "-g"))
+    (project.root / "demo/libuser.so").write_bytes(builder.library("libuser.so", source, "-g"))
     output = project.wheelyard("smoke", status=1)
     assert "It crashed with SIGSEGV" in output
     assert output.index(" lower at libuser.so.c:1") < output.index(" compile at libuser.so.c:2")

@@ -1,9 +1,7 @@
 """The wheel under audit, and what several rules want to know about it."""
 
-import contextlib
 import fnmatch
 import functools
-import itertools
 import posixpath
 import re
 import zipfile
@@ -25,12 +23,15 @@ from wheelyard._binary.systems import PlatformTag
 from wheelyard._config.model import Settings
 from wheelyard._wheel.unpacked import UnpackedWheel
 
+SCRIPTS = "/prefix/bin"
+_SCHEMES = {"platlib": SITE, "purelib": SITE, "scripts": SCRIPTS, "data": "/prefix"}
 _MARKERS = {
     "linux": {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
     "macos": {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"},
     "windows": {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"},
 }
-_SCHEMES = {"platlib": SITE, "purelib": SITE, "scripts": "/prefix/bin", "data": "/prefix"}
+_UNKNOWN_IN_MARKERS = re.compile(r"python|machine|release|version")
+_HASH_IN_NAME = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
 
 
 @dataclass
@@ -46,23 +47,37 @@ class AuditedWheel:
     twine: Future[str]
 
     def member(self, binary: Binary) -> str:
+        """Return a binary's name in the wheel."""
         return self.tree.member(binary.path)
 
+    def info_member(self, file: str) -> str:
+        """Return the name in the wheel of a file in ``.dist-info``."""
+        return self.tree.member(self.tree.dist_info / file)
+
     @functools.cached_property
-    def promises(self) -> list[PlatformTag]:
+    def platform_tags(self) -> list[PlatformTag]:
+        """The wheel's tags for Linux, macOS and Windows."""
         tags = sorted({tag.platform for tag in self.tree.tags})
         return list(filter(None, map(systems.promise_of, tags)))
+
+    @property
+    def promises(self) -> list[PlatformTag]:
+        return self.platform_tags
+
+    @property
+    def is_for_windows(self) -> bool:
+        return any(tag.system == "windows" for tag in self.platform_tags)
 
     @functools.cached_property
     def native(self) -> list[Binary]:
         """The binaries that are for the tag's machines. The others can only be data there."""
-        return [
-            binary
-            for binary in self.binaries
-            if any(
-                p.system == binary.system and {*p.arches} & {*binary.arches} for p in self.promises
-            )
-        ]
+        return list(filter(self._is_native, self.binaries))
+
+    def _is_native(self, binary: Binary) -> bool:
+        return any(
+            tag.system == binary.system and set(tag.arches) & set(binary.arches)
+            for tag in self.platform_tags
+        )
 
     @property
     def native_elf(self) -> list[Elf]:
@@ -71,50 +86,79 @@ class AuditedWheel:
     @functools.cached_property
     def dependencies(self) -> dict[str, Requirement]:
         """What the wheel requires on its own system, by name. One without an extra comes first."""
-        system = _MARKERS[self.promises[0].system]
-        extras = ["", *map(str, self.tree.metadata().get_all("Provides-Extra", []))]
+        system = _MARKERS[self.platform_tags[0].system]
+        requirements = self.tree.requirements()
         found: dict[str, Requirement] = {}
-        for extra, one in itertools.product(extras, self.tree.requirements()):
-            # Only the system and the extra are known, so a marker on anything else may hold.
-            vague = re.search(r"python|machine|release|version", str(one.marker))
-            with contextlib.suppress(ValueError):
-                if vague or not one.marker or one.marker.evaluate({**system, "extra": extra}):
-                    found.setdefault(canonicalize_name(one.name), one)
+        for extra in ["", *self.tree.metadata().get_all("Provides-Extra", [])]:
+            for requirement in requirements:
+                if _may_apply(requirement, {**system, "extra": str(extra)}):
+                    found.setdefault(canonicalize_name(requirement.name), requirement)
         found.pop(canonicalize_name(self.tree.name), None)
         return found
 
     @functools.cached_property
     def code(self) -> Code:
-        places = {self.place(name): self.tree.folder / name for name in self.members}
-        return Code({place.removeprefix(f"{SITE}/"): path for place, path in places.items()})
+        files = {}
+        for member in self.members:
+            files[self.installed_path(member).removeprefix(f"{SITE}/")] = self.tree.folder / member
+        return Code(files)
 
     @functools.cached_property
     def closures(self) -> list[Closure]:
-        def preloaded(name: str) -> bool:
-            is_dll = name.endswith(".dll") and self.code.has("add_dll_directory")
-            return is_dll or self.code.has("ctypes", name.partition(".")[0] + ".")
+        paths = {binary: self.installed_path(self.member(binary)) for binary in self.native}
+        return closure.closures(paths, functools.cache(self._is_preloaded))
 
-        places = {binary: self.place(self.member(binary)) for binary in self.native}
-        return closure.closures(places, functools.cache(preloaded))
+    def _is_preloaded(self, library: str) -> bool:
+        """Say whether Python code may make a library loadable before anything needs it."""
+        if library.endswith(".dll") and self.code.has("add_dll_directory"):
+            return True
+        return self.code.has("ctypes", library.partition(".")[0] + ".")
 
-    def place(self, member: str) -> str:
+    def installed_path(self, member: str) -> str:
         """Return where a member is installed, on an imagined machine."""
-        top, _, rest = member.partition("/")
-        scheme, _, rest = rest.partition("/")
-        if top == self.tree.data.name:
-            return posixpath.join(_SCHEMES.get(scheme, "/prefix/include"), rest)
-        return f"{SITE}/{member}"
+        top, _, below = member.partition("/")
+        if top != self.tree.data.name:
+            return f"{SITE}/{member}"
+        scheme, _, name = below.partition("/")
+        return posixpath.join(_SCHEMES.get(scheme, "/prefix/include"), name)
 
     def is_excluded(self, library: str) -> bool:
-        """Say whether the config leaves it to users to have this library."""
-        return any(fnmatch.fnmatchcase(library, one) for one in self.settings.repair.exclude)
+        """Say whether the config leaves it to users to have this library.
+
+        A pattern may be a path, for repair. In a wheel, only the file's name is left to match.
+        """
+        for pattern in self.settings.repair.exclude:
+            name_pattern = posixpath.basename(pattern)
+            says_no_name = name_pattern != pattern and not name_pattern.strip("*")
+            if not says_no_name and fnmatch.fnmatchcase(library, name_pattern):
+                return True
+        return False
 
     def is_loaded_at_import(self, binary: Binary) -> bool:
         """Say whether importing the package surely loads a binary that nothing links."""
-        alone = binary.is_module and sum(one.is_module for one in self.native) == 1
         stem = stem_of(binary)
-        return self.code.loads_at_import(stem) or (alone and not self.code.names(stem))
+        if self.code.loads_at_import(stem):
+            return True
+        # If no code spells out the name of the only module, then users import it themselves.
+        modules = [other for other in self.native if other.is_module]
+        return modules == [binary] and not self.code.names(stem)
+
+
+def _may_apply(requirement: Requirement, environment: Mapping[str, str]) -> bool:
+    """Only the system and the extra are known, so a marker on anything else may hold."""
+    if not requirement.marker or _UNKNOWN_IN_MARKERS.search(str(requirement.marker)):
+        return True
+    try:
+        return requirement.marker.evaluate(dict(environment))
+    except ValueError:
+        return False
 
 
 def stem_of(binary: Binary) -> str:
+    """Return a binary's file name up to its first dot."""
     return binary.path.name.partition(".")[0]
+
+
+def without_hash(library: str) -> str:
+    """Return the name that a library had before a repair bundled it."""
+    return _HASH_IN_NAME.sub("", library)

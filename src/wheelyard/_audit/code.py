@@ -4,11 +4,12 @@ import ast
 import functools
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-_NOT_AT_ONCE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.If)
-_LONGEST = 2 * 10**6  # A larger file is data, and parsing it would take gigabytes.
+_MAY_NOT_RUN = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.If)
+_LARGEST_SOURCE = 2 * 10**6  # A larger file is data, and parsing it would take gigabytes.
+_TEST_FILE = re.compile(r"\btests?[/_]")
 
 
 class Code:
@@ -20,106 +21,139 @@ class Code:
     def has(self, *words: str) -> bool:
         """Say whether one file holds all of these words."""
         wanted = [word.encode(errors="replace") for word in words]
-        return any(all(word in text for word in wanted) for text in self._texts.values())
+        return any(all(map(source.__contains__, wanted)) for source in self._sources.values())
 
     def names(self, stem: str) -> bool:
         """Say whether any code spells out a binary's name."""
-        return bool(self._naming(stem))
+        return bool(self._files_naming(stem))
 
     def loads_at_import(self, stem: str) -> bool:
         """Say whether importing a top-level package reaches that name, with no way round it."""
-        word = _word(stem)
-        naming = (name for name in self._naming(stem) if word.search(_spelled(self._eager(name))))
-        return any(name in self._imported for name in naming)
+        pattern = _name_pattern(stem)
+        for file in self._files_naming(stem):
+            nodes = self._always_run(file)
+            words = [*(f'"{text}"' for text in _strings(nodes)), *_modules(nodes)]
+            if pattern.search(" ".join(words)) and file in self._imported:
+                return True
+        return False
+
+    def names_file_at_import(self, file_name: str) -> bool:
+        """Say whether importing a top-level package surely builds a path to a file of this name."""
+        for file in self._files_naming(file_name):
+            names = (text.rpartition("/")[2] for text in _strings(self._always_run(file)))
+            if file_name in names and file in self._imported:
+                return True
+        return False
 
     def does_without(self, stem: str) -> bool:
         """Say whether a module is imported, and only ever where its failure is caught."""
-        guarded = set()
-        for name in (one for one in self._naming(stem) if not re.search(r"\btests?[/_]", one)):
-            nodes = list(ast.walk(self._parsed(name)))
-            inside = {one for node in filter(_swallows, nodes) for one in ast.walk(node)}
-            imports = (
-                n for n in nodes if any(m.rpartition("/")[2] == stem for m in _modules([n], ()))
-            )
-            guarded |= {node in inside for node in imports}
-        return guarded == {True}
+        is_imported = False
+        for file in self._files_naming(stem):
+            if _TEST_FILE.search(file):
+                continue
+            nodes = list(ast.walk(self._parsed(file)))
+            guarded: set[ast.AST] = set()
+            for guard in filter(_swallows_errors, nodes):
+                guarded.update(ast.walk(guard))
+            for node in nodes:
+                if any(module.rpartition("/")[2] == stem for module in _modules([node])):
+                    if node not in guarded:
+                        return False
+                    is_imported = True
+        return is_imported
 
-    def _naming(self, stem: str) -> list[str]:
-        word, plain = _word(stem), stem.removeprefix("lib").encode(errors="replace")
-        texts = self._texts.items()
-        return [n for n, text in texts if plain in text and word.search(text.decode("latin-1"))]
+    def _files_naming(self, stem: str) -> list[str]:
+        pattern = _name_pattern(stem)
+        # The plain search is much faster, and rules out nearly every file.
+        plain = stem.removeprefix("lib").encode(errors="replace")
+        return [
+            file
+            for file, source in self._sources.items()
+            if plain in source and pattern.search(source.decode("latin-1"))
+        ]
 
     @functools.cached_property
-    def _texts(self) -> dict[str, bytes]:
-        files = self._files.items()
-        return {name: path.read_bytes() for name, path in files if path.stat().st_size < _LONGEST}
+    def _sources(self) -> dict[str, bytes]:
+        return {
+            file: path.read_bytes()
+            for file, path in self._files.items()
+            if path.stat().st_size < _LARGEST_SOURCE
+        }
 
     @functools.cached_property
     def _imported(self) -> set[str]:
-        def is_top(path: PurePosixPath) -> bool:
-            above = (f"{folder}/__init__.py" for folder in path.parents[1:])
-            is_package = path.name == "__init__.py" and not any(n in self._texts for n in above)
-            return is_package or len(path.parts) == 1
-
-        pending = [name for name in self._texts if is_top(PurePosixPath(name))]
+        """The files that surely run when the top-level packages are imported."""
+        pending = list(filter(self._is_top_level, self._sources))
         found = set(pending)
         while pending:
-            name = pending.pop()
-            for module in _modules(self._eager(name), PurePosixPath(name).parent.parts):
-                for file in {f"{module}.py", f"{module}/__init__.py"} & self._texts.keys() - found:
-                    found.add(file)
-                    pending.append(file)
+            file = pending.pop()
+            package = PurePosixPath(file).parent.parts
+            for module in _modules(self._always_run(file), package):
+                for candidate in (f"{module}.py", f"{module}/__init__.py"):
+                    if candidate in self._sources and candidate not in found:
+                        found.add(candidate)
+                        pending.append(candidate)
         return found
 
-    def _parsed(self, name: str) -> ast.Module:
+    def _is_top_level(self, file: str) -> bool:
+        path = PurePosixPath(file)
+        if path.name != "__init__.py":
+            return len(path.parts) == 1
+        return not any(f"{folder}/__init__.py" in self._sources for folder in path.parents[1:])
+
+    def _parsed(self, file: str) -> ast.Module:
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self._texts[name])
+                return ast.parse(self._sources[file])
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.Module([], [])
 
-    def _eager(self, name: str) -> list[ast.AST]:
+    def _always_run(self, file: str) -> list[ast.AST]:
         """Return what a file always runs, with the functions of its own that this calls."""
-        module = self._parsed(name)
-        functions = {one.name: one.body for one in module.body if isinstance(one, ast.FunctionDef)}
+        module = self._parsed(file)
+        bodies = {node.name: node.body for node in module.body if isinstance(node, ast.FunctionDef)}
         nodes: list[ast.AST] = [module]
-        for node in nodes:
-            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        for node in nodes:  # The list grows as it is read.
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                nodes += functions.pop(node.func.id, [])
-            if not (is_docstring or isinstance(node, _NOT_AT_ONCE) or _swallows(node)):
+                nodes += bodies.pop(node.func.id, [])
+            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if not (is_docstring or isinstance(node, _MAY_NOT_RUN) or _swallows_errors(node)):
                 nodes += ast.iter_child_nodes(node)
         return nodes
 
 
-def _swallows(node: ast.AST) -> bool:
+def _swallows_errors(node: ast.AST) -> bool:
     """Say whether a statement lets its body fail. A handler that raises again does not."""
     if isinstance(node, ast.With):
         return any("suppress" in ast.unparse(item.context_expr) for item in node.items)
-    return isinstance(node, ast.Try) and any(
-        not isinstance(handler.body[-1], ast.Raise) for handler in node.handlers
-    )
+    if isinstance(node, ast.Try):
+        return any(not isinstance(handler.body[-1], ast.Raise) for handler in node.handlers)
+    return False
 
 
-def _word(stem: str) -> re.Pattern[str]:
+def _name_pattern(stem: str) -> re.Pattern[str]:
     """A library's name may be put together from its stem, which then stands in quotes."""
     short = re.escape(stem.removeprefix("lib"))
     return re.compile(rf"\b{re.escape(stem)}\b|[\"']{short}[\"'.]")
 
 
-def _spelled(nodes: list[ast.AST]) -> str:
-    texts = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
-    return " ".join([*(f'"{text}"' for text in texts), *_modules(nodes, ())])
+def _strings(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
 
 
-def _modules(nodes: list[ast.AST], package: tuple[str, ...]) -> Iterator[str]:
+def _modules(nodes: Iterable[ast.AST], package: tuple[str, ...] = ()) -> Iterator[str]:
     """Yield each module that the imports may load, as a path without its ending."""
     for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            base: list[str] = []
-            if isinstance(node, ast.ImportFrom):
-                base += package[: len(package) - node.level + 1] if node.level else ()
-                base += node.module.split(".") if node.module else ()
-            for alias in node.names:
-                parts = [*base, *alias.name.split(".")]
-                yield from ("/".join(parts[: n + 1]) for n in range(len(parts)))
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        base: list[str] = []
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base += package[: len(package) - node.level + 1]
+        if isinstance(node, ast.ImportFrom) and node.module:
+            base += node.module.split(".")
+        for alias in node.names:
+            parts = [*base, *alias.name.split(".")]
+            for depth in range(1, len(parts) + 1):
+                yield "/".join(parts[:depth])

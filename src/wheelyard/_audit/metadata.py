@@ -1,4 +1,4 @@
-"""Rules for a wheel's names and its `.dist-info` folder."""
+"""Rules for a wheel's `.dist-info` folder, as installers and twine read it."""
 
 import concurrent.futures
 import configparser
@@ -19,172 +19,123 @@ from wheelyard._util.runner import module_command
 from wheelyard._wheel import packing
 from wheelyard._wheel.archive import record_hash
 
-_STRONG = ("sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s")
-_ARCHES = "x86_64|i686|aarch64|armv7l|ppc64le|s390x|riscv64"
-_ON_PYPI = re.compile(
-    rf"any|win32|win_(amd64|arm64|ia64)|linux_armv[67]l|musllinux_\d+_\d+_({_ARCHES})"
-    rf"|manylinux(_\d+_\d+|2014)_({_ARCHES}|ppc64)|manylinux(1|2010)_(x86_64|i686)"
-    r"|macosx_(10_\d+|(1[1-5]|26)_0)_(x86_64|arm64|universal2?|intel|i386|ppc(64)?|fat(3|32|64)?)"
-    r"|(ios|android|pyemscripten)_\w+"
+_STRONG_HASHES = (
+    *("sha256", "sha384", "sha512"),
+    *("sha3_256", "sha3_384", "sha3_512"),
+    *("blake2b", "blake2s"),
 )
-_METADATA_VERSIONS = ("1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5")
+_SCRIPT_TARGET = re.compile(r"[\w.]+ *: *[\w.]+ *(\[.*\])?")
+_TWINE_COMPLAINT_START = re.compile(r"\bERROR\b|Traceback.*\n(?: .*\n)*")
+_TWINE_SECONDS = 60
+_NOT_RENAMED = "build it again; renaming a wheel's file is not enough."
+_REWRITE_RECORD = "unzip the wheel and run `wheel pack` on the folder, which rewrites RECORD."
 
 
-def platform_tag(subject: AuditedWheel) -> Iterator[Fault]:
-    """PyPI accepts each platform tag. It refuses the bare `linux` of an unrepaired wheel."""
-    for tag in sorted({tag.platform for tag in subject.tree.tags}):
-        if not _ON_PYPI.fullmatch(tag):
-            fix = "run `wheelyard repair`, which finds the right tag."
-            yield Fault("", f"PyPI refuses the platform tag {tag}.", fix, only_pypi=True)
-
-
-def agreement(subject: AuditedWheel) -> Iterator[Fault]:
+def agreement(wheel: AuditedWheel) -> Iterator[Fault]:
     """The file's name, its `.dist-info`, METADATA and WHEEL agree on name, version and tags."""
-    tree, fix = subject.tree, "build it again; renaming a wheel's file is not enough."
-    member, metadata = tree.member(tree.dist_info / "METADATA"), tree.metadata()
-    name, version = subject.file.name.split("-")[:2]
-    inner, _, number = tree.dist_info.stem.rpartition("-")
-    for where, said, found in (
-        (member, str(metadata["Name"]), str(metadata["Version"])),
-        (tree.dist_info.name, inner, number),
-    ):
-        if canonicalize_name(said) != canonicalize_name(name) or not _same(found, version):
-            yield Fault(where, f"This says {said} {found}, and the file {name} {version}.", fix)
+    yield from _name_disagreements(wheel)
+    yield from _wheel_file_disagreements(wheel)
+
+
+def _name_disagreements(wheel: AuditedWheel) -> Iterator[Fault]:
+    tree = wheel.tree
+    metadata = tree.metadata()
+    name, version = wheel.file.name.split("-")[:2]
+    folder_name, _, folder_version = tree.dist_info.stem.rpartition("-")
+    claims = {
+        wheel.info_member("METADATA"): (str(metadata["Name"]), str(metadata["Version"])),
+        tree.dist_info.name: (folder_name, folder_version),
+    }
+    for member, (its_name, its_version) in claims.items():
+        same_name = canonicalize_name(its_name) == canonicalize_name(name)
+        same_version = canonicalize_version(its_version) == canonicalize_version(version)
+        if not (same_name and same_version):
+            cause = f"This says {its_name} {its_version}, and the file {name} {version}."
+            yield Fault(member, cause, _NOT_RENAMED)
     if name != tree.name or tree.dist_info.stem != f"{name}-{version}":
         cause = f"PyPI wants the file and this folder both to start with {tree.name}-{version}."
         yield Fault(tree.dist_info.name, cause, "update the build backend.", only_pypi=True)
-    wheel, member = tree.metadata("WHEEL"), tree.member(tree.dist_info / "WHEEL")
-    if not re.fullmatch(r"1\.\d+", str(wheel["Wheel-Version"]).strip()):
+
+
+def _wheel_file_disagreements(wheel: AuditedWheel) -> Iterator[Fault]:
+    member = wheel.info_member("WHEEL")
+    fields = wheel.tree.metadata("WHEEL")
+    if not re.fullmatch(r"1\.\d+", str(fields["Wheel-Version"]).strip()):
         yield Fault(member, "Installers need a Wheel-Version of 1.x here.", "build it again.")
-    texts = [str(text).strip() for text in wheel.get_all("Tag", [])]
+    listed = [str(text).strip() for text in fields.get_all("Tag", [])]
     try:
-        agrees = {tag for text in texts for tag in parse_tag(text)} == tree.tags
+        agrees = set().union(*map(parse_tag, listed)) == wheel.tree.tags
     except ValueError:
         agrees = False
     if not agrees:
-        cause = f"This has the tags {some(texts)}, and the file has {some(map(str, tree.tags))}."
-        yield Fault(member, cause, fix, "warning")
+        in_name = some(map(str, wheel.tree.tags))
+        cause = f"This has the tags {some(listed)}, and the file has {in_name}."
+        yield Fault(member, cause, _NOT_RENAMED, "warning")
 
 
-def _same(one: str, other: str) -> bool:
-    return canonicalize_version(one) == canonicalize_version(other)
-
-
-def local_version(subject: AuditedWheel) -> Iterator[Fault]:
-    """The version has no local part, such as `+cu130`, which PyPI refuses."""
-    if "+" in subject.tree.version:
-        cause = f"PyPI refuses the local version {subject.tree.version}."
-        fix = "publish it elsewhere, or tell variants apart by `name`."
-        yield Fault("", cause, fix, only_pypi=True)
-
-
-def pypi_metadata(subject: AuditedWheel) -> Iterator[Fault]:
-    """METADATA has nothing that PyPI refuses.
-
-    That is a direct URL, an unknown classifier, two kinds of licence field, too long a summary or
-    URL label, or an unknown format.
-    """
-    for what in _refused(subject):
-        member = subject.tree.member(subject.tree.dist_info / "METADATA")
-        yield Fault(member, f"PyPI refuses {what}.", "correct the metadata.", only_pypi=True)
-
-
-def _refused(subject: AuditedWheel) -> Iterator[str]:
-    import trove_classifiers
-
-    metadata = subject.tree.metadata()
-
-    def each(field: str) -> list[str]:
-        return [str(value).strip() for value in metadata.get_all(field, [])]
-
-    for field in ("Requires-Dist", "Provides-Dist", "Obsoletes-Dist"):
-        direct = (one for one in each(field) if "@" in one.partition(";")[0])
-        yield from (f"a direct URL in {field}: {one}" for one in direct)
-    for name in sorted(set(each("Classifier")) - trove_classifiers.classifiers):
-        yield f"the classifier {name}, which is private, unknown or deprecated"
-    if each("License") and each("License-Expression"):
-        yield "License beside License-Expression"
-    if any(len(summary) > 512 for summary in each("Summary")):
-        yield "a summary of over 512 characters"
-    labels = (one.partition(",")[0].strip() for one in each("Project-URL"))
-    yield from (f"the URL label {one}, of over 32 characters" for one in labels if len(one) > 32)
-    if "".join(each("Metadata-Version")) not in _METADATA_VERSIONS:
-        yield f"Metadata-Version {metadata['Metadata-Version']}"
-
-
-def licence_file(subject: AuditedWheel) -> Iterator[Fault]:
-    """Each declared License-File is in the `.dist-info` folder."""
-    tree, metadata = subject.tree, subject.tree.metadata()
-    checked = str(metadata["Metadata-Version"]) >= "2.4"
-    for name in map(str, metadata.get_all("License-File", [])):
-        member = f"{tree.dist_info.name}/licenses/{name.strip()}"
-        older = f"{tree.dist_info.name}/{name.strip().rpartition('/')[2]}"
-        if member not in subject.members and (checked or older not in subject.members):
-            cause = f"METADATA declares the licence file {name}, and the wheel lacks it."
-            fix = "add the file to the project, or correct license-files."
-            yield Fault(member, cause, fix, "error" if checked else "warning", only_pypi=True)
-
-
-def entry_points(subject: AuditedWheel) -> Iterator[Fault]:
+def entry_points(wheel: AuditedWheel) -> Iterator[Fault]:
     """`entry_points.txt` can be read, and its scripts have plain names and whole targets."""
-    file = subject.tree.dist_info / "entry_points.txt"
-    member, fix = subject.tree.member(file), "correct the project's scripts and entry points."
+    member = wheel.info_member("entry_points.txt")
+    fix = "correct the project's scripts and entry points."
     parser = configparser.ConfigParser(delimiters="=", interpolation=None)
-    parser.optionxform = str  # type: ignore[assignment,method-assign]
+    parser.optionxform = str  # type: ignore[assignment,method-assign]  # Names keep their case.
     try:
-        parser.read(file, "utf-8")
+        parser.read(wheel.tree.folder / member, "utf-8")
     except (configparser.Error, ValueError) as error:
         yield Fault(member, f"This is not valid INI: {' '.join(str(error).split())}.", fix)
         return
-    for group in sorted({"console_scripts", "gui_scripts"}.intersection(parser.sections())):
+    for group in filter(parser.has_section, ("console_scripts", "gui_scripts")):
         for name, target in parser[group].items():
-            if not re.fullmatch(r"[\w.]+ *: *[\w.]+ *(\[.*\])?", target):
+            if not _SCRIPT_TARGET.fullmatch(target):
                 yield Fault(member, f"The script {name} needs module:function, not {target}.", fix)
             if not re.fullmatch(r"[\w.-]+", name):
                 yield Fault(member, f"PyPI refuses the script name {name}.", fix, only_pypi=True)
 
 
-def record(subject: AuditedWheel) -> Iterator[Fault]:
+def record(wheel: AuditedWheel) -> Iterator[Fault]:
     """RECORD lists every member and nothing else, each with its hash and size."""
-    tree = subject.tree
-    own = tree.member(tree.dist_info / "RECORD")
-    fix = "pack the wheel again, with a tool that rewrites RECORD."
+    itself = wheel.info_member("RECORD")
     try:
-        with (tree.folder / own).open(encoding="utf-8", newline="") as lines:
-            listed = {
-                name: (digest, size) for name, digest, size in filter(None, csv.reader(lines))
-            }
+        with (wheel.tree.folder / itself).open(encoding="utf-8", newline="") as lines:
+            rows = filter(None, csv.reader(lines))
+            listed = {name: (digest, size) for name, digest, size in rows}
     except (OSError, ValueError, csv.Error):
-        yield Fault(own, "RECORD is missing, or is not three columns of UTF-8.", fix)
+        yield Fault(itself, "RECORD is missing, or is not three columns of UTF-8.", _REWRITE_RECORD)
         return
-    for name in sorted(listed.keys() - subject.members.keys()):
+    for name in sorted(listed.keys() - wheel.members.keys()):
         if not name.endswith("/"):
-            yield Fault(name, "RECORD lists this, and the wheel lacks it.", fix)
+            yield Fault(name, "RECORD lists this, and the wheel lacks it.", _REWRITE_RECORD)
 
     def check(names: list[str]) -> list[Fault]:
         faults = []
         for name in names:
             digest, size = listed.get(name, ("", ""))
-            algorithm, path = digest.partition("=")[0], tree.folder / name
-            is_its_size = size in ("", str(path.stat().st_size))
-            if algorithm not in _STRONG:
-                faults.append(Fault(name, "RECORD does not list this with a hash.", fix))
-            elif record_hash(path, algorithm) != digest.rstrip("=") or not is_its_size:
-                faults.append(Fault(name, "This does not match its hash or size in RECORD.", fix))
+            if cause := _record_mismatch(wheel.tree.folder / name, digest, size):
+                faults.append(Fault(name, cause, _REWRITE_RECORD))
         return faults
 
-    signed = (own, f"{own}.jws", f"{own}.p7s")
-    sizes = {name: one.file_size for name, one in subject.members.items() if name not in signed}
+    unhashed = (itself, f"{itself}.jws", f"{itself}.p7s")
+    sizes = {name: entry.file_size for name, entry in wheel.members.items() if name not in unhashed}
     with concurrent.futures.ThreadPoolExecutor(packing.THREADS) as pool:
-        for faults in pool.map(check, packing.shares(sizes)):
+        for faults in pool.map(check, packing.batches(sizes)):
             yield from faults
 
 
-def twine_check(subject: AuditedWheel) -> Iterator[Fault]:
+def _record_mismatch(file: Path, digest: str, size: str) -> str:
+    algorithm = digest.partition("=")[0]
+    if algorithm not in _STRONG_HASHES:
+        return "RECORD does not list this with a hash."
+    has_its_size = size in ("", str(file.stat().st_size))
+    if not has_its_size or record_hash(file, algorithm) != digest.rstrip("="):
+        return "This does not match its hash or size in RECORD."
+    return ""
+
+
+def twine_check(wheel: AuditedWheel) -> Iterator[Fault]:
     """`twine check` accepts the metadata, and can render the description."""
-    if said := subject.twine.result():
-        member = subject.tree.member(subject.tree.dist_info / "METADATA")
-        yield Fault(member, f"twine check says: {said}", "correct the metadata.")
+    if complaint := wheel.twine.result():
+        fix = "correct the project's metadata or its readme."
+        yield Fault(wheel.info_member("METADATA"), f"twine check says: {complaint}", fix)
 
 
 def ask_twine(context: Context, wheel: Path) -> str:
@@ -192,10 +143,12 @@ def ask_twine(context: Context, wheel: Path) -> str:
     command = [*module_command("twine"), "--no-color", "check", f"./{wheel.name}"]
     with context.scratch() as scratch:
         env = environment.scrubbed(scratch) | environment.inherited("HOME", "PYTHONPATH")
-        env["COLUMNS"] = "1000"
+        env["COLUMNS"] = "1000"  # twine wraps its messages.
         try:
-            context.runner.run("twine check", command, env=env, cwd=wheel.parent, timeout=60)
+            context.runner.run(
+                "twine check", command, env=env, cwd=wheel.parent, timeout=_TWINE_SECONDS
+            )
         except CommandError as error:
-            said = re.split(r"\bERROR\b|Traceback.*\n(?: .*\n)*", error.output, maxsplit=1)[-1]
-            return " ".join(said.split()) or "nothing, in a minute."
+            complaint = _TWINE_COMPLAINT_START.split(error.output, maxsplit=1)[-1]
+            return " ".join(complaint.split()) or "nothing, in a minute."
     return ""

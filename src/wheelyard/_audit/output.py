@@ -10,19 +10,25 @@ from wheelyard._util.secrets import redact
 
 Style = Literal["text", "json", "github"]
 
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+
 
 def show(findings: Sequence[Finding], style: Style) -> None:
     """Print the findings. Names from a wheel stay text, and can start no workflow command."""
     if style == "json":
-        listed = [{k: redact(text) for k, text in one.as_json().items()} for one in findings]
-        print(json.dumps({"findings": listed}, indent=2), flush=True)
+        print(json.dumps({"findings": list(map(_redacted, findings))}, indent=2), flush=True)
         return
-    for one in findings:
-        severity, message = one.fault.severity, console.printable(one.message)
-        place = console.printable(f"{one.wheel}: {one.fault.member}".removesuffix(": "))
+    for finding in findings:
+        severity = finding.fault.severity
+        location = console.printable(f"{finding.wheel}: {finding.fault.member}".removesuffix(": "))
+        message = console.printable(finding.message)
         if style == "github":
-            level = "notice" if severity == "note" else severity
-            text = f"{place}: {message}".replace("%", "%25")
-            console.result(f"::{level} title={one.rule}::{text}")
+            text = f"{location}: {message}".replace("%", "%25")
+            console.result(f"::{_GITHUB_LEVELS[severity]} title={finding.rule}::{text}")
         else:
-            console.result(f"{severity} [{one.rule}] {place}\n    {message}")
+            console.result(f"{severity} [{finding.rule}] {location}\n    {message}")
+
+
+def _redacted(finding: Finding) -> dict[str, str]:
+    """Hide secrets before JSON escapes them, after which they might not be recognised."""
+    return {key: redact(text) for key, text in finding.as_json().items()}

@@ -14,11 +14,13 @@ from wheelyard._util import files
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
 
-_SHARED: dict[str, Callable[[str], object]] = {
+# The fields that must agree, each with what makes two spellings of a value compare equal.
+_SHARED_FIELDS: dict[str, Callable[[str], object]] = {
     "Requires-Dist": Requirement,
     "Requires-Python": SpecifierSet,
     "Provides-Extra": canonicalize_name,
 }
+_Fields = dict[str, set[object]]
 
 
 def release_set(wheels: Sequence[Path]) -> Iterator[tuple[Path, Fault]]:
@@ -29,24 +31,39 @@ def release_set(wheels: Sequence[Path]) -> Iterator[tuple[Path, Fault]]:
     projects = collections.defaultdict(list)
     for wheel in wheels:
         with contextlib.suppress(BadWheelError, ValueError):  # Other rules report those.
-            metadata = archive.metadata_of(wheel)
-            fields = {
-                field: {read(str(one)) for one in metadata.get_all(field, [])}
-                for field, read in _SHARED.items()
-            }
+            fields = _shared_fields(wheel)
             projects[canonicalize_name(wheel.name.partition("-")[0])].append((wheel, fields))
     for (first, expected), *others in projects.values():
         for wheel, fields in others:
-            ours, theirs = (one.name.split("-")[1:2] for one in (wheel, first))
-            if list(map(canonicalize_version, ours)) != list(map(canonicalize_version, theirs)):
-                cause = f"This has the version {''.join(ours)}, and {first.name} has another."
-                yield wheel, Fault("", cause, "build every platform from one commit and version.")
-            elif wheel.name == first.name and files.sha256(wheel) != files.sha256(first):
-                yield wheel, Fault("", "Two differing files have this name.", "keep one of them.")
-            for field, values in fields.items():
-                if differing := values ^ expected[field]:
-                    cause = f"{field} differs from {first.name} in {some(map(str, differing))}."
-                    yield wheel, Fault("", cause, "use one list, with environment markers.")
+            for fault in [*_compare_files(wheel, first), *_compare_fields(fields, expected, first)]:
+                yield wheel, fault
     if len(projects) > 1:
         cause = f"These wheels are of several projects: {some(projects)}."
         yield wheels[-1], Fault("", cause, "check that each has the name that it should.", "note")
+
+
+def _shared_fields(wheel: Path) -> _Fields:
+    metadata = archive.metadata_of(wheel)
+    fields = {}
+    for field, parse in _SHARED_FIELDS.items():
+        fields[field] = {parse(str(value)) for value in metadata.get_all(field, [])}
+    return fields
+
+
+def _compare_files(wheel: Path, first: Path) -> Iterator[Fault]:
+    if canonicalize_version(_version(wheel)) != canonicalize_version(_version(first)):
+        cause = f"This has the version {_version(wheel)}, and {first.name} has another."
+        yield Fault("", cause, "build every platform from one commit and version.")
+    elif wheel.name == first.name and files.sha256(wheel) != files.sha256(first):
+        yield Fault("", "Two differing files have this name.", "keep one of them.")
+
+
+def _compare_fields(fields: _Fields, expected: _Fields, first: Path) -> Iterator[Fault]:
+    for field, values in fields.items():
+        if differing := values ^ expected[field]:
+            cause = f"{field} differs from {first.name} in {some(map(str, differing))}."
+            yield Fault("", cause, "use one list, with environment markers.")
+
+
+def _version(wheel: Path) -> str:
+    return wheel.name.partition("-")[2].partition("-")[0]

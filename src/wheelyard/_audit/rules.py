@@ -10,7 +10,17 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from wheelyard._audit import contents, desktop, linking, machine, metadata, python_abi, symbols
+from wheelyard._audit import (
+    contents,
+    desktop,
+    gpu,
+    linking,
+    machine,
+    metadata,
+    pypi,
+    python_abi,
+    symbols,
+)
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Finding
 from wheelyard._audit.release_set import release_set
@@ -27,20 +37,21 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 Rule = Callable[[AuditedWheel], Iterator[Fault]]
 
-_MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
-_RANKS = {"error": 0, "warning": 1, "note": 2}
+_EXTENSION_MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
+_SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
 # A rule's name is its function's. Waivers and scripts rely on it, so it never changes.
 _OF_ONE_WHEEL: tuple[Rule, ...] = (
     zip_form,
     metadata.record,
     metadata.agreement,
-    metadata.platform_tag,
-    metadata.local_version,
-    metadata.pypi_metadata,
-    metadata.licence_file,
+    pypi.platform_tag,
+    pypi.local_version,
+    pypi.pypi_metadata,
+    pypi.licence_file,
     metadata.entry_points,
     machine.architecture,
     machine.alignment,
+    machine.initialiser,
     machine.executable_stack,
     machine.cpu_features,
     linking.unresolved_library,
@@ -54,9 +65,11 @@ _OF_ONE_WHEEL: tuple[Rule, ...] = (
     symbols.cxx_runtime_exports,
     python_abi.abi_tag,
     python_abi.stable_abi,
-    contents.bundled_driver,
-    contents.cuda_stub_name,
-    contents.gpu_targets,
+    gpu.bundled_driver,
+    gpu.cuda_stub_name,
+    gpu.gpu_targets,
+    gpu.unused_cuda,
+    contents.unused_llvm,
     contents.run_bit,
     contents.nanobind_domain,
     contents.duplicate_library,
@@ -105,67 +118,97 @@ def check_waivers(settings: Settings) -> None:
             )
 
 
+def inputs(settings: Settings) -> dict[str, object]:
+    """Return all that the findings depend on, apart from the wheel. Every machine agrees on it."""
+    return {
+        "audit": dataclasses.asdict(settings.audit),
+        "repair": dataclasses.asdict(settings.repair),
+        "llvm": settings.llvm is not None,
+        "cuda": settings.cuda and list(settings.cuda.targets),
+    }
+
+
 def audit(context: Context, wheels: Sequence[Path], settings: Settings) -> list[Finding]:
     """Apply every rule to each wheel, and then to all of them as one release."""
     check_waivers(settings)
-    neighbours = dict(_file_names(wheels)) if len(wheels) > 1 else {}
-    findings = [one for wheel in wheels for one in _audit_one(context, wheel, settings, neighbours)]
-    findings = _waived(findings, settings.audit.waive, wheels[0].name)
+    neighbours = _file_names_by_project(wheels) if len(wheels) > 1 else {}
+    findings = []
+    for wheel in wheels:
+        findings += _gravest_first(_examine(context, wheel, settings, neighbours))
+    findings = _apply_waivers(findings, settings.audit.waive, wheels[0].name)
     return [*findings, *as_one_release(wheels)]
 
 
 def as_one_release(wheels: Sequence[Path]) -> list[Finding]:
     """Apply only the rule that compares wheels."""
-    faults = release_set(wheels) if len(wheels) > 1 else ()
-    return [Finding(name_of(release_set), wheel.name, fault) for wheel, fault in faults]
+    if len(wheels) < 2:
+        return []
+    rule = name_of(release_set)
+    return [Finding(rule, wheel.name, fault) for wheel, fault in release_set(wheels)]
 
 
-def _file_names(wheels: Sequence[Path]) -> Iterator[tuple[str, set[str]]]:
+def _file_names_by_project(wheels: Sequence[Path]) -> dict[str, set[str]]:
+    projects: dict[str, set[str]] = {}
     for wheel in wheels:
         with contextlib.suppress(BadWheelError), archive.opened(wheel) as zipped:
-            names = {name.rpartition("/")[2].lower() for name in zipped.namelist()}
-            yield canonicalize_name(wheel.name.partition("-")[0]), names
+            names = {member.rpartition("/")[2].lower() for member in zipped.namelist()}
+            projects[canonicalize_name(wheel.name.partition("-")[0])] = names
+    return projects
 
 
-def _audit_one(
-    context: Context, wheel: Path, settings: Settings, neighbours: Mapping[str, set[str]]
+def _examine(
+    context: Context, file: Path, settings: Settings, neighbours: Mapping[str, set[str]]
 ) -> list[Finding]:
-    found: list[tuple[Callable[..., object], Fault]] = []
+    findings = []
 
     @contextlib.contextmanager
-    def tolerant() -> Iterator[None]:
+    def reporting_malformed() -> Iterator[None]:
         try:
             yield
         except (BadWheelError, MalformedBinaryError) as error:
-            found.append((malformed, malformed(error, scratch)))
+            findings.append(Finding(name_of(malformed), file.name, malformed(error, scratch)))
 
-    with context.scratch() as scratch, tolerant(), concurrent.futures.ThreadPoolExecutor(1) as pool:
-        with archive.opened(wheel) as zipped:
-            members = {one.filename: one for one in zipped.infolist() if not one.is_dir()}
-        twine = pool.submit(metadata.ask_twine, context, wheel)
-        tree = UnpackedWheel.unpack(wheel, scratch)
-        binaries: list[formats.Binary] = []
-        for name in members:
-            with tolerant():
-                read = formats.require if _MODULE.fullmatch(name) else formats.read
-                binaries += filter(None, [read(scratch / name)])
-        subject = AuditedWheel(wheel, tree, members, binaries, settings, neighbours, twine)
+    with (
+        context.scratch() as scratch,
+        reporting_malformed(),
+        concurrent.futures.ThreadPoolExecutor(1) as pool,
+    ):
+        with archive.opened(file) as zipped:
+            members = {entry.filename: entry for entry in zipped.infolist() if not entry.is_dir()}
+        twine = pool.submit(metadata.ask_twine, context, file)
+        tree = UnpackedWheel.unpack(file, scratch)
+        binaries = []
+        for member in members:
+            read = formats.require if _EXTENSION_MODULE.fullmatch(member) else formats.read
+            with reporting_malformed():
+                if binary := read(scratch / member):
+                    binaries.append(binary)
+        wheel = AuditedWheel(file, tree, members, binaries, settings, neighbours, twine)
         for rule in _OF_ONE_WHEEL:
-            with tolerant():
-                found.extend((rule, fault) for fault in rule(subject))
-    # Several closures can lead to one fault. Its gravest form counts.
-    found.sort(key=lambda pair: (_RANKS[pair[1].severity], name_of(pair[0])))
-    unique: dict[object, Finding] = {}
-    for check, fault in found:
-        unique.setdefault(
-            (check, fault.member, fault.cause), Finding(name_of(check), wheel.name, fault)
-        )
+            with reporting_malformed():
+                for fault in rule(wheel):
+                    findings.append(Finding(name_of(rule), file.name, fault))
+    return findings
+
+
+def _gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Sort the findings. Several closures can lead to one fault, whose gravest form counts."""
+
+    def order(finding: Finding) -> tuple[int, str]:
+        return _SEVERITY_ORDER[finding.fault.severity], finding.rule
+
+    unique: dict[tuple[str, str, str], Finding] = {}
+    for finding in sorted(findings, key=order):
+        unique.setdefault((finding.rule, finding.fault.member, finding.fault.cause), finding)
     return list(unique.values())
 
 
-def _waived(findings: Iterable[Finding], waivers: Sequence[Waiver], wheel: str) -> list[Finding]:
+def _apply_waivers(
+    findings: Iterable[Finding], waivers: Sequence[Waiver], wheel: str
+) -> list[Finding]:
     """Turn what is waived into notes, and report the waivers that are left over."""
-    result, unused = [], dict.fromkeys(waivers)
+    result = []
+    unused = dict.fromkeys(waivers)
     for finding in findings:
         fault = finding.fault
         for waiver in waivers:
@@ -173,4 +216,6 @@ def _waived(findings: Iterable[Finding], waivers: Sequence[Waiver], wheel: str) 
                 unused.pop(waiver, None)
                 fault = Fault(fault.member, fault.cause, f"none; waived: {waiver.reason}", "note")
         result.append(dataclasses.replace(finding, fault=fault))
-    return [*result, *(Finding(name_of(unused_waiver), wheel, f) for f in unused_waiver(unused))]
+    for fault in unused_waiver(unused):
+        result.append(Finding(name_of(unused_waiver), wheel, fault))
+    return result

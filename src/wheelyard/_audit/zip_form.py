@@ -1,5 +1,6 @@
 """The rule on the forms of ZIP that PyPI refuses, although installers read them."""
 
+import os
 import re
 import struct
 import zipfile
@@ -8,75 +9,101 @@ from typing import IO
 
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, limits
 
-_LOCAL = struct.Struct("<4s2xH10xIIHH")
-_END = struct.Struct("<4s8xIIH")
-_ZIP64_END, _ZIP64_LOCATOR = 56, 20
-_ZIP64, _UNICODE_PATH, _WIDE = 1, 0x7075, 0xFFFFFFFF
-_BOMB_SIZE, _BOMB_RATIO = 64 << 20, 50
+_LOCAL_HEADER = struct.Struct("<6xH10xIIHH")
+_EXTRA_HEADER = struct.Struct("<HH")
+_HAS_DATA_DESCRIPTOR = 0x08
+_ZIP64_EXTRA = 0x0001
+_UNICODE_PATH_EXTRA = 0x7075
+_SIZE_IS_IN_ZIP64 = 0xFFFFFFFF
+_BOMB_SIZE = 64 << 20
+_BOMB_RATIO = 50
+_REPACK = "write it again with `wheelyard repack`."
 
 
-def zip_form(subject: AuditedWheel) -> Iterator[Fault]:
+def zip_form(wheel: AuditedWheel) -> Iterator[Fault]:
     """The archive has none of the forms that PyPI refuses.
 
     Those are data descriptors, comments on members, stray bytes, headers that disagree, control
     characters in names, repeated extras, and over 50 times its size when unpacked.
     """
-    seen = set()
-    with archive.opened(subject.file) as zipped, subject.file.open("rb") as stream:
-        for member, what in _forms(zipped, stream, subject.file.stat().st_size):
-            if what not in seen:  # One writer gives every member the same form.
-                seen.add(what)
-                fix = "write it again with `wheelyard repack`."
-                yield Fault(member, f"PyPI refuses a ZIP file with {what}.", fix, only_pypi=True)
+    with archive.opened(wheel.file) as zipped, wheel.file.open("rb") as stream:
+        faults = [
+            *_content_faults(zipped, wheel.file.stat().st_size),
+            *_member_faults(zipped, stream),
+            *_ending_faults(zipped, stream),
+        ]
+    # One writer gives every member the same form, so the first stands for all.
+    first: dict[str, Fault] = {}
+    for fault in faults:
+        first.setdefault(fault.cause, fault)
+    yield from first.values()
 
 
-def _forms(zipped: zipfile.ZipFile, stream: IO[bytes], size: int) -> Iterator[tuple[str, str]]:
-    listed = sorted(zipped.infolist(), key=lambda one: one.header_offset)
-    if sum(one.file_size for one in listed) > max(_BOMB_SIZE, _BOMB_RATIO * size):
-        yield "", f"a compression ratio over {_BOMB_RATIO}, as a possible bomb"
-    expected: int | None = 0
-    for member in listed:
-        stream.seek(member.header_offset)
-        _, flags, packed, plain, name, extra = _LOCAL.unpack(
-            stream.read(_LOCAL.size).ljust(_LOCAL.size)
-        )
-        stream.seek(name, 1)
-        extras = stream.read(extra)
-        if expected not in (None, member.header_offset):
-            yield "", "prefixed bytes before or between its members"
-        expected = None if flags & 8 else stream.tell() + member.compress_size
-        if flags & 8:
-            yield member.filename, "data descriptors, as a writer to a pipe leaves them"
-        elif packed not in (member.compress_size, _WIDE) or plain not in (member.file_size, _WIDE):
-            yield member.filename, "sizes that differ between its two headers"
-        if member.comment:
-            yield member.filename, "a comment on a member"
+def _refused(form: str, member: str = "", fix: str = _REPACK) -> Fault:
+    return Fault(member, f"PyPI refuses a ZIP file with {form}.", fix, only_pypi=True)
+
+
+def _content_faults(zipped: zipfile.ZipFile, size: int) -> Iterator[Fault]:
+    """Yield the faults that packing the same members again would not cure."""
+    members = zipped.infolist()
+    if sum(member.file_size for member in members) > max(_BOMB_SIZE, _BOMB_RATIO * size):
+        padded = max(members, key=lambda member: member.file_size - member.compress_size)
+        fix = f"leave out or shrink the files that are mostly padding, such as {padded.filename}."
+        yield _refused(f"a compression ratio over {_BOMB_RATIO}, as a possible bomb", fix=fix)
+    for member in members:
         if re.search(r"[\0-\x1f\x7f]", member.orig_filename):
-            yield member.filename, "a control character in a name"
-        if _repeats(extras) or _repeats(member.extra):
-            yield member.filename, "a repeated ZIP64 or Unicode-path extra"
-    if expected not in (None, zipped.start_dir):
-        yield "", "bytes before its directory"
-    yield from (("", what) for what in _ending(zipped, stream))
+            yield _refused("a control character in a name", member.filename, "rename the file.")
 
 
-def _ending(zipped: zipfile.ZipFile, stream: IO[bytes]) -> Iterator[str]:
+def _member_faults(zipped: zipfile.ZipFile, stream: IO[bytes]) -> Iterator[Fault]:
+    next_offset: int | None = 0  # It is unknown after a data descriptor, whose size varies.
+    for member in sorted(zipped.infolist(), key=lambda member: member.header_offset):
+        if next_offset not in (None, member.header_offset):
+            yield _refused("prefixed bytes before or between its members")
+        stream.seek(member.header_offset)
+        header = stream.read(_LOCAL_HEADER.size).ljust(_LOCAL_HEADER.size)
+        flags, compressed, unpacked, name_size, extras_size = _LOCAL_HEADER.unpack(header)
+        stream.seek(name_size, os.SEEK_CUR)
+        extras = stream.read(extras_size)
+        next_offset = stream.tell() + member.compress_size
+        if flags & _HAS_DATA_DESCRIPTOR:
+            next_offset = None
+            yield _refused("data descriptors, as a writer to a pipe leaves them", member.filename)
+        elif _differs(compressed, member.compress_size) or _differs(unpacked, member.file_size):
+            yield _refused("sizes that differ between its two headers", member.filename)
+        if member.comment:
+            yield _refused("a comment on a member", member.filename)
+        if _repeats_an_extra(extras) or _repeats_an_extra(member.extra):
+            yield _refused("a repeated ZIP64 or Unicode-path extra", member.filename)
+    if next_offset not in (None, zipped.start_dir):
+        yield _refused("bytes before its directory")
+
+
+def _differs(local_size: int, listed_size: int) -> bool:
+    return local_size not in (listed_size, _SIZE_IS_IN_ZIP64)
+
+
+def _ending_faults(zipped: zipfile.ZipFile, stream: IO[bytes]) -> Iterator[Fault]:
     stream.seek(zipped.start_dir)
-    rest = stream.read()
-    at = rest.rfind(b"PK\5\6", 0, len(rest) - _END.size + 4)
-    if at + _END.size + _END.unpack_from(rest, at)[3] != len(rest):
-        yield "trailing bytes after its end"
-    wide = at - _ZIP64_LOCATOR
-    if rest.startswith(b"PK\6\7", wide) and not rest.startswith(b"PK\6\6", wide - _ZIP64_END):
-        yield "ZIP64 extensible data"
+    tail = stream.read()
+    end = limits.find_end_record(tail)
+    _, comment_size = limits.END_RECORD.unpack_from(tail, end)
+    if end + limits.END_RECORD.size + comment_size != len(tail):
+        yield _refused("trailing bytes after its end")
+    locator = end - limits.ZIP64_LOCATOR_SIZE
+    is_zip64 = tail.startswith(limits.ZIP64_LOCATOR_MAGIC, locator)
+    plain_record = locator - limits.ZIP64_END_RECORD.size
+    if is_zip64 and not tail.startswith(limits.ZIP64_END_MAGIC, plain_record):
+        yield _refused("ZIP64 extensible data")
 
 
-def _repeats(extras: bytes) -> bool:
-    kinds, at = [], 0
-    while at + 4 <= len(extras):
-        kind, size = struct.unpack_from("<HH", extras, at)
+def _repeats_an_extra(extras: bytes) -> bool:
+    kinds = []
+    offset = 0
+    while offset + _EXTRA_HEADER.size <= len(extras):
+        kind, size = _EXTRA_HEADER.unpack_from(extras, offset)
         kinds.append(kind)
-        at += 4 + size
-    return max(kinds.count(_ZIP64), kinds.count(_UNICODE_PATH)) > 1
+        offset += _EXTRA_HEADER.size + size
+    return kinds.count(_ZIP64_EXTRA) > 1 or kinds.count(_UNICODE_PATH_EXTRA) > 1

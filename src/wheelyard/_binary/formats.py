@@ -7,6 +7,8 @@ from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_wit
 
 Binary = elf.Elf | macho.MachO | pe.Pe
 
+_LLVM_MESSAGES = (b"LLVM ERROR: ", b"<<UNKNOWN SSA VALUE>>")
+
 
 def read(path: Path) -> Binary | None:
     """Read a program or a shared library. Any other file gives ``None``."""
@@ -25,5 +27,10 @@ def require(path: Path) -> Binary:
 
 def holds_llvm(binary: Binary) -> bool:
     """Say whether LLVM or MLIR was linked into a binary statically, by their own messages."""
+    return contains(binary, *_LLVM_MESSAGES)
+
+
+def contains(binary: Binary, *texts: bytes) -> bool:
+    """Say whether any of the texts is anywhere in a binary."""
     with mapped(binary.path) as data:
-        return any(data.find(text) >= 0 for text in (b"LLVM ERROR: ", b"<<UNKNOWN SSA VALUE>>"))
+        return any(data.find(text) >= 0 for text in texts)

@@ -1,26 +1,54 @@
-"""Reads what dyld and the kernel read from a Mach-O file, and checks its signature's hashes."""
+"""Reads what dyld and the kernel read from a Mach-O file."""
 
 import functools
-import hashlib
+import itertools
 import mmap
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from wheelyard._binary import code_signature
 from wheelyard._binary.malformed import mapped, starts_with
 
-_THIN = {b"\xcf\xfa\xed\xfe": 32, b"\xce\xfa\xed\xfe": 28}  # And the size of the header.
-_FAT = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
-MAGICS = (*_THIN, *_FAT)
+_WIDE_MAGIC = b"\xcf\xfa\xed\xfe"
+_HEADER_SIZES = {_WIDE_MAGIC: 32, b"\xce\xfa\xed\xfe": 28}
+# Each slice's offset and size, in a file for several architectures.
+_FAT_ROWS = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
+MAGICS = (*_HEADER_SIZES, *_FAT_ROWS)
+_FAT_HEADER = struct.Struct(">4xI")
 _MOST_SLICES = 20  # A Java class has the same magic, and then a larger number.
 _CPUS = {7: "i386", 0x01000007: "x86_64", 0x0100000C: "arm64"}
-_PROGRAM, _LOADABLE = 2, (2, 6, 8)
-_SYMTAB, _SEGMENT, _ID, _UUID, _SIGNATURE, _MIN_MACOS, _BUILD = 2, 0x19, 0xD, 0x1B, 0x1D, 0x24, 0x32
-_RPATH, _WEAK_LIBRARY = 0x8000001C, 0x80000018
-_LIBRARIES = (0xC, 0x20, 0x8000001F, 0x80000023)
-_HASHES = {1: "sha1", 2: "sha256", 3: "sha256", 4: "sha384"}
+_LONGEST_NAME = 4096
+
+# These have their names from <mach-o/loader.h> and <mach-o/nlist.h>.
+_MH_EXECUTE = 2
+_MH_DYLIB = 6
+_MH_BUNDLE = 8
+_LC_SYMTAB = 0x2
+_LC_LOAD_DYLIB = 0xC
+_LC_ID_DYLIB = 0xD
+_LC_SEGMENT_64 = 0x19
+_LC_UUID = 0x1B
+_LC_CODE_SIGNATURE = 0x1D
+_LC_LAZY_LOAD_DYLIB = 0x20
+_LC_VERSION_MIN_MACOSX = 0x24
+_LC_BUILD_VERSION = 0x32
+_LC_LOAD_WEAK_DYLIB = 0x80000018
+_LC_RPATH = 0x8000001C
+_LC_REEXPORT_DYLIB = 0x8000001F
+_LC_LOAD_UPWARD_DYLIB = 0x80000023
+_PLATFORM_MACOS = 1
+_N_EXT = 0x01
+_N_TYPE = 0x0E
+_N_PEXT = 0x10
+_N_STAB = 0xE0
+_N_WEAK_REF = 0x40
+
+_LOADABLE = (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE)
+_NEEDS_LIBRARY = (_LC_LOAD_DYLIB, _LC_LAZY_LOAD_DYLIB, _LC_REEXPORT_DYLIB, _LC_LOAD_UPWARD_DYLIB)
+_COMMAND = struct.Struct("<II")  # Every load command starts with its kind and its size.
 
 
 @dataclass
@@ -54,11 +82,11 @@ class MachO:
 
     @property
     def arches(self) -> tuple[str, ...]:
-        return tuple(one.arch for one in self.slices)
+        return tuple(part.arch for part in self.slices)
 
     @property
     def is_program(self) -> bool:
-        return self.slices[0].kind == _PROGRAM
+        return self.slices[0].kind == _MH_EXECUTE
 
     @property
     def is_module(self) -> bool:
@@ -76,16 +104,16 @@ class MachO:
 
     @property
     def needed(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for one in self.slices for name in one.needed))
+        return _merged(part.needed for part in self.slices)
 
     @property
     def optional(self) -> tuple[str, ...]:
         """The libraries that are linked weakly, and so may be missing."""
-        return tuple(dict.fromkeys(name for one in self.slices for name in one.optional))
+        return _merged(part.optional for part in self.slices)
 
     @property
     def rpath(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(entry for one in self.slices for entry in one.rpaths))
+        return _merged(part.rpaths for part in self.slices)
 
     @property
     def exports(self) -> set[str]:
@@ -104,33 +132,38 @@ class MachO:
         if part.signature is None:
             return False
         with mapped(self.path) as data:
-            magic, count = struct.unpack_from(">I4xI", data, part.signature)
-            if magic != 0xFADE0CC0 or count > 64:
-                return False
-            index = (
-                struct.unpack_from(">II", data, part.signature + 12 + 8 * n) for n in range(count)
-            )
-            directories = [at for slot, at in index if slot == 0 or 0x1000 <= slot < 0x1005]
-            return bool(directories) and all(
-                _pages_match(data, part.start, part.signature + at) for at in directories
-            )
+            return code_signature.matches(data, part.start, part.signature)
 
     @functools.cached_property
     def _symbols(self) -> tuple[set[str], set[str]]:
         """The external symbols, as C spells them: those defined, then those that are needed."""
-        found: tuple[set[str], set[str]] = set(), set()
+        defined = set()
+        needed = set()
         with mapped(self.path) as data:
             for part in self.slices:
-                at, count, strings, size = part.symbols
-                row = struct.Struct("<IBxH8x" if part.wide else "<IBxH4x")
-                at, strings = part.start + at, part.start + strings
-                names = data[strings : strings + size].decode("latin-1")
-                for name, kind, notes in row.iter_unpack(data[at : at + count * row.size]):
-                    undefined = not kind & 0x0E
-                    if kind & 0xF1 == 1 and not (undefined and notes & 0x40):
-                        end = names.find("\0", name, name + 4096)
-                        found[undefined].add(names[name + 1 : max(end, name)])
-        return found
+                for name, kind, description in _external_symbols(data, part):
+                    if kind & _N_TYPE:
+                        defined.add(name)
+                    elif not description & _N_WEAK_REF:
+                        needed.add(name)
+        return defined, needed
+
+
+def _merged(lists: Iterable[list[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(itertools.chain.from_iterable(lists)))
+
+
+def _external_symbols(data: mmap.mmap, part: Slice) -> Iterator[tuple[str, int, int]]:
+    table_offset, count, strings_offset, strings_size = part.symbols
+    row = struct.Struct("<IBxH8x" if part.wide else "<IBxH4x")
+    table_start = part.start + table_offset
+    strings_start = part.start + strings_offset
+    table = data[table_start : table_start + count * row.size]
+    strings = data[strings_start : strings_start + strings_size].decode("latin-1")
+    for start, kind, description in row.iter_unpack(table):
+        if kind & _N_EXT and not kind & (_N_STAB | _N_PEXT):
+            end = max(start, strings.find("\0", start, start + _LONGEST_NAME))
+            yield strings[start + 1 : end], kind, description  # Without the leading underscore.
 
 
 def read(path: Path) -> MachO | None:
@@ -138,78 +171,74 @@ def read(path: Path) -> MachO | None:
     if not starts_with(path, *MAGICS):
         return None
     with mapped(path) as data:
-        slices = [_slice(data, start, end) for start, end in _spans(data)]
-    loadable = tuple(one for one in slices if one and one.kind in _LOADABLE)
+        slices = [_read_slice(data, start, end) for start, end in _spans(data)]
+    loadable = tuple(part for part in slices if part and part.kind in _LOADABLE)
     return MachO(path, loadable) if loadable else None
 
 
 def _spans(data: mmap.mmap) -> Iterator[tuple[int, int]]:
-    if data[:4] in _THIN:
+    """Yield the offsets at which each slice starts and ends."""
+    if data[:4] in _HEADER_SIZES:
         yield 0, len(data)
         return
-    row, (count,) = struct.Struct(_FAT[data[:4]]), struct.unpack_from(">I", data, 4)
-    for number in range(count if count <= _MOST_SLICES else 0):
-        start, size = row.unpack_from(data, 8 + number * row.size)
+    (count,) = _FAT_HEADER.unpack_from(data)
+    if count > _MOST_SLICES:
+        return
+    row = struct.Struct(_FAT_ROWS[data[:4]])
+    for number in range(count):
+        start, size = row.unpack_from(data, _FAT_HEADER.size + number * row.size)
         if start + size > len(data):
             raise ValueError("a slice ends past the file")
         yield start, start + size
 
 
-def _slice(data: mmap.mmap, start: int, end: int) -> Slice | None:
-    header = _THIN.get(data[start : start + 4])
-    if header is None:
+def _read_slice(data: mmap.mmap, start: int, end: int) -> Slice | None:
+    magic = data[start : start + 4]
+    if magic not in _HEADER_SIZES:
         return None  # A static library.
-    cpu, kind, count = struct.unpack_from("<4xI4xII", data, start)
-    part = Slice(_CPUS.get(cpu, f"CPU {cpu:#x}"), kind, start, end - start, header == 32)
-    at = start + header
-    for _ in range(count):
-        command, size = struct.unpack_from("<II", data, at)
-        if size < 8 or at + size > end:
+    cpu, kind, command_count = struct.unpack_from("<4xI4xII", data, start)
+    part = Slice(_CPUS.get(cpu, f"CPU {cpu:#x}"), kind, start, end - start, magic == _WIDE_MAGIC)
+    offset = start + _HEADER_SIZES[magic]
+    for _ in range(command_count):
+        command, size = _COMMAND.unpack_from(data, offset)
+        if size < _COMMAND.size or offset + size > end:
             raise ValueError("a load command has a wrong size")
-        _take(part, command, data[at : at + size])
-        at += size
+        _read_command(part, command, data[offset : offset + size])
+        offset += size
     return part
 
 
-def _take(part: Slice, command: int, body: bytes) -> None:
-    def text() -> str:
-        at = struct.unpack_from("<I", body, 8)[0]
-        return body[at:].partition(b"\0")[0].decode(errors="replace")
+def _read_command(part: Slice, command: int, whole: bytes) -> None:
+    """Record in ``part`` what one load command says."""
+    body = whole[_COMMAND.size :]
+    if command in _NEEDS_LIBRARY:
+        part.needed.append(_text(whole))
+    elif command == _LC_LOAD_WEAK_DYLIB:
+        part.optional.append(_text(whole))
+    elif command == _LC_RPATH:
+        part.rpaths.append(_text(whole))
+    elif command == _LC_ID_DYLIB:
+        part.name = _text(whole)
+    elif command == _LC_UUID:
+        part.uuid = body.hex()
+    elif command == _LC_VERSION_MIN_MACOSX:
+        minor, major = struct.unpack_from("<xBH", body)
+        part.minimum = (major, minor)
+    elif command == _LC_BUILD_VERSION and not any(part.minimum):
+        platform, minor, major = struct.unpack_from("<IxBH", body)
+        part.minimum = (major, minor)
+        part.for_macos = platform == _PLATFORM_MACOS
+    elif command == _LC_SYMTAB:
+        part.symbols = struct.unpack_from("<4I", body)
+    elif command == _LC_CODE_SIGNATURE:
+        part.signature = part.start + struct.unpack_from("<I", body)[0]
+    elif command == _LC_SEGMENT_64:
+        offset, size = struct.unpack_from("<32xQQ", body)
+        if offset + size > part.size:
+            raise ValueError("a segment ends past the file")
 
-    def version(at: int) -> tuple[int, int]:
-        minor, major = struct.unpack_from("<xBH", body, at)
-        return major, minor
 
-    if command in _LIBRARIES:
-        part.needed.append(text())
-    elif command == _WEAK_LIBRARY:
-        part.optional.append(text())
-    elif command == _RPATH:
-        part.rpaths.append(text())
-    elif command == _ID:
-        part.name = text()
-    elif command == _UUID:
-        part.uuid = body[8:].hex()
-    elif command == _MIN_MACOS:
-        part.minimum = version(8)
-    elif command == _BUILD and not any(part.minimum):
-        part.minimum, part.for_macos = version(12), body[8] == 1
-    elif command == _SYMTAB:
-        part.symbols = struct.unpack_from("<4I", body, 8)
-    elif command == _SIGNATURE:
-        part.signature = part.start + struct.unpack_from("<I", body, 8)[0]
-    elif command == _SEGMENT and sum(struct.unpack_from("<QQ", body, 40)) > part.size:
-        raise ValueError("a segment ends past the file")
-
-
-def _pages_match(data: mmap.mmap, start: int, directory: int) -> bool:
-    hashes, count, limit, size, kind, power = struct.unpack_from(">16xI8xIIBBxB", data, directory)
-    page = 1 << power if power else max(limit, 1)
-    if kind not in _HASHES or size < 20 or page < 512 or count != -(-limit // page):
-        return False
-    for number in range(count):
-        content = data[start + number * page : start + min((number + 1) * page, limit)]
-        at = directory + hashes + number * size
-        if hashlib.new(_HASHES[kind], content).digest()[:size] != data[at : at + size]:
-            return False
-    return True
+def _text(command: bytes) -> str:
+    """Return the string that a load command's first field points to."""
+    (start,) = struct.unpack_from("<I", command, _COMMAND.size)
+    return command[start:].partition(b"\0")[0].decode(errors="replace")

@@ -11,7 +11,15 @@ from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_wit
 
 MAGIC = b"MZ"
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "arm64"}
-_EXPORTS, _IMPORTS, _DOT_NET = 0, 1, 14
+_PE_MAGIC = b"PE\0\0"
+_PE_HEADER_POINTER = slice(60, 64)
+# Indexes of data directories.
+_EXPORTS = 0
+_IMPORTS = 1
+_DOT_NET = 14
+# By default pefile stops short of the number of symbols that compilers have.
+_MAX_IMPORTS = 1 << 18
+_MAX_EXPORTS = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +46,7 @@ class Pe:
 
     @property
     def imports(self) -> set[str]:
-        return {name for names in self.taken.values() for name in names}
+        return set().union(*self.taken.values())
 
     @functools.cached_property
     def exports(self) -> set[str]:
@@ -49,8 +57,11 @@ class Pe:
     def section(self, name: str) -> bytes:
         """Return a section's contents. One that is not there is empty."""
         with _opened(self.path) as file:
-            found = (one for one in file.sections if one.Name.rstrip(b"\0") == name.encode())
-            return b"".join(one.get_data() for one in found)
+            return b"".join(
+                section.get_data()
+                for section in file.sections
+                if section.Name.rstrip(b"\0") == name.encode()
+            )
 
 
 def read(path: Path) -> Pe | None:
@@ -58,44 +69,48 @@ def read(path: Path) -> Pe | None:
     if not starts_with(path, MAGIC):
         return None
     with mapped(path) as data:
-        at = int.from_bytes(data[60:64], "little")
-        if data[at : at + 4] != b"PE\0\0":
+        offset = int.from_bytes(data[_PE_HEADER_POINTER], "little")
+        if data[offset : offset + len(_PE_MAGIC)] != _PE_MAGIC:
             return None
+    file_size = path.stat().st_size
     with _opened(path, _IMPORTS) as file:
-        header, size = file.OPTIONAL_HEADER, path.stat().st_size
-        if any(
-            one.SizeOfRawData and one.PointerToRawData + one.SizeOfRawData > size
-            for one in file.sections
-        ):
-            raise ValueError("a section ends past the file")
-        if any(entry.Size for entry in header.DATA_DIRECTORY[_DOT_NET:][:1]):
-            return None
-        taken: dict[str, set[str]] = {}
-        for entry in getattr(file, "DIRECTORY_ENTRY_IMPORT", ()):
-            names = _names(one for one in entry.imports if not one.import_by_ordinal)
-            taken.setdefault(entry.dll.decode("latin-1").lower(), set()).update(names)
+        for section in file.sections:
+            end = section.PointerToRawData + section.SizeOfRawData
+            if section.SizeOfRawData and end > file_size:
+                raise ValueError("a section ends past the file")
+        header = file.OPTIONAL_HEADER
+        if len(header.DATA_DIRECTORY) > _DOT_NET and header.DATA_DIRECTORY[_DOT_NET].Size:
+            return None  # A .NET assembly is bytecode.
         machine = file.FILE_HEADER.Machine
         return Pe(
             path,
-            (_MACHINES.get(machine, f"machine {machine:#x}"),),
-            not file.FILE_HEADER.IMAGE_FILE_DLL,
-            (header.MajorLinkerVersion, header.MinorLinkerVersion),
-            taken,
+            arches=(_MACHINES.get(machine, f"machine {machine:#x}"),),
+            is_program=not file.FILE_HEADER.IMAGE_FILE_DLL,
+            toolset=(header.MajorLinkerVersion, header.MinorLinkerVersion),
+            taken=_imports_by_dll(file),
         )
 
 
+def _imports_by_dll(file: Any) -> dict[str, set[str]]:
+    imports: dict[str, set[str]] = {}
+    for entry in getattr(file, "DIRECTORY_ENTRY_IMPORT", ()):
+        names = _names(symbol for symbol in entry.imports if not symbol.import_by_ordinal)
+        imports.setdefault(entry.dll.decode("latin-1").lower(), set()).update(names)
+    return imports
+
+
 def _names(symbols: Any) -> set[str]:
-    return {one.name.decode("latin-1") for one in symbols if one.name}
+    return {symbol.name.decode("latin-1") for symbol in symbols if symbol.name}
 
 
 @contextlib.contextmanager
 def _opened(path: Path, *directories: int) -> Iterator[Any]:
     import pefile  # It is slow to import, and most runs meet no PE file.
 
-    pefile.MAX_IMPORT_SYMBOLS = 1 << 18  # By default it stops short of what compilers have.
+    pefile.MAX_IMPORT_SYMBOLS = _MAX_IMPORTS
     try:
         with mapped(path) as data:
-            file = pefile.PE(data=data, fast_load=True, max_symbol_exports=1 << 17)
+            file = pefile.PE(data=data, fast_load=True, max_symbol_exports=_MAX_EXPORTS)
             file.parse_data_directories(directories=list(directories))
             yield file
     except (pefile.PEFormatError, AttributeError, TypeError) as error:

@@ -17,8 +17,14 @@ from wheelyard._util import console, environment, files, machine
 # The first is about as tight as zlib's default, and each later one takes several times as long.
 LEVELS = (5, 7, 10, 12)
 THREADS = min(machine.cores(), 8)
+# None saves a fifth over the first, so a wheel that is further over its budget is not packed again.
+_WITHIN_REACH = 1.25
+_LARGE_FILE = 1 << 20
+_MADE_ON_UNIX = 3  # Installers read a member's mode only from such an archive.
+_TICK_SECONDS = 0.2
+
 T = TypeVar("T")
-_Packed = tuple[zipfile.ZipInfo, bytearray]
+_Compressed = tuple[zipfile.ZipInfo, bytes | bytearray]
 
 
 @dataclass(frozen=True)
@@ -27,68 +33,89 @@ class Member:
 
     name: str
     read: Callable[[], bytes]
-    runs: bool = False
+    is_executable: bool = False
 
 
-def shares(sizes: Mapping[T, int]) -> list[list[T]]:
-    """Share files out among threads. Small ones stay together, since threads would slow them."""
-    small = [one for one, size in sizes.items() if size < 1 << 20]
-    large = sorted((one for one, size in sizes.items() if size >= 1 << 20), key=sizes.__getitem__)
-    return [large[-1:], small, *([one] for one in large[-2::-1])]
+def batches(sizes: Mapping[T, int]) -> list[list[T]]:
+    """Divide files among threads. Small ones stay together, since threads would slow them."""
+    small = [file for file, size in sizes.items() if size < _LARGE_FILE]
+    large = [file for file, size in sizes.items() if size >= _LARGE_FILE]
+    large.sort(key=sizes.__getitem__, reverse=True)
+    # The largest file takes longest, so it starts first.
+    return [large[:1], small, *([file] for file in large[1:])]
 
 
-def pack(members: Sequence[Member], wheel: Path, budget: int | None) -> None:
-    """Write ``wheel``, and again at harder levels for as long as it is over ``budget`` bytes."""
+def pack(
+    members: Sequence[Member], wheel: Path, budget: int | None, level: int | None = None
+) -> None:
+    """Write ``wheel``, and again at higher levels for as long as it is over ``budget`` bytes.
+
+    A ``level``, from 0 for no compression up to 12, is the one to start at.
+    """
+    first = LEVELS[0] if level is None else level
+    levels = [first, *(higher for higher in LEVELS if higher > first)]
     with files.replacing(wheel) as partial:
-        for level in LEVELS:
-            with (
-                console.Progress(f"packing at level {level}") as progress,
-                zipfile.ZipFile(partial, "w") as archive,
-            ):
-                for member, packed in _compressed(members, level, progress):
-                    _append(archive, member, packed)
+        for attempt in levels:
+            _write(members, partial, attempt)
             size = partial.stat().st_size
-            # No level saves a fifth, so the size gate may as well say so at once.
-            if budget is None or not budget < size < budget * 1.25:
+            if budget is None or size <= budget:
                 break
-            console.detail(f"level {level} gives {size:,} bytes, which is over {budget:,}")
+            if attempt >= LEVELS[0] and size >= budget * _WITHIN_REACH:
+                break
+            console.detail(f"level {attempt} gives {size:,} bytes, which is over {budget:,}")
 
 
-def _compressed(
+def _write(members: Sequence[Member], file: Path, level: int) -> None:
+    with (
+        console.Progress(f"packing at level {level}") as progress,
+        zipfile.ZipFile(file, "w") as archive,
+    ):
+        for info, data in _compress_all(members, level, progress):
+            _append(archive, info, data)
+
+
+def _compress_all(
     members: Sequence[Member], level: int, progress: console.Progress
-) -> Iterator[_Packed]:
-    """Yield the members in order. One for each core is unpacked in memory at a time."""
+) -> Iterator[_Compressed]:
+    """Yield the members in order. Each thread holds one of them uncompressed at a time."""
     pool = concurrent.futures.ThreadPoolExecutor(THREADS)
     try:
         futures = collections.deque(pool.submit(_compress, member, level) for member in members)
         while futures:
-            while not concurrent.futures.wait([futures[0]], 0.2).done:
+            while not concurrent.futures.wait([futures[0]], _TICK_SECONDS).done:
                 progress.tick()
             yield futures.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _compress(member: Member, level: int) -> _Packed:
+def _compress(member: Member, level: int) -> _Compressed:
     data = member.read()
-    packed = deflate.deflate_compress(data, level)
     info = zipfile.ZipInfo(member.name, time.gmtime(environment.source_date_epoch())[:6])
-    info.create_system = 3  # Unix, so that installers read the mode.
-    kind = stat.S_IFDIR if info.is_dir() else stat.S_IFREG
-    info.external_attr = (kind | (0o755 if member.runs or info.is_dir() else 0o644)) << 16
-    if len(packed) < len(data):
+    info.create_system = _MADE_ON_UNIX
+    info.external_attr = _mode(member) << 16
+    info.file_size = len(data)
+    info.CRC = deflate.crc32(data)
+    stored = deflate.deflate_compress(data, level) if level else data
+    if len(stored) < len(data):
         info.compress_type = zipfile.ZIP_DEFLATED
     else:
-        packed = bytearray(data)
-    info.file_size, info.compress_size, info.CRC = len(data), len(packed), deflate.crc32(data)
-    return info, packed
+        stored = data
+    info.compress_size = len(stored)
+    return info, stored
 
 
-def _append(archive: zipfile.ZipFile, member: zipfile.ZipInfo, packed: bytearray) -> None:
+def _mode(member: Member) -> int:
+    if member.name.endswith("/"):
+        return stat.S_IFDIR | 0o755
+    return stat.S_IFREG | (0o755 if member.is_executable else 0o644)
+
+
+def _append(archive: zipfile.ZipFile, info: zipfile.ZipInfo, data: bytes | bytearray) -> None:
     """Add data that is already compressed, for which ``zipfile`` has no method."""
     assert archive.fp is not None
-    member.header_offset = archive.fp.tell()
-    archive.fp.write(member.FileHeader())
-    archive.fp.write(packed)
-    archive.filelist.append(member)
+    info.header_offset = archive.fp.tell()
+    archive.fp.write(info.FileHeader())
+    archive.fp.write(data)
+    archive.filelist.append(info)
     archive.start_dir = archive.fp.tell()

@@ -3,6 +3,7 @@
 import collections
 import json
 import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,9 +17,14 @@ from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 
 DEBUG_SECTIONS = (".debug_", ".zdebug_", ".symtab", ".strtab")
-_SHOWN = 10
-_SAMPLE = 1 << 18
-_VERSIONED = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8}(?=\.so)")
+_ROWS_SHOWN = 10
+_SECTIONS_SHOWN = 5
+_SAMPLE_SIZE = 1 << 18
+_WORTH_ADVICE = 0.01  # Of the wheel's size.
+_WORTH_OPENING = 0.001  # Of the largest member's size.
+_REPACKING_SAVES = 0.05
+# The version in a folder's name, and the hash in a bundled library's.
+_CHANGES_EACH_RELEASE = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8}(?=\.so)")
 
 
 @dataclass
@@ -32,113 +38,136 @@ class Part:
 
 @dataclass
 class Sizes:
-    """One wheel. ``components`` are the unpacked bytes of each part of a relinked LLVM."""
+    """The sizes within one wheel, each list and table with the largest first."""
 
     whole: Part
     unpacked: dict[str, int]
-    components: dict[str, int]
-    copies: int
+    components: dict[str, int]  # The unpacked bytes of each part of a relinked LLVM.
+    duplicated: int  # The compressed bytes of members that repeat another.
 
     def describe(self) -> str:
         """List the largest members, the largest binary's sections, and LLVM's components."""
         members = self.whole.parts
-        rows = [(f"{m.size:,}", f"{self.unpacked[m.name]:,}", m.name) for m in members[:_SHOWN]]
+        rows = [
+            (f"{member.size:,}", f"{self.unpacked[member.name]:,}", member.name)
+            for member in members[:_ROWS_SHOWN]
+        ]
         tables = [console.table([("compressed", "unpacked", "member"), *rows])]
         if binary := next((member for member in members if member.parts), None):
-            sections = [(f"{part.size:,}", part.name) for part in binary.parts[:5]]
+            sections = [(f"{part.size:,}", part.name) for part in binary.parts[:_SECTIONS_SHOWN]]
             tables.append(console.table([("about", f"section of {binary.name}"), *sections]))
         if self.components:
-            largest = [(f"{size:,}", name) for name, size in list(self.components.items())[:_SHOWN]]
-            tables.append(console.table([("unpacked", "LLVM component"), *largest]))
+            components = [(f"{size:,}", name) for name, size in self.components.items()]
+            heading = ("unpacked", "LLVM component")
+            tables.append(console.table([heading, *components[:_ROWS_SHOWN]]))
         return "\n\n".join(tables)
 
     def changes_since(self, earlier: "Sizes") -> str:
-        """List the members that grew or shrank most. Versions and marks in names do not count."""
+        """List the members that grew or shrank most. Versions and hashes in names do not count."""
         changes: collections.Counter[str] = collections.Counter()
-        for sizes, sign in ((self, 1), (earlier, -1)):
-            for member in sizes.whole.parts:
-                changes[_VERSIONED.sub("", member.name)] += sign * member.size
-        largest = sorted(changes.items(), key=lambda pair: -abs(pair[1]))[:_SHOWN]
-        rows = [(f"{change:+,}", name) for name, change in largest if change]
+        for member in self.whole.parts:
+            changes[_CHANGES_EACH_RELEASE.sub("", member.name)] += member.size
+        for member in earlier.whole.parts:
+            changes[_CHANGES_EACH_RELEASE.sub("", member.name)] -= member.size
+        largest = sorted(changes, key=lambda name: -abs(changes[name]))[:_ROWS_SHOWN]
+        rows = [(f"{changes[name]:+,}", name) for name in largest if changes[name]]
         total = f"{self.whole.size - earlier.whole.size:+,}"
         return console.table([(total, f"in all, since {earlier.whole.name}"), *rows])
 
     def advice(self) -> list[str]:
         """Return what would help, the largest saving first."""
-        worthwhile = [pair for pair in self._savings() if pair[0] > self.whole.size / 100]
-        ranked = sorted(worthwhile, reverse=True)
-        return [f"{text} (up to {console.megabytes(size)})" for size, text in ranked]
+        return [
+            f"{tip} (up to {console.megabytes(saving)})"
+            for saving, tip in sorted(self._savings(), reverse=True)
+            if saving > self.whole.size * _WORTH_ADVICE
+        ]
 
     def _savings(self) -> Iterator[tuple[int, str]]:
         members = self.whole.parts
-        sections = [part for member in members for part in member.parts]
-
-        def in_sections(*prefixes: str) -> int:
-            return sum(part.size for part in sections if part.name.startswith(prefixes))
-
-        whole = sum(
+        whole_llvm = sum(
             member.size for member in members if loader.WHOLE_LLVM.fullmatch(Path(member.name).name)
         )
-        yield whole, "relink LLVM, with `wheelyard repair --llvm PREFIX`"
-        yield in_sections(*DEBUG_SECTIONS), "strip it, with `wheelyard repair`"
-        yield self.copies, "store each library once, with `wheelyard repair`"
-        yield in_sections(".nv_fatbin"), "build for fewer GPU targets"
-        yield sum(m.size for m in members if m.name.endswith(".a")), "leave out static archives"
-        generators = [name for name in self.components if re.fullmatch(r"LLVM\w+CodeGen", name)]
-        if len(generators) > 1:
-            share = sum(self.components[name] for name in generators[1:]) / sum(
-                self.components.values()
-            )
-            yield int(members[0].size * share), f"use fewer targets than {', '.join(generators)}"
-        yield self.whole.size // 20, "pack harder, with `wheelyard repack --max-size SIZE`"
+        archives = sum(member.size for member in members if member.name.endswith(".a"))
+        repacking = int(self.whole.size * _REPACKING_SAVES)
+        yield whole_llvm, "relink LLVM, with `wheelyard repair --llvm PREFIX`"
+        yield self._in_sections(*DEBUG_SECTIONS), "strip it, with `wheelyard repair`"
+        yield self.duplicated, "store each file once; a wheel holds a symbolic link as a copy"
+        yield self._in_sections(".nv_fatbin"), "build for fewer GPU targets"
+        yield archives, "leave out static archives"
+        yield repacking, "pack harder, with `wheelyard repack --max-size SIZE`"
+        backends = [name for name in self.components if re.fullmatch(r"LLVM\w+CodeGen", name)]
+        if len(backends) > 1:
+            spare = sum(self.components[name] for name in backends[1:])
+            share = spare / sum(self.components.values())
+            yield int(members[0].size * share), f"use fewer targets than {', '.join(backends)}"
+
+    def _in_sections(self, *prefixes: str) -> int:
+        total = 0
+        for member in self.whole.parts:
+            total += sum(part.size for part in member.parts if part.name.startswith(prefixes))
+        return total
 
 
 def measure(wheel: Path, scratch: Path) -> Sizes:
     """Read a wheel's sizes. Its larger binaries pass through ``scratch``, one at a time."""
+    parts = []
+    components = {}
     with archive.opened(wheel) as zipped:
-        listed = sorted(zipped.infolist(), key=lambda member: -member.compress_size)
-        members, components = [], {}
-        for member in listed:
-            members.append(Part(member.filename, member.compress_size))
+        members = sorted(zipped.infolist(), key=lambda member: -member.compress_size)
+        for member in members:
+            part = Part(member.filename, member.compress_size)
             if member.filename.endswith(f".dist-info/{SBOM}"):
                 components = _components(zipped.read(member))
-            elif member.compress_size * 1000 > listed[0].compress_size:
-                with zipped.open(member) as stream:
-                    is_binary = stream.read(4) == elf.MAGIC
-                if is_binary:
-                    file = Path(zipped.extract(member, scratch))
-                    members[-1].parts = sections_of(file, member.compress_size)
-                    file.unlink()
-    distinct = {(member.CRC, member.file_size): member.compress_size for member in listed}
-    copies = sum(member.size for member in members) - sum(distinct.values())
-    unpacked = {member.filename: member.file_size for member in listed}
-    return Sizes(Part(wheel.name, wheel.stat().st_size, members), unpacked, components, copies)
+            elif member.compress_size > members[0].compress_size * _WORTH_OPENING:
+                part.parts = _sections_of_member(zipped, member, scratch)
+            parts.append(part)
+    distinct = {(member.CRC, member.file_size): member.compress_size for member in members}
+    duplicated = sum(part.size for part in parts) - sum(distinct.values())
+    unpacked = {member.filename: member.file_size for member in members}
+    return Sizes(Part(wheel.name, wheel.stat().st_size, parts), unpacked, components, duplicated)
+
+
+def _sections_of_member(
+    zipped: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
+) -> list[Part]:
+    with zipped.open(member) as stream:
+        if stream.read(len(elf.MAGIC)) != elf.MAGIC:
+            return []
+    file = Path(zipped.extract(member, scratch))
+    sections = sections_of(file, member.compress_size)
+    file.unlink()
+    return sections
 
 
 def sections_of(file: Path, compressed: int) -> list[Part]:
-    """Share a member's compressed bytes out, by how well a sample of each section compresses."""
+    """Divide a member's compressed bytes, by how well a sample of each section compresses."""
     try:
-        sections = binary.sections if (binary := elf.read(file)) else []
+        binary = elf.read(file)
+        sections = binary.sections if binary else []
     except MalformedBinaryError:
         return []  # The audit reports it.
     weights = {}
     with file.open("rb") as stream:
-        for section in (one for one in sections if one.size):
-            stream.seek(section.offset + max(0, section.size - _SAMPLE) // 2)
-            sample = stream.read(min(section.size, _SAMPLE))
-            weights[section.name] = (
-                section.size * len(deflate.deflate_compress(sample, 1)) / len(sample)
-            )
+        for section in sections:
+            if not section.size:
+                continue
+            stream.seek(section.offset + max(0, section.size - _SAMPLE_SIZE) // 2)
+            sample = stream.read(min(section.size, _SAMPLE_SIZE))
+            ratio = len(deflate.deflate_compress(sample, 1)) / len(sample)
+            weights[section.name] = section.size * ratio
     total = sum(weights.values())
     parts = [Part(name, round(compressed * weight / total)) for name, weight in weights.items()]
     return sorted(parts, key=lambda part: -part.size)
 
 
 def _components(sbom: bytes) -> dict[str, int]:
+    """Read the sizes that the relink recorded. A damaged SBOM only costs this table."""
+    sizes = {}
     try:
-        listed = [
-            one for entry in json.loads(sbom)["components"] for one in entry.get("properties", ())
-        ]
-        return {one["name"].removeprefix(SIZE_PROPERTY): int(one["value"]) for one in listed}
+        for component in json.loads(sbom)["components"]:
+            for recorded in component.get("properties", ()):
+                if recorded["name"].startswith(SIZE_PROPERTY):
+                    sizes[recorded["name"].removeprefix(SIZE_PROPERTY)] = int(recorded["value"])
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}
+    return sizes

@@ -6,8 +6,10 @@ import types
 import zipfile
 
 import pytest
-from support.audit import findings, found
+from support.audit import broken_rules, findings, found
 from support.wheels import make_wheel
+
+from wheelyard._wheel import archive
 
 pytestmark = pytest.mark.usefixtures("without_twine")
 
@@ -32,7 +34,7 @@ PURE = "py3-none-any"
 )
 def test_a_wrong_name_or_field(tmp_path, options, rule):
     wheel = make_wheel(tmp_path, {"demo/a": "x"}, **{"tag": PURE, **options})
-    assert {one for one, _ in found(wheel)} == {rule}
+    assert broken_rules(wheel) == {rule}
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,7 @@ def test_a_wrong_name_or_field(tmp_path, options, rule):
 )
 def test_a_wrong_file_in_dist_info(tmp_path, member, text, rule):
     wheel = make_wheel(tmp_path, {f"{INFO}/{member}": text}, PURE)
-    assert {one for one, _ in found(wheel)} == {rule}
+    assert broken_rules(wheel) == {rule}
 
 
 def rewritten(wheel, *, streamed=False, **changes):
@@ -85,12 +87,18 @@ def test_a_zip_form_that_pypi_refuses(tmp_path, change, clue):
     wheel = make_wheel(tmp_path, {}, PURE)
     assert findings(wheel) == []
     wheel.write_bytes(change(wheel))
-    assert any(clue in one["message"] and one["severity"] == "error" for one in findings(wheel))
+    errors = [finding for finding in findings(wheel) if finding["severity"] == "error"]
+    (message,) = {error["message"] for error in errors if clue in error["message"]}
+    if "wheelyard repack" in message:
+        archive.repack(wheel, tmp_path / "repacked" / wheel.name, None)
+        assert findings(tmp_path / "repacked" / wheel.name) == []
 
 
 def test_a_large_member_with_a_wrong_crc_and_one_that_is_too_compressible(tmp_path):
     wheel = make_wheel(tmp_path, {"demo/zeros": bytes(70 << 20)}, PURE)
-    assert found(wheel) == {("zip-form", "")}
+    (finding,) = findings(wheel)
+    assert (finding["rule"], finding["severity"]) == ("zip-form", "error")
+    assert "mostly padding, such as demo/zeros" in finding["message"]
     with zipfile.ZipFile(wheel) as zipped:
         crc = struct.pack("<I", zipped.getinfo("demo/zeros").CRC)
     wheel.write_bytes(wheel.read_bytes().replace(crc, b"four"))
@@ -109,6 +117,9 @@ def test_a_large_member_with_a_wrong_crc_and_one_that_is_too_compressible(tmp_pa
 def test_several_wheels_are_one_release(tmp_path, options, clue):
     first = make_wheel(tmp_path, {}, "py3-none-win_amd64", metadata="Requires-Dist: numpy>=2\n")
     listed = findings(first, make_wheel(tmp_path, {}, **options))
-    assert [(one["rule"], clue in one["message"]) for one in listed] == [
-        ("release-set", True)
-    ] * bool(clue)
+    if clue is None:
+        assert listed == []
+    else:
+        (finding,) = listed
+        assert finding["rule"] == "release-set"
+        assert clue in finding["message"]
