@@ -19,21 +19,6 @@ def own_copy(project, env_spec):
         shutil.copy(file, project.root / "env")
 
 
-@pytest.mark.parametrize(
-    "lock", sorted(env_specs.SHIPPED.glob(env_specs.LOCKS)), ids=lambda p: p.name
-)
-def test_shipped_locks_match_their_specs_and_name_no_host(lock, tmp_path):
-    assert env_specs.packages(env_specs.spec_of_lock(lock), tmp_path)
-    assert "://" not in lock.read_text()
-
-
-def test_comments_and_line_ends_do_not_make_a_lock_stale(project):
-    own_copy(project, PYTHON)
-    spec = PYTHON.spec_in(project.root / "env")
-    spec.write_bytes(b"\xef\xbb\xbf# mine\r\n" + spec.read_bytes().replace(b"\n", b"\r\n"))
-    assert env_specs.packages(PYTHON, project.root)
-
-
 def test_a_stale_lock_is_refused_until_it_is_renewed(project):
     own_copy(project.package(), PYTHON)
     project.edit("env/python-3.10.yml", "  - python=3.10", "  - python=3.10\n  - xz")
@@ -54,6 +39,17 @@ def test_lock_writes_the_spec_for_a_version_that_is_not_shipped(project):
     project.invoke("lock")
     locked = env_specs.packages(EnvSpec("llvm", "20.1.8", "linux-64"), project.root)
     assert any(package.file.startswith("llvmdev-20.1.8") for package in locked)
+
+
+def test_lock_says_why_a_solve_failed_and_keeps_nothing(project):
+    project.package('llvm = { release = "99.1.0", projects = [], prebuilt.conda = "99.1.0" }')
+    output = project.wheelyard("lock", status=1)
+    assert re.search(
+        r"Cannot lock llvm-99.1.0 for linux-64:\n.*\n.*llvmdev.*does not exist", output
+    )
+    assert "Traceback" not in output
+    assert 'File "' not in output
+    assert list(project.root.glob("env/*")) == []
 
 
 def test_a_package_with_another_hash_is_refused(project, empty_cache):

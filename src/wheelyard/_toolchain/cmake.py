@@ -13,10 +13,13 @@ _API = ".cmake/api/v1"
 
 def text(value: object) -> str:
     """Spell a value as CMake does."""
-    return ("OFF", "ON")[value] if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "ON" if value else "OFF"
+    return str(value)
 
 
 def _quoted(value: str) -> str:
+    """Use a bracket argument, in which CMake expands nothing, with a fence the value lacks."""
     fence = "=" * (value.count("=") + 1)
     return f"[{fence}[{value}]{fence}]"
 
@@ -33,21 +36,26 @@ def toolchain_env(
     Libraries and packages are looked for in ``prefixes``, and then where the compiler says.
     ``implicit`` is a folder of libraries that the compiler searches, and that no RPATH names.
     """
-    own = compiler.cmake_settings()
-    lists = [(name[1:], value) for name, value in own.items() if name[0] == "+"]
-    lists.append(("CMAKE_SYSTEM_PREFIX_PATH", ";".join(prefix.as_posix() for prefix in prefixes)))
-    lists.append(
-        ("CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES", implicit.as_posix() if implicit else "")
-    )
     lines = [
         "include_guard(GLOBAL)",
         "set(CMAKE_FIND_USE_PACKAGE_REGISTRY OFF)",
-        # An absolute search path would leave its length in the binaries, even once removed.
+        # An absolute RPATH would leave its length in the binaries, even once removed.
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
-        *(f"list(PREPEND {name} {_quoted(value)})" for name, value in lists if value),
-        *(f'set({k} {_quoted(v)} CACHE STRING "")' for k, v in own.items() if k[0] != "+"),
-        *(f'set({k} {_quoted(text(v))} CACHE STRING "" FORCE)' for k, v in defines.items()),
     ]
+    settings = compiler.cmake_settings()
+    lists = [(name[1:], value) for name, value in settings.items() if name.startswith("+")]
+    lists.append(("CMAKE_SYSTEM_PREFIX_PATH", ";".join(prefix.as_posix() for prefix in prefixes)))
+    if implicit:
+        lists.append(("CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES", implicit.as_posix()))
+    for name, value in lists:
+        if value:
+            lines.append(f"list(PREPEND {name} {_quoted(value)})")
+    for name, value in settings.items():
+        if not name.startswith("+"):
+            lines.append(f'set({name} {_quoted(value)} CACHE STRING "")')
+    # The config wins over the -D options of the project's own scripts.
+    for name, define in defines.items():
+        lines.append(f'set({name} {_quoted(text(define))} CACHE STRING "" FORCE)')
     content = "\n".join(lines) + "\n"
     if not file.exists() or file.read_text("utf-8") != content:  # A new date reconfigures.
         file.write_text(content, "utf-8")
@@ -81,13 +89,14 @@ def targets(build: Path) -> Mapping[str, CMakeTarget]:
     index = json.loads(max(reply.glob("index-*.json")).read_bytes())
     model = json.loads((reply / index["reply"]["codemodel-v2"]["jsonFile"]).read_bytes())
     listed = model["configurations"][0]["targets"]
-    names = {one["id"]: one["name"] for one in listed}
+    names = {summary["id"]: summary["name"] for summary in listed}
     found = {}
-    for one in listed:
-        target = json.loads((reply / one["jsonFile"]).read_bytes())
-        found[one["name"]] = CMakeTarget(
+    for summary in listed:
+        target = json.loads((reply / summary["jsonFile"]).read_bytes())
+        needed_ids = [dependency["id"] for dependency in target.get("dependencies", ())]
+        found[summary["name"]] = CMakeTarget(
             target["type"],
-            tuple(names[n["id"]] for n in target.get("dependencies", ()) if n["id"] in names),
+            tuple(names[needed] for needed in needed_ids if needed in names),
             tuple(build / artifact["path"] for artifact in target.get("artifacts", ())),
         )
     return found

@@ -64,7 +64,8 @@ class MachineCompiler(Compiler):
     """Xcode or MSVC, which cannot be locked. CMake and Ninja beside it are."""
 
     def __init__(self, context: Context, platform: Platform) -> None:
-        self.platform, self._context = platform, context
+        self.platform = platform
+        self._context = context
         self._tools = LockedEnv(context, tools_spec(platform))
 
     def _base_env(
@@ -87,4 +88,9 @@ def tools_spec(platform: Platform) -> EnvSpec:
 
 def gnu_flags(*, rtti: bool, assertions: bool) -> str:
     """Return ``CXXFLAGS``. setuptools takes them in place of its own optimisation flags."""
-    return "-O2" + ("" if rtti else " -fno-rtti") + ("" if assertions else " -DNDEBUG")
+    flags = ["-O2"]
+    if not rtti:
+        flags.append("-fno-rtti")
+    if not assertions:
+        flags.append("-DNDEBUG")
+    return " ".join(flags)

@@ -18,6 +18,8 @@ from wheelyard._util.errors import UsageError, WheelyardError
 
 MIRROR = "${DEBIAN_MIRROR}"
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+# A line in either of apt's formats, whose URL is Debian's main archive.
+_APT_SOURCE = re.compile(r"(?m)^(?:URIs:|deb\b).*?(https?://\S+/debian)/?(\s|$)")
 
 
 def mirror() -> str:
@@ -27,7 +29,7 @@ def mirror() -> str:
     apt = Path("/etc/apt")
     for file in (*apt.glob("sources.list.d/*.sources"), *apt.glob("sources.list")):
         text = file.read_text("utf-8", "replace")
-        if found := re.search(r"(?m)^(?:URIs:|deb\b).*?(https?://\S+/debian)/?(\s|$)", text):
+        if found := _APT_SOURCE.search(text):
             return found[1]
     raise UsageError(
         "This machine names no Debian mirror, and the prebuilt LLVM is Debian's.",
@@ -59,17 +61,20 @@ def solve(context: Context, suite: str, names: Sequence[str], arch: str) -> list
         listed = context.runner.ask(
             [*apt, "download", "--print-uris", "--", *names], env=env, cwd=scratch
         )
-    return [
-        Package(f"{MIRROR}/pool/{urllib.parse.unquote(url.partition('/pool/')[2])}", digest[7:])
-        for url, _, _, digest in map(shlex.split, listed.splitlines())
-    ]
+    packages = []
+    for line in listed.splitlines():
+        url, _name, _size, digest = shlex.split(line)
+        path = urllib.parse.unquote(url.partition("/pool/")[2])
+        packages.append(Package(f"{MIRROR}/pool/{path}", digest.removeprefix("SHA256:")))
+    return packages
 
 
 def install(context: Context, packages: Sequence[Package], root: Path) -> None:
     """Unpack the packages below ``root``. None of their scripts runs."""
     fix = "check DEBIAN_MIRROR. If Debian has replaced the file, run `invoke lock --update`."
     with context.scratch() as scratch:
-        file, data = scratch / "package.deb", scratch / "data.tar"
+        file = scratch / "package.deb"
+        data = scratch / "data.tar"
         for package in packages:
             try:
                 network.download(package.url.replace(MIRROR, mirror()), file)

@@ -14,10 +14,11 @@ from wheelyard._util.platforms import Platform
 
 # What manylinux promises beyond glibc, as far as compilers use it.
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1")
+_MAX_SHEBANG = 4096
 
 
 def env_specs(platform: Platform, glibc: str, host: Platform) -> tuple[EnvSpec, EnvSpec]:
-    """Return the emulator's role, and that of the emulated system's libraries."""
+    """Return the emulator's environment, and that of the emulated system's libraries."""
     return EnvSpec(f"qemu-{platform.arch}", glibc, host.conda), system_spec(platform)
 
 
@@ -41,11 +42,11 @@ class Emulator:
     """QEMU, with the oldest glibc that the wheel's tag promises."""
 
     def __init__(self, context: Context, platform: Platform, glibc: str) -> None:
-        self._qemu, self._system = (
-            LockedEnv(context, env_spec)
-            for env_spec in env_specs(platform, glibc, platforms.host())
-        )
-        self._context, self._platform = context, platform
+        qemu, system = env_specs(platform, glibc, platforms.host())
+        self._qemu = LockedEnv(context, qemu)
+        self._system = LockedEnv(context, system)
+        self._context = context
+        self._platform = platform
         self.key = f"{self._qemu.key}-{self._system.key}"
 
     @property
@@ -81,14 +82,12 @@ class Emulator:
         found = shutil.which(cwd / name if "/" in name else name, path=env["PATH"])
         if found is None:
             return list(arguments)
-        with Path(found).open("rb") as stream:
-            first = stream.readline(4096)
-        words = first[2:].decode(errors="replace").split() if first.startswith(b"#!") else []
-        program = Path(words[0] if words else found)
+        shebang = _shebang_of(Path(found))
+        program = Path(shebang[0] if shebang else found)
         binary = elf.read(program) if program.is_file() else None
         if binary is None or binary.arch != self._platform.arch:
             return list(arguments)
-        return [str(self.program), *words, str(found), *arguments[1:]]
+        return [str(self.program), *shebang, str(found), *arguments[1:]]
 
     def script(self, file: Path, *arguments: str | Path, root: Path | None = None) -> Path:
         """Write a script that runs ``arguments``, and then its own, under QEMU."""
@@ -97,3 +96,12 @@ class Emulator:
         file.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
         file.chmod(0o755)
         return file
+
+
+def _shebang_of(file: Path) -> list[str]:
+    """Return a script's interpreter and its arguments. Any other file has none."""
+    with file.open("rb") as stream:
+        line = stream.readline(_MAX_SHEBANG)
+    if not line.startswith(b"#!"):
+        return []
+    return line.removeprefix(b"#!").decode(errors="replace").split()

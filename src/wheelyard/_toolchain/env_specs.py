@@ -1,4 +1,4 @@
-"""A role is one job's tools: a spec in ``env/`` and its conda-lock file.
+"""An environment is one job's tools. It has a spec in ``env/``, and a lock for each platform.
 
 A project's own ``env/`` comes first, then the copy that ships with wheelyard.
 """
@@ -19,9 +19,10 @@ from wheelyard._util.errors import UsageError
 FORMAT = "1"
 CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"
 SHIPPED = Path(wheelyard.env.__file__).parent
-LICENCES = "conda-meta/licenses"  # In an installed role, one folder for each package.
+LICENCES = "conda-meta/licenses"  # In an installed environment, one folder for each package.
 LOCKS = "*.*.*lock.yml"
 _SOURCES = {"debian-mlir": "debian", "cudart": "pip", "tools": "pip"}
+_SHA256 = re.compile("[0-9a-f]{64}")
 RENEW = "run `invoke lock`, and commit env/."
 
 
@@ -40,7 +41,7 @@ class EnvSpec:
 
     @property
     def source(self) -> str:
-        """Whose packages these are."""
+        """Where its packages come from: ``conda``, ``debian`` or ``pip``."""
         return _SOURCES.get(self.family, "conda")
 
     def spec_in(self, folder: Path) -> Path:
@@ -52,7 +53,18 @@ class EnvSpec:
 
     def spec(self, root: Path) -> Path | None:
         """Return the spec that applies in the project at ``root``."""
-        return next((s for s in map(self.spec_in, (root / "env", SHIPPED)) if s.is_file()), None)
+        return _first_file(self.spec_in(root / "env"), self.spec_in(SHIPPED))
+
+    def lock(self, root: Path) -> Path | None:
+        """Return the lock that applies in the project at ``root``."""
+        return _first_file(self.lock_in(root / "env"), self.lock_in(SHIPPED))
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.platform})"
+
+
+def _first_file(*paths: Path) -> Path | None:
+    return next(filter(Path.is_file, paths), None)
 
 
 @dataclass(frozen=True)
@@ -68,14 +80,17 @@ class Package:
 
 
 def spec_of_lock(lock: Path) -> EnvSpec:
-    """Return the role that a lock's file name stands for."""
+    """Return the environment that a lock's file name stands for."""
     name, platform, _, _ = lock.name.rsplit(".", 3)
-    family, _, version = name.rpartition("-") if "-" in name else (name, "", "")
+    if "-" not in name:
+        return EnvSpec(name, "", platform)
+    family, _, version = name.rpartition("-")
     return EnvSpec(family, version, platform)
 
 
 @functools.cache
 def _parse(text: str) -> object:
+    # The C parser is several times faster, and some builds of PyYAML lack it.
     return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
@@ -94,28 +109,28 @@ def spec_digest(spec: Path) -> str:
     """Digest what a spec asks for. Comments, line ends and the packages' order do not count."""
     document = read_yaml(spec)
     wanted = document.get("dependencies")
-    if not isinstance(wanted, list) or not all(isinstance(one, str) for one in wanted):
+    if not isinstance(wanted, list) or not all(isinstance(item, str) for item in wanted):
         raise UsageError(f"{spec} needs `dependencies`: a list of packages.")
     return files.digest([str(document.get("channels")), sorted(wanted)])
 
 
 def packages(env_spec: EnvSpec, root: Path) -> list[Package]:
-    """Return a role's locked packages. A lock that is missing or stale is refused."""
+    """Return an environment's locked packages. A lock that is missing or stale is refused."""
     spec = env_spec.spec(root)
-    locks = [env_spec.lock_in(root / "env"), env_spec.lock_in(SHIPPED)]
-    lock = next((path for path in locks if path.is_file()), None)
+    lock = env_spec.lock(root)
     if spec is None or lock is None:
         fix = "run `invoke lock` (with --arch, for a cross build), and commit env/."
         raise UsageError(f"env/ has no lock for {env_spec.name} on {env_spec.platform}.", fix)
     document = read_yaml(lock)
     try:
         notes = document["metadata"].get("custom_metadata") or {}
-        version, solved_for = notes.get("wheelyard-format", FORMAT), notes.get("wheelyard-spec")
-        locked = [Package(one["url"], one["hash"]["sha256"]) for one in document["package"]]
-        whole = bool(locked) and all(re.fullmatch("[0-9a-f]{64}", one.sha256) for one in locked)
+        version = notes.get("wheelyard-format", FORMAT)
+        solved_for = notes.get("wheelyard-spec")
+        locked = [Package(item["url"], item["hash"]["sha256"]) for item in document["package"]]
+        is_whole = bool(locked) and all(_SHA256.fullmatch(package.sha256) for package in locked)
     except (KeyError, TypeError, AttributeError):
-        whole = False
-    if not whole:
+        is_whole = False
+    if not is_whole:
         raise UsageError(f"{lock} is not a whole lock with SHA-256 hashes.", RENEW)
     if version != FORMAT:
         raise UsageError(f"{lock} has format {version}, not {FORMAT}.", "upgrade wheelyard.")

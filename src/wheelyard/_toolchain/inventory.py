@@ -1,6 +1,5 @@
-"""Which roles a target uses."""
+"""Which locked environments a target uses."""
 
-import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,28 +17,35 @@ SECOND_LLVM = "second_llvm"
 
 
 def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
-    """Return the roles that a release of this target, made on ``host``, may install."""
-    settings, platform = target.settings, target.platform
+    """Return the environments that a release of this target, made on ``host``, may install."""
+    settings = target.settings
+    platform = target.platform
     found = _SYSTEM_SPECS.get(platform.system, _machine_specs)(target, host)
     if settings.llvm:
-        found += filter(None, [llvm_spec(settings.llvm, platform)])
-        found += filter(None, [generators_spec(settings.llvm, platform, host)])
-        found += [] if settings.llvm.prebuilt else [python.env_spec(CONFIGURE_PYTHON, host)]
+        found += _llvm_specs(settings.llvm, platform, host)
     if settings.cuda:
         found += cuda.env_specs(settings.cuda, platform, host)
-    if settings.build.conda:
-        found += [extras_spec(settings.build.conda, one) for one in (platform, host)]
-    found += [
-        python.env_spec(version, one) for version in target.pythons() for one in (host, platform)
-    ]
+    if conda := settings.build.conda:
+        found += [extras_spec(conda, platform), extras_spec(conda, host)]
+    for version in target.pythons():
+        found += [python.env_spec(version, host), python.env_spec(version, platform)]
     return list(dict.fromkeys(found))
 
 
+def _llvm_specs(settings: Llvm, platform: Platform, host: Platform) -> list[EnvSpec]:
+    if not settings.prebuilt:
+        return [python.env_spec(CONFIGURE_PYTHON, host)]
+    candidates = (llvm_spec(settings, platform), generators_spec(settings, platform, host))
+    return [env_spec for env_spec in candidates if env_spec]
+
+
 def _linux_specs(target: Target, host: Platform) -> list[EnvSpec]:
-    settings, platform = target.settings, target.platform
+    settings = target.settings
+    platform = target.platform
     found = [linux.env_spec(platform, settings.glibc, settings.compiler, host), sandbox_spec(host)]
     if settings.llvm and not settings.llvm.prebuilt:
-        found += [linux.env_spec(host, settings.glibc, settings.compiler, host)]
+        # A cross build of LLVM first builds TableGen for this machine.
+        found.append(linux.env_spec(host, settings.glibc, settings.compiler, host))
     if platform != host:
         return [*found, *emulator.env_specs(platform, settings.glibc, host)]
     second = EnvSpec(SECOND_LLVM, "", platform.conda)
@@ -54,20 +60,20 @@ _SYSTEM_SPECS = {"linux": _linux_specs}
 
 
 def missing(root: Path, wanted: Iterable[EnvSpec]) -> list[EnvSpec]:
-    """Return the roles whose locks are missing or stale."""
-
-    def is_current(env_spec: EnvSpec) -> bool:
-        with contextlib.suppress(UsageError):
-            return bool(env_specs.packages(env_spec, root))
-        return False
-
-    return [env_spec for env_spec in dict.fromkeys(wanted) if not is_current(env_spec)]
+    """Return the environments whose locks are missing or stale."""
+    found = []
+    for env_spec in dict.fromkeys(wanted):
+        try:
+            env_specs.packages(env_spec, root)
+        except UsageError:
+            found.append(env_spec)
+    return found
 
 
 def report_missing(root: Path, wanted: Iterable[EnvSpec]) -> None:
     """Warn of the locks that are still needed."""
-    if names := [f"{env_spec.name} ({env_spec.platform})" for env_spec in missing(root, wanted)]:
-        console.warn(f"these locks are still needed, so run `invoke lock`: {', '.join(names)}")
+    if names := ", ".join(map(str, missing(root, wanted))):
+        console.warn(f"these locks are still needed, so run `invoke lock`: {names}")
 
 
 def extras_spec(packages: tuple[str, ...], platform: Platform) -> EnvSpec:
@@ -84,7 +90,7 @@ def sysroot_spec(platform: Platform, glibc: str) -> EnvSpec:
 
 
 def llvm_spec(settings: Llvm, platform: Platform) -> EnvSpec | None:
-    """Return the role of a conda or Debian prebuilt, if the config declares one."""
+    """Return the environment of a conda or Debian prebuilt, if the config declares one."""
     if settings.prebuilt and settings.prebuilt.debian:
         return EnvSpec("debian-mlir", settings.prebuilt.debian, platform.conda)
     if settings.prebuilt and settings.prebuilt.conda:
@@ -93,13 +99,16 @@ def llvm_spec(settings: Llvm, platform: Platform) -> EnvSpec | None:
 
 
 def generators_spec(settings: Llvm, platform: Platform, host: Platform) -> EnvSpec | None:
-    """Return the role with the host's TableGen, for a cross build against such a prebuilt."""
-    foreign = llvm_spec(settings, platform) if platform != host else None
-    return _conda(settings, foreign.version, host) if foreign else None
+    """Return the host's TableGen, for a cross build against a conda or Debian prebuilt."""
+    foreign = llvm_spec(settings, platform)
+    if foreign is None or platform == host:
+        return None
+    return _conda(settings, foreign.version, host)
 
 
 def _conda(settings: Llvm, release: str, platform: Platform) -> EnvSpec:
-    return EnvSpec("mlir" if "mlir" in settings.projects else "llvm", release, platform.conda)
+    family = "mlir" if "mlir" in settings.projects else "llvm"
+    return EnvSpec(family, release, platform.conda)
 
 
 def check(root: Path, target: Target) -> None:

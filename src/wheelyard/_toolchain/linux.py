@@ -1,17 +1,12 @@
-"""Linux's locked C and C++ compilers, as one folder of programs with their usual names.
-
-The compilers there are scripts that add ccache, lld and the one C++ runtime. So every
-build backend gets them, and no path has to survive being split out of ``CFLAGS``.
-"""
+"""Linux's locked C and C++ compilers, as one folder of programs with their usual names."""
 
 import functools
-import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheelyard._binary import policy
 from wheelyard._config.model import Settings
-from wheelyard._toolchain import runtime
+from wheelyard._toolchain import runtime, wrappers
 from wheelyard._toolchain.compiler import Compiler, gnu_flags
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -23,33 +18,11 @@ from wheelyard._util.runner import Arguments
 from wheelyard._util.store import key_of
 
 _RECIPE = 2  # Part of LLVM's cache key. Raise it only when LLVM itself would come out otherwise.
-_SCRIPTS_VERSION = 2  # Raise it for any other change to the scripts or the folder of programs.
-_BINUTILS = ("ar", "as", "ld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
-_LTO_TOOLS = ("gcc-ar", "gcc-nm", "gcc-ranlib")  # CMake and setuptools look for these for -flto.
+_CMAKE_BINUTILS = ("ar", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
+_BINUTILS = (*_CMAKE_BINUTILS, "as", "ld")
+_LTO_TOOLS = ("gcc-ar", "gcc-nm", "gcc-ranlib")  # CMake looks for these when it turns LTO on.
 _PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
 _COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
-# What a build adds to every command: a folder of libraries, and flags that must come last.
-LIBRARIES, LAST_FLAGS = "WHEELYARD_LIBRARIES", "WHEELYARD_LAST_FLAGS"
-_SCRIPT = f"""#!/bin/sh
-case " $* " in *" -march=native "* | *" -mcpu=native "*)
-  echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
-  exit 1
-esac
-%s
-exec %s ${{{LIBRARIES}:+"-L${LIBRARIES}"}} "$@" ${LAST_FLAGS}
-"""
-# lld cannot load GCC's plugin, and takes an object that holds only GCC's bytecode for an empty one.
-# So GCC optimises across the objects by itself, before lld runs.
-_GCC_LTO_FLAGS = (
-    "-fno-use-linker-plugin",
-    "-ffat-lto-objects",  # GCC then does not look into archives, so their members need code too.
-    "-flinker-output=nolto-rel",  # Keeps the hidden symbols that archives and other objects use.
-    "-Wno-complain-wrong-lang",  # The flag above means nothing to a compile.
-)
-# -flto may also come in a response file. Without it, these flags change nothing.
-_GCC_LTO = f"""case " $* " in *" -flto"* | *" @"*)
-  set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
-esac"""
 
 
 def env_spec(platform: Platform, glibc: str, family: str, host: Platform) -> EnvSpec:
@@ -67,8 +40,11 @@ class LockedCompiler(Compiler):
         found = policy.for_glibc(glibc, platform.arch)
         if found is None:
             raise UsageError(f"No manylinux policy covers glibc {glibc}.", 'set glibc = "2.28".')
-        self.policy, self.tag = found, found.tag
-        self.platform, self.glibc, self.family = platform, glibc, family
+        self.policy = found
+        self.tag = found.tag
+        self.platform = platform
+        self.glibc = glibc
+        self.family = family
         if not platform.can_build_here:
             raise UsageError(f"The tools for {platform.name} run only on Linux.")
         self.locked = LockedEnv(
@@ -76,7 +52,7 @@ class LockedCompiler(Compiler):
         )
         self._context = context
         self._inputs = {"recipe": _RECIPE, "lock": self.locked.key, "policy": found.tag}
-        self._script_inputs = {**self._inputs, "scripts": _SCRIPTS_VERSION}
+        self._script_inputs = {**self._inputs, "scripts": wrappers.VERSION}
 
     @classmethod
     def of(cls, context: Context, platform: Platform, settings: Settings) -> "LockedCompiler":
@@ -124,10 +100,11 @@ class LockedCompiler(Compiler):
         self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
     ) -> dict[str, str]:
         """Return a scrubbed environment in which builds find these compilers and no others."""
+        c_compiler, cxx_compiler = _COMPILERS[self.family]
         return {
             **environment.scrubbed(scratch, [*before, self.bin, *after]),
-            "CC": _COMPILERS[self.family][0],
-            "CXX": _COMPILERS[self.family][1],
+            "CC": c_compiler,
+            "CXX": cxx_compiler,
             "CMAKE_GENERATOR": "Ninja",
             "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
             "CCACHE_DIR": str(self._context.cache / "ccache"),
@@ -145,21 +122,30 @@ class LockedCompiler(Compiler):
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
         """LLVM's folder is in no RPATH, so the linker and the build's programs are told of it."""
-        found = {"CXXFLAGS": gnu_flags(rtti=rtti, assertions=assertions), LIBRARIES: str(libraries)}
-        found |= {} if self.platform.is_foreign else {"LD_LIBRARY_PATH": str(libraries)}
-        # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
-        return found | ({LAST_FLAGS: "-UNDEBUG"} if assertions else {})
+        variables = {
+            "CXXFLAGS": gnu_flags(rtti=rtti, assertions=assertions),
+            wrappers.LIBRARIES: str(libraries),
+        }
+        if not self.platform.is_foreign:
+            variables["LD_LIBRARY_PATH"] = str(libraries)
+        if assertions:
+            # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
+            variables[wrappers.LAST_FLAGS] = "-UNDEBUG"
+        return variables
 
     def cmake_settings(self) -> Mapping[str, str]:
         """Left alone, CMake finds this machine's libxml2, or the one that came with the tools."""
-        cross = {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": self.platform.arch}
-        return {
+        settings = {
             "+CMAKE_SYSTEM_IGNORE_PREFIX_PATH": f"/;/usr;/usr/local;/opt;{self.locked.prefix}",
             "+CMAKE_SYSTEM_PREFIX_PATH": str(self.sysroot / "usr"),
-            # With clang, CMake would take LLVM's binutils, which may be for another architecture.
-            **{f"CMAKE_{n.upper()}": str(self.bin / n) for n in _BINUTILS if n not in ("as", "ld")},
-            **(cross if self.platform.is_foreign else {}),
         }
+        # With clang, CMake would take LLVM's binutils, which may be for another architecture.
+        for name in _CMAKE_BINUTILS:
+            settings[f"CMAKE_{name.upper()}"] = str(self.bin / name)
+        if self.platform.is_foreign:
+            settings["CMAKE_SYSTEM_NAME"] = "Linux"
+            settings["CMAKE_SYSTEM_PROCESSOR"] = self.platform.arch
+        return settings
 
     def launching(self, launcher: Path) -> dict[str, str]:
         """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
@@ -167,7 +153,8 @@ class LockedCompiler(Compiler):
 
     def _assemble(self, folder: Path) -> None:
         real = self.locked.prefix / "bin"
-        programs, libraries = folder / "bin", folder / "lib"
+        programs = folder / "bin"
+        libraries = folder / "lib"
         programs.mkdir()
         libraries.mkdir()
         for name in _PROGRAMS:
@@ -178,20 +165,26 @@ class LockedCompiler(Compiler):
         flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
         # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.
         flags += ["-Wl,--allow-shlib-undefined", "-Wl,--build-id=sha1"]
+        for name, driver in self._drivers().items():
+            command = [str(real / "ccache"), *driver, *flags]
+            wrappers.write(programs / name, command, is_gcc=name in _COMPILERS["gcc"])
+        for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
+            (programs / usual).symlink_to(name)
+        self._write_runtime(programs, libraries)
+
+    def _drivers(self) -> dict[str, list[str]]:
+        """Return the real command for each compiler. GCC is always there, since nvcc needs it."""
+        real = self.locked.prefix / "bin"
         triple = self.platform.triple
         drivers = {name: [str(real / f"{triple}-{name}")] for name in _COMPILERS["gcc"]}
         if self.family == "clang":
             # conda's default config would add an RPATH to its own prefix.
-            own = ["--no-default-config", "-Qunused-arguments", f"--target={triple}"]
-            own += [f"--sysroot={self.sysroot}", f"--gcc-install-dir={self.runtime_libraries}"]
-            drivers |= {name: [str(real / name), *own] for name in _COMPILERS["clang"]}
-        for name, driver in drivers.items():
-            command = shlex.join([str(real / "ccache"), *driver, *flags])
-            lto = _GCC_LTO if name in _COMPILERS["gcc"] else ""
-            (programs / name).write_text(_SCRIPT % (lto, command), "utf-8")
-            (programs / name).chmod(0o755)
-        for usual, name in zip(("cc", "c++"), _COMPILERS[self.family], strict=True):
-            (programs / usual).symlink_to(name)
+            flags = ["--no-default-config", "-Qunused-arguments", f"--target={triple}"]
+            flags += [f"--sysroot={self.sysroot}", f"--gcc-install-dir={self.runtime_libraries}"]
+            drivers |= {name: [str(real / name), *flags] for name in _COMPILERS["clang"]}
+        return drivers
+
+    def _write_runtime(self, programs: Path, libraries: Path) -> None:
         with self._context.scratch() as scratch:
             env = {**environment.scrubbed(scratch, [programs]), "CCACHE_DISABLE": "1"}
 

@@ -1,4 +1,4 @@
-"""Installs a locked role into the store. No conda is needed on the machine."""
+"""Installs a locked environment into the store. No conda is needed on the machine."""
 
 import json
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _RECIPE = 1
 
 
 class LockedEnv:
-    """A role with a checked lock. Its key is known at once; it is installed at first use."""
+    """An environment with a checked lock. Its key is known at once; it is installed when used."""
 
     def __init__(
         self, context: Context, env_spec: EnvSpec, adjust: Callable[[Path], None] | None = None
@@ -26,13 +26,13 @@ class LockedEnv:
         self._packages = env_specs.packages(env_spec, context.root)
         self.inputs: Inputs = {
             "recipe": _RECIPE,
-            "role": env_spec.name,
+            "role": env_spec.name,  # This name is in stored cache keys, LLVM's among them.
             "packages": {package.file: package.sha256 for package in self._packages},
         }
         self.key = key_of(self.inputs)
 
     def entry(self) -> Entry:
-        """Install the role if the store lacks it."""
+        """Install the environment if the store lacks it."""
         return self._context.store.get("toolchain", self.inputs, self._install, rooted=True)
 
     @property
@@ -65,13 +65,13 @@ class LockedEnv:
     def _install_conda(self, prefix: Path) -> None:
         with self._context.scratch() as scratch:
             job = scratch / "job.json"
-            order = {
+            request = {
                 "prefix": str(prefix),
                 "platform": self.env_spec.platform,
                 "downloads": str(scratch / "downloads"),
                 "packages": [(package.url, package.sha256) for package in self._packages],
             }
-            job.write_text(json.dumps(order), "utf-8")
+            job.write_text(json.dumps(request), "utf-8")
             self._context.runner.run(
                 f"installing {self.env_spec.name}",
                 [*module_command("wheelyard._toolchain.installer"), job],

@@ -1,4 +1,4 @@
-"""Roles whose files come from wheels, because conda-forge lacks them for an architecture."""
+"""Environments whose files come from wheels, because conda-forge lacks them for a platform."""
 
 import re
 import sys
@@ -21,16 +21,17 @@ def options(platform: Platform) -> list[str]:
 def solve(context: Context, requirements: Sequence[str], platform: Platform) -> list[Package]:
     """Pin each requirement to one wheel's hash."""
     command = ["pip", "compile", "-", "--quiet", "--format", "pylock.toml", *options(platform)]
+    solved = tomllib.loads(uv_tool.ask(context, command, "\n".join(requirements)))
     locked = []
-    for one in tomllib.loads(uv_tool.ask(context, command, "\n".join(requirements)))["packages"]:
-        wheels = [
-            wheel
-            for wheel in one.get("wheels", ())
-            if re.search(platform.in_tags, wheel.get("url", ""))
-        ]
-        if not wheels:
-            raise UsageError(f"{one['name']} {one['version']} has no wheel for {platform.name}.")
-        locked.append(Package(f"{one['name']}=={one['version']}", wheels[0]["hashes"]["sha256"]))
+    for package in solved["packages"]:
+        name = package["name"]
+        version = package["version"]
+        for wheel in package.get("wheels", ()):
+            if re.search(platform.in_tags, wheel.get("url", "")):
+                locked.append(Package(f"{name}=={version}", wheel["hashes"]["sha256"]))
+                break
+        else:
+            raise UsageError(f"{name} {version} has no wheel for {platform.name}.")
     return locked
 
 
@@ -45,7 +46,8 @@ def install(
     """Unpack wheels into ``folder``. uv refuses one whose hash differs."""
     with context.scratch() as scratch:
         listed = scratch / "requirements.txt"
-        listed.write_text("".join(f"{p.url} --hash=sha256:{p.sha256}\n" for p in packages), "utf-8")
+        lines = [f"{package.url} --hash=sha256:{package.sha256}\n" for package in packages]
+        listed.write_text("".join(lines), "utf-8")
         command = ["pip", "install", *options(platform), "--target", str(folder), *more]
         command += ["--no-build", "--no-cache", "--require-hashes", "--requirements", str(listed)]
         uv_tool.run(context, f"downloading {packages[0].url}", command, fix=fix)

@@ -27,12 +27,13 @@ class Python:
     """One version of Python for one platform, and the same version for this machine."""
 
     def __init__(self, context: Context, version: str, platform: Platform) -> None:
-        self.version, self.platform = version, platform
-        self.target, self.host = (
-            LockedEnv(context, env_spec(version, one), _forget_prefix_flags)
-            for one in (platform, platforms.host())
-        )
-        self.key = f"{self.target.key}-{self.host.key}" if platform.is_foreign else self.host.key
+        self.version = version
+        self.platform = platform
+        self.target = LockedEnv(context, env_spec(version, platform), _forget_prefix_flags)
+        self.host = LockedEnv(context, env_spec(version, platforms.host()), _forget_prefix_flags)
+        self.key = self.host.key
+        if platform.is_foreign:
+            self.key = f"{self.target.key}-{self.host.key}"
 
     @property
     def interpreter(self) -> Path:

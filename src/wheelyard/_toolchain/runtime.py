@@ -15,23 +15,29 @@ from wheelyard._binary.policy import Policy
 from wheelyard._toolchain import stubs
 from wheelyard._util.runner import Arguments
 
-STATIC_PARTS = ("libstdc++.a", "libstdc++-shims.a")
+_STATIC_RUNTIME = "libstdc++.a"
+_SHIM_ARCHIVE = "libstdc++-shims.a"
+STATIC_PARTS = (_STATIC_RUNTIME, _SHIM_ARCHIVE)
 _SHIMS = Path(__file__).with_name("shims")
 
 
 def write(folder: Path, gcc: Path, policy: Policy, tool: Callable[[str, Arguments], str]) -> None:
     """Fill ``folder``, which goes first on the library path. ``gcc`` holds the real libraries."""
     for soname in ("libstdc++.so.6", "libgcc_s.so.1"):
-        # Each symbol gets its newest version within the policy.
-        symbols = elf.require(gcc / soname).symbols
-        allowed = [one for one in symbols if one.defined and policy.allows(one.version)]
-        allowed.sort(key=lambda one: [int(part) for part in re.findall(r"\d+", one.version)])
+        defined = [symbol for symbol in elf.require(gcc / soname).symbols if symbol.defined]
+        allowed = [symbol for symbol in defined if policy.allows(symbol.version)]
+        # A stub takes the last of each name, which is then the newest version within the policy.
+        allowed.sort(key=_version_numbers)
         tool("gcc", [*stubs.write(folder, soname, allowed), "-o", f"stub-{soname}"])
     shims = sorted(_SHIMS.iterdir())
     sections = ("-ffunction-sections", "-fdata-sections", f"-ffile-prefix-map={_SHIMS}=.")
     tool("gcc", ["-c", "-O2", "-fPIC", *sections, *shims])
-    tool("ar", ["rcsD", STATIC_PARTS[1], *(f"{shim.stem}.o" for shim in shims)])
+    tool("ar", ["rcsD", _SHIM_ARCHIVE, *(f"{shim.stem}.o" for shim in shims)])
     (folder / "libstdc++.so").write_text(
-        f"GROUP ( stub-libstdc++.so.6 -l:{STATIC_PARTS[1]} -l:{STATIC_PARTS[0]} )\n"
+        f"GROUP ( stub-libstdc++.so.6 -l:{_SHIM_ARCHIVE} -l:{_STATIC_RUNTIME} )\n"
     )
     (folder / "libgcc_s.so").write_text("GROUP ( stub-libgcc_s.so.1 -lgcc )\n")
+
+
+def _version_numbers(symbol: elf.Symbol) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", symbol.version)]

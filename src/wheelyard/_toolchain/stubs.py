@@ -8,7 +8,8 @@ from wheelyard._binary import elf
 from wheelyard._binary.elf import Symbol
 
 NO_EXECUTABLE_STACK = '.section .note.GNU-stack,"",%progbits'
-_KINDS = {
+_FUNCTION_SIZE = 4
+_DATA_KINDS = {
     elf.OBJECT: (".bss", "object"),
     elf.TLS: ('.section .tbss,"awT",%nobits', "tls_object"),
 }
@@ -19,11 +20,12 @@ def write(folder: Path, soname: str, symbols: Iterable[Symbol]) -> list[str]:
 
     Where a name comes twice, the later symbol counts.
     """
-    chosen = dict(sorted({symbol.name: symbol for symbol in symbols}.items()))
+    by_name = {symbol.name: symbol for symbol in symbols}
+    chosen = dict(sorted(by_name.items()))
     lines = []
     for name, symbol in chosen.items():
-        section, kind = _KINDS.get(symbol.kind, (".text", "function"))
-        size = symbol.size if symbol.kind in _KINDS else 4
+        section, kind = _DATA_KINDS.get(symbol.kind, (".text", "function"))
+        size = symbol.size if symbol.kind in _DATA_KINDS else _FUNCTION_SIZE
         lines += [section, f".globl {name}", f".type {name}, %{kind}", f".size {name}, {size}"]
         lines += [".balign 32", f"{name}: .zero {max(size, 1)}"]
     (folder / f"{soname}.s").write_text("\n".join([*lines, NO_EXECUTABLE_STACK, ""]))
@@ -38,5 +40,6 @@ def version_script(file: Path, versions: Mapping[str, str]) -> list[str]:
     for name, version in versions.items():
         if version:
             names[version].append(name)
-    file.write_text("".join(f"{v} {{ {'; '.join(names[v])}; }};\n" for v in sorted(names)))
+    nodes = [f"{version} {{ {'; '.join(names[version])}; }};\n" for version in sorted(names)]
+    file.write_text("".join(nodes))
     return [f"-Wl,--version-script={file.name}"] if names else []

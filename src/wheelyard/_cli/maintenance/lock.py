@@ -13,26 +13,36 @@ from wheelyard._util.errors import CommandError, WheelyardError
 
 
 def run(context: Context, config: Config, arches: Sequence[str], *, update: bool) -> None:
-    """Solve each role whose lock is missing or stale. With ``update``, solve them all.
-
-    A listed platform is locked for its own machines, from any machine. ``arches`` add cross builds.
-    """
-    host, wanted = platforms.host(), list[EnvSpec]()
-    for during in map(config.during, RUNS):
-        for target in (
-            matrix.targets(during, arches, ()) if arches else matrix.whole(during, [host])
-        ):
-            wanted += inventory.specs_of(target, host if arches else target.platform)
+    """Solve each environment whose lock is missing or stale. With ``update``, solve them all."""
+    wanted = _needed_by(config, arches)
     wanted += map(env_specs.spec_of_lock, sorted(context.root.glob(f"env/{env_specs.LOCKS}")))
-    stale, failures = wanted if update else inventory.missing(context.root, wanted), []
+    stale = wanted if update else inventory.missing(context.root, wanted)
+    failures = []
     for env_spec in dict.fromkeys(wanted):
+        if env_spec not in stale:
+            console.result(f"{env_spec} is up to date")
+            continue
         try:
-            if env_spec in stale:
-                console.result(f"wrote {solve.renew(context, env_spec).relative_to(context.root)}")
-            else:
-                console.result(f"{env_spec.name} ({env_spec.platform}) is up to date")
+            lock = solve.renew(context, env_spec)
         except CommandError as error:
+            # The others do not depend on this one, and each solve is slow.
             console.say(f"error: {error}")
-            failures.append(f"{env_spec.name} ({env_spec.platform})")
+            failures.append(str(env_spec))
+        else:
+            console.result(f"wrote {lock.relative_to(context.root)}")
     if failures:
         raise WheelyardError(f"These could not be locked: {', '.join(failures)}. The rest are.")
+
+
+def _needed_by(config: Config, arches: Sequence[str]) -> list[EnvSpec]:
+    """Lock each listed platform for its own machines, or ``arches`` as cross builds from this."""
+    host = platforms.host()
+    needed = []
+    for run_config in map(config.during, RUNS):
+        if arches:
+            for target in matrix.targets(run_config, arches, ()):
+                needed += inventory.specs_of(target, host)
+        else:
+            for target in matrix.whole(run_config, [host]):
+                needed += inventory.specs_of(target, target.platform)
+    return needed

@@ -1,0 +1,46 @@
+"""The scripts that stand for gcc and clang in a build on Linux.
+
+They add ccache, lld and the one C++ runtime. So every build backend gets those, and no path has
+to survive being split out of ``CFLAGS``.
+"""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+# Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
+# or anything else in the compiler's folder of programs.
+VERSION = 2
+# The variables through which one build adds to every command.
+LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
+LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
+
+_REFUSE_NATIVE = """\
+case " $* " in *" -march=native "* | *" -mcpu=native "*)
+  echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
+  exit 1
+esac"""
+# lld cannot load GCC's plugin, and takes an object that holds only GCC's bytecode for an empty one.
+# So GCC optimises across the objects by itself, before lld runs.
+_GCC_LTO_FLAGS = (
+    "-fno-use-linker-plugin",
+    "-ffat-lto-objects",  # GCC then does not look into archives, so their members need code too.
+    "-flinker-output=nolto-rel",  # Keeps the hidden symbols that archives and other objects use.
+    "-Wno-complain-wrong-lang",  # The flag above means nothing to a compile.
+)
+# -flto may also come in a response file. Without it, these flags change nothing.
+_GCC_LTO = f"""\
+case " $* " in *" -flto"* | *" @"*)
+  set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
+esac"""
+
+
+def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
+    """Write a script that runs ``command`` with the script's own arguments."""
+    lines = ["#!/bin/sh", _REFUSE_NATIVE]
+    if is_gcc:
+        lines.append(_GCC_LTO)
+    libraries = f'${{{LIBRARIES}:+"-L${LIBRARIES}"}}'
+    lines.append(f'exec {shlex.join(command)} {libraries} "$@" ${LAST_FLAGS}')
+    file.write_text("\n".join(lines) + "\n", "utf-8")
+    file.chmod(0o755)
