@@ -111,29 +111,35 @@ def expanded(project, number, *flags):
     targets = json.loads(
         run(sys.executable, "-m", "wheelyard", "plan", "--json", *flags, cwd=project.root)
     )["targets"]
-    return {f"{one['platform']} {one['variant']}".strip(): one for one in targets}
+    return {f"{target['platform']} {target['variant']}".strip(): target for target in targets}
 
 
 def stages(target):
-    return [one["python"] or one["stage"] for one in target["stages"]]
+    return [stage["python"] or stage["stage"] for stage in target["stages"]]
+
+
+def cache_keys(plan):
+    keys = set()
+    for target in plan.values():
+        keys.update(stage["key"] for stage in target["stages"])
+    return keys - {None}
 
 
 def test_static_llvm_and_a_sidecar_on_four_platforms(project):
     plan = expanded(project, 0)
     whole = ["build_llvm", "build_cuda", "3.10", "3.14"]
-    assert {name: stages(one) for name, one in plan.items()} == {
+    assert {name: stages(target) for name, target in plan.items()} == {
         **dict.fromkeys(("linux-x86_64", "linux-aarch64", "windows-x86_64"), whole),
         "macos-arm64": ["build_llvm", "3.10", "3.14"],
     }
-    assert [one["sdist"] for one in plan.values()] == [True, False, False, False]
-    keys = [stage["key"] for one in plan.values() for stage in one["stages"]]
-    assert len(set(keys) - {None}) == 8
+    assert [target["sdist"] for target in plan.values()] == [True, False, False, False]
+    assert len(cache_keys(plan)) == 8
 
 
 def test_a_fork_with_an_archive_and_nightlies(project):
     assert list(expanded(project, 1)) == ["linux-x86_64"]
     plan = expanded(project, 1, "--nightly")
-    assert [stages(one) for one in plan.values()] == [["build_llvm", "3.11", "3.12"]] * 2
+    assert [stages(target) for target in plan.values()] == [["build_llvm", "3.11", "3.12"]] * 2
     notes = [stage["note"] for stage in plan["linux-aarch64"]["stages"]]
     assert (notes[0], notes[1][:7], plan["linux-aarch64"]["archive"]) == (
         "from the source",
@@ -145,8 +151,8 @@ def test_a_fork_with_an_archive_and_nightlies(project):
 def test_rtti_on_and_off_over_five_pythons(project):
     plan = expanded(project, 2)
     assert list(plan) == ["linux-x86_64 rtti", "linux-x86_64 no-rtti"]
-    assert len({stage["key"] for one in plan.values() for stage in one["stages"]}) == 12
-    assert [one["stages"][1]["note"] for one in plan.values()] == ["1.0", "1.0+no.rtti"]
+    assert len(cache_keys(plan)) == 12
+    assert [target["stages"][1]["note"] for target in plan.values()] == ["1.0", "1.0+no.rtti"]
 
 
 def test_no_llvm_and_cuda_in_the_main_build(project):
