@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.publish import DESTINATION, Publish
+from wheelyard._config.tables.publish import DESTINATION, DESTINATIONS_IN_WORDS, Publish
+from wheelyard._util import secrets
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
@@ -44,14 +46,39 @@ class Destination(Protocol):
 
 def check_name(name: str | None) -> str:
     """Refuse what cannot name a destination, before any work."""
-    choices = (
-        "give testpypi, pypi, github, local or an upload URL, as in `nox -s publish -- testpypi`."
+    fix = (
+        f"give a section of ~/.pypirc, or {DESTINATIONS_IN_WORDS},"
+        " as in `nox -s publish -- testpypi`."
     )
     if name is None:
-        raise UsageError("No index was named.", choices)
-    if not re.fullmatch(DESTINATION, name):
-        raise UsageError(f"{name} is not an index that wheelyard knows.", choices)
+        raise UsageError("No index was named.", fix)
+    secrets.remember_urls(name)
+    if not (re.fullmatch(DESTINATION, name) or _is_in_pypirc(name)):
+        raise UsageError(f"{name} is not an index that wheelyard knows.", fix)
     return name
+
+
+def _is_in_pypirc(name: str) -> bool:
+    """twine reads the file later. It is too slow to import for a check of the command line."""
+    pypirc = Path("~/.pypirc").expanduser()
+    return pypirc.is_file() and f"[{name}]" in map(str.strip, read_text(pypirc).splitlines())
+
+
+def sent_to(name: str, targets: Sequence[Target]) -> list[Target]:
+    """Return the targets that list a destination in their settings, or all if none lists it."""
+
+    def listing(wanted: str) -> list[Target]:
+        found = []
+        for target in targets:
+            settings = target.settings.publish
+            names = settings.nightly_to if target.config.run == "nightly" else settings.to
+            if wanted.rstrip("/") in [listed.rstrip("/") for listed in names]:
+                found.append(target)
+        return found
+
+    # TestPyPI is a rehearsal, so it gets what PyPI would.
+    rehearsed = listing("pypi") if name == "testpypi" else []
+    return listing(name) or rehearsed or list(targets)
 
 
 @contextlib.contextmanager

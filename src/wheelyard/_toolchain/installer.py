@@ -10,12 +10,13 @@ from pathlib import Path
 import rattler
 
 from wheelyard._toolchain.env_specs import CHANNEL_ALIAS, LICENCES
+from wheelyard._util import tool_config
 
 
 def channel_alias() -> str:
-    """Return the user's mirror, or else the installer's own default host."""
-    default = rattler.Channel("conda-forge").base_url.rstrip("/").rpartition("/")[0]
-    return (os.environ.get("CONDA_CHANNEL_ALIAS") or default).rstrip("/")
+    """Return the URL below which conda-forge is: the user's mirror, or else the default host."""
+    default = rattler.Channel(tool_config.CHANNEL).base_url.rstrip("/").rpartition("/")[0]
+    return (tool_config.conda_mirror() or default).rstrip("/")
 
 
 def _record(url: str, sha256: str) -> rattler.RepoDataRecord:
@@ -28,21 +29,21 @@ def _record(url: str, sha256: str) -> rattler.RepoDataRecord:
 
 
 async def _install(job: Path) -> None:
-    order = json.loads(job.read_bytes())
+    request = json.loads(job.read_bytes())
     alias = channel_alias()
-    records = [_record(url.replace(CHANNEL_ALIAS, alias), sha) for url, sha in order["packages"]]
+    records = [_record(url.replace(CHANNEL_ALIAS, alias), sha) for url, sha in request["packages"]]
     await rattler.install(
         records,
-        order["prefix"],
-        cache_dir=Path(order["downloads"]),
-        platform=rattler.Subdir(order["platform"]),
+        request["prefix"],
+        cache_dir=Path(request["downloads"]),
+        platform=rattler.Subdir(request["platform"]),
         execute_link_scripts=False,
         show_progress=False,
         client=rattler.Client.default_client(),
     )
     # Wheels that bundle a package's code need its licence, which conda does not install.
-    for licences in Path(order["downloads"]).glob("**/info/licenses"):
-        shutil.copytree(licences, Path(order["prefix"], LICENCES, licences.parents[1].name))
+    for licences in Path(request["downloads"]).glob("**/info/licenses"):
+        shutil.copytree(licences, Path(request["prefix"], LICENCES, licences.parents[1].name))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from wheelyard._util import proxies
 from wheelyard._util.errors import UsageError
 from wheelyard._util.machine import system
 
-_EARLIEST, _LATEST = 315532800, 4354819199  # The dates that a ZIP file can hold.
+# The dates that a ZIP file can hold.
+_EARLIEST = 315532800
+_LATEST = 4354819199
 _NETWORK = (
     *("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "XDG_*", "NETRC", "DBUS_SESSION_BUS_ADDRESS"),
     *("*_PROXY", "*_proxy", "SSL_CERT_*", "*_CA_BUNDLE"),
@@ -27,12 +30,13 @@ def inherited(*patterns: str) -> dict[str, str]:
 
 def networked(*patterns: str) -> dict[str, str]:
     """For a trusted tool that downloads or uploads: proxies, certificates and its own settings."""
-    return _basics() | inherited(*_NETWORK, *patterns)
+    return _basics() | inherited(*_NETWORK, *patterns) | dict(proxies.variables())
 
 
 def scrubbed(scratch: Path, programs: Iterable[Path] = ()) -> dict[str, str]:
     """For a project's own code: none of the caller's variables, and an empty home."""
-    home, temporary = scratch / "home", scratch / "tmp"
+    home = scratch / "home"
+    temporary = scratch / "tmp"
     home.mkdir(parents=True, exist_ok=True)
     temporary.mkdir(exist_ok=True)
     return {

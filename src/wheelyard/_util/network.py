@@ -1,18 +1,47 @@
-"""Downloads, and the retries that a passing fault deserves."""
+"""Downloads, through the user's proxy and CA, and retries after transient errors."""
 
-import functools
 import time
+import urllib.parse
+import urllib.request
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import requests
 
-from wheelyard._util import console
+from wheelyard._util import console, proxies, secrets
 
 T = TypeVar("T")
 TIMEOUT = (10, 120)  # Seconds to connect, and to wait for the next bytes.
 _LONGEST_PAUSE = 60
+
+
+class _Session(requests.Session):
+    """requests alone knows only some of the ways in which a proxy or a CA is set."""
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        found = proxies.variables()
+        options["proxies"] = proxies_for(str(request.url))
+        # requests lets a variable win over the session's own CA file, such as that of `.pypirc`.
+        options["verify"] = found.get("SSL_CERT_FILE", True) if self.verify is True else self.verify
+        return super().send(request, **options)
+
+
+def session() -> requests.Session:
+    """Return a session for any download or upload."""
+    return _Session()
+
+
+def proxies_for(url: str) -> dict[str, str]:
+    """Return the proxy for a URL, by its scheme. Loopback never has one."""
+    found = proxies.variables()
+    exempt = found.get("no_proxy") or ",".join(proxies.LOOPBACK)
+    if requests.utils.should_bypass_proxies(url, exempt):
+        return {}
+    chosen = {scheme: found.get(f"{scheme}_proxy") for scheme in ("http", "https")}
+    # On macOS and Windows, this also finds the proxy of the system's settings.
+    system = urllib.request.getproxies()
+    return system | {scheme: proxy for scheme, proxy in chosen.items() if proxy}
 
 
 def is_transient_status(status: int) -> bool:
@@ -24,6 +53,8 @@ def is_transient(error: Exception) -> bool:
     """Say whether an HTTP request that failed this way may work next time."""
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return is_transient_status(error.response.status_code)
+    if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" in str(error):
+        return False
     lost = requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError
     return isinstance(error, lost)
 
@@ -34,9 +65,9 @@ def retried(
     is_transient: Callable[[Exception], bool] = is_transient,
     patience: float = 3,
 ) -> T:
-    """Call ``action``, and again while it fails in a passing way, after ever longer pauses.
+    """Call ``action``, and again after each transient error, with ever longer pauses.
 
-    They add up to at most ``patience`` seconds.
+    The pauses add up to at most ``patience`` seconds.
     """
     pause = 1
     while True:
@@ -63,14 +94,16 @@ def bearer(token: str) -> Callable[[requests.PreparedRequest], requests.Prepared
 
 def download(url: str, file: Path, session: requests.Session | None = None) -> None:
     """Save ``url`` as ``file``, byte for byte."""
+    secrets.remember_urls(url)
+    title = f"downloading {url.partition('?')[0].rpartition('/')[2]}"
+    get = (session or _Session()).get
 
     def attempt() -> None:
-        get = functools.partial(session.get, verify=session.verify) if session else requests.get
         with (
             get(
                 url, headers={"Accept-Encoding": "identity"}, stream=True, timeout=TIMEOUT
             ) as response,
-            console.Progress(f"downloading {url.rpartition('/')[2]}") as progress,
+            console.Progress(title) as progress,
             file.open("wb") as stream,
         ):
             response.raise_for_status()
