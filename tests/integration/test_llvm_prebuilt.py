@@ -1,3 +1,4 @@
+import dataclasses
 import hashlib
 import shutil
 import uuid
@@ -6,6 +7,10 @@ import pytest
 from support import llvm
 from support.project import MLIR_21, Project
 from support.wheels import make_wheel
+
+from wheelyard._config.tables.llvm import Llvm, Prebuilt
+from wheelyard._llvm import known_builds, prebuilt
+from wheelyard._util import platforms
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +118,26 @@ def test_a_release_pin_takes_condas_prebuilt(project):
     assert "LLVM 21.1.8 from conda-forge's mlir-21.1.8" in project.configure(MLIR_21).wheelyard(
         "build-llvm"
     )
+
+
+@pytest.mark.parametrize(
+    ("platform", "table"),
+    [
+        ("linux-x86_64", {"conda": "19.1.7"}),
+        ("linux-x86_64", {"conda": "21.1.8"}),
+        ("linux-x86_64", {"preset": "xtc"}),
+        ("linux-aarch64", {"debian": "19.1.7"}),
+    ],
+    ids=str,
+)
+def test_what_a_plan_knows_of_a_build_is_what_gets_installed(context, platform, table):
+    platform = platforms.named(platform)
+    shipped = known_builds.shipped(platform)
+    (known,) = (build for build in shipped if build.table == table and build.traits.projects)
+    settings = Llvm(release=known.release, prebuilt=Prebuilt(**table))
+    found = prebuilt.obtain(context, settings, settings.prebuilt, platform)
+    assert found.version == known.release
+    assert set(found.targets) == set(known.traits.targets)
+    assert set(known.traits.projects) <= set(found.traits.projects)
+    lists = {"targets": (), "projects": ()}
+    assert dataclasses.replace(found.traits, **lists) == dataclasses.replace(known.traits, **lists)

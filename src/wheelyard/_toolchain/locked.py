@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wheelyard._toolchain import debian, env_specs, pip_envs
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util import console, environment, platforms
+from wheelyard._util import console, environment, platforms, tool_config
 from wheelyard._util.context import Context
 from wheelyard._util.runner import module_command
 from wheelyard._util.store import Entry, Inputs, key_of
@@ -75,7 +75,10 @@ class LockedEnv:
             self._context.runner.run(
                 f"installing {self.env_spec.name}",
                 [*module_command("wheelyard._toolchain.installer"), job],
-                env=environment.networked("CONDA_CHANNEL_ALIAS", "RATTLER_*", "PYTHONPATH"),
+                env={
+                    **environment.networked("RATTLER_*", "PYTHONPATH"),
+                    "CONDA_CHANNEL_ALIAS": tool_config.conda_mirror(),
+                },
                 fix="check the network, or set CONDA_CHANNEL_ALIAS to your mirror. If a file is"
                 " gone or its hash differs, find out why, then run `invoke lock --update`.",
             )
