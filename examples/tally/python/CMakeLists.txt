@@ -21,7 +21,8 @@ declare_mlir_python_extension(TallyPythonSources.Extension
   ADD_TO_PARENT TallyPythonSources
   SOURCES TallyExtension.cpp
   PRIVATE_LINK_LIBS LLVMSupport
-  EMBED_CAPI_LINK_LIBS TallyCAPI)
+  # The core bindings call the rewrite API, and leave it to the project to embed that.
+  EMBED_CAPI_LINK_LIBS MLIRCAPITransforms TallyCAPI)
 
 set(declared TallyPythonSources MLIRPythonSources.Core MLIRPythonSources.Dialects.builtin)
 
