@@ -41,7 +41,7 @@ class _Plain(yaml.SafeDumper):
         return True
 
 
-def run(context: Context, config: Config, *, check: bool) -> None:
+def run(context: Context, config: Config, stages: Sequence[object] = (), *, check: bool) -> None:
     """Write the workflow. With ``check``, fail if the one that is there differs."""
     targets = [one for run in RUNS for one in matrix.whole(config.during(run), [_LINUX])]
     pin = origin.in_noxfile(config.root) or origin.requirement(context)

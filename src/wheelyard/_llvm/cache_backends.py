@@ -40,7 +40,7 @@ class _Folder:
 class _Server:
     def __init__(self, url: str) -> None:
         self._url = url.rstrip("/")
-        self._session = requests.Session()
+        self._session = network.session()
         if token := os.environ.get("WHEELYARD_SHARED_CACHE_TOKEN", "").strip():
             self._session.auth = network.bearer(token)
 
