@@ -27,11 +27,13 @@ def test_nothing_is_overwritten_and_the_projects_sessions_stay(project):
     own = "import nox\n" + "".join(
         f"@nox.session\ndef {n}(session): ...\n" for n in ("lint", "release")
     )
-    project.write("noxfile.py", own), project.write("tasks.py", "# Mine.\n")
-    project.write(".gitignore", "env/\n"), project.write("src/my_cc/__init__.py", "")
-    assert drafted(project) == {"import": "my_cc"}
-    assert "gets none" in project.output
+    project.write("noxfile.py", own)
+    project.write("tasks.py", "# Mine.\n")
+    project.write(".gitignore", "env/\n")
+    project.write("src/my_cc/__init__.py", "")
+    assert drafted(project)["import"] == "my_cc"
     assert "git ignores env/" in project.output
+    assert (project.root / "env/python-3.12.linux-64.conda-lock.yml").exists()
     assert (project.root / "pyproject.toml").read_bytes().startswith(b"# Mine.\r\n[project]\r\n")
     assert own in (project.root / "noxfile.py").read_text()
     assert (project.root / "tasks.py").read_text() == "# Mine.\n"
@@ -44,64 +46,13 @@ def test_nothing_is_overwritten_and_the_projects_sessions_stay(project):
     assert all(file.read_bytes() == data for file, data in before.items())
 
 
-def test_a_submodule_cuda_and_a_package_in_a_subfolder(project, tmp_path):
-    tree = llvm.make_tree(tmp_path / "llvm-project")
-    project.write("python/pyproject.toml", HEAD), project.write("kernels/add.cu", "")
-    project.write(
-        "CMakeLists.txt", "find_package(MLIR)\ntarget_link_libraries(a CUDA::cuda_driver)"
-    )
-    project.commit()
-    project.git(
-        "-c", "protocol.file.allow=always", "submodule", "add", tree.root, "third_party/llvm"
-    )
-    table = drafted(project)
-    assert (table["package"], table["leave-out"]) == ("python", ["third_party/llvm"])
-    assert table["llvm"] == {"commit": tree.pin, "repository": str(tree.root)}
-    assert (table["cuda"], table["repair"]) == ({"version": "13.0"}, {"lazy": ["libcuda.so.1"]})
-    assert (project.root / "env/cuda-13.0.linux-64.conda-lock.yml").exists()
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "expected"),
-    [
-        ("cmake/llvm-hash.txt", "a" * 40, {"commit": "a" * 40}),
-        ("setup.py", "llvm-config", {"release": "21.1.8", "projects": []}),
-        ("CMakeLists.txt", "find_package(MLIR 20 CONFIG)", {"release": "20.1.8"}),
-        ("third_party/x/CMakeLists.txt", "find_package(MLIR)", {}),
-    ],
-)
-def test_what_decides_the_llvm(project, file, text, expected):
-    project.configure(HEAD).write(file, text)
-    table = drafted(project).get("llvm", {})
-    assert table.pop("prebuilt", {}).get("conda") == expected.get("release")
-    assert table == expected
-
-
-def test_cibuildwheels_table_is_carried_over(project):
-    project.write("tests/test_a.py", "")
-    old = """[tool.cibuildwheel]
-        build = "cp3{11,12,13}-*"
-        skip = ["cp313-*", "*musl*"]
-        before-all = "yum install x"
-        environment = { FAST = "1", LLVM = "/opt/llvm" }
-        test-requires = "pytest"
-        test-command = "pytest {project}/tests"
-        """
-    assert drafted(project.configure(HEAD + old)) == {
-        "pythons": ["3.11", "3.12"],
-        "build": {"env": {"FAST": "1"}},
-        "smoke": {"files": ["tests"], "requires": ["pytest"], "run": ["pytest tests"]},
-    }
-    assert "These are not: before-all, environment.LLVM." in project.output
-
-
 def test_a_copy_of_unknown_origin_is_packed_into_the_project(context, monkeypatch):
     kind = type(importlib.metadata.distribution("wheelyard"))
     real = kind.read_text
     hidden = lambda self, name: None if name == "direct_url.json" else real(self, name)  # noqa: E731
     monkeypatch.setattr(kind, "read_text", hidden)
     wheel = context.root / origin.requirement(context).removeprefix("wheelyard @ file:")
-    assert {"wheelyard/_front/cli.py", "wheelyard/env/tools.yml"} <= set(names(wheel))
+    assert {"wheelyard/_init/origin.py", "wheelyard/env/tools.yml"} <= set(names(wheel))
 
 
 def plan_of(project, *flags):

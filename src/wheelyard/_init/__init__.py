@@ -1,1 +1,5 @@
-"""What a project is given: its table, its two small files, and its workflow."""
+"""`wheelyard init`: reads the release that a project already has, and writes its config.
+
+Nothing of the project's is run. `workflows` and `shell` trace what its CI would do, `release` picks
+out the jobs that build the wheel, and `survey` has one reader for each part of the table.
+"""

@@ -1,82 +1,120 @@
-"""Carries over what a ``[tool.cibuildwheel]`` table says, and names what it cannot."""
+"""cibuildwheel's options for one system, from its table and its `CIBW_*` variables."""
 
 import fnmatch
 import re
-import shlex
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping
 from typing import Any
 
-from wheelyard._config.matrix import DEFAULT_PYTHONS
+from wheelyard._init import shell_syntax
+from wheelyard._init.shell import Variable
+from wheelyard._util.platforms import Platform
 
-_SHELL = re.compile(r"[|;<>$`*&]|^cd\b")
-_CARRIED = {"build", "skip", "test-command", "test-requires", "environment", "config-settings"}
+_SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
+_IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_amd64"}
+_MOST_PATTERNS = 1000
+_PREFIX = "CIBW_"
 
 
-def carry_over(
-    old: object, package: PurePosixPath, root: Path, table: dict[str, Any], notes: list[str]
-) -> None:
-    """Add to ``table``. Linux's own settings count as everyone's."""
-    if not isinstance(old, dict):
-        return
-    old = {**old, **old.get("linux", {})}
-    left = set(old) - _CARRIED - {"linux", "build-verbosity"}
-    pythons = [
-        one
-        for one in DEFAULT_PYTHONS
-        if _matches(one, old.get("build", "*")) and not _matches(one, old.get("skip", ""))
-    ]
-    if 0 < len(pythons) < len(DEFAULT_PYTHONS):
-        table["pythons"] = pythons
-    for theirs, ours in (("environment", "env"), ("config-settings", "config-settings")):
-        given = old.get(theirs, {})
-        pairs = (
-            given.items()
-            if isinstance(given, dict)
-            else (w.partition("=")[::2] for w in shlex.split(given))
-        )
-        for name, value in pairs:
-            # A variable or an absolute path means something only on their builder.
-            if isinstance(value, str) and not re.search(r"[${}]|(^|[=: ])/", value):
-                table.setdefault("build", {}).setdefault(ours, {})[name] = value
-            else:
-                left.add(f"{theirs}.{name}")
-    smoke = _smoke(old, package, root)
-    if smoke:
-        table["smoke"] = smoke
-    elif "test-command" in old:
-        left.add("test-command")
-    more = f" These are not: {', '.join(sorted(left))}." if left else ""
-    notes.append(f"Pythons, variables and tests are taken from [tool.cibuildwheel].{more}")
+class Options:
+    """Later sources win, as in cibuildwheel: the table, its system's table, then the variables."""
+
+    def __init__(
+        self, table: Any, source: str, env: Mapping[str, Variable], platform: Platform
+    ) -> None:
+        self._platform = platform
+        self._values: dict[str, tuple[Any, str]] = {}
+        self._env = env
+        table = table if isinstance(table, dict) else {}
+        overrides = table.get("overrides")
+        layers = [table, table.get(platform.system)]
+        # An override for some Pythons only has no counterpart here. `unread` reports it.
+        self._has_other_overrides = False
+        for override in overrides if isinstance(overrides, list) else ():
+            select = _words(override.get("select", "")) if isinstance(override, dict) else []
+            matches = [self._matches(python, select) for python in ("3.10", "3.12", "3.14")]
+            if all(matches) and "inherit" not in override:
+                layers.append(override)
+            elif any(matches):
+                self._has_other_overrides = True
+        for layer in layers:
+            for name, value in layer.items() if isinstance(layer, dict) else ():
+                if name not in (*_SYSTEMS, "overrides", "select"):
+                    self._values[name] = value, source
+        for name in sorted(env, key=len):  # A name with the system's suffix is the longer.
+            option = name.removeprefix(_PREFIX).lower().replace("_", "-")
+            option = option.removesuffix(f"-{platform.system}")
+            if name.startswith(_PREFIX) and not option.endswith(_SYSTEMS) and env[name].value:
+                self._values[option] = env[name].value, env[name].source
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def source(self, *names: str) -> str:
+        """Return the file that sets the first of these options to be set."""
+        return next((self._values[name][1] for name in names if name in self._values), "")
+
+    def _get(self, name: str) -> Any:
+        return self._values[name][0] if name in self._values else ""
+
+    def words(self, name: str) -> list[str]:
+        return _words(self._get(name))
+
+    def script(self, name: str) -> str:
+        value = self._get(name)
+        return " && ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    def pairs(self, name: str) -> dict[str, Variable]:
+        """Return an option such as `environment`. Its values may use the job's variables."""
+        value = self._get(name)
+        if isinstance(value, dict):
+            pairs = {key: " ".join(_as_list(item)) for key, item in value.items()}
+        else:
+            split = [word.partition("=") for word in _words(value)]
+            pairs = {key: item for key, equals, item in split if equals}
+        known = {key: variable.value for key, variable in self._env.items()}
+        found = {}
+        for key, item in pairs.items():
+            known[key] = re.sub(r"\$\{?(\w+)\}?", lambda use: known.get(use[1], use[0]), item)
+            found[key] = Variable(known[key], self.source(name))
+        return found
+
+    def selects(self, python: str) -> bool:
+        """Say whether `build` and `skip` leave a build for a Python such as `3.14t`."""
+        build = [pattern for pattern in self.words("build") if shell_syntax.is_known(pattern)]
+        if python.endswith("t") and "freethreading" not in self.script("enable"):
+            build = [pattern for pattern in build if re.search(r"\dt\b", pattern)] or ["none"]
+        is_skipped = self._matches(python, self.words("skip"))
+        return self._matches(python, build or ["*"]) and not is_skipped
+
+    def skips_tests(self, python: str) -> bool:
+        return self._matches(python, self.words("test-skip"))
+
+    def unread(self) -> list[str]:
+        """Return the options that do something, and that no reader takes."""
+        names = [name for name in ("before-all", "before-build") if self._get(name)]
+        return [*names, "overrides"] if self._has_other_overrides else names
+
+    def _matches(self, python: str, patterns: list[str]) -> bool:
+        ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)
+        identifier = f"cp{python.replace('.', '')}-{ending}"
+        patterns = list(patterns)
+        for pattern in patterns:
+            braces = re.search(r"\{([^{}]*)\}", pattern)
+            if braces and len(patterns) < _MOST_PATTERNS:
+                patterns += [pattern.replace(braces[0], part, 1) for part in braces[1].split(",")]
+        return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in patterns)
+
+
+def _as_list(value: Any) -> list[str]:
+    return list(map(str, value)) if isinstance(value, list) else [str(value)]
 
 
 def _words(value: Any) -> list[str]:
-    return list(map(str, value)) if isinstance(value, list) else str(value).split()
+    if isinstance(value, list):
+        return _as_list(value)
+    # `>` and `<` belong to requirements here. They redirect nothing.
+    return shell_syntax.split(re.sub(r"""("[^"]*"|'[^']*')|([<>])""", _escaped, str(value)))
 
 
-def _matches(python: str, patterns: Any) -> bool:
-    name, wanted = f"cp{python.replace('.', '')}-manylinux_x86_64", _words(patterns)
-    for pattern in wanted:
-        if found := re.search(r"\{([^{}]*)\}", pattern):
-            wanted += [pattern.replace(found[0], one, 1) for one in found[1].split(",")]
-    return any(fnmatch.fnmatchcase(name, pattern) for pattern in wanted)
-
-
-def _smoke(old: dict[str, Any], package: PurePosixPath, root: Path) -> dict[str, Any]:
-    given = old.get("test-command", [])
-    lines = given if isinstance(given, list) else [given]
-    commands = [part.strip() for line in lines for part in str(line).split("&&")]
-    commands = [c.replace("{package}", f"{{project}}/{package}") for c in commands]
-    paths = [
-        PurePosixPath(path) for c in commands for path in re.findall(r"\{project\}/([\w./-]+)", c)
-    ]
-    commands = [re.sub(r"\{project\}/(\./)?", "", command) for command in commands]
-    files = [*map(str, paths), *_words(old.get("test-sources", []))]
-    is_python = any(re.match(r"python|pytest", command) for command in commands)
-    if not is_python or any(
-        _SHELL.search(re.sub(r"'[^']*'|\"[^\"]*\"", "", c)) or "{project}" in c for c in commands
-    ):
-        return {}
-    if "." in files or not all((root / name).exists() for name in files):
-        return {}
-    found = {"files": files, "requires": _words(old.get("test-requires", [])), "run": commands}
-    return {key: value for key, value in found.items() if value}
+def _escaped(found: re.Match[str]) -> str:
+    return found[1] or f"\\{found[2]}"

@@ -26,13 +26,14 @@ def requirement(context: Context) -> str:
 
     Where nothing says how to get it again, it is packed into the project's ``env/``.
     """
-    own = importlib.metadata.distribution("wheelyard")
-    source = json.loads(own.read_text("direct_url.json") or "{}")
+    installed = importlib.metadata.distribution("wheelyard")
+    source = json.loads(installed.read_text("direct_url.json") or "{}")
+    # The noxfile is committed, so a password in the URL stays out of it.
     url = re.sub(r"(?<=^https://)[^/@]+@", "", source.get("url", ""))
-    below = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
+    subdirectory = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
     path = Path(urllib.request.url2pathname(urllib.parse.urlsplit(url).path))
     if found := source.get("vcs_info"):
-        return f"wheelyard @ {found['vcs']}+{url}@{found['commit_id']}{below}"
+        return f"wheelyard @ {found['vcs']}+{url}@{found['commit_id']}{subdirectory}"
     if "archive_info" in source:
         sha256 = source["archive_info"].get("hashes", {}).get("sha256")
         if url.startswith("file:"):
@@ -45,18 +46,20 @@ def requirement(context: Context) -> str:
                 ["git", "rev-parse", "HEAD"], env=git.env(), cwd=path
             ).strip()
             return f"wheelyard @ git+{url}@{commit}"
-    return f"wheelyard @ file:{_packed(context, own).relative_to(context.root).as_posix()}"
+    return f"wheelyard @ file:{_packed(context, installed).relative_to(context.root).as_posix()}"
 
 
 def in_noxfile(root: Path) -> str | None:
     """Return the requirement in the header of the project's noxfile."""
-    header = (
-        _HEADER.search(read_text(root / "noxfile.py")) if (root / "noxfile.py").exists() else None
-    )
+    file = root / "noxfile.py"
+    header = _HEADER.search(read_text(file)) if file.exists() else None
+    if header is None:
+        return None
     with contextlib.suppress(tomllib.TOMLDecodeError):
-        table = tomllib.loads(re.sub(r"(?m)^# ?", "", header["body"])) if header else {}
-        listed = map(str, table.get("dependencies", ()))
-        return next((one for one in listed if re.match(r"wheelyard\b[^@]*@", one)), None)
+        table = tomllib.loads(re.sub(r"(?m)^# ?", "", header["body"]))
+        for dependency in map(str, table.get("dependencies", ())):
+            if re.match(r"wheelyard\b[^@]*@", dependency):
+                return dependency
     return None
 
 
@@ -64,9 +67,9 @@ def has_header(text: str) -> bool:
     return bool(_HEADER.search(text))
 
 
-def _packed(context: Context, own: importlib.metadata.Distribution) -> Path:
-    wheel = context.root / "env" / f"wheelyard-{own.version}-py3-none-any.whl"
-    info = f"wheelyard-{own.version}.dist-info"
+def _packed(context: Context, installed: importlib.metadata.Distribution) -> Path:
+    wheel = context.root / "env" / f"wheelyard-{installed.version}-py3-none-any.whl"
+    info = f"wheelyard-{installed.version}.dist-info"
     with context.scratch() as scratch:
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(files.PACKAGE, scratch / "wheelyard", ignore=ignored)
@@ -80,9 +83,11 @@ def _packed(context: Context, own: importlib.metadata.Distribution) -> Path:
             "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
         )
         (scratch / info / "METADATA").write_text(
-            own.read_text("METADATA") or own.read_text("PKG-INFO") or "", "utf-8"
+            installed.read_text("METADATA") or installed.read_text("PKG-INFO") or "", "utf-8"
         )
-        (scratch / info / "entry_points.txt").write_text(own.read_text("entry_points.txt") or "")
+        (scratch / info / "entry_points.txt").write_text(
+            installed.read_text("entry_points.txt") or ""
+        )
         if not wheel.exists():
             archive.pack(scratch, info, wheel, None)
     return wheel

@@ -1,0 +1,274 @@
+"""Reads which LLVM the build needs, and chooses a prebuilt that can serve it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from wheelyard._build import submodules
+from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
+from wheelyard._init import build as build_reader
+from wheelyard._init import llvm_pin, shell
+from wheelyard._init.draft import Finding
+from wheelyard._init.llvm_pin import Pin
+from wheelyard._init.matrix import Matrix, axis_values, is_off, is_on
+from wheelyard._init.project import Project
+from wheelyard._init.release import Release
+from wheelyard._init.shell import Variable
+from wheelyard._llvm import known_builds
+from wheelyard._llvm.known_builds import KnownBuild
+from wheelyard._util import platforms
+
+_FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
+_USES = rf"{_FINDS}|llvm[-_]config"
+_BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
+_OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
+_LAST_OLD_RELEASES = (
+    *("10.0.1", "11.1.0", "12.0.1", "13.0.1", "14.0.6"),
+    *("15.0.7", "16.0.6", "17.0.6", "18.1.8"),
+)
+_READS_PREFIX = (
+    r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
+    r"((?:LLVM|MLIR)_(?:SYSPATH|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
+)
+
+
+@dataclass(frozen=True)
+class _Needs:
+    """What a prebuilt must have."""
+
+    projects: list[str]
+    targets: list[str]
+    has_bindings: bool
+
+    def are_met_by(self, build: KnownBuild) -> bool:
+        traits = build.traits
+        return (
+            {*self.projects} <= {*traits.projects}
+            and {*self.targets} <= {*traits.targets, "host", "all"}
+            and (traits.has_binding_sources or not self.has_bindings)
+        )
+
+
+def findings(
+    project: Project, release: Release, matrix: Matrix, in_submodules: Sequence[submodules.Pin]
+) -> Iterator[Finding]:
+    """Yield the `llvm` table, and the switches that make the build use it."""
+    used_in = project.file_with(_USES)
+    pins = [Pin(pin.where, commit=pin.commit, repository=pin.url) for pin in in_submodules]
+    pins += llvm_pin.pins(project, release)
+    switches = build_reader.switches(project, "LLVM")
+    given = {**release.main.env(), **build_reader.defines_of(project, release.main)}
+    states = [given[name].value for name in switches if name in given]
+    if not (used_in or in_submodules or (pins and _may_build_with_it(project, pins[0]))):
+        return
+    if switches and (states or release.is_traced) and all(map(is_off, states)):
+        doubt = f"it can use LLVM, but the release leaves {', '.join(switches)} off."
+        yield Finding("llvm.release", None, "", doubt)
+        return
+    if pins and (file := _builds_its_own(project, pins[0])):
+        doubt = (
+            f"{file} builds LLVM by itself, within each wheel's build. Once it can take an"
+            " installed LLVM, this has wheelyard build and cache one."
+        )
+        key = "llvm.commit" if pins[0].commit else "llvm.release"
+        yield Finding(key, pins[0].commit or pins[0].release, pins[0].source, doubt)
+        return
+    yield from _table(project, release, matrix, pins)
+    if not states:
+        yield from (Finding(f"build.cmake.{name}", "ON", file) for name, file in switches.items())
+    yield from _locations(project, given)
+
+
+def _builds_its_own(project: Project, pin: Pin) -> str:
+    """Return the file that builds LLVM as a part of the project, if it knows no other way."""
+    if re.search(r"\.bzl|\.bazel|WORKSPACE", pin.source):
+        return "" if "cmake" in project.checkout.code(project.setup_file).lower() else "Bazel"
+    for file in (project.setup_file, project.pyproject_file):
+        text = project.checkout.code(file)
+        if "LLVM_EXTERNAL_PROJECTS" in text and not re.search(_READS_PREFIX, text):
+            return file
+    return ""
+
+
+def _table(
+    project: Project, release: Release, matrix: Matrix, pins: list[Pin]
+) -> Iterator[Finding]:
+    options = _options(project, release)
+    needs = _needs(project, options)
+    pin = pins[0] if pins else _assumed_pin(project, release, needs)
+    patches = llvm_pin.patches(project, release, pin.source)
+    applied = [name for name, script in patches.items() if script]
+    is_fork = pin.repository.removesuffix(".git") not in ("", UPSTREAM_LLVM)
+    by_variant = {key: axis_values(matrix, key) for key in _OPTIONS}
+    is_stock = not (is_fork or applied or any(by_variant.values()))
+    prebuilts = list(filter(needs.are_met_by, _shipped())) if is_stock else []
+    prebuilt = _prebuilt_for(pin, prebuilts)
+    yield from _pin_settings(pin, prebuilt, _same_major(pin, prebuilts))
+    if is_fork:
+        yield Finding("llvm.repository", pin.repository, pin.source)
+    if applied:
+        yield Finding("llvm.patches", applied, patches[applied[0]])
+    if len(applied) < len(patches):
+        yield Finding(
+            "llvm.patches", list(patches), "", "no script was seen to apply all of these."
+        )
+    yield from _other_doubts(project, pins)
+    yield from _projects(needs, project.file_with(_FINDS) or pin.source, options, prebuilt)
+    if needs.targets not in ([], list(Llvm.targets)):
+        yield Finding("llvm.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
+    if needs.has_bindings:
+        yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
+    for key, name in _OPTIONS.items():
+        for variant, value in by_variant[key].items():
+            finding = Finding(f"llvm.{key}", is_on(value), release.main.job.workflow)
+            yield finding.under(variant=[variant])
+        if name in options and not by_variant[key]:
+            yield from _option(key, options[name], prebuilt)
+    if prebuilt:
+        yield from _without_prebuilt(matrix, prebuilt)
+
+
+def _may_build_with_it(project: Project, pin: Pin) -> bool:
+    """A workflow may install LLVM for a linter alone. A file named after it is no accident."""
+    return bool(re.search(r"(?i)llvm|mlir", PurePosixPath(pin.source).name)) or any(
+        "llvm" in project.checkout.code(file) for file in project.find(r"BUILD(\.bazel)?")
+    )
+
+
+def _shipped() -> list[KnownBuild]:
+    """Return the prebuilts, best first: conda-forge's before a third party's, then the newest."""
+    builds = known_builds.shipped(platforms.named("linux-x86_64"))
+    builds.reverse()
+    return sorted(builds, key=lambda build: "preset" in build.table)
+
+
+def _options(project: Project, release: Release) -> dict[str, Variable]:
+    """Return the CMake variables with which the project's scripts build LLVM."""
+    commands = release.commands()
+    for script in project.find(r"(?!.*cross).*(llvm|mlir).*\.sh"):
+        commands += shell.trace_file(project.checkout, str(script))
+    for command in filter(build_reader.configures_llvm, commands):
+        defines = build_reader.defines_in(command.words).items()
+        return {
+            name: Variable(value, command.source) for name, value in defines if "$" not in value
+        }
+    return {}
+
+
+def _needs(project: Project, options: dict[str, Variable]) -> _Needs:
+    named = {(found[1] or "llvm").lower() for _, found in project.search(_USES)}
+    has_bindings = bool(project.file_with(_BINDINGS))
+    if has_bindings or not named:
+        named.add("mlir")
+    listed = options.get("LLVM_TARGETS_TO_BUILD", Variable("", "")).value.split(";")
+    # A script for one machine names that machine's architecture.
+    native = ("Native",) if "AArch64" in listed else ("Native", "X86")
+    targets = list(dict.fromkeys("host" if name in native else name for name in listed if name))
+    return _Needs(sorted(named - {"llvm"}), targets, has_bindings)
+
+
+def _assumed_pin(project: Project, release: Release, needs: _Needs) -> Pin:
+    """With no pin, take the best prebuilt of the major version that the project asks for."""
+    major, source = llvm_pin.major_version(project, release) or ("", "")
+    source = f"{source} asks for LLVM {major}" if major else "no pin in sight"
+    shipped = [build for build in _shipped() if build.release.startswith(major)]
+    for build in [*filter(needs.are_met_by, shipped), *shipped]:
+        return Pin(source, release=build.release)
+    old = (name for name in _LAST_OLD_RELEASES if name.startswith(major))
+    return Pin(source, release=next(old, f"{major}.1.0"))
+
+
+def _same_major(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
+    major = pin.release.partition(".")[0]
+    return next((build for build in prebuilts if build.release.startswith(f"{major}.")), None)
+
+
+def _prebuilt_for(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
+    """Return a build of just that LLVM. For one of conda-forge's, another bugfix release does."""
+    for build in prebuilts:
+        if pin.release == build.release or pin.commit == build.commit:
+            return build
+    near = _same_major(pin, prebuilts)
+    return near if near and pin.is_from_conda and "conda" in near.table else None
+
+
+def _pin_settings(
+    pin: Pin, prebuilt: KnownBuild | None, near: KnownBuild | None
+) -> Iterator[Finding]:
+    if pin.commit:
+        yield Finding("llvm.commit", pin.commit, f"{pin.source}; move both pins together")
+    elif prebuilt and prebuilt.release != pin.release:
+        yield Finding("llvm.release", prebuilt.release, "the nearest that is shipped")
+        doubt = "for the release's own LLVM, set the prebuilt to it too, and run `invoke lock`."
+        yield Finding("llvm.release", pin.release, pin.source, doubt)
+    else:
+        yield Finding("llvm.release", pin.release, pin.source)
+    doubt = "no known prebuilt fits, so LLVM is built from source. That takes hours, once."
+    if prebuilt:
+        yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
+    elif near:
+        doubt += f' With release = "{near.release}", this one would fit.'
+        yield Finding("llvm.prebuilt", dict(near.table), f"built by {near.builder}", doubt)
+    else:
+        yield Finding("llvm.prebuilt", None, "", doubt)
+
+
+def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
+    seen: set[str] = set()
+    for pin in pins:
+        revision = pin.commit or known_builds.RELEASE_COMMITS.get(pin.release, pin.release)
+        if seen and revision not in seen:
+            doubt = f"{pin.source} names another LLVM, {pin.commit or pin.release}."
+            yield Finding("llvm.commit", None, "", doubt)
+        seen.add(revision)
+    if pins and re.search(r"sed -i.*\b(llvm|mlir|clang)/", project.checkout.code(pins[0].source)):
+        doubt = f"{pins[0].source} edits LLVM's sources. Turn that into a file in llvm.patches."
+        yield Finding("llvm.patches", None, "", doubt)
+    if file := project.file_with(r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"):
+        doubt = (
+            "the build adds to MLIR's own Python package. This builds that package as"
+            " {mlir-python}, and needs an LLVM with the bindings' sources."
+        )
+        yield Finding("llvm.python-package", True, file, doubt)
+
+
+def _projects(
+    needs: _Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
+) -> Iterator[Finding]:
+    """A source build gets all that the project's own has, since its build may run their tools."""
+    projects = needs.projects
+    if prebuilt is None and (listed := options.get("LLVM_ENABLE_PROJECTS")):
+        projects = sorted({*projects, *filter(None, listed.value.split(";"))})
+        source = listed.source
+    if projects != list(Llvm.projects):
+        yield Finding("llvm.projects", projects, source)
+
+
+def _option(key: str, given: Variable, prebuilt: KnownBuild | None) -> Iterator[Finding]:
+    wanted = is_on(given.value)
+    if prebuilt is None:
+        yield Finding(f"llvm.{key}", wanted, given.source)
+    elif getattr(prebuilt.traits, key) != wanted:
+        doubt = "the prebuilt differs from the project's own LLVM here. This needs a source build."
+        yield Finding(f"llvm.{key}", wanted, given.source, doubt)
+
+
+def _without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
+    """conda-forge's builds can be locked for any platform. A preset has its own few."""
+    if isinstance(prebuilt, known_builds.Preset):
+        lacking = [name for name in matrix.platforms if name not in prebuilt.wheels]
+        if lacking:
+            finding = Finding("llvm.prebuilt", False, "the preset has no build for these")
+            yield finding.under(platform=matrix.patterns(lacking))
+
+
+def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding]:
+    """CMake finds LLVM by itself. Some builds insist on being told where it is."""
+    for file, found in project.search(r"if\s*\(\s*NOT\s+(?:DEFINED\s+)?(LLVM|MLIR)_DIR\b"):
+        name = found[1]
+        yield Finding(f"build.cmake.{name}_DIR", f"{{llvm}}/lib/cmake/{name.lower()}", file)
+    for file, found in project.search(_READS_PREFIX):
+        if found[1] not in given:
+            value = "{llvm}/bin/llvm-config" if found[1].endswith("CONFIG") else "{llvm}"
+            yield Finding(f"build.env.{found[1]}", value, file)

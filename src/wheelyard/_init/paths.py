@@ -1,0 +1,79 @@
+"""Turns the paths of a project's own CI machine into wheelyard's placeholders."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from wheelyard._init.checkout import WORKSPACE, Checkout
+from wheelyard._init.shell import Command, Variable
+from wheelyard._init.shell_syntax import UNKNOWN, is_known
+from wheelyard._init.workflows import VERSION
+
+_PATH = r"[^\s=;'\"]+"
+_IN_LLVM = re.compile(rf"({_PATH}?)/(?:bin/llvm-config|lib(?:64)?/cmake/(?:llvm|mlir|clang|lld))\b")
+LLVM_PREFIX_NAME = re.compile(
+    r"(\w+_)?(LLVM|MLIR)(_(INSTALL|BUILD|ABS))*_(DIR|PATH|ROOT|HOME|PREFIX|SYSPATH)"
+)
+_CUDA_PREFIX = r"/usr/local/cuda(-[\d.]+)?"
+_ONLY_IN_BUILD_TREE = "{llvm}/tools/"  # wheelyard provides an install, which lacks it.
+_ABSOLUTE = re.compile(r"(^|[\s=:;,]|-[IL])(/(?!/)|~/)|\b[A-Za-z]:[/\\]")
+
+
+class Paths:
+    """Knows where one job keeps LLVM, CUDA and the sidecar."""
+
+    def __init__(self, checkout: Checkout, *, has_llvm: bool, has_cuda: bool, sidecar: str = ""):
+        self._checkout = checkout
+        self._has_llvm = has_llvm
+        self._has_cuda = has_cuda
+        self._sidecar = sidecar
+
+    def translate(self, name: str, value: str, llvm_prefixes: list[str]) -> str | None:
+        """Return a variable's value for wheelyard, or None if it suits that machine only."""
+        if self._has_llvm and value == UNKNOWN and LLVM_PREFIX_NAME.fullmatch(name):
+            return "{llvm}"
+        return self._translate(value, llvm_prefixes)
+
+    def _translate(self, value: str, llvm_prefixes: list[str]) -> str | None:
+        rules = []
+        if self._sidecar:
+            rules.append((rf"[^\s=;]*{re.escape(self._sidecar)}\.(so|dll)", "{sidecar}"))
+        if self._has_llvm:
+            rules += [(re.escape(_escaped(prefix)), "{llvm}") for prefix in llvm_prefixes]
+        if self._has_cuda:
+            rules.append((_CUDA_PREFIX, "{cuda}"))
+        rules += [(WORKSPACE, "{source}"), (VERSION, "{version}")]
+        text = _escaped(value)
+        for pattern, placeholder in rules:
+            start = "" if pattern == VERSION else r"(?:(?<![\w./}-])|(?<=-[IL]))"
+            text = re.sub(rf"{start}(?:{pattern})(?![\w.-])", placeholder, text)
+        if _ONLY_IN_BUILD_TREE in text:
+            return None
+        # A folder that the job makes in the checkout will not be in the build's copy.
+        in_source = re.findall(rf"\{{source\}}/({_PATH})", text)
+        if not all(self._checkout.has(name.rstrip("/")) for name in in_source):
+            return None
+        return text if is_known(text) and not _ABSOLUTE.search(text) else None
+
+
+def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[str]:
+    """Return the folders where a job has LLVM installed, longest first."""
+    found = set(_prefixes_in(env, commands)) - {"", "/", "/usr", "/usr/local", WORKSPACE}
+    return sorted(found, key=lambda prefix: (-len(prefix), prefix))
+
+
+def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterator[str]:
+    pairs = [(name, variable.value) for name, variable in env.items()]
+    for command in commands:
+        pairs += [word.removeprefix("-D").partition("=")[::2] for word in command.words]
+        if "llvmdev" in command.line:
+            yield from command.values("-p", "--prefix")
+    for name, value in pairs:
+        inside = _IN_LLVM.findall(value)
+        yield from inside
+        if LLVM_PREFIX_NAME.fullmatch(name) and not inside and "/" in value:
+            yield value.rstrip("/")
+
+
+def _escaped(text: str) -> str:
+    """Braces would be read as a placeholder."""
+    return text.replace("{", "{{").replace("}", "}}")

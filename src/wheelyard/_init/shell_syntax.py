@@ -1,0 +1,155 @@
+"""Splits a shell script into statements, and expands their words.
+
+It accepts any text. What it cannot work out keeps its `$`, which is how later steps know.
+"""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Callable
+
+_CLOSERS = {"$(": ")", "${": "}", "(": ")", '"': '"', "`": "`"}
+_OPERATOR = re.compile(r"&&|\|\||;;|[;\n()]|&(?!>)|\d?&?[<>]+&?|\|")
+_ENDS_STATEMENT = {"&&", "||", ";;", ";", "\n", "(", ")", "&"}
+_HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$")
+_PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|##?|%%?)?(.*)", re.DOTALL)
+_LONGEST_VALUE = 20_000  # A script that doubles a variable over and over must not fill the memory.
+_MOST_SUBSTITUTIONS = 100  # In one word. It keeps the recursion within Python's limit.
+UNKNOWN = "${unknown}"
+
+Lookup = Callable[[str], str | None]
+
+
+def is_known(text: str) -> bool:
+    return "$" not in text.replace("$ORIGIN", "")
+
+
+@functools.cache
+def statements(script: str) -> list[tuple[str, list[str]]]:
+    """Return each statement's words, still quoted, with the operator that came before it."""
+    script = _HERE_DOCUMENT.sub(r"\3", script.replace("\\\n", " "))
+    found: list[tuple[str, list[str]]] = [(";", [])]
+    position = 0
+    while position < len(script):
+        words = found[-1][1]
+        if script[position] in " \t\r":
+            position += 1
+        elif script[position] == "#":
+            position = (script + "\n").index("\n", position)
+        elif operator := _OPERATOR.match(script, position):
+            position = operator.end()
+            in_test = "[[" in words and "]]" not in words
+            if operator[0] in _ENDS_STATEMENT and not in_test:
+                found.append((operator[0], []))
+            else:
+                words.append(operator[0])
+        else:
+            end = _end_of_word(script, position)
+            words.append(script[position:end])
+            position = end
+    return [(operator, words) for operator, words in found if words]
+
+
+def _end_of_word(text: str, position: int) -> int:
+    while position < len(text):
+        starts_array = text[position] == "(" and text[position - 1] == "="
+        if text[position] in " \t\r\n;&|<>()" and not starts_array:
+            break
+        position = _end_of_part(text, position)
+    return position
+
+
+def _end_of_part(text: str, position: int, *, quoted: bool = False) -> int:
+    """Step over one character, or over a whole quotation or substitution."""
+    closers: list[str] = []
+    while position < len(text):
+        character = text[position]
+        in_quotes = closers[-1] == '"' if closers else quoted
+        opener = text[position : position + 2] if character == "$" else character
+        if character == "\\":
+            position += 1
+        elif closers and character == closers[-1]:
+            closers.pop()
+        elif character == "'" and not in_quotes:
+            position = (text + "'").index("'", position + 1)
+        elif opener in _CLOSERS and not (in_quotes and opener == "("):
+            closers.append(_CLOSERS[opener])
+            position += len(opener) - 1
+        position += 1
+        if not closers:
+            break
+    return min(position, len(text))
+
+
+def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False) -> str:
+    """Remove a word's quotes, and fill in its variables and command substitutions."""
+    if word.count("$") > _MOST_SUBSTITUTIONS:
+        return UNKNOWN
+    result = ""
+    position = 0
+    while position < len(word):
+        plain = re.match(r"\$([A-Za-z_]\w*|[\d@])", word[position:])
+        end = position + plain.end() if plain else _end_of_part(word, position, quoted=quoted)
+        part = word[position:end]
+        position = end
+        value: str | None = part
+        if plain:
+            value = lookup(plain[1])
+        elif part.startswith("${"):
+            value = _parameter(part[2:-1], lookup, output_of)
+        elif part.startswith(("$(", "`")):
+            value = output_of(part.removeprefix("$")[1:-1])
+            part = UNKNOWN
+        elif part[0] == '"':
+            value = expand(part[1:-1], lookup, output_of, quoted=True)
+        elif part[0] == "'" and not quoted:
+            value = part[1:-1]
+        elif part[0] == "\\" and (not quoted or part[1:] in '"\\$'):
+            value = part[1:]
+        result += part if value is None else value
+    return result if len(result) <= _LONGEST_VALUE else UNKNOWN
+
+
+def _parameter(body: str, lookup: Lookup, output_of: Lookup) -> str | None:
+    """Expand what stands between `${` and `}`."""
+    if body == "BASH_SOURCE[0]":
+        return lookup("0")
+    found = _PARAMETER.fullmatch(body)
+    if not found or (found[3] and not found[2]):
+        return None
+    value = lookup(found[1])
+    operator = found[2] or ""
+    argument = expand(found[3], lookup, output_of)
+    if operator.endswith(("-", "=")):
+        return value or argument
+    if value is None or not operator.startswith(("#", "%")):
+        return value
+    lengths = range(len(value) + 1)
+    for length in reversed(lengths) if len(operator) == 2 else lengths:
+        if operator[0] == "#" and fnmatch.fnmatchcase(value[:length], argument):
+            return value[length:]
+        if operator[0] == "%" and fnmatch.fnmatchcase(value[len(value) - length :], argument):
+            return value[: len(value) - length]
+    return value
+
+
+def split(text: str) -> list[str]:
+    """Split a list of arguments as a shell would, with no variable known."""
+    words = [word for _, statement in statements(text) for word in statement]
+    return [expand(word, lambda _: None, lambda _: None) for word in words]
+
+
+def outcome(words: list[str]) -> bool | None:
+    """Decide a test such as `[ a = b ]`. The result is None where only a real run could tell."""
+    if words[:1] not in (["["], ["[["], ["test"]) or not all(map(is_known, words)):
+        return None
+    match [word for word in words[1:] if word not in ("]", "]]")]:
+        case ["-z", value]:
+            return not value
+        case ["-n", value]:
+            return bool(value)
+        case [value, "=" | "==", pattern]:
+            return fnmatch.fnmatchcase(value, pattern)
+        case [value, "!=", pattern]:
+            return not fnmatch.fnmatchcase(value, pattern)
+    return None
