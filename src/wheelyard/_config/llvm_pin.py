@@ -1,0 +1,87 @@
+"""Follows ``llvm.commit-from``: the submodule or the file that holds a project's only LLVM pin."""
+
+import contextlib
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from wheelyard._util import console, git
+from wheelyard._util.errors import CommandError, UsageError
+from wheelyard._util.runner import Runner
+
+COMMIT = re.compile(r"\b[0-9a-fA-F]{40}\b")
+SUBMODULE_MODE = "160000"
+_KEY = "tool.wheelyard.llvm.commit-from"
+
+
+def resolved(root: Path, table: Mapping[str, Any], read: Callable[[Path], str]) -> dict[str, Any]:
+    """Return the table or override with ``llvm.commit`` filled in. ``read`` reads a text file."""
+    result = dict(table)
+    if isinstance(table.get("override"), list):
+        result["override"] = [
+            resolved(root, override, read) if isinstance(override, dict) else override
+            for override in table["override"]
+        ]
+    llvm = table.get("llvm")
+    if not isinstance(llvm, dict) or not isinstance(llvm.get("commit-from"), str):
+        return result
+    if "commit" in llvm:
+        raise UsageError(f"{_KEY} and llvm.commit are two pins.", "remove llvm.commit.")
+    name = str(PurePosixPath(llvm["commit-from"]))
+    if (root / name).is_file():
+        found = {"commit": _in_file(name, read(root / name))}
+    else:
+        found = {"commit": _of_submodule(root, name)}
+        if "repository" not in llvm:
+            found["repository"] = _submodule_url(root, name)
+    return result | {"llvm": llvm | found}
+
+
+def _in_file(name: str, text: str) -> str:
+    commits = {commit.lower() for commit in COMMIT.findall(text)}
+    if len(commits) != 1:
+        raise UsageError(
+            f"{_KEY}: {name} holds {len(commits)} full commit hashes.",
+            "name a file that holds exactly one.",
+        )
+    return str(commits.pop())
+
+
+def _of_submodule(root: Path, name: str) -> str:
+    """Return the commit that git has staged, which needs no checkout of the submodule."""
+    listed = _ask_git(root, "--literal-pathspecs", "ls-files", "-z", "--stage", "--", name)
+    entry = re.fullmatch(rf"{SUBMODULE_MODE} (\w+) 0\t{re.escape(name)}\0", listed)
+    if not entry:
+        raise UsageError(
+            f"{_KEY}: {name} is neither a file nor a submodule that git tracks.",
+            "give its path from the folder of pyproject.toml, and resolve any conflict on it.",
+        )
+    if (root / name / ".git").exists() and _ask_git(root / name, "rev-parse", "HEAD") != entry[1]:
+        console.warn(
+            f"{name} is checked out at another commit than {entry[1][:12]}, which git has staged"
+            f" and which is what gets built. Run `git add {name}` or `git submodule update`."
+        )
+    return entry[1]
+
+
+def _submodule_url(root: Path, name: str) -> str:
+    listed = _ask_git(root, "config", "-z", "--file", ".gitmodules", "--list")
+    settings = dict(entry.partition("\n")[::2] for entry in listed.split("\0"))
+    for key, value in settings.items():
+        if key.endswith(".path") and value == name:
+            url = settings.get(f"{key.removesuffix('.path')}.url", "")
+            # A relative URL starts from the project's own remote, which differs between clones.
+            if url and not url.startswith("."):
+                return url
+    raise UsageError(
+        f"{_KEY}: .gitmodules has no full URL for {name}.", "set llvm.repository as well."
+    )
+
+
+def _ask_git(folder: Path, *arguments: str) -> str:
+    """Return git's answer, which is empty outside a repository."""
+    with contextlib.suppress(CommandError):
+        # A query writes no log, so the runner never uses its folder.
+        return Runner(folder).ask(["git", *arguments], env=git.env(), cwd=folder).strip()
+    return ""

@@ -1,0 +1,24 @@
+"""Moves a pin that is kept outside ``pyproject.toml``."""
+
+from wheelyard._config import llvm_pin
+from wheelyard._config.load import read_text, write_text
+from wheelyard._util import console, git
+from wheelyard._util.context import Context
+
+
+def move(context: Context, commit_from: str, commit: str) -> None:
+    """Write the commit into the file, or stage it for the submodule."""
+    path = context.root / commit_from
+    if path.is_file():
+        write_text(path, llvm_pin.COMMIT.sub(commit, read_text(path)))
+        console.result(f"{commit_from} now names {commit}")
+        return
+    # Unlike `git add`, this needs none of LLVM's gigabytes checked out. It takes its path from the
+    # top of the repository, which may be above the project's root.
+    ask = context.runner.ask
+    prefix = ask(["git", "rev-parse", "--show-prefix"], env=git.env(), cwd=context.root).strip()
+    entry = f"{llvm_pin.SUBMODULE_MODE},{commit},{prefix}{commit_from.rstrip('/')}"
+    ask(["git", "update-index", "--cacheinfo", entry], env=git.env(), cwd=context.root)
+    console.result(f"staged {commit} for the submodule {commit_from}")
+    if (path / ".git").exists():
+        console.detail("run `git submodule update` before `git commit -a`, which would undo that")

@@ -1,0 +1,68 @@
+"""A pin that is kept in a submodule or in a file of its own."""
+
+import pytest
+from support.project import Project
+
+from wheelyard._config import llvm_pin, load
+from wheelyard._llvm import pin
+from wheelyard._util.errors import UsageError
+
+OLD = "a" * 40
+NEW = "b" * 40
+FORK = "https://example.org/our/llvm-project.git"
+
+
+def resolved(project, **llvm):
+    table = {"llvm": {key.replace("_", "-"): value for key, value in llvm.items()}}
+    return llvm_pin.resolved(project.root, table, load.read_text)["llvm"]
+
+
+def add_submodule(project, commit=OLD, url=FORK):
+    project.write(".gitmodules", f'[submodule "l"]\npath = third party/llvm\nurl = {url}\n')
+    project.commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},third party/llvm")
+
+
+def test_a_submodule_that_is_not_checked_out_gives_the_commit_and_the_fork(project, context):
+    add_submodule(project)
+    found = resolved(project, commit_from="third party/llvm/")
+    assert (found["commit"], found["repository"]) == (OLD, FORK)
+    pin.move(context, "third party/llvm/", NEW)
+    found = resolved(project, commit_from="third party/llvm", repository="../mirror")
+    assert (found["commit"], found["repository"]) == (NEW, "../mirror")
+
+
+def test_a_checkout_at_another_commit_gives_a_warning(project, capsys):
+    add_submodule(project)
+    Project(project.root / "third party/llvm").commit()
+    assert resolved(project, commit_from="third party/llvm")["commit"] == OLD
+    assert "checked out at another commit" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_gives_the_commit_and_keeps_its_other_text(project, context, encoding):
+    text = 'set(LLVM_COMMIT "{}")\r\nset(SHA256 "' + "c" * 64 + '")\r\n'
+    (project.root / "llvm.cmake").write_bytes(text.format(OLD.upper()).encode(encoding))
+    assert resolved(project, commit_from="llvm.cmake") == {
+        "commit-from": "llvm.cmake",
+        "commit": OLD,
+    }
+    pin.move(context, "llvm.cmake", NEW)
+    assert (project.root / "llvm.cmake").read_bytes() == text.format(NEW).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("llvm", "expected"),
+    [
+        ({"commit_from": "two.txt"}, "holds 2 full commit hashes"),
+        ({"commit_from": "two.txt", "commit": OLD}, "two pins"),
+        ({"commit_from": "missing"}, "neither a file nor a submodule"),
+        ({"commit_from": "third party"}, "neither a file nor a submodule"),
+        ({"commit_from": "third party/llvm"}, "no full URL"),
+    ],
+)
+def test_a_pin_that_is_in_doubt_is_refused(project, llvm, expected):
+    project.write("two.txt", f"{OLD}\n{NEW}\n")
+    add_submodule(project, url="../llvm.git")
+    with pytest.raises(UsageError, match=expected):
+        resolved(project, **llvm)
