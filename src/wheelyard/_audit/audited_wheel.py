@@ -58,7 +58,7 @@ class AuditedWheel:
     def platform_tags(self) -> list[PlatformTag]:
         """The wheel's tags for Linux, macOS and Windows."""
         tags = sorted({tag.platform for tag in self.tree.tags})
-        return list(filter(None, map(systems.promise_of, tags)))
+        return list(filter(None, map(systems.parse_tag, tags)))
 
     @property
     def promises(self) -> list[PlatformTag]:
