@@ -147,5 +147,5 @@ def test_every_python_is_tried_with_one_pure_wheel(project):
     pythons = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"]
     code = "import sysconfig\nassert not sysconfig.get_config_var('Py_GIL_DISABLED')"
     output = project.package(code=code, pythons=str(pythons)).wheelyard("smoke", status=1)
-    assert all(f"passed: import demo on Python {one}\n" in output for one in pythons[:-1])
+    assert all(f"passed: import demo on Python {python}\n" in output for python in pythons[:-1])
     assert "import demo on Python 3.14t failed" in output

@@ -9,34 +9,38 @@ from wheelyard._util import tarballs
 from wheelyard._util.context import Context
 
 _FRAME = re.compile(r"^wheelyard-frame (\w+) (.+)$", re.MULTILINE)
+# How addr2line spells a line or a function that it does not know.
 _UNKNOWN = re.compile(r" at (\?\?)?:[?0]$|^\?\?.*")
-_SHOWN = 20
+_FRAMES_SHOWN = 20
 
 
-def catching(context: Context, compiler: LockedCompiler, folder: Path) -> dict[str, str]:
-    """Build the handler in ``folder``, and return the variable that loads it."""
-    source, library = Path(__file__).with_name("native") / "crash.c", folder / "libcrash.so"
+def handler_env(context: Context, compiler: LockedCompiler, folder: Path) -> dict[str, str]:
+    """Build the crash handler in ``folder``, and return the variable that loads it."""
+    source = Path(__file__).with_name("native") / "crash.c"
+    library = folder / "libcrash.so"
     command = ["gcc", "-shared", "-fPIC", "-O1", str(source), "-ldl", "-o", str(library)]
     context.runner.run("building the crash handler", command, env=compiler.env(folder))
     return {"LD_PRELOAD": str(library)}
 
 
-def frames(context: Context, compiler: LockedCompiler, output: str, debug: Path) -> str:
+def describe(context: Context, compiler: LockedCompiler, output: str, debug: Path) -> str:
     """Describe the frames that the handler printed."""
-    found = _FRAME.findall(output)[:_SHOWN]
-    if not found:
+    frames = _FRAME.findall(output)[:_FRAMES_SHOWN]
+    if not frames:
         return "A second run gave no native backtrace."
-    tool = compiler.locked.prefix / "bin" / f"{compiler.platform.triple}-addr2line"
+    addr2line = compiler.locked.prefix / "bin" / f"{compiler.platform.triple}-addr2line"
     lines = ["Native backtrace:"]
     with context.scratch() as scratch:
         if debug.exists():
             tarballs.unpack(debug, scratch)
-        for number, (offset, name) in enumerate(found):
-            file, function = Path(name), ""
+        for number, (offset, name) in enumerate(frames):
+            file = Path(name)
+            function = ""
             if file.is_file() and (binary := elf.read(file)):
-                saved = scratch / binary.debug_file
-                source = saved if saved.is_file() else file
-                answer = context.runner.ask([tool, "-fpsC", "-e", source, offset], env={}).strip()
-                function = _UNKNOWN.sub("", answer)
+                symbols = scratch / binary.debug_file
+                if not symbols.is_file():
+                    symbols = file
+                answer = context.runner.ask([addr2line, "-fpsC", "-e", symbols, offset], env={})
+                function = _UNKNOWN.sub("", answer.strip())
             lines.append(f"  #{number} {file.name}+{offset} {function}".rstrip())
     return "\n".join(lines)

@@ -1,6 +1,7 @@
 """Copied into the smoke test's environment, where Python imports it at start-up.
 
 It loads the second LLVM when asked to, and it is the pytest plugin that refuses an empty run.
+It runs on every Python that wheels are tested on, from 3.9 up.
 """
 
 import importlib.machinery
@@ -33,7 +34,9 @@ def _load_after(modules: list[str], libraries: str) -> None:
 def pytest_sessionfinish(session: Any) -> None:
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     is_worker = hasattr(session.config, "workerinput")
-    if reporter and not (session.exitstatus or is_worker or reporter.stats.get("passed")):
+    if not reporter or is_worker or session.exitstatus:
+        return
+    if not reporter.stats.get("passed"):
         reporter.write_line("\nNo test passed: all were skipped, so nothing was shown to work.")
         session.exitstatus = 1
 

@@ -13,58 +13,70 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys", "/run/systemd/resolve")
+_BASICS = ("--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp", "--die-with-parent")
 # For a program that cannot start, the shell exits with 126 or 127, and bubblewrap with 1.
-_START = ("/bin/sh", "-c", 'exec "$@"', "sh")
+_THROUGH_SHELL = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 
 def prefix(context: Context, folder: Path, visible: Iterable[Path]) -> list[str]:
     """Return what goes before a command so that it sees the system, ``folder`` and ``visible``."""
-    arguments = _sandbox(context)
-    if not arguments:
+    command = list(_base_command(context))
+    if not command:
         return []
-    shown = [word for path in visible for word in ("--ro-bind", path, path)]
-    return [*arguments, *map(str, [*shown, "--bind", folder, folder]), "--", *_START]
+    for path in visible:
+        command += ["--ro-bind", str(path), str(path)]
+    return [*command, "--bind", str(folder), str(folder), "--", *_THROUGH_SHELL]
 
 
 @functools.lru_cache(1)
-def _sandbox(context: Context) -> list[str]:
-    """The system's own comes first, since Ubuntu lets only that one make namespaces."""
-    options = [*(word for path in _SYSTEM for word in ("--ro-bind-try", path, path))]
-    options += ["--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp", "--die-with-parent"]
-    options += _masks(context)
+def _base_command(context: Context) -> tuple[str, ...]:
+    """Return the first bubblewrap that starts here, with the options that every step shares."""
+    options = []
+    for path in _SYSTEM:
+        options += ["--ro-bind-try", path, path]
+    options += [*_BASICS, *_masks(context)]
     for program in _programs(context):
         try:
             context.runner.ask([program, *options, "--", "/bin/true"], env={}, cwd=Path("/"))
         except WheelyardError as error:
             reason = error.cause.splitlines()[-1]
         else:
-            return [program, *options]
+            return (program, *options)
     console.warn(
         f"the checkout, the cache and any GPU driver stay visible, since no sandbox starts here"
         f" ({reason}). What the wheel loads is still checked."
     )
-    return []
+    return ()
 
 
 def _programs(context: Context) -> Iterator[str]:
-    yield from filter(None, [shutil.which("bwrap")])
+    """The system's own comes first, since Ubuntu lets only that one make namespaces."""
+    if installed := shutil.which("bwrap"):
+        yield installed
     yield str(LockedEnv(context, inventory.sandbox_spec(platforms.host())).prefix / "bin/bwrap")
 
 
 def _masks(context: Context) -> Iterator[str]:
-    """Cover what lies among the system's own files."""
-    folders = {context.root, context.cache, *Path("/usr/local").glob("cuda*")}
-    for folder in sorted({path.resolve() for path in folders if path.is_dir()}):
-        if any(folder.is_relative_to(system) for system in _SYSTEM):
-            yield from ("--tmpfs", str(folder))
-    searched = loader.system_folders(platforms.host().arch)
-    drivers = {
-        f.resolve()
-        for one in searched
-        for f in one.glob("lib[cn]*")
-        if loader.DRIVER.fullmatch(f.name)
-    }
-    for file in sorted(drivers):
-        covered = any(file.is_relative_to(folder.resolve()) for folder in folders)
-        if file.is_file() and not covered and any(map(file.is_relative_to, _SYSTEM)):
-            yield from ("--ro-bind", "/dev/null", str(file))
+    """Yield the options that cover what lies among the system's own files."""
+    candidates = (context.root, context.cache, *Path("/usr/local").glob("cuda*"))
+    folders = {path.resolve() for path in candidates if path.is_dir()}
+    # A run in /usr or /etc itself must still see the system.
+    hidden = sorted(set(filter(_is_in_system, folders)) - set(map(Path, _SYSTEM)))
+    for folder in hidden:
+        yield from ("--tmpfs", str(folder))
+    for driver in sorted(_gpu_drivers()):
+        if _is_in_system(driver) and not any(map(driver.is_relative_to, hidden)):
+            yield from ("--ro-bind", "/dev/null", str(driver))
+
+
+def _is_in_system(path: Path) -> bool:
+    return any(map(path.is_relative_to, _SYSTEM))
+
+
+def _gpu_drivers() -> set[Path]:
+    drivers = set()
+    for folder in loader.system_folders(platforms.host().arch):
+        for file in folder.glob("lib[cn]*"):
+            if loader.DRIVER.fullmatch(file.name) and file.is_file():
+                drivers.add(file.resolve())
+    return drivers

@@ -1,12 +1,13 @@
-"""Where a smoke test's commands run: an empty folder, with none of the caller's variables."""
+"""Where a smoke test's commands run: a new folder, with none of the caller's variables."""
 
 import contextlib
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._config.model import Settings
+from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._toolchain.python import Venv
 from wheelyard._util import console, environment
 from wheelyard._util.context import Context
@@ -14,16 +15,30 @@ from wheelyard._util.platforms import Platform
 
 
 @dataclass(frozen=True)
-class InstalledWheel:
-    """What is tried: its files once they are in place, and the archive of their debug data."""
+class Step:
+    """One command, and what to suggest if it fails."""
 
-    files: Sequence[Path]
-    debug: Path
-    holds_llvm: bool = False
+    title: str
+    command: Sequence[str]
+    cwd: Path
+    fix: str
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A condition that the steps run under. The default is the plain one."""
+
+    description: str = ""  # Continues a step's title.
+    fix: str = ""  # Replaces the step's own, since the step has passed without the condition.
+    env: Mapping[str, str] = field(default_factory=dict)
+    folders: Sequence[Path] = ()  # Those in the cache that the condition needs.
+
+
+PLAIN = Scenario()
 
 
 class TestEnv:
-    """The plain room, which is all that macOS and Windows have. Linux adds its guards."""
+    """Runs the steps with no further guard, which is all that macOS and Windows have."""
 
     def __init__(
         self,
@@ -31,35 +46,51 @@ class TestEnv:
         platform: Platform,
         settings: Settings,
         folder: Path,
-        installed_wheel: InstalledWheel,
+        installed: InstalledWheel,
         venv: Venv | None,
     ) -> None:
-        self.context, self.platform, self.settings = context, platform, settings
-        self.folder, self.installed_wheel, self.venv = folder, installed_wheel, venv
-        self.work = folder / "work"
-        self.work.mkdir()
-        self.env = environment.scrubbed(folder, [venv.bin if venv else folder / "tool" / "bin"])
-        self.env |= {"PYTHONFAULTHANDLER": "1", "CUDA_VISIBLE_DEVICES": "", **settings.smoke.env}
-        self.where = f" on Python {venv.python.version}" if venv else ""
-        self.condition = ""
+        self.context = context
+        self.platform = platform
+        self.settings = settings
+        self.folder = folder
+        self.installed = installed
+        self.venv = venv
+        programs = venv.bin if venv else folder / "tool" / "bin"
+        self.env = {
+            **environment.scrubbed(folder, [programs]),
+            "PYTHONFAULTHANDLER": "1",
+            "CUDA_VISIBLE_DEVICES": "",
+            **settings.smoke.env,
+        }
 
-    def step(self, title: str, command: Sequence[str], fix: str) -> None:
-        """Run a command, and fail if it does."""
-        title = f"{title}{self.where}{self.condition}"
-        name = str(self.work / command[0]) if "/" in command[0] else command[0]
+    def check(self, step: Step, scenario: Scenario = PLAIN) -> None:
+        """Run a step, and fail if it does."""
+        title = step.title
+        if self.venv:
+            title += f" on Python {self.venv.python.version}"
+        if self.platform.is_foreign:
+            title += " under QEMU"
+        if scenario.description:
+            title += f" {scenario.description}"
+        name, *arguments = step.command
+        if "/" in name:
+            name = str(step.cwd / name)
         program = shutil.which(name, path=self.env["PATH"]) or name
-        self.execute(title, [program, *command[1:]], fix)
+        self.execute(
+            Step(title, [program, *arguments], step.cwd, scenario.fix or step.fix), scenario
+        )
         console.detail(f"passed: {title}")
 
-    def execute(self, title: str, command: Sequence[str], fix: str) -> None:
-        self.start(title, command, self.env, fix)
+    def execute(self, step: Step, scenario: Scenario) -> None:
+        """Run a step under whatever guards this system has."""
+        self.start(step, {**self.env, **scenario.env})
 
-    def start(self, title: str, command: Sequence[str], env: Mapping[str, str], fix: str) -> str:
-        limit = self.settings.smoke.timeout
-        return self.context.runner.run(
-            title, command, env=env, cwd=self.work, timeout=limit, fix=fix
+    def start(self, step: Step, env: Mapping[str, str]) -> None:
+        timeout = self.settings.smoke.timeout
+        self.context.runner.run(
+            step.title, step.command, env=env, cwd=step.cwd, timeout=timeout, fix=step.fix
         )
 
-    def scenarios(self) -> Iterator[contextlib.AbstractContextManager[None]]:
+    def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
         """Yield each harder condition that the import and the commands must also pass."""
         return iter(())

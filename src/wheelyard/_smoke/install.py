@@ -1,0 +1,126 @@
+"""Fills the smoke test's virtual environment: ``smoke.before``, the wheel, the test's tools."""
+
+import contextlib
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import uv
+from packaging.utils import canonicalize_name
+
+from wheelyard._config.matrix import Target
+from wheelyard._config.model import Settings
+from wheelyard._smoke import requirements
+from wheelyard._toolchain import uv_tool
+from wheelyard._toolchain.emulator import Emulator
+from wheelyard._toolchain.python import Venv
+from wheelyard._util import console, environment
+from wheelyard._util.errors import CommandError, UsageError
+from wheelyard._wheel import archive
+from wheelyard._wheel import requirements as wheel_requirements
+
+
+@dataclass(frozen=True)
+class Installer:
+    """Installs into one environment. Downloads go through wheelyard's cache, for every Python."""
+
+    target: Target
+    settings: Settings
+    venv: Venv
+    wheel: Path
+
+    @property
+    def _name(self) -> str:
+        return canonicalize_name(self.wheel.name.partition("-")[0])
+
+    def run_before(self, folder: Path, work: Path) -> None:
+        """Run ``smoke.before`` in ``work``, with a pip that is gone again afterwards."""
+        if not self.settings.smoke.before:
+            return
+        context = self.venv.context
+        self._install("installing pip for smoke.before", ["pip"])
+        env = self._online_env(folder)
+        with contextlib.ExitStack() as stack:
+            emulator = None
+            if self.target.platform.is_foreign:  # Otherwise pip would take this machine's wheels.
+                emulator = Emulator(context, self.target.platform, self.settings.glibc)
+                emulator.adapt(self.venv.path)
+                env = emulator.env() | env
+                stack.enter_context(self.venv.on_target())
+            for line in self.settings.smoke.before:
+                command = shlex.split(line)
+                if emulator:
+                    command = emulator.command(command, env, work)
+                title = f"{line} on Python {self.venv.python.version}"
+                fix = "correct smoke.before. A file that it reads goes in smoke.files."
+                timeout = self.settings.smoke.timeout
+                context.runner.run(title, command, env=env, cwd=work, timeout=timeout, fix=fix)
+                console.detail(f"ran: {title}")
+        uv_tool.ask(context, ["pip", "uninstall", "--python", str(self.venv.interpreter), "pip"])
+
+    def _online_env(self, folder: Path) -> dict[str, str]:
+        """Return the test's own variables, plus what pip and uv need to reach the user's index."""
+        context = self.venv.context
+        env = environment.scrubbed(folder, [self.venv.bin])
+        path = os.pathsep.join([env["PATH"], str(Path(uv.find_uv_bin()).parent)])
+        return {
+            **env,
+            **uv_tool.env(context),
+            **environment.inherited("PIP_*"),
+            "PATH": path,
+            "VIRTUAL_ENV": str(self.venv.path),
+            "PIP_CACHE_DIR": str(context.cache / "uv" / "pip"),
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+            **self.settings.smoke.env,
+        }
+
+    def install_wheel(self) -> Path:
+        """Install the wheel with its dependencies and siblings. Return its ``.dist-info``."""
+        self._check_extras()
+        dependencies = wheel_requirements.of_wheel(self.wheel)
+        wanted = [*map(str, dependencies), *self._siblings()]
+        self._install("installing the wheel's dependencies", wanted)
+        # A dependency may have brought in a release of this very project.
+        options = ["--no-deps", "--no-cache", "--reinstall-package", self._name]
+        try:
+            self._install("installing the wheel", [self.wheel.as_uri()], *options)
+        except CommandError as error:
+            fix = "run `wheelyard audit` on it, and check that its tags fit this machine."
+            raise CommandError(error.cause, fix, error.output, error.status) from None
+        return next(
+            folder
+            for folder in self.venv.site.glob("*.dist-info")
+            if canonicalize_name(folder.stem.rpartition("-")[0]) == self._name
+        )
+
+    def install_test_requirements(self) -> None:
+        """Install what the commands need, which must not replace the wheel or break its bounds."""
+        smoke = self.settings.smoke
+        packages = [*smoke.requires, *requirements.of_groups(self.target.config, smoke.groups)]
+        options = []
+        for name in smoke.requirements_files:
+            options += ["--requirement", str(self.target.config.project / name)]
+        if not (packages or options or smoke.extras):
+            return
+        itself = f"{self._name}[{','.join(smoke.extras)}] @ {self.wheel.as_uri()}"
+        wanted = [itself, *self._siblings(), *packages]
+        self._install("installing the smoke test's requirements", wanted, *options)
+
+    def _check_extras(self) -> None:
+        """An installer only warns of an unknown extra, and the tests then fail obscurely."""
+        declared = archive.metadata_of(self.wheel).get_all("Provides-Extra", [])
+        known = sorted(canonicalize_name(str(extra)) for extra in declared)
+        for extra in self.settings.smoke.extras:
+            if canonicalize_name(extra) not in known:
+                raise UsageError(
+                    f"tool.wheelyard.smoke.extras: {self.wheel.name} has no extra {extra}.",
+                    f"choose from {', '.join(known)}." if known else "remove it.",
+                )
+
+    def _siblings(self) -> list[str]:
+        dependencies = wheel_requirements.of_wheel(self.wheel)
+        return wheel_requirements.siblings(self.settings.repair.provided_by, dependencies)
+
+    def _install(self, title: str, wanted: list[str], *options: str) -> None:
+        self.venv.install(title, wanted, *self.target.install_options(), *options)

@@ -1,0 +1,140 @@
+"""What the smoke test reads from the project, and from the loader's trace."""
+
+import codecs
+import sys
+
+import pytest
+from support.audit import HostCompiler
+from support.project import Project, run
+from support.wheels import make_wheel
+
+from wheelyard._config import load, matrix
+from wheelyard._smoke import loader_trace, requirements, smoke_test, standalone
+from wheelyard._util.errors import UsageError, WheelyardError
+
+
+def target_of(project):
+    (target,) = matrix.targets(load.load(project.root), (), ())
+    return target
+
+
+def inputs_of(project):
+    target = target_of(project)
+    return smoke_test.inputs(target, target.settings)
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_an_ignored_file_counts_only_if_it_is_named(project, is_repository):
+    project.package('smoke.files = ["tests", "generated", "local.log"]')
+    project.write(".gitignore", "*.log\ngenerated/\n")
+    for name in ("tests/deep/test_it.py", "generated/data.bin", "local.log"):
+        project.write(name, name)
+    if is_repository:
+        project.commit()
+    before = inputs_of(project)
+    assert list(before["files"]) == ["generated/data.bin", "local.log", "tests/deep/test_it.py"]
+    project.write("tests/deep/run.log", "only on this machine")
+    assert inputs_of(project) == before
+    project.write("tests/test_new.py", "")
+    assert "tests/test_new.py" in inputs_of(project)["files"]
+
+
+def test_a_nested_repository_gives_its_files_and_not_its_history(project):
+    project.package('smoke.files = ["tests"]').commit()
+    nested = Project(project.root / "tests/suite")
+    nested.write("case.mlir", "")
+    nested.commit()
+    assert list(inputs_of(project)["files"]) == ["tests/suite/case.mlir"]
+
+
+def test_the_key_holds_groups_and_included_requirements_files(project):
+    table = """
+        smoke = { groups = ["Wheel_Tests"], requirements-files = ["ci/test.txt"] }
+        [dependency-groups]
+        wheel-tests = ["pytest", { include-group = "base" }]
+        base = ["numpy>=2"]
+        docs = ["sphinx"]
+        """
+    project.package(table)
+    # As PowerShell saves it.
+    text = "-r ../base.txt  # Shared.\r\nlit \\\r\n>=18\r\n"
+    project.write("ci/test.txt", "").write_bytes(codecs.BOM_UTF16_LE + text.encode("utf-16-le"))
+    project.write("base.txt", "--requirement=ci/test.txt\nfilecheck\n")
+    before = inputs_of(project)
+    assert before["groups"] == ["pytest", "numpy>=2"]
+    assert before["requirements"]["ci/test.txt"] == ["-r ../base.txt", "lit  >=18"]
+    project.edit("pyproject.toml", "sphinx", "mkdocs")
+    assert inputs_of(project) == before
+    project.edit("base.txt", "filecheck", "filecheck<1")
+    assert inputs_of(project) != before
+
+
+@pytest.mark.parametrize(
+    ("table", "clue"),
+    [
+        ('smoke.groups = "tests"\n[dependency-groups]\ntest = []', "choose from test"),
+        ('smoke.groups = "a"', "add a [dependency-groups] table"),
+        ('smoke.groups = "a"\n[dependency-groups]\na = [{include-group = "a"}]', "includes itself"),
+        ('smoke.groups = "a"\n[dependency-groups]\na = [{include-group = "b"}]', "'b'"),
+        ('smoke.groups = "a"\n[dependency-groups]\na = ["not valid!"]', "needs correcting"),
+        ('smoke.groups = "a"\n[dependency-groups]\na = "pytest"', "needs correcting"),
+        ('smoke.requirements-files = "gone.txt"', "there is no"),
+        ('smoke.files = "gone"', "there is no"),
+    ],
+)
+def test_a_wrong_setting_is_refused_before_the_build(project, table, clue):
+    with pytest.raises(UsageError) as caught:
+        smoke_test.check_settings(target_of(project.package(table)))
+    assert clue in str(caught.value)
+
+
+@pytest.mark.parametrize("line", ["-e .", ".[test]", "./helper", "vendor/a-1-py3-none-any.whl"])
+def test_a_requirements_file_cannot_install_from_the_checkout(project, line):
+    project.write("test.txt", f"a @ https://example.invalid/a.whl\n--index-url=x/y\n{line}\n")
+    with pytest.raises(UsageError) as caught:
+        requirements.read_files(project.root, ["test.txt"])
+    assert f"installs `{line}`" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("tag", "metadata", "pythons", "clue"),
+    [
+        ("py3-none-win_amd64", "", [], "cannot run on linux"),
+        ("py3-none-musllinux_1_2_x86_64", "", [], "cannot run on linux"),
+        ("cp38-cp38-manylinux_2_28_x86_64", "", [], "admits no Python"),
+        ("cp312-cp312-manylinux_2_28_x86_64", "", ["3.11"], "choose from 3.12."),
+        ("py3-none-any", "Requires-Python: new\n", [], "not a version range"),
+    ],
+)
+def test_a_wheel_that_cannot_be_tested_here(context, project, tag, metadata, pythons, clue):
+    wheel = make_wheel(project.root, {}, tag, metadata=metadata)
+    with pytest.raises(WheelyardError, match=clue):
+        standalone.run(context, load.check(project.root, {}), [wheel], pythons, "")
+
+
+@pytest.mark.parametrize(
+    ("failure", "outsiders"),
+    [("library", []), ("symbol", []), (None, ["libvendor.so.1"])],
+)
+def test_a_dlopen_that_fails_is_no_load(tmp_path, needs, failure, outsiders):
+    inside, outside, traces = (tmp_path / name for name in ("inside", "outside", "traces"))
+    for folder in (inside, outside, traces):
+        folder.mkdir()
+    vendor = HostCompiler(outside, needs)
+    vendor.library("libvendor.so.1", "int vendor;", "-nostdlib")
+    compiler = HostCompiler(inside, needs)
+    compiler.library("libcore.so", "int core;", "-nostdlib")
+    flags = ("-nostdlib", f"-L{outside}", "-l:libvendor.so.1", f"-Wl,-rpath,{outside}")
+    compiler.library("libside.so", "extern int vendor; int *use = &vendor;", *flags)
+    if failure == "library":
+        (outside / "libvendor.so.1").unlink()
+    elif failure == "symbol":
+        vendor.library("libvendor.so.1", "int other;", "-nostdlib")
+    code = (
+        "import contextlib, ctypes\n"
+        f"with contextlib.suppress(OSError): ctypes.CDLL('{inside}/libside.so')\n"
+        f"ctypes.CDLL('{inside}/libcore.so')"
+    )
+    run(sys.executable, "-S", "-c", code, env=loader_trace.variables(traces))
+    found = loader_trace.outsiders(traces, inside, list(inside.glob("*.so")))
+    assert [outsider.path for outsider in found] == [str(outside / name) for name in outsiders]
