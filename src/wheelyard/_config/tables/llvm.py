@@ -111,6 +111,13 @@ class Llvm:
         example=_EXAMPLE_COMMIT,
         unset="The commit that is tagged as `release`.",
     )
+    commit_from: str | None = setting(
+        None,
+        "A submodule, or a file with one full SHA in it, that pins LLVM in place of `commit`. A"
+        " submodule also gives the `repository`, and need not be checked out.",
+        values.inside,
+        example='"third_party/llvm-project"',
+    )
     release: str | None = setting(
         None,
         "The LLVM release to use. Beside `commit`, it is the version that the commit must have.",
@@ -199,7 +206,8 @@ class Llvm:
     )
     shared_cache: str | None = setting(
         None,
-        "Where your team and CI share source builds of LLVM: a folder, or an HTTP(S) URL.",
+        "Where your team and CI share source builds of LLVM: a folder, an HTTP(S) URL,"
+        " `s3://BUCKET/PREFIX` or `github://OWNER/NAME/TAG`.",
         example='"https://cache.example.org/llvm"',
         unset="Builds stay in the local cache.",
     )
@@ -208,5 +216,5 @@ class Llvm:
     )
 
     def __post_init__(self) -> None:
-        if not (self.commit or self.release):
-            raise ValueError("needs a pin: commit, or release")
+        if not (self.commit or self.commit_from or self.release):
+            raise ValueError("needs a pin: commit, commit-from or release")
