@@ -29,19 +29,18 @@ OVERRIDE = "[[tool.wheelyard.override]]"
 
 def commands_and_flags():
     """Return a (name, summary, arguments) row for each command, and a (flag, help) row each."""
-    from wheelyard._cli import commands, options
+    from wheelyard._cli import commands
+    from wheelyard._cli.arguments import VERBOSE
 
-    def spelled(name):
-        return name if name.startswith("-") else options.OPTIONS[name]["metavar"]
-
-    command_rows = [
-        (command.name, command.summary, list(map(spelled, command.options)))
-        for command in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)
-    ]
-    flag_rows = [
-        (name, option["help"]) for name, option in options.OPTIONS.items() if name.startswith("-")
-    ]
-    return command_rows, flag_rows
+    command_rows = []
+    flags = {VERBOSE.name: VERBOSE.help}
+    for command in commands.ALL:
+        spellings = [argument.spelling for argument in command.arguments]
+        command_rows.append((command.name, command.summary, spellings))
+        for argument in command.arguments:
+            if argument.is_flag:
+                flags.setdefault(argument.name, argument.help)
+    return command_rows, list(flags.items())
 
 
 def code(text):

@@ -8,10 +8,11 @@ import zipfile
 from pathlib import Path
 
 from wheelyard._build.backend import Backend
+from wheelyard._build.inputs import BuildInputs, BuildOptions
+from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._build.sources import read_sources
-from wheelyard._build.workspace import BuildInputs
 from wheelyard._config import load, matrix
-from wheelyard._stages import build_llvm
+from wheelyard._llvm.provider import LlvmOptions, Provider
 from wheelyard._toolchain import solve
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -35,11 +36,13 @@ def python(context, version):
 def example(context, root):
     """Build an example's raw wheel as the pipeline does, but with no CUDA sidecar."""
     (target,) = matrix.targets(load.load(root), (), ())
-    llvm = build_llvm.run(context, target, target.settings.llvm, build_llvm.LlvmOptions())
+    provider = Provider(context, target, target.settings.llvm, LlvmOptions())
+    choice, install = provider.obtain(provider.choose())
+    llvm = ProvidedLlvm(choice.key, choice.commit, is_prebuilt=True, install=install)
     sources = read_sources(context, target.config.project)
-    build_inputs = BuildInputs.of(context, target, sources, llvm, contained=False)
-    entry = Backend(context, build_inputs, "3.10").wheel("0.1.0", None)
-    return entry.path / entry.facts["file"], llvm.prefix
+    build_inputs = BuildInputs(context, target, sources, llvm, BuildOptions())
+    entry = Backend(build_inputs, "3.10").wheel("0.1.0", None)
+    return entry.path / entry.facts["file"], install.prefix
 
 
 def bindings(context):

@@ -115,7 +115,7 @@ class Recording:
             (r".*/bin/uv$", "UV"),
             (r"file://.*/", "file:///"),
             (rf"{cache}/store/\w[\w-]*/\w+", "STORE"),
-            (rf"{cache}/(scratch|builds)/\w+", "WORK"),
+            (rf"{cache}/(scratch|builds|work)/\w+", "WORK"),
             (r"[^:=]*/wy-smoke-\w+", "SMOKE"),
             (rf"^{tempfile.gettempdir()}/tmp\w+$", "EXCHANGE"),
             (r"(?<=JOBS=)\d+|(?<=build-id/)\w\w", "N"),

@@ -21,19 +21,17 @@ OPTIONS = dict(re.findall(r"(?ms)^### `(\S+)`$(.*?)(?=^##|\Z)", (DOCS / "options
 FILE_SUFFIXES = {"py", "json", "toml", "yml", "md", "txt", "sh", "git", "ninja", "log"}
 # A layer may import only those before it.
 LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _publish _build"
-LAYERS += " _smoke _init _ci _stages _pipeline _cli"
+LAYERS += " _smoke _init _ci _pipeline _cli"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def parse_command(name, arguments):
     """Parse a command's arguments as wheelyard does, and run nothing."""
-    from wheelyard._cli import commands, options
+    from wheelyard._cli import commands, parser
 
-    known = {c.name: c for c in (*commands.STAGES, *commands.TOOLS, *commands.CHORES)}
-    parser = options.Parser()
-    options.add(parser, known[name.replace("_", "-")].options)
-    return parser.parse_args(arguments)
+    known = {command.name: command for command in commands.ALL}
+    return parser.parse(known[name.replace("_", "-")], arguments)
 
 
 def blocks_of(text, language):
@@ -113,10 +111,10 @@ def test_its_commands_parse(page):
 
 def test_imports_point_down_and_stages_do_not_import_each_other():
     order = LAYERS.split()
-    for file in REPOSITORY.glob("src/wheelyard/_*/*.py"):
-        layer = file.parent.name
+    for file in REPOSITORY.glob("src/wheelyard/_*/**/*.py"):
+        layer = file.relative_to(REPOSITORY).parts[2]
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("wheelyard._"):
                 used = node.module.split(".")[1]
                 assert order.index(used) <= order.index(layer), f"{file} imports {node.module}"
-                assert not used == layer == "_stages", f"{file} imports {node.module}"
+                assert "._pipeline.stages" not in node.module, f"{file} imports {node.module}"

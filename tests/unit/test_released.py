@@ -75,14 +75,12 @@ def assert_publishes(project, index):
     assert {file.name: file.read_bytes() for file in index.files()} == built
 
 
-@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
 def test_a_gated_wheelhouse_publishes_with_no_toolchain(checkout, index):
     """One of its wheels is for Windows, so its smoke test could not be run again here."""
     restore_wheelhouse(checkout, "gathered")
     assert_publishes(checkout, index)
 
 
-@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
 def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, tmp_path):
     restore_wheelhouse(checkout, "linux")
     downloads = shutil.copytree(RELEASED / "wheelhouses/windows", tmp_path / "downloads")
@@ -90,7 +88,6 @@ def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, tmp
     assert_publishes(checkout, index)
 
 
-@pytest.mark.skip(reason="The gates' keys still hold a digest of wheelyard's own code")
 def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index):
     restore_wheelhouse(checkout, "gathered")
     checkout.write("relic/__init__.py", "ANSWER = 43\n")

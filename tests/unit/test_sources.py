@@ -1,7 +1,9 @@
 import pytest
 from support.project import Project, run
 
+from wheelyard._build.checkout import read_checkout
 from wheelyard._build.sources import read_sources
+from wheelyard._config import load
 from wheelyard._util.errors import WheelyardError
 
 
@@ -33,11 +35,11 @@ def test_contents_modes_names_and_deletions_all_move_the_digest(project, context
 
 
 def test_outputs_are_not_uncommitted_changes(project, context):
-    project.write("a.py", ""), project.commit()
+    project.write("a.py", ""), project.configure("[tool.wheelyard]"), project.commit()
     project.write("wheelhouse/a.whl", "")
-    assert not read_sources(context, project.root).dirty
+    assert not read_checkout(context, load.load(project.root)).is_dirty
     project.write("a.py", "changed")
-    assert read_sources(context, project.root).dirty
+    assert read_checkout(context, load.load(project.root)).is_dirty
 
 
 def test_the_copy_has_the_history_but_not_the_credentials(project, context, tmp_path):

@@ -15,16 +15,19 @@ class Extras:
     """Nothing is fetched until it is used."""
 
     def __init__(self, context: Context, target: Target) -> None:
-        self._context, self._target = context, target
+        self._context = context
+        self._target = target
         wanted = target.settings.build.conda
+        # A cross build takes its libraries from the first, and its programs from the last.
         both = dict.fromkeys([target.platform, platforms.host()] if wanted else [])
-        self._conda = [LockedEnv(context, inventory.extras_spec(wanted, one)) for one in both]
+        specs = [inventory.extras_spec(wanted, platform) for platform in both]
+        self._conda = [LockedEnv(context, spec) for spec in specs]
 
     @property
     def inputs(self) -> Inputs:
         sdk = self._target.settings.sdk
-        own = sdk and (self._sdk and self._sdk.key if sdk.prefix else sdk.sha256)
-        return {"sdk": own, "conda": [locked.key for locked in self._conda]}
+        sdk_key = downloads.predict(self._context, sdk, "sdk")[0] if sdk else None
+        return {"sdk": sdk_key, "conda": [locked.key for locked in self._conda]}
 
     @functools.cached_property
     def prefixes(self) -> dict[str, Path]:
@@ -52,8 +55,7 @@ class Extras:
 
 def _inner(folder: Path) -> Path:
     """Step into the one folder that a tarball or a wheel wraps its contents in."""
-    inside = [one for one in folder.iterdir() if not one.name.endswith((".dist-info", ".lock"))]
-    wraps = (
-        len(inside) == 1 and inside[0].is_dir() and inside[0].name not in ("bin", "include", "lib")
-    )
-    return inside[0] if wraps else folder
+    inside = [path for path in folder.iterdir() if not path.name.endswith((".dist-info", ".lock"))]
+    if len(inside) == 1 and inside[0].is_dir() and inside[0].name not in ("bin", "include", "lib"):
+        return inside[0]
+    return folder

@@ -2,13 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._util import git
-from wheelyard._util.errors import CommandError
 from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError
+
+_SHA1_DIGITS = 40
+_GITLINK = "160000"  # The mode of a submodule in git's index.
 
 
 @dataclass(frozen=True)
@@ -16,82 +19,104 @@ class History:
     """A checked-out commit, and the tags that a version may be worked out from."""
 
     top: Path
-    prefix: str
+    prefix: str  # The project's folder below ``top``: empty, or ending in a slash.
     storage: Path
     commit: str
-    tags: str
+    tags: str  # In the form of a ``packed-refs`` file.
 
-    def changes(self, context: Context, paths: Iterable[Path]) -> list[Path]:
-        """Return the files below ``paths`` that differ from the commit."""
+    def changes(self, context: Context, paths: Iterable[Path]) -> dict[Path, str]:
+        """Map each file below ``paths`` that differs from the commit to git's two-letter status."""
         inside = [path for path in paths if path.is_relative_to(self.top)]
         status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
-        listed = _git(context, self.top, "--no-optional-locks", *status, "--", *inside)
-        return [self.top / line[3:] for line in listed.split("\0") if line]
+        status.append("--ignore-submodules=none")  # `.gitmodules` may ask git to hide their edits.
+        listed = ask_git(context, self.top, "--no-optional-locks", *status, "--", *inside)
+        return {self.top / line[3:]: line[:2] for line in listed.split("\0") if line}
 
     def has_edits(self, context: Context) -> bool:
         """Say whether a tracked file differs from the commit."""
         status = ["status", "--porcelain", "--untracked-files=no"]
-        return bool(_git(context, self.top, "--no-optional-locks", *status))
+        return bool(ask_git(context, self.top, "--no-optional-locks", *status))
 
     def tags_here(self, context: Context) -> list[str]:
         """Return the tags of the checked-out commit."""
-        return _git(context, self.top, "tag", "--points-at", self.commit).split() if self.tags else []
+        if not self.tags:
+            return []
+        return ask_git(context, self.top, "tag", "--points-at", self.commit).split()
 
     def time(self, context: Context) -> int:
         """Return when the commit was made, in seconds since 1970."""
-        return int(
-            _git(context, self.top, "log", "-1", "--no-show-signature", "--format=%ct", self.commit)
-        )
+        query = ["log", "-1", "--no-show-signature", "--format=%ct", self.commit]
+        return int(ask_git(context, self.top, *query))
 
     @property
     def objects(self) -> Path:
         return self.storage / "objects"
 
-    def recreate(
-        self, context: Context, top: Path, objects: Path | None, left_out: tuple[str, ...]
-    ) -> None:
-        """Make ``top`` a repository that borrows the real one's objects, perhaps at another path.
+    def recreate(self, context: Context, top: Path, *, objects: Path | None = None) -> None:
+        """Make ``top`` a repository at this commit, which borrows the real one's objects.
 
         The real one's config stays out of reach, since CI systems put credentials in it.
+        ``objects`` is where a container will find them.
         """
-        algorithm = ["--object-format=sha256"] if len(self.commit) > 40 else []
-        _git(context, top, "init", "--quiet", "--template=", *algorithm)
+        algorithm = ["--object-format=sha256"] if len(self.commit) > _SHA1_DIGITS else []
+        ask_git(context, top, "init", "--quiet", "--template=", *algorithm)
         alternates = top / ".git/objects/info/alternates"
         alternates.write_bytes(os.fsencode(self.objects.as_posix()) + b"\n")
         if (self.storage / "shallow").exists():
             shutil.copyfile(self.storage / "shallow", top / ".git/shallow")
         (top / ".git/packed-refs").write_bytes(os.fsencode(self.tags))
         (top / ".git/HEAD").write_text(self.commit + "\n", newline="\n")
-        _git(context, top, "read-tree", "HEAD")
-        # Files outside the project are not copied, which must not look like a change.
-        names = _git(context, top, "ls-files", "-z").split("\0")
-        absent = tuple(f"{self.prefix}{folder}/" for folder in left_out)
-        outside = "".join(
-            f"{name}\0"
-            for name in filter(None, names)
-            if not name.startswith(self.prefix) or f"{name}/".startswith(absent)
-        )
-        _git(context, top, "update-index", "-z", "--skip-worktree", "--stdin", given=outside)
-        _git(context, top, "update-index", "-q", "--refresh")
+        self._copy_index(context, top)
+        _freeze_submodules(context, top)
         alternates.write_bytes(os.fsencode((objects or self.objects).as_posix()) + b"\n")
+
+    def _copy_index(self, context: Context, top: Path) -> None:
+        """Backends ask git which files are tracked, so a file that is only staged counts too."""
+        entries = ask_git(context, self.top, "ls-files", "--stage", "-z")
+        ask_git(context, top, "update-index", "-z", "--index-info", given=entries)
+        # Tracked files that were not copied must not look like deletions.
+        not_copied = []
+        for name, mode in _modes(entries).items():
+            is_in_checkout = os.path.lexists(self.top / name) or mode == _GITLINK
+            if is_in_checkout and not os.path.lexists(top / name):
+                not_copied.append(f"{name}\0")
+        skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
+        ask_git(context, top, *skip, given="".join(not_copied))
+        ask_git(context, top, "update-index", "-q", "--unmerged", "--refresh")
+
+
+def _modes(entries: str) -> Mapping[str, str]:
+    """Map each name in the output of ``ls-files --stage -z`` to its mode."""
+    return {line.partition("\t")[2]: line.split()[0] for line in entries.split("\0") if line}
+
+
+def _freeze_submodules(context: Context, top: Path) -> None:
+    """Many builds run `git submodule update`. Here it must change nothing and fetch nothing."""
+    if not (top / ".gitmodules").is_file():
+        return
+    keys = ask_git(context, top, "config", "--file", ".gitmodules", "--list", "--name-only", "-z")
+    for key in keys.split("\0"):
+        if key.startswith("submodule.") and key.endswith(".path"):
+            ask_git(context, top, "config", f"{key.removesuffix('.path')}.update", "none")
 
 
 def read_history(context: Context, folder: Path) -> History | None:
     """Return the history of ``folder``, unless no commit holds any of its files."""
     questions = ("--show-toplevel", "--show-prefix", "--git-common-dir")
     try:
-        top, prefix, storage = _git(context, folder, "rev-parse", *questions).split("\n")[:3]
+        top, prefix, storage = ask_git(context, folder, "rev-parse", *questions).split("\n")[:3]
     except CommandError as error:
         if "not a git repository" in error.output:
             return None
         raise
-    commit = _git(context, folder, "rev-parse", "--revs-only", "HEAD").strip()
-    if not commit or not _git(context, folder, "ls-tree", "HEAD"):
+    commit = ask_git(context, folder, "rev-parse", "--revs-only", "HEAD").strip()
+    if not commit or not ask_git(context, folder, "ls-tree", "HEAD"):
         return None
-    tags = _git(context, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    tags = ask_git(context, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
     return History(Path(top), prefix, (folder / storage).resolve(), commit, tags)
 
 
-def _git(context: Context, folder: Path, *arguments: str | Path, given: str = "") -> str:
+def ask_git(context: Context, folder: Path, *arguments: str | Path, given: str = "") -> str:
+    """Run git in ``folder``. Paths among the arguments are no patterns."""
     command = ["git", "--literal-pathspecs", *arguments]
     return context.runner.ask(command, env=git.env(), cwd=folder, given=os.fsencode(given))

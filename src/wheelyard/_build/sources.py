@@ -1,19 +1,29 @@
-"""The project's tracked and unignored files: their digest, and writable copies of them."""
+"""The project's tracked and unignored files: their cache key, and writable copies of them."""
 
-import contextlib
+import dataclasses
+import fnmatch
 import os
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from wheelyard._config.load import Config
-from wheelyard._util import console, files, git
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
-from wheelyard._util.context import Context
+from wheelyard._build import listing
 from wheelyard._build.history import History, read_history
+from wheelyard._build.listing import fingerprint
+from wheelyard._config.load import Config, read_text
+from wheelyard._util import console, files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.store import Inputs
 
-_NEVER_INPUTS = {".nox", "__pycache__", "wheelhouse"}
+CONFIG = "pyproject.toml"
+HISTORY = "git history"
+# The files beside the config that start wheelyard. Upgrading it edits them.
+FRONT_END_FILES = ("noxfile.py", "tasks.py", ".github/workflows/wheelyard.yml", "env/wheelyard-*")
+_OBJECTS = Path("/mnt/git-objects")  # Where a container finds each repository's history.
+_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -21,126 +31,205 @@ class Sources:
     """The project's files as they were at one moment, committed or not."""
 
     folder: Path
-    contents: dict[str, str]
-    history: History | None
-    dirty: bool
-    left_out: tuple[str, ...] = ()
+    contents: Mapping[str, str]  # Each file's fingerprint.
+    history: History | None = None
+    submodules: Mapping[str, History] = field(default_factory=dict)
+    uncommitted: Mapping[str, str] = field(default_factory=dict)  # Files that are new to git.
+    absent: Sequence[str] = ()  # Tracked, and not checked out.
+    # Our own files among them, each with a digest of the part that is not ours.
+    own_files: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
+        """A digest of every byte."""
         return files.digest(self.contents)
 
-    def copy(self, context: Context, destination: Path, objects: Path | None = None) -> Path:
-        """Copy the files, with git's metadata in reach. Return the project's folder there."""
+    @property
+    def key(self) -> str:
+        """A digest of what every build depends on. Backends ask git which files it tracks."""
+        contents = {**self.contents, **self.own_files}
+        contents = {name: value for name, value in contents.items() if value}
+        uncommitted = {name: how for name, how in self.uncommitted.items() if name in contents}
+        return files.digest([contents, uncommitted, self.history is not None])
+
+    @property
+    def optional_inputs(self) -> Inputs:
+        """What only some builds depend on. It joins the key of a build that was seen to read it."""
+        histories = [self.history, *self.submodules.values()]
+        commits = [[history.commit, history.tags] for history in histories if history]
+        own_files = {name: self.contents[name] for name in self.own_files}
+        return {HISTORY: files.digest(commits), **own_files}
+
+    @property
+    def mounts(self) -> dict[Path, Path]:
+        """The folders of git objects that a container must see, and their paths there."""
+        histories = filter(None, [self.history, *self.submodules.values()])
+        return {history.objects: _OBJECTS / str(n) for n, history in enumerate(histories)}
+
+    def copy(
+        self,
+        context: Context,
+        destination: Path,
+        *,
+        for_container: bool = False,
+        earlier: Sequence[str] = (),
+    ) -> Path:
+        """Copy the files, with git's metadata in reach. Return the project's folder there.
+
+        ``earlier`` names the files of a copy that is already there. Those that have not changed
+        keep their modification times, so that Ninja leaves them alone.
+        """
         project = destination / self.history.prefix if self.history else destination
-        project.mkdir(parents=True)
+        project.mkdir(parents=True, exist_ok=True)
+        for name in set(earlier) - self.contents.keys():
+            (project / name).unlink(missing_ok=True)
         for name, expected in self.contents.items():
-            (project / name).parent.mkdir(parents=True, exist_ok=True)
-            if expected.startswith("link "):
-                (project / name).symlink_to(expected.removeprefix("link "))
-                continue
-            shutil.copyfile(self.folder / name, project / name)
-            (project / name).chmod(0o755 if expected.startswith("program ") else 0o644)
-            if _fingerprint(project / name, project) != expected:
-                raise WheelyardError(f"{name} changed during this run.", "run it again.")
+            is_there = bool(earlier) and os.path.lexists(project / name)
+            if not is_there or fingerprint(project / name, project) != expected:
+                self._copy_file(name, project)
+        repositories = {project / name: history for name, history in self.submodules.items()}
         if self.history:
-            self.history.recreate(context, destination, objects, self.left_out)
+            repositories[destination] = self.history
+        for top, history in repositories.items():
+            top.mkdir(parents=True, exist_ok=True)
+            files.remove_tree(top / ".git")
+        for top, history in repositories.items():
+            objects = self.mounts[history.objects] if for_container else None
+            history.recreate(context, top, objects=objects)
         return project
+
+    def _copy_file(self, name: str, project: Path) -> None:
+        expected = self.contents[name]
+        copy = project / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.unlink(missing_ok=True)
+        if expected.startswith("link "):
+            copy.symlink_to(expected.removeprefix("link "))
+            return
+        shutil.copyfile(self.folder / name, copy)
+        copy.chmod(0o755 if expected.startswith("program ") else 0o644)
+        if fingerprint(copy, project) != expected:
+            raise WheelyardError(f"{name} changed during this run.", "run it again.")
 
 
 def read_sources(context: Context, folder: Path, left_out: tuple[str, ...] = ()) -> Sources:
     """List and digest the project in ``folder``, which need not be in a git repository."""
     folder = folder.resolve()
     history = read_history(context, folder)
-    names = listed(context, folder, left_out)
-    marks = (name for name in names if name.name == "pyvenv.cfg")
-    environments = {
-        mark.parent
-        for mark in marks
-        if any((folder / mark).with_name(name).is_dir() for name in ("bin", "Scripts"))
-    }
-
-    def is_input(path: Path) -> bool:
-        name = PurePosixPath(Path(os.path.relpath(path, folder)).as_posix())
-        return not (
-            _NEVER_INPUTS.intersection(name.parts[:-1])
-            or environments.intersection(name.parents)
-            or any(map(name.is_relative_to, left_out))
-            or (path.is_relative_to(context.cache) and not folder.is_relative_to(context.cache))
-        )
-
-    contents = {
-        str(name): _fingerprint(folder / name, folder)
-        for name in sorted(names)
-        if is_input(folder / name)
-    }
-    watched = (folder, context.root / "pyproject.toml", context.root / "env")
-    dirty = history is None or any(map(is_input, history.changes(context, watched)))
-    return Sources(folder, contents, history, dirty, left_out)
-
-
-def listed(context: Context, folder: Path, left_out: tuple[str, ...]) -> list[PurePosixPath]:
-    """Return the tracked and unignored files, with those of submodules that are not left out."""
-    with _git_env(context, folder) as env:
-        return list(_listed(context, folder, env, {folder / name for name in left_out}))
-
-
-def is_ignored(context: Context, folder: Path, name: str) -> bool:
-    """Say whether git would ignore a file of the project."""
-    with _git_env(context, folder) as env, contextlib.suppress(CommandError):
-        return bool(context.runner.ask(["git", "check-ignore", "--", name], env=env, cwd=folder))
-    return False
-
-
-@contextlib.contextmanager
-def _git_env(context: Context, folder: Path) -> Iterator[dict[str, str]]:
-    with context.scratch() as scratch:
-        env = git.env()
-        if read_history(context, folder) is None:  # An empty repository lets git read .gitignore.
-            context.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=env)
-            env |= {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}
-        yield env
-
-
-def _listed(
-    context: Context, folder: Path, env: dict[str, str], left_out: set[Path]
-) -> Iterator[PurePosixPath]:
-    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in set(context.runner.ask(command, env=env, cwd=folder).split("\0")) - {""}:
-        path = folder / name
-        if path.is_symlink() or path.is_file():
-            yield PurePosixPath(name)
-        elif path.is_dir() and not any(map(path.is_relative_to, left_out)):  # A submodule.
-            if (path / ".git").exists():
-                yield from (name / inner for inner in _listed(context, path, git.env(), left_out))
-            else:
-                console.warn(
-                    f"the submodule {name} is not checked out. Run `git submodule update --init"
-                    " --recursive`, or list it in tool.wheelyard.leave-out."
-                )
-
-
-def _fingerprint(path: Path, project: Path) -> str:
-    """A link out of the project counts as the file behind it, which a copy could not reach."""
-    if path.is_symlink():
-        target = os.path.realpath(path)
-        if Path(target).is_relative_to(project) or not path.exists():
-            return f"link {os.path.relpath(target, path.parent)}"
-        if path.is_dir():
-            raise UsageError(
-                f"{path} links to a folder outside the project, where changes would be missed.",
-                "ignore the link in .gitignore, or move that folder into the project.",
-            )
-    return f"{'program' if path.stat().st_mode & 0o100 else 'file'} {files.sha256(path)}"
+    found = listing.list_files(context, folder, left_out)
+    _warn_of_absent_files(found)
+    contents = {name: fingerprint(folder / name, folder) for name in found.names}
+    uncommitted = dict.fromkeys(found.untracked, "untracked")
+    for path, status in (history.changes(context, [folder]) if history else {}).items():
+        if "A" in status:
+            uncommitted[path.relative_to(folder).as_posix()] = "staged"
+    submodules = {name: read_history(context, folder / name) for name in found.submodules}
+    return Sources(
+        folder,
+        contents,
+        history,
+        submodules={name: inner for name, inner in submodules.items() if inner},
+        uncommitted=uncommitted,
+        absent=[*found.missing_submodules, *found.outside_sparse_checkout],
+        own_files=dict(_own_files(context.root.resolve(), folder, contents)),
+    )
 
 
 def of_config(context: Context, config: Config) -> Sources:
     """Read the project that a config describes."""
-    return read_sources(context, config.project, config.base.leave_out)
+    sources = read_sources(context, config.project, config.base.leave_out)
+    if sources.history is None:
+        return sources
+    # setuptools-scm would take the number in a tag such as `nightly-cuda-12` for a version.
+    lines = sources.history.tags.splitlines(keepends=True)
+    tags = "".join(line for line in lines if not _is_nightly_tag(line.split()[1], config))
+    return dataclasses.replace(sources, history=dataclasses.replace(sources.history, tags=tags))
 
 
 def of_sdist(folder: Path) -> Sources:
     """Take every file of an unpacked sdist, whatever its ``.gitignore`` says."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    contents = {path.relative_to(folder).as_posix(): _fingerprint(path, folder) for path in paths}
-    return Sources(folder, contents, None, dirty=False)
+    contents = {path.relative_to(folder).as_posix(): fingerprint(path, folder) for path in paths}
+    return Sources(folder, contents, own_files=dict(_own_files(folder, folder, contents)))
+
+
+def listed(context: Context, folder: Path, left_out: tuple[str, ...]) -> list[PurePosixPath]:
+    """Return the tracked and unignored files, with those of submodules that are not left out."""
+    return list(map(PurePosixPath, listing.list_files(context, folder, left_out).names))
+
+
+def named_files(context: Context, project: Path, names: Sequence[str], key: str) -> dict[str, Path]:
+    """Expand the files and folders that the setting ``key`` names.
+
+    A file that git ignores is taken only if it is named itself, or if all of a named folder is
+    ignored. Even then a hidden file, such as ``.env``, stays out.
+    """
+    project = project.resolve()
+    unignored = listing.list_files(context, project).names if names else []
+    found = {}
+    for name in names:
+        if not (project / name).exists():
+            raise UsageError(f"tool.wheelyard.{key}: there is no {project / name}.")
+        if (project / name).is_file():
+            found[name] = project / name
+            continue
+        below = [file for file in unignored if listing.is_below(file, [name])]
+        for file in below or _visible_files(project, name):
+            target = (project / file).resolve()
+            is_inside = target.is_relative_to(project)
+            # A tracked symlink must not bring an ignored file along.
+            if below and is_inside and target.relative_to(project).as_posix() not in unignored:
+                console.warn(f"{file} is left out: it links to a folder, or to an ignored file")
+            else:
+                found[file] = target
+    return found
+
+
+def is_front_end_file(name: str) -> bool:
+    """Say whether a file, named from the config's folder, only serves to start wheelyard."""
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in FRONT_END_FILES)
+
+
+def digest_without_our_table(pyproject: Path) -> str:
+    """Digest what a ``pyproject.toml`` tells the build backend."""
+    document = tomllib.loads(read_text(pyproject))
+    tools = document.pop("tool", {})
+    other_tools = {name: table for name, table in tools.items() if name != "wheelyard"}
+    return files.digest(repr([document, other_tools]))  # JSON cannot hold TOML's dates.
+
+
+def _own_files(root: Path, folder: Path, contents: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    if root != folder:  # The config lies above the project, so none of them is copied.
+        return
+    for name in contents:
+        if name == CONFIG:
+            yield name, digest_without_our_table(folder / name)
+        elif is_front_end_file(name):
+            yield name, ""
+
+
+def _is_nightly_tag(ref: str, config: Config) -> bool:
+    name = ref.removeprefix("refs/tags/")
+    nightly = config.base.publish.nightly_tag
+    return name == nightly or name.startswith(f"{nightly}-")
+
+
+def _visible_files(project: Path, name: str) -> Iterator[str]:
+    for path in sorted((project / name).rglob("*")):
+        parts = path.relative_to(project / name).parts
+        if path.is_file() and not any(part.startswith(".") for part in parts):
+            yield path.relative_to(project).as_posix()
+
+
+def _warn_of_absent_files(found: listing.Listing) -> None:
+    for name in found.missing_submodules:
+        console.warn(
+            f"the submodule {name} is not checked out. Run `git submodule update --init"
+            " --recursive`, or list it in tool.wheelyard.leave-out."
+        )
+    if sparse := found.outside_sparse_checkout:
+        console.warn(
+            f"this sparse checkout lacks {len(sparse)} tracked files, such as"
+            f" {', '.join(sparse[:_SHOWN])}. Run `git sparse-checkout disable`, or list their"
+            " folders in tool.wheelyard.leave-out."
+        )

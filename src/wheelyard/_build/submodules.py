@@ -27,7 +27,8 @@ def listed(root: Path) -> dict[str, str]:
     with contextlib.suppress(configparser.Error, FileNotFoundError):
         text = (root / ".gitmodules").read_text("utf-8", "replace")
         parser.read_string(re.sub(r"(?m)^[ \t]+", "", text))
-    return {one["path"]: one.get("url", "") for one in parser.values() if "path" in one}
+    sections = [section for section in parser.values() if "path" in section]
+    return {section["path"]: section.get("url", "") for section in sections}
 
 
 def llvm_pins(context: Context) -> list[Pin]:

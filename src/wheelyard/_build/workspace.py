@@ -1,136 +1,162 @@
 """Where a project's code is built: a copy of its sources, in a scrubbed environment."""
 
 import contextlib
+import dataclasses
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import hints
+from wheelyard._build.inputs import BuildInputs
+from wheelyard._build.sources import HISTORY, Sources
+from wheelyard._build.work_folder import WorkFolder
 from wheelyard._config import placeholders
-from wheelyard._config.matrix import Target
 from wheelyard._config.setting import Defines
-from wheelyard._container.runners import Runners
-from wheelyard._util import console, environment
-from wheelyard._util.runner import Runner
-from wheelyard._util.store import Inputs
-from wheelyard._util.context import Context
-from wheelyard._llvm.install import Install
-from wheelyard._build.extras import Extras
-from wheelyard._build.sources import Sources
 from wheelyard._toolchain import cmake
-from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._toolchain.systems import compiler_of
+from wheelyard._util import console, environment
+from wheelyard._util.errors import CommandError
+from wheelyard._util.runner import Arguments, Runner
 
-_OBJECTS = Path("/mnt/git-objects")  # Where a container finds the history.
-
-
-@dataclass(frozen=True)
-class BuildInputs:
-    """What every build of one target starts from."""
-
-    target: Target
-    sources: Sources
-    compiler: Compiler
-    llvm: Install | None
-    runners: Runners
-    extras: Extras
-
-    @classmethod
-    def of(
-        cls, context: Context, target: Target, sources: Sources, llvm: Install | None, *, contained: bool
-    ) -> "BuildInputs":
-        runners = Runners(context, target.settings, everything=contained)
-        return cls(target, sources, compiler_of(context, target), llvm, runners, Extras(context, target))
-
-    @property
-    def inputs(self) -> Inputs:
-        return {
-            "sources": self.sources.digest,
-            "compiler": self.compiler.key,
-            "llvm": self.llvm.key if self.llvm else None,
-            "extras": self.extras.inputs,
-            "variant": self.target.variant,
-            "epoch": environment.source_date_epoch(),
-        }
-
-    def origin(self) -> dict[str, object]:
-        """Say, for the manifest, what the wheels were built from."""
-        history, llvm = self.sources.history, self.llvm
-        facts = ("version", "commit", "key", "origin")
-        return {
-            "commit": history.commit if history else None,
-            "uncommitted": self.sources.dirty,
-            "sources": self.sources.digest,
-            "toolchain": self.compiler.key,
-            "llvm": {name: getattr(llvm, name) for name in facts} if llvm else None,
-        }
-
-    def mounts(self) -> dict[Path, Path]:
-        """Return what a container may read beyond the store. The checkout is not among it."""
-        mounts = {self.llvm.folder: self.llvm.folder} if self.llvm else {}
-        mounts |= {prefix: prefix for prefix in self.extras.prefixes.values()}
-        return mounts | ({self.sources.history.objects: _OBJECTS} if self.sources.history else {})
+_CCACHE_LOG = "ccache.log"
+_GIT_LOG = "git.log"
+# The git commands whose answers depend on the commit or the tags, as GIT_TRACE logs them.
+_READS_HISTORY = re.compile(
+    r"built-in: git (describe|log|show|rev-list|tag|for-each-ref|name-rev|submodule--helper status"
+    r"|rev-parse.* (HEAD|@))"
+)
+_CMAKE_PROBES = ("CMake", "cmTC_", "link.stub")
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """A prepared build. ``known`` holds the placeholders' values."""
+    """A prepared build."""
 
     runner: Runner
+    folder: WorkFolder
     project: Path
-    env: dict[str, str]
-    known: Mapping[str, str]
+    env: Mapping[str, str]
+    placeholders: Mapping[str, str]
+
+    def with_defaults(self, env: Mapping[str, str]) -> "Workspace":
+        """Return it with more variables, which those that the config sets override."""
+        return dataclasses.replace(self, env={**env, **self.env})
+
+    def run(self, title: str, command: Arguments, *, cwd: Path, timeout: int, fix: str) -> None:
+        """Run one of the project's own build commands."""
+        # For `wheelyard shell`. The caller's variables, and so its secrets, are not among these.
+        container = self.runner.container
+        self.folder.note({"env": dict(self.env), "cwd": str(cwd), "container": container})
+        self.runner.run(title, command, env=self.env, cwd=cwd, timeout=timeout, fix=fix)
+
+    def optional_inputs_read(self) -> list[str]:
+        """Return the names of the sources' optional inputs that the build was seen to read."""
+        log = self.folder.path / _GIT_LOG
+        trace = log.read_text("utf-8", "replace") if log.exists() else ""
+        return [HISTORY] if _READS_HISTORY.search(trace) else []
 
 
 @contextlib.contextmanager
 def prepare(
-    context: Context,
     build_inputs: BuildInputs,
-    runner: Runner,
-    scratch: Path,
+    stage: str,
+    folder: WorkFolder,
     *,
     defines: Defines,
     variables: Mapping[str, str],
-    known: Mapping[str, str],
+    values: Mapping[str, str],
     toolkit: Toolkit | None = None,
     programs: tuple[Path, ...] = (),
+    sources: Sources | None = None,
 ) -> Iterator[Workspace]:
-    """Copy the sources into ``scratch`` and set the tools up. Afterwards, say what compiled."""
-    compiler, llvm = build_inputs.compiler, build_inputs.llvm
-    project = build_inputs.sources.copy(context, scratch / "source", _OBJECTS if runner.container else None)
-    prefixes = {name: one.prefix for name, one in (("llvm", llvm), ("cuda", toolkit)) if one}
-    after = [*(prefix / "bin" for prefix in prefixes.values()), *build_inputs.extras.programs]
+    """Copy the sources into ``folder`` and set the tools up. Afterwards, say what compiled.
+
+    ``values`` are the caller's placeholders. ``sources`` stand in for the project's own.
+    """
+    context = build_inputs.context
+    compiler = build_inputs.compiler
+    llvm = build_inputs.llvm
+    runner = build_inputs.runners.runner(stage, [folder.path], build_inputs.mounts())
+    folder.note({"mounts": {str(k): str(v) for k, v in build_inputs.mounts().items()}})
+    project = _copy_sources(build_inputs, sources or build_inputs.sources, folder, runner)
+
+    prefixes = {"llvm": llvm.prefix} if llvm else {}
+    if toolkit:
+        prefixes["cuda"] = toolkit.prefix
+    tool_folders = [prefix / "bin" for prefix in prefixes.values()] + build_inputs.extras.programs
     prefixes |= build_inputs.extras.prefixes
-    known = {
-        **known,
+    values = {
+        **values,
         **{name: prefix.as_posix() for name, prefix in prefixes.items()},
         "source": project.as_posix(),
         "variant": build_inputs.target.variant,
     }
-    env = compiler.env(scratch, before=programs, after=after)
+
+    env = compiler.env(folder.path, before=programs, after=tool_folders)
+    env |= _job_variables(build_inputs.options.jobs)
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
-    env["CCACHE_STATSLOG"] = str(scratch / "ccache.log")
-    filled = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, known)}
+    env["PYTHONUNBUFFERED"] = "1"  # Or a backend's own lines would reach the log late.
+    env["CCACHE_STATSLOG"] = str(folder.path / _CCACHE_LOG)
+    env["GIT_TRACE"] = (folder.path / _GIT_LOG).as_posix()
+    (folder.path / _CCACHE_LOG).unlink(missing_ok=True)
+    all_defines = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, values)}
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
-    libraries = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
-    file = scratch / "toolchain.cmake"
-    env |= cmake.toolchain_env(file, compiler, filled, prefixes.values(), libraries)
+    implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
+    toolchain_file = folder.path / "toolchain.cmake"
+    env |= cmake.toolchain_env(toolchain_file, compiler, all_defines, prefixes.values(), implicit)
     if llvm:
         env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)
     if toolkit:
-        env |= toolkit.env()
+        env |= toolkit.env(env)
         toolkit.check_targets(env)
-    yield Workspace(runner, project, env | placeholders.fill(variables, known), known)
-    _report_compiles(scratch / "ccache.log")
+    env |= placeholders.fill(variables, values)
+
+    try:
+        yield Workspace(runner, folder, project, env, values)
+    except CommandError as error:
+        if sources:
+            raise
+        raise hints.with_missing_files(context, build_inputs.target.config, error) from None
+    _report_compiles(folder.path / _CCACHE_LOG)
+
+
+def _copy_sources(
+    build_inputs: BuildInputs, sources: Sources, folder: WorkFolder, runner: Runner
+) -> Path:
+    earlier = folder.record.get("sources", [])
+    if earlier:
+        console.detail("going on in the last build's folder")
+    # Noted first, so that the next build knows every file of a copy that was cut short.
+    folder.note({"sources": sorted({*earlier, *sources.contents})})
+    return sources.copy(
+        build_inputs.context,
+        folder.path / "source",
+        for_container=runner.container is not None,
+        earlier=earlier,
+    )
+
+
+def _job_variables(jobs: int | None) -> dict[str, str]:
+    """CMake, Make and the setup.py scripts in PyTorch's style each read their own."""
+    if jobs is None:
+        return {}
+    return {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs), "MAKEFLAGS": f"-j{jobs}", "MAX_JOBS": str(jobs)}
 
 
 def _report_compiles(log: Path) -> None:
     """ccache logs each file's name, then its outcomes. CMake's own probes are not counted."""
-    compiled = reused = 0
-    for record in log.read_text("utf-8", "replace").split("# ")[1:] if log.exists() else ():
+    if not log.exists():
+        return
+    compiled = 0
+    reused = 0
+    for record in log.read_text("utf-8", "replace").split("# ")[1:]:
         name, *outcomes = record.splitlines()
-        if not any(probe in name for probe in ("CMake", "cmTC_", "link.stub")) and "/" in name:
-            compiled += "cache_miss" in outcomes
-            reused += any(outcome.endswith("cache_hit") for outcome in outcomes)
+        if "/" not in name or any(probe in name for probe in _CMAKE_PROBES):
+            continue
+        if "cache_miss" in outcomes:
+            compiled += 1
+        elif any(outcome.endswith("cache_hit") for outcome in outcomes):
+            reused += 1
     if compiled or reused:
         console.detail(f"files compiled: {compiled}; taken from ccache: {reused}")

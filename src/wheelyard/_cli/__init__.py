@@ -1,1 +1,1 @@
-"""The command line, Nox and Invoke: thin layers over one table of commands."""
+"""The command line, Nox and Invoke: thin layers over one parser and one list of commands."""

@@ -1,36 +1,41 @@
 """The ``wheelyard`` command."""
 
-import importlib.metadata
+import argparse
 import sys
 from collections.abc import Sequence
 
-from wheelyard._cli import commands, options
+from wheelyard._cli import commands, parser
+from wheelyard._util.errors import UsageError
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(words: Sequence[str]) -> int:
     """Run one command, and return its exit code."""
-    parser = options.Parser(
+    # The sessions are spelled with underscores, so accept that here too.
+    words = list(words)
+    position = next((n for n, word in enumerate(words) if word not in ("-v", "--verbose")), 0)
+    name = words[position].replace("_", "-") if words else ""
+    for command in commands.ALL:
+        if command.name == name:
+            return parser.run(command, [*words[:position], *words[position + 1 :]])
+    try:
+        _overview().parse_args(words)  # It prints the help or the version, or says what is wrong.
+    except UsageError as error:
+        return parser.report(error)
+    return 0
+
+
+def _overview() -> argparse.ArgumentParser:
+    import importlib.metadata  # It is slow to import.
+
+    overview = parser.Parser(
         prog="wheelyard", description="Release Python compilers built on LLVM and MLIR."
     )
-    parser.add_argument(
-        "--version", action="version", version=importlib.metadata.version("wheelyard")
-    )
-    choices = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in (*commands.STAGES, *commands.TOOLS, *commands.CHORES):
-        summary = command.summary
-        own = choices.add_parser(
-            command.name, help=summary, description=summary, allow_abbrev=False
-        )
-        own.set_defaults(action=command.action, version=None)
-        options.add(own, command.options)
-
-    def work() -> None:
-        # The sessions are spelled with underscores, so accept that here too.
-        name = [word.replace("_", "-") for word in arguments[:1]]
-        args = parser.parse_args([*name, *options.joined_arches(arguments[1:])])
-        args.action(args)
-
-    return commands.guarded(work)
+    version = importlib.metadata.version("wheelyard")
+    overview.add_argument("--version", action="version", version=version)
+    choices = overview.add_subparsers(metavar="COMMAND", required=True)
+    for command in commands.ALL:
+        choices.add_parser(command.name, help=command.summary)
+    return overview
 
 
 def main() -> None:

@@ -1,14 +1,14 @@
 """The stages as Nox sessions."""
 
-from argparse import Namespace
-from collections.abc import Callable, Sequence
-from pathlib import Path
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
 
 import nox
 import nox.registry
 
-from wheelyard._cli import commands, options
-from wheelyard._cli.commands import Command
+from wheelyard._cli import commands, parser
+from wheelyard._cli.command import Command
 
 
 def register() -> None:
@@ -17,15 +17,24 @@ def register() -> None:
     A project's own session keeps its name, and a plain `nox` releases only where there is none.
     """
     taken = set(nox.registry.get())
-    for command in commands.STAGES:
-        name = f"wheelyard_{command.session}" if command.session in taken else command.session
+    ours = {}
+    for command in commands.SESSIONS:
+        ours[f"wheelyard_{command.session}" if command.session in taken else command.session] = (
+            command
+        )
+    for name, command in ours.items():
         is_default = name == "release" and not taken
-        nox.session(name=name, venv_backend="none", default=is_default)(_session(command))
+        nox.session(name=name, venv_backend="none", default=is_default)(_session(command, ours))
 
 
-def _session(command: Command) -> Callable[[nox.Session], None]:
+def _session(command: Command, ours: Mapping[str, Command]) -> Callable[[nox.Session], None]:
     def run(session: nox.Session) -> None:
-        status = commands.guarded(lambda: command.action(_parse(session.posargs)))
+        # Nox has no public way to ask which sessions were named with this one.
+        selected = [runner.name for runner, is_selected in _all_sessions(session) if is_selected]
+        others = [ours[name] for name in selected if name in ours and name != session.name]
+        with _quiet_libraries():
+            prog = f"nox -s {session.name} --"
+            status = parser.run(command, session.posargs, prog=prog, others=others)
         if status == 1:
             session.error()
         if status:  # Nox itself would exit with 1, and go on to the next session.
@@ -35,20 +44,20 @@ def _session(command: Command) -> Callable[[nox.Session], None]:
     return run
 
 
-def _parse(arguments: Sequence[str]) -> Namespace:
-    """Nox gives every session the same arguments, so each must accept the others' too."""
-    parser = options.Parser(prog="nox -s SESSION --", allow_abbrev=False)
-    names = dict.fromkeys(name for command in commands.STAGES for name in command.options)
-    options.add(parser, (name for name in names if name.startswith("--")))
-    parser.add_argument("words", nargs="*", metavar="INDEX | WHEEL")
-    args = parser.parse_intermixed_args(options.joined_arches(arguments))
-    args.wheels = [Path(word) for word in args.words if word.endswith(".whl")]
-    indexes = [word for word in args.words if not word.endswith(".whl")]
-    if len(indexes) > 1:
-        parser.error(f"expected one index, and got {' and '.join(indexes)}")
-    args.index = indexes[0] if indexes else None
-    if args.index:
-        from wheelyard._publish import destination
+def _all_sessions(session: nox.Session) -> Iterator[tuple["nox.sessions.SessionRunner", bool]]:
+    manifest = session._runner.manifest
+    finished = set(manifest._consumed)
+    for runner, is_queued in manifest.list_all_sessions():
+        yield runner, is_queued or runner in finished
 
-        destination.check_name(args.index)
-    return args
+
+@contextlib.contextmanager
+def _quiet_libraries() -> Iterator[None]:
+    """Nox turns every logger up to DEBUG, which would show each of urllib3's requests."""
+    root = logging.getLogger()
+    level = root.level
+    root.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        root.setLevel(level)

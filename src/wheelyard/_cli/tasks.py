@@ -1,6 +1,7 @@
-"""The chores as Invoke tasks."""
+"""The stages and the maintenance commands as Invoke tasks."""
 
 import inspect
+import keyword
 from typing import Any
 
 from invoke.collection import Collection
@@ -8,14 +9,15 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from wheelyard._cli import cli, commands, options
-from wheelyard._cli.commands import Command
+from wheelyard._cli import commands, parser
+from wheelyard._cli.arguments import VERBOSE
+from wheelyard._cli.command import Argument, Command
 
 
 def collection() -> Collection:
     """Return the tasks. A dotted name goes into a collection of its own."""
     top = Collection()
-    for command in commands.CHORES:
+    for command in commands.TASKS:
         group, _, name = command.name.rpartition(".")
         if group and group not in top.collections:
             top.add_collection(Collection(group))
@@ -24,29 +26,52 @@ def collection() -> Collection:
 
 
 def _task(command: Command) -> Task[Any]:
-    names = {option.lstrip("-").replace("-", "_"): option for option in command.options}
+    arguments = {_parameter_name(argument): argument for argument in (*command.arguments, VERBOSE)}
 
-    def body(_: Context, **given: str | bool) -> None:
-        arguments = []
+    def body(_: Context, **given: str | bool | list[str]) -> None:
+        flags = []
+        positionals = []
         for name, value in given.items():
-            option = names[name]
-            if not option.startswith("--"):
-                arguments += ["--", str(value)]
-            elif value:
-                arguments.append(option if value is True else f"{option}={value}")
-        if status := cli.run([command.name, *arguments]):
+            argument = arguments[name]
+            for item in filter(None, value if isinstance(value, list) else [value]):
+                if not argument.is_flag:
+                    positionals.append(str(item))
+                else:
+                    flags.append(argument.name if item is True else f"{argument.name}={item}")
+        words = [*flags, "--", *positionals] if positionals else flags
+        if status := parser.run(command, words, prog=f"invoke {command.name}"):
             raise Exit(code=status)
 
-    # Invoke reads a task's arguments from its signature.
+    # Invoke reads a task's arguments from its signature, where required ones must come first.
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters = [inspect.Parameter("context", kind)]
-    for name, option in names.items():
-        default: object = False if options.OPTIONS[option].get("action") == "store_true" else ""
-        required = not option.startswith("--")
-        parameters.append(
-            inspect.Parameter(name, kind, default=inspect.Parameter.empty if required else default)
-        )
+    for name in sorted(arguments, key=lambda name: not _is_required(arguments[name])):
+        parameters.append(inspect.Parameter(name, kind, default=_default(arguments[name])))
     body.__dict__["__signature__"] = inspect.Signature(parameters)
     body.__doc__ = command.summary
-    helps = {name: options.OPTIONS[option]["help"] for name, option in names.items()}
-    return Task(body, name=command.name, help=helps)
+    helps = {name: argument.help for name, argument in arguments.items()}
+    lists = [name for name, argument in arguments.items() if _is_list(argument)]
+    return Task(body, name=command.name, help=helps, iterable=lists)
+
+
+def _parameter_name(argument: Argument) -> str:
+    """Invoke drops the underscore that lets `--from` be a parameter."""
+    name = argument.name.lstrip("-").replace("-", "_")
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _is_required(argument: Argument) -> bool:
+    return not argument.is_flag and argument.options.get("nargs") not in ("?", "*")
+
+
+def _is_list(argument: Argument) -> bool:
+    is_repeatable = argument.options.get("action") in ("append", "extend")
+    return is_repeatable or argument.options.get("nargs") == "*"
+
+
+def _default(argument: Argument) -> object:
+    if _is_required(argument):
+        return inspect.Parameter.empty
+    if _is_list(argument):
+        return None
+    return "" if argument.takes_value else False

@@ -3,9 +3,10 @@
 import codecs
 import dataclasses
 import fnmatch
+import re
 import shutil
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,10 +80,16 @@ def write_text(path: Path, text: str) -> None:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a TOML file."""
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.", "correct that line.") from None
+        cause = f"{path} is not valid TOML: {error}."
+        if position := re.search(r"at line (\d+)", str(error)):
+            # With escapes, since the culprit may be an invisible character from a web page.
+            line = text.split("\n")[int(position[1]) - 1]
+            cause += f" The line is {line[:200]!a}."
+        raise UsageError(cause, "correct that line.") from None
 
 
 def has_table(folder: Path) -> bool:
@@ -110,11 +117,13 @@ class Config:
     _table: Table
     _overrides: tuple[tuple[When, Table], ...]
     run: str = "dev"
+    only_pythons: Sequence[str] = ()
 
-    def during(self, run: str, name: str | None = None) -> "Config":
-        """Return the config for one kind of run, perhaps with a trial's name."""
+    def during(self, run: str, name: str | None = None, pythons: Sequence[str] = ()) -> "Config":
+        """Return the config for one kind of run, perhaps with a trial's name or fewer Pythons."""
         renaming = ((When(), {"name": name}),) if name else ()
-        return dataclasses.replace(self, run=run, _overrides=self._overrides + renaming)
+        overrides = self._overrides + renaming
+        return dataclasses.replace(self, run=run, only_pythons=pythons, _overrides=overrides)
 
     @property
     def project(self) -> Path:
@@ -152,7 +161,7 @@ def check(root: Path, found: object) -> Config:
         problems.append(f"{_TABLE}.overrides is not a key. The nearest is `override`.")
         del table["overrides"]
     base = _read(table, _TABLE, problems)
-    if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
+    if not isinstance(listed, list) or not all(isinstance(item, dict) for item in listed):
         problems.append(f"{_TABLE}.override must be written as [[{_TABLE}.override]].")
     if base is None or problems:
         raise _refusal(root, problems)

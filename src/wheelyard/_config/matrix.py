@@ -1,6 +1,7 @@
 """Expands the config into the builds that one run makes."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,10 +41,13 @@ class Target:
     @property
     def makes_sdist(self) -> bool:
         """One target makes it. A renamed or suffixed one cannot, since its sdist would disagree."""
-        base, settings = self.config.base, self.settings
-        first = (base.platforms or [platforms.host().name])[0], (base.variants or [""])[0]
-        plain = not (settings.name or settings.version_suffix)
-        return settings.publish.sdist and plain and (self.platform.name, self.variant) == first
+        settings = self.settings
+        if not settings.publish.sdist or settings.name or settings.version_suffix:
+            return False
+        base = self.config.base
+        first_platform = base.platforms[0] if base.platforms else platforms.host().name
+        first_variant = base.variants[0] if base.variants else ""
+        return self.platform.name == first_platform and self.variant == first_variant
 
     def settings_for(self, python: str) -> Settings:
         """Return the settings with the overrides for one Python applied as well."""
@@ -72,7 +76,8 @@ class Target:
                 f'The project\'s requires-python ("{wanted}") rules out Python {refused}.',
                 "make tool.wheelyard.pythons agree with it.",
             )
-        return [name for name in usable if not self.settings_for(name).skip]
+        selected = [name for name in usable if name in (self.config.only_pythons or usable)]
+        return [name for name in selected if not self.settings_for(name).skip]
 
 
 def _oldest_first(python: str) -> tuple[bool, int]:
@@ -88,7 +93,16 @@ def admits(allowed: SpecifierSet, python: str) -> bool:
 def pyproject(config: Config) -> dict[str, Any]:
     """Return the built project's own ``pyproject.toml``, which a setup.py project may lack."""
     file = config.project / config.base.package / "pyproject.toml"
-    return read_toml(file) if file.exists() else {}
+    document = read_toml(file) if file.exists() else {}
+    for name in ("project", "tool"):
+        if not isinstance(document.get(name, {}), dict):
+            raise UsageError(f"{file}: `{name}` must be a table.", f"write it as [{name}].")
+    # TOML reads an unquoted 1.10 as the number 1.1, and no build backend takes that.
+    for name in ("name", "version", "requires-python"):
+        value = document.get("project", {}).get(name, "")
+        if not isinstance(value, str):
+            raise UsageError(f"{file}: project.{name} must be a string.", "put it in quotes.")
+    return document
 
 
 def target(config: Config, platform: Platform, variant: str) -> Target:
@@ -115,18 +129,38 @@ def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> l
                 f"{platform.name} is not in tool.wheelyard.platforms.",
                 "add it there, or build on one of the listed platforms.",
             )
+    check_variants(config, variants)
+    names = dict.fromkeys(variants or config.base.variants or ("",))
+    return _not_skipped(config, chosen, names)
+
+
+def check_variants(config: Config, variants: Sequence[str]) -> None:
     known = config.base.variants
     for variant in variants:
         if variant not in known:
             hint = f"did you mean {nearest(variant, known)}?" if known else "leave --variant out."
             raise UsageError(f"There is no variant {variant} in tool.wheelyard.variants.", hint)
-    names = dict.fromkeys(variants or known or ("",))
-    cells = [target(config, platform, name) for platform in chosen for name in names]
-    return [cell for cell in cells if not cell.is_skipped]
 
 
 def whole(config: Config, otherwise: Sequence[Platform]) -> list[Target]:
     """Return every target of a release. Without listed platforms, those are ``otherwise``."""
     listed = list(map(platforms.named, config.base.platforms)) or dict.fromkeys(otherwise)
-    cells = (target(config, one, name) for one in listed for name in config.base.variants or ("",))
+    return _not_skipped(config, listed, config.base.variants or ("",))
+
+
+def check_pythons(config: Config, pythons: Sequence[str]) -> None:
+    """Refuse a Python that no target has. One target alone may well lack it."""
+    known = {python for cell in whole(config, [platforms.host()]) for python in cell.pythons()}
+    for python in pythons:
+        if python not in known:
+            choices = ", ".join(sorted(known, key=_oldest_first))
+            raise UsageError(
+                f"The config builds nothing for Python {python}.", f"choose from {choices}."
+            )
+
+
+def _not_skipped(
+    config: Config, chosen: Iterable[Platform], variants: Iterable[str]
+) -> list[Target]:
+    cells = [target(config, *cell) for cell in itertools.product(chosen, variants)]
     return [cell for cell in cells if not cell.is_skipped]

@@ -39,6 +39,11 @@ def size(value: int | str) -> int:
     return int(Decimal(found[1]) * _UNITS[found[2]])
 
 
+def whole_number(text: str) -> int:
+    """Read a count from the command line."""
+    return int(matching(r"\d+", "a whole number")(text))
+
+
 def positive(value: int) -> int:
     """Accept a number above zero."""
     if value <= 0:

@@ -26,14 +26,17 @@ class ContainerRunner(Runner):
     ) -> None:
         super().__init__(host.logs, host.numbers)
         self.container = base
-        self._engine, self._image, self._volumes = found, image, volumes
+        self._engine = found
+        self._image = image
+        self._volumes = volumes
 
     def also_writing(self, folder: Path) -> Runner:
         volumes = [*self._volumes, _volume(folder, folder, "rw")]
         return ContainerRunner(self, self._engine, self._image, str(self.container), volumes)
 
     def launch(self, plain: Launch) -> Launch:
-        program, name = self._engine.program, f"wheelyard-{uuid.uuid4().hex[:16]}"
+        program = self._engine.program
+        name = f"wheelyard-{uuid.uuid4().hex[:16]}"
         options = ["--rm", "--name", name, "--pull=never", "--network=host", *self._engine.user]
         options += ["--security-opt", "label=disable", "--workdir", str(plain.cwd or "/")]
         if plain.interactive:
@@ -55,11 +58,20 @@ class Runners:
     """The choice for one target. The engine is looked for only when something must be built."""
 
     def __init__(self, context: Context, settings: Settings, *, everything: bool) -> None:
-        exists = platforms.host().traits.has_container
-        self._context, self._everything = context, everything and exists
+        has_container = platforms.host().traits.has_container
+        self._context = context
+        self._everything = everything and has_container
         self._mode = environment.container_mode()
-        self._stages = settings.container.stages if exists else ()
-        self._base = engine.base_of(settings) if exists else ""
+        self._stages = settings.container.stages if has_container else ()
+        self._base = engine.base_of(settings) if has_container else ""
+
+    def check(self, stage: str) -> None:
+        """Fail now if the stage must run in a container, and no engine answers."""
+        if self._mode == "required" and self._wanted(stage):
+            try:
+                engine.find(self._context)
+            except WheelyardError as error:
+                raise _no_container(stage, error) from None
 
     def inputs(self, stage: str) -> list[str] | None:
         """Return the part of a key that keeps a host build from serving a request for more."""
@@ -75,11 +87,7 @@ class Runners:
                 found = self.container(writable, readable)
             except WheelyardError as error:
                 if self._mode == "required":
-                    raise WheelyardError(
-                        f"{stage} must run in a container, but {error}.",
-                        "install podman or start Docker, and check container.base. Or set"
-                        " WHEELYARD_CONTAINER=auto, which builds on the host with the same tools.",
-                    ) from None
+                    raise _no_container(stage, error) from None
                 console.detail(f"running on the host, since {error}")
             else:
                 console.detail(f"running in a container on {self._base}")
@@ -92,7 +100,8 @@ class Runners:
         """Return a runner for the container, whatever the settings say."""
         if isinstance(self._prepared, WheelyardError):
             raise self._prepared
-        cache, store = self._context.cache, self._context.store.root
+        cache = self._context.cache
+        store = self._context.store.root
         (cache / "ccache").mkdir(exist_ok=True)
         volumes = [_volume(folder, folder, "rw") for folder in (cache / "ccache", *writable)]
         volumes += [_volume(*pair, "ro") for pair in {store: store, **(readable or {})}.items()]
@@ -108,6 +117,14 @@ class Runners:
             return found, engine.image(self._context, found, self._base)
         except WheelyardError as error:
             return error
+
+
+def _no_container(stage: str, error: WheelyardError) -> WheelyardError:
+    return WheelyardError(
+        f"{stage} must run in a container, but {error}.",
+        "install podman or start Docker, and check container.base. Or set"
+        " WHEELYARD_CONTAINER=auto, which builds on the host with the same tools.",
+    )
 
 
 def _volume(outside: Path, inside: Path, access: str) -> str:

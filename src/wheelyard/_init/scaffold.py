@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 
-from wheelyard._build import sources
+from wheelyard._build import listing
 from wheelyard._config import load, matrix
 from wheelyard._init import origin
 from wheelyard._toolchain import env_specs, inventory
@@ -89,7 +89,7 @@ def copy_locks(context: Context) -> bool:
                 shutil.copyfile(shipped, folder / shipped.name)
     console.result("wrote env/")
     inventory.report_missing(context.root, wanted)
-    if sources.is_ignored(context, context.root, "env/new.yml"):
+    if listing.is_ignored(context, context.root, "env/new.yml"):
         console.warn(
             "git ignores env/, so its locks would not be committed. Run `git add -f env`, or add"
             " `!/env/` to .gitignore."

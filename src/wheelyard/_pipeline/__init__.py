@@ -1,1 +1,1 @@
-"""Connects the stages: their order, what each is given, and how long each took."""
+"""The stages, their one table, and what runs them."""

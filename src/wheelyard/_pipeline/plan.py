@@ -1,87 +1,143 @@
-"""Says what a run would build, under which keys, and what is cached. Nothing is built."""
+"""Prints the tasks that a run would run: their cache keys, and what is cached. Nothing is built."""
 
 import contextlib
 import dataclasses
-import functools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import versions
-from wheelyard._build.backend import Backend
-from wheelyard._build.workspace import BuildInputs
 from wheelyard._config import matrix
+from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._llvm import recipe
-from wheelyard._pipeline import shipping
-from wheelyard._pipeline.building import Pipeline
-from wheelyard._publish.destination import open_destination
-from wheelyard._stages import build_cuda, build_llvm, wheels
-from wheelyard._toolchain import inventory
-from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._pipeline import nightly, runner, table
+from wheelyard._pipeline.options import RunOptions
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import Step, TargetResult
+from wheelyard._pipeline.table import Phase, Row
+from wheelyard._publish.destination import check_name
 from wheelyard._util import console, platforms
-from wheelyard._util.store import Entry, key_of
-from wheelyard._wheel.unpacked import runs_on
+from wheelyard._util.context import Context
+from wheelyard._util.errors import WheelyardError
+
+_STATES = {True: "cached", False: "to do", None: "-"}
 
 
-@dataclass
-class Step:
-    """One stage of one target. For a key that cannot be known yet, ``note`` says why."""
-
-    stage: str
-    python: str | None = None
-    key: str | None = None
-    cached: bool | None = None
-    note: str = ""
+@dataclass(frozen=True)
+class TargetPlan:
+    target: Target
+    steps: Sequence[tuple[Row, Step]]
+    base_version: str | None = None
 
 
-class _UnknownError(Exception):
-    """The remaining keys cannot be worked out without building."""
+class _UnknownVersionError(Exception):
+    """Only the build backend can give the version, and a plan does not run it."""
 
 
-def run(pipeline: Pipeline, index: str | None, outputs: Path | None, *, as_json: bool) -> None:
+def show(
+    context: Context, config: Config, options: RunOptions, outputs: Path | None, *, as_json: bool
+) -> None:
     """Print the plan. ``outputs`` gets what a CI job wants to know, as ``name=value`` lines."""
-    order, config = pipeline.order, pipeline.config
-    targets = pipeline.targets if order.arches else matrix.whole(config, [platforms.host()])
-    targets = [one for one in targets if not order.variants or one.variant in order.variants]
-    planned = [(target, _steps(pipeline, target)) for target in targets]
-    needed = not (index and _has_nightly(pipeline, index, targets))
+    if options.destination:
+        check_name(options.destination)
+    with Run(context, config, options) as run:
+        plans = _plans(run)
+        is_needed = not _is_published_nightly(run, plans)
     if outputs:
-        keys = [s.key for _, steps in planned for s in steps if s.stage == "build_llvm" and s.key]
-        with outputs.open("a", encoding="utf-8") as stream:
-            stream.write(f"needed={json.dumps(needed)}\nllvm={'-'.join(dict.fromkeys(keys))}\n")
+        _write_outputs(outputs, plans, is_needed=is_needed)
     if as_json:
-        listed = [_as_json(target, steps) for target, steps in planned]
-        document = {"run": pipeline.release_info.kind, "needed": needed, "targets": listed}
-        print(json.dumps(document, indent=2))
+        targets = list(map(_as_json, plans))
+        document = {"run": run.config.run, "needed": is_needed, "targets": targets}
+        console.result(json.dumps(document, indent=2))
         return
-    words = {True: "cached", False: "to do", None: "-"}
-    rows = [
-        (target.name, s.stage, s.python or "", s.key or "-", words[s.cached], s.note)
-        for target, steps in planned
-        for s in steps
-    ]
-    console.result(console.table([("target", "stage", "Python", "key", "state", ""), *rows]))
+    rows = [("target", "stage", "Python", "key", "state", "")]
+    for plan in plans:
+        for row, step in plan.steps:
+            state = (step.key or "-", _STATES[step.cached], step.note)
+            rows.append((plan.target.name, row.name, step.python or "", *state))
+    console.result(console.table(rows))
 
 
-def _has_nightly(pipeline: Pipeline, index: str, targets: Sequence[Target]) -> bool:
-    """Say whether this is a nightly that the place is known to have, for every variant."""
-    if not targets or pipeline.release_info.kind != "nightly":
+def _plans(run: Run) -> list[TargetPlan]:
+    """Plan the whole matrix. Only a target that this same command would build can fail it."""
+    options = run.options
+    matrix.check_variants(run.config, options.variants)
+    targets = run.targets() if options.arches else matrix.whole(run.config, [platforms.host()])
+    if options.variants:
+        targets = [target for target in targets if target.variant in options.variants]
+    built_here = [target for target in targets if options.arches or not target.platform.is_foreign]
+    runner.check(run, table.STAGES, list(map(TargetResult, built_here)))
+    plans = []
+    for target in targets:
+        if not target.platform.can_build_here:
+            plans.append(_outline(target, f"known only on {target.platform.name}"))
+            continue
+        try:
+            plans.append(_resolve(run, target))
+        except WheelyardError as error:
+            if target in built_here:
+                raise
+            plans.append(_outline(target, f"not on this machine: {error.cause.splitlines()[0]}"))
+    return plans
+
+
+def _resolve(run: Run, target: Target) -> TargetPlan:
+    rows = table.in_phases(Phase.BUILD, Phase.GATE)
+    if run.options.destination:
+        rows += table.in_phases(Phase.PUBLISH, Phase.VERIFY)
+    steps = []
+    base_version = None
+    for row, task in runner.resolve(run, rows, [TargetResult(target)]):
+        steps += [(row, step) for step in task.steps]
+        for result in task.predicted:
+            base_version = result.base_version
+    return TargetPlan(target, steps, base_version)
+
+
+def _outline(target: Target, reason: str) -> TargetPlan:
+    steps = []
+    for row in table.in_phases(Phase.BUILD):
+        pythons = row.load().outline(target)
+        steps += [(row, Step(python=python, note=reason)) for python in pythons]
+    return TargetPlan(target, steps)
+
+
+def _is_published_nightly(run: Run, plans: Sequence[TargetPlan]) -> bool:
+    """Say whether the destination is known to have this nightly, for every variant."""
+    if not (plans and run.options.destination and run.release.kind == "nightly"):
         return False
-    variants = dict.fromkeys(target.variant for target in targets)
-    version = functools.partial(_version, pipeline, None)
-    with (
-        open_destination(
-            pipeline.context, index, targets[0].settings.publish, to_upload=False
-        ) as place,
-        contextlib.suppress(_UnknownError),
-    ):
-        return all(shipping.has_nightly(pipeline, place, one, version) for one in variants)
+
+    def base_version(target: Target) -> str:
+        versions = {plan.target.name: plan.base_version for plan in plans}
+        # Only another system's target has none yet, and its version may be known all the same.
+        version = versions.get(target.name) or run.base_version(target)
+        if version is None:
+            raise _UnknownVersionError
+        return version
+
+    variants = {plan.target.variant for plan in plans}
+    with contextlib.suppress(_UnknownVersionError):
+        return all(nightly.is_published(run, variant, base_version) for variant in sorted(variants))
     return False
 
 
-def _as_json(target: Target, steps: list[Step]) -> dict[str, object]:
+def _write_outputs(file: Path, plans: Sequence[TargetPlan], *, is_needed: bool) -> None:
+    llvm_keys = []
+    for plan in plans:
+        llvm_keys += [step.key for row, step in plan.steps if row.job == "llvm" and step.key]
+    with file.open("a", encoding="utf-8") as stream:
+        stream.write(f"needed={json.dumps(is_needed)}\n")
+        stream.write(f"llvm={'-'.join(dict.fromkeys(llvm_keys))}\n")
+
+
+def _as_json(plan: TargetPlan) -> dict[str, object]:
+    """Keys are only ever added. So ``stages`` holds the builds, and ``then`` what follows them."""
+    target = plan.target
+    stages: list[object] = []
+    then: list[object] = []
+    for row, step in plan.steps:
+        group = stages if row.phase is Phase.BUILD else then
+        group.append({"stage": row.name, **dataclasses.asdict(step)})
     return {
         "platform": target.platform.name,
         "variant": target.variant,
@@ -89,75 +145,6 @@ def _as_json(target: Target, steps: list[Step]) -> dict[str, object]:
         "pythons": target.pythons(),
         "sdist": target.makes_sdist,
         "archive": target.settings.archive is not None,
-        "stages": list(map(dataclasses.asdict, steps)),
+        "stages": stages,
+        "then": then,
     }
-
-
-def _steps(pipeline: Pipeline, target: Target) -> list[Step]:
-    llvm, cuda = target.settings.llvm, target.settings.cuda
-    if llvm:
-        recipe.make(llvm, target.platform, pipeline.context.root)  # It refuses what LLVM would.
-    steps = [Step("build_llvm")] if llvm else []
-    if cuda and cuda.sidecar:
-        steps.append(Step("build_cuda"))
-    steps += [Step("wheels", python) for python in target.pythons()]
-    try:
-        for step, found in zip(steps, _keys(pipeline, target), strict=True):
-            step.key, step.cached, step.note = found
-    except _UnknownError as reason:
-        for step in (one for one in steps if one.key is None):
-            step.note = str(reason)
-    return steps
-
-
-def _keys(pipeline: Pipeline, target: Target) -> Iterator[tuple[str, bool, str]]:
-    context, settings, choices = pipeline.context, target.settings, pipeline.order.choices
-    if not target.platform.can_build_here:
-        raise _UnknownError(f"known only on {target.platform.name}")
-    if lacking := inventory.missing(context.root, inventory.specs_of(target, platforms.host())):
-        raise _UnknownError(f"{lacking[0].name} ({lacking[0].platform}) needs `invoke lock`")
-    llvm = None
-    if settings.llvm:
-        llvm = build_llvm.predict(context, target, settings.llvm, choices)
-        origin = "from the source" if llvm.origin == "source" else "from a prebuilt"
-        yield llvm.key, llvm.reused, origin
-        llvm = build_llvm.predict_for_building(context, target, settings.llvm, llvm)
-    build_inputs = BuildInputs.of(
-        context, target, pipeline.sources, llvm, contained=choices.container
-    )
-
-    base = _version(pipeline, build_inputs, target)
-    version, sidecar = versions.with_suffix(base, target), None
-    if (cuda := settings.cuda) and cuda.sidecar:
-        inputs = build_cuda.inputs(
-            build_inputs, cuda, Toolkit(context, cuda, build_inputs.compiler), version
-        )
-        sidecar = key_of(inputs)
-        yield sidecar, context.store.find(build_cuda.KIND, inputs) is not None, ""
-    built: list[Entry] = []
-    for python in target.pythons():
-        if earlier := next((one for one in built if runs_on(one.facts["file"], python)), None):
-            yield earlier.key, True, earlier.facts["file"]
-            continue
-        raw = key_of(Backend(context, build_inputs, python).wheel_inputs(version, sidecar))
-        inputs = wheels.wheel_inputs(build_inputs, python, raw)
-        entry = context.store.find("wheel", inputs)
-        built += [entry] if entry else []
-        yield key_of(inputs), entry is not None, entry.facts["file"] if entry else version
-
-
-def _version(pipeline: Pipeline, build_inputs: BuildInputs | None, target: Target) -> str:
-    """Return the base version, but only if no backend has to run for it."""
-
-    def from_backend() -> str:
-        known = (
-            build_inputs
-            and Backend(pipeline.context, build_inputs, target.pythons()[0]).known_version()
-        )
-        if not known:
-            raise _UnknownError("known once the backend has given the version")
-        return known
-
-    return versions.base_version(
-        pipeline.context, target, pipeline.sources, pipeline.release_info, from_backend
-    )

@@ -14,6 +14,9 @@ from wheelyard._util.errors import UsageError
 from wheelyard._util.runner import Runner
 from wheelyard._util.store import Store
 
+# The glob for our temporary folders. The cache may share its folder with other programs.
+FOLDER_NAMES = "[0-9a-f]" * 8
+
 
 def cache_folder() -> Path:
     """Return the user's cache, which ``WHEELYARD_CACHE`` moves."""
@@ -37,7 +40,7 @@ class Context:
         with contextlib.ExitStack() as stack:
             with locks.hold(self.cache / "scratch.lock", "the scratch folders"):
                 parent.mkdir(exist_ok=True)
-                for lock in parent.glob("*.lock"):
+                for lock in parent.glob(f"{FOLDER_NAMES}.lock"):
                     with locks.attempt(lock) as abandoned:
                         if abandoned:
                             files.remove_tree(lock.with_suffix(""))

@@ -1,7 +1,7 @@
 """Expected failures. Each says what happened and what to try, and carries its exit code."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class WheelyardError(Exception):
@@ -11,7 +11,8 @@ class WheelyardError(Exception):
 
     def __init__(self, cause: str, fix: str = "") -> None:
         super().__init__(f"{cause}\nFix: {fix}" if fix else cause)
-        self.cause, self.fix = cause, fix
+        self.cause = cause
+        self.fix = fix
 
 
 class UsageError(WheelyardError):
@@ -25,7 +26,8 @@ class CommandError(WheelyardError):
 
     def __init__(self, cause: str, fix: str, output: str, status: int | None = None) -> None:
         super().__init__(cause, fix)
-        self.output, self.status = output, status
+        self.output = output
+        self.status = status
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
@@ -36,3 +38,14 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 def bullets(items: Iterable[str]) -> str:
     """Return a list that continues a message, with each item on a line of its own."""
     return "".join(f"\n  - {item}" for item in items)
+
+
+def all_of(errors: Sequence[WheelyardError]) -> WheelyardError:
+    """Return one error that reports each of these once."""
+    messages = dict.fromkeys(map(str, errors))
+    if len(messages) == 1:
+        return errors[0]
+    are_all_usage = all(isinstance(error, UsageError) for error in errors)
+    kind = UsageError if are_all_usage else WheelyardError
+    listed = bullets(message.replace("\n", "\n    ") for message in messages)
+    return kind(f"There are {len(messages)} things to correct:{listed}")

@@ -15,6 +15,8 @@ from typing import Any
 from wheelyard._util.errors import WheelyardError
 
 PACKAGE = Path(__file__).parents[1]
+PARTIAL_FILES = f".{'[0-9a-f]' * 32}.partial"  # The glob for what ``replacing`` leaves if killed.
+_CODE_SUFFIXES = {".py", ".c", ".cpp", ".S", ".cmake", ".txt", ".json"}
 
 
 def sha256(path: Path) -> str:
@@ -34,11 +36,14 @@ def digest(value: object) -> str:
 
 
 @functools.cache
-def own_code() -> str:
-    """Digest wheelyard's own code, for the keys of results that are cheap to make again."""
-    kinds = {".py", ".c", ".cpp", ".S", ".cmake", ".txt"}
-    files = [path for path in PACKAGE.glob("_*/**/*") if path.suffix in kinds]
-    return digest({path.relative_to(PACKAGE).as_posix(): text_sha256(path) for path in files})
+def own_code(*packages: str) -> str:
+    """Digest some of wheelyard's packages, for the keys of results that are cheap to make again."""
+    hashes = {}
+    for package in packages:
+        for path in (PACKAGE / package).rglob("*"):
+            if path.suffix in _CODE_SUFFIXES:
+                hashes[path.relative_to(PACKAGE).as_posix()] = text_sha256(path)
+    return digest(hashes)
 
 
 @contextlib.contextmanager
@@ -65,10 +70,13 @@ def _with_retries(change: Callable[[], object]) -> None:
     change()
 
 
-def write_record(path: Path, version: int, fields: Mapping[str, object]) -> None:
+def write_record(
+    path: Path, version: int, fields: Mapping[str, object], *, indent: int | None = 2
+) -> None:
     """Store a JSON record under a format version, all or nothing."""
     with replacing(path) as partial:
-        partial.write_text(json.dumps({"format": version, **fields}, indent=2) + "\n", "utf-8")
+        text = json.dumps({"format": version, **fields}, indent=indent)
+        partial.write_text(text + "\n", "utf-8")
 
 
 def read_record(path: Path, version: int) -> dict[str, Any] | None:

@@ -1,25 +1,27 @@
-"""The one store for expensive results, each under a key made from its inputs.
+"""The one store for expensive results, each under a cache key made from its inputs.
 
 An entry is built in place under a lock, because a conda environment cannot be renamed. Its
-record is written last, and only an entry with a record counts.
+record is written last, and only an undamaged entry with a record counts.
 """
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wheelyard._util import files, locks
+from wheelyard._util import console, files, integrity, locks
 
 FORMAT = 1
+KEY = re.compile(r"[0-9a-f]{24}")
 Inputs = Mapping[str, Any]
 Facts = Mapping[str, Any]
 
 
 def key_of(inputs: Inputs) -> str:
-    """Return the key for a set of inputs."""
+    """Return the cache key for a set of inputs."""
     return files.digest(inputs)[:24]
 
 
@@ -52,6 +54,12 @@ class Store(contextlib.ExitStack):
         super().__init__()
         self.root = root
         self._in_use: set[Path] = set()
+        self._verified: set[Path] = set()  # An entry's files are checked once a run.
+        self._reported: set[Path] = set()
+
+    def peek(self, kind: str, inputs: Inputs) -> Entry | None:
+        """Return what ``find`` would, but take no lock and write nothing."""
+        return self._undamaged(self.root / kind / key_of(inputs), may_write=False)
 
     def find(self, kind: str, inputs: Inputs) -> Entry | None:
         """Return the finished entry for these inputs, if there is one."""
@@ -59,7 +67,7 @@ class Store(contextlib.ExitStack):
         if path not in self._in_use:
             self.enter_context(locks.hold(path.with_suffix(".use"), kind, shared=True))
             self._in_use.add(path)
-        entry = _read(path)
+        entry = self._undamaged(path, may_write=True)
         if entry:
             os.utime(path.with_suffix(".json"))
         return entry
@@ -80,43 +88,64 @@ class Store(contextlib.ExitStack):
             return entry
         path = self.root / kind / key_of(inputs)
         with locks.hold(path.with_suffix(".lock"), kind):
-            if entry := _read(path):
+            if entry := self._undamaged(path, may_write=True):  # Another run has just made it.
                 return entry
             _erase(path)
             path.mkdir()
             try:
                 facts = make(path) or {}
+                integrity.record(path)
             except BaseException:
-                files.remove_tree(path)
+                _erase(path)
                 raise
             record = {"inputs": inputs, "facts": facts, "root": str(path) if rooted else None}
             files.write_record(path.with_suffix(".json"), FORMAT, record)
+        self._verified.add(path)
         return Entry(path, inputs, facts, reused=False)
 
     def entries(self, kind: str = "*") -> Iterator[Entry]:
-        """Yield the finished entries."""
+        """Yield the finished entries. Their files are not checked."""
         for record in sorted(self.root.glob(f"{kind}/*.json")):
-            if entry := _read(record.with_suffix("")):
+            if KEY.fullmatch(record.stem) and (entry := _read(record.with_suffix(""))):
                 yield entry
 
     def remove_unfinished(self) -> None:
         """Remove what killed runs had begun."""
-        for path in filter(Path.is_dir, self.root.glob("*/*")):
-            with locks.attempt(path.with_suffix(".lock")) as free:
-                if free and not _read(path):
+        # The cache may share its folder with other programs, and only ours have such a lock.
+        for lock in self.root.glob("*/*.lock"):
+            path = lock.with_suffix("")
+            if not (KEY.fullmatch(path.name) and path.with_suffix(".use").exists()):
+                continue
+            with locks.attempt(lock) as is_free:
+                if is_free and not _read(path):
                     _erase(path)
 
     def remove(self, path: Path) -> bool:
         """Remove an entry, unless some run is using or making it."""
-        with locks.attempt(path.with_suffix(".use")) as free:
-            if free:
+        with locks.attempt(path.with_suffix(".use")) as is_free:
+            if is_free:
                 _erase(path)
-            return free
+            return is_free
+
+    def _undamaged(self, path: Path, *, may_write: bool) -> Entry | None:
+        entry = _read(path)
+        if entry is None or path in self._verified:
+            return entry
+        if damage := integrity.damage(path, may_write=may_write):
+            if path not in self._reported:
+                console.warn(f"the cache entry {path} is damaged, so it is made again: {damage}")
+                self._reported.add(path)
+            return None
+        if may_write:
+            self._verified.add(path)
+        return entry
 
 
 def _read(path: Path) -> Entry | None:
     record = files.read_record(path.with_suffix(".json"), FORMAT)
-    if record is None or not path.is_dir() or not {"inputs", "facts"} <= record.keys():
+    if record is None or not path.is_dir():
+        return None
+    if not all(isinstance(record.get(name), dict) for name in ("inputs", "facts")):
         return None
     if record.get("root") not in (None, str(path)):
         return None
@@ -125,4 +154,5 @@ def _read(path: Path) -> Entry | None:
 
 def _erase(path: Path) -> None:
     path.with_suffix(".json").unlink(missing_ok=True)
+    integrity.forget(path)
     files.remove_tree(path)

@@ -1,13 +1,12 @@
 """A tool archive: programs that are repaired as a wheel's are, and that need no Python."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._binary import companions
 from wheelyard._config.tables.build import Archive
 from wheelyard._util import files, tarballs
-from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
 from wheelyard._wheel import archive, packing
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -22,24 +21,18 @@ def lay_out(wheel: UnpackedWheel, kept: Path, settings: Archive, folder: Path) -
     return UnpackedWheel(folder, wheel.name, wheel.version, "", wheel.tags, info)
 
 
-def pack(
-    tree: UnpackedWheel, project: Path, more: Sequence[str], platform: Platform, folder: Path
-) -> Path:
-    """Write the repaired programs, their licences and ``more`` of the project into ``folder``."""
+def pack(tree: UnpackedWheel, added: Mapping[str, Path], platform: Platform, folder: Path) -> Path:
+    """Write the repaired programs, their licences and the ``added`` files into ``folder``."""
     for name in ("licenses", "sboms"):
         if (tree.dist_info / name).exists():
             (tree.dist_info / name).rename(tree.folder / name)
     files.remove_tree(tree.dist_info)
-    for name in more:
-        if not (project / name).exists():
-            raise UsageError(f"tool.wheelyard.archive.files: there is no {project / name}.")
+    for name, path in added.items():
         (tree.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if (project / name).is_dir():
-            shutil.copytree(project / name, tree.folder / name, dirs_exist_ok=True)
-        else:
-            shutil.copy(project / name, tree.folder / name)
+        shutil.copy(path, tree.folder / name)
     stem = f"{tree.name}-{tree.version}-{platform.name}"
-    outer, file = tree.folder.with_name("packed"), folder / f"{stem}{platform.traits.archive}"
+    outer = tree.folder.with_name("packed")
+    file = folder / f"{stem}{platform.traits.archive}"
     outer.mkdir()
     tree.folder.rename(outer / stem)
     if file.suffix == ".zip":

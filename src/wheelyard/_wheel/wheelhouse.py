@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -15,11 +15,13 @@ from wheelyard._util.errors import WheelyardError
 FORMAT = 1
 Kind = Literal["wheel", "sdist", "archive"]
 _REBUILD = "run `nox -s wheels`."
+_SAFE_NAME = re.compile(r"\w[\w.+!-]*")
 
 
-@dataclass
+# The fields of these two classes are the stored format.
+@dataclass(frozen=True)
 class Artifact:
-    """A finished file. ``gates`` maps each gate that it passed to that check's key."""
+    """A finished file. ``gates`` maps each gate that it passed to that check's cache key."""
 
     kind: Kind
     file: str
@@ -31,9 +33,9 @@ class Artifact:
     refusals: list[str] = field(default_factory=list)  # Why PyPI would not take it.
 
 
-@dataclass
+@dataclass(frozen=True)
 class TargetBuild:
-    """The files of one platform and variant. It is unfinished while ``wheels`` runs."""
+    """The files of one platform and variant. It is unfinished while they are being copied in."""
 
     platform: str
     variant: str
@@ -51,7 +53,12 @@ class TargetBuild:
 
     @property
     def wheels(self) -> list[Artifact]:
-        return [one for one in self.files if one.kind == "wheel"]
+        return [artifact for artifact in self.files if artifact.kind == "wheel"]
+
+    def with_file(self, updated: Artifact) -> "TargetBuild":
+        """Return this build with a new record of one of its files."""
+        artifacts = [updated if old.file == updated.file else old for old in self.files]
+        return dataclasses.replace(self, files=artifacts)
 
 
 def debug_archive(wheel: Path) -> Path:
@@ -73,143 +80,191 @@ class Wheelhouse:
         with locks.hold(self._records / "lock", "wheelhouse/"):
             if not (self.folder / ".gitignore").exists():
                 (self.folder / ".gitignore").write_text("*\n")
-            for partial in self.folder.glob(".*.partial"):
+            for partial in self.folder.glob(files.PARTIAL_FILES):
                 partial.unlink()
             yield
 
-    def path(self, wheel: Artifact) -> Path:
+    def path(self, artifact: Artifact) -> Path:
         """A tool archive is no distribution, so it is out of reach of ``wheelhouse/*``."""
-        return self.folder / (".tools" if wheel.kind == "archive" else "") / wheel.file
-
-    def begin(self, platform: str, variant: str) -> TargetBuild:
-        """Mark a batch as unfinished, so that a failed build cannot ship the wheels before it."""
-        self.manifest.unlink(missing_ok=True)
-        target_build = TargetBuild(platform, variant)
-        target_build.files = (self._read(self._record(target_build)) or target_build).files
-        self.save(target_build)
-        return target_build
-
-    def finish(self, target_build: TargetBuild, made: Sequence[tuple[Artifact, Path]]) -> None:
-        """Take each wheel from its folder. An unchanged one keeps the gates that it has passed."""
-        earlier, new = target_build.files, [wheel for wheel, _ in made]
-        for wheel in new:
-            self._refuse_clash(target_build, wheel)
-            if same := next((old for old in earlier if old.sha256 == wheel.sha256), None):
-                wheel.gates = same.gates | wheel.gates
-                wheel.refusals = same.refusals or wheel.refusals
-        target_build.files = [*earlier, *new]  # If this run is killed, the next one knows them all.
-        self.save(target_build)
-        for wheel, folder in made:
-            if not self._intact(wheel):
-                _place(folder / wheel.file, self.path(wheel))
-        for old in earlier:
-            if all(old.file != wheel.file for wheel in new):
-                self._remove(target_build, old)
-        target_build.files, target_build.finished = new, True
-        self.save(target_build)
-
-    def save(self, target_build: TargetBuild) -> None:
-        files.write_record(self._record(target_build), FORMAT, dataclasses.asdict(target_build))
-
-    def discard(self, target_build: TargetBuild) -> None:
-        """Remove a batch and its wheels."""
-        for wheel in target_build.files:
-            self._remove(target_build, wheel)
-        self._record(target_build).unlink()
-        self.manifest.unlink(missing_ok=True)
+        if artifact.kind == "archive":
+            return self.folder / ".tools" / artifact.file
+        return self.folder / artifact.file
 
     def target_builds(self) -> list[TargetBuild]:
-        return [b for path in sorted(self._records.glob("*.batch.json")) if (b := self._read(path))]
+        """Return every recorded build, whatever state its files are in."""
+        return [_read(record) for record in sorted(self._records.glob("*.batch.json"))]
 
-    def release(self, variants: Sequence[str] = ()) -> list[TargetBuild]:
-        """Return what ``wheels`` made, if all of it is there and none of it has changed."""
-        target_builds = [
-            one for one in self.target_builds() if not variants or one.variant in variants
-        ]
-        if not target_builds:
-            raise WheelyardError(
-                f"{self.folder.name}/ holds no wheel that wheelyard made.", _REBUILD
-            )
-        for target_build in target_builds:
-            if not target_build.finished:
+    def find(self, name: str) -> TargetBuild | None:
+        """Return the recorded build of the target with that name."""
+        record = self._record(name)
+        return _read(record) if record.exists() else None
+
+    def damage(self, build: TargetBuild) -> str | None:
+        """Say why a build's files cannot be used, if they are not as it recorded them."""
+        if not build.finished:
+            return f"The last build for {build.name} did not finish."
+        for artifact in build.files:
+            if not self._is_intact(artifact):
+                return f"{self.path(artifact)} has changed, or is gone, since it was built."
+        return None
+
+    def intact_builds(self, variants: Sequence[str] = ()) -> list[TargetBuild]:
+        """Return the builds, if there are some and none of their files has changed."""
+        recorded = self.target_builds()
+        builds = [build for build in recorded if not variants or build.variant in variants]
+        if not builds:
+            cause = f"{self.folder.name}/ holds no wheel that wheelyard made."
+            raise WheelyardError(cause, _REBUILD)
+        for build in builds:
+            if damage := self.damage(build):
+                raise WheelyardError(damage, _REBUILD)
+        return builds
+
+    def other_files(self) -> list[Path]:
+        """Return the files that no build has recorded."""
+        known = {artifact.file for artifact in self._all_artifacts()}
+        return [path for path in sorted(self.folder.glob("[!.]*")) if path.name not in known]
+
+    def add(
+        self, build: TargetBuild, folders: Mapping[str, Path], outdated: Collection[str] = ()
+    ) -> TargetBuild:
+        """Copy a build in, in place of the target's last one. Return it as it was recorded.
+
+        ``folders`` maps each file's name to the folder that holds it. The builds named in
+        ``outdated`` may lose a file of the same name.
+        """
+        for artifact in build.files:
+            self._refuse_clash(build, artifact, outdated)
+        self.refuse_to_overwrite(build)
+        last = self.find(build.name)
+        old_files = last.files if last else []
+        new_files = self.with_verdicts(build).files
+        self.manifest.unlink(missing_ok=True)
+        # If this run is killed, the next one must know both sets of files as its own.
+        self.save(dataclasses.replace(build, finished=False, files=[*old_files, *new_files]))
+        for artifact in new_files:
+            if not self._is_intact(artifact):
+                self._set_aside_if_changed(self.path(artifact))
+                _copy_in(folders[artifact.file] / artifact.file, self.path(artifact))
+        for old in old_files:
+            if all(old.file != new.file for new in new_files):
+                self._remove(build, old)
+        recorded = dataclasses.replace(build, finished=True, files=new_files)
+        self.save(recorded)
+        return recorded
+
+    def with_verdicts(self, build: TargetBuild) -> TargetBuild:
+        """Return a new build with the gates that its unchanged files have already passed."""
+        last = self.find(build.name)
+        earlier = last.files if last else []
+        artifacts = [_with_verdicts(artifact, earlier) for artifact in build.files]
+        return dataclasses.replace(build, files=artifacts)
+
+    def refuse_to_overwrite(self, build: TargetBuild) -> None:
+        """Fail if someone else's file has the name of one of the build's."""
+        recorded = {known.file for known in self._all_artifacts()}
+        for artifact in build.files:
+            path = self.path(artifact)
+            if path.exists() and artifact.file not in recorded and not self._is_intact(artifact):
                 raise WheelyardError(
-                    f"The last build for {target_build.name} did not finish.", _REBUILD
+                    f"{path} is in the way, and wheelyard did not make it.",
+                    "move it elsewhere, then run this again. Nothing need be built again.",
                 )
-            for wheel in target_build.files:
-                if not self._intact(wheel):
-                    raise WheelyardError(
-                        f"{self.path(wheel)} has changed, or is gone, since it was built.",
-                        _REBUILD,
-                    )
-        known = {
-            wheel.file for target_build in self.target_builds() for wheel in target_build.files
-        }
-        for path in sorted(self.folder.glob("[!.]*")):
-            if path.name not in known:
-                console.warn(
-                    f"leaving out {self.folder.name}/{path.name}, which `wheels` did not make"
-                )
-        return target_builds
 
-    def _namesakes(
-        self, target_build: TargetBuild, file: Artifact
-    ) -> list[tuple[TargetBuild, Artifact]]:
-        """Find the file's name in other batches. A pure wheel is the same on every platform."""
-        others = (one for one in self.target_builds() if one.name != target_build.name)
-        return [(other, one) for other in others for one in other.files if one.file == file.file]
+    def save(self, build: TargetBuild) -> None:
+        files.write_record(self._record(build.name), FORMAT, dataclasses.asdict(build))
 
-    def _refuse_clash(self, target_build: TargetBuild, file: Artifact) -> None:
-        for other, theirs in self._namesakes(target_build, file):
-            if not other.finished:  # Its files are about to be replaced.
+    def discard(self, build: TargetBuild) -> None:
+        """Remove a build and its files."""
+        for artifact in build.files:
+            self._remove(build, artifact)
+        self._record(build.name).unlink()
+        self.manifest.unlink(missing_ok=True)
+
+    def _all_artifacts(self) -> list[Artifact]:
+        return [artifact for build in self.target_builds() for artifact in build.files]
+
+    def _namesakes(self, build: TargetBuild, file: str) -> Iterator[tuple[TargetBuild, Artifact]]:
+        """Find a file's name in other builds. A pure wheel is the same on every platform."""
+        for other in self.target_builds():
+            if other.name != build.name:
+                yield from ((other, theirs) for theirs in other.files if theirs.file == file)
+
+    def _refuse_clash(self, build: TargetBuild, ours: Artifact, outdated: Collection[str]) -> None:
+        for other, theirs in self._namesakes(build, ours.file):
+            if other.name in outdated or not other.finished:
                 continue
-            cause = f"{target_build.name} and {other.name} both give {file.file}"
-            if other.variant != target_build.variant:
+            cause = f"{build.name} and {other.name} both give {ours.file}"
+            if other.variant != build.variant:
                 fix = "give each variant its own `name` or `version-suffix`, in an override."
                 raise WheelyardError(f"{cause}.", fix)
-            if theirs.sha256 != file.sha256:
+            if theirs.sha256 != ours.sha256:
                 fix = "build both from the same sources. If they still differ, use a platform tag."
                 raise WheelyardError(f"{cause}, with differing contents.", fix)
 
-    def _remove(self, target_build: TargetBuild, file: Artifact) -> None:
-        if not self._namesakes(target_build, file):
-            self.path(file).unlink(missing_ok=True)
-            debug_archive(self.path(file)).unlink(missing_ok=True)
+    def _set_aside_if_changed(self, path: Path) -> None:
+        """Keep what another tool wrote over one of our files."""
+        if not path.is_file():
+            return
+        sha256 = files.sha256(path)
+        if all(known.sha256 != sha256 for known in self._all_artifacts()):
+            kept = self.folder / ".changed" / sha256[:12] / path.name
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(kept)
+            console.warn(f"{path.name} was changed after it was built. That file is now {kept}")
 
-    def _intact(self, wheel: Artifact) -> bool:
-        return self.path(wheel).is_file() and files.sha256(self.path(wheel)) == wheel.sha256
+    def _remove(self, build: TargetBuild, artifact: Artifact) -> None:
+        path = self.path(artifact)
+        if any(self._namesakes(build, artifact.file)):
+            return
+        if self._is_intact(artifact):
+            path.unlink()
+            console.detail(f"removed {self.folder.name}/{path.relative_to(self.folder).as_posix()}")
+        elif path.exists():
+            console.warn(f"{path} stays, since it was changed after it was built")
+        debug_archive(path).unlink(missing_ok=True)
 
-    def _record(self, target_build: TargetBuild) -> Path:
-        return self._records / f"{target_build.name}.batch.json"
+    def _is_intact(self, artifact: Artifact) -> bool:
+        path = self.path(artifact)
+        return path.is_file() and files.sha256(path) == artifact.sha256
 
-    def _read(self, path: Path) -> TargetBuild | None:
-        if not path.exists():
-            return None
-        record = files.read_record(path, FORMAT) or {}
-        with contextlib.suppress(KeyError, TypeError):
-            wheels = [Artifact(**one) for one in record.pop("files")]
-            target_build = TargetBuild(**record, files=wheels)
-            names = [target_build.name, *(wheel.file for wheel in wheels)]
-            if all(re.fullmatch(r"\w[\w.+!-]*", name) for name in names):
-                return target_build
-        raise WheelyardError(f"{path} is damaged.", f"delete it, then {_REBUILD}")
-
-
-def _place(built: Path, placed: Path) -> None:
-    """Copy a file in, after its debug data."""
-    debug_archive(placed).unlink(missing_ok=True)
-    for source, copy in ((debug_archive(built), debug_archive(placed)), (built, placed)):
-        if source.exists():
-            with files.replacing(copy) as partial:
-                shutil.copyfile(source, partial)
+    def _record(self, name: str) -> Path:
+        return self._records / f"{name}.batch.json"
 
 
-def distinct(target_builds: Sequence[TargetBuild], *kinds: str) -> list[Artifact]:
-    """Return the batches' files of these kinds, each name once, in the order of the kinds."""
-    found = {
-        one.file: one
-        for kind in kinds
-        for b in target_builds
-        for one in b.files
-        if one.kind == kind
-    }
-    return list(found.values())
+def _read(path: Path) -> TargetBuild:
+    record = files.read_record(path, FORMAT) or {}
+    with contextlib.suppress(KeyError, TypeError):
+        artifacts = [Artifact(**fields) for fields in record.pop("files")]
+        build = TargetBuild(**record, files=artifacts)
+        # A record may come from another machine, and its names become paths here.
+        names = [build.name, *(artifact.file for artifact in artifacts)]
+        if all(map(_SAFE_NAME.fullmatch, names)):
+            return build
+    raise WheelyardError(f"{path} is damaged.", f"delete it, then {_REBUILD}")
+
+
+def _with_verdicts(artifact: Artifact, earlier: Sequence[Artifact]) -> Artifact:
+    for old in earlier:
+        if old.sha256 == artifact.sha256:
+            refusals = artifact.refusals if "audit" in artifact.gates else old.refusals
+            gates = old.gates | artifact.gates
+            return dataclasses.replace(artifact, gates=gates, refusals=refusals)
+    return artifact
+
+
+def _copy_in(source: Path, destination: Path) -> None:
+    """The debug data goes first, so that no wheel is ever beside another build's."""
+    debug_archive(destination).unlink(missing_ok=True)
+    if debug_archive(source).exists():
+        with files.replacing(debug_archive(destination)) as partial:
+            shutil.copyfile(debug_archive(source), partial)
+    with files.replacing(destination) as partial:
+        shutil.copyfile(source, partial)
+
+
+def distinct(builds: Sequence[TargetBuild], *kinds: str) -> list[Artifact]:
+    """Return the builds' files of these kinds, each name once, in the order of the kinds."""
+    by_name = {artifact.file: artifact for build in builds for artifact in build.files}
+    wanted = [artifact for artifact in by_name.values() if artifact.kind in kinds]
+    return sorted(wanted, key=lambda artifact: kinds.index(artifact.kind))

@@ -1,17 +1,19 @@
-"""Removes what wheelyard put into the project."""
+"""Removes what wheelyard made for this project."""
 
+from wheelyard._build import work_folder
+from wheelyard._pipeline.run import wheelhouse_of
 from wheelyard._publish import local
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
-from wheelyard._wheel.wheelhouse import Wheelhouse
 
 
 def run(context: Context) -> None:
-    """Remove the built wheels and the embedded index. The cache can bring them back at once."""
-    wheelhouse = Wheelhouse(context.root / "wheelhouse")
+    """Remove the built wheels, which the cache can bring back at once, and the build folders."""
+    wheelhouse = wheelhouse_of(context)
     with wheelhouse.locked():
-        for target_build in wheelhouse.target_builds():
-            wheelhouse.discard(target_build)
-            for wheel in target_build.files:
-                console.result(f"removed wheelhouse/{wheel.file}")
+        for build in wheelhouse.target_builds():
+            wheelhouse.discard(build)
         files.remove_tree(local.folder_of(context))
+    for folder in work_folder.of_project(context):
+        if folder.remove_if_unused():
+            console.detail(f"removed {folder.path}")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._util import console, files
+from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel import archive, sizes, treemap
 
 
-def run(context: Context, wheels: Sequence[Path], limit: int) -> None:
+def check(context: Context, wheels: Sequence[Path], limit: int) -> None:
     """Fail if a wheel is larger than ``limit`` bytes, and then say what is in it."""
     failures = []
     for wheel in wheels:
@@ -30,18 +30,19 @@ def run(context: Context, wheels: Sequence[Path], limit: int) -> None:
 def report(
     context: Context, wheels: Sequence[Path], limit: int, earlier: Path | None, page: Path | None
 ) -> None:
-    """Print where the bytes are. For a wheel over the limit, ``run`` does that."""
+    """Print where the bytes are. For a wheel over the limit, ``check`` does that."""
+    if page:
+        treemap.check_destination(page)
     with context.scratch() as scratch:
         measured = [sizes.measure(wheel, scratch) for wheel in wheels]
         before = sizes.measure(earlier, scratch) if earlier else None
-    for one in measured:
-        if one.whole.size <= limit:
-            console.result(f"{one.whole.name}\n\n{_described(one)}\n")
+    for wheel_sizes in measured:
+        if wheel_sizes.whole.size <= limit:
+            console.result(f"{wheel_sizes.whole.name}\n\n{_described(wheel_sizes)}\n")
         if before:
-            console.result(f"{one.changes_since(before)}\n")
+            console.result(f"{wheel_sizes.changes_since(before)}\n")
     if page:
-        with files.replacing(page) as partial:
-            partial.write_text(treemap.page(measured), "utf-8")
+        treemap.write(page, measured)
 
 
 def _described(measured: sizes.Sizes) -> str:

@@ -1,0 +1,124 @@
+"""Builds the CUDA sidecar: once for a target, whatever the number of Pythons."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._binary import fatbin, formats
+from wheelyard._build import work_folder, workspace
+from wheelyard._build.inputs import BuildInputs
+from wheelyard._build.workspace import Workspace
+from wheelyard._config import placeholders
+from wheelyard._config.tables.cuda import Cuda
+from wheelyard._toolchain import cmake
+from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._util import files
+from wheelyard._util.errors import UsageError, WheelyardError, nearest
+from wheelyard._util.store import Entry, Facts, key_of
+
+_LIBRARIES = ("SHARED_LIBRARY", "MODULE_LIBRARY")
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    """The library, and the toolkit whose libraries it may need. In a plan, it has no entry."""
+
+    key: str
+    toolkit: Toolkit
+    entry: Entry | None = None
+
+    @property
+    def file(self) -> Path:
+        assert self.entry is not None, "a plan builds nothing"
+        return self.entry.path / str(self.entry.facts["file"])
+
+
+class SidecarBuild:
+    """The build of one target's sidecar, with nvcc from the locked toolchain."""
+
+    def __init__(self, build_inputs: BuildInputs, settings: Cuda, version: str) -> None:
+        self._build_inputs = build_inputs
+        self._settings = settings
+        self._name = str(settings.sidecar)
+        self._version = version
+        self.toolkit = Toolkit(build_inputs.context, settings, build_inputs.compiler)
+        recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
+        self._tools = {
+            **build_inputs.tools,
+            "cuda": self.toolkit.inputs,
+            "container": build_inputs.runners.inputs("build_cuda"),
+            "settings": files.digest(recipe),
+        }
+        inputs = {**self._tools, "sources": build_inputs.sources.key, "version": version}
+        self.slot = build_inputs.cache_slot("sidecar", inputs)
+
+    def run(self) -> Sidecar:
+        """Build it if the store lacks it, and check its GPU code."""
+        entry = self.slot.fill(self._make)
+        return Sidecar(entry.key, self.toolkit, entry)
+
+    def _make(self, entry: Path) -> Facts:
+        build_inputs = self._build_inputs
+        with (
+            work_folder.opened(
+                build_inputs.context,
+                build_inputs.target.name,
+                "sidecar",
+                key_of({**self._tools, "incremental": None}),
+                incremental=build_inputs.options.incremental,
+            ) as folder,
+            workspace.prepare(
+                build_inputs,
+                "build_cuda",
+                folder,
+                defines={"CMAKE_BUILD_TYPE": "Release", **self._settings.cmake},
+                variables=self._settings.env,
+                values={"version": self._version},
+                toolkit=self.toolkit,
+            ) as space,
+        ):
+            if self._settings.command:
+                built = self._with_command(space, self._settings.command)
+            else:
+                built = self._with_cmake(space)
+            if lacking := fatbin.shortfall([formats.require(built)], self._settings.targets):
+                raise WheelyardError(f"{built.name} {lacking}", fatbin.FIX)
+            shutil.copy(built, entry / built.name)
+            read = build_inputs.reads(space.optional_inputs_read())
+        return {"file": built.name, "container": space.runner.container, **read}
+
+    def _with_command(self, space: Workspace, command: str) -> Path:
+        arguments = placeholders.command(command, space.placeholders)
+        self._step(space, "building the sidecar", *arguments)
+        built = space.project / self._settings.source / self._name
+        if not built.is_file():
+            raise UsageError(
+                f"tool.wheelyard.cuda.command left no file {self._name} in {self._settings.source}."
+            )
+        return built
+
+    def _with_cmake(self, space: Workspace) -> Path:
+        source = space.project / self._settings.source
+        build_dir = space.folder.path / "build"
+        cmake.ask_for_targets(build_dir)
+        self._step(space, "configuring the sidecar", "cmake", "-S", source, "-B", build_dir)
+        targets = cmake.targets(build_dir)
+        libraries = [name for name, target in targets.items() if target.kind in _LIBRARIES]
+        if self._name not in libraries:
+            fix = "check cuda.source."
+            if libraries:
+                fix = f"the nearest is {nearest(self._name, libraries)}."
+            cause = f"tool.wheelyard.cuda.sidecar: CMake has no shared library target {self._name}."
+            raise UsageError(cause, fix)
+        command = ("cmake", "--build", build_dir, "--target", self._name)
+        self._step(space, "building the sidecar", *command)
+        return targets[self._name].artifacts[0]
+
+    def _step(self, space: Workspace, title: str, *command: str | Path) -> None:
+        space.run(
+            title,
+            command,
+            cwd=space.project / self._settings.source,
+            timeout=self._settings.timeout,
+            fix="correct the sidecar's build, or [tool.wheelyard.cuda].",
+        )

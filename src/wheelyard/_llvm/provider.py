@@ -1,0 +1,222 @@
+"""Chooses where a target's LLVM comes from, and then gets it from there.
+
+The order is the local cache, the shared cache, a prebuilt, and a source build.
+"""
+
+import dataclasses
+import enum
+import functools
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._config.matrix import Target
+from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm, Prebuilt
+from wheelyard._container.runners import Runners
+from wheelyard._llvm import build, explain, fetch, install, jobs, prebuilt, recipe, shared_cache
+from wheelyard._llvm.install import Install
+from wheelyard._toolchain.systems import compiler_of
+from wheelyard._util import console, files
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.store import Entry, Facts, Inputs, key_of
+
+_KIND = "llvm"
+
+
+@dataclass(frozen=True)
+class LlvmOptions:
+    """The flags that steer this choice, and a source build."""
+
+    from_source: bool = False
+    require_cached: bool = False
+    push: bool = False
+    jobs: int | None = None
+    container: bool = False
+
+
+class Source(enum.Enum):
+    """Each value follows the word "from"."""
+
+    LOCAL_CACHE = "the local cache"
+    SHARED_CACHE = "the shared cache"
+    PREBUILT = "a prebuilt"
+    BUILD = "the source"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Where LLVM is to come from. ``passed_over`` says why a declared prebuilt is not used."""
+
+    source: Source
+    key: str
+    cached: bool
+    commit: str | None
+    inputs: Inputs | None = None  # Those of a source build, wherever that was made.
+    passed_over: str | None = None
+
+
+class Provider:
+    """The LLVM of one target."""
+
+    def __init__(
+        self, context: Context, target: Target, settings: Llvm, options: LlvmOptions
+    ) -> None:
+        self._context = context
+        self._target = target
+        self._settings = settings
+        self._options = options
+        self._recipe = recipe.make(settings, target.platform, context.root)
+        self._compiler = compiler_of(context, target)
+        self._runners = Runners(context, target.settings, everything=options.container)
+        self._shared = shared_cache.configured(context, settings.shared_cache)
+        if options.push and self._shared is None:
+            raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
+
+    def choose(self, failed: Collection[Source] = ()) -> Choice:
+        """Decide, and download and build nothing. Fail where getting it is sure to fail."""
+        as_prebuilt, passed_over = self._as_prebuilt()
+        # Do not ask the repository what a release's tag names, if a prebuilt will do.
+        if as_prebuilt and self._known_commit is None:
+            return as_prebuilt
+        inputs = self.source_inputs
+        source_build = Choice(Source.BUILD, key_of(inputs), False, inputs["commit"], inputs)
+        if self._context.store.peek(_KIND, inputs):
+            return dataclasses.replace(source_build, source=Source.LOCAL_CACHE, cached=True)
+        if self._shared and Source.SHARED_CACHE not in failed and self._shared.has(_KIND, inputs):
+            return dataclasses.replace(source_build, source=Source.SHARED_CACHE, cached=True)
+        if as_prebuilt:
+            return as_prebuilt
+        self._check_source_build(passed_over)
+        return dataclasses.replace(source_build, passed_over=passed_over)
+
+    def obtain(self, choice: Choice) -> tuple[Choice, Install]:
+        """Get it. A download may turn out to be of no use, and then the next source is tried."""
+        failed = set()
+        while (found := self._try(choice)) is None:
+            failed.add(choice.source)
+            choice = self.choose(failed)
+        self._check_version(found.version, found.origin)
+        return choice, dataclasses.replace(found, commit=choice.commit)
+
+    @functools.cached_property
+    def source_inputs(self) -> Inputs:
+        commit = self._known_commit
+        if commit is None:
+            url = fetch.location(self._settings.repository, self._context.root)
+            commit = fetch.resolve(self._context, url, f"llvmorg-{self._settings.release}")
+        return self._recipe.inputs(commit, self._compiler.key)
+
+    @property
+    def _known_commit(self) -> str | None:
+        settings = self._settings
+        if settings.commit or settings.repository != UPSTREAM_LLVM:
+            return settings.commit
+        return prebuilt.RELEASE_COMMITS.get(settings.release or "")
+
+    @property
+    def _declared(self) -> Prebuilt | None:
+        return None if self._options.from_source else self._settings.prebuilt
+
+    def _as_prebuilt(self) -> tuple[Choice | None, str | None]:
+        """Return the declared prebuilt, or else why it cannot stand in."""
+        declared = self._declared
+        if declared is None:
+            return None, None
+        if objection := prebuilt.objection(self._settings, declared):
+            return None, objection
+        found = prebuilt.predict(self._context, self._settings, declared, self._target.platform)
+        misfits = ", ".join(found.misfits)
+        if misfits and self._settings.commit is None:
+            raise UsageError(
+                f"The LLVM from {found.origin} is not what tool.wheelyard.llvm asks for:"
+                f" {misfits}.",
+                "declare another prebuilt, change those keys, or remove it to build LLVM.",
+            )
+        if misfits:
+            return None, misfits
+        if found.version:
+            self._check_version(found.version, found.origin)
+        commit = self._known_commit or prebuilt.commit_of(declared)
+        return Choice(Source.PREBUILT, found.key, found.cached, commit), None
+
+    def _check_version(self, version: str, origin: str) -> None:
+        expected = self._settings.release
+        if expected and version != expected:
+            raise UsageError(
+                f"The LLVM from {origin} is {version}, and llvm.release is {expected}.",
+                "make the pin, the release and the prebuilt agree.",
+            )
+
+    def _check_source_build(self, passed_over: str | None) -> None:
+        if self._options.require_cached:
+            lines = [f"--require-cached forbids building LLVM {key_of(self.source_inputs)}."]
+            if passed_over:
+                lines.append(f"The prebuilt cannot stand in: {passed_over}.")
+            lines.append(self.why_not_cached())
+            fix = "run `nox -s build_llvm -- --push` once, where the shared cache may be written."
+            raise WheelyardError("\n".join(lines), fix)
+        if self._settings.launcher:
+            jobs.find_launcher(self._settings.launcher)
+        self._runners.check("build_llvm")
+
+    def why_not_cached(self) -> str:
+        return explain.explain(self.source_inputs, self._context.store.entries(_KIND))
+
+    def _try(self, choice: Choice) -> Install | None:
+        if choice.source is Source.PREBUILT:
+            assert self._declared is not None
+            platform = self._target.platform
+            found = prebuilt.obtain(self._context, self._settings, self._declared, platform)
+            # Now that it is here, the next choice knows what is wrong with it.
+            return None if any(prebuilt.misfits(found, self._settings, platform)) else found
+        if choice.source is Source.BUILD:
+            entry = self._build(choice)
+            # Another run may have built it while this one waited.
+            origin = Source.LOCAL_CACHE.value if entry.reused else "a source build"
+            return self._inspect(entry, origin, reused=entry.reused)
+        if choice.source is Source.SHARED_CACHE and self._shared:
+            cached = self._shared.restore(_KIND, self.source_inputs)
+        else:
+            cached = self._context.store.find(_KIND, self.source_inputs)
+        return self._inspect(cached, choice.source.value, reused=True) if cached else None
+
+    def _build(self, choice: Choice) -> Entry:
+        if choice.passed_over:
+            console.warn(f"the prebuilt cannot stand in: {choice.passed_over}")
+        for line in self.why_not_cached().splitlines():
+            console.detail(line)
+        work = build.work_folder(self._context, choice.key)
+
+        def make(folder: Path) -> Facts:
+            work.mkdir(parents=True, exist_ok=True)
+            source_build = build.SourceBuild(
+                self._context,
+                self._recipe,
+                self._compiler,
+                self._runners,
+                folder,
+                self._options.jobs,
+            )
+            return source_build.run(str(choice.commit), push=self._options.push)
+
+        entry = self._context.store.get(_KIND, self.source_inputs, make)
+        if not entry.reused:
+            files.remove_tree(work)
+        return entry
+
+    def _inspect(self, entry: Entry, origin: str, *, reused: bool) -> Install:
+        if self._shared and self._options.push:
+            self._shared.save(entry)
+        found = install.inspect(entry.path, key=entry.key, origin=origin, reused=reused)
+        return dataclasses.replace(found, container=entry.facts.get("container"))
+
+
+def describe(context: Context, target: Target, settings: Llvm) -> str:
+    """Explain the source build's key, and build nothing."""
+    text = Provider(context, target, settings, LlvmOptions()).why_not_cached()
+    if settings.prebuilt is None:
+        return text
+    if objection := prebuilt.objection(settings, settings.prebuilt):
+        return f"{text}\nThe declared prebuilt cannot stand in: {objection}."
+    return f"{text}\nThe declared prebuilt is tried before a source build."

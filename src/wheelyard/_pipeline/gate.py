@@ -1,0 +1,80 @@
+"""What the gates share: each pass is recorded beside the file's hash, and is not repeated."""
+
+import abc
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
+from wheelyard._util import console
+from wheelyard._util.store import Inputs, key_of
+from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild
+
+
+class Gate(Stage):
+    """A check of each built file. It changes no file, and only adds to the file's record."""
+
+    name: str
+    kinds: tuple[Kind, ...]
+
+    @abc.abstractmethod
+    def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
+        """Return what the verdict depends on beside the file. Every machine must agree on it."""
+
+    def steps(self, run: Run, result: TargetResult) -> list[Step]:
+        if result.build is None:
+            return [Step(cached=False, note="once the wheels are built")]
+        steps = []
+        for artifact in self.artifacts(result.build):
+            key = self.key(run, result.target, artifact)
+            has_passed = self.has_passed(run, result.target, artifact)
+            steps.append(Step(key, has_passed, note=artifact.file))
+        return steps
+
+    def artifacts(self, build: TargetBuild) -> list[Artifact]:
+        return [artifact for artifact in build.files if artifact.kind in self.kinds]
+
+    def key(self, run: Run, target: Target, artifact: Artifact) -> str:
+        inputs: Inputs = {"file": artifact.sha256, "gate": self.inputs(run, target, artifact)}
+        return key_of(inputs)
+
+    def has_passed(self, run: Run, target: Target, artifact: Artifact) -> bool:
+        return artifact.gates.get(self.name) == self.key(run, target, artifact)
+
+    def record_pass(
+        self, run: Run, target: Target, build: TargetBuild, artifact: Artifact
+    ) -> TargetBuild:
+        gates = {**artifact.gates, self.name: self.key(run, target, artifact)}
+        updated = build.with_file(dataclasses.replace(artifact, gates=gates))
+        run.wheelhouse.save(updated)
+        return updated
+
+
+class FileGate(Gate):
+    """A gate that looks at one file at a time, and stops at the first that fails."""
+
+    @abc.abstractmethod
+    def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
+        """Fail unless the file passes."""
+
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        for result in results:
+            work = functools.partial(self._run, run, result)
+            yield Task(result.target.name, self.steps(run, result), work)
+
+    def _run(self, run: Run, result: TargetResult) -> Outcome:
+        assert result.build is not None, "a plan runs nothing"
+        target = result.target
+        build = result.build
+        cached = True
+        for artifact in self.artifacts(build):
+            if self.has_passed(run, target, artifact):
+                console.detail(f"{artifact.file} has passed already")
+                continue
+            cached = False
+            self.examine(run, target, artifact)
+            build = self.record_pass(run, target, build, artifact)
+        keys = [artifact.gates[self.name] for artifact in self.artifacts(build)]
+        return Outcome([dataclasses.replace(result, build=build)], cached, keys)

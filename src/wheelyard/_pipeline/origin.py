@@ -1,0 +1,193 @@
+"""What a build was made from, and how the checkout differs from that now.
+
+The comparison needs no toolchain and no submodule, and gives the same answer on every machine.
+"""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+from wheelyard._build import versions
+from wheelyard._build.inputs import BuildInputs
+from wheelyard._build.versions import ReleaseInfo
+from wheelyard._config import changes, matrix
+from wheelyard._config.load import Config
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline.run import Run
+from wheelyard._util import platforms
+from wheelyard._wheel.wheelhouse import TargetBuild
+
+# The keys and tables that change no built file. The matrix is compared by itself.
+_NOT_BUILD_SETTINGS = (
+    *("format", "import", "platforms", "pythons", "variants", "skip", "tag-prefix", "max-size"),
+    *("container", "audit", "smoke", "publish", "workflow", "archive.run"),
+    *("llvm.shared-cache", "llvm.launcher"),
+    *("llvm.timeout", "cuda.timeout", "build.timeout", "repair.timeout"),
+)
+_SHOWN = 5
+
+
+def describe(run: Run, build_inputs: BuildInputs) -> dict[str, object]:
+    """Return the ``origin`` of a build's record. It is stored, so only ever add fields."""
+    target = build_inputs.target
+    llvm = None
+    if (provided := build_inputs.provided_llvm) and provided.install:
+        llvm = {
+            "version": provided.install.version,
+            "commit": provided.commit,
+            "key": provided.key_for_building(run.context, target),
+            "origin": provided.install.origin,
+        }
+    flags = run.options.release
+    return {
+        "commit": run.checkout.commit,
+        "uncommitted": run.checkout.is_dirty,
+        "sources": run.sources.digest,
+        "toolchain": build_inputs.compiler.key,
+        "llvm": llvm,
+        "flags": {"nightly": flags.nightly, "name": flags.name, "version": flags.version},
+        "edits": run.checkout.edits,
+        "pyproject": run.checkout.pyproject,
+        "settings": {python: _build_settings(target, python) for python in target.pythons()},
+        "absent": run.sources.absent[:_SHOWN],
+        "incremental": build_inputs.options.incremental,
+    }
+
+
+def flags_of(build: TargetBuild, config: Config) -> ReleaseInfo:
+    """Return the flags that a build was made with."""
+    if flags := build.origin.get("flags"):
+        return ReleaseInfo(flags["nightly"], flags["name"], flags["version"])
+    # The first release did not record them.
+    if build.run != "trial" or not build.wheels:
+        return ReleaseInfo(nightly=build.run == "nightly")
+    name = parse_wheel_filename(build.wheels[0].file)[0]
+    target = matrix.target(config.during("trial"), platforms.named(build.platform), build.variant)
+    is_renamed = target.distribution and canonicalize_name(target.distribution) != name
+    return ReleaseInfo(name=name if is_renamed else None, version=build.base_version)
+
+
+def kind_now(run: Run, build: TargetBuild) -> str:
+    """Return the kind of run that a build belongs to. Tagging its commit makes it a tag's."""
+    return "tag" if build.run == "dev" and run.release.tags else build.run
+
+
+def config_of(run: Run, build: TargetBuild) -> Config:
+    name = flags_of(build, run.project_config).name
+    return run.project_config.during(kind_now(run, build), name)
+
+
+def target_of(run: Run, build: TargetBuild) -> Target:
+    return matrix.target(config_of(run, build), platforms.named(build.platform), build.variant)
+
+
+def is_in_matrix(config: Config, build: TargetBuild) -> bool:
+    targets = matrix.whole(config, [platforms.named(build.platform)])
+    return any(target.name == build.name for target in targets)
+
+
+def can_be_checked_as_it_is(run: Run, build: TargetBuild) -> bool:
+    """Say whether a gate may take a build, and need not make it again."""
+    options = run.options
+    if flags_of(build, run.project_config) != options.release:
+        return False
+    if options.llvm.from_source or options.build.container:  # These ask for a way of building.
+        return False
+    if run.wheelhouse.damage(build) or any(differences(run, build)):
+        return False
+    if "promoted" in build.origin:
+        return True
+    # Only the build's own cache key follows a local install, or what a submodule now holds.
+    settings = target_of(run, build).settings
+    downloads = [settings.sdk, settings.llvm and settings.llvm.prebuilt]
+    return not (build.origin.get("absent") or any(table and table.prefix for table in downloads))
+
+
+def differences(run: Run, build: TargetBuild) -> Iterator[str]:
+    """Say in which ways the checkout would now give other files. Each follows the build's name."""
+    if not is_in_matrix(config_of(run, build), build):
+        yield "is no longer in the config"
+        return
+    target = target_of(run, build)
+    yield from _matrix_differences(run, target, build)
+    if "promoted" in build.origin:  # It was checked against its own checkout when it was published.
+        return
+    yield from _tag_differences(run, build)
+    commit = build.origin["commit"]
+    if commit != run.checkout.commit:
+        now = _short(run.checkout.commit)
+        yield f"was built from {_short(commit)}, and the checkout is at {now}"
+    elif "settings" not in build.origin:  # The first release recorded only one digest.
+        is_dirty = build.origin["uncommitted"] or run.checkout.is_dirty
+        if is_dirty and build.origin["sources"] != run.sources.digest:
+            yield "was built from other uncommitted changes"
+    else:
+        yield from _edit_differences(run, target, build.origin)
+
+
+def _matrix_differences(run: Run, target: Target, build: TargetBuild) -> Iterator[str]:
+    served = [python for wheel in build.wheels for python in wheel.pythons]
+    if removed := [python for python in served if python not in target.pythons()]:
+        yield f"was built for Python {', '.join(removed)}, which is no longer in the config"
+    wanted = [python for python in target.pythons() if python in (run.options.pythons or [python])]
+    if lacking := [python for python in wanted if python not in served]:
+        yield f"has no wheel for Python {', '.join(lacking)}"
+    if "promoted" in build.origin:
+        return
+    kinds = {artifact.kind for artifact in build.files}
+    for kind, is_wanted in (("sdist", target.makes_sdist), ("archive", target.settings.archive)):
+        if is_wanted and kind not in kinds:
+            yield f"has no {kind}"
+        elif kind in kinds and not is_wanted:
+            yield f"has an {kind}, which is no longer in the config"
+
+
+def _tag_differences(run: Run, build: TargetBuild) -> Iterator[str]:
+    if kind_now(run, build) != "tag":
+        return
+    config = run.project_config
+    tags = run.release.tags
+    if tags and not versions.tag_for(config, tags, build.base_version):
+        yield f"has the version {build.base_version}, and the tag is {', '.join(tags)}"
+    if build.origin.get("incremental"):
+        yield "was built with --incremental, and a tag is always built clean"
+    history = run.checkout.history
+    tags_here = [*tags, *(history.tags_here(run.context) if history else ())]
+    if build.tag and build.tag not in tags_here and not versions.static_version(config):
+        yield f"may have its version from the tag {build.tag}, which this commit no longer has"
+
+
+def _edit_differences(run: Run, target: Target, origin: Mapping[str, Any]) -> Iterator[str]:
+    edited = _changed_keys(origin["edits"], run.checkout.edits)
+    if origin["pyproject"] != run.checkout.pyproject:
+        edited.insert(0, "pyproject.toml")
+    if edited:
+        more = f" and {len(edited) - _SHOWN} more" if len(edited) > _SHOWN else ""
+        yield f"was built before these files changed: {', '.join(edited[:_SHOWN])}{more}"
+    keys: set[str] = set()
+    for python in origin["settings"].keys() & target.pythons():
+        keys.update(_changed_keys(origin["settings"][python], _build_settings(target, python)))
+    if keys:
+        yield f"was built before these settings changed: {', '.join(sorted(keys))}"
+
+
+def _build_settings(target: Target, python: str) -> dict[str, str]:
+    return changes.from_defaults(target.settings_for(python), ignoring=_NOT_BUILD_SETTINGS)
+
+
+def _changed_keys(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+
+
+def _short(commit: str | None) -> str:
+    return f"commit {commit[:12]}" if commit else "no commit"
+
+
+def with_tag(run: Run, build: TargetBuild) -> TargetBuild:
+    """Return a build that knows the tag which its commit has got since."""
+    if build.tag or kind_now(run, build) != "tag" or "promoted" in build.origin:
+        return build
+    tag = versions.matching_tag(run.project_config, run.release.tags, build.base_version)
+    return dataclasses.replace(build, tag=tag)

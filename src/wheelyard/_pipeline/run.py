@@ -1,0 +1,77 @@
+"""What all stages of one run can read: the flags, the config and the checkout."""
+
+import contextlib
+import dataclasses
+import functools
+
+from wheelyard._build import sources, versions
+from wheelyard._build.checkout import Checkout, read_checkout
+from wheelyard._build.inputs import BuildInputs
+from wheelyard._config import matrix
+from wheelyard._config.load import Config
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline.options import RunOptions
+from wheelyard._pipeline.stage import TargetResult
+from wheelyard._publish.destination import LOCAL, Destination, check_name, open_destination
+from wheelyard._util.context import Context
+from wheelyard._wheel.wheelhouse import Wheelhouse
+
+
+class Run(contextlib.ExitStack):
+    """Each thing here is read at its first use, and stays the same to the end of the run."""
+
+    def __init__(self, context: Context, config: Config, options: RunOptions) -> None:
+        super().__init__()
+        self.context = context
+        self.options = options
+        self.release = dataclasses.replace(options.release, tags=versions.tags_of(context, config))
+        self.project_config = config  # With no kind of run, trial name or choice of Pythons.
+        if options.pythons:
+            matrix.check_pythons(config, options.pythons)
+        kind = options.kind or self.release.kind
+        self.config = config.during(kind, self.release.name, options.pythons)
+        self.wheelhouse = wheelhouse_of(context)
+        self._destination: Destination | None = None
+        self._stated_versions: dict[str, str | None] = {}
+
+    def targets(self) -> list[Target]:
+        """Return the targets that the flags select, which this machine can build."""
+        return matrix.targets(self.config, self.options.arches, self.options.variants)
+
+    @functools.cached_property
+    def sources(self) -> sources.Sources:
+        return sources.of_config(self.context, self.config)
+
+    @functools.cached_property
+    def checkout(self) -> Checkout:
+        return read_checkout(self.context, self.project_config)
+
+    def base_version(self, target: Target) -> str | None:
+        """Return the version that a flag or the config gives. A command for it runs only once."""
+        if target.name not in self._stated_versions:
+            stated = versions.stated_version(self.context, target, self.sources, self.release)
+            self._stated_versions[target.name] = stated
+        stated = self._stated_versions[target.name]
+        return stated and versions.base_version(self.context, stated, self.sources, self.release)
+
+    def build_inputs(self, result: TargetResult) -> BuildInputs:
+        options = self.options.build
+        if self.release.kind in ("tag", "nightly"):  # What users get is always built clean.
+            options = dataclasses.replace(options, incremental=False)
+        return BuildInputs(self.context, result.target, self.sources, result.llvm, options)
+
+    def destination(self, target: Target) -> Destination:
+        """Return where the release goes. The first call looks its credentials up."""
+        if self._destination is None:
+            name = check_name(self.options.destination)
+            uploads = self.options.command in ("release", "publish")
+            # A dry run needs no credentials, but the embedded index must start empty for it.
+            to_upload = uploads and (name == LOCAL or not self.options.dry_run)
+            settings = target.settings.publish
+            opened = open_destination(self.context, name, settings, to_upload=to_upload)
+            self._destination = self.enter_context(opened)
+        return self._destination
+
+
+def wheelhouse_of(context: Context) -> Wheelhouse:
+    return Wheelhouse(context.root / "wheelhouse")

@@ -1,0 +1,85 @@
+"""Reads the wheels without running them, and fails if one would break for its users."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+
+from wheelyard._audit import rules, verdict
+from wheelyard._audit.finding import Finding
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline.gate import Gate
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
+from wheelyard._util import console, files
+from wheelyard._wheel.wheelhouse import Artifact, distinct
+
+
+class Audit(Gate):
+    """One task for all targets, since it prints one list, and compares the wheels as a set."""
+
+    name = "audit"
+    kinds = ("wheel", "sdist")
+
+    def check(self, run: Run, target: Target) -> None:
+        rules.check_waivers(target.settings)
+
+    def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
+        code = files.own_code("_audit", "_binary")  # A new rule applies to old wheels too.
+        if artifact.kind == "sdist":
+            return code
+        return [code, rules.inputs(target.settings_for(artifact.pythons[0]))]
+
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        steps = [step for result in results for step in self.steps(run, result)]
+        label = ", ".join(result.target.name for result in results)
+        if results:
+            yield Task(label, steps, functools.partial(self._run_all, run, results))
+
+    def _run_all(self, run: Run, results: Sequence[TargetResult]) -> Outcome:
+        is_asked_for = run.options.command == self.name  # Then even old warnings are shown again.
+        findings = _compare_as_releases(run, results)
+        examined: dict[tuple[str, str], Artifact] = {}
+        for target, build in finished(results):
+            for artifact in self.artifacts(build):
+                if not is_asked_for and self.has_passed(run, target, artifact):
+                    console.detail(f"{artifact.file} has passed already")
+                    continue
+                own_findings, examined[build.name, artifact.file] = _examine(run, target, artifact)
+                findings += own_findings
+        if examined or findings or is_asked_for:
+            verdict.conclude(findings, run.options.audit_style)
+
+        updated = []
+        keys = []
+        for result, (target, build) in zip(results, finished(results), strict=True):
+            for artifact in self.artifacts(build):
+                if passed := examined.get((build.name, artifact.file)):
+                    build = self.record_pass(run, target, build, passed)
+                keys.append(self.key(run, target, artifact))
+            updated.append(dataclasses.replace(result, build=build))
+        return Outcome(updated, cached=not examined, keys=keys)
+
+
+def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[Finding], Artifact]:
+    """Return the findings, and the file's record with what PyPI would refuse."""
+    path = run.wheelhouse.path(artifact)
+    if artifact.kind == "sdist":
+        verdict.check_sdist(run.context, path)
+        return [], artifact
+    findings, refusals = verdict.examine(
+        run.context, path, target.settings_for(artifact.pythons[0])
+    )
+    return findings, dataclasses.replace(artifact, refusals=refusals)
+
+
+def _compare_as_releases(run: Run, results: Sequence[TargetResult]) -> list[Finding]:
+    """Each variant's wheels are one release."""
+    builds = [build for _, build in finished(results)]
+    findings: list[Finding] = []
+    for variant in dict.fromkeys(build.variant for build in builds):
+        wheels = distinct([build for build in builds if build.variant == variant], "wheel")
+        findings += rules.as_one_release(list(map(run.wheelhouse.path, wheels)))
+    return findings
+
+
+STAGE = Audit()

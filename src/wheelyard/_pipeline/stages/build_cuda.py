@@ -1,0 +1,60 @@
+"""Builds the CUDA sidecar: once for a target, whatever the number of Pythons."""
+
+import dataclasses
+
+from wheelyard._build import hints, versions
+from wheelyard._build.sidecar import Sidecar, SidecarBuild
+from wheelyard._config.matrix import Target
+from wheelyard._config.tables.cuda import Cuda
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
+from wheelyard._toolchain import cuda_runtime
+from wheelyard._util import console
+from wheelyard._util.errors import UsageError
+
+
+class BuildCuda(BuildStage):
+    def skip_reason(self, target: Target) -> str | None:
+        cuda = target.settings.cuda
+        return None if cuda and cuda.sidecar else "has no CUDA sidecar"
+
+    def check(self, run: Run, target: Target) -> None:
+        settings = _settings(target)
+        if not (target.config.project / settings.source).is_dir():
+            cause = f"tool.wheelyard.cuda.source: the project has no folder {settings.source}."
+            raise UsageError(cause)
+
+    def resolve_target(self, run: Run, result: TargetResult) -> Task:
+        target = result.target
+        settings = _settings(target)
+        if result.base_version is None:
+            return Task.waiting_for_version(target.name, self.outline(target))
+        build_inputs = run.build_inputs(result)
+        version = versions.with_suffix(result.base_version, target)
+        build = SidecarBuild(build_inputs, settings, version)
+        is_cached = build.slot.entry is not None
+        if not is_cached:
+            build.toolkit.check_targets_early()
+            build_inputs.runners.check("build_cuda")
+
+        def work() -> Outcome:
+            if settings.command and not is_cached:
+                hints.warn_of_shell_syntax("cuda.command", settings.command)
+            sidecar = build.run()
+            assert sidecar.entry is not None
+            cuda_runtime.check(sidecar.file, target)  # Now, and not after the main build.
+            console.detail(f"CUDA {settings.version} sidecar: {sidecar.file}")
+            updated = dataclasses.replace(result, sidecar=sidecar)
+            container = sidecar.entry.facts["container"]
+            return Outcome([updated], sidecar.entry.reused, [sidecar.key], container)
+
+        predicted = dataclasses.replace(result, sidecar=Sidecar(build.slot.key, build.toolkit))
+        return Task(target.name, [Step.of(build.slot.inputs, cached=is_cached)], work, [predicted])
+
+
+def _settings(target: Target) -> Cuda:
+    assert target.settings.cuda is not None, "other targets are skipped"
+    return target.settings.cuda
+
+
+STAGE = BuildCuda()

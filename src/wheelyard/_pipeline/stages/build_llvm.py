@@ -1,0 +1,63 @@
+"""Provides the pinned LLVM: from the local cache, the shared cache, a prebuilt or the source."""
+
+import dataclasses
+
+from wheelyard._build import submodules
+from wheelyard._build.llvm import ProvidedLlvm
+from wheelyard._config.matrix import Target
+from wheelyard._config.tables.llvm import Llvm
+from wheelyard._llvm import recipe
+from wheelyard._llvm.install import Install
+from wheelyard._llvm.provider import Choice, Provider, Source
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
+from wheelyard._util import console
+
+
+class BuildLlvm(BuildStage):
+    def skip_reason(self, target: Target) -> str | None:
+        return None if target.settings.llvm else "needs no LLVM"
+
+    def check(self, run: Run, target: Target) -> None:
+        recipe.make(_settings(target), target.platform, run.context.root)
+
+    def resolve_target(self, run: Run, result: TargetResult) -> Task:
+        settings = _settings(result.target)
+        provider = Provider(run.context, result.target, settings, run.options.llvm)
+        choice = provider.choose()
+
+        def obtain() -> Outcome:
+            _warn_of_a_stale_pin(run, settings)
+            taken, install = provider.obtain(choice)
+            console.detail(f"LLVM {install.version} from {install.origin}: {install.prefix}")
+            updated = _with_llvm(result, taken, install)
+            return Outcome([updated], install.reused, [install.key], install.container)
+
+        note = f"from {choice.source.value}"
+        if choice.passed_over:
+            note += f", as the declared build cannot stand in: {choice.passed_over}"
+        step = Step(choice.key, choice.cached, choice.inputs, note=note)
+        return Task(result.target.name, [step], obtain, [_with_llvm(result, choice, None)])
+
+
+def _settings(target: Target) -> Llvm:
+    assert target.settings.llvm is not None, "other targets are skipped"
+    return target.settings.llvm
+
+
+def _with_llvm(result: TargetResult, choice: Choice, install: Install | None) -> TargetResult:
+    llvm = ProvidedLlvm(choice.key, choice.commit, choice.source is Source.PREBUILT, install)
+    return dataclasses.replace(result, llvm=llvm)
+
+
+def _warn_of_a_stale_pin(run: Run, settings: Llvm) -> None:
+    """The config's pin may be a copy of a submodule's, which moves without it."""
+    pins = submodules.llvm_pins(run.context) if settings.commit else []
+    if pins and all(pin.commit != settings.commit for pin in pins):
+        console.warn(
+            f"the submodule {pins[0].where} is at another commit than llvm.commit, which is"
+            f" what gets built. To follow it, run `invoke bump-llvm {pins[0].commit}`."
+        )
+
+
+STAGE = BuildLlvm()

@@ -1,0 +1,140 @@
+"""Takes other machines' files in, and refuses anything but one whole release of this checkout."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wheelyard._config import matrix
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline import nightly, origin
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
+from wheelyard._publish.destination import LOCAL, sent_to
+from wheelyard._util import console, platforms
+from wheelyard._util.errors import UsageError, WheelyardError, bullets
+from wheelyard._wheel.wheelhouse import TargetBuild, Wheelhouse
+
+
+class Gather(Stage):
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        if results and run.options.destination == LOCAL:
+            return  # A rehearsal takes just what it has built.
+        incoming = _find_incoming(run.wheelhouse, run.options.gather_from)
+        steps = [Step(note=str(other.folder)) for other, _ in incoming]
+        # A release has already left out the variants that it need not publish.
+        variants = [result.target.variant for result in results] or run.options.variants
+        yield Task("", steps, functools.partial(_gather, run, incoming, variants))
+
+
+def _find_incoming(
+    wheelhouse: Wheelhouse, folders: Sequence[Path]
+) -> list[tuple[Wheelhouse, TargetBuild]]:
+    """Find every wheelhouse at or below these folders."""
+    found: dict[str, tuple[Wheelhouse, TargetBuild]] = {}
+    for folder in folders:
+        others = [Wheelhouse(records.parent) for records in sorted(folder.rglob(".wheelyard"))]
+        if not others:
+            fix = "copy each machine's whole wheelhouse/, with its hidden files."
+            raise UsageError(f"{folder} holds no wheelhouse with its records.", fix)
+        for other in others:
+            if other.folder.samefile(wheelhouse.folder):
+                continue
+            for build in other.intact_builds():
+                _, first = found.setdefault(build.name, (other, build))
+                if first != build:
+                    raise WheelyardError(f"Two folders hold differing builds of {build.name}.")
+    return list(found.values())
+
+
+def _gather(
+    run: Run, incoming: Sequence[tuple[Wheelhouse, TargetBuild]], variants: Sequence[str]
+) -> Outcome:
+    # Before the copy, so that a stale build never takes the place of a current one.
+    _refuse_stale(run, [build for _, build in incoming])
+    replaced = [build.name for _, build in incoming]
+    for other, build in incoming:
+        replaced.remove(build.name)
+        folders = {artifact.file: other.path(artifact).parent for artifact in build.files}
+        run.wheelhouse.add(build, folders, outdated=replaced)
+        console.detail(f"took {build.name} from {other.folder}")
+
+    builds = run.wheelhouse.intact_builds(variants)
+    for path in run.wheelhouse.other_files():
+        console.warn(f"leaving out wheelhouse/{path.name}, which `wheels` did not make")
+    _refuse_stale(run, builds)
+    destination = run.options.destination
+    if destination != LOCAL:  # Only the embedded index takes part of a release.
+        builds = _whole_release(run, builds, variants)
+    results = []
+    for build in builds:
+        tagged = origin.with_tag(run, build)
+        if tagged != build:
+            run.wheelhouse.save(tagged)  # `verify` looks for that tag's GitHub release.
+        results.append(TargetResult(origin.target_of(run, build), build=tagged))
+    is_nightly = bool(builds) and builds[0].run == "nightly"
+    if is_nightly and destination != LOCAL and run.options.command == "publish":
+        results = nightly.without_published(run, results)
+    if results and destination:
+        run.destination(results[0].target)  # Missing credentials stop it before the gates.
+    return Outcome(results)
+
+
+def _refuse_stale(run: Run, builds: Sequence[TargetBuild]) -> None:
+    problems = []
+    for build in builds:
+        problems += [f"{build.name} {difference}." for difference in origin.differences(run, build)]
+    if problems:
+        raise WheelyardError(
+            f"These builds are not what the checkout gives now:{bullets(problems)}",
+            "build them again with `nox -s wheels`, which reuses all that has not changed. If a new"
+            " file is no part of the project, have git ignore it.",
+        )
+
+
+def _whole_release(
+    run: Run, builds: Sequence[TargetBuild], variants: Sequence[str]
+) -> list[TargetBuild]:
+    """Return the builds that go to this destination, if none of them is missing."""
+    built_on = [platforms.named(build.platform) for build in builds]
+    targets = matrix.whole(origin.config_of(run, builds[0]), built_on)
+    if run.options.destination:
+        targets = sent_to(run.options.destination, targets)
+    if variants and builds[0].run == "nightly":  # A nightly's variants stand alone.
+        targets = [target for target in targets if target.variant in variants]
+    names = {target.name for target in targets}
+    sent = [build for build in builds if build.name in names]
+    if not sent:
+        console.say(f"None of these builds goes to {run.options.destination}.")
+        return []
+    if problems := [*_mixtures(run, builds), *_gaps(targets, sent)]:
+        fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
+        raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)
+    if any(build.origin["uncommitted"] for build in sent):
+        console.warn("these files hold uncommitted changes")
+    return sent
+
+
+def _mixtures(run: Run, builds: Sequence[TargetBuild]) -> Iterator[str]:
+    versions = {build.name: build.base_version for build in builds}
+    kinds = {build.name: origin.kind_now(run, build) for build in builds}
+    names = {build.name: origin.flags_of(build, run.project_config).name for build in builds}
+    for what, values in (("versions", versions), ("kinds of run", kinds), ("trial names", names)):
+        if len(set(values.values())) > 1:
+            each = ", ".join(f"{name}: {value}" for name, value in values.items())
+            yield f"The builds are of differing {what} ({each})."
+
+
+def _gaps(targets: Sequence[Target], builds: Sequence[TargetBuild]) -> Iterator[str]:
+    names = {build.name for build in builds}
+    for target in targets:
+        if target.name not in names:
+            yield f"It has no wheels for {target.platform.name} {target.variant}".rstrip() + "."
+    for build in builds:
+        if absent := build.origin.get("absent"):
+            yield (
+                f"{build.name} was built without the tracked {', '.join(absent)}. Check that out,"
+                " or list it in tool.wheelyard.leave-out."
+            )
+
+
+STAGE = Gather()

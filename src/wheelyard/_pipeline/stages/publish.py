@@ -1,0 +1,22 @@
+"""Uploads gated files. After a failure, the same command goes on from there."""
+
+from collections.abc import Iterator, Sequence
+
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
+from wheelyard._util.secrets import redact
+
+
+class Publish(Stage):
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        def upload() -> Outcome:
+            destination = run.destination(results[0].target)
+            destination.publish(run.wheelhouse, finished(results), dry_run=run.options.dry_run)
+            return Outcome()
+
+        if results:
+            name = redact(str(run.options.destination))  # It goes into the manifest.
+            yield Task(name, [Step(note=f"to {name}")], upload)
+
+
+STAGE = Publish()

@@ -1,0 +1,212 @@
+"""Builds, repairs and packs each target's wheels, sdist and tool archive, into wheelhouse/."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from packaging.specifiers import SpecifierSet
+
+from wheelyard._build import hints, sources, versions
+from wheelyard._build.artifacts import Output, PythonBuild
+from wheelyard._build.inputs import BuildInputs
+from wheelyard._config import matrix
+from wheelyard._config.matrix import Target
+from wheelyard._pipeline import origin
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
+from wheelyard._util import console
+from wheelyard._util.errors import CommandError, WheelyardError
+from wheelyard._util.secrets import redact
+from wheelyard._util.store import Entry
+from wheelyard._wheel.unpacked import runs_on
+from wheelyard._wheel.wheelhouse import Artifact, TargetBuild
+
+
+@dataclass(frozen=True)
+class _File:
+    """One file of a target. It has no ``entry`` in a plan, unless it is cached."""
+
+    build: PythonBuild
+    output: Output
+    entry: Entry | None
+    pythons: Sequence[str] = ()  # Those that a wheel serves, as far as is known.
+
+
+class Wheels(BuildStage):
+    uses_wheelhouse = True
+
+    def check(self, run: Run, target: Target) -> None:
+        if archive := target.settings.archive:
+            sources.named_files(run.context, target.config.project, archive.files, "archive.files")
+
+    def outline(self, target: Target) -> Sequence[str | None]:
+        return target.pythons()
+
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        pending = [result for result in results if result.build is None]
+        for number, result in enumerate(pending):
+            built_later = [later.target.name for later in pending[number + 1 :]]
+            yield self.resolve_target(run, result, built_later)
+        # A gate builds what it lacks, and removes nothing.
+        if run.options.command in ("wheels", "release"):
+            yield Task("", [], functools.partial(_discard_what_left_the_matrix, run))
+
+    def resolve_target(
+        self, run: Run, result: TargetResult, built_later: Sequence[str] = ()
+    ) -> Task:
+        target = result.target
+        if result.base_version is None:
+            return Task.waiting_for_version(target.name, target.pythons())
+        build_inputs = run.build_inputs(result)
+        version = versions.with_suffix(result.base_version, target)
+        steps, files = _plan(build_inputs, result, version)
+        is_cached = all(step.cached for step in steps)
+        if not is_cached:
+            build_inputs.runners.check("wheels")
+
+        def work() -> Outcome:
+            if target.settings.build.command and not is_cached:
+                hints.warn_of_shell_syntax("build.command", target.settings.build.command)
+            made = list(_files(build_inputs, result, version, make=True))
+            entries = [file.entry for file in made if file.entry]
+            build = _record(run, result, version, made, origin.describe(run, build_inputs))
+            for artifact in build.files:
+                pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
+                console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
+            folders = {entry.facts["file"]: entry.path for entry in entries}
+            build = run.wheelhouse.add(build, folders, [*built_later, *_outdated(run, target)])
+            return Outcome(
+                [dataclasses.replace(result, build=build)],
+                cached=all(entry.reused for entry in entries),
+                keys=[entry.key for entry in entries],
+                container=entries[0].facts["container"],
+            )
+
+        predicted = []
+        if is_cached:  # So the gates can tell which of their checks are still to do.
+            build = run.wheelhouse.with_verdicts(_record(run, result, version, files, {}))
+            run.wheelhouse.refuse_to_overwrite(build)
+            predicted = [dataclasses.replace(result, build=build)]
+        return Task(target.name, steps, work, predicted)
+
+
+def _files(
+    build_inputs: BuildInputs, result: TargetResult, version: str, *, make: bool
+) -> Iterator[_File]:
+    """Build for each Python that no wheel so far runs on. So an abi3 wheel is built once."""
+    pythons = result.target.pythons()
+    pending = list(pythons)
+    while pending:
+        build = PythonBuild(build_inputs, pending[0], version, result.sidecar)
+        entry = build.wheel.make() if make else build.wheel.slot.entry
+        served = _served(build, entry, pending)
+        yield _File(build, build.wheel, entry, served)
+        if build.python == pythons[0]:
+            for output in build.other_outputs():
+                yield _File(build, output, output.make() if make else output.slot.entry)
+        pending = [python for python in pending if python not in served]
+
+
+def _served(build: PythonBuild, wheel: Entry | None, pythons: Sequence[str]) -> list[str]:
+    """Return the Pythons that a build's wheel runs on. Before it is built, that is only its own."""
+    entry = wheel or build.raw.entry
+    if entry is None:
+        return [build.python]
+    file = entry.facts["file"]
+    allowed = SpecifierSet(entry.facts.get("requires-python", ""))
+    served = [
+        python for python in pythons if matrix.admits(allowed, python) and runs_on(file, python)
+    ]
+    if build.python not in served:
+        raise WheelyardError(
+            f"The build on Python {build.python} gave {file}, which it cannot install.",
+            "correct the wheel's tag or Requires-Python, or tool.wheelyard.pythons.",
+        )
+    return served
+
+
+def _plan(
+    build_inputs: BuildInputs, result: TargetResult, version: str
+) -> tuple[list[Step], list[_File]]:
+    steps = []
+    files = []
+    try:
+        for file in _files(build_inputs, result, version, make=False):
+            files.append(file)
+            if file.build.backend.toolkit and not file.entry:
+                file.build.backend.toolkit.check_targets_early()
+            step = Step.of(
+                file.output.slot.inputs, cached=bool(file.entry), note=_note(file, version)
+            )
+            steps += [dataclasses.replace(step, python=python) for python in file.pythons] or [step]
+    except CommandError as error:
+        # A later Python's requirements do not matter if the first wheel turns out to serve it.
+        if not files or files[0].entry:
+            raise
+        reason = error.cause.splitlines()[0].rstrip(":")
+        planned = [step.python for step in steps]
+        unplanned = [python for python in result.target.pythons() if python not in planned]
+        steps += [Step(python=python, note=reason) for python in unplanned]
+    return steps, files
+
+
+def _note(file: _File, version: str) -> str:
+    if file.entry:
+        return str(file.entry.facts["file"])
+    if file.output.kind != "wheel":
+        return f"the {file.output.kind}"
+    if file.build.raw.entry:
+        return f"{version}: built already, and only repaired again"
+    return version
+
+
+def _record(
+    run: Run,
+    result: TargetResult,
+    version: str,
+    files: Sequence[_File],
+    made_from: dict[str, object],
+) -> TargetBuild:
+    artifacts = []
+    for file in files:
+        assert file.entry is not None
+        name = file.entry.facts["file"]
+        size = (file.entry.path / name).stat().st_size
+        requirements = list(map(redact, file.build.backend.requirements)) if file.pythons else []
+        sha256 = file.entry.facts["sha256"]
+        artifacts.append(
+            Artifact(file.output.kind, name, sha256, size, [*file.pythons], requirements)
+        )
+    base_version = str(result.base_version)
+    tag = ""
+    if run.release.kind == "tag":
+        tag = versions.matching_tag(run.config, run.release.tags, base_version)
+    return TargetBuild(
+        result.target.platform.name,
+        result.target.variant,
+        finished=True,
+        run=run.release.kind,
+        base_version=base_version,
+        version=version,
+        tag=tag,
+        origin=made_from,
+        files=artifacts,
+    )
+
+
+def _outdated(run: Run, target: Target) -> list[str]:
+    """Return the other builds in wheelhouse/ that no longer match the checkout."""
+    others = [build for build in run.wheelhouse.target_builds() if build.name != target.name]
+    return [build.name for build in others if any(origin.differences(run, build))]
+
+
+def _discard_what_left_the_matrix(run: Run) -> Outcome:
+    config = run.project_config.during(run.config.run)
+    for build in run.wheelhouse.target_builds():
+        if not origin.is_in_matrix(config, build):
+            run.wheelhouse.discard(build)
+    return Outcome()
+
+
+STAGE = Wheels()

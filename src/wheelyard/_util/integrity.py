@@ -1,0 +1,99 @@
+"""Lists the files of a cache entry when it is made, so that damage to it is noticed later."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+import deflate
+
+from wheelyard._util import files
+
+FORMAT = 1
+# An entry with so few files, such as a wheel's, is read in full at each use. A toolchain has tens
+# of thousands, so there a file is read only if its modification time has changed.
+_ALWAYS_READ_UP_TO = 16
+_CHUNK = 1 << 20
+
+# A regular file is [size, executable bit, CRC-32, modification time]. A symlink is its target.
+Listing = dict[str, list[int] | str]
+
+
+def record(folder: Path) -> None:
+    """Write the list of the folder's files beside it."""
+    listing: Listing = {}
+    for name, path in _walk(folder):
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            listing[name] = str(Path(path).readlink())
+        else:
+            listing[name] = [status.st_size, _is_executable(status), _crc(path), status.st_mtime_ns]
+    _save(folder, listing)
+
+
+def forget(folder: Path) -> None:
+    _listing_file(folder).unlink(missing_ok=True)
+
+
+def damage(folder: Path, *, may_write: bool) -> str | None:
+    """Describe the first file that is no longer as it was recorded. Added files do not count."""
+    stored = files.read_record(_listing_file(folder), FORMAT)
+    if stored is None or not isinstance(stored.get("files"), dict):
+        # An entry from before these lists existed is taken as it is now.
+        if may_write:
+            record(folder)
+        return None
+    listing: Listing = stored["files"]
+    reads_all = len(listing) <= _ALWAYS_READ_UP_TO
+    has_new_times = False
+    for name, expected in listing.items():
+        path = f"{folder}/{name}"  # Path objects would take longer than the system calls.
+        try:
+            status = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return f"{name} is missing"
+        if isinstance(expected, str):
+            if not stat.S_ISLNK(status.st_mode) or str(Path(path).readlink()) != expected:
+                return f"the link {name} has changed"
+            continue
+        size, is_executable, crc, modified = expected
+        if (status.st_size, _is_executable(status)) != (size, is_executable):
+            return f"{name} has another size or mode"
+        is_touched = status.st_mtime_ns != modified
+        if (is_touched or reads_all) and _crc(path) != crc:
+            return f"{name} has other contents"
+        if is_touched:  # A copy of the cache has new times. Read its files only once.
+            listing[name] = [size, is_executable, crc, status.st_mtime_ns]
+            has_new_times = True
+    if has_new_times and may_write:
+        _save(folder, listing)
+    return None
+
+
+def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each file's name and path. Python rewrites its bytecode, so that is left out."""
+    for child in os.scandir(folder):
+        if not child.is_dir(follow_symlinks=False):
+            yield prefix + child.name, child.path
+        elif child.name != "__pycache__":
+            yield from _walk(child.path, f"{prefix}{child.name}/")
+
+
+def _is_executable(status: os.stat_result) -> int:
+    return int(bool(status.st_mode & stat.S_IXUSR))
+
+
+def _crc(path: str) -> int:
+    crc = 0
+    with Path(path).open("rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            crc = deflate.crc32(chunk, crc)
+    return crc
+
+
+def _listing_file(folder: Path) -> Path:
+    return folder.with_suffix(".files")
+
+
+def _save(folder: Path, listing: Listing) -> None:
+    files.write_record(_listing_file(folder), FORMAT, {"files": listing}, indent=None)
