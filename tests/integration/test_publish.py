@@ -1,10 +1,5 @@
 import pytest
 from support.project import logs_in
-from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
-
-from wheelyard._config.tables.publish import Publish
-from wheelyard._publish import index as indexes
-from wheelyard._util.errors import UsageError
 
 
 @pytest.fixture
@@ -84,15 +79,6 @@ def test_the_embedded_index_lasts_from_publish_to_verify(project):
     assert "does not list" in project.wheelyard("verify", "local", status=1)
     project.wheelyard("publish", "local")
     assert "passed: import demo" in project.wheelyard("verify", "local")
-
-
-def test_the_public_indexes_are_twines_and_are_never_confused(monkeypatch):
-    assert indexes.find("testpypi", Publish(), to_upload=False).url == TEST_REPOSITORY
-    (listing,) = indexes.find("pypi", Publish(), to_upload=False).listings()
-    assert listing == DEFAULT_REPOSITORY.replace("upload.", "").replace("legacy", "simple")
-    monkeypatch.setenv("TWINE_REPOSITORY_URL", DEFAULT_REPOSITORY)
-    with pytest.raises(UsageError, match="pointed at the real PyPI"):
-        indexes.find("testpypi", Publish(), to_upload=False)
 
 
 def test_verify_fails_for_an_architecture_that_was_not_built(project):

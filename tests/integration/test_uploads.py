@@ -61,7 +61,7 @@ def test_a_rerun_leaves_exactly_the_right_files(four, pypi, monkeypatch, fault, 
 
     assert publish(die) == (0 if fault == "lost" else 130)
     assert len(pypi.files()) == {"lost": 4, "stale": position + 1}.get(fault, position)
-    assert publish(lambda _: None) == 0
+    assert publish(lambda _: pypi.hidden.clear()) == 0
     assert contents(pypi.files()) == contents(four.wheels)
     assert len(pypi.uploads) == 4
 

@@ -5,8 +5,10 @@ import contextlib
 import email
 import hashlib
 import http.server
+import io
 import json
 import re
+import tarfile
 import types
 import uuid
 from datetime import UTC, datetime
@@ -35,12 +37,45 @@ class Handler(http.server.BaseHTTPRequestHandler):
         return self.rfile.read(int(self.headers["Content-Length"] or 0))
 
 
+def sdist_refusal(form):
+    """PyPI wants the normalised file name, and each License-File."""
+    file = form["content"].get_filename()
+    if not file.endswith(".tar.gz"):
+        return None
+    name = re.sub(r"[-_.]+", "_", form["name"].get_payload()).lower()
+    stem = f"{name}-{form['version'].get_payload()}"
+    if file != f"{stem}.tar.gz":
+        return f"Filename {file!r} is invalid, should be '{stem}.tar.gz'"
+    with tarfile.open(fileobj=io.BytesIO(form["content"].get_payload(decode=True))) as archive:
+        metadata = email.message_from_bytes(archive.extractfile(f"{stem}/PKG-INFO").read())
+        for licence in metadata.get_all("License-File", []):
+            if (
+                metadata["Metadata-Version"] >= "2.4"
+                and f"{stem}/{licence}" not in archive.getnames()
+            ):
+                return f"License-File {licence} does not exist in distribution file"
+    return None
+
+
 @contextlib.contextmanager
 def warehouse(index):
-    """`faults` maps a file's name to the fault that its uploads meet, `times` times."""
-    state = types.SimpleNamespace(faults={}, times=0, uploads=[], hidden=set(), forms={})
-    state.files, state.tokens, state.proofs = index.files, {index.token}, {}
-    state.uploaded, state.more, state.trusts = datetime.now(UTC), [], True
+    """`faults` maps a file's name to the fault that its uploads meet, `times` times.
+
+    The listing leaves out the `hidden` names, as a CDN's old copy does.
+    """
+    state = types.SimpleNamespace(
+        faults={},
+        times=0,
+        uploads=[],
+        hidden=set(),
+        forms={},
+        files=index.files,
+        tokens={index.token},
+        proofs={},
+        uploaded=datetime.now(UTC),
+        more=[],
+        trusts=True,
+    )
 
     def stored():
         return {file.name: file for file in index.files()}
@@ -100,6 +135,12 @@ def warehouse(index):
                 return self.reply(fault)
             if fault == "dropped":
                 return None
+            if fault == "sign-in":
+                return self.reply(200, b"<html><form>Sign in</form></html>")
+            if fault == "swallowed":
+                return self.reply(200)
+            if refusal := sdist_refusal(form):
+                return self.reply(400, reason=refusal)
             if name not in stored():
                 login, headers = ("__token__", index.token), {"Content-Type": kind}
                 requests.post(

@@ -3,12 +3,13 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.publish import DESTINATION, DESTINATIONS_IN_WORDS, Publish
+from wheelyard._config.tables.publish import DESTINATION, DESTINATIONS_IN_WORDS, Publish, kind_of
 from wheelyard._util import secrets
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
@@ -16,7 +17,18 @@ from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 LOCAL = "local"
 GITHUB = "github"
+_STATIC = ("github-pages", "s3", "folder")
 Builds = Sequence[tuple[Target, TargetBuild]]
+
+
+@dataclass(frozen=True)
+class PublishedWheel:
+    """A wheel that a destination holds. Not every destination records a hash or a commit."""
+
+    name: str
+    sha256: str | None
+    commit: str | None
+    save: Callable[[Path], None]
 
 
 class Destination(Protocol):
@@ -42,6 +54,9 @@ class Destination(Protocol):
         self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path
     ) -> bool:
         """Save a published file as ``file``. Return False if it holds no files of that kind."""
+
+    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+        """Return the wheels of one version of a target's variant, for all platforms."""
 
 
 def check_name(name: str | None) -> str:
@@ -86,20 +101,23 @@ def open_destination(
     context: Context, name: str, settings: Publish, *, to_upload: bool
 ) -> Iterator[Destination]:
     """Look a destination up. For an upload, missing credentials are an error before any work."""
-    if name == GITHUB:
-        from wheelyard._publish.github import Repository
-        from wheelyard._publish.github_destination import GitHubDestination
+    with contextlib.ExitStack() as stack:
+        if name == GITHUB:
+            from wheelyard._publish.github_destination import GitHubDestination
+            from wheelyard._util.github import Repository
 
-        repository = Repository(settings.github, to_upload=to_upload)
-        yield GitHubDestination(context, repository, settings)
-        return
-    from wheelyard._publish import index
-    from wheelyard._publish.index_destination import IndexDestination
+            repository = Repository(settings.github.repository, to_upload=to_upload)
+            yield GitHubDestination(context, repository, settings)
+        elif kind_of(name) in _STATIC:
+            from wheelyard._publish.static_destination import open_static
 
-    if name == LOCAL:
-        from wheelyard._publish import local
+            yield stack.enter_context(open_static(context, name, settings, to_upload=to_upload))
+        else:
+            from wheelyard._publish import index, local
+            from wheelyard._publish.index_destination import IndexDestination
 
-        with local.serve(context, emptied=to_upload) as embedded:
-            yield IndexDestination(context, embedded, settings)
-    else:
-        yield IndexDestination(context, index.find(name, settings, to_upload=to_upload), settings)
+            if name == LOCAL:
+                found = stack.enter_context(local.serve(context, emptied=to_upload))
+            else:
+                found = index.find(name, settings, to_upload=to_upload)
+            yield IndexDestination(context, found)

@@ -1,18 +1,22 @@
 """A repository's releases on GitHub, as a destination."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.utils import canonicalize_version
+
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
-from wheelyard._publish import github_release, nightly
-from wheelyard._publish.destination import Builds
-from wheelyard._publish.github import Repository, with_retries
+from wheelyard._publish import github_assets, github_release, nightly
+from wheelyard._publish.destination import Builds, PublishedWheel
+from wheelyard._publish.filenames import commit_time, version_of
 from wheelyard._publish.github_release import Release
 from wheelyard._util import console
 from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.github import Repository, with_retries
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 
 
@@ -35,19 +39,19 @@ class GitHubDestination:
         commit: str,
         version: Callable[[], str],
     ) -> bool:
-        tag = github_release.nightly_tag(targets[0].variant)
+        tag = github_release.nightly_tag(targets[0])
 
         def look() -> bool:
             release = self.repository.release(tag)
             published_commit, published_version = github_release.made_from(release)
             if release is None or published_commit != commit:
                 return False
-            return nightly.is_whole(self.repository.assets(release), targets, published_version)
+            return nightly.is_whole(self.repository.public_assets(tag), targets, published_version)
 
         return with_retries(f"reading {tag}", look)
 
     def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
-        releases = self._releases(wheelhouse, builds)
+        releases = releases_for(self.context, self.repository, wheelhouse, builds)
         for release in releases:
             with_retries(f"checking {release.tag}", release.check)
         for release in releases:
@@ -62,26 +66,60 @@ class GitHubDestination:
         self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path
     ) -> bool:
         tag = github_release.tag_of(target, target_build)
-
-        def fetch() -> None:
-            release = self.repository.release(tag)
-            assets = self.repository.assets(release) if release and not release["draft"] else {}
-            if artifact.file not in assets:
-                fix = "run `nox -s publish -- github` first."
-                raise WheelyardError(f"The release {tag} does not list {artifact.file}.", fix)
-            self.repository.download(assets[artifact.file], file)
-
-        with_retries(f"reading {tag}", fetch)
+        download_asset(self.repository, tag, artifact.file, file)
         return True
 
-    def _releases(self, wheelhouse: Wheelhouse, builds: Builds) -> list[Release]:
-        by_tag: dict[str, list[tuple[Target, TargetBuild]]] = {}
-        for build in builds:
-            by_tag.setdefault(github_release.tag_of(*build), []).append(build)
-        releases = []
-        for group in by_tag.values():
-            target_builds = [target_build for _, target_build in group]
-            artifacts = distinct(target_builds, "wheel", "archive", "sdist")
-            wanted = {wheelhouse.path(artifact): artifact.sha256 for artifact in artifacts}
-            releases.append(Release(self.context, self.repository, *group[0], wanted))
-        return releases
+    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+        tag = github_release.version_tag(target, version)
+        if commit_time(version):
+            tag = github_release.nightly_tag(target)
+
+        def look() -> list[PublishedWheel]:
+            commit, last_version = github_release.made_from(self.repository.release(tag))
+            # A rolling release names only its newest commit.
+            if commit_time(last_version) != commit_time(version):
+                commit = None
+            assets = self.repository.public_assets(tag)
+            hashes = github_assets.listed_hashes(self.context, self.repository, assets)
+            found = []
+            for name in assets:
+                if name.endswith(".whl") and version_of(name) == canonicalize_version(version):
+                    save = functools.partial(download_asset, self.repository, tag, name)
+                    found.append(PublishedWheel(name, hashes.get(name), commit, save))
+            return [wheel for wheel in found if not github_assets.is_spare(wheel.name)]
+
+        return with_retries(f"reading {tag}", look)
+
+
+def download_asset(repository: Repository, tag: str, name: str, file: Path) -> None:
+    """Save one asset of a published release."""
+
+    def fetch() -> None:
+        assets = repository.public_assets(tag)
+        if name not in assets:
+            raise WheelyardError(f"The release {tag} does not list {name}.", "publish it first.")
+        repository.download(assets[name], file)
+
+    with_retries(f"reading {tag}", fetch)
+
+
+def releases_for(
+    context: Context, repository: Repository, wheelhouse: Wheelhouse, builds: Builds
+) -> list[Release]:
+    """Sort the builds' files into the releases that they belong in."""
+    by_tag: dict[str, list[tuple[Target, TargetBuild]]] = {}
+    for target, target_build in builds:
+        if (target.settings.publish.github.repository or repository.name) != repository.name:
+            raise UsageError(
+                f"{target.name} names another repository than {repository.name}.",
+                "give every variant the same publish.github.repository.",
+            )
+        tag = github_release.tag_of(target, target_build)
+        by_tag.setdefault(tag, []).append((target, target_build))
+    releases = []
+    for group in by_tag.values():
+        target_builds = [target_build for _, target_build in group]
+        artifacts = distinct(target_builds, "wheel", "archive", "sdist")
+        wanted = {wheelhouse.path(artifact): artifact.sha256 for artifact in artifacts}
+        releases.append(Release(context, repository, *group[0], wanted))
+    return releases

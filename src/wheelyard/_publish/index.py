@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 
 from twine import auth, exceptions, utils
 
-from wheelyard._config.tables.publish import Publish
+from wheelyard._config.tables.publish import Publish, kind_of
 from wheelyard._publish.trusted import Publisher
 from wheelyard._util import secrets
 from wheelyard._util.errors import UsageError, WheelyardError
 
 _NAMED = {"pypi": utils.DEFAULT_REPOSITORY, "testpypi": utils.TEST_REPOSITORY}
+_CDN_SECONDS = 660  # PyPI's CDN may serve an old listing for ten minutes.
 
 
 @dataclass(frozen=True)
@@ -38,33 +39,53 @@ class Index:
     @property
     def is_public(self) -> bool:
         """Say whether this is the real PyPI or TestPyPI."""
-        return _host(self.url) in map(_host, _NAMED.values())
+        return is_public_host(self.url)
 
     @property
     def is_pypi(self) -> bool:
         return self.name == "pypi" or _host(self.url) == _host(_NAMED["pypi"])
 
+    @property
+    def has_known_listing(self) -> bool:
+        """Say whether its listing is certain to be at one of ``listings``."""
+        return bool(self.listing) or self.has_pypi_rules
+
     def listings(self) -> list[str]:
-        """Return where the index may list its projects, the likeliest place first."""
+        """Return where the index may list its projects, the likeliest first."""
         if self.listing:
             return [f"{self.listing.rstrip('/')}/"]
         base = self.url.rstrip("/")
-        beside = f"{base.removesuffix('/legacy')}/simple/"
+        # Warehouse, and Azure Artifacts.
+        beside = f"{base.removesuffix('/legacy').removesuffix('/upload')}/simple/"
         if self.is_public:
             return [beside.replace("//upload.", "//")]
-        return list(dict.fromkeys([f"{base}/simple/", beside]))
+        below = f"{base}/simple/"  # Artifactory, Nexus, GitLab, Gitea and pypiserver.
+        devpi = f"{base}/+simple/"
+        return list(dict.fromkeys([below, beside, devpi]))
+
+    def listing_delay(self, otherwise: int) -> int:
+        """Return how many seconds a new file may take to be listed."""
+        return max(otherwise, _CDN_SECONDS) if self.is_public else otherwise
+
+
+def is_public_host(url: str) -> bool:
+    """Say whether a URL is on the real PyPI or TestPyPI."""
+    hosts = {_host(address).removeprefix("upload.") for address in _NAMED.values()}
+    return _host(url).removeprefix("upload.") in hosts
 
 
 def find(name: str, settings: Publish, *, to_upload: bool) -> Index:
     """Look an index up. For an upload, missing credentials are an error now, before any work."""
-    url = os.environ.get("TWINE_REPOSITORY_URL") if name in _NAMED else name
+    is_url = kind_of(name) == "url"
+    url = name if is_url else None
+    if name in _NAMED:
+        url = os.environ.get("TWINE_REPOSITORY_URL") or None
+    secrets.remember_urls(url or "")
     try:
-        if name in _NAMED and not url:
-            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, name)
-        else:
-            config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, "", url)
-    except exceptions.TwineException as error:
-        raise UsageError(f"twine cannot find {name}: {error}") from None
+        config = utils.get_repository_from_config(utils.DEFAULT_CONFIG_FILE, name, url)
+    except (exceptions.TwineException, ValueError) as error:
+        fix = "check ~/.pypirc. A section needs `repository`, and its name in `index-servers`."
+        raise UsageError(f"twine cannot find {name}: {error}", fix) from None
     address = str(config["repository"])
     if name == "testpypi" and _host(address) == _host(_NAMED["pypi"]):
         raise UsageError(
@@ -73,16 +94,16 @@ def find(name: str, settings: Publish, *, to_upload: bool) -> Index:
     username = os.environ.get("TWINE_USERNAME") or config.get("username")
     username = username or (auth.TOKEN_USERNAME if name in _NAMED else None)
     password = os.environ.get("TWINE_PASSWORD") or config.get("password")
-    secrets.remember(password)
+    secrets.remember_login(username, password)
     listings = {key.rstrip("/"): value for key, value in settings.listings.items()}
     found = Index(
-        name if name in _NAMED else address,
+        address if is_url else name,
         address,
         username,
         password,
         os.environ.get("TWINE_CERT") or config.get("ca_cert"),
         config.get("client_cert"),
-        listings.get(name.rstrip("/")),
+        listings.get(name.rstrip("/")) or listings.get(address.rstrip("/")),
     )
     return _with_credentials(found, config) if to_upload else found
 
@@ -106,12 +127,12 @@ def _with_credentials(index: Index, config: utils.RepositoryConfig) -> Index:
             "set TWINE_PASSWORD to an API token (and TWINE_USERNAME, if the index needs one),"
             " or use ~/.pypirc, a keyring or trusted publishing.",
         ) from None
-    secrets.remember(password)
+    secrets.remember_login(username, password)
     return dataclasses.replace(index, username=username, password=password)
 
 
-def _host(url: str) -> str | None:
+def _host(url: str) -> str:
     try:
-        return urllib.parse.urlsplit(url).hostname
+        return urllib.parse.urlsplit(url).hostname or ""
     except ValueError:
-        return None
+        return ""

@@ -1,23 +1,28 @@
 """A package index that takes twine's uploads, as a destination."""
 
 import contextlib
+import functools
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, canonicalize_version
 
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.publish import Publish
-from wheelyard._publish import listing, nightly, preflight, upload
-from wheelyard._publish.destination import LOCAL, Builds
+from wheelyard._publish import listing, nightly, preflight, uploading
+from wheelyard._publish.destination import LOCAL, Builds, PublishedWheel
+from wheelyard._publish.filenames import project_of, version_of
 from wheelyard._publish.index import Index
+from wheelyard._publish.preflight import Upload
+from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util.errors import UsageError, WheelyardError
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
+
+_VERIFY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,6 @@ class IndexDestination:
 
     context: Context
     index: Index
-    settings: Publish
 
     @property
     def name(self) -> str:
@@ -41,27 +45,30 @@ class IndexDestination:
     ) -> bool:
         if distribution is None:
             return False
-        listed = listing.files_of(self.index, canonicalize_name(distribution))
-        return nightly.is_whole(listed, targets, version())
+        return nightly.is_whole(self._listed(distribution), targets, version())
 
     def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
+        uploads = {}
+        for target, target_build in builds:
+            for artifact in distinct([target_build], "wheel", "sdist"):
+                path = wheelhouse.path(artifact)
+                uploads[artifact.file] = Upload(artifact, path, target.settings.publish)
         # The sdist goes last, or installers would build it while wheels are still missing.
-        artifacts = distinct([target_build for _, target_build in builds], "wheel", "sdist")
-        pending = preflight.pending(self.context, self.index, artifacts, self.settings)
+        ordered = sorted(uploads.values(), key=lambda upload: upload.artifact.kind == "sdist")
+        pending = preflight.pending(self.context, self.index, ordered)
+        names = [upload.path.name for upload in pending]
         if dry_run:
-            lines = [f"would upload {artifact.file}" for artifact in pending]
+            lines = [f"would upload {name}" for name in names]
             console.result("\n".join([*lines, "Nothing was uploaded."]))
             return
         if pending and self.index.is_pypi and sys.stdin.isatty():
-            _confirm([artifact.file for artifact in pending])
+            _confirm(names)
         with self.context.scratch() as folder:
-            for artifact in pending:
-                file = wheelhouse.path(artifact)
-                upload.stage(self.context, self.index, file, artifact.sha256, folder, self.settings)
-            for artifact in pending:
-                file = folder / artifact.file
-                upload.send(self.context, self.index, file, artifact.sha256, self.settings)
-                console.detail(f"uploaded {artifact.file} to {self.name}")
+            for upload in pending:
+                uploading.stage(self.context, self.index, upload, folder)
+            for upload in pending:
+                uploading.send(self.context, self.index, upload, folder)
+                console.detail(f"uploaded {upload.path.name} to {self.name}")
 
     def download(
         self,
@@ -72,8 +79,36 @@ class IndexDestination:
     ) -> bool:
         if artifact.kind == "archive":
             return False
-        listing.download(self.index, _await_listing(self.index, artifact), file)
+        listing.download(self.index, self._await_listing(artifact.file), file)
         return True
+
+    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+        if target.distribution is None:
+            raise UsageError(
+                f"{self.name} lists projects by name, and only a build knows this one's.",
+                "set tool.wheelyard.name.",
+            )
+        found = []
+        for name, listed in self._listed(target.distribution).items():
+            if name.endswith(".whl") and version_of(name) == canonicalize_version(version):
+                save = functools.partial(listing.download, self.index, listed)
+                found.append(PublishedWheel(name, listed.sha256, None, save))
+        return found
+
+    def _listed(self, distribution: str) -> dict[str, Listed]:
+        return listing.files_of(self.index, canonicalize_name(distribution)) or {}
+
+    def _await_listing(self, name: str) -> Listed:
+        seconds = 0 if self.name == LOCAL else self.index.listing_delay(_VERIFY_SECONDS)
+        deadline = time.monotonic() + seconds
+        with console.Progress(f"waiting for {self.name} to list {name}") as progress:
+            while (listed := self._listed(project_of(name)).get(name)) is None:
+                if time.monotonic() >= deadline:
+                    fix = f"run `nox -s publish -- {self.name}` first, or set publish.listings."
+                    raise WheelyardError(f"{self.name} does not list {name}.", fix)
+                progress.tick()
+                time.sleep(2)
+        return listed
 
 
 def _confirm(names: Sequence[str]) -> None:
@@ -83,19 +118,3 @@ def _confirm(names: Sequence[str]) -> None:
         if answer.strip().lower() in ("y", "yes"):
             return
     raise WheelyardError("Nothing was uploaded.")
-
-
-def _await_listing(index: Index, artifact: Artifact) -> listing.Listed:
-    """PyPI's listings pass through a CDN, which may hold an old one for ten minutes."""
-    patience = 660 if index.is_public else 0 if index.name == LOCAL else 30
-    deadline, project = time.monotonic() + patience, listing.project_of(artifact.file)
-    with console.Progress(f"waiting for {index.name} to list {artifact.file}") as progress:
-        while (listed := listing.files_of(index, project).get(artifact.file)) is None:
-            if time.monotonic() >= deadline:
-                raise WheelyardError(
-                    f"{index.name} does not list {artifact.file}.",
-                    f"run `nox -s publish -- {index.name}` first.",
-                )
-            progress.tick()
-            time.sleep(2)
-    return listed

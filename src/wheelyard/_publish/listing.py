@@ -1,57 +1,55 @@
-"""Reads what an index lists for a project, in the JSON or the HTML form of the simple API."""
+"""Finds and reads what an index lists for a project."""
 
-import html.parser
-import re
 import urllib.parse
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from http import HTTPStatus
 from pathlib import Path
 
 import requests
-from packaging.utils import canonicalize_name, canonicalize_version
+from requests.auth import HTTPBasicAuth
 
-from wheelyard._publish.index import Index
+from wheelyard._publish import simple_api
+from wheelyard._publish.filenames import project_of, version_of
+from wheelyard._publish.index import Index, is_public_host
+from wheelyard._publish.simple_api import Listed
 from wheelyard._util import files, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
 
-_JSON = "application/vnd.pypi.simple.v1+json"
-_HEADERS = {"Accept": f"{_JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
+__all__ = ["Listed", "download", "files_of", "project_of", "sha256_of", "version_of"]
+
+_HEADERS = {"Accept": f"{simple_api.JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
+_MOST_REDIRECTS = 8
+_DENIED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+_FIX = "check the index's address, your credentials and the network, or set publish.listings."
 
 
-@dataclass(frozen=True)
-class Listed:
-    """One file on an index. Some indexes give no SHA-256, and the HTML form has no size or date."""
-
-    url: str
-    sha256: str | None
-    size: int = 0
-    uploaded: datetime | None = None
-
-
-class _Links(html.parser.HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "a" and (link := dict(attrs).get("href")):
-            self.found.append(link)
-
-
-def files_of(index: Index, project: str) -> dict[str, Listed]:
-    """Return a project's files by name. A project that the index does not know has none."""
-    for listing in index.listings():
-        url = f"{listing}{project}/"
-        try:
-            if (reply := _fetch(index, url)) is not None:
-                return _parse(reply)
-        except (requests.RequestException, ValueError, LookupError, TypeError) as error:
-            raise WheelyardError(
-                f"Cannot read the index's listing at {url}: {error}",
-                "check the index's address, your credentials and the network.",
-            ) from None
-    return {}
+def files_of(index: Index, project: str) -> dict[str, Listed] | None:
+    """Return a project's files by name, or None if the index has no listing that can be found."""
+    problems = []
+    for root in index.listings():
+        url = f"{root}{project}/"
+        reply = _get(index, url, leave_origin=False)
+        if reply.is_redirect:
+            # Private indexes send unknown names on to PyPI or a mirror, whose files are not theirs.
+            # An index that has moved sends its front page on too.
+            if _is_listing(_get(index, root, leave_origin=False)):
+                return {}
+            reply = _get(index, url)
+        if reply.is_redirect:  # To PyPI.
+            return {}
+        if reply.status_code in _DENIED:
+            problems.append(f"{url} answers {reply.status_code} {reply.reason}")
+        elif reply.ok:
+            if (found := simple_api.parse(reply)) is not None:
+                return found
+            problems.append(f"{url} answers with another kind of page, such as a sign-in page")
+    # "Not found" means a new project only if the listing itself is there.
+    front_pages = (_get(index, root) for root in index.listings())
+    if not index.has_known_listing and any(map(_is_listing, front_pages)):
+        return {}
+    if problems:
+        raise WheelyardError(f"Cannot read the index's listing: {problems[0]}.", _FIX)
+    return {} if index.has_known_listing else None
 
 
 def sha256_of(context: Context, index: Index, listed: Listed) -> str:
@@ -63,21 +61,8 @@ def sha256_of(context: Context, index: Index, listed: Listed) -> str:
         return files.sha256(scratch / "file")
 
 
-def project_of(file: str) -> str:
-    """Return the name under which a wheel or an sdist is listed."""
-    return canonicalize_name(
-        file.partition("-")[0] if file.endswith(".whl") else file.rpartition("-")[0]
-    )
-
-
-def version_of(file: str) -> str:
-    """Return the version in a wheel's, an sdist's or a tool archive's name."""
-    found = re.search(r"-(\d[^-]*?)(-|\.tar\.gz$|\.zip$)", file)
-    return canonicalize_version(found[1]) if found else ""
-
-
 def download(index: Index, listed: Listed, file: Path) -> None:
-    """Save one listed file."""
+    """Save one listed file. requests drops the credentials if a redirect leaves the host."""
     try:
         with _session(index, listed.url) as session:
             network.download(listed.url, file, session)
@@ -85,60 +70,43 @@ def download(index: Index, listed: Listed, file: Path) -> None:
         raise WheelyardError(f"Cannot download {listed.url}: {error}") from None
 
 
+def _is_listing(reply: requests.Response) -> bool:
+    return reply.status_code == HTTPStatus.OK and simple_api.parse(reply) is not None
+
+
 def _session(index: Index, url: str) -> requests.Session:
-    """Credentials go only to the private index that they are for."""
-    session = requests.Session()
-    session.verify, session.cert = index.ca_cert or True, index.client_cert
-    same = urllib.parse.urlsplit(url)[:2] == urllib.parse.urlsplit(index.url)[:2]
-    if same and index.username and index.password and not index.is_public:
-        session.auth = (index.username, index.password)
+    """Credentials go only to the private index that they are for, or to its HTTPS twin."""
+    session = network.session()
+    session.verify = index.ca_cert or True
+    session.cert = index.client_cert
+    is_elsewhere = session.should_strip_auth(index.url, url)  # type: ignore[no-untyped-call]
+    if index.username and index.password and not (is_elsewhere or index.is_public):
+        # As text, requests would send them in Latin-1, and fail on any other character.
+        session.auth = HTTPBasicAuth(index.username.encode(), index.password.encode())
     return session
 
 
-def _fetch(index: Index, url: str) -> requests.Response | None:
-    def attempt() -> requests.Response | None:
-        with _session(index, url) as session:
-            address = url
-            for _ in range(5):
+def _get(index: Index, url: str, *, leave_origin: bool = True) -> requests.Response:
+    """Follow redirects, and return the first that leads where it may not."""
+
+    def attempt() -> requests.Response:
+        address = url
+        for _ in range(_MOST_REDIRECTS):
+            with _session(index, address) as session:
                 reply = session.get(
-                    address,
-                    headers=_HEADERS,
-                    timeout=network.TIMEOUT,
-                    verify=session.verify,
-                    allow_redirects=False,
+                    address, headers=_HEADERS, timeout=network.TIMEOUT, allow_redirects=False
                 )
-                if reply.status_code == 404:
-                    return None
-                if not reply.is_redirect:
-                    reply.raise_for_status()
-                    return reply
-                address = urllib.parse.urljoin(address, reply.headers["Location"])
-                # Private indexes send unknown names on to PyPI, whose files are not theirs.
-                if urllib.parse.urlsplit(address)[:2] != urllib.parse.urlsplit(url)[:2]:
-                    return None
-        raise requests.TooManyRedirects(url)
+            if network.is_transient_status(reply.status_code):
+                reply.raise_for_status()
+            if not reply.is_redirect:
+                return reply
+            address = urllib.parse.urljoin(address, reply.headers["Location"])
+            leaves = urllib.parse.urlsplit(address)[:2] != urllib.parse.urlsplit(url)[:2]
+            if leaves and (is_public_host(address) or not leave_origin):
+                return reply
+        raise requests.TooManyRedirects("too many redirects")
 
-    return network.retried("reading the listing", attempt)
-
-
-def _parse(reply: requests.Response) -> dict[str, Listed]:
-    if "json" in reply.headers.get("Content-Type", ""):
-        return {
-            one["filename"]: Listed(
-                urllib.parse.urljoin(reply.url, one["url"]),
-                one["hashes"].get("sha256"),
-                int(one.get("size") or 0),
-                datetime.fromisoformat(when).replace(tzinfo=UTC)
-                if (when := one.get("upload-time"))
-                else None,
-            )
-            for one in reply.json()["files"]
-        }
-    links = _Links()
-    links.feed(reply.text)
-    found = {}
-    for link in links.found:
-        url, fragment = urllib.parse.urldefrag(urllib.parse.urljoin(reply.url, link))
-        name = urllib.parse.unquote(urllib.parse.urlsplit(url).path.rpartition("/")[2])
-        found[name] = Listed(url, fragment[7:] if fragment.startswith("sha256=") else None)
-    return found
+    try:
+        return network.retried("reading the listing", attempt)
+    except (requests.RequestException, ValueError) as error:
+        raise WheelyardError(f"Cannot read the index's listing at {url}: {error}", _FIX) from None

@@ -49,6 +49,7 @@ def serve(context: Context, *, emptied: bool) -> Iterator[Index]:
     with wsgiref.simple_server.make_server("127.0.0.1", 0, app, handler_class=_Quiet) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield Index(LOCAL, f"http://127.0.0.1:{server.server_port}/", "__token__", token)
+            url = f"http://127.0.0.1:{server.server_port}/"
+            yield Index(LOCAL, url, "__token__", token, listing=f"{url}simple/")
         finally:
             server.shutdown()

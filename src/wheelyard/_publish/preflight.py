@@ -2,74 +2,112 @@
 
 import collections
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from wheelyard._config.tables.publish import Publish
-from wheelyard._publish import listing
+from wheelyard._publish import listing, sdist
+from wheelyard._publish.filenames import project_of, version_of
 from wheelyard._publish.index import Index
-from wheelyard._publish.listing import Listed
+from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel.wheelhouse import Artifact
 
-_FILE_LIMIT, _QUOTA, _OPEN_FOR = 100 << 20, 10 << 30, timedelta(days=14)
-_WARN_AT = 3  # Releases of this size that still fit.
+_PYPI_FILE_LIMIT = 100 << 20
+_PYPI_QUOTA = 10 << 30
+_PYPI_OPEN_FOR = timedelta(days=14)  # After that, a version takes no new file.
+_WARN_AT = 3  # Releases of this size that still fit in the quota.
 
 
-def pending(
-    context: Context, index: Index, artifacts: Sequence[Artifact], settings: Publish
-) -> list[Artifact]:
+@dataclass(frozen=True)
+class Upload:
+    """A file to send, with the settings of the target that made it."""
+
+    artifact: Artifact
+    path: Path
+    settings: Publish
+
+
+def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[Upload]:
     """Return the files that the index lacks, if it would take every one of them."""
     projects = collections.defaultdict(list)
-    for artifact in artifacts:
-        projects[listing.project_of(artifact.file)].append(artifact)
-    problems, there = [], set[str]()
+    for upload in uploads:
+        projects[project_of(upload.path.name)].append(upload)
+    problems = []
+    present: set[str] = set()
     for project, own in projects.items():
         listed = listing.files_of(index, project)
-        there |= listed.keys()
-        for artifact in (one for one in own if one.file in listed):
-            if listing.sha256_of(context, index, listed[artifact.file]) == artifact.sha256:
-                console.detail(f"{index.name} already has {artifact.file}")
+        if listed is None:
+            _without_listing(index, project, own[0].settings)
+            listed = {}
+        present |= listed.keys()
+        new = []
+        for upload in own:
+            name = upload.path.name
+            if name not in listed:
+                new.append(upload)
+            elif listing.sha256_of(context, index, listed[name]) == upload.artifact.sha256:
+                console.detail(f"{index.name} already has {name}")
             else:
                 problems.append(
-                    f"It already has {artifact.file}, with other contents. Raise the version: a"
-                    " file name can be used only once."
+                    f"It already has {name}, with other contents. Raise the version: a file name"
+                    " can be used only once."
                 )
-        new = [one for one in own if one.file not in listed]
-        problems += _objections(index, settings, listed, new) if new else ()
+        if new:
+            problems += _file_objections(index, new)
+            problems += _project_objections(index, listed, new)
     if problems:
         cause = f"{index.name} would refuse this release. Nothing was uploaded."
         raise WheelyardError(cause + bullets(problems))
-    return [artifact for artifact in artifacts if artifact.file not in there]
+    return [upload for upload in uploads if upload.path.name not in present]
 
 
-def _objections(
-    index: Index, settings: Publish, listed: Mapping[str, Listed], new: Sequence[Artifact]
-) -> Iterator[str]:
-    strict = index.has_pypi_rules
-    limit = settings.file_limit or (_FILE_LIMIT if strict else None)
-    quota = settings.quota or (_QUOTA if strict else None)
-    for one in new:
-        yield from (f"{one.file}: {refusal}" for refusal in one.refusals if strict)
-        if limit and one.size > limit:
+def _without_listing(index: Index, project: str, settings: Publish) -> None:
+    cause = f"No listing of {project} was found at {' or '.join(index.listings())}"
+    fix = f'set publish.listings."{index.name}" to the URL that pip takes as --index-url.'
+    if settings.require_listing:
+        raise WheelyardError(f"{cause}. Nothing was uploaded.", fix)
+    console.warn(
+        f"{cause}, so the checks are off: a released file may be replaced, and a lost upload may"
+        f" go unnoticed. To turn them on, {fix}"
+    )
+
+
+def _file_objections(index: Index, new: Sequence[Upload]) -> Iterator[str]:
+    for upload in new:
+        artifact = upload.artifact
+        limit = upload.settings.file_limit
+        if index.has_pypi_rules:
+            limit = limit or _PYPI_FILE_LIMIT
+            is_sdist = artifact.kind == "sdist"
+            for refusal in sdist.refusals(upload.path) if is_sdist else artifact.refusals:
+                yield f"{artifact.file}: {refusal}"
+        if limit and artifact.size > limit:
             yield (
-                f"{one.file} is {one.size:,} bytes, and it takes {limit:,}. If your limit was"
-                " raised, set publish.file-limit."
+                f"{artifact.file} is {artifact.size:,} bytes, and it takes {limit:,}. If your limit"
+                " was raised, set publish.file-limit."
             )
-    used, more = sum(one.size for one in listed.values()), sum(one.size for one in new)
+
+
+def _project_objections(
+    index: Index, listed: Mapping[str, Listed], new: Sequence[Upload]
+) -> Iterator[str]:
+    quota = new[0].settings.quota or (_PYPI_QUOTA if index.has_pypi_rules else None)
+    used = sum(file.size for file in listed.values())
+    more = sum(upload.artifact.size for upload in new)
     if quota and used + more > quota:
         yield (
             f"The project has {used:,} bytes, and {more:,} more would pass its quota of {quota:,}."
             " Delete old releases; or if the quota was raised, set publish.quota."
         )
     elif quota and (left := (quota - used - more) // more) <= _WARN_AT:
-        console.warn(f"after this release, the quota on {index.name} has room for {left} more")
-    versions = {listing.version_of(one.file) for one in new}
-    dates = [
-        o.uploaded
-        for name, o in listed.items()
-        if o.uploaded and listing.version_of(name) in versions
-    ]
-    if strict and dates and datetime.now(UTC) - min(dates) > _OPEN_FOR:
-        yield f"This version is older than {_OPEN_FOR.days} days and takes no new file. Raise it."
+        console.warn(f"after this release, {left} more of its size fit the quota on {index.name}")
+    versions = {version_of(upload.path.name) for upload in new}
+    same_version = [file for name, file in listed.items() if version_of(name) in versions]
+    dates = [file.uploaded for file in same_version if file.uploaded]
+    if index.has_pypi_rules and dates and datetime.now(UTC) - min(dates) > _PYPI_OPEN_FOR:
+        days = _PYPI_OPEN_FOR.days
+        yield f"This version is older than {days} days and takes no new file. Raise it."

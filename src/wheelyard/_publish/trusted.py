@@ -7,6 +7,7 @@ import os
 import time
 import urllib.parse
 from dataclasses import dataclass, field
+from http import HTTPStatus
 
 import id as identity
 import requests
@@ -58,27 +59,25 @@ class Publisher:
         """Each identity can be used once, so a second try asks for a new one."""
         if not any(map(os.environ.get, _CI_SYSTEMS)):
             return ""
-        asked = requests.get(
-            urllib.parse.urljoin(self.url, "/_/oidc/audience"),
-            timeout=network.TIMEOUT,
-            verify=self.verify,
-        )
+        session = network.session()
+        session.verify = self.verify
+        address = urllib.parse.urljoin(self.url, "/_/oidc/audience")
+        asked = session.get(address, timeout=network.TIMEOUT)
         asked.raise_for_status()
         proof = identity.detect_credential(asked.json()["audience"])
         if proof is None:
             return ""
         secrets.remember(proof)
         address = urllib.parse.urljoin(self.url, "/_/oidc/mint-token")
-        reply = requests.post(
+        reply = session.post(
             address,
             json={"token": proof},
             timeout=network.TIMEOUT,
-            verify=self.verify,
             allow_redirects=False,
         )
-        if reply.status_code == 422:
+        if reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY:
             reasons = "; ".join(
-                f"{one['code']}: {one['description']}" for one in reply.json()["errors"]
+                f"{error['code']}: {error['description']}" for error in reply.json()["errors"]
             )
             raise WheelyardError(f"The index refused this job's identity ({reasons}).", _FIX)
         reply.raise_for_status()

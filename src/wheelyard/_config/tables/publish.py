@@ -104,6 +104,13 @@ class Static:
         example='"eu-west-1"',
         unset="`AWS_DEFAULT_REGION`, or the region of your AWS profile.",
     )
+    folder_pages: bool | None = setting(
+        None,
+        "Also store each page under its folder's name, such as `mycc/`, so that pip can read the"
+        " bucket with no website or CDN in front of it. Not every service can hold such an object.",
+        example="true",
+        unset="Only on Amazon S3.",
+    )
 
 
 @dataclass(frozen=True)

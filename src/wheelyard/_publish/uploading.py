@@ -1,16 +1,18 @@
-"""Uploads one file with twine, and finds out what happened when no clear answer comes."""
+"""Uploads one file with twine, and believes that it arrived only when the index lists it."""
 
 import contextlib
 import importlib.util
 import re
 import shutil
+from http import HTTPStatus
 from pathlib import Path
 
-from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import listing
+from wheelyard._publish.filenames import project_of
 from wheelyard._publish.index import Index
+from wheelyard._publish.preflight import Upload
 from wheelyard._toolchain import uv_tool
-from wheelyard._util import environment, files, network
+from wheelyard._util import console, environment, files, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.runner import module_command
@@ -19,6 +21,7 @@ _STATUS = re.compile(r"HTTPError: (\d{3})")
 _LOST = re.compile(
     r"Connection(Error| aborted| reset| refused)|RemoteDisconnected|Timeout|ChunkedEnc"
 )
+_SIGN_IN = re.compile(r"(?i)<form\b|type=.?password")
 _AGAIN = "correct the cause, then publish again; files that arrived are skipped."
 
 
@@ -26,12 +29,12 @@ class _NotListedYetError(WheelyardError):
     """The index says that it has the name, and does not say with which contents."""
 
 
-def stage(
-    context: Context, index: Index, file: Path, sha256: str, folder: Path, settings: Publish
-) -> None:
+def stage(context: Context, index: Index, upload: Upload, folder: Path) -> None:
     """Copy a file to where nothing else can change it, and sign its attestation there."""
+    file = upload.path
+    settings = upload.settings
     copy = Path(shutil.copy(file, folder))
-    if files.sha256(copy) != sha256:
+    if files.sha256(copy) != upload.artifact.sha256:
         raise WheelyardError(f"{file.name} changed after the gates.", "run `nox -s wheels`.")
     wanted = index.is_public if settings.attestations is None else settings.attestations
     if wanted and index.publisher:
@@ -48,28 +51,41 @@ def stage(
         )
 
 
-def send(context: Context, index: Index, file: Path, sha256: str, settings: Publish) -> None:
-    """Upload a staged file, again and again while the faults are passing ones."""
+def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
+    """Upload a staged file, with retries after transient errors, and see it listed."""
+    file = folder / upload.path.name
+    sha256 = upload.artifact.sha256
+    settings = upload.settings
     renewed = False
 
     def attempt() -> None:
         try:
-            _twine(context, index, file, settings.timeout)
+            output = _twine(context, index, file, settings.timeout)
         except CommandError as error:
             if _has_arrived(context, index, file.name, sha256):
                 return
             # PyPI answers 200 to the same bytes, so its 400 needs no second look.
             exists = "already exist" in error.output and not index.has_pypi_rules
-            if not (exists or _status(error) == 409):
+            if not (exists or _status(error) == HTTPStatus.CONFLICT):
                 raise
-            _await_listing(context, index, file.name, sha256, settings.patience)
+        else:
+            if _SIGN_IN.search(output) and not _has_arrived(context, index, file.name, sha256):
+                cause = (
+                    f"{index.name} answered {file.name} with a sign-in page, and does not list it."
+                )
+                raise WheelyardError(cause, "check the upload URL and your credentials.")
+            if not _has_listing(index, file.name):
+                console.warn(f"{index.name} accepted {file.name}, but no listing confirms that")
+                return
+        _await_listing(context, index, file.name, sha256, index.listing_delay(settings.patience))
 
     def is_transient(error: Exception) -> bool:
         nonlocal renewed
         if not isinstance(error, CommandError):
             return False
         status = _status(error)
-        if status in (401, 403) and index.publisher and not renewed:
+        is_denied = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+        if is_denied and index.publisher and not renewed:
             index.publisher.forget()  # It may have expired on the way.
             renewed = True
             return True
@@ -78,15 +94,26 @@ def send(context: Context, index: Index, file: Path, sha256: str, settings: Publ
     network.retried(f"uploading {file.name}", attempt, is_transient, settings.patience)
 
 
-def _await_listing(context: Context, index: Index, name: str, sha256: str, patience: int) -> None:
+def _has_listing(index: Index, name: str) -> bool:
+    """Some indexes have no front page, so their listing shows only after the first upload."""
+    with contextlib.suppress(WheelyardError):  # Then there is one, and it is worth waiting for.
+        return index.has_known_listing or listing.files_of(index, project_of(name)) is not None
+    return True
+
+
+def _await_listing(context: Context, index: Index, name: str, sha256: str, seconds: int) -> None:
     def look() -> None:
         if not _has_arrived(context, index, name, sha256):
-            raise _NotListedYetError(f"{index.name} has {name}, and does not list it yet.", _AGAIN)
+            raise _NotListedYetError(
+                f"{index.name} answered as if it had {name}, but does not list it.",
+                "check the upload URL and publish.listings. If the index is only slow, raise"
+                " publish.patience and publish again; files that arrived are skipped.",
+            )
 
     def is_unlisted(error: Exception) -> bool:
         return isinstance(error, _NotListedYetError)
 
-    network.retried("finding it in the listing", look, is_unlisted, patience)
+    network.retried("finding it in the listing", look, is_unlisted, seconds)
 
 
 def _status(error: CommandError) -> int:
@@ -95,18 +122,17 @@ def _status(error: CommandError) -> int:
 
 def _has_arrived(context: Context, index: Index, name: str, sha256: str) -> bool:
     found = None
-    with contextlib.suppress(WheelyardError):  # The fault may have hit the listing too.
-        listed = listing.files_of(index, listing.project_of(name)).get(name)
+    with contextlib.suppress(WheelyardError):  # The error may have hit the listing too.
+        listed = (listing.files_of(index, project_of(name)) or {}).get(name)
         found = listed and listing.sha256_of(context, index, listed)
     if found and found != sha256:
         raise WheelyardError(f"{index.name} has {name}, with other contents.", "raise the version.")
     return bool(found)
 
 
-def _twine(context: Context, index: Index, file: Path, timeout: float) -> None:
+def _twine(context: Context, index: Index, file: Path, timeout: float) -> str:
     command = [*module_command("twine"), "--no-color", "upload"]
     command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
-    command += ["--cert", index.ca_cert] if index.ca_cert else []
     command += ["--client-cert", index.client_cert] if index.client_cert else []
     signed = f"{file.name}.publish.attestation"
     command += ["--attestations", signed] if file.with_name(signed).exists() else []
@@ -116,6 +142,14 @@ def _twine(context: Context, index: Index, file: Path, timeout: float) -> None:
         "TWINE_PASSWORD": index.publisher.token() if index.publisher else index.password or "",
         "COLUMNS": "1000",  # A secret that was wrapped over two lines would not be masked.
     }
+    if index.ca_cert:  # With --cert, these variables would still win inside twine.
+        env |= dict.fromkeys(("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"), index.ca_cert)
     # twine takes its arguments as glob patterns, and a distribution's own name has no wildcard.
-    title, arguments = f"uploading {file.name}", [*command, file.name]
-    context.runner.run(title, arguments, env=env, cwd=file.parent, timeout=timeout, fix=_AGAIN)
+    return context.runner.run(
+        f"uploading {file.name}",
+        [*command, file.name],
+        env=env,
+        cwd=file.parent,
+        timeout=timeout,
+        fix=_AGAIN,
+    )

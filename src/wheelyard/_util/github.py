@@ -3,36 +3,41 @@
 import os
 import urllib.parse
 from collections.abc import Callable, Iterator
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
 import requests
 
-from wheelyard._config.tables.publish import GitHub
 from wheelyard._util import console, files, network, secrets
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
 
 T = TypeVar("T")
 Json = dict[str, Any]
+_SERVER = "https://github.com"
 _API = "https://api.github.com"
 
 
 class Repository:
     """One repository's releases. A call that fails raises requests' own errors."""
 
-    def __init__(self, settings: GitHub, *, to_upload: bool) -> None:
-        name = settings.repository or os.environ.get("GITHUB_REPOSITORY")
+    def __init__(self, name: str | None, *, to_upload: bool, token: str = "") -> None:
+        name = name or os.environ.get("GITHUB_REPOSITORY")
         if not name:
             raise UsageError("No GitHub repository is named.", "set publish.github.repository.")
-        token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+        token = (
+            token or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or ""
+        ).strip()
         if to_upload and not token:
             fix = "set GITHUB_TOKEN to a token with `contents: write`."
             raise WheelyardError(f"There are no credentials for {name} on GitHub.", fix)
         secrets.remember(token)
         self.name = name
+        self.token = token
+        self.url = f"{(os.environ.get('GITHUB_SERVER_URL') or _SERVER).rstrip('/')}/{name}"
         self._base = f"{(os.environ.get('GITHUB_API_URL') or _API).rstrip('/')}/repos/{name}"
-        self._session = requests.Session()
+        self._session = network.session()
         self._session.headers["Accept"] = "application/vnd.github+json"
         if token:
             self._session.auth = network.bearer(token)
@@ -43,16 +48,26 @@ class Repository:
 
     def release(self, tag: str) -> Json | None:
         """Return a tag's release. Drafts are found only in the list."""
-        try:
-            found: Json = self.call("GET", f"releases/tags/{urllib.parse.quote(tag)}")
-        except requests.HTTPError as error:
-            if error.response is None or error.response.status_code != 404:
-                raise
-            return next((one for one in self._pages("releases") if one["tag_name"] == tag), None)
-        return found
+        if found := self._unless_missing("GET", f"releases/tags/{urllib.parse.quote(tag)}"):
+            return found
+        drafts = [release for release in self._pages("releases") if release["tag_name"] == tag]
+        return min(drafts, key=lambda release: release["id"], default=None)
+
+    def commit_of(self, tag: str) -> str | None:
+        """Return the commit that a tag names, if the tag exists."""
+        found = self._unless_missing("GET", f"git/ref/tags/{urllib.parse.quote(tag)}")
+        while found and found["object"]["type"] == "tag":  # An annotated tag.
+            found = self.call("GET", f"git/tags/{found['object']['sha']}")
+        return found["object"]["sha"] if found else None
 
     def assets(self, release: Json) -> dict[str, Json]:
-        return {one["name"]: one for one in self._pages(f"releases/{release['id']}/assets")}
+        return {asset["name"]: asset for asset in self._pages(f"releases/{release['id']}/assets")}
+
+    def public_assets(self, tag: str) -> dict[str, Json]:
+        """Return the assets that users can see: whole ones, of a release that is no draft."""
+        release = self.release(tag)
+        assets = self.assets(release) if release and not release["draft"] else {}
+        return {name: asset for name, asset in assets.items() if asset["state"] == "uploaded"}
 
     def upload(self, release: Json, file: Path, name: str) -> Json:
         url = release["upload_url"].partition("{")[0]
@@ -64,21 +79,36 @@ class Repository:
         return asset
 
     def delete(self, asset: Json) -> None:
-        self.call("DELETE", f"releases/assets/{asset['id']}")
+        """Another publisher may have been quicker."""
+        self._unless_missing("DELETE", f"releases/assets/{asset['id']}")
+
+    def asset_url(self, tag: str, name: str) -> str:
+        """Return where anyone can download an asset of a public repository."""
+        return f"{self.url}/releases/download/{urllib.parse.quote(f'{tag}/{name}')}"
 
     def download(self, asset: Json, file: Path) -> None:
         """requests drops the token when a redirect leads to another host."""
-        with requests.Session() as session:
-            session.auth, session.headers["Accept"] = self._session.auth, "application/octet-stream"
+        with network.session() as session:
+            session.auth = self._session.auth
+            session.headers["Accept"] = "application/octet-stream"
             network.download(f"{self._base}/releases/assets/{asset['id']}", file, session)
 
     def sha256(self, context: Context, asset: Json) -> str:
         """Return an asset's hash. Older assets have none listed, and are downloaded."""
         if (asset.get("digest") or "").startswith("sha256:"):
-            return str(asset["digest"][7:])
+            return str(asset["digest"]).removeprefix("sha256:")
         with context.scratch() as scratch:
             self.download(asset, scratch / "asset")
             return files.sha256(scratch / "asset")
+
+    def _unless_missing(self, method: str, path: str) -> Json | None:
+        try:
+            found: Json | None = self.call(method, path)
+        except requests.HTTPError as error:
+            if error.response is None or error.response.status_code != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+        return found
 
     def _pages(self, path: str) -> Iterator[Json]:
         url: str | None = f"{self._base}/{path}?per_page=100"
@@ -93,15 +123,25 @@ class Repository:
         return reply
 
 
+def _is_race(error: Exception) -> bool:
+    """Say whether another publisher took a name, or removed an asset, a moment before."""
+    if not isinstance(error, requests.HTTPError) or error.response is None:
+        return False
+    reply = error.response
+    if reply.status_code == HTTPStatus.NOT_FOUND:
+        return "/assets" in reply.url
+    return reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY and "already_exists" in reply.text
+
+
 def with_retries(what: str, action: Callable[[], T], patience: float = 3) -> T:
-    """Repeat an action that can be repeated whole, and explain a fault that lasts."""
+    """Repeat an action that can be repeated whole, and explain an error that lasts."""
 
     def is_transient(error: Exception) -> bool:
         reply = getattr(error, "response", None)
         limited = reply is not None and (
             "Retry-After" in reply.headers or reply.headers.get("X-RateLimit-Remaining") == "0"
         )
-        return limited or network.is_transient(error)
+        return limited or _is_race(error) or network.is_transient(error)
 
     try:
         return network.retried(what, action, is_transient, patience)

@@ -1,0 +1,41 @@
+"""What the name of a wheel, an sdist or a tool archive says."""
+
+import re
+from datetime import UTC, datetime
+
+from packaging.utils import canonicalize_name, canonicalize_version
+
+from wheelyard._util.platforms import Platform
+
+_NIGHTLY = re.compile(r"\.dev(\d{14})(?!\d)")
+
+
+def project_of(file: str) -> str:
+    """Return the name under which a wheel or an sdist is listed."""
+    name = file.partition("-")[0] if file.endswith(".whl") else file.rpartition("-")[0]
+    return canonicalize_name(name)
+
+
+def spelled_version(file: str) -> str:
+    """Return the version in a file's name, as it stands there."""
+    found = re.search(r"-(\d[^-]*?)(-|\.tar\.gz$|\.zip$)", file)
+    return found[1] if found else ""
+
+
+def version_of(file: str) -> str:
+    """Return the version in a file's name, in a form to compare: `1.0` is `1`."""
+    return canonicalize_version(spelled_version(file))
+
+
+def commit_time(text: str) -> datetime | None:
+    """Return the time in a nightly's version or file name. Any other has none."""
+    found = _NIGHTLY.search(text)
+    try:
+        return datetime.strptime(found[1], "%Y%m%d%H%M%S").replace(tzinfo=UTC) if found else None
+    except ValueError:
+        return None
+
+
+def is_wheel_for(file: str, platform: Platform) -> bool:
+    """Say whether a file is a wheel that installs on a platform."""
+    return bool(re.search(rf"({platform.in_tags}|-any)[\w.]*\.whl$", file))

@@ -1,0 +1,71 @@
+"""Parses a page of the simple API, in its JSON or its HTML form."""
+
+import html.parser
+import urllib.parse
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import requests
+
+JSON = "application/vnd.pypi.simple.v1+json"
+_DISTRIBUTIONS = (".whl", ".tar.gz", ".zip")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One file on an index. Some indexes give no SHA-256, and the HTML form has no size or date."""
+
+    url: str
+    sha256: str | None
+    size: int = 0
+    uploaded: datetime | None = None
+
+
+class _Page(html.parser.HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.links: list[str] = []
+        self.is_interactive = False
+        self.feed(text)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "a" and (link := dict(attrs).get("href")):
+            self.links.append(link)
+        self.is_interactive |= tag in ("form", "input", "script")
+
+
+def parse(reply: requests.Response) -> dict[str, Listed] | None:
+    """Return a page's files by name, or None if it is something else, such as a sign-in page."""
+    try:
+        if "json" in reply.headers.get("Content-Type", ""):
+            return _from_json(reply.url, reply.json())
+        return _from_html(reply.url, _Page(reply.text))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _from_json(base: str, document: Any) -> dict[str, Listed]:
+    if "projects" in document:  # The page of all projects.
+        return {}
+    found = {}
+    for file in document["files"]:
+        time = file.get("upload-time")
+        found[file["filename"]] = Listed(
+            urllib.parse.urljoin(base, file["url"]),
+            file["hashes"].get("sha256"),
+            int(file.get("size") or 0),
+            datetime.fromisoformat(time).replace(tzinfo=UTC) if time else None,
+        )
+    return found
+
+
+def _from_html(base: str, page: _Page) -> dict[str, Listed] | None:
+    found = {}
+    for link in page.links:
+        url, fragment = urllib.parse.urldefrag(urllib.parse.urljoin(base, link))
+        name = urllib.parse.unquote(urllib.parse.urlsplit(url).path.rpartition("/")[2])
+        algorithm, _, digest = fragment.partition("=")
+        if name.endswith(_DISTRIBUTIONS):
+            found[name] = Listed(url, digest if algorithm == "sha256" else None)
+    return None if page.is_interactive and not found else found

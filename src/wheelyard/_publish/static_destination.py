@@ -1,0 +1,182 @@
+"""A static index in a folder, a bucket or GitHub Pages, as a destination."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from packaging.utils import canonicalize_name, canonicalize_version
+
+from wheelyard._config.matrix import Target
+from wheelyard._config.tables.publish import Publish, kind_of
+from wheelyard._publish import nightly, static_pages, static_shipment
+from wheelyard._publish.destination import Builds, PublishedWheel
+from wheelyard._publish.filenames import project_of, version_of
+from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
+from wheelyard._publish.static_records import Record, Records
+from wheelyard._publish.static_upkeep import Upkeep
+from wheelyard._publish.storage import FileStorage, Folder, Storage
+from wheelyard._publish.storage_git import PagesBranch
+from wheelyard._util import console
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError, bullets
+from wheelyard._util.github import Repository
+from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
+
+
+class StaticDestination:
+    """Each variant has a sub-index. A version is listed only once all its files are there."""
+
+    def __init__(self, context: Context, name: str, storage: Storage, host: FileHost) -> None:
+        self.name = name
+        self._context = context
+        self._storage = storage
+        self._host = host
+        self._records = Records(storage)
+
+    def has_nightly(
+        self,
+        targets: Sequence[Target],
+        distribution: str | None,
+        commit: str,
+        version: Callable[[], str],
+    ) -> bool:
+        for record in self._records.of(targets[0].variant):
+            is_ours = distribution is None or record.project == canonicalize_name(distribution)
+            if is_ours and record.run == "nightly" and record.commit == commit:
+                # A killed run may have left the record without its page.
+                shown = self._shown(record.variant, record.project)
+                if nightly.is_whole(shown, targets, record.version):
+                    return True
+        return False
+
+    def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
+        with self._context.scratch() as scratch:
+            shipment = static_shipment.describe(wheelhouse, builds, self._host, scratch)
+            self._check(shipment)
+            if dry_run:
+                names = [name for name in shipment.paths if not name.endswith(".metadata")]
+                lines = [f"would put {name} in {self.name}" for name in names]
+                console.result("\n".join([*lines, "Nothing was uploaded."]))
+            else:
+                self._ship(shipment)
+
+    def download(
+        self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path
+    ) -> bool:
+        if artifact.kind == "archive":
+            return False
+        listed = static_pages.listed_files(self._records.of(target.variant))
+        shown = self._shown(target.variant, project_of(artifact.file))
+        if artifact.file not in listed or artifact.file not in shown:
+            fix = f"run `nox -s publish -- {self.name}` first."
+            raise WheelyardError(f"{self.name} does not list {artifact.file}.", fix)
+        self._host.download(*listed[artifact.file], file)
+        return True
+
+    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+        found = []
+        for record, file in static_pages.listed_files(self._records.of(target.variant)).values():
+            if file.name.endswith(".whl") and version_of(file.name) == canonicalize_version(
+                version
+            ):
+                save = functools.partial(self._host.download, record, file)
+                found.append(PublishedWheel(file.name, file.sha256, record.commit, save))
+        return found
+
+    def _check(self, shipment: Shipment) -> None:
+        problems = []
+        for record in shipment.records:
+            earlier = self._records.of(record.variant)
+            if any(bool(other.release) != bool(record.release) for other in earlier):
+                cause = f"{self.name} was made with another publish.static.release-assets."
+                raise UsageError(cause, "change it back, or publish to a new folder.")
+            listed = static_pages.listed_files(earlier)
+            for file in record.files:
+                if file.name in listed and listed[file.name][1].sha256 != file.sha256:
+                    problems.append(
+                        f"It already has {file.name}, with other contents. Raise the version."
+                    )
+            for key in static_pages.render(record.variant, [record]):
+                page = self._storage.read(key)
+                if page and not static_pages.is_ours(page):
+                    problems.append(
+                        f"It has a {key} that wheelyard did not write. Move that away, or publish"
+                        " to another folder."
+                    )
+        if problems:
+            cause = f"{self.name} cannot take this release. Nothing was uploaded."
+            raise WheelyardError(cause + bullets(problems))
+        self._host.check(shipment)
+
+    def _ship(self, shipment: Shipment) -> None:
+        settings = {target.variant: target.settings.publish for target, _ in shipment.builds}
+        upkeeps = [
+            Upkeep(self._storage, self._records, self._host, settings[record.variant], record)
+            for record in shipment.records
+        ]
+        known = {record.id for record in self._records.all("listed")}
+        new = [record for record in shipment.records if record.id not in known]
+        for record in new:
+            self._records.add(record, "pending")  # If this run is killed, its files can be found.
+        self._storage.flush()
+        for upkeep in upkeeps:
+            upkeep.free_capacity()
+        self._host.add(shipment)
+        for record in new:
+            self._records.add(record, "listed")
+        for record in shipment.records:
+            self._records.remove(record, "pending")
+        for upkeep in upkeeps:
+            upkeep.run()
+            self._confirm(upkeep.new)
+
+    def _confirm(self, record: Record) -> None:
+        """Read the pages back."""
+        what = f"{record.project} {record.version} {record.variant}".rstrip()
+        listed = {other.id for other in self._records.of(record.variant)}
+        if record.nightly_time and record.id not in listed:
+            console.warn(f"{what} is not listed, since newer nightlies have taken its place")
+            return
+        for file in record.files:
+            if self._shown(record.variant, project_of(file.name)).get(file.name) != file.sha256:
+                raise WheelyardError(
+                    f"{self.name} does not list this build of {file.name}.",
+                    "see whether another run published that version, then publish again.",
+                )
+        console.detail(f"{self.name} lists {what}")
+
+    def _shown(self, variant: str, project: str) -> dict[str, str]:
+        page = self._storage.read(static_pages.key_of(variant, project, "json"))
+        return static_pages.hashes_in(page)
+
+
+@contextlib.contextmanager
+def open_static(
+    context: Context, name: str, settings: Publish, *, to_upload: bool
+) -> Iterator[StaticDestination]:
+    """Connect to the index's storage, and to GitHub if its releases hold the wheels."""
+
+    def in_releases() -> InReleases:
+        repository = Repository(settings.github.repository, to_upload=to_upload)
+        return InReleases(context, repository, settings.patience)
+
+    if name == "github-pages":
+        releases = in_releases()
+        with context.scratch() as checkout:
+            branch = PagesBranch(context, releases.repository, settings, checkout)
+            yield StaticDestination(context, name, branch, releases)
+            branch.request_build()
+        return
+    storage: FileStorage
+    if kind_of(name) == "s3":
+        from wheelyard._publish.storage_s3 import Bucket  # boto3 is slow to import.
+
+        storage = Bucket(name, settings.static)
+    else:
+        folder = context.root / Path(name.removeprefix("folder:")).expanduser()
+        if folder.is_file():
+            raise UsageError(f"{folder} is a file.", "name a folder for the index.")
+        storage = Folder(folder)
+    host = in_releases() if settings.uses_github(name) else BesidePages(storage)
+    yield StaticDestination(context, name, storage, host)

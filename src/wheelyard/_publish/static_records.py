@@ -1,0 +1,134 @@
+"""What a static index holds. Its pages are made from these records and nothing else.
+
+A publisher adds a record of its own and changes no other, so two at once lose nothing. A record is
+`pending` while its files arrive or leave, and `listed` while all of them are there.
+"""
+
+import dataclasses
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from wheelyard._publish.filenames import commit_time
+from wheelyard._publish.storage import FILES, RECORDS, Storage
+from wheelyard._util import files
+from wheelyard._util.errors import WheelyardError
+
+FORMAT = 1
+State = Literal["pending", "listed"]
+_FILE_NAME = re.compile(r"\w[\w.+!-]*")
+
+
+@dataclass(frozen=True)
+class IndexFile:
+    """A wheel or an sdist. ``url`` is set for a release's asset."""
+
+    name: str
+    sha256: str
+    size: int
+    requires_python: str | None
+    metadata_sha256: str | None
+    url: str | None
+
+    @property
+    def key(self) -> str:
+        """The hash is in the path, so two builds of one name never overwrite each other."""
+        return f"{FILES}/{self.sha256[:16]}/{self.name}"
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """What follows the name in the names of its files: itself, and its PEP 658 metadata."""
+        return ("", ".metadata") if self.metadata_sha256 else ("",)
+
+
+@dataclass(frozen=True)
+class Record:
+    """The files of one variant that were published together.
+
+    ``release`` is the tag of the GitHub release that holds them, if one does. ``others`` are that
+    release's assets from the same build that no index lists, such as tool archives.
+    """
+
+    variant: str
+    project: str
+    version: str
+    run: str
+    commit: str | None
+    published: str
+    release: str | None
+    files: tuple[IndexFile, ...]
+    others: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """The same files give the same record, so a second attempt takes up the first one's."""
+        contents = sorted([file.key, file.url] for file in self.files)
+        return files.digest([self.variant, contents])[:24]
+
+    @property
+    def nightly_time(self) -> datetime | None:
+        return commit_time(self.version) if self.run == "nightly" else None
+
+    @property
+    def asset_names(self) -> set[str]:
+        names = {*self.others}
+        for file in self.files:
+            names.update(file.name + suffix for suffix in file.suffixes)
+        return names
+
+
+class Records:
+    """The records in one storage. They never change, so each is read once."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._read: dict[str, Record] = {}
+
+    def of(self, variant: str, state: State = "listed") -> list[Record]:
+        """Return a variant's records, in the order in which they were published."""
+        return [record for record in self.all(state) if record.variant == variant]
+
+    def all(self, state: State) -> list[Record]:
+        found = []
+        for key in self._storage.keys(f"{RECORDS}/{state}"):
+            # Another publisher may remove a record between the listing and the reading.
+            if key not in self._read and key.endswith(".json"):
+                data = self._storage.read(key)
+                if data is not None:
+                    self._read[key] = _parse(key, data)
+            if key in self._read:
+                found.append(self._read[key])
+        return sorted(found, key=lambda record: (record.published, record.id))
+
+    def add(self, record: Record, state: State) -> None:
+        document = {"format": FORMAT, **dataclasses.asdict(record)}
+        self._storage.write(_key(record, state), json.dumps(document, indent=2).encode())
+
+    def remove(self, record: Record, state: State) -> None:
+        self._storage.delete(_key(record, state))
+
+
+def _key(record: Record, state: State) -> str:
+    return f"{RECORDS}/{state}/{record.id}.json"
+
+
+def _parse(key: str, data: bytes) -> Record:
+    try:
+        fields = json.loads(data)
+        if (found := fields.pop("format")) != FORMAT:
+            cause = f"The index's {key} has format {found}, and this wheelyard reads {FORMAT}."
+            raise WheelyardError(cause, "upgrade wheelyard.")
+        fields["files"] = tuple(IndexFile(**file) for file in fields["files"])
+        fields["others"] = tuple(fields["others"])
+        record = Record(**fields)
+        datetime.fromisoformat(record.published)
+        # These become paths that are deleted.
+        for file in record.files:
+            if not (_FILE_NAME.fullmatch(file.name) and file.sha256.isalnum()):
+                raise ValueError(file.name)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        fix = "delete it, and publish that version again."
+        raise WheelyardError(f"The index's {key} is damaged.", fix) from None
+    return record

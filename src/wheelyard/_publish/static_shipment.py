@@ -1,0 +1,72 @@
+"""Describes the files of a release as the records of a static index."""
+
+import email
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from wheelyard._publish.destination import Builds
+from wheelyard._publish.filenames import project_of
+from wheelyard._publish.github_release import tag_of
+from wheelyard._publish.static_files import FileHost, Shipment
+from wheelyard._publish.static_records import IndexFile, Record
+from wheelyard._util import files
+from wheelyard._wheel import archive
+from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.wheelhouse import Wheelhouse, distinct
+
+
+def describe(wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Path) -> Shipment:
+    """Make one record for each variant. The wheels' metadata is written into ``folder``."""
+    paths: dict[str, Path] = {}
+    records = []
+    for variant in dict.fromkeys(target.variant for target, _ in builds):
+        own = [build for build in builds if build[0].variant == variant]
+        records.append(_record(wheelhouse, own, host, folder, paths))
+    return Shipment(wheelhouse, builds, records, paths)
+
+
+def _record(
+    wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Path, paths: dict[str, Path]
+) -> Record:
+    target, first = builds[0]
+    target_builds = [target_build for _, target_build in builds]
+    tag = tag_of(target, first)
+    listed = []
+    requires_python = None  # The sdist comes last, and takes that of the wheels.
+    for artifact in distinct(target_builds, "wheel", "sdist"):
+        paths[artifact.file] = wheelhouse.path(artifact)
+        metadata_sha256 = None
+        if artifact.kind == "wheel":
+            metadata = folder / f"{artifact.file}.metadata"
+            metadata.write_bytes(_metadata(wheelhouse.path(artifact)))
+            paths[metadata.name] = metadata
+            metadata_sha256 = files.sha256(metadata)
+            requires_python = email.message_from_bytes(metadata.read_bytes())["Requires-Python"]
+        url = host.url(tag, artifact.file)
+        listed.append(
+            IndexFile(
+                artifact.file, artifact.sha256, artifact.size, requires_python, metadata_sha256, url
+            )
+        )
+    is_in_release = listed[0].url is not None
+    archives = distinct(target_builds, "archive") if is_in_release else []
+    return Record(
+        variant=target.variant,
+        project=project_of(listed[0].name),
+        version=first.version,
+        run=first.run,
+        commit=first.origin["commit"],
+        published=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        release=tag if is_in_release else None,
+        files=tuple(listed),
+        others=tuple(artifact.file for artifact in archives),
+    )
+
+
+def _metadata(wheel: Path) -> bytes:
+    with archive.opened(wheel) as opened:
+        for name in opened.namelist():
+            if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
+                return opened.read(name)
+    raise BadWheelError(wheel, "it has no METADATA")
