@@ -107,10 +107,14 @@ def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs
     publish("newer", members={"newer/__init__.py": opens("libnew.so"), "newer/libnew.so": library})
     members = {"demo/__init__.py": "import newer", "demo/libnew.so": library}
     smoke(make_wheel(project.root, members, metadata="Requires-Dist: newer\n"))
-    assert "not shown to work on glibc 2.28: newer/libnew.so" in capsys.readouterr().err
+    log = capsys.readouterr().err
+    assert "not shown to work on glibc 2.28: newer/libnew.so" in log
+    assert "loaded none of the wheel's native code, such as libnew.so" in log
 
     members["demo/__init__.py"] = opens("libnew.so")
     with pytest.raises(WheelyardError, match=r"with glibc 2\.28 failed"):
         smoke(make_wheel(project.root, members))
     smoke(make_wheel(project.root, members, "py3-none-manylinux_2_31_x86_64"))
-    assert "no lock for glibc 2.31" in capsys.readouterr().err
+    log = capsys.readouterr().err
+    assert "no lock for glibc 2.31" in log
+    assert "loaded none" not in log

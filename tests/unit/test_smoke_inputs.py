@@ -136,5 +136,5 @@ def test_a_dlopen_that_fails_is_no_load(tmp_path, needs, failure, outsiders):
         f"ctypes.CDLL('{inside}/libcore.so')"
     )
     run(sys.executable, "-S", "-c", code, env=loader_trace.variables(traces))
-    found = loader_trace.outsiders(traces, inside, list(inside.glob("*.so")))
+    found = loader_trace.outsiders(loader_trace.read(traces), inside, list(inside.glob("*.so")))
     assert [outsider.path for outsider in found] == [str(outside / name) for name in outsiders]

@@ -6,13 +6,14 @@ import functools
 import shlex
 import signal
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from wheelyard._binary import policy
 from wheelyard._smoke import backtrace, loader_trace, sandbox, scenarios
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
 from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import files
+from wheelyard._util import console, files
 from wheelyard._util.errors import CommandError
 
 # Windows imports this too, and its `signal` lacks these two.
@@ -33,11 +34,24 @@ class LinuxTestEnv(TestEnv):
             self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
         except CommandError as error:
             raise self._with_backtrace(error, step, scenario) from None
-        manylinux = policy.for_glibc(self.installed.glibc, self.platform.arch)
-        # The other scenarios bring in libraries of their own.
-        if manylinux and scenario is PLAIN:
-            outsiders = loader_trace.outsiders(traces, self.folder, self.installed.files)
+        if scenario is not PLAIN:
+            return  # It brings in libraries of its own.
+        processes = loader_trace.read(traces)
+        for loads in processes:
+            self._loaded.update(path.resolve() for path in loads.loaded)
+        if manylinux := policy.for_glibc(self.installed.glibc, self.platform.arch):
+            outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
             loader_trace.check(step.title, outsiders, manylinux, self.settings.repair.exclude)
+
+    def warn_if_nothing_was_loaded(self) -> None:
+        libraries = [binary.path for binary in self.installed.binaries if not binary.is_program]
+        if libraries and self._loaded.isdisjoint(self.installed.files):
+            largest = max(libraries, key=lambda path: path.stat().st_size)
+            console.warn(
+                f"the smoke test loaded none of the wheel's native code, such as {largest.name}."
+                " Set tool.wheelyard.import to a module that loads it, or add a command to"
+                " smoke.run."
+            )
 
     def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
         if self._emulator:  # Its glibc is the oldest already, and it has no second LLVM.
@@ -47,6 +61,11 @@ class LinuxTestEnv(TestEnv):
         if self.venv and self.installed.needs_second_llvm(self.settings):
             for order in ("before", "after"):
                 yield contextlib.nullcontext(scenarios.second_llvm(self, order))
+
+    @functools.cached_property
+    def _loaded(self) -> set[Path]:
+        """Every file that the steps have loaded so far."""
+        return set()
 
     @functools.cached_property
     def _emulator(self) -> Emulator | None:

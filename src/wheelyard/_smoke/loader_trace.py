@@ -36,7 +36,7 @@ class Outsider(NamedTuple):
 
 
 @dataclass
-class _Loads:
+class Loads:
     """The files that one process loaded, and those of them that it named to ``dlopen``."""
 
     loaded: list[Path] = field(default_factory=list)
@@ -64,24 +64,30 @@ def check(title: str, found: Iterable[Outsider], policy: Policy, excluded: Seque
         raise WheelyardError(
             f"{title} worked only because of libraries that neither the wheel, its dependencies nor"
             f" {policy.tag} provides:{bullets(sorted(problems))}",
-            "bundle them. List one that users must have, or that is optional, in repair.exclude or"
-            " with --exclude.",
+            "bundle them. List one that users must have, or that is optional, in repair.exclude.",
         )
 
 
-def outsiders(traces: Path, folder: Path, own_files: Sequence[Path]) -> Iterator[Outsider]:
-    """Yield what the traced processes took from outside ``folder``."""
+def read(traces: Path) -> list[Loads]:
+    """Return what each traced process loaded."""
+    return [_parse(trace.read_text("utf-8", "replace")) for trace in traces.iterdir()]
+
+
+def outsiders(
+    processes: Iterable[Loads], folder: Path, own_files: Sequence[Path]
+) -> Iterator[Outsider]:
+    """Yield what the processes took from outside ``folder``."""
     own = set(own_files)
-    for trace in traces.iterdir():
-        yield from _outsiders_of(_read(trace.read_text("utf-8", "replace")), folder, own)
+    for loads in processes:
+        yield from _outsiders_of(loads, folder, own)
 
 
-def _read(trace: str) -> _Loads:
+def _parse(trace: str) -> Loads:
     """A file counts once its ``dlopen`` has returned, or its program has started.
 
     A ``dlopen`` that fails maps some files first, and unmaps them again before any of them runs.
     """
-    loads = _Loads()
+    loads = Loads()
     pending: list[Path] = []
     last_tried = ""
     for event in _EVENT.finditer(trace):
@@ -101,7 +107,7 @@ def _read(trace: str) -> _Loads:
     return loads
 
 
-def _outsiders_of(loads: _Loads, folder: Path, own_files: set[Path]) -> Iterator[Outsider]:
+def _outsiders_of(loads: Loads, folder: Path, own_files: set[Path]) -> Iterator[Outsider]:
     inside = {path for path in loads.loaded if path.is_relative_to(folder)}
     if not inside:
         return  # It is one of the system's programs, such as a compiler.

@@ -101,6 +101,7 @@ def check_wheel(
             _run_commands(test_env, settings.smoke.run)
 
             if version == pythons[0] and installed.binaries:
+                test_env.warn_if_nothing_was_loaded()
                 for entering in test_env.scenarios():
                     with entering as scenario:
                         test_env.check(import_step, scenario)

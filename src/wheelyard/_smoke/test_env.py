@@ -91,6 +91,9 @@ class TestEnv:
             step.title, step.command, env=env, cwd=step.cwd, timeout=timeout, fix=step.fix
         )
 
+    def warn_if_nothing_was_loaded(self) -> None:
+        """Say so if the steps passed without any native code. Only Linux has a trace to tell."""
+
     def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
         """Yield each harder condition that the import and the commands must also pass."""
         return iter(())
