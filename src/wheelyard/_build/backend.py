@@ -1,23 +1,19 @@
 """Runs the project's build for one Python: a PEP 517 backend, or the configured command."""
 
 import contextlib
-import dataclasses
-import email
 import functools
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 from wheelyard._binary import companions
-from wheelyard._build import lfs, pyproject, sources, work_folder, workspace
+from wheelyard._build import additions, lfs, pyproject, sources, work_folder, workspace
 from wheelyard._build.inputs import BuildInputs, CacheSlot
+from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._build.sources import Sources
-from wheelyard._build.workspace import Workspace
-from wheelyard._config import changes, placeholders
+from wheelyard._config import changes
 from wheelyard._llvm import python_package
 from wheelyard._toolchain import python
 from wheelyard._toolchain.cuda import Toolkit
@@ -26,25 +22,8 @@ from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 from wheelyard._util.store import Entry, Facts, Inputs, key_of
 from wheelyard._wheel import archive
 
-if TYPE_CHECKING:
-    import build
-
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
-_FIX = "correct the project's build, or [tool.wheelyard.build]."
 _TASK_RUNNER = re.compile(r"\b(nox|invoke|inv)\b")
-
-
-@dataclass(frozen=True)
-class PreparedBuild:
-    """A build that is ready to start, in the folder ``package``."""
-
-    workspace: Workspace
-    venv: python.Venv
-    package: Path
-
-    @property
-    def output(self) -> Path:
-        return self.workspace.folder.path / "out"
 
 
 class Backend:
@@ -61,7 +40,9 @@ class Backend:
         if cuda and not cuda.sidecar:
             self.toolkit = Toolkit(self._context, cuda, build_inputs.compiler)
         wanted = list(self._settings.build.requires)
-        if self._settings.build.isolation:
+        if not self._settings.build.backend:
+            wanted = [additions.METADATA_BACKEND, *wanted]
+        elif self._settings.build.isolation:
             wanted = [*pyproject.build_requirements(self._target.config), *wanted]
         self.requirements = python.resolve(self._context, wanted, version)
 
@@ -80,7 +61,9 @@ class Backend:
             "cuda": self.toolkit.inputs if self.toolkit else None,
             "requirements": files.digest(self.requirements),  # They may hold credentials.
             "settings": files.digest([changed, settings.package, from_build]),
-            "mlir-python": python_package.own_inputs(llvm) if llvm and llvm.python_package else None,
+            "mlir-python": python_package.own_inputs(llvm)
+            if llvm and llvm.python_package
+            else None,
         }
 
     def _inputs(self, version: str | None, sidecar: Sidecar | None) -> Inputs:
@@ -94,16 +77,16 @@ class Backend:
     def version_slot(self) -> CacheSlot:
         """A backend may read the commit and the tags without running git, so they always count."""
         history = self._build_inputs.sources.optional_inputs[sources.HISTORY]
-        return self._build_inputs.cache_slot("version", {**self._inputs(None, None), "git": history})
+        return self._build_inputs.cache_slot(
+            "version", {**self._inputs(None, None), "git": history}
+        )
 
     def version(self) -> str:
         """Ask the backend for the version, unless it has answered before."""
 
         def make(_: Path) -> Facts:
-            with self.prepared("version") as ready, self._builder(ready, "wheel") as (builder, _s):
-                folder = Path(builder.metadata_path(ready.output))
-                metadata = email.message_from_bytes((folder / "METADATA").read_bytes())
-            return {"version": metadata["Version"]}
+            with self.prepared("version") as ready:
+                return {"version": ready.version()}
 
         return str(self.version_slot().fill(make).facts["version"])
 
@@ -116,7 +99,7 @@ class Backend:
         def make(folder: Path) -> Facts:
             incremental = self._build_inputs.options.incremental
             with self.prepared("wheel", version, sidecar, incremental=incremental) as ready:
-                file = Path(shutil.move(self._build_wheel(ready), folder))
+                file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
@@ -128,6 +111,11 @@ class Backend:
 
     def sdist_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
         """An sdist holds our table and the noxfile too, so every byte of the sources counts."""
+        if self._settings.build.add:
+            raise UsageError(
+                "A wheel that pip builds from the sdist would lack the files of build.add.",
+                "turn publish.sdist off, or have the project's backend build those files.",
+            )
         inputs = {**self._inputs(version, sidecar), "contents": self._build_inputs.sources.digest}
         return self._build_inputs.cache_slot("sdist", inputs)
 
@@ -135,11 +123,8 @@ class Backend:
         """Return the entry that holds an sdist, from which a wheel has been built."""
 
         def make(folder: Path) -> Facts:
-            with (
-                self.prepared("sdist", version, sidecar) as ready,
-                self._builder(ready, "sdist") as (builder, settings),
-            ):
-                file = Path(shutil.move(builder.build("sdist", ready.output, settings), folder))
+            with self.prepared("sdist", version, sidecar) as ready:
+                file = Path(shutil.move(ready.sdist(), folder))
                 read = self._build_inputs.reads(ready.workspace.optional_inputs_read())
             if not file.name.endswith(f"-{version}.tar.gz"):
                 raise WheelyardError(
@@ -163,7 +148,7 @@ class Backend:
             console.detail(f"building a wheel from {name}")
             try:
                 with self.prepared("wheel from the sdist", version, sidecar, sdist=sdist) as ready:
-                    self._ask_backend_for_wheel(ready)
+                    ready.wheel_from_backend()
             except CommandError as error:
                 cause = f"No wheel builds from {name}: {error.cause}"
                 fix = "put every file that the build needs into the sdist."
@@ -176,34 +161,10 @@ class Backend:
         """Return those of wheelyard's own files that the wheel ships, or that its build ran."""
         with archive.opened(wheel) as opened:
             shipped = {name.rpartition("/")[2] for name in opened.namelist()}
-        if _TASK_RUNNER.search(self._settings.build.command or ""):
+        commands = [*self._settings.build.before, self._settings.build.command or ""]
+        if any(map(_TASK_RUNNER.search, commands)):
             shipped |= {"noxfile.py", "tasks.py"}
         return [name for name in self._build_inputs.sources.own_files if name in shipped]
-
-    def _build_wheel(self, ready: PreparedBuild) -> Path:
-        settings = self._settings.build
-        if settings.command is None:
-            return self._ask_backend_for_wheel(ready)
-        output = ready.package / settings.output
-        before = _wheels_in(output)
-        ready.workspace.run(
-            "the project's build",
-            placeholders.command(settings.command, ready.workspace.placeholders),
-            cwd=ready.package,
-            timeout=settings.timeout,
-            fix=_FIX,
-        )
-        made = _wheels_in(output) - before
-        if len(made) != 1:
-            raise UsageError(
-                f"tool.wheelyard.build.command left {len(made)} wheels in {settings.output}.",
-                "have it leave one, or set build.output to its folder.",
-            )
-        return made.pop()[0]
-
-    def _ask_backend_for_wheel(self, ready: PreparedBuild) -> Path:
-        with self._builder(ready, "wheel") as (builder, settings):
-            return Path(builder.build("wheel", ready.output, settings))
 
     @contextlib.contextmanager
     def prepared(
@@ -241,8 +202,10 @@ class Backend:
             ) as space:
                 package = space.project / ("." if sdist else self._settings.package)
                 pyproject.adjust_copy(package / "pyproject.toml", version)
-                env = self._backend_variables(folder.path, venv, version)
-                yield PreparedBuild(space.with_defaults(env), venv, package)
+                if not self._settings.build.backend:
+                    additions.drop_backend(package)
+                space = space.with_defaults(self._backend_variables(folder.path, venv, version))
+                yield PreparedBuild(space, venv, package, self._settings.build, self.requirements)
 
     def _venv(self, folder: work_folder.WorkFolder) -> python.Venv:
         path = folder.path / "venv"
@@ -287,59 +250,6 @@ class Backend:
         if not (is_configured or pyproject.sets_build_dir(self._target.config)):
             env["SKBUILD_BUILD_DIR"] = _as_format_string((folder / "build").as_posix())
         return env
-
-    @contextlib.contextmanager
-    def _builder(
-        self, ready: PreparedBuild, kind: Literal["wheel", "sdist"]
-    ) -> Iterator[tuple["build.ProjectBuilder", Mapping[str, str]]]:
-        """Yield the PEP 517 backend, and its config settings."""
-        import build  # It is slow to import, and a cached run has no use for it.
-
-        settings = self._settings.build
-        space = ready.workspace
-
-        def run_hook(
-            cmd: Sequence[str],
-            cwd: str | None = None,
-            extra_environ: Mapping[str, str] | None = None,
-        ) -> None:
-            interpreter, script, hook, exchange = cmd
-            # The script is in our own environment, which a container does not see.
-            scripts = space.folder.path / "hooks"
-            scripts.mkdir(exist_ok=True)
-            dataclasses.replace(
-                space,
-                runner=space.runner.also_writing(Path(exchange)),
-                env={**space.env, **(extra_environ or {})},
-            ).run(
-                f"the project's {hook}",
-                [interpreter, shutil.copy(script, scripts), hook, exchange],
-                cwd=ready.package,
-                timeout=settings.timeout,
-                fix=_FIX,
-            )
-
-        try:
-            builder = build.ProjectBuilder(ready.package, str(ready.venv.interpreter), run_hook)
-            config_settings = placeholders.fill(settings.config_settings, space.placeholders)
-            if settings.isolation:
-                more = sorted(builder.get_requires_for_build(kind, config_settings))
-                if more:
-                    title = "installing what the backend asks for"
-                    ready.venv.install(title, [*more, *self.requirements])
-            yield builder, config_settings
-        except build.BuildBackendException as error:
-            if isinstance(error.exception, WheelyardError):
-                raise error.exception from None
-            fix = "check [build-system] in the project. Without isolation, list it in build.requires."
-            raise WheelyardError(f"{error}", fix) from None
-        except build.BuildException as error:
-            fix = "check tool.wheelyard.source and package, and [build-system] there."
-            raise UsageError(f"{error}", fix) from None
-
-
-def _wheels_in(folder: Path) -> set[tuple[Path, int]]:
-    return {(wheel, wheel.stat().st_mtime_ns) for wheel in folder.glob("*.whl")}
 
 
 def _as_format_string(text: str) -> str:

@@ -49,6 +49,8 @@ def problems(settings: Settings, path: str) -> Iterator[str]:
         ("build.config-settings", settings.build.config_settings, tuple(DESCRIPTIONS)),
         ("build", {"command": settings.build.command}, tuple(DESCRIPTIONS)),
     ]
+    for step in settings.build.before:
+        tables.append(("build", {"before": step}, tuple(DESCRIPTIONS)))
     if cuda := settings.cuda:
         tables.append(("cuda.cmake", cuda.cmake, _FOR_SIDECAR))
         tables.append(("cuda.env", cuda.env, _FOR_SIDECAR))

@@ -7,6 +7,16 @@ from wheelyard._config import values
 from wheelyard._config.setting import Defines, setting
 from wheelyard._config.values import matching
 
+WHEEL_DATA = ".data"  # In `build.add`, it stands for the wheel's NAME-VERSION.data folder.
+_DATA_FOLDERS = ("scripts", "data", "headers", "platlib", "purelib")
+
+
+def _pattern(text: str) -> str:
+    pattern = values.inside(text)
+    if pattern == "." or any("**" in part and part != "**" for part in pattern.split("/")):
+        raise ValueError("must be a path or a glob pattern, with ** only between slashes")
+    return pattern
+
 
 @dataclass(frozen=True)
 class Container:
@@ -29,8 +39,8 @@ class Container:
 
 @dataclass(frozen=True)
 class Build:
-    """How your project is built. `cmake`, `env`, `config-settings` and `command` may hold
-    placeholders, such as `{llvm}`."""
+    """How your project is built. `cmake`, `env`, `config-settings`, `before` and `command` may
+    hold placeholders, such as `{llvm}`."""
 
     requires: tuple[str, ...] = setting(
         (),
@@ -77,6 +87,27 @@ class Build:
         values.inside,
         example='"build/wheels"',
     )
+    before: tuple[str, ...] = setting(
+        (),
+        "Commands that run before the wheel is built, like cibuildwheel's `before-build`. They run"
+        " without a shell, in the folder that is packaged, with the build's compiler and LLVM.",
+        values.command,
+        example='["cmake -B build -DCMAKE_BUILD_TYPE=Release", "cmake --build build"]',
+    )
+    add: Mapping[str, str] = setting(
+        dict,
+        "Built files to add to the wheel. Each key is a path or a glob pattern, and its value the"
+        " folder in the wheel that gets those files or folders. `.data/scripts` puts a program on"
+        " `PATH`. The wheel's tags follow what is added.",
+        _pattern,
+        example='{ "build/python_packages/mycc_mlir" = ".", "build/bin/mycc" = ".data/scripts" }',
+    )
+    backend: bool = setting(
+        True,
+        "Whether the project has a build backend. With `false`, the wheel holds only the metadata"
+        " of `[project]` and the files of `build.add`.",
+        example="true",
+    )
     conda: tuple[str, ...] = setting(
         (),
         "Programs and libraries from conda-forge that the build needs. Run `invoke lock` after"
@@ -90,6 +121,18 @@ class Build:
         values.positive,
         example="21600",
     )
+
+    def __post_init__(self) -> None:
+        if not self.backend and (self.command or not self.add):
+            raise ValueError("with backend = false needs add, and no command")
+        for pattern, folder in self.add.items():
+            try:
+                first, _, rest = values.inside(folder).partition("/")
+            except ValueError as error:
+                raise ValueError(f'add."{pattern}" {error}. The wheel\'s top is "."') from None
+            if first == WHEEL_DATA and rest.partition("/")[0] not in _DATA_FOLDERS:
+                choices = ", ".join(f"{WHEEL_DATA}/{name}" for name in _DATA_FOLDERS)
+                raise ValueError(f'add."{pattern}" must start with one of {choices}')
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,153 @@
+"""A copy of the project that is ready to build, and the ways of getting a wheel out of it."""
+
+import contextlib
+import dataclasses
+import email
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from wheelyard._build import additions
+from wheelyard._build.workspace import Workspace
+from wheelyard._config import placeholders
+from wheelyard._config.tables.build import Build
+from wheelyard._toolchain import python
+from wheelyard._util import files
+from wheelyard._util.errors import UsageError, WheelyardError
+
+if TYPE_CHECKING:
+    import build
+
+_FIX = "correct the project's build, or [tool.wheelyard.build]."
+
+
+@dataclass(frozen=True)
+class PreparedBuild:
+    """A build that is ready to start, in the folder ``package``."""
+
+    workspace: Workspace
+    venv: python.Venv
+    package: Path
+    settings: Build
+    requirements: Sequence[str]
+
+    @property
+    def _output(self) -> Path:
+        return self.workspace.folder.path / "out"
+
+    def version(self) -> str:
+        with self._builder("wheel") as (builder, _):
+            folder = Path(builder.metadata_path(self._output))
+        return str(email.message_from_bytes((folder / "METADATA").read_bytes())["Version"])
+
+    def sdist(self) -> Path:
+        with self._builder("sdist") as (builder, config_settings):
+            return Path(builder.build("sdist", self._output, config_settings))
+
+    def wheel_from_backend(self) -> Path:
+        """Build the wheel as pip would, with none of the config's own steps."""
+        with self._builder("wheel") as (builder, config_settings):
+            return Path(builder.build("wheel", self._output, config_settings))
+
+    def wheel(self, platform_tag: str) -> Path:
+        """Run `before`, then the backend or `command`, and add the files of `add`."""
+        for number, command in enumerate(self.settings.before, 1):
+            self._run(f"step {number} of build.before", command)
+        if self.settings.command:
+            wheel = self._wheel_from_command(self.settings.command)
+        else:
+            wheel = self._apart_from_cmake().wheel_from_backend()
+        if not self.settings.add:
+            return wheel
+        scratch = self.workspace.folder.path / "additions"
+        files.remove_tree(scratch)  # An incremental build has the last run's.
+        return additions.add_files(
+            wheel,
+            self.settings.add,
+            self.package,
+            scratch,
+            python=self.venv.python.version,
+            platform_tag=platform_tag,
+        )
+
+    def _run(self, title: str, command: str) -> None:
+        words = placeholders.command(command, self.workspace.placeholders)
+        self.workspace.run(title, words, cwd=self.package, timeout=self.settings.timeout, fix=_FIX)
+
+    def _apart_from_cmake(self) -> "PreparedBuild":
+        """setuptools packs all that is in build/lib, where `cmake -B build` leaves its objects."""
+        if not (self.settings.before and (self.package / "build/CMakeCache.txt").exists()):
+            return self
+        config = self.workspace.folder.path / "setuptools.cfg"
+        config.write_text("[build]\nbuild_base = build/setuptools\n", "utf-8")
+        workspace = self.workspace.with_defaults({"DIST_EXTRA_CONFIG": str(config)})
+        return dataclasses.replace(self, workspace=workspace)
+
+    def _wheel_from_command(self, command: str) -> Path:
+        output = self.package / self.settings.output
+        earlier = _wheels_in(output)
+        self._run("the project's build", command)
+        made = _wheels_in(output) - earlier
+        if len(made) != 1:
+            raise UsageError(
+                f"tool.wheelyard.build.command left {len(made)} wheels in {self.settings.output}.",
+                "have it leave one, or set build.output to its folder.",
+            )
+        return made.pop()[0]
+
+    @contextlib.contextmanager
+    def _builder(
+        self, kind: Literal["wheel", "sdist"]
+    ) -> Iterator[tuple["build.ProjectBuilder", Mapping[str, str]]]:
+        """Yield the PEP 517 backend, and its config settings."""
+        import build  # It is slow to import, and a cached run has no use for it.
+
+        settings = self.settings
+        space = self.workspace
+
+        def run_hook(
+            cmd: Sequence[str],
+            cwd: str | None = None,
+            extra_environ: Mapping[str, str] | None = None,
+        ) -> None:
+            interpreter, script, hook, exchange = cmd
+            # The script is in our own environment, which a container does not see.
+            scripts = space.folder.path / "hooks"
+            scripts.mkdir(exist_ok=True)
+            dataclasses.replace(
+                space,
+                runner=space.runner.also_writing(Path(exchange)),
+                env={**space.env, **(extra_environ or {})},
+            ).run(
+                f"the project's {hook}",
+                [interpreter, shutil.copy(script, scripts), hook, exchange],
+                cwd=self.package,
+                timeout=settings.timeout,
+                fix=_FIX,
+            )
+
+        try:
+            builder = build.ProjectBuilder(self.package, str(self.venv.interpreter), run_hook)
+            config_settings = placeholders.fill(settings.config_settings, space.placeholders)
+            if settings.isolation:
+                more = sorted(builder.get_requires_for_build(kind, config_settings))
+                if more:
+                    title = "installing what the backend asks for"
+                    self.venv.install(title, [*more, *self.requirements])
+            yield builder, config_settings
+        except build.BuildBackendException as error:
+            if isinstance(error.exception, WheelyardError):
+                raise error.exception from None
+            fix = (
+                "check the project's [build-system]. Without isolation, list it in build.requires."
+            )
+            raise WheelyardError(f"{error}", fix) from None
+        except build.BuildException as error:
+            fix = "check tool.wheelyard.source and package, and [build-system] there."
+            raise UsageError(f"{error}", fix) from None
+
+
+def _wheels_in(folder: Path) -> set[tuple[Path, int]]:
+    return {(wheel, wheel.stat().st_mtime_ns) for wheel in folder.glob("*.whl")}
