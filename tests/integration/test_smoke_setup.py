@@ -118,3 +118,12 @@ def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs
     log = capsys.readouterr().err
     assert "no lock for glibc 2.31" in log
     assert "loaded none" not in log
+
+
+def test_the_command_takes_a_wheel_from_anywhere_with_or_without_a_table(project, tmp_path):
+    members = {"demo/__init__.py": "", "demo/native.py": "raise ImportError('broken')"}
+    wheel = make_wheel(tmp_path, members, PURE, metadata="Requires-Python: <3.10\n")
+    assert "passed: import demo on Python 3.9" in project.wheelyard("smoke", wheel)
+    project.configure('[tool.wheelyard]\nimport = "demo.native"')
+    assert "ImportError: broken" in project.wheelyard("smoke", wheel, status=1)
+    assert not (project.root / "wheelhouse").exists()

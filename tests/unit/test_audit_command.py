@@ -99,3 +99,28 @@ def test_annotations_keep_a_members_name_on_one_line(project):
     commands = [line for line in lines if line.startswith("::")]
     assert {line.split()[0] for line in commands} == {"::error"}
     assert any("title=record::" in line and "x 100%25" in line for line in commands)
+
+
+def test_exclude_and_provided_by_stand_for_the_config(project, compiler):
+    compiler.library("libvendor.so.1", HELPER)
+    compiler.library("libz3.so.4", "int z3;")
+    module = compiler.library("m.so", MODULE, "-l:libvendor.so.1", "-l:libz3.so.4")
+    wheel = make_wheel(project.root, {"demo/m.so": module}, metadata="Requires-Dist: prover<2\n")
+    output = project.wheelyard("audit", wheel, "--exclude", "libvendor*", status=1)
+    assert "needs libz3.so.4" in output
+    assert "needs libvendor" not in output
+    project.wheelyard("audit", wheel, "--exclude=libvendor*", "--provided-by=prover>=1=libz3*")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "clue"),
+    [
+        (["audit", "a.whl", "--provided-by", "prover>=1"], "must be REQUIREMENT=PATTERN"),
+        (["audit", "--exclude", "libvendor*"], "or set tool.wheelyard.repair.exclude"),
+        (["smoke", "demo-1.0-py3-none-any.whl", "--variant", "rtti"], "leave --variant out"),
+        (["check-size", "demo-1.0-py3-none-any.whl", "--html", "."], "--html would replace"),
+    ],
+)
+def test_a_misused_flag_is_refused(project, arguments, clue):
+    make_wheel(project.root, {}, "py3-none-any")
+    assert clue in project.wheelyard(*arguments, status=2)

@@ -80,6 +80,7 @@ def test_the_key_holds_groups_and_included_requirements_files(project):
         ('smoke.groups = "a"\n[dependency-groups]\na = "pytest"', "needs correcting"),
         ('smoke.requirements-files = "gone.txt"', "there is no"),
         ('smoke.files = "gone"', "there is no"),
+        ('smoke.before = "cd tests && make"', "smoke.before"),
     ],
 )
 def test_a_wrong_setting_is_refused_before_the_build(project, table, clue):
@@ -102,7 +103,7 @@ def test_a_requirements_file_cannot_install_from_the_checkout(project, line):
         ("py3-none-win_amd64", "", [], "cannot run on linux"),
         ("py3-none-musllinux_1_2_x86_64", "", [], "cannot run on linux"),
         ("cp38-cp38-manylinux_2_28_x86_64", "", [], "admits no Python"),
-        ("cp312-cp312-manylinux_2_28_x86_64", "", ["3.11"], "choose from 3.12."),
+        ("cp312-cp312-manylinux_2_28_x86_64", "", ["3.11"], "None of these wheels runs on"),
         ("py3-none-any", "Requires-Python: new\n", [], "not a version range"),
     ],
 )
@@ -138,3 +139,18 @@ def test_a_dlopen_that_fails_is_no_load(tmp_path, needs, failure, outsiders):
     run(sys.executable, "-S", "-c", code, env=loader_trace.variables(traces))
     found = loader_trace.outsiders(loader_trace.read(traces), inside, list(inside.glob("*.so")))
     assert [outsider.path for outsider in found] == [str(outside / name) for name in outsiders]
+
+
+@pytest.mark.parametrize(("folder", "outsiders"), [("inside", 0), ("outside", 2)])
+def test_a_need_is_met_by_the_soname_of_a_preloaded_library(tmp_path, needs, folder, outsiders):
+    for name in ("inside", "outside", "traces"):
+        (tmp_path / name).mkdir()
+    flags = ("-nostdlib", "-Wl,-soname,libprover.so.4")
+    HostCompiler(tmp_path / folder, needs).library("libprover.so", "int prover;", *flags)
+    prover = tmp_path / folder / "libprover.so"
+    HostCompiler(tmp_path / "inside", needs).library("libcore.so", "int core;", "-nostdlib", prover)
+    core = tmp_path / "inside/libcore.so"
+    code = f"import ctypes; ctypes.CDLL('{prover}'); ctypes.CDLL('{core}')"
+    run(sys.executable, "-S", "-c", code, env=loader_trace.variables(tmp_path / "traces"))
+    processes = loader_trace.read(tmp_path / "traces")
+    assert len(list(loader_trace.outsiders(processes, core.parent, [core]))) == outsiders

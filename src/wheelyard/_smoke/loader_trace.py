@@ -5,6 +5,7 @@ has more, so a wheel can work here by luck.
 """
 
 import fnmatch
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -112,13 +113,25 @@ def _outsiders_of(loads: Loads, folder: Path, own_files: set[Path]) -> Iterator[
     if not inside:
         return  # It is one of the system's programs, such as a compiler.
     own_binaries = list(filter(None, map(elf.read, set(map(Path.resolve, inside)) & own_files)))
-    provided = {path.name for path in inside} | {binary.soname for binary in own_binaries}
+    names_inside = {path.name for path in inside}
     sources = {path.name: str(path) for path in loads.loaded}
+
+    @functools.cache
+    def sonames_inside() -> set[str]:
+        """A need is also met by a file of another name that was loaded first, by its soname."""
+        existing = filter(Path.is_file, inside)  # A JIT deletes what it has loaded.
+        return {binary.soname for binary in map(elf.read, existing) if binary}
+
     for binary in own_binaries:
         for name in binary.needed:
-            if Path(name).name not in provided:
-                source = sources.get(name, name)
-                yield Outsider(source, f"{binary.path.name} needs {name}, and got {source}")
+            file_name = Path(name).name
+            if file_name in names_inside:
+                continue
+            need = f"{binary.path.name} needs {name}"
+            if source := sources.get(file_name):
+                yield Outsider(source, f"{need}, and got {source}")
+            elif name not in sonames_inside():
+                yield Outsider(name, f"{need}, which was already loaded from outside")
     for path in loads.opened:
         is_outside = path.is_absolute() and not path.is_relative_to(folder)
         if is_outside and not _RUNTIME_PARTS.search(str(path)):

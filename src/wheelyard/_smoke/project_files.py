@@ -1,16 +1,13 @@
 """The files of the project that ``smoke.files`` names."""
 
-import contextlib
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._util import git
-from wheelyard._util.errors import CommandError, UsageError
-from wheelyard._util.runner import Runner
-
-_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+from wheelyard._build import listing
+from wheelyard._build.history import read_history
+from wheelyard._util.context import open_context
+from wheelyard._util.errors import UsageError
 
 
 def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:
@@ -18,7 +15,7 @@ def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:
 
     What git ignores differs from machine to machine, so it is left out unless it is named.
     """
-    found = set()
+    found: set[Path] = set()
     for name in listed:
         path = project / name
         if not path.exists():
@@ -27,8 +24,7 @@ def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:
                 "give its path from the project's folder.",
             )
         if path.is_dir():
-            for file in _files_in(project, path.resolve()):
-                found.add(Path(name, file.relative_to(path.resolve())))
+            found.update(name / file for file in _files_in(project, name))
         else:
             found.add(Path(name))
     return sorted(file for file in found if "__pycache__" not in file.parts)
@@ -41,44 +37,15 @@ def copy(project: Path, listed: Sequence[str], destination: Path) -> None:
         shutil.copy(project / file, destination / file)
 
 
-def _files_in(project: Path, folder: Path) -> list[Path]:
-    with _git_env(project.resolve(), folder) as env:
-        files = list(_unignored(folder, env))
-        if files or not _succeeds(("check-ignore", "--quiet", "."), folder, env):
-            return files
-    # The folder itself is ignored, as generated data may be. To name it is to ask for all of it.
-    return [path for path in folder.rglob("*") if path.is_file()]
-
-
-def _unignored(folder: Path, env: dict[str, str]) -> Iterator[Path]:
-    for name in filter(None, _git(_LIST, folder, env).split("\0")):
-        path = folder / name
-        if path.is_file():
-            yield path
-        elif not path.is_symlink() and (path / ".git").exists():
-            yield from _unignored(path, git.env())
-
-
-@contextlib.contextmanager
-def _git_env(project: Path, folder: Path) -> Iterator[dict[str, str]]:
-    """Outside a repository, an empty one lets git read the ``.gitignore`` files."""
-    env = git.env()
-    if _succeeds(("rev-parse", "--show-toplevel"), folder, env):
-        yield env
-        return
-    top = project if folder.is_relative_to(project) else folder
-    with tempfile.TemporaryDirectory() as scratch:
-        _git(("init", "--quiet", "--template="), Path(scratch), env)
-        yield env | {"GIT_DIR": f"{scratch}/.git", "GIT_WORK_TREE": str(top)}
-
-
-def _git(arguments: Sequence[str], cwd: Path, env: dict[str, str]) -> str:
-    return Runner(logs=cwd).ask(["git", *arguments], env=env, cwd=cwd)  # A query writes no log.
-
-
-def _succeeds(arguments: Sequence[str], cwd: Path, env: dict[str, str]) -> bool:
-    try:
-        _git(arguments, cwd, env)
-    except CommandError:
-        return False
-    return True
+def _files_in(project: Path, name: str) -> list[Path]:
+    """Return the files in a folder of the project, as paths from that folder."""
+    folder = (project / name).resolve()
+    with open_context(project) as context:
+        if listing.is_ignored(context, project, name):
+            paths = list(folder.rglob("*"))  # Such as generated data, which was asked for by name.
+        else:
+            # Outside a repository, git reads no .gitignore above the folder that it lists.
+            top = folder if read_history(context, folder) else project.resolve()
+            paths = [top / listed for listed in listing.list_files(context, top).names]
+    inside = (path for path in paths if path.is_relative_to(folder))
+    return [path.relative_to(folder) for path in inside if path.is_file()]

@@ -13,13 +13,13 @@ from pathlib import Path
 from packaging.utils import parse_wheel_filename
 
 from wheelyard._binary import systems
+from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._smoke import project_files, requirements
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
 from wheelyard._smoke.linux import LinuxTestEnv
-from wheelyard._smoke.project_files import needed_files as needed_files
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
 from wheelyard._toolchain.python import Python, Venv
 from wheelyard._util import console, files
@@ -45,7 +45,7 @@ def inputs(target: Target, settings: Settings) -> Inputs:
     project = target.config.project
     smoke = settings.smoke
     repair = settings.repair
-    copied = needed_files(project, smoke.files)
+    copied = project_files.needed_files(project, smoke.files)
     return {
         "import": settings.import_,
         "glibc": settings.glibc,
@@ -59,9 +59,12 @@ def inputs(target: Target, settings: Settings) -> Inputs:
 
 
 def check_settings(target: Target) -> None:
-    """Refuse a file or a group that is not there, before any time is spent on a build."""
+    """Refuse what could never run, before any time is spent on a build."""
     smoke = target.settings.smoke
-    needed_files(target.config.project, smoke.files)
+    for key, commands in (("smoke.before", smoke.before), ("smoke.run", smoke.run)):
+        for command in commands:
+            hints.refuse_chained_commands(key, command)
+    project_files.needed_files(target.config.project, smoke.files)
     requirements.of_groups(target.config, smoke.groups)
     requirements.read_files(target.config.project, smoke.requirements_files)
 

@@ -35,7 +35,14 @@ def run(
         target = Target(config, platform, variant, config.settings(platform.name, variant))
         smoke_test.check_settings(target)
         planned.append((wheel, target, _pythons_for(context, target, wheel, pythons)))
+    if not any(versions for _, _, versions in planned):
+        raise UsageError(
+            f"None of these wheels runs on Python {', '.join(pythons)}.", "leave --python out."
+        )
     for wheel, target, versions in planned:
+        if not versions:
+            console.say(f"{wheel.name} is left out by --python.")
+            continue
         console.say(f"{wheel.name}, on Python {', '.join(versions)}")
         smoke_test.check_wheel(context, target, versions, wheel.absolute(), debug_archive(wheel))
 
@@ -70,18 +77,14 @@ def _pythons_for(context: Context, target: Target, wheel: Path, asked: Sequence[
         return not inventory.missing(context.root, [python.env_spec(version, target.platform)])
 
     wanted = asked or target.settings.pythons or matrix.DEFAULT_PYTHONS
-    if chosen := [version for version in _EVERY_PYTHON if version in wanted and fits(version)]:
+    chosen = [version for version in _EVERY_PYTHON if version in wanted and fits(version)]
+    if chosen or asked:
         return chosen
     possible = [version for version in _EVERY_PYTHON if fits(version) and is_locked(version)]
     if not possible:
         raise UsageError(
             f"{wheel.name} admits no Python that wheelyard has a lock for.",
             "check its tags and its Requires-Python. The smoke test runs CPython 3.9 and later.",
-        )
-    if asked:
-        raise UsageError(
-            f"{wheel.name} does not run on Python {', '.join(asked)}.",
-            f"choose from {', '.join(possible)}.",
         )
     return possible[:1]
 

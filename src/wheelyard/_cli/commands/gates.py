@@ -4,19 +4,41 @@ Each command here adds its arguments to the stage of the same name, and runs whe
 """
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from wheelyard._cli.command import argument, command, existing_wheel
+from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable
+from wheelyard._config import load, values
 from wheelyard._config.model import Settings
+from wheelyard._config.tables.repair import Repair
+from wheelyard._util import console
 from wheelyard._util.context import open_context
+from wheelyard._util.errors import UsageError
 
 _WHEELS = argument(
     "wheels",
-    "wheels to check, with no config; by default the project's own",
+    "wheels from anywhere; by default the project's own",
     nargs="*",
     type=Path,
     metavar="WHEEL",
+)
+
+
+def _provider(text: str) -> tuple[str, str]:
+    """A requirement may hold an ``=`` itself, so the last one divides."""
+    requirement, _, pattern = text.rpartition("=")
+    if not (requirement and pattern) or requirement.endswith(tuple("=<>!~")):
+        raise ValueError("must be REQUIREMENT=PATTERN, such as z3-solver=libz3*")
+    return values.requirement(requirement), pattern
+
+
+_EXCLUDE = repeatable("--exclude", "PATTERN", "libraries that users must have")
+_PROVIDED_BY = repeatable(
+    "--provided-by",
+    "REQUIREMENT=PATTERN",
+    "libraries that a dependency's wheel holds",
+    type=checked(_provider),
 )
 
 
@@ -32,13 +54,54 @@ def check_size(arguments: Namespace) -> None:
         size_limit.check(context, wheels, limit)
 
 
-@command("audit", _WHEELS)
+@command("audit", _WHEELS, _EXCLUDE, _PROVIDED_BY)
 def audit(arguments: Namespace) -> None:
     from wheelyard._audit import rules, verdict
 
     wheels = list(map(existing_wheel, arguments.wheels))
+    provided_by: dict[str, tuple[str, ...]] = {}
+    for requirement, pattern in arguments.provided_by:
+        provided_by[requirement] = (*provided_by.get(requirement, ()), pattern)
+    settings = Settings(repair=Repair(exclude=tuple(arguments.exclude), provided_by=provided_by))
     with open_context(Path.cwd()) as context:
-        verdict.conclude(rules.audit(context, wheels, Settings()), audit_style(arguments))
+        verdict.conclude(rules.audit(context, wheels, settings), audit_style(arguments))
+
+
+@command("smoke", _WHEELS)
+def smoke(arguments: Namespace) -> None:
+    from wheelyard._smoke import standalone
+
+    wheels = list(map(existing_wheel, arguments.wheels))
+    here = Path.cwd()
+    root = next(filter(load.has_table, (here, *here.parents)), None)
+    config = load.load(root) if root else load.check(here, {})
+    variant = _one_variant(arguments.variant, config.base.variants)
+    if root:
+        console.say(f"Using the table in {root / 'pyproject.toml'}.")
+    with open_context(config.root) as context:
+        standalone.run(context, config, wheels, arguments.python, variant)
+
+
+def _one_variant(asked: Sequence[str], known: Sequence[str]) -> str:
+    """A wheel does not say which variant it is. With none named, no variant's overrides apply."""
+    if not asked:
+        return ""
+    if len(asked) > 1 or asked[0] not in known:
+        raise UsageError(
+            "With wheels named, --variant takes one name from tool.wheelyard.variants.",
+            f"choose from {', '.join(known)}." if known else "leave --variant out.",
+        )
+    return asked[0]
+
+
+def check_without_wheels(arguments: Namespace) -> None:
+    """Refuse the flags that stand in for the config, when the config is in use."""
+    for flag in (_EXCLUDE, _PROVIDED_BY):
+        if getattr(arguments, flag.attribute, None):
+            raise UsageError(
+                f"{flag.name} applies only to wheels that are named.",
+                f"name them, or set tool.wheelyard.repair.{flag.name.removeprefix('--')}.",
+            )
 
 
 def audit_style(arguments: Namespace) -> Literal["text", "json", "github"]:
@@ -47,4 +110,4 @@ def audit_style(arguments: Namespace) -> Literal["text", "json", "github"]:
     return "github" if arguments.annotations else "text"
 
 
-STANDALONE = {gate.name: gate for gate in (check_size, audit)}
+STANDALONE = {gate.name: gate for gate in (check_size, audit, smoke)}

@@ -63,6 +63,7 @@ def _run(row: Row, arguments: Namespace) -> None:
     if getattr(arguments, "wheels", None):
         gates.STANDALONE[row.name].action(arguments)
         return
+    gates.check_without_wheels(arguments)
     from wheelyard._pipeline import commands
 
     action = commands.explain_llvm if getattr(arguments, "explain", False) else commands.run_stage
