@@ -55,8 +55,11 @@ class Destination(Protocol):
     ) -> bool:
         """Save a published file as ``file``. Return False if it holds no files of that kind."""
 
-    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
-        """Return the wheels of one version of a target's variant, for all platforms."""
+    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
+        """Return the wheels of one version of a target's variant, for all platforms.
+
+        ``version`` is ``base_version`` with the variant's suffix.
+        """
 
 
 def check_name(name: str | None) -> str:

@@ -69,8 +69,8 @@ class GitHubDestination:
         download_asset(self.repository, tag, artifact.file, file)
         return True
 
-    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
-        tag = github_release.version_tag(target, version)
+    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
+        tag = github_release.version_tag(target, base_version)
         if commit_time(version):
             tag = github_release.nightly_tag(target)
 

@@ -82,7 +82,7 @@ class IndexDestination:
         listing.download(self.index, self._await_listing(artifact.file), file)
         return True
 
-    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
         if target.distribution is None:
             raise UsageError(
                 f"{self.name} lists projects by name, and only a build knows this one's.",

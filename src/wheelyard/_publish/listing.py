@@ -8,14 +8,11 @@ import requests
 from requests.auth import HTTPBasicAuth
 
 from wheelyard._publish import simple_api
-from wheelyard._publish.filenames import project_of, version_of
 from wheelyard._publish.index import Index, is_public_host
 from wheelyard._publish.simple_api import Listed
 from wheelyard._util import files, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
-
-__all__ = ["Listed", "download", "files_of", "project_of", "sha256_of", "version_of"]
 
 _HEADERS = {"Accept": f"{simple_api.JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
 _MOST_REDIRECTS = 8

@@ -74,7 +74,7 @@ class StaticDestination:
         self._host.download(*listed[artifact.file], file)
         return True
 
-    def wheels_of(self, target: Target, version: str) -> list[PublishedWheel]:
+    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
         found = []
         for record, file in static_pages.listed_files(self._records.of(target.variant)).values():
             if file.name.endswith(".whl") and version_of(file.name) == canonicalize_version(

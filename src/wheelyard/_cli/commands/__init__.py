@@ -1,7 +1,7 @@
 """Every command, and which front ends offer it. ``wheelyard`` itself offers them all."""
 
-from wheelyard._cli.commands import maintenance, repair, setup, stages
+from wheelyard._cli.commands import maintenance, promote, repair, setup, stages
 
 SESSIONS = stages.COMMANDS
 TASKS = (*SESSIONS, *maintenance.COMMANDS)
-ALL = (*SESSIONS, *setup.COMMANDS, *repair.COMMANDS, *maintenance.COMMANDS)
+ALL = (*SESSIONS, *setup.COMMANDS, *repair.COMMANDS, *promote.COMMANDS, *maintenance.COMMANDS)

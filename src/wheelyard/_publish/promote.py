@@ -1,0 +1,174 @@
+"""Takes a published version's wheels back into wheelhouse/, as a release, with no rebuild."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from wheelyard._config import matrix
+from wheelyard._config.load import Config
+from wheelyard._config.matrix import Target
+from wheelyard._publish.destination import PublishedWheel, open_destination
+from wheelyard._publish.filenames import commit_time, is_wheel_for, project_of, spelled_version
+from wheelyard._publish.relabel import relabel
+from wheelyard._util import console, files, git
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError, WheelyardError, bullets
+from wheelyard._util.secrets import redact
+from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
+from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """Versions here have no variant's suffix; ``with_suffix`` adds a target's."""
+
+    context: Context
+    config: Config
+    source: str
+    old_version: str
+    new_version: str
+    ignored: Sequence[str]
+    with_suffix: Callable[[str, Target], str]
+
+    def run(self, wheelhouse: Wheelhouse, targets: Sequence[Target]) -> list[TargetBuild]:
+        """Fill the wheelhouse for these targets. It changes only once every wheel is ready."""
+        settings = self._as_published(targets[0]).settings.publish
+        with (
+            open_destination(self.context, self.source, settings, to_upload=False) as destination,
+            self.context.scratch() as scratch,
+        ):
+            chosen = []
+            problems: list[str] = []
+            for target in targets:
+                published = self._as_published(target)
+                version = self.with_suffix(self.old_version, published)
+                wheels = destination.wheels_of(published, self.old_version, version)
+                chosen.append((target, self._choose(target, wheels, problems)))
+            if problems:
+                raise WheelyardError(
+                    f"{self.source} does not hold a whole release of {self.old_version}:"
+                    + bullets(problems),
+                    "check the version, and that its matrix was that of a release.",
+                )
+            builds = [self._build(target, wheels, scratch) for target, wheels in chosen]
+            recorded = []
+            for position, build in enumerate(builds):
+                folders = {wheel.file: scratch / build.name for wheel in build.files}
+                outdated = [later.name for later in builds[position + 1 :]]
+                recorded.append(wheelhouse.add(build, folders, outdated))
+        return recorded
+
+    def _as_published(self, target: Target) -> Target:
+        """An override may have given the nightly another name or suffix."""
+        run = "nightly" if commit_time(self.old_version) else "tag"
+        return matrix.target(self.config.during(run), target.platform, target.variant)
+
+    def _choose(
+        self, target: Target, wheels: Sequence[PublishedWheel], problems: list[str]
+    ) -> dict[PublishedWheel, list[str]]:
+        """Return the wheels that a target needs, each with the Pythons that it serves."""
+        name = self._as_published(target).distribution
+        own = [wheel for wheel in wheels if is_wheel_for(wheel.name, target.platform)]
+        if name:
+            own = [wheel for wheel in own if project_of(wheel.name) == canonicalize_name(name)]
+        chosen: dict[PublishedWheel, list[str]] = {}
+        for python in target.pythons():
+            fitting = [wheel for wheel in own if runs_on(wheel.name, python)]
+            # Of several that fit, such as abi3 wheels, a wheel of that very Python comes first.
+            exact = [wheel for wheel in fitting if f"-cp{python.replace('.', '')}-" in wheel.name]
+            fitting = exact or fitting
+            if len(fitting) == 1:
+                chosen.setdefault(fitting[0], []).append(python)
+            else:
+                found = " and ".join(wheel.name for wheel in fitting) or "no wheel"
+                problems.append(f"It has {found} for {target.name} and Python {python}.")
+        return chosen
+
+    def _build(
+        self, target: Target, wheels: dict[PublishedWheel, list[str]], scratch: Path
+    ) -> TargetBuild:
+        version = self.with_suffix(self.new_version, target)
+        folder = scratch / target.name
+        folder.mkdir()
+        artifacts = []
+        for wheel, pythons in wheels.items():
+            file = self._relabelled(target, self._download(wheel, folder), version, pythons)
+            size = file.stat().st_size
+            artifacts.append(Artifact("wheel", file.name, files.sha256(file), size, pythons))
+        if target.makes_sdist or target.settings.archive:
+            console.warn(f"only wheels are promoted, so {target.name} has no sdist or tool archive")
+        origin = {
+            "commit": next(iter(wheels)).commit or self._commit_by_time(),
+            "uncommitted": False,
+            "sources": "",
+            "promoted": {"from": redact(self.source), "version": self.old_version},
+        }
+        return TargetBuild(
+            target.platform.name,
+            target.variant,
+            run="tag",
+            base_version=self.new_version,
+            version=version,
+            origin=origin,
+            files=artifacts,
+        )
+
+    def _download(self, wheel: PublishedWheel, folder: Path) -> Path:
+        if Path(wheel.name).name != wheel.name:
+            raise WheelyardError(f"{self.source} lists {wheel.name!r}, which is no file's name.")
+        file = folder / wheel.name
+        wheel.save(file)
+        if wheel.sha256 is None:
+            console.warn(f"{self.source} lists no SHA-256 for {wheel.name}, so it is not checked")
+        elif (found := files.sha256(file)) != wheel.sha256.lower():
+            raise WheelyardError(
+                f"{self.source} serves {wheel.name} with SHA-256 {found}, not {wheel.sha256}.",
+                "find out what changed the file, and promote another version.",
+            )
+        console.detail(f"took {wheel.name}")
+        return file
+
+    def _relabelled(self, target: Target, file: Path, version: str, pythons: Sequence[str]) -> Path:
+        name = target.distribution
+        if name is None and self._as_published(target).distribution:
+            cause = "Only a build knows the name that the release should have."
+            raise UsageError(cause, "set tool.wheelyard.name.")
+        if name and canonicalize_name(name) == project_of(file.name):
+            name = None
+        if name is None and Version(version) == Version(spelled_version(file.name)):
+            return file
+        with self.context.scratch() as scratch:
+            unpacked = UnpackedWheel.unpack(file, scratch)
+            relabel(unpacked, name, version, self.ignored)
+            budget = min(target.settings_for(python).max_size for python in pythons)
+            return unpacked.pack(file.parent, budget)
+
+    def _commit_by_time(self) -> str | None:
+        """A nightly's version is its commit's time, which names the commit if only one has it."""
+        time = commit_time(self.old_version)
+        if time is None:
+            return None
+        command = ["git", "log", "--all", "--format=%ct %H"]
+        try:
+            log = self.context.runner.ask(command, env=git.env(), cwd=self.config.project)
+        except WheelyardError:  # No git, or no repository.
+            return None
+        prefix = f"{int(time.timestamp())} "
+        found = [line.removeprefix(prefix) for line in log.splitlines() if line.startswith(prefix)]
+        return found[0] if len(found) == 1 else None
+
+
+def release_version(old: str, asked: str | None) -> str:
+    """Return the version to release: the one asked for, or else the old one without its `.dev`."""
+    parsed = Version(old)
+    if asked is None:
+        public, _, local = old.partition("+")
+        return "+".join(filter(None, [public.partition(".dev")[0], local]))
+    if not parsed.is_prerelease and Version(asked) != parsed:
+        # Text such as "1.0" is in every binary, so a stale version could not be told from the rest.
+        cause = f"{old} is a final version, and only a pre-release or a nightly can get another."
+        raise UsageError(cause, "leave --as out, or build the new version.")
+    return asked
