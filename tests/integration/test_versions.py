@@ -112,4 +112,5 @@ def test_wheels_and_their_gates_are_gathered(project, machines, pypi, tmp_path):
     assert len(pypi.files()) == 2
     machines[1].commit()
     machines[1].wheelyard("wheels", "--variant", "b")
-    assert "differing commits" in project.wheelyard("gather", "--from", machines[1].root, status=1)
+    output = project.wheelyard("gather", "--from", machines[1].root, status=1)
+    assert "linux-x86_64-b was built from commit" in output

@@ -91,7 +91,7 @@ def test_a_version_from_git_tags_is_followed(project):
 def test_a_project_saved_with_a_byte_order_mark_builds(project):
     file = project.package().root / "pyproject.toml"
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    project.wheelyard("wheels")
+    assert "starts with a byte-order mark, which pip" in project.wheelyard("wheels")
     assert project.wheel.name == "demo-1.0-py3-none-any.whl"
 
 
@@ -106,7 +106,7 @@ def test_a_failed_build_leaves_nothing_to_publish(project):
     output = project.wheelyard("wheels", status=1)
     assert "| the build is broken" in output
     assert "Full log: " in output
-    assert "did not finish" in project.wheelyard("publish", "local", status=1)
+    assert "files changed: setup.py" in project.wheelyard("publish", "local", status=1)
 
 
 def test_a_build_has_a_time_limit(project):

@@ -1,6 +1,7 @@
 """Projects on disk, and wheelyard run on them as a user runs it."""
 
 import contextlib
+import io
 import json
 import os
 import shutil
@@ -11,9 +12,32 @@ import time
 import uuid
 from pathlib import Path
 
+from wheelyard._cli import cli
+
 REPOSITORY = Path(__file__).parents[2]
 DATA = REPOSITORY / "tests" / "data"
 PACKAGE_DATA = '[tool.setuptools.package-data]\ndemo = ["*.so"]'
+# A build backend with no requirements. It packs demo/, after running hook.py if there is one.
+BACKEND = """
+import os, pathlib, runpy, zipfile
+
+def build_wheel(folder, *_):
+    if os.path.exists("hook.py"):
+        runpy.run_path("hook.py")
+    version = os.environ["SETUPTOOLS_SCM_PRETEND_VERSION"]
+    info = f"demo-{version}.dist-info"
+    paths = sorted(path for path in pathlib.Path("demo").rglob("*") if path.is_file())
+    members = {str(path): path.read_bytes() for path in paths}
+    metadata = f"Metadata-Version: 2.1\\nName: demo\\nVersion: {version}\\n"
+    members[f"{info}/METADATA"] = metadata.encode()
+    members[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n"
+    name = f"demo-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
+        for member, data in members.items():
+            wheel.writestr(member, data)
+        wheel.writestr(f"{info}/RECORD", "")
+    return name
+"""
 MLIR_21 = """
 [tool.wheelyard.llvm]
 release = "21.1.8"
@@ -95,6 +119,46 @@ class Project:
             pythons = {pythons}
             """
         return self.configure(textwrap.dedent(head) + textwrap.dedent(table))
+
+    def plain(self, table="", pythons='["3.10"]'):
+        """Make a project that no other test has built, and whose build takes no time."""
+        self.write("backend.py", BACKEND)
+        self.write("demo/__init__.py", f"# {uuid.uuid4()}\n")
+        head = f"""
+            [build-system]
+            requires = []
+            build-backend = "backend"
+            backend-path = ["."]
+
+            [project]
+            name = "demo"
+            version = "1.0"
+
+            [tool.wheelyard]
+            pythons = {pythons}
+            """
+        return self.configure(textwrap.dedent(head) + textwrap.dedent(table))
+
+    def append(self, name, text):
+        with (self.root / name).open("a") as stream:
+            stream.write(text)
+
+    def call(self, *arguments, status=0):
+        """Run a command in this process, which saves the time that starting Python takes."""
+        output = io.StringIO()
+        with (
+            contextlib.chdir(self.root),
+            contextlib.redirect_stdout(output),
+            contextlib.redirect_stderr(output),
+        ):
+            ended_with = cli.run(list(map(str, arguments)))
+        assert ended_with == status, output.getvalue()
+        return output.getvalue()
+
+    def plan(self, *flags):
+        """Return the targets of `plan --json`."""
+        output = self.call("plan", "--json", *flags)
+        return json.loads(output[output.index("{\n") :])["targets"]
 
     def git(self, *arguments):
         return run("git", *arguments, cwd=self.root).strip()

@@ -1,8 +1,10 @@
+import shutil
+
 import pytest
 from support.project import Project, run
 
 from wheelyard._build.checkout import read_checkout
-from wheelyard._build.sources import read_sources
+from wheelyard._build.sources import named_files, of_config, read_sources
 from wheelyard._config import load
 from wheelyard._util.errors import WheelyardError
 
@@ -69,3 +71,70 @@ def test_an_edit_during_the_run_is_not_built_under_the_old_key(project, context,
     project.write("a.py", "2")
     with pytest.raises(WheelyardError, match="changed during this run"):
         sources.copy(context, tmp_path / "copy")
+
+
+def test_a_tracked_file_is_an_input_whatever_its_folder_is_called(project, context):
+    names = ["pkg/wheelhouse/__init__.py", "pkg/.nox/a", "pkg/data/pyvenv.cfg", "pkg/data/bin/a"]
+    for name in names:
+        project.write(name, "")
+    project.commit()
+    project.write("pkg/wheelhouse/new.py", "")
+    contents = read_sources(context, project.root).contents
+    assert sorted(contents) == sorted([*names, "pkg/wheelhouse/new.py"])
+
+
+def test_what_a_sparse_checkout_lacks_is_reported(project, context, capsys):
+    project.write("pkg/a.py", ""), project.write("docs/index.md", ""), project.commit()
+    project.git("sparse-checkout", "set", "pkg")
+    assert read_sources(context, project.root).absent == ["docs/index.md"]
+    assert "this sparse checkout lacks 1 tracked files" in capsys.readouterr().err
+    assert read_sources(context, project.root, ("docs",)).absent == []
+
+
+def add_submodule(project, inner, name):
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, name)
+    project.commit()
+
+
+@pytest.mark.parametrize("how", ["deinit", "deleted"])
+def test_a_missing_submodule_is_reported(project, context, tmp_path, capsys, how):
+    inner = Project(tmp_path / "inner")
+    inner.write("lib.c", ""), inner.commit(), project.commit()
+    add_submodule(project, inner, "third")
+    project.git("submodule", "deinit", "--force", "third")
+    if how == "deleted":
+        (project.root / "third").rmdir()
+    assert read_sources(context, project.root).absent == ["third"]
+    assert "the submodule third is not checked out" in capsys.readouterr().err
+
+
+def test_submodules_are_repositories_in_the_copy_and_need_no_update(project, context, tmp_path):
+    deepest, inner = Project(tmp_path / "deepest"), Project(tmp_path / "inner")
+    deepest.write("deep.c", ""), deepest.commit(), inner.commit(), project.commit()
+    add_submodule(inner, deepest, "unused")  # It stays uninitialised below.
+    add_submodule(project, inner, "third")
+    commit = inner.git("rev-parse", "HEAD")
+    shutil.rmtree(inner.root), shutil.rmtree(deepest.root)
+    copy = read_sources(context, project.root).copy(context, tmp_path / "copy")
+    for folder in (copy, copy / "third"):
+        run("git", "submodule", "update", "--init", "--recursive", cwd=folder)
+    assert run("git", "rev-parse", "HEAD", cwd=copy / "third").strip() == commit
+    assert run("git", "status", "--porcelain", cwd=copy) == ""
+
+
+def test_a_build_does_not_see_the_rolling_nightly_tags(project, context, tmp_path):
+    project.configure("[tool.wheelyard]"), project.commit()
+    for tag in ("v1.0", "nightly", "nightly-cuda-12"):
+        project.git("tag", tag)
+    copy = of_config(context, load.load(project.root)).copy(context, tmp_path / "copy")
+    assert run("git", "tag", cwd=copy) == "v1.0\n"
+
+
+def test_an_ignored_file_is_taken_only_if_it_is_named(project, context):
+    project.write(".gitignore", ".env\n*.key\ngenerated/\n")
+    for name in ("examples/a.txt", "examples/.env", "named.key", "generated/b", "generated/.env"):
+        project.write(name, "")
+    (project.root / "examples/link").symlink_to(".env")
+    project.commit()
+    found = named_files(context, project.root, ["examples", "named.key", "generated"], "key")
+    assert list(found) == ["examples/a.txt", "named.key", "generated/b"]

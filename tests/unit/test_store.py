@@ -67,3 +67,68 @@ def test_prune_to_a_size_removes_the_least_recently_used(project, empty_cache):
     entries = [make_entry(empty_cache / "store", days, days) for days in (1, 3, 2)]
     project.invoke("cache.prune", "--max-size", "2kB")
     assert [entry.path.exists() for entry in entries] == [True, False, True]
+
+
+DAMAGE = {
+    "deleted": lambda file: file.unlink(),
+    "cut short": lambda file: file.write_text("x"),
+    "overwritten": lambda file: file.write_text("y" * 1000),
+    "made executable": lambda file: file.chmod(0o755),
+}
+
+
+@pytest.mark.parametrize("file_count", [1, 100], ids=["a wheel", "a toolchain"])
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_entry_is_noticed_and_made_again(tmp_path, capsys, damage, file_count):
+    def fill_many(folder):
+        for number in range(file_count):
+            (folder / str(number)).write_text("x" * 1000)
+            os.utime(folder / str(number), (0, 0))
+
+    def get():
+        with Store(tmp_path) as store:
+            return store.get("thing", {}, fill_many)
+
+    damage(get().path / "0")
+    with Store(tmp_path) as store:
+        assert store.peek("thing", {}) is None
+    entry = get()
+    assert not entry.reused
+    assert (entry.path / "0").read_text() == "x" * 1000
+    assert "is damaged, so it is made again: 0 " in capsys.readouterr().err
+
+
+def test_new_times_and_new_bytecode_are_no_damage(tmp_path):
+    entry = make_entry(tmp_path, 1)
+    os.utime(entry.path / "file", (0, 0))
+    (entry.path / "__pycache__").mkdir()
+    (entry.path / "__pycache__/a.pyc").touch()
+    assert make_entry(tmp_path, 1).reused
+
+
+def test_prune_leaves_other_programs_files_in_the_caches_folder(project, empty_cache):
+    theirs = [
+        "logs/run1/train.log",
+        "logs/20200101-000000-1/notes.txt",
+        "builds/llvm-debug/CMakeCache.txt",
+        f"builds/{'a' * 24}/CMakeCache.txt",
+        "index/photos/a.jpg",
+        "store/models/bert/weights",
+        "store/models/bert.json",
+        "store/models/bert.lock",
+        "scratch/poetry.lock",
+        "scratch/poetry/a.py",
+        "work/deadbeef/thesis.tex",
+        "work/deadbeef.json",
+    ]
+    for name in theirs:
+        (empty_cache / name).parent.mkdir(parents=True, exist_ok=True)
+        (empty_cache / name).write_text('{"format": 7}' if "bert" in name else "{}")
+    ours = empty_cache / "logs/20200101-000000-2/001-step.log"
+    ours.parent.mkdir()
+    ours.touch()
+    for path in empty_cache.rglob("*"):
+        os.utime(path, (0, 0))
+    project.call("cache.prune")
+    assert [name for name in theirs if not (empty_cache / name).exists()] == []
+    assert not ours.exists()

@@ -1,0 +1,56 @@
+"""`plan` fails where a run would fail before it compiles, and changes nothing."""
+
+import pytest
+
+LLVM_21 = 'commit = "2078da43e25a4623cab2d0d60decddf709aaea28", prebuilt = { conda = "21.1.8" }'
+FAULTS = {
+    "lock": ('glibc = "2.34"', "has no lock for gcc-x86_64-2.34"),
+    "smoke file": ('smoke.files = ["nope"]', "smoke.files: there is no"),
+    "smoke chain": ('smoke.run = ["python a.py && python b.py"]', "nothing after `&&` would run"),
+    "archive file": ('archive = { from-wheel = ["a"], files = ["nope"] }', "archive.files: there"),
+    "waiver": ('audit.waive = [{ rule = "nope", reason = "-" }]', "nope"),
+    "patch": (f'llvm = {{ {LLVM_21}, patches = ["nope"] }}', "there is no file"),
+    "prebuilt": ('llvm = { release = "21.1.8", prebuilt.conda = "20.1.8" }', "is 20.1.8"),
+    "sidecar": ('cuda = { sidecar = "a", source = "nope" }', "has no folder nope"),
+    "GPU target": ('cuda.targets = ["sm_35"]', "cannot compile for sm_35"),
+}
+
+
+@pytest.mark.parametrize(("table", "expected"), FAULTS.values(), ids=FAULTS)
+def test_plan_and_the_run_give_the_same_error(project, table, expected):
+    planned = project.plain(table).call("plan", status=2)
+    assert expected in planned
+    assert project.call("wheels", status=2) == planned
+
+
+def test_a_tag_that_is_not_the_version_fails_the_plan(project):
+    project.plain().commit()
+    project.git("tag", "v2.0")
+    assert "The tag is v2.0, and the version is 1.0" in project.call("plan", status=1)
+
+
+def test_all_faults_are_reported_at_once(project):
+    faults = [FAULTS[name] for name in ("smoke file", "archive file", "sidecar")]
+    output = project.plain("\n".join(table for table, _ in faults)).call("wheels", status=2)
+    assert [expected for _, expected in faults if expected not in output] == []
+
+
+def test_a_prebuilt_that_cannot_serve_is_not_promised(project):
+    project.plain(f"llvm = {{ {LLVM_21}, assertions = true }}")
+    step = project.plan()[0]["stages"][0]
+    assert step["note"].startswith("from the source")
+    assert step["note"].endswith("it has assertions off")
+    assert step["key"] in project.call("plan", "--require-cached", status=1)
+
+
+@pytest.mark.parametrize("flags", [(), ("--version", "2.0")])
+def test_a_version_that_is_a_number_is_not_mended(project, flags):
+    project.plain().edit("pyproject.toml", '"1.0"', "1.10")
+    assert "project.version must be a string" in project.call("wheels", *flags, status=2)
+
+
+def test_a_plan_leaves_no_trace_in_the_project_or_the_store(project, empty_cache):
+    project.plain(f"llvm = {{ {LLVM_21} }}").commit()
+    project.call("plan", "local")
+    assert project.git("status", "--porcelain", "--ignored") == ""
+    assert not (empty_cache / "store").exists()
