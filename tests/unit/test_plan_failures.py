@@ -54,3 +54,13 @@ def test_a_plan_leaves_no_trace_in_the_project_or_the_store(project, empty_cache
     project.call("plan", "local")
     assert project.git("status", "--porcelain", "--ignored") == ""
     assert not (empty_cache / "store").exists()
+
+
+def test_outputs_are_added_only_to_a_file_of_outputs(project):
+    config = project.plain().root / "pyproject.toml"
+    before = config.read_text()
+    assert "holds something else" in project.call("plan", "--outputs", config, status=2)
+    assert config.read_text() == before
+    outputs = project.write("outputs", "earlier=1\n")
+    project.call("plan", "--outputs", outputs)
+    assert outputs.read_text() == "earlier=1\nneeded=true\nllvm=\n"

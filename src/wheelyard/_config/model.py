@@ -23,53 +23,104 @@ PLATFORM_NAMES = tuple(PLATFORMS)
 class Settings:
     """The project, and what is built from it."""
 
-    format: Literal[1] = setting(1, "The version of this table's format.")
+    format: Literal[1] = setting(1, "The version of this table's format.", example="1")
     import_: str | None = setting(
         None,
-        "The module that the smoke test imports. Unset: the wheel's top-level modules.",
+        "The module that the smoke test imports.",
         matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name"),
+        example='"mycc.compiler"',
+        unset="every top-level package and module of the wheel",
     )
-    source: str = setting(".", "The project's folder, from this file's.", values.inside)
-    package: str = setting(".", "The folder in it that is built as a wheel.", values.inside)
+    source: str = setting(
+        ".",
+        "The folder that is copied for each build, relative to this `pyproject.toml`.",
+        values.inside,
+        example='"python"',
+    )
+    package: str = setting(
+        ".",
+        "The folder inside `source` that is built as a wheel, like cibuildwheel's `package_dir`.",
+        values.inside,
+        example='"python"',
+    )
     leave_out: tuple[str, ...] = setting(
-        (), "Folders in it that no build needs, such as an LLVM submodule.", values.inside
+        (),
+        "Folders inside `source` that no build needs, such as an LLVM submodule. They are not"
+        " copied, are in no cache key, and need not be checked out.",
+        values.inside,
+        example='["third_party/llvm-project"]',
     )
     platforms: tuple[str, ...] = setting(
         (),
-        "The platforms of a release. Unset: whatever is built.",
+        "The platforms that a release must have wheels for.",
         matching("|".join(PLATFORM_NAMES), f"one of {', '.join(PLATFORM_NAMES)}"),
+        example='["linux-x86_64", "linux-aarch64"]',
+        unset="whichever platforms were built",
     )
     pythons: tuple[str, ...] = setting(
         (),
-        "The Pythons to build for and test on. Unset: 3.10 to 3.14, within `requires-python`.",
+        "The CPython versions to build for and test on. A `t` marks a free-threaded one.",
         matching(r"3\.(9|\d\dt?)", 'a Python from 3.9 up, such as "3.12" or "3.14t"'),
+        example='["3.12", "3.13", "3.14t"]',
+        unset="3.10 to 3.14, as far as `requires-python` allows",
     )
     variants: tuple[str, ...] = setting(
         (),
-        "Names of builds that overrides tell apart. Each gives its own wheels.",
+        "Names for builds that differ by overrides, such as one for each CUDA version. Each"
+        " variant gives its own wheels.",
         matching(r"[a-z0-9][a-z0-9_-]*", "lower-case letters, digits, '-' and '_'"),
+        example='["cu12", "cu13"]',
+        unset="one build, with no name",
     )
-    skip: bool = setting(False, "In an override: take these builds out of the matrix.")
+    skip: bool = setting(
+        False, "In an override, takes the matching builds out of the matrix.", example="true"
+    )
     name: str | None = setting(
-        None, "The distribution's name, in place of the project's own.", values.distribution
+        None,
+        "The name that the wheels are published under.",
+        values.distribution,
+        example='"mycc-cu13"',
+        unset="the project's own name",
     )
     version_command: str | None = setting(
-        None, "Prints the version. Unset: the build backend gives it.", values.command
+        None,
+        "A command that prints the version. It runs without a shell, in a copy of the project.",
+        values.command,
+        example='"python tools/version.py"',
+        unset="`project.version`, or else what the build backend says",
     )
-    tag_prefix: str = setting("", "What a git tag has before the version, apart from a `v`.")
+    tag_prefix: str = setting(
+        "",
+        "What a release's git tag has before the version. A `v` is always allowed.",
+        example='"mycc-"',
+    )
     version_suffix: str = setting(
         "",
-        "Added to the version, such as `+rtti` or `.post1`.",
+        "Text to add to the version, to tell a variant's wheels apart.",
         matching(r"((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z0-9.]*[a-z0-9])?", 'like "+rtti"'),
+        example='"+rtti"',
     )
     glibc: str = setting(
-        "2.28", "The oldest glibc that the wheels run on.", matching(r"2\.\d+", 'like "2.28"')
+        "2.28",
+        "The oldest glibc that the Linux wheels run on. It chooses the manylinux tag.",
+        matching(r"2\.\d+", 'like "2.28"'),
+        example='"2.34"',
     )
     macos: str = setting(
-        "11.0", "The oldest macOS that they run on.", matching(r"\d\d\.\d\d?", 'like "13.0"')
+        "11.0",
+        "The oldest macOS that the wheels run on: `MACOSX_DEPLOYMENT_TARGET`.",
+        matching(r"\d\d\.\d\d?", 'like "13.0"'),
+        example='"13.0"',
     )
-    compiler: Literal["gcc", "clang"] = setting("gcc", "The C and C++ compiler on Linux.")
-    max_size: int = setting(100_000_000, "The largest wheel that passes.", values.size)
+    compiler: Literal["gcc", "clang"] = setting(
+        "gcc", "The C and C++ compiler on Linux.", example='"clang"'
+    )
+    max_size: int = setting(
+        100_000_000,
+        "The largest wheel that passes `check_size`, in bytes or with a unit.",
+        values.size,
+        example='"95MiB"',
+    )
     llvm: Llvm | None = setting(None, "")
     cuda: Cuda | None = setting(None, "")
     sdk: Sdk | None = setting(None, "")
@@ -87,7 +138,19 @@ class Settings:
 class When:
     """Which builds an override applies to. Each key holds patterns, and all keys must match."""
 
-    platform: tuple[str, ...] = setting((), "Such as `linux-*`.")
-    python: tuple[str, ...] = setting((), "Such as `3.14t`.")
-    variant: tuple[str, ...] = setting((), "A name from `variants`.")
-    run: tuple[str, ...] = setting((), "`tag`, `nightly`, `trial`, or `dev` for any other.")
+    platform: tuple[str, ...] = setting(
+        (), "Patterns of platforms.", example='"linux-*"', unset="every platform"
+    )
+    python: tuple[str, ...] = setting(
+        (), "Patterns of Python versions.", example='"3.14t"', unset="every Python"
+    )
+    variant: tuple[str, ...] = setting(
+        (), "Patterns of names from `variants`.", example='"cu12"', unset="every variant"
+    )
+    run: tuple[str, ...] = setting(
+        (),
+        "Kinds of run: `tag`, `nightly`, `trial` (with `--name` or `--version`), or `dev` for any"
+        " other.",
+        example='"nightly"',
+        unset="every kind",
+    )

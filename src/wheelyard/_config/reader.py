@@ -92,20 +92,21 @@ def _nearest(name: str, model: Any) -> str:
 def options_of(annotation: Any) -> tuple[Any, ...]:
     """Return the types that an annotation allows, apart from ``None``."""
     if typing.get_origin(annotation) in (types.UnionType, typing.Union):
-        return tuple(one for one in typing.get_args(annotation) if one is not types.NoneType)
+        return tuple(kind for kind in typing.get_args(annotation) if kind is not types.NoneType)
     return (annotation,)
 
 
 def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
     check = key.field.metadata["check"]
-    origin, arguments = typing.get_origin(key.options[0]), typing.get_args(key.options[0])
+    origin = typing.get_origin(key.options[0])
+    arguments = typing.get_args(key.options[0])
     if key.table and key.is_list:
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, dict) for item in items):
             problems.append(f"{path} must be a list of tables.")
             return None
         return tuple(
-            read(key.table, one, f"{path}[{n}]", problems) for n, one in enumerate(items, 1)
+            read(key.table, item, f"{path}[{n}]", problems) for n, item in enumerate(items, 1)
         )
     if key.table and isinstance(value, dict):
         return read(key.table, value, path, problems)
@@ -113,12 +114,11 @@ def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
         return None
     if origin is Mapping and isinstance(value, dict):
         options = options_of(arguments[1])
-        return {
-            _scalar((str,), check, name, path, problems): _plain(
-                options, None, item, f"{path}.{name}", problems
-            )
-            for name, item in value.items()
-        }
+        mapping = {}
+        for name, item in value.items():
+            checked_name = _scalar((str,), check, name, path, problems)
+            mapping[checked_name] = _plain(options, None, item, f"{path}.{name}", problems)
+        return mapping
     return _plain(key.options, check, value, path, problems)
 
 
@@ -146,5 +146,7 @@ def _scalar(options: Options, check: Check, value: Any, path: str, problems: lis
 
 def _fits(option: Any, value: Any) -> bool:
     if typing.get_origin(option) is Literal:
-        return any(type(one) is type(value) and one == value for one in typing.get_args(option))
+        # The types count too, since to Python, `true` equals 1.
+        allowed = typing.get_args(option)
+        return any(type(choice) is type(value) and choice == value for choice in allowed)
     return type(value) is option

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +19,10 @@ from wheelyard._pipeline.table import Phase, Row
 from wheelyard._publish.destination import check_name
 from wheelyard._util import console, platforms
 from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util.errors import UsageError, WheelyardError
 
 _STATES = {True: "cached", False: "to do", None: "-"}
+_OUTPUT_LINE = re.compile(rb"[a-z][\w-]*(=|<<)")
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,12 @@ def _is_published_nightly(run: Run, plans: Sequence[TargetPlan]) -> bool:
 
 
 def _write_outputs(file: Path, plans: Sequence[TargetPlan], *, is_needed: bool) -> None:
+    present = file.read_bytes() if file.is_file() else b""
+    if present and not _OUTPUT_LINE.match(present):
+        raise UsageError(
+            f"--outputs would add lines to {file}, which holds something else.",
+            'name a new file, or "$GITHUB_OUTPUT".',
+        )
     llvm_keys = []
     for plan in plans:
         llvm_keys += [step.key for row, step in plan.steps if row.job == "llvm" and step.key]

@@ -138,7 +138,7 @@ _ALL = (
         cuda="x64",
     ),
 )
-PLATFORMS = {one.name: one for one in _ALL}
+PLATFORMS = {supported.name: supported for supported in _ALL}
 
 
 def named(name: str) -> Platform:
@@ -152,8 +152,11 @@ def named(name: str) -> Platform:
 
 def for_arch(arch: str) -> Platform:
     """Return the platform with this machine's system and the given architecture."""
-    system, arch = host_names()[0], _SPELLINGS.get(arch.lower(), arch.lower())
-    return named(f"{system}-{'arm64' if (system, arch) == ('macos', 'aarch64') else arch}")
+    system = host_names()[0]
+    arch = _SPELLINGS.get(arch.lower(), arch.lower())
+    if system == "macos" and arch == "aarch64":
+        arch = "arm64"  # Apple's name for it, which its wheels have too.
+    return named(f"{system}-{arch}")
 
 
 def host_names() -> tuple[str, str]:
@@ -168,4 +171,5 @@ def host() -> Platform:
 
 def for_conda(name: str) -> Platform:
     """Return the platform that conda calls ``name``."""
-    return named(next((one.name for one in _ALL if one.conda == name), name))
+    names = {supported.conda: supported.name for supported in _ALL}
+    return named(names.get(name, name))

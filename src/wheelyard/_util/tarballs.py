@@ -40,7 +40,8 @@ def pack(folder: Path, file: Path, level: int = 6) -> None:
 
         def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
             progress.tick()
-            member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+            member.uid = member.gid = 0
+            member.uname = member.gname = ""
             member.mode = 0o755 if member.mode & 0o100 else 0o644
             member.mtime = environment.source_date_epoch()
             return member

@@ -17,18 +17,19 @@ from typing import Any
 
 _ROOT = os.environ.get("SYSTEMROOT", r"C:\Windows")
 # Builds run git, which is not among the system's own programs here.
-SYSTEM_PATH = [
-    rf"{_ROOT}\System32",
-    _ROOT,
-    *(str(Path(one).parent) for one in [shutil.which("git")] if one),
-]
+SYSTEM_PATH = [rf"{_ROOT}\System32", _ROOT]
+if _git := shutil.which("git"):
+    SYSTEM_PATH.append(str(Path(_git).parent))
 # Without these, programs find neither sockets nor other programs.
 ALWAYS_INHERITED = (
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS"),
     *("PROGRAMDATA", "PROGRAMFILES*", "PROCESSOR_*", "NUMBER_OF_PROCESSORS"),
 )
-_FAIL_AT_ONCE, _EXCLUSIVE = 1, 2
-_SUSPENDED, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 4, 9, 0x2000
+_FAIL_AT_ONCE = 1  # LOCKFILE_FAIL_IMMEDIATELY
+_EXCLUSIVE = 2  # LOCKFILE_EXCLUSIVE_LOCK
+_SUSPENDED = 4  # CREATE_SUSPENDED
+_EXTENDED_LIMITS = 9  # JobObjectExtendedLimitInformation
+_KILL_ON_CLOSE = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = wintypes.HANDLE
@@ -41,7 +42,8 @@ def default_cache() -> Path:
 
 def try_lock(descriptor: int, *, shared: bool) -> bool:
     """Take a lock that lasts until the descriptor is closed, if it is free."""
-    handle, overlapped = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor)), (ctypes.c_uint64 * 4)()
+    handle = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
+    overlapped = (ctypes.c_uint64 * 4)()  # An OVERLAPPED structure, at offset 0.
     flags = _FAIL_AT_ONCE | (0 if shared else _EXCLUSIVE)
     return bool(_kernel.LockFileEx(handle, flags, 0, 1, 0, overlapped))
 

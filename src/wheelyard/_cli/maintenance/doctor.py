@@ -21,7 +21,7 @@ from wheelyard._util.context import Context, open_context
 from wheelyard._util.errors import WheelyardError
 
 _OLDEST_GIT = (2, 31)  # It reads settings from GIT_CONFIG_COUNT.
-_ROOM = 5 * 10**9
+_SPACE_NEEDED = 5 * 10**9
 Check = tuple[str, Callable[[], str]]
 
 
@@ -42,7 +42,7 @@ def run(start: Path) -> None:
 def _checks(context: Context, start: Path) -> Iterator[Check]:
     yield "platform", lambda: platforms.host().name
     yield "git", lambda: _git(context)
-    yield "cache", lambda: _room(context.cache)
+    yield "cache", lambda: _free_space(context.cache)
     targets: list[matrix.Target] = []
     wanted: dict[EnvSpec, None] = {}
 
@@ -60,8 +60,8 @@ def _checks(context: Context, start: Path) -> Iterator[Check]:
         yield env_spec.name, functools.partial(_env_spec, context, targets[0].config.root, env_spec)
     if targets:
         yield "compiler", functools.partial(_compiler, context, targets[0])
-    may_contain = environment.container_mode() != "never"
-    if targets and may_contain and platforms.host().traits.has_container:
+    may_use_container = environment.container_mode() != "never"
+    if targets and may_use_container and platforms.host().traits.has_container:
         yield "container engine", lambda: _engine(context)
     for launcher in {t.settings.llvm.launcher for t in targets if t.settings.llvm}:
         if launcher:
@@ -92,11 +92,11 @@ def _engine(context: Context) -> str:
         return f"none, so stages run on the host: {error}"
 
 
-def _room(cache: Path) -> str:
+def _free_space(cache: Path) -> str:
     free = shutil.disk_usage(cache).free
-    if free < _ROOM:
+    if free < _SPACE_NEEDED:
         raise WheelyardError(
-            f"{cache} has {free / 1e9:.1f} GB free, and a first release needs {_ROOM / 1e9:.0f}.",
+            f"{cache} has {free / 1e9:.1f} GB free, and a first release needs {_SPACE_NEEDED / 1e9:.0f}.",
             "run `invoke cache.prune`, or set WHEELYARD_CACHE to a larger disk.",
         )
     return f"{cache}, {free / 1e9:.0f} GB free"
@@ -109,7 +109,7 @@ def _env_spec(context: Context, root: Path, env_spec: EnvSpec) -> str:
     url = first.url.replace(env_specs.CHANNEL_ALIAS, installer.channel_alias())
     try:
         if url.startswith("http"):
-            with requests.get(url, stream=True, timeout=network.TIMEOUT) as reply:
+            with network.session().get(url, stream=True, timeout=network.TIMEOUT) as reply:
                 reply.raise_for_status()
     except requests.RequestException as error:
         raise WheelyardError(

@@ -66,8 +66,8 @@ class Wheels(BuildStage):
             build_inputs.runners.check("wheels")
 
         def work() -> Outcome:
-            if target.settings.build.command and not is_cached:
-                hints.warn_of_shell_syntax("build.command", target.settings.build.command)
+            if not is_cached:
+                _warn_of_shell_syntax(target)
             made = list(_files(build_inputs, result, version, make=True))
             entries = [file.entry for file in made if file.entry]
             build = _record(run, result, version, made, origin.describe(run, build_inputs))
@@ -89,6 +89,14 @@ class Wheels(BuildStage):
             run.wheelhouse.refuse_to_overwrite(build)
             predicted = [dataclasses.replace(result, build=build)]
         return Task(target.name, steps, work, predicted)
+
+
+def _warn_of_shell_syntax(target: Target) -> None:
+    settings = target.settings.build
+    for command in settings.before:
+        hints.warn_of_shell_syntax("build.before", command)
+    if settings.command:
+        hints.warn_of_shell_syntax("build.command", settings.command)
 
 
 def _files(
