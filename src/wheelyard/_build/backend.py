@@ -245,6 +245,8 @@ class Backend:
         env = {"VIRTUAL_ENV": str(venv.path), **self._python.cross_env(folder)}
         if version:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
+        if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.
+            env["CMAKE_PREFIX_PATH"] = str(venv.site)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings
         if not (is_configured or pyproject.sets_build_dir(self._target.config)):

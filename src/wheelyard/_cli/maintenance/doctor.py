@@ -96,7 +96,8 @@ def _free_space(cache: Path) -> str:
     free = shutil.disk_usage(cache).free
     if free < _SPACE_NEEDED:
         raise WheelyardError(
-            f"{cache} has {free / 1e9:.1f} GB free, and a first release needs {_SPACE_NEEDED / 1e9:.0f}.",
+            f"{cache} has {free / 1e9:.1f} GB free, and a first release needs"
+            f" {_SPACE_NEEDED / 1e9:.0f}.",
             "run `invoke cache.prune`, or set WHEELYARD_CACHE to a larger disk.",
         )
     return f"{cache}, {free / 1e9:.0f} GB free"
