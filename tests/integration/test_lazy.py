@@ -42,10 +42,10 @@ START = "import demo; demo.lib.describe.restype = ctypes.c_char_p\n"
 
 @pytest.mark.parametrize("arch", ["x86_64", "aarch64"])
 def test_import_needs_no_driver_and_calls_reach_one_intact(context, project, arch, tmp_path):
-    bench = NativeBuilder(context, project, arch)
-    (tmp_path / "libcuda.so.1").write_bytes(bench.library("libcuda.so.1", DRIVER))
-    library = bench.library("user.so", USER, "-l:libcuda.so.1", "-pthread", "-Wl,-z,now")
-    site = bench.repair(
+    builder = NativeBuilder(context, project, arch)
+    (tmp_path / "libcuda.so.1").write_bytes(builder.library("libcuda.so.1", DRIVER))
+    library = builder.library("user.so", USER, "-l:libcuda.so.1", "-pthread", "-Wl,-z,now")
+    site = builder.repair(
         {"demo/__init__.py": opens("user.so"), "demo/user.so": library}, "--lazy", "libcuda.so.1"
     )
     assert not list(site.rglob("*cuda*"))
@@ -53,19 +53,19 @@ def test_import_needs_no_driver_and_calls_reach_one_intact(context, project, arc
     hidden = tmp_path / "hidden"  # An unloadable file hides any real driver of this machine.
     hidden.mkdir(), (hidden / "libcuda.so.1").write_text("no driver")
     code = START + "print(demo.lib.init(), demo.lib.describe().decode())"
-    output = bench.python(code, site, env={"LD_LIBRARY_PATH": str(hidden)})
+    output = builder.python(code, site, env={"LD_LIBRARY_PATH": str(hidden)})
     assert output.startswith("100 libcuda.so.1 is not installed")
 
     code = START + "print(demo.lib.race(), demo.lib.big(), demo.lib.init(), demo.lib.describe())"
     one_call = sum(n * n for n in range(1, 10)) + 15 + 22 + 36
-    output = bench.python(code, site, env={"LD_LIBRARY_PATH": str(tmp_path)})
+    output = builder.python(code, site, env={"LD_LIBRARY_PATH": str(tmp_path)})
     assert output == f"{8 * one_call} 42 0 b'real'\n"
 
 
 def test_a_library_whose_variable_is_used_cannot_be_lazy(context, project):
-    bench = NativeBuilder(context, project)
-    bench.library("libother.so", "int setting;")
+    builder = NativeBuilder(context, project)
+    builder.library("libother.so", "int setting;")
     source = "extern int setting; int get(void) { return setting; }"
-    library = bench.library("user.so", source, "-lother", f"-Wl,-rpath,{bench.folder}")
-    bench.repair({"demo/user.so": library}, "--lazy", "libother.so", status=1)
-    assert "uses its variable setting" in bench.log
+    library = builder.library("user.so", source, "-lother", f"-Wl,-rpath,{builder.folder}")
+    builder.repair({"demo/user.so": library}, "--lazy", "libother.so", status=1)
+    assert "uses its variable setting" in builder.log

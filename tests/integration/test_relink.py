@@ -32,10 +32,10 @@ extern "C" void report() {
   out << "errc " << (real->status("/nope").getError() == std::errc::no_such_file_or_directory);
   out << "\nfalls through " << bool(overlay.status("/"));
   out << "\nfile falls through " << bool(overlay.status("/proc/version"));
-  for (auto* one = llvm::RegisterRegAlloc::getList(); one; one = one->getNext())
-    if (one->getName() == "pbqp") out << "\nallocator pbqp";
-  for (auto& one : llvm::GCRegistry::entries())
-    if (one.getName() == "ocaml") out << "\ncollector ocaml";
+  for (auto* node = llvm::RegisterRegAlloc::getList(); node; node = node->getNext())
+    if (node->getName() == "pbqp") out << "\nallocator pbqp";
+  for (auto& entry : llvm::GCRegistry::entries())
+    if (entry.getName() == "ocaml") out << "\ncollector ocaml";
   Dl_info self;
   dladdr((void*)report, &self);
   out << "\ndlsym " << bool(dlsym(dlopen(self.dli_fname, RTLD_NOW), "LLVMIsMultithreaded"));
@@ -72,13 +72,13 @@ def against(llvm):
 def probe(llvm, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("probe"))
     with open_context(project.root) as context:
-        bench = NativeBuilder(context, project)
-        library = bench.library(
+        builder = NativeBuilder(context, project)
+        library = builder.library(
             "libprobe.so", PROBE, *against(llvm), "-ldl", "-pthread", language="cpp"
         )
         members = {"demo/__init__.py": INIT, "demo/libprobe.so": library}
-        bench.site = bench.repair(members, "--keep", "LLVMCreateMessag?")
-        yield bench
+        builder.site = builder.repair(members, "--keep", "LLVMCreateMessag?")
+        yield builder
 
 
 def test_the_relinked_wheel_behaves_as_the_raw_one(probe, llvm, tmp_path):
@@ -105,7 +105,7 @@ def test_llvm_brings_its_licence_and_an_sbom_entry_with_its_commit(probe):
     info = probe.site / "demo-1.0.dist-info"
     assert "LLVM Exceptions" in (info / "licenses/bundled/llvm/LICENSE.TXT").read_text()
     listed = json.loads((info / "sboms/wheelyard.cdx.json").read_text())["components"]
-    (entry,) = (one for one in listed if one["name"] == "llvm")
+    (entry,) = (entry for entry in listed if entry["name"] == "llvm")
     assert entry["version"] == "21.1.8"
     assert entry["pedigree"]["commits"] == [{"uid": "2078da43e25a4623cab2d0d60decddf709aaea28"}]
 
@@ -125,45 +125,45 @@ def test_the_size_report_names_members_sections_components_and_changes(probe, tm
 
 
 def test_an_llvm_that_was_copied_into_the_wheel_is_relinked(context, project, llvm):
-    bench = NativeBuilder(context, project)
+    builder = NativeBuilder(context, project)
     members = {
         "demo/__init__.py": opens("top.so"),
-        "demo/top.so": bench.library("top.so", SMALL, *against(llvm)),
+        "demo/top.so": builder.library("top.so", SMALL, *against(llvm)),
     }
     members["demo/libLLVM.so.21.1"] = (llvm / "lib/libLLVM.so.21.1").read_bytes()
-    site = bench.repair(members, "--llvm", llvm)
-    assert bench.wheel.stat().st_size < 5_000_000
-    assert bench.python("import demo; print(demo.lib.top())", site) == "1\n"
+    site = builder.repair(members, "--llvm", llvm)
+    assert builder.wheel.stat().st_size < 5_000_000
+    assert builder.python("import demo; print(demo.lib.top())", site) == "1\n"
 
 
 def test_a_static_llvm_is_isolated_where_it_is(context, project, llvm):
-    bench = NativeBuilder(context, project)
+    builder = NativeBuilder(context, project)
     source = '#include "llvm/Support/ErrorHandling.h"\nbool OutsideAnyNamespace;\n'
     source += 'extern "C" int top(int die) { if (die) llvm::report_fatal_error("no"); return 5; }'
     static = (f"-I{llvm}/include", llvm / "lib/libLLVMSupport.a", llvm / "lib/libLLVMDemangle.a")
-    library = bench.library("top.so", source, *static, "-pthread", "-ldl", language="cpp")
-    site = bench.repair(
+    library = builder.library("top.so", source, *static, "-pthread", "-ldl", language="cpp")
+    site = builder.repair(
         {"demo/__init__.py": opens("top.so"), "demo/top.so": library}, "--llvm", llvm
     )
-    assert "is static in top.so" in bench.log
+    assert "is static in top.so" in builder.log
     exports = elf.require(site / "demo/top.so").exports
     assert not any(name.startswith(("_ZN4llvm", "LLVM", "Outside")) for name in exports)
-    assert bench.python("import demo; print(demo.lib.top(0))", site) == "5\n"
+    assert builder.python("import demo; print(demo.lib.top(0))", site) == "5\n"
     assert (site / "demo-1.0.dist-info/licenses/bundled/llvm").is_dir()
 
 
 @pytest.fixture
 def tiny_llvm(context, project):
     """A stand-in LLVM of two functions, whose static archive hides one of them."""
-    bench = NativeBuilder(context, project)
+    builder = NativeBuilder(context, project)
     source = "int LLVMUsed(void) { return 1; }\nint LLVMSpare(void) { return 2; }"
-    bench.library("libLLVM.so.9", source)
-    bench.program("support.o", source, "-c", "-fvisibility=hidden")
-    bench.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
+    builder.library("libLLVM.so.9", source)
+    builder.program("support.o", source, "-c", "-fvisibility=hidden")
+    builder.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
     top = "int LLVMUsed(void); int top(void) { return LLVMUsed(); }"
-    library = bench.library("top.so", top, "-l:libLLVM.so.9", f"-Wl,-rpath,{bench.folder}")
-    bench.members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
-    return bench
+    library = builder.library("top.so", top, "-l:libLLVM.so.9", f"-Wl,-rpath,{builder.folder}")
+    builder.members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
+    return builder
 
 
 def test_a_relink_that_would_lose_a_symbol_gives_way_to_the_whole_library(tiny_llvm):
@@ -173,13 +173,54 @@ def test_a_relink_that_would_lose_a_symbol_gives_way_to_the_whole_library(tiny_l
     assert tiny_llvm.python(code, site) == "1 False\n"
 
 
-def test_a_plugin_loads_into_a_wheel_that_ships_headers(tiny_llvm):
-    site = tiny_llvm.repair(tiny_llvm.members | {"demo/include/api.h": "namespace demo {}"})
-    assert "demo/include/api.h suggests an SDK" in tiny_llvm.log
+def test_a_plugin_loads_into_a_wheel_that_ships_llvms_headers(tiny_llvm):
+    site = tiny_llvm.repair(tiny_llvm.members | {"demo/include/llvm/IR/Module.h": ""})
+    assert "demo/include/llvm/IR/Module.h suggests an SDK" in tiny_llvm.log
     source = "int LLVMSpare(void); int plugin(void) { return LLVMSpare(); }"
     tiny_llvm.library("plugin.so", source, "-l:libLLVM.so.9")
     code = f"import demo; print(ctypes.CDLL({str(tiny_llvm.folder / 'plugin.so')!r}).plugin())"
     assert tiny_llvm.python(code, site) == "2\n"
+
+
+def test_runtime_functions_that_libllvm_exports_survive_the_relink(builder):
+    """A libLLVM that was built on manylinux has those that the system's libstdc++ lacks."""
+    answer = "namespace llvm { int answer() { return 42; } }\n"
+    runtime = "namespace std { void __throw_bad_array_new_length(), __throw_bad_cast(); }\n"
+    source = answer + runtime + "void std::__throw_bad_array_new_length() { throw 1; }\n"
+    source += "void std::__throw_bad_cast() { throw 2; }"
+    (builder.folder / "llvm.map").write_text("LLVM_9 { global: *; };")
+    builder.library("libLLVM.so.9", source, "-Wl,--version-script=llvm.map", language="cpp")
+    builder.program("support.o", answer, "-c", language="cpp")
+    builder.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
+    source = (
+        runtime
+        + """namespace llvm { int answer(); }
+        extern "C" int top(int kind) {
+          try { kind ? std::__throw_bad_cast() : std::__throw_bad_array_new_length(); }
+          catch (...) { return llvm::answer(); }
+          return 0;
+        }"""
+    )
+    flags = ("-l:libLLVM.so.9", f"-Wl,-rpath,{builder.folder}", "-Wl,-z,now")
+    library = builder.library("top.so", source, *flags, language="cpp")
+    site = builder.repair({"demo/__init__.py": opens("top.so"), "demo/top.so": library})
+    assert "relinked libLLVM.so.9" in builder.log
+    assert builder.python("import demo; print(demo.lib.top(0), demo.lib.top(1))", site) == "42 42\n"
+
+
+def test_an_sdk_on_condas_mlir_is_whole_and_fits_the_old_tag(builder, llvm):
+    """conda's own libraries need a newer C++ runtime."""
+    source = '#include "mlir/IR/MLIRContext.h"\nextern "C" int top() {\n'
+    source += "  return mlir::MLIRContext().getLoadedDialects().size();\n}"
+    flags = ("-lMLIR", *against(llvm))
+    library = builder.library("top.so", source, *flags, language="cpp")
+    members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
+    site = builder.repair(members, "--sdk", "--plat", "manylinux_2_28_x86_64", "-z", "1")
+    assert "linked libMLIR.so.21.1 anew" in builder.log
+    source = "int LLVMIsMultithreaded(void); int plugin(void) { return LLVMIsMultithreaded(); }"
+    builder.library("plugin.so", source, f"-L{llvm}/lib", "-lLLVM")
+    code = f"import demo; plugin = ctypes.CDLL({str(builder.folder / 'plugin.so')!r})\n"
+    assert builder.python(code + "print(demo.lib.top(), plugin.plugin())", site) == "1 1\n"
 
 
 def test_two_wheels_with_the_same_dialect_work_in_one_process(tmp_path, context, project):
@@ -187,18 +228,18 @@ def test_two_wheels_with_the_same_dialect_work_in_one_process(tmp_path, context,
     source = shutil.copytree(
         REPOSITORY / "examples/counter", tmp_path / "counter", ignore=lambda *_: ["wheelhouse"]
     )
-    counter, runners = Project(source), []
+    counter, sites = Project(source), []
     for name in ("first", "second"):
         counter.edit("pyproject.toml", "[tool.wheelyard]\n", f'[tool.wheelyard]\nname = "{name}"\n')
         counter.wheelyard("smoke")
         assert counter.wheel.stat().st_size < 4_000_000
-        runners.append(tmp_path / name)
-        archive.unpack(counter.wheel, runners[-1])
-        (runners[-1] / "counter").rename(runners[-1] / name)
+        sites.append(tmp_path / name)
+        archive.unpack(counter.wheel, sites[-1])
+        (sites[-1] / "counter").rename(sites[-1] / name)
         counter.edit("pyproject.toml", f'\nname = "{name}"', "")
     code = (
         "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL); import first, second\n"
     )
-    code += "print([one.total('counter.add 4') for one in (first, second, first)])"
-    assert NativeBuilder(context, project).python(code, *runners) == "[4, 4, 4]\n"
-    assert "counter.add 1" in run(runners[1] / "second/counter-opt", source / "three.mlir")
+    code += "print([package.total('counter.add 4') for package in (first, second, first)])"
+    assert NativeBuilder(context, project).python(code, *sites) == "[4, 4, 4]\n"
+    assert "counter.add 1" in run(sites[1] / "second/counter-opt", source / "three.mlir")

@@ -46,7 +46,7 @@ class NativeBuilder:
         archive.unpack(self.wheel, out / "site")
         return out / "site"
 
-    def python(self, code, *runners, env=None, status=0):
+    def python(self, code, *sites, env=None, status=0):
         """Run Python with ctypes imported, under QEMU if the wheel needs that."""
         command, variables = [sys.executable], dict(env or {})
         if self.platform.is_foreign:
@@ -55,7 +55,7 @@ class NativeBuilder:
             command, own = [emulator.program, prefix / "bin/python"], emulator.env()
             paths = filter(None, [own["LD_LIBRARY_PATH"], variables.get("LD_LIBRARY_PATH")])
             variables |= own | {"LD_LIBRARY_PATH": ":".join(paths)}
-        variables["PYTHONPATH"] = ":".join(map(str, runners))
+        variables["PYTHONPATH"] = ":".join(map(str, sites))
         return run(*command, "-c", f"import ctypes\n{code}", env=variables, status=status)
 
 

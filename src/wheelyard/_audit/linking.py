@@ -22,67 +22,75 @@ MSVC_RUNTIME = re.compile(r"(msvcp140(_\w+)?|concrt140|vcomp140)\.dll")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 
 
-def unmet(subject: AuditedWheel, closure: Closure) -> Iterator[Need]:
+def unmet(wheel: AuditedWheel, closure: Closure) -> Iterator[Need]:
     """Yield the needs of a closure that neither the wheel nor the system meets."""
     for need in closure.outside:
         paths = [need.name, *need.tried] if isinstance(need.binary, MachO) else [need.name]
-        if not all(any(map(promise.provides, paths)) for promise in subject.promises):
+        if not all(any(map(tag.provides, paths)) for tag in wheel.platform_tags):
             yield need
 
 
-def severity_for(subject: AuditedWheel, closure: Closure) -> Severity:
+def severity_for(wheel: AuditedWheel, closure: Closure) -> Severity:
     """The failure of an optional plugin is no error."""
-    start, stem = closure.start, stem_of(closure.start)
-    if start.is_program or all(binary in closure.loaded for binary in subject.native):
+    start = closure.start
+    stem = stem_of(start)
+    if start.is_program or all(binary in closure.loaded for binary in wheel.native):
         return "error"
-    optional = subject.code.does_without(stem) if start.is_module else not subject.code.names(stem)
+    optional = wheel.code.does_without(stem) if start.is_module else not wheel.code.names(stem)
     return "warning" if optional else "error"
 
 
-def _missing(subject: AuditedWheel) -> Iterator[tuple[Closure, Need]]:
-    for closure in subject.closures:
-        for need in unmet(subject, closure):
+def _missing(wheel: AuditedWheel) -> Iterator[tuple[Closure, Need]]:
+    for closure in wheel.closures:
+        for need in unmet(wheel, closure):
             elsewhere = loader.LIBPYTHON.fullmatch(need.file) or MSVC_RUNTIME.fullmatch(need.file)
-            provider = provider_of(subject, need)
+            provider = provider_of(wheel, need)
             is_extra = provider and "extra" in str(provider.marker)
             if not (elsewhere or provider) or (
-                is_extra and subject.is_loaded_at_import(closure.start)
+                is_extra and wheel.is_loaded_at_import(closure.start)
             ):
                 yield closure, need
 
 
-def unresolved_library(subject: AuditedWheel) -> Iterator[Fault]:
+def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
     """The loader finds each needed library in the wheel, in a dependency, or on every system.
 
     For an optional plugin, this is a warning.
     """
-    present = {binary.path.name.lower() for binary in subject.native}
-    for closure, need in _missing(subject):
-        member, severity = subject.member(need.binary), severity_for(subject, closure)
+    present = {binary.path.name.lower() for binary in wheel.native}
+    for closure, need in _missing(wheel):
+        member = wheel.member(need.binary)
+        severity = severity_for(wheel, closure)
+        if wheel.is_excluded(need.file):
+            continue
         if need.file.lower() in present:
             cause = f"This needs {need.name}, which is in the wheel but out of reach."
-            fix = "run `wheelyard repair`, or give this file a relative search path to it."
+            fix = "run `wheelyard repair`, or give this file a relative RPATH to it."
             yield Fault(member, cause, fix, severity)
-        elif not (ACCELERATOR.fullmatch(need.file) or subject.is_excluded(need.file)):
+        elif not ACCELERATOR.fullmatch(need.file):
             # A package's folder need not be named like its distribution.
-            severity = (
-                "warning" if subject.dependencies and other_packages(subject, need) else severity
-            )
-            tag = subject.promises[0].tag
+            if wheel.dependencies and other_packages(wheel, need):
+                severity = "warning"
+            tag = wheel.platform_tags[0].tag
             cause = f"This needs {need.name}, which neither the wheel nor {tag} provides."
-            fix = "bundle it with `wheelyard repair`, link it statically, or list it in"
-            yield Fault(member, cause, f"{fix} repair.provided-by.", severity)
+            fix = (
+                "bundle it with `wheelyard repair`. If a dependency holds it, list it in"
+                " repair.provided-by (--provided-by); if users have it, in repair.exclude"
+                " (--exclude)."
+            )
+            yield Fault(member, cause, fix, severity)
 
 
-def gpu_at_import(subject: AuditedWheel) -> Iterator[Fault]:
+def gpu_at_import(wheel: AuditedWheel) -> Iterator[Fault]:
     """Import needs no GPU driver and no toolkit. A sidecar that is loaded on demand may."""
-    for closure, need in _missing(subject):
-        allowed = subject.is_excluded(need.file) and not loader.DRIVER.fullmatch(need.file)
+    for closure, need in _missing(wheel):
+        allowed = wheel.is_excluded(need.file) and not loader.DRIVER.fullmatch(need.file)
         if not ACCELERATOR.fullmatch(need.file) or allowed:
             continue
-        start, member = closure.start, subject.member(need.binary)
+        start = closure.start
+        member = wheel.member(need.binary)
         fix = "list it in repair.lazy, link it statically, or move that code into a sidecar."
-        if not start.is_program and subject.is_loaded_at_import(start):
+        if not start.is_program and wheel.is_loaded_at_import(start):
             cause = f"This needs {need.name}, so importing {start.path.name} fails without it."
             yield Fault(member, cause, fix)
         elif start.is_program or start.is_module:
@@ -90,39 +98,43 @@ def gpu_at_import(subject: AuditedWheel) -> Iterator[Fault]:
             yield Fault(member, cause, fix, "warning")
 
 
-def libpython(subject: AuditedWheel) -> Iterator[Fault]:
+def libpython(wheel: AuditedWheel) -> Iterator[Fault]:
     """No module links a shared Python, which many Pythons lack. On Windows, it is the tag's."""
-    abis = {tag.abi for tag in subject.tree.tags}
+    abis = {tag.abi for tag in wheel.tree.tags}
     own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
-    for closure in subject.closures:
+    for closure in wheel.closures:
         for binary in closure.loaded:
             for name in binary.needed:
                 if not loader.LIBPYTHON.fullmatch(name.rpartition("/")[2]) or name in own:
                     continue
                 bundled = all(need.name != name for need in closure.outside)
-                if not (bundled and closure.start.is_program):
-                    cause = f"This links {name}, which not every Python of the wheel's tag has."
+                member = wheel.member(binary)
+                cause = f"This links {name}, which not every Python of the wheel's tag has."
+                if not closure.start.is_program:
                     fix = "link CMake's Python::Module or Python::SABIModule, not Python::Python."
-                    yield Fault(subject.member(binary), cause, fix, severity_for(subject, closure))
+                    yield Fault(member, cause, fix, severity_for(wheel, closure))
+                elif not (bundled or wheel.is_excluded(name)):
+                    fix = "ship it in the wheel, or leave it to users with repair.exclude."
+                    yield Fault(member, cause, fix, "warning")
 
 
-def unbounded_provider(subject: AuditedWheel) -> Iterator[Fault]:
+def unbounded_provider(wheel: AuditedWheel) -> Iterator[Fault]:
     """A dependency whose library is linked has an upper bound, since its ABI can move."""
-    for closure in subject.closures:
-        for need in unmet(subject, closure):
-            provider = provider_of(subject, need)
+    for closure in wheel.closures:
+        for need in unmet(wheel, closure):
+            provider = provider_of(wheel, need)
             if provider is None or loader.LIBPYTHON.fullmatch(need.file):
                 continue
-            operators = {one.operator for one in provider.specifier}
+            operators = {bound.operator for bound in provider.specifier}
             if not (provider.url or operators & {"<", "<=", "==", "===", "~="}):
                 cause = f"This links {need.file} from {provider}, which allows any later release."
                 fix = f"give {provider.name} an upper bound."
-                yield Fault(subject.member(need.binary), cause, fix, "warning")
+                yield Fault(wheel.member(need.binary), cause, fix, "warning")
 
 
-def search_path(subject: AuditedWheel) -> Iterator[Fault]:
+def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
     """No search path names a folder of the build machine, or the current folder."""
-    for binary in subject.native:
+    for binary in wheel.native:
         if isinstance(binary, Pe):
             continue
         entries = binary.search_path if isinstance(binary, Elf) else binary.rpath
@@ -132,4 +144,5 @@ def search_path(subject: AuditedWheel) -> Iterator[Fault]:
                 continue
             where = entry if _ABSOLUTE.match(entry) else f'"{entry}", from the current folder'
             cause = f"This looks for libraries in {where}."
-            yield Fault(subject.member(binary), cause, "run `wheelyard repair`.", "warning")
+            fix = "link it with a relative RPATH, or run `wheelyard repair`."
+            yield Fault(wheel.member(binary), cause, fix, "warning")

@@ -23,34 +23,40 @@ _LEFTOVERS = ("bin", "build", "lib", "lib64", "libs")  # Of the layout that it w
 _SHORTEST = 2
 
 
-def provider_of(subject: AuditedWheel, need: Need) -> Requirement | None:
+def provider_of(wheel: AuditedWheel, need: Need) -> Requirement | None:
     """Go by the config, the other wheels in the audit, the library's name, and its search path."""
-    required = subject.dependencies
-    for listed, patterns in subject.settings.repair.provided_by.items():
+    required = wheel.dependencies
+    for listed, patterns in wheel.settings.repair.provided_by.items():
         if any(fnmatch.fnmatchcase(need.file, pattern) for pattern in patterns):
             return required.get(canonicalize_name(Requirement(listed).name))
-    for name in required.keys() & subject.neighbours.keys():
-        if need.file.lower() in subject.neighbours[name]:
+    for name in required.keys() & wheel.neighbours.keys():
+        if need.file.lower() in wheel.neighbours[name]:
             return required[name]
-    unseen = [name for name in required if name not in subject.neighbours]
+    unseen = [name for name in required if name not in wheel.neighbours]
     stem = _letters(re.sub(r"^lib|(64_[\d_]+)?\..*", "", need.file))
-    tops = other_packages(subject, need)
+    tops = other_packages(wheel, need)
     if loader.DRIVER.fullmatch(need.file):  # No wheel holds it.
         return None
-    likely = (
-        *(name for name in unseen if _alike(stem, name)),
-        *(n for n in unseen for k, v in _HOLDS.items() if re.fullmatch(k, n) and re.match(v, stem)),
-        *(n for n in unseen for top in tops if _alike(_letters(top.removesuffix(".libs")), n)),
-    )
+    likely = [name for name in unseen if _alike(stem, name)]
+    likely += [name for name in unseen if _is_known_to_hold(name, stem)]
+    for top in sorted(tops):
+        likely += [name for name in unseen if _alike(_letters(top.removesuffix(".libs")), name)]
     return required[likely[0]] if likely else None
 
 
-def other_packages(subject: AuditedWheel, need: Need) -> set[str]:
+def other_packages(wheel: AuditedWheel, need: Need) -> set[str]:
     """Return the folders of ``site-packages``, other than the wheel's own, that were searched."""
     inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
     tops = {path.partition("/")[0] for path in inside if "/" in path}
-    tops -= {*_LEFTOVERS, subject.tree.libs.name}
-    return {top for top in tops if not any(one.startswith(f"{top}/") for one in subject.members)}
+    tops -= {*_LEFTOVERS, wheel.tree.libs.name}
+    return tops - {member.partition("/")[0] for member in wheel.members if "/" in member}
+
+
+def _is_known_to_hold(project: str, stem: str) -> bool:
+    return any(
+        re.fullmatch(projects, project) and re.match(libraries, stem)
+        for projects, libraries in _HOLDS.items()
+    )
 
 
 def _letters(text: str) -> str:

@@ -38,96 +38,100 @@ _MISMATCH = (
 )
 
 
-def symbol_version(subject: AuditedWheel) -> Iterator[Fault]:
+def symbol_version(wheel: AuditedWheel) -> Iterator[Fault]:
     """No binary takes more from glibc or the C++ runtime than the tag promises."""
-    for promise in subject.promises:
-        for binary in subject.native_elf if promise.manylinux else ():
-            if promise.manylinux and (names := promise.manylinux.violations(binary)):
+    for tag in wheel.platform_tags:
+        for binary in wheel.native_elf:
+            if tag.manylinux and (names := tag.manylinux.violations(binary)):
                 versions = ", ".join(sorted({name.rpartition("@")[2] for name in names}))
-                cause = f"This needs {versions}, beyond {promise.tag}: {some(names, 4)}."
+                cause = f"This needs {versions}, beyond {tag.tag}: {some(names, 4)}."
                 fix = "build it with the locked toolchain, or use a newer tag."
-                yield Fault(subject.member(binary), cause, fix)
+                yield Fault(wheel.member(binary), cause, fix)
 
 
-def undefined_symbol(subject: AuditedWheel) -> Iterator[Fault]:
+def undefined_symbol(wheel: AuditedWheel) -> Iterator[Fault]:
     """Each symbol that a binary needs is defined by something that is loaded with it."""
-    policies = [promise.manylinux for promise in subject.promises if promise.manylinux]
-    oldest = min(policies, key=lambda one: one.glibc_minor, default=None)
-    for closure in subject.closures:
+    policies = [tag.manylinux for tag in wheel.platform_tags if tag.manylinux]
+    oldest = min(policies, key=lambda policy: policy.glibc_minor, default=None)
+    for closure in wheel.closures:
         for binary in closure.loaded:
             names: set[str] = set()
             if isinstance(binary, Pe):
                 names = _absent_from_dlls(binary, closure)
             elif isinstance(binary, Elf) and oldest:
-                names = _absent(subject, binary, closure, oldest)
+                names = _absent(wheel, binary, closure, oldest)
             if names:
                 cause = f"Nothing that is loaded with this defines {some(names)}."
-                severity = linking.severity_for(subject, closure)
-                yield Fault(subject.member(binary), cause, _MISMATCH, severity)
+                severity = linking.severity_for(wheel, closure)
+                yield Fault(wheel.member(binary), cause, _MISMATCH, severity)
 
 
 def _absent_from_dlls(binary: Pe, closure: Closure) -> set[str]:
-    dlls = {one.path.name.lower(): one for one in closure.loaded}
-    return {
-        n for dll, names in binary.taken.items() if dll in dlls for n in names - dlls[dll].exports
-    }
+    absent: set[str] = set()
+    for dll in closure.loaded:
+        absent |= binary.taken.get(dll.path.name.lower(), set()) - dll.exports
+    return absent
 
 
-def _absent(subject: AuditedWheel, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
-    unmet = {need.name for need in linking.unmet(subject, closure)}
+def _absent(wheel: AuditedWheel, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
+    unmet = {need.name for need in linking.unmet(wheel, closure)}
     if any(not (linking.ACCELERATOR.fullmatch(n) or loader.LIBPYTHON.fullmatch(n)) for n in unmet):
         return set()  # A library that is not here may define anything.
     outside = {need.name for need in closure.outside}
     unknown = any(name not in _DEFINES and not _GLIBC.fullmatch(name) for name in outside)
-    libraries = [one for one in closure.loaded if isinstance(one, Elf)]
-    by_name = {name: one for one in libraries for name in (one.soname, one.path.name)}
+    libraries = [library for library in closure.loaded if isinstance(library, Elf)]
+    by_name = {library.soname: library for library in libraries}
+    by_name |= {library.path.name: library for library in libraries}
+    # The linker would have given a version to what it found in a versioned library.
+    unseen = outside - (binary.version_needs.keys() - {"libz.so.1"})
 
     def is_met(symbol: Symbol) -> bool:
         name = symbol.name
         if symbol.library in outside:
             return True  # The rule on versions judges it.
-        if any(name in one.definitions for one in libraries):
+        if any(name in library.definitions for library in libraries):
             owner = by_name.get(symbol.library)
             return not (owner and owner.versions) or symbol.version in owner.versions
         if name.startswith(("Py", "_Py")):
             return not closure.start.is_program or bool(unmet)
-        # The linker would have given a version to what it found in a versioned library.
-        unseen = outside - (binary.version_needs.keys() - {"libz.so.1"})
         return (
             policy.glibc_has(name)
-            or any(_DEFINES[one].match(name) for one in unseen & _DEFINES.keys())
+            or any(_DEFINES[library].match(name) for library in unseen & _DEFINES.keys())
             or (unknown and not name.startswith("_Z"))
         )
 
     names = {symbol.name for symbol in binary.references if not is_met(symbol)}
-    return names - _from_a_host(subject, closure, names) if names else names
+    return names - _from_a_host(wheel, closure, names) if names else names
 
 
-def _from_a_host(subject: AuditedWheel, closure: Closure, names: set[str]) -> set[str]:
+def _from_a_host(wheel: AuditedWheel, closure: Closure, names: set[str]) -> set[str]:
     """Return the names that may be global by the time a library is opened."""
     if closure.start.is_program:
         return set()
-    is_global = subject.code.has("RTLD_GLOBAL")
-    if is_global and subject.tree.requirements():
+    is_global = wheel.code.has("RTLD_GLOBAL")
+    if is_global and wheel.tree.requirements():
         return names
-    hosts = [one for one in subject.native if is_global or not closure.start.is_module]
-    return {name for name in names if any(name in one.exports for one in hosts)}
+    hosts = wheel.native if is_global or not closure.start.is_module else []
+    return {name for name in names if any(name in host.exports for host in hosts)}
 
 
-def llvm_exports(subject: AuditedWheel) -> Iterator[Fault]:
+def llvm_exports(wheel: AuditedWheel) -> Iterator[Fault]:
     """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
-    for binary in (one for one in subject.native_elf if not one.is_program):
+    for binary in (binary for binary in wheel.native_elf if not binary.is_program):
         if names := list(filter(_LLVM.match, binary.definitions)):
             cause = f"This exports {len(names):,} llvm:: and mlir:: symbols, such as {min(names)}."
-            fix = "run `wheelyard repair`, which renames them, or hide them with a version script."
-            yield Fault(subject.member(binary), cause, fix, "warning")
+            fix = (
+                "hide them with a version script, or run `wheelyard repair`, which renames them"
+                " unless the wheel is an SDK or looks them up by name."
+            )
+            yield Fault(wheel.member(binary), cause, fix, "warning")
 
 
-def cxx_runtime_exports(subject: AuditedWheel) -> Iterator[Fault]:
+def cxx_runtime_exports(wheel: AuditedWheel) -> Iterator[Fault]:
     """No library exports a static C++ runtime, which would mix with the process's shared one."""
-    for binary in subject.native_elf:
+    for binary in wheel.native_elf:
         is_runtime = binary.is_program or binary.path.name.startswith(("libstdc++", "libc++"))
         if not is_runtime and (names := _CXX_RUNTIME & binary.definitions.keys()):
             cause = f"This exports a static libstdc++ or libc++: {some(names, 3)}."
             fix = "link the shared C++ runtime, or link with -Wl,--exclude-libs,ALL."
-            yield Fault(subject.member(binary), cause, fix, "warning")
+            yield Fault(wheel.member(binary), cause, fix, "warning")

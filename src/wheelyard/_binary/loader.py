@@ -1,11 +1,19 @@
 """Where the dynamic loader looks for a library, and the libraries that are never bundled."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
+# The folders below glibc-hwcaps/ that each architecture has, from the oldest CPU to the newest.
+_HWCAPS = {
+    "x86_64": ("x86-64-v2", "x86-64-v3", "x86-64-v4"),
+    "ppc64le": ("power9", "power10", "power11"),
+    "s390x": ("z13", "z14", "z15", "z16", "z17"),
+}
+HWCAPS_FOLDER = "glibc-hwcaps"
 DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.dll")
 CUDA_RUNTIME = re.compile(
     r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
@@ -28,12 +36,36 @@ def folders(entries: Iterable[str], origin: Path) -> list[Path]:
     return [Path(os.path.normpath(entry)) for entry in expanded if entry.startswith("/")]
 
 
+def hwcaps(arch: str) -> list[tuple[str, ...]]:
+    """For each CPU level past the oldest, return the subfolders that it searches, best first."""
+    levels = _HWCAPS.get(arch, ())
+    return [levels[newest::-1] for newest in range(len(levels))]
+
+
+def candidates(folder: str, name: str, levels: Sequence[str]) -> list[str]:
+    """Return the paths that are tried for a library in one folder of a search path."""
+    return [*(f"{folder}/{HWCAPS_FOLDER}/{level}/{name}" for level in levels), f"{folder}/{name}"]
+
+
 def system_folders(arch: str) -> list[Path]:
-    """Return the folders that this machine's loader searches by default."""
-    lines = (
-        line.partition("#")[0].strip()
-        for file in sorted(Path("/etc/ld.so.conf.d").glob("*.conf"))
-        for line in file.read_text("utf-8", "replace").splitlines()
-    )
-    usual = (f"/usr/lib/{arch}-linux-gnu", "/usr/lib64", "/usr/lib", "/lib64", "/lib")
-    return [Path(line) for line in (*lines, *usual) if line.startswith("/")]
+    """Return the folders that this machine's loader searches by default, be it glibc or musl."""
+    listed = list(_configured(Path("/etc/ld.so.conf"), set()))
+    for file in sorted(Path("/etc").glob("ld-musl-*.path")):
+        listed += re.split(r"[:\n]", file.read_text("utf-8", "replace"))
+    usual = (f"/usr/lib/{arch}-linux-gnu", "/usr/lib64", "/lib64", "/lib", "/usr/local/lib")
+    return [Path(line) for line in (*listed, *usual, "/usr/lib") if line.startswith("/")]
+
+
+def _configured(file: Path, seen: set[Path]) -> Iterator[str]:
+    """Yield the folders in an ``ld.so.conf``, and in the files that it includes."""
+    if file in seen or not file.is_file():
+        return
+    seen.add(file)
+    for line in file.read_text("utf-8", "replace").splitlines():
+        line = line.partition("#")[0].strip()
+        if line.startswith("include "):
+            pattern = str(file.parent / line.removeprefix("include ").strip())
+            for included in sorted(glob.glob(pattern)):  # noqa: PTH207 - It may be absolute.
+                yield from _configured(Path(included), seen)
+        else:
+            yield line

@@ -1,4 +1,4 @@
-"""The manylinux policies, read from auditwheel's data."""
+"""The manylinux and musllinux policies, read from auditwheel's data."""
 
 import functools
 import importlib.metadata
@@ -10,7 +10,11 @@ from typing import Any
 
 from wheelyard._binary.elf import Elf
 
-_LOADER = re.compile(r"ld-linux[\w-]*\.so\.\d|ld64\.so\.\d")
+_C_LIBRARY = {
+    "glibc": re.compile(r"ld-linux[\w-]*\.so\.\d|ld64\.so\.\d"),
+    # musl's loader is the C library, and answers to the names of glibc's parts as well.
+    "musl": re.compile(r"(libc\.|ld-)musl-[\w-]+\.so\.1|lib(c|m|dl|rt|pthread|util)\.so[.\d]*"),
+}
 _LEGACY = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
 
@@ -24,10 +28,17 @@ class Policy:
     libraries: frozenset[str]
     versions: dict[str, list[str]]
     forbidden: dict[str, list[str]]
+    libc: str = "glibc"
+
+    @property
+    def tags(self) -> list[str]:
+        """Its tag, and the older spelling that old installers need."""
+        legacy = [name for name, glibc in _LEGACY.items() if glibc == f"2.{self.glibc_minor}"]
+        return [self.tag, *(f"{name}_{self.arch}" for name in legacy)]
 
     def provides(self, library: str) -> bool:
         """Say whether every system of this tag has the library."""
-        return library in self.libraries or bool(_LOADER.fullmatch(library))
+        return library in self.libraries or bool(_C_LIBRARY[self.libc].fullmatch(library))
 
     def allows(self, version: str) -> bool:
         """Say whether every system of this tag has a symbol version, such as ``GLIBC_2.17``."""
@@ -36,17 +47,20 @@ class Policy:
 
     def glibc_has(self, name: str) -> bool:
         """Say whether this tag's glibc defines a symbol, for a reference that has no version."""
-        return _glibc_symbols().get(name, 1000) <= self.glibc_minor
+        return name in _glibc_symbols() and not self.glibc_lacks(name)
+
+    def glibc_lacks(self, name: str) -> bool:
+        """Say whether a symbol came only with a later glibc than this tag's."""
+        return self.libc == "glibc" and _glibc_symbols().get(name, 0) > self.glibc_minor
 
     def admits(self, binary: Elf) -> bool:
         """Say whether a binary takes from system libraries only what this tag promises."""
         return not (self._too_new(binary) or self.violations(binary))
 
     def _too_new(self, binary: Elf) -> set[str]:
-        needs = binary.version_needs.items()
-        wanted = {
-            version for library, versions in needs if self.provides(library) for version in versions
-        }
+        wanted: set[str] = set()
+        for library in filter(self.provides, binary.version_needs):
+            wanted |= binary.version_needs[library]
         return {version for version in wanted if not self.allows(version)}
 
     def violations(self, binary: Elf) -> list[str]:
@@ -55,9 +69,11 @@ class Policy:
         forbidden = {name for library in binary.needed for name in self.forbidden.get(library, ())}
         if not (too_new or forbidden):
             return []
+        # A program defines its copies of a library's variables, and they have versions too.
+        symbols = binary.symbols if binary.is_program else binary.undefined
         guilty = [
             symbol
-            for symbol in binary.symbols
+            for symbol in symbols
             if (symbol.library and symbol.version in too_new)
             or (symbol.name in forbidden and not (symbol.defined or symbol.weak))
         ]
@@ -70,7 +86,7 @@ def for_glibc(glibc: str, arch: str) -> Policy | None:
     major, minor = map(int, glibc.split("."))
     known = [
         (number, entry)
-        for number, entry in _policies().items()
+        for number, entry in _policies("manylinux").items()
         if number <= (major, minor) and arch in entry["symbol_versions"]
     ]
     if not known:
@@ -84,8 +100,19 @@ def for_glibc(glibc: str, arch: str) -> Policy | None:
 
 def all_for(arch: str) -> list[Policy]:
     """Return the policies for an architecture, from the oldest glibc to the newest."""
-    found = (for_glibc(f"{major}.{minor}", arch) for major, minor in sorted(_policies()))
-    return [one for one in found if one]
+    found = (for_glibc(f"{major}.{minor}", arch) for major, minor in sorted(_policies("manylinux")))
+    return list(filter(None, found))
+
+
+def all_for_musl(arch: str) -> list[Policy]:
+    """Return the musllinux policies for an architecture, from the oldest to the newest."""
+    found = []
+    for (major, minor), entry in sorted(_policies("musllinux").items()):
+        if arch in entry["symbol_versions"]:
+            tag = f"musllinux_{major}_{minor}_{arch}"
+            libraries = frozenset(entry["lib_whitelist"])
+            found.append(Policy(tag, arch, 0, libraries, {}, entry["blacklist"], "musl"))
+    return found
 
 
 def for_tag(tag: str) -> Policy | None:
@@ -97,19 +124,21 @@ def for_tag(tag: str) -> Policy | None:
 
 
 @functools.cache
-def _policies() -> dict[tuple[int, int], Any]:
+def _policies(family: str) -> dict[tuple[int, int], Any]:
     package = importlib.metadata.distribution("auditwheel")
-    listed = json.loads(package.locate_file("auditwheel/policy/manylinux-policy.json").read_text())
+    listed = json.loads(package.locate_file(f"auditwheel/policy/{family}-policy.json").read_text())
     return {
         (int(found[1]), int(found[2])): entry
         for entry in listed
-        if (found := re.fullmatch(r"manylinux_(\d+)_(\d+)", entry["name"]))
+        if (found := re.fullmatch(rf"{family}_(\d+)_(\d+)", entry["name"]))
     }
 
 
 @functools.cache
 def _glibc_symbols() -> dict[str, int]:
-    first, minor = {}, 0
+    """Map each symbol to the minor version of glibc that brought it."""
+    first = {}
+    minor = 0
     for word in Path(__file__).with_name("glibc.txt").read_text().partition("\n")[2].split():
         if word.startswith("2."):
             minor = int(word[2:])

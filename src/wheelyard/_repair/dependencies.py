@@ -1,102 +1,297 @@
-"""Works out which library each ``DT_NEEDED`` entry of a wheel means."""
+"""Works out which library each need of a wheel means, on the machine that built it."""
 
+import functools
+import json
+import os
+import posixpath
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
+from wheelyard._audit.closure import Closure, Link, Need, Resolver
 from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
 from wheelyard._binary.policy import Policy
-from wheelyard._repair.external_libs import ExternalLibs
-from wheelyard._util.errors import WheelyardError
-from wheelyard._wheel.unpacked import UnpackedWheel
+from wheelyard._repair.external_libs import ExternalLibs, is_never_bundled, toml_lines
+from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.request import Request
+from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
-LLVM_LIBRARY = re.compile(r"lib(LLVM|MLIR)[\w-]*\.so[.\w]*")
+_CONTENTS = (".text", ".rodata", ".data")
 
 
-@dataclass
-class DependencyGraph:
-    """The wheel's binaries and the libraries that they reach, apart from the system's."""
+class MachineResolver(Resolver):
+    """The audit's resolver, which here also sees the libraries outside the wheel."""
 
-    tree: UnpackedWheel
-    policy: Policy
-    elsewhere: ExternalLibs
-    search: Sequence[Path]
-    own: list[Elf]
-    aliases: dict[str, Elf] = field(default_factory=dict)  # For files taken out of the wheel.
-    links: dict[Elf, dict[str, Elf]] = field(default_factory=dict)
-    _outside: dict[Path, Elf] = field(default_factory=dict)
+    def __init__(
+        self,
+        tree: UnpackedWheel,
+        own: Sequence[Elf],
+        policy: Policy,
+        request: Request,
+        mentions: Mentions,
+        provider_of: Callable[[Need], str | None],
+    ) -> None:
+        """``provider_of`` names the dependency that seems to hold a library."""
+        super().__init__({binary: tree.install_path(binary.path) for binary in own})
+        self.own = own
+        self.external = ExternalLibs(tree, request)
+        # What a repair puts in the place of a library, or of one binary's need.
+        self.replacements: dict[Binary, Elf] = {}
+        self.overrides: dict[tuple[Binary, str], Elf] = {}
+        self.left_out: dict[Need, Link | None] = {}  # Each with where it was found, if it was.
+        self._policy = policy
+        self._request = request
+        self._mentions = mentions
+        self._provider_of = provider_of
+        self._outside: dict[Path, Elf | None] = {}
+        self._seen: dict[str, Binary] = {}  # The first library that each name has meant.
+        self._warned: set[str] = set()
+        self._follows_left_out = False
 
-    def follow(self, binary: Elf) -> None:
-        """Resolve what ``binary`` needs, and what that needs, as far as it can be found."""
-        if binary in self.links:
-            return
-        self.links[binary] = {}
-        for name in filter(self._is_ours_to_supply, binary.needed):
-            inside = self.aliases.get(name) or self._inside(binary, name)
-            if library := inside or self.locate(binary, name):
-                self.links[binary][name] = library
-                self.follow(library)
+    def graph(self) -> "DependencyGraph":
+        """Resolve the wheel's binaries, with the replacements so far."""
+        own = [binary for binary in self.own if binary not in self.replacements]
+        return DependencyGraph(self.own, self.closures(own))
 
-    def reached(self) -> list[Elf]:
-        """Return the wheel's binaries, then the outside libraries that they reach."""
-        found = list(self.own)
-        for binary in found:
-            found += [one for one in dict.fromkeys(self.links[binary].values()) if one not in found]
+    def adopt(self, path: Path) -> Elf | None:
+        """Return the one object that stands for a file outside the wheel."""
+        real = path.resolve()
+        if real not in self._outside:
+            self._outside[real] = library = elf.read(real)
+            if library:  # Its $ORIGIN is the folder that it was found in, links unresolved.
+                self.paths[library] = path.as_posix()
+        return self._outside[real]
+
+    def at(self, path: str, user: Binary) -> Binary | None:
+        if path.startswith(f"{PREFIX}/"):
+            return super().at(path, user)
+        # In the pipeline, the current folder is no input of the build.
+        if not (posixpath.isabs(path) or self._request.tag is None) or not _is_file(path):
+            return None
+        library = self.adopt(Path(path).absolute())
+        fits = library and library.arches == user.arches and library.libc in ("", self._policy.libc)
+        return library if fits else None
+
+    def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        if override := self.overrides.get((need.binary, need.name)):
+            return Link(need.binary, need.name, override)
+        if not (found and found.library in self.own):
+            if self._policy.provides(need.file):
+                return None
+            found = self._on_machine(need, found, closure)
+            if self._stays_out(need, found):
+                self.left_out[need] = found
+                return None
+            found = self._prefer_own(need, found, closure)
+        if found is None:
+            self._leave_to_dependency(need)
+            return None
+        self._seen.setdefault(need.name, found.library)
+        if found.library in self.replacements:
+            return Link(need.binary, need.name, self.replacement(found.library))
         return found
 
-    def check(self) -> None:
-        """Fail if a library that is still reached needs one that was not found."""
-        for binary in self.reached():
-            self.elsewhere.check(binary)
-            for name in filter(self._is_ours_to_supply, binary.needed):
-                if name not in self.links[binary]:
-                    raise WheelyardError(
-                        f"{binary.path.name} needs {name}, which is not in the wheel, and was not"
-                        " found on its search path or with LLVM.",
-                        "put it into the wheel, give its LLVM with --llvm, or list it in"
-                        " repair.exclude or repair.provided-by.",
-                    )
+    def replacement(self, binary: Binary) -> Elf:
+        """Return what stands for a binary in the repaired wheel."""
+        while binary in self.replacements:
+            binary = self.replacements[binary]
+        return cast(Elf, binary)
 
-    def is_llvm(self, library: Elf) -> bool:
-        """Say whether this is one of LLVM's or MLIR's shared libraries, outside the wheel."""
-        return library not in self.own and bool(LLVM_LIBRARY.fullmatch(library.soname))
+    def locate(self, user: Elf, name: str) -> Elf | None:
+        """Find a library outside the wheel, be it one that is never bundled."""
+        origin = Path(self.paths[user]).parent
+        folders = [*loader.folders(user.search_path, origin), *self._request.folders]
+        found = self._in_folders(Need(user, name, ()), folders, ())
+        return cast(Elf, found.library) if found else None
 
-    def locate(self, binary: Elf, name: str) -> Elf | None:
-        """Find a library outside the wheel."""
-        listed = loader.folders(binary.search_path, binary.path.parent)
-        for path in (folder / name for folder in (*listed, *self.search)):
-            if path.is_file() and not path.is_relative_to(self.tree.folder):
-                library = self._outside.get(path.resolve()) or elf.read(path.resolve())
-                if library and library.arch == binary.arch:
-                    return self.adopt(library)
+    def external_libraries(self) -> list[Elf]:
+        """Return the libraries that stay out and can be read here, and what they load in turn."""
+        starts = []
+        for need, found in self.left_out.items():
+            if sibling := self.external.sibling(need.name):
+                starts.append(self.adopt(sibling))
+            elif found and not loader.LIBPYTHON.fullmatch(need.file):
+                starts.append(cast(Elf, found.library))
+        self._follows_left_out = True
+        seen = dict(self._seen)
+        closures = [self.load(start) for start in dict.fromkeys(filter(None, starts))]
+        self._follows_left_out = False
+        self._seen = seen
+        return DependencyGraph(self.own, closures).binaries
+
+    def unread(self) -> list[Need]:
+        """Return the needs that stay out and were not found, apart from CUDA's and Python's."""
+        return [
+            need
+            for need, found in self.left_out.items()
+            if not (found or self.external.sibling(need.name) or is_never_bundled(need.file))
+        ]
+
+    def check(self, graph: "DependencyGraph") -> None:
+        """Fail if a need is met by neither a file, nor the system, nor the config."""
+        for binary in graph.binaries:
+            self.external.check(binary)
+        missing = {
+            need.name: need.binary.path.name
+            for closure in graph.closures
+            for need in closure.outside
+            if not (self._policy.provides(need.file) or need in self.left_out)
+            and not self._is_chosen_by_code(need, closure)
+        }
+        if missing:
+            lines = (f"{user} needs {name}" for name, user in sorted(missing.items()))
+            patterns = sorted({re.sub(r"\.so[.\d]*$", ".so*", Path(name).name) for name in missing})
+            raise WheelyardError(
+                "Some libraries are not in the wheel, and were not found on the RPATH, with LLVM"
+                f" or in the library folders:{bullets(lines)}",
+                "put them into the wheel, or give their folder with --libs or --llvm. If a"
+                " dependency's wheel holds them, list them in repair.provided-by (--provided-by)."
+                " If users have them, leave them out with --exclude, or with:"
+                + toml_lines("tool.wheelyard.repair", f"exclude = {json.dumps(patterns)}"),
+            )
+
+    def _stays_out(self, need: Need, found: Link | None) -> bool:
+        if self._follows_left_out:
+            return False
+        if self.external.has(need.file) or self.external.has(need.name):
+            return True
+        return bool(found and self.external.has_path(Path(self.paths[found.library])))
+
+    def _leave_to_dependency(self, need: Need) -> None:
+        if self._follows_left_out or self._own_named(need):
+            return
+        if provider := self._provider_of(need):
+            self.left_out[need] = None
+            self._warn(
+                f"{need.name} was not found, and is left to the dependency {provider}, which seems"
+                f" to hold it; say so with --provided-by {provider}={need.file}"
+            )
+
+    def _on_machine(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        """Go on past the search path, in the loader's order."""
+        is_by_runpath = found and found.entry and cast(Elf, found.entry.owner).runpath
+        if found and not is_by_runpath:
+            return found
+        library_path = self._request.options.library_path
+        if found := self._in_folders(need, library_path, closure.hwcaps) or found:
+            return found
+        start = closure.start
+        if not (start.is_program or start.is_module):
+            # A plugin finds what its host has loaded, and inherits its host's RPATH.
+            if need.name in self._seen:
+                return Link(need.binary, need.name, self._seen[need.name])
+            if found := self._in_folders(need, self._host_rpaths, closure.hwcaps):
+                return found
+        if found := self._in_folders(need, self._request.folders, closure.hwcaps):
+            return found
+        seen = None if start.is_program else self._seen.get(need.name)
+        return Link(need.binary, need.name, seen) if seen else None
+
+    @functools.cached_property
+    def _host_rpaths(self) -> list[Path]:
+        hosts = (binary for binary in self.own if not binary.runpath and "dlopen" in binary.imports)
+        return [Path(entry) for host in hosts for entry in host.rpath if entry.startswith("/")]
+
+    def _in_folders(
+        self, need: Need, folders: Iterable[Path], hwcaps: Sequence[str]
+    ) -> Link | None:
+        for folder in folders:
+            for path in loader.candidates(folder.as_posix(), need.file, hwcaps):
+                if library := self.at(path, need.binary):
+                    return Link(need.binary, need.name, library)
         return None
 
-    def adopt(self, library: Elf) -> Elf:
-        """Return the one object that stands for an outside library."""
-        return self._outside.setdefault(library.path, library)
+    def _prefer_own(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        """Take the wheel's own copy of a library, where it only lies out of reach."""
+        own = self._own_named(need)
+        if not own or (found and found.library in self.own):
+            return found
+        if found and (twins := [copy for copy in own if are_twins(copy, found.library)]):
+            own = twins
+        elif found and not self._is_preloaded(need, closure):
+            self._warn(
+                f"{need.binary.path.name} loads {found.library.path}, and not the wheel's own"
+                f" {need.file}, which differs and is not on its RPATH"
+            )
+            return found
+        elif not all(are_twins(own[0], other) for other in own[1:]):
+            own = [copy for copy in own if copy.path.parent == need.binary.path.parent]
+            if not own or self._is_preloaded(need, closure):
+                return None
+        return Link(need.binary, need.name, self._for_cpu(own[0], closure.hwcaps))
 
-    def symbols_elsewhere(self) -> set[str]:
-        """Return the symbols of libraries that stay out. Both sides must agree on those names."""
-        names = {name: binary for binary in self.reached() for name in binary.needed}
-        found = (
-            self.elsewhere.sibling(name) or self.locate(binary, name)
-            for name, binary in names.items()
-            if self.elsewhere.has(name) and name not in self.links[binary]
-        )
-        return {symbol.name for library in filter(None, found) for symbol in library.symbols}
+    def _own_named(self, need: Need) -> list[Elf]:
+        """Return the wheel's libraries that answer to a name, the best first."""
+        named = [
+            binary
+            for binary in self.own
+            if need.file in (binary.path.name, binary.soname)
+            and binary.path.parent.parent.name != loader.HWCAPS_FOLDER
+        ]
 
-    def _is_ours_to_supply(self, name: str) -> bool:
-        return not (self.policy.provides(name) or self.elsewhere.has(name))
+        def distance(binary: Elf) -> tuple[bool, int]:
+            shared = posixpath.commonpath([self.paths[binary], self.paths[need.binary]])
+            return binary.path.name != need.file, -len(shared)
 
-    def _inside(self, binary: Elf, name: str) -> Elf | None:
-        """Prefer what the loader would find, then a library that is there but out of reach."""
-        origin = self.tree.installed(binary.path).parent
-        in_reach = [f / name for f in loader.folders(binary.search_path, origin)]
-        candidates = [one for one in self.own if Path(name).name in (one.path.name, one.soname)]
-        return min(
-            candidates,
-            key=lambda one: (self.tree.installed(one.path) not in in_reach, one.path.name != name),
-            default=None,
-        )
+        return sorted(named, key=distance)
+
+    def _for_cpu(self, library: Elf, hwcaps: Sequence[str]) -> Binary:
+        folder, name = posixpath.split(self.paths[library])
+        variants = (self.at(path, library) for path in loader.candidates(folder, name, hwcaps))
+        return next(filter(None, variants))
+
+    def _is_preloaded(self, need: Need, closure: Closure) -> bool:
+        return not closure.start.is_program and self._mentions.preloads(need.file)
+
+    def _is_chosen_by_code(self, need: Need, closure: Closure) -> bool:
+        """The wheel has several libraries of that name, and its code loads one of them first."""
+        return bool(self._own_named(need)) and self._is_preloaded(need, closure)
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warned and not self._follows_left_out:
+            self._warned.add(text)
+            console.warn(text)
+
+
+class DependencyGraph:
+    """The closures of a wheel's binaries, apart from the system's libraries."""
+
+    def __init__(self, own: Sequence[Elf], closures: Sequence[Closure]) -> None:
+        self.own = own
+        self.closures = closures
+        self.binaries = list(dict.fromkeys(elf_files(closures)))
+        self.outside = [binary for binary in self.binaries if binary not in own]
+        self.links = list(dict.fromkeys(link for closure in closures for link in closure.links))
+
+    def libraries_of(self, binary: Elf) -> Mapping[str, Elf]:
+        """Map each name that a binary needs to the library that it first meant."""
+        links = (link for link in reversed(self.links) if link.binary is binary)
+        return {link.name: cast(Elf, link.library) for link in links}
+
+    def users_of(self, library: Elf) -> list[Elf]:
+        users = (cast(Elf, link.binary) for link in self.links if link.library is library)
+        return list(dict.fromkeys(users))
+
+
+def elf_files(closures: Iterable[Closure]) -> list[Elf]:
+    """Return what these closures load."""
+    return [cast(Elf, binary) for closure in closures for binary in closure.loaded]
+
+
+@functools.cache
+def are_twins(first: Elf, second: Elf) -> bool:
+    """Say whether two files are one library, but for stripping and a changed RPATH."""
+    if first.build_id and second.build_id:
+        return first.build_id == second.build_id
+    if not (first.sections and second.sections):
+        return first.path.read_bytes() == second.path.read_bytes()
+    return all(first.section(name) == second.section(name) for name in _CONTENTS)
+
+
+def _is_file(path: str) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises where a folder is closed.

@@ -1,13 +1,14 @@
 """Libraries that stay out of the wheel: the GPU driver, CUDA's runtime, other wheels' ones."""
 
+import glob
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._binary import elf, loader
-from wheelyard._binary.elf import Elf
+from wheelyard._binary import loader
 from wheelyard._binary.formats import Binary
 from wheelyard._config.tables.repair import Repair
 from wheelyard._repair.request import Request, matcher
@@ -15,32 +16,50 @@ from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
 
+_NEVER_BUNDLED = (loader.DRIVER, loader.CUDA_RUNTIME, loader.LIBPYTHON)
+
 
 def patterns(settings: Repair) -> list[str]:
     """Return the libraries that the config says users get in another way."""
-    return [*settings.exclude, *(one for names in settings.provided_by.values() for one in names)]
+    provided = [pattern for listed in settings.provided_by.values() for pattern in listed]
+    return [*settings.exclude, *provided]
+
+
+def is_never_bundled(name: str) -> bool:
+    return any(kind.fullmatch(name) for kind in _NEVER_BUNDLED)
 
 
 class ExternalLibs:
     """Knows which needed libraries are not bundled, and where the installed wheel finds them."""
 
     def __init__(self, tree: UnpackedWheel, request: Request) -> None:
-        self._tree, self._request = tree, request
+        self._tree = tree
+        self._request = request
         self._listed = matcher([*patterns(request.settings), *request.settings.lazy])
-        self._required = {canonicalize_name(one.name) for one in tree.requirements()}
+        self._listed_path = matcher(text for text in request.settings.exclude if "/" in text)
+        self._required = {canonicalize_name(needed.name) for needed in tree.requirements()}
 
     def has(self, name: str) -> bool:
-        """Say whether a library stays out."""
-        never = loader.DRIVER, loader.CUDA_RUNTIME, loader.LIBPYTHON
-        return self._listed(name) or any(kind.fullmatch(name) for kind in never)
+        """Say whether a library of this name stays out."""
+        return self._listed(name) or is_never_bundled(name)
+
+    def has_path(self, path: Path) -> bool:
+        """Say whether a library stays out because of where it lies."""
+        return self._listed_path(str(path)) or self._listed_path(str(path.resolve()))
+
+    def provider(self, name: str) -> str | None:
+        """Return the dependency that ``provided-by`` gives for a library."""
+        for requirement, listed in self._request.settings.provided_by.items():
+            if matcher(listed)(name):
+                return Requirement(requirement).name
+        return None
 
     def check(self, binary: Binary) -> None:
         """Refuse a need that the installed wheel could not meet."""
         cuda = self._request.cuda
         for name in filter(self.has, (name.rpartition("/")[2] for name in binary.needed)):
-            for provider, names in self._request.settings.provided_by.items():
-                if matcher(names)(name):
-                    self._require(Requirement(provider).name, name)
+            if provider := self.provider(name):
+                self._require(provider, name)
             if not loader.CUDA_RUNTIME.fullmatch(name):
                 continue
             if cuda and cuda.runtime == "wheels":
@@ -48,34 +67,41 @@ class ExternalLibs:
             elif cuda and cuda.runtime == "static" and not self._listed(name):
                 raise WheelyardError(
                     f'{binary.path.name} needs {name}, and cuda.runtime is "static".',
-                    'link its static library, or set cuda.runtime to "wheels" or "exclude".',
+                    "link its static library, or have NVIDIA's wheels bring it:"
+                    + toml_lines("tool.wheelyard.cuda", 'runtime = "wheels"'),
                 )
             else:
-                console.detail(f"left out {name}: users need a CUDA toolkit for {binary.path.name}")
+                console.detail(f"users need a CUDA toolkit for {binary.path.name}: it links {name}")
 
     def folders(self, names: Iterable[str]) -> list[Path]:
         """Return where other wheels install these libraries, as if they were in our tree."""
-        cuda, siblings = self._request.cuda, self._request.siblings
+        cuda = self._request.cuda
+        siblings = self._request.siblings
         found = []
         for name in filter(self.has, names):
             if cuda and cuda.runtime == "wheels" and loader.CUDA_RUNTIME.fullmatch(name):
                 found.append(self._tree.folder / _nvidia_wheel(name, cuda.version)[1])
-            elif siblings and (library := min(siblings.rglob(Path(name).name), default=None)):
+            elif siblings and (library := self.sibling(name)):
                 found.append(self._tree.folder / library.parent.relative_to(siblings))
         return found
 
-    def sibling(self, name: str) -> Elf | None:
-        """Return a library from the wheels that ``provided-by`` names."""
+    def sibling(self, name: str) -> Path | None:
+        """Find a library in the wheels that ``provided-by`` names."""
         siblings = self._request.siblings
-        files = sorted(siblings.rglob(Path(name).name)) if siblings else []
-        return next(filter(None, map(elf.read, files)), None)
+        return min(siblings.rglob(glob.escape(Path(name).name)), default=None) if siblings else None
 
     def _require(self, project: str, library: str) -> None:
         if canonicalize_name(project) not in self._required:
             raise WheelyardError(
                 f"{library} is to come from {project}, which the wheel does not depend on.",
-                f"add {project} to the project's dependencies, or to an extra.",
+                "add it to the project's dependencies, or to an extra:"
+                + toml_lines("project", f"dependencies = [{json.dumps(project)}]"),
             )
+
+
+def toml_lines(table: str, *lines: str) -> str:
+    """Return lines for ``pyproject.toml``, laid out to end a message."""
+    return "".join(f"\n    {line}" for line in (f"[{table}]", *lines))
 
 
 def _nvidia_wheel(library: str, version: str) -> tuple[str, str]:

@@ -22,7 +22,7 @@ _KNOWN = {
 }
 
 
-def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], output: Path) -> Elf:
+def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], output: Path) -> None:
     """Build ``output``, with each function that ``users`` take from the library ``name``."""
     pattern, status = _KNOWN.get(name.partition(".")[0], ("", None))
     if not (real or pattern):
@@ -36,7 +36,8 @@ def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], ou
         return symbol.library == name or bool(theirs and not symbol.defined and not symbol.library)
 
     taken = {symbol.name: symbol for user in users for symbol in filter(is_taken, user.symbols)}
-    variables = {s.name for s in real.symbols if s.kind in (elf.OBJECT, elf.TLS)} if real else set()
+    offered = real.symbols if real else []
+    variables = {symbol.name for symbol in offered if symbol.kind in (elf.OBJECT, elf.TLS)}
     if data := sorted(variables.intersection(taken)):
         raise WheelyardError(
             f"{name} cannot be lazy, since the wheel uses its variable {data[0]}.",
@@ -56,7 +57,7 @@ def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], ou
     lines += [f'.Lname{index}: .asciz "{function}"' for index, function in enumerate(names)]
     (tools.scratch / "entries.S").write_text("\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""]))
     versions = {function: taken[function].version for function in names}
-    tools.run(
+    tools.compile(
         f"making {name} lazy",
         *("gcc", "-shared", "-fPIC", "-O2", f"-I{NATIVE}", f'-DLIBRARY="{name}"'),
         *([f"-DSTATUS={status}"] if status else []),
@@ -64,4 +65,3 @@ def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], ou
         *("entries.S", f"{NATIVE}/lazy.c", "-ldl", "-lpthread", f"-Wl,-soname,{output.name}"),
         *("-o", output),
     )
-    return elf.require(output)

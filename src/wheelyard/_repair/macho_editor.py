@@ -28,7 +28,7 @@ def _edit(edit: Edit) -> None:
         file.write_bytes(file.read_bytes()[start : start + size])
     binary = macho.read(file)
     assert binary is not None
-    # Room is made before any is taken.
+    # Old entries go first, since a header has little spare space.
     machotools._delete_rpaths(file, set(binary.rpath) - set(edit.rpaths), ad_hoc_sign=False)
     if edit.own_name:
         machotools.set_install_id(file, edit.own_name, ad_hoc_sign=False)
@@ -46,8 +46,8 @@ def _edit(edit: Edit) -> None:
 
 
 if __name__ == "__main__":
-    for one in json.loads(Path(sys.argv[1]).read_bytes()):
+    for fields in json.loads(Path(sys.argv[1]).read_bytes()):
         try:
-            _edit(Edit(**one))
+            _edit(Edit(**fields))
         except Exception as error:  # macholib's errors share no base class.
-            sys.exit(f"{Path(one['file']).name}: {error}")
+            sys.exit(f"{Path(fields['file']).name}: {error}")

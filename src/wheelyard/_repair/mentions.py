@@ -1,5 +1,6 @@
-"""Finds the names that a wheel seems to look up at run time, with ctypes, dlsym or dlopen."""
+"""Finds the names that a wheel looks up at run time, or offers to code that is compiled later."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -7,39 +8,91 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.loader import WHOLE_LLVM
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_TEXT_FILES = (".py", ".mlir", ".ll")
-_IN_TEXT = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
-_LOADER_CALL = re.compile(r"^dl(v?sym|open)$|DynamicLibrary")
-_C_STRING = re.compile(rb"[A-Za-z_./][\w.+/-]{3,}")
+HEADERS = (".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc")
+_CODE = (".py", ".mlir", ".ll")
+_BUILD_FILES = (".cmake", ".pc", ".json", ".toml", ".cfg", ".sh")
+_OBJECTS = (".o", ".a")
+_IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
+_IN_OBJECT = re.compile(rb"\0((?:_Z|LLVM|mlir)\w+)(?=\0)")
+_WORD = re.compile(rb"[A-Za-z_]\w+")
+_LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
+_C_STRING = re.compile(rb"[A-Za-z_./%$][\w.+/%$-]{3,}")
+# The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
+_TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
 
 
 class Mentions:
-    """Names in the wheel's Python code, and whole strings in its own binaries."""
+    """Names in the wheel's code, headers and binaries. Each kind is read at first use."""
 
     def __init__(self, tree: UnpackedWheel, binaries: Sequence[Elf]) -> None:
-        self._code = b"\n".join(p.read_bytes() for p in tree.files() if p.suffix in _TEXT_FILES)
-        # Only a binary that calls the loader can look a name up. LLVM's own strings do not count.
-        callers = (
-            binary
-            for binary in binaries
-            if not WHOLE_LLVM.fullmatch(binary.soname)
-            and any(not one.defined and _LOADER_CALL.search(one.name) for one in binary.symbols)
-        )
-        strings = {text for binary in callers for text in binary.section(".rodata").split(b"\0")}
-        whole = filter(_C_STRING.fullmatch, strings)
-        self._strings = {text.decode().rpartition("/")[2] for text in whole}
-        self.symbols = {name.decode() for name in set(_IN_TEXT.findall(self._code))} | self._strings
+        self._files = tree.files()
+        self._binaries = binaries
 
-    def names_exactly(self, library: Elf) -> bool:
-        """Say whether the library's whole file name is spelled out."""
-        name = library.path.name
-        return name in self._strings or bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
+    @functools.cached_property
+    def symbols(self) -> set[str]:
+        """What ctypes, ``dlsym``, JIT code or a shipped object file may ask for."""
+        found = set(_IN_CODE.findall(self._code))
+        for path in self._files:
+            if path.suffix in _OBJECTS:
+                found.update(_IN_OBJECT.findall(path.read_bytes()))
+        return {name.decode() for name in found} | self._strings
 
-    def may_name(self, library: Elf) -> bool:
-        """Say whether its name may be spelled out, or be put together from its stem."""
-        stem = _escaped(library.path.name.partition(".")[0].removeprefix("lib"))
+    @functools.cached_property
+    def declared(self) -> set[str]:
+        """The identifiers in the wheel's headers."""
+        return {word.decode() for word in set(_WORD.findall(self._read(HEADERS)))}
+
+    @functools.cached_property
+    def is_linked_against(self) -> bool:
+        """Say whether the wheel ships what others need to build against its libraries."""
+        return any(path.suffix in (*HEADERS, *_OBJECTS, ".cmake", ".pc") for path in self._files)
+
+    def names_exactly(self, name: str) -> bool:
+        """Say whether a library's whole file name is spelled out."""
+        if name in self._strings:
+            return True
+        return bool(re.search(rb"%b[\"']" % _escaped(name), self._code_and_build_files))
+
+    def preloads(self, name: str) -> bool:
+        """Say whether Python code may load a library before anything needs it."""
+        return b"ctypes" in self._code and bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
+
+    def may_name(self, name: str) -> bool:
+        """Say whether a library's name is spelled out, or may be put together from its parts."""
+        stem = _escaped(name.partition(".")[0].removeprefix("lib"))
         pattern = rb"lib%b\b|[\"']%b(\.so|[\"'])" % (stem, stem)
-        return self.names_exactly(library) or bool(re.search(pattern, self._code))
+        return (
+            self.names_exactly(name)
+            or name.startswith(self._templates)
+            or bool(re.search(pattern, self._code))
+        )
+
+    def _read(self, suffixes: Sequence[str]) -> bytes:
+        return b"\n".join(path.read_bytes() for path in self._files if path.suffix in suffixes)
+
+    @functools.cached_property
+    def _code(self) -> bytes:
+        return self._read(_CODE)
+
+    @functools.cached_property
+    def _code_and_build_files(self) -> bytes:
+        return self._code + self._read(_BUILD_FILES)
+
+    @functools.cached_property
+    def _templates(self) -> tuple[str, ...]:
+        lines = [text for text in self._strings if text.startswith("lib")]
+        lines += [text.decode() for text in re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self._code)]
+        return tuple(_TEMPLATE.findall("\n".join(lines)))
+
+    @functools.cached_property
+    def _strings(self) -> set[str]:
+        """Whole strings in binaries that call the loader. LLVM's own libraries do not count."""
+        found: set[bytes] = set()
+        for binary in self._binaries:
+            calls_loader = any(_LOADER_CALL.search(symbol.name) for symbol in binary.undefined)
+            if calls_loader and not WHOLE_LLVM.fullmatch(binary.soname):
+                found.update(binary.section(".rodata").split(b"\0"))
+        return {text.decode().rpartition("/")[2] for text in filter(_C_STRING.fullmatch, found)}
 
 
 def _escaped(name: str) -> bytes:

@@ -1,20 +1,25 @@
-"""Links a private LLVM and MLIR from the static archives, with only what one wheel uses."""
+"""Links LLVM and MLIR anew from the static archives, in the place of their shared libraries."""
 
 import collections
+import functools
 import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._binary import elf, static_archive
-from wheelyard._binary.elf import Elf
-from wheelyard._repair.dependencies import DependencyGraph
+from wheelyard._binary.elf import Elf, Symbol
+from wheelyard._binary.policy import Policy
+from wheelyard._repair import isolate
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.tools import Tools
-from wheelyard._util.errors import CommandError
+from wheelyard._util.errors import CommandError, UsageError
 
 # Debuggers and the JIT look these up by name.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
+LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
+CXX_RUNTIME = "libstdc++.so.6"
 # The linker takes a weak symbol from the first member that has it. A member of another archive
 # may hide the symbol, and drags in its whole component.
 _FIRST = ("LLVMSupport", "MLIRSupport", "MLIRIR", "LLVMCore", "MLIRPass")
@@ -22,116 +27,258 @@ _LAST = re.compile(r"CAPI|Test|TableGen|Tblgen|Exegesis|Lsp|Main")
 # Virtual tables, type names and libstdc++'s constants. Copies of them are harmless, since GCC's
 # runtime compares types by name.
 _MAY_BE_COPIED = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC", "_ZZNSt", "_ZNSt", "_ZSt")
+_DATA = (elf.OBJECT, elf.TLS)
 
 
 class CannotRelinkError(Exception):
     """The relinked library would not behave as the shared ones do."""
 
 
+@dataclass
+class Relinked:
+    """What a relink gave.
+
+    A libLLVM that was built on manylinux exports some functions of the C++ runtime. ``aliases``
+    has, for each binary that takes them from there, the new names of those that are too new for
+    the system's runtime. ``unversioned`` has the others, which it now takes from the system.
+    """
+
+    libraries: dict[Elf, Elf] = field(default_factory=dict)  # For each shared one, its successor.
+    link_map: Path | None = None
+    absorbed: list[Path] = field(default_factory=list)  # Archives of other projects in them.
+    aliases: dict[Elf, dict[str, str]] = field(default_factory=dict)
+    unversioned: dict[Elf, list[str]] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
-class Private:
-    """The relinked library, lld's map of it, and the other archives that went into it."""
+class Relinker:
+    """Replaces ``shared`` for every other binary of ``graph``. ``folders`` may hold archives."""
 
-    library: Elf
-    link_map: Path
-    absorbed: list[Path]
+    tools: Tools
+    resolver: MachineResolver
+    graph: DependencyGraph
+    shared: Sequence[Elf]
+    policy: Policy
+    folders: Sequence[Path]
+    mark: str
 
+    def only_what_is_used(self, looked_up: Callable[[set[str]], set[str]]) -> Relinked:
+        """Link one private library, which exports what the wheel uses and no more."""
+        archives = self._archives
+        output = self.tools.scratch / f"libmlir-{self.mark}.so"
+        result = Relinked(link_map=self.tools.scratch / "link.map")
+        versions: dict[str, str] = {}
+        for library in self.shared:
+            versions |= library.definitions
+        offered = versions.keys() - self.runtime_names
+        wanted, shared_data, constants = _roots(self._users, offered)
+        roots = sorted(wanted | shared_data | looked_up(offered))
+        exports = self._exports({name: versions[name] for name in roots}, self.shared, result)
+        others = self._other_libraries(self.shared)
+        arguments = [*exports, *_undefined(roots), "--gc-sections"]
+        inputs = [*archives, *others]
+        used = self._used_archives(output, [*arguments, *inputs])
+        objects = _constructors(sorted(used.intersection(archives)), self.tools.scratch)
+        private = self._link(output, [*arguments, "-Map=link.map", *objects, *inputs])
+        copyable = constants | {name for name in shared_data if name.startswith(_MAY_BE_COPIED)}
+        _require(private, wanted | (shared_data - copyable))
+        self._adopt(private, others)
+        result.libraries = dict.fromkeys(self.shared, private)
+        result.absorbed = sorted(used.intersection(others))
+        return result
 
-def relink(
-    needs: DependencyGraph,
-    tools: Tools,
-    shared: Sequence[Elf],
-    output: Path,
-    *,
-    looked_up: Callable[[set[str]], set[str]],
-    runtime: set[str],
-) -> Private:
-    """Link ``output``, to take the place of ``shared`` for every other binary."""
-    users = [binary for binary in needs.reached() if binary not in shared]
-    archives = _archives([*(library.path.parent for library in shared), *needs.search])
-    libraries = _other_libraries(needs, shared)
-    versions = {name: version for one in shared for name, version in one.definitions.items()}
-    offered = versions.keys() - runtime
-    wanted, shared_data = _roots(users, offered)
-    roots = sorted(wanted | shared_data | looked_up(offered))
-    (tools.scratch / "exports.map").write_text(_version_script(roots, versions))
+    def whole(self) -> Relinked:
+        """Link each shared library again, complete and under its name, for an older system."""
+        result = Relinked()
+        archives = list(self._archives)
+        imported = {symbol.name for user in self._users for symbol in user.undefined}
+        (self.tools.scratch / "whole").mkdir()
+        for library in sorted(self.shared, key=lambda lib: len(self.resolver.load(lib).loaded)):
+            output = self.tools.scratch / "whole" / library.soname
+            versions = {
+                name: version
+                for name, version in library.definitions.items()
+                if name not in self.runtime_names
+            }
+            below = self.graph.libraries_of(library).values()
+            linked = [result.libraries[lower].path for lower in below if lower in result.libraries]
+            others = self._other_libraries([library])
+            # Only its own functions tell which archives it was made of. Inline ones are in many.
+            functions = [
+                symbol.name
+                for symbol in library.symbols
+                if symbol.name in versions and not (symbol.weak or symbol.kind in _DATA)
+            ]
+            used = self._used_archives(
+                output, [*_undefined(functions), *linked, *archives, *others]
+            )
+            parts = [archive for archive in archives if archive in used]
+            archives = [archive for archive in archives if archive not in used]
+            whole = ["--whole-archive", *map(str, parts), "--no-whole-archive", "--gc-sections"]
+            exports = self._exports(versions, [library], result)
+            successor = self._link(output, [*exports, *whole, *linked, *others])
+            _require(successor, imported & versions.keys())
+            self._adopt(successor, [*linked, *others])
+            result.libraries[library] = successor
+            result.absorbed += sorted(used.intersection(others))
+        return result
 
-    def link(*more: str) -> None:
-        arguments = [
-            *(f"--undefined={name}" for name in roots),
-            *("--version-script=exports.map", "--undefined-version", f"-soname={output.name}"),
-            *("--gc-sections", "--as-needed", "-zdefs", *more),
-            *map(str, (*archives, *libraries)),
-            *("-lpthread", "-ldl", "-lrt"),
-        ]
-        (tools.scratch / "link.rsp").write_text("\n".join(map(shlex.quote, arguments)), "utf-8")
+    @functools.cached_property
+    def runtime_names(self) -> set[str]:
+        """Names such as ``operator new`` must go on meaning the process's one C++ runtime."""
+        return self._runtime.exports | LINKER_SYMBOLS
+
+    @functools.cached_property
+    def _runtime(self) -> Elf:
         try:
-            tools.run("relinking LLVM", "g++", "-shared", "-Wl,@link.rsp", "-o", output)
+            return elf.require(self.tools.compiler.runtime_libraries / CXX_RUNTIME)
+        except UsageError as error:
+            raise CannotRelinkError(error.cause) from None
+
+    @property
+    def _users(self) -> list[Elf]:
+        return [binary for binary in self.graph.binaries if binary not in self.shared]
+
+    @functools.cached_property
+    def _archives(self) -> list[Path]:
+        found = archives_in([*(library.path.parent for library in self.shared), *self.folders])
+        if not found:
+            raise CannotRelinkError("this LLVM has no static archives")
+        return found
+
+    def _exports(
+        self, versions: dict[str, str], replaced: Sequence[Elf], result: Relinked
+    ) -> list[str]:
+        """Return the arguments that export these names, and the runtime's too-new functions."""
+        arguments = []
+        aliases = {}
+        for user in self._users:
+            for symbol, library in self._taken_from_runtime(user, replaced):
+                if symbol.name in self._in_system_runtime:
+                    result.unversioned.setdefault(user, []).append(symbol.name)
+                    continue
+                alias = isolate.marked_symbol(symbol.name, self.mark)
+                result.aliases.setdefault(user, {})[symbol.name] = alias
+                aliases[alias] = library.definitions[symbol.name]
+                arguments += [f"--undefined={symbol.name}", f"--defsym={alias}={symbol.name}"]
+        nodes = {version for library in replaced for version in library.versions}
+        script = _version_script(versions | aliases, nodes)
+        (self.tools.scratch / "exports.map").write_text(script, "utf-8")
+        return [*dict.fromkeys(arguments), "--version-script=exports.map", "--undefined-version"]
+
+    def _taken_from_runtime(self, user: Elf, replaced: Sequence[Elf]) -> list[tuple[Symbol, Elf]]:
+        return [
+            (symbol, library)
+            for symbol in user.undefined
+            if symbol.name in self._runtime.exports
+            for library in replaced
+            if symbol.name in library.definitions and symbol.library in ("", library.soname)
+        ]
+
+    @functools.cached_property
+    def _in_system_runtime(self) -> set[str]:
+        allows = self.tools.compiler.policy.allows
+        return {symbol.name for symbol in self._runtime.symbols if allows(symbol.version)}
+
+    def _other_libraries(self, shared: Sequence[Elf]) -> list[Path]:
+        """Return what these link. One that is too new to bundle goes in statically."""
+        found = set()
+        for library in shared:
+            if "libz.so.1" in library.needed and (
+                zlib := self.resolver.locate(library, "libz.so.1")
+            ):
+                found.add(zlib.path)
+            for other in set(self.graph.libraries_of(library).values()).difference(self.shared):
+                static = other.path.with_name(f"{other.soname.partition('.')[0]}.a")
+                found.add(
+                    static if self.policy.violations(other) and static.exists() else other.path
+                )
+        return sorted(found, key=lambda path: path.name)
+
+    def _used_archives(self, output: Path, arguments: Sequence[str | Path]) -> set[Path]:
+        # With --thinlto-index-only, lld stops once symbols are resolved.
+        self._run(output, [*arguments, "--why-extract=why.tsv", "--thinlto-index-only"])
+        rows = (self.tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
+        return {Path(name) for name in {row.split("\t")[1].rpartition("(")[0] for row in rows}}
+
+    def _link(self, output: Path, arguments: Sequence[str | Path]) -> Elf:
+        self._run(output, [*arguments, "--no-demangle", "--build-id=fast"])
+        library = self.resolver.adopt(output)
+        assert library is not None
+        if too_new := self.policy.violations(library):
+            raise CannotRelinkError(f"the result needs {too_new[0]}, beyond {self.policy.tag}")
+        return library
+
+    def _run(self, output: Path, arguments: Sequence[str | Path]) -> None:
+        words = [f"-soname={output.name}", "--as-needed", "-zdefs", *map(str, arguments)]
+        words += ["-lpthread", "-ldl", "-lrt"]
+        (self.tools.scratch / "link.rsp").write_text("\n".join(map(shlex.quote, words)), "utf-8")
+        try:
+            self.tools.compile("relinking LLVM", "g++", "-shared", "-Wl,@link.rsp", "-o", output)
         except CommandError as error:
             raise CannotRelinkError(str(error)) from None
 
-    link("--why-extract=why.tsv", "--thinlto-index-only")  # That stops once symbols are resolved.
-    rows = (tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
-    used = {Path(row.split("\t")[1].rpartition("(")[0]) for row in rows}
-    link(
-        "-Map=link.map",
-        "--no-demangle",
-        "--build-id=fast",
-        *_constructors(sorted(used.intersection(archives)), tools.scratch),
-    )
-    private = elf.require(output)
-    required = wanted | {name for name in shared_data if not name.startswith(_MAY_BE_COPIED)}
-    if missing := sorted(required - private.exports):
+    def _adopt(self, library: Elf, inputs: Iterable[Path]) -> None:
+        """The new library has no RPATH, so tell the resolver what it was linked with."""
+        for linked in filter(None, map(self.resolver.adopt, inputs)):
+            if not self.policy.provides(linked.soname):
+                self.resolver.overrides[library, linked.soname] = linked
+
+
+def archives_in(folders: Iterable[Path]) -> list[Path]:
+    """Return LLVM's and MLIR's archives, from the first folder that has them, in link order."""
+    folder = next((path for path in folders if (path / "libLLVMSupport.a").exists()), None)
+    if folder is None:
+        return []
+
+    def rank(archive: Path) -> tuple[int, bool, str]:
+        name = archive.stem.removeprefix("lib")
+        return _FIRST.index(name) if name in _FIRST else len(_FIRST), bool(_LAST.search(name)), name
+
+    return sorted([*folder.glob("libLLVM*.a"), *folder.glob("libMLIR*.a")], key=rank)
+
+
+def _undefined(names: Iterable[str]) -> list[str]:
+    return [f"--undefined={name}" for name in names]
+
+
+def _require(library: Elf, names: set[str]) -> None:
+    if missing := sorted(names - library.exports):
         raise CannotRelinkError(
             f"the static archives do not export {len(missing)} symbols, such as {missing[0]}"
         )
-    needs.search = [*needs.search, *(path.parent for path in libraries)]
-    return Private(private, tools.scratch / "link.map", sorted(used.intersection(libraries)))
 
 
-def _archives(folders: Iterable[Path]) -> list[Path]:
-    folder = next((one for one in folders if (one / "libLLVMSupport.a").exists()), None)
-    if folder is None:
-        raise CannotRelinkError("this LLVM has no static archives")
-    found = {
-        path.name[3:-2]: path for name in ("LLVM", "MLIR") for path in folder.glob(f"lib{name}*.a")
-    }
-
-    def rank(name: str) -> tuple[int, bool, str]:
-        return _FIRST.index(name) if name in _FIRST else len(_FIRST), bool(_LAST.search(name)), name
-
-    return [found[name] for name in sorted(found, key=rank)]
-
-
-def _other_libraries(needs: DependencyGraph, shared: Sequence[Elf]) -> list[Path]:
-    """Return what the shared libraries link. One that is too new to bundle goes in statically."""
-    others = {other for one in shared for other in needs.links[one].values() if other not in shared}
-    zlib = (needs.locate(one, "libz.so.1") for one in shared if "libz.so.1" in one.needed)
-    found = {library.path for library in filter(None, zlib)}
-    for library in others:
-        static = library.path.with_name(f"{library.soname.partition('.')[0]}.a")
-        found.add(static if needs.policy.violations(library) and static.exists() else library.path)
-    return sorted(found, key=lambda path: path.name)
-
-
-def _roots(users: Sequence[Elf], offered: set[str]) -> tuple[set[str], set[str]]:
-    """Return what the wheel imports from LLVM, and the data that both define.
+def _roots(users: Sequence[Elf], offered: set[str]) -> tuple[set[str], set[str], set[str]]:
+    """Return what the wheel imports from LLVM, the data that both define, and its constants.
 
     Such data must keep one address: MLIR tells types apart by the addresses of their TypeIDs.
     """
-    symbols = [symbol for user in users for symbol in user.symbols if symbol.name in offered]
-    wanted = {symbol.name for symbol in symbols if not symbol.defined or symbol.library}
-    return wanted, {s.name for s in symbols if s.kind in (elf.OBJECT, elf.TLS)} - wanted
+    wanted = set()
+    data = set()
+    constants = set()
+    for user in users:
+        for symbol in (symbol for symbol in user.symbols if symbol.name in offered):
+            if not symbol.defined or symbol.library:
+                wanted.add(symbol.name)
+            elif symbol.kind in _DATA:
+                data.add(symbol.name)
+                # A constant of one byte may exist only to have an address.
+                if symbol.size > 1 and user.is_constant(symbol):
+                    constants.add(symbol.name)
+    return wanted, data - wanted, constants
 
 
-def _version_script(roots: Sequence[str], versions: dict[str, str]) -> str:
-    """Give each root the version that the wheel's binaries already ask for."""
-    nodes = sorted(set(versions.values()) - {""}) or [""]
+def _version_script(versions: Mapping[str, str], all_nodes: set[str]) -> str:
+    """Give each name the version that the wheel's binaries already ask for."""
+    nodes = sorted(all_nodes) or [""]
+    patterns: dict[str, list[str]] = {node: [] for node in nodes}
+    for name, version in versions.items():
+        patterns[version or nodes[0]].append(f'"{name}"')
+    patterns[nodes[0]] += [*LOOKED_UP, "local: *"]
     script = ""
-    for node in nodes:
-        names = [f'"{name}"' for name in roots if (versions[name] or nodes[0]) == node]
-        names += [*LOOKED_UP, "local: *"] if node == nodes[0] else []
-        script += f"{node} {{\n" + "".join(f"  {name};\n" for name in names) + "};\n"
+    for node, listed in patterns.items():
+        script += f"{node} {{\n" + "".join(f"  {pattern};\n" for pattern in listed) + "};\n"
     return script
 
 

@@ -10,6 +10,7 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._config.tables.repair import Repair
 from wheelyard._llvm.install import Install
+from wheelyard._repair.report import Report
 from wheelyard._util.context import Context
 from wheelyard._util.platforms import Platform
 from wheelyard._util.runner import Runner
@@ -19,13 +20,29 @@ Matcher = Callable[[str], bool]
 
 @dataclass(frozen=True)
 class RepairContext:
-    """Where a repair works. ``settings`` choose the compiler, where one is needed."""
+    """Where a repair works. ``settings`` choose the compiler, and ``runner`` runs it.
+
+    ``platform`` is ``None`` for a Linux that wheelyard has no compiler for, such as s390x.
+    """
 
     context: Context
     runner: Runner
-    platform: Platform
+    platform: Platform | None
     settings: Settings
     scratch: Path
+    report: Report = field(default_factory=Report)
+
+
+@dataclass(frozen=True)
+class AuditwheelOptions:
+    """What the options and variables that auditwheel has ask for."""
+
+    plat: str | None = None
+    only_plat: bool = False
+    update_tags: bool = True
+    check_isa: bool = True
+    lib_sdir: str = ".libs"
+    library_path: Sequence[Path] = ()  # Comes before a RUNPATH, as LD_LIBRARY_PATH does.
 
 
 @dataclass(frozen=True)
@@ -41,6 +58,7 @@ class Request:
     cuda: Cuda | None = None
     tag: str | None = None
     siblings: Path | None = None
+    options: AuditwheelOptions = field(default_factory=AuditwheelOptions)
 
     @property
     def folders(self) -> list[Path]:

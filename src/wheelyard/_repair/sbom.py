@@ -35,10 +35,12 @@ def of_file(path: Path) -> Component:
             return Component(record["name"], record["version"], record.get("license") or "", texts)
     stem = path.name.partition(".")[0]
     for root in path.parents:  # Debian names a library's package after it.
+        if not path.relative_to(root).parts[0].startswith(("usr", "lib")):
+            continue
         names = (f"{stem}[0-9]*", f"{stem}-[0-9]*", stem)
-        found = [
-            text for name in names for text in root.glob(f"usr/share/doc/{name.lower()}/copyright")
-        ]
+        found: list[Path] = []
+        for name in names:
+            found += root.glob(f"usr/share/doc/{name.lower()}/copyright")
         if found:
             return Component(stem, texts=(min(found),))
     return Component(stem)
@@ -49,8 +51,8 @@ def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
     sources = [*libraries, *([llvm.prefix / "lib/libLLVMSupport.a"] if llvm else [])]
     found = [of_file(path.resolve()) for path in sources]
     texts = _files_in(llvm.prefix / "share/licenses/llvm") if llvm else ()
-    texts = texts or next((one.texts for one in found if one.texts), ())
-    version = llvm.version if llvm else next((one.version for one in found if one.version), "")
+    texts = texts or next((part.texts for part in found if part.texts), ())
+    version = llvm.version if llvm else next((part.version for part in found if part.version), "")
     return Component("llvm", version, "Apache-2.0 WITH LLVM-exception", texts)
 
 
@@ -72,29 +74,14 @@ def write(
     sizes: Mapping[str, int],
 ) -> None:
     """Add the licence texts and the SBOM. ``sizes`` are the bytes of LLVM's own components."""
-    listed = sorted({one.name: one for one in components}.values(), key=lambda one: one.name)
-    entries, added = [], []
-    for one in listed:
-        if not one.texts:
-            console.warn(
-                f"found no licence text for the bundled {one.name}; add it to your project"
-            )
-        for text in one.texts:
-            added.append(f"bundled/{one.name}/{text.name}")
-            (tree.dist_info / "licenses" / added[-1]).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(text, tree.dist_info / "licenses" / added[-1])
-        entry: dict[str, Any] = {"type": "library", "bom-ref": one.name, "name": one.name}
-        entry |= {"version": one.version} if one.version else {}
-        entry |= {"licenses": [{"license": {"name": one.licence}}]} if one.licence else {}
-        if one.name == "llvm":
-            entry |= {"pedigree": {"commits": [{"uid": commit}]}} if commit else {}
-            entry["properties"] = [
-                {"name": SIZE_PROPERTY + k, "value": str(v)} for k, v in sizes.items()
-            ]
-        entries.append(entry)
-    if not entries:
+    file = tree.dist_info / SBOM
+    earlier = _earlier_entries(file)
+    by_name = {component.name: component for component in components}
+    new = [by_name[name] for name in sorted(by_name.keys() - earlier.keys())]
+    if not new:
         return
-    tree.declare_licences(added)
+    tree.declare_licences([name for component in new for name in _add_licence(tree, component)])
+    entries = earlier | {component.name: _entry(component, commit, sizes) for component in new}
     purl = f"pkg:pypi/{tree.name.replace('_', '-')}@{tree.version.replace('+', '%2B')}"
     wheel = {
         "type": "library",
@@ -108,11 +95,48 @@ def write(
         "specVersion": "1.5",
         "version": 1,
         "metadata": {"component": wheel},
-        "components": entries,
-        "dependencies": [{"ref": purl, "dependsOn": [one.name for one in listed]}],
+        "components": [entries[name] for name in sorted(entries)],
+        "dependencies": [{"ref": purl, "dependsOn": sorted(entries)}],
     }
-    (tree.dist_info / SBOM).parent.mkdir(exist_ok=True)
-    (tree.dist_info / SBOM).write_text(json.dumps(document, indent=1) + "\n", "utf-8")
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(document, indent=1) + "\n", "utf-8")
+
+
+def _earlier_entries(file: Path) -> dict[str, dict[str, Any]]:
+    """A wheel that is repaired again keeps what the first repair knew."""
+    try:
+        return {entry["name"]: entry for entry in json.loads(file.read_bytes())["components"]}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _add_licence(tree: UnpackedWheel, component: Component) -> list[str]:
+    """Copy a component's licence texts, and return their names below ``licenses/``."""
+    if not component.texts:
+        console.warn(
+            f"found no licence text for the bundled {component.name}; add it to your project"
+        )
+    names = [f"bundled/{component.name}/{text.name}" for text in component.texts]
+    for text, name in zip(component.texts, names, strict=True):
+        copy = tree.dist_info / "licenses" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(text, copy)
+    return names
+
+
+def _entry(component: Component, commit: str | None, sizes: Mapping[str, int]) -> dict[str, Any]:
+    entry: dict[str, Any] = {"type": "library", "bom-ref": component.name, "name": component.name}
+    if component.version:
+        entry["version"] = component.version
+    if component.licence:
+        entry["licenses"] = [{"license": {"name": component.licence}}]
+    if component.name == "llvm":
+        if commit:
+            entry["pedigree"] = {"commits": [{"uid": commit}]}
+        entry["properties"] = [
+            {"name": SIZE_PROPERTY + name, "value": str(size)} for name, size in sizes.items()
+        ]
+    return entry
 
 
 @functools.cache

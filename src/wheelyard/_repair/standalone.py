@@ -1,9 +1,11 @@
 """Repairs or repacks any wheel, with no config and outside the pipeline."""
 
+import dataclasses
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._binary import loader
@@ -13,78 +15,152 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._llvm import install, prebuilt
 from wheelyard._llvm.install import Install
-from wheelyard._repair import systems
-from wheelyard._repair.request import RepairContext, Request
+from wheelyard._repair import systems, tags
+from wheelyard._repair.outputs import Outputs
+from wheelyard._repair.report import Report
+from wheelyard._repair.request import AuditwheelOptions, RepairContext, Request
 from wheelyard._util import console, files, platforms
 from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import debug_archive
 
 
-def repair(
-    context: Context,
-    wheel: Path,
-    folder: Path,
-    prefix: Path | None,
-    libs: Sequence[Path],
-    settings: Repair,
-    budget: int,
-) -> None:
-    """Repair a wheel into ``folder``, with the oldest tag that is true of it."""
-    with context.scratch() as scratch:
-        tree = UnpackedWheel.unpack(wheel, scratch / "wheel")
-        binaries = tree.binaries()
-        platform = _platform_of(tree, binaries)
-        listed = os.environ.get(platform.traits.library_path, "").split(os.pathsep)
-        search = [one.resolve() for one in (*libs, *map(Path, filter(None, listed)))]
-        elves = [binary for binary in binaries if isinstance(binary, Elf)]
-        built_with = [f for b in elves for f in loader.folders(b.search_path, b.path.parent)]
-        llvm = _given(prefix) if prefix else _found_in([*built_with, *search], scratch)
-        request = Request(
-            settings, [*search, *(loader.system_folders(platform.arch) if elves else ())], llvm
-        )
-        debug = systems.repair(
-            RepairContext(context, context.runner, platform, Settings(), scratch), tree, request
-        )
-        _refuse_to_replace(wheel, folder / tree.file_name)
-        output = tree.pack(folder, budget)
-        if debug:
-            with files.replacing(debug_archive(output)) as partial:
-                shutil.copyfile(debug, partial)
-    _announce(wheel, output)
+@dataclass(frozen=True)
+class Options:
+    """The command line of ``repair``. ``ldpaths`` take the place of this machine's folders."""
+
+    folder: Path
+    settings: Repair = field(default_factory=Repair)
+    auditwheel: AuditwheelOptions = field(default_factory=AuditwheelOptions)
+    llvm: Path | None = None
+    libs: Sequence[Path] = ()
+    ldpaths: Sequence[Path] | None = None
+    max_size: int | None = None
+    level: int | None = None
 
 
-def repack(wheel: Path, folder: Path, budget: int | None) -> None:
-    """Write the wheel's members into a smaller file in ``folder``."""
-    output = folder / wheel.name
-    _refuse_to_replace(wheel, output)
-    with files.replacing(output) as partial:
-        archive.repack(wheel, partial, budget)
-        if partial.stat().st_size > wheel.stat().st_size:
-            shutil.copyfile(wheel, partial)
-        if budget and (size := partial.stat().st_size) > budget:
-            raise WheelyardError(
-                f"{wheel.name} packs to {size:,} bytes, which is still over {budget:,}.",
-                "see what would help with `wheelyard check-size`.",
-            )
-    _announce(wheel, output)
+@dataclass(frozen=True)
+class Repaired:
+    """One input, its result, and what was changed."""
+
+    wheel: Path
+    output: Path
+    report: Report
+
+    def as_json(self) -> dict[str, object]:
+        return {"input": str(self.wheel), "output": str(self.output), **self.report.as_json()}
 
 
-def _platform_of(tree: UnpackedWheel, binaries: Sequence[Binary]) -> Platform:
-    """Go by the tag, or for a wheel that claims to be pure, by its first binary."""
+def repair_each(context: Context, wheels: Sequence[Path], options: Options) -> Iterator[Repaired]:
+    """Repair wheels in turn. The first failure stops the run, and writes nothing for that wheel."""
+    outputs = Outputs(options.folder, wheels, options.max_size)
+    for folder in options.libs:
+        if not folder.is_dir():
+            raise UsageError(f"--libs: there is no folder {folder}.", "correct the path.")
+    for wheel in wheels:
+        if len(wheels) > 1:
+            console.say(f"repairing {wheel.name}")
+        with context.scratch() as scratch:
+            yield _repair(context, wheel, options, outputs, scratch)
+
+
+def repack_each(
+    context: Context, wheels: Sequence[Path], folder: Path, max_size: int | None
+) -> Iterator[Path]:
+    """Write each wheel's members into a smaller file in ``folder``."""
+    outputs = Outputs(folder, wheels, max_size)
+    for wheel in wheels:
+        outputs.check_name(wheel.name)
+        with context.scratch() as scratch:
+            result = scratch / wheel.name
+            archive.repack(wheel, result, max_size)
+            if result.stat().st_size > wheel.stat().st_size:
+                shutil.copyfile(wheel, result)
+            yield outputs.add(wheel, result)
+
+
+def folders_in(text: str) -> list[Path]:
+    """Split a list such as ``LD_LIBRARY_PATH``."""
+    return [Path(entry).absolute() for entry in text.split(os.pathsep) if entry]
+
+
+def _repair(
+    context: Context, wheel: Path, options: Options, outputs: Outputs, scratch: Path
+) -> Repaired:
+    tree = UnpackedWheel.unpack(wheel, scratch / "wheel")
+    tree.rename(None, None)  # The file's name will be normalised, and .dist-info has to match.
+    binaries = tree.binaries()
+    report = Report()
+    debug = None
+    if _is_pure(tree, binaries):
+        console.detail("the wheel has no native code for one platform, so it keeps its tag")
+    else:
+        platform = _platform_of(tree, binaries, options.auditwheel.plat)
+        job = RepairContext(context, context.runner, platform, Settings(), scratch, report)
+        debug = systems.repair(job, tree, _request(options, platform, binaries, scratch))
+    outputs.check_name(tree.file_name)
+    result = tree.pack(scratch / "result", options.max_size or Settings.max_size, options.level)
+    output = outputs.add(wheel, result)
+    if debug:
+        with files.replacing(debug_archive(output)) as partial:
+            shutil.copyfile(debug, partial)
+    return Repaired(wheel, output, report)
+
+
+def _request(
+    options: Options, platform: Platform | None, binaries: Sequence[Binary], scratch: Path
+) -> Request:
+    libs = [folder.absolute() for folder in options.libs]
+    variable = platform.traits.library_path if platform else "LD_LIBRARY_PATH"
+    library_path = folders_in(os.environ.get(variable, "")) if options.ldpaths is None else []
+    elves = [binary for binary in binaries if isinstance(binary, Elf)]
+    system: list[Path] = []
+    if platform is None or platform.system == "linux":
+        library_path[:0] = folders_in(os.environ.get("AUDITWHEEL_LD_LIBRARY_PATH", ""))
+        for arch in sorted({binary.arch for binary in elves}):
+            system += loader.system_folders(arch)
+    built_with = []
+    for binary in elves:
+        built_with += loader.folders(binary.search_path, binary.path.parent)
+    if options.llvm:
+        llvm: Install | None = _given(options.llvm)
+    else:
+        llvm = _found_in([*built_with, *libs, *library_path], scratch)
+    search = [*libs, *library_path, *(system if options.ldpaths is None else options.ldpaths)]
+    if library_path:  # What the command line names wins over the environment.
+        library_path[:0] = [*(llvm.libraries if llvm and options.llvm else ()), *libs]
+    auditwheel = dataclasses.replace(options.auditwheel, library_path=library_path)
+    return Request(options.settings, search, llvm, options=auditwheel)
+
+
+def _is_pure(tree: UnpackedWheel, binaries: Sequence[Binary]) -> bool:
+    """A pure wheel may carry launchers for several systems, as pip's does."""
+    if any(tag.platform != "any" for tag in tree.tags):
+        return False
+    built_for = {(binary.system, binary.arches) for binary in binaries}
+    return len(built_for) != 1 and all(binary.is_program for binary in binaries)
+
+
+def _platform_of(
+    tree: UnpackedWheel, binaries: Sequence[Binary], plat: str | None
+) -> Platform | None:
+    """Go by the tag, or for a wheel that claims to be pure, by its binaries."""
     tag = min(tag.platform for tag in tree.tags)
     if tag == "any":
-        first = binaries[0] if binaries else None
-        return platforms.named(f"{first.system}-{first.arches[0]}") if first else platforms.host()
+        binary = max(binaries, key=lambda binary: (binary.is_module, not binary.is_program))
+        if not (isinstance(binary, Elf) or plat):
+            return platforms.named(f"{binary.system}-{binary.arches[0]}")
+        tag = plat or f"linux_{binary.arches[0]}"
+    if arch := tags.arch_of(tag):
+        return platforms.PLATFORMS.get(f"linux-{arch}")
     for platform in platforms.PLATFORMS.values():
-        if re.search(platform.in_tags, tag) and "musl" not in tag:
+        if re.search(platform.in_tags, tag):
             return platform
     raise UsageError(
-        f"repair takes no wheel for {tag}.",
-        f"it takes {', '.join(platforms.PLATFORMS)}, on Linux with glibc.",
+        f"repair takes no wheel for {tag}.", "it takes wheels for Linux, macOS and win_amd64."
     )
 
 
@@ -101,16 +177,8 @@ def _given(prefix: Path) -> Install:
 
 def _found_in(folders: list[Path], scratch: Path) -> Install | None:
     """Take the LLVM that the wheel's search paths lead to."""
-    outside = (folder for folder in folders if not folder.is_relative_to(scratch))
-    library = next((f for f in outside if (f / "cmake/llvm/LLVMConfig.cmake").exists()), None)
-    return _given(library.parent) if library and library.name == "lib" else None
-
-
-def _refuse_to_replace(wheel: Path, output: Path) -> None:
-    if output.exists() and output.samefile(wheel):
-        raise UsageError(f"The result would replace {wheel}.", "give another folder with -w.")
-
-
-def _announce(wheel: Path, output: Path) -> None:
-    console.detail(f"{wheel.stat().st_size:,} bytes -> {output.stat().st_size:,} bytes")
-    console.result(str(output))
+    for folder in folders:
+        has_llvm = os.path.exists(folder / "cmake/llvm/LLVMConfig.cmake")  # noqa: PTH110
+        if has_llvm and folder.name == "lib" and not folder.is_relative_to(scratch):
+            return _given(folder.parent)
+    return None

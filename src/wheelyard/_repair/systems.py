@@ -14,8 +14,8 @@ _REPAIRS: dict[str, Callable[[RepairContext, UnpackedWheel, Request], Path | Non
 }
 
 
-def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
+def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair an unpacked wheel in place. Return the archive of its debug data, if there is one."""
     if all(tag.platform == "any" for tag in tree.tags) and not tree.binaries():
         return None
-    return _REPAIRS[bench.platform.system](bench, tree, request)
+    return _REPAIRS[job.platform.system if job.platform else "linux"](job, tree, request)

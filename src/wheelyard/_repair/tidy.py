@@ -1,94 +1,80 @@
-"""Puts the wheel's own files in order, before their needs are looked at."""
+"""Looks over the wheel's own files: whether they make an SDK, and which are copies."""
 
 import collections
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from wheelyard._binary import elf, formats, loader
+from wheelyard._binary import formats, loader
 from wheelyard._binary.elf import Elf
 from wheelyard._llvm.install import Install
 from wheelyard._repair.mentions import Mentions
-from wheelyard._util import console, files
+from wheelyard._repair.report import Report
+from wheelyard._util import files
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_CPP_HEADERS = (".hpp", ".hh", ".hxx", ".cuh")
-_CPP = re.compile(rb"^\s*(namespace\s+[\w:]+\s*\{|template\s*<)", re.MULTILINE)
-_EXPORTS = re.compile(r".*([Cc]onfig|[Tt]argets|Exports)\.cmake")
-_LAUNCHER = """\
-#!python
-import os
-import sys
-import sysconfig
-
-program = os.path.join(sysconfig.get_path("platlib"), {member!r})
-os.execv(program, [program, *sys.argv[1:]])
-"""
+# Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
+_LLVMS_OWN = re.compile(
+    r"/include/(llvm/(ADT|Config|IR|Support)|mlir/(IR|Pass|Support))/[\w-]+\.h$"
+    r"|/lib(LLVM(Core|Support)|MLIR(IR|Support))\.a$"
+    r"|/(LLVM(Config|Exports)|MLIR(Config|Targets))\.cmake$"
+)
+_VENDORED = re.compile(
+    r"/_?(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(al)?)/", re.IGNORECASE
+)
 
 
 def sign_of_sdk(members: Iterable[Path]) -> Path | None:
-    """Return a file which suggests that others compile and link against this wheel."""
+    """Return a file which shows that others compile and link against this wheel's LLVM."""
+    members = list(members)
+    top = min((path.parent for path in members), key=lambda path: len(path.parts), default=Path())
     for path in members:
-        if path.suffix in (".a", *_CPP_HEADERS) or _EXPORTS.fullmatch(path.name):
-            return path
-        if path.suffix == ".h" and _CPP.search(path.read_bytes()):
+        # The folders above the wheel say nothing about it.
+        inside = "/" + "/".join(path.parts[max(len(top.parts) - 1, 0) :])
+        if _LLVMS_OWN.search(inside) and not _VENDORED.search(inside):
             return path
     return None
 
 
-def move_scripts(tree: UnpackedWheel) -> None:
-    """No relative path leads from ``bin/`` to the libraries, so a launcher stays there."""
-    for script in sorted(tree.data.glob("scripts/*")):
-        if script.is_file() and (binary := formats.read(script)) and binary.needed:
-            moved = tree.folder / f"{tree.name}.scripts" / script.name
-            moved.parent.mkdir(exist_ok=True)
-            script.rename(moved)
-            script.write_text(_LAUNCHER.format(member=tree.member(moved)), "utf-8")
-            script.chmod(0o755)
-
-
-def restore_run_bits(binaries: Sequence[formats.Binary]) -> None:
-    """Some backends drop them."""
+def restore_executable_bits(
+    tree: UnpackedWheel, binaries: Sequence[formats.Binary], report: Report
+) -> None:
+    """Some build backends drop them."""
     for binary in binaries:
-        if binary.is_program:
+        if binary.is_program and not binary.path.stat().st_mode & 0o100:
             binary.path.chmod(0o755)
+            report.add("executable", tree.member(binary.path))
 
 
-def drop_duplicates(
-    tree: UnpackedWheel, binaries: Sequence[Elf], mentions: Mentions
-) -> dict[Elf, Elf]:
-    """Remove the copies that symbolic links turned into. Map each to the one that stays."""
-    sizes = collections.Counter(binary.path.stat().st_size for binary in binaries)
+def duplicates(libraries: Sequence[Elf], mentions: Mentions) -> dict[Elf, Elf]:
+    """Map each copy that a symbolic link became, such as ``libx.so``, to the one that stays."""
+    lookalikes = collections.defaultdict(list)
+    for library in libraries:
+        if library.soname and not library.is_module:
+            stem = library.path.name.partition(".so")[0]
+            lookalikes[library.path.parent, stem, library.path.stat().st_size].append(library)
     groups = collections.defaultdict(list)
-    for binary in binaries:
-        if binary.soname and sizes[binary.path.stat().st_size] > 1 and not binary.is_module:
-            groups[files.sha256(binary.path)].append(binary)
-    dropped = {}
-    for group in (group for group in groups.values() if len(group) > 1):
+    for key, group in lookalikes.items():
+        for library in group if len(group) > 1 else ():
+            groups[key, files.sha256(library.path)].append(library)
+
+    def rank(library: Elf) -> tuple[bool, bool, bool]:
+        name = library.path.name
         # Code that puts a name together most likely ends it with ".so".
-        first = min(
-            group,
-            key=lambda one: (
-                not mentions.names_exactly(one),
-                not (mentions.may_name(one) and one.path.suffix == ".so"),
-                one.path.name != one.soname,
-            ),
-        )
+        is_likely = mentions.may_name(name) and name.endswith(".so")
+        return mentions.names_exactly(name), is_likely, name == library.soname
+
+    dropped = {}
+    for group in groups.values():
+        kept = max(group, key=rank)
         for copy in group:
-            if copy is not first and not mentions.names_exactly(copy):
-                console.detail(f"dropped {tree.member(copy.path)}, a copy of {first.path.name}")
-                dropped[copy] = first
+            if copy is not kept and not mentions.names_exactly(copy.path.name):
+                dropped[copy] = kept
     return dropped
 
 
-def copies_of_llvm(binaries: Sequence[Elf], llvm: Install, mentions: Mentions) -> dict[Elf, Elf]:
-    """Map each copy of libLLVM or libMLIR in the wheel to its original, which can be relinked."""
-    copies = {}
-    for binary in binaries:
-        found = loader.WHOLE_LLVM.fullmatch(binary.soname)
-        original = llvm.prefix / "lib" / "".join(found.groups()) if found else None
-        if original and original.is_file() and not mentions.names_exactly(binary):
-            theirs = elf.require(original.resolve())
-            if theirs.definitions.keys() == binary.definitions.keys():
-                copies[binary] = theirs
-    return copies
+def original_of(library: Elf, llvm: Install) -> Path | None:
+    """Return the file in an install that a wheel's libLLVM or libMLIR may be a copy of."""
+    found = loader.WHOLE_LLVM.fullmatch(library.soname)
+    original = llvm.prefix / "lib" / "".join(found.groups()) if found else None
+    return original if original and original.is_file() else None

@@ -13,7 +13,7 @@ from wheelyard._binary.pe import Pe
 from wheelyard._repair import sbom
 from wheelyard._repair.external_libs import ExternalLibs, patterns
 from wheelyard._repair.request import RepairContext, Request, matcher
-from wheelyard._util import console, environment, files
+from wheelyard._util import environment, files
 from wheelyard._util.runner import module_command
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -21,23 +21,31 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 _NEVER_BUNDLED = ("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll")
 
 
-def repair(bench: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     """Bundle and rename DLLs. Modules find them by a patch, and programs have them alongside."""
+    assert job.platform is not None
+    # delvewheel does nothing, not even write a result, for a wheel that it has seen.
+    (tree.dist_info / "DELVEWHEEL").unlink(missing_ok=True)
     own = _binaries(tree)
-    elsewhere = ExternalLibs(tree, request)
+    external = ExternalLibs(tree, request)
     for binary in own:
-        elsewhere.check(binary)
-    moved = _take_out_unreachable(tree, own, bench.scratch / "moved")
-    search = [bench.scratch / "moved", *request.folders]
-    tree.retag(bench.platform.in_tags)
-    _delve(bench, tree, [folder for folder in search if folder.is_dir()], request)
+        external.check(binary)
+    moved = _take_out_unreachable(tree, own, job.scratch / "moved")
+    search = [job.scratch / "moved", *request.folders]
+    tree.retag(job.platform.in_tags)
+    _delve(job, job.platform.arch, tree, list(filter(Path.is_dir, search)), request)
     before = {binary.path for binary in own}
     bundled = [binary.path for binary in _binaries(tree) if binary.path not in before]
-    for dll in bundled:
-        console.detail(f"bundled {dll.name} ({console.megabytes(dll.stat().st_size)})")
     outside = {dll.name.lower(): dll for folder in reversed(search) for dll in folder.glob("*.dll")}
     origins = [outside.get(_unmangled(dll.name).lower()) for dll in bundled]
     _serve_programs(tree, bundled, outside)
+    after = {binary.path for binary in _binaries(tree)}
+    for dll in sorted(after - before):
+        origin = outside.get(_unmangled(dll.name).lower())
+        source = "the wheel" if origin is None or origin.name in moved else str(origin)
+        job.report.add("bundled", tree.member(dll), source)
+    for dll in sorted(before - after):
+        job.report.add("dropped", tree.member(dll), "a bundled DLL")
     foreign = [path for path in origins if path and path.name not in moved]
     sbom.write_for(tree, request.llvm, _binaries(tree), foreign)
 
@@ -51,7 +59,9 @@ def _take_out_unreachable(tree: UnpackedWheel, own: list[Pe], folder: Path) -> s
     code = b"".join(path.read_bytes() for path in tree.files() if path.suffix == ".py")
     by_name = {binary.path.name.lower(): binary for binary in own}
     moved = set()
-    for module in (one for one in own if one.is_module and b"add_dll_directory" not in code):
+    if b"add_dll_directory" in code:
+        return set()
+    for module in (binary for binary in own if binary.is_module):
         for dll in _reached(module, by_name):
             is_named = dll.path.stem.encode() + b"." in code
             if dll.path.parent != module.path.parent and dll.path.exists() and not is_named:
@@ -60,12 +70,15 @@ def _take_out_unreachable(tree: UnpackedWheel, own: list[Pe], folder: Path) -> s
     return moved
 
 
-def _delve(bench: RepairContext, tree: UnpackedWheel, search: list[Path], request: Request) -> None:
-    raw, out = bench.scratch / tree.file_name, bench.scratch / "delved"
+def _delve(
+    job: RepairContext, arch: str, tree: UnpackedWheel, search: list[Path], request: Request
+) -> None:
+    raw = job.scratch / tree.file_name
+    out = job.scratch / "delved"
     binaries = _binaries(tree)
     # delvewheel refuses a wheel with a binary for another machine, such as a launcher.
     foreign = {
-        one.path: one.path.read_bytes() for one in binaries if bench.platform.arch not in one.arches
+        binary.path: binary.path.read_bytes() for binary in binaries if arch not in binary.arches
     }
     with zipfile.ZipFile(raw, "w", strict_timestamps=False) as zipped:
         for path in (path for path in tree.files() if path not in foreign):
@@ -77,7 +90,7 @@ def _delve(bench: RepairContext, tree: UnpackedWheel, search: list[Path], reques
         if matcher(request.settings.keep)(dll.name)
     ]
     # With --ignore-existing, delvewheel would edit a DLL twice and fail. So the wheel's own are
-    # excluded by name, which leaves them in place under their names.
+    # excluded by name, which leaves them where they are, under their names.
     own = sorted({binary.path.name for binary in binaries if binary.path.suffix.lower() == ".dll"})
     excluded = [*_NEVER_BUNDLED, *patterns(request.settings), *own]
     options = [
@@ -86,10 +99,10 @@ def _delve(bench: RepairContext, tree: UnpackedWheel, search: list[Path], reques
         "--exclude",
         os.pathsep.join(excluded),
     ]
-    namespaces = sorted(set(filter(None, (_namespace(tree, one.path) for one in binaries))))
+    namespaces = sorted(set(filter(None, (_namespace(tree, binary.path) for binary in binaries))))
     options += ["--namespace-pkg", os.pathsep.join(namespaces)] if namespaces else []
     options += ["--no-mangle", os.pathsep.join(kept)] if kept else []
-    bench.context.runner.run(
+    job.context.runner.run(
         "bundling DLLs",
         [*module_command("delvewheel"), "repair", *options, "-w", out, raw],
         # It searches the PATH, which so holds nothing of this machine's.
@@ -120,14 +133,16 @@ def _serve_programs(tree: UnpackedWheel, bundled: list[Path], outside: Mapping[s
     binaries = _binaries(tree)
     by_name = {binary.path.name.lower(): binary for binary in binaries}
     runtime = (pe.read(path) for name, path in outside.items() if name.startswith("vcruntime140"))
-    for_programs = {one.path.name.lower(): one for one in runtime if one} | by_name
-    for program in (one for one in binaries if one.is_program):
+    for_programs = {dll.path.name.lower(): dll for dll in runtime if dll} | by_name
+    for program in (binary for binary in binaries if binary.is_program):
         for dll in _reached(program, for_programs):
             if not program.path.with_name(dll.path.name).exists():
                 shutil.copyfile(dll.path, program.path.with_name(dll.path.name))
-    others = (one for one in binaries if not one.is_program and one.path not in bundled)
-    needs = ((one.path, dll.path) for one in others for dll in _reached(one, by_name))
-    used = {dll for user, dll in needs if not user.with_name(dll.name).exists()}
+    used = set()
+    for user in binaries:
+        if not (user.is_program or user.path in bundled):
+            needed = (dll.path for dll in _reached(user, by_name))
+            used |= {dll for dll in needed if not user.path.with_name(dll.name).exists()}
     for spare in {path for path in bundled if path.parent.suffix == ".libs"} - used:
         spare.unlink()
 

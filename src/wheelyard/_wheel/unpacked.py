@@ -18,6 +18,10 @@ from wheelyard._wheel.archive import BadWheelError
 
 SBOM = "sboms/wheelyard.cdx.json"
 SIZE_PROPERTY = "wheelyard:bytes:"
+# An imagined environment, and where each folder of a wheel's .data is installed in it.
+PREFIX = "/prefix"
+SITE = f"{PREFIX}/lib/python3/site-packages"
+_SCHEMES = {"platlib": SITE, "purelib": SITE, "scripts": f"{PREFIX}/bin", "data": PREFIX}
 
 
 @dataclass
@@ -70,13 +74,25 @@ class UnpackedWheel:
                 return self.folder / path.relative_to(self.data / scheme)
         return path
 
+    def install_path(self, path: Path) -> str:
+        """Return where a file or folder lands in the imagined environment."""
+        if not path.is_relative_to(self.data):
+            return f"{SITE}/{self.member(path)}"
+        scheme, *rest = path.relative_to(self.data).parts
+        return "/".join([_SCHEMES.get(scheme, f"{PREFIX}/include"), *rest])
+
+    def is_in_site(self, path: Path) -> bool:
+        """Say whether a file lands in ``site-packages``. No fixed path leads there from others."""
+        return not self.installed(path).is_relative_to(self.data)
+
     def rename(self, name: str | None, version: str | None) -> None:
         """Give the distribution another name or version, in its metadata and folder names."""
         self._set_headers(
             "METADATA", Name=[name] if name else [], Version=[version] if version else []
         )
         required = self.requirements()
-        own = [r for r in required if canonicalize_name(r.name) == canonicalize_name(self.name)]
+        own_name = canonicalize_name(self.name)
+        own = [needed for needed in required if canonicalize_name(needed.name) == own_name]
         if name and own:
             for requirement in own:  # An extra that takes in the project's other extras.
                 requirement.name = name
@@ -88,9 +104,11 @@ class UnpackedWheel:
             self.data.rename(renamed.with_suffix(".data"))
         self.dist_info = self.dist_info.rename(renamed)
 
-    def retag(self, platform: str) -> None:
-        """Mark the wheel as one for a single platform."""
-        self.tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in self.tags)
+    def retag(self, *platforms: str) -> None:
+        """Replace the wheel's platform tags."""
+        self.tags = frozenset(
+            Tag(tag.interpreter, tag.abi, platform) for tag in self.tags for platform in platforms
+        )
         headers = {"Tag": sorted(map(str, self.tags)), "Root-Is-Purelib": ["false"]}
         self._set_headers("WHEEL", **headers)
 
@@ -98,7 +116,7 @@ class UnpackedWheel:
         """Return the wheel's dependencies, those of its extras too."""
         try:
             listed = self.metadata().get_all("Requires-Dist", [])
-            return [Requirement(str(one)) for one in listed]
+            return [Requirement(str(line)) for line in listed]
         except InvalidRequirement as error:
             raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
 
@@ -111,13 +129,14 @@ class UnpackedWheel:
 
     @property
     def file_name(self) -> str:
-        parts = ("interpreter", "abi", "platform")
-        tags = [".".join(sorted({getattr(tag, part) for tag in self.tags})) for part in parts]
-        return f"{'-'.join(filter(None, [self.name, self.version, self.build, *tags]))}.whl"
+        parts = [self.name, self.version, self.build]
+        for field in ("interpreter", "abi", "platform"):
+            parts.append(".".join(sorted({getattr(tag, field) for tag in self.tags})))
+        return f"{'-'.join(filter(None, parts))}.whl"
 
-    def pack(self, folder: Path, budget: int) -> Path:
+    def pack(self, folder: Path, budget: int, level: int | None = None) -> Path:
         """Write the wheel into ``folder``, in ``budget`` bytes if packing can do that."""
-        archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget)
+        archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget, level)
         return folder / self.file_name
 
     def metadata(self, file: str = "METADATA") -> email.message.Message:

@@ -2,23 +2,85 @@
 
 import argparse
 import gc
+import json
+import os
+import re
 from argparse import Namespace
 from pathlib import Path
 
 from wheelyard._cli.arguments import BY_NAME
-from wheelyard._cli.command import argument, command, existing_wheel, repeatable
+from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable, switch
 from wheelyard._config import reader
-from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
+from wheelyard._util import console
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import UsageError
 
+
+def _provided_by(text: str) -> tuple[str, str]:
+    requirement, _, pattern = text.rpartition("=")
+    if not (requirement and pattern):
+        raise ValueError('must be REQUIREMENT=PATTERN, such as "z3-solver=libz3.so*"')
+    return requirement, pattern
+
+
+def _lib_sdir(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w.+-]*(/\.?[\w+-][\w.+-]*)*", text)
+    if not is_plain or text.partition("/")[0].endswith((".data", ".dist-info")):
+        raise ValueError('must continue the name of a folder, such as ".libs" or "/lib"')
+    return text
+
+
+def _level(text: str) -> int:
+    if text not in map(str, range(10)):
+        raise ValueError("must be a number from 0 to 9")
+    return int(text)
+
+
 _COMMON = (
-    argument("wheel", "the wheel to read; it is not changed", type=Path, metavar="WHEEL"),
     argument(
-        "--wheel-dir", "where the result goes", short="-w", type=Path, required=True, metavar="DIR"
+        "wheels", "the wheels to read; they stay as they are", type=Path, nargs="+", metavar="WHEEL"
+    ),
+    argument(
+        "--wheel-dir",
+        "where the results go; by default, wheelhouse",
+        short="-w",
+        type=Path,
+        default=Path("wheelhouse"),
+        metavar="DIR",
     ),
     BY_NAME["--max-size"],
+)
+_LIKE_AUDITWHEEL = (
+    argument(
+        "--plat",
+        "the tag that the wheel must fit; by default AUDITWHEEL_PLAT, or else the oldest true one",
+        metavar="TAG",
+    ),
+    switch("--only-plat", "give only the tag of --plat, even if an older one is true"),
+    switch("--no-update-tags", "keep the wheel's tags"),
+    switch("--disable-isa-ext-check", "tag a wheel even if it needs more than the baseline CPU"),
+    switch("--allow-pure-python-wheel", "accepted for auditwheel's sake; it is always so"),
+    argument(
+        "--lib-sdir",
+        "what follows the project's name in the folder of bundled libraries; by default, .libs",
+        short="-L",
+        type=checked(_lib_sdir),
+        default=".libs",
+        metavar="SUFFIX",
+    ),
+    argument(
+        "--zip-compression-level",
+        "from 0 for none to 9; by default AUDITWHEEL_ZIP_COMPRESSION_LEVEL, or else 5",
+        short="-z",
+        type=checked(_level),
+        metavar="LEVEL",
+    ),
+    argument(
+        "--ldpaths",
+        "folders to search in place of LD_LIBRARY_PATH and the system's, with : between them",
+        metavar="DIRS",
+    ),
 )
 
 
@@ -28,32 +90,60 @@ _COMMON = (
     argument("--llvm", "the LLVM install that it was built with", type=Path, metavar="PREFIX"),
     repeatable("--libs", "DIR", "a folder of libraries to bundle from", type=Path),
     repeatable("--keep", "PATTERN", "symbols and libraries that keep their names"),
-    repeatable("--exclude", "PATTERN", "libraries to leave out"),
+    repeatable("--exclude", "PATTERN", "names or paths of libraries that users have"),
+    repeatable(
+        "--provided-by",
+        "REQUIREMENT=PATTERN",
+        "libraries that a dependency's wheel holds",
+        type=checked(_provided_by),
+    ),
     repeatable("--lazy", "SONAME", "a library to open at its first call"),
     argument(
         "--sdk",
-        "keep every symbol and name; by default, if it has headers or CMake exports",
+        "keep all of LLVM under its own names; by default, if the wheel has LLVM's headers",
         action=argparse.BooleanOptionalAction,
     ),
+    argument(
+        "--strip",
+        "move symbol tables and debug data to an archive; this is the default",
+        action=argparse.BooleanOptionalAction,
+    ),
+    switch("--json", "print every change as JSON"),
+    *_LIKE_AUDITWHEEL,
 )
 def repair(arguments: Namespace) -> None:
     """Make any raw wheel self-contained, small, and safe beside other LLVMs."""
     from wheelyard._repair import standalone
+    from wheelyard._repair.request import AuditwheelOptions
 
     gc.disable()  # Symbol tables are many small objects and no cycles; the process ends soon.
-    table = {"keep": arguments.keep, "exclude": arguments.exclude, "lazy": arguments.lazy}
-    if arguments.sdk is not None:
-        table["sdk"] = arguments.sdk
-    problems: list[str] = []
-    settings = reader.read(Repair, table, "repair", problems)
-    if settings is None:
-        raise UsageError("\n".join(problems))
-    wheel = existing_wheel(arguments.wheel)
-    budget = arguments.max_size or Settings.max_size
+    wheels = list(map(existing_wheel, arguments.wheels))
+    plat = arguments.plat or os.environ.get("AUDITWHEEL_PLAT") or "auto"
+    options = standalone.Options(
+        arguments.wheel_dir,
+        _settings(arguments),
+        AuditwheelOptions(
+            plat=None if plat == "auto" else plat,
+            only_plat=arguments.only_plat,
+            update_tags=not arguments.no_update_tags,
+            check_isa=not arguments.disable_isa_ext_check,
+            lib_sdir=arguments.lib_sdir,
+        ),
+        llvm=arguments.llvm,
+        libs=arguments.libs,
+        ldpaths=None if arguments.ldpaths is None else standalone.folders_in(arguments.ldpaths),
+        max_size=arguments.max_size,
+        level=_compression_level(arguments),
+    )
+    reports = []
     with open_context(Path.cwd()) as context:
-        standalone.repair(
-            context, wheel, arguments.wheel_dir, arguments.llvm, arguments.libs, settings, budget
-        )
+        for repaired in standalone.repair_each(context, wheels, options):
+            if arguments.json:
+                reports.append(repaired.as_json())
+            else:
+                console.result(str(repaired.output))
+    if arguments.json:
+        console.result(json.dumps({"format": 1, "wheels": reports}, indent=1))
 
 
 @command("repack", *_COMMON)
@@ -61,7 +151,39 @@ def repack(arguments: Namespace) -> None:
     """Pack any wheel's members into a smaller file."""
     from wheelyard._repair import standalone
 
-    standalone.repack(existing_wheel(arguments.wheel), arguments.wheel_dir, arguments.max_size)
+    wheels = list(map(existing_wheel, arguments.wheels))
+    with open_context(Path.cwd()) as context:
+        for output in standalone.repack_each(
+            context, wheels, arguments.wheel_dir, arguments.max_size
+        ):
+            console.result(str(output))
+
+
+def _settings(arguments: Namespace) -> Repair:
+    """Check the flags as the keys of the config that they stand for."""
+    provided_by: dict[str, list[str]] = {}
+    for requirement, pattern in arguments.provided_by:
+        provided_by.setdefault(requirement, []).append(pattern)
+    table = {key: getattr(arguments, key) for key in ("keep", "exclude", "lazy", "sdk", "strip")}
+    table = {key: value for key, value in table.items() if value is not None}
+    problems: list[str] = []
+    settings = reader.read(Repair, {**table, "provided-by": provided_by}, "repair", problems)
+    if settings is None:
+        raise UsageError("\n".join(problems))
+    return settings
+
+
+def _compression_level(arguments: Namespace) -> int | None:
+    level: int | None = arguments.zip_compression_level
+    given = os.environ.get("AUDITWHEEL_ZIP_COMPRESSION_LEVEL")
+    if level is not None or not given:
+        return level
+    try:
+        return _level(given)
+    except ValueError as error:
+        raise UsageError(
+            f'AUDITWHEEL_ZIP_COMPRESSION_LEVEL is "{given}".', f"it {error}."
+        ) from None
 
 
 COMMANDS = (repair, repack)

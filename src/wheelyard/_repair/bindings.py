@@ -1,0 +1,113 @@
+"""Compares what the repaired binaries bind to with what the raw ones did."""
+
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from wheelyard._audit.closure import Closure, Resolver
+from wheelyard._binary.elf import Elf
+from wheelyard._repair.dependencies import elf_files
+from wheelyard._repair.editing import Edit
+from wheelyard._util.errors import WheelyardError, bullets
+
+_MOST_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """``results`` maps each binary that ships to its repaired file, which ``after`` resolves.
+
+    ``replacement`` gives what ships in the place of a binary, such as the relinked LLVM.
+    """
+
+    after: Resolver
+    results: Mapping[Elf, Elf]
+    edits: Mapping[Elf, Edit]
+    replacement: Callable[[Elf], Elf]
+    relinked: Collection[object]
+
+    def check(self, before: Sequence[Closure], planned: Sequence[Closure]) -> None:
+        """Fail unless the same libraries are loaded, and each symbol means the same definition."""
+        differences = [text for closure in planned for text in self._libraries(closure)]
+        if not differences:
+            differences = [text for closure in before for text in self._symbols(closure)]
+        if differences:
+            shown = list(dict.fromkeys(differences))[:_MOST_SHOWN]
+            raise WheelyardError(
+                f"The repaired wheel would not bind as the raw one does:{bullets(shown)}",
+                "give libraries that differ a soname each, or list the names in repair.keep"
+                " (--keep). If neither fits, report this as a fault of wheelyard.",
+            )
+
+    def _result(self, binary: object) -> Elf | None:
+        return self.results.get(self.replacement(cast(Elf, binary)))
+
+    def _libraries(self, planned: Closure) -> Iterator[str]:
+        expected = [self.results[binary] for binary in elf_files([planned])]
+        loaded = self.after.load(self.results[cast(Elf, planned.start)], planned.hwcaps).loaded
+        if loaded != expected:
+            found, wanted = (", ".join(map(self._shown, group)) for group in (loaded, expected))
+            yield f"{planned.start.path.name} would load {found}, and not {wanted}"
+
+    def _shown(self, binary: object) -> str:
+        return "/".join(cast(Elf, binary).path.parts[-2:])
+
+    def _symbols(self, before: Closure) -> Iterator[str]:
+        start = self._result(before.start)
+        scope = elf_files([before])
+        if start is None or all(self._result(binary) is binary for binary in scope):
+            return
+        new_scope = elf_files([self.after.load(start, before.hwcaps)])
+        for user in (binary for binary in scope if binary in self.results):
+            yield from self._symbols_of(user, scope, new_scope)
+
+    def _symbols_of(self, user: Elf, scope: list[Elf], new_scope: list[Elf]) -> Iterator[str]:
+        edit = self.edits[user]
+        result = self.results[user]
+        lookups = _lookups(result)
+        wanted = dict(_lookups(user))
+        # A binary's own definition gives way to an earlier one, so those are looked up too.
+        for earlier in scope[: scope.index(user)]:
+            wanted |= {name: user.definitions[name] for name in _defined_by_both(user, earlier)}
+        for earlier in new_scope[: new_scope.index(result)]:
+            shared = _defined_by_both(result, earlier)
+            for name in (self._old_name(name, user) for name in shared):
+                wanted.setdefault(name, user.definitions.get(name, ""))
+        for name, version in wanted.items():
+            was = _definer(scope, name, version)
+            new_name = edit.symbols.get(name, name)
+            if was is None or name in edit.unversioned:
+                continue
+            new_version = lookups.get(new_name, result.definitions.get(new_name))
+            now = None if new_version is None else _definer(new_scope, new_name, new_version)
+            expected = self._result(was)
+            # The relink leaves out inline functions and constants that the wheel has itself.
+            if was in self.relinked and name in user.definitions and now is not None:
+                expected = expected if expected and new_name in expected.definitions else now
+            if now is not expected:
+                outcome = f"bind to {now.path.name}" if now else "not be found"
+                yield f"{user.path.name}: {name}, from {was.path.name}, would {outcome}"
+
+    def _old_name(self, name: str, user: Elf) -> str:
+        old = name.partition("_")[2]
+        return old if self.edits[user].symbols.get(old) == name else name
+
+
+@functools.cache
+def _lookups(binary: Elf) -> dict[str, str]:
+    return {symbol.name: symbol.version for symbol in binary.undefined}
+
+
+@functools.cache
+def _defined_by_both(first: Elf, second: Elf) -> set[str]:
+    return first.definitions.keys() & second.definitions.keys()
+
+
+def _definer(scope: Sequence[Elf], name: str, version: str) -> Elf | None:
+    """Return the first binary whose definition the loader would take."""
+    for binary in scope:
+        defined = binary.definitions.get(name)
+        if defined is not None and (not (defined and version) or version in binary.versions):
+            return binary
+    return None

@@ -1,0 +1,188 @@
+"""Turns a resolved wheel into one edit for each of its binaries, and reports the changes."""
+
+import collections
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from wheelyard._audit.closure import needs_of
+from wheelyard._binary import loader
+from wheelyard._binary.elf import Elf
+from wheelyard._repair import editing, isolate, relink
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins, elf_files
+from wheelyard._repair.editing import Edit
+from wheelyard._repair.layout import Layout
+from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.private_llvm import LLVM_LIBRARY, PrivateLlvm
+from wheelyard._repair.report import Report
+from wheelyard._repair.request import Request, matcher
+from wheelyard._repair.rewiring import Rewiring
+from wheelyard._util import console
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+
+@dataclass(frozen=True)
+class Planner:
+    """``stand_ins`` maps each lazy library's stand-in to the name of the real one."""
+
+    tree: UnpackedWheel
+    request: Request
+    resolver: MachineResolver
+    graph: DependencyGraph
+    mentions: Mentions
+    llvm: PrivateLlvm
+    stand_ins: Mapping[Elf, str]
+
+    def edits(self, report: Report) -> dict[Elf, Edit]:
+        graph = self.graph
+        llvm_names = self.llvm.new_symbol_names(graph)
+        isolated = {binary: isolate.renames_in(binary, llvm_names) for binary in graph.binaries}
+        siblings = {binary: self._sibling_folders(binary) for binary in graph.binaries}
+        placements = Layout(
+            self.tree,
+            graph,
+            cast(Mapping[Elf, str], self.resolver.paths),
+            self.mentions,
+            self._keeps_name,
+            isolated={binary for binary, names in isolated.items() if names},
+            links_siblings={binary for binary, folders in siblings.items() if folders},
+            lib_sdir=self.request.options.lib_sdir,
+        ).placements()
+        rewiring = Rewiring(self.tree, graph, placements)
+        lazy_names = self._lazy_names()
+        python_folders = self._python_folders()
+        edits = {}
+        for binary, placement in placements.items():
+            edits[binary] = edit = Edit(
+                binary,
+                placement.file,
+                placement.soname,
+                rewiring.search_path(
+                    binary, siblings[binary], python_folders[binary], self._plugins(binary)
+                ),
+                is_runpath=rewiring.uses_runpath(binary),
+                strips=self.request.settings.strip and editing.can_strip(binary),
+                symbols=isolated[binary] | isolate.renames_in(binary, lazy_names),
+                replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
+            )
+            edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
+            edit.unversioned = self.llvm.relinked.unversioned.get(binary, [])
+            if edit.unversioned and relink.CXX_RUNTIME not in binary.needed:
+                edit.added_needs.append(relink.CXX_RUNTIME)
+        self._unlink_libpython(edits)
+        self._report(edits, report)
+        return edits
+
+    def _keeps_name(self, name: str) -> bool:
+        """A library that stays out finds the wheel's copy of what it needs only by its name."""
+        if any(name in needs_of(library) for library in self.llvm.external):
+            return True
+        is_sdks = self.llvm.is_sdk and LLVM_LIBRARY.fullmatch(name)
+        return bool(is_sdks) or matcher(self.request.settings.keep)(name)
+
+    def _lazy_names(self) -> dict[str, str]:
+        """A stand-in's functions are always renamed, so that they never hide the real ones."""
+        names = {name for stand_in in self.stand_ins for name in stand_in.exports}
+        return isolate.marked_symbols(names - relink.LINKER_SYMBOLS, isolate.mark_of(self.tree))
+
+    def _plain_names(self, binary: Elf) -> dict[str, str]:
+        """A library that stays out may have been linked by its path on the build machine."""
+        return {name: Path(name).name for name in binary.needed if name.startswith("/")}
+
+    def _sibling_folders(self, binary: Elf) -> list[Path]:
+        """Return the folders of other wheels in which a binary has to look."""
+        folders = self.resolver.external.folders([*binary.needed, self.stand_ins.get(binary, "")])
+        for need, found in self.resolver.left_out.items():
+            if need.binary is binary and found and not loader.LIBPYTHON.fullmatch(need.file):
+                _, is_installed, member = self.resolver.paths[found.library].rpartition(
+                    "/site-packages/"
+                )
+                if is_installed:
+                    folders.append((self.tree.folder / member).parent)
+        return folders
+
+    def _plugins(self, binary: Elf) -> dict[str, list[Elf]]:
+        """Find the wheel's libraries that an absolute entry offered to ``dlopen``, as built."""
+        plugins = collections.defaultdict(list)
+        entries = [entry for entry in binary.search_path if entry.startswith("/")]
+        # An RPATH also serves the `dlopen` of whatever its binary loads.
+        callers = [binary] if binary.runpath else self.graph.binaries
+        if not (entries and any("dlopen" in caller.imports for caller in callers)):
+            return {}
+        for own in (own for own in self.graph.own if own in self.graph.binaries):
+            for entry in entries if not (own.is_program or own.is_module) else ():
+                built = self.resolver.at(f"{entry}/{own.path.name}", binary)
+                if built and are_twins(own, built) and self.mentions.may_name(own.path.name):
+                    plugins[entry].append(own)
+        return plugins
+
+    def _python_folders(self) -> Mapping[object, list[str]]:
+        """Return the RPATH entries by which programs find the Python that they embed."""
+        entries = collections.defaultdict(list)
+        for closure in self.graph.closures:
+            for need in closure.outside if closure.start.is_program else ():
+                found = self.resolver.left_out.get(need)
+                if loader.LIBPYTHON.fullmatch(need.file) and found and found.entry:
+                    entries[cast(object, found.entry.owner)].append(found.entry.text)
+        return entries
+
+    def _unlink_libpython(self, edits: Mapping[Elf, Edit]) -> None:
+        """Python has those symbols for what it loads. A program still needs the library."""
+        in_python = [closure for closure in self.graph.closures if not closure.start.is_program]
+        for binary in dict.fromkeys(elf_files(in_python)):
+            linked = self.graph.libraries_of(binary)
+            names = [name for name in binary.needed if name not in linked and _is_libpython(name)]
+            edits[binary].removed_needs = names
+            for name in names:
+                edits[binary].replaced_needs.pop(name, None)
+        for closure in (closure for closure in self.graph.closures if closure.start.is_program):
+            program = edits[cast(Elf, closure.start)]
+            for need in (need for need in closure.outside if _is_libpython(need.name)):
+                console.warn(f"{program.file.name} embeds Python, so users need {need.file}")
+                is_removed = need.name in edits[cast(Elf, need.binary)].removed_needs
+                if is_removed and need.file not in (*program.binary.needed, *program.added_needs):
+                    program.added_needs.append(need.file)
+                    found = self.resolver.left_out.get(need)
+                    if found and found.entry and found.entry.folder not in program.search_path:
+                        program.search_path.append(found.entry.folder)
+
+    def _report(self, edits: Mapping[Elf, Edit], report: Report) -> None:
+        member = self.tree.member
+        for copy in (binary for binary in self.graph.own if binary not in edits):
+            report.add("dropped", member(copy.path), self.resolver.replacements[copy].path.name)
+        for binary, edit in edits.items():
+            name = member(edit.file)
+            if binary in (*self.llvm.relinked.libraries.values(), *self.stand_ins):
+                report.add("generated", name)
+            elif binary not in self.graph.own:
+                report.add("bundled", name, str(binary.path))
+            elif edit.file != binary.path:
+                is_moved = edit.file.parent != binary.path.parent
+                report.add("moved" if is_moved else "renamed", name, member(binary.path))
+            if edit.changes_search_path and binary in self.graph.own:
+                report.add(
+                    "search-path", name, ":".join(binary.search_path), ":".join(edit.search_path)
+                )
+            if edit.soname != binary.soname:
+                report.add("soname", name, binary.soname, edit.soname)
+            if edit.strips:
+                report.add("stripped", name)
+            for old, new in edit.replaced_needs.items():
+                report.add("needed", name, old, new)
+            for old in edit.removed_needs:
+                report.add("unlinked", name, old)
+            for new in edit.added_needs:
+                report.add("needed", name, new=new)
+        for need in self.resolver.left_out:
+            user = edits.get(cast(Elf, need.binary))
+            if user and need.name not in (*user.removed_needs, *user.replaced_needs):
+                report.add("excluded", member(user.file), need.name)
+        renamed: dict[str, str] = {}
+        for edit in edits.values():
+            renamed |= edit.symbols
+        report.add_symbols(renamed)
+
+
+def _is_libpython(name: str) -> bool:
+    return bool(loader.LIBPYTHON.fullmatch(Path(name).name))

@@ -1,0 +1,63 @@
+"""Applies the audit's rules on loading to a repaired wheel, before it is written."""
+
+import fnmatch
+import zipfile
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import cast
+
+from wheelyard._audit import rules
+from wheelyard._audit.audited_wheel import AuditedWheel
+from wheelyard._audit.finding import Fault
+from wheelyard._binary.formats import Binary
+from wheelyard._config.model import Settings
+from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+CPU_RULE = "cpu-features"
+# An error under these means a false tag, or a file that cannot be loaded.
+_FATAL = ("architecture", CPU_RULE, "initialiser", "symbol-version", "unresolved-library")
+# These may be the build's doing, and stop the repair only for a file that it changed.
+_FATAL_IF_CHANGED = ("alignment",)
+# No repair cures these. The audit proper refuses them.
+_REPORTED = ("undefined-symbol", "executable-stack", "gpu-at-import")
+
+
+def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings) -> AuditedWheel:
+    """Present an unpacked wheel to the audit's rules."""
+    members = {name: zipfile.ZipInfo(name) for name in map(tree.member, tree.files())}
+    return AuditedWheel(Path(tree.file_name), tree, members, binaries, settings, {}, Future())
+
+
+def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str] = ()) -> None:
+    """Fail on an error that makes the result unfit, and warn of the others."""
+    fatal = {}
+    for rule in (*_FATAL, *_FATAL_IF_CHANGED, *_REPORTED):
+        for fault in dict.fromkeys(_errors(rule, wheel)) if rule not in skipped else ():
+            text = console.printable(f"{fault.member}: {fault.cause} [{rule}]")
+            if rule in _FATAL or (rule in _FATAL_IF_CHANGED and fault.member in changed):
+                fatal[text] = _fix(rule, fault)
+            else:
+                console.warn(f"{text} Fix: {fault.fix}")
+    if fatal:
+        raise WheelyardError(
+            f"The repaired wheel would fail its audit, so it was not written:{bullets(fatal)}",
+            " Also: ".join(dict.fromkeys(fatal.values())),
+        )
+
+
+def _fix(rule: str, fault: Fault) -> str:
+    if rule == CPU_RULE:
+        return f"{fault.fix} --disable-isa-ext-check tags it all the same."
+    return fault.fix
+
+
+def _errors(rule: str, wheel: AuditedWheel) -> Iterator[Fault]:
+    waived = [waiver.member for waiver in wheel.settings.audit.waive if waiver.rule == rule]
+    apply = cast(Callable[[AuditedWheel], Iterator[Fault]], rules.RULES[rule])
+    for fault in apply(wheel):
+        is_waived = any(fnmatch.fnmatchcase(fault.member, pattern) for pattern in waived)
+        if fault.severity == "error" and not is_waived:
+            yield fault

@@ -1,0 +1,139 @@
+"""Chooses the platform tags of a Linux wheel. Each of them is true of every binary."""
+
+import re
+from collections.abc import Sequence
+
+import packaging.tags
+
+from wheelyard._binary import policy
+from wheelyard._binary.elf import Elf
+from wheelyard._binary.policy import Policy
+from wheelyard._repair.dependencies import DependencyGraph
+from wheelyard._repair.request import Request, matcher
+from wheelyard._util.errors import UsageError, WheelyardError, bullets
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_LINUX_TAG = re.compile(r"(?:many|musl)?linux(?:_\d+_\d+|\d*)_(\w+)")
+_MOST_SHOWN = 8
+
+
+def arch_of(tag: str) -> str | None:
+    """Return the architecture in a Linux platform tag."""
+    found = _LINUX_TAG.fullmatch(tag)
+    return found[1] if found else None
+
+
+def arch_of_wheel(tree: UnpackedWheel, request: Request) -> str:
+    """Go by the wheel's tag, then by ``--plat``, then by its modules or other binaries."""
+    named = [*sorted(tag.platform for tag in tree.tags), request.options.plat or ""]
+    if arch := next(filter(None, map(arch_of, named)), None):
+        return arch
+    binaries = [binary for binary in tree.binaries() if isinstance(binary, Elf)]
+    return max(binaries, key=lambda binary: binary.is_module).arch
+
+
+def policy_of(tag: str) -> Policy | None:
+    """Return the policy of a manylinux or musllinux tag."""
+    musl = [known for known in policy.all_for_musl(arch_of(tag) or "") if known.tag == tag]
+    return musl[0] if musl else policy.for_tag(tag)
+
+
+def candidates(
+    tree: UnpackedWheel, request: Request, own: Sequence[Elf], arch: str
+) -> list[Policy]:
+    """Return the policies that the wheel may get, the oldest first."""
+    libc = _libc_of(own, request)
+    claimed = list(filter(None, (policy_of(tag.platform) for tag in tree.tags)))
+    if not (tag := request.tag or request.options.plat):
+        return _any_policy(claimed, arch, libc or _assumed_libc(claimed))
+    wanted = policy_of(tag)
+    if wanted is None:
+        raise UsageError(
+            f"{tag} is no manylinux or musllinux tag that wheelyard knows.",
+            f"give --plat a tag such as manylinux_2_28_{arch} or musllinux_1_2_{arch}, or auto.",
+        )
+    if wanted.arch != arch or libc not in ("", wanted.libc):
+        raise WheelyardError(
+            f"The wheel is for {arch}{f' with {libc}' if libc else ''}, so it cannot be {tag}.",
+            "correct --plat or AUDITWHEEL_PLAT, or build the wheel for that platform.",
+        )
+    if request.tag or request.options.only_plat or wanted.libc == "musl":
+        return [wanted]
+    older = [known for known in policy.all_for(arch) if known.glibc_minor < wanted.glibc_minor]
+    return [*older, wanted]
+
+
+def choose(
+    tree: UnpackedWheel, request: Request, policies: Sequence[Policy], graph: DependencyGraph
+) -> list[str]:
+    """Return the oldest tag that is true, the one that was asked for, and true ones that it had."""
+    newest = policies[-1]
+    unmet = {need.file for closure in graph.closures for need in closure.outside}
+    from_system = set(filter(newest.provides, unmet))
+
+    def fits(candidate: Policy) -> bool:
+        has_libraries = all(map(candidate.provides, from_system))
+        return has_libraries and all(map(candidate.admits, graph.binaries))
+
+    oldest = next(filter(fits, policies), None)
+    if oldest is None:
+        raise _too_new(newest, graph.binaries, request)
+    if request.tag:
+        return [request.tag]
+    chosen = [oldest, newest] if request.options.plat else [oldest]
+    if not request.options.only_plat:
+        claimed = filter(None, (policy_of(tag.platform) for tag in tree.tags))
+        chosen += [known for known in claimed if known.libc == newest.libc and fits(known)]
+    return [tag for known in chosen for tag in known.tags]
+
+
+def _any_policy(claimed: Sequence[Policy], arch: str, libc: str) -> list[Policy]:
+    if libc == "glibc":
+        found = policy.all_for(arch)
+    else:
+        # musl has no symbol versions, so a binary does not show how old a musl will do.
+        known = [*claimed, *filter(None, map(policy_of, packaging.tags.platform_tags()))]
+        found = [match for match in known if (match.libc, match.arch) == (libc, arch)][:1]
+        found = found or policy.all_for_musl(arch)[-1:]
+    if not found:
+        raise UsageError(
+            f"No manylinux or musllinux tag covers {arch} with {libc}.",
+            "publish the wheel as it is, on an index that takes its tag.",
+        )
+    return found
+
+
+def _assumed_libc(claimed: Sequence[Policy]) -> str:
+    """Where no binary shows it, go by the wheel's tag, or else by this machine."""
+    if claimed:
+        return min(known.libc for known in claimed)
+    is_musl = any(tag.startswith("musllinux") for tag in packaging.tags.platform_tags())
+    return "musl" if is_musl else "glibc"
+
+
+def _libc_of(own: Sequence[Elf], request: Request) -> str:
+    """A binary whose C library is excluded is for another machine, and does not count."""
+    is_excluded = matcher(request.settings.exclude)
+    users = {}
+    for binary in own:
+        if not any(name.startswith("libc.") and is_excluded(name) for name in binary.needed):
+            users[binary.libc] = binary.path.name
+    users.pop("", None)
+    if len(users) > 1:
+        raise WheelyardError(
+            f"{users['glibc']} is built for glibc and {users['musl']} for musl, so no tag is true.",
+            "build a wheel for each. If one is never run where the wheel is installed, give its C"
+            " library to --exclude.",
+        )
+    return next(iter(users), "")
+
+
+def _too_new(newest: Policy, binaries: Sequence[Elf], request: Request) -> WheelyardError:
+    lines = []
+    for binary in binaries:
+        if names := newest.violations(binary):
+            lines.append(f"{binary.path.name}: {', '.join(names[:_MOST_SHOWN])}")
+    fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
+    if request.tag:
+        fix = "build them with the locked toolchain, or raise tool.wheelyard.glibc."
+    return WheelyardError(f"These files need more than {newest.tag} promises:{bullets(lines)}", fix)

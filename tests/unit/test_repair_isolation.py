@@ -1,0 +1,112 @@
+"""What a repair renames in a wheel with LLVM. A few declarations stand in for LLVM's headers."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.plain import PlainBuilder
+
+from wheelyard._binary import elf
+from wheelyard._repair import tidy
+
+HEADER = """
+namespace llvm { struct Pass { virtual int run(); }; }
+namespace mlir { namespace detail { template <class T> struct TypeIDResolver { static int id; }; } }
+namespace demo {
+struct Lowering : llvm::Pass { virtual int more(); };
+int lower(llvm::Pass &), answer();
+extern int setting;
+}
+namespace tally { struct TallyDialect { int size(); }; int createPass(), version(); }
+"""
+LIBRARY = """
+const char *message = "LLVM ERROR: ";
+bool EnableLoopPeeling;
+int llvm::Pass::run() { return NUMBER; }
+template <> int mlir::detail::TypeIDResolver<tally::TallyDialect>::id = 0;
+int tally::TallyDialect::size() { return 1; }
+int tally::createPass() { return 1; }
+int tally::version() { return 1; }
+int demo::Lowering::more() { return 1; }
+int demo::lower(llvm::Pass &pass) { return pass.run(); }
+int demo::answer() { return NUMBER; }
+int demo::setting;
+extern "C" int LLVMGetVersion() { return 1; }
+extern "C" int LLVMPY_Own() { return 1; }
+"""
+MODULE = 'extern "C" int PyInit_m() { demo::Lowering pass; return demo::lower(pass); }'
+
+
+@pytest.fixture
+def plain(tmp_path, context, needs):
+    needs("g++")
+    return PlainBuilder(tmp_path / "shop", context)
+
+
+def build(plain, number=1):
+    flags = (f"-DNUMBER={number}", "-fno-rtti")
+    library = plain.library("w/demo/libdemo.so", HEADER + LIBRARY, *flags, language="c++")
+    flags = (library, "-Wl,-rpath,$ORIGIN", "-fno-rtti")
+    plain.library("w/demo/m.so", HEADER + MODULE, *flags, language="c++")
+    return library
+
+
+def python(code):
+    return subprocess.check_output(
+        [sys.executable, "-Ic", f"from ctypes import *\n{code}"], text=True
+    )
+
+
+def test_only_llvm_and_what_is_built_on_its_types_is_renamed(plain):
+    library = build(plain)
+    plain.write("w/demo/include/tally.h", "namespace tally { int version(); }")
+    before = elf.require(library).exports
+    renamed = plain.repair().report.symbols
+    assert before - renamed.keys() == {
+        *("_ZN4demo6answerEv", "_ZN4demo7settingE", "_ZN5tally7versionEv", "LLVMPY_Own", "message")
+    }
+
+
+@pytest.mark.parametrize("ships_headers", [False, True])
+def test_two_wheels_keep_apart_and_a_plugin_still_loads(plain, ships_headers):
+    for number, name in enumerate(("first", "second"), 1):
+        library = build(plain, number)
+        if ships_headers:
+            plain.write("w/demo/include/demo.hpp", "namespace demo { int answer(); }")
+        plain.repair(name)
+        plain.site.rename(plain.folder / name)
+        assert (plain.folder / name / "demo/libdemo.so").exists() == ships_headers
+    source = 'namespace demo { int answer(); } extern "C" int ask() { return demo::answer(); }'
+    plugin = plain.library("plugin.so", source, library, language="c++")
+    modules = [str(plain.folder / name / "demo/m.so") for name in ("first", "second")]
+    code = f"print([CDLL(path, RTLD_GLOBAL).PyInit_m() for path in {modules}])\n"
+    assert python(f"{code}print(CDLL({str(plugin)!r}).ask())") == "[1, 2]\n1\n"
+
+
+def test_only_copies_in_one_folder_are_dropped(plain):
+    library = build(plain)
+    plain.copy(library, "w/demo/libdemo.so.1")
+    plain.copy(library, "w/demo/gpu/libdemo.so")
+    changes = plain.repair().report.changes
+    assert [change.member for change in changes if change.action == "dropped"] == [
+        "demo/libdemo.so.1"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("member", "is_sdk"),
+    [
+        ("demo/include/llvm/IR/Module.h", True),
+        ("demo/lib/libMLIRIR.a", True),
+        ("demo/lib/cmake/mlir/MLIRConfig.cmake", True),
+        ("demo/include/demo.hpp", False),
+        ("demo/include/mlir/Dialect/Demo/Ops.h", False),
+        ("demo/3rdparty/llvm/include/llvm/ADT/StringRef.h", False),
+        ("demo/lib/libMLIRDemo.a", False),
+        ("demo/lib/cmake/DemoConfig.cmake", False),
+    ],
+)
+def test_only_llvms_own_files_make_an_sdk(member, is_sdk):
+    site = Path("/home/vendor/site")
+    assert bool(tidy.sign_of_sdk([site / "demo-1.dist-info/WHEEL", site / member])) == is_sdk
