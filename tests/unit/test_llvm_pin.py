@@ -3,6 +3,7 @@
 import pytest
 from support.project import Project
 
+from wheelyard._cli.maintenance import bump_llvm
 from wheelyard._config import llvm_pin, load
 from wheelyard._llvm import pin
 from wheelyard._util.errors import UsageError
@@ -30,6 +31,24 @@ def test_a_submodule_that_is_not_checked_out_gives_the_commit_and_the_fork(proje
     pin.move(context, "third party/llvm/", NEW)
     found = resolved(project, commit_from="third party/llvm", repository="../mirror")
     assert (found["commit"], found["repository"]) == (NEW, "../mirror")
+
+
+def test_bump_llvm_moves_the_only_pin_and_overrides_can_have_their_own(project, context):
+    add_submodule(project)
+    project.write("next.txt", "c" * 40)
+    table = """
+        [tool.wheelyard.llvm]
+        commit-from = "third party/llvm"
+        [[tool.wheelyard.override]]
+        when.run = "nightly"
+        llvm.commit-from = "next.txt"
+        """
+    before = project.write("pyproject.toml", table).read_text()
+    bump_llvm.run(context, load.load(project.root), NEW)
+    assert (project.root / "pyproject.toml").read_text() == before
+    config = load.load(project.root)
+    assert config.settings("linux-x86_64").llvm.commit == NEW
+    assert config.during("nightly").settings("linux-x86_64").llvm.commit == "c" * 40
 
 
 def test_a_checkout_at_another_commit_gives_a_warning(project, capsys):

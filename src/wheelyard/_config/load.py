@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wheelyard._config import placeholders, reader
+from wheelyard._config import llvm_pin, placeholders, reader
 from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
 from wheelyard._util import files
 from wheelyard._util.errors import UsageError, bullets
@@ -154,7 +154,7 @@ def check(root: Path, found: object) -> Config:
     """Check a table. Every mistake in it is reported at once."""
     if not isinstance(found, dict):
         raise _refusal(root, [f"{_TABLE} must be a table."])
-    table = dict(found)
+    table = llvm_pin.resolved(root, found, read_text)
     listed = table.pop("override", [])
     problems: list[str] = []
     if "overrides" in table:

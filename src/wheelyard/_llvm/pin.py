@@ -11,7 +11,7 @@ def move(context: Context, commit_from: str, commit: str) -> None:
     path = context.root / commit_from
     if path.is_file():
         write_text(path, llvm_pin.COMMIT.sub(commit, read_text(path)))
-        console.result(f"{commit_from} now names {commit}")
+        console.detail(f"changed {commit_from}")
         return
     # Unlike `git add`, this needs none of LLVM's gigabytes checked out. It takes its path from the
     # top of the repository, which may be above the project's root.
@@ -19,6 +19,6 @@ def move(context: Context, commit_from: str, commit: str) -> None:
     prefix = ask(["git", "rev-parse", "--show-prefix"], env=git.env(), cwd=context.root).strip()
     entry = f"{llvm_pin.SUBMODULE_MODE},{commit},{prefix}{commit_from.rstrip('/')}"
     ask(["git", "update-index", "--cacheinfo", entry], env=git.env(), cwd=context.root)
-    console.result(f"staged {commit} for the submodule {commit_from}")
+    console.detail(f"staged the submodule {commit_from}")
     if (path / ".git").exists():
         console.detail("run `git submodule update` before `git commit -a`, which would undo that")

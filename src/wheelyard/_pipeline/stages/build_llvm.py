@@ -52,11 +52,12 @@ def _with_llvm(result: TargetResult, choice: Choice, install: Install | None) ->
 
 def _warn_of_a_stale_pin(run: Run, settings: Llvm) -> None:
     """The config's pin may be a copy of a submodule's, which moves without it."""
-    pins = submodules.llvm_pins(run.context) if settings.commit else []
+    pins = submodules.llvm_pins(run.context) if settings.commit and not settings.commit_from else []
     if pins and all(pin.commit != settings.commit for pin in pins):
         console.warn(
             f"the submodule {pins[0].where} is at another commit than llvm.commit, which is"
-            f" what gets built. To follow it, run `invoke bump-llvm {pins[0].commit}`."
+            f" what gets built. To follow it, run `invoke bump-llvm {pins[0].commit}`, or"
+            f' replace llvm.commit with commit-from = "{pins[0].where}".'
         )
 
 
