@@ -11,6 +11,7 @@ import threading
 import pytest
 import zstandard
 from support import llvm, servers
+from support.project import run
 
 from wheelyard._util.files import remove_tree
 
@@ -30,7 +31,15 @@ def forget(output):
     remove_tree(prefix)
 
 
-def test_a_second_user_restores_and_builds_a_wheel(team, file_server, tmp_path):
+@pytest.fixture(scope="module")
+def second_user(tmp_path_factory):
+    """The variables of a user with a cache, and so a toolchain, of their own."""
+    home = tmp_path_factory.mktemp("second")
+    yield {"HOME": str(home), "WHEELYARD_CACHE": "", "XDG_CACHE_HOME": ""}
+    remove_tree(home)
+
+
+def test_a_second_user_restores_and_builds_a_wheel(team, file_server, second_user):
     file_server.token = "a-token-for-the-cache"
     token = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token}
     team.wheelyard("build-llvm", env=token)
@@ -39,17 +48,51 @@ def test_a_second_user_restores_and_builds_a_wheel(team, file_server, tmp_path):
     assert "saved llvm-" not in team.wheelyard("build-llvm", "--push", env=token)
 
     remove_tree(team.llvm_tree.root)
-    (tmp_path / "second").mkdir()
-    second = {
-        "HOME": str(tmp_path / "second"),
-        "WHEELYARD_CACHE": "",
-        "XDG_CACHE_HOME": "",
-        **token,
-    }
-    output = team.wheelyard("smoke", "--require-cached", env=second)
-    assert f"from the shared cache: {tmp_path / 'second'}" in output
+    output = team.wheelyard("smoke", "--require-cached", env=second_user | token)
+    assert f"from the shared cache: {second_user['HOME']}" in output
     assert file_server.token not in output
-    remove_tree(tmp_path / "second")
+
+
+def contents(folder):
+    """Return each file's bytes, without the dates that `ar` writes into its headers."""
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return {
+        path.relative_to(folder): re.sub(rb"\d{10}  ", b"", path.read_bytes()) for path in found
+    }
+
+
+def test_a_build_that_its_budget_stops_goes_on_on_another_machine(
+    team, file_server, second_user, tmp_path
+):
+    hold = tmp_path / "hold"
+    hold.touch()
+    team.edit("pyproject.toml", "shared-cache", f'cmake.HOLD = "{hold}"\nshared-cache')
+
+    def stop(seconds):
+        env = {"WHEELYARD_LLVM_BUDGET": str(seconds)}
+        assert "time budget" in team.wheelyard("build-llvm", "--push", env=env, status=75)
+
+    seconds = 1
+    stop(seconds)
+    # On a busy machine it takes a longer budget to get as far as the hold.
+    while seconds == 1 or not hold.with_suffix(".reached").exists():
+        seconds *= 2
+        stop(seconds)
+    (progress,) = file_server.folder.glob("llvm-progress*")
+    size = progress.stat().st_size
+
+    hold.unlink()
+    output = team.wheelyard("build-llvm", "--push", env=second_user)
+    assert "resuming from the progress" in output
+    resumed = llvm.prefix_in(output)
+    cache = resumed.parents[2]
+    ccache = next(cache.glob("store/compiler/*/bin/ccache"))
+    counters = run(ccache, "--dir", cache / "ccache", "--print-stats")
+    assert re.search(r"remote_storage_hit\t[1-9]", counters)
+    assert progress.stat().st_size < size / 2
+
+    team.edit("pyproject.toml", f'cmake.HOLD = "{hold}"\n', "")
+    assert contents(resumed) == contents(llvm.prefix_in(team.wheelyard("build-llvm")))
 
 
 def test_a_folder_serves_as_the_cache(team, tmp_path):
@@ -114,14 +157,17 @@ def kill_at(project, server, method, ending, *arguments):
 
     def stall(request):
         if request.command == method and request.path.endswith(ending) and not killed.is_set():
-            reached.set(), killed.wait(60)
+            reached.set()
+            killed.wait(60)
             return 500
         return None
 
     server.before = stall
     with project.started("build-llvm", *arguments) as process:
         assert reached.wait(300)
-        process.send_signal(signal.SIGKILL), process.wait(), killed.set()
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+        killed.set()
 
 
 def test_a_kill_during_save_or_restore_is_followed_by_a_correct_run(team, file_server):
