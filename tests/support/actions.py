@@ -1,107 +1,251 @@
-"""Runs a workflow's Linux jobs. Each has its own home and checkout, and shares only artifacts."""
+"""A stand-in for GitHub Actions. Each job has its own home and checkout.
+
+As on GitHub, jobs share only artifacts and caches; a cache is visible only to its own ref and, if
+that is the default branch, to all; a skipped job skips all that follow it; and `attest` fails in
+a private repository. The runner says that it is self-hosted, so steps that use sudo never run.
+"""
 
 import fnmatch
+import itertools
 import os
 import re
 import shutil
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
 
+from support.expressions import expand, holds, value_of
 from support.project import run
 
-
-class Context(dict):
-    """As in GitHub's expressions, what is not there is empty."""
-
-    def __getattr__(self, name):
-        value = self.get(name.replace("_", "-"), self.get(name, ""))
-        return (
-            Context(value)
-            if isinstance(value, dict) or (value == "" and name in _TABLES)
-            else value
-        )
+DEFAULT_BRANCH = "refs/heads/main"
+NEVER_ENDS = 124  # A step that exits with this stands for one that outlasts every time limit.
 
 
-_TABLES = ("inputs", "outputs", "secrets")
+@dataclass
+class Event:
+    name: str
+    ref: str = DEFAULT_BRANCH
+    inputs: dict = field(default_factory=dict)
+    action: str = ""
+    changed: tuple = ("src/main.cpp",)
 
 
-def evaluate(expression, context):
-    text = expression.replace("&&", " and ").replace("||", " or ").replace("!cancelled()", "True")
-    text = re.sub(r"(?<=\.)(\w+)-(\w+)", r"\1_\2", text)
-    return eval(text, {name: getattr(context, name) for name in context})
+def _matches(text, patterns):
+    """As in GitHub's filters, `*` stops at a slash and `**` does not."""
+    for pattern in patterns:
+        regex = pattern.replace(".", r"\.").replace("*", "[^/]*").replace("[^/]*[^/]*", ".*")
+        if re.fullmatch(regex, text):
+            return True
+    return False
 
 
-def expand(value, context):
-    return re.sub(
-        r"\$\{\{(.*?)\}\}", lambda found: str(evaluate(found[1].strip(), context) or ""), str(value)
-    )
+def starts(workflow, event):
+    """Say whether the event starts the workflow."""
+    if event.name not in workflow["on"]:
+        return False
+    filters = workflow["on"][event.name]
+    if event.name == "release":
+        return event.action in filters["types"]
+    if event.name == "push":
+        _, kind, name = event.ref.split("/", 2)
+        if kind == "tags":
+            return _matches(name, filters.get("tags", ()))
+        if not _matches(name, filters.get("branches", ())):
+            return False
+    if "paths" in filters:
+        return any(_matches(path, filters["paths"]) for path in event.changed)
+    if "paths-ignore" in filters:
+        return not all(_matches(path, filters["paths-ignore"]) for path in event.changed)
+    return True
 
 
-def holds(item, context):
-    return evaluate(item.get("if", "True").removeprefix("${{").removesuffix("}}").strip(), context)
+def _inputs(workflow, event):
+    if event.name != "workflow_dispatch":
+        return {}
+    declared = workflow["on"]["workflow_dispatch"]["inputs"]
+    for name, value in event.inputs.items():
+        assert value in declared[name].get("options", [value])
+    return {name: options.get("default", "") for name, options in declared.items()} | event.inputs
 
 
 class Actions:
-    def __init__(self, folder, repository, programs, env):
-        self.folder, self.repository, self.env = folder, repository, env
+    """One repository's runs. `results` and `log` are those of the last run."""
+
+    def __init__(self, folder, repository, programs, env=None):
+        self.folder = folder
+        self.repository = repository
+        self.env = env or {}
         self.path = f"{programs}:{os.environ['PATH']}"
-        self.ran, self.saved, self.log = [], [], ""
+        self.visibility = "public"
+        self.secrets = {}
+        self.caches = {}
+        self.after_job = lambda name: None
+        self._numbers = itertools.count(1)
 
-    def run(self, workflow, secrets=(), **github):
-        """The runner says that it is self-hosted, so the steps that use sudo never run."""
-        needs = {}
+    def run(self, workflow, event):
+        """Run the jobs, and return each one's result by its name. Skipped jobs are left out."""
+        self.results = {}
+        self.homes = {}
+        self.attested = []
+        self.log = ""
+        if not starts(workflow, event):
+            return self.results
+        run_id = next(self._numbers)
+        self._artifacts = self.folder / f"artifacts-{run_id}"
+        _, kind, ref_name = event.ref.split("/", 2)
+        github = {
+            "event_name": event.name,
+            "event": {"repository": {"visibility": self.visibility}},
+            "ref": event.ref,
+            "ref_name": ref_name,
+            "ref_type": "tag" if kind == "tags" else "branch",
+            "sha": run("git", "rev-parse", f"{event.ref}^{{commit}}", cwd=self.repository).strip(),
+            "run_id": run_id,
+            "run_attempt": 1,
+            "token": "the-token-of-the-job",
+        }
+        shared = {"github": github, "inputs": _inputs(workflow, event), "secrets": self.secrets}
+        done = {}
         for name, job in workflow["jobs"].items():
-            runner = {"environment": "self-hosted", "os": "Linux"}
-            context = Context(github=github, inputs={}, needs=needs, runner=runner)
-            context["secrets"] = dict(secrets)
-            if not (set(job.get("needs", ())) <= needs.keys() and holds(job, context)):
-                continue
-            for cell in job.get("strategy", {}).get("matrix", {}).get("include", [{}]):
-                context |= {"matrix": cell, "steps": {}}
-                self.ran.append(expand(job["name"], context))
-                self._job(job, {**workflow["env"], **job.get("env", {})}, context)
-            needs[name] = {
-                "outputs": {k: expand(v, context) for k, v in job.get("outputs", {}).items()}
-            }
+            needs = {needed: done[needed] for needed in job.get("needs", ())}
+            upstream = set()
+            for needed in needs.values():
+                upstream |= {needed["result"], *needed["upstream"]}
+            status = next((bad for bad in ("failure", "skipped") if bad in upstream), "success")
+            context = shared | {"needs": needs, "status": status}
+            done[name] = {"result": "skipped", "outputs": {}, "upstream": upstream}
+            if holds(job, context):
+                done[name] |= self._matrix(workflow, job, context)
+                self.after_job(name)
+        return self.results
 
-    def _job(self, job, variables, context):
-        home = self.folder / f"job-{len(self.ran)}"
-        work = home / "work"
-        work.mkdir(parents=True)
+    def _matrix(self, workflow, job, shared):
+        include = job.get("strategy", {}).get("matrix", {}).get("include", [{}])
+        cells = value_of(include, shared)
+        assert cells, "GitHub refuses an empty matrix"
+        result = "success"
+        for cell in cells:
+            home = self.folder / f"job-{next(self._numbers)}"
+            runner = {"environment": "self-hosted", "os": "Linux", "temp": str(home / "temp")}
+            context = shared | {"matrix": cell, "steps": {}, "runner": runner, "status": "success"}
+            variables = workflow["env"] | job.get("env", {})
+            context["env"] = {name: expand(value, context) for name, value in variables.items()}
+            self._steps(job, context, home)
+            name = expand(job["name"], context)
+            self.results[name] = context["status"]
+            self.homes[name] = home
+            if context["status"] != "success":
+                result = "failure"
+        outputs = {name: expand(value, context) for name, value in job.get("outputs", {}).items()}
+        return {"result": result, "outputs": outputs}
+
+    def _steps(self, job, context, home):
+        (home / "work").mkdir(parents=True)
+        (home / "temp").mkdir()
         for step in job["steps"]:
-            outputs = home / "outputs"
-            outputs.write_text("")
             if not holds(step, context):
                 continue
             if "uses" in step:
-                given = {k: expand(v, context) for k, v in step["with"].items()}
-                self._action(step["uses"].partition("@")[0][8:], given, home, work)
+                code, outputs = self._action(step, context, home)
             else:
-                assert "sudo" not in step["run"]
-                env = {
-                    k: expand(v, context) for k, v in {**variables, **step.get("env", {})}.items()
-                }
-                env |= {"HOME": str(home), "PATH": self.path, "GITHUB_OUTPUT": str(outputs)}
-                has_identity = job["permissions"].get("id-token") == "write"
-                env |= {k: v for k, v in self.env.items() if has_identity or "ACTIONS" not in k}
-                if "PYPIRC" in self.env:
-                    shutil.copyfile(self.env["PYPIRC"], home / ".pypirc")
-                self.log += run("bash", "-eo", "pipefail", "-c", step["run"], cwd=work, env=env)
-            pairs = (line.split("=", 1) for line in outputs.read_text().splitlines())
-            context["steps"][step.get("id")] = {"outputs": dict(pairs)}
+                code, outputs = self._script(job, step, context, home)
+            outcome = "failure" if code else "success"
+            context["steps"][step.get("id")] = {"outputs": outputs, "outcome": outcome}
+            if code:
+                context["status"] = "failure"
+            job_limit = job.get("timeout-minutes", 360)
+            if code == NEVER_ENDS and step.get("timeout-minutes", job_limit) >= job_limit:
+                return
 
-    def _action(self, name, given, home, work):
-        path = work / given.get("path", "").replace("~", str(home))
-        artifacts = self.folder / "artifacts"
+    def _script(self, job, step, context, home):
+        script = expand(step["run"], context)
+        assert "sudo" not in script
+        outputs = home / "outputs"
+        outputs.write_text("")
+        env = os.environ | context["env"]
+        env |= {name: expand(value, context) for name, value in step.get("env", {}).items()}
+        env |= {"HOME": str(home), "PATH": self.path, "GITHUB_OUTPUT": str(outputs)}
+        env["RUNNER_TEMP"] = context["runner"]["temp"]
+        for name in ("ref_name", "ref_type", "sha"):
+            env[f"GITHUB_{name.upper()}"] = context["github"][name]
+        has_identity = job["permissions"].get("id-token") == "write"
+        for name, value in self.env.items():
+            if has_identity or not name.startswith("ACTIONS_ID_TOKEN"):
+                env[name] = value
+        if "PYPIRC" in self.env:
+            shutil.copyfile(self.env["PYPIRC"], home / ".pypirc")
+        done = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", script],
+            cwd=home / "work",
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.log += done.stdout
+        return done.returncode, dict(
+            line.split("=", 1) for line in outputs.read_text().splitlines()
+        )
+
+    def _action(self, step, context, home):
+        name = step["uses"].partition("@")[0].removeprefix("actions/")
+        given = {key: expand(value, context) for key, value in step["with"].items()}
+        work = home / "work"
+        paths = [
+            work / re.sub("^~", str(home), line) for line in given.get("path", "").splitlines()
+        ]
+        outputs = {}
         if name == "checkout":
-            run("git", "clone", "--quiet", self.repository, work)
-        elif name == "upload-artifact" and path.exists():
-            assert given["include-hidden-files"] == "True"
-            shutil.copytree(path, artifacts / given["name"])
+            self._check_out(given["ref"] or context["github"]["sha"], work)
+        elif name == "upload-artifact":
+            self._upload(given, paths[0])
         elif name == "download-artifact":
-            for one in artifacts.glob("*"):
-                if fnmatch.fnmatch(one.name, given.get("pattern") or given["name"]):
-                    is_flat = "name" in given or given.get("merge-multiple")
-                    shutil.copytree(one, path if is_flat else path / one.name, dirs_exist_ok=True)
+            self._download(given, paths[0])
         elif name == "cache/save":
-            self.saved.append(given["key"])
+            self._save(given["key"], paths, context["github"]["ref"])
+        elif name == "cache/restore":
+            outputs = self._restore(given, paths, context["github"]["ref"])
         elif name == "attest":
-            assert any(list(work.glob(pattern)) for pattern in given["subject-path"].split())
+            if self.visibility != "public":
+                return 1, {}
+            for pattern in given["subject-path"].split():
+                self.attested += [file.name for file in work.glob(pattern)]
+        else:
+            assert name == "setup-python"
+        return 0, outputs
+
+    def _check_out(self, ref, work):
+        """A branch is taken as it is now, not as it was when the run started."""
+        commit = run("git", "rev-parse", f"{ref}^{{commit}}", cwd=self.repository).strip()
+        run("git", "clone", "--quiet", "--no-checkout", self.repository, work)
+        run("git", "checkout", "--quiet", "--detach", commit, cwd=work)
+
+    def _upload(self, given, path):
+        hidden = None if given["include-hidden-files"] == "true" else shutil.ignore_patterns(".*")
+        if any(path.glob("*")):
+            shutil.copytree(path, self._artifacts / given["name"], ignore=hidden)
+
+    def _download(self, given, path):
+        is_flat = "name" in given or given.get("merge-multiple")
+        for artifact in self._artifacts.glob("*"):
+            if fnmatch.fnmatch(artifact.name, given.get("pattern") or given["name"]):
+                destination = path if is_flat else path / artifact.name
+                shutil.copytree(artifact, destination, dirs_exist_ok=True)
+
+    def _save(self, key, paths, ref):
+        if (ref, key) in self.caches or not any(map(Path.exists, paths)):
+            return
+        saved = self.caches[ref, key] = self.folder / f"cache-{next(self._numbers)}"
+        for number, path in enumerate(paths):
+            if path.exists():
+                shutil.copytree(path, saved / str(number), symlinks=True)
+
+    def _restore(self, given, paths, ref):
+        visible = [entry for entry in reversed(self.caches) if entry[0] in (ref, DEFAULT_BRANCH)]
+        exact = [entry for entry in visible if entry[1] == given["key"]]
+        prefixes = tuple(given.get("restore-keys", "").splitlines())
+        found = exact or [entry for entry in visible if entry[1].startswith(prefixes)]
+        for folder in self.caches[found[0]].iterdir() if found else ():
+            shutil.copytree(folder, paths[int(folder.name)], symlinks=True, dirs_exist_ok=True)
+        return {"cache-hit": "true" if exact else ""}

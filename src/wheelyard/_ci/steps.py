@@ -1,12 +1,16 @@
-"""The steps that the workflow's jobs are made of. Values reach a shell only as variables."""
+"""Steps that need to know little of the project. Values reach a shell only as variables."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
+
+from wheelyard._ci.expressions import any_of, secret_variables, string
+from wheelyard._config.tables.workflow import OwnStep
 
 Step = dict[str, Any]
 
 CACHE = "~/.wy"
+# An entry of the Actions cache cannot be replaced, so one that grows gets this in its key.
+ATTEMPT = "${{ github.run_id }}-${{ github.run_attempt }}"
 _ACTIONS = {
     "checkout": "3d3c42e5aac5ba805825da76410c181273ba90b1",  # 7.0.1
     "setup-python": "5fda3b95a4ea91299a34e894583c3862153e4b97",  # 7.0.0
@@ -15,56 +19,100 @@ _ACTIONS = {
     "download-artifact": "3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c",  # 8.0.1
     "attest": "1e69f48acb82d1966a394da916b4c1698aa569d6",  # 4.2.2
 }
-_HOSTED_LINUX = "runner.environment == 'github-hosted' && runner.os == 'Linux'"
+_IS_HOSTED = "runner.environment == 'github-hosted'"
+_IS_HOSTED_LINUX = f"{_IS_HOSTED} && runner.os == 'Linux'"
 FREE_DISK = {
     "name": "Free disk space",
-    "if": _HOSTED_LINUX,
+    "if": _IS_HOSTED_LINUX,
     "run": "sudo rm -rf /usr/share/dotnet /usr/local/lib/android /usr/local/.ghcup",
 }
 ALLOW_SANDBOX = {
     "name": "Let the smoke test make its sandbox",
-    "if": _HOSTED_LINUX,
+    "if": _IS_HOSTED_LINUX,
     "run": "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0",
 }
+_INSTALL_LAUNCHERS = """\
+for launcher in $LAUNCHERS; do
+  command -v "$launcher" || case "$RUNNER_OS" in
+    Linux) sudo apt-get update && sudo apt-get install --yes "$launcher" ;;
+    macOS) brew install "$launcher" ;;
+    Windows) choco install --yes "$launcher" ;;
+  esac
+done
+"""
 
 
 def action(name: str, /, **inputs: object) -> Step:
+    """Return a step that uses one of GitHub's own actions, pinned by commit."""
+    commit = _ACTIONS[name.partition("/")[0]]
     given = {key.replace("_", "-"): value for key, value in inputs.items()}
-    return {"uses": f"actions/{name}@{_ACTIONS[name.partition('/')[0]]}", "with": given}
+    return {"uses": f"actions/{name}@{commit}", "with": given}
 
 
-def set_up(submodules: Sequence[str] = ()) -> list[Step]:
-    """Check out with every tag, since versions come from them, and install wheelyard."""
-    steps = [
-        action("checkout", ref="${{ inputs.ref }}", fetch_depth=0, persist_credentials=False),
-        action("setup-python", python_version="3.13"),
-        {"name": "Install wheelyard", "run": 'python -m pip install --quiet "$PIN"'},
-    ]
-    if submodules:
-        update = f"git submodule update --init --recursive --depth 1 -- {shlex.join(submodules)}"
-        steps.insert(1, {"name": "Check out the submodules", "run": update})
-    return steps
+def only_if(condition: str, step: Step) -> Step:
+    """Return the step with one more condition."""
+    if "if" in step:
+        condition = f"({condition}) && ({step['if']})"
+    return {"if": condition} | step | {"if": condition}
 
 
-def nox(sessions: str, arguments: str, **env: str) -> Step:
-    command = f"nox --stop-on-first-error -s {sessions} -- {arguments}"
-    return {"name": sessions, "run": command, **({"env": env} if env else {})}
+def install_launchers(names: str) -> Step:
+    return {
+        "name": "Install the compiler launcher",
+        "if": _IS_HOSTED,
+        "env": {"LAUNCHERS": names},
+        "run": _INSTALL_LAUNCHERS,
+    }
 
 
-def cached(
-    name: str, folders: Sequence[str], key: str, fallback: str, when: str
-) -> tuple[Step, Step]:
-    """Return the step that restores some of the cache, and the one that saves it ``when``."""
-    given = {"path": "\n".join(f"{CACHE}/{folder}" for folder in folders), "key": key}
-    more = {"restore_keys": fallback} if fallback else {}
-    restore = {"id": name, **action("cache/restore", **given, **more)}
-    condition = f"{when} && steps.{name}.outputs.cache-hit != 'true'"
-    return restore, {"if": condition, **action("cache/save", **given)}
+class Cache:
+    """Some folders in the Actions cache. ``prefix`` finds the newest entry if ``key`` has none."""
+
+    def __init__(self, step_id: str, folders: Sequence[str], key: str, prefix: str = "") -> None:
+        self._id = step_id
+        self._inputs = {"path": "\n".join(folders), "key": key}
+        self._prefix = prefix
+        self.is_hit = f"steps.{step_id}.outputs.cache-hit == 'true'"
+        self.is_miss = f"steps.{step_id}.outputs.cache-hit != 'true'"
+
+    def restore(self) -> Step:
+        step = {"id": self._id, **action("cache/restore", **self._inputs)}
+        if self._prefix:
+            step["with"]["restore-keys"] = self._prefix
+        return step
+
+    def save(self, condition: str) -> Step:
+        # After an early failure there is nothing worth saving, and perhaps no key.
+        was_looked_up = f"steps.{self._id}.outcome == 'success'"
+        condition = f"{condition} && {was_looked_up} && {self.is_miss}"
+        return {"if": condition, **action("cache/save", **self._inputs)}
 
 
 def upload(name: str, path: str) -> Step:
-    """The records of the gates are hidden files."""
-    options = {"include_hidden_files": True, "if_no_files_found": "ignore", "compression_level": 0}
     return action(
-        "upload-artifact", name=name, path=path, retention_days=7, overwrite=True, **options
+        "upload-artifact",
+        name=name,
+        path=path,
+        retention_days=7,
+        overwrite=True,
+        include_hidden_files=True,  # The records of the gates are hidden files.
+        if_no_files_found="ignore",
+        compression_level=0,
     )
+
+
+def own(listed: Sequence[OwnStep], job: str) -> list[Step]:
+    """Return those of the project's own steps that are for this job."""
+    return [_own(step) for step in listed if job in step.jobs]
+
+
+def _own(step: OwnStep) -> Step:
+    fields = {
+        "name": step.name,
+        "if": any_of(f"matrix.platform == {string(name)}" for name in step.platforms),
+        "uses": step.uses,
+        "with": dict(step.with_),
+        "env": {**step.env, **secret_variables(step.secrets)},
+        "run": step.run,
+    }
+    return {key: value for key, value in fields.items() if value}

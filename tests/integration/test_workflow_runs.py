@@ -1,0 +1,303 @@
+"""The workflow's jobs, run in the stand-in for GitHub Actions with a script for wheelyard."""
+
+import os
+import shlex
+import types
+
+import pytest
+from support import pages, workflows
+from support.actions import Actions, Event
+from support.project import DATA, Project, run
+
+from wheelyard._cli import commands, parser
+
+LLVM = 'llvm.release = "21.1.8"\n'
+PULL_REQUEST = Event("pull_request", "refs/pull/1/merge")
+MERGE_QUEUE = Event("merge_group", "refs/heads/queue")
+PUSH = Event("push")
+OTHER_PUSH = Event("push", "refs/heads/topic")
+TAG = Event("push", "refs/tags/v1.0.0")
+SCHEDULE = Event("schedule")
+
+
+def by_hand(**inputs):
+    return Event("workflow_dispatch", inputs=inputs)
+
+
+def release(action):
+    return Event("release", TAG.ref, action=action)
+
+
+class Repository:
+    """A project on the stand-in. `commands` are those of its last run."""
+
+    def __init__(self, project, folder):
+        self.project = project
+        self._noted = folder / "commands"
+        programs = Project(folder / "bin")
+        (programs.root / "wheelyard").symlink_to(DATA / "fake-wheelyard.sh")
+        programs.write("python", "#!/bin/sh\n").chmod(0o755)
+        env = {"COMMANDS": str(self._noted)}
+        self.actions = Actions(folder, project.root, programs.root, env)
+
+    def set_up(self, table, **options):
+        if "[tool.wheelyard" not in table.lstrip().partition("\n")[0]:
+            table = f"[tool.wheelyard]\n{table}"
+        self.workflow = workflows.generate(self.project.configure(table), **options)
+        self.project.commit()
+        for event in (PULL_REQUEST, MERGE_QUEUE, OTHER_PUSH, TAG):
+            self.project.git("update-ref", event.ref, "HEAD")
+
+    def run(self, event):
+        self._noted.write_text("")
+        results = self.actions.run(self.workflow, event)
+        noted = [line.split(" ", 1) for line in self._noted.read_text().splitlines()]
+        self.commits = {commit for commit, _ in noted}
+        self.commands = [command for _, command in noted]
+        return results
+
+    def outcome(self, event):
+        """Say in a few words what a run that passes did."""
+        results = self.run(event)
+        if not results:
+            return "no run"
+        assert set(results.values()) == {"success"}, self.actions.log
+        published = self.arguments_of("publish")
+        assert {words.split()[0] for words in self.arguments_of("verify")} == set(published)
+        kind = "nightly" if "--nightly" in self.arguments_of("wheels")[0] else "build"
+        return " to ".join([kind, *published])
+
+    def arguments_of(self, name):
+        pairs = (command.partition(" ") for command in self.commands)
+        return [arguments for command, _, arguments in pairs if command == name]
+
+
+@pytest.fixture
+def repository(project, tmp_path):
+    return Repository(project, tmp_path / "actions")
+
+
+def documented(number):
+    return pages.blocks("workflow.md")[number][2]
+
+
+DEFAULT = 'publish.nightly-to = "github"'
+BY_HAND, ON_RELEASE, ON_TAG = 1, 2, 3  # The examples in the docs.
+
+
+@pytest.mark.parametrize(
+    ("table", "event", "expected"),
+    [
+        (DEFAULT, MERGE_QUEUE, "build"),
+        (DEFAULT, OTHER_PUSH, "no run"),
+        (DEFAULT, TAG, "build to pypi"),
+        (DEFAULT, SCHEDULE, "nightly to github"),
+        ("", SCHEDULE, "no run"),
+        (BY_HAND, PULL_REQUEST, "no run"),
+        (BY_HAND, PUSH, "no run"),
+        (BY_HAND, TAG, "no run"),
+        (BY_HAND, by_hand(), "build"),
+        (BY_HAND, by_hand(ref="v1.0.0", publish="testpypi"), "build to testpypi"),
+        (BY_HAND, by_hand(ref="v1.0.0", publish="pypi"), "build to pypi"),
+        (ON_RELEASE, OTHER_PUSH, "build"),
+        (ON_RELEASE, TAG, "no run"),
+        (ON_RELEASE, release("published"), "no run"),
+        (ON_RELEASE, release("prereleased"), "build to github"),
+        (ON_RELEASE, SCHEDULE, "nightly to github"),
+        (ON_TAG, PULL_REQUEST, "build"),
+        (ON_TAG, PUSH, "no run"),
+        (ON_TAG, Event("push", "refs/tags/v1"), "no run"),
+        (ON_TAG, TAG, "build to github"),
+        (ON_TAG, by_hand(nightly=True), "nightly to github"),
+        (f'{DEFAULT}\nworkflow.nightly-on = "push"', PUSH, "nightly to github"),
+        (f'{DEFAULT}\nworkflow = {{ nightly-on = "push", branches = "*" }}', OTHER_PUSH, "build"),
+        ('workflow.paths-ignore = "src/**"', PULL_REQUEST, "no run"),
+        ('workflow.paths = "docs/**"', PUSH, "no run"),
+        ('workflow.paths = "docs/**"', TAG, "build to pypi"),
+    ],
+)
+def test_each_event_builds_and_publishes_as_configured(repository, table, event, expected):
+    repository.set_up(documented(table) if isinstance(table, int) else table)
+    assert repository.outcome(event) == expected
+
+
+def test_a_nightly_that_is_there_already_stops_after_the_plan(repository):
+    repository.set_up(DEFAULT)
+    repository.actions.env["NEEDED"] = "false"
+    assert repository.run(SCHEDULE) == {"plan": "success"}
+    assert repository.commands[0].startswith("plan github --nightly")
+
+
+def test_jobs_run_the_stages_of_the_table_and_never_the_projects_noxfile(repository):
+    stages = list(workflows.STAGES)
+    position = [stage.name for stage in stages].index("smoke")
+    stages.insert(position, types.SimpleNamespace(name="sign_files", job="wheels", is_command=True))
+    repository.set_up(LLVM, stages=stages)
+    repository.run(TAG)
+    names = [command.split()[0] for command in repository.commands if command[:5] != "plan "]
+    assert " ".join(names) == (
+        "build-llvm build-cuda wheels check-size audit sign-files smoke gather publish verify"
+    )
+    assert "nox" not in str(repository.workflow["jobs"])
+
+
+def test_the_real_command_line_takes_every_command_that_the_jobs_run(repository):
+    override = '[[tool.wheelyard.override]]\nwhen.run = "tag"\nllvm.rtti = false'
+    cheaper = 'workflow.pull-request.pythons = ["3.12", "3.13"]'
+    repository.set_up(f'variants = ["a"]\n{DEFAULT}\n{LLVM}{cheaper}\n{override}')
+    for event in (PULL_REQUEST, SCHEDULE):
+        repository.outcome(event)
+        for name, *words in map(str.split, repository.commands):
+            (command,) = (command for command in commands.ALL if command.name == name)
+            parser.parse(command, words)
+
+
+def test_each_variants_destination_gets_a_job(repository):
+    override = '[[tool.wheelyard.override]]\nwhen.variant = "b"\npublish.to = "github"'
+    repository.set_up(f'variants = ["a", "b"]\n{override}')
+    assert repository.outcome(TAG) == "build to pypi to github"
+
+
+@pytest.mark.parametrize(
+    ("table", "visibility", "attested"),
+    [
+        ("", "public", True),
+        ("", "private", False),
+        ("workflow.provenance = false", "public", False),
+    ],
+)
+def test_a_release_is_attested_only_where_github_can(repository, table, visibility, attested):
+    repository.set_up(table)
+    repository.actions.visibility = visibility
+    assert repository.outcome(TAG) == "build to pypi"
+    assert bool(repository.actions.attested) == attested
+
+
+def test_a_push_during_a_run_does_not_change_what_it_builds(repository):
+    repository.set_up(DEFAULT)
+    start = repository.project.git("rev-parse", "HEAD")
+    repository.actions.after_job = lambda _: repository.project.commit()
+    repository.run(by_hand(ref="main", nightly=True))
+    assert repository.arguments_of("verify")
+    assert repository.commits == {start}
+
+
+def test_an_llvm_build_that_outlasts_its_job_goes_on_in_the_next_run(repository):
+    repository.set_up(LLVM)
+    repository.actions.env |= {"LLVM_RUNS": "3", "STUCK": "build-llvm"}
+    assert repository.run(TAG)["gather"] == "failure"
+    del repository.actions.env["STUCK"]
+    assert repository.run(TAG) == {
+        "plan": "success",
+        "llvm linux-x86_64": "failure",
+        "gather": "failure",
+    }
+    assert repository.outcome(TAG) == "build to pypi"
+
+
+def test_a_wheel_build_that_runs_out_of_time_keeps_its_ccache(repository):
+    repository.set_up("")
+    repository.actions.env["STUCK"] = "wheels"
+    assert repository.run(PUSH)["gather"] == "failure"
+    repository.run(PULL_REQUEST)
+    assert "ccache is warm" in repository.actions.log
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_reused"),
+    [
+        (PUSH, TAG, True),
+        (SCHEDULE, SCHEDULE, True),
+        (PULL_REQUEST, PULL_REQUEST, True),
+        (PULL_REQUEST, PUSH, False),
+        (by_hand(ref="v1.0.0"), by_hand(), True),
+    ],
+)
+def test_an_llvm_that_only_some_runs_use_is_cached_too(repository, first, second, is_reused):
+    overrides = """
+        [[tool.wheelyard.override]]
+        when.run = "tag"
+        llvm.rtti = false
+        [[tool.wheelyard.override]]
+        when.run = "nightly"
+        llvm.assertions = true
+        """
+    repository.set_up(f"{DEFAULT}\n{LLVM}{overrides}")
+    repository.actions.env["KEY_FOLLOWS_RUN"] = "yes"
+    repository.outcome(first)
+    assert "compiled LLVM" in repository.actions.log
+    repository.outcome(second)
+    assert ("compiled LLVM" not in repository.actions.log) == is_reused
+
+
+def test_a_run_by_hand_on_unmerged_code_writes_no_cache(repository):
+    repository.set_up(LLVM)
+    repository.project.git("switch", "--quiet", "topic")
+    run("git", "commit", "--allow-empty", "--message", "Unmerged", cwd=repository.project.root)
+    assert repository.outcome(by_hand(ref="topic")) == "build"
+    assert repository.actions.caches == {}
+
+
+def test_a_pull_request_builds_its_part_of_the_matrix_and_a_push_builds_all(repository):
+    cheaper = 'workflow.pull-request = { variants = "b", pythons = "3.12" }'
+    repository.set_up(f'variants = ["a", "b"]\n{LLVM}{cheaper}')
+    assert repository.outcome(PULL_REQUEST) == "build"
+    (arguments,) = repository.arguments_of("wheels")
+    assert "--variant b" in arguments
+    assert "--python 3.12" in arguments
+    assert not repository.arguments_of("gather")
+
+    assert repository.outcome(PUSH) == "build"
+    assert len(repository.arguments_of("wheels")) == 2
+    assert "--python" not in str(repository.commands)
+    assert repository.arguments_of("gather")
+
+
+def test_the_required_check_fails_with_a_cheaper_pull_requests_build(repository):
+    repository.set_up('workflow.pull-request.pythons = "3.12"')
+    repository.actions.env["STUCK"] = "wheels"
+    assert repository.run(PULL_REQUEST)["gather"] == "failure"
+
+
+def test_own_steps_run_around_the_stages_with_their_text_unchanged(repository):
+    repository.set_up("""
+        [tool.wheelyard.workflow]
+        env = { EVERYWHERE = "$(date) '$HOME'" }
+        [[tool.wheelyard.workflow.before]]
+        run = 'wheelyard before "$EVERYWHERE" "$HOOK"'
+        secrets = ["HOOK"]
+        [[tool.wheelyard.workflow.before]]
+        run = "exit 1"
+        platforms = ["macos-arm64"]
+        [[tool.wheelyard.workflow.after]]
+        run = 'wheelyard after "$OWN" "$HOOK"'
+        env = { OWN = "a: b # c" }
+        jobs = ["gather"]
+        """)
+    repository.actions.secrets["HOOK"] = "hush"
+    assert repository.outcome(PUSH) == "build"
+    assert repository.commands[1] == "before $(date) '$HOME' hush"
+    assert repository.commands[-1] == "after a: b # c "
+
+
+def test_a_submodule_with_an_ssh_url_and_an_odd_name_is_checked_out(repository, tmp_path):
+    name = "it's ${{ github.token }} [x]"
+    library = Project(tmp_path / "library")
+    library.write("header.h", "")
+    library.commit()
+    project = repository.project
+    project.commit()
+    project.git("clone", "--quiet", str(library.root), name)
+    project.write(".gitmodules", f'[submodule "x"]\npath = {name}\nurl = git@github.com:a/b\n')
+    repository.set_up("")
+    # Only an HTTPS URL can be fetched: this git leads it to the folder, and has no SSH.
+    real_git = shlex.quote(run("sh", "-c", "command -v git").strip())
+    remote = Project(tmp_path / "helpers")
+    helper = f'#!/bin/sh\nexec {real_git} remote-ext origin "git %s {library.root}"\n'
+    remote.write("git-remote-https", helper).chmod(0o755)
+    for program in os.scandir(run("git", "--exec-path").strip()):
+        if program.name != "git-remote-https":
+            (remote.root / program.name).symlink_to(program.path)
+    repository.actions.env |= {"GIT_EXEC_PATH": str(remote.root), "GIT_SSH_COMMAND": "false"}
+    assert repository.outcome(PUSH) == "build"
+    assert (repository.actions.homes["wheels linux-x86_64"] / "work" / name / "header.h").exists()

@@ -1,0 +1,50 @@
+"""Generates a project's workflow."""
+
+import yaml
+
+from wheelyard._ci import workflow
+from wheelyard._config import load
+from wheelyard._pipeline.table import STAGES
+from wheelyard._util.context import open_context
+
+NOXFILE = """\
+# /// script
+# dependencies = ["wheelyard @ git+https://example.org/wheelyard@0123abc"]
+# ///
+"""
+# Every key, for the linters.
+EVERYTHING = """
+[tool.wheelyard]
+platforms = ["linux-x86_64", "macos-arm64", "windows-x86_64"]
+[tool.wheelyard.llvm]
+release = "21.1.8"
+launcher = "sccache"
+shared-cache = "https://example.org/cache"
+[tool.wheelyard.publish]
+to = ["pypi", "https://example.org/upload/"]
+nightly-to = ["s3://bucket/nightly", "github-pages"]
+[tool.wheelyard.workflow]
+release-on = ["tag", "manual"]
+nightly-on = ["schedule", "push", "manual"]
+paths-ignore = ["docs/**"]
+pull-request = { platforms = "linux-x86_64", pythons = "3.12" }
+runners.linux-x86_64 = ["self-hosted", "linux"]
+llvm-runners.macos-arm64 = "macos-15-xlarge"
+git-token = "FORK_TOKEN"
+github-token = "RELEASES_TOKEN"
+env = { SCCACHE_BUCKET = "our-cache" }
+secrets = ["PIP_INDEX_URL"]
+before = [{ run = "echo before", platforms = ["macos-arm64"], jobs = ["llvm", "verify"] }]
+after = [{ name = "Tell", run = "echo after", secrets = "WEBHOOK", jobs = "publish" }]
+[[tool.wheelyard.override]]
+when.run = "tag"
+llvm.rtti = false
+"""
+
+
+def generate(project, stages=STAGES):
+    """Write the workflow in this process, and return it parsed."""
+    project.write("noxfile.py", NOXFILE)
+    with open_context(project.root) as context:
+        workflow.run(context, load.load(project.root), stages, check=False)
+    return yaml.safe_load((project.root / workflow.FILE).read_text())
