@@ -7,10 +7,17 @@ import shutil
 import signal
 import socket
 import subprocess
+import types
 
 import pytest
 from support import llvm, servers, wheels
 from support.project import Project, is_running, logs_in, plain_venv, run, wait_until
+
+from wheelyard._config.tables.llvm import Llvm
+from wheelyard._llvm import bindings, python_package
+from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._toolchain.python import Python
+from wheelyard._util import platforms
 
 
 @pytest.fixture
@@ -88,6 +95,32 @@ def test_a_forbidden_combination_is_refused_before_fetching(project, tree):
 def test_the_bindings_get_their_type_stubs_and_do_not_link_libmlir(project, tree):
     output = project.configure(llvm.table(tree, "python-bindings = true")).wheelyard("build-llvm")
     assert (llvm.prefix_in(output) / "src/python/dylib_OFF.pyi").exists()
+
+
+def test_mlirs_package_is_built_with_the_projects_nanobind(project, context, monkeypatch):
+    """The miniature has no bindings, so the package here is a note of the nanobind that it got."""
+    recipe = """
+        cmake_minimum_required(VERSION 3.20)
+        project(note NONE)
+        execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --version
+          OUTPUT_FILE "${CMAKE_SOURCE_DIR}/note")
+        install(FILES "${CMAKE_SOURCE_DIR}/note" DESTINATION .)
+        """
+    monkeypatch.setattr(python_package, "_PROJECT", project.write("package.cmake", recipe))
+    project.write(bindings.INSTALLED_REQUIREMENTS, "nanobind>=2.9,<3\nPyYAML<=0.1\n")
+    install = types.SimpleNamespace(prefix=project.root, key="an LLVM")
+    compiler = LockedCompiler(context, platforms.host(), "2.28")
+    python = Python(context, "3.10", platforms.host())
+    for version in ("2.9.2", "2.10.2"):
+        folder = python_package.provide(
+            context,
+            Llvm(release="22.1.8"),
+            install,
+            compiler,
+            python,
+            project_requirements=[f"nanobind=={version}"],
+        )
+        assert (folder / "note").read_text().strip() == version
 
 
 def test_an_unknown_component_names_the_nearest(project, tree):

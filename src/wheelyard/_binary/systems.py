@@ -59,9 +59,6 @@ def parse_tag(tag: str) -> PlatformTag | None:
     return None
 
 
-promise_of = parse_tag
-
-
 def macos_tag(oldest: tuple[int, int], arches: Sequence[str]) -> str:
     """Return the tag for code that needs at least the macOS release ``oldest``."""
     major, minor = oldest
