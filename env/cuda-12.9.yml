@@ -1,4 +1,4 @@
-# nvcc and the CUDA runtime. The host compiler comes from the gcc role, or is MSVC.
+# nvcc and the CUDA runtime. The host compiler comes from the gcc environment, or is MSVC.
 channels:
   - conda-forge
 dependencies:
