@@ -21,7 +21,7 @@ _RECIPE = 2  # Part of LLVM's cache key. Raise it only when LLVM itself would co
 _CMAKE_BINUTILS = ("ar", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip")
 _BINUTILS = (*_CMAKE_BINUTILS, "as", "ld")
 _LTO_TOOLS = ("gcc-ar", "gcc-nm", "gcc-ranlib")  # CMake looks for these when it turns LTO on.
-_PROGRAMS = ("ccache", "cmake", "ld.lld", "make", "ninja", "patchelf")
+_PROGRAMS = ("ccache", "cmake", "make", "ninja", "patchelf")
 _COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 
 
@@ -161,6 +161,7 @@ class LockedCompiler(Compiler):
             (programs / name).symlink_to(real / name)
         for name in (*_BINUTILS, *_LTO_TOOLS):
             (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
+        wrappers.write_linker(programs / "ld.lld", real / "ld.lld")
         flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]
         flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
         # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.

@@ -10,10 +10,11 @@ from pathlib import Path
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 2
+VERSION = 3
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
+LINK_HOOK = "WHEELYARD_LINK_HOOK"  # A program that runs the linker, which is its first argument.
 
 _REFUSE_NATIVE = """\
 case " $* " in *" -march=native "* | *" -mcpu=native "*)
@@ -33,6 +34,13 @@ _GCC_LTO = f"""\
 case " $* " in *" -flto"* | *" @"*)
   set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
 esac"""
+
+
+def write_linker(file: Path, linker: Path) -> None:
+    """Write the script that the compilers run as lld."""
+    hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
+    file.write_text(f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n', "utf-8")
+    file.chmod(0o755)
 
 
 def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
