@@ -96,21 +96,24 @@ def predict(context: Context, settings: Llvm, declared: Prebuilt, platform: Plat
     known: KnownBuild | None
     if env_spec := inventory.llvm_spec(settings, platform):
         locked = LockedEnv(context, env_spec)
+        entry = locked.peek()
+        folder = entry.path if entry else None
         key = locked.key
-        cached = locked.is_installed
         known = known_builds.packaged(env_spec, platform, context.root)
     else:
-        key, cached = downloads.predict(context, _files_of(declared, platform), _TABLE)
+        wanted = _files_of(declared, platform)
+        download = downloads.peek(context, wanted, _TABLE)
+        folder = download.folder if download else None
+        key = download.key if download else downloads.key_for(wanted)
         known = known_builds.presets().get(declared.preset or "")
     origin = _origin(settings, declared, platform)
-    if cached:
-        found = obtain(context, settings, declared, platform)
+    if folder:
+        found = install.inspect(folder, key=key, origin=origin, reused=True)
         problems = list(misfits(found, settings, platform))
-        return Prediction(key, cached, problems, found.version, origin)
-    if known:
-        problems = list(_misfits(known.traits, settings, platform))
-        return Prediction(key, cached, problems, known.release, origin)
-    return Prediction(key, cached, [], None, origin)
+        return Prediction(key, cached=True, misfits=problems, version=found.version, origin=origin)
+    problems = list(_misfits(known.traits, settings, platform)) if known else []
+    version = known.release if known else None
+    return Prediction(key, cached=False, misfits=problems, version=version, origin=origin)
 
 
 def _files_of(declared: Prebuilt, platform: Platform) -> Sdk:

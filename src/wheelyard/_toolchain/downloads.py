@@ -16,7 +16,7 @@ from wheelyard._util import console, files, network, tarballs
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._util.platforms import Platform
-from wheelyard._util.store import Inputs, key_of
+from wheelyard._util.store import Entry, Inputs, key_of
 
 _KIND = "prebuilt"
 
@@ -50,17 +50,32 @@ def obtain(context: Context, declared: Sdk, platform: Platform, table: str) -> D
         else:
             _fetch_tarball(context, declared, folder, table)
 
-    entry = context.store.get(_KIND, _inputs(declared), make)
-    folder = entry.path / merged_wheels.PREFIX if len(declared.pip) > 1 else entry.path
-    return Download(folder, entry.key, entry.reused)
+    return _stored(context.store.get(_KIND, _inputs(declared), make), declared)
+
+
+def peek(context: Context, declared: Sdk, table: str) -> Download | None:
+    """Return it if it is here, and neither fetch nor write anything."""
+    if declared.prefix:
+        return _local(context.root, declared.prefix, table)
+    entry = context.store.peek(_KIND, _inputs(declared))
+    return _stored(entry, declared) if entry else None
 
 
 def predict(context: Context, declared: Sdk, table: str) -> tuple[str, bool]:
-    """Return its cache key and whether it is here, and fetch nothing."""
-    if declared.prefix:
-        return _local(context.root, declared.prefix, table).key, True
-    inputs = _inputs(declared)
-    return key_of(inputs), context.store.find(_KIND, inputs) is not None
+    """Return its cache key, and whether it is here."""
+    if found := peek(context, declared, table):
+        return found.key, True
+    return key_for(declared), False
+
+
+def key_for(declared: Sdk) -> str:
+    """Return the cache key of a tarball or of wheels."""
+    return key_of(_inputs(declared))
+
+
+def _stored(entry: Entry, declared: Sdk) -> Download:
+    folder = entry.path / merged_wheels.PREFIX if len(declared.pip) > 1 else entry.path
+    return Download(folder, entry.key, entry.reused)
 
 
 def _inputs(declared: Sdk) -> Inputs:

@@ -35,9 +35,13 @@ class LockedEnv:
         """Install the environment if the store lacks it."""
         return self._context.store.get("toolchain", self.inputs, self._install, rooted=True)
 
+    def peek(self) -> Entry | None:
+        """Return the environment if it is installed, and write nothing."""
+        return self._context.store.peek("toolchain", self.inputs)
+
     @property
     def is_installed(self) -> bool:
-        return self._context.store.find("toolchain", self.inputs) is not None
+        return self.peek() is not None
 
     @property
     def prefix(self) -> Path:
