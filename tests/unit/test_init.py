@@ -7,7 +7,7 @@ import pytest
 from support.project import REPOSITORY, Project
 
 from wheelyard._config import load, matrix
-from wheelyard._init import survey
+from wheelyard._init import init, survey
 from wheelyard._llvm.known_builds import RELEASE_COMMITS
 from wheelyard._util import platforms
 from wheelyard._util.context import open_context
@@ -30,7 +30,9 @@ class Drafted:
         with open_context(project.root) as context:
             self.text = survey.survey(context, package).text()
         self.table = tomllib.loads(self.text)["tool"]["wheelyard"]
-        self.config = load.check(project.root, self.table)
+        file = project.root / "pyproject.toml"
+        file.write_text(f"{file.read_text()}\n{self.text}")
+        self.config = load.load(project.root)
         self.targets = matrix.whole(self.config, [platforms.host()])
         self.comments = " ".join(line[2:] for line in self.text.splitlines() if line[:1] == "#")
 
@@ -52,11 +54,14 @@ def stock(release, **more):
             stock("21.1.8", projects=[]),
         ),
         ({"CMakeLists.txt": MLIR, "cmake/llvm-version.txt": "llvmorg-19.1.7"}, stock("19.1.7")),
-        ({"cmake/llvm-hash.txt": f"\ufeff{COMMIT}\r\n"}, {"commit": COMMIT}),
-        ({"third_party/llvm-info.json": f'{{"llvm_hash": "{COMMIT}"}}'}, {"commit": COMMIT}),
+        ({"cmake/llvm-hash.txt": f"\ufeff{COMMIT}\r\n"}, {"commit-from": "cmake/llvm-hash.txt"}),
+        (
+            {"vendor/llvm-info.json": f'{{"llvm_hash": "{COMMIT}"}} {"b" * 40}'},
+            {"commit": COMMIT},
+        ),
         (
             {"llvm-hash.txt": RELEASE_COMMITS["20.1.8"]},
-            {"commit": RELEASE_COMMITS["20.1.8"], "prebuilt": {"conda": "20.1.8"}},
+            {"commit-from": "llvm-hash.txt", "prebuilt": {"conda": "20.1.8"}},
         ),
         (
             {
@@ -64,7 +69,7 @@ def stock(release, **more):
                 "deps.sh": f"git clone https://me:pw@example.org/a/llvm-project.git\n"
                 f"git checkout {COMMIT}",
             },
-            {"commit": COMMIT, "repository": "https://example.org/a/llvm-project"},
+            {"commit-from": "deps.sh", "repository": "https://example.org/a/llvm-project"},
         ),
         (
             {"CMakeLists.txt": MLIR + "include(AddMLIRPython)"},
@@ -138,7 +143,8 @@ def test_submodules_and_a_package_in_a_subfolder(project, tmp_path):
     drafted = Drafted(project, files)
     assert drafted.table["package"] == "python"
     assert drafted.table["leave-out"] == ["third_party/llvm"]
-    assert drafted.table["llvm"] == {"commit": pin, "repository": str(fork.root)}
+    assert drafted.table["llvm"] == {"commit-from": "third_party/llvm"}
+    assert drafted.settings().llvm.commit == pin
     assert drafted.table["cuda"] == {"version": "13.0"}
     assert drafted.table["repair"] == {"lazy": ["libcuda.so.1"]}
     assert "third_party/absent" in drafted.comments
@@ -160,13 +166,14 @@ def test_cibuildwheels_table(project):
         environment = { FAST = "{1}", DATA = "/opt/data", PATH = "/x:$PATH" }
         test-requires = "pytest>=8 numpy"
         test-groups = ["test"]
+        before-test = "pip install -r {project}/more.txt && pip install a -i https://example.org/a"
         test-command = "cd {project}/tests && pytest unit -k 'not slow'"
         test-skip = "cp39-*"
         [tool.cibuildwheel.linux]
         repair-wheel-command = '''auditwheel repair --exclude libffi_x.so --exclude 'libz3.so*' \\
           --exclude=libbig_ffi.so --exclude libcuda.so.1 -w {dest_dir} {wheel}'''
         """
-    files = {"tests/unit/test_a.py": "", "tests/conftest.py": ""}
+    files = {"tests/unit/test_a.py": "", "tests/conftest.py": "", "more.txt": ""}
     drafted = Drafted(project, {"pyproject.toml": HEAD + textwrap.dedent(table), **files})
     assert drafted.table["pythons"] == ["3.9", "3.12", "3.14t"]
     assert drafted.table["build"] == {
@@ -181,6 +188,8 @@ def test_cibuildwheels_table(project):
     assert smoke.run == ("pytest tests/unit -k 'not slow'",)
     assert smoke.files == ("tests/unit", "tests/conftest.py", "pyproject.toml")
     assert smoke.requires == ("pytest>=8", "numpy")
+    assert smoke.requirements_files == ("more.txt",)
+    assert smoke.before == ("pip install a -i https://example.org/a",)
     assert smoke.groups == ("test",)
     assert drafted.settings(python="3.9").smoke.run == ()
     for doubt in ("before-all", 'DATA = "/opt/data"', "Python 3.8"):
@@ -266,6 +275,7 @@ def test_a_release_with_variants_from_a_package_among_others(project):
             steps:
               - run: |
                   pip install -r requirements.txt auditwheel
+                  pip download mlir==$VERSION -f https://example.org/wheels
                   export RTTI=${{ matrix.ENABLE_RTTI }} UNREAD=1 MLIR_INSTALL_PATH=$PWD/mlir
                   cd wheel && pip wheel . -w out --no-build-isolation
                   pip install out/*.whl pytest
@@ -287,6 +297,7 @@ def test_a_release_with_variants_from_a_package_among_others(project):
     assert without.llvm.rtti is False
     assert without.llvm.prebuilt is None
     assert without.name == "cc-no-rtti"
+    assert "takes LLVM from mlir" in drafted.comments
 
 
 SWITCHED = """
@@ -309,6 +320,30 @@ def test_what_the_release_leaves_off_stays_off(project):
     assert "leaves MY_USE_LLVM off" in drafted.comments
 
 
+def test_a_variant_for_each_cuda_leaves_macos_without(project):
+    workflow = """
+        jobs:
+          wheels:
+            runs-on: ${{ matrix.os }}
+            strategy: {matrix: {os: [macos-14, ubuntu-latest], cuda: ["12.9", "13.0"]}}
+            steps: [{run: python -m build -w}]
+        """
+    drafted = Drafted(project, {"a.cu": "", WORKFLOW: workflow})
+    assert drafted.table["variants"] == ["cuda129", "cuda130"]
+    assert drafted.settings("linux-x86_64", "cuda129").cuda.version == "12.9"
+    assert drafted.settings("linux-x86_64", "cuda130").cuda.version == "13.0"
+    assert drafted.settings("macos-arm64", "cuda130").cuda is None
+
+
+def test_nothing_is_written_for_a_project_that_allows_no_usable_python(project, context):
+    file = project.write("pyproject.toml", f'{HEAD}requires-python = "<3.8"')
+    before = file.read_bytes()
+    with pytest.raises(UsageError, match="requires-python"):
+        init.run(context, None, set())
+    assert file.read_bytes() == before
+    assert not (project.root / "noxfile.py").exists()
+
+
 def test_cuda_behind_an_option_that_is_off(project):
     cmake = 'option(GPU "" OFF)\nif(GPU)\nif(A)\nendif()\nfind_package(CUDAToolkit)\nendif()'
     assert "cuda" not in Drafted(project, {"CMakeLists.txt": cmake}).table
@@ -328,6 +363,34 @@ def test_pythons_and_tests_of_a_project_with_no_workflow(project):
     assert table["import"] == "cc"
     assert table["pythons"] == ["3.11", "3.12"]
     assert table["smoke"] == {"run": ["python -m cc.tests"]}
+
+
+@pytest.mark.parametrize(
+    ("backend", "cmake", "target", "added"),
+    [
+        (
+            "hatchling.build",
+            'set(PREFIX "python_packages/cc_mlir")\n'
+            'add_mlir_python_modules(Modules ROOT_PREFIX "${MLIR_BINARY_DIR}/${PREFIX}")',
+            "Modules",
+            {"build/python_packages/cc_mlir": "."},
+        ),
+        ("flit_core.buildapi", "nanobind_add_module(_c a.cpp)", "_c", {"build/cc/_c*.so": "cc"}),
+        (
+            None,
+            'add_llvm_tool(opt a.cpp)\nset_target_properties(opt PROPERTIES OUTPUT_NAME "cc")',
+            "opt",
+            {"build/cc/cc": ".data/scripts"},
+        ),
+    ],
+)
+def test_cmake_is_run_where_no_backend_runs_it(project, backend, cmake, target, added):
+    head = HEAD.replace("scikit_build_core.build", backend) if backend else METADATA
+    files = {"CMakeLists.txt": MLIR, "cc/CMakeLists.txt": cmake, "cc/__init__.py": ""}
+    build = Drafted(project, {"pyproject.toml": head, **files}).table["build"]
+    assert build["before"][-1] == f"cmake --build build --target {target}"
+    assert build["add"] == added
+    assert build.get("backend", True) is bool(backend)
 
 
 def test_the_bindings_example_gets_the_llvm_of_its_own_table(project):

@@ -30,6 +30,7 @@ _OWN_TOOLS = re.compile(
     r"(?![\w-])"
 )
 _CONDITION = re.compile(r"(?im)^\s*(if|elseif|else|endif)\s*\(([^)]*)")
+_REQUIREMENT = re.compile(r"[A-Za-z][^/$\\]*")
 _DEFINE = re.compile(r"-D([A-Za-z_][\w.-]*)(?::\w+)?=(.*)", re.DOTALL)
 
 
@@ -90,6 +91,8 @@ def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Ite
     yield from translated("build.config-settings", _config_settings(build), path_map, prefixes)
     yield from _requirements(project, build)
     compiler = env.get("CXX") or defines.get("CMAKE_CXX_COMPILER")
+    if "-DCMAKE_CXX_COMPILER=clang++" in project.checkout.code(project.setup_file):
+        compiler = compiler or Variable("clang++", project.setup_file)
     if compiler and "clang" in compiler.value and build.platform.system == "linux":
         yield Finding("compiler", "clang", compiler.source)
     target = env.get("MACOSX_DEPLOYMENT_TARGET")
@@ -160,23 +163,32 @@ def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:
         return
     sources: dict[str, str] = {}
     for command in build.before:
-        for requirement in installed_by(project, command):
+        if command.after("pip", "install") is None or names_index(command):
+            continue
+        listed = "\n".join(map(project.checkout.code, requirements_files(command)))
+        lines = [line.partition(" #")[0].strip() for line in listed.splitlines()]
+        for requirement in [*named_requirements(command), *filter(_REQUIREMENT.fullmatch, lines)]:
             if not _OWN_TOOLS.match(requirement):
                 sources.setdefault(requirement, command.source)
     if sources:
         yield Finding("build.requires", list(sources), next(iter(sources.values())))
 
 
-def installed_by(project: Project, command: Command) -> list[str]:
-    """Return what a `pip install` takes from the usual index, with its requirements files read."""
+def names_index(command: Command) -> bool:
+    """Say whether a `pip install` looks elsewhere than the usual index."""
+    return bool(command.values("-f", "--find-links", "-i", "--index-url", "--extra-index-url"))
+
+
+def named_requirements(command: Command) -> list[str]:
+    """Return the requirements among the arguments of a `pip install`."""
     arguments = command.after("pip", "install") or []
-    if command.values("-f", "--find-links", "-i", "--index-url"):
-        return []
-    lines = [word for word in arguments if not word.endswith((".txt", ".whl"))]
-    for name in command.values("-r", "--requirement"):
-        lines += project.checkout.code(from_root(name, command.cwd) or "").splitlines()
-    lines = [line.partition(" #")[0].strip() for line in lines]
-    return [line for line in lines if re.fullmatch(r"[A-Za-z][^/$\\]*", line)]
+    words = [word for word in arguments if not word.endswith((".txt", ".whl"))]
+    return list(filter(_REQUIREMENT.fullmatch, words))
+
+
+def requirements_files(command: Command) -> list[str]:
+    names = [from_root(name, command.cwd) for name in command.values("-r", "--requirement")]
+    return list(filter(None, names))
 
 
 def switches(project: Project, word: str) -> dict[str, str]:

@@ -41,16 +41,19 @@ def is_needed(project: Project) -> bool:
 def findings(project: Project) -> Iterator[Finding]:
     """Yield `build.before` and `build.add`, with what those steps need."""
     top_file = str(project.folder / "CMakeLists.txt")
-    if has_backend(project.checkout, project.folder):
-        products = [*_mlir_modules(project), *_extensions(project)]
-    else:
-        yield Finding("build.backend", False, f"{project.pyproject_file} names none")
-        products = [*_mlir_modules(project), *_programs(project)]
+    is_packed = has_backend(project.checkout, project.folder)
+    programs = [] if is_packed else list(_programs(project))
+    products = [*_mlir_modules(project), *_extensions(project), *programs]
     targets = "".join(f" --target {product.target}" for product in products)
     steps = [f"cmake -B {_BUILD} -DCMAKE_BUILD_TYPE=Release", f"cmake --build {_BUILD}{targets}"]
     yield Finding("build.before", steps, f"no backend builds {top_file}")
     for product in products:
         yield Finding(f"build.add.{product.built}", product.destination, product.source)
+    if not is_packed:
+        yield Finding("build.backend", False, f"{project.pyproject_file} names none")
+    if programs:  # LLVM's option parser gives every program this flag.
+        commands = [f"{posixpath.basename(program.built)} --version" for program in programs]
+        yield Finding("smoke.run", commands, programs[0].source)
     if not products:
         doubt = (
             "name what CMake builds and its folder in the wheel, or nothing compiled is shipped."

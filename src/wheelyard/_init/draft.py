@@ -76,10 +76,14 @@ class Draft:
             return f"wheelyard would refuse this: {error.cause.splitlines()[-1].lstrip(' -')}"
         return ""
 
+    def _in_order(self) -> list[Finding]:
+        """Later overrides win, and what a platform lacks must stay off in every variant."""
+        return sorted(self.findings, key=lambda finding: "platform" in dict(finding.when))
+
     def table(self) -> dict[str, Any]:
         """Return what the text means."""
         tables: dict[When, dict[str, Any]] = {(): {}}
-        for finding in self.findings:
+        for finding in self._in_order():
             if finding.doubt:
                 continue
             table = tables.setdefault(finding.when, {"when": _conditions(finding.when)})
@@ -93,7 +97,7 @@ class Draft:
         """Return the table as TOML."""
         sections: dict[tuple[str, ...], list[Finding]] = {(): []}
         overrides: dict[When, list[Finding]] = {}
-        for finding in self.findings:
+        for finding in self._in_order():
             if finding.when:
                 overrides.setdefault(finding.when, []).append(finding)
             else:

@@ -3,10 +3,10 @@
 import tomllib
 from pathlib import Path
 
-from wheelyard._config import load
+from wheelyard._config import load, matrix
 from wheelyard._init import scaffold, survey
 from wheelyard._init.draft import Draft
-from wheelyard._util import console
+from wheelyard._util import console, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 
@@ -28,6 +28,8 @@ def run(context: Context, package: str | None, sessions: set[str]) -> None:
 
 
 def _add_table(root: Path, draft: Draft) -> None:
+    # It fails, before anything is written, for a project that allows no Python with a lock.
+    matrix.whole(load.check(root, draft.table()), [platforms.host()])
     file = root / "pyproject.toml"
     text = draft.text()
     if file.exists() and (before := load.read_text(file)):

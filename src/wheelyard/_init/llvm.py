@@ -1,53 +1,33 @@
-"""Reads which LLVM the build needs, and chooses a prebuilt that can serve it."""
+"""Reads which LLVM the build needs, and how that must be built."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from wheelyard._build import submodules
+from wheelyard._config.llvm_pin import COMMIT
 from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
 from wheelyard._init import build as build_reader
 from wheelyard._init import llvm_pin, shell
+from wheelyard._init import prebuilt as prebuilts
 from wheelyard._init.draft import Finding
 from wheelyard._init.llvm_pin import Pin
 from wheelyard._init.matrix import Matrix, axis_values, is_off, is_on
+from wheelyard._init.prebuilt import Needs
 from wheelyard._init.project import Project
 from wheelyard._init.release import Release
 from wheelyard._init.shell import Variable
 from wheelyard._llvm import known_builds
 from wheelyard._llvm.known_builds import KnownBuild
-from wheelyard._util import platforms
 
 _FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
 _USES = rf"{_FINDS}|llvm[-_]config"
 _BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
 _OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
-_LAST_OLD_RELEASES = (
-    *("10.0.1", "11.1.0", "12.0.1", "13.0.1", "14.0.6"),
-    *("15.0.7", "16.0.6", "17.0.6", "18.1.8"),
-)
 _READS_PREFIX = (
     r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
     r"((?:LLVM|MLIR)_(?:SYSPATH|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
 )
-
-
-@dataclass(frozen=True)
-class _Needs:
-    """What a prebuilt must have."""
-
-    projects: list[str]
-    targets: list[str]
-    has_bindings: bool
-
-    def are_met_by(self, build: KnownBuild) -> bool:
-        traits = build.traits
-        return (
-            {*self.projects} <= {*traits.projects}
-            and {*self.targets} <= {*traits.targets, "host", "all"}
-            and (traits.has_binding_sources or not self.has_bindings)
-        )
 
 
 def findings(
@@ -55,7 +35,10 @@ def findings(
 ) -> Iterator[Finding]:
     """Yield the `llvm` table, and the switches that make the build use it."""
     used_in = project.file_with(_USES)
-    pins = [Pin(pin.where, commit=pin.commit, repository=pin.url) for pin in in_submodules]
+    pins = [
+        Pin(pin.where, commit=pin.commit, repository=pin.url, is_submodule=True)
+        for pin in in_submodules
+    ]
     pins += llvm_pin.pins(project, release)
     switches = build_reader.switches(project, "LLVM")
     given = {**release.main.env(), **build_reader.defines_of(project, release.main)}
@@ -96,17 +79,23 @@ def _table(
 ) -> Iterator[Finding]:
     options = _options(project, release)
     needs = _needs(project, options)
-    pin = pins[0] if pins else _assumed_pin(project, release, needs)
+    pin = pins[0] if pins else prebuilts.assumed_pin(project, release, needs)
     patches = llvm_pin.patches(project, release, pin.source)
     applied = [name for name, script in patches.items() if script]
     is_fork = pin.repository.removesuffix(".git") not in ("", UPSTREAM_LLVM)
     by_variant = {key: axis_values(matrix, key) for key in _OPTIONS}
     is_stock = not (is_fork or applied or any(by_variant.values()))
-    prebuilts = list(filter(needs.are_met_by, _shipped())) if is_stock else []
-    prebuilt = _prebuilt_for(pin, prebuilts)
-    yield from _pin_settings(pin, prebuilt, _same_major(pin, prebuilts))
-    if is_fork:
+    fitting = list(filter(needs.are_met_by, prebuilts.shipped())) if is_stock else []
+    prebuilt = prebuilts.prebuilt_for(pin, fitting)
+    yield from _pin_settings(project, pin, prebuilt)
+    if pin.repository.startswith("."):  # It starts from the project's remote, which may be any.
+        doubt = f"the submodule's URL is {pin.repository}. Write it out in llvm.repository."
+        yield Finding("llvm.repository", None, "", doubt)
+    elif is_fork and not pin.is_submodule:
         yield Finding("llvm.repository", pin.repository, pin.source)
+    yield from prebuilts.settings(prebuilt, prebuilts.same_major(pin, fitting))
+    if prebuilt is None:
+        yield from prebuilts.of_the_release(release)
     if applied:
         yield Finding("llvm.patches", applied, patches[applied[0]])
     if len(applied) < len(patches):
@@ -126,7 +115,7 @@ def _table(
         if name in options and not by_variant[key]:
             yield from _option(key, options[name], prebuilt)
     if prebuilt:
-        yield from _without_prebuilt(matrix, prebuilt)
+        yield from prebuilts.without_prebuilt(matrix, prebuilt)
 
 
 def _may_build_with_it(project: Project, pin: Pin) -> bool:
@@ -134,13 +123,6 @@ def _may_build_with_it(project: Project, pin: Pin) -> bool:
     return bool(re.search(r"(?i)llvm|mlir", PurePosixPath(pin.source).name)) or any(
         "llvm" in project.checkout.code(file) for file in project.find(r"BUILD(\.bazel)?")
     )
-
-
-def _shipped() -> list[KnownBuild]:
-    """Return the prebuilts, best first: conda-forge's before a third party's, then the newest."""
-    builds = known_builds.shipped(platforms.named("linux-x86_64"))
-    builds.reverse()
-    return sorted(builds, key=lambda build: "preset" in build.table)
 
 
 def _options(project: Project, release: Release) -> dict[str, Variable]:
@@ -156,7 +138,7 @@ def _options(project: Project, release: Release) -> dict[str, Variable]:
     return {}
 
 
-def _needs(project: Project, options: dict[str, Variable]) -> _Needs:
+def _needs(project: Project, options: dict[str, Variable]) -> Needs:
     named = {(found[1] or "llvm").lower() for _, found in project.search(_USES)}
     has_bindings = bool(project.file_with(_BINDINGS))
     if has_bindings or not named:
@@ -165,38 +147,15 @@ def _needs(project: Project, options: dict[str, Variable]) -> _Needs:
     # A script for one machine names that machine's architecture.
     native = ("Native",) if "AArch64" in listed else ("Native", "X86")
     targets = list(dict.fromkeys("host" if name in native else name for name in listed if name))
-    return _Needs(sorted(named - {"llvm"}), targets, has_bindings)
+    return Needs(sorted(named - {"llvm"}), targets, has_bindings)
 
 
-def _assumed_pin(project: Project, release: Release, needs: _Needs) -> Pin:
-    """With no pin, take the best prebuilt of the major version that the project asks for."""
-    major, source = llvm_pin.major_version(project, release) or ("", "")
-    source = f"{source} asks for LLVM {major}" if major else "no pin in sight"
-    shipped = [build for build in _shipped() if build.release.startswith(major)]
-    for build in [*filter(needs.are_met_by, shipped), *shipped]:
-        return Pin(source, release=build.release)
-    old = (name for name in _LAST_OLD_RELEASES if name.startswith(major))
-    return Pin(source, release=next(old, f"{major}.1.0"))
-
-
-def _same_major(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
-    major = pin.release.partition(".")[0]
-    return next((build for build in prebuilts if build.release.startswith(f"{major}.")), None)
-
-
-def _prebuilt_for(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
-    """Return a build of just that LLVM. For one of conda-forge's, another bugfix release does."""
-    for build in prebuilts:
-        if pin.release == build.release or pin.commit == build.commit:
-            return build
-    near = _same_major(pin, prebuilts)
-    return near if near and pin.is_from_conda and "conda" in near.table else None
-
-
-def _pin_settings(
-    pin: Pin, prebuilt: KnownBuild | None, near: KnownBuild | None
-) -> Iterator[Finding]:
-    if pin.commit:
+def _pin_settings(project: Project, pin: Pin, prebuilt: KnownBuild | None) -> Iterator[Finding]:
+    """Where it can, the table points at the project's own pin, so that there is only one."""
+    in_file = set(COMMIT.findall(project.checkout.text(pin.source))) == {pin.commit}
+    if in_file or (pin.is_submodule and not pin.repository.startswith(".")):
+        yield Finding("llvm.commit-from", pin.source, f"now {pin.commit}")
+    elif pin.commit:
         yield Finding("llvm.commit", pin.commit, f"{pin.source}; move both pins together")
     elif prebuilt and prebuilt.release != pin.release:
         yield Finding("llvm.release", prebuilt.release, "the nearest that is shipped")
@@ -204,14 +163,6 @@ def _pin_settings(
         yield Finding("llvm.release", pin.release, pin.source, doubt)
     else:
         yield Finding("llvm.release", pin.release, pin.source)
-    doubt = "no known prebuilt fits, so LLVM is built from source. That takes hours, once."
-    if prebuilt:
-        yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
-    elif near:
-        doubt += f' With release = "{near.release}", this one would fit.'
-        yield Finding("llvm.prebuilt", dict(near.table), f"built by {near.builder}", doubt)
-    else:
-        yield Finding("llvm.prebuilt", None, "", doubt)
 
 
 def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
@@ -234,12 +185,12 @@ def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
 
 
 def _projects(
-    needs: _Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
+    needs: Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
 ) -> Iterator[Finding]:
     """A source build gets all that the project's own has, since its build may run their tools."""
     projects = needs.projects
     if prebuilt is None and (listed := options.get("LLVM_ENABLE_PROJECTS")):
-        projects = sorted({*projects, *filter(None, listed.value.split(";"))})
+        projects = sorted({*projects, *listed.value.split(";")} - {"", "llvm"})
         source = listed.source
     if projects != list(Llvm.projects):
         yield Finding("llvm.projects", projects, source)
@@ -252,15 +203,6 @@ def _option(key: str, given: Variable, prebuilt: KnownBuild | None) -> Iterator[
     elif getattr(prebuilt.traits, key) != wanted:
         doubt = "the prebuilt differs from the project's own LLVM here. This needs a source build."
         yield Finding(f"llvm.{key}", wanted, given.source, doubt)
-
-
-def _without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
-    """conda-forge's builds can be locked for any platform. A preset has its own few."""
-    if isinstance(prebuilt, known_builds.Preset):
-        lacking = [name for name in matrix.platforms if name not in prebuilt.wheels]
-        if lacking:
-            finding = Finding("llvm.prebuilt", False, "the preset has no build for these")
-            yield finding.under(platform=matrix.patterns(lacking))
 
 
 def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding]:

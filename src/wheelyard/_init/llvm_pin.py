@@ -46,6 +46,7 @@ class Pin:
     release: str = ""
     repository: str = ""
     is_from_conda: bool = False
+    is_submodule: bool = False
 
 
 def pins(project: Project, release: Release) -> Iterator[Pin]:

@@ -120,8 +120,9 @@ class Project:
 
 def has_backend(checkout: Checkout, folder: PurePosixPath) -> bool:
     """Say whether a folder tells how to build a wheel, and does not only describe one."""
-    declares = re.search(r"(?m)^\[build-system\]", checkout.text(folder / "pyproject.toml"))
-    return bool(declares) or checkout.has_file(folder / "setup.py")
+    file = folder / "pyproject.toml"
+    declares = checkout.has_file(file) and "build-system" in _tables(checkout, file)
+    return declares or checkout.has_file(folder / "setup.py")
 
 
 def package_folders(checkout: Checkout) -> list[PurePosixPath]:

@@ -18,6 +18,7 @@ from wheelyard._init.shell import Command, Shell
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
 _NOT_TESTS = {"pip", "venv", "build", "twine", "wheel", "auditwheel", "delvewheel", "ensurepip"}
+_FOR_TESTS_ONLY = ("run", "before", "requires", "requirements-files", "groups", "extras")
 _PYTEST_FILES = {
     "pytest.ini": "",
     "pyproject.toml": "[tool.pytest",
@@ -39,7 +40,7 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
         doubt = "this tests the wheel that the project's own scripts put together."
         found = [dataclasses.replace(finding, doubt=doubt) for finding in found]
     yield from found
-    if not any(finding.key == "smoke.run" for finding in found):
+    if not (draft.get("smoke.run") or any(finding.key == "smoke.run" for finding in found)):
         doubt = "no test of the wheel was found, so it is only imported. Compile something too."
         yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
 
@@ -67,34 +68,51 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
     listed = [name for name in options.words("test-sources") if project.checkout.has(name)]
     yield from _commands(project, commands, listed)
     before = _traced(project, options.script("before-test"), options.source("before-test"))
-    requires = options.words("test-requires")
+    requires = [_with_paths(project, word) for word in options.words("test-requires")]
     installs = [
         Command(("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires"))
     ]
     yield from _requirements(project, [*installs, *before])
-    if others := [command for command in before if command.after("pip", "install") is None]:
-        doubt = "this runs with no shell, beside a copy of smoke.files only."
+    if others := [command for command in before if not _is_plain_install(command)]:
         lines = [shlex.join(command.words) for command in others]
+        doubt = "this runs with no shell, beside a copy of smoke.files only."
+        if all(map(_runs_anywhere, others)):
+            doubt = ""
         yield Finding("smoke.before", lines, others[0].source, doubt)
     for ours, theirs in (("groups", "test-groups"), ("extras", "test-extras")):
         if names := re.findall(r"[\w.-]+", options.script(theirs)):
             yield Finding(f"smoke.{ours}", names, options.source(theirs))
 
 
+def _is_plain_install(command: Command) -> bool:
+    return bool(command.after("pip", "install")) and not build_reader.names_index(command)
+
+
+def _runs_anywhere(command: Command) -> bool:
+    """Only pip is sure to need no root, and only with no path does it need no checkout."""
+    is_local = re.search(r"[/$]|\.txt", re.sub(r"https?://[^\s$]+", "", command.line))
+    return bool(command.after("pip")) and not is_local
+
+
 def skips(release: Release, draft: Draft) -> Iterator[Finding]:
     """Leave only the import for the Pythons that the release does not test."""
     options = release.main.cibuildwheel
     if options and (skipped := list(filter(options.skips_tests, draft.get("pythons", [])))):
-        for key in ("smoke.run", "smoke.requires", "smoke.groups", "smoke.extras"):
+        for key in (f"smoke.{name}" for name in _FOR_TESTS_ONLY):
             if draft.get(key):
                 yield Finding(key, [], options.source("test-skip")).under(python=skipped)
 
 
+def _with_paths(project: Project, text: str) -> str:
+    return text.replace("{package}", str(WORKSPACE / project.folder)).replace(
+        "{project}", WORKSPACE
+    )
+
+
 def _traced(project: Project, script: str, source: str) -> list[Command]:
     """Trace one of cibuildwheel's commands. A script of the project's gives way to its lines."""
-    script = script.replace("{package}", str(WORKSPACE / project.folder))
     shell = Shell(project.checkout, {})
-    shell.run(script.replace("{project}", WORKSPACE), source)
+    shell.run(_with_paths(project, script), source)
     entered = {command.source for command in shell.commands}
     return [
         command
@@ -192,9 +210,13 @@ def _pytest_files(project: Project, tests: list[str]) -> list[str]:
 
 def _requirements(project: Project, commands: list[Command]) -> Iterator[Finding]:
     sources: dict[str, str] = {}
-    for command in commands:
-        for requirement in build_reader.installed_by(project, command):
+    installs = list(filter(_is_plain_install, commands))
+    for command in installs:
+        for requirement in build_reader.named_requirements(command):
             if requirement not in (project.name, "pip", "wheelhouse", "dist"):
                 sources.setdefault(requirement, command.source)
+    files = [name for command in installs for name in build_reader.requirements_files(command)]
+    if files := list(filter(project.checkout.has_file, dict.fromkeys(files))):
+        yield Finding("smoke.requirements-files", files, installs[0].source)
     if sources:
         yield Finding("smoke.requires", list(sources), next(iter(sources.values())))

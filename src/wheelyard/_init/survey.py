@@ -36,7 +36,7 @@ def survey(context: Context, package: str | None) -> Draft:
     draft.add(repair.cuda_runtime(project, draft, release.main))
     paths = Paths(
         checkout,
-        has_llvm=bool(draft.get("llvm.commit") or draft.get("llvm.release")),
+        has_llvm="llvm" in draft.table(),
         has_cuda=bool(draft.get("cuda.version")),
         sidecar=draft.get("cuda.sidecar", ""),
     )
