@@ -14,17 +14,15 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from wheelyard._audit import closure
-from wheelyard._audit.closure import SITE, Closure
+from wheelyard._audit.closure import Closure
 from wheelyard._audit.code import Code
 from wheelyard._binary import systems
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.systems import PlatformTag
 from wheelyard._config.model import Settings
-from wheelyard._wheel.unpacked import UnpackedWheel
+from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
-SCRIPTS = "/prefix/bin"
-_SCHEMES = {"platlib": SITE, "purelib": SITE, "scripts": SCRIPTS, "data": "/prefix"}
 _MARKERS = {
     "linux": {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
     "macos": {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"},
@@ -59,10 +57,6 @@ class AuditedWheel:
         """The wheel's tags for Linux, macOS and Windows."""
         tags = sorted({tag.platform for tag in self.tree.tags})
         return list(filter(None, map(systems.parse_tag, tags)))
-
-    @property
-    def promises(self) -> list[PlatformTag]:
-        return self.platform_tags
 
     @property
     def is_for_windows(self) -> bool:
@@ -100,12 +94,13 @@ class AuditedWheel:
     def code(self) -> Code:
         files = {}
         for member in self.members:
-            files[self.installed_path(member).removeprefix(f"{SITE}/")] = self.tree.folder / member
+            path = self.tree.folder / member
+            files[self.tree.install_path(path).removeprefix(f"{SITE}/")] = path
         return Code(files)
 
     @functools.cached_property
     def closures(self) -> list[Closure]:
-        paths = {binary: self.installed_path(self.member(binary)) for binary in self.native}
+        paths = {binary: self.tree.install_path(binary.path) for binary in self.native}
         return closure.closures(paths, functools.cache(self._is_preloaded))
 
     def _is_preloaded(self, library: str) -> bool:
@@ -113,14 +108,6 @@ class AuditedWheel:
         if library.endswith(".dll") and self.code.has("add_dll_directory"):
             return True
         return self.code.has("ctypes", library.partition(".")[0] + ".")
-
-    def installed_path(self, member: str) -> str:
-        """Return where a member is installed, on an imagined machine."""
-        top, _, below = member.partition("/")
-        if top != self.tree.data.name:
-            return f"{SITE}/{member}"
-        scheme, _, name = below.partition("/")
-        return posixpath.join(_SCHEMES.get(scheme, "/prefix/include"), name)
 
     def is_excluded(self, library: str) -> bool:
         """Say whether the config leaves it to users to have this library.

@@ -6,13 +6,14 @@ import stat
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from wheelyard._audit.audited_wheel import SCRIPTS, AuditedWheel, stem_of, without_hash
+from wheelyard._audit.audited_wheel import AuditedWheel, stem_of, without_hash
 from wheelyard._audit.finding import Fault, some
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
 from wheelyard._util import console
 from wheelyard._wheel import archive, sizes
+from wheelyard._wheel.unpacked import PREFIX
 
 _DEFAULT_DOMAIN = re.compile(r"(lib)?(nanobind|MLIRPythonSupport)[\w-]*-mlir")
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|copyright|notice|third.?party", re.IGNORECASE)
@@ -91,7 +92,7 @@ def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
             yield Fault(member, cause, fix, "warning" if sets_it_itself else "error")
         elif wheel.is_for_windows:
             continue
-        elif wheel.installed_path(member).startswith(f"{SCRIPTS}/"):
+        elif wheel.tree.install_path(path).startswith(f"{PREFIX}/bin/"):
             yield Fault(member, cause, fix)
         elif path.parent.name == "bin" and starts_with(path, b"#!"):
             yield Fault(member, cause, fix, "warning")

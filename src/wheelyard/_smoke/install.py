@@ -1,6 +1,5 @@
 """Fills the smoke test's virtual environment: ``smoke.before``, the wheel, the test's tools."""
 
-import contextlib
 import os
 import shlex
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._smoke import requirements
 from wheelyard._toolchain import uv_tool
-from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.python import Venv
 from wheelyard._util import console, environment
 from wheelyard._util.errors import CommandError, UsageError
@@ -41,22 +39,13 @@ class Installer:
         context = self.venv.context
         self._install("installing pip for smoke.before", ["pip"])
         env = self._online_env(folder)
-        with contextlib.ExitStack() as stack:
-            emulator = None
-            if self.target.platform.is_foreign:  # Otherwise pip would take this machine's wheels.
-                emulator = Emulator(context, self.target.platform, self.settings.glibc)
-                emulator.adapt(self.venv.path)
-                env = emulator.env() | env
-                stack.enter_context(self.venv.on_target())
-            for line in self.settings.smoke.before:
-                command = shlex.split(line)
-                if emulator:
-                    command = emulator.command(command, env, work)
-                title = f"{line} on Python {self.venv.python.version}"
-                fix = "correct smoke.before. A file that it reads goes in smoke.files."
-                timeout = self.settings.smoke.timeout
-                context.runner.run(title, command, env=env, cwd=work, timeout=timeout, fix=fix)
-                console.detail(f"ran: {title}")
+        fix = "correct smoke.before. A file that it reads goes in smoke.files."
+        timeout = self.settings.smoke.timeout
+        for command in self.settings.smoke.before:
+            title = f"{command} on Python {self.venv.python.version}"
+            words = shlex.split(command)
+            context.runner.run(title, words, env=env, cwd=work, timeout=timeout, fix=fix)
+            console.detail(f"ran: {title}")
         uv_tool.ask(context, ["pip", "uninstall", "--python", str(self.venv.interpreter), "pip"])
 
     def _online_env(self, folder: Path) -> dict[str, str]:
@@ -64,16 +53,18 @@ class Installer:
         context = self.venv.context
         env = environment.scrubbed(folder, [self.venv.bin])
         path = os.pathsep.join([env["PATH"], str(Path(uv.find_uv_bin()).parent)])
-        return {
-            **env,
-            **uv_tool.env(context),
-            **environment.inherited("PIP_*"),
+        env |= uv_tool.env(context) | environment.inherited("PIP_*")
+        env |= {
             "PATH": path,
             "VIRTUAL_ENV": str(self.venv.path),
             "PIP_CACHE_DIR": str(context.cache / "uv" / "pip"),
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-            **self.settings.smoke.env,
         }
+        if self.target.platform.is_foreign:
+            # pip does not work under QEMU. So this machine's Python runs it, and names the
+            # target's platform. uv would not notice, since it caches what a Python said before.
+            env |= {"_PYTHON_HOST_PLATFORM": self.target.platform.name, "UV_NO_CACHE": "1"}
+        return env | dict(self.settings.smoke.env)
 
     def install_wheel(self) -> Path:
         """Install the wheel with its dependencies and siblings. Return its ``.dist-info``."""
