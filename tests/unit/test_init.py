@@ -201,6 +201,7 @@ def test_cibuildwheels_table(project):
     [
         ('test-command = "pytest {project}"', "outside the checkout"),
         ('test-command = "python a.py | grep ok"', "no shell"),
+        ('test-command = "python -m a"\ntest-skip = "*"', "skips its tests"),
         ('environment = { "A B\\nskip = true" = "1" }', "wheelyard would refuse this"),
         ('environment = { A = "/x\\nskip = true" }', "belongs to the machine"),
     ],
@@ -209,6 +210,20 @@ def test_what_cannot_be_carried_over_is_only_a_comment(project, setting, doubt):
     drafted = Drafted(project, {"pyproject.toml": f"{HEAD}[tool.cibuildwheel]\n{setting}"})
     assert set(drafted.table) == {"pythons", "publish"}
     assert doubt in drafted.comments
+
+
+def test_a_test_command_gets_its_variables_and_pytest(project):
+    table = '[tool.cibuildwheel]\ntest-command = "FAST=1 pytest --pyargs cc"'
+    smoke = Drafted(project, {"pyproject.toml": HEAD + table}).settings().smoke
+    assert smoke.run == ("pytest --pyargs cc",)
+    assert smoke.env == {"FAST": "1"}
+    assert smoke.requires == ("pytest",)
+
+
+def test_a_namespace_package_is_not_what_gets_imported(project):
+    table = '[tool.scikit-build]\nwheel.packages = ["python/space"]'
+    files = {"pyproject.toml": HEAD + table, "python/space/cc/__init__.py": ""}
+    assert "import" not in Drafted(project, files).table
 
 
 def test_a_release_with_a_sidecar_and_switches_for_each_platform(project):
@@ -345,7 +360,7 @@ def test_nothing_is_written_for_a_project_that_allows_no_usable_python(project, 
 
 
 def test_cuda_behind_an_option_that_is_off(project):
-    cmake = 'option(GPU "" OFF)\nif(GPU)\nif(A)\nendif()\nfind_package(CUDAToolkit)\nendif()'
+    cmake = 'option(GPU "" OFF)\nif(B AND GPU)\nif(A)\nendif()\nfind_package(CUDAToolkit)\nendif()'
     assert "cuda" not in Drafted(project, {"CMakeLists.txt": cmake}).table
     assert "cuda" in Drafted(project, {"CMakeLists.txt": cmake.replace("OFF", "ON")}).table
 

@@ -204,7 +204,8 @@ def is_switched_off(project: Project, found: re.Match[str]) -> bool:
             del conditions[-1:]
         if keyword.lower() != "endif":
             conditions.append(condition.strip())
-    return bool(_options_off(project, r"\w+").keys() & {*conditions})
+    required = " AND ".join(condition for condition in conditions if " OR " not in condition)
+    return bool(_options_off(project, r"\w+").keys() & {*required.split(" AND ")})
 
 
 def _options_off(project: Project, name: str) -> dict[str, str]:

@@ -26,7 +26,7 @@ _BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
 _OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
 _READS_PREFIX = (
     r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
-    r"((?:LLVM|MLIR)_(?:SYSPATH|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
+    r"((?:LLVM|MLIR)_(?:SYSPATH|BUILD_DIR|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
 )
 
 
@@ -71,6 +71,10 @@ def _builds_its_own(project: Project, pin: Pin) -> str:
         text = project.checkout.code(file)
         if "LLVM_EXTERNAL_PROJECTS" in text and not re.search(_READS_PREFIX, text):
             return file
+    if pin.is_submodule and not project.file_with(_READS_PREFIX):
+        for file, found in project.search(rf"{re.escape(pin.source)}/llvm(?![\w/])"):
+            if "add_subdirectory" in found.string:
+                return file
     return ""
 
 

@@ -14,6 +14,7 @@ _SCRIPT = (
     r".*\.(sh|bash|bzl|cmake|ya?ml)|.*Dockerfile.*|WORKSPACE.*|MODULE\.bazel|Makefile"
     r"|(\w+_)?llvm\.py|.*versions(\.\w+)?"
 )
+_TOOL_FOLDER = re.compile(r"^(\.github|ci|scripts|tools|utils|build\w*)/")
 _COMMIT = r"\b[0-9a-f]{40}\b"
 _NAMED_COMMIT = re.compile(
     rf"(?im)(?:llvm|mlir)[\w-]*(?:commit|hash|sha|rev|tag|ref|version)[\w-]*\W{{1,6}}({_COMMIT})"
@@ -104,6 +105,8 @@ def _pin_files(project: Project) -> list[str]:
 def _scripts(project: Project) -> dict[str, str]:
     """Return the scripts that mention LLVM. Those that are named after it come first."""
     files = sorted(project.find(_SCRIPT), key=lambda file: not re.search("llvm|mlir", file.name))
+    # A compiler's own `llvm.py` is a backend. Only one among its tools sets LLVM up.
+    files = [file for file in files if file.suffix != ".py" or _TOOL_FOLDER.search(str(file))]
     texts = {str(file): project.checkout.code(file) for file in files}
     return {name: text for name, text in texts.items() if "llvm" in f"{name}{text}".lower()}
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._config.model import Settings
+from wheelyard._init.cibuildwheel import Options
 from wheelyard._init.draft import Finding
 from wheelyard._init.project import Project
 from wheelyard._init.release import Release, WheelBuild
@@ -50,7 +51,10 @@ class Matrix:
         release = self._release
         source = ", ".join(dict.fromkeys(build.job.workflow for build in release.builds))
         if release.is_traced and any("$" not in build.job.runner for build in release.builds):
-            yield Finding("platforms", self.platforms, source)
+            # A list that lacked a platform by mistake would keep it from being built at all.
+            has_linux = release.main.platform.system == "linux"
+            doubt = "" if has_linux else "no job was seen to build for Linux."
+            yield Finding("platforms", self.platforms, source, doubt)
         for name, file in release.unsupported.items():
             yield Finding(
                 "platforms", None, "", f"{file} also builds for {name}; wheelyard cannot."
@@ -112,9 +116,7 @@ class Matrix:
             yield from self._pythons(next(iter(self.cells.values())))
             return
         if not sources:
-            options = builds[0].cibuildwheel
-            sources = _declared_pythons(self._project)
-            sources = {key: sources[key] for key in sources if not options or options.selects(key)}
+            sources = _declared_pythons(self._project, builds[0].cibuildwheel)
         allowed = self._project.requires_python
         wanted = [name for name in _ALL_PYTHONS if name in sources and admits(allowed, name)]
         locked = [name for name in wanted if (env_specs.SHIPPED / f"python-{name}.yml").exists()]
@@ -161,7 +163,10 @@ def _names_python(name: str, value: str) -> bool:
     return bool(_PYTHON.search(value)) and ("py" in name.lower() or value.startswith("cp3"))
 
 
-def _declared_pythons(project: Project) -> dict[str, str]:
+def _declared_pythons(project: Project, options: Options | None) -> dict[str, str]:
+    if options is not None:
+        selected = filter(options.selects, ("3.9", *DEFAULT_PYTHONS))
+        return dict.fromkeys(selected, "what cibuildwheel selects, within requires-python")
     for file in (project.pyproject_file, project.setup_file):
         classified = re.findall(r":: Python :: (3\.\d+)", project.checkout.code(file))
         if classified:

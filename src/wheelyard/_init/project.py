@@ -98,12 +98,15 @@ class Project:
         """Yield the package to import, if the project has just one or names it after itself."""
         packages = {file.parent for file in self.files if file.name == "__init__.py"}
         parents = [self.folder / name for name in _PACKAGE_PARENTS]
-        tops = sorted(package for package in packages if package.parent not in packages)
+        tops = [package for package in sorted(packages) if package.parent not in packages]
+        tops.sort(key=lambda top: -len(top.parts))  # Of two with one name, the last is cited.
         usual = [top for top in tops if top.parent in parents]
         declared = [
             *self.value("tool", "scikit-build", "wheel", "packages", default=[]),
             *self.value("tool", "hatch", "build", "targets", "wheel", "packages", default=[]),
         ]
+        if not all(self.checkout.has(self.folder / str(path) / "__init__.py") for path in declared):
+            return  # To import a namespace package would prove nothing.
         scripts = self.value("project", "scripts", default={}).values()
         own_name = re.sub(r"[-.]", "_", self.name).lower()
         for sources in (

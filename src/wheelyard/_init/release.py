@@ -32,7 +32,7 @@ _GITHUB_RELEASE = re.compile(
     r"gh-release|release-action|upload-release|^gh release (create|upload)"
 )
 _INDEX_UPLOAD = re.compile(r"pypi-publish|twine upload|uv publish")
-_RELEASE_NAME = re.compile(r"wheel|release|publish|dist|deploy|pypi", re.IGNORECASE)
+_RELEASE_NAME = re.compile(r"wheel|release|publish|dist|deploy|pypi|packag", re.IGNORECASE)
 _OTHER_ARCH = re.compile(r"ppc64le|s390x|riscv64|i686|armv7l?|win32", re.IGNORECASE)
 _DEFAULT_PLATFORM = "linux-x86_64"
 
@@ -80,9 +80,10 @@ class Release:
         found = list(wheel_commands(workflows)) or list(_wheel_uploads(workflows))
         ours = [(job, command) for job, command, folder in found if folder == str(project.folder)]
         # A wheel that is put together outside the checkout may be of any of its packages.
-        if not ours or len(package_folders(project.checkout)) == 1:
-            ours += [(job, command) for job, command, folder in found if folder is None]
-        chosen = _releasing(ours, workflows)
+        unplaced = [(job, command) for job, command, folder in found if folder is None]
+        is_only_package = len(package_folders(project.checkout)) == 1
+        chosen = _releasing(ours + unplaced if is_only_package or not ours else ours, workflows)
+        ours += unplaced
         self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
         self.scheduled = chosen & workflows.scheduled
         self.tag_patterns = {name: workflows.tag_patterns[name] for name in sorted(chosen)}

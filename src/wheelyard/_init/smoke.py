@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from wheelyard._init import build as build_reader
@@ -14,7 +14,7 @@ from wheelyard._init.draft import Draft, Finding
 from wheelyard._init.paths import Paths
 from wheelyard._init.project import Project
 from wheelyard._init.release import Release, WheelBuild
-from wheelyard._init.shell import Command, Shell
+from wheelyard._init.shell import Command, Shell, Variable
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
 _NOT_TESTS = {"pip", "venv", "build", "twine", "wheel", "auditwheel", "delvewheel", "ensurepip"}
@@ -36,26 +36,45 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
         found = list(_from_cibuildwheel(project, options))
     else:
         found = list(_from_workflow(project, release)) or list(_from_package(project, draft))
+    doubt = ""
     if draft.get("build.backend") is False:
         doubt = "this tests the wheel that the project's own scripts put together."
+    elif options and all(map(options.skips_tests, draft.get("pythons", []))):
+        doubt = "the release skips its tests on every Python."
+    if doubt:
         found = [dataclasses.replace(finding, doubt=doubt) for finding in found]
+    found = list(_with_pytest(found))
     yield from found
     if not (draft.get("smoke.run") or any(finding.key == "smoke.run" for finding in found)):
         doubt = "no test of the wheel was found, so it is only imported. Compile something too."
         yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
 
 
+def _with_pytest(found: list[Finding]) -> Iterator[Finding]:
+    """The old machine may have had pytest already, from its image or from an earlier step."""
+    values = {finding.key: finding.value for finding in found if not finding.doubt}
+    is_run = any("pytest" in line.split() for line in values.get("smoke.run", []))
+    may_be_installed = {"smoke.groups", "smoke.extras", "smoke.requirements-files"} & {*values}
+    requires = values.get("smoke.requires", [])
+    if is_run and not (may_be_installed or any(name.startswith("pytest") for name in requires)):
+        yield Finding("smoke.requires", [*requires, "pytest"], "the tests run pytest")
+    yield from found
+
+
 def environment(project: Project, builds: list[WheelBuild]) -> Iterator[Finding]:
     """Yield the tests' variables for one platform."""
     if options := builds[0].cibuildwheel:
-        path_map = Paths(project.checkout, has_llvm=False, has_cuda=False)
-        given = options.pairs("test-environment")
-        for finding in build_reader.translated("smoke.env", given, path_map, []):
-            if not finding.doubt and "{" in finding.value:  # The smoke test has no placeholders.
-                doubt = "the tests run outside the checkout, beside a copy of smoke.files."
-                yield Finding(finding.key, finding.value, finding.source, doubt)
-            else:
-                yield finding
+        yield from _variables(project, options.pairs("test-environment"))
+
+
+def _variables(project: Project, given: Mapping[str, Variable]) -> Iterator[Finding]:
+    path_map = Paths(project.checkout, has_llvm=False, has_cuda=False)
+    for finding in build_reader.translated("smoke.env", given, path_map, []):
+        if not finding.doubt and "{" in finding.value:  # The smoke test has no placeholders.
+            doubt = "the tests run outside the checkout, beside a copy of smoke.files."
+            yield dataclasses.replace(finding, doubt=doubt)
+        else:
+            yield finding
 
 
 def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
@@ -67,6 +86,8 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
         return
     listed = [name for name in options.words("test-sources") if project.checkout.has(name)]
     yield from _commands(project, commands, listed)
+    for command in commands:  # As in `NAME=1 pytest`.
+        yield from _variables(project, command.env)
     before = _traced(project, options.script("before-test"), options.source("before-test"))
     requires = [_with_paths(project, word) for word in options.words("test-requires")]
     installs = [
