@@ -63,7 +63,7 @@ def test_a_tagged_release_is_a_draft_until_it_is_whole(project, github, cache):
     whole = ["demo-1.0+cpu-py3-none-any.whl", "SHA256SUMS"]
     assert all(seen["v1.0"] == whole for seen in github.seen if seen)
     assert sums_are_right(github.files("v1.0"))
-    (release,) = (one for one in github.releases.values() if one["tag_name"] == "v1.0")
+    (release,) = (found for found in github.releases.values() if found["tag_name"] == "v1.0")
     assert (release["prerelease"], release["make_latest"]) == (False, "true")
     assert release["body"].startswith("What is new.")
     assert github.tags == {"v1.0": commit}
@@ -116,7 +116,8 @@ def test_a_tool_archive_runs_with_the_build_tree_gone(project, github, tmp_path)
     project.write(
         "main.c", '#include <stdio.h>\nint answer(void); int main() { printf("%d", answer()); }'
     )
-    project.write("demo/__init__.py", ""), project.write("NOTES.md", "Hello")
+    project.write("demo/__init__.py", "")
+    project.write("NOTES.md", "Hello")
     project.commit()
     output = project.wheelyard("release", "github", env=github.env)
     assert "passed: internal --help with glibc 2.28" in output

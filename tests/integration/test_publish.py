@@ -54,9 +54,10 @@ def test_a_wheel_that_changed_after_the_gates_is_refused(project, index, testpyp
 def test_publish_never_builds_and_leaves_strangers_out(project, index, testpypi):
     project.package().wheelyard("wheels")
     built = project.wheel.read_bytes()
-    project.write("setup.py", "raise SystemExit('built')")
     project.write("wheelhouse/other-1.0-py3-none-any.whl", "")
-    assert "leaving out wheelhouse/other" in project.wheelyard("publish", "testpypi", env=testpypi)
+    output = project.wheelyard("publish", "testpypi", env=testpypi)
+    assert "leaving out wheelhouse/other" in output
+    assert "==> wheels" not in output
     assert [file.read_bytes() for file in index.files()] == [built]
 
 
@@ -72,6 +73,21 @@ def test_a_release_that_lacks_a_variant_is_refused(project, index, testpypi):
     project.package('variants = ["a", "b"]').wheelyard("wheels", "--variant", "a")
     output = project.wheelyard("publish", "testpypi", env=testpypi, status=1)
     assert "no wheels for linux-x86_64 b" in output
+
+
+def test_a_variant_that_is_meant_for_github_stays_off_the_index(project, index, testpypi):
+    project.package(
+        """
+        variants = ["cpu", "gpu"]
+        [[tool.wheelyard.override]]
+        when = { variant = "gpu" }
+        name = "demo-gpu"
+        publish.to = ["github"]
+        """
+    ).wheelyard("wheels")
+    project.wheelyard("publish", "testpypi", env=testpypi)
+    assert len(project.wheels) == 2
+    assert [file.name for file in index.files()] == ["demo-1.0-py3-none-any.whl"]
 
 
 def test_the_embedded_index_lasts_from_publish_to_verify(project):

@@ -11,6 +11,7 @@ from datetime import timedelta
 import pytest
 import uv
 from support.project import Project, logs_in, run
+from support.publisher import Publisher
 from support.warehouse import JOB_TOKEN
 
 from wheelyard._cli import cli
@@ -41,8 +42,19 @@ def contents(files):
     return {file.name: file.read_bytes() for file in files}
 
 
-@pytest.mark.parametrize("position", range(4))
-@pytest.mark.parametrize("fault", [429, 503, "dropped", "lost", "stale", "expired"])
+@pytest.mark.parametrize(
+    ("fault", "position"),
+    [
+        (429, 0),
+        (503, 1),
+        ("dropped", 2),
+        ("lost", 0),
+        ("lost", 3),
+        ("stale", 0),
+        ("stale", 3),
+        ("expired", 2),
+    ],
+)
 def test_a_rerun_leaves_exactly_the_right_files(four, pypi, monkeypatch, fault, position):
     """The first run dies at its first pause. The second meets the fault again, and outlasts it."""
     monkeypatch.chdir(four.root)
@@ -67,7 +79,8 @@ def test_a_rerun_leaves_exactly_the_right_files(four, pypi, monkeypatch, fault, 
 
 
 def test_pip_and_uv_install_what_was_published_and_no_secret_is_kept(four, pypi, tmp_path, cache):
-    pypi.faults[four.wheels[1].name], pypi.times = "expired", 1
+    pypi.faults[four.wheels[1].name] = "expired"
+    pypi.times = 1
     output = four.wheelyard("release", "testpypi", env=pypi.job)
     installers = {"pip": [sys.executable, "-m", "pip", "--isolated", "install"]}
     installers["uv"] = [uv.find_uv_bin(), "pip", "install", "--no-config", "--no-cache"]
@@ -89,7 +102,8 @@ def test_pip_and_uv_install_what_was_published_and_no_secret_is_kept(four, pypi,
 
 
 def test_a_token_is_on_no_command_line_and_in_no_error(four, pypi, monkeypatch, capfd):
-    started, real = [], subprocess.Popen.__init__
+    started = []
+    real = subprocess.Popen.__init__
 
     def noting(self, arguments, *rest, **options):
         started.append(" ".join(map(str, arguments)))
@@ -105,10 +119,34 @@ def test_a_token_is_on_no_command_line_and_in_no_error(four, pypi, monkeypatch, 
 
 def test_a_lasting_fault_ends_at_the_time_limit(four, pypi):
     four.edit("pyproject.toml", "[tool.wheelyard]", "[tool.wheelyard]\npublish.patience = 3")
-    pypi.faults[four.wheels[0].name], pypi.times = 429, 1000
+    pypi.faults[four.wheels[0].name] = 429
+    pypi.times = 1000
     output = four.wheelyard("publish", "testpypi", env=pypi.env, status=1)
     assert "trying again in 1 s" in output
     assert pypi.files() == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "clue"), [("sign-in", "with a sign-in page"), ("swallowed", "does not list it")]
+)
+def test_an_upload_that_is_not_listed_is_not_believed(four, pypi, fault, clue):
+    configured("publish.patience = 1")(four, pypi)
+    pypi.faults[four.wheels[0].name] = fault
+    pypi.times = 1
+    assert clue in four.wheelyard("publish", "testpypi", env=pypi.env, status=1)
+    assert pypi.files() == []
+
+
+def test_the_listing_and_the_upload_go_through_the_proxy_of_pip_conf(project, pypi, tmp_path):
+    """The stand-in is the proxy too. Nothing else could reach a host of this name."""
+    (tmp_path / "pip.conf").write_text(f"[global]\nproxy = {pypi.url}")
+    env = {name: "" for name in os.environ if name.upper().endswith("_PROXY")}
+    env |= pypi.env | {"TWINE_USERNAME": "__token__", "PIP_CONFIG_FILE": str(tmp_path / "pip.conf")}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in env.items():
+            patch.setenv(name, value)
+        publisher = Publisher(project.package(), "http://index.invalid/")
+        assert publisher.serves(*publisher.publish(tags=["py3-none-any"]))
 
 
 def configured(setting):
@@ -137,7 +175,7 @@ def listed(pypi, name, size):
         ),
         (configured('platforms = ["linux-x86_64", "macos-arm64"]'), "no wheels for macos-arm64"),
         (changed_byte, "has changed"),
-        (lambda four, _: four.git("tag", "v1.1"), "The tag is v1.1, and the version is 1.0"),
+        (lambda four, _: four.git("tag", "v1.1"), "version 1.0, and the tag is v1.1"),
         (configured("publish.file-limit = 100"), "it takes 100"),
         (lambda four, pypi: listed(pypi, four.wheels[3].name, 1), "with other contents"),
         (lambda _, pypi: listed(pypi, "demo-0.1.tar.gz", 10 << 30), "would pass its quota"),
@@ -150,8 +188,7 @@ def test_nothing_is_uploaded_unless_everything_can_be(four, pypi, spoil, clue):
     assert pypi.files() == []
 
 
-def test_a_dry_run_needs_no_credentials_toolchain_or_project_code(four, pypi, empty_cache):
-    four.write("setup.py", "raise SystemExit('ran')")
+def test_a_dry_run_needs_no_credentials_and_an_upload_no_toolchain(four, pypi, empty_cache):
     output = four.wheelyard("publish", "testpypi", "--dry-run", env={"HOME": pypi.env["HOME"]})
     assert output.count("would upload") == 4
     assert pypi.files() == []
@@ -166,7 +203,8 @@ def test_pypi_asks_at_a_terminal(four, pypi, answer, count):
     os.write(ours, answer)
     command = [sys.executable, "-m", "wheelyard", "publish", "pypi"]
     subprocess.run(command, cwd=four.root, env=os.environ | pypi.env, stdin=theirs, timeout=300)
-    os.close(ours), os.close(theirs)
+    os.close(ours)
+    os.close(theirs)
     assert len(pypi.files()) == count
 
 

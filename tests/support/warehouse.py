@@ -82,6 +82,7 @@ def warehouse(index):
 
     class Front(Handler):
         def do_GET(self):
+            self.path = re.sub(r"^http://[^/]+", "", self.path)  # It can play a proxy as well.
             if self.path.startswith("/identity"):  # The CI system's own endpoint.
                 assert self.headers["Authorization"].lower() == f"bearer {JOB_TOKEN}"
                 claims = {"aud": self.path.rpartition("=")[2], "jti": str(uuid.uuid4())}

@@ -171,7 +171,7 @@ def test_a_listed_name_never_gets_other_contents(project):
 def test_a_page_that_someone_else_wrote_is_left_alone(project, site):
     publisher = publisher_for(project)
     project.write("site/index.html", "Our home page")
-    with pytest.raises(WheelyardError, match=r"index\.html that wheelyard did not write"):
+    with pytest.raises(WheelyardError, match=r"index\.html is a page that wheelyard did not"):
         publisher.publish()
     assert [file.read_text() for file in site.iterdir()] == ["Our home page"]
 

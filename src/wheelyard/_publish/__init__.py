@@ -1,1 +1,1 @@
-"""Package indexes: where they are, what they list, and the embedded one."""
+"""The destinations of a release: package indexes, GitHub releases and static indexes."""

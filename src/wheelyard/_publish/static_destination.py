@@ -101,7 +101,7 @@ class StaticDestination:
                 page = self._storage.read(key)
                 if page and not static_pages.is_ours(page):
                     problems.append(
-                        f"It has a {key} that wheelyard did not write. Move that away, or publish"
+                        f"Its {key} is a page that wheelyard did not write. Move it, or publish"
                         " to another folder."
                     )
         if problems:

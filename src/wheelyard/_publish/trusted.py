@@ -64,7 +64,7 @@ class Publisher:
         address = urllib.parse.urljoin(self.url, "/_/oidc/audience")
         asked = session.get(address, timeout=network.TIMEOUT)
         asked.raise_for_status()
-        proof = identity.detect_credential(asked.json()["audience"])
+        proof = _identity(asked.json()["audience"])
         if proof is None:
             return ""
         secrets.remember(proof)
@@ -84,3 +84,16 @@ class Publisher:
         token = str(reply.json()["token"])
         secrets.remember(token)
         return token
+
+
+def _identity(audience: str) -> str | None:
+    """Ask the CI system who this job is. `id` would ask GitHub without the user's proxy or CA."""
+    url = os.environ.get("ACTIONS_ID_TOKEN_REQUEST_URL")
+    token = os.environ.get("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+    if not (url and token):
+        return identity.detect_credential(audience)
+    query = {"audience": audience}
+    with network.session() as session:
+        reply = session.get(url, params=query, auth=network.bearer(token), timeout=network.TIMEOUT)
+    reply.raise_for_status()
+    return str(reply.json()["value"])
