@@ -77,6 +77,34 @@ def test_the_schema_is_what_the_command_prints_and_refuses_mistakes(project):
         assert not jsonschema.Draft7Validator(SCHEMA).is_valid(wrong)
 
 
+def test_each_option_has_an_example_that_sets_it(tmp_path):
+    """The page is generated, so a failure here is an `example=` in _config/."""
+    assert "llvm.prebuilt.conda" in OPTIONS
+    assert [name for name, text in OPTIONS.items() if not blocks_of(text, "toml")] == []
+    for name, text in OPTIONS.items():
+        (block,) = blocks_of(text, "toml")
+        assert f"{name.rpartition('.')[2]} = " in block
+        load_config(block, tmp_path)
+
+
+def strings_in_source():
+    """Yield every string of the package, with an ellipsis for each field of an f-string."""
+    for file in REPOSITORY.glob("src/wheelyard/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.JoinedStr):
+                parts = (p.value if isinstance(p, ast.Constant) else "…" for p in node.values)
+                yield "".join(parts)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
+
+
+def test_each_message_in_troubleshooting_is_in_the_source():
+    quoted = re.findall(r"(?m)^### `(.*)`$", (DOCS / "troubleshooting.md").read_text())
+    source = "\0".join(strings_in_source())
+    assert quoted
+    assert [message for message in quoted if message not in source] == []
+
+
 @each_page
 def test_its_configs_load(page, tmp_path):
     for block in blocks_of(page.read_text(), "toml"):
