@@ -105,6 +105,12 @@ def test_each_message_in_troubleshooting_is_in_the_source():
     assert [message for message in quoted if message not in source] == []
 
 
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    names = [page.relative_to(REPOSITORY).as_posix() for page in others]
+    assert [name for name in names if f"({name})" not in readme.read_text()] == []
+
+
 @each_page
 def test_its_configs_load(page, tmp_path):
     for block in blocks_of(page.read_text(), "toml"):
