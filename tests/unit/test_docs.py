@@ -49,11 +49,14 @@ def anchors_of(page):
 
 
 def load_config(text, folder):
-    """Check a config against the schema and the loader, with the folders that it names."""
+    """Check a config against the schema and the loader, with the paths that it names."""
     table = tomllib.loads(text)["tool"]["wheelyard"]
     (folder / table.get("source", ".") / table.get("package", ".")).mkdir(
         parents=True, exist_ok=True
     )
+    if pin := table.get("llvm", {}).get("commit-from"):
+        (folder / pin).parent.mkdir(parents=True, exist_ok=True)
+        (folder / pin).write_text("a" * 40)
     jsonschema.Draft7Validator(SCHEMA).validate(table)
     load.check(folder, table)
     return table
