@@ -12,6 +12,7 @@ import tomllib
 from pathlib import Path
 
 from wheelyard._audit.rules import RULES
+from wheelyard._cli import commands
 from wheelyard._config import placeholders, reader, schema
 from wheelyard._config.load import SAME_EVERYWHERE
 from wheelyard._config.model import Settings, When
@@ -25,32 +26,27 @@ string stands for a list of one. [Configuring](configuring.md) explains override
 environment variables.
 [Coming from cibuildwheel](from-cibuildwheel.md) maps its options to these."""
 OVERRIDE = "[[tool.wheelyard.override]]"
-
-
-def commands_and_flags():
-    """Return a (name, summary, arguments) row for each command, and a (flag, help) row each."""
-    from wheelyard._cli import commands
-    from wheelyard._cli.arguments import VERBOSE
-
-    command_rows = []
-    flags = {VERBOSE.name: VERBOSE.help}
-    for command in commands.ALL:
-        spellings = [argument.spelling for argument in command.arguments]
-        command_rows.append((command.name, command.summary, spellings))
-        for argument in command.arguments:
-            if argument.is_flag:
-                flags.setdefault(argument.name, argument.help)
-    return command_rows, list(flags.items())
+# For these, the smallest valid config would mislead: its pin is not the prebuilt's, for example.
+WRITTEN_EXAMPLES = {
+    "skip": f'{OVERRIDE}\nwhen = {{ platform = "macos-*" }}\nskip = true',
+    "llvm.prebuilt.preset": '[tool.wheelyard.llvm]\nrelease = "22.1.8"\nprebuilt.preset = "xtc"',
+    "llvm.prebuilt.conda": '[tool.wheelyard.llvm]\nrelease = "21.1.8"\nprebuilt.conda = "21.1.8"',
+    "llvm.prebuilt.debian": '[tool.wheelyard.llvm]\nrelease = "19.1.7"\nprebuilt.debian = "19.1.7"',
+}
 
 
 def code(text):
     return f"`{text}`"
 
 
-def link(heading):
+def capitalised(text):
+    return text[0].upper() + text[1:]
+
+
+def link(text, heading):
     """Link to a heading of the same page, by the anchor that GitHub gives it."""
     anchor = re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
-    return f"[`{heading.strip('[]').rpartition('.')[2]}`](#{anchor})"
+    return f"[`{text}`](#{anchor})"
 
 
 def markdown_table(header, rows):
@@ -61,25 +57,48 @@ def markdown_table(header, rows):
     return "\n".join(lines)
 
 
+def argument_table(arguments):
+    rows = []
+    for argument in arguments:
+        usage = ", ".join(filter(None, [argument.short, argument.spelling]))
+        if argument.is_flag and argument.takes_value:
+            usage += f" {argument.options.get('metavar', argument.attribute.upper())}"
+        rows.append((code(usage), argument.help))
+    return markdown_table(("Argument", "Meaning"), rows)
+
+
+def command_sections():
+    """Give each command a heading. The flags that all building commands share are listed once."""
+    build_flags = next(command.arguments for command in commands.ALL if command.name == "wheels")
+    sections = []
+    for command in commands.ALL:
+        ways = [f"wheelyard {command.name}"]
+        if command in commands.SESSIONS:
+            ways.append(f"nox -s {command.session}")
+        if command in commands.TASKS:
+            ways.append(f"invoke {command.name}")
+        usage = f"Run it as {' or '.join(map(code, ways))}."
+        own = list(command.arguments)
+        if all(flag in own for flag in build_flags):
+            usage += " It takes [the build flags](#build-flags)."
+            own = [argument for argument in own if argument not in build_flags]
+        sections += [f"### `{command.name}`", command.summary, usage]
+        if own:
+            sections.append(argument_table(own))
+    return [*sections, "## Build flags", argument_table(build_flags)]
+
+
 def reference_page():
-    command_rows, flag_rows = commands_and_flags()
-    commands = [
-        (code(name), summary, " ".join(map(code, arguments)))
-        for name, summary, arguments in command_rows
-    ]
-    flags = [(code(flag), meaning) for flag, meaning in flag_rows]
     names = [(code(f"{{{name}}}"), text) for name, text in placeholders.DESCRIPTIONS.items()]
     rules = [(code(name), " ".join(inspect.getdoc(rule).split())) for name, rule in RULES.items()]
     return [
         "# Reference",
         NOTICE,
         "## Commands",
-        "Run any of these as `wheelyard COMMAND`. `nox --list` shows those that are also Nox"
-        " sessions, such as `nox -s build_llvm -- --push`, and `invoke --list` those that are also"
-        " Invoke tasks.",
-        markdown_table(("Command", "What it does", "Arguments"), commands),
-        "## Flags",
-        markdown_table(("Flag", "Meaning"), flags),
+        " ".join(link(command.name, command.name) for command in commands.ALL),
+        "Each takes `-v` or `--verbose`, which streams the output of every tool. With Nox,"
+        " arguments follow `--`, as in `nox -s build_llvm -- --push`.",
+        *command_sections(),
         "## Config keys",
         "[Options](options.md) has each key, with its default and an example.",
         "## Placeholders",
@@ -142,10 +161,12 @@ def completed(table, keys, subtables):
 
 def example(table, key):
     """Return a whole config that shows one key."""
-    if table.name_of(key) == "skip":
-        return f'{OVERRIDE}\nwhen = {{ platform = "macos-*" }}\nskip = true'
+    if written := WRITTEN_EXAMPLES.get(table.name_of(key)):
+        return written
     blocks = []
     keys = [key]
+    if key.name == "find-links":  # It loads beside any source, and serves only this one.
+        keys.append(reader.keys_of(table.model)["pip"])
     subtables = {}
     while True:
         keys, values = completed(table, keys, subtables)
@@ -168,14 +189,14 @@ def condition_example(key):
 
 def default(key):
     if key.field.metadata["unset"]:
-        return key.field.metadata["unset"].rstrip(".")
+        return capitalised(key.field.metadata["unset"].rstrip("."))
     if schema.has_default(key):
         return code(json.dumps(key.field.default))
-    return "none"
+    return "Not set"
 
 
 def option_section(name, key, config):
-    facts = f"Type: {reader.describe(key.options)}. Default: {default(key)}."
+    facts = f"**Value:** {capitalised(reader.describe(key.options))}. **Default:** {default(key)}."
     if name in SAME_EVERYWHERE:
         facts += " An override cannot change it."
     section = [f"### `{name}`", key.field.metadata["doc"], facts]
@@ -184,18 +205,22 @@ def option_section(name, key, config):
     return section
 
 
+def option_links(names):
+    return " ".join(link(name.rpartition(".")[2], name) for name in names)
+
+
 def options_page():
     index = []
     sections = []
     for table in Table(Settings).walk():
         names = list(map(table.name_of, table.keys))
-        index.append((code(table.header), " ".join(map(link, names))))
+        index.append((code(table.header), option_links(names)))
         sections += [f"## `{table.header}`", inspect.getdoc(table.model)]
         for name, key in zip(names, table.keys, strict=True):
             config = key.field.metadata["example"] and example(table, key)
             sections += option_section(name, key, config)
     conditions = {f"override.when.{name}": key for name, key in reader.keys_of(When).items()}
-    index.append((code(OVERRIDE), " ".join(map(link, conditions))))
+    index.append((code(OVERRIDE), option_links(conditions)))
     sections += [f"## `{OVERRIDE}`", inspect.getdoc(When)]
     for name, key in conditions.items():
         config = key.field.metadata["example"] and condition_example(key)
