@@ -80,6 +80,10 @@ def test_what_an_excluded_library_needs_is_left_to_it_or_shared_with_it(plain):
     plain.repair(exclude=(f"{plain.folder}/vendor/*",))
     (bundled,) = plain.site.glob("demo.libs/*")
     assert bundled.name == elf.require(bundled).soname == "libdeep.so"
+    assert elf.require(plain.site / "demo/m.so").search_path == (
+        "$ORIGIN/../demo.libs",
+        f"{plain.folder}/vendor",
+    )
 
 
 def test_a_library_that_a_dependency_seems_to_hold_is_left_to_it(plain, capsys):
@@ -197,6 +201,7 @@ def test_the_tags_are_auditwheels(plain, options, expected):
     [
         (["-march=x86-64-v3", "-mneeded"], None, "x86-64-v3"),
         ([], "manylinux_2_17_x86_64", "getrandom@GLIBC_2.25"),
+        (["-nostdlib"], "manylinux_2_17_x86_64", "m.so: getrandom"),
         ([], "manylinux_2_28_aarch64", "is for x86_64"),
         ([], "musllinux_1_2_x86_64", "with glibc"),
     ],

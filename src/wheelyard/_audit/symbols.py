@@ -32,6 +32,10 @@ _CXX_RUNTIME = {
     *("_ZSt20__throw_length_errorPKc", "_ZSt19__throw_logic_errorPKc", "__dynamic_cast"),
     *("_ZNSt13runtime_errorD1Ev", "_ZNSt3_V216generic_categoryEv"),
 }
+_TOO_NEW = (
+    "build it against an older glibc, as `wheelyard wheels` and the manylinux images do, or use a"
+    " newer tag."
+)
 _MISMATCH = (
     "build it with the same RTTI, assertion and C++ runtime settings as the libraries that it"
     " links, and link each library that it uses."
@@ -45,7 +49,9 @@ def symbol_version(wheel: AuditedWheel) -> Iterator[Fault]:
             if tag.manylinux and (names := tag.manylinux.violations(binary)):
                 versions = ", ".join(sorted({name.rpartition("@")[2] for name in names}))
                 cause = f"This needs {versions}, beyond {tag.tag}: {some(names, 4)}."
-                fix = "build it with the locked toolchain, or use a newer tag."
+                fix = _TOO_NEW
+                if "GLIBC_PRIVATE" in versions:
+                    fix = "link glibc's libraries, such as libm, dynamically, not their .a files."
                 yield Fault(wheel.member(binary), cause, fix)
 
 

@@ -1,5 +1,6 @@
 """The steps of a repair on Linux, in order: resolve, relink, plan, edit, check."""
 
+import collections
 import concurrent.futures
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -96,14 +97,16 @@ class _Repair:
             changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)
             editing_jobs = [pool.submit(editing.apply, e, self._tools, debug) for e in changing]
             link_map = self.llvm.relinked.link_map
-            sizes = relink.components(link_map) if link_map else {}  # While patchelf runs.
+            # This is read while patchelf runs.
+            sizes = collections.Counter(relink.components(link_map) if link_map else {})
             for editing_job in editing_jobs:
                 editing_job.result()
             archive = debug.with_suffix(".tar.zst") if debug.exists() else None
             packing = pool.submit(tarballs.pack, debug, archive, level=1) if archive else None
             self._remove_old_files(edits)
             commit = self._request.llvm.commit if self._request.llvm else None
-            sbom.write(self._tree, components, commit, sizes)
+            sizes.update(self._request.linked_components)
+            sbom.write(self._tree, components, commit, dict(sizes.most_common()))
             if options.update_tags:
                 self._tree.retag(*platforms)
             self._check(graph, edits)
@@ -146,7 +149,7 @@ class _Repair:
         ours = {*llvm.shared, *llvm.relinked.libraries.values(), *stand_ins}
         others = [library.path for library in graph.outside if library not in ours]
         components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
-        if llvm.is_present:
+        if llvm.is_present or self._request.linked_components:
             libraries = [library.path for library in llvm.shared]
             components.append(sbom.of_llvm(self._request.llvm, libraries))
         return components

@@ -38,6 +38,11 @@ class Mentions:
         return {name.decode() for name in found} | self._strings
 
     @functools.cached_property
+    def opened_libraries(self) -> set[str]:
+        """The file names that the wheel's binaries may give to ``dlopen``."""
+        return {text for text in self._strings if text.endswith(".so") or ".so." in text}
+
+    @functools.cached_property
     def declared(self) -> set[str]:
         """The identifiers in the wheel's headers."""
         return {word.decode() for word in set(_WORD.findall(self._read(HEADERS)))}

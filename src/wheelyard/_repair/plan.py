@@ -1,6 +1,5 @@
 """Turns a resolved wheel into one edit for each of its binaries, and reports the changes."""
 
-import collections
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import cast
 from wheelyard._audit.closure import needs_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import editing, isolate, relink
-from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins, elf_files
+from wheelyard._repair import editing, isolate, other_entries, relink
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.editing import Edit
 from wheelyard._repair.layout import Layout
 from wheelyard._repair.mentions import Mentions
@@ -38,7 +37,9 @@ class Planner:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
         isolated = {binary: isolate.renames_in(binary, llvm_names) for binary in graph.binaries}
-        siblings = {binary: self._sibling_folders(binary) for binary in graph.binaries}
+        others = other_entries.find(self.tree, self.request, self.resolver, graph, self.mentions)
+        for stand_in, name in self.stand_ins.items():
+            others[stand_in].siblings += self.resolver.external.folders([name])
         placements = Layout(
             self.tree,
             graph,
@@ -46,21 +47,18 @@ class Planner:
             self.mentions,
             self._keeps_name,
             isolated={binary for binary, names in isolated.items() if names},
-            links_siblings={binary for binary, folders in siblings.items() if folders},
+            links_siblings={binary for binary in graph.binaries if others[binary].siblings},
             lib_sdir=self.request.options.lib_sdir,
         ).placements()
         rewiring = Rewiring(self.tree, graph, placements)
         lazy_names = self._lazy_names()
-        python_folders = self._python_folders()
         edits = {}
         for binary, placement in placements.items():
             edits[binary] = edit = Edit(
                 binary,
                 placement.file,
                 placement.soname,
-                rewiring.search_path(
-                    binary, siblings[binary], python_folders[binary], self._plugins(binary)
-                ),
+                rewiring.search_path(binary, others[binary]),
                 is_runpath=rewiring.uses_runpath(binary),
                 strips=self.request.settings.strip and editing.can_strip(binary),
                 symbols=isolated[binary] | isolate.renames_in(binary, lazy_names),
@@ -90,43 +88,6 @@ class Planner:
         """A library that stays out may have been linked by its path on the build machine."""
         return {name: Path(name).name for name in binary.needed if name.startswith("/")}
 
-    def _sibling_folders(self, binary: Elf) -> list[Path]:
-        """Return the folders of other wheels in which a binary has to look."""
-        folders = self.resolver.external.folders([*binary.needed, self.stand_ins.get(binary, "")])
-        for need, found in self.resolver.left_out.items():
-            if need.binary is binary and found and not loader.LIBPYTHON.fullmatch(need.file):
-                _, is_installed, member = self.resolver.paths[found.library].rpartition(
-                    "/site-packages/"
-                )
-                if is_installed:
-                    folders.append((self.tree.folder / member).parent)
-        return folders
-
-    def _plugins(self, binary: Elf) -> dict[str, list[Elf]]:
-        """Find the wheel's libraries that an absolute entry offered to ``dlopen``, as built."""
-        plugins = collections.defaultdict(list)
-        entries = [entry for entry in binary.search_path if entry.startswith("/")]
-        # An RPATH also serves the `dlopen` of whatever its binary loads.
-        callers = [binary] if binary.runpath else self.graph.binaries
-        if not (entries and any("dlopen" in caller.imports for caller in callers)):
-            return {}
-        for own in (own for own in self.graph.own if own in self.graph.binaries):
-            for entry in entries if not (own.is_program or own.is_module) else ():
-                built = self.resolver.at(f"{entry}/{own.path.name}", binary)
-                if built and are_twins(own, built) and self.mentions.may_name(own.path.name):
-                    plugins[entry].append(own)
-        return plugins
-
-    def _python_folders(self) -> Mapping[object, list[str]]:
-        """Return the RPATH entries by which programs find the Python that they embed."""
-        entries = collections.defaultdict(list)
-        for closure in self.graph.closures:
-            for need in closure.outside if closure.start.is_program else ():
-                found = self.resolver.left_out.get(need)
-                if loader.LIBPYTHON.fullmatch(need.file) and found and found.entry:
-                    entries[cast(object, found.entry.owner)].append(found.entry.text)
-        return entries
-
     def _unlink_libpython(self, edits: Mapping[Elf, Edit]) -> None:
         """Python has those symbols for what it loads. A program still needs the library."""
         in_python = [closure for closure in self.graph.closures if not closure.start.is_program]
@@ -144,8 +105,9 @@ class Planner:
                 if is_removed and need.file not in (*program.binary.needed, *program.added_needs):
                     program.added_needs.append(need.file)
                     found = self.resolver.left_out.get(need)
-                    if found and found.entry and found.entry.folder not in program.search_path:
-                        program.search_path.append(found.entry.folder)
+                    folder = found.entry.folder if found and found.entry else None
+                    if folder and self.request.tag is None and folder not in program.search_path:
+                        program.search_path.append(folder)
 
     def _report(self, edits: Mapping[Elf, Edit], report: Report) -> None:
         member = self.tree.member

@@ -14,6 +14,7 @@ from wheelyard._binary.policy import Policy
 from wheelyard._repair import isolate
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.tools import Tools
+from wheelyard._toolchain import stubs
 from wheelyard._util.errors import CommandError, UsageError
 
 # Debuggers and the JIT look these up by name.
@@ -39,8 +40,8 @@ class Relinked:
     """What a relink gave.
 
     A libLLVM that was built on manylinux exports some functions of the C++ runtime. ``aliases``
-    has, for each binary that takes them from there, the new names of those that are too new for
-    the system's runtime. ``unversioned`` has the others, which it now takes from the system.
+    has their new names, for each binary that takes them from there. ``unversioned`` has such
+    variables, which the binary now takes from the system's runtime.
     """
 
     libraries: dict[Elf, Elf] = field(default_factory=dict)  # For each shared one, its successor.
@@ -149,22 +150,41 @@ class Relinker:
     def _exports(
         self, versions: dict[str, str], replaced: Sequence[Elf], result: Relinked
     ) -> list[str]:
-        """Return the arguments that export these names, and the runtime's too-new functions."""
+        """Return the arguments that export these names, and aliases of the runtime's."""
         arguments = []
         aliases = {}
+        forwarded = {}
         for user in self._users:
             for symbol, library in self._taken_from_runtime(user, replaced):
-                if symbol.name in self._in_system_runtime:
+                is_in_system = symbol.name in self._in_system_runtime
+                if is_in_system and symbol.kind in _DATA:
                     result.unversioned.setdefault(user, []).append(symbol.name)
                     continue
                 alias = isolate.marked_symbol(symbol.name, self.mark)
                 result.aliases.setdefault(user, {})[symbol.name] = alias
                 aliases[alias] = library.definitions[symbol.name]
-                arguments += [f"--undefined={symbol.name}", f"--defsym={alias}={symbol.name}"]
+                if is_in_system:
+                    forwarded[alias] = symbol.name
+                else:
+                    arguments += [f"--undefined={symbol.name}", f"--defsym={alias}={symbol.name}"]
+        if forwarded:
+            arguments.append(self._forwarders(forwarded))
         nodes = {version for library in replaced for version in library.versions}
         script = _version_script(versions | aliases, nodes)
         (self.tools.scratch / "exports.map").write_text(script, "utf-8")
         return [*dict.fromkeys(arguments), "--version-script=exports.map", "--undefined-version"]
+
+    def _forwarders(self, targets: Mapping[str, str]) -> str:
+        """Assemble functions that jump into the system's runtime, and return the object file."""
+        jump = "jmp {}@PLT" if self.policy.arch == "x86_64" else "b {}"
+        lines = [".text"]
+        for alias, target in sorted(targets.items()):
+            lines += [f".globl {alias}", f".type {alias}, %function", f"{alias}:"]
+            lines.append(jump.format(target))
+        source = "\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""])
+        (self.tools.scratch / "forwarders.s").write_text(source, "utf-8")
+        self.tools.compile("assembling forwarders", "gcc", "-c", "forwarders.s")
+        return "forwarders.o"
 
     def _taken_from_runtime(self, user: Elf, replaced: Sequence[Elf]) -> list[tuple[Symbol, Elf]]:
         return [

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,6 +59,8 @@ class Request:
     tag: str | None = None
     siblings: Path | None = None
     options: AuditwheelOptions = field(default_factory=AuditwheelOptions)
+    # The bytes of each LLVM component that an earlier step linked statically into the wheel.
+    linked_components: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def folders(self) -> list[Path]:

@@ -12,6 +12,7 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.layout import Placement
+from wheelyard._repair.other_entries import OtherEntries
 from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
@@ -51,27 +52,18 @@ class Rewiring:
             changed[name] = names.pop()
         return {old: new for old, new in changed.items() if old != new}
 
-    def search_path(
-        self,
-        binary: Elf,
-        siblings: Sequence[Path],
-        keep: Sequence[str],
-        plugins: Mapping[str, Sequence[Elf]],
-    ) -> list[str]:
-        """Return a binary's new RPATH. It has other wheels' folders, and the entries ``keep``.
-
-        ``plugins`` are the wheel's libraries that ``dlopen`` found by each absolute entry.
-        """
+    def search_path(self, binary: Elf, others: OtherEntries) -> list[str]:
+        """Return a binary's new RPATH."""
         entries = []
         for text in binary.search_path:
             for link in self._graph.links:
                 if self._replaces(link, binary, text):
                     entries.append(self._path_to(self._target(link).folder, binary))
-            for plugin in plugins.get(text, ()):
+            for plugin in others.plugins.get(text, ()):
                 entries.append(self._path_to(self._placements[plugin].folder, binary))
-            entries += [text] if text in keep else self._kept(text, binary)
+            entries += [text] if text in others.kept else self._kept(text, binary)
         lacking = [self._target(link).folder for link in self._links[binary] if self._lacks(link)]
-        for folder in [*lacking, *siblings]:
+        for folder in [*lacking, *others.siblings]:
             if self._installed(folder) not in self._folders(entries, binary):
                 entries.append(self._path_to(folder, binary))
         if entries == list(binary.search_path):

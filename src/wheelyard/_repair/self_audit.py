@@ -22,7 +22,7 @@ _FATAL = ("architecture", CPU_RULE, "initialiser", "symbol-version", "unresolved
 # These may be the build's doing, and stop the repair only for a file that it changed.
 _FATAL_IF_CHANGED = ("alignment",)
 # No repair cures these. The audit proper refuses them.
-_REPORTED = ("undefined-symbol", "executable-stack", "gpu-at-import")
+_REPORTED = ("undefined-symbol", "executable-stack", "gpu-at-import", "libpython")
 
 
 def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings) -> AuditedWheel:

@@ -102,7 +102,9 @@ def _repair(
         job = RepairContext(context, context.runner, platform, Settings(), scratch, report)
         debug = systems.repair(job, tree, _request(options, platform, binaries, scratch))
     outputs.check_name(tree.file_name)
-    result = tree.pack(scratch / "result", options.max_size or Settings.max_size, options.level)
+    # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.
+    budget = options.max_size or (Settings.max_size if options.level is None else None)
+    result = tree.pack(scratch / "result", budget, options.level)
     output = outputs.add(wheel, result)
     if debug:
         with files.replacing(debug_archive(output)) as partial:

@@ -73,11 +73,12 @@ def choose(
 
     def fits(candidate: Policy) -> bool:
         has_libraries = all(map(candidate.provides, from_system))
-        return has_libraries and all(map(candidate.admits, graph.binaries))
+        admits = has_libraries and all(map(candidate.admits, graph.binaries))
+        return admits and not any(_too_new_unversioned(candidate, graph).values())
 
     oldest = next(filter(fits, policies), None)
     if oldest is None:
-        raise _too_new(newest, graph.binaries, request)
+        raise _too_new(newest, graph, request)
     if request.tag:
         return [request.tag]
     chosen = [oldest, newest] if request.options.plat else [oldest]
@@ -128,10 +129,23 @@ def _libc_of(own: Sequence[Elf], request: Request) -> str:
     return next(iter(users), "")
 
 
-def _too_new(newest: Policy, binaries: Sequence[Elf], request: Request) -> WheelyardError:
+def _too_new_unversioned(candidate: Policy, graph: DependencyGraph) -> dict[Elf, list[str]]:
+    """A binary that was not linked with the part of glibc that it calls has no version to show."""
+    found = {}
+    for binary in graph.binaries:
+        names = (symbol.name for symbol in binary.references if not symbol.version)
+        found[binary] = [
+            name
+            for name in filter(candidate.glibc_lacks, names)
+            if not any(name in other.definitions for other in graph.binaries)
+        ]
+    return found
+
+
+def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> WheelyardError:
     lines = []
-    for binary in binaries:
-        if names := newest.violations(binary):
+    for binary, unversioned in _too_new_unversioned(newest, graph).items():
+        if names := [*newest.violations(binary), *unversioned]:
             lines.append(f"{binary.path.name}: {', '.join(names[:_MOST_SHOWN])}")
     fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
     if request.tag:

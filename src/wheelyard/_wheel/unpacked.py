@@ -134,7 +134,7 @@ class UnpackedWheel:
             parts.append(".".join(sorted({getattr(tag, field) for tag in self.tags})))
         return f"{'-'.join(filter(None, parts))}.whl"
 
-    def pack(self, folder: Path, budget: int, level: int | None = None) -> Path:
+    def pack(self, folder: Path, budget: int | None, level: int | None = None) -> Path:
         """Write the wheel into ``folder``, in ``budget`` bytes if packing can do that."""
         archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget, level)
         return folder / self.file_name
