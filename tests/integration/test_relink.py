@@ -212,11 +212,11 @@ def test_an_sdk_on_condas_mlir_is_whole_and_fits_the_old_tag(builder, llvm):
     """conda's own libraries need a newer C++ runtime."""
     source = '#include "mlir/IR/MLIRContext.h"\nextern "C" int top() {\n'
     source += "  return mlir::MLIRContext().getLoadedDialects().size();\n}"
-    flags = ("-lMLIR", *against(llvm))
+    flags = ("-l:libMLIR.so.21.1", *against(llvm))
     library = builder.library("top.so", source, *flags, language="cpp")
     members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
     site = builder.repair(members, "--sdk", "--plat", "manylinux_2_28_x86_64", "-z", "1")
-    assert "linked libMLIR.so.21.1 anew" in builder.log
+    assert "libMLIR.so.21.1 anew" in builder.log
     source = "int LLVMIsMultithreaded(void); int plugin(void) { return LLVMIsMultithreaded(); }"
     builder.library("plugin.so", source, f"-L{llvm}/lib", "-lLLVM")
     code = f"import demo; plugin = ctypes.CDLL({str(builder.folder / 'plugin.so')!r})\n"

@@ -96,6 +96,10 @@ class MachineResolver(Resolver):
             return Link(need.binary, need.name, self.replacement(found.library))
         return found
 
+    def is_systems(self, name: str) -> bool:
+        """Say whether every system of the tag has a library."""
+        return self._policy.provides(name)
+
     def replacement(self, binary: Binary) -> Elf:
         """Return what stands for a binary in the repaired wheel."""
         while binary in self.replacements:
@@ -276,6 +280,13 @@ class DependencyGraph:
     def users_of(self, library: Elf) -> list[Elf]:
         users = (cast(Elf, link.binary) for link in self.links if link.library is library)
         return list(dict.fromkeys(users))
+
+    def with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:
+        """Return these libraries, and every binary that loads one of them."""
+        found = list(libraries)
+        for library in found:
+            found += [user for user in self.users_of(library) if user not in found]
+        return found
 
 
 def elf_files(closures: Iterable[Closure]) -> list[Elf]:

@@ -88,20 +88,22 @@ class Layout:
         for library in self.graph.outside:
             namesakes[self._name_of(library)].append(library)
         own_names = {link.name for link in self.graph.links if self._is_own(link.library)}
+        own_names |= {own.path.name for own in self.graph.binaries if self._is_own(own)}
         placements = {}
         for name, libraries in namesakes.items():
             origins = list(dict.fromkeys(self._origin(library)[0] for library in libraries))
-            stays = name in own_names or self._must_keep(name)
+            is_opened = name in self.mentions.opened_libraries
+            stays = is_opened or name in own_names or self._must_keep(name)
             file = name if stays else self._marked(name)
-            # Code that opens the library by its old name must get the one that is loaded.
-            is_opened = self.mentions.names_exactly(name)
+            # Python code that asks for it by its old name must get the one that is loaded.
+            is_asked_for = self.mentions.preloads(name)
             for library in libraries:
                 origin, variant = self._origin(library)
                 folder = self._libs_folder(library)
                 if len(origins) > 1 or name in own_names:
                     folder /= str(origins.index(origin) + 1)
                 soname = library.soname if stays else file
-                if is_opened and not stays:
+                if is_asked_for and not stays:
                     soname = name
                 placements[library] = Placement(folder / variant / file, soname)
         return self._without_clashes(placements)

@@ -1,16 +1,19 @@
-"""The RPATH entries that serve no library of the wheel's links: ``dlopen``, and what stays out."""
+"""The RPATH entries that serve none of the wheel's links: ``dlopen``, and what stays out."""
 
 import collections
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wheelyard._audit.closure import normalized
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
 from wheelyard._repair.external_libs import is_never_bundled
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.request import Request, matcher
 from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
@@ -20,74 +23,95 @@ class OtherEntries:
 
     siblings: list[Path] = field(default_factory=list)  # Folders of other wheels.
     kept: set[str] = field(default_factory=set)  # Absolute entries that users' machines have too.
-    # For each absolute entry, the wheel's libraries that `dlopen` found there as they were built.
+    # For each entry that goes, the libraries in the repaired wheel that `dlopen` found by it.
     plugins: dict[str, list[Elf]] = field(default_factory=dict)
 
 
-def find(
-    tree: UnpackedWheel,
-    request: Request,
-    resolver: MachineResolver,
-    graph: DependencyGraph,
-    mentions: Mentions,
-) -> dict[object, OtherEntries]:
-    """Return them for each binary."""
-    found: dict[object, OtherEntries] = collections.defaultdict(OtherEntries)
-    for binary in graph.binaries:
-        found[binary].siblings += resolver.external.folders(binary.needed)
-    _for_what_stays_out(tree, request, resolver, graph, found)
-    any_opens = any("dlopen" in binary.imports for binary in graph.binaries)
-    for binary in graph.binaries:
+class EntryFinder:
+    """Works out each binary's ``OtherEntries``."""
+
+    def __init__(
+        self,
+        tree: UnpackedWheel,
+        request: Request,
+        resolver: MachineResolver,
+        graph: DependencyGraph,
+        mentions: Mentions,
+    ) -> None:
+        self._tree = tree
+        self._request = request
+        self._resolver = resolver
+        self._graph = graph
+        self._mentions = mentions
+        self._found: dict[Binary, OtherEntries] = collections.defaultdict(OtherEntries)
+
+    def find(self) -> dict[Binary, OtherEntries]:
+        binaries = self._graph.binaries
+        for binary in binaries:
+            self._found[binary].siblings += self._resolver.external.folders(binary.needed)
+        self._for_what_stays_out()
+        callers = [own for own in self._graph.own if "dlopen" in own.imports]
         # An RPATH also serves the `dlopen` of whatever its binary loads.
-        if "dlopen" in binary.imports or (any_opens and not binary.runpath):
-            for entry in (entry for entry in binary.search_path if entry.startswith("/")):
-                found[binary].plugins[entry] = _plugins(binary, entry, resolver, graph, mentions)
-    return found
+        loading = self._graph.with_all_users(callers)
+        for binary in binaries:
+            serves_dlopen = binary in (callers if binary.runpath else loading)
+            if serves_dlopen and any(entry.startswith("/") for entry in binary.search_path):
+                self._for_dlopen(binary)
+        return self._found
 
+    def _for_what_stays_out(self) -> None:
+        programs = (closure for closure in self._graph.closures if closure.start.is_program)
+        under_programs = {need for closure in programs for need in closure.outside}
+        is_lazy = matcher(self._request.settings.lazy)
+        for need, link in self._resolver.left_out.items():
+            if link is None or is_lazy(need.name):
+                continue
+            path = self._resolver.paths[link.library]
+            _, is_installed, member = path.rpartition("/site-packages/")
+            if loader.LIBPYTHON.fullmatch(need.file):
+                users_have_it = need in under_programs
+            elif is_installed:
+                self._found[need.binary].siblings.append((self._tree.folder / member).parent)
+                continue
+            else:
+                is_provided = self._resolver.external.provider(need.file)
+                users_have_it = not (is_provided or is_never_bundled(need.file))
+            if users_have_it and link.entry:
+                self._keep(link.entry.owner, link.entry.text, need.file)
 
-def _for_what_stays_out(
-    tree: UnpackedWheel,
-    request: Request,
-    resolver: MachineResolver,
-    graph: DependencyGraph,
-    found: dict[object, OtherEntries],
-) -> None:
-    programs = (closure for closure in graph.closures if closure.start.is_program)
-    under_programs = {need for closure in programs for need in closure.outside}
-    is_lazy = matcher(request.settings.lazy)
-    for need, link in resolver.left_out.items():
-        if link is None or is_lazy(need.name):
-            continue
-        _, is_installed, member = resolver.paths[link.library].rpartition("/site-packages/")
-        if loader.LIBPYTHON.fullmatch(need.file):
-            is_users = need in under_programs
-        elif is_installed:
-            found[need.binary].siblings.append((tree.folder / member).parent)
-            continue
-        else:
-            is_users = not (is_never_bundled(need.file) or resolver.external.provider(need.file))
+    def _keep(self, binary: Binary, entry: str, library: str) -> None:
         # The pipeline's folders are in its cache, which no user has.
-        if is_users and request.tag is None and link.entry and link.entry.text.startswith("/"):
-            found[link.entry.owner].kept.add(link.entry.text)
-            console.warn(
-                f"{link.entry.owner.path.name} keeps {link.entry.text} on its RPATH, to find"
-                f" {need.file}"
-            )
+        if entry.startswith("/") and self._request.tag is None:
+            self._found[binary].kept.add(entry)
+            console.warn(f"{binary.path.name} keeps {entry} on its RPATH, to find {library}")
 
+    def _for_dlopen(self, binary: Elf) -> None:
+        own = [library for library in self._graph.binaries if library in self._graph.own]
+        own_names = {library.path.name for library in own if not library.is_program}
+        shipped = own_names | {link.name for link in self._graph.links}
+        for name in sorted(self._mentions.opened_libraries | own_names):
+            entry, library = self._first(binary, name)
+            if library is None or library in own or not self._mentions.may_name(name):
+                continue
+            twins = [copy for copy in own if copy.path.name == name and are_twins(copy, library)]
+            if twins or library in self._graph.binaries:
+                self._found[binary].plugins.setdefault(entry, []).append([*twins, library][0])
+            elif name in shipped and name in self._mentions.opened_libraries:
+                raise WheelyardError(
+                    f"{binary.path.name} offers dlopen {library.path}, and the wheel has a"
+                    f" different {name}.",
+                    f"take {entry} off its RPATH, or put that library into the wheel.",
+                )
+            elif not (name in shipped or is_never_bundled(name) or self._resolver.is_systems(name)):
+                console.warn(f"{binary.path.name} may open {library.path}, which is not bundled")
+                self._keep(binary, entry, name)
 
-def _plugins(
-    binary: Elf, entry: str, resolver: MachineResolver, graph: DependencyGraph, mentions: Mentions
-) -> list[Elf]:
-    plugins = []
-    for own in (own for own in graph.binaries if own in graph.own and not own.is_program):
-        built = resolver.at(f"{entry}/{own.path.name}", binary)
-        if built and are_twins(own, built) and mentions.may_name(own.path.name):
-            plugins.append(own)
-    known = {link.name for link in graph.links} | {own.path.name for own in graph.own}
-    for name in sorted(mentions.opened_libraries - known) if binary in graph.own else ():
-        if not resolver.external.has(name) and resolver.at(f"{entry}/{name}", binary):
-            console.warn(
-                f"{binary.path.name} may open {entry}/{name} with dlopen, which no repair can"
-                " bundle; put it into the wheel if users lack it"
-            )
-    return plugins
+    def _first(self, binary: Elf, name: str) -> tuple[str, Elf | None]:
+        """Return the first entry of a binary's own search path that has a library."""
+        origin = Path(self._resolver.paths[binary]).parent
+        for entry in binary.search_path:
+            for folder in loader.folders([entry], origin):
+                library = self._resolver.at(normalized(f"{folder.as_posix()}/{name}"), binary)
+                if isinstance(library, Elf):
+                    return entry, library
+        return "", None

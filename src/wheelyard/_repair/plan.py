@@ -8,11 +8,12 @@ from typing import cast
 from wheelyard._audit.closure import needs_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import editing, isolate, other_entries, relink
+from wheelyard._repair import editing, isolate, relink
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.editing import Edit
 from wheelyard._repair.layout import Layout
 from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.other_entries import EntryFinder
 from wheelyard._repair.private_llvm import LLVM_LIBRARY, PrivateLlvm
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import Request, matcher
@@ -37,7 +38,7 @@ class Planner:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
         isolated = {binary: isolate.renames_in(binary, llvm_names) for binary in graph.binaries}
-        others = other_entries.find(self.tree, self.request, self.resolver, graph, self.mentions)
+        others = EntryFinder(self.tree, self.request, self.resolver, graph, self.mentions).find()
         for stand_in, name in self.stand_ins.items():
             others[stand_in].siblings += self.resolver.external.folders([name])
         placements = Layout(
@@ -115,8 +116,12 @@ class Planner:
             report.add("dropped", member(copy.path), self.resolver.replacements[copy].path.name)
         for binary, edit in edits.items():
             name = member(edit.file)
-            if binary in (*self.llvm.relinked.libraries.values(), *self.stand_ins):
-                report.add("generated", name)
+            successors = self.llvm.relinked.libraries
+            if replaced := [old.soname for old in successors if successors[old] is binary]:
+                action = "rebuilt" if binary.soname in replaced else "relinked"
+                report.add(action, name, ", ".join(replaced))
+            elif binary in self.stand_ins:
+                report.add("generated", name, self.stand_ins[binary])
             elif binary not in self.graph.own:
                 report.add("bundled", name, str(binary.path))
             elif edit.file != binary.path:

@@ -176,7 +176,6 @@ class PrivateLlvm:
                 raise CannotRelinkError("others link against this wheel")
             result = relinker.only_what_is_used(self._looked_up)
             self._runtime_names = relinker.runtime_names
-            self.job.report.add("relinked", f"libmlir-{self._mark}.so", sonames)
             return result
         except CannotRelinkError as reason:
             size = console.megabytes(sum(library.path.stat().st_size for library in self.shared))
@@ -185,13 +184,10 @@ class PrivateLlvm:
         if not self._are_too_new(self.shared, graph):
             return Relinked()
         try:
-            result = relinker.whole()
+            return relinker.whole()
         except CannotRelinkError as reason:
             console.warn(f"{sonames} cannot be linked anew for an older system: {reason}")
             return Relinked()
-        for library in self.shared:
-            self.job.report.add("rebuilt", library.soname)
-        return result
 
     def _relinker(self, graph: DependencyGraph, libraries: Sequence[Elf]) -> Relinker:
         folders = self.request.folders

@@ -12,9 +12,10 @@ from wheelyard._binary import elf, static_archive
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.policy import Policy
 from wheelyard._repair import isolate
-from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.tools import Tools
 from wheelyard._toolchain import stubs
+from wheelyard._util import console
 from wheelyard._util.errors import CommandError, UsageError
 
 # Debuggers and the JIT look these up by name.
@@ -27,7 +28,9 @@ _FIRST = ("LLVMSupport", "MLIRSupport", "MLIRIR", "LLVMCore", "MLIRPass")
 _LAST = re.compile(r"CAPI|Test|TableGen|Tblgen|Exegesis|Lsp|Main")
 # Virtual tables, type names and libstdc++'s constants. Copies of them are harmless, since GCC's
 # runtime compares types by name.
-_MAY_BE_COPIED = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC", "_ZZNSt", "_ZNSt", "_ZSt")
+_TYPE_DATA = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
+_STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
+_MANIFEST_TOOL = "LLVMWindowsManifest"
 _DATA = (elf.OBJECT, elf.TLS)
 
 
@@ -73,6 +76,8 @@ class Relinker:
             versions |= library.definitions
         offered = versions.keys() - self.runtime_names
         wanted, shared_data, constants = _roots(self._users, offered)
+        # A virtual table that the wheel has itself would bring in all that its functions call.
+        shared_data = {name for name in shared_data if not name.startswith(_TYPE_DATA)}
         roots = sorted(wanted | shared_data | looked_up(offered))
         exports = self._exports({name: versions[name] for name in roots}, self.shared, result)
         others = self._other_libraries(self.shared)
@@ -81,7 +86,7 @@ class Relinker:
         used = self._used_archives(output, [*arguments, *inputs])
         objects = _constructors(sorted(used.intersection(archives)), self.tools.scratch)
         private = self._link(output, [*arguments, "-Map=link.map", *objects, *inputs])
-        copyable = constants | {name for name in shared_data if name.startswith(_MAY_BE_COPIED)}
+        copyable = constants | {name for name in shared_data if name.startswith(_STANDARD_DATA)}
         _require(private, wanted | (shared_data - copyable))
         self._adopt(private, others)
         result.libraries = dict.fromkeys(self.shared, private)
@@ -115,6 +120,7 @@ class Relinker:
             )
             parts = [archive for archive in archives if archive in used]
             archives = [archive for archive in archives if archive not in used]
+            parts = self._without_manifest_tool(parts, library)
             whole = ["--whole-archive", *map(str, parts), "--no-whole-archive", "--gc-sections"]
             exports = self._exports(versions, [library], result)
             successor = self._link(output, [*exports, *whole, *linked, *others])
@@ -123,6 +129,15 @@ class Relinker:
             result.libraries[library] = successor
             result.absorbed += sorted(used.intersection(others))
         return result
+
+    def _without_manifest_tool(self, parts: list[Path], library: Elf) -> list[Path]:
+        """LLVM's one user of libxml2 has to go, if that brings libraries which are too new."""
+        for name, linked in self.graph.libraries_of(library).items():
+            brought = elf_files([self.resolver.load(linked)])
+            if name.startswith("libxml2.") and not all(map(self.policy.admits, brought)):
+                console.warn(f"{library.soname} loses {_MANIFEST_TOOL}: its {name} is too new")
+                return [part for part in parts if part.stem != f"lib{_MANIFEST_TOOL}"]
+        return parts
 
     @functools.cached_property
     def runtime_names(self) -> set[str]:

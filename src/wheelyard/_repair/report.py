@@ -7,12 +7,12 @@ from wheelyard._util import console
 
 _LOG_LINES = {
     "bundled": "bundled {member} from {old}",
-    "generated": "bundled {member}, which was linked for this wheel",
+    "generated": "bundled {member}, which stands in for {old}",
     "unlinked": "{member} no longer links {old}, whose symbols Python has",
     "renamed": "renamed {old} to {member}",
     "moved": "moved {old} to {member}, behind a launcher",
     "dropped": "dropped {member}, a copy of {old}",
-    "relinked": "relinked {old} for this wheel",
+    "relinked": "relinked {old} for this wheel, as {member}",
     "rebuilt": "linked {member} anew from the static archives",
     "excluded": "left out {old}, which {member} needs",
     "search-path": 'changed the RPATH of {member} from "{old}" to "{new}"',
