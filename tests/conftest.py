@@ -182,8 +182,3 @@ def windows(tmp_path, needs):
 @pytest.fixture
 def builder(context, project):
     return NativeBuilder(context, project)
-
-
-@pytest.fixture
-def bench(context, project):
-    return NativeBuilder(context, project)

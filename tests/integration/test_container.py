@@ -47,6 +47,8 @@ def podman(tmp_path_factory, needs):
         folder / "root",
         debian.mirror(),
     )
+    # The manylinux images have git only there.
+    (folder / "root/usr/bin/git").rename(folder / "root/usr/local/bin/git")
     run("tar", "-C", folder / "root", "-cf", folder / "root.tar", ".")
     run("podman", "import", folder / "root.tar", BASE, env=env)
     remove_tree(folder / "root"), (folder / "root.tar").unlink()

@@ -23,18 +23,18 @@ __attribute__((visibility("default"))) int answer(void) {
 """
 
 
-def test_gcc_optimises_across_files_and_keeps_what_archives_use(bench):
-    bench.project.write("CMakeLists.txt", LIBRARY)
-    bench.project.write("answer.c", ANSWER)
-    bench.project.write("twenty.c", "int twenty(void) { return 20; }")
-    bench.project.write("plain.c", "int twenty(void); int plain(void) { return twenty(); }")
-    bench.project.write("archived.c", "int archived(void) { return 2; }")
-    bench.tool("cmake", "-Bbuild", "-DCMAKE_BUILD_TYPE=Release")
-    bench.tool("cmake", "--build", "build")
-    assert ctypes.CDLL(bench.folder / "build/libdemo.so").answer() == 42
+def test_gcc_optimises_across_files_and_keeps_what_archives_use(builder):
+    builder.project.write("CMakeLists.txt", LIBRARY)
+    builder.project.write("answer.c", ANSWER)
+    builder.project.write("twenty.c", "int twenty(void) { return 20; }")
+    builder.project.write("plain.c", "int twenty(void); int plain(void) { return twenty(); }")
+    builder.project.write("archived.c", "int archived(void) { return 2; }")
+    builder.tool("cmake", "-Bbuild", "-DCMAKE_BUILD_TYPE=Release")
+    builder.tool("cmake", "--build", "build")
+    assert ctypes.CDLL(builder.folder / "build/libdemo.so").answer() == 42
 
 
-def test_one_command_may_compile_and_link_with_flags_from_a_file(bench):
-    bench.project.write("flags", "-flto -fno-fat-lto-objects -Werror")
-    bench.library("libdemo.so", "int answer(void) { return 42; }", "@flags")
-    assert ctypes.CDLL(bench.folder / "libdemo.so").answer() == 42
+def test_one_command_may_compile_and_link_with_flags_from_a_file(builder):
+    builder.project.write("flags", "-flto -fno-fat-lto-objects -Werror")
+    builder.library("libdemo.so", "int answer(void) { return 42; }", "@flags")
+    assert ctypes.CDLL(builder.folder / "libdemo.so").answer() == 42

@@ -20,8 +20,8 @@ SCHEMA = json.loads((DOCS / "schema.json").read_text())
 OPTIONS = dict(re.findall(r"(?ms)^### `(\S+)`$(.*?)(?=^##|\Z)", (DOCS / "options.md").read_text()))
 FILE_SUFFIXES = {"py", "json", "toml", "yml", "md", "txt", "sh", "git", "ninja", "log"}
 # A layer may import only those before it.
-LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _publish _build"
-LAYERS += " _smoke _init _ci _pipeline _cli"
+LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _shrink"
+LAYERS += " _publish _build _smoke _init _ci _pipeline _cli"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

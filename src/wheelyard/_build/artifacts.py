@@ -15,6 +15,7 @@ from wheelyard._build import lfs, listing, sources
 from wheelyard._build.backend import KEPT, Backend
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
+from wheelyard._config import changes
 from wheelyard._config.tables.build import Archive
 from wheelyard._toolchain import pip_envs, uv_tool
 from wheelyard._util import files
@@ -25,7 +26,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import Kind, debug_archive
 
 # A repair takes seconds, so any change to the code that does it makes it run again.
-_REPAIR_CODE = ("_repair", "_binary", "_wheel", "_toolchain")
+_REPAIR_CODE = ("_repair", "_shrink", "_audit", "_binary", "_wheel", "_toolchain")
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,12 @@ class PythonBuild:
         return {
             "raw": self.raw.key,
             "code": files.own_code(*_REPAIR_CODE),
+            "shrink": changes.from_defaults(self._settings.shrink),
             "name": self._settings.name,
             "budget": self._settings.max_size,
             "llvm": llvm.commit if llvm else None,
             "cuda": [cuda.destination, cuda.runtime, list(cuda.targets)] if cuda else None,
-            "repair": files.digest(dataclasses.asdict(self._settings.repair) | {"timeout": None}),
+            "repair": changes.from_defaults(self._settings.repair, ignoring=["timeout"]),
         }
 
     def _make_wheel(self, folder: Path) -> Facts:
@@ -99,7 +101,7 @@ class PythonBuild:
             if cuda and (lacking := fatbin.shortfall(wheel.binaries(), cuda.targets)):
                 raise WheelyardError(f"{wheel.file_name} {lacking}", fatbin.FIX)
             siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
-            debug = self._repair(wheel, scratch, siblings)
+            debug = self._repair(wheel, scratch, siblings, recorded_links=raw.path)
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
             file = wheel.pack(folder, self._settings.max_size)
             return {**_facts(file, debug, raw), "requires-python": requires_python}
@@ -120,10 +122,17 @@ class PythonBuild:
             wheel.rename(self._settings.name, self._version)
         return wheel
 
-    def _repair(self, wheel: UnpackedWheel, scratch: Path, siblings: Path | None) -> Path | None:
+    def _repair(
+        self,
+        wheel: UnpackedWheel,
+        scratch: Path,
+        siblings: Path | None,
+        recorded_links: Path | None = None,
+    ) -> Path | None:
         # The repair is slow to import, and a cached run has no use for it.
         from wheelyard._repair import systems
         from wheelyard._repair.request import RepairContext, Request
+        from wheelyard._shrink import link_again
 
         build_inputs = self._build_inputs
         toolkit = self._sidecar.toolkit if self._sidecar else self.backend.toolkit
@@ -144,6 +153,8 @@ class PythonBuild:
         repair_context = RepairContext(
             self._context, runner, self._target.platform, self._settings, scratch
         )
+        if recorded_links and build_inputs.llvm and build_inputs.records_links:
+            link_again.run(repair_context, wheel, build_inputs.llvm, recorded_links)
         return systems.repair(repair_context, wheel, request)
 
     def _siblings(self, raw_wheel: Path, folder: Path) -> Path | None:

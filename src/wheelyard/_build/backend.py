@@ -15,6 +15,7 @@ from wheelyard._build.sidecar import Sidecar
 from wheelyard._build.sources import Sources
 from wheelyard._config import changes
 from wheelyard._llvm import python_package
+from wheelyard._shrink import links
 from wheelyard._toolchain import python
 from wheelyard._toolchain.cuda import Toolkit
 from wheelyard._util import console, files, tarballs
@@ -100,6 +101,7 @@ class Backend:
             incremental = self._build_inputs.options.incremental
             with self.prepared("wheel", version, sidecar, incremental=incremental) as ready:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
+                links.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
@@ -247,6 +249,8 @@ class Backend:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
         if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.
             env["CMAKE_PREFIX_PATH"] = str(venv.site)
+        if (llvm := self._build_inputs.llvm) and self._build_inputs.records_links:
+            env |= links.start_recording(folder, self._python.interpreter, llvm.prefix)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings
         if not (is_configured or pyproject.sets_build_dir(self._target.config)):

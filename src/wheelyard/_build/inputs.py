@@ -12,6 +12,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.systems import compiler_of
 from wheelyard._util import environment
 from wheelyard._util.context import Context
@@ -71,6 +72,11 @@ class BuildInputs:
             "epoch": environment.source_date_epoch(),
             "incremental": self.options.incremental,
         }
+
+    @property
+    def records_links(self) -> bool:
+        """Only the locked linker can record its work, so that it can be repeated."""
+        return self.provided_llvm is not None and isinstance(self.compiler, LockedCompiler)
 
     def mounts(self) -> dict[Path, Path]:
         """Return what a container may read beyond the store. The checkout is not among it."""

@@ -11,6 +11,7 @@ from wheelyard._config.tables.gates import Audit, Smoke
 from wheelyard._config.tables.llvm import Llvm, Sdk
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.repair import Repair
+from wheelyard._config.tables.shrink import Shrink
 from wheelyard._config.tables.workflow import Workflow
 from wheelyard._config.values import matching
 from wheelyard._util.platforms import PLATFORMS
@@ -127,6 +128,7 @@ class Settings:
     container: Container = setting(Container, "")
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")
+    shrink: Shrink = setting(Shrink, "")
     audit: Audit = setting(Audit, "")
     smoke: Smoke = setting(Smoke, "")
     archive: Archive | None = setting(None, "")

@@ -104,7 +104,7 @@ class SourceBuild:
     def _configure_distribution(self, generators: Path | None) -> None:
         """Configure twice, since only the first time tells which components there are."""
         # The build runs both of these, and a machine that resumes it may not have them yet.
-        self._base_python().interpreter.stat()
+        self._base_python().host.entry()
         cross_options = self._cross_options(generators)
         if (self._work / "configured").exists():
             return

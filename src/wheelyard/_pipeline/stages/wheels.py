@@ -12,6 +12,7 @@ from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
+from wheelyard._llvm import backends
 from wheelyard._pipeline import origin
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
@@ -64,6 +65,7 @@ class Wheels(BuildStage):
         is_cached = all(step.cached for step in steps)
         if not is_cached:
             build_inputs.runners.check("wheels")
+            _check_backends(result)
 
         def work() -> Outcome:
             if not is_cached:
@@ -89,6 +91,13 @@ class Wheels(BuildStage):
             run.wheelhouse.refuse_to_overwrite(build)
             predicted = [dataclasses.replace(result, build=build)]
         return Task(target.name, steps, work, predicted)
+
+
+def _check_backends(result: TargetResult) -> None:
+    """Refuse a misspelt `shrink.targets` before the project's build, and not after it."""
+    if result.llvm and result.llvm.install:
+        available = backends.in_archives(result.llvm.install.prefix / "lib")
+        backends.unwanted(available, result.target.settings.shrink.targets, result.target.platform)
 
 
 def _warn_of_shell_syntax(target: Target) -> None:

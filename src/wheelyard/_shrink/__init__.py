@@ -1,0 +1,1 @@
+"""Links a statically linked LLVM again, with only what the wheel uses."""

@@ -1,0 +1,82 @@
+"""Chooses which of a binary's exports a second link may hide, and so drop the code behind.
+
+Only LLVM's and MLIR's C++ symbols qualify. Repair would give those a new name anyway, so nothing
+outside the wheel can be using them.
+"""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from wheelyard._binary import elf
+from wheelyard._binary.elf import Elf, Symbol
+from wheelyard._repair import llvm_names
+
+_DATA = (elf.OBJECT, elf.TLS)
+# Virtual tables and type information. Copies are harmless: GCC's runtime compares types by name.
+_TYPE_TABLES = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
+# A member of `llvm::` or `mlir::`, or a standard template that is instantiated with one of those.
+_IN_LLVMS_NAMESPACES = re.compile(r"_ZZ?N[KVRO]{0,3}(4llvm|4mlir)|_ZZ?N?K?St.*N(4llvm|4mlir)")
+
+
+def unused(
+    binary: Elf, others: Sequence[Elf], archived: Collection[str], is_kept: Callable[[str], bool]
+) -> set[str]:
+    """Return the names to hide. ``others`` may share its process; LLVM defines ``archived``."""
+    candidates = {symbol.name: symbol for symbol in binary.symbols if _is_llvms(symbol, archived)}
+    used = set()
+    for other in others:
+        for symbol in other.symbols:
+            if symbol.name in candidates and _must_be_shared(candidates[symbol.name], symbol):
+                used.add(symbol.name)
+    return {name for name in candidates if name not in used and not is_kept(name)}
+
+
+def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
+    """Return the binaries whose symbols may meet this one's."""
+    others = [
+        other for other in binaries if other.build_id != binary.build_id or not other.build_id
+    ]
+    libraries = [other for other in others if not other.is_program]
+    if not binary.is_program:
+        # Python may load any two libraries. A program loads only what it links, or its plugins.
+        names = {_name(library) for library in (binary, *libraries)}
+        programs = [other for other in others if other.is_program]
+        return libraries + [
+            program
+            for program in programs
+            if names.intersection(program.needed) or _is_plugin(binary, program, libraries)
+        ]
+    linked = set(binary.needed)
+    while more := {n for lib in libraries if _name(lib) in linked for n in lib.needed} - linked:
+        linked |= more
+    return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
+
+
+def _is_llvms(symbol: Symbol, archived: Collection[str]) -> bool:
+    name = symbol.name
+    if not symbol.defined or symbol.library or not name.startswith("_Z"):
+        return False  # C functions stay, LLVM's C API among them.
+    if symbol.kind in _DATA:
+        # The C++ runtime's own statics must keep one address in the whole process.
+        return name in archived and not llvm_names.is_standard(name)
+    # The project's copies of LLVM's inline functions count too: every user compiles its own.
+    return name in archived or (symbol.weak and bool(_IN_LLVMS_NAMESPACES.match(name)))
+
+
+def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
+    if not theirs.defined or theirs.library:
+        return True
+    if ours.kind in _DATA:  # MLIR tells types apart by the addresses of their TypeIDs.
+        return not ours.name.startswith(_TYPE_TABLES)
+    # Two copies of LLVM act as one through the loader, and their functions have static state.
+    return not (ours.weak and theirs.weak)
+
+
+def _is_plugin(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
+    """Say whether a library needs something of the program's that no library has."""
+    wanted = library.imports & program.exports
+    return any(all(name not in other.exports for other in libraries) for name in wanted)
+
+
+def _name(library: Elf) -> str:
+    return library.soname or library.path.name

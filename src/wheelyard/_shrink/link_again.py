@@ -1,0 +1,208 @@
+"""Repeats the project's own links, with only the parts of LLVM that the wheel uses."""
+
+import collections
+import functools
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wheelyard._binary import elf, loader, static_archive, strip
+from wheelyard._binary.elf import Elf
+from wheelyard._llvm import backends
+from wheelyard._llvm.install import Install
+from wheelyard._repair import relink, tidy
+from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.request import Matcher, RepairContext, matcher
+from wheelyard._shrink import command_line, exports, links, recorder
+from wheelyard._shrink.links import CannotLinkAgainError, Link
+from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._util import console, files
+from wheelyard._util.errors import CommandError
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+# A binary that defines one of these holds LLVM or MLIR itself.
+_SIGNS_OF_LLVM = ("LLVMContextCreate", "mlirContextCreate", "_ZN4llvm11raw_ostream5writeEPKcm")
+# The linker's own sections come and go with the code that needs them.
+_GENERATED_SECTIONS = (
+    *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
+    *(".rodata", ".data", ".tdata", ".tm_clone_table", ".llvm", ".stapsdt", ".note"),
+)
+
+
+def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> dict[str, int]:
+    """Replace each binary whose link is recorded in the entry ``raw``, where that is safe.
+
+    Return the bytes that each of LLVM's components now takes.
+    """
+    sizes: collections.Counter[str] = collections.Counter()
+    if not job.settings.shrink.link_again:
+        return {}
+    binaries = [binary for binary in wheel.binaries() if isinstance(binary, Elf)]
+    linker = _Linker(job, wheel, llvm, raw, binaries)
+    # Choose everything first: the binaries are read from the files that are about to be replaced.
+    results: dict[Path, Path] = {}
+    for copies in _identical_groups(binaries):
+        binary = copies[0]
+        if not (links.is_recorded(raw, binary.build_id) or _holds_static_llvm(binary)):
+            continue
+        try:
+            output, components = linker.link(binary)
+        except CannotLinkAgainError as error:
+            is_asked_for = job.settings.shrink.targets or job.settings.shrink.icf
+            report = console.warn if is_asked_for else console.detail
+            report(f"{wheel.member(binary.path)} keeps its first link: {error}")
+            continue
+        sizes.update(components)
+        results |= dict.fromkeys((copy.path for copy in copies), output)
+    for member, output in results.items():
+        before = console.megabytes(member.stat().st_size)
+        shutil.copyfile(output, member)
+        after = console.megabytes(member.stat().st_size)
+        console.detail(f"linked {wheel.member(member)} again: {before} -> {after}, unpacked")
+    return dict(sizes.most_common())
+
+
+class _Linker:
+    def __init__(
+        self,
+        job: RepairContext,
+        wheel: UnpackedWheel,
+        llvm: Install,
+        raw: Path,
+        binaries: Sequence[Elf],
+    ) -> None:
+        self._job = job
+        self._wheel = wheel
+        self._llvm = llvm
+        self._raw = raw
+        self._binaries = binaries
+        self._settings = job.settings.shrink
+
+    def link(self, binary: Elf) -> tuple[Path, Mapping[str, int]]:
+        """Return the new file, and the sizes of LLVM's components in it."""
+        self._refuse_an_sdk()
+        if not links.is_recorded(self._raw, binary.build_id):
+            raise CannotLinkAgainError("it was not linked by the locked lld, with a build ID")
+        folder = self._job.scratch / "link-again" / binary.build_id
+        files.remove_tree(folder)
+        link = links.restore(self._raw, binary.build_id, self._job.context.cache, folder / "build")
+        _refuse_later_edits(binary, link)
+
+        neighbours = exports.in_one_process(binary, [*self._binaries, *self._outside_libraries])
+        hidden = exports.unused(binary, neighbours, self._archived, self._is_kept)
+        (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
+        output = folder / "output"
+        arguments = [
+            *self._backend_stubs,
+            *command_line.without_replaced_options(link.arguments),
+            *command_line.as_installed(binary),
+            f"--version-script={folder / 'exports.map'}",
+            "--undefined-version",
+            "--gc-sections",
+            "-znostart-stop-gc",  # Keeps a section that code finds through `__start_NAME`.
+            *(["--icf=all"] if self._settings.icf else []),
+            "--no-demangle",
+            f"-Map={folder / 'link.map'}",
+            *("-o", str(output)),
+        ]
+        (folder / "link.rsp").write_text("\n".join(map(shlex.quote, arguments)), "utf-8")
+        self._run(f"linking {binary.path.name} again", link.cwd, "ld.lld", f"@{folder}/link.rsp")
+        _check(binary, elf.require(output), hidden, self._binaries)
+        return output, relink.components(folder / "link.map")
+
+    def _refuse_an_sdk(self) -> None:
+        is_sdk = self._job.settings.repair.sdk
+        if is_sdk or (is_sdk is None and tidy.sign_of_sdk(self._wheel.files())):
+            raise CannotLinkAgainError("the wheel is an SDK, and others may use any of its symbols")
+
+    def _is_kept(self, name: str) -> bool:
+        return name in self._mentions.symbols or self._matches_keep(name)
+
+    @functools.cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self._wheel, self._binaries)
+
+    @functools.cached_property
+    def _matches_keep(self) -> Matcher:
+        return matcher(self._job.settings.repair.keep)
+
+    @functools.cached_property
+    def _archived(self) -> set[str]:
+        archives = relink.archives_in(self._llvm.libraries)
+        return {name for archive in archives for name in static_archive.defined_symbols(archive)}
+
+    @functools.cached_property
+    def _outside_libraries(self) -> list[Elf]:
+        """LLVM's own shared libraries, if the wheel links some beside the archives."""
+        inside = {binary.soname for binary in self._binaries}
+        needed = {name for binary in self._binaries for name in binary.needed} - inside
+        paths = [self._llvm.prefix / "lib" / name for name in sorted(needed)]
+        of_llvm = [path for path in paths if path.name.lower().startswith(("libllvm", "libmlir"))]
+        return [elf.require(path) for path in of_llvm if path.is_file()]
+
+    @functools.cached_property
+    def _backend_stubs(self) -> list[str]:
+        assert self._job.platform is not None
+        available = backends.in_archives(self._llvm.prefix / "lib")
+        dropped = backends.unwanted(available, self._settings.targets, self._job.platform)
+        if not dropped:
+            return []
+        folder = self._job.scratch / "link-again"
+        (folder / "backends.c").write_text(backends.stub_source(dropped), "utf-8")
+        self._run("compiling the backends' stubs", folder, "gcc", "-c", "-fPIC", "backends.c")
+        # Under --whole-archive a backend's own functions come in too, and the first one wins.
+        return [str(folder / "backends.o"), "--allow-multiple-definition"]
+
+    def _run(self, title: str, cwd: Path, program: str, *arguments: str) -> None:
+        job = self._job
+        assert job.platform is not None
+        compiler = LockedCompiler.of(job.context, job.platform, job.settings)
+        env = compiler.env(job.scratch) | {"CCACHE_DISABLE": "1"}
+        command = [str(compiler.bin / program), *arguments]
+        try:
+            job.runner.run(title, command, env=env, cwd=cwd, timeout=job.settings.repair.timeout)
+        except CommandError as error:
+            raise CannotLinkAgainError(error.cause) from None
+
+
+def _identical_groups(binaries: Sequence[Elf]) -> list[list[Elf]]:
+    """A wheel holds each symlink to a library as a copy of it."""
+    counts = collections.Counter(binary.build_id for binary in binaries)
+    groups = collections.defaultdict(list)
+    for binary in binaries:
+        may_be_a_copy = counts[binary.build_id] > 1
+        groups[files.sha256(binary.path) if may_be_a_copy else binary.build_id].append(binary)
+    return list(groups.values())
+
+
+def _holds_static_llvm(binary: Elf) -> bool:
+    is_stock_library = loader.WHOLE_LLVM.fullmatch(binary.soname)
+    return not is_stock_library and any(name in binary.definitions for name in _SIGNS_OF_LLVM)
+
+
+def _refuse_later_edits(binary: Elf, link: Link) -> None:
+    """A second link would undo whatever the build did to the file after the first."""
+    _, sections = recorder.sections_of(binary.path)
+    edited = [name for name in sections if sections[name] != link.sections.get(name)]
+    if edited:
+        raise CannotLinkAgainError(f"the build edited its section {edited[0]} after linking it")
+    if strip.trailing_data(binary.path):
+        raise CannotLinkAgainError("the build added data to its end")
+
+
+def _check(old: Elf, new: Elf, hidden: set[str], members: Sequence[Elf]) -> None:
+    """The new file must offer the rest of what the old one did, and need nothing more."""
+    for name, version in old.definitions.items():
+        if name not in hidden and new.definitions.get(name) != version:
+            raise CannotLinkAgainError(f"a second link does not export {name}")
+    if more := sorted(new.imports - old.imports):
+        raise CannotLinkAgainError(f"a second link would import {more[0]}")
+    own = {member.soname or member.path.name for member in members}
+    lost = set(old.needed) - set(new.needed)
+    if not set(new.needed) <= set(old.needed) or lost & own or new.interpreter != old.interpreter:
+        raise CannotLinkAgainError("a second link would load other libraries")
+    kept_sections = {section.name for section in new.sections}
+    for section in old.sections:
+        if section.name not in kept_sections and not section.name.startswith(_GENERATED_SECTIONS):
+            raise CannotLinkAgainError(f"a second link would drop its section {section.name}")
