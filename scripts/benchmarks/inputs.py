@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from wheelyard._build.backend import Backend
-from wheelyard._build.inputs import BuildInputs, BuildOptions
+from wheelyard._build.inputs import BuildInputs, BuildOptions, Tools
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._build.sources import read_sources
 from wheelyard._config import load, matrix
@@ -36,11 +36,12 @@ def python(context, version):
 def example(context, root):
     """Build an example's raw wheel as the pipeline does, but with no CUDA sidecar."""
     (target,) = matrix.targets(load.load(root), (), ())
-    provider = Provider(context, target, target.settings.llvm, LlvmOptions())
+    tools = Tools(context)
+    provider = Provider(context, target, tools.compiler(target), LlvmOptions())
     choice, install = provider.obtain(provider.choose())
     llvm = ProvidedLlvm(choice.key, choice.commit, is_prebuilt=True, install=install)
     sources = read_sources(context, target.config.project)
-    build_inputs = BuildInputs(context, target, sources, llvm, BuildOptions())
+    build_inputs = BuildInputs(tools, target, sources, llvm, BuildOptions())
     entry = Backend(build_inputs, "3.10").wheel("0.1.0", None)
     return entry.path / entry.facts["file"], install.prefix
 

@@ -1,6 +1,7 @@
 """Turns one Python's raw wheel into what ships: a repaired wheel, an sdist and a tool archive."""
 
 import dataclasses
+import dataclasses
 import functools
 import shutil
 from collections.abc import Callable, Iterator
@@ -154,7 +155,8 @@ class PythonBuild:
             self._context, runner, self._target.platform, self._settings, scratch
         )
         if recorded_links and build_inputs.llvm and build_inputs.records_links:
-            link_again.run(repair_context, wheel, build_inputs.llvm, recorded_links)
+            components = link_again.run(repair_context, wheel, build_inputs.llvm, recorded_links)
+            request = dataclasses.replace(request, linked_components=components)
         return systems.repair(repair_context, wheel, request)
 
     def _siblings(self, raw_wheel: Path, folder: Path) -> Path | None:

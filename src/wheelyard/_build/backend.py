@@ -45,7 +45,7 @@ class Backend:
             wanted = [additions.METADATA_BACKEND, *wanted]
         elif self._settings.build.isolation:
             wanted = [*pyproject.build_requirements(self._target.config), *wanted]
-        self.requirements = python.resolve(self._context, wanted, version)
+        self.requirements = build_inputs.pinned(wanted, version)
 
     @functools.cached_property
     def _tools(self) -> Inputs:
@@ -56,7 +56,7 @@ class Backend:
         changed = changes.from_defaults(settings.build, ignoring=("timeout", "requires", "conda"))
         from_build = settings.archive.from_build if settings.archive else ()
         return {
-            **self._build_inputs.tools,
+            **self._build_inputs.without_sources,
             "python": self._python.key,
             "container": self._build_inputs.runners.inputs("wheels"),
             "cuda": self.toolkit.inputs if self.toolkit else None,

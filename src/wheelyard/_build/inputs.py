@@ -1,7 +1,7 @@
 """What every build of one target starts from, and how a build's cache key is made from that."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from wheelyard._build.sources import Sources
 from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
 from wheelyard._llvm.install import Install
+from wheelyard._toolchain import python
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.systems import compiler_of
@@ -32,23 +33,46 @@ class BuildOptions:
     incremental: bool = False
 
 
+class Tools:
+    """What is slow to look up. A run resolves each stage twice, and must get one answer."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._compilers: dict[str, Compiler] = {}
+        self._requirements: dict[tuple[str, ...], list[str]] = {}
+
+    def compiler(self, target: Target) -> Compiler:
+        if target.name not in self._compilers:
+            self._compilers[target.name] = compiler_of(self.context, target)
+        return self._compilers[target.name]
+
+    def pinned(self, requirements: Sequence[str], version: str) -> list[str]:
+        """Return build requirements, and all that they need, pinned for one Python."""
+        key = (version, *requirements)
+        if key not in self._requirements:
+            self._requirements[key] = python.resolve(self.context, requirements, version)
+        return self._requirements[key]
+
+
 class BuildInputs:
     """The sources and tools of one target. Nothing is installed until a build starts."""
 
     def __init__(
         self,
-        context: Context,
+        tools: Tools,
         target: Target,
         sources: Sources,
         llvm: ProvidedLlvm | None,
         options: BuildOptions,
     ) -> None:
+        context = tools.context
         self.context = context
         self.target = target
         self.sources = sources
         self.provided_llvm = llvm
         self.options = options
-        self.compiler: Compiler = compiler_of(context, target)
+        self.compiler = tools.compiler(target)
+        self.pinned = tools.pinned
         self.runners = Runners(context, target.settings, everything=options.container)
         self.extras = Extras(context, target)
 
@@ -60,7 +84,7 @@ class BuildInputs:
         return self.provided_llvm.for_building(self.context, self.target)
 
     @functools.cached_property
-    def tools(self) -> Inputs:
+    def without_sources(self) -> Inputs:
         """The part of a cache key that editing the project does not change."""
         llvm = self.provided_llvm
         return {

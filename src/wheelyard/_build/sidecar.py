@@ -44,7 +44,7 @@ class SidecarBuild:
         self.toolkit = Toolkit(build_inputs.context, settings, build_inputs.compiler)
         recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
         self._tools = {
-            **build_inputs.tools,
+            **build_inputs.without_sources,
             "cuda": self.toolkit.inputs,
             "container": build_inputs.runners.inputs("build_cuda"),
             "settings": files.digest(recipe),

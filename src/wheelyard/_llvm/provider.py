@@ -15,6 +15,7 @@ from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm, Prebuilt
 from wheelyard._container.runners import Runners
 from wheelyard._llvm import build, explain, fetch, install, jobs, prebuilt, recipe, shared_cache
 from wheelyard._llvm.install import Install
+from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.systems import compiler_of
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
@@ -60,14 +61,16 @@ class Provider:
     """The LLVM of one target."""
 
     def __init__(
-        self, context: Context, target: Target, settings: Llvm, options: LlvmOptions
+        self, context: Context, target: Target, compiler: Compiler, options: LlvmOptions
     ) -> None:
+        settings = target.settings.llvm
+        assert settings is not None
         self._context = context
         self._target = target
         self._settings = settings
         self._options = options
         self._recipe = recipe.make(settings, target.platform, context.root)
-        self._compiler = compiler_of(context, target)
+        self._compiler = compiler
         self._runners = Runners(context, target.settings, everything=options.container)
         self._shared = shared_cache.configured(context, settings.shared_cache)
         if options.push and self._shared is None:
@@ -214,7 +217,7 @@ class Provider:
 
 def describe(context: Context, target: Target, settings: Llvm) -> str:
     """Explain the source build's key, and build nothing."""
-    text = Provider(context, target, settings, LlvmOptions()).why_not_cached()
+    text = Provider(context, target, compiler_of(context, target), LlvmOptions()).why_not_cached()
     if settings.prebuilt is None:
         return text
     if objection := prebuilt.objection(settings, settings.prebuilt):

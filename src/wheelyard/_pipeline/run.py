@@ -6,7 +6,7 @@ import functools
 
 from wheelyard._build import sources, versions
 from wheelyard._build.checkout import Checkout, read_checkout
-from wheelyard._build.inputs import BuildInputs
+from wheelyard._build.inputs import BuildInputs, Tools
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
@@ -31,6 +31,7 @@ class Run(contextlib.ExitStack):
         kind = options.kind or self.release.kind
         self.config = config.during(kind, self.release.name, options.pythons)
         self.wheelhouse = wheelhouse_of(context)
+        self.tools = Tools(context)
         self._destination: Destination | None = None
         self._stated_versions: dict[str, str | None] = {}
 
@@ -58,7 +59,7 @@ class Run(contextlib.ExitStack):
         options = self.options.build
         if self.release.kind in ("tag", "nightly"):  # What users get is always built clean.
             options = dataclasses.replace(options, incremental=False)
-        return BuildInputs(self.context, result.target, self.sources, result.llvm, options)
+        return BuildInputs(self.tools, result.target, self.sources, result.llvm, options)
 
     def destination(self, target: Target) -> Destination:
         """Return where the release goes. The first call looks its credentials up."""

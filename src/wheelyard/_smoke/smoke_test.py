@@ -60,13 +60,18 @@ def inputs(target: Target, settings: Settings) -> Inputs:
 
 def check_settings(target: Target) -> None:
     """Refuse what could never run, before any time is spent on a build."""
-    smoke = target.settings.smoke
-    for key, commands in (("smoke.before", smoke.before), ("smoke.run", smoke.run)):
-        for command in commands:
-            hints.refuse_chained_commands(key, command)
-    project_files.needed_files(target.config.project, smoke.files)
-    requirements.of_groups(target.config, smoke.groups)
-    requirements.read_files(target.config.project, smoke.requirements_files)
+    checked = []
+    for python in target.pythons():
+        smoke = target.settings_for(python).smoke
+        if smoke in checked:  # Most Pythons share one table.
+            continue
+        checked.append(smoke)
+        for key, commands in (("smoke.before", smoke.before), ("smoke.run", smoke.run)):
+            for command in commands:
+                hints.refuse_chained_commands(key, command)
+        project_files.needed_files(target.config.project, smoke.files)
+        requirements.of_groups(target.config, smoke.groups)
+        requirements.read_files(target.config.project, smoke.requirements_files)
 
 
 def run(context: Context, target: Target, artifact: Artifact, file: Path, debug: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import deflate
@@ -28,21 +29,27 @@ def record(folder: Path) -> None:
             listing[name] = str(Path(path).readlink())
         else:
             listing[name] = [status.st_size, _is_executable(status), _crc(path), status.st_mtime_ns]
-    _save(folder, listing)
+    files.write_record(_listing_file(folder), FORMAT, {"files": listing}, indent=None)
 
 
 def forget(folder: Path) -> None:
     _listing_file(folder).unlink(missing_ok=True)
 
 
-def damage(folder: Path, *, may_write: bool) -> str | None:
-    """Describe the first file that is no longer as it was recorded. Added files do not count."""
+@dataclass(frozen=True)
+class Verdict:
+    """``damage`` describes the first file that is no longer as it was recorded."""
+
+    damage: str | None = None
+    needs_new_listing: bool = False
+
+
+def check(folder: Path) -> Verdict:
+    """Compare the folder with its list. Added files do not count. Nothing is written."""
     stored = files.read_record(_listing_file(folder), FORMAT)
     if stored is None or not isinstance(stored.get("files"), dict):
         # An entry from before these lists existed is taken as it is now.
-        if may_write:
-            record(folder)
-        return None
+        return Verdict(needs_new_listing=True)
     listing: Listing = stored["files"]
     reads_all = len(listing) <= _ALWAYS_READ_UP_TO
     has_new_times = False
@@ -51,23 +58,20 @@ def damage(folder: Path, *, may_write: bool) -> str | None:
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
-            return f"{name} is missing"
+            return Verdict(f"{name} is missing")
         if isinstance(expected, str):
             if not stat.S_ISLNK(status.st_mode) or str(Path(path).readlink()) != expected:
-                return f"the link {name} has changed"
+                return Verdict(f"the link {name} has changed")
             continue
         size, is_executable, crc, modified = expected
         if (status.st_size, _is_executable(status)) != (size, is_executable):
-            return f"{name} has another size or mode"
+            return Verdict(f"{name} has another size or mode")
         is_touched = status.st_mtime_ns != modified
         if (is_touched or reads_all) and _crc(path) != crc:
-            return f"{name} has other contents"
-        if is_touched:  # A copy of the cache has new times. Read its files only once.
-            listing[name] = [size, is_executable, crc, status.st_mtime_ns]
-            has_new_times = True
-    if has_new_times and may_write:
-        _save(folder, listing)
-    return None
+            return Verdict(f"{name} has other contents")
+        has_new_times |= is_touched
+    # A copy of the cache has new times. With a new list, its files are not read at every use.
+    return Verdict(needs_new_listing=has_new_times)
 
 
 def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -93,7 +97,3 @@ def _crc(path: str) -> int:
 
 def _listing_file(folder: Path) -> Path:
     return folder.with_suffix(".files")
-
-
-def _save(folder: Path, listing: Listing) -> None:
-    files.write_record(_listing_file(folder), FORMAT, {"files": listing}, indent=None)

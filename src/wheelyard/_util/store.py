@@ -54,8 +54,7 @@ class Store(contextlib.ExitStack):
         super().__init__()
         self.root = root
         self._in_use: set[Path] = set()
-        self._verified: set[Path] = set()  # An entry's files are checked once a run.
-        self._reported: set[Path] = set()
+        self._verdicts: dict[Path, integrity.Verdict] = {}  # Files are checked once a run.
 
     def peek(self, kind: str, inputs: Inputs) -> Entry | None:
         """Return what ``find`` would, but take no lock and write nothing."""
@@ -100,7 +99,7 @@ class Store(contextlib.ExitStack):
                 raise
             record = {"inputs": inputs, "facts": facts, "root": str(path) if rooted else None}
             files.write_record(path.with_suffix(".json"), FORMAT, record)
-        self._verified.add(path)
+        self._verdicts[path] = integrity.Verdict()
         return Entry(path, inputs, facts, reused=False)
 
     def entries(self, kind: str = "*") -> Iterator[Entry]:
@@ -129,15 +128,21 @@ class Store(contextlib.ExitStack):
 
     def _undamaged(self, path: Path, *, may_write: bool) -> Entry | None:
         entry = _read(path)
-        if entry is None or path in self._verified:
-            return entry
-        if damage := integrity.damage(path, may_write=may_write):
-            if path not in self._reported:
-                console.warn(f"the cache entry {path} is damaged, so it is made again: {damage}")
-                self._reported.add(path)
+        if entry is None:
             return None
-        if may_write:
-            self._verified.add(path)
+        last = self._verdicts.get(path)
+        # Another run may have mended it since.
+        verdict = last if last and not last.damage else integrity.check(path)
+        self._verdicts[path] = verdict
+        if verdict.damage:
+            if last is None:
+                console.warn(
+                    f"the cache entry {path} is damaged, so it is made again: {verdict.damage}"
+                )
+            return None
+        if verdict.needs_new_listing and may_write:
+            integrity.record(path)
+            self._verdicts[path] = integrity.Verdict()
         return entry
 
 

@@ -23,7 +23,8 @@ class BuildLlvm(BuildStage):
 
     def resolve_target(self, run: Run, result: TargetResult) -> Task:
         settings = _settings(result.target)
-        provider = Provider(run.context, result.target, settings, run.options.llvm)
+        compiler = run.tools.compiler(result.target)
+        provider = Provider(run.context, result.target, compiler, run.options.llvm)
         choice = provider.choose()
 
         def obtain() -> Outcome:

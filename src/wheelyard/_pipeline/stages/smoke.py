@@ -1,6 +1,5 @@
 """Proves that each file works where it was not built, on each Python that it serves."""
 
-from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._pipeline import old_verdicts
 from wheelyard._pipeline.gate import FileGate
@@ -15,9 +14,6 @@ class Smoke(FileGate):
 
     def check(self, run: Run, target: Target) -> None:
         smoke_test.check_settings(target)
-        for python in target.pythons():
-            for command in target.settings_for(python).smoke.run:
-                hints.refuse_chained_commands("smoke.run", command)
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
         pythons = artifact.pythons or [""]  # A tool archive has none.
