@@ -81,6 +81,7 @@ def test_a_silent_build_is_counted_by_its_compiles(tmp_path, capsys, slow):
     log = tmp_path / "ccache.log"
     log.write_text("# ../earlier.c\ncache_miss\n")
     records = "# a.cpp\ncache_miss\n# CMakeFiles/CMakeScratch/x/src.c\ncache_miss\n# \n"
+    records += "no_input_file\n# src.cxx\ncache_miss\n# CheckForPthreads.c\ncache_miss\n# \n"
     records += "called_for_link\n# ../b.c\ndirect_cache_hit\n# half.c"
     shell(
         tmp_path, 'printf "$RECORDS" >> ccache.log; echo', RECORDS=records, CCACHE_STATSLOG=str(log)

@@ -18,7 +18,8 @@ _MAKE_PERCENT = re.compile(_RELAYED + r"\[ *(\d{1,3})%\]")
 _RECENT_STEPS = 100  # The time left follows these, as cached steps at the start take none.
 _FEWEST_STEPS = 5  # An estimate from fewer is a guess.
 _SOURCE_FILE = re.compile(r"# .*\.(c|cc|cpp|cxx|c\+\+|cu)", re.IGNORECASE)
-_CMAKE_PROBE = re.compile(r"CMakeScratch|CMakeTmp|CompilerId|CompilerABI")
+# CMake compiles most of its probes in their own folder, so ccache logs only these bare names.
+_CMAKE_PROBE = re.compile(r"CMakeScratch|CMakeTmp|CompilerId|CompilerABI|^# (src|Check\w+)\.\w+$")
 
 _TAIL_LINES = 30
 _SHOWN_ERRORS = 5
