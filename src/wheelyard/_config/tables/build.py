@@ -106,7 +106,7 @@ class Build:
         True,
         "Whether the project has a build backend. With `false`, the wheel holds only the metadata"
         " of `[project]` and the files of `build.add`.",
-        example="true",
+        example="false",
     )
     conda: tuple[str, ...] = setting(
         (),

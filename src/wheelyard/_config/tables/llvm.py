@@ -22,7 +22,7 @@ class Sdk:
         "The pinned requirement whose wheel holds the install. If the install is published as"
         " several wheels, list them all: they are merged into one prefix.",
         values.requirement,
-        example='"mlir==21.1.8"',
+        example='"our-toolkit==2.0"',
     )
     find_links: str | None = setting(
         None,
@@ -33,7 +33,7 @@ class Sdk:
     url: tuple[str, ...] = setting(
         (),
         "The URL of a tarball that holds the install, then its mirrors.",
-        example='["https://example.org/llvm.tar.zst"]',
+        example='["https://example.org/toolkit.tar.zst"]',
     )
     sha256: tuple[str, ...] = setting(
         (),
@@ -44,7 +44,7 @@ class Sdk:
     prefix: str | None = setting(
         None,
         "A folder on this machine where it is installed, with `bin`, `include` and `lib` in it.",
-        example='"~/llvm-install"',
+        example='"~/toolkit"',
     )
 
     def __post_init__(self) -> None:
@@ -106,7 +106,7 @@ class Llvm:
     )
     commit: str | None = setting(
         None,
-        "The full SHA of the LLVM commit to build. Give this, `release`, or both.",
+        "The full SHA of the LLVM commit to build. `commit-from` or `release` can pin it too.",
         values.commit,
         example=_EXAMPLE_COMMIT,
         unset="The commit that is tagged as `release`.",
