@@ -37,16 +37,16 @@ BINDINGS = (
 )
 
 
-def row(label, seconds, memory, size, more=""):
-    print(f"{label:28}{seconds:7.1f} s{memory:7.0f} MB RAM{size:>14,} bytes  {more}", flush=True)
+def row(label, seconds, cpu_seconds, memory, size, more=""):
+    cost = f"{seconds:7.1f} s{cpu_seconds:7.1f} s of CPU{memory:7.0f} MB RAM"
+    print(f"{label:28}{cost}{size:>14,} bytes  {more}", flush=True)
 
 
 def compare(context, label, raw, prefix, folder):
     """Repair with both tools, and have `auditwheel show` judge our tag."""
-    programs = LockedCompiler(context, platforms.host(), "2.28").bin
-    (folder / "bin").mkdir()
-    (folder / "bin/patchelf").symlink_to(programs / "patchelf")
-    env = {**os.environ, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+    _ = LockedCompiler(context, platforms.host(), "2.28").bin  # Install it before any timing.
+    # Both tools use the patchelf that was installed with wheelyard.
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     found = f"{prefix}/lib:/lib/x86_64-linux-gnu"
     commands = {
         "wheelyard": [*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "wheelyard"],
@@ -130,7 +130,7 @@ def repack(context, folder):
     listings = []
     for file in (wheel, folder / wheel.name):
         with zipfile.ZipFile(file) as zipped:
-            listings.append([(one.filename, one.CRC) for one in zipped.infolist()])
+            listings.append([(member.filename, member.CRC) for member in zipped.infolist()])
     note = f"from {wheel.stat().st_size:,}; same members: {listings[0] == listings[1]}"
     row("repack TVM", *cost, (folder / wheel.name).stat().st_size, note)
 
@@ -140,9 +140,10 @@ def scaling(context, folder):
     timing.once([*WHEELYARD, "repair", raw, "--llvm", prefix, "-w", folder / "usual"])
     (usual,) = (folder / "usual").glob("*.whl")
     with zipfile.ZipFile(usual) as zipped:
-        largest = max(zipped.infolist(), key=lambda one: one.file_size).filename
+        largest = max(zipped.infolist(), key=lambda member: member.file_size).filename
     for copies in (1, 4, 10):
-        wheel, out = inputs.multiplied(usual, largest, copies, folder), folder / str(copies)
+        wheel = inputs.multiplied(usual, largest, copies, folder)
+        out = folder / str(copies)
         cost = timing.alone(
             [*WHEELYARD, "repair", wheel, "-w", out, "--exclude=libzstd*", "--max-size=1GB"]
         )
@@ -151,17 +152,16 @@ def scaling(context, folder):
 
 def audit(context, _):
     totals = {"wheelyard audit": 0.0, "auditwheel show": 0.0}
-    for wheel in (inputs.published(context, one) for one in inputs.PUBLISHED):
+    for wheel in (inputs.published(context, name) for name in inputs.PUBLISHED):
         commands = {
             "wheelyard audit": [*WHEELYARD, "audit", wheel],
             "auditwheel show": [*AUDITWHEEL, "show", wheel],
         }
-        for tool, (seconds, memory) in timing.in_turn(commands).items():
-            totals[tool] += seconds
+        for tool, cost in timing.in_turn(commands).items():
+            totals[tool] += cost[0]
             row(
                 f"{wheel.name.partition('-')[0][:10]}, {tool}",
-                seconds,
-                memory,
+                *cost,
                 wheel.stat().st_size,
             )
     print(*(f"{tool}: {seconds:.1f} s in all" for tool, seconds in totals.items()), sep="; ")

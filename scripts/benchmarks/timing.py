@@ -10,15 +10,19 @@ import os, resource, subprocess, sys, time
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
 started = time.monotonic()
 status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
-print(time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(status)
 """
 
 
 def in_turn(commands, env=None):
     """Return each named command's fastest run. They alternate, so that a slow spell hits all."""
-    rounds = [{name: once(one, env) for name, one in commands.items()} for _ in range(ROUNDS)]
-    return {name: min(costs[name] for costs in rounds) for name in commands}
+    costs = {name: [] for name in commands}
+    for _ in range(ROUNDS):
+        for name, command in commands.items():
+            costs[name].append(once(command, env))
+    return {name: min(runs) for name, runs in costs.items()}
 
 
 def alone(command):
@@ -27,11 +31,11 @@ def alone(command):
 
 
 def once(command, env=None):
-    """Return the wall seconds, and the peak megabytes of the largest process."""
+    """Return the wall seconds, the CPU seconds, and the peak megabytes of the largest process."""
     done = subprocess.run(
         [sys.executable, "-c", PARENT, *command], env=env, capture_output=True, text=True
     )
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stderr}")
-    seconds, kibibytes = map(float, done.stdout.split())
-    return seconds, kibibytes * 1024 / 10**6
+    seconds, cpu_seconds, kibibytes = map(float, done.stdout.split())
+    return seconds, cpu_seconds, kibibytes * 1024 / 10**6

@@ -62,7 +62,7 @@ def test_libraries_are_bundled_and_renamed_and_then_all_is_signed(project, mac, 
     name, site = repaired(project, raw)
     assert name == "demo-1.0-cp310-abi3-macosx_12_0_arm64.whl"
     bundled = sorted(site.glob("demo.libs/*"))
-    assert [re.sub("[0-9a-f]{8}", "X", one.name) for one in bundled] == [
+    assert [re.sub("[0-9a-f]{8}", "X", file.name) for file in bundled] == [
         "libdeep-X.1.dylib",
         "libmid-X.dylib",
     ]
@@ -73,6 +73,24 @@ def test_libraries_are_bundled_and_renamed_and_then_all_is_signed(project, mac, 
         for path in re.findall(r"name @loader_path/(\S+)", headers):
             assert (file.parent / path).resolve() in bundled
         assert ("@loader_path" in headers) == (file != bundled[0])
+
+
+def test_a_wheel_in_delocates_layout_keeps_it(project, mac):
+    name = "@loader_path/.dylibs/libhelper.dylib"
+    helper = mac.library("libhelper.dylib", HELPER, install_name=name)
+    members = {M: mac.library("m.so", INIT + CALLS, "libhelper.dylib")}
+    members["demo/.dylibs/libhelper.dylib"] = helper
+    members["demo-1.0.data/scripts/tool"] = mac.program("tool", "int main() {}")
+    _, site = repaired(project, make_wheel(project.root, members, ARM))
+    assert {member: (site / member).read_bytes() for member in members} == members
+
+
+@pytest.mark.parametrize(("visibility", "warns"), [("default", True), ("hidden", False)])
+def test_weak_symbols_of_mlir_that_dyld_would_merge_get_a_warning(project, mac, visibility, warns):
+    source = INIT + "__attribute__((weak)) int _ZN4mlir6detail2idE = 1;"
+    module = mac.library("m.so", source, f"-fvisibility={visibility}")
+    output = project.wheelyard("repair", make_wheel(project.root, {M: module}, ARM))
+    assert ("dyld may merge" in output) == warns
 
 
 def test_a_universal_wheel_stays_one_only_if_every_file_is(project, mac, fat):

@@ -2,12 +2,13 @@
 
 import re
 import struct
+import sys
 import textwrap
 
 import pytest
 from support.audit import findings, found
 from support.project import REPOSITORY, run
-from support.wheels import make_wheel, names
+from support.wheels import make_wheel, names, read
 from support.wine import Wine, dos
 
 from wheelyard._util.context import open_context
@@ -58,7 +59,8 @@ def test_a_repaired_wheel_imports_and_its_program_runs(project, windows, wine, n
     output = wine.python("-m", "wheelyard", "audit", dos(raw), status=1)
     assert "needs mid.dll, which is in the wheel but out of reach" in output
     project.wheelyard("repair", raw, "-w", "out", "--libs", windows.folder)
-    wheel, site = project.root / "out" / raw.name, project.root / "site"
+    wheel = project.root / "out" / raw.name
+    site = project.root / "site"
     remove_tree(windows.folder)
     archive.unpack(wheel, site)
     assert not any("nvcuda" in name for name in names(wheel))
@@ -93,12 +95,24 @@ def test_the_wheels_own_dlls_stay_and_a_namespace_package_stays_one(project, win
     ]
 
 
+def test_a_wheel_that_delvewheel_has_repaired_can_be_repaired_again(project, windows):
+    windows.library("deep.dll", HELPER)
+    module = windows.library("m.pyd", CALLS + "int PyInit_m(void) { return 0; }", "deep.dll")
+    raw = make_wheel(project.root, {"demo/__init__.py": "", M: module}, TAG)
+    flags = ("--add-path", windows.folder, "-w", project.root / "first")
+    run(sys.executable, "-m", "delvewheel", "repair", raw, *flags)
+    project.wheelyard("repair", f"first/{raw.name}", "-w", "second")
+    first, second = (project.root / folder / raw.name for folder in ("first", "second"))
+    for member in (name for name in names(first) if name.endswith((".py", ".pyd", ".dll"))):
+        assert read(second, member) == read(first, member)
+
+
 def test_locks_renames_process_trees_and_the_console(project, wine):
     script = """
         import os, pathlib, sys, time
         from wheelyard._util import console, environment, files, locks, machine
         from wheelyard._util.errors import CommandError
-        from wheelyard._util.yard import open_yard
+        from wheelyard._util.context import open_context
 
         lock = pathlib.Path("lock")
         with locks.attempt(lock, shared=True) as a, locks.attempt(lock, shared=True) as b:
@@ -113,11 +127,11 @@ def test_locks_renames_process_trees_and_the_console(project, wine):
         hold += "with locks.hold(pathlib.Path('lock'), ''): "
         hold += "print('held', flush=True); time.sleep(600)"
         parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {hold!r}])"
-        with open_yard(pathlib.Path.cwd()) as yard, yard.scratch() as scratch:
+        with open_context(pathlib.Path.cwd()) as context, context.scratch() as scratch:
             (scratch / "read-only").touch(0o400)
             env = environment.scrubbed(scratch) | environment.inherited("PYTHONPATH")
             try:
-                yard.runner.run("a tree", [sys.executable, "-c", parent], env=env, timeout=25)
+                context.runner.run("a tree", [sys.executable, "-c", parent], env=env, timeout=25)
             except CommandError as error:
                 assert error.output == "held", error
             with locks.hold(lock, "what the grandchild held"):

@@ -16,7 +16,8 @@ exports:
 
 class Mac:
     def __init__(self, folder, needs):
-        self.folder, self._clang = folder, needs("clang")
+        self.folder = folder
+        self._clang = needs("clang")
         needs("lld")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "libSystem.tbd").write_text(_SYSTEM)
@@ -35,7 +36,8 @@ class Mac:
 
 class Windows:
     def __init__(self, folder, needs):
-        self.folder, self._gcc = folder, needs("x86_64-w64-mingw32-gcc")
+        self.folder = folder
+        self._gcc = needs("x86_64-w64-mingw32-gcc")
         folder.mkdir(parents=True, exist_ok=True)
 
     def program(self, name, source, *flags):

@@ -15,7 +15,9 @@ class NativeBuilder:
     """Compiles in one folder, repairs with the `wheelyard` command, and runs the result."""
 
     def __init__(self, context, project, arch="x86_64"):
-        self.context, self.project, self.folder = context, project, project.root
+        self.context = context
+        self.project = project
+        self.folder = project.root
         self.platform = platforms.for_arch(arch)
         self.compiler = LockedCompiler(context, self.platform, "2.28")
         self.env = self.compiler.env(self.folder)
@@ -48,11 +50,13 @@ class NativeBuilder:
 
     def python(self, code, *sites, env=None, status=0):
         """Run Python with ctypes imported, under QEMU if the wheel needs that."""
-        command, variables = [sys.executable], dict(env or {})
+        command = [sys.executable]
+        variables = dict(env or {})
         if self.platform.is_foreign:
             emulator = Emulator(self.context, self.platform, "2.28")
             prefix = Python(self.context, "3.10", self.platform).target.prefix
-            command, own = [emulator.program, prefix / "bin/python"], emulator.env()
+            command = [emulator.program, prefix / "bin/python"]
+            own = emulator.env()
             paths = filter(None, [own["LD_LIBRARY_PATH"], variables.get("LD_LIBRARY_PATH")])
             variables |= own | {"LD_LIBRARY_PATH": ":".join(paths)}
         variables["PYTHONPATH"] = ":".join(map(str, sites))

@@ -24,7 +24,8 @@ def dos(path):
 
 class Wine:
     def __init__(self, context, folder, wheel, needs):
-        self._wine, self._server = needs("wine"), needs("wineserver")
+        self._wine = needs("wine")
+        self._server = needs("wineserver")
         self.prefix = LockedEnv(
             context, EnvSpec("python", "3.11", "win-64")
         ).prefix  # 3.12 crashes here.

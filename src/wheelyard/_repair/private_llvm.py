@@ -174,7 +174,7 @@ class PrivateLlvm:
         try:
             if self.is_sdk:
                 raise CannotRelinkError("others link against this wheel")
-            result = relinker.only_what_is_used(self._looked_up)
+            result = relinker.only_what_is_used(self._looked_up, self.job.settings.shrink)
             self._runtime_names = relinker.runtime_names
             return result
         except CannotRelinkError as reason:

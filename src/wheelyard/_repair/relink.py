@@ -11,6 +11,8 @@ from pathlib import Path
 from wheelyard._binary import elf, static_archive
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.policy import Policy
+from wheelyard._config.tables.shrink import Shrink
+from wheelyard._llvm import backends
 from wheelyard._repair import isolate
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.tools import Tools
@@ -66,7 +68,9 @@ class Relinker:
     folders: Sequence[Path]
     mark: str
 
-    def only_what_is_used(self, looked_up: Callable[[set[str]], set[str]]) -> Relinked:
+    def only_what_is_used(
+        self, looked_up: Callable[[set[str]], set[str]], shrink: Shrink
+    ) -> Relinked:
         """Link one private library, which exports what the wheel uses and no more."""
         archives = self._archives
         output = self.tools.scratch / f"libmlir-{self.mark}.so"
@@ -81,7 +85,8 @@ class Relinker:
         roots = sorted(wanted | shared_data | looked_up(offered))
         exports = self._exports({name: versions[name] for name in roots}, self.shared, result)
         others = self._other_libraries(self.shared)
-        arguments = [*exports, *_undefined(roots), "--gc-sections"]
+        arguments = [*self._empty_backends(shrink), *exports, *_undefined(roots), "--gc-sections"]
+        arguments += ["--icf=all"] if shrink.icf else []
         inputs = [*archives, *others]
         used = self._used_archives(output, [*arguments, *inputs])
         objects = _constructors(sorted(used.intersection(archives)), self.tools.scratch)
@@ -129,6 +134,17 @@ class Relinker:
             result.libraries[library] = successor
             result.absorbed += sorted(used.intersection(others))
         return result
+
+    def _empty_backends(self, shrink: Shrink) -> list[str]:
+        """Return the object file that keeps the unwanted backends' archives out, if any are."""
+        available = backends.in_archives(self._archives[0].parent)
+        dropped = backends.unwanted(available, shrink.targets, self.tools.compiler.platform)
+        if not dropped:
+            return []
+        (self.tools.scratch / "backends.c").write_text(backends.stub_source(dropped), "utf-8")
+        self.tools.compile("leaving out backends", "gcc", "-c", "-fPIC", "backends.c")
+        console.detail(f"left out LLVM's backends for {', '.join(dropped)}")
+        return ["backends.o"]
 
     def _without_manifest_tool(self, parts: list[Path], library: Elf) -> list[Path]:
         """LLVM's one user of libxml2 has to go, if that brings libraries which are too new."""

@@ -10,11 +10,14 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.request import Request, matcher
+from wheelyard._util import console
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _LINUX_TAG = re.compile(r"(?:many|musl)?linux(?:_\d+_\d+|\d*)_(\w+)")
 _MOST_SHOWN = 8
+# Names of machines that have no policy, and whose code runs on one that has.
+_RUNS_ON = {"armv6l": "armv7l", "armv8l": "armv7l", "i386": "i686"}
 
 
 def arch_of(tag: str) -> str | None:
@@ -27,7 +30,7 @@ def arch_of_wheel(tree: UnpackedWheel, request: Request) -> str:
     """Go by the wheel's tag, then by ``--plat``, then by its modules or other binaries."""
     named = [*sorted(tag.platform for tag in tree.tags), request.options.plat or ""]
     if arch := next(filter(None, map(arch_of, named)), None):
-        return arch
+        return _RUNS_ON.get(arch, arch)
     binaries = [binary for binary in tree.binaries() if isinstance(binary, Elf)]
     return max(binaries, key=lambda binary: binary.is_module).arch
 
@@ -45,7 +48,7 @@ def candidates(
     libc = _libc_of(own, request)
     claimed = list(filter(None, (policy_of(tag.platform) for tag in tree.tags)))
     if not (tag := request.tag or request.options.plat):
-        return _any_policy(claimed, arch, libc or _assumed_libc(claimed))
+        return _any_policy(claimed, arch, libc or _assumed_libc(claimed, own))
     wanted = policy_of(tag)
     if wanted is None:
         raise UsageError(
@@ -104,12 +107,15 @@ def _any_policy(claimed: Sequence[Policy], arch: str, libc: str) -> list[Policy]
     return found
 
 
-def _assumed_libc(claimed: Sequence[Policy]) -> str:
-    """Where no binary shows it, go by the wheel's tag, or else by this machine."""
+def _assumed_libc(claimed: Sequence[Policy], own: Sequence[Elf]) -> str:
+    """Where no binary links one, go by the wheel's tag, its modules' compiler, or this machine."""
     if claimed:
         return min(known.libc for known in claimed)
     is_musl = any(tag.startswith("musllinux") for tag in packaging.tags.platform_tags())
-    return "musl" if is_musl else "glibc"
+    is_musl |= any(binary.is_module and b"Alpine" in binary.section(".comment") for binary in own)
+    libc = "musl" if is_musl else "glibc"
+    console.detail(f"no binary links a C library, so {libc} is assumed; --plat says otherwise")
+    return libc
 
 
 def _libc_of(own: Sequence[Elf], request: Request) -> str:
