@@ -92,14 +92,14 @@ def test_how_to_shrink_a_wheel(mycc):
     assert list(mycc.root.parent.glob("smaller/*.whl"))
 
 
-def test_how_to_stay_on_cibuildwheel(bench):
+def test_how_to_stay_on_cibuildwheel(builder):
     ((_, _, text),) = pages.blocks("how-to/cibuildwheel.md")
     command = tomllib.loads(text)["tool"]["cibuildwheel"]["linux"]["repair-wheel-command"]
-    members = {"demo/liba.so": bench.library("liba.so", "int a;")}
-    raw = wheels.make_wheel(bench.folder, members, "py3-none-linux_x86_64")
+    members = {"demo/liba.so": builder.library("liba.so", "int a;")}
+    raw = wheels.make_wheel(builder.folder, members, "py3-none-linux_x86_64")
     env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    run("sh", "-c", command.format(wheel=raw.name, dest_dir="out"), cwd=bench.folder, env=env)
-    assert len(list(bench.folder.glob("out/*manylinux*.whl"))) == 1
+    run("sh", "-c", command.format(wheel=raw.name, dest_dir="out"), cwd=builder.folder, env=env)
+    assert len(list(builder.folder.glob("out/*manylinux*.whl"))) == 1
 
 
 def expanded(project, number, *flags):
@@ -107,6 +107,8 @@ def expanded(project, number, *flags):
     assert len(text.splitlines()) <= 60
     head = '[project]\nname = "made-up"\nversion = "1.0"\n[build-system]\nrequires = []\n'
     project.write("python/pyproject.toml", head)
+    for named_in_a_config in ("tests/wheel/test_it.py", "test/add.mlir", "README.md"):
+        project.write(named_in_a_config, "")
     project.configure(head + text).commit()
     targets = json.loads(
         run(sys.executable, "-m", "wheelyard", "plan", "--json", *flags, cwd=project.root)
@@ -115,7 +117,12 @@ def expanded(project, number, *flags):
 
 
 def stages(target):
-    return [stage["python"] or stage["stage"] for stage in target["stages"]]
+    """Name each step by its Python, by the other file that it makes, or by its stage."""
+    names = []
+    for step in target["stages"]:
+        other_file = step["note"] if step["stage"] == "wheels" else None
+        names.append(step["python"] or other_file or step["stage"])
+    return names
 
 
 def cache_keys(plan):
@@ -129,17 +136,20 @@ def test_static_llvm_and_a_sidecar_on_four_platforms(project):
     plan = expanded(project, 0)
     whole = ["build_llvm", "build_cuda", "3.10", "3.14"]
     assert {name: stages(target) for name, target in plan.items()} == {
-        **dict.fromkeys(("linux-x86_64", "linux-aarch64", "windows-x86_64"), whole),
+        "linux-x86_64": ["build_llvm", "build_cuda", "3.10", "the sdist", "3.14"],
+        "linux-aarch64": whole,
+        "windows-x86_64": whole,
         "macos-arm64": ["build_llvm", "3.10", "3.14"],
     }
     assert [target["sdist"] for target in plan.values()] == [True, False, False, False]
-    assert len(cache_keys(plan)) == 8
+    assert len(cache_keys(plan)) == 9
 
 
 def test_a_fork_with_an_archive_and_nightlies(project):
     assert list(expanded(project, 1)) == ["linux-x86_64"]
     plan = expanded(project, 1, "--nightly")
-    assert [stages(target) for target in plan.values()] == [["build_llvm", "3.11", "3.12"]] * 2
+    whole = ["build_llvm", "3.11", "the archive", "3.12"]
+    assert [stages(target) for target in plan.values()] == [whole, whole]
     notes = [stage["note"] for stage in plan["linux-aarch64"]["stages"]]
     assert (notes[0], notes[1][:7], plan["linux-aarch64"]["archive"]) == (
         "from the source",
