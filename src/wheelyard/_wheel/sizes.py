@@ -13,7 +13,7 @@ import deflate
 from wheelyard._binary import elf, loader
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._util import console
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, llvm_contents
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 
 DEBUG_SECTIONS = (".debug_", ".zdebug_", ".symtab", ".strtab")
@@ -23,6 +23,7 @@ _SAMPLE_SIZE = 1 << 18
 _WORTH_ADVICE = 0.01  # Of the wheel's size.
 _WORTH_OPENING = 0.001  # Of the largest member's size.
 _REPACKING_SAVES = 0.05
+_ICF_SAVES = 0.04
 # The version in a folder's name, and the hash in a bundled library's.
 _CHANGES_EACH_RELEASE = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8}(?=\.so)")
 
@@ -42,8 +43,9 @@ class Sizes:
 
     whole: Part
     unpacked: dict[str, int]
-    components: dict[str, int]  # The unpacked bytes of each part of a relinked LLVM.
+    components: dict[str, int]  # The unpacked bytes of each part of an LLVM that we linked.
     duplicated: int  # The compressed bytes of members that repeat another.
+    backends: dict[str, int] = field(default_factory=dict)  # About how many compressed bytes.
 
     def describe(self) -> str:
         """List the largest members, the largest binary's sections, and LLVM's components."""
@@ -60,6 +62,9 @@ class Sizes:
             components = [(f"{size:,}", name) for name, size in self.components.items()]
             heading = ("unpacked", "LLVM component")
             tables.append(console.table([heading, *components[:_ROWS_SHOWN]]))
+        if self.backends:
+            backends = [(console.megabytes(size), name) for name, size in self.backends.items()]
+            tables.append(console.table([("about", "LLVM backend"), *backends]))
         return "\n\n".join(tables)
 
     def changes_since(self, earlier: "Sizes") -> str:
@@ -95,11 +100,14 @@ class Sizes:
         yield self._in_sections(".nv_fatbin"), "build for fewer GPU targets"
         yield archives, "leave out static archives"
         yield repacking, "pack harder, with `wheelyard repack --max-size SIZE`"
-        backends = [name for name in self.components if re.fullmatch(r"LLVM\w+CodeGen", name)]
-        if len(backends) > 1:
-            spare = sum(self.components[name] for name in backends[1:])
-            share = spare / sum(self.components.values())
-            yield int(members[0].size * share), f"use fewer targets than {', '.join(backends)}"
+        host = llvm_contents.host_backend(self.whole.name, self.backends)
+        if host and len(self.backends) > 1:
+            others = sum(self.backends.values()) - self.backends[host]
+            tip = 'keep only the backends in use: in [tool.wheelyard.shrink], targets = ["host"]'
+            yield others, tip
+        if self.backends or self.components:
+            tip = "fold equal functions, if you do not yet: in [tool.wheelyard.shrink], icf = true"
+            yield int(members[0].size * _ICF_SAVES), tip
 
     def _in_sections(self, *prefixes: str) -> int:
         total = 0
@@ -112,6 +120,7 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
     """Read a wheel's sizes. Its larger binaries pass through ``scratch``, one at a time."""
     parts = []
     components = {}
+    backends: set[str] = set()
     with archive.opened(wheel) as zipped:
         members = sorted(zipped.infolist(), key=lambda member: -member.compress_size)
         for member in members:
@@ -119,24 +128,30 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
             if member.filename.endswith(f".dist-info/{SBOM}"):
                 components = _components(zipped.read(member))
             elif member.compress_size > members[0].compress_size * _WORTH_OPENING:
-                part.parts = _sections_of_member(zipped, member, scratch)
+                part.parts, found = _look_inside(zipped, member, scratch)
+                backends |= found
             parts.append(part)
     distinct = {(member.CRC, member.file_size): member.compress_size for member in members}
     duplicated = sum(part.size for part in parts) - sum(distinct.values())
     unpacked = {member.filename: member.file_size for member in members}
-    return Sizes(Part(wheel.name, wheel.stat().st_size, parts), unpacked, components, duplicated)
+    costs = {name: llvm_contents.packed_size(name, components) for name in sorted(backends)}
+    largest_first = dict(sorted(costs.items(), key=lambda item: -item[1]))
+    whole = Part(wheel.name, wheel.stat().st_size, parts)
+    return Sizes(whole, unpacked, components, duplicated, largest_first)
 
 
-def _sections_of_member(
+def _look_inside(
     zipped: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
-) -> list[Part]:
+) -> tuple[list[Part], set[str]]:
+    """Return a binary's sections, and the LLVM backends in it."""
     with zipped.open(member) as stream:
         if stream.read(len(elf.MAGIC)) != elf.MAGIC:
-            return []
+            return [], set()
     file = Path(zipped.extract(member, scratch))
     sections = sections_of(file, member.compress_size)
+    backends = llvm_contents.backends_in(file)
     file.unlink()
-    return sections
+    return sections, backends
 
 
 def sections_of(file: Path, compressed: int) -> list[Part]:
