@@ -103,6 +103,8 @@ def test_a_gate_keeps_to_the_kind_of_run_that_is_there(project, flags, start):
     project.call("check-size")
     assert project.wheel.name.startswith(start)
     assert "demo/new.py" in wheels.names(project.wheel)
+    assert "which this would replace" in project.call("check-size", "--name", "other", status=2)
+    assert project.wheel.name.startswith(start)
 
 
 def test_a_gate_that_fails_destroys_nothing(gated):
@@ -118,6 +120,7 @@ def test_a_gate_keeps_a_variant_that_only_nightlies_have(project):
     project.plain(f'variants = ["a", "b"]\n{table}').commit()
     project.call("wheels", "--nightly")
     project.call("check-size")
+    project.call("wheels", "--variant", "a")
     assert len(project.wheels) == 2
 
 
@@ -172,7 +175,8 @@ def test_a_new_commit_rebuilds_only_a_project_that_reads_it(project):
     project.commit()
     assert project.plan()[0]["stages"][0]["cached"]
 
-    project.write("hook.py", "import os; os.system('git rev-parse HEAD > demo/commit.txt')")
+    command = "env -i git rev-parse HEAD > demo/commit.txt"
+    project.write("hook.py", f"import os; os.system({command!r})")
     for _ in range(2):
         commit = project.commit()
         project.call("wheels")
@@ -183,5 +187,39 @@ def test_a_wheel_that_ships_the_config_follows_our_table(project):
     project.plain().write("hook.py", "import shutil; shutil.copy('pyproject.toml', 'demo')")
     project.call("wheels")
     project.append("pyproject.toml", "publish.patience = 5\n")
+    assert "files changed: pyproject.toml" in project.call("publish", "local", status=1)
     project.call("wheels")
     assert b"patience" in wheels.read(project.wheel, "demo/pyproject.toml")
+
+
+def behind_a_symlink(project, tmp_path):
+    (tmp_path / "outside").write_text("one")
+    (project.root / "demo/data").symlink_to(tmp_path / "outside")
+    project.commit()
+
+
+def assumed_unchanged(project, _):
+    project.write("demo/data", "one"), project.commit()
+    project.git("update-index", "--assume-unchanged", "demo/data")
+
+
+def as_release_notes(project, _):
+    project.append("pyproject.toml", 'publish.github.notes = "demo/data"')
+    project.write("demo/data", "one"), project.commit()
+
+
+@pytest.mark.parametrize("prepare", [behind_a_symlink, assumed_unchanged, as_release_notes])
+def test_an_edit_that_is_easy_to_miss_stops_publish(project, tmp_path, prepare):
+    prepare(project.plain(), tmp_path)
+    project.call("wheels")
+    project.write("demo/data", "two")
+    assert "files changed: demo/data" in project.call("publish", "local", status=1)
+
+
+def test_a_tag_that_arrives_late_stops_publish(project):
+    project.plain('version-command = "git describe --tags --abbrev=0"').commit()
+    project.git("tag", "v1.0")
+    project.commit(), project.commit()
+    project.call("wheels")
+    project.git("tag", "v2.0", "HEAD~1")
+    assert "version 1.0 before the tag v2.0" in project.call("publish", "local", status=1)

@@ -56,11 +56,19 @@ def test_a_plan_leaves_no_trace_in_the_project_or_the_store(project, empty_cache
     assert not (empty_cache / "store").exists()
 
 
-def test_outputs_are_added_only_to_a_file_of_outputs(project):
+def test_outputs_are_added_only_to_a_file_of_outputs(project, tmp_path):
     config = project.plain().root / "pyproject.toml"
     before = config.read_text()
     assert "holds something else" in project.call("plan", "--outputs", config, status=2)
     assert config.read_text() == before
-    outputs = project.write("outputs", "earlier=1\n")
+    source = project.write("demo/a.py", "x=1\n")
+    assert "holds something else" in project.call("plan", "--outputs", source, status=2)
+    outputs = tmp_path / "outputs"
+    outputs.write_text("earlier=1\n")
     project.call("plan", "--outputs", outputs)
     assert outputs.read_text() == "earlier=1\nneeded=true\nllvm=\n"
+
+
+def test_variants_that_would_clash_are_pointed_out(project):
+    output = project.plain('variants = ["a", "b"]').call("plan")
+    assert output.count("linux-x86_64-a and linux-x86_64-b have the same name and version") == 1

@@ -138,3 +138,12 @@ def test_an_ignored_file_is_taken_only_if_it_is_named(project, context):
     project.commit()
     found = named_files(context, project.root, ["examples", "named.key", "generated"], "key")
     assert list(found) == ["examples/a.txt", "named.key", "generated/b"]
+
+
+def test_a_link_to_an_ignored_file_is_reported(project, context, capsys):
+    project.write(".gitignore", "gen/"), project.write("gen/table.txt", "")
+    (project.root / "table.txt").symlink_to("gen/table.txt")
+    (project.root / "fine").symlink_to(".gitignore")
+    read_sources(context, project.root)
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert "table.txt links to gen/table.txt, which is ignored" in warning

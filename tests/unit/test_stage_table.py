@@ -95,3 +95,7 @@ def test_listing_the_commands_imports_no_stage():
     code = "import sys, wheelyard._cli.cli; print(*sys.modules)"
     loaded = run(sys.executable, "-c", code).split()
     assert [name for name in loaded if name.startswith(("wheelyard._build", "requests"))] == []
+
+
+def test_invoke_takes_the_index_as_nox_does(project):
+    assert "holds no wheel" in project.plain().invoke("publish", "local", status=1)

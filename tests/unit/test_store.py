@@ -1,8 +1,10 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
+from wheelyard._util import files
 from wheelyard._util.errors import WheelyardError
 from wheelyard._util.store import Store, key_of
 
@@ -132,3 +134,34 @@ def test_prune_leaves_other_programs_files_in_the_caches_folder(project, empty_c
     project.call("cache.prune")
     assert [name for name in theirs if not (empty_cache / name).exists()] == []
     assert not ours.exists()
+
+
+def test_damaged_bytecode_is_removed_for_python_to_make_again(tmp_path):
+    def get():
+        with Store(tmp_path) as store:
+            return store.get("thing", {}, with_bytecode)
+
+    def with_bytecode(folder):
+        (folder / "__pycache__").mkdir()
+        (folder / "__pycache__/a.pyc").write_text("whole")
+
+    bytecode = get().path / "__pycache__/a.pyc"
+    bytecode.write_text("cut")
+    assert get().reused
+    assert not bytecode.exists()
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_text("")])
+def test_a_lost_list_of_files_does_not_hide_damage(tmp_path, lose):
+    def get():
+        with Store(tmp_path) as store:
+            return store.get("wheel", {}, with_hash)
+
+    def with_hash(folder):
+        fill(folder)
+        return {"file": "file", "sha256": files.sha256(folder / "file")}
+
+    entry = get()
+    (entry.path / "file").write_text("cut")
+    lose(entry.path.with_suffix(".files"))
+    assert not get().reused

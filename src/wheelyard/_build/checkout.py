@@ -4,12 +4,13 @@ A wheel is published from another machine than the one that built it. There, sub
 missing and line ends may differ. So this is the commit, and the files that differ from it.
 """
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._build import listing, sources
-from wheelyard._build.history import History, read_history
+from wheelyard._build.history import History, ask_git, read_history
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._util import files, platforms
@@ -17,15 +18,20 @@ from wheelyard._util.context import Context
 
 _UNTRACKED = "??"
 _DELETED = "deleted"
+_ORDINARY = "H"  # What `git ls-files -v` says of a file whose edits git does notice.
+_SYMLINK = "120000"
 
 
 @dataclass(frozen=True)
 class Checkout:
-    """``edits`` maps each uncommitted file that shapes a build to a short digest."""
+    """Each mapping takes a file's name, from the config's folder, to a short digest."""
 
     history: History | None
-    edits: Mapping[str, str]
+    edits: Mapping[str, str]  # The uncommitted files.
+    untracked: Collection[str]  # Those of them that git does not track.
+    hidden: Mapping[str, str]  # The inputs whose edits `git status` does not show.
     pyproject: str  # A digest of pyproject.toml without our table.
+    nearest_tag: str
     is_dirty: bool
 
     @property
@@ -45,6 +51,7 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         changes = dict.fromkeys(_every_file(context, [project, *others]), _UNTRACKED)
     left_out = [project / name for name in config.base.leave_out]
     edits = {}
+    untracked = []
     is_dirty = history is None
     for path, status in changes.items():
         if status == _UNTRACKED and listing.is_tool_output(context, project, path):
@@ -52,17 +59,43 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         if any(map(path.is_relative_to, left_out)):
             continue
         is_dirty = True
-        name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
-        if _shapes_a_build(name, config):
-            edits[name] = _digest(context, path, project)
-    pyproject = sources.digest_without_our_table(root / sources.CONFIG)
-    return Checkout(history, edits, pyproject[:12], is_dirty)
+        name = _name(path, root)
+        # The config is compared key by key.
+        if name != sources.CONFIG and not sources.is_front_end_file(name):
+            # A backend may take only what git tracks, so `git add` is a change too.
+            edits[name] = files.digest([_digest(context, path, project), status == _UNTRACKED])[:12]
+            untracked += [name] if status == _UNTRACKED else []
+    hidden = {_name(path, root): text_digest(path) for path in _hidden_inputs(context, config, history)}
+    pyproject = sources.digest_without_our_table(root / sources.CONFIG)[:12]
+    nearest_tag = history.nearest_tag(context, config.base.publish.nightly_tag) if history else ""
+    return Checkout(history, edits, untracked, hidden, pyproject, nearest_tag, is_dirty)
 
 
-def _shapes_a_build(name: str, config: Config) -> bool:
-    """The config is compared key by key, and release notes are often written last."""
-    is_notes = name == config.base.publish.github.notes
-    return not (name == sources.CONFIG or is_notes or sources.is_front_end_file(name))
+def text_digest(path: Path) -> str:
+    """Digest a file in a way that a checkout on Windows agrees with."""
+    return files.text_sha256(path)[:12] if path.is_file() else _DELETED
+
+
+def _name(path: Path, root: Path) -> str:
+    return Path(os.path.relpath(path, root)).as_posix()
+
+
+def _hidden_inputs(context: Context, config: Config, history: History | None) -> Iterator[Path]:
+    """Return what may be ignored, be behind a symlink, or be marked for git to overlook."""
+    project = config.project.resolve()
+    paths = [*(config.root.resolve() / "env").glob("*.yml"), *_patches(config)]
+    for target in matrix.whole(config, [platforms.host()]):
+        for name in target.settings.archive.files if target.settings.archive else ():
+            paths += [project / name, *(project / name).rglob("[!.]*")]
+    listed = ask_git(context, project, "ls-files", "-z", "-v", "--stage") if history else ""
+    for line in filter(None, listed.split("\0")):
+        details, _, name = line.partition("\t")
+        status, mode = details.split()[:2]
+        is_outside = mode == _SYMLINK and not (project / name).resolve().is_relative_to(project)
+        # A checkout on Windows may hold a symlink as a text file, which says nothing.
+        if status != _ORDINARY or (is_outside and (project / name).is_symlink()):
+            paths.append(project / name)
+    return filter(Path.is_file, paths)
 
 
 def _patches(config: Config) -> list[Path]:

@@ -43,6 +43,16 @@ class History:
             return []
         return ask_git(context, self.top, "tag", "--points-at", self.commit).split()
 
+    def nearest_tag(self, context: Context, nightly: str) -> str:
+        """Return the tag that `git describe` starts from, which is no rolling nightly's."""
+        if not self.tags:
+            return ""
+        query = ["describe", "--tags", "--abbrev=0", f"--exclude={nightly}", f"--exclude={nightly}-*"]
+        try:
+            return ask_git(context, self.top, *query, self.commit).strip()
+        except CommandError:  # No tag is on an ancestor.
+            return ""
+
     def time(self, context: Context) -> int:
         """Return when the commit was made, in seconds since 1970."""
         query = ["log", "-1", "--no-show-signature", "--format=%ct", self.commit]

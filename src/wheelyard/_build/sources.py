@@ -119,6 +119,7 @@ def read_sources(context: Context, folder: Path, left_out: tuple[str, ...] = ())
     found = listing.list_files(context, folder, left_out)
     _warn_of_absent_files(found)
     contents = {name: fingerprint(folder / name, folder) for name in found.names}
+    _warn_of_links_to_ignored_files(folder, contents)
     uncommitted = dict.fromkeys(found.untracked, "untracked")
     for path, status in (history.changes(context, [folder]) if history else {}).items():
         if "A" in status:
@@ -233,3 +234,16 @@ def _warn_of_absent_files(found: listing.Listing) -> None:
             f" {', '.join(sparse[:_SHOWN])}. Run `git sparse-checkout disable`, or list their"
             " folders in tool.wheelyard.leave-out."
         )
+
+
+def _warn_of_links_to_ignored_files(folder: Path, contents: Mapping[str, str]) -> None:
+    for name, described in contents.items():
+        target = (folder / name).resolve() if described.startswith("link ") else None
+        if not (target and target.exists() and target.is_relative_to(folder)):
+            continue
+        inside = target.relative_to(folder).as_posix()
+        if inside not in contents and not any(listing.is_below(f, [inside]) for f in contents):
+            console.warn(
+                f"{name} links to {inside}, which is ignored by git or left out. So it leads"
+                " nowhere in the build's copy, unless the build makes that file."
+            )

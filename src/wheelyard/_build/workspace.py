@@ -2,12 +2,11 @@
 
 import contextlib
 import dataclasses
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import hints
+from wheelyard._build import access, hints
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._build.work_folder import WorkFolder
@@ -20,12 +19,6 @@ from wheelyard._util.errors import CommandError
 from wheelyard._util.runner import Arguments, Runner
 
 _CCACHE_LOG = "ccache.log"
-_GIT_LOG = "git.log"
-# The git commands whose answers depend on the commit or the tags, as GIT_TRACE logs them.
-_READS_HISTORY = re.compile(
-    r"built-in: git (describe|log|show|rev-list|tag|for-each-ref|name-rev|submodule--helper status"
-    r"|rev-parse.* (HEAD|@))"
-)
 _CMAKE_PROBES = ("CMake", "cmTC_", "link.stub")
 
 
@@ -38,6 +31,7 @@ class Workspace:
     project: Path
     env: Mapping[str, str]
     placeholders: Mapping[str, str]
+    git_heads: Sequence[Path]
 
     def with_defaults(self, env: Mapping[str, str]) -> "Workspace":
         """Return it with more variables, which those that the config sets override."""
@@ -52,9 +46,9 @@ class Workspace:
 
     def optional_inputs_read(self) -> list[str]:
         """Return the names of the sources' optional inputs that the build was seen to read."""
-        log = self.folder.path / _GIT_LOG
-        trace = log.read_text("utf-8", "replace") if log.exists() else ""
-        return [HISTORY] if _READS_HISTORY.search(trace) else []
+        if access.any_was_read(self.git_heads, self.folder.path):
+            self.folder.note({"read_history": True})  # An incremental build may not ask again.
+        return [HISTORY] if self.folder.record.get("read_history") else []
 
 
 @contextlib.contextmanager
@@ -79,7 +73,12 @@ def prepare(
     llvm = build_inputs.llvm
     runner = build_inputs.runners.runner(stage, [folder.path], build_inputs.mounts())
     folder.note({"mounts": {str(k): str(v) for k, v in build_inputs.mounts().items()}})
-    project = _copy_sources(build_inputs, sources or build_inputs.sources, folder, runner)
+    copied = sources or build_inputs.sources
+    project = _copy_sources(build_inputs, copied, folder, runner)
+    git_heads = [project / name / ".git/HEAD" for name in copied.submodules]
+    if copied.history:
+        git_heads.append(folder.path / "source/.git/HEAD")
+    access.watch(git_heads, folder.path)
 
     prefixes = {"llvm": llvm.prefix} if llvm else {}
     if toolkit:
@@ -98,7 +97,6 @@ def prepare(
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["PYTHONUNBUFFERED"] = "1"  # Or a backend's own lines would reach the log late.
     env["CCACHE_STATSLOG"] = str(folder.path / _CCACHE_LOG)
-    env["GIT_TRACE"] = (folder.path / _GIT_LOG).as_posix()
     (folder.path / _CCACHE_LOG).unlink(missing_ok=True)
     all_defines = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, values)}
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
@@ -113,7 +111,7 @@ def prepare(
     env |= placeholders.fill(variables, values)
 
     try:
-        yield Workspace(runner, folder, project, env, values)
+        yield Workspace(runner, folder, project, env, values, git_heads)
     except CommandError as error:
         if sources:
             raise

@@ -1,5 +1,6 @@
 """The arguments of the stages, each declared once. The table of stages names them."""
 
+import dataclasses
 from pathlib import Path
 
 from wheelyard._cli.command import argument, checked, repeatable, switch
@@ -56,3 +57,4 @@ _ARGUMENTS = (
     argument("--outputs", "add a CI step's outputs to this file", type=Path, metavar="FILE"),
 )
 BY_NAME = {declared.name: declared for declared in _ARGUMENTS}
+BY_NAME["needed index"] = dataclasses.replace(BY_NAME["index"], is_needed=True)

@@ -21,6 +21,7 @@ class Argument:
     help: str
     options: Mapping[str, Any] = field(default_factory=dict)
     short: str | None = None
+    is_needed: bool = False  # For one that argparse lets through, and the command then asks for.
 
     @property
     def is_flag(self) -> bool:

@@ -61,6 +61,8 @@ def _parameter_name(argument: Argument) -> str:
 
 
 def _is_required(argument: Argument) -> bool:
+    if argument.is_needed:
+        return True
     return not argument.is_flag and argument.options.get("nargs") not in ("?", "*")
 
 

@@ -16,6 +16,7 @@ from wheelyard._publish.destination import LOCAL, check_name, sent_to
 from wheelyard._util import console, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._wheel.wheelhouse import TargetBuild
 
 
 def run_stage(context: Context, config: Config, options: RunOptions) -> None:
@@ -96,9 +97,24 @@ def _from_current_builds(run: Run, _: Row) -> list[TargetResult]:
         build = run.wheelhouse.find(target.name)
         if build and origin.can_be_checked_as_it_is(run, build):
             results.append(TargetResult(origin.target_of(run, build), build=build))
-        else:
-            results.append(TargetResult(target))
+            continue
+        if build:
+            _refuse_to_replace_another_kind(run, build)
+        results.append(TargetResult(target))
     return results
+
+
+def _refuse_to_replace_another_kind(run: Run, build: TargetBuild) -> None:
+    """A gate makes a stale build again, but never puts another kind in the place of one."""
+    is_promoted = "promoted" in build.origin
+    has_other_flags = origin.flags_of(build, run.project_config) != run.options.release
+    if is_promoted or (has_other_flags and build.run in ("trial", "nightly")):
+        kind = "promoted" if is_promoted else build.run
+        raise UsageError(
+            f"wheelhouse/ holds a {kind} build of {build.name}, which this would replace.",
+            "to check that build, leave the flags out and restore its config. To replace it, run"
+            " `nox -s wheels` with these flags first.",
+        )
 
 
 def _from_nothing(run: Run, _: Row) -> list[TargetResult]:

@@ -4,12 +4,13 @@ The comparison needs no toolchain and no submodule, and gives the same answer on
 """
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from wheelyard._build import versions
+from wheelyard._build.checkout import text_digest
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.versions import ReleaseInfo
 from wheelyard._config import changes, matrix
@@ -29,8 +30,11 @@ _NOT_BUILD_SETTINGS = (
 _SHOWN = 5
 
 
-def describe(run: Run, build_inputs: BuildInputs) -> dict[str, object]:
-    """Return the ``origin`` of a build's record. It is stored, so only ever add fields."""
+def describe(run: Run, build_inputs: BuildInputs, read: Collection[str]) -> dict[str, object]:
+    """Return the ``origin`` of a build's record. It is stored, so only ever add fields.
+
+    ``read`` are the optional inputs that its wheels depend on.
+    """
     target = build_inputs.target
     llvm = None
     if (provided := build_inputs.provided_llvm) and provided.install:
@@ -41,6 +45,7 @@ def describe(run: Run, build_inputs: BuildInputs) -> dict[str, object]:
             "origin": provided.install.origin,
         }
     flags = run.options.release
+    shipped = [name for name in run.sources.own_files if name in read]
     return {
         "commit": run.checkout.commit,
         "uncommitted": run.checkout.is_dirty,
@@ -49,6 +54,9 @@ def describe(run: Run, build_inputs: BuildInputs) -> dict[str, object]:
         "llvm": llvm,
         "flags": {"nightly": flags.nightly, "name": flags.name, "version": flags.version},
         "edits": run.checkout.edits,
+        "hidden": run.checkout.hidden,
+        "shipped": {name: text_digest(run.context.root / name) for name in shipped},
+        "nearest-tag": run.checkout.nearest_tag,
         "pyproject": run.checkout.pyproject,
         "settings": {python: _build_settings(target, python) for python in target.pythons()},
         "absent": run.sources.absent[:_SHOWN],
@@ -115,6 +123,7 @@ def differences(run: Run, build: TargetBuild) -> Iterator[str]:
     if "promoted" in build.origin:  # It was checked against its own checkout when it was published.
         return
     yield from _tag_differences(run, build)
+    yield from _version_differences(run, build)
     commit = build.origin["commit"]
     if commit != run.checkout.commit:
         now = _short(run.checkout.commit)
@@ -159,11 +168,19 @@ def _tag_differences(run: Run, build: TargetBuild) -> Iterator[str]:
         yield f"may have its version from the tag {build.tag}, which this commit no longer has"
 
 
+def _version_differences(run: Run, build: TargetBuild) -> Iterator[str]:
+    """A version that the project works out may follow a tag that was fetched or moved since."""
+    config = run.project_config
+    if versions.static_version(config) or flags_of(build, config).version:
+        return
+    now = run.checkout.nearest_tag
+    then = build.origin.get("nearest-tag", now)
+    if now and now != then and not versions.tag_for(config, (now,), build.base_version):
+        yield f"got its version {build.base_version} before the tag {now} was here"
+
+
 def _edit_differences(run: Run, target: Target, origin: Mapping[str, Any]) -> Iterator[str]:
-    edited = _changed_keys(origin["edits"], run.checkout.edits)
-    if origin["pyproject"] != run.checkout.pyproject:
-        edited.insert(0, "pyproject.toml")
-    if edited:
+    if edited := _edited_files(run, origin):
         more = f" and {len(edited) - _SHOWN} more" if len(edited) > _SHOWN else ""
         yield f"was built before these files changed: {', '.join(edited[:_SHOWN])}{more}"
     keys: set[str] = set()
@@ -171,6 +188,24 @@ def _edit_differences(run: Run, target: Target, origin: Mapping[str, Any]) -> It
         keys.update(_changed_keys(origin["settings"][python], _build_settings(target, python)))
     if keys:
         yield f"was built before these settings changed: {', '.join(sorted(keys))}"
+
+
+def _edited_files(run: Run, origin: Mapping[str, Any]) -> list[str]:
+    checkout = run.checkout
+    edited = set(_changed_keys(origin["edits"], checkout.edits))
+    notes = run.project_config.base.publish.github.notes
+    if notes in checkout.untracked and notes not in origin["edits"]:  # They are written last.
+        edited.discard(notes)
+    # The machine that publishes need not have the ignored files of the one that built.
+    for name in origin["hidden"].keys() & checkout.hidden.keys():
+        if origin["hidden"][name] != checkout.hidden[name]:
+            edited.add(name)
+    for name, digest in origin["shipped"].items():
+        if text_digest(run.context.root / name) != digest:
+            edited.add(name)
+    if origin["pyproject"] != checkout.pyproject:
+        edited.add("pyproject.toml")
+    return sorted(edited)
 
 
 def _build_settings(target: Target, python: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
 
 _STATES = {True: "cached", False: "to do", None: "-"}
-_OUTPUT_LINE = re.compile(rb"[a-z][\w-]*(=|<<)")
+_OUTPUT_LINE = re.compile(rb"[A-Za-z][\w-]*(=|<<)")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def show(
     with Run(context, config, options) as run:
         plans = _plans(run)
         is_needed = not _is_published_nightly(run, plans)
+        if outputs:
+            _refuse_other_files(run, outputs)
     if outputs:
         _write_outputs(outputs, plans, is_needed=is_needed)
     if as_json:
@@ -75,6 +78,8 @@ def _plans(run: Run) -> list[TargetPlan]:
             plans.append(_outline(target, f"known only on {target.platform.name}"))
             continue
         try:
+            if target not in built_here:
+                runner.check(run, table.STAGES, [TargetResult(target)])
             plans.append(_resolve(run, target))
         except WheelyardError as error:
             if target in built_here:
@@ -123,13 +128,18 @@ def _is_published_nightly(run: Run, plans: Sequence[TargetPlan]) -> bool:
     return False
 
 
-def _write_outputs(file: Path, plans: Sequence[TargetPlan], *, is_needed: bool) -> None:
+def _refuse_other_files(run: Run, file: Path) -> None:
     present = file.read_bytes() if file.is_file() else b""
-    if present and not _OUTPUT_LINE.match(present):
+    name = Path(os.path.relpath(file.resolve(), run.sources.folder)).as_posix()
+    is_source = name in run.sources.contents and not present.startswith(b"needed=")
+    if present and (is_source or not _OUTPUT_LINE.match(present)):
         raise UsageError(
             f"--outputs would add lines to {file}, which holds something else.",
             'name a new file, or "$GITHUB_OUTPUT".',
         )
+
+
+def _write_outputs(file: Path, plans: Sequence[TargetPlan], *, is_needed: bool) -> None:
     llvm_keys = []
     for plan in plans:
         llvm_keys += [step.key for row, step in plan.steps if row.job == "llvm" and step.key]

@@ -48,7 +48,6 @@ def resolve(
     run: Run, rows: Sequence[Row], results: Sequence[TargetResult]
 ) -> Iterator[tuple[Row, Task]]:
     """Yield every task, each resolved against what the earlier ones would give."""
-    check(run, rows, results)
     for row in rows:
         for task in row.load().resolve(run, results):
             yield row, task
@@ -60,6 +59,7 @@ def execute(
 ) -> tuple[Sequence[TargetResult], list[Timing]]:
     """Run the stages. Each is resolved again, against what the earlier ones really gave."""
     # Whatever `plan` would refuse stops the run now, and not after an hour of compiling.
+    check(run, rows, results)
     list(resolve(run, [row for row in rows if row.phase is Phase.BUILD], results))
     timings = []
     for row in rows:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,19 +42,33 @@ class Verdict:
 
     damage: str | None = None
     needs_new_listing: bool = False
+    # Python may have rewritten these, or they may be damaged. It makes a missing one again.
+    suspect_bytecode: Sequence[str] = ()
+
+    def settle(self, folder: Path) -> None:
+        """Bring a sound entry and its list into agreement."""
+        for path in self.suspect_bytecode:
+            Path(path).unlink(missing_ok=True)
+        if self.needs_new_listing:
+            record(folder)
 
 
 def check(folder: Path) -> Verdict:
     """Compare the folder with its list. Added files do not count. Nothing is written."""
     stored = files.read_record(_listing_file(folder), FORMAT)
-    if stored is None or not isinstance(stored.get("files"), dict):
-        # An entry from before these lists existed is taken as it is now.
+    if not _listing_file(folder).exists():  # An entry from before these lists is taken as it is.
         return Verdict(needs_new_listing=True)
+    if stored is None or not isinstance(stored.get("files"), dict):
+        return Verdict("the list of its files cannot be read")
     listing: Listing = stored["files"]
     reads_all = len(listing) <= _ALWAYS_READ_UP_TO
     has_new_times = False
+    suspect_bytecode = []
     for name, expected in listing.items():
         path = f"{folder}/{name}"  # Path objects would take longer than the system calls.
+        if "__pycache__/" in name:
+            suspect_bytecode += [path] if _has_changed(path, expected) else []
+            continue
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
@@ -71,16 +85,24 @@ def check(folder: Path) -> Verdict:
             return Verdict(f"{name} has other contents")
         has_new_times |= is_touched
     # A copy of the cache has new times. With a new list, its files are not read at every use.
-    return Verdict(needs_new_listing=has_new_times)
+    return Verdict(None, has_new_times, suspect_bytecode)
 
 
 def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Yield each file's name and path. Python rewrites its bytecode, so that is left out."""
+    """Yield each file's name and path."""
     for child in os.scandir(folder):
         if not child.is_dir(follow_symlinks=False):
             yield prefix + child.name, child.path
-        elif child.name != "__pycache__":
+        else:
             yield from _walk(child.path, f"{prefix}{child.name}/")
+
+
+def _has_changed(path: str, expected: list[int] | str) -> bool:
+    """Compare sizes only. Python's own rewrite of a file, for a new source time, keeps the size."""
+    try:
+        return os.lstat(path).st_size != expected[0]
+    except FileNotFoundError:
+        return False
 
 
 def _is_executable(status: os.stat_result) -> int:

@@ -132,7 +132,7 @@ class Store(contextlib.ExitStack):
             return None
         last = self._verdicts.get(path)
         # Another run may have mended it since.
-        verdict = last if last and not last.damage else integrity.check(path)
+        verdict = last if last and not last.damage else _check(entry)
         self._verdicts[path] = verdict
         if verdict.damage:
             if last is None:
@@ -140,10 +140,20 @@ class Store(contextlib.ExitStack):
                     f"the cache entry {path} is damaged, so it is made again: {verdict.damage}"
                 )
             return None
-        if verdict.needs_new_listing and may_write:
-            integrity.record(path)
+        if may_write:
+            verdict.settle(path)
             self._verdicts[path] = integrity.Verdict()
         return entry
+
+
+def _check(entry: Entry) -> integrity.Verdict:
+    verdict = integrity.check(entry.path)
+    # A wheel's hash is in its record too, so even one whose list is lost can be checked.
+    if verdict.needs_new_listing and "sha256" in entry.facts:
+        file = entry.path / entry.facts["file"]
+        if not file.is_file() or files.sha256(file) != entry.facts["sha256"]:
+            return integrity.Verdict(f"{file.name} has other contents")
+    return verdict
 
 
 def _read(path: Path) -> Entry | None:

@@ -23,8 +23,8 @@ _FLAGS_OF_PHASE = {
     Phase.BUILD: _BUILDING,
     Phase.GATHER: ("--variant",),
     Phase.GATE: _BUILDING,
-    Phase.PUBLISH: ("index", "--dry-run", "--variant"),
-    Phase.VERIFY: ("index", "--arch", "--variant"),
+    Phase.PUBLISH: ("needed index", "--dry-run", "--variant"),
+    Phase.VERIFY: ("needed index", "--arch", "--variant"),
 }
 
 

@@ -16,7 +16,7 @@ from wheelyard._llvm import backends
 from wheelyard._pipeline import origin
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
-from wheelyard._util import console
+from wheelyard._util import console, platforms
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.secrets import redact
 from wheelyard._util.store import Entry
@@ -40,6 +40,7 @@ class Wheels(BuildStage):
     def check(self, run: Run, target: Target) -> None:
         if archive := target.settings.archive:
             sources.named_files(run.context, target.config.project, archive.files, "archive.files")
+        _warn_of_twin_variants(target)
 
     def outline(self, target: Target) -> Sequence[str | None]:
         return target.pythons()
@@ -72,7 +73,8 @@ class Wheels(BuildStage):
                 _warn_of_shell_syntax(target)
             made = list(_files(build_inputs, result, version, make=True))
             entries = [file.entry for file in made if file.entry]
-            build = _record(run, result, version, made, origin.describe(run, build_inputs))
+            read = [name for entry in entries for name in entry.facts.get("read", ())]
+            build = _record(run, result, version, made, origin.describe(run, build_inputs, read))
             for artifact in build.files:
                 pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
                 console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
@@ -91,6 +93,19 @@ class Wheels(BuildStage):
             run.wheelhouse.refuse_to_overwrite(build)
             predicted = [dataclasses.replace(result, build=build)]
         return Task(target.name, steps, work, predicted)
+
+
+def _warn_of_twin_variants(target: Target) -> None:
+    """It is no error yet, since their builds may still give their wheels differing tags."""
+    for other in matrix.whole(target.config, [target.platform]):
+        if other.name == target.name:
+            return  # Each pair is reported for its second variant.
+        ours = (target.platform, target.distribution, target.settings.version_suffix)
+        if (other.platform, other.distribution, other.settings.version_suffix) == ours:
+            console.warn(
+                f"{other.name} and {target.name} have the same name and version, so their wheels"
+                " will probably clash. Give one its own `name` or `version-suffix`, in an override."
+            )
 
 
 def _check_backends(result: TargetResult) -> None:
@@ -219,9 +234,14 @@ def _outdated(run: Run, target: Target) -> list[str]:
 
 
 def _discard_what_left_the_matrix(run: Run) -> Outcome:
-    config = run.project_config.during(run.config.run)
+    """A build that the flags do not select may be of another kind of run, with another matrix."""
+    options = run.options
+    selected = [platforms.for_arch(arch).name for arch in options.arches] or [platforms.host().name]
     for build in run.wheelhouse.target_builds():
-        if not origin.is_in_matrix(config, build):
+        variants = options.variants or [build.variant]
+        is_selected = build.platform in selected and build.variant in variants
+        kind = run.config.run if is_selected else build.run
+        if not origin.is_in_matrix(run.project_config.during(kind), build):
             run.wheelhouse.discard(build)
     return Outcome()
 
