@@ -3,6 +3,7 @@
 This is the one resolver. The audit sees only the wheel; repair extends it with this machine.
 """
 
+import functools
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -79,6 +80,8 @@ class Resolver:
         self.paths = {binary: normalized(path) for binary, path in paths.items()}
         self._preloaded = preloaded
         self._by_path = {_key(binary, path): binary for binary, path in self.paths.items()}
+        # Few wheels have variants for newer CPUs, and looking for them takes several passes.
+        self.may_have_hwcaps = any(loader.HWCAPS_FOLDER in path for path in paths.values())
         self._by_name: dict[str, Binary] = {}
         for binary in paths:
             self._by_name[_key(binary, binary.soname)] = binary
@@ -145,7 +148,9 @@ class Resolver:
         """Load it on the oldest CPU, and on each newer one where that brings other files."""
         previous = self.load(start)
         yield previous
-        for hwcaps in loader.hwcaps(start.arches[0]) if isinstance(start, Elf) else ():
+        if not (self.may_have_hwcaps and isinstance(start, Elf)):
+            return
+        for hwcaps in loader.hwcaps(start.arch):
             closure = self.load(start, hwcaps)
             if closure.loaded != previous.loaded:
                 yield (previous := closure)
@@ -202,6 +207,7 @@ def needs_of(binary: Binary) -> tuple[str, ...]:
     return (*binary.needed, *binary.filtees) if isinstance(binary, Elf) else tuple(binary.needed)
 
 
+@functools.cache
 def normalized(path: str) -> str:
     """Spell a path in one way, whichever Python's ``site-packages`` it names."""
     return _ANY_SITE.sub(SITE, posixpath.normpath(path))

@@ -43,6 +43,7 @@ _32_BIT = {"x86_64": "x32", "s390x": "s390", "riscv64": "riscv32", "loongarch64"
 _BIG_ENDIAN = {"ppc64le": "ppc64", "aarch64": "aarch64_be", "armv7l": "armeb"}
 _MUSL = re.compile(r"(libc\.|ld-)musl-[\w-]+\.so\.1|libc\.so")
 _GLIBC = re.compile(r"libc\.so\.6|ld-linux[\w-]*\.so\.\d|ld64\.so\.\d")
+_MODULE_INIT = re.compile(r"PyInit_|PyModExport_")
 _MUSL_MODULE = re.compile(r"-linux-musl\w*\.so$")
 
 
@@ -115,6 +116,12 @@ class Elf:
             return reader.symbols()
 
     @functools.cached_property
+    def variables(self) -> list[Symbol]:
+        """The data that it defines, which is a small part of ``symbols``."""
+        with opened(self.path) as reader:
+            return [symbol for symbol in reader.symbols(kinds=(OBJECT, TLS)) if symbol.defined]
+
+    @functools.cached_property
     def definitions(self) -> dict[str, str]:
         """Each defined symbol's version. This is much faster than ``symbols``."""
         with opened(self.path) as reader:
@@ -127,7 +134,7 @@ class Elf:
     @functools.cached_property
     def is_module(self) -> bool:
         """Say whether Python can import it."""
-        return any(name.startswith(("PyInit_", "PyModExport_")) for name in self.definitions)
+        return any(map(_MODULE_INIT.match, self.definitions))
 
     @functools.cached_property
     def sections(self) -> list[Section]:

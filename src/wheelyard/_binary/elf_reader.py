@@ -7,7 +7,7 @@ import contextlib
 import itertools
 import mmap
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -167,11 +167,13 @@ class Reader:
             return {strings[start:stop]: versions.get(index, "") for start, stop, index in rows}
         return {self._text(start): versions.get(index, "") for start, _, index in rows}
 
-    def symbols(self, *, only_undefined: bool = False) -> list[Symbol]:
+    def symbols(
+        self, *, only_undefined: bool = False, kinds: Container[int] = range(16)
+    ) -> list[Symbol]:
         versions = self.versions()
         symbols = []
         for (start, info, section, address, size), (index,) in self._symbol_rows():
-            if only_undefined and section:
+            if (only_undefined and section) or info & 0xF not in kinds:
                 continue
             binding = info >> 4
             version, library = versions.get(index & _VERSION_INDEX, ("", ""))

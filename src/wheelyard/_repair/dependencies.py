@@ -49,6 +49,7 @@ class MachineResolver(Resolver):
         self._mentions = mentions
         self._provider_of = provider_of
         self._outside: dict[Path, Elf | None] = {}
+        self._looked_at: dict[str, Elf | None] = {}
         self._seen: dict[str, Binary] = {}  # The first library that each name has meant.
         self._warned: set[str] = set()
         self._follows_left_out = False
@@ -71,11 +72,18 @@ class MachineResolver(Resolver):
         if path.startswith(f"{PREFIX}/"):
             return super().at(path, user)
         # In the pipeline, the current folder is no input of the build.
-        if not (posixpath.isabs(path) or self._request.tag is None) or not _is_file(path):
+        if not (posixpath.isabs(path) or self._request.tag is None):
             return None
-        library = self.adopt(Path(path).absolute())
+        if path not in self._looked_at:
+            self._looked_at[path] = self._read(Path(path).absolute())
+        library = self._looked_at[path]
         fits = library and library.arches == user.arches and library.libc in ("", self._policy.libc)
         return library if fits else None
+
+    def _read(self, path: Path) -> Elf | None:
+        # Unlike pathlib's tests, these do not raise where a folder is closed to us.
+        self.may_have_hwcaps |= os.path.isdir(path.parent / loader.HWCAPS_FOLDER)  # noqa: PTH112
+        return self.adopt(path) if os.path.isfile(path) else None  # noqa: PTH113
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         if override := self.overrides.get((need.binary, need.name)):
@@ -302,7 +310,3 @@ def are_twins(first: Elf, second: Elf) -> bool:
     if not (first.sections and second.sections):
         return first.path.read_bytes() == second.path.read_bytes()
     return all(first.section(name) == second.section(name) for name in _CONTENTS)
-
-
-def _is_file(path: str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises where a folder is closed.

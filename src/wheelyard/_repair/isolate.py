@@ -1,6 +1,7 @@
 """Gives LLVM's symbols and a wheel's bundled libraries names that nothing else has."""
 
 import hashlib
+import itertools
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -32,7 +33,8 @@ def marked_symbols(names: Iterable[str], mark: str) -> dict[str, str]:
     Symbol versions are no substitute: glibc binds a versioned reference to an unversioned
     definition.
     """
-    return {name: marked_symbol(name, mark) for name in names if not _MARKED.match(name)}
+    prefix = marked_symbol("", mark)
+    return {name: prefix + name for name in itertools.filterfalse(_MARKED.match, names)}
 
 
 def renames_in(binary: Elf, names: Mapping[str, str]) -> dict[str, str]:

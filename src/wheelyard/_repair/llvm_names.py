@@ -7,7 +7,7 @@ import bisect
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from wheelyard._binary import elf, elf_reader
+from wheelyard._binary import elf_reader
 from wheelyard._binary.elf import Elf
 from wheelyard._repair.mentions import Mentions
 
@@ -54,7 +54,7 @@ def select(
     for binary in static:
         if not binary.is_program and not names.isdisjoint(binary.definitions):
             c_api |= _outside_namespaces(binary, rest, archived)
-    built_on = _built_on_llvm(binaries, names, rest, mentions)
+    built_on = _built_on_llvm(binaries, rest, mentions)
     return names | built_on | (c_api - mentions.declared if c_api else set())
 
 
@@ -70,14 +70,11 @@ def _outside_namespaces(binary: Elf, rest: set[str], archived: Collection[str]) 
     own = rest & binary.exports
     found = {name for name in own if name in archived and not is_standard(name)}
     if lookalikes := set(filter(_LLVM_STYLE.fullmatch, own)):
-        data = (symbol for symbol in binary.symbols if symbol.kind in (elf.OBJECT, elf.TLS))
-        found |= lookalikes.intersection(symbol.name for symbol in data)
+        found |= lookalikes.intersection(symbol.name for symbol in binary.variables)
     return found
 
 
-def _built_on_llvm(
-    binaries: Sequence[Elf], names: set[str], rest: set[str], mentions: Mentions
-) -> set[str]:
+def _built_on_llvm(binaries: Sequence[Elf], rest: set[str], mentions: Mentions) -> set[str]:
     """Return the members of classes that derive from LLVM's, and what stands beside a dialect.
 
     A mangled name shows neither base classes nor a return type, so `createFooPass()` and
@@ -86,7 +83,7 @@ def _built_on_llvm(
     scopes = {name: scope for name in rest if (scope := _scope_of(name))}
     if not scopes:
         return set()
-    identified = _identified_classes(names)
+    identified = _identified_classes(binaries)
     classes = set(identified)
     for binary in binaries:
         classes |= _derived_classes(binary, scopes.keys())
@@ -101,9 +98,10 @@ def _built_on_llvm(
     return found
 
 
-def _identified_classes(names: Iterable[str]) -> set[Scope]:
+def _identified_classes(binaries: Iterable[Elf]) -> set[Scope]:
     found = set()
-    for name in names:
+    # Each such class has a TypeID or a virtual table, and data is a small part of all names.
+    for name in (symbol.name for binary in binaries for symbol in binary.variables):
         match = _IDENTIFIED.search(name) or ("4impl" in name and _GENERATED_BASE.search(name))
         if match:
             found.add(_identifiers(name, match.end(), is_nested=bool(match[1])))
@@ -119,7 +117,7 @@ def _derived_classes(binary: Elf, candidates: Collection[str]) -> set[Scope]:
     with elf_reader.opened(binary.path) as reader:
         addresses = sorted(address for address, name in reader.pointers() if _OF_LLVM.match(name))
     found = set()
-    for table in (symbol for symbol in binary.symbols if symbol.name in wanted):
+    for table in (symbol for symbol in binary.variables if symbol.name in wanted):
         first = bisect.bisect_left(addresses, table.address)
         if first < len(addresses) and addresses[first] < table.address + table.size:
             found.add(_scope_of(table.name))

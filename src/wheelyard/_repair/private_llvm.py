@@ -55,7 +55,7 @@ class PrivateLlvm:
         self.is_sdk = self._is_sdk(raw)
         if not self.is_sdk:
             self._drop_copies()
-        graph = self.resolver.graph()
+        graph = self.resolver.graph() if self.resolver.replacements else raw
         self.static = [binary for binary in self.static if binary in graph.binaries]
         if self.static:
             largest = max(self.static, key=lambda binary: binary.path.stat().st_size)
@@ -103,8 +103,8 @@ class PrivateLlvm:
             names.difference_update(symbol.name for symbol in library.undefined)
         if names:
             names -= self.mentions.symbols
-        stays = matcher([*self.request.settings.keep, *relink.LOOKED_UP])
-        return isolate.marked_symbols((name for name in names if not stays(name)), self._mark)
+        names -= set(filter(matcher([*self.request.settings.keep, *relink.LOOKED_UP]), names))
+        return isolate.marked_symbols(names, self._mark)
 
     def _is_runtime(self, name: str) -> bool:
         if self._runtime_names is not None:

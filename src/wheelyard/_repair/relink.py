@@ -309,10 +309,11 @@ def _roots(users: Sequence[Elf], offered: set[str]) -> tuple[set[str], set[str],
     data = set()
     constants = set()
     for user in users:
-        for symbol in (symbol for symbol in user.symbols if symbol.name in offered):
+        symbols = [*user.undefined, *user.variables]
+        for symbol in (symbol for symbol in symbols if symbol.name in offered):
             if not symbol.defined or symbol.library:
                 wanted.add(symbol.name)
-            elif symbol.kind in _DATA:
+            else:
                 data.add(symbol.name)
                 # A constant of one byte may exist only to have an address.
                 if symbol.size > 1 and user.is_constant(symbol):
