@@ -7,7 +7,6 @@ from pathlib import Path
 from wheelyard._binary import strip
 from wheelyard._binary.elf import Elf
 from wheelyard._repair.tools import Tools
-from wheelyard._util import files
 from wheelyard._util.errors import WheelyardError
 
 
@@ -56,8 +55,10 @@ def apply(edit: Edit, tools: Tools, debug: Path) -> None:
     if edit.strips:
         strip.write_stripped(source, staged)
         saved = debug / (edit.binary.debug_file or f"{edit.file.name}.debug")
-        with files.replacing(saved) as partial:  # Two binaries may share a build ID.
-            strip.write_debug_file(source, partial)
+        partial = staged.with_name(f"{staged.name}.debug")  # Two binaries may share a build ID.
+        strip.write_debug_file(source, partial)
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(saved)
     else:
         shutil.copyfile(source, staged)
     if edit.needs_patchelf:

@@ -47,7 +47,7 @@ class Outputs:
         return output
 
     def add(self, wheel: Path, result: Path) -> Path:
-        """Copy the ``result`` for an input ``wheel`` into the folder."""
+        """Move the ``result`` for an input ``wheel`` into the folder."""
         output = self.check_name(result.name)
         self._folder.mkdir(parents=True, exist_ok=True)
         size = result.stat().st_size
@@ -62,7 +62,7 @@ class Outputs:
                 "remove it, or give another folder with -w.",
             )
         with files.replacing(output) as partial:
-            shutil.copyfile(result, partial)
+            shutil.move(result, partial)
         self._written[output] = wheel
         console.detail(f"{wheel.stat().st_size:,} bytes -> {size:,} bytes")
         return output

@@ -1,5 +1,6 @@
 """Finds the LLVM in a wheel, replaces its shared libraries, and picks the symbols to rename."""
 
+import concurrent.futures
 import re
 import shutil
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ class PrivateLlvm:
         self._mark = isolate.mark_of(self.tree)
         self._keep = matcher(self.request.settings.keep)
         self._runtime_names: set[str] | None = None
+        self._selected: set[str] = set()
 
     @property
     def is_present(self) -> bool:
@@ -62,9 +64,12 @@ class PrivateLlvm:
             more = f" and {len(self.static) - 1} more" if len(self.static) > 1 else ""
             console.detail(f"LLVM or MLIR is static in {largest.path.name}{more}")
         self.shared = _shared_in(graph)
-        if self.shared:
-            self.relinked = self._relink(graph)
-            self.resolver.replacements.update(self.relinked.libraries.items())
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            selecting = pool.submit(self._select, graph)  # While the linker runs.
+            if self.shared:
+                self.relinked = self._relink(graph)
+                self.resolver.replacements.update(self.relinked.libraries.items())
+            self._selected = selecting.result()
 
     def rebuild_own_copies(self, raw: DependencyGraph) -> bool:
         """Link an SDK's own libLLVM anew, in place, if it is too new. Say whether that was done."""
@@ -91,20 +96,38 @@ class PrivateLlvm:
         successors = self.relinked.libraries.values()
         libraries = [binary for binary in graph.outside if binary in (*self.shared, *successors)]
         libraries += [own for own in self.static if loader.WHOLE_LLVM.fullmatch(own.soname)]
-        # An earlier repair's private library has the names that it should.
-        earlier = [own for own in graph.own if own.soname == f"libmlir-{self._mark}.so"]
-        others = [binary for binary in graph.binaries if binary not in (*libraries, *earlier)]
-        static = [binary for binary in self.static if binary in others]
-        names = llvm_names.select(others, static, self._archived(static), self.mentions)
+        names = set(self._selected)
         for library in libraries:
             names.update(name for name in library.definitions if not self._is_runtime(name))
-        for library in (*self.external, *earlier):
+        for library in (*self.external, *filter(self._is_from_earlier_repair, graph.own)):
             names -= library.exports
             names.difference_update(symbol.name for symbol in library.undefined)
         if names:
             names -= self.mentions.symbols
         names -= set(filter(matcher([*self.request.settings.keep, *relink.LOOKED_UP]), names))
         return isolate.marked_symbols(names, self._mark)
+
+    def _select(self, graph: DependencyGraph) -> set[str]:
+        """Return the names to isolate in all but LLVM's own libraries."""
+        if self.is_sdk:
+            return set()
+        found = [binary for binary in graph.binaries if binary in graph.own]
+        for binary in found:
+            linked = graph.libraries_of(binary).values()
+            found += [library for library in linked if library not in (*found, *self.shared)]
+        others = [
+            binary
+            for binary in found
+            if not (
+                loader.WHOLE_LLVM.fullmatch(binary.soname) or self._is_from_earlier_repair(binary)
+            )
+        ]
+        static = [binary for binary in self.static if binary in others]
+        return llvm_names.select(others, static, self._archived(static), self.mentions)
+
+    def _is_from_earlier_repair(self, library: Elf) -> bool:
+        """Such a private library has the names that it should."""
+        return library.soname == f"libmlir-{self._mark}.so"
 
     def _is_runtime(self, name: str) -> bool:
         if self._runtime_names is not None:

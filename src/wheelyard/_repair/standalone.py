@@ -13,7 +13,7 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
-from wheelyard._llvm import install, prebuilt
+from wheelyard._llvm import install, known_builds
 from wheelyard._llvm.install import Install
 from wheelyard._repair import systems, tags
 from wheelyard._repair.outputs import Outputs
@@ -173,7 +173,7 @@ def _given(prefix: Path) -> Install:
         )
     found = install.inspect(prefix.resolve(), key="", origin=str(prefix), reused=True)
     is_conda = any(found.prefix.glob(f"conda-meta/llvmdev-{found.version}-*.json"))
-    commit = prebuilt.RELEASE_COMMITS.get(found.version) if is_conda else None
+    commit = known_builds.RELEASE_COMMITS.get(found.version) if is_conda else None
     return found.at_commit(commit)
 
 
