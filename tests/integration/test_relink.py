@@ -136,6 +136,20 @@ def test_an_llvm_that_was_copied_into_the_wheel_is_relinked(context, project, ll
     assert builder.python("import demo; print(demo.lib.top())", site) == "1\n"
 
 
+def test_backends_that_are_not_wanted_stay_out_of_the_relink(builder, llvm):
+    source = """#include "llvm-c/TargetMachine.h"
+        int top(void) {
+          int count = 0;
+          LLVMInitializeAllTargetInfos();
+          for (LLVMTargetRef at = LLVMGetFirstTarget(); at; at = LLVMGetNextTarget(at)) count++;
+          return count;
+        }"""
+    library = builder.library("top.so", source, *against(llvm))
+    members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
+    site = builder.repair(members, "--targets", "host,NVPTX", "--icf")
+    assert builder.python("import demo; print(demo.lib.top())", site) == "4\n"  # 32 and 64 bits.
+
+
 def test_a_static_llvm_is_isolated_where_it_is(context, project, llvm):
     builder = NativeBuilder(context, project)
     source = '#include "llvm/Support/ErrorHandling.h"\nbool OutsideAnyNamespace;\n'
@@ -180,6 +194,23 @@ def test_a_plugin_loads_into_a_wheel_that_ships_llvms_headers(tiny_llvm):
     tiny_llvm.library("plugin.so", source, "-l:libLLVM.so.9")
     code = f"import demo; print(ctypes.CDLL({str(tiny_llvm.folder / 'plugin.so')!r}).plugin())"
     assert tiny_llvm.python(code, site) == "2\n"
+
+
+def test_an_sdks_own_libllvm_is_linked_anew_if_it_is_too_new(builder):
+    (builder.folder / "new.map").write_text("GLIBC_2.34 { shiny; };")
+    builder.library("libm.so.6", "int shiny(void) { return 1; }", "-Wl,--version-script=new.map")
+    source = 'const char *text = "LLVM ERROR: "; int shiny(void); int LLVMUsed(void) { return N; }'
+    shared = builder.library("libLLVM.so.9", source, "-DN=shiny()", "./libm.so.6")
+    (builder.folder / "libm.so.6").unlink()
+    builder.program("support.o", source, "-c", "-DN=2")
+    builder.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
+    top = "int LLVMUsed(void); int top(void) { return LLVMUsed(); }"
+    members = {"demo/__init__.py": opens("top.so"), "demo/lib/libLLVM.so.9": shared}
+    members["demo/lib/libLLVM.so"] = shared
+    members["demo/top.so"] = builder.library("top.so", top, "-l:libLLVM.so.9")
+    site = builder.repair(members, "--sdk", "--libs", ".", "--plat", "manylinux_2_28_x86_64")
+    assert "linked demo/lib/libLLVM.so anew" in builder.log
+    assert builder.python("import demo; print(demo.lib.top())", site) == "2\n"
 
 
 def test_runtime_functions_that_libllvm_exports_survive_the_relink(builder):

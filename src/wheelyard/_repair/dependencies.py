@@ -5,7 +5,7 @@ import json
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -44,6 +44,8 @@ class MachineResolver(Resolver):
         self.replacements: dict[Binary, Elf] = {}
         self.overrides: dict[tuple[Binary, str], Elf] = {}
         self.left_out: dict[Need, Link | None] = {}  # Each with where it was found, if it was.
+        # The wheel's libraries that were linked anew, and so no longer match their originals.
+        self.rebuilt: Collection[str] = ()
         self._policy = policy
         self._request = request
         self._mentions = mentions
@@ -225,7 +227,7 @@ class MachineResolver(Resolver):
             return found
         if found and (twins := [copy for copy in own if are_twins(copy, found.library)]):
             own = twins
-        elif found and not self._is_preloaded(need, closure):
+        elif found and not (need.file in self.rebuilt or self._is_preloaded(need, closure)):
             self._warn(
                 f"{need.binary.path.name} loads {found.library.path}, and not the wheel's own"
                 f" {need.file}, which differs and is not on its RPATH"

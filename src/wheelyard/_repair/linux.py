@@ -3,7 +3,7 @@
 import collections
 import concurrent.futures
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from packaging.tags import Tag
@@ -42,13 +42,19 @@ _MOST_EDITS_AT_ONCE = 4
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair in place, or fail. Return the archive of the debug data, if there was any."""
     steps = _Repair(job, tree, request)
-    if steps.llvm.rebuild_own_copies(steps.raw):
-        steps = _Repair(job, tree, request)
+    if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
+        steps = _Repair(job, tree, request, rebuilt)
     return steps.run()
 
 
 class _Repair:
-    def __init__(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+    def __init__(
+        self,
+        job: RepairContext,
+        tree: UnpackedWheel,
+        request: Request,
+        rebuilt: Collection[str] = (),
+    ) -> None:
         self._job = job
         self._tree = tree
         self._request = request
@@ -67,6 +73,7 @@ class _Repair:
         self._resolver = MachineResolver(
             tree, own, policy, request, self._mentions, self._provider_of
         )
+        self._resolver.rebuilt = rebuilt
         self.raw = self._resolver.graph()
         self._external = self._resolver.external_libraries()
         self.llvm = PrivateLlvm(

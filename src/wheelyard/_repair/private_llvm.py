@@ -64,6 +64,9 @@ class PrivateLlvm:
             more = f" and {len(self.static) - 1} more" if len(self.static) > 1 else ""
             console.detail(f"LLVM or MLIR is static in {largest.path.name}{more}")
         self.shared = _shared_in(graph)
+        shrink = self.job.settings.shrink
+        if (shrink.targets or shrink.icf) and self.request.tag is None and not self.shared:
+            console.warn("--targets and --icf do nothing here: they apply to a shared LLVM")
         with concurrent.futures.ThreadPoolExecutor(1) as pool:
             selecting = pool.submit(self._select, graph)  # While the linker runs.
             if self.shared:
@@ -71,23 +74,25 @@ class PrivateLlvm:
                 self.resolver.replacements.update(self.relinked.libraries.items())
             self._selected = selecting.result()
 
-    def rebuild_own_copies(self, raw: DependencyGraph) -> bool:
-        """Link an SDK's own libLLVM anew, in place, if it is too new. Say whether that was done."""
+    def rebuild_own_copies(self, raw: DependencyGraph) -> set[str]:
+        """Link an SDK's own libLLVM anew, in place, if it is too new. Return the sonames."""
         copies = [binary for binary in self.static if loader.WHOLE_LLVM.fullmatch(binary.soname)]
         if not (self._are_too_new(copies, raw) and self._is_sdk(raw, quietly=True)):
-            return False
+            return set()
         # Of the copies that symbolic links turned into, others load the one named by its soname.
         ranked = sorted(copies, key=lambda copy: copy.path.name == copy.soname)
         chosen = {copy.soname: copy for copy in ranked}
         try:
             rebuilt = self._relinker(raw, list(chosen.values())).whole()
+            if rebuilt.aliases or rebuilt.unversioned:
+                raise CannotRelinkError("the wheel takes part of the C++ runtime from them")
         except CannotRelinkError as reason:
             console.warn(f"the wheel's LLVM libraries cannot be linked anew: {reason}")
-            return False
+            return set()
         for copy in [copy for copy in copies if are_twins(copy, chosen[copy.soname])]:
             shutil.copyfile(rebuilt.libraries[chosen[copy.soname]].path, copy.path)
             self.job.report.add("rebuilt", self.tree.member(copy.path))
-        return True
+        return set(chosen)
 
     def new_symbol_names(self, graph: DependencyGraph) -> dict[str, str]:
         """Rename all that LLVM's libraries export, and what the others have of its types."""
@@ -104,7 +109,8 @@ class PrivateLlvm:
             names.difference_update(symbol.name for symbol in library.undefined)
         if names:
             names -= self.mentions.symbols
-        names -= set(filter(matcher([*self.request.settings.keep, *relink.LOOKED_UP]), names))
+        stays = matcher([*self.request.settings.keep, *relink.LOOKED_UP])
+        names = {name for name in names if not stays(name)}
         return isolate.marked_symbols(names, self._mark)
 
     def _select(self, graph: DependencyGraph) -> set[str]:

@@ -103,7 +103,7 @@ class Relinker:
         result = Relinked()
         archives = list(self._archives)
         imported = {symbol.name for user in self._users for symbol in user.undefined}
-        (self.tools.scratch / "whole").mkdir()
+        (self.tools.scratch / "whole").mkdir(exist_ok=True)
         for library in sorted(self.shared, key=lambda lib: len(self.resolver.load(lib).loaded)):
             output = self.tools.scratch / "whole" / library.soname
             versions = {

@@ -13,6 +13,7 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
+from wheelyard._config.tables.shrink import Shrink
 from wheelyard._llvm import install, known_builds
 from wheelyard._llvm.install import Install
 from wheelyard._repair import systems, tags
@@ -35,6 +36,7 @@ class Options:
     folder: Path
     settings: Repair = field(default_factory=Repair)
     auditwheel: AuditwheelOptions = field(default_factory=AuditwheelOptions)
+    shrink: Shrink = field(default_factory=Shrink)
     llvm: Path | None = None
     libs: Sequence[Path] = ()
     ldpaths: Sequence[Path] | None = None
@@ -99,7 +101,8 @@ def _repair(
         console.detail("the wheel has no native code for one platform, so it keeps its tag")
     else:
         platform = _platform_of(tree, binaries, options.auditwheel.plat)
-        job = RepairContext(context, context.runner, platform, Settings(), scratch, report)
+        settings = Settings(shrink=options.shrink)
+        job = RepairContext(context, context.runner, platform, settings, scratch, report)
         debug = systems.repair(job, tree, _request(options, platform, binaries, scratch))
     outputs.check_name(tree.file_name)
     # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.

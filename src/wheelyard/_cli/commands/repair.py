@@ -12,6 +12,7 @@ from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable, switch
 from wheelyard._config import reader
 from wheelyard._config.tables.repair import Repair
+from wheelyard._config.tables.shrink import Shrink
 from wheelyard._util import console
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import UsageError
@@ -108,6 +109,14 @@ _LIKE_AUDITWHEEL = (
         "move symbol tables and debug data to an archive; this is the default",
         action=argparse.BooleanOptionalAction,
     ),
+    argument(
+        "--targets",
+        "the backends that a relinked LLVM keeps, such as host,NVPTX; by default, all",
+        type=lambda text: tuple(name.strip() for name in text.split(",")),
+        default=(),
+        metavar="NAMES",
+    ),
+    switch("--icf", "fold the identical functions of a relinked LLVM into one"),
     switch("--json", "print every change as JSON"),
     *_LIKE_AUDITWHEEL,
 )
@@ -129,6 +138,7 @@ def repair(arguments: Namespace) -> None:
             check_isa=not arguments.disable_isa_ext_check,
             lib_sdir=arguments.lib_sdir,
         ),
+        shrink=Shrink(targets=arguments.targets, icf=arguments.icf),
         llvm=arguments.llvm,
         libs=arguments.libs,
         ldpaths=None if arguments.ldpaths is None else standalone.folders_in(arguments.ldpaths),
