@@ -54,6 +54,15 @@ def test_children_do_not_outlive_the_run(tmp_path, ending):
     wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())), 20)
 
 
+def test_a_child_can_still_print_while_it_stops_its_own_children(tmp_path):
+    # As Ninja does, it starts them in a process group of their own.
+    like_ninja = f"trap 'echo stopping; kill $!' TERM; setsid {WITH_GRANDCHILD}"
+    with in_new_process(tmp_path, like_ninja) as process:
+        wait_until((tmp_path / "pid").exists)
+        process.kill()
+    wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())), 20)
+
+
 def test_a_background_child_does_not_hold_the_step_open(tmp_path):
     assert (
         Runner(tmp_path).run("step", ["sh", "-c", "sleep 600 & echo ok"], env=ENV, timeout=60)

@@ -43,17 +43,20 @@ def process_tree(
     arguments: Sequence[str],
     env: Mapping[str, str],
     cleanup: Sequence[str],
-    locks: Iterable[int],
+    held: Iterable[int],
     **options: Any,
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """Start a process. It and its children end with the block, or with us, before ``locks`` do."""
+    """Start a process. It and its children end with the block, or with us.
+
+    The descriptors in ``held`` stay open until they have ended.
+    """
     with subprocess.Popen(
         ["/bin/sh", "-c", _WATCHDOG, "watchdog", *cleanup],
         env={"PATH": os.defpath, **(env if cleanup else {})},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        pass_fds=tuple(locks),
+        pass_fds=tuple(held),
         process_group=0,
     ) as watchdog:
         # A child that inherits the terminal can read from it only in our own process group.

@@ -148,10 +148,12 @@ def _found(arguments: Arguments, env: Mapping[str, str], cwd: Path | None) -> li
 
 
 @contextlib.contextmanager
-def _tree(launch: Launch, **options: int) -> Iterator["subprocess.Popen[bytes]"]:
+def _tree(
+    launch: Launch, held: Sequence[int] = (), **options: int
+) -> Iterator["subprocess.Popen[bytes]"]:
     arguments = _found(launch.arguments, launch.env, launch.cwd)
     tree = machine.system.process_tree(
-        arguments, launch.env, launch.cleanup, locks.held, cwd=launch.cwd, **options
+        arguments, launch.env, launch.cleanup, [*locks.held, *held], cwd=launch.cwd, **options
     )
     with contextlib.ExitStack() as stack:
         try:
@@ -176,7 +178,10 @@ def _started(launch: Launch) -> Iterator[tuple["subprocess.Popen[bytes]", "Queue
     threading.Thread(target=read, daemon=True).start()
     with contextlib.ExitStack() as stack:
         try:
-            tree = _tree(launch, stdin=subprocess.DEVNULL, stdout=writing, stderr=writing)
+            # With no reader left, SIGPIPE would end Ninja before it has stopped its compilers.
+            tree = _tree(
+                launch, [reading], stdin=subprocess.DEVNULL, stdout=writing, stderr=writing
+            )
             child = stack.enter_context(tree)
         finally:
             os.close(writing)

@@ -53,7 +53,7 @@ def process_tree(
     arguments: Sequence[str],
     env: Mapping[str, str],
     cleanup: Sequence[str],
-    locks: Iterable[int],
+    held: Iterable[int],
     **options: Any,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Start a process in a job, which the kernel ends with the block, or with us."""
