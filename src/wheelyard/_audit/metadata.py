@@ -149,6 +149,8 @@ def ask_twine(context: Context, wheel: Path) -> str:
                 "twine check", command, env=env, cwd=wheel.parent, timeout=_TWINE_SECONDS
             )
         except CommandError as error:
+            if error.status is None:
+                raise  # A time limit says nothing about the metadata.
             complaint = _TWINE_COMPLAINT_START.split(error.output, maxsplit=1)[-1]
-            return " ".join(complaint.split()) or "nothing, in a minute."
+            return " ".join(complaint.split()) or "nothing, but it failed."
     return ""
