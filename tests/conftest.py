@@ -19,7 +19,12 @@ from wheelyard._util.context import open_context
 from wheelyard._util.files import remove_tree
 
 _SLOWEST = {
-    f"test_{one}" for one in ("container", "guides", "other_targets", "uploads", "workflow")
+    "test_bindings",
+    "test_container",
+    "test_guides",
+    "test_other_targets",
+    "test_uploads",
+    "test_workflow",
 }
 _SHARED = "TESTS_SHARED_FOLDER"
 _AMBIENT = (
@@ -70,9 +75,9 @@ def cache(tmp_path_factory):
         patch.setenv("WHEELYARD_CONTAINER", "never")
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
-        for env_spec in ("AUTHOR", "COMMITTER"):
-            patch.setenv(f"GIT_{env_spec}_NAME", "Test")
-            patch.setenv(f"GIT_{env_spec}_EMAIL", "test@example.invalid")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "Test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
         # A shell ignores SIGINT for a background job, and the tests' children would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         yield folder

@@ -16,8 +16,7 @@ TABLE = """
 before = ["cmake -B build", "cmake --build build"]
 add = { "build/answer" = ".data/scripts" }
 """
-# Repair puts a launcher in the program's place.
-PROGRAM = {"demo-1.0.data/scripts/answer", "demo.scripts/answer"}
+PROGRAM = {"demo-1.0.data/scripts/answer"}
 SMOKE = """
 [tool.wheelyard.smoke]
 run = ["answer"]

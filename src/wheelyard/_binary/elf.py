@@ -16,13 +16,25 @@ from wheelyard._binary.elf_reader import Symbol as Symbol
 from wheelyard._binary.malformed import MalformedBinaryError, starts_with
 
 MAGIC = b"\x7fELF"
-OBJECT, TLS = 1, 6  # Kinds of symbol.
-LOAD, STACK = elf_reader.PT_LOAD, 0x6474E551  # Kinds of segment.
+# Kinds of symbol.
+OBJECT = 1
+TLS = 6
+
+# Kinds of segment.
+LOAD = elf_reader.PT_LOAD
+STACK = 0x6474E551
+
 _WRITABLE = 2
-_EXECUTABLE, _SHARED = 2, 3
-_DT_NEEDED, _DT_SONAME, _DT_RPATH, _DT_RUNPATH = 1, 14, 15, 29
-_DT_AUXILIARY, _DT_FILTER = 0x7FFFFFFD, 0x7FFFFFFF
-_DT_FLAGS_1, _DF_1_PIE = 0x6FFFFFFB, 0x08000000
+_EXECUTABLE = 2
+_SHARED = 3
+_DT_NEEDED = 1
+_DT_SONAME = 14
+_DT_RPATH = 15
+_DT_RUNPATH = 29
+_DT_AUXILIARY = 0x7FFFFFFD
+_DT_FILTER = 0x7FFFFFFF
+_DT_FLAGS_1 = 0x6FFFFFFB
+_DF_1_PIE = 0x08000000
 _ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)  # GNU_PROPERTY_X86_ISA_1_NEEDED and its size.
 _EF_ARM_ABI_FLOAT_HARD = 0x400
 _MACHINES = {

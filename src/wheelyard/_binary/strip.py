@@ -18,8 +18,10 @@ from wheelyard._binary.elf_reader import (
     opened,
 )
 
-_SHT_NOTE, _SHT_REL = 7, 9
-_SHF_ALLOC, _SHF_INFO_LINK = 0x2, 0x40
+_SHT_NOTE = 7
+_SHT_REL = 9
+_SHF_ALLOC = 0x2
+_SHF_INFO_LINK = 0x40
 _SHN_LORESERVE = 0xFF00
 _FOR_DEBUGGERS = (".symtab", ".strtab", ".debug", ".zdebug", ".gdb_index", ".stab")
 _CHUNK = 1 << 24

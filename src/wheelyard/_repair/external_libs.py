@@ -12,6 +12,7 @@ from wheelyard._binary import loader
 from wheelyard._binary.formats import Binary
 from wheelyard._config.tables.repair import Repair
 from wheelyard._repair.request import Request, matcher
+from wheelyard._toolchain import cuda_runtime
 from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -63,7 +64,7 @@ class ExternalLibs:
             if not loader.CUDA_RUNTIME.fullmatch(name):
                 continue
             if cuda and cuda.runtime == "wheels":
-                self._require(_nvidia_wheel(name, cuda.version)[0], name)
+                self._require(cuda_runtime.nvidia_wheel(name, cuda.version), name)
             elif cuda and cuda.runtime == "static" and not self._listed(name):
                 raise WheelyardError(
                     f'{binary.path.name} needs {name}, and cuda.runtime is "static".',
@@ -80,7 +81,7 @@ class ExternalLibs:
         found = []
         for name in filter(self.has, names):
             if cuda and cuda.runtime == "wheels" and loader.CUDA_RUNTIME.fullmatch(name):
-                found.append(self._tree.folder / _nvidia_wheel(name, cuda.version)[1])
+                found.append(self._tree.folder / cuda_runtime.nvidia_folder(name, cuda.version))
             elif siblings and (library := self.sibling(name)):
                 found.append(self._tree.folder / library.parent.relative_to(siblings))
         return found
@@ -102,11 +103,3 @@ class ExternalLibs:
 def toml_lines(table: str, *lines: str) -> str:
     """Return lines for ``pyproject.toml``, laid out to end a message."""
     return "".join(f"\n    {line}" for line in (f"[{table}]", *lines))
-
-
-def _nvidia_wheel(library: str, version: str) -> tuple[str, str]:
-    """Return the name of NVIDIA's wheel with a library, and the library's folder in it."""
-    part = "runtime" if library.startswith("libcudart") else "nvrtc"
-    if version.startswith("12."):
-        return f"nvidia-cuda-{part}-cu12", f"nvidia/cuda_{part}/lib"
-    return f"nvidia-cuda-{part}", f"nvidia/cu{version.partition('.')[0]}/lib"

@@ -23,7 +23,8 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 _HERE = ("@loader_path", "@executable_path")
 _LLVM_NAME = re.compile(r"_?_Z.*N[KVRO]*4(llvm|mlir)")
 _FLAGS = struct.Struct("<24xI")  # In the file's header.
-_MH_TWOLEVEL, _MH_WEAK_DEFINES = 0x80, 0x8000
+_MH_TWOLEVEL = 0x80
+_MH_WEAK_DEFINES = 0x8000
 
 
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:

@@ -37,9 +37,18 @@ def check(sidecar: Path, target: Target) -> None:
 
 def nvidia_wheel(library: str, cuda_version: str) -> str:
     """Return the name of NVIDIA's wheel that holds cudart or nvrtc."""
-    part = "runtime" if "cudart" in library else "nvrtc"
     suffix = "-cu12" if cuda_version.startswith("12.") else ""
-    return f"nvidia-cuda-{part}{suffix}"
+    return f"nvidia-cuda-{_part(library)}{suffix}"
+
+
+def nvidia_folder(library: str, cuda_version: str) -> str:
+    """Return the folder that NVIDIA's wheel installs the library in."""
+    major = cuda_version.partition(".")[0]
+    return f"nvidia/cuda_{_part(library)}/lib" if major == "12" else f"nvidia/cu{major}/lib"
+
+
+def _part(library: str) -> str:
+    return "runtime" if "cudart" in library else "nvrtc"
 
 
 def _is_left_out(library: str, repair: Repair) -> bool:
