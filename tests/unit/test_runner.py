@@ -56,7 +56,7 @@ def test_children_do_not_outlive_the_run(tmp_path, ending):
 
 def test_a_child_can_still_print_while_it_stops_its_own_children(tmp_path):
     # As Ninja does, it starts them in a process group of their own.
-    like_ninja = f"trap 'echo stopping; kill $!' TERM; setsid {WITH_GRANDCHILD}"
+    like_ninja = f"trap 'sleep 0.1; echo stopping; kill $!' TERM; setsid {WITH_GRANDCHILD}"
     with in_new_process(tmp_path, like_ninja) as process:
         wait_until((tmp_path / "pid").exists)
         process.kill()
