@@ -111,6 +111,8 @@ def _whole_release(
         raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)
     if any(build.origin["uncommitted"] for build in sent):
         console.warn("these files hold uncommitted changes")
+        if sent[0].run == "nightly":
+            console.warn("they will count as this commit's nightly, also for `promote`")
     return sent
 
 
