@@ -194,7 +194,7 @@ class Resolver:
         text = _ORIGIN.sub(lambda _: posixpath.dirname(self.paths[binary]), text)
         if start.is_program:  # For a module, the program is Python, which is nowhere near.
             text = text.replace("@executable_path", posixpath.dirname(self.paths[start]))
-        return normalized(text)
+        return normalized(loader.without_dots(text))
 
 
 def closures(paths: Mapping[Binary, str], preloaded: Callable[[str], bool]) -> list[Closure]:

@@ -196,6 +196,8 @@ def read(path: Path) -> Elf | None:
         header = reader.header
         if header.kind not in (_EXECUTABLE, _SHARED) or header.machine not in _MACHINES:
             return None
+        if reader.is_debug_file:
+            return None
         version_needs: dict[str, set[str]] = {}
         for version, library in reader.versions().values():
             version_needs.setdefault(library, set()).add(version)

@@ -35,7 +35,8 @@ _STB_WEAK = 2
 _SHN_ABS = 0xFFF1
 _VER_FLG_BASE = 1
 _VERSION_INDEX = 0x7FFF  # The top bit marks a version that is not the default.
-_ELFCLASS64, _ELFDATA2LSB = 2, 1
+_ELFCLASS64 = 2
+_ELFDATA2LSB = 1
 _LONGEST_NAME = 1 << 20
 _LONGEST_CHAIN = 1 << 15  # A symbol has 15 bits for its version.
 
@@ -136,7 +137,10 @@ class Reader:
             text = data[found.offset : found.offset + min(found.size, 4096)]
             self.interpreter = text.rstrip(b"\0").decode("latin-1")
         self._dynamic: list[_Row] = []
-        if found := by_kind.get(PT_DYNAMIC):
+        found = by_kind.get(PT_DYNAMIC)
+        # `objcopy --only-keep-debug` keeps the segments' headers, and drops their contents.
+        self.is_debug_file = bool(found and not found.size)
+        if found and found.size:
             count = min(found.size // struct.calcsize(word * 2), _LONGEST_CHAIN)
             rows = self._table(word * 2, found.offset, count)
             self._dynamic = list(itertools.takewhile(lambda row: row[0], rows))

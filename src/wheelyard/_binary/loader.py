@@ -2,6 +2,7 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -33,7 +34,16 @@ def is_relative(entry: str) -> bool:
 def folders(entries: Iterable[str], origin: Path) -> list[Path]:
     """Expand the entries of a search path, for a binary in the folder ``origin``."""
     expanded = (_ORIGIN.sub(lambda _: str(origin), entry) for entry in entries)
-    return [Path(os.path.normpath(entry)) for entry in expanded if entry.startswith("/")]
+    return [Path(without_dots(entry)) for entry in expanded if entry.startswith("/")]
+
+
+def without_dots(path: str) -> str:
+    """Normalise a path. After a symbolic link, ``..`` leads to the parent of the link's target."""
+    plain = posixpath.normpath(path)
+    if ".." not in path or not posixpath.isabs(path):
+        return plain
+    real = os.path.realpath(path)
+    return plain if real == os.path.realpath(plain) else real
 
 
 def hwcaps(arch: str) -> list[tuple[str, ...]]:

@@ -22,6 +22,7 @@ from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 _CONTENTS = (".text", ".rodata", ".data")
+_LOADER_FOLDERS = ("/lib", "/usr/lib")  # Also /lib64 and the like.
 
 
 class MachineResolver(Resolver):
@@ -91,7 +92,7 @@ class MachineResolver(Resolver):
         if override := self.overrides.get((need.binary, need.name)):
             return Link(need.binary, need.name, override)
         if not (found and found.library in self.own):
-            if self._policy.provides(need.file):
+            if self._policy.provides(need.file) and not self._has_own_twin(need, found):
                 return None
             found = self._on_machine(need, found, closure)
             if self._stays_out(need, found):
@@ -150,6 +151,8 @@ class MachineResolver(Resolver):
         """Fail if a need is met by neither a file, nor the system, nor the config."""
         for binary in graph.binaries:
             self.external.check(binary)
+        for binary in self.own:
+            _check_interpreter(binary)
         missing = {
             need.name: need.binary.path.name
             for closure in graph.closures
@@ -239,6 +242,9 @@ class MachineResolver(Resolver):
                 return None
         return Link(need.binary, need.name, self._for_cpu(own[0], closure.hwcaps))
 
+    def _has_own_twin(self, need: Need, found: Link | None) -> bool:
+        return bool(found and any(are_twins(own, found.library) for own in self._own_named(need)))
+
     def _own_named(self, need: Need) -> list[Elf]:
         """Return the wheel's libraries that answer to a name, the best first."""
         named = [
@@ -297,6 +303,17 @@ class DependencyGraph:
         for library in found:
             found += [user for user in self.users_of(library) if user not in found]
         return found
+
+
+def _check_interpreter(program: Elf) -> None:
+    """Refuse a program that starts only where a private dynamic loader is installed."""
+    path = program.interpreter
+    if posixpath.isabs(path) and not path.startswith(_LOADER_FOLDERS) and Path(path).exists():
+        raise WheelyardError(
+            f"{program.path.name} is started by the dynamic loader {path}, which users lack.",
+            "link it without --dynamic-linker, or name the system's loader with"
+            " `patchelf --set-interpreter`.",
+        )
 
 
 def elf_files(closures: Iterable[Closure]) -> list[Elf]:

@@ -86,6 +86,7 @@ class _Repair:
         stand_ins = self._make_lazy()
         graph = self._resolver.graph()
         self._resolver.check(graph)
+        self._mentions.add_bundled(graph.outside)
         options = self._request.options
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
         planner = Planner(

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.loader import WHOLE_LLVM
@@ -16,6 +16,9 @@ _IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
 _IN_OBJECT = re.compile(rb"\0((?:_Z|LLVM|mlir)\w+)(?=\0)")
 _WORD = re.compile(rb"[A-Za-z_]\w+")
 _LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
+_LIBRARY_NAME_END = re.compile(rb"\.so(?:\.\w+)*(?=\0)")
+_LAST_WORD = re.compile(rb"[\w.+-]*\Z")
+_LONGEST_FILE_NAME = 255
 _C_STRING = re.compile(rb"[A-Za-z_./%$][\w.+/%$-]{3,}")
 # The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
 _TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
@@ -27,6 +30,14 @@ class Mentions:
     def __init__(self, tree: UnpackedWheel, binaries: Sequence[Elf]) -> None:
         self._files = tree.files()
         self._binaries = binaries
+        self.by_bundled: dict[Elf, set[str]] = {}  # What each bundled library may open.
+
+    def add_bundled(self, libraries: Iterable[Elf]) -> None:
+        """Also count the names that these libraries may give to ``dlopen``."""
+        for library in libraries:
+            if "dlopen" in library.imports and (names := _library_names(library)):
+                self.by_bundled[library] = names
+                self.opened_libraries |= names
 
     @functools.cached_property
     def symbols(self) -> set[str]:
@@ -40,7 +51,11 @@ class Mentions:
     @functools.cached_property
     def opened_libraries(self) -> set[str]:
         """The file names that the wheel's binaries may give to ``dlopen``."""
-        return {text for text in self._strings if text.endswith(".so") or ".so." in text}
+        names = {text for text in self._strings if text.endswith(".so") or ".so." in text}
+        # One binary may hold the name, and another make the call.
+        if any("dlopen" in binary.imports for binary in self._binaries):
+            names.update(*map(_library_names, self._binaries))
+        return names
 
     @functools.cached_property
     def declared(self) -> set[str]:
@@ -54,7 +69,7 @@ class Mentions:
 
     def names_exactly(self, name: str) -> bool:
         """Say whether a library's whole file name is spelled out."""
-        if name in self._strings:
+        if name in self._strings or name in self.opened_libraries:
             return True
         return bool(re.search(rb"%b[\"']" % _escaped(name), self._code_and_build_files))
 
@@ -98,6 +113,20 @@ class Mentions:
             if calls_loader and not WHOLE_LLVM.fullmatch(binary.soname):
                 found.update(binary.section(".rodata").split(b"\0"))
         return {text.decode().rpartition("/")[2] for text in filter(_C_STRING.fullmatch, found)}
+
+
+def _library_names(binary: Elf) -> set[str]:
+    """Return the library names that end a string. A linker may store one as a message's end."""
+    if WHOLE_LLVM.fullmatch(binary.soname):
+        return set()
+    data = binary.section(".rodata") + binary.section(".data")
+    names = set()
+    for end in _LIBRARY_NAME_END.finditer(data):
+        start = max(0, end.start() - _LONGEST_FILE_NAME)
+        if word := _LAST_WORD.search(data, start, end.end()):
+            names.add(word[0].decode())
+    # Tools such as llvm-config only print LLVM's names, which must not stay for that.
+    return {name for name in names if not name.startswith(("libLLVM", "libMLIR", "."))}
 
 
 def _escaped(name: str) -> bytes:

@@ -51,11 +51,14 @@ class EntryFinder:
             self._found[binary].siblings += self._resolver.external.folders(binary.needed)
         self._for_what_stays_out()
         callers = [own for own in self._graph.own if "dlopen" in own.imports]
+        callers += self._mentions.by_bundled
         # An RPATH also serves the `dlopen` of whatever its binary loads.
         loading = self._graph.with_all_users(callers)
         for binary in binaries:
             serves_dlopen = binary in (callers if binary.runpath else loading)
-            if serves_dlopen and any(entry.startswith("/") for entry in binary.search_path):
+            has_absolute = any(entry.startswith("/") for entry in binary.search_path)
+            # A bundled library loses its relative entries too.
+            if serves_dlopen and (has_absolute or binary in self._mentions.by_bundled):
                 self._for_dlopen(binary)
         return self._found
 
@@ -89,12 +92,19 @@ class EntryFinder:
         own = [library for library in self._graph.binaries if library in self._graph.own]
         own_names = {library.path.name for library in own if not library.is_program}
         shipped = own_names | {link.name for link in self._graph.links}
-        for name in sorted(self._mentions.opened_libraries | own_names):
+        names = self._mentions.by_bundled.get(binary, self._mentions.opened_libraries | own_names)
+        for name in sorted(names):
             entry, library = self._first(binary, name)
             if library is None or library in own or not self._mentions.may_name(name):
                 continue
             twins = [copy for copy in own if copy.path.name == name and are_twins(copy, library)]
-            if twins or library in self._graph.binaries:
+            is_bundled = library in self._graph.binaries
+            if is_bundled and name not in {*shipped, library.soname}:
+                console.warn(
+                    f"{binary.path.name} may open {name}, a symbolic link to the bundled"
+                    f" {library.path.name}; a wheel holds no links, so open it by its soname"
+                )
+            elif twins or is_bundled:
                 self._found[binary].plugins.setdefault(entry, []).append([*twins, library][0])
             elif name in shipped and name in self._mentions.opened_libraries:
                 raise WheelyardError(
