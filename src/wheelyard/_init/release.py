@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from twine.utils import DEFAULT_REPOSITORY
+
 from wheelyard._init.checkout import WORKSPACE, from_root
 from wheelyard._init.cibuildwheel import Options
 from wheelyard._init.project import Project, package_folders
@@ -192,7 +194,8 @@ def destination_of(command: Command) -> str | None:
     urls = command.values("--repository-url", "--repository_url", "--publish-url")
     if re.search(r"test\.?pypi", command.line):
         return "testpypi"
-    return next((url for url in urls if url and is_known(url) and "/legacy" not in url), "pypi")
+    known = (url for url in urls if url and is_known(url))
+    return next((url for url in known if f"{url.rstrip('/')}/" != DEFAULT_REPOSITORY), "pypi")
 
 
 def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[str]:
