@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import cast
 
 from wheelyard._audit.closure import Closure, Resolver
-from wheelyard._binary.elf import Elf
+from wheelyard._binary.elf import OBJECT, TLS, Elf
 from wheelyard._repair.dependencies import elf_files
 from wheelyard._repair.editing import Edit
 from wheelyard._util.errors import WheelyardError, bullets
 
 _MOST_SHOWN = 8
+_IN_NAMESPACE_STD = ("_ZSt", "_ZNSt", "_ZNKSt")
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,9 @@ class Comparison:
             # The relink leaves out inline functions and constants that the wheel has itself.
             if was in self.relinked and name in user.definitions and now is not None:
                 expected = expected if expected and new_name in expected.definitions else now
+            # The user may now take a standard template from the relinked LLVM, under an alias.
+            if now and expected and now is not expected and new_name != name:
+                expected = now if name in _standard_templates(expected) else expected
             if now is not expected:
                 outcome = f"bind to {now.path.name}" if now else "not be found"
                 yield f"{user.path.name}: {name}, from {was.path.name}, would {outcome}"
@@ -97,6 +101,14 @@ class Comparison:
 @functools.cache
 def _lookups(binary: Elf) -> dict[str, str]:
     return {symbol.name: symbol.version for symbol in binary.undefined}
+
+
+@functools.cache
+def _standard_templates(binary: Elf) -> set[str]:
+    """Return its instances of the C++ library's templates. Any copy of one does the same."""
+    weak = (symbol for symbol in binary.symbols if symbol.defined and symbol.weak)
+    functions = (symbol.name for symbol in weak if symbol.kind not in (OBJECT, TLS))
+    return {name for name in functions if name.startswith(_IN_NAMESPACE_STD)}
 
 
 @functools.cache
