@@ -10,7 +10,7 @@ from pathlib import Path
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 3
+VERSION = 4
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
@@ -35,11 +35,25 @@ case " $* " in *" -flto"* | *" @"*)
   set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
 esac"""
 
+# Parallel LTO writes unquoted paths into a Makefile. With no working make, it takes one job.
+_SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
+
 
 def write_linker(file: Path, linker: Path) -> None:
     """Write the script that the compilers run as lld."""
     hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
     file.write_text(f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n', "utf-8")
+    file.chmod(0o755)
+
+
+def write_collect2(file: Path, real: Path) -> None:
+    """Write the script that GCC starts a link with.
+
+    GCC hands collect2 the path of lto-wrapper with its spaces escaped, and collect2 takes it as is.
+    """
+    lto_wrapper = shlex.quote(str(real.with_name("lto-wrapper")))
+    command = f'COLLECT_LTO_WRAPPER={lto_wrapper} exec {shlex.quote(str(real))} "$@"'
+    file.write_text(f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n", "utf-8")
     file.chmod(0o755)
 
 
