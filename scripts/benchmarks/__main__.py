@@ -8,7 +8,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from benchmarks import inputs, timing
+from benchmarks import inputs, projects, timing
+from benchmarks.timing import row
 from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._util import platforms
 from wheelyard._util.context import open_context
@@ -35,11 +36,6 @@ BINDINGS = (
     execution_engine.ExecutionEngine(module).invoke("add", *slots)
     assert slots[2][0] == 42""",
 )
-
-
-def row(label, seconds, cpu_seconds, memory, size, more=""):
-    cost = f"{seconds:7.1f} s{cpu_seconds:7.1f} s of CPU{memory:7.0f} MB RAM"
-    print(f"{label:28}{cost}{size:>14,} bytes  {more}", flush=True)
 
 
 def compare(context, label, raw, prefix, folder):
@@ -167,9 +163,9 @@ def audit(context, _):
     print(*(f"{tool}: {seconds:.1f} s in all" for tool, seconds in totals.items()), sep="; ")
 
 
-CASES = {
-    case.__name__: case for case in (minijit, dialect, bindings, packing, repack, scaling, audit)
-}
+ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit)
+ON_PROJECTS = (projects.llvmlite, projects.triton, projects.incremental)
+CASES = {case.__name__: case for case in (*ON_WHEELS, *ON_PROJECTS)}
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
 chosen = parser.parse_args().cases or list(CASES)

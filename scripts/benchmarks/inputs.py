@@ -75,6 +75,15 @@ def published(context, requirement):
     return next(context.store.get("benchmark", {"input": requirement}, make).path.glob("*.whl"))
 
 
+def sdist(context, requirement):
+    def make(folder):
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+        pip += ["--no-binary", requirement.partition("=")[0]]
+        subprocess.run([*pip, requirement], check=True, stdout=sys.stderr)
+
+    return next(context.store.get("benchmark", {"sdist": requirement}, make).path.glob("*.tar.gz"))
+
+
 def multiplied(wheel, member, copies, folder):
     """Make a wheel with so many differing copies of one large member."""
     tree = folder / f"tree{copies}"

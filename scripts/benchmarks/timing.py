@@ -30,12 +30,17 @@ def alone(command):
     return min(once(command) for _ in range(ROUNDS))
 
 
-def once(command, env=None):
+def once(command, env=None, cwd=None):
     """Return the wall seconds, the CPU seconds, and the peak megabytes of the largest process."""
     done = subprocess.run(
-        [sys.executable, "-c", PARENT, *command], env=env, capture_output=True, text=True
+        [sys.executable, "-c", PARENT, *command], env=env, cwd=cwd, capture_output=True, text=True
     )
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stderr}")
     seconds, cpu_seconds, kibibytes = map(float, done.stdout.split())
     return seconds, cpu_seconds, kibibytes * 1024 / 10**6
+
+
+def row(label, seconds, cpu_seconds, memory, size, more=""):
+    cost = f"{seconds:7.1f} s{cpu_seconds:7.1f} s of CPU{memory:7.0f} MB RAM"
+    print(f"{label:28}{cost}{size:>14,} bytes  {more}", flush=True)

@@ -78,6 +78,26 @@ def stable_abi(wheel: AuditedWheel) -> Iterator[Fault]:
             yield Fault(member, cause, fix)
 
 
+def narrow_tag(wheel: AuditedWheel) -> Iterator[Fault]:
+    """A wheel is built for one Python only if it has to be."""
+    is_for_one_python = all(re.fullmatch(r"cp3\d+", tag.abi) for tag in wheel.tree.tags)
+    has_bytecode = any(member.endswith(".pyc") for member in wheel.members)
+    if not is_for_one_python or has_bytecode or not wheel.native:
+        return
+    taken = set()
+    for binary in wheel.native:
+        taken |= _taken_from_python(wheel, binary)
+    if not taken and not any(binary.is_module for binary in wheel.native):
+        cause = "None of its binaries uses Python's C API, so one wheel could serve every Python."
+        fix = 'tag it py3-none, as with wheel.py-api = "py3" in scikit-build-core, or use split.'
+        yield Fault("", cause, fix, "note")
+    elif taken and taken <= _stable_since().keys():
+        oldest = max(_stable_since()[name] for name in taken)
+        cause = f"It calls only functions that are in the stable ABI of Python 3.{oldest}."
+        fix = "build it with Py_LIMITED_API and tag it abi3, so that it serves later Pythons too."
+        yield Fault("", cause, fix, "note")
+
+
 def _oldest_abi3_minor(wheel: AuditedWheel) -> int | None:
     minors = []
     for tag in wheel.tree.tags:

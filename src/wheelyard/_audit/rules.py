@@ -19,6 +19,7 @@ from wheelyard._audit import (
     metadata,
     pypi,
     python_abi,
+    split_set,
     symbols,
 )
 from wheelyard._audit.audited_wheel import AuditedWheel
@@ -26,13 +27,15 @@ from wheelyard._audit.finding import Fault, Finding
 from wheelyard._audit.release_set import release_set
 from wheelyard._audit.zip_form import zip_form
 from wheelyard._binary import formats
+from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, nearest
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 Rule = Callable[[AuditedWheel], Iterator[Fault]]
@@ -40,7 +43,7 @@ Rule = Callable[[AuditedWheel], Iterator[Fault]]
 _EXTENSION_MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
 _SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
 # A rule's name is its function's. Waivers and scripts rely on it, so it never changes.
-_OF_ONE_WHEEL: tuple[Rule, ...] = (
+_OF_THE_PACKAGING: tuple[Rule, ...] = (
     zip_form,
     metadata.record,
     metadata.agreement,
@@ -49,6 +52,8 @@ _OF_ONE_WHEEL: tuple[Rule, ...] = (
     pypi.pypi_metadata,
     pypi.licence_file,
     metadata.entry_points,
+)
+_OF_THE_CONTENTS: tuple[Rule, ...] = (
     machine.architecture,
     machine.alignment,
     machine.initialiser,
@@ -65,6 +70,7 @@ _OF_ONE_WHEEL: tuple[Rule, ...] = (
     symbols.cxx_runtime_exports,
     python_abi.abi_tag,
     python_abi.stable_abi,
+    python_abi.narrow_tag,
     gpu.bundled_driver,
     gpu.cuda_stub_name,
     gpu.gpu_targets,
@@ -81,8 +87,8 @@ _OF_ONE_WHEEL: tuple[Rule, ...] = (
     desktop.signature,
     desktop.msvc_runtime,
     desktop.long_path,
-    metadata.twine_check,
 )
+_OF_ONE_WHEEL = (*_OF_THE_PACKAGING, *_OF_THE_CONTENTS, metadata.twine_check)
 
 
 def malformed(error: BadWheelError | MalformedBinaryError, folder: Path) -> Fault:
@@ -103,7 +109,13 @@ def name_of(rule: Callable[..., object]) -> str:
     return rule.__name__.replace("_", "-")
 
 
-_ALL: tuple[Callable[..., object], ...] = (malformed, *_OF_ONE_WHEEL, release_set, unused_waiver)
+_ALL: tuple[Callable[..., object], ...] = (
+    malformed,
+    *_OF_ONE_WHEEL,
+    split_set.companion,
+    release_set,
+    unused_waiver,
+)
 RULES = {name_of(rule): rule for rule in _ALL}
 
 
@@ -135,8 +147,17 @@ def audit(context: Context, wheels: Sequence[Path], settings: Settings) -> list[
     findings = []
     for wheel in wheels:
         findings += _gravest_first(_examine(context, wheel, settings, neighbours))
+    whole = [wheel for wheel in wheels if not _is_companion(wheel)]
     findings = _apply_waivers(findings, settings.audit.waive, wheels[0].name)
-    return [*findings, *as_one_release(wheels)]
+    if not whole:  # The waivers are for the wheel that these serve.
+        findings = [finding for finding in findings if finding.rule != name_of(unused_waiver)]
+    return [*findings, *as_one_release(whole)]
+
+
+def _is_companion(wheel: Path) -> bool:
+    with contextlib.suppress(BadWheelError):  # Another rule reports that.
+        return split_record.is_companion(wheel)
+    return False
 
 
 def as_one_release(wheels: Sequence[Path]) -> list[Finding]:
@@ -168,8 +189,24 @@ def _examine(
         except (BadWheelError, MalformedBinaryError) as error:
             findings.append(Finding(name_of(malformed), file.name, malformed(error, scratch)))
 
+    def apply(rules: Iterable[Rule], wheel: AuditedWheel) -> None:
+        for rule in rules:
+            with reporting_malformed():
+                for fault in rule(wheel):
+                    findings.append(Finding(name_of(rule), file.name, fault))
+
+    def read_binaries(record: SplitRecord) -> list[Binary]:
+        binaries = []
+        for member in members:
+            read = formats.require if _EXTENSION_MODULE.fullmatch(member) else formats.read
+            with reporting_malformed():
+                if binary := read(scratch / member):
+                    binaries.append(split_set.with_old_names(binary, record))
+        return binaries
+
     with (
         context.scratch() as scratch,
+        context.scratch() as companions,
         reporting_malformed(),
         concurrent.futures.ThreadPoolExecutor(1) as pool,
     ):
@@ -177,17 +214,18 @@ def _examine(
             members = {entry.filename: entry for entry in zipped.infolist() if not entry.is_dir()}
         twine = pool.submit(metadata.ask_twine, context, file)
         tree = UnpackedWheel.unpack(file, scratch)
-        binaries = []
-        for member in members:
-            read = formats.require if _EXTENSION_MODULE.fullmatch(member) else formats.read
-            with reporting_malformed():
-                if binary := read(scratch / member):
-                    binaries.append(binary)
+        record = split_record.read(tree) or SplitRecord()
+        binaries = read_binaries(record)
         wheel = AuditedWheel(file, tree, members, binaries, settings, neighbours, twine)
-        for rule in _OF_ONE_WHEEL:
-            with reporting_malformed():
-                for fault in rule(wheel):
-                    findings.append(Finding(name_of(rule), file.name, fault))
+        apply(_OF_THE_PACKAGING, wheel)
+        lacking = list(split_set.companion(file, tree, record, companions))
+        findings += [Finding(name_of(split_set.companion), file.name, fault) for fault in lacking]
+        if record.moved:
+            wheel = dataclasses.replace(wheel, binaries=read_binaries(record))
+        # A companion's binaries are read as part of the wheel that they left.
+        if not (record.is_companion or lacking):
+            apply(_OF_THE_CONTENTS, wheel)
+        apply([metadata.twine_check], wheel)
     return findings
 
 

@@ -54,6 +54,7 @@ class Symbol(NamedTuple):
     version: str
     library: str  # Where a versioned reference expects its definition.
     address: int = 0
+    is_default: bool = True  # A new link takes this one of the name's versions.
 
 
 class Segment(NamedTuple):
@@ -199,8 +200,11 @@ class Reader:
             if binding != _STB_LOCAL and not names_a_version:
                 weak = binding == _STB_WEAK
                 kind = info & 0xF
+                is_default = index <= _VERSION_INDEX
                 symbols.append(
-                    Symbol(name, section != 0, weak, kind, size, version, library, address)
+                    Symbol(
+                        name, section != 0, weak, kind, size, version, library, address, is_default
+                    )
                 )
         return symbols
 

@@ -118,12 +118,15 @@ class Config:
     _overrides: tuple[tuple[When, Table], ...]
     run: str = "dev"
     only_pythons: Sequence[str] = ()
+    _is_renamed: bool = False
 
     def during(self, run: str, name: str | None = None, pythons: Sequence[str] = ()) -> "Config":
         """Return the config for one kind of run, perhaps with a trial's name or fewer Pythons."""
         renaming = ((When(), {"name": name}),) if name else ()
         overrides = self._overrides + renaming
-        return dataclasses.replace(self, run=run, only_pythons=pythons, _overrides=overrides)
+        return dataclasses.replace(
+            self, run=run, only_pythons=pythons, _overrides=overrides, _is_renamed=bool(name)
+        )
 
     @property
     def project(self) -> Path:
@@ -142,6 +145,10 @@ class Config:
         settings = _read(table, _TABLE, problems)
         if settings is None:
             raise _refusal(self.root, problems)
+        if self._is_renamed and settings.split:  # A trial must not upload to the real companion.
+            return dataclasses.replace(
+                settings, split=dataclasses.replace(settings.split, name=None)
+            )
         return settings
 
 

@@ -12,6 +12,7 @@ from wheelyard._config.tables.llvm import Llvm, Sdk
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.repair import Repair
 from wheelyard._config.tables.shrink import Shrink
+from wheelyard._config.tables.split import Split
 from wheelyard._config.tables.workflow import Workflow
 from wheelyard._config.values import matching
 from wheelyard._util.platforms import PLATFORMS
@@ -129,6 +130,7 @@ class Settings:
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")
     shrink: Shrink = setting(Shrink, "")
+    split: Split | None = setting(None, "")
     audit: Audit = setting(Audit, "")
     smoke: Smoke = setting(Smoke, "")
     archive: Archive | None = setting(None, "")

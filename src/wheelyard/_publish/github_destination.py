@@ -17,6 +17,7 @@ from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
 from wheelyard._util.github import Repository, with_retries
+from wheelyard._wheel import quota
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 
 
@@ -46,6 +47,7 @@ class GitHubDestination:
             published_commit, published_version = github_release.made_from(release)
             if release is None or published_commit != commit:
                 return False
+            # Its notes name the commit only once every file is there, companions too.
             return nightly.is_whole(self.repository.public_assets(tag), targets, published_version)
 
         return with_retries(f"reading {tag}", look)
@@ -57,6 +59,8 @@ class GitHubDestination:
         for release in releases:
             if dry_run:
                 lines = [f"would put {file.name} in {release.tag}" for file in release.wanted]
+                sizes = {file.name: file.stat().st_size for file in release.wanted}
+                console.detail(quota.describe(sizes, None))
                 console.result("\n".join(lines))
             else:
                 with_retries(f"publishing {release.tag}", release.sync, self.settings.patience)
@@ -119,7 +123,7 @@ def releases_for(
     releases = []
     for group in by_tag.values():
         target_builds = [target_build for _, target_build in group]
-        artifacts = distinct(target_builds, "wheel", "archive", "sdist")
+        artifacts = distinct(target_builds, "companion", "wheel", "archive", "sdist")
         wanted = {wheelhouse.path(artifact): artifact.sha256 for artifact in artifacts}
         releases.append(Release(context, repository, *group[0], wanted))
     return releases

@@ -20,7 +20,7 @@ from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
+from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
 
 _VERIFY_SECONDS = 30
 
@@ -48,13 +48,15 @@ class IndexDestination:
         return nightly.is_whole(self._listed(distribution), targets, version())
 
     def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
+        kinds: list[Kind] = ["companion", "wheel", "sdist"]
         uploads = {}
         for target, target_build in builds:
-            for artifact in distinct([target_build], "wheel", "sdist"):
+            for artifact in distinct([target_build], *kinds):
                 path = wheelhouse.path(artifact)
                 uploads[artifact.file] = Upload(artifact, path, target.settings.publish)
-        # The sdist goes last, or installers would build it while wheels are still missing.
-        ordered = sorted(uploads.values(), key=lambda upload: upload.artifact.kind == "sdist")
+        # No wheel may be seen before its companions, nor an sdist before the wheels: installers
+        # would fail on the one, and build the other.
+        ordered = sorted(uploads.values(), key=lambda upload: kinds.index(upload.artifact.kind))
         pending = preflight.pending(self.context, self.index, ordered)
         names = [upload.path.name for upload in pending]
         if dry_run:

@@ -14,10 +14,10 @@ from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._wheel import quota
 from wheelyard._wheel.wheelhouse import Artifact
 
 _PYPI_FILE_LIMIT = 100 << 20
-_PYPI_QUOTA = 10 << 30
 _PYPI_OPEN_FOR = timedelta(days=14)  # After that, a version takes no new file.
 _WARN_AT = 3  # Releases of this size that still fit in the quota.
 
@@ -38,12 +38,15 @@ def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[U
         projects[project_of(upload.path.name)].append(upload)
     problems = []
     present: set[str] = set()
+    sizes = {upload.path.name: upload.artifact.size for upload in uploads}
+    used = {}
     for project, own in projects.items():
         listed = listing.files_of(index, project)
         if listed is None:
             _without_listing(index, project, own[0].settings)
             listed = {}
         present |= listed.keys()
+        used[project] = sum(file.size for name, file in listed.items() if name not in sizes)
         new = []
         for upload in own:
             name = upload.path.name
@@ -62,7 +65,13 @@ def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[U
     if problems:
         cause = f"{index.name} would refuse this release. Nothing was uploaded."
         raise WheelyardError(cause + bullets(problems))
+    if uploads:
+        console.detail(quota.describe(sizes, _quota_of(index, uploads[0].settings), used))
     return [upload for upload in uploads if upload.path.name not in present]
+
+
+def _quota_of(index: Index, settings: Publish) -> int | None:
+    return settings.quota or (quota.OF_PYPI if index.has_pypi_rules else None)
 
 
 def _without_listing(index: Index, project: str, settings: Publish) -> None:
@@ -95,15 +104,15 @@ def _file_objections(index: Index, new: Sequence[Upload]) -> Iterator[str]:
 def _project_objections(
     index: Index, listed: Mapping[str, Listed], new: Sequence[Upload]
 ) -> Iterator[str]:
-    quota = new[0].settings.quota or (_PYPI_QUOTA if index.has_pypi_rules else None)
+    allowed = _quota_of(index, new[0].settings)
     used = sum(file.size for file in listed.values())
     more = sum(upload.artifact.size for upload in new)
-    if quota and used + more > quota:
+    if allowed and used + more > allowed:
         yield (
-            f"The project has {used:,} bytes, and {more:,} more would pass its quota of {quota:,}."
-            " Delete old releases; or if the quota was raised, set publish.quota."
+            f"The project has {used:,} bytes, and {more:,} more would pass its quota of"
+            f" {allowed:,}. Delete old releases; or if the quota was raised, set publish.quota."
         )
-    elif quota and (left := (quota - used - more) // more) <= _WARN_AT:
+    elif allowed and (left := (allowed - used - more) // more) <= _WARN_AT:
         console.warn(f"after this release, {left} more of its size fit the quota on {index.name}")
     versions = {version_of(upload.path.name) for upload in new}
     same_version = [file for name, file in listed.items() if version_of(name) in versions]

@@ -1,5 +1,6 @@
 """Takes a published version's wheels back into wheelhouse/, as a release, with no rebuild."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +11,17 @@ from packaging.version import Version
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._publish.destination import PublishedWheel, open_destination
+from wheelyard._publish.destination import Destination, PublishedWheel, open_destination
 from wheelyard._publish.filenames import commit_time, is_wheel_for, project_of, spelled_version
 from wheelyard._publish.relabel import relabel
 from wheelyard._util import console, files, git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._util.secrets import redact
+from wheelyard._wheel import split_record
+from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,7 @@ class Promotion:
             problems: list[str] = []
             for target in targets:
                 published = self._as_published(target)
-                version = self.with_suffix(self.old_version, published)
-                wheels = destination.wheels_of(published, self.old_version, version)
+                wheels = self._listed(destination, published)
                 chosen.append((target, self._choose(target, wheels, problems)))
             if problems:
                 raise WheelyardError(
@@ -53,13 +55,19 @@ class Promotion:
                     + bullets(problems),
                     "check the version, and that its matrix was that of a release.",
                 )
-            builds = [self._build(target, wheels, scratch) for target, wheels in chosen]
+            builds = [
+                self._build(destination, target, wheels, scratch) for target, wheels in chosen
+            ]
             recorded = []
             for position, build in enumerate(builds):
                 folders = {wheel.file: scratch / build.name for wheel in build.files}
                 outdated = [later.name for later in builds[position + 1 :]]
                 recorded.append(wheelhouse.add(build, folders, outdated))
         return recorded
+
+    def _listed(self, destination: Destination, published: Target) -> list[PublishedWheel]:
+        version = self.with_suffix(self.old_version, published)
+        return destination.wheels_of(published, self.old_version, version)
 
     def _as_published(self, target: Target) -> Target:
         """An override may have given the nightly another name or suffix."""
@@ -74,6 +82,10 @@ class Promotion:
         own = [wheel for wheel in wheels if is_wheel_for(wheel.name, target.platform)]
         if name:
             own = [wheel for wheel in own if project_of(wheel.name) == canonicalize_name(name)]
+        elif split := self._as_published(target).settings.split:
+            firsts = [split.name or split_record.default_name(project_of(w.name)) for w in own]
+            prefixes = tuple(map(canonicalize_name, firsts))
+            own = [wheel for wheel in own if not project_of(wheel.name).startswith(prefixes)]
         chosen: dict[PublishedWheel, list[str]] = {}
         for python in target.pythons():
             fitting = [wheel for wheel in own if runs_on(wheel.name, python)]
@@ -88,16 +100,30 @@ class Promotion:
         return chosen
 
     def _build(
-        self, target: Target, wheels: dict[PublishedWheel, list[str]], scratch: Path
+        self,
+        destination: Destination,
+        target: Target,
+        wheels: dict[PublishedWheel, list[str]],
+        scratch: Path,
     ) -> TargetBuild:
         version = self.with_suffix(self.new_version, target)
         folder = scratch / target.name
         folder.mkdir()
         artifacts = []
+        companions: dict[str, Path] = {}
         for wheel, pythons in wheels.items():
-            file = self._relabelled(target, self._download(wheel, folder), version, pythons)
-            size = file.stat().st_size
-            artifacts.append(Artifact("wheel", file.name, files.sha256(file), size, pythons))
+            old = self._download(wheel, folder)
+            before = split_record.of_wheel(old) or SplitRecord()
+            file = self._relabelled(target, old, version, self._new_name(target, old))
+            after = split_record.of_wheel(file) or SplitRecord()
+            for companion, renamed in zip(before.companions, after.companions, strict=True):
+                name = companion.file_name(spelled_version(old.name))
+                if name not in companions:
+                    found = self._download(self._companion(destination, target, name), folder)
+                    new_name = None if renamed == companion else renamed.name
+                    companions[name] = self._relabelled(target, found, version, new_name)
+            artifacts.append(_artifact("wheel", file, pythons))
+        artifacts[:0] = [_artifact("companion", file, []) for file in companions.values()]
         if target.makes_sdist or target.settings.archive:
             console.warn(f"only wheels are promoted, so {target.name} has no sdist or tool archive")
         origin = {
@@ -116,6 +142,16 @@ class Promotion:
             files=artifacts,
         )
 
+    def _companion(self, destination: Destination, target: Target, file: str) -> PublishedWheel:
+        published = self._as_published(target)
+        settings = dataclasses.replace(published.settings, name=project_of(file))
+        for wheel in self._listed(destination, dataclasses.replace(published, settings=settings)):
+            if wheel.name == file:
+                return wheel
+        raise WheelyardError(
+            f"{self.source} lacks the companion {file}.", "promote another version."
+        )
+
     def _download(self, wheel: PublishedWheel, folder: Path) -> Path:
         if Path(wheel.name).name != wheel.name:
             raise WheelyardError(f"{self.source} lists {wheel.name!r}, which is no file's name.")
@@ -131,19 +167,28 @@ class Promotion:
         console.detail(f"took {wheel.name}")
         return file
 
-    def _relabelled(self, target: Target, file: Path, version: str, pythons: Sequence[str]) -> Path:
+    def _new_name(self, target: Target, file: Path) -> str | None:
+        """Return the name that the release gives a wheel, if that is another."""
         name = target.distribution
         if name is None and self._as_published(target).distribution:
             cause = "Only a build knows the name that the release should have."
             raise UsageError(cause, "set tool.wheelyard.name.")
-        if name and canonicalize_name(name) == project_of(file.name):
-            name = None
-        if name is None and Version(version) == Version(spelled_version(file.name)):
+        return None if name and canonicalize_name(name) == project_of(file.name) else name
+
+    def _relabelled(self, target: Target, file: Path, version: str, name: str | None) -> Path:
+        companion = None
+        record = split_record.of_wheel(file)
+        if record and record.required:
+            configured = target.settings.split and target.settings.split.name
+            companion = configured or split_record.default_name(name or project_of(file.name))
+            if companion == record.required[0]:
+                companion = None
+        if not (name or companion) and Version(version) == Version(spelled_version(file.name)):
             return file
         with self.context.scratch() as scratch:
             unpacked = UnpackedWheel.unpack(file, scratch)
-            relabel(unpacked, name, version, self.ignored)
-            budget = min(target.settings_for(python).max_size for python in pythons)
+            relabel(unpacked, name, version, self.ignored, companion)
+            budget = min(target.settings_for(python).max_size for python in target.pythons())
             return unpacked.pack(file.parent, budget)
 
     def _commit_by_time(self) -> str | None:
@@ -159,6 +204,10 @@ class Promotion:
         prefix = f"{int(time.timestamp())} "
         found = [line.removeprefix(prefix) for line in log.splitlines() if line.startswith(prefix)]
         return found[0] if len(found) == 1 else None
+
+
+def _artifact(kind: Kind, file: Path, pythons: list[str]) -> Artifact:
+    return Artifact(kind, file.name, files.sha256(file), file.stat().st_size, pythons)
 
 
 def release_version(old: str, asked: str | None) -> str:

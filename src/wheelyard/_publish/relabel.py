@@ -10,16 +10,28 @@ from packaging.version import Version
 
 from wheelyard._publish.filenames import commit_time
 from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._wheel import split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _SHOWN = 10
 
 
-def relabel(wheel: UnpackedWheel, name: str | None, version: str, ignored: Sequence[str]) -> None:
-    """Rewrite the metadata, and stop if a file still holds the old version."""
+def relabel(
+    wheel: UnpackedWheel,
+    name: str | None,
+    version: str,
+    ignored: Sequence[str],
+    companion: str | None = None,
+) -> None:
+    """Rewrite the metadata, and stop if a file still holds the old version.
+
+    ``companion`` is the new name of a split wheel's first companion.
+    """
     old_name = wheel.name
     old_version = wheel.version
     wheel.rename(name, version)
+    if record := split_record.read(wheel):  # It requires its companions at its own version.
+        (record.renamed(companion) if companion else record).write(wheel)
     for sbom in wheel.dist_info.glob("sboms/*.json"):
         _relabel_sbom(sbom, {old_version: version, **_name_spellings(old_name, wheel.name)})
     old = Version(old_version)

@@ -21,6 +21,7 @@ from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._util.github import Repository
+from wheelyard._wheel import quota
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 
@@ -56,6 +57,8 @@ class StaticDestination:
             self._check(shipment)
             if dry_run:
                 names = [name for name in shipment.paths if not name.endswith(".metadata")]
+                sizes = {name: shipment.paths[name].stat().st_size for name in names}
+                console.detail(quota.describe(sizes, None))
                 lines = [f"would put {name} in {self.name}" for name in names]
                 console.result("\n".join([*lines, "Nothing was uploaded."]))
             else:

@@ -40,7 +40,10 @@ def render(
     for name, (record, file) in sorted(listed_files(records).items()):
         projects.setdefault(project_of(name), []).append(_entry(record, file))
     pages = {}
-    for project, entries in projects.items():
+    # The pages are written in this order, and a companion's must not come after its wheel's.
+    requiring = {record.project for record in records}
+    for project in sorted(projects, key=requiring.__contains__):
+        entries = projects[project]
         versions = sorted({spelled_version(entry["filename"]) for entry in entries})
         document = {"name": project, "versions": versions, "files": entries}
         pages[key_of(variant, project, "html")] = _html(project, map(_anchor, entries))

@@ -34,10 +34,10 @@ def _record(
     tag = tag_of(target, first)
     listed = []
     requires_python = None  # The sdist comes last, and takes that of the wheels.
-    for artifact in distinct(target_builds, "wheel", "sdist"):
+    for artifact in distinct(target_builds, "companion", "wheel", "sdist"):
         paths[artifact.file] = wheelhouse.path(artifact)
         metadata_sha256 = None
-        if artifact.kind == "wheel":
+        if artifact.kind != "sdist":
             metadata = folder / f"{artifact.file}.metadata"
             metadata.write_bytes(_metadata(wheelhouse.path(artifact)))
             paths[metadata.name] = metadata
@@ -53,7 +53,7 @@ def _record(
     archives = distinct(target_builds, "archive") if is_in_release else []
     return Record(
         variant=target.variant,
-        project=project_of(listed[0].name),
+        project=project_of(first.wheels[0].file),
         version=first.version,
         run=first.run,
         commit=first.origin["commit"],

@@ -18,6 +18,7 @@ from wheelyard._repair import (
     isolate,
     launchers,
     lazy,
+    mlir_runtimes,
     relink,
     sbom,
     self_audit,
@@ -42,6 +43,8 @@ _MOST_EDITS_AT_ONCE = 4
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair in place, or fail. Return the archive of the debug data, if there was any."""
     steps = _Repair(job, tree, request)
+    if steps.unlink_unused_runtimes():
+        steps = _Repair(job, tree, request)
     if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
         steps = _Repair(job, tree, request, rebuilt)
     return steps.run()
@@ -79,6 +82,14 @@ class _Repair:
         self.llvm = PrivateLlvm(
             job, tree, request, self._tools, self._resolver, self._mentions, policy, self._external
         )
+
+    def unlink_unused_runtimes(self) -> bool:
+        """Say whether that changed a file, which then has to be read again."""
+        policy = self._policies[-1]
+        unlinked = mlir_runtimes.unlink_unused(self.raw, policy, self._mentions, self._tools)
+        for binary, name in unlinked:
+            self._job.report.add("needed", self._tree.member(binary.path), name)
+        return bool(unlinked)
 
     def run(self) -> Path | None:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)

@@ -1,4 +1,4 @@
-"""Writes the results of ``repair`` and ``repack``, and never over a file that is not theirs."""
+"""Writes the results of ``repair``, ``repack`` and ``split``, and never over another's file."""
 
 import filecmp
 import shutil
@@ -48,8 +48,22 @@ class Outputs:
 
     def add(self, wheel: Path, result: Path) -> Path:
         """Move the ``result`` for an input ``wheel`` into the folder."""
+        size = result.stat().st_size
+        output = self.put(wheel, result)
+        console.detail(f"{wheel.stat().st_size:,} bytes -> {size:,} bytes")
+        return output
+
+    def put(self, wheel: Path, result: Path) -> Path:
+        """Do what ``add`` does, and say nothing."""
+        output = self.check(result)
+        with files.replacing(output) as partial:
+            shutil.move(result, partial)
+        self._written[output] = wheel
+        return output
+
+    def check(self, result: Path) -> Path:
+        """Return where a result would go, unless it is too large or must not go there."""
         output = self.check_name(result.name)
-        self._folder.mkdir(parents=True, exist_ok=True)
         size = result.stat().st_size
         if self._max_size and size > self._max_size:
             raise WheelyardError(
@@ -61,10 +75,6 @@ class Outputs:
                 f"{output} exists, and wheelyard did not make it.",
                 "remove it, or give another folder with -w.",
             )
-        with files.replacing(output) as partial:
-            shutil.move(result, partial)
-        self._written[output] = wheel
-        console.detail(f"{wheel.stat().st_size:,} bytes -> {size:,} bytes")
         return output
 
 

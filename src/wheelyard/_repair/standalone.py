@@ -24,7 +24,7 @@ from wheelyard._util import console, files, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import debug_archive
 
@@ -93,6 +93,8 @@ def _repair(
     context: Context, wheel: Path, options: Options, outputs: Outputs, scratch: Path
 ) -> Repaired:
     tree = UnpackedWheel.unpack(wheel, scratch / "wheel")
+    if split_record.read(tree):
+        raise UsageError(f"{wheel.name} comes from a split.", "repair the whole wheel, then split.")
     tree.rename(None, None)  # The file's name will be normalised, and .dist-info has to match.
     binaries = tree.binaries()
     report = Report()

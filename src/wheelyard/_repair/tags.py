@@ -150,10 +150,14 @@ def _too_new_unversioned(candidate: Policy, graph: DependencyGraph) -> dict[Elf,
 
 def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> WheelyardError:
     lines = []
+    too_new = []
     for binary, unversioned in _too_new_unversioned(newest, graph).items():
         if names := [*newest.violations(binary), *unversioned]:
             lines.append(f"{binary.path.name}: {', '.join(names[:_MOST_SHOWN])}")
+            too_new.append(binary.path)
     fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
     if request.tag:
         fix = "build them with the locked toolchain, or raise tool.wheelyard.glibc."
+        if request.llvm and any(path.is_relative_to(request.llvm.prefix) for path in too_new):
+            fix += " A library of a prebuilt LLVM needs `--from-source` for that."
     return WheelyardError(f"These files need more than {newest.tag} promises:{bullets(lines)}", fix)

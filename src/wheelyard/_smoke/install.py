@@ -15,7 +15,7 @@ from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.python import Venv
 from wheelyard._util import console, environment
 from wheelyard._util.errors import CommandError, UsageError
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, split_record
 from wheelyard._wheel import requirements as wheel_requirements
 
 
@@ -30,7 +30,13 @@ class Installer:
 
     @property
     def _name(self) -> str:
-        return canonicalize_name(self.wheel.name.partition("-")[0])
+        return _name_of(self.wheel)
+
+    @property
+    def _companions(self) -> dict[str, str]:
+        """The URL of each of a split wheel's companions, by name."""
+        found = split_record.companions_beside(self.wheel)
+        return {_name_of(companion): companion.as_uri() for companion in found}
 
     def run_before(self, folder: Path, work: Path) -> None:
         """Run ``smoke.before`` in ``work``, with a pip that is gone again afterwards."""
@@ -66,24 +72,28 @@ class Installer:
             env |= {"_PYTHON_HOST_PLATFORM": self.target.platform.name, "UV_NO_CACHE": "1"}
         return env | dict(self.settings.smoke.env)
 
-    def install_wheel(self) -> Path:
-        """Install the wheel with its dependencies and siblings. Return its ``.dist-info``."""
+    def install_wheel(self) -> list[Path]:
+        """Install the wheel with all that it needs. Return each ``.dist-info`` of its own."""
         self._check_extras()
         dependencies = wheel_requirements.of_wheel(self.wheel)
-        wanted = [*map(str, dependencies), *self._siblings()]
+        own = {self._name: self.wheel.as_uri(), **self._companions}
+        others = [
+            each for each in dependencies if canonicalize_name(each.name) not in self._companions
+        ]
+        wanted = [*map(str, others), *self._siblings()]
         self._install("installing the wheel's dependencies", wanted)
         # A dependency may have brought in a release of this very project.
-        options = ["--no-deps", "--no-cache", "--reinstall-package", self._name]
+        options = ["--no-deps", "--no-cache", *(f"--reinstall-package={name}" for name in own)]
         try:
-            self._install("installing the wheel", [self.wheel.as_uri()], *options)
+            self._install("installing the wheel", list(own.values()), *options)
         except CommandError as error:
             fix = "run `wheelyard audit` on it, and check that its tags fit this machine."
             raise CommandError(error.cause, fix, error.output, error.status) from None
-        return next(
+        return [
             folder
-            for folder in self.venv.site.glob("*.dist-info")
-            if canonicalize_name(folder.stem.rpartition("-")[0]) == self._name
-        )
+            for folder in sorted(self.venv.site.glob("*.dist-info"))
+            if canonicalize_name(folder.stem.rpartition("-")[0]) in own
+        ]
 
     def install_test_requirements(self) -> None:
         """Install what the commands need, which must not replace the wheel or break its bounds."""
@@ -95,7 +105,7 @@ class Installer:
         if not (packages or options or smoke.extras):
             return
         itself = f"{self._name}[{','.join(smoke.extras)}] @ {self.wheel.as_uri()}"
-        wanted = [itself, *self._siblings(), *packages]
+        wanted = [itself, *self._companions.values(), *self._siblings(), *packages]
         self._install("installing the smoke test's requirements", wanted, *options)
 
     def _check_extras(self) -> None:
@@ -115,3 +125,7 @@ class Installer:
 
     def _install(self, title: str, wanted: list[str], *options: str) -> None:
         self.venv.install(title, wanted, *self.target.install_options(), *options)
+
+
+def _name_of(wheel: Path) -> str:
+    return canonicalize_name(wheel.name.partition("-")[0])

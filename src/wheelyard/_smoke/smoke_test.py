@@ -27,6 +27,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.store import Inputs
 from wheelyard._wheel import tool_archive
+from wheelyard._wheel.split_record import MOVED_SUFFIX
 from wheelyard._wheel.wheelhouse import Artifact
 
 _TEST_ENVS = {"linux": LinuxTestEnv}
@@ -75,7 +76,7 @@ def check_settings(target: Target) -> None:
 
 
 def run(context: Context, target: Target, artifact: Artifact, file: Path, debug: Path) -> None:
-    """Test a wheel or a tool archive. An sdist has been proved by building it."""
+    """Test a wheel or a tool archive. An sdist was built, and a companion goes with its wheel."""
     if not target.platform.can_build_here:
         raise WheelyardError(
             f"{artifact.file} has not passed the smoke test, which this machine cannot run.",
@@ -97,14 +98,17 @@ def check_wheel(
             venv = Venv.create(context, Python(context, version, target.platform), folder / "venv")
             installer = Installer(target, settings, venv, wheel)
             installer.run_before(folder, folder / _WORK)
-            own_files = files_in_record(installer.install_wheel())
+            own_files = [
+                file for info in installer.install_wheel() for file in files_in_record(info)
+            ]
             installed = InstalledWheel(own_files, debug, _oldest_glibc(wheel, settings))
             env_class = _TEST_ENVS.get(target.platform.system, TestEnv)
             test_env = env_class(context, target.platform, settings, folder, installed, venv)
 
             import_step = _prepare_import(test_env, venv)
             test_env.check(import_step)
-            _start_programs(test_env, [file for file in own_files if file.parent == venv.bin])
+            scripts = [file for file in own_files if file.parent == venv.bin]
+            _start_programs(test_env, [file for file in scripts if file.suffix != MOVED_SUFFIX])
             installer.install_test_requirements()
             _run_commands(test_env, settings.smoke.run)
 

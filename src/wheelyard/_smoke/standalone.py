@@ -17,7 +17,7 @@ from wheelyard._util import console, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.unpacked import runs_on
 from wheelyard._wheel.wheelhouse import debug_archive
@@ -32,9 +32,14 @@ def run(
     planned = []
     for wheel in wheels:
         platform = _platform_of(wheel)
+        if split_record.is_companion(wheel):
+            continue  # It is installed with each wheel that needs it.
+        split_record.companions_beside(wheel)
         target = Target(config, platform, variant, config.settings(platform.name, variant))
         smoke_test.check_settings(target)
         planned.append((wheel, target, _pythons_for(context, target, wheel, pythons)))
+    if not planned:
+        raise UsageError("A companion cannot be tested alone.", "name the wheel that requires it.")
     if not any(versions for _, _, versions in planned):
         raise UsageError(
             f"None of these wheels runs on Python {', '.join(pythons)}.", "leave --python out."

@@ -96,7 +96,7 @@ class UnpackedWheel:
         if name and own:
             for requirement in own:  # An extra that takes in the project's other extras.
                 requirement.name = name
-            self._set_headers("METADATA", **{"Requires-Dist": list(map(str, required))})
+            self.set_requirements(list(map(str, required)))
         self.name = canonicalize_name(name or self.name).replace("-", "_")
         self.version = version or self.version
         renamed = self.folder / f"{self.name}-{self.version}.dist-info"
@@ -119,6 +119,9 @@ class UnpackedWheel:
             return [Requirement(str(line)) for line in listed]
         except InvalidRequirement as error:
             raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
+
+    def set_requirements(self, lines: Sequence[str]) -> None:
+        self._set_headers("METADATA", **{"Requires-Dist": list(lines)})
 
     def declare_licences(self, names: Sequence[str]) -> None:
         """List more files of ``licenses/`` in the metadata, if its version has that field."""
@@ -149,6 +152,8 @@ class UnpackedWheel:
         for key, values in headers.items():
             if values:
                 old = re.compile(rf"(?im)^{key}:.*\n?".encode())
+                if head and not head.endswith(b"\n"):
+                    head += b"\n"
                 at = found.start() if (found := old.search(head)) else len(head)
                 new = "".join(f"{key}: {value}\n" for value in values).encode()
                 head = head[:at] + new + old.sub(b"", head[at:])

@@ -13,7 +13,7 @@ from wheelyard._util import console, files, locks
 from wheelyard._util.errors import WheelyardError
 
 FORMAT = 1
-Kind = Literal["wheel", "sdist", "archive"]
+Kind = Literal["wheel", "companion", "sdist", "archive"]
 _REBUILD = "run `nox -s wheels`."
 _SAFE_NAME = re.compile(r"\w[\w.+!-]*")
 

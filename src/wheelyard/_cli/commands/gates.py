@@ -44,13 +44,15 @@ _PROVIDED_BY = repeatable(
 
 @command("check_size", _WHEELS)
 def check_size(arguments: Namespace) -> None:
-    from wheelyard._wheel import size_limit
+    from wheelyard._wheel import quota, size_limit
 
     wheels = list(map(existing_wheel, arguments.wheels))
     earlier = arguments.against and existing_wheel(arguments.against)
     limit = arguments.max_size or Settings.max_size
     with open_context(Path.cwd()) as context:
         size_limit.report(context, wheels, limit, earlier, arguments.html)
+        sizes = {wheel.name: wheel.stat().st_size for wheel in wheels}
+        console.result(quota.describe(sizes, quota.OF_PYPI))
         size_limit.check(context, wheels, limit)
 
 

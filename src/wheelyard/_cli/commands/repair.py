@@ -1,4 +1,4 @@
-"""``repair`` and ``repack``, which take any wheel and need no config."""
+"""``repair``, ``repack`` and ``split``, which take any wheel and need no config."""
 
 import argparse
 import gc
@@ -10,9 +10,11 @@ from pathlib import Path
 
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable, switch
-from wheelyard._config import reader
+from wheelyard._config import reader, values
+from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._config.tables.shrink import Shrink
+from wheelyard._config.tables.split import Split
 from wheelyard._util import console
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import UsageError
@@ -169,6 +171,30 @@ def repack(arguments: Namespace) -> None:
             console.result(str(output))
 
 
+@command(
+    "split",
+    *_COMMON,
+    argument(
+        "--name",
+        "the companion's name; by default the wheel's, with -libs added",
+        type=checked(values.distribution),
+    ),
+    repeatable("--keep", "PATTERN", "paths in the wheel that stay there"),
+)
+def split(arguments: Namespace) -> None:
+    """Move the large binaries that wheels have in common into one companion wheel."""
+    from wheelyard._split import standalone
+
+    wheels = list(map(existing_wheel, arguments.wheels))
+    settings = Settings(
+        max_size=arguments.max_size or Settings.max_size,
+        split=Split(arguments.name, tuple(arguments.keep)),
+    )
+    with open_context(Path.cwd()) as context:
+        for output in standalone.run(context, wheels, arguments.wheel_dir, settings):
+            console.result(str(output))
+
+
 def _settings(arguments: Namespace) -> Repair:
     """Check the flags as the keys of the config that they stand for."""
     provided_by: dict[str, list[str]] = {}
@@ -196,4 +222,4 @@ def _compression_level(arguments: Namespace) -> int | None:
         ) from None
 
 
-COMMANDS = (repair, repack)
+COMMANDS = (repair, repack, split)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from wheelyard._audit import rules, verdict
 from wheelyard._audit.finding import Finding
 from wheelyard._config.matrix import Target
+from wheelyard._config.model import Settings
 from wheelyard._pipeline.gate import Gate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
@@ -18,7 +19,7 @@ class Audit(Gate):
     """One task for all targets, since it prints one list, and compares the wheels as a set."""
 
     name = "audit"
-    kinds = ("wheel", "sdist")
+    kinds = ("companion", "wheel", "sdist")
 
     def check(self, run: Run, target: Target) -> None:
         rules.check_waivers(target.settings)
@@ -27,7 +28,7 @@ class Audit(Gate):
         code = files.own_code("_audit", "_binary")  # A new rule applies to old wheels too.
         if artifact.kind == "sdist":
             return code
-        return [code, rules.inputs(target.settings_for(artifact.pythons[0]))]
+        return [code, rules.inputs(_settings_for(target, artifact))]
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         steps = [step for result in results for step in self.steps(run, result)]
@@ -60,15 +61,17 @@ class Audit(Gate):
         return Outcome(updated, cached=not examined, keys=keys)
 
 
+def _settings_for(target: Target, artifact: Artifact) -> Settings:
+    return target.settings_for(artifact.pythons[0]) if artifact.pythons else target.settings
+
+
 def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[Finding], Artifact]:
     """Return the findings, and the file's record with what PyPI would refuse."""
     path = run.wheelhouse.path(artifact)
     if artifact.kind == "sdist":
         verdict.check_sdist(run.context, path)
         return [], artifact
-    findings, refusals = verdict.examine(
-        run.context, path, target.settings_for(artifact.pythons[0])
-    )
+    findings, refusals = verdict.examine(run.context, path, _settings_for(target, artifact))
     return findings, dataclasses.replace(artifact, refusals=refusals)
 
 

@@ -7,13 +7,14 @@ from wheelyard._config.matrix import Target
 from wheelyard._pipeline.gate import FileGate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
-from wheelyard._wheel import size_limit
+from wheelyard._util import console
+from wheelyard._wheel import quota, size_limit
 from wheelyard._wheel.wheelhouse import Artifact, distinct
 
 
 class CheckSize(FileGate):
     name = "check_size"
-    kinds = ("wheel",)
+    kinds = ("companion", "wheel")
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         if run.options.command == self.name:
@@ -21,7 +22,8 @@ class CheckSize(FileGate):
         yield from super().resolve(run, results)
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> int:
-        limits = [target.settings_for(python).max_size for python in artifact.pythons]
+        pythons = artifact.pythons or target.pythons()  # A companion serves them all.
+        limits = [target.settings_for(python).max_size for python in pythons]
         return run.options.max_size or min(limits)
 
     def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
@@ -30,10 +32,13 @@ class CheckSize(FileGate):
 
 
 def _say_where_the_bytes_are(run: Run, results: Sequence[TargetResult]) -> Outcome:
-    wheels = distinct([build for _, build in finished(results)], "wheel")
+    wheels = distinct([build for _, build in finished(results)], *CheckSize.kinds)
     paths = list(map(run.wheelhouse.path, wheels))
     limit = run.options.max_size or run.config.base.max_size
     size_limit.report(run.context, paths, limit, run.options.against, run.options.html)
+    everything = distinct([build for _, build in finished(results)], *CheckSize.kinds, "sdist")
+    sizes = {artifact.file: artifact.size for artifact in everything}
+    console.result(quota.describe(sizes, run.config.base.publish.quota or quota.OF_PYPI))
     return Outcome()
 
 

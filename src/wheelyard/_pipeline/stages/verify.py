@@ -23,23 +23,27 @@ def _verify(run: Run, result: TargetResult) -> Outcome:
     assert result.build is not None, "a plan runs nothing"
     target = result.target
     destination = run.destination(target)
-    for artifact in result.build.files:
-        with run.context.scratch() as scratch:
-            file = scratch / artifact.file
-            if not destination.download(target, result.build, artifact, file):
-                continue
-            if (served := files.sha256(file)) != artifact.sha256:
+    with run.context.scratch() as scratch:
+        # All are downloaded first, since a wheel is tested with its companions.
+        served = [
+            artifact
+            for artifact in result.build.files
+            if destination.download(target, result.build, artifact, scratch / artifact.file)
+        ]
+        for artifact in served:
+            if (found := files.sha256(scratch / artifact.file)) != artifact.sha256:
                 raise WheelyardError(
-                    f"{destination.name} serves {file.name} with SHA-256 {served}, not"
+                    f"{destination.name} serves {artifact.file} with SHA-256 {found}, not"
                     f" {artifact.sha256}.",
                     "find out which build was uploaded, and release this one under a new version.",
                 )
-            console.detail(f"{destination.name} serves {file.name} unchanged")
-            if target.platform.can_build_here:
-                debug = debug_archive(run.wheelhouse.path(artifact))
-                smoke_test.run(run.context, target, artifact, file, debug)
-            else:
-                console.detail(f"not tried here: run verify on {target.platform.name} for that")
+            console.detail(f"{destination.name} serves {artifact.file} unchanged")
+        if not target.platform.can_build_here:
+            console.detail(f"not tried here: run verify on {target.platform.name} for that")
+            return Outcome()
+        for artifact in served:
+            debug = debug_archive(run.wheelhouse.path(artifact))
+            smoke_test.run(run.context, target, artifact, scratch / artifact.file, debug)
     return Outcome()
 
 

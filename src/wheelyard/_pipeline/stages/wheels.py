@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
-from wheelyard._build import hints, sources, versions
+from wheelyard._build import hints, sources, split_wheels, versions
 from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._config import matrix
@@ -41,6 +41,7 @@ class Wheels(BuildStage):
         if archive := target.settings.archive:
             sources.named_files(run.context, target.config.project, archive.files, "archive.files")
         _warn_of_twin_variants(target)
+        split_wheels.check(target)
 
     def outline(self, target: Target) -> Sequence[str | None]:
         return target.pythons()
@@ -63,6 +64,15 @@ class Wheels(BuildStage):
         build_inputs = run.build_inputs(result)
         version = versions.with_suffix(result.base_version, target)
         steps, files = _plan(build_inputs, result, version)
+        split = _split(build_inputs, files)
+        if target.settings.split:
+            note = "the split into companions"
+            step = Step(cached=False, note=note)
+            steps.append(
+                Step.of(split.slot.inputs, cached=bool(split.slot.entry), note=note)
+                if split
+                else step
+            )
         is_cached = all(step.cached for step in steps)
         if not is_cached:
             build_inputs.runners.check("wheels")
@@ -75,10 +85,14 @@ class Wheels(BuildStage):
             entries = [file.entry for file in made if file.entry]
             read = [name for entry in entries for name in entry.facts.get("read", ())]
             build = _record(run, result, version, made, origin.describe(run, build_inputs, read))
+            folders = {entry.facts["file"]: entry.path for entry in entries}
+            if splitting := _split(build_inputs, made):
+                entries.append(splitting.make())
+                build = split_wheels.applied(entries[-1], build)
+                folders |= dict.fromkeys(entries[-1].facts["sha256"], entries[-1].path)
             for artifact in build.files:
                 pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
                 console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
-            folders = {entry.facts["file"]: entry.path for entry in entries}
             build = run.wheelhouse.add(build, folders, [*built_later, *_outdated(run, target)])
             return Outcome(
                 [dataclasses.replace(result, build=build)],
@@ -89,10 +103,21 @@ class Wheels(BuildStage):
 
         predicted = []
         if is_cached:  # So the gates can tell which of their checks are still to do.
-            build = run.wheelhouse.with_verdicts(_record(run, result, version, files, {}))
+            build = _record(run, result, version, files, {})
+            if split and split.slot.entry:
+                build = split_wheels.applied(split.slot.entry, build)
+            build = run.wheelhouse.with_verdicts(build)
             run.wheelhouse.refuse_to_overwrite(build)
             predicted = [dataclasses.replace(result, build=build)]
         return Task(target.name, steps, work, predicted)
+
+
+def _split(build_inputs: BuildInputs, files: Sequence[_File]) -> split_wheels.SplitWheels | None:
+    """Return the split of a target's wheels, if the config asks for one and all are built."""
+    entries = [file.entry for file in files if file.output.kind == "wheel"]
+    if build_inputs.target.settings.split and entries and all(entries):
+        return split_wheels.SplitWheels(build_inputs, list(filter(None, entries)))
+    return None
 
 
 def _warn_of_twin_variants(target: Target) -> None:

@@ -1,0 +1,156 @@
+"""Whole builds: llvmlite from its sdist, the published Triton, and an edit to the example."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+import uuid
+from pathlib import Path
+
+from benchmarks import inputs, timing
+from benchmarks.timing import row
+from wheelyard._util import files
+from wheelyard._wheel import archive
+
+WHEELYARD = (sys.executable, "-m", "wheelyard")
+LLVMLITE = "llvmlite==0.50.0"
+ONE_PYTHON = ("--python", "3.12")
+# Optimises a large module and compiles it for this CPU. It prints its time, then a digest.
+COMPILES = """
+import hashlib, time, llvmlite.binding as llvm, llvmlite.ir as ir
+llvm.initialize_native_target(); llvm.initialize_native_asmprinter()
+module, number = ir.Module(), ir.IntType(64)
+for index in range(1500):
+    function = ir.Function(module, ir.FunctionType(number, [number]), f"f{index}")
+    builder, value = ir.IRBuilder(function.append_basic_block()), function.args[0]
+    for step in range(20):
+        product = builder.mul(value, number(index + step))
+        value = builder.xor(product, builder.lshr(value, number(3)))
+    builder.ret(value)
+text, times = str(module), []
+machine = llvm.Target.from_default_triple().create_target_machine()
+for _ in range(3):
+    started = time.process_time()
+    parsed = llvm.parse_assembly(text)
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(parsed, passes)
+    code = machine.emit_object(parsed)
+    times.append(time.process_time() - started)
+print(f"compiles in {min(times):.2f} s of CPU, to", hashlib.sha256(code).hexdigest()[:12])
+"""
+KERNEL = """
+import hashlib, triton, triton.language as tl
+from triton.backends.compiler import GPUTarget
+
+@triton.jit
+def add(x, y, size: tl.constexpr):
+    offsets = tl.arange(0, size)
+    tl.store(y + offsets, tl.load(x + offsets) + 1)
+
+types = {"x": "*fp32", "y": "*fp32", "size": "constexpr"}
+source = triton.compiler.ASTSource(add, types, {"size": 128})
+targets = {"cubin": GPUTarget("cuda", 80, 32), "hsaco": GPUTarget("hip", "gfx942", 64)}
+for kind, target in targets.items():
+    print(kind, hashlib.sha256(triton.compile(source, target).asm[kind]).hexdigest()[:12], end=" ")
+"""
+
+
+class Checkout:
+    """A project whose table can be given more lines for one run."""
+
+    def __init__(self, root):
+        self.root = root
+        self._table = (root / "pyproject.toml").read_text()
+
+    def run(self, lines, *arguments):
+        override = f'\n[[tool.wheelyard.override]]\nwhen = {{ platform = "*" }}\n{lines}\n'
+        (self.root / "pyproject.toml").write_text(self._table + override)
+        return timing.once([*WHEELYARD, *arguments], cwd=self.root)
+
+    @property
+    def wheels(self):
+        return sorted(self.root.glob("wheelhouse/*.whl"))
+
+    @property
+    def size(self):
+        return sum(wheel.stat().st_size for wheel in self.wheels)
+
+
+def with_empty_ccache():
+    """Return the line that makes a build compile everything, in a folder of its own."""
+    return f"build.env.CCACHE_NAMESPACE = {json.dumps(uuid.uuid4().hex)}\n"
+
+
+def output_of(context, wheels, code, folder):
+    """Run code on unpacked wheels. It goes in a file, since Triton reads a kernel's source."""
+    files.remove_tree(folder / "site")
+    for wheel in wheels:
+        archive.unpack(wheel, folder / "site")
+    (folder / "job.py").write_text(code)
+    env = {"PYTHONPATH": folder / "site", "HOME": folder / "site"}
+    command = [inputs.python(context, "3.12"), folder / "job.py"]
+    return subprocess.check_output(command, env=env, text=True).strip()
+
+
+def llvmlite(context, folder):
+    published = inputs.published(context, LLVMLITE)
+    note = output_of(context, [published], COMPILES, folder)
+    print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
+    with tarfile.open(inputs.sdist(context, LLVMLITE)) as sdist:
+        sdist.extractall(folder / "source", filter="data")
+    (root,) = (folder / "source").iterdir()
+    timing.once([*WHEELYARD, "init"], cwd=root)
+    project = Checkout(root)
+
+    def measure(label, lines):
+        cost = project.run(lines, "wheels", *ONE_PYTHON)
+        row(label, *cost, project.size, output_of(context, project.wheels, COMPILES, folder))
+
+    cold = with_empty_ccache()
+    measure("cold, first link only", cold + "shrink.link-again = false")
+    # Another limit has only the repair run again. The next row's extra time is the second link.
+    measure("repair, first link only", cold + 'shrink.link-again = false\nmax-size = "99MB"')
+    measure("repair, linked again", cold)
+    first = files.sha256(project.wheels[0])
+    project.run(with_empty_ccache(), "wheels", *ONE_PYTHON)
+    print("  another folder gives the same bytes:", files.sha256(project.wheels[0]) == first)
+
+    icf = cold + "shrink.icf = true\n"
+    for label, lines in (("icf", icf), ("icf, host only", icf + 'shrink.targets = ["host"]')):
+        measure(f"repair, {label}", lines)
+        project.run(lines, "smoke", *ONE_PYTHON)
+        print("  its own tests pass", flush=True)
+
+    cost = project.run(icf + "split = {}", "wheels")
+    row("all Pythons, icf, split", *cost, project.size, f"in {len(project.wheels)} files")
+    project.run(icf + "split = {}", "release")
+    print("  it is released, and its own tests pass on each Python", flush=True)
+
+
+def triton(context, folder):
+    published = inputs.published(context, "triton==3.9.0")
+    note = output_of(context, [published], KERNEL, folder)
+    print(f"{'triton, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
+    cost = timing.once([*WHEELYARD, "repair", published, "-w", folder / "repaired"])
+    (repaired,) = folder.glob("repaired/*.whl")
+    row("triton, repaired", *cost, repaired.stat().st_size)
+    cost = timing.once([*WHEELYARD, "split", repaired, "-w", folder / "split"])
+    wheels = sorted(folder.glob("split/*.whl"))
+    sizes = [wheel.stat().st_size for wheel in wheels]
+    note = f"{sizes}; {output_of(context, wheels, KERNEL, folder)}"
+    row("triton, split", *cost, sum(sizes), note)
+
+
+def incremental(_, folder):
+    example = Path(__file__).resolve().parents[2] / "examples/tally"
+    root = shutil.copytree(example, folder / "tally", ignore=shutil.ignore_patterns("wheelhouse"))
+    project = Checkout(root)
+    project.run("", "build-llvm")  # A download is no part of a cold build.
+    lines = with_empty_ccache()
+    cold = project.run(lines, "wheels", "--incremental", *ONE_PYTHON)
+    row("tally, cold", *cold, project.size)
+    edited = root / "lib/Tally/TallyOps.cpp"
+    edited.write_text(edited.read_text() + "int tallyEdited() { return 1; }\n")
+    cost = project.run(lines, "wheels", "--incremental", *ONE_PYTHON)
+    row("tally, one file edited", *cost, project.size, f"{cold[0] / cost[0]:.1f} times faster")

@@ -1,0 +1,152 @@
+"""Finds the files of one Linux wheel that can move to a companion, and says why others cannot."""
+
+import collections
+import functools
+import hashlib
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import deflate
+
+from wheelyard._audit import closure
+from wheelyard._binary import strip
+from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
+from wheelyard._repair.request import matcher
+from wheelyard._util import files
+from wheelyard._util.platforms import Platform
+from wheelyard._wheel import archive, packing
+from wheelyard._wheel.split_record import MOVED_SUFFIX
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+SMALLEST = 100_000  # Unpacked bytes. The file that takes its place would save next to nothing.
+_ZIP_HEADERS = 76  # A member's two headers, which each hold its name too.
+
+
+@dataclass(frozen=True)
+class Movable:
+    """A binary, under each name that it has in one folder. Wheels hold symlinks as copies."""
+
+    members: tuple[str, ...]
+    sha256: str
+
+    def new_name(self, companion: str) -> str:
+        """Return its file name in a companion.
+
+        pip installs a new companion before it removes the old wheel's files. So no earlier
+        version of the wheel, or of another companion, may have had a file of this name. It also
+        matches no search for `*.so`, so that no plugin is loaded twice.
+        """
+        identity = "\n".join([companion, self.sha256, *self.members])
+        stem = Path(self.members[0]).name.partition(".")[0]
+        return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}{MOVED_SUFFIX}"
+
+
+@dataclass(frozen=True)
+class Need:
+    """One binary of the wheel asks the loader for another, by that name."""
+
+    user: str
+    name: str
+    library: str
+
+
+class Survey:
+    """One unpacked wheel. Without a ``platform``, wheelyard has no compiler for it."""
+
+    def __init__(
+        self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
+    ) -> None:
+        self.file = file
+        self.tree = tree
+        self._platform = platform
+        self._is_kept = matcher(keep)
+
+    @functools.cached_property
+    def binaries(self) -> dict[str, Elf]:
+        found = [binary for binary in self.tree.binaries() if isinstance(binary, Elf)]
+        return {self.tree.member(binary.path): binary for binary in found}
+
+    @functools.cached_property
+    def packed_sizes(self) -> Mapping[str, int]:
+        """About what each member will take in a wheel."""
+        sizes = {}
+        with archive.opened(self.file) as zipped:
+            for member in zipped.infolist():
+                size = member.compress_size
+                if member.compress_type == zipfile.ZIP_STORED and size >= SMALLEST:
+                    size = len(deflate.deflate_compress(zipped.read(member), packing.LEVELS[0]))
+                sizes[member.filename] = size + _ZIP_HEADERS + 2 * len(member.filename)
+        return sizes
+
+    @functools.cached_property
+    def needs(self) -> set[Need]:
+        paths: dict[Binary, str] = {
+            binary: self.tree.install_path(binary.path) for binary in self.binaries.values()
+        }
+        found = set()
+        for loaded in closure.Resolver(paths).closures(list(paths)):
+            for link in loaded.links:
+                user = self.tree.member(link.binary.path)
+                found.add(Need(user, link.name, self.tree.member(link.library.path)))
+        return found
+
+    @functools.cached_property
+    def movable(self) -> list[Movable]:
+        copies = collections.defaultdict(list)
+        for member, binary in self.binaries.items():
+            if binary.path.stat().st_size >= SMALLEST and not self.reason_to_stay(member):
+                copies[binary.path.parent, files.sha256(binary.path)].append(member)
+        return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
+
+    def binary(self, movable: Movable) -> Elf:
+        return self.binaries[movable.members[0]]
+
+    def uses_python(self, movable: Movable) -> bool:
+        binary = self.binary(movable)
+        return binary.is_module or any(name.startswith(("Py", "_Py")) for name in binary.imports)
+
+    def reason_to_stay(self, member: str) -> str | None:
+        """Say why nothing could stand in for a file at its old path."""
+        binary = self.binaries.get(member)
+        if self._is_kept(member):
+            return "it is to be kept"
+        if binary is None:
+            return "only a shared library or a program can lead on to a file of another name"
+        if self._platform is None or binary.arch != self._platform.arch:
+            return "only binaries for glibc on x86_64 and aarch64 are moved"
+        if not self._platform.can_build_here:
+            return "the compiler that makes its stand-in runs only on Linux"
+        if strip.trailing_data(binary.path):
+            return "it has data at its end, which it may look for by its own name"
+        if binary.is_program:
+            return self._reason_of_program(member, binary, self._platform)
+        return self._reason_of_library(member, binary)
+
+    def _reason_of_program(self, member: str, binary: Elf, platform: Platform) -> str | None:
+        is_linked = any(need.library == member for need in self.needs)
+        if is_linked or binary.soname or ".so" in binary.path.suffixes:
+            return "it is both a program and a library"
+        if platform.is_foreign:
+            return "under QEMU, no test could start it through a launcher"
+        return None
+
+    def _reason_of_library(self, member: str, binary: Elf) -> str | None:
+        if not binary.dynamic:
+            return "it is no library that the loader could open"
+        if binary.filtees:
+            return "it is a filter"
+        for need in sorted(self.needs, key=lambda need: need.user):
+            if need.library != member:
+                continue
+            user = self.binaries[need.user]
+            if need.name in user.filtees:
+                return f"it is a filtee of {need.user}"
+            if strip.trailing_data(user.path):
+                return f"{need.user} links it, and has data at its end that an edit would move"
+            rivals = [o for o in self.needs if (o.user, o.name) == (need.user, need.name)]
+            if len(rivals) > 1:
+                return f"{need.user} may load another file as {need.name}"
+        return None

@@ -1,0 +1,72 @@
+"""Takes binaries out of one wheel, and puts a stand-in at each of their paths."""
+
+import collections
+import posixpath
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wheelyard._repair.tools import Tools
+from wheelyard._split import stand_ins
+from wheelyard._split.movable import Movable, Survey
+from wheelyard._util import files
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel import split_record
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+
+def move(
+    wheel: Survey, parts: Sequence[tuple[UnpackedWheel, Sequence[Movable]]], tools: Tools
+) -> dict[str, str]:
+    """Fill each companion with its part. Return the new path of each file, by its old one."""
+    tree = wheel.tree
+    new_names: dict[str, str] = {}
+    made = {}
+    for companion, part in parts:
+        for movable in part:
+            new_name = movable.new_name(companion.name)
+            made[movable] = stand_ins.make(wheel.binary(movable), new_name, tools)
+            new_names |= dict.fromkeys(movable.members, new_name)
+    _link_directly(wheel, new_names, tools)
+
+    moved = {}
+    for companion, part in parts:
+        for movable in part:
+            binary = wheel.binary(movable)
+            new_path = binary.path.with_name(new_names[movable.members[0]])
+            recorded = split_record.recorded_path(tree, new_path)
+            _put(binary.path, split_record.path_in(companion, recorded))
+            for member in movable.members:
+                shutil.copyfile(made[movable], tree.folder / member)  # The old mode stays.
+                moved[split_record.recorded_path(tree, tree.folder / member)] = recorded
+    return moved
+
+
+def _link_directly(wheel: Survey, new_names: Mapping[str, str], tools: Tools) -> None:
+    """Have the wheel's own binaries ask for the new names.
+
+    Behind its stand-in, a library would come later in the search for symbols, and another
+    library's definition could win. The stand-in is still loaded, so its name stays known.
+    """
+    edits: dict[str, dict[str, str]] = collections.defaultdict(dict)
+    for need in wheel.needs:
+        if need.library in new_names:
+            folder = posixpath.dirname(need.name)
+            edits[need.user][need.name] = posixpath.join(folder, new_names[need.library])
+    for user, replaced in edits.items():
+        arguments = []
+        for old, new in sorted(replaced.items()):
+            arguments += ["--replace-needed", old, new, "--add-needed", old]
+        tools.patchelf(wheel.binaries[user].path, *arguments)
+
+
+def _put(file: Path, destination: Path) -> None:
+    if not destination.exists():
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, destination)
+        destination.chmod(0o755)
+    elif files.sha256(destination) != files.sha256(file):
+        raise WheelyardError(
+            f"{file.name} is the same for every Python, but finds other libraries in each wheel.",
+            "list it in split.keep, or give it to --keep.",
+        )

@@ -1,0 +1,90 @@
+"""Decides which files go into which companion, for the wheels of one platform."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from wheelyard._split import bin_packing
+from wheelyard._split.movable import Movable, Survey
+
+LARGE = 1_000_000  # Unpacked bytes. A smaller file moves only to get a wheel under the limit.
+_USABLE = 0.99  # Of the limit, since packed sizes are estimates.
+_EMPTY_STAND_IN = 4096
+_SYMBOL_PACKING = 3  # Symbol tables pack to less than a third.
+
+Part = Sequence[Movable]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The files of each companion. The ``shared`` ones come before each wheel's ``own``."""
+
+    shared: Sequence[Part]
+    own: Mapping[Survey, Sequence[Part]]
+
+    @property
+    def count(self) -> int:
+        return len(self.shared) + max(map(len, self.own.values()))
+
+    def parts_of(self, wheel: Survey) -> list[Part]:
+        return [*self.shared, *self.own[wheel]]
+
+
+def make(wheels: Sequence[Survey], limit: int) -> Plan:
+    first = wheels[0]
+    capacity = int(limit * _USABLE) - _metadata_size(first)
+    if len(wheels) == 1 and _size_without(first, []) > capacity:
+        # There is no second copy to save, so all that counts is to need few companions.
+        parts = _overflow(first, [], capacity)
+        shared = [part for part in parts if not any(map(first.uses_python, part))]
+        return Plan(shared, {first: [part for part in parts if part not in shared]})
+    common = [movable for movable in first.movable if _is_shared(movable, wheels)]
+    sizes = {movable: first.packed_sizes[movable.members[0]] for movable in common}
+    shared = [part for part in bin_packing.pack(sizes, capacity, capacity) if part]
+    return Plan(shared, {wheel: _overflow(wheel, common, capacity) for wheel in wheels})
+
+
+def _is_shared(movable: Movable, wheels: Sequence[Survey]) -> bool:
+    first, *others = wheels
+    if first.binary(movable).path.stat().st_size < LARGE:
+        return False
+    if not others:  # With nothing to compare it with, only what it calls can tell.
+        return not first.uses_python(movable)
+    return all(movable in wheel.movable for wheel in others)
+
+
+def _overflow(wheel: Survey, gone: Sequence[Movable], capacity: int) -> list[Part]:
+    """Return the further companions that bring one wheel under the limit."""
+    if _size_without(wheel, gone) <= capacity:
+        return []
+    # A shared file cannot ask for a library by a name that differs between Pythons.
+    shared_members = {member for movable in gone for member in movable.members}
+    pinned = {need.library for need in wheel.needs if need.user in shared_members}
+    candidates = [
+        movable
+        for movable in wheel.movable
+        if movable not in gone and pinned.isdisjoint(movable.members)
+    ]
+    free_in_wheel = capacity - _size_without(wheel, [*gone, *candidates])
+    sizes = {movable: wheel.packed_sizes[movable.members[0]] for movable in candidates}
+    sizes_in_wheel = {movable: _saving(wheel, movable) for movable in candidates}
+    _, *parts = bin_packing.pack(sizes, capacity, free_in_wheel, sizes_in_wheel)
+    return [*parts]
+
+
+def _size_without(wheel: Survey, gone: Sequence[Movable]) -> int:
+    return sum(wheel.packed_sizes.values()) - sum(_saving(wheel, movable) for movable in gone)
+
+
+def _saving(wheel: Survey, movable: Movable) -> int:
+    """Return the bytes that a wheel loses with a file, given that a stand-in lists its symbols."""
+    sections = wheel.binary(movable).sections
+    symbols = sum(section.size for section in sections if section.name in (".dynsym", ".dynstr"))
+    packed = wheel.packed_sizes[movable.members[0]]
+    stand_in = _EMPTY_STAND_IN + symbols // _SYMBOL_PACKING
+    return (packed - stand_in) * len(movable.members)
+
+
+def _metadata_size(wheel: Survey) -> int:
+    """A companion gets the wheel's licences, which are most of its metadata."""
+    folder = f"{wheel.tree.dist_info.name}/"
+    return sum(size for member, size in wheel.packed_sizes.items() if member.startswith(folder))

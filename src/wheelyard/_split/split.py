@@ -1,0 +1,173 @@
+"""Splits the wheels of one version of one project."""
+
+import collections
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.tags import Tag
+from packaging.utils import canonicalize_name
+
+from wheelyard._binary import systems
+from wheelyard._config.model import Settings
+from wheelyard._config.tables.split import Split
+from wheelyard._repair.request import RepairContext
+from wheelyard._repair.tools import Tools
+from wheelyard._split import companion, moving, plan
+from wheelyard._split.movable import Survey
+from wheelyard._split.plan import Plan
+from wheelyard._util import console, platforms
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._util.platforms import Platform
+from wheelyard._wheel import split_record
+from wheelyard._wheel.split_record import Companion, SplitRecord
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_REASONS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Result:
+    """The new wheel for each input, and their companions."""
+
+    wheels: dict[Path, Path]
+    companions: list[Path]
+
+
+class Splitting:
+    """Plans at once, and writes on request. ``settings`` choose the compiler and the limit."""
+
+    def __init__(
+        self, context: Context, wheels: Sequence[Path], settings: Settings, scratch: Path
+    ) -> None:
+        self._context = context
+        self._settings = settings
+        self._split = settings.split or Split()
+        self._scratch = scratch
+        self._trees = {
+            wheel: self._unpack(wheel, scratch / "wheels" / str(number))
+            for number, wheel in enumerate(wheels)
+        }
+        by_machine = collections.defaultdict(list)
+        for wheel, tree in self._trees.items():
+            if machine := _linux_machine(tree):
+                by_machine[machine].append(Survey(wheel, tree, _platform(tree), self._split.keep))
+            else:
+                console.detail(f"{wheel.name} stays whole: only wheels for Linux are split")
+        self._plans = [plan.make(group, settings.max_size) for group in by_machine.values()]
+        for made in self._plans:
+            _explain(made)
+
+    @property
+    def needed(self) -> int:
+        """How many companions the largest platform needs."""
+        return max((made.count for made in self._plans), default=0)
+
+    def write(self, folder: Path) -> Result:
+        """Give every wheel the same requirements, and every Linux wheel that many companions."""
+        names = self._names()
+        records = dict.fromkeys(self._trees, SplitRecord(required=names))
+        companions: dict[str, UnpackedWheel] = {}
+        for made in self._plans:
+            for wheel in made.own:
+                records[wheel.file] = self._move(made, wheel, names, companions)
+        limit = self._settings.max_size
+        packed = {}
+        for file, tree in self._trees.items():
+            # No companion could serve all the machines that such a wheel installs on.
+            if all(tag.platform != "any" for tag in tree.tags):
+                records[file].write(tree)
+            packed[file] = tree.pack(folder, limit)
+        return Result(packed, [tree.pack(folder, limit) for tree in companions.values()])
+
+    def _unpack(self, wheel: Path, folder: Path) -> UnpackedWheel:
+        tree = UnpackedWheel.unpack(wheel, folder)
+        if split_record.read(tree):
+            raise UsageError(f"{wheel.name} comes from a split.", "give only whole wheels.")
+        return tree
+
+    def _names(self) -> list[str]:
+        tree = next(iter(self._trees.values()))
+        first = self._split.name or split_record.default_name(tree.name)
+        names = split_record.numbered(first, max(self.needed, self._split.companions))
+        taken = [tree.name, *(requirement.name for requirement in tree.requirements())]
+        for name in names:
+            if canonicalize_name(name) in map(canonicalize_name, taken):
+                raise UsageError(
+                    f"The companion cannot be named {name}, like the wheel or a dependency of it.",
+                    "choose another name with split.name, or with --name.",
+                )
+        return names
+
+    def _move(
+        self, made: Plan, wheel: Survey, names: Sequence[str], companions: dict[str, UnpackedWheel]
+    ) -> SplitRecord:
+        """Move one wheel's files. ``companions`` are those started so far, by file name."""
+        parts = made.parts_of(wheel)
+        listed = []
+        filled = []
+        for number, name in enumerate(names):
+            is_own = len(made.shared) <= number < made.count
+            tags = wheel.tree.tags if is_own else _for_every_python(made)
+            folder = self._scratch / "companions" / wheel.tree.folder.name / str(number)
+            started = companion.start(wheel.tree, name, tags, folder)
+            tree = companions.setdefault(started.file_name, started)
+            listed.append(Companion(name, tree.file_name.removesuffix(".whl").split("-", 2)[2]))
+            if number < len(parts):
+                filled.append((tree, parts[number]))
+        platform = _platform(wheel.tree)
+        job = RepairContext(
+            self._context, self._context.runner, platform, self._settings, self._scratch
+        )
+        moved = moving.move(wheel, filled, Tools(job, "glibc", self._settings.repair.timeout))
+        return SplitRecord(required=names, companions=listed, moved=moved)
+
+
+def _linux_machine(tree: UnpackedWheel) -> tuple[str, bool] | None:
+    """Return what wheels must have in common to share a companion: the CPU and the C library.
+
+    Their oldest glibc may differ, since an installer would take the newest companion for them all.
+    """
+    tag = systems.parse_tag(min(tag.platform for tag in tree.tags))
+    if tag is None or tag.system != "linux":
+        return None
+    return tag.arches[0], tag.tag.startswith("musllinux")
+
+
+def _platform(tree: UnpackedWheel) -> Platform | None:
+    """Return the platform whose compiler makes a Linux wheel's stand-ins, if there is one."""
+    arch, is_musl = _linux_machine(tree) or ("", False)
+    return None if is_musl else platforms.PLATFORMS.get(f"linux-{arch}")
+
+
+def _for_every_python(made: Plan) -> set[Tag]:
+    return {Tag("py3", "none", tag.platform) for wheel in made.own for tag in wheel.tree.tags}
+
+
+def _explain(made: Plan) -> None:
+    """Say what moves, and why the largest of the other files do not, for the first Python."""
+    wheel = next(iter(made.own))
+    moved = {member for part in made.parts_of(wheel) for file in part for member in file.members}
+    if moved:
+        size = console.megabytes(sum(wheel.packed_sizes[member] for member in moved))
+        console.detail(f"{wheel.file.name} gives up {size}; files moved: {len(moved)}")
+    else:
+        console.detail(f"{wheel.file.name} stays whole: it has no large file that can be shared")
+    staying = [member for member in _large_members(wheel) if member not in moved]
+    for member in staying[:_REASONS_SHOWN]:
+        console.detail(f"{member} stays: {_reason(made, wheel, member)}")
+
+
+def _large_members(wheel: Survey) -> Iterator[str]:
+    for member in sorted(wheel.packed_sizes, key=wheel.packed_sizes.__getitem__, reverse=True):
+        if (wheel.tree.folder / member).stat().st_size >= plan.LARGE:
+            yield member
+
+
+def _reason(made: Plan, wheel: Survey, member: str) -> str:
+    if reason := wheel.reason_to_stay(member):
+        return reason
+    if len(made.own) > 1:
+        return "it differs between Pythons"
+    return "the wheel has room for it" if made.count else "it is built for this Python"

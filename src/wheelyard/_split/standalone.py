@@ -1,0 +1,80 @@
+"""Splits any wheels, with no config and outside the pipeline."""
+
+import collections
+import filecmp
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import InvalidVersion
+
+from wheelyard._config.model import Settings
+from wheelyard._repair.outputs import Outputs
+from wheelyard._split.split import Result, Splitting
+from wheelyard._util import console
+from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
+from wheelyard._wheel import split_record
+from wheelyard._wheel.archive import BadWheelError
+
+
+def run(context: Context, wheels: Sequence[Path], folder: Path, settings: Settings) -> list[Path]:
+    """Write the results into ``folder``, companions first. If one cannot be written, none is."""
+    outputs = Outputs(folder, wheels, settings.max_size)
+    releases = _by_release(wheels)
+    if settings.split and settings.split.name and len({name for name, _ in releases}) > 1:
+        raise UsageError("--name is for the wheels of one project.", "split each by itself.")
+    with context.scratch() as scratch:
+        results = []
+        for number, release in enumerate(releases.values()):
+            work = scratch / str(number)
+            result = _split(context, release, settings, work)
+            _refuse_to_break_others(folder, result)
+            results += [*result.companions, *result.wheels.values()]
+        for file in results:
+            outputs.check(file)
+        written = [outputs.put(file, file) for file in results]
+    before = sum(wheel.stat().st_size for wheel in wheels)
+    after = sum(file.stat().st_size for file in written)
+    console.detail(f"{before:,} bytes -> {after:,} bytes in all")
+    return written
+
+
+def _by_release(wheels: Sequence[Path]) -> dict[tuple[str, str], list[Path]]:
+    releases: dict[tuple[str, str], list[Path]] = collections.defaultdict(list)
+    for wheel in wheels:
+        try:
+            name, version, _, _ = parse_wheel_filename(wheel.name)
+        except (InvalidWheelFilename, InvalidVersion) as error:
+            raise BadWheelError(wheel, error) from None
+        if wheel.name in (earlier.name for earlier in releases[name, str(version)]):
+            raise UsageError(f"Two of these wheels are named {wheel.name}.", "give only one.")
+        releases[name, str(version)].append(wheel)
+    return releases
+
+
+def _split(context: Context, wheels: Sequence[Path], settings: Settings, work: Path) -> Result:
+    splitting = Splitting(context, wheels, settings, work)
+    if splitting.needed:
+        return splitting.write(work / "results")
+    return Result({wheel: Path(shutil.copyfile(wheel, work / wheel.name)) for wheel in wheels}, [])
+
+
+def _refuse_to_break_others(folder: Path, result: Result) -> None:
+    """Another Python's wheel, from an earlier run, may need a companion that this one replaces."""
+    replaced = {
+        file.name
+        for file in result.companions
+        if (folder / file.name).is_file() and not filecmp.cmp(folder / file.name, file, False)
+    }
+    ours = {file.name for file in result.wheels.values()}
+    name, version, *_ = min(ours).split("-")
+    for other in sorted(folder.glob(f"{name}-{version}-*.whl")):
+        record = None if other.name in ours else split_record.of_wheel(other)
+        for companion in record.companions if record else ():
+            if companion.file_name(version) in replaced:
+                raise UsageError(
+                    f"{other} needs the {companion.file_name(version)} that this would replace.",
+                    "split the wheels of all Pythons in one run.",
+                )
