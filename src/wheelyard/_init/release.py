@@ -132,7 +132,7 @@ class Release:
             arches = command.values("--archs") or options.words("archs") or named or arches
         for arch in dict.fromkeys(arches):
             is_native = arch.startswith(("auto", "native", "all")) or not is_known(arch)
-            name = _platform_name(job.system, _arch_of(job) if is_native else arch)
+            name = platforms.name_of(job.system, _arch_of(job) if is_native else arch)
             if name not in PLATFORMS:
                 self.unsupported[name] = job.workflow
                 continue
@@ -217,11 +217,6 @@ def _arch_of(job: Job) -> str:
         if re.search(r"x86.64|amd64|x64|intel|macos-1[0-3]\b|macos-\w+-large", text, re.IGNORECASE):
             return "x86_64"
     return "aarch64" if job.system == "macos" else "x86_64"
-
-
-def _platform_name(system: str, arch: str) -> str:
-    arch = {"amd64": "x86_64", "x64": "x86_64", "arm64": "aarch64"}.get(arch.lower(), arch.lower())
-    return "macos-arm64" if (system, arch) == ("macos", "aarch64") else f"{system}-{arch}"
 
 
 def _flattened(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

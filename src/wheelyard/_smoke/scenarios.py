@@ -11,7 +11,7 @@ from wheelyard._smoke.test_env import Scenario, TestEnv
 from wheelyard._toolchain import emulator, inventory
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import console
+from wheelyard._util import console, files
 from wheelyard._util.errors import CommandError
 
 _NEEDS_NEWER_GLIBC = re.compile(r"version `GLIBC_[\d.]+' not found \(required by (?P<file>.+?)\)")
@@ -73,8 +73,7 @@ def _wrapped(program: Path, command: Sequence[str]) -> Iterator[None]:
     """Replace a program with a script that has ``command`` start it."""
     real = program.rename(f"{program}-itself")
     try:
-        program.write_text(f'#!/bin/sh\nexec {shlex.join([*command, str(real)])} "$@"\n', "utf-8")
-        program.chmod(0o755)
+        files.write_script(program, f'#!/bin/sh\nexec {shlex.join([*command, str(real)])} "$@"\n')
         yield
     finally:
         real.replace(program)

@@ -8,7 +8,7 @@ from pathlib import Path
 from wheelyard._binary import elf
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import platforms
+from wheelyard._util import files, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.platforms import Platform
 
@@ -93,8 +93,7 @@ class Emulator:
         """Write a script that runs ``arguments``, and then its own, under QEMU."""
         settings = [f"{name}={value}" for name, value in self.env(root).items()]
         command = shlex.join(["env", *settings, str(self.program), *map(str, arguments)])
-        file.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
-        file.chmod(0o755)
+        files.write_script(file, f'#!/bin/sh\nexec {command} "$@"\n')
         return file
 
 

@@ -8,6 +8,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._util import files
+
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
 VERSION = 4
@@ -42,8 +44,7 @@ _SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
 def write_linker(file: Path, linker: Path) -> None:
     """Write the script that the compilers run as lld."""
     hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
-    file.write_text(f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n', "utf-8")
-    file.chmod(0o755)
+    files.write_script(file, f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n')
 
 
 def write_collect2(file: Path, real: Path) -> None:
@@ -53,8 +54,7 @@ def write_collect2(file: Path, real: Path) -> None:
     """
     lto_wrapper = shlex.quote(str(real.with_name("lto-wrapper")))
     command = f'COLLECT_LTO_WRAPPER={lto_wrapper} exec {shlex.quote(str(real))} "$@"'
-    file.write_text(f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n", "utf-8")
-    file.chmod(0o755)
+    files.write_script(file, f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n")
 
 
 def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
@@ -64,5 +64,4 @@ def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
         lines.append(_GCC_LTO)
     libraries = f'${{{LIBRARIES}:+"-L${LIBRARIES}"}}'
     lines.append(f'exec {shlex.join(command)} {libraries} "$@" ${LAST_FLAGS}')
-    file.write_text("\n".join(lines) + "\n", "utf-8")
-    file.chmod(0o755)
+    files.write_script(file, "\n".join(lines) + "\n")

@@ -40,18 +40,23 @@ class Context:
         with contextlib.ExitStack() as stack:
             with locks.hold(self.cache / "scratch.lock", "the scratch folders"):
                 parent.mkdir(exist_ok=True)
-                for lock in parent.glob(f"{FOLDER_NAMES}.lock"):
-                    with locks.attempt(lock) as abandoned:
-                        if abandoned:
-                            files.remove_tree(lock.with_suffix(""))
-                    if abandoned:  # Only now, since Windows removes no open file.
-                        with contextlib.suppress(PermissionError):
-                            lock.unlink()
+                _remove_abandoned(parent)
                 folder = parent / uuid.uuid4().hex[:8]
                 stack.enter_context(locks.hold(folder.with_suffix(".lock"), "a scratch folder"))
             folder.mkdir(0o700)
             stack.callback(files.remove_tree, folder)
             yield folder
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """A run holds its scratch folder's lock for as long as it lives, so a free one has no owner."""
+    for lock in parent.glob(f"{FOLDER_NAMES}.lock"):
+        with locks.attempt(lock) as is_abandoned:
+            if is_abandoned:
+                files.remove_tree(lock.with_suffix(""))
+        if is_abandoned:  # Only now, since Windows removes no open file.
+            with contextlib.suppress(PermissionError):
+                lock.unlink()
 
 
 @contextlib.contextmanager

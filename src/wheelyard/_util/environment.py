@@ -9,7 +9,7 @@ from wheelyard._util import proxies
 from wheelyard._util.errors import UsageError
 from wheelyard._util.machine import system
 
-# The dates that a ZIP file can hold.
+# The dates that a ZIP file can hold, from 1980 to 2107, in seconds since 1970.
 _EARLIEST = 315532800
 _LATEST = 4354819199
 _NETWORK = (
@@ -21,11 +21,11 @@ _NETWORK = (
 
 def inherited(*patterns: str) -> dict[str, str]:
     """Return the caller's variables whose names match a pattern."""
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
-    }
+    variables = {}
+    for name, value in os.environ.items():
+        if any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
+            variables[name] = value
+    return variables
 
 
 def networked(*patterns: str) -> dict[str, str]:

@@ -17,6 +17,8 @@ from wheelyard._util.errors import WheelyardError
 PACKAGE = Path(__file__).parents[1]
 PARTIAL_FILES = f".{'[0-9a-f]' * 32}.partial"  # The glob for what ``replacing`` leaves if killed.
 _CODE_SUFFIXES = {".py", ".c", ".cpp", ".S", ".cmake", ".txt", ".json"}
+_IS_WINDOWS = os.name == "nt"
+_RETRY_PAUSES = (0.05, 0.2, 1, 3)  # In seconds.
 
 
 def sha256(path: Path) -> str:
@@ -53,7 +55,8 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
-        with partial.open("r+b" if os.name == "nt" else "rb") as stream:
+        # Windows flushes only a file that is open for writing.
+        with partial.open("r+b" if _IS_WINDOWS else "rb") as stream:
             os.fsync(stream.fileno())
         _with_retries(lambda: partial.replace(path))
     finally:
@@ -62,12 +65,19 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def _with_retries(change: Callable[[], object]) -> None:
     """Windows refuses to touch a file while a reader or a virus scanner has it open."""
-    for pause in (0.05, 0.2, 1, 3) if os.name == "nt" else ():
-        with contextlib.suppress(PermissionError):
-            change()
-            return
-        time.sleep(pause)
+    if _IS_WINDOWS:
+        for pause in _RETRY_PAUSES:
+            with contextlib.suppress(PermissionError):
+                change()
+                return
+            time.sleep(pause)
     change()
+
+
+def write_script(path: Path, text: str) -> None:
+    """Write a script, and set its executable bit."""
+    path.write_text(text, "utf-8")
+    path.chmod(0o755)
 
 
 def write_record(
@@ -98,13 +108,20 @@ def remove_tree(path: Path) -> None:
     """Remove a folder if it is there, even when a build made parts of it read-only."""
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
-        path.chmod(0o700)
-        for parent, folders, names in os.walk(path):
-            # On Windows a file's own mode counts too, and git's objects are read-only.
-            for name in folders + names if os.name == "nt" else folders:
-                if not Path(parent, name).is_symlink():
-                    Path(parent, name).chmod(0o700)
+        _make_writable(path)
         _with_retries(lambda: shutil.rmtree(path))
+
+
+def _make_writable(folder: Path) -> None:
+    folder.chmod(0o700)
+    for parent, subfolders, file_names in os.walk(folder):
+        names = list(subfolders)
+        if _IS_WINDOWS:  # There a file's own mode counts too, and git's objects are read-only.
+            names += file_names
+        for name in names:
+            path = Path(parent, name)
+            if not path.is_symlink():  # chmod would change its target, which may be anywhere.
+                path.chmod(0o700)
 
 
 def tree_size(path: Path) -> int:
@@ -118,7 +135,7 @@ def link_tree(source: Path, destination: Path) -> None:
     def link(old: str, new: str) -> None:
         try:
             os.link(old, new)
-        except OSError:
+        except OSError:  # Another file system, or one without hard links.
             shutil.copy2(old, new)
 
     shutil.copytree(source, destination, symlinks=True, copy_function=link, dirs_exist_ok=True)

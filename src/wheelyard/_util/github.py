@@ -17,6 +17,7 @@ T = TypeVar("T")
 Json = dict[str, Any]
 _SERVER = "https://github.com"
 _API = "https://api.github.com"
+_SHOWN_REPLY_CHARS = 300
 
 
 class Repository:
@@ -26,17 +27,19 @@ class Repository:
         name = name or os.environ.get("GITHUB_REPOSITORY")
         if not name:
             raise UsageError("No GitHub repository is named.", "set publish.github.repository.")
-        token = (
-            token or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or ""
-        ).strip()
+        token = token or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or ""
+        token = token.strip()
         if to_upload and not token:
             fix = "set GITHUB_TOKEN to a token with `contents: write`."
             raise WheelyardError(f"There are no credentials for {name} on GitHub.", fix)
         secrets.remember(token)
         self.name = name
         self.token = token
-        self.url = f"{(os.environ.get('GITHUB_SERVER_URL') or _SERVER).rstrip('/')}/{name}"
-        self._base = f"{(os.environ.get('GITHUB_API_URL') or _API).rstrip('/')}/repos/{name}"
+        # On GitHub Enterprise, Actions sets these two.
+        server = os.environ.get("GITHUB_SERVER_URL") or _SERVER
+        api = os.environ.get("GITHUB_API_URL") or _API
+        self.url = f"{server.rstrip('/')}/{name}"
+        self._base = f"{api.rstrip('/')}/repos/{name}"
         self._session = network.session()
         self._session.headers["Accept"] = "application/vnd.github+json"
         if token:
@@ -70,12 +73,11 @@ class Repository:
         return {name: asset for name, asset in assets.items() if asset["state"] == "uploaded"}
 
     def upload(self, release: Json, file: Path, name: str) -> Json:
-        url = release["upload_url"].partition("{")[0]
-        kind = {"Content-Type": "application/octet-stream"}
+        url = release["upload_url"].partition("{")[0]  # It is a template, ending in {?name,label}.
+        headers = {"Content-Type": "application/octet-stream"}
         with file.open("rb") as stream:
-            asset: Json = self._send(
-                "POST", url, params={"name": name}, data=stream, headers=kind
-            ).json()
+            reply = self._send("POST", url, params={"name": name}, data=stream, headers=headers)
+        asset: Json = reply.json()
         return asset
 
     def delete(self, asset: Json) -> None:
@@ -133,19 +135,27 @@ def _is_race(error: Exception) -> bool:
     return reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY and "already_exists" in reply.text
 
 
-def with_retries(what: str, action: Callable[[], T], patience: float = 3) -> T:
+def _is_rate_limited(error: Exception) -> bool:
+    """GitHub may answer 403 for this, as for a missing permission. Only the headers tell."""
+    reply = getattr(error, "response", None)
+    if reply is None:
+        return False
+    return "Retry-After" in reply.headers or reply.headers.get("X-RateLimit-Remaining") == "0"
+
+
+def _is_transient(error: Exception) -> bool:
+    return _is_rate_limited(error) or _is_race(error) or network.is_transient(error)
+
+
+def with_retries(
+    what: str, action: Callable[[], T], retry_seconds: float = network.RETRY_SECONDS
+) -> T:
     """Repeat an action that can be repeated whole, and explain an error that lasts."""
-
-    def is_transient(error: Exception) -> bool:
-        reply = getattr(error, "response", None)
-        limited = reply is not None and (
-            "Retry-After" in reply.headers or reply.headers.get("X-RateLimit-Remaining") == "0"
-        )
-        return limited or _is_race(error) or network.is_transient(error)
-
     try:
-        return network.retried(what, action, is_transient, patience)
+        return network.retried(what, action, _is_transient, retry_seconds)
     except requests.RequestException as error:
-        said = "" if error.response is None else f" {console.printable(error.response.text[:300])}"
+        said = ""
+        if error.response is not None:
+            said = f" {console.printable(error.response.text[:_SHOWN_REPLY_CHARS])}"
         fix = "check the repository and that the token has `contents: write`, then run this again."
         raise WheelyardError(f"GitHub failed while {what}: {error}.{said}", fix) from None

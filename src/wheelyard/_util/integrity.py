@@ -67,7 +67,8 @@ def check(folder: Path) -> Verdict:
     for name, expected in listing.items():
         path = f"{folder}/{name}"  # Path objects would take longer than the system calls.
         if "__pycache__/" in name:
-            suspect_bytecode += [path] if _has_changed(path, expected) else []
+            if _has_changed(path, expected):
+                suspect_bytecode.append(path)
             continue
         try:
             status = os.lstat(path)
@@ -85,7 +86,7 @@ def check(folder: Path) -> Verdict:
             return Verdict(f"{name} has other contents")
         has_new_times |= is_touched
     # A copy of the cache has new times. With a new list, its files are not read at every use.
-    return Verdict(None, has_new_times, suspect_bytecode)
+    return Verdict(needs_new_listing=has_new_times, suspect_bytecode=suspect_bytecode)
 
 
 def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:

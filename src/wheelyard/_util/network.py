@@ -4,6 +4,7 @@ import time
 import urllib.parse
 import urllib.request
 from collections.abc import Callable
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +14,10 @@ from wheelyard._util import console, proxies, secrets
 
 T = TypeVar("T")
 TIMEOUT = (10, 120)  # Seconds to connect, and to wait for the next bytes.
+RETRY_SECONDS = 3  # Enough for two more tries, after one second and after two.
 _LONGEST_PAUSE = 60
+_CHUNK_BYTES = 1 << 20
+_TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 class _Session(requests.Session):
@@ -46,7 +50,7 @@ def proxies_for(url: str) -> dict[str, str]:
 
 def is_transient_status(status: int) -> bool:
     """Say whether an HTTP status asks for another try."""
-    return status in (408, 429) or status >= 500
+    return status in _TRY_AGAIN or status >= HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 def is_transient(error: Exception) -> bool:
@@ -54,7 +58,7 @@ def is_transient(error: Exception) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return is_transient_status(error.response.status_code)
     if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" in str(error):
-        return False
+        return False  # requests counts it as a ConnectionError, but no retry makes it trusted.
     lost = requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError
     return isinstance(error, lost)
 
@@ -63,19 +67,19 @@ def retried(
     what: str,
     action: Callable[[], T],
     is_transient: Callable[[Exception], bool] = is_transient,
-    patience: float = 3,
+    retry_seconds: float = RETRY_SECONDS,
 ) -> T:
     """Call ``action``, and again after each transient error, with ever longer pauses.
 
-    The pauses add up to at most ``patience`` seconds.
+    The pauses add up to at most ``retry_seconds``.
     """
     pause = 1
     while True:
         try:
             return action()
         except Exception as error:
-            patience -= pause
-            if patience < 0 or not is_transient(error):
+            retry_seconds -= pause
+            if retry_seconds < 0 or not is_transient(error):
                 raise
             console.detail(f"{what} failed; trying again in {pause} s")
         time.sleep(pause)
@@ -95,21 +99,20 @@ def bearer(token: str) -> Callable[[requests.PreparedRequest], requests.Prepared
 def download(url: str, file: Path, session: requests.Session | None = None) -> None:
     """Save ``url`` as ``file``, byte for byte."""
     secrets.remember_urls(url)
-    title = f"downloading {url.partition('?')[0].rpartition('/')[2]}"
+    name = url.partition("?")[0].rpartition("/")[2]
     get = (session or _Session()).get
+    headers = {"Accept-Encoding": "identity"}
 
     def attempt() -> None:
         with (
-            get(
-                url, headers={"Accept-Encoding": "identity"}, stream=True, timeout=TIMEOUT
-            ) as response,
-            console.Progress(title) as progress,
+            get(url, headers=headers, stream=True, timeout=TIMEOUT) as response,
+            console.Progress(f"downloading {name}") as progress,
             file.open("wb") as stream,
         ):
             response.raise_for_status()
             # Some servers label a .tar.gz as gzip-encoded. Its hash is of the packed bytes.
             response.raw.headers.discard("Content-Encoding")
-            for chunk in response.iter_content(1 << 20):
+            for chunk in response.iter_content(_CHUNK_BYTES):
                 stream.write(chunk)
                 progress.tick()
 

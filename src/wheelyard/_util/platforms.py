@@ -152,11 +152,16 @@ def named(name: str) -> Platform:
 
 def for_arch(arch: str) -> Platform:
     """Return the platform with this machine's system and the given architecture."""
-    system = host_names()[0]
+    system, _ = host_names()
+    return named(name_of(system, arch))
+
+
+def name_of(system: str, arch: str) -> str:
+    """Return a platform's name, supported or not, however its architecture is spelled."""
     arch = _SPELLINGS.get(arch.lower(), arch.lower())
     if system == "macos" and arch == "aarch64":
         arch = "arm64"  # Apple's name for it, which its wheels have too.
-    return named(f"{system}-{arch}")
+    return f"{system}-{arch}"
 
 
 def host_names() -> tuple[str, str]:

@@ -2,6 +2,9 @@
 
 An entry is built in place under a lock, because a conda environment cannot be renamed. Its
 record is written last, and only an undamaged entry with a record counts.
+
+Beside the folder ``KIND/KEY`` lie ``KEY.json`` (the record), ``KEY.files`` (see ``integrity``),
+``KEY.lock`` (held by the run that makes it) and ``KEY.use`` (shared by the runs that use it).
 """
 
 import contextlib
@@ -68,7 +71,7 @@ class Store(contextlib.ExitStack):
             self._in_use.add(path)
         entry = self._undamaged(path, may_write=True)
         if entry:
-            os.utime(path.with_suffix(".json"))
+            os.utime(path.with_suffix(".json"))  # Pruning reads this time as the last use.
         return entry
 
     def get(
@@ -131,11 +134,11 @@ class Store(contextlib.ExitStack):
         if entry is None:
             return None
         last = self._verdicts.get(path)
-        # Another run may have mended it since.
+        # A damaged entry is checked again, since another run may have rebuilt it.
         verdict = last if last and not last.damage else _check(entry)
         self._verdicts[path] = verdict
         if verdict.damage:
-            if last is None:
+            if last is None:  # Warn once a run.
                 console.warn(
                     f"the cache entry {path} is damaged, so it is made again: {verdict.damage}"
                 )
@@ -162,7 +165,7 @@ def _read(path: Path) -> Entry | None:
         return None
     if not all(isinstance(record.get(name), dict) for name in ("inputs", "facts")):
         return None
-    if record.get("root") not in (None, str(path)):
+    if record.get("root") not in (None, str(path)):  # It is rooted, and the cache has moved.
         return None
     return Entry(path, record["inputs"], record["facts"], reused=True)
 

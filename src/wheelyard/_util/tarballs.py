@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import lzma
 import posixpath
+import stat
 import sys
 import zlib
 from pathlib import Path
@@ -20,6 +21,7 @@ else:  # Debian 12's Python has no extraction filters.
     from backports import tarfile
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_ZSTD_LARGEST_WINDOW = 1 << 31  # By default, zstd refuses what `zstd --long=31` has packed.
 
 
 def pack(folder: Path, file: Path, level: int = 6) -> None:
@@ -42,7 +44,7 @@ def pack(folder: Path, file: Path, level: int = 6) -> None:
             progress.tick()
             member.uid = member.gid = 0
             member.uname = member.gname = ""
-            member.mode = 0o755 if member.mode & 0o100 else 0o644
+            member.mode = 0o755 if member.mode & stat.S_IXUSR else 0o644
             member.mtime = environment.source_date_epoch()
             return member
 
@@ -59,9 +61,9 @@ def unpack(file: Path, folder: Path, *, is_root: bool = False) -> None:
         with contextlib.ExitStack() as stack:
             progress = stack.enter_context(console.Progress("unpacking"))
             stream = stack.enter_context(file.open("rb"))
-            if stream.peek(4).startswith(_ZSTD_MAGIC):
-                wide = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-                plain = wide.stream_reader(stream, read_across_frames=True)
+            if stream.peek(len(_ZSTD_MAGIC)).startswith(_ZSTD_MAGIC):
+                decompressor = zstandard.ZstdDecompressor(max_window_size=_ZSTD_LARGEST_WINDOW)
+                plain = decompressor.stream_reader(stream, read_across_frames=True)
                 archive = stack.enter_context(tarfile.open(fileobj=plain, mode="r|"))
             else:
                 archive = stack.enter_context(tarfile.open(fileobj=stream, mode="r|*"))

@@ -29,7 +29,7 @@ def pip_settings() -> dict[str, str]:
             f"pip cannot read its configuration {file}.", "correct that file."
         ) from None
     settings = {}
-    for section in ("global", "install", ":env:"):
+    for section in ("global", "install", ":env:"):  # As in pip, a later one wins.
         for name, value in _flattened(dict(configuration.items())).items():
             if name.startswith(f"{section}.") and value:
                 settings[name.removeprefix(f"{section}.")] = str(value)
@@ -86,7 +86,9 @@ def _mirror_in_condarc() -> str:
     alias = custom.get(CHANNEL) if isinstance(custom, dict) else None
     alias = alias or settings.get("channel_alias")
     channels = settings.get("channels")
-    for channel in channels if isinstance(channels, list) else ():
+    if not isinstance(channels, list):
+        channels = []
+    for channel in channels:
         parent, _, name = str(channel).rstrip("/").rpartition("/")
         if name == CHANNEL and "://" in parent:
             alias = alias or parent

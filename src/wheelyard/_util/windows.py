@@ -59,7 +59,7 @@ def process_tree(
     """Start a process in a job, which the kernel ends with the block, or with us."""
     job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
     limits = (ctypes.c_uint32 * 36)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-    limits[4] = _KILL_ON_CLOSE
+    limits[4] = _KILL_ON_CLOSE  # LimitFlags, which follows two 64-bit time limits.
     if not _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits)):
         raise ctypes.WinError(ctypes.get_last_error())
     # It starts suspended, so that no child of its own can come before the job.
@@ -79,4 +79,4 @@ def memory() -> int:
     """Return the bytes of memory that this machine has."""
     status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which starts with its own size.
     _kernel.GlobalMemoryStatusEx(status)
-    return int(status[1])
+    return int(status[1])  # ullTotalPhys
