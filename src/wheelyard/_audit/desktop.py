@@ -8,15 +8,14 @@ from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._binary.macho import MachO, Slice
 from wheelyard._binary.pe import Pe
-from wheelyard._binary.systems import FIRST_ON_ARM
+from wheelyard._binary.systems import FIRST_ON_ARM, LAST_WITH_MINOR_TAGS
 
-_LAST_WITH_MINOR_TAGS = 10  # After macOS 10, a tag cannot name a minor release.
 _BUNDLED_RUNTIME = re.compile(r"msvcp140(-[0-9a-f]+)?\.dll")
 _NEW_MUTEX = (14, 40)  # From this toolset on, std::mutex crashes with an older runtime.
 _BUNDLE_RUNTIME = "bundle the compiler's own runtime; `wheelyard repair` does."
-_MAX_PATH = 259
+_MAX_PATH = 259  # Windows' 260 characters include the closing NUL.
 _USUAL_SITE = len(r"C:\Users\name\AppData\Local\Programs\Python\Python312\Lib\site-packages\.")
-_DEEP_SITE = 110
+_DEEP_SITE = 110  # The length of that path for a virtual environment some folders down.
 
 
 def _tagged_slices(wheel: AuditedWheel) -> Iterator[tuple[MachO, Slice]]:
@@ -47,7 +46,7 @@ def minimum_os(wheel: AuditedWheel) -> Iterator[Fault]:
         elif part.minimum > oldest:
             needed = _dotted(part.minimum)
             cause = f"Its {part.arch} code needs macOS {needed}, and the tag is {oldest_tag.tag}."
-            no_tag_says_it = part.minimum[0] == oldest[0] > _LAST_WITH_MINOR_TAGS
+            no_tag_says_it = part.minimum[0] == oldest[0] > LAST_WITH_MINOR_TAGS
             yield Fault(member, cause, fix, "warning" if no_tag_says_it else "error")
 
 

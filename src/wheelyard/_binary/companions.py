@@ -17,12 +17,12 @@ def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) 
         if not found:
             raise UsageError(f"tool.wheelyard.archive.{key}: {pattern} matches no program.")
         pending += [(binary, destination / "bin" / binary.path.name) for binary in found]
-    by_name = {
+    by_name = {  # In reverse, so that the first path with each name wins.
         path.name.lower(): path
         for path in sorted(folder.rglob("*"), reverse=True)
         if path.is_file()
     }
-    for binary, copy in pending:
+    for binary, copy in pending:  # The list grows as it is read.
         if copy.exists():
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)

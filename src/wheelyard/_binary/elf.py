@@ -24,9 +24,10 @@ TLS = 6
 LOAD = elf_reader.PT_LOAD
 STACK = 0x6474E551
 
-_WRITABLE = 2
-_EXECUTABLE = 2
-_SHARED = 3
+# These have their names from <elf.h>.
+_PF_W = 2
+_ET_EXEC = 2
+_ET_DYN = 3
 _DT_NEEDED = 1
 _DT_SONAME = 14
 _DT_RPATH = 15
@@ -36,7 +37,9 @@ _DT_FILTER = 0x7FFFFFFF
 _DT_FLAGS_1 = 0x6FFFFFFB
 _DF_1_PIE = 0x08000000
 _ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)  # GNU_PROPERTY_X86_ISA_1_NEEDED and its size.
+_ISA_LEVEL_BITS = 0xF  # One for each level, from the baseline up to x86-64-v4.
 _EF_ARM_ABI_FLOAT_HARD = 0x400
+_BUILD_ID_START = 16  # After the note's header and the name "GNU".
 _MACHINES = {
     3: "i686",
     8: "mips",
@@ -119,7 +122,9 @@ class Elf:
     def isa_level(self) -> int:
         """The x86-64 level that its notes ask for, from 1 to 4, or else 0."""
         _, _, rest = self.section(".note.gnu.property").partition(_ISA_NEEDED)
-        return (rest[0] & 0xF).bit_length() if rest and self.arch == "x86_64" else 0
+        if not rest or self.arch != "x86_64":
+            return 0
+        return (rest[0] & _ISA_LEVEL_BITS).bit_length()
 
     @functools.cached_property
     def symbols(self) -> list[Symbol]:
@@ -167,17 +172,18 @@ class Elf:
         return symbol.kind == OBJECT and any(
             0 <= symbol.address - segment.address < segment.size
             for segment in self.segments
-            if segment.kind == LOAD and not segment.flags & _WRITABLE
+            if segment.kind == LOAD and not segment.flags & _PF_W
         )
 
     @property
     def build_id(self) -> str:
-        return self.section(".note.gnu.build-id")[16:].hex()
+        return self.section(".note.gnu.build-id")[_BUILD_ID_START:].hex()
 
     @property
     def debug_file(self) -> str:
         """Where debuggers look for its symbols, below their folder. Empty without a build ID."""
-        return f".build-id/{found[:2]}/{found[2:]}.debug" if (found := self.build_id) else ""
+        build_id = self.build_id
+        return f".build-id/{build_id[:2]}/{build_id[2:]}.debug" if build_id else ""
 
 
 def require(path: Path) -> Elf:
@@ -194,19 +200,19 @@ def read(path: Path) -> Elf | None:
         return None
     with opened(path) as reader:
         header = reader.header
-        if header.kind not in (_EXECUTABLE, _SHARED) or header.machine not in _MACHINES:
+        if header.kind not in (_ET_EXEC, _ET_DYN) or header.machine not in _MACHINES:
             return None
         if reader.is_debug_file:
             return None
         version_needs: dict[str, set[str]] = {}
         for version, library in reader.versions().values():
             version_needs.setdefault(library, set()).add(version)
-        defined_versions = frozenset(version_needs.pop("", ()))
+        defined_versions = frozenset(version_needs.pop("", ()))  # Its own name no library.
         is_pie = reader.tags.get(_DT_FLAGS_1, 0) & _DF_1_PIE
         return Elf(
             path,
             _arch(reader),
-            is_program=bool(reader.interpreter or is_pie or header.kind == _EXECUTABLE),
+            is_program=bool(reader.interpreter or is_pie or header.kind == _ET_EXEC),
             soname="".join(reader.texts(_DT_SONAME)[:1]),
             needed=tuple(reader.texts(_DT_NEEDED)),
             rpath=_entries(reader.texts(_DT_RPATH)),

@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 from wheelyard._binary.malformed import mapped
 
+IDENT_SIZE = 16  # The identifying bytes that come before the file header.
+
+# These have their names from <elf.h>.
 PT_LOAD = 1
 PT_DYNAMIC = 2
 PT_INTERP = 3
@@ -22,8 +25,8 @@ SHT_DYNSYM = 11
 _DT_HASH = 4
 _DT_STRTAB = 5
 _DT_SYMTAB = 6
-_DT_RELA = 7
-_DT_RELASZ = 8
+DT_RELA = 7
+DT_RELASZ = 8
 _DT_STRSZ = 10
 _DT_GNU_HASH = 0x6FFFFEF5
 _DT_VERSYM = 0x6FFFFFF0
@@ -32,13 +35,35 @@ _DT_VERDEF = 0x6FFFFFFC
 _DT_VERNEED = 0x6FFFFFFE
 _STB_LOCAL = 0
 _STB_WEAK = 2
+_SHN_UNDEF = 0
 _SHN_ABS = 0xFFF1
 _VER_FLG_BASE = 1
-_VERSION_INDEX = 0x7FFF  # The top bit marks a version that is not the default.
+_VER_NDX_GLOBAL = 1
+_EI_CLASS = 4
+_EI_DATA = 5
 _ELFCLASS64 = 2
 _ELFDATA2LSB = 1
+
+# A symbol's `info` has its binding above its kind. A relocation's has its symbol above its type.
+_BINDING_SHIFT = 4
+_KIND_MASK = 0xF
+_EVERY_KIND = range(_KIND_MASK + 1)
+_SYMBOL_SHIFT = 32
+_VERSION_INDEX = 0x7FFF  # The top bit marks a version that is not the default.
+# The version tables are linked lists. These are the offsets of each record's link to the next.
+_VD_NEXT = 16
+_VN_NEXT = 12
+_VNA_NEXT = 12
+_GNU_HASH_HEADER_SIZE = 16
+_GNU_HASH_ENTRY_SIZE = 4
+_ENDS_CHAIN = 1  # The lowest bit of an entry in GNU's hash table.
+
+# Limits that keep a damaged file from taking unbounded time or memory.
 _LONGEST_NAME = 1 << 20
+_LONGEST_PATH = 4096
+_LONGEST_SECTION_NAME = 256
 _LONGEST_CHAIN = 1 << 15  # A symbol has 15 bits for its version.
+_MOST_OVERLAP = 64  # How often the string table may be read over.
 
 _Row = tuple[int, ...]
 
@@ -122,36 +147,29 @@ class Reader:
 
     def __init__(self, data: mmap.mmap) -> None:
         self.data = data
-        self.is_64_bit = data[4] == _ELFCLASS64
-        self.order = "<" if data[5] == _ELFDATA2LSB else ">"
-        word = "Q" if self.is_64_bit else "I"
+        self.is_64_bit = data[_EI_CLASS] == _ELFCLASS64
+        self.order = "<" if data[_EI_DATA] == _ELFDATA2LSB else ">"
+        self._word = word = "Q" if self.is_64_bit else "I"
         self.header_layout = f"HHI3{word}I6H"
         self.section_layout = f"II4{word}II2{word}"
-        self.header = header = Header(*self._unpack(self.header_layout, 16))
+        self.header = header = Header(*self._unpack(self.header_layout, IDENT_SIZE))
         self.segments = [
             self._segment(header.segment_table + index * header.segment_size)
             for index in range(header.segment_count)
         ]
         by_kind = {segment.kind: segment for segment in self.segments}
-        self.interpreter = ""
-        if found := by_kind.get(PT_INTERP):
-            text = data[found.offset : found.offset + min(found.size, 4096)]
-            self.interpreter = text.rstrip(b"\0").decode("latin-1")
-        self._dynamic: list[_Row] = []
-        found = by_kind.get(PT_DYNAMIC)
+        self.interpreter = self._interpreter_in(by_kind.get(PT_INTERP))
+        dynamic = by_kind.get(PT_DYNAMIC)
         # `objcopy --only-keep-debug` keeps the segments' headers, and drops their contents.
-        self.is_debug_file = bool(found and not found.size)
-        if found and found.size:
-            count = min(found.size // struct.calcsize(word * 2), _LONGEST_CHAIN)
-            rows = self._table(word * 2, found.offset, count)
-            self._dynamic = list(itertools.takewhile(lambda row: row[0], rows))
+        self.is_debug_file = bool(dynamic and not dynamic.size)
+        self._dynamic = self._dynamic_entries(dynamic)
         self.tags = {row[0]: row[1] for row in self._dynamic}
-        start = self._offset(_DT_STRTAB) if _DT_STRTAB in self.tags else 0
+        start = self._offset_if_any(_DT_STRTAB) or 0
         # Latin-1 keeps offsets in bytes, so the table is decoded once and not once a symbol.
         self._strings = data[start : start + self.tags.get(_DT_STRSZ, 0)].decode("latin-1")
         # Names may overlap, so a small file could spell out terabytes of them.
-        self._allowance = 64 * len(self._strings) + (1 << 20)
-        self._links = _LONGEST_CHAIN
+        self._name_bytes_left = _MOST_OVERLAP * len(self._strings) + _LONGEST_NAME
+        self._links_left = _LONGEST_CHAIN
 
     def texts(self, *wanted: int) -> list[str]:
         """Return the strings of the dynamic entries with these tags, in order."""
@@ -160,65 +178,69 @@ class Reader:
     def versions(self) -> dict[int, tuple[str, str]]:
         """Map each version's index to its name and, if it is needed from one, the library."""
         versions = {}
-        for at in self._chain(self._offset(_DT_VERDEF) if _DT_VERDEF in self.tags else None, 16):
+        for at in self._chain(self._offset_if_any(_DT_VERDEF), _VD_NEXT):
             flags, index, first = self._unpack("2xHH6xI", at)
-            if not flags & _VER_FLG_BASE:
-                versions[index] = self._text(self._unpack("I", at + first)[0]), ""
-        for at in self._chain(self._offset(_DT_VERNEED) if _DT_VERNEED in self.tags else None, 12):
+            if not flags & _VER_FLG_BASE:  # That one is the library's own name.
+                (name,) = self._unpack("I", at + first)
+                versions[index] = self._text(name), ""
+        for at in self._chain(self._offset_if_any(_DT_VERNEED), _VN_NEXT):
             library, first = self._unpack("4xII", at)
-            for entry in self._chain(at + first, 12):
+            for entry in self._chain(at + first, _VNA_NEXT):
                 index, name = self._unpack("6xHI", entry)
                 versions[index] = self._text(name), self._text(library)
         return versions
 
     def definitions(self) -> dict[str, str]:
         """Map each defined symbol to its version."""
-        versions = {index: pair[0] for index, pair in self.versions().items()}
+        versions = {index: name for index, (name, _) in self.versions().items()}
         strings = self._strings
         find = strings.index
         rows = [
             (start, find("\0", start, start + _LONGEST_NAME), index & _VERSION_INDEX)
             for (start, info, section, _, _), (index,) in self._symbol_rows()
-            if info >> 4 != _STB_LOCAL and 0 < section != _SHN_ABS
+            if info >> _BINDING_SHIFT != _STB_LOCAL and section not in (_SHN_UNDEF, _SHN_ABS)
         ]
-        if strings.isascii() and sum(stop - start for start, stop, _ in rows) <= self._allowance:
+        name_bytes = sum(stop - start for start, stop, _ in rows)
+        if strings.isascii() and name_bytes <= self._name_bytes_left:
+            # Nearly always: no name needs the checks of `_text`, which would take much longer.
             return {strings[start:stop]: versions.get(index, "") for start, stop, index in rows}
         return {self._text(start): versions.get(index, "") for start, _, index in rows}
 
     def symbols(
-        self, *, only_undefined: bool = False, kinds: Container[int] = range(16)
+        self, *, only_undefined: bool = False, kinds: Container[int] = _EVERY_KIND
     ) -> list[Symbol]:
         versions = self.versions()
         symbols = []
         for (start, info, section, address, size), (index,) in self._symbol_rows():
-            if (only_undefined and section) or info & 0xF not in kinds:
+            defined = section != _SHN_UNDEF
+            kind = info & _KIND_MASK
+            if (only_undefined and defined) or kind not in kinds:
                 continue
-            binding = info >> 4
+            binding = info >> _BINDING_SHIFT
             version, library = versions.get(index & _VERSION_INDEX, ("", ""))
             name = self._text(start)
             names_a_version = section == _SHN_ABS and name == version
-            if binding != _STB_LOCAL and not names_a_version:
-                weak = binding == _STB_WEAK
-                kind = info & 0xF
-                is_default = index <= _VERSION_INDEX
-                symbols.append(
-                    Symbol(
-                        name, section != 0, weak, kind, size, version, library, address, is_default
-                    )
-                )
+            if binding == _STB_LOCAL or names_a_version:
+                continue
+            weak = binding == _STB_WEAK
+            is_default = index <= _VERSION_INDEX
+            symbol = Symbol(name, defined, weak, kind, size, version, library, address, is_default)
+            symbols.append(symbol)
         return symbols
 
     def pointers(self) -> list[tuple[int, str]]:
         """Return the address of each pointer to a named symbol in the data, with that name."""
-        if _DT_RELA not in self.tags or not self.is_64_bit:
+        if DT_RELA not in self.tags or not self.is_64_bit:
             return []
         row_size = struct.calcsize("QQq")
         skipped = self.tags.get(_DT_RELACOUNT, 0)  # The first ones name no symbol.
-        start = self._offset(_DT_RELA) + skipped * row_size
-        rows = self._table("QQ8x", start, self.tags[_DT_RELASZ] // row_size - skipped)
-        starts = [row[0] for row, _ in self._symbol_rows()]
-        names = {index: self._text(starts[index]) for index in {info >> 32 for _, info in rows}}
-        return [(address, names[info >> 32]) for address, info in rows]
+        start = self._offset(DT_RELA) + skipped * row_size
+        rows = self._table("QQ8x", start, self.tags[DT_RELASZ] // row_size - skipped)
+        name_starts = [row[0] for row, _ in self._symbol_rows()]
+        # Many pointers lead to one symbol, whose name is read only once.
+        used = {info >> _SYMBOL_SHIFT for _, info in rows}
+        names = {index: self._text(name_starts[index]) for index in used}
+        return [(address, names[info >> _SYMBOL_SHIFT]) for address, info in rows]
 
     def sections(self) -> list[Section]:
         headers = self.section_headers()
@@ -243,7 +265,23 @@ class Reader:
             return []
         table = headers[self.header.names_index]
         text = self.data[table.offset : table.offset + table.size].decode("latin-1")
-        return [text[header.name : header.name + 256].partition("\0")[0] for header in headers]
+        pieces = [text[header.name : header.name + _LONGEST_SECTION_NAME] for header in headers]
+        return [piece.partition("\0")[0] for piece in pieces]
+
+    def _interpreter_in(self, segment: Segment | None) -> str:
+        if segment is None:
+            return ""
+        end = segment.offset + min(segment.size, _LONGEST_PATH)
+        return self.data[segment.offset : end].rstrip(b"\0").decode("latin-1")
+
+    def _dynamic_entries(self, segment: Segment | None) -> list[_Row]:
+        """Return each tag with its value, up to the tag 0 that ends them."""
+        if segment is None or not segment.size:
+            return []
+        layout = self._word * 2
+        count = min(segment.size // struct.calcsize(layout), _LONGEST_CHAIN)
+        rows = self._table(layout, segment.offset, count)
+        return list(itertools.takewhile(lambda row: row[0], rows))
 
     def _segment(self, at: int) -> Segment:
         if self.is_64_bit:
@@ -269,33 +307,44 @@ class Reader:
             ]
         if _DT_VERSYM in self.tags:
             return zip(rows, self._table("H", self._offset(_DT_VERSYM), count), strict=True)
-        return zip(rows, itertools.repeat((1,)))
+        return zip(rows, itertools.repeat((_VER_NDX_GLOBAL,)))
 
     def _symbol_count(self) -> int:
         for header in self.section_headers():
             if header.kind == SHT_DYNSYM:
-                return header.size // (24 if self.is_64_bit else 16)
+                symbol_size = 24 if self.is_64_bit else 16
+                return header.size // symbol_size
         if _DT_HASH in self.tags:
             return self._unpack("4xI", self._offset(_DT_HASH))[0]
-        # GNU's hash table holds no count. The last symbol ends the chain of the last bucket.
-        at = self._offset(_DT_GNU_HASH)
-        buckets, first, bloom = self._unpack("III", at)
-        at += 16 + bloom * (8 if self.is_64_bit else 4)
-        last = max(self._table("I", at, buckets), default=(0,))[0]
-        if last < first:
-            return first
-        while not self._unpack("I", at + 4 * (buckets + last - first))[0] & 1:
+        return self._count_in_gnu_hash()
+
+    def _count_in_gnu_hash(self) -> int:
+        """GNU's hash table holds no count. The last symbol ends the chain of the last bucket."""
+        table = self._offset(_DT_GNU_HASH)
+        bucket_count, first_hashed, bloom_words = self._unpack("III", table)
+        buckets = table + _GNU_HASH_HEADER_SIZE + bloom_words * struct.calcsize(self._word)
+        chains = buckets + bucket_count * _GNU_HASH_ENTRY_SIZE
+        (last,) = max(self._table("I", buckets, bucket_count), default=(0,))
+        if last < first_hashed:  # Every bucket is empty.
+            return first_hashed
+        while True:
+            (entry,) = self._unpack("I", chains + (last - first_hashed) * _GNU_HASH_ENTRY_SIZE)
+            if entry & _ENDS_CHAIN:
+                return last + 1
             last += 1
-        return last + 1
 
     def _chain(self, at: int | None, link: int) -> Iterator[int]:
+        """Yield the offset of each record in a list. At ``link``, each has the step to the next."""
         while at is not None:
-            self._links -= 1
-            if self._links < 0:
+            self._links_left -= 1
+            if self._links_left < 0:
                 raise ValueError("it lists too many symbol versions")
             yield at
-            step = self._unpack("I", at + link)[0]
+            (step,) = self._unpack("I", at + link)
             at = at + step if step else None
+
+    def _offset_if_any(self, tag: int) -> int | None:
+        return self._offset(tag) if tag in self.tags else None
 
     def _offset(self, tag: int) -> int:
         address = self.tags[tag]
@@ -306,8 +355,8 @@ class Reader:
 
     def _text(self, at: int) -> str:
         text = self._strings[at : self._strings.index("\0", at)]
-        self._allowance -= len(text)
-        if self._allowance < 0:
+        self._name_bytes_left -= len(text)
+        if self._name_bytes_left < 0:
             raise ValueError("its names overlap without end")
         return text if text.isascii() else text.encode("latin-1").decode(errors="surrogateescape")
 

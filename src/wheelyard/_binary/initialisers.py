@@ -9,13 +9,12 @@ from collections.abc import Iterator
 
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.elf_reader import DT_RELA, DT_RELASZ
 from wheelyard._binary.malformed import mapped
 
 # These have their names from <elf.h>.
 PF_X = 1
 _SHF_EXECINSTR = 4
-_DT_RELA = 7
-_DT_RELASZ = 8
 _FUNCTIONS = {"DT_INIT": 12, "DT_FINI": 13}
 # The tags of each array's address and size.
 _ARRAYS = {"DT_PREINIT_ARRAY": (32, 33), "DT_INIT_ARRAY": (25, 27), "DT_FINI_ARRAY": (26, 28)}
@@ -39,8 +38,12 @@ def outside_code(binary: Elf) -> list[str]:
     return [
         f"{name} at {address:#x}"
         for name, address in _called_addresses(binary)
-        if not any(address in span for span in code)
+        if not _is_within(address, code)
     ]
+
+
+def _is_within(address: int, spans: list[range]) -> bool:
+    return any(address in span for span in spans)
 
 
 def _code_ranges(binary: Elf) -> list[range]:
@@ -56,7 +59,7 @@ def _code_ranges(binary: Elf) -> list[range]:
     return [
         range(section.address, section.address + section.size)
         for section in sections
-        if any(section.address in span for span in segments)
+        if _is_within(section.address, segments)
     ]
 
 
@@ -79,9 +82,9 @@ def _called_addresses(binary: Elf) -> Iterator[tuple[str, int]]:
 def _pointers(binary: Elf, data: mmap.mmap, slots: range) -> Iterator[int]:
     """Yield what each slot holds once it is relocated, unless it is some symbol's address."""
     table = range(0)
-    if slots and binary.dynamic.get(_DT_RELASZ):
-        start = _file_offset(binary, binary.dynamic[_DT_RELA])
-        table = range(start, start + binary.dynamic[_DT_RELASZ], _RELOCATION.size)
+    if slots and binary.dynamic.get(DT_RELASZ):
+        start = _file_offset(binary, binary.dynamic[DT_RELA])
+        table = range(start, start + binary.dynamic[DT_RELASZ], _RELOCATION.size)
     previous = table.start
     for slot in slots:
         # Neighbouring slots nearly always have neighbouring rows, in a table of megabytes.
@@ -101,7 +104,7 @@ def _find_row(data: mmap.mmap, table: range, slot: int, start: int) -> int | Non
     """Return the offset of the relocation that fills a slot. A row starts with that address."""
     wanted = _POINTER.pack(slot)
     found = data.find(wanted, start, table.stop)
-    while found >= 0 and found not in table:
+    while found >= 0 and found not in table:  # The same bytes, in the middle of some row.
         found = data.find(wanted, found + 1, table.stop)
     return found if found >= 0 else None
 

@@ -71,29 +71,33 @@ class Policy:
             return []
         # A program defines its copies of a library's variables, and they have versions too.
         symbols = binary.symbols if binary.is_program else binary.undefined
-        guilty = [
-            symbol
-            for symbol in symbols
-            if (symbol.library and symbol.version in too_new)
-            or (symbol.name in forbidden and not (symbol.defined or symbol.weak))
-        ]
-        named = {f"{symbol.name}@{symbol.version}".rstrip("@") for symbol in guilty}
-        return sorted(named | (too_new - {symbol.version for symbol in guilty}))
+        names = set()
+        unexplained = set(too_new)  # A version that no symbol has is listed by itself.
+        for symbol in symbols:
+            is_too_new = symbol.library and symbol.version in too_new
+            is_forbidden = symbol.name in forbidden and not (symbol.defined or symbol.weak)
+            if is_too_new or is_forbidden:
+                names.add(f"{symbol.name}@{symbol.version}".rstrip("@"))
+                unexplained.discard(symbol.version)
+        return sorted(names | unexplained)
 
 
 def for_glibc(glibc: str, arch: str) -> Policy | None:
     """Return the policy for a glibc version: its own, or else the next older one's."""
     major, minor = map(int, glibc.split("."))
-    known = [
-        (number, entry)
-        for number, entry in _policies("manylinux").items()
-        if number <= (major, minor) and arch in entry["symbol_versions"]
-    ]
+    known = {
+        release: entry
+        for release, entry in _policies("manylinux").items()
+        if release <= (major, minor) and arch in entry["symbol_versions"]
+    }
     if not known:
         return None
-    (_, oldest), entry = max(known, key=lambda pair: pair[0])
+    nearest = max(known)
+    entry = known[nearest]
+    # auditwheel has no policy for some releases of glibc, so their symbol versions are added.
+    since_nearest = [f"2.{later}" for later in range(nearest[1] + 1, minor + 1)]
     versions = dict(entry["symbol_versions"][arch])
-    versions["GLIBC"] = [*versions["GLIBC"], *(f"2.{n}" for n in range(oldest + 1, minor + 1))]
+    versions["GLIBC"] = [*versions["GLIBC"], *since_nearest]
     tag = f"manylinux_{major}_{minor}_{arch}"
     return Policy(tag, arch, minor, frozenset(entry["lib_whitelist"]), versions, entry["blacklist"])
 
@@ -127,11 +131,11 @@ def for_tag(tag: str) -> Policy | None:
 def _policies(family: str) -> dict[tuple[int, int], Any]:
     package = importlib.metadata.distribution("auditwheel")
     listed = json.loads(package.locate_file(f"auditwheel/policy/{family}-policy.json").read_text())
-    return {
-        (int(found[1]), int(found[2])): entry
-        for entry in listed
-        if (found := re.fullmatch(rf"{family}_(\d+)_(\d+)", entry["name"]))
-    }
+    by_release = {}
+    for entry in listed:
+        if found := re.fullmatch(rf"{family}_(\d+)_(\d+)", entry["name"]):
+            by_release[int(found[1]), int(found[2])] = entry
+    return by_release
 
 
 @functools.cache
@@ -139,7 +143,8 @@ def _glibc_symbols() -> dict[str, int]:
     """Map each symbol to the minor version of glibc that brought it."""
     first = {}
     minor = 0
-    for word in Path(__file__).with_name("glibc.txt").read_text().partition("\n")[2].split():
+    _heading, _, text = Path(__file__).with_name("glibc.txt").read_text().partition("\n")
+    for word in text.split():  # Each release, such as 2.17, is followed by its new symbols.
         if word.startswith("2."):
             minor = int(word[2:])
         else:

@@ -9,7 +9,15 @@ from pathlib import Path
 from wheelyard._binary import elf
 
 _MAGIC = b"!<arch>\n"
-_HEADER = 60
+# Each member follows a header of text fields.
+_HEADER_SIZE = 60
+_NAME_FIELD = slice(0, 16)
+_SIZE_FIELD = slice(48, 58)
+
+_ELF64_LITTLE = elf.MAGIC + b"\x02\x01"
+_SECTION_TABLE = struct.Struct("<40xQ10xHH")  # In the file header: offset, row size and row count.
+_SECTION_SIZE = struct.Struct("<32xQ")  # In a row of that table.
+_SECTION_KIND_OFFSET = 4
 _INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
 
@@ -18,7 +26,8 @@ def constructors(archive: Path) -> Iterator[bytes]:
     """Yield each 64-bit object file that has an ``.init_array`` section."""
     with _mapped(archive) as data:
         for _, start, size in _members(data):
-            if data[start : start + 6] == elf.MAGIC + b"\x02\x01" and _has_init_array(data, start):
+            is_elf = data[start : start + len(_ELF64_LITTLE)] == _ELF64_LITTLE
+            if is_elf and _has_init_array(data, start):
                 yield data[start : start + size]
 
 
@@ -30,16 +39,17 @@ def defined_symbols(archive: Path) -> list[str]:
         if width is None:
             return []
         count = int.from_bytes(data[start : start + width])
-        return data[start + width * (count + 1) : start + size].decode("latin-1").split("\0")
+        names_start = start + width * (1 + count)  # After the count, and each symbol's offset.
+        return data[names_start : start + size].decode("latin-1").split("\0")
 
 
 def member(archive: Path, prefix: str) -> bytes:
     """Return the first member whose name starts with ``prefix``."""
     with _mapped(archive) as data:
-        found = (
-            data[at : at + size] for name, at, size in _members(data) if name.startswith(prefix)
-        )
-        return next(found, b"")
+        for name, start, size in _members(data):
+            if name.startswith(prefix):
+                return data[start : start + size]
+    return b""
 
 
 @contextlib.contextmanager
@@ -52,18 +62,26 @@ def _mapped(archive: Path) -> Iterator[mmap.mmap]:
 
 
 def _members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
-    at = len(_MAGIC) if data[: len(_MAGIC)] == _MAGIC else len(data)
-    while at + _HEADER <= len(data):
-        size = int(data[at + 48 : at + 58])
-        yield data[at : at + 16].decode("latin-1"), at + _HEADER, size
-        at += _HEADER + size + size % 2
+    """Yield each member's name, offset and size. A file that is no archive has none."""
+    if data[: len(_MAGIC)] != _MAGIC:
+        return
+    at = len(_MAGIC)
+    while at + _HEADER_SIZE <= len(data):
+        header = data[at : at + _HEADER_SIZE]
+        size = int(header[_SIZE_FIELD])
+        yield header[_NAME_FIELD].decode("latin-1"), at + _HEADER_SIZE, size
+        at += _HEADER_SIZE + size + size % 2  # Members start at even offsets.
 
 
 def _has_init_array(data: mmap.mmap, start: int) -> bool:
-    offset, size, count = struct.unpack_from("<Q10xHH", data, start + 40)
+    offset, row_size, count = _SECTION_TABLE.unpack_from(data, start)
     table = start + offset
-    count = count or struct.unpack_from("<Q", data, table + 32)[0]  # Past 65,279 sections.
-    if _INIT_ARRAY[0] not in data[table + 4 : table + size * count : size]:  # Most have none.
+    if not count:  # Past 65,279 sections, the first row holds the count.
+        (count,) = _SECTION_SIZE.unpack_from(data, table)
+    first_kind = table + _SECTION_KIND_OFFSET
+    end = table + row_size * count
+    # One slice takes each kind's lowest byte, which rules out most files at once.
+    if _INIT_ARRAY[0] not in data[first_kind:end:row_size]:
         return False
-    kinds = range(table + 4, table + size * count, size)
-    return any(data[at : at + 4] == _INIT_ARRAY for at in kinds)
+    kinds = range(first_kind, end, row_size)
+    return any(data[at : at + len(_INIT_ARRAY)] == _INIT_ARRAY for at in kinds)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from wheelyard._binary.elf_reader import (
+    IDENT_SIZE,
     SHT_DYNSYM,
     SHT_NOBITS,
     SHT_RELA,
@@ -25,6 +26,8 @@ _SHF_INFO_LINK = 0x40
 _SHN_LORESERVE = 0xFF00
 _FOR_DEBUGGERS = (".symtab", ".strtab", ".debug", ".zdebug", ".gdb_index", ".stab")
 _CHUNK = 1 << 24
+_LARGEST_ALIGNMENT = 1 << 16  # A damaged header must not ask for gigabytes of padding.
+_TABLE_ALIGNMENT = 8
 
 
 def trailing_data(path: Path) -> bytes:
@@ -49,24 +52,33 @@ def write_stripped(source: Path, output: Path) -> None:
         headers = reader.section_headers()
         removed = _removable(reader, headers)
         end = _end_of_segments(reader)
-        # Sections between segments, where patchelf leaves them, become holes of zeros.
-        position = 0
-        for hole in sorted((headers[index] for index in removed), key=lambda row: row.offset):
-            if hole.offset < end and not _is_mapped(reader, hole):
-                _copy(reader, position, hole.offset - position, stream)
-                position = stream.seek(hole.offset + hole.size)
-        _copy(reader, position, end - position, stream)
-        stream.truncate(stream.seek(end))
+        _copy_segments(reader, [headers[index] for index in removed], end, stream)
         kept = [index for index in range(len(headers)) if index not in removed]
         new_index = {old: new for new, old in enumerate(kept)}
         table = []
-        for header in (headers[index] for index in kept):
+        for index in kept:
+            header = headers[index]
             if header.kind != SHT_NOBITS and header.offset + header.size > end:
                 header = _append(reader, header, stream)
             table.append(_renumbered(header, new_index))
         _finish(reader, table, new_index[reader.header.names_index], stream)
-        if any(new != old and headers[old].flags & _SHF_ALLOC for old, new in new_index.items()):
+        loaded = [index for index in kept if headers[index].flags & _SHF_ALLOC]
+        if any(new_index[index] != index for index in loaded):
             _renumber_symbols(reader, headers, new_index, stream)
+
+
+def _copy_segments(
+    reader: Reader, removed: Sequence[SectionHeader], end: int, stream: IO[bytes]
+) -> None:
+    """Copy the file up to ``end``. Removed sections that patchelf left there become zeros."""
+    position = 0
+    for hole in sorted(removed, key=lambda header: header.offset):
+        if hole.offset < end and not _is_mapped(reader, hole):
+            _copy(reader, position, hole.offset - position, stream)
+            position = stream.seek(hole.offset + hole.size)
+    _copy(reader, position, end - position, stream)
+    stream.seek(end)
+    stream.truncate(end)
 
 
 def write_debug_file(source: Path, output: Path) -> None:
@@ -86,13 +98,13 @@ def write_debug_file(source: Path, output: Path) -> None:
 
 def _removable(reader: Reader, headers: list[SectionHeader]) -> set[int]:
     names = reader.section_names(headers)
-    return {
-        index
-        for index, header in enumerate(headers)
-        if (names[index].startswith(_FOR_DEBUGGERS) or header.kind in (_SHT_REL, SHT_RELA))
-        and not header.flags & _SHF_ALLOC
-        and index != reader.header.names_index
-    }
+    removable = set()
+    for index, header in enumerate(headers):
+        if header.flags & _SHF_ALLOC or index == reader.header.names_index:
+            continue
+        if names[index].startswith(_FOR_DEBUGGERS) or header.kind in (_SHT_REL, SHT_RELA):
+            removable.add(index)
+    return removable
 
 
 def _end_of_segments(reader: Reader) -> int:
@@ -116,7 +128,9 @@ def _copy(reader: Reader, start: int, size: int, stream: IO[bytes]) -> None:
 
 
 def _align(stream: IO[bytes], align: int) -> int:
-    stream.write(bytes(-stream.tell() % min(max(align, 1), 1 << 16)))
+    """Pad the file to a multiple of ``align``, and return its new end."""
+    align = min(max(align, 1), _LARGEST_ALIGNMENT)
+    stream.write(bytes(-stream.tell() % align))
     return stream.tell()
 
 
@@ -139,12 +153,12 @@ def _finish(
     reader: Reader, table: Sequence[SectionHeader], names_index: int, stream: IO[bytes]
 ) -> None:
     """Append the section table, and point the file header at it."""
-    offset = _align(stream, 8)
+    offset = _align(stream, _TABLE_ALIGNMENT)
     stream.writelines(struct.pack(reader.order + reader.section_layout, *row) for row in table)
     header = reader.header._replace(
         section_table=offset, section_count=len(table), names_index=names_index
     )
-    stream.seek(16)
+    stream.seek(IDENT_SIZE)
     stream.write(struct.pack(reader.order + reader.header_layout, *header))
 
 
@@ -152,11 +166,14 @@ def _renumber_symbols(
     reader: Reader, headers: Sequence[SectionHeader], new_index: dict[int, int], stream: IO[bytes]
 ) -> None:
     """Each dynamic symbol names its section by number."""
-    row = struct.Struct(reader.order + ("6sH16s" if reader.is_64_bit else "14sH0s"))
-    for header in (header for header in headers if header.kind == SHT_DYNSYM):
+    layout = "6sH16s" if reader.is_64_bit else "14sH0s"  # That number, and the bytes around it.
+    row = struct.Struct(reader.order + layout)
+    for header in headers:
+        if header.kind != SHT_DYNSYM:
+            continue
         stream.seek(header.offset)
         rows = row.iter_unpack(reader.data[header.offset : header.offset + header.size])
         for before, section, after in rows:
-            if section < _SHN_LORESERVE:
+            if section < _SHN_LORESERVE:  # Higher numbers name no section, as SHN_ABS.
                 section = new_index.get(section, section)
             stream.write(row.pack(before, section, after))

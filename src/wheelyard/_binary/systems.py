@@ -10,7 +10,7 @@ from wheelyard._binary import policy
 from wheelyard._binary.policy import Policy
 
 FIRST_ON_ARM = (11, 0)
-_LAST_WITH_MINOR_TAGS = 10
+LAST_WITH_MINOR_TAGS = 10  # After macOS 10, a tag cannot name a minor release.
 _SKIPPED_MACOS_RELEASES = range(16, 26)  # macOS 26 followed 15, and PyPI refuses those between.
 PART_OF_MACOS = ("/usr/lib/", "/System/")
 _MAC_ARCHES = {"universal2": ("x86_64", "arm64"), "intel": ("x86_64",), "universal": ("x86_64",)}
@@ -62,7 +62,7 @@ def parse_tag(tag: str) -> PlatformTag | None:
 def macos_tag(oldest: tuple[int, int], arches: Sequence[str]) -> str:
     """Return the tag for code that needs at least the macOS release ``oldest``."""
     major, minor = oldest
-    if major > _LAST_WITH_MINOR_TAGS and minor:
+    if major > LAST_WITH_MINOR_TAGS and minor:
         # Tags name only major releases, so the first one that is sure to work is the next.
         major += 1
         minor = 0
