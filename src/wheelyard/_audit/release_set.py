@@ -13,6 +13,7 @@ from wheelyard._audit.finding import Fault, some
 from wheelyard._util import files
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.filenames import project_of_wheel, version_of_wheel
 
 # The fields that must agree, each with what makes two spellings of a value compare equal.
 _SHARED_FIELDS: dict[str, Callable[[str], object]] = {
@@ -32,7 +33,7 @@ def release_set(wheels: Sequence[Path]) -> Iterator[tuple[Path, Fault]]:
     for wheel in wheels:
         with contextlib.suppress(BadWheelError, ValueError):  # Other rules report those.
             fields = _shared_fields(wheel)
-            projects[canonicalize_name(wheel.name.partition("-")[0])].append((wheel, fields))
+            projects[project_of_wheel(wheel.name)].append((wheel, fields))
     for (first, expected), *others in projects.values():
         for wheel, fields in others:
             for fault in [*_compare_files(wheel, first), *_compare_fields(fields, expected, first)]:
@@ -51,8 +52,9 @@ def _shared_fields(wheel: Path) -> _Fields:
 
 
 def _compare_files(wheel: Path, first: Path) -> Iterator[Fault]:
-    if canonicalize_version(_version(wheel)) != canonicalize_version(_version(first)):
-        cause = f"This has the version {_version(wheel)}, and {first.name} has another."
+    version = version_of_wheel(wheel.name)
+    if canonicalize_version(version) != canonicalize_version(version_of_wheel(first.name)):
+        cause = f"This has the version {version}, and {first.name} has another."
         yield Fault("", cause, "build every platform from one commit and version.")
     elif wheel.name == first.name and files.sha256(wheel) != files.sha256(first):
         yield Fault("", "Two differing files have this name.", "keep one of them.")
@@ -63,7 +65,3 @@ def _compare_fields(fields: _Fields, expected: _Fields, first: Path) -> Iterator
         if differing := values ^ expected[field]:
             cause = f"{field} differs from {first.name} in {some(map(str, differing))}."
             yield Fault("", cause, "use one list, with environment markers.")
-
-
-def _version(wheel: Path) -> str:
-    return wheel.name.partition("-")[2].partition("-")[0]

@@ -8,8 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
 from wheelyard._audit import (
     contents,
     desktop,
@@ -35,6 +33,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, nearest
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.filenames import project_of_wheel
 from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -173,7 +172,7 @@ def _file_names_by_project(wheels: Sequence[Path]) -> dict[str, set[str]]:
     for wheel in wheels:
         with contextlib.suppress(BadWheelError), archive.opened(wheel) as zipped:
             names = {member.rpartition("/")[2].lower() for member in zipped.namelist()}
-            projects[canonicalize_name(wheel.name.partition("-")[0])] = names
+            projects[project_of_wheel(wheel.name)] = names
     return projects
 
 

@@ -5,19 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.utils import canonicalize_version
-
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import github_assets, github_release, nightly
 from wheelyard._publish.destination import Builds, PublishedWheel
-from wheelyard._publish.filenames import commit_time, version_of
 from wheelyard._publish.github_release import Release
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
 from wheelyard._util.github import Repository, with_retries
 from wheelyard._wheel import quota
+from wheelyard._wheel.filenames import commit_time, is_wheel_of_version
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 
 
@@ -87,10 +85,10 @@ class GitHubDestination:
             hashes = github_assets.listed_hashes(self.context, self.repository, assets)
             found = []
             for name in assets:
-                if name.endswith(".whl") and version_of(name) == canonicalize_version(version):
+                if is_wheel_of_version(name, version) and not github_assets.is_spare(name):
                     save = functools.partial(download_asset, self.repository, tag, name)
                     found.append(PublishedWheel(name, hashes.get(name), commit, save))
-            return [wheel for wheel in found if not github_assets.is_spare(wheel.name)]
+            return found
 
         return with_retries(f"reading {tag}", look)
 

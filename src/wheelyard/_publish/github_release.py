@@ -12,12 +12,12 @@ from packaging.version import Version
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
 from wheelyard._publish import nightly
-from wheelyard._publish.filenames import commit_time
 from wheelyard._publish.github_assets import CAPACITY, CHECKSUMS, Assets
 from wheelyard._util import console, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
 from wheelyard._util.github import Json, Repository
+from wheelyard._wheel.filenames import commit_time
 from wheelyard._wheel.wheelhouse import TargetBuild
 
 _FILE_LIMIT = 2 << 30

@@ -8,21 +8,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.utils import canonicalize_name, canonicalize_version
+from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._publish import listing, nightly, preflight, uploading
 from wheelyard._publish.destination import LOCAL, Builds, PublishedWheel
-from wheelyard._publish.filenames import project_of, version_of
 from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
 from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
 
 _VERIFY_SECONDS = 30
+_POLL_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class IndexDestination:
             )
         found = []
         for name, listed in self._listed(target.distribution).items():
-            if name.endswith(".whl") and version_of(name) == canonicalize_version(version):
+            if is_wheel_of_version(name, version):
                 save = functools.partial(listing.download, self.index, listed)
                 found.append(PublishedWheel(name, listed.sha256, None, save))
         return found
@@ -109,7 +110,7 @@ class IndexDestination:
                     fix = f"run `nox -s publish -- {self.name}` first, or set publish.listings."
                     raise WheelyardError(f"{self.name} does not list {name}.", fix)
                 progress.tick()
-                time.sleep(2)
+                time.sleep(_POLL_SECONDS)
         return listed
 
 

@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_version
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
-from wheelyard._publish.filenames import is_wheel_for, version_of
+from wheelyard._wheel.filenames import is_wheel_for, version_of
 from wheelyard._wheel.unpacked import runs_on
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from wheelyard._publish.filenames import commit_time
 from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel import split_record
+from wheelyard._wheel.filenames import commit_time
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _SHOWN = 10

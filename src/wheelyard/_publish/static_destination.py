@@ -5,13 +5,12 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from packaging.utils import canonicalize_name, canonicalize_version
+from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish, kind_of
 from wheelyard._publish import nightly, static_pages, static_shipment
 from wheelyard._publish.destination import Builds, PublishedWheel
-from wheelyard._publish.filenames import project_of, version_of
 from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
 from wheelyard._publish.static_records import Record, Records
 from wheelyard._publish.static_upkeep import Upkeep
@@ -22,6 +21,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._util.github import Repository
 from wheelyard._wheel import quota
+from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 
@@ -80,9 +80,7 @@ class StaticDestination:
     def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
         found = []
         for record, file in static_pages.listed_files(self._records.of(target.variant)).values():
-            if file.name.endswith(".whl") and version_of(file.name) == canonicalize_version(
-                version
-            ):
+            if is_wheel_of_version(file.name, version):
                 save = functools.partial(self._host.download, record, file)
                 found.append(PublishedWheel(file.name, file.sha256, record.commit, save))
         return found

@@ -6,8 +6,8 @@ import urllib.parse
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from wheelyard._publish.filenames import project_of, spelled_version
 from wheelyard._publish.static_records import IndexFile, Record
+from wheelyard._wheel.filenames import project_of, spelled_version
 
 _API_VERSION = "1.1"
 _MARK = "wheelyard static index"

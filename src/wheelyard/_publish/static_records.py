@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from wheelyard._publish.filenames import commit_time
 from wheelyard._publish.storage import FILES, RECORDS, Storage
 from wheelyard._util import files
 from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.filenames import commit_time
 
 FORMAT = 1
 State = Literal["pending", "listed"]

@@ -1,18 +1,16 @@
 """Describes the files of a release as the records of a static index."""
 
 import email
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 
 from wheelyard._publish.destination import Builds
-from wheelyard._publish.filenames import project_of
 from wheelyard._publish.github_release import tag_of
 from wheelyard._publish.static_files import FileHost, Shipment
 from wheelyard._publish.static_records import IndexFile, Record
 from wheelyard._util import files
 from wheelyard._wheel import archive
-from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.filenames import project_of
 from wheelyard._wheel.wheelhouse import Wheelhouse, distinct
 
 
@@ -21,7 +19,7 @@ def describe(wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Pat
     paths: dict[str, Path] = {}
     records = []
     for variant in dict.fromkeys(target.variant for target, _ in builds):
-        own = [build for build in builds if build[0].variant == variant]
+        own = [(target, build) for target, build in builds if target.variant == variant]
         records.append(_record(wheelhouse, own, host, folder, paths))
     return Shipment(wheelhouse, builds, records, paths)
 
@@ -39,7 +37,7 @@ def _record(
         metadata_sha256 = None
         if artifact.kind != "sdist":
             metadata = folder / f"{artifact.file}.metadata"
-            metadata.write_bytes(_metadata(wheelhouse.path(artifact)))
+            metadata.write_bytes(archive.raw_metadata_of(wheelhouse.path(artifact)))
             paths[metadata.name] = metadata
             metadata_sha256 = files.sha256(metadata)
             requires_python = email.message_from_bytes(metadata.read_bytes())["Requires-Python"]
@@ -62,11 +60,3 @@ def _record(
         files=tuple(listed),
         others=tuple(artifact.file for artifact in archives),
     )
-
-
-def _metadata(wheel: Path) -> bytes:
-    with archive.opened(wheel) as opened:
-        for name in opened.namelist():
-            if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
-                return opened.read(name)
-    raise BadWheelError(wheel, "it has no METADATA")

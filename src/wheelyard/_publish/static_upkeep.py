@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import nightly, static_pages
-from wheelyard._publish.filenames import project_of
 from wheelyard._publish.static_files import FileHost
 from wheelyard._publish.static_records import Record, Records
 from wheelyard._publish.storage import Storage
 from wheelyard._util import console
+from wheelyard._wheel.filenames import project_of
 
 _ABANDONED_AFTER = timedelta(days=1)  # No upload takes as long.
 

@@ -8,7 +8,6 @@ from http import HTTPStatus
 from pathlib import Path
 
 from wheelyard._publish import listing
-from wheelyard._publish.filenames import project_of
 from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
 from wheelyard._toolchain import uv_tool
@@ -16,6 +15,7 @@ from wheelyard._util import console, environment, files, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.runner import module_command
+from wheelyard._wheel.filenames import project_of
 
 _STATUS = re.compile(r"HTTPError: (\d{3})")
 _LOST = re.compile(

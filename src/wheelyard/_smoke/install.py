@@ -17,6 +17,7 @@ from wheelyard._util import console, environment
 from wheelyard._util.errors import CommandError, UsageError
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel import requirements as wheel_requirements
+from wheelyard._wheel.filenames import project_of_wheel
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,13 @@ class Installer:
 
     @property
     def _name(self) -> str:
-        return _name_of(self.wheel)
+        return project_of_wheel(self.wheel.name)
 
     @property
     def _companions(self) -> dict[str, str]:
         """The URL of each of a split wheel's companions, by name."""
         found = split_record.companions_beside(self.wheel)
-        return {_name_of(companion): companion.as_uri() for companion in found}
+        return {project_of_wheel(companion.name): companion.as_uri() for companion in found}
 
     def run_before(self, folder: Path, work: Path) -> None:
         """Run ``smoke.before`` in ``work``, with a pip that is gone again afterwards."""
@@ -76,11 +77,15 @@ class Installer:
         """Install the wheel with all that it needs. Return each ``.dist-info`` of its own."""
         self._check_extras()
         dependencies = wheel_requirements.of_wheel(self.wheel)
-        own = {self._name: self.wheel.as_uri(), **self._companions}
-        others = [
-            each for each in dependencies if canonicalize_name(each.name) not in self._companions
+        companions = self._companions
+        own = {self._name: self.wheel.as_uri(), **companions}
+        # No index need have the companions yet, so they come from their files, with the wheel.
+        from_index = [
+            dependency
+            for dependency in dependencies
+            if canonicalize_name(dependency.name) not in companions
         ]
-        wanted = [*map(str, others), *self._siblings()]
+        wanted = [*map(str, from_index), *self._siblings()]
         self._install("installing the wheel's dependencies", wanted)
         # A dependency may have brought in a release of this very project.
         options = ["--no-deps", "--no-cache", *(f"--reinstall-package={name}" for name in own)]
@@ -125,7 +130,3 @@ class Installer:
 
     def _install(self, title: str, wanted: list[str], *options: str) -> None:
         self.venv.install(title, wanted, *self.target.install_options(), *options)
-
-
-def _name_of(wheel: Path) -> str:
-    return canonicalize_name(wheel.name.partition("-")[0])

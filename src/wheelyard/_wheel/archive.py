@@ -77,7 +77,7 @@ def _reporting_damage(wheel: Path, member: str = "") -> Iterator[None]:
 
 
 def mode_of(member: zipfile.ZipInfo) -> int:
-    """Return a member's Unix mode."""
+    """Return a member's Unix mode, which is the upper half of its attributes."""
     return member.external_attr >> 16
 
 
@@ -119,7 +119,8 @@ def _inflate_whole(wheel: Path, member: zipfile.ZipInfo, plain: IO[bytes]) -> bo
     try:
         with wheel.open("rb") as stream:
             stream.seek(member.header_offset)
-            stream.seek(sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))), os.SEEK_CUR)
+            name_size, extras_size = _LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))
+            stream.seek(name_size + extras_size, os.SEEK_CUR)
             data = deflate.deflate_decompress(stream.read(member.compress_size), member.file_size)
         if deflate.crc32(data) != member.CRC:
             return False  # zipfile says what is wrong.
@@ -178,8 +179,14 @@ def repack(wheel: Path, output: Path, budget: int | None) -> None:
 
 def metadata_of(wheel: Path) -> email.message.Message:
     """Read a wheel's METADATA without unpacking it."""
+    with _reporting_damage(wheel):
+        return email.message_from_string(raw_metadata_of(wheel).decode("utf-8-sig", "replace"))
+
+
+def raw_metadata_of(wheel: Path) -> bytes:
+    """Return a wheel's METADATA, byte for byte."""
     with opened(wheel) as archive:
         for name in archive.namelist():
             if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
-                return email.message_from_string(archive.read(name).decode("utf-8-sig", "replace"))
+                return archive.read(name)
     raise BadWheelError(wheel, "it has no METADATA")

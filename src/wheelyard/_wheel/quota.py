@@ -3,9 +3,8 @@
 import collections
 from collections.abc import Mapping
 
-from packaging.utils import canonicalize_name
-
 from wheelyard._util import console
+from wheelyard._wheel.filenames import project_of
 
 OF_PYPI = 10 << 30
 
@@ -19,16 +18,19 @@ def describe(
     """
     projects: collections.Counter[str] = collections.Counter()
     for file, size in sizes.items():
-        name = file.partition("-")[0] if file.endswith(".whl") else file.rpartition("-")[0]
-        projects[canonicalize_name(name)] += size
+        projects[project_of(file)] += size
     total = sum(sizes.values())
     count = "1 file" if len(sizes) == 1 else f"{len(sizes)} files"
     text = f"The whole release is {total:,} bytes ({console.megabytes(total)}), in {count}."
     if not (quota and total):
         return text
-    more = {
-        name: (quota - (used or {}).get(name, 0)) // size - 1 for name, size in projects.items()
-    }
-    fullest = min(more, key=more.__getitem__)
-    text += f" After it, {max(more[fullest], 0):,} more fit in {fullest}'s quota of {quota:,} bytes"
-    return text + (", if that holds nothing yet." if used is None else ".")
+    releases_left = {}
+    for name, size in projects.items():
+        free = quota - (used or {}).get(name, 0) - size
+        releases_left[name] = free // size
+    fullest = min(releases_left, key=releases_left.__getitem__)
+    left = max(releases_left[fullest], 0)
+    text += f" After it, {left:,} more fit in {fullest}'s quota of {quota:,} bytes"
+    if used is None:
+        text += ", if that holds nothing yet"
+    return f"{text}."

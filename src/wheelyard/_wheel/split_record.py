@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.filenames import version_of_wheel
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 FORMAT = 1
@@ -116,7 +117,7 @@ def is_companion(wheel: Path) -> bool:
 def companions_beside(wheel: Path) -> list[Path]:
     """Return the companions that a wheel needs. They have to be in its folder."""
     record = of_wheel(wheel) or SplitRecord()
-    version = wheel.name.partition("-")[2].partition("-")[0]
+    version = version_of_wheel(wheel.name)
     paths = [wheel.with_name(companion.file_name(version)) for companion in record.companions]
     for path in paths:
         if not path.is_file():

@@ -12,8 +12,19 @@ _NIGHTLY = re.compile(r"\.dev(\d{14})(?!\d)")
 
 def project_of(file: str) -> str:
     """Return the name under which a wheel or an sdist is listed."""
-    name = file.partition("-")[0] if file.endswith(".whl") else file.rpartition("-")[0]
-    return canonicalize_name(name)
+    if file.endswith(".whl"):
+        return project_of_wheel(file)
+    return canonicalize_name(file.rpartition("-")[0])  # An older sdist's name may hold hyphens.
+
+
+def project_of_wheel(file: str) -> str:
+    """Return the normalised first field of a wheel's name. The rest need not be valid."""
+    return canonicalize_name(file.partition("-")[0])
+
+
+def version_of_wheel(file: str) -> str:
+    """Return the second field of a wheel's name, as it stands there."""
+    return file.partition("-")[2].partition("-")[0]
 
 
 def spelled_version(file: str) -> str:
@@ -27,12 +38,18 @@ def version_of(file: str) -> str:
     return canonicalize_version(spelled_version(file))
 
 
+def is_wheel_of_version(file: str, version: str) -> bool:
+    return file.endswith(".whl") and version_of(file) == canonicalize_version(version)
+
+
 def commit_time(text: str) -> datetime | None:
     """Return the time in a nightly's version or file name. Any other has none."""
     found = _NIGHTLY.search(text)
+    if not found:
+        return None
     try:
-        return datetime.strptime(found[1], "%Y%m%d%H%M%S").replace(tzinfo=UTC) if found else None
-    except ValueError:
+        return datetime.strptime(found[1], "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+    except ValueError:  # Fourteen digits that are no date.
         return None
 
 
