@@ -86,7 +86,11 @@ def listed_hashes(
     with context.scratch() as scratch:
         repository.download(assets[CHECKSUMS], scratch / CHECKSUMS)
         lines = (scratch / CHECKSUMS).read_text("utf-8", "replace").splitlines()
-    return {name: sha256 for sha256, _, name in (line.partition("  ") for line in lines)}
+    hashes = {}
+    for line in lines:
+        sha256, _, name = line.partition("  ")
+        hashes[name] = sha256
+    return hashes
 
 
 def is_spare(name: str) -> bool:
@@ -97,4 +101,6 @@ def _spare_name(name: str) -> str:
     if not name.endswith(".whl"):
         return f"{_SPARE}-{name}"
     parts = name.split("-")
-    return "-".join([*parts[:2], _SPARE, *parts[-3:]])
+    name_and_version = parts[:2]
+    tags = parts[-3:]
+    return "-".join([*name_and_version, _SPARE, *tags])

@@ -44,8 +44,9 @@ def tag_of(target: Target, target_build: TargetBuild) -> str:
 
 def made_from(release: Json | None) -> tuple[str | None, str]:
     """Return the commit and the version that were last put into a release. They go in last."""
-    body = "" if release is None or release["draft"] else release.get("body") or ""
-    found = _ANY_MARK.search(body)
+    if release is None or release["draft"]:
+        return None, ""
+    found = _ANY_MARK.search(release.get("body") or "")
     return (found["commit"], found["version"]) if found else (None, "")
 
 
@@ -86,8 +87,12 @@ class Release:
         if self.is_nightly:
             count = 2 * len(names)  # The one before stays until this one is whole.
         else:
-            count = len(names.union(self.repository.assets(release) if release else ()))
-            if {made_from(release)[0], self.repository.commit_of(self.tag)} - {None, self.commit}:
+            if release:
+                names.update(self.repository.assets(release))
+            count = len(names)
+            published_commit, _ = made_from(release)
+            tagged_commit = self.repository.commit_of(self.tag)
+            if not {published_commit, tagged_commit} <= {None, self.commit}:
                 cause = f"The release {self.tag} is of another commit."
                 raise WheelyardError(cause, "raise the version.")
         if count > CAPACITY:
@@ -109,7 +114,8 @@ class Release:
             assets.put(file, sha256)
         assets.settle(self._expired(names))
         release = self.repository.call("GET", f"releases/{release['id']}")
-        theirs = commit_time(made_from(release)[1])
+        _, published_version = made_from(release)
+        theirs = commit_time(published_version)
         ours = commit_time(self.target_build.version)
         if self.is_nightly and theirs and ours and theirs > ours:
             return  # A newer nightly was quicker, and the tag and the notes stay its own.
@@ -146,7 +152,8 @@ class Release:
             return []
         times = {name: commit_time(name) for name in names}
         counts = collections.Counter(time for time in times.values() if time)
-        capacity = CAPACITY - (len(times) - counts.total())
+        other_assets = len(times) - counts.total()
+        capacity = CAPACITY - other_assets
         old = nightly.expired(counts, self.target.settings.publish, capacity)
         old -= {commit_time(self.target_build.version)}
         return [name for name, time in times.items() if time in old]

@@ -92,7 +92,8 @@ def find(name: str, settings: Publish, *, to_upload: bool) -> Index:
             "testpypi is pointed at the real PyPI.", "correct TWINE_REPOSITORY_URL or ~/.pypirc."
         )
     username = os.environ.get("TWINE_USERNAME") or config.get("username")
-    username = username or (auth.TOKEN_USERNAME if name in _NAMED else None)
+    if not username:
+        username = auth.TOKEN_USERNAME if name in _NAMED else None
     password = os.environ.get("TWINE_PASSWORD") or config.get("password")
     secrets.remember_login(username, password)
     listings = {key.rstrip("/"): value for key, value in settings.listings.items()}

@@ -67,6 +67,11 @@ def download(index: Index, listed: Listed, file: Path) -> None:
         raise WheelyardError(f"Cannot download {listed.url}: {error}") from None
 
 
+def _origin(url: str) -> tuple[str, str]:
+    parts = urllib.parse.urlsplit(url)
+    return parts.scheme, parts.netloc
+
+
 def _is_listing(reply: requests.Response) -> bool:
     return reply.status_code == HTTPStatus.OK and simple_api.parse(reply) is not None
 
@@ -98,7 +103,7 @@ def _get(index: Index, url: str, *, leave_origin: bool = True) -> requests.Respo
             if not reply.is_redirect:
                 return reply
             address = urllib.parse.urljoin(address, reply.headers["Location"])
-            leaves = urllib.parse.urlsplit(address)[:2] != urllib.parse.urlsplit(url)[:2]
+            leaves = _origin(address) != _origin(url)
             if leaves and (is_public_host(address) or not leave_origin):
                 return reply
         raise requests.TooManyRedirects("too many redirects")

@@ -17,6 +17,8 @@ from wheelyard._util import files
 from wheelyard._util.context import Context
 from wheelyard._util.secrets import remember
 
+_POLL_SECONDS = 0.05  # Shutting the server down takes this long.
+
 
 class _Quiet(wsgiref.simple_server.WSGIRequestHandler):
     def log_message(self, *_: object, **__: object) -> None:
@@ -47,7 +49,7 @@ def serve(context: Context, *, emptied: bool) -> Iterator[Index]:
         backend_arg="simple-dir",
     )
     with wsgiref.simple_server.make_server("127.0.0.1", 0, app, handler_class=_Quiet) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(_POLL_SECONDS,), daemon=True).start()
         try:
             url = f"http://127.0.0.1:{server.server_port}/"
             yield Index(LOCAL, url, "__token__", token, listing=f"{url}simple/")

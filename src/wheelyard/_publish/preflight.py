@@ -92,7 +92,9 @@ def _file_objections(index: Index, new: Sequence[Upload]) -> Iterator[str]:
         if index.has_pypi_rules:
             limit = limit or _PYPI_FILE_LIMIT
             is_sdist = artifact.kind == "sdist"
-            for refusal in sdist.refusals(upload.path) if is_sdist else artifact.refusals:
+            # The audit has recorded a wheel's.
+            refusals = sdist.refusals(upload.path) if is_sdist else artifact.refusals
+            for refusal in refusals:
                 yield f"{artifact.file}: {refusal}"
         if limit and artifact.size > limit:
             yield (

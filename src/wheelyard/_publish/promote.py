@@ -83,8 +83,10 @@ class Promotion:
         if name:
             own = [wheel for wheel in own if project_of(wheel.name) == canonicalize_name(name)]
         elif split := self._as_published(target).settings.split:
-            firsts = [split.name or split_record.default_name(project_of(w.name)) for w in own]
-            prefixes = tuple(map(canonicalize_name, firsts))
+            # The project's name is not known, so its wheels are those that are no companions.
+            projects = [project_of(wheel.name) for wheel in own]
+            companions = [split.name or split_record.default_name(project) for project in projects]
+            prefixes = tuple(map(canonicalize_name, companions))
             own = [wheel for wheel in own if not project_of(wheel.name).startswith(prefixes)]
         chosen: dict[PublishedWheel, list[str]] = {}
         for python in target.pythons():
@@ -123,7 +125,7 @@ class Promotion:
                     new_name = None if renamed == companion else renamed.name
                     companions[name] = self._relabelled(target, found, version, new_name)
             artifacts.append(_artifact("wheel", file, pythons))
-        artifacts[:0] = [_artifact("companion", file, []) for file in companions.values()]
+        companion_artifacts = [_artifact("companion", file, []) for file in companions.values()]
         if target.makes_sdist or target.settings.archive:
             console.warn(f"only wheels are promoted, so {target.name} has no sdist or tool archive")
         origin = {
@@ -139,7 +141,7 @@ class Promotion:
             base_version=self.new_version,
             version=version,
             origin=origin,
-            files=artifacts,
+            files=[*companion_artifacts, *artifacts],
         )
 
     def _companion(self, destination: Destination, target: Target, file: str) -> PublishedWheel:

@@ -40,7 +40,7 @@ def relabel(
     # A nightly's number is the same however the package spells its version.
     clue = str(old.dev) if commit_time(old_version) else old.public
     stale = [wheel.member(file) for file in wheel.files() if _holds(wheel, file, clue)]
-    stale = [name for name in stale if not any(fnmatch.fnmatch(name, glob) for glob in ignored)]
+    stale = [member for member in stale if not _matches_any(member, ignored)]
     if stale:
         raise WheelyardError(
             f"As {version}, the package would still report {old_version}. It is in:"
@@ -50,12 +50,16 @@ def relabel(
         )
 
 
+def _matches_any(member: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch.fnmatch(member, pattern) for pattern in patterns)
+
+
 def _holds(wheel: UnpackedWheel, file: Path, clue: str) -> bool:
     if file == wheel.dist_info / "RECORD":  # Packing writes it anew.
         return False
     if file == wheel.dist_info / "METADATA":  # A description may tell of older versions.
         return any(clue in str(requirement) for requirement in wheel.requirements())
-    if file.stat().st_size == 0:
+    if file.stat().st_size == 0:  # mmap refuses an empty file.
         return False
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return data.find(clue.encode()) >= 0

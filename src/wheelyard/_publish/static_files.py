@@ -110,7 +110,7 @@ class InReleases:
 
     context: Context
     repository: Repository
-    patience: int
+    retry_seconds: int
 
     def url(self, tag: str, name: str) -> str:
         return self.repository.asset_url(tag, name)
@@ -121,7 +121,7 @@ class InReleases:
 
     def add(self, shipment: Shipment) -> None:
         for release in self._releases(shipment):
-            with_retries(f"publishing {release.tag}", release.sync, self.patience)
+            with_retries(f"publishing {release.tag}", release.sync, self.retry_seconds)
 
     def remove(self, records: Sequence[Record], staying: Sequence[Record]) -> None:
         unwanted: dict[str, set[str]] = {}
@@ -136,7 +136,7 @@ class InReleases:
                 if names and (release := self.repository.release(tag)):
                     Assets(self.context, self.repository, release).settle(names)
 
-        with_retries("removing old nightlies", delete, self.patience)
+        with_retries("removing old nightlies", delete, self.retry_seconds)
 
     def download(self, record: Record, file: IndexFile, path: Path) -> None:
         download_asset(self.repository, record.release or "", file.name, path)

@@ -14,6 +14,7 @@ from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.github import Repository
 
 _FIX = "check the repository, that the token has `contents: write`, and the branch's rules."
+# What git says when another push came first, and when the server or the network failed.
 _TRANSIENT = (
     *("fetch first", "non-fast-forward", "cannot lock ref", "failed to update ref"),
     *("incorrect old value", "reference already exists"),
@@ -107,13 +108,8 @@ class PagesBranch:
         self._has_pushed = True
 
     def _retried(self, what: str, action: Callable[[], object]) -> None:
-        def is_transient(error: Exception) -> bool:
-            return isinstance(error, CommandError) and any(
-                clue in error.output for clue in _TRANSIENT
-            )
-
         try:
-            network.retried(what, action, is_transient, self._settings.patience)
+            network.retried(what, action, _is_transient, self._settings.patience)
         except CommandError as error:
             cause = f"{self._repository.name} failed while {what}: {error.output.strip()}"
             raise WheelyardError(cause, _FIX) from None
@@ -121,3 +117,7 @@ class PagesBranch:
     def _git(self, *arguments: str) -> str:
         env = git.env(self._config)
         return self._context.runner.ask(["git", *arguments], env=env, cwd=self._checkout)
+
+
+def _is_transient(error: Exception) -> bool:
+    return isinstance(error, CommandError) and any(clue in error.output for clue in _TRANSIENT)

@@ -22,7 +22,9 @@ _CI_SYSTEMS = (
     "CIRCLECI",
     "GOOGLE_SERVICE_ACCOUNT_NAME",
 )
-_RENEW_AFTER = 600
+_RENEW_AFTER_SECONDS = 600
+# The last two are for a reply that is JSON of another shape.
+_ERRORS = (identity.IdentityError, requests.RequestException, LookupError, TypeError)
 _FIX = "register this workflow as a trusted publisher, and give its job `id-token: write`."
 
 
@@ -37,18 +39,12 @@ class Publisher:
 
     def token(self) -> str:
         """Return a token with time left. It is empty where no CI system gives an identity."""
-        if not self._token or time.monotonic() > self._minted + _RENEW_AFTER:
+        if not self._token or time.monotonic() > self._minted + _RENEW_AFTER_SECONDS:
             try:
                 self._token = network.retried("the token exchange", self._mint)
-            except (
-                identity.IdentityError,
-                requests.RequestException,
-                LookupError,
-                TypeError,
-            ) as error:
-                raise WheelyardError(
-                    f"Trusted publishing failed: {str(error).strip()}", _FIX
-                ) from None
+            except _ERRORS as error:
+                cause = f"Trusted publishing failed: {str(error).strip()}"
+                raise WheelyardError(cause, _FIX) from None
             self._minted = time.monotonic()
         return self._token
 

@@ -38,17 +38,21 @@ def stage(context: Context, index: Index, upload: Upload, folder: Path) -> None:
         raise WheelyardError(f"{file.name} changed after the gates.", "run `nox -s wheels`.")
     wanted = index.is_public if settings.attestations is None else settings.attestations
     if wanted and index.publisher:
-        installed = importlib.util.find_spec("pypi_attestations")
-        tool = (
-            module_command("pypi_attestations") if installed else uv_tool.extra("pypi-attestations")
-        )
-        env = uv_tool.env(context) | environment.inherited(
-            "PYTHONPATH", "ACTIONS_ID_*", "GITHUB_ACTIONS", "GITLAB_CI", "SIGSTORE_*"
-        )
-        fix = "publish again, or set publish.attestations = false."
-        context.runner.run(
-            f"signing {file.name}", [*tool, "sign", copy.name], env=env, cwd=folder, fix=fix
-        )
+        _sign(context, copy)
+
+
+def _sign(context: Context, file: Path) -> None:
+    """Write the file's PEP 740 attestation beside it."""
+    if importlib.util.find_spec("pypi_attestations"):
+        tool = module_command("pypi_attestations")
+    else:
+        tool = uv_tool.extra("pypi-attestations")
+    env = uv_tool.env(context) | environment.inherited(
+        "PYTHONPATH", "ACTIONS_ID_*", "GITHUB_ACTIONS", "GITLAB_CI", "SIGSTORE_*"
+    )
+    fix = "publish again, or set publish.attestations = false."
+    command = [*tool, "sign", file.name]
+    context.runner.run(f"signing {file.name}", command, env=env, cwd=file.parent, fix=fix)
 
 
 def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
@@ -89,7 +93,9 @@ def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
             index.publisher.forget()  # It may have expired on the way.
             renewed = True
             return True
-        return network.is_transient_status(status) if status else bool(_LOST.search(error.output))
+        if status:
+            return network.is_transient_status(status)
+        return bool(_LOST.search(error.output))
 
     network.retried(f"uploading {file.name}", attempt, is_transient, settings.patience)
 
@@ -117,7 +123,9 @@ def _await_listing(context: Context, index: Index, name: str, sha256: str, secon
 
 
 def _status(error: CommandError) -> int:
-    return int(found[1]) if (found := _STATUS.search(error.output)) else 0
+    """Return the HTTP status that twine reports, or 0 if it got no answer."""
+    found = _STATUS.search(error.output)
+    return int(found[1]) if found else 0
 
 
 def _has_arrived(context: Context, index: Index, name: str, sha256: str) -> bool:
@@ -133,9 +141,11 @@ def _has_arrived(context: Context, index: Index, name: str, sha256: str) -> bool
 def _twine(context: Context, index: Index, file: Path, timeout: float) -> str:
     command = [*module_command("twine"), "--no-color", "upload"]
     command += ["--non-interactive", "--disable-progress-bar", "--verbose"]
-    command += ["--client-cert", index.client_cert] if index.client_cert else []
-    signed = f"{file.name}.publish.attestation"
-    command += ["--attestations", signed] if file.with_name(signed).exists() else []
+    if index.client_cert:
+        command += ["--client-cert", index.client_cert]
+    attestation = f"{file.name}.publish.attestation"
+    if file.with_name(attestation).exists():
+        command += ["--attestations", attestation]
     env = environment.networked("PYTHONPATH") | {
         "TWINE_REPOSITORY_URL": index.url,
         "TWINE_USERNAME": index.username or "",
