@@ -106,7 +106,7 @@ class Resolver:
         closure = Closure(start, [start], hwcaps=hwcaps)
         by_name = {start.soname: start}
         queue: list[tuple[Binary, list[SearchEntry]]] = [(start, [])]
-        for binary, inherited in queue:
+        for binary, inherited in queue:  # The list grows as it is read.
             search, passed_on = self._search(binary, start, inherited)
             for name in needs_of(binary):
                 if name in by_name:
@@ -123,6 +123,7 @@ class Resolver:
                 by_name[name] = library = link.library
                 by_name.setdefault(library.soname, library)
                 if library not in closure.loaded:
+                    # A filtee's definitions win over its filter's, so it goes in before that.
                     is_filtee = isinstance(binary, Elf) and name in binary.filtees
                     position = closure.loaded.index(binary) if is_filtee else len(closure.loaded)
                     closure.loaded.insert(position, library)
@@ -153,7 +154,8 @@ class Resolver:
         for hwcaps in loader.hwcaps(start.arch):
             closure = self.load(start, hwcaps)
             if closure.loaded != previous.loaded:
-                yield (previous := closure)
+                yield closure
+                previous = closure
 
     def _first(
         self, need: Need, candidates: Iterable[tuple[str, SearchEntry | None]]
@@ -167,7 +169,7 @@ class Resolver:
         self, binary: Binary, start: Binary, inherited: list[SearchEntry]
     ) -> tuple[list[SearchEntry], list[SearchEntry]]:
         """Return the entries that are searched for a binary's needs, and those they inherit."""
-        if not isinstance(binary, Elf | MachO):
+        if not isinstance(binary, Elf | MachO):  # Windows looks beside the file that it started.
             return [SearchEntry(start, "", posixpath.dirname(self.paths[start]))], []
         texts = binary.search_path if isinstance(binary, Elf) else binary.rpath
         own = [SearchEntry(binary, text, self._expanded(text, binary, start)) for text in texts]
@@ -182,13 +184,12 @@ class Resolver:
         is_path = "/" in name or binary.system == "macos"
         if is_path and not name.startswith("@rpath/"):
             return [(self._expanded(name, binary, closure.start), None)]
-        return [
-            (normalized(path), entry)
-            for entry in search
-            for path in loader.candidates(
-                entry.folder, name.removeprefix("@rpath/"), closure.hwcaps
-            )
-        ]
+        file = name.removeprefix("@rpath/")
+        candidates: list[tuple[str, SearchEntry | None]] = []
+        for entry in search:
+            for path in loader.candidates(entry.folder, file, closure.hwcaps):
+                candidates.append((normalized(path), entry))
+        return candidates
 
     def _expanded(self, text: str, binary: Binary, start: Binary) -> str:
         text = _ORIGIN.sub(lambda _: posixpath.dirname(self.paths[binary]), text)

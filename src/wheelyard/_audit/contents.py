@@ -46,10 +46,15 @@ def duplicate_library(wheel: AuditedWheel) -> Iterator[Fault]:
             traits["build ID"] = binary.build_id
         if binary.soname and not binary.is_module:
             traits["soname"] = binary.soname
-        twins = {kind: first_with.setdefault((kind, traits[kind]), binary) for kind in traits}
-        if shared := next((kind for kind, twin in twins.items() if twin is not binary), None):
+        twins = []
+        for kind, value in traits.items():
+            first = first_with.setdefault((kind, value), binary)
+            if first is not binary:
+                twins.append((kind, first))
+        if twins:
+            shared, twin = twins[0]
             cause = (
-                f"This has the same {shared} as {wheel.member(twins[shared])}. It costs"
+                f"This has the same {shared} as {wheel.member(twin)}. It costs"
                 f" {entry.compress_size:,} bytes, and a process that loads both has two states."
             )
             yield Fault(entry.filename, cause, fix, "warning")

@@ -36,20 +36,26 @@ def severity_for(wheel: AuditedWheel, closure: Closure) -> Severity:
     stem = stem_of(start)
     if start.is_program or all(binary in closure.loaded for binary in wheel.native):
         return "error"
-    optional = wheel.code.does_without(stem) if start.is_module else not wheel.code.names(stem)
-    return "warning" if optional else "error"
+    if start.is_module:
+        return "warning" if wheel.code.does_without(stem) else "error"
+    return "error" if wheel.code.names(stem) else "warning"
 
 
 def _missing(wheel: AuditedWheel) -> Iterator[tuple[Closure, Need]]:
+    """Yield the unmet needs that no dependency makes up for."""
     for closure in wheel.closures:
         for need in unmet(wheel, closure):
-            elsewhere = loader.LIBPYTHON.fullmatch(need.file) or MSVC_RUNTIME.fullmatch(need.file)
-            provider = provider_of(wheel, need)
-            is_extra = provider and "extra" in str(provider.marker)
-            if not (elsewhere or provider) or (
-                is_extra and wheel.is_loaded_at_import(closure.start)
-            ):
+            if provider := provider_of(wheel, need):
+                # Users may leave an extra out, and the import has to work for them too.
+                is_extra = "extra" in str(provider.marker)
+                if is_extra and wheel.is_loaded_at_import(closure.start):
+                    yield closure, need
+            elif not _has_its_own_rule(need.file):
                 yield closure, need
+
+
+def _has_its_own_rule(library: str) -> bool:
+    return bool(loader.LIBPYTHON.fullmatch(library) or MSVC_RUNTIME.fullmatch(library))
 
 
 def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -138,7 +144,9 @@ def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
         if isinstance(binary, Pe):
             continue
         entries = binary.search_path if isinstance(binary, Elf) else binary.rpath
-        for entry in entries if any(entries) else ():
+        if not any(entries):  # An empty RPATH is none. An empty entry is the current folder.
+            continue
+        for entry in entries:
             is_apples = binary.system == "macos" and entry.startswith(("@", "/usr/lib"))
             if loader.is_relative(entry) or is_apples:
                 continue

@@ -20,6 +20,7 @@ _HOLDS = {
     r"pyside6.*|pyqt[56].*": r"qt",
 }
 _LEFTOVERS = ("bin", "build", "lib", "lib64", "libs")  # Of the layout that it was built in.
+_PREFIX_OR_ENDING = re.compile(r"^lib|(64_[\d_]+)?\..*")  # Of libz3.so.4, or of cudart64_12.dll.
 _SHORTEST = 2
 
 
@@ -32,15 +33,15 @@ def provider_of(wheel: AuditedWheel, need: Need) -> Requirement | None:
     for name in required.keys() & wheel.neighbours.keys():
         if need.file.lower() in wheel.neighbours[name]:
             return required[name]
-    unseen = [name for name in required if name not in wheel.neighbours]
-    stem = _letters(re.sub(r"^lib|(64_[\d_]+)?\..*", "", need.file))
-    tops = other_packages(wheel, need)
     if loader.DRIVER.fullmatch(need.file):  # No wheel holds it.
         return None
+    unseen = [name for name in required if name not in wheel.neighbours]
+    stem = _normalized(_PREFIX_OR_ENDING.sub("", need.file))
     likely = [name for name in unseen if _alike(stem, name)]
     likely += [name for name in unseen if _is_known_to_hold(name, stem)]
-    for top in sorted(tops):
-        likely += [name for name in unseen if _alike(_letters(top.removesuffix(".libs")), name)]
+    for folder in sorted(other_packages(wheel, need)):
+        package = _normalized(folder.removesuffix(".libs"))
+        likely += [name for name in unseen if _alike(package, name)]
     return required[likely[0]] if likely else None
 
 
@@ -59,7 +60,7 @@ def _is_known_to_hold(project: str, stem: str) -> bool:
     )
 
 
-def _letters(text: str) -> str:
+def _normalized(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
 
 

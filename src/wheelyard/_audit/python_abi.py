@@ -63,7 +63,8 @@ def stable_abi(wheel: AuditedWheel) -> Iterator[Fault]:
     oldest = _oldest_abi3_minor(wheel)
     if not oldest:
         return
-    fix = f"build it with Py_LIMITED_API=0x03{oldest:02x}0000, or correct the tag."
+    hex_version = f"0x03{oldest:02x}0000"
+    fix = f"build it with Py_LIMITED_API={hex_version}, or correct the tag."
     for binary in wheel.native:
         names = _taken_from_python(wheel, binary)
         if not names or _VERSIONED_SUFFIX.search(binary.path.name):

@@ -179,53 +179,64 @@ def _file_names_by_project(wheels: Sequence[Path]) -> dict[str, set[str]]:
 def _examine(
     context: Context, file: Path, settings: Settings, neighbours: Mapping[str, set[str]]
 ) -> list[Finding]:
-    findings = []
+    with context.scratch() as scratch, context.scratch() as companions:
+        collector = _Collector(file, scratch)
+        with collector.reporting_malformed(), concurrent.futures.ThreadPoolExecutor(1) as pool:
+            with archive.opened(file) as zipped:
+                entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
+            members = {entry.filename: entry for entry in entries}
+            # twine is slow to start, so it runs beside the other rules, and is asked last.
+            twine = pool.submit(metadata.ask_twine, context, file)
+            tree = UnpackedWheel.unpack(file, scratch)
+            record = split_record.read(tree) or SplitRecord()
+            binaries = collector.read_binaries(members, record)
+            wheel = AuditedWheel(file, tree, members, binaries, settings, neighbours, twine)
+            collector.apply(_OF_THE_PACKAGING, wheel)
+            lacking = list(split_set.companion(file, tree, record, companions))
+            collector.add(split_set.companion, lacking)
+            if record.moved:  # That rule has put the real binaries in place of their stand-ins.
+                binaries = collector.read_binaries(members, record)
+                wheel = dataclasses.replace(wheel, binaries=binaries)
+            # A companion's binaries are read as part of the wheel that they left.
+            if not (record.is_companion or lacking):
+                collector.apply(_OF_THE_CONTENTS, wheel)
+            collector.apply([metadata.twine_check], wheel)
+    return collector.findings
 
-    @contextlib.contextmanager
-    def reporting_malformed() -> Iterator[None]:
-        try:
-            yield
-        except (BadWheelError, MalformedBinaryError) as error:
-            findings.append(Finding(name_of(malformed), file.name, malformed(error, scratch)))
 
-    def apply(rules: Iterable[Rule], wheel: AuditedWheel) -> None:
+class _Collector:
+    """The findings on one wheel, which is unpacked in ``folder``. A bad file is one more."""
+
+    def __init__(self, file: Path, folder: Path) -> None:
+        self.findings: list[Finding] = []
+        self._file = file
+        self._folder = folder
+
+    def add(self, rule: Callable[..., object], faults: Iterable[Fault]) -> None:
+        for fault in faults:
+            self.findings.append(Finding(name_of(rule), self._file.name, fault))
+
+    def apply(self, rules: Iterable[Rule], wheel: AuditedWheel) -> None:
         for rule in rules:
-            with reporting_malformed():
-                for fault in rule(wheel):
-                    findings.append(Finding(name_of(rule), file.name, fault))
+            with self.reporting_malformed():
+                self.add(rule, rule(wheel))
 
-    def read_binaries(record: SplitRecord) -> list[Binary]:
+    def read_binaries(self, members: Iterable[str], record: SplitRecord) -> list[Binary]:
         binaries = []
         for member in members:
+            # Python will import a file of such a name, so it has to be a binary.
             read = formats.require if _EXTENSION_MODULE.fullmatch(member) else formats.read
-            with reporting_malformed():
-                if binary := read(scratch / member):
+            with self.reporting_malformed():
+                if binary := read(self._folder / member):
                     binaries.append(split_set.with_old_names(binary, record))
         return binaries
 
-    with (
-        context.scratch() as scratch,
-        context.scratch() as companions,
-        reporting_malformed(),
-        concurrent.futures.ThreadPoolExecutor(1) as pool,
-    ):
-        with archive.opened(file) as zipped:
-            members = {entry.filename: entry for entry in zipped.infolist() if not entry.is_dir()}
-        twine = pool.submit(metadata.ask_twine, context, file)
-        tree = UnpackedWheel.unpack(file, scratch)
-        record = split_record.read(tree) or SplitRecord()
-        binaries = read_binaries(record)
-        wheel = AuditedWheel(file, tree, members, binaries, settings, neighbours, twine)
-        apply(_OF_THE_PACKAGING, wheel)
-        lacking = list(split_set.companion(file, tree, record, companions))
-        findings += [Finding(name_of(split_set.companion), file.name, fault) for fault in lacking]
-        if record.moved:
-            wheel = dataclasses.replace(wheel, binaries=read_binaries(record))
-        # A companion's binaries are read as part of the wheel that they left.
-        if not (record.is_companion or lacking):
-            apply(_OF_THE_CONTENTS, wheel)
-        apply([metadata.twine_check], wheel)
-    return findings
+    @contextlib.contextmanager
+    def reporting_malformed(self) -> Iterator[None]:
+        try:
+            yield
+        except (BadWheelError, MalformedBinaryError) as error:
+            self.add(malformed, [malformed(error, self._folder)])
 
 
 def _gravest_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -81,7 +81,7 @@ def _absent_from_dlls(binary: Pe, closure: Closure) -> set[str]:
 
 def _absent(wheel: AuditedWheel, binary: Elf, closure: Closure, policy: Policy) -> set[str]:
     unmet = {need.name for need in linking.unmet(wheel, closure)}
-    if any(not (linking.ACCELERATOR.fullmatch(n) or loader.LIBPYTHON.fullmatch(n)) for n in unmet):
+    if not all(map(_is_gpu_or_python, unmet)):
         return set()  # A library that is not here may define anything.
     outside = {need.name for need in closure.outside}
     unknown = any(name not in _DEFINES and not _GLIBC.fullmatch(name) for name in outside)
@@ -99,15 +99,22 @@ def _absent(wheel: AuditedWheel, binary: Elf, closure: Closure, policy: Policy) 
             owner = by_name.get(symbol.library)
             return not (owner and owner.versions) or symbol.version in owner.versions
         if name.startswith(("Py", "_Py")):
+            # Python has these for what it loads. A program has to link a library for them.
             return not closure.start.is_program or bool(unmet)
         return (
             policy.glibc_has(name)
             or any(_DEFINES[library].match(name) for library in unseen & _DEFINES.keys())
-            or (unknown and not name.startswith("_Z"))
+            or (unknown and not name.startswith("_Z"))  # An unknown library may have any C name.
         )
 
     names = {symbol.name for symbol in binary.references if not is_met(symbol)}
-    return names - _from_a_host(wheel, closure, names) if names else names
+    if not names:
+        return names
+    return names - _from_a_host(wheel, closure, names)
+
+
+def _is_gpu_or_python(library: str) -> bool:
+    return bool(linking.ACCELERATOR.fullmatch(library) or loader.LIBPYTHON.fullmatch(library))
 
 
 def _from_a_host(wheel: AuditedWheel, closure: Closure, names: set[str]) -> set[str]:
@@ -116,14 +123,21 @@ def _from_a_host(wheel: AuditedWheel, closure: Closure, names: set[str]) -> set[
         return set()
     is_global = wheel.code.has("RTLD_GLOBAL")
     if is_global and wheel.tree.requirements():
-        return names
-    hosts = wheel.native if is_global or not closure.start.is_module else []
-    return {name for name in names if any(name in host.exports for host in hosts)}
+        return names  # It may load a dependency's library that way, which is not here to read.
+    if closure.start.is_module and not is_global:
+        return set()
+    return {name for name in names if _is_exported(wheel, name)}
+
+
+def _is_exported(wheel: AuditedWheel, name: str) -> bool:
+    return any(name in binary.exports for binary in wheel.native)
 
 
 def llvm_exports(wheel: AuditedWheel) -> Iterator[Fault]:
     """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
-    for binary in (binary for binary in wheel.native_elf if not binary.is_program):
+    for binary in wheel.native_elf:
+        if binary.is_program:
+            continue
         if names := list(filter(_LLVM.match, binary.definitions)):
             cause = f"This exports {len(names):,} llvm:: and mlir:: symbols, such as {min(names)}."
             fix = (

@@ -11,8 +11,8 @@ from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._wheel import archive, limits
 
-_LOCAL_HEADER = struct.Struct("<6xH10xIIHH")
-_EXTRA_HEADER = struct.Struct("<HH")
+_LOCAL_HEADER = struct.Struct("<6xH10xIIHH")  # Flags, both sizes, and the name's and extras' sizes.
+_EXTRA_HEADER = struct.Struct("<HH")  # An extra field's kind and size.
 _HAS_DATA_DESCRIPTOR = 0x08
 _ZIP64_EXTRA = 0x0001
 _UNICODE_PATH_EXTRA = 0x7075

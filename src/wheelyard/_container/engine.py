@@ -61,8 +61,13 @@ def find(context: Context) -> Engine:
 def base_of(settings: Settings) -> str:
     """Return the configured base, or the newest pinned one that is no newer than the target."""
     pinned = tomllib.loads((_FOLDER / "bases.toml").read_text("utf-8"))[platforms.host().arch]
-    fitting = [name for name in pinned if int(name[2:]) <= int(settings.glibc[2:])]
-    return settings.container.base or str(pinned[max(fitting, default=min(pinned))])
+    fitting = [glibc for glibc in pinned if _minor(glibc) <= _minor(settings.glibc)]
+    chosen = max(fitting, default=min(pinned))
+    return settings.container.base or str(pinned[chosen])
+
+
+def _minor(glibc: str) -> int:
+    return int(glibc.removeprefix("2."))
 
 
 def image(context: Context, engine: Engine, base: str) -> str:
@@ -77,7 +82,8 @@ def image(context: Context, engine: Engine, base: str) -> str:
             return ""
 
     # A digest always means the same image. A tag may have moved since the last run.
-    inputs = [files.sha256(_FOLDER / "Dockerfile"), base, "" if "@" in base else identity(base)]
+    base_id = "" if "@" in base else identity(base)
+    inputs = [files.sha256(_FOLDER / "Dockerfile"), base, base_id]
     name = f"localhost/wheelyard-builder:{files.digest(inputs)[:16]}"
     with locks.hold(context.cache / "image.lock", "the builder image"):
         if not identity(name):

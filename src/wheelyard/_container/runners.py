@@ -38,12 +38,16 @@ class ContainerRunner(Runner):
         program = self._engine.program
         name = f"wheelyard-{uuid.uuid4().hex[:16]}"
         options = ["--rm", "--name", name, "--pull=never", "--network=host", *self._engine.user]
-        options += ["--security-opt", "label=disable", "--workdir", str(plain.cwd or "/")]
+        options += ["--security-opt", "label=disable"]  # SELinux would deny it the mounts.
+        options += ["--workdir", str(plain.cwd or "/")]
         if plain.interactive:
-            options += ["--interactive", "--tty"] if os.isatty(0) else ["--interactive"]
+            options.append("--interactive")
+            if os.isatty(0):
+                options.append("--tty")
         # `env -i` drops the image's variables, and the proxies that engines pass in.
-        inside = ["/usr/bin/env", "-i", *(f"{k}={v}" for k, v in plain.env.items())]
+        inside = ["/usr/bin/env", "-i", *(f"{key}={value}" for key, value in plain.env.items())]
         start = [program, "run", *options, *self._volumes, self._image]
+        # Unlike Docker, podman gives a container ten seconds to stop, even with --force.
         at_once = ["--time=0"] if program.endswith("podman") else []
         return dataclasses.replace(
             plain,
@@ -104,7 +108,8 @@ class Runners:
         store = self._context.store.root
         (cache / "ccache").mkdir(exist_ok=True)
         volumes = [_volume(folder, folder, "rw") for folder in (cache / "ccache", *writable)]
-        volumes += [_volume(*pair, "ro") for pair in {store: store, **(readable or {})}.items()]
+        read_only = {store: store, **(readable or {})}
+        volumes += [_volume(outside, inside, "ro") for outside, inside in read_only.items()]
         return ContainerRunner(self._context.runner, *self._prepared, self._base, volumes)
 
     def _wanted(self, stage: str) -> bool:

@@ -24,9 +24,9 @@ def of_groups(config: Config, groups: Sequence[str]) -> list[str]:
     known = sorted(map(canonicalize_name, table))
     for group in groups:
         if canonicalize_name(group) not in known:
-            fix = (
-                f"choose from {', '.join(known)}." if known else "add a [dependency-groups] table."
-            )
+            fix = "add a [dependency-groups] table."
+            if known:
+                fix = f"choose from {', '.join(known)}."
             raise UsageError(f"tool.wheelyard.smoke.groups: {file} has no group {group}.", fix)
     try:
         return list(resolve_dependency_groups(table, *groups))

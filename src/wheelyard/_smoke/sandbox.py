@@ -76,7 +76,7 @@ def _is_in_system(path: Path) -> bool:
 def _gpu_drivers() -> set[Path]:
     drivers = set()
     for folder in loader.system_folders(platforms.host().arch):
-        for file in folder.glob("lib[cn]*"):
+        for file in folder.glob("lib[cn]*"):  # libcuda and libnvidia-*
             if loader.DRIVER.fullmatch(file.name) and file.is_file():
                 drivers.add(file.resolve())
     return drivers

@@ -98,9 +98,9 @@ def check_wheel(
             venv = Venv.create(context, Python(context, version, target.platform), folder / "venv")
             installer = Installer(target, settings, venv, wheel)
             installer.run_before(folder, folder / _WORK)
-            own_files = [
-                file for info in installer.install_wheel() for file in files_in_record(info)
-            ]
+            own_files = []
+            for dist_info in installer.install_wheel():
+                own_files += files_in_record(dist_info)
             installed = InstalledWheel(own_files, debug, _oldest_glibc(wheel, settings))
             env_class = _TEST_ENVS.get(target.platform.system, TestEnv)
             test_env = env_class(context, target.platform, settings, folder, installed, venv)
@@ -155,7 +155,8 @@ def _test_folder(context: Context, target: Target, settings: Settings) -> Iterat
 def _oldest_glibc(wheel: Path, settings: Settings) -> str:
     """Return the config's glibc, unless a wheel from elsewhere is tagged for a newer one."""
     minors = []
-    for tag in parse_wheel_filename(wheel.name)[3]:
+    _, _, _, tags = parse_wheel_filename(wheel.name)
+    for tag in tags:
         platform_tag = systems.parse_tag(tag.platform)
         if platform_tag and platform_tag.manylinux:
             minors.append(platform_tag.manylinux.glibc_minor)
@@ -189,9 +190,8 @@ def _start_programs(
     for program in programs:
         if any(fnmatch.fnmatch(program.stem, pattern) for pattern in skipped):
             continue
-        step = Step(
-            f"{program.name} --help", [str(program), "--help"], test_env.folder / _EMPTY, fix
-        )
+        command = [str(program), "--help"]
+        step = Step(f"{program.name} --help", command, test_env.folder / _EMPTY, fix)
         try:
             test_env.check(step, scenario)
         except CommandError as error:

@@ -44,12 +44,11 @@ def backends_in(file: Path) -> set[str]:
     found = set()
     with mapped(file) as data:
         for match in re.finditer(re.escape(_PASS_NAME_END), data):
-            start = _PASS_NAME.search(
-                data[max(0, match.start() - _LONGEST_PASS_NAME) : match.start()]
-            )
-            spelling = start[1].decode().upper().replace("-", "") if start else ""
-            if spelling in by_spelling:
-                found.add(by_spelling[spelling])
+            before = data[max(0, match.start() - _LONGEST_PASS_NAME) : match.start()]
+            if pass_name := _PASS_NAME.search(before):
+                spelling = pass_name[1].decode().upper().replace("-", "")  # As in "RISC-V".
+                if spelling in by_spelling:
+                    found.add(by_spelling[spelling])
         if data.find(_SPIRV_PASS_NAME) >= 0:
             found.add("SPIRV")
     return found

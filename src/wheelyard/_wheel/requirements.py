@@ -30,7 +30,7 @@ def siblings(providers: Iterable[str], dependencies: Sequence[Requirement]) -> l
     wanted = []
     for provider in providers:
         name = canonicalize_name(Requirement(provider).name)
-        bounds = [each for each in dependencies if canonicalize_name(each.name) == name]
+        bounds = [bound for bound in dependencies if canonicalize_name(bound.name) == name]
         wanted += [provider, *_under_first_extra(bounds)]
     return wanted
 

@@ -131,6 +131,7 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
                 part.parts, found = _look_inside(zipped, member, scratch)
                 backends |= found
             parts.append(part)
+    # Members with one checksum and one size count as copies of each other.
     distinct = {(member.CRC, member.file_size): member.compress_size for member in members}
     duplicated = sum(part.size for part in parts) - sum(distinct.values())
     unpacked = {member.filename: member.file_size for member in members}
@@ -166,7 +167,8 @@ def sections_of(file: Path, compressed: int) -> list[Part]:
         for section in sections:
             if not section.size:
                 continue
-            stream.seek(section.offset + max(0, section.size - _SAMPLE_SIZE) // 2)
+            middle = max(0, section.size - _SAMPLE_SIZE) // 2
+            stream.seek(section.offset + middle)
             sample = stream.read(min(section.size, _SAMPLE_SIZE))
             ratio = len(deflate.deflate_compress(sample, 1)) / len(sample)
             weights[section.name] = section.size * ratio

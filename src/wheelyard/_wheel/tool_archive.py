@@ -36,9 +36,12 @@ def pack(tree: UnpackedWheel, added: Mapping[str, Path], platform: Platform, fol
     outer.mkdir()
     tree.folder.rename(outer / stem)
     if file.suffix == ".zip":
-        paths = sorted(path for path in outer.rglob("*") if path.is_file())
-        members = [packing.Member(p.relative_to(outer).as_posix(), p.read_bytes) for p in paths]
-        packing.pack(members, file, None)
+        members = [
+            packing.Member(path.relative_to(outer).as_posix(), path.read_bytes)
+            for path in sorted(outer.rglob("*"))
+            if path.is_file()
+        ]
+        packing.pack(members, file, budget=None)
     else:
         tarballs.pack(outer, file)
     return file
@@ -47,5 +50,8 @@ def pack(tree: UnpackedWheel, added: Mapping[str, Path], platform: Platform, fol
 def unpack(file: Path, folder: Path) -> None:
     """Unpack an archive's one folder as ``folder``."""
     outer = folder.with_name("unpacked")
-    (archive.unpack if file.suffix == ".zip" else tarballs.unpack)(file, outer)
+    if file.suffix == ".zip":
+        archive.unpack(file, outer)
+    else:
+        tarballs.unpack(file, outer)
     next(outer.iterdir()).rename(folder)

@@ -18,6 +18,7 @@ from wheelyard._wheel.archive import BadWheelError
 
 SBOM = "sboms/wheelyard.cdx.json"
 SIZE_PROPERTY = "wheelyard:bytes:"
+_REQUIRED_FILES = ("METADATA", "WHEEL")
 # An imagined environment, and where each folder of a wheel's .data is installed in it.
 PREFIX = "/prefix"
 SITE = f"{PREFIX}/lib/python3/site-packages"
@@ -43,7 +44,7 @@ class UnpackedWheel:
             raise BadWheelError(wheel, error) from None
         archive.unpack(wheel, folder)
         found = [path for path in folder.glob("*.dist-info") if path.is_dir()]
-        if len(found) != 1 or not all((found[0] / n).is_file() for n in ("METADATA", "WHEEL")):
+        if len(found) != 1 or not all((found[0] / file).is_file() for file in _REQUIRED_FILES):
             raise BadWheelError(wheel, "it needs one .dist-info folder, with METADATA and WHEEL")
         number = "".join(map(str, build))
         return cls(folder, name.replace("-", "_"), str(version), number, tags, found[0])
@@ -87,9 +88,8 @@ class UnpackedWheel:
 
     def rename(self, name: str | None, version: str | None) -> None:
         """Give the distribution another name or version, in its metadata and folder names."""
-        self._set_headers(
-            "METADATA", Name=[name] if name else [], Version=[version] if version else []
-        )
+        headers = {"Name": name, "Version": version}
+        self._set_headers("METADATA", **{key: [value] for key, value in headers.items() if value})
         required = self.requirements()
         own_name = canonicalize_name(self.name)
         own = [needed for needed in required if canonicalize_name(needed.name) == own_name]
@@ -148,26 +148,34 @@ class UnpackedWheel:
     def _set_headers(self, file: str, **headers: list[str]) -> None:
         """Replace headers where they stand, and leave every other byte alone."""
         path = self.dist_info / file
+        # The first empty line ends the headers. The description below may look like one.
         head, *rest = re.split(rb"(?m)(^\r?\n)", path.read_bytes(), maxsplit=1)
         for key, values in headers.items():
             if values:
-                old = re.compile(rf"(?im)^{key}:.*\n?".encode())
-                if head and not head.endswith(b"\n"):
-                    head += b"\n"
-                at = found.start() if (found := old.search(head)) else len(head)
-                new = "".join(f"{key}: {value}\n" for value in values).encode()
-                head = head[:at] + new + old.sub(b"", head[at:])
+                head = _with_header(head, key, values)
         path.write_bytes(b"".join([head, *rest]))
+
+
+def _with_header(head: bytes, key: str, values: Sequence[str]) -> bytes:
+    """Put the values where the key first stands, or else at the end."""
+    if head and not head.endswith(b"\n"):
+        head += b"\n"
+    old_lines = re.compile(rf"(?im)^{key}:.*\n?".encode())
+    first = old_lines.search(head)
+    at = first.start() if first else len(head)
+    new_lines = "".join(f"{key}: {value}\n" for value in values).encode()
+    return head[:at] + new_lines + old_lines.sub(b"", head[at:])
 
 
 def runs_on(file: str, python: str) -> bool:
     """Say whether a wheel's name admits a Python such as ``3.14t``, on the wheel's own platform."""
     minor = int(python.rstrip("t").partition(".")[2])
-    abi = f"cp3{minor}{'t' if python.endswith('t') else ''}"
-    offered = parse_wheel_filename(file)[3]
+    interpreter = f"cp3{minor}"
+    abi = f"{interpreter}t" if python.endswith("t") else interpreter
+    _, _, _, offered = parse_wheel_filename(file)
     platforms = [tag.platform for tag in offered]
     accepted = {
         *cpython_tags((3, minor), [abi], platforms),
-        *compatible_tags((3, minor), f"cp3{minor}", platforms),
+        *compatible_tags((3, minor), interpreter, platforms),
     }
     return not accepted.isdisjoint(offered)
