@@ -46,8 +46,13 @@ class Checkout:
 
     def find(self, pattern: str) -> list[PurePosixPath]:
         """Return the project's own files whose names match, nearest to the root first."""
-        found = [file for file in self.own_files if re.fullmatch(pattern, file.name)]
-        return sorted(found, key=lambda file: len(file.parts))
+        return files_named(pattern, self.own_files)
+
+
+def files_named(pattern: str, files: Iterable[PurePosixPath]) -> list[PurePosixPath]:
+    """Return the files whose names match, nearest to the root first."""
+    found = [file for file in files if re.fullmatch(pattern, file.name)]
+    return sorted(found, key=lambda file: len(file.parts))
 
 
 def from_root(path: str, cwd: str = WORKSPACE) -> str | None:

@@ -13,6 +13,7 @@ _SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
 _IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_amd64"}
 _MOST_PATTERNS = 1000
 _PREFIX = "CIBW_"
+_SAMPLE_PYTHONS = ("3.10", "3.12", "3.14")  # An override that selects these is taken for all.
 
 
 class Options:
@@ -24,27 +25,41 @@ class Options:
         self._platform = platform
         self._values: dict[str, tuple[Any, str]] = {}
         self._env = env
-        table = table if isinstance(table, dict) else {}
-        overrides = table.get("overrides")
-        layers = [table, table.get(platform.system)]
         # An override for some Pythons only has no counterpart here. `unread` reports it.
         self._has_other_overrides = False
-        for override in overrides if isinstance(overrides, list) else ():
-            select = _words(override.get("select", "")) if isinstance(override, dict) else []
-            matches = [self._matches(python, select) for python in ("3.10", "3.12", "3.14")]
+        if isinstance(table, dict):
+            self._read_table(table, source)
+        self._read_variables()
+
+    def _read_table(self, table: dict[str, Any], source: str) -> None:
+        layers = [table, table.get(self._platform.system)]
+        overrides = table.get("overrides")
+        if not isinstance(overrides, list):
+            overrides = []
+        for override in overrides:
+            if not isinstance(override, dict):
+                continue
+            select = _words(override.get("select", ""))
+            matches = [self._matches(python, select) for python in _SAMPLE_PYTHONS]
             if all(matches) and "inherit" not in override:
                 layers.append(override)
             elif any(matches):
                 self._has_other_overrides = True
         for layer in layers:
-            for name, value in layer.items() if isinstance(layer, dict) else ():
+            if not isinstance(layer, dict):
+                continue
+            for name, value in layer.items():
                 if name not in (*_SYSTEMS, "overrides", "select"):
                     self._values[name] = value, source
-        for name in sorted(env, key=len):  # A name with the system's suffix is the longer.
+
+    def _read_variables(self) -> None:
+        for name in sorted(self._env, key=len):  # A name with the system's suffix is the longer.
+            variable = self._env[name]
             option = name.removeprefix(_PREFIX).lower().replace("_", "-")
-            option = option.removesuffix(f"-{platform.system}")
-            if name.startswith(_PREFIX) and not option.endswith(_SYSTEMS) and env[name].value:
-                self._values[option] = env[name].value, env[name].source
+            option = option.removesuffix(f"-{self._platform.system}")
+            is_for_other_system = option.endswith(_SYSTEMS)
+            if name.startswith(_PREFIX) and variable.value and not is_for_other_system:
+                self._values[option] = variable.value, variable.source
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -82,6 +97,7 @@ class Options:
         """Say whether `build` and `skip` leave a build for a Python such as `3.14t`."""
         build = [pattern for pattern in self.words("build") if shell_syntax.is_known(pattern)]
         if python.endswith("t") and "freethreading" not in self.script("enable"):
+            # Then only a pattern that spells out a free-threaded Python counts.
             build = [pattern for pattern in build if re.search(r"\dt\b", pattern)] or ["none"]
         is_skipped = self._matches(python, self.words("skip"))
         return self._matches(python, build or ["*"]) and not is_skipped
@@ -97,12 +113,17 @@ class Options:
     def _matches(self, python: str, patterns: list[str]) -> bool:
         ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)
         identifier = f"cp{python.replace('.', '')}-{ending}"
-        patterns = list(patterns)
-        for pattern in patterns:
-            braces = re.search(r"\{([^{}]*)\}", pattern)
-            if braces and len(patterns) < _MOST_PATTERNS:
-                patterns += [pattern.replace(braces[0], part, 1) for part in braces[1].split(",")]
-        return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in patterns)
+        return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in _expand_braces(patterns))
+
+
+def _expand_braces(patterns: list[str]) -> list[str]:
+    """Add what each pattern with braces stands for, such as `cp310-*` for `cp3{10,11}-*`."""
+    expanded = list(patterns)
+    for pattern in expanded:  # The list grows as it is read.
+        braces = re.search(r"\{([^{}]*)\}", pattern)
+        if braces and len(expanded) < _MOST_PATTERNS:
+            expanded += [pattern.replace(braces[0], part, 1) for part in braces[1].split(",")]
+    return expanded
 
 
 def _as_list(value: Any) -> list[str]:

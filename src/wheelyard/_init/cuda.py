@@ -39,8 +39,9 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
     sidecar = _sidecar(release)
     if not (in_sources or switches or is_switched_on or sidecar):
         return
-    uses = [build_reader.is_switched_off(project, found) for _, found in project.search(_USES)]
-    is_optional = release.is_traced or (uses and all(uses) and not switches)
+    are_off = [build_reader.is_switched_off(project, found) for _, found in project.search(_USES)]
+    # A traced release that needed CUDA would show a toolkit's version, or a switch that is on.
+    is_optional = release.is_traced or (are_off and all(are_off) and not switches)
     is_left_off = states or (is_optional and not version)
     if is_left_off and not (is_switched_on or sidecar):
         source = in_sources or next(iter(switches.values()), "")
@@ -52,14 +53,7 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield from _nearest_locked(*version)
     else:
         yield Finding("cuda.version", Cuda.version, f"wheelyard's default, for {in_sources}")
-    for variant, value in matrix_reader.axis_values(matrix, "cuda").items():
-        if found := _VERSION.search(f"cuda {value}"):
-            finding = Finding("cuda.version", f"{found[1]}.{found[2]}", release.main.job.workflow)
-            yield finding.under(variant=[variant])
-        elif not matrix_reader.is_on(value):
-            yield Finding("cuda", False, release.main.job.workflow).under(variant=[variant])
-    if any(platform.startswith("macos") for platform in matrix.platforms):
-        yield Finding("cuda", False, "macOS has no CUDA").under(platform=["macos-*"])
+    yield from _overrides(matrix, release.main.job.workflow)
     if sidecar:
         yield from _sidecar_settings(project, sidecar, given)
         return
@@ -67,6 +61,18 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield from (Finding(f"build.cmake.{name}", "ON", file) for name, file in switches.items())
     if file := project.file_with(r"CUDA::cuda_driver|-lcuda\b"):
         yield Finding("repair.lazy", ["libcuda.so.1"], file)
+
+
+def _overrides(matrix: Matrix, workflow: str) -> Iterator[Finding]:
+    """Yield each variant's own version, and turn CUDA off for the builds that have none."""
+    for variant, value in matrix_reader.axis_values(matrix, "cuda").items():
+        if found := _VERSION.search(f"cuda {value}"):
+            finding = Finding("cuda.version", f"{found[1]}.{found[2]}", workflow)
+            yield finding.under(variant=[variant])
+        elif not matrix_reader.is_on(value):
+            yield Finding("cuda", False, workflow).under(variant=[variant])
+    if any(platform.startswith("macos") for platform in matrix.platforms):
+        yield Finding("cuda", False, "macOS has no CUDA").under(platform=["macos-*"])
 
 
 def _version(release: Release) -> tuple[str, str] | None:

@@ -117,7 +117,10 @@ def _rank(path: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
 
 
 def _conditions(when: When) -> dict[str, Any]:
-    return {name: list(patterns) if patterns[1:] else patterns[0] for name, patterns in when}
+    conditions: dict[str, Any] = {}
+    for name, patterns in when:
+        conditions[name] = list(patterns) if len(patterns) > 1 else patterns[0]
+    return conditions
 
 
 def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed: bool) -> str:
@@ -147,5 +150,5 @@ def _value(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, str) and '"' in value and "'" not in value and value.isprintable():
-        return f"'{value}'"
+        return f"'{value}'"  # A literal string, in which double quotes need no escape.
     return str(tomlkit.item(value).as_string())

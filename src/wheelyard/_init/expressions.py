@@ -73,7 +73,7 @@ class _Parser:
         value = self._both()
         while self._take("||"):
             other = self._both()
-            if value is not None and not value:
+            if value is not None and not value:  # An unknown left side may still be the result.
                 value = other
         return value
 
@@ -81,7 +81,7 @@ class _Parser:
         value = self._comparison()
         while self._take("&&"):
             other = self._comparison()
-            if value or (value is None and other is False):
+            if value or (value is None and other is False):  # That is false whatever is unknown.
                 value = other
         return value
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._config.model import Settings
@@ -16,7 +17,10 @@ _OFF = ("off", "false", "no", "0")
 _PYTHON = re.compile(r"\b(?:cp3|py3|(?:python)?3\.)(\d\d?)(?:-cp3\d+)?(t?)(?![a-z\d])")
 _ALL_PYTHONS = [f"3.{minor}{ending}" for minor in range(8, 20) for ending in ("", "t")]
 
-Cell = tuple[str, str]  # A platform and a variant.
+
+class Cell(NamedTuple):
+    platform: str
+    variant: str
 
 
 def is_on(value: object) -> bool:
@@ -38,8 +42,10 @@ class Matrix:
         self.variants = list(dict.fromkeys(filter(None, map(self._variant_of, release.builds))))
         for build in release.builds:
             own = self._variant_of(build)
-            for variant in [own] if own else self.variants or [""]:
-                self.cells.setdefault((build.platform.name, variant), []).append(build)
+            # A job without the axes, such as another system's, builds for every variant.
+            variants = [own] if own else self.variants
+            for variant in variants or [""]:
+                self.cells.setdefault(Cell(build.platform.name, variant), []).append(build)
         self.platforms = list(dict.fromkeys(platform for platform, _ in self.cells))
 
     def _variant_of(self, build: WheelBuild) -> str:
@@ -65,10 +71,9 @@ class Matrix:
         yield from self._glibc()
         for platform in self.platforms:
             for variant in self.variants:
-                if (platform, variant) not in self.cells:
-                    yield Finding("skip", True, source).under(
-                        platform=[platform], variant=[variant]
-                    )
+                if Cell(platform, variant) not in self.cells:
+                    skip = Finding("skip", True, source)
+                    yield skip.under(platform=[platform], variant=[variant])
 
     def spread(self, read: Callable[[list[WheelBuild]], Iterable[Finding]]) -> Iterator[Finding]:
         """Read each cell. What all agree on goes in the table, and the rest in overrides."""
@@ -79,12 +84,10 @@ class Matrix:
                 found.setdefault(identity, (finding, []))[1].append(cell)
         main = next(iter(self.cells))
         for finding, cells in found.values():
-            covered = {
-                cell
-                for other, others in found.values()
-                if other.key == finding.key and bool(other.doubt) == bool(finding.doubt)
-                for cell in others
-            }
+            covered = set()  # The cells that give this key some value.
+            for other, other_cells in found.values():
+                if other.key == finding.key and bool(other.doubt) == bool(finding.doubt):
+                    covered.update(other_cells)
             # An override can change a key, but not take one away.
             if main in cells and (finding.doubt or covered == set(self.cells)):
                 yield finding
@@ -94,12 +97,15 @@ class Matrix:
     def _overrides(self, finding: Finding, cells: list[Cell]) -> Iterator[Finding]:
         platforms = list(dict.fromkeys(platform for platform, _ in cells))
         variants = list(dict.fromkeys(variant for _, variant in cells))
-        if set(cells) == {cell for cell in self.cells if cell[1] in variants}:
+        whole_variants = {cell for cell in self.cells if cell.variant in variants}
+        whole_platforms = {cell for cell in self.cells if cell.platform in platforms}
+        if set(cells) == whole_variants:
             yield finding.under(variant=variants)
-        elif set(cells) == {cell for cell in self.cells if cell[0] in platforms}:
+        elif set(cells) == whole_platforms:
             yield finding.under(platform=self.patterns(platforms))
         else:
-            yield from (finding.under(platform=[name], variant=[kind]) for name, kind in cells)
+            for cell in cells:
+                yield finding.under(platform=[cell.platform], variant=[cell.variant])
 
     def patterns(self, platforms: list[str]) -> list[str]:
         """Write `linux-*` where every Linux platform is meant."""
@@ -139,7 +145,7 @@ class Matrix:
         texts |= {command.line: command.source for command in build.job.commands}
         for text, source in texts.items():
             if found := re.search(r"manylinux(2014|_2_(\d+))", text):
-                glibc = f"2.{found[2] or 17}"
+                glibc = f"2.{found[2] or 17}"  # manylinux2014 has glibc 2.17.
                 if glibc != Settings.glibc:
                     doubt = f"the release is built for glibc {glibc}, and wheelyard's for"
                     yield Finding("glibc", glibc, source, f"{doubt} {Settings.glibc}.")
@@ -149,14 +155,19 @@ class Matrix:
 def _pythons_of(build: WheelBuild) -> Iterator[tuple[str, str]]:
     """Yield each Python that a build names, with the file that does so."""
     options = build.cibuildwheel
-    if options and _PYTHON.search(re.sub(r"cp3?[{\[?]", "cp30-", options.script("build"))):
-        yield from (
-            (name, options.source("build")) for name in filter(options.selects, _ALL_PYTHONS)
-        )
+    if options and _selects_by_python(options):
+        for name in filter(options.selects, _ALL_PYTHONS):
+            yield name, options.source("build")
         return
     texts = [value for name, value in build.matrix.items() if _names_python(name, value)]
     for minor, ending in _PYTHON.findall(" ".join([*texts, *build.command.values("--only")])):
         yield f"3.{minor}{ending}", build.job.workflow
+
+
+def _selects_by_python(options: Options) -> bool:
+    """Say whether `build` names Pythons. A pattern such as `cp3{10,11}` counts as naming some."""
+    spelled_out = re.sub(r"cp3?[{\[?]", "cp30-", options.script("build"))
+    return bool(_PYTHON.search(spelled_out))
 
 
 def _names_python(name: str, value: str) -> bool:
@@ -184,12 +195,12 @@ def _variant_axes(builds: list[WheelBuild]) -> list[str]:
         and (build.platform, build.job.runner) == (first.platform, first.job.runner)
         and dict(_pythons_of(build)) == dict(_pythons_of(first))
     ]
-    axes = [
-        name
-        for name, value in first.matrix.items()
-        if any(build.matrix.get(name, value) != value for build in alike)
-        and not re.search(r"linux|image", f"{name} {value}")  # glibc's and musl's are no variants.
-    ]
+    axes = []
+    for name, value in first.matrix.items():
+        varies = any(build.matrix.get(name, value) != value for build in alike)
+        # glibc's and musl's are no variants.
+        if varies and not re.search(r"linux|image", f"{name} {value}"):
+            axes.append(name)
     # Keys that only repeat one another would make the names long.
     for name in axes:
         if len({build.matrix.get(name) for build in alike}) == len(alike):

@@ -37,14 +37,16 @@ def requirement(context: Context) -> str:
     if "archive_info" in source:
         sha256 = source["archive_info"].get("hashes", {}).get("sha256")
         if url.startswith("file:"):
-            sha256 = (sha256 or files.sha256(path)) if path.is_file() else None
+            if not path.is_file():
+                sha256 = None  # It is gone, so nobody could install it again.
+            elif not sha256:
+                sha256 = files.sha256(path)
         if sha256:
             return f"wheelyard @ {url.partition('#')[0]}#sha256={sha256}"
     if "dir_info" in source and (path / ".git").exists():
         with contextlib.suppress(CommandError):
-            commit = context.runner.ask(
-                ["git", "rev-parse", "HEAD"], env=git.env(), cwd=path
-            ).strip()
+            command = ["git", "rev-parse", "HEAD"]
+            commit = context.runner.ask(command, env=git.env(), cwd=path).strip()
             return f"wheelyard @ git+{url}@{commit}"
     return f"wheelyard @ file:{_packed(context, installed).relative_to(context.root).as_posix()}"
 

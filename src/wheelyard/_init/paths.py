@@ -14,6 +14,8 @@ LLVM_PREFIX_NAME = re.compile(
     r"(\w+_)?(LLVM|MLIR)(_(INSTALL|BUILD|ABS))*_(DIR|PATH|ROOT|HOME|PREFIX|SYSPATH)"
 )
 _CUDA_PREFIX = r"/usr/local/cuda(-[\d.]+)?"
+_PATH_START = r"(?:(?<![\w./}-])|(?<=-[IL]))"  # Not within another path, but perhaps after -I.
+_NAME_END = r"(?![\w.-])"
 _ONLY_IN_BUILD_TREE = "{llvm}/tools/"  # wheelyard provides an install, which lacks it.
 _ABSOLUTE = re.compile(r"(^|[\s=:;,]|-[IL])(/(?!/)|~/)|\b[A-Za-z]:[/\\]")
 
@@ -44,8 +46,8 @@ class Paths:
         rules += [(WORKSPACE, "{source}"), (VERSION, "{version}")]
         text = _escaped(value)
         for pattern, placeholder in rules:
-            start = "" if pattern == VERSION else r"(?:(?<![\w./}-])|(?<=-[IL]))"
-            text = re.sub(rf"{start}(?:{pattern})(?![\w.-])", placeholder, text)
+            start = "" if pattern == VERSION else _PATH_START
+            text = re.sub(rf"{start}(?:{pattern}){_NAME_END}", placeholder, text)
         if _ONLY_IN_BUILD_TREE in text:
             return None
         # A folder that the job makes in the checkout will not be in the build's copy.
@@ -64,7 +66,9 @@ def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[
 def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterator[str]:
     pairs = [(name, variable.value) for name, variable in env.items()]
     for command in commands:
-        pairs += [word.removeprefix("-D").partition("=")[::2] for word in command.words]
+        for word in command.words:
+            name, _, value = word.removeprefix("-D").partition("=")
+            pairs.append((name, value))
         if "llvmdev" in command.line:
             yield from command.values("-p", "--prefix")
     for name, value in pairs:

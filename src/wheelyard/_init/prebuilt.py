@@ -53,8 +53,9 @@ def assumed_pin(project: Project, release: Release, needs: Needs) -> Pin:
     major, source = llvm_pin.major_version(project, release) or ("", "")
     source = f"{source} asks for LLVM {major}" if major else "no pin in sight"
     builds = [build for build in shipped() if build.release.startswith(major)]
-    for build in [*filter(needs.are_met_by, builds), *builds]:
-        return Pin(source, release=build.release)
+    if builds:
+        best = next(filter(needs.are_met_by, builds), builds[0])
+        return Pin(source, release=best.release)
     old = (name for name in _LAST_OLD_RELEASES if name.startswith(major))
     return Pin(source, release=next(old, f"{major}.1.0"))
 

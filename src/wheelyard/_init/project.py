@@ -11,7 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from wheelyard._config.load import read_toml
-from wheelyard._init.checkout import Checkout
+from wheelyard._init.checkout import Checkout, files_named
 from wheelyard._init.draft import Finding
 from wheelyard._util.errors import UsageError
 
@@ -43,8 +43,7 @@ class Project:
 
     def find(self, pattern: str) -> list[PurePosixPath]:
         """Return its files whose names match, nearest to the root first."""
-        found = [file for file in self.files if re.fullmatch(pattern, file.name)]
-        return sorted(found, key=lambda file: len(file.parts))
+        return files_named(pattern, self.files)
 
     def search(self, pattern: str) -> Iterator[tuple[str, re.Match[str]]]:
         """Yield each match in its build files, with the file's name."""
@@ -65,11 +64,14 @@ class Project:
 
     @property
     def name(self) -> str:
-        in_setup = re.search(r"\bname\s*=\s*(?:['\"]([\w.-]+)|(\w+))", self._setup_call())
-        if in_setup and in_setup[2]:  # It is a variable.
-            assignment = rf"(?m)^{in_setup[2]} = ['\"]([\w.-]+)"
-            in_setup = re.search(assignment, self.checkout.code(self.setup_file))
-        return str(self.value("project", "name", default="") or (in_setup[1] if in_setup else ""))
+        return str(self.value("project", "name", default="") or self._name_in_setup())
+
+    def _name_in_setup(self) -> str:
+        found = re.search(r"\bname\s*=\s*(?:['\"]([\w.-]+)|(\w+))", self._setup_call())
+        if found and (variable := found[2]):
+            assignment = rf"(?m)^{variable} = ['\"]([\w.-]+)"
+            found = re.search(assignment, self.checkout.code(self.setup_file))
+        return found[1] if found else ""
 
     @property
     def requires_python(self) -> SpecifierSet:
@@ -109,12 +111,12 @@ class Project:
             return  # To import a namespace package would prove nothing.
         scripts = self.value("project", "scripts", default={}).values()
         own_name = re.sub(r"[-.]", "_", self.name).lower()
-        for sources in (
-            {PurePosixPath(str(path)).name: self.pyproject_file for path in declared},
-            {top.name: f"{top}/__init__.py" for top in tops if top.name.lower() == own_name},
-            {re.split(r"[.:]", str(target))[0]: self.pyproject_file for target in scripts},
-            {top.name: f"{top}/__init__.py" for top in usual},
-        ):
+        # Each of these maps names to the files that show them. The surest evidence comes first.
+        by_backend = {PurePosixPath(str(path)).name: self.pyproject_file for path in declared}
+        by_name = {top.name: f"{top}/__init__.py" for top in tops if top.name.lower() == own_name}
+        by_scripts = {re.split(r"[.:]", str(target))[0]: self.pyproject_file for target in scripts}
+        by_layout = {top.name: f"{top}/__init__.py" for top in usual}
+        for sources in (by_backend, by_name, by_scripts, by_layout):
             if len(sources) == 1:
                 name, source = sources.popitem()
                 yield Finding("import", name, source)
@@ -157,13 +159,11 @@ def choose_folder(checkout: Checkout, built: Sequence[tuple[str, str]]) -> list[
         return []
     candidates = [folder for folder in folders if folder in sources] or folders
     chosen = candidates[0]
-    if candidates[1:] and sys.stdin.isatty():
+    if len(candidates) > 1 and sys.stdin.isatty():
         chosen = input(f"Which of {', '.join(candidates)} is to be built? [{chosen}] ") or chosen
         candidates = [chosen]
     findings = [Finding("package", chosen, sources.get(chosen, "the nearest to the root"))]
-    if candidates[1:]:
-        doubt = (
-            f"there are other packages, which `init --package` takes: {', '.join(candidates[1:])}"
-        )
+    if others := ", ".join(candidates[1:]):
+        doubt = f"there are other packages, which `init --package` takes: {others}"
         findings.append(Finding("package", None, "", doubt))
     return findings

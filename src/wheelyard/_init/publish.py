@@ -11,6 +11,9 @@ from wheelyard._init.project import Project
 from wheelyard._init.release import Release
 from wheelyard._init.shell import Command
 
+_VARIANTS_DIFFER = "each variant's files must differ"
+_VERSION_START = re.compile(r"v?[*\[\d]")  # In a pattern for tags, such as `mycc-v[0-9]*`.
+
 
 def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Finding]:
     """Yield the `publish` table, and what tells the variants' files apart."""
@@ -33,7 +36,7 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         doubt = "the workflow also runs on a schedule. This would publish nightlies."
         yield Finding("publish.nightly-to", ["github"], nightly_sources["github"], doubt)
     for workflow, patterns in release.tag_patterns.items():
-        prefixes = {re.split(r"v?[*\[\d]", pattern)[0] for pattern in patterns}
+        prefixes = {_VERSION_START.split(pattern)[0] for pattern in patterns}
         if len(prefixes) == 1 and re.fullmatch(r"[\w./-]+", prefix := prefixes.pop()):
             yield Finding("tag-prefix", prefix, workflow)
     for command in filter(_builds_sdist, release.commands()):
@@ -42,12 +45,9 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
     for variant in matrix.variants[1:]:
         # PyPI takes no local version, so there a variant needs a name of its own.
         if {"pypi", "testpypi"} & {*destinations}:
-            finding = Finding(
-                "name", f"{project.name}-{variant}", "each variant's files must differ"
-            )
+            finding = Finding("name", f"{project.name}-{variant}", _VARIANTS_DIFFER)
         else:
-            suffix = f"+{variant.replace('-', '.')}"
-            finding = Finding("version-suffix", suffix, "each variant's files must differ")
+            finding = Finding("version-suffix", f"+{variant.replace('-', '.')}", _VARIANTS_DIFFER)
         yield finding.under(variant=[variant])
 
 

@@ -84,17 +84,15 @@ class Release:
         # A wheel that is put together outside the checkout may be of any of its packages.
         unplaced = [(job, command) for job, command, folder in found if folder is None]
         is_only_package = len(package_folders(project.checkout)) == 1
-        chosen = _releasing(ours + unplaced if is_only_package or not ours else ours, workflows)
-        ours += unplaced
+        may_be_ours = ours + unplaced
+        chosen = _releasing(may_be_ours if is_only_package or not ours else ours, workflows)
         self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
         self.scheduled = chosen & workflows.scheduled
         self.tag_patterns = {name: workflows.tag_patterns[name] for name in sorted(chosen)}
-        self.builds = [
-            build
-            for job, command in ours
-            if job.workflow in chosen
-            for build in self._for_each_platform(job, command)
-        ]
+        self.builds: list[WheelBuild] = []
+        for job, command in may_be_ours:
+            if job.workflow in chosen:
+                self.builds += self._for_each_platform(job, command)
         self.builds.sort(key=lambda build: list(PLATFORMS).index(build.platform.name))
         self.is_traced = bool(self.builds)
         if not self.builds:
@@ -179,6 +177,7 @@ def _folder_in(command: Command, arguments: list[str]) -> str:
         return folders[0]
     is_pip = command.after("pip", "wheel") is not None
     for previous, word in zip(["", *arguments], arguments, strict=False):
+        # To pip, -w takes a folder. To `build`, it means --wheel.
         is_value = _OPTION_WITH_VALUE.fullmatch(previous) and (is_pip or previous != "-w")
         if not (word.startswith("-") or is_value):
             return word
@@ -194,8 +193,10 @@ def destination_of(command: Command) -> str | None:
     urls = command.values("--repository-url", "--repository_url", "--publish-url")
     if re.search(r"test\.?pypi", command.line):
         return "testpypi"
-    known = (url for url in urls if url and is_known(url))
-    return next((url for url in known if f"{url.rstrip('/')}/" != DEFAULT_REPOSITORY), "pypi")
+    for url in urls:
+        if url and is_known(url) and f"{url.rstrip('/')}/" != DEFAULT_REPOSITORY:
+            return url
+    return "pypi"
 
 
 def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[str]:
@@ -216,7 +217,7 @@ def _arch_of(job: Job) -> str:
             return "aarch64"
         if re.search(r"x86.64|amd64|x64|intel|macos-1[0-3]\b|macos-\w+-large", text, re.IGNORECASE):
             return "x86_64"
-    return "aarch64" if job.system == "macos" else "x86_64"
+    return "aarch64" if job.system == "macos" else "x86_64"  # What GitHub's plain runners have.
 
 
 def _flattened(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

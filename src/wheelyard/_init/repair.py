@@ -58,6 +58,7 @@ def _excluded(build: WheelBuild) -> dict[str, str]:
 
 
 def _example(pattern: str) -> str:
+    """Return a name that the pattern matches, such as `libcuda.so.1` for `libcuda.so.*`."""
     return pattern.replace("*", "1")
 
 
@@ -75,12 +76,16 @@ def _stem(pattern: str) -> str:
 
 def _provider(project: Project, pattern: str) -> str | None:
     """Return the one dependency that is named like a library: `libz3.so` and `z3-solver`."""
-    stem = f"-{_stem(pattern).lower().replace('_', '-')}-"
-    names = {name: f"-{name.lower().replace('_', '-')}-" for name in project.dependencies()}
-    for matching in (
-        [name for name, words in names.items() if words == stem or stem.startswith(words)],
-        [name for name, words in names.items() if stem in words],
-    ):
+    stem = _as_words(_stem(pattern))
+    dependencies = project.dependencies()
+    start_of_stem = [name for name in dependencies if stem.startswith(_as_words(name))]
+    holding_stem = [name for name in dependencies if stem in _as_words(name)]
+    for matching in (start_of_stem, holding_stem):
         if len(matching) == 1:
             return matching[0]
     return None
+
+
+def _as_words(name: str) -> str:
+    """Put a hyphen on each side of each word, so that only whole words can match."""
+    return f"-{name.lower().replace('_', '-')}-"

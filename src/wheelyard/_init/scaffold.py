@@ -52,7 +52,9 @@ def write_noxfile(context: Context, sessions: set[str]) -> None:
     else:
         start = text.find("\n") + 1 if text.startswith("#!") else 0
         text = f"{text[:start]}{header}\n{text[start:]}"
-    load.write_text(file, text + "\n\n" + _SESSIONS.replace("\n", "  # noqa: E402\n", 1))
+    # The import comes after the project's own code, of which its linter would complain.
+    lines = _SESSIONS.replace("\n", "  # noqa: E402\n", 1)
+    load.write_text(file, f"{text}\n\n{lines}")
     console.result("added two lines and a header to noxfile.py")
     for name in sorted(sessions.intersection(re.findall(r"(?m)^def (\w+)\(\s*session", text))):
         console.warn(
@@ -75,11 +77,12 @@ def copy_locks(context: Context) -> bool:
         if target.platform == host:
             wanted_here += specs
     missing = inventory.missing(context.root, wanted)
+    has_all_for_host = set(missing).isdisjoint(wanted_here)
     if (folder / "pyvenv.cfg").exists():
         console.warn(
             "env/ is a virtual environment, so it gets no locks. Rename it, and run this again."
         )
-        return not {*missing} & {*wanted_here}
+        return has_all_for_host
     folder.mkdir(exist_ok=True)
     for env_spec in wanted:
         if env_spec in missing or env_spec.lock_in(folder).exists():
@@ -94,4 +97,4 @@ def copy_locks(context: Context) -> bool:
             "git ignores env/, so its locks would not be committed. Run `git add -f env`, or add"
             " `!/env/` to .gitignore."
         )
-    return not {*missing} & {*wanted_here}
+    return has_all_for_host

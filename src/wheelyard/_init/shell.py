@@ -1,10 +1,11 @@
 """Traces a shell script without running it: which commands, where, and with which variables."""
 
 import copy
+import itertools
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -73,8 +74,8 @@ class Command:
 class _Block:
     """An open `if`, `case` or loop. None stands for "perhaps"."""
 
-    runs: bool | None
-    was_taken: bool | None
+    runs: bool | None  # Whether the current branch does.
+    was_taken: bool | None  # Whether this branch or an earlier one did.
 
 
 class Shell:
@@ -133,12 +134,14 @@ class Shell:
         if block.was_taken or holds is False:
             block.runs = False
         else:
+            # After a branch that perhaps ran, this one is uncertain whatever its condition.
             block.runs = holds if block.was_taken is False else None
             block.was_taken = holds
+        # A condition that is no plain test may be a command of interest, as in `if cmake ...`.
         return words[1:] if keyword == "else" or holds is None else []
 
     def _statement(self, raw: list[str], is_certain: bool) -> None:
-        end = next((at for at, word in enumerate(raw) if _REDIRECTION.fullmatch(word)), len(raw))
+        end = _count_leading(raw, lambda word: not _REDIRECTION.fullmatch(word))
         redirection = " ".join(raw[end:])
         raw = raw[:end]
         if not raw:
@@ -148,7 +151,7 @@ class Shell:
             if raw[0] == "export":
                 self._exported.update(re.split(r"\+?=", word)[0] for word in raw[1:])
             return
-        start = next((at for at, word in enumerate(raw) if not _ASSIGNMENT.match(word)), end)
+        start = _count_leading(raw, _ASSIGNMENT.match)
         assigned = self._assignments(raw[:start], is_certain)
         words = self._expand_all(raw[start:])
         if not words:
@@ -160,9 +163,8 @@ class Shell:
         elif words[0] in ("cd", "pushd", "popd"):
             self._change_folder(words)
         else:
-            env = {
-                name: self._variables[name] for name in sorted(self._exported & {*self._variables})
-            }
+            exported = sorted(self._exported & self._variables.keys())
+            env = {name: self._variables[name] for name in exported}
             command = Command(tuple(words), env | assigned, self._folders[-1], self._sources[-1])
             self.commands.append(command)
             self._enter_scripts(command)
@@ -171,7 +173,7 @@ class Shell:
         assigned = {}
         for found in filter(None, map(_ASSIGNMENT.fullmatch, words)):
             name, appends, raw = found.groups()
-            if raw.startswith("("):
+            if raw.startswith("("):  # An array is kept as quoted text, and split where it is used.
                 items = [word for _, line in shell_syntax.statements(raw[1:-1]) for word in line]
                 value = " " + shlex.join(self._expand_all(items))
             else:
@@ -204,9 +206,10 @@ class Shell:
         """Trace the project's script that a command starts, perhaps in a container."""
         words = list(command.words)
         searched = words if command.program in _SHELLS or words[0] == "." else words[:1]
-        shell = self if words[0] in ("source", ".") else self._child(command)
+        is_sourced = words[0] in ("source", ".")
+        shell = self if is_sourced else self._child(command)
         for index, word in enumerate(searched):
-            if re.fullmatch(r"-[a-z]*c", word) and words[index + 1 :]:
+            if re.fullmatch(r"-[a-z]*c", word) and words[index + 1 :]:  # As in `bash -ec SCRIPT`.
                 shell.run(words[index + 1], command.source)
                 return
             if (script := self._script_named(word)) and script not in self._sources:
@@ -223,7 +226,7 @@ class Shell:
         return next(filter(self._checkout.has_file, names), None)
 
     def _child(self, command: Command) -> "Shell":
-        child = copy.copy(self)
+        child = copy.copy(self)  # A shallow copy, so its commands go into our list.
         child._variables = dict(command.env)
         if command.program in ("docker", "podman"):
             for found in filter(None, map(_ASSIGNMENT.fullmatch, command.values("-e", "--env"))):
@@ -271,6 +274,10 @@ class Shell:
                 case _:
                     return None
         return output
+
+
+def _count_leading(words: list[str], test: Callable[[str], object]) -> int:
+    return len(list(itertools.takewhile(test, words)))
 
 
 def trace_file(checkout: Checkout, name: str) -> list[Command]:

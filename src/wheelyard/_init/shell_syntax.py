@@ -35,7 +35,7 @@ def statements(script: str) -> list[tuple[str, list[str]]]:
         if script[position] in " \t\r":
             position += 1
         elif script[position] == "#":
-            position = (script + "\n").index("\n", position)
+            position = _index_or_end(script, "\n", position)
         elif operator := _OPERATOR.match(script, position):
             position = operator.end()
             in_test = "[[" in words and "]]" not in words
@@ -48,6 +48,11 @@ def statements(script: str) -> list[tuple[str, list[str]]]:
             words.append(script[position:end])
             position = end
     return [(operator, words) for operator, words in found if words]
+
+
+def _index_or_end(text: str, character: str, start: int) -> int:
+    index = text.find(character, start)
+    return len(text) if index < 0 else index
 
 
 def _end_of_word(text: str, position: int) -> int:
@@ -71,7 +76,7 @@ def _end_of_part(text: str, position: int, *, quoted: bool = False) -> int:
         elif closers and character == closers[-1]:
             closers.pop()
         elif character == "'" and not in_quotes:
-            position = (text + "'").index("'", position + 1)
+            position = _index_or_end(text, "'", position + 1)
         elif opener in _CLOSERS and not (in_quotes and opener == "("):
             closers.append(_CLOSERS[opener])
             position += len(opener) - 1
@@ -115,21 +120,31 @@ def _parameter(body: str, lookup: Lookup, output_of: Lookup) -> str | None:
     if body == "BASH_SOURCE[0]":
         return lookup("0")
     found = _PARAMETER.fullmatch(body)
-    if not found or (found[3] and not found[2]):
+    if not found:
         return None
-    value = lookup(found[1])
-    operator = found[2] or ""
-    argument = expand(found[3], lookup, output_of)
+    name, operator, operand = found.groups("")
+    if operand and not operator:  # A form that is not followed, such as ${NAME/old/new}.
+        return None
+    value = lookup(name)
+    argument = expand(operand, lookup, output_of)
     if operator.endswith(("-", "=")):
         return value or argument
     if value is None or not operator.startswith(("#", "%")):
         return value
+    return _trimmed(value, operator, argument)
+
+
+def _trimmed(value: str, operator: str, pattern: str) -> str:
+    """`#` removes the shortest start that matches, `%` the shortest end. Doubled, the longest."""
     lengths = range(len(value) + 1)
-    for length in reversed(lengths) if len(operator) == 2 else lengths:
-        if operator[0] == "#" and fnmatch.fnmatchcase(value[:length], argument):
+    if operator in ("##", "%%"):
+        lengths = lengths[::-1]
+    for length in lengths:
+        if operator.startswith("#") and fnmatch.fnmatchcase(value[:length], pattern):
             return value[length:]
-        if operator[0] == "%" and fnmatch.fnmatchcase(value[len(value) - length :], argument):
-            return value[: len(value) - length]
+        end = len(value) - length
+        if operator.startswith("%") and fnmatch.fnmatchcase(value[end:], pattern):
+            return value[:end]
     return value
 
 

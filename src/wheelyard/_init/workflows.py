@@ -104,17 +104,26 @@ class Workflows:
                         job.matrix = {**row, **job.matrix}
                         yield job
                     continue
-                image = _mapping(table.get("container")).get("image", table.get("container"))
-                runner = _runner(table.get("runs-on"), contexts)
-                job = Job(workflow, name, row, runner, expressions.fill(image, contexts))
-                contexts["runner"] = {"os": _UNAME[job.system]}
-                env = _built_in(job, outer["github"], file) | _variables(document, contexts, file)
-                contexts["env"] = {key: variable.value for key, variable in env.items()}
-                env |= _variables(table, contexts, file)
-                defaults = _mapping(_mapping(table.get("defaults")).get("run"))
-                contexts["folder"] = defaults.get("working-directory", ".")
-                self._trace_steps(job, table, file, contexts, env, depth=0)
-                yield job
+                yield self._trace_job(workflow, file, name, table, contexts)
+
+    def _trace_job(
+        self, workflow: str, file: str, name: str, table: dict[str, Any], contexts: dict[str, Any]
+    ) -> Job:
+        """Trace one row of a job that has steps of its own."""
+        container = table.get("container")
+        image = _mapping(container).get("image", container)
+        runner = _runner(table.get("runs-on"), contexts)
+        job = Job(workflow, name, contexts["matrix"], runner, expressions.fill(image, contexts))
+        contexts["runner"] = {"os": _UNAME[job.system]}
+        env = _built_in(job, contexts["github"], file)
+        env |= _variables(self._read(file), contexts, file)
+        # The job's own variables may use the workflow's.
+        contexts["env"] = {key: variable.value for key, variable in env.items()}
+        env |= _variables(table, contexts, file)
+        defaults = _mapping(_mapping(table.get("defaults")).get("run"))
+        contexts["folder"] = defaults.get("working-directory", ".")
+        self._trace_steps(job, table, file, contexts, env, depth=0)
+        return job
 
     def _trace_steps(
         self,
@@ -209,14 +218,17 @@ def _runner(value: Any, contexts: expressions.Contexts) -> str:
 def _rows(given: Any, contexts: expressions.Contexts) -> list[dict[str, Any]]:
     """Expand a matrix by GitHub's rules: the product, less `exclude`, then `include`."""
     table = expressions.resolve(given, contexts)
-    if not isinstance(table, dict):
+    if not isinstance(table, dict):  # Either none, or one that an earlier job works out.
         return [{UNKNOWN: ""} if table else {}]
     axes = {name: _sequence(expressions.resolve(raw, contexts)) for name, raw in table.items()}
     included = axes.pop("include", [])
     excluded = [row for row in axes.pop("exclude", []) if _mapping(row)]
-    product = itertools.islice(itertools.product(*axes.values()), _MOST_ROWS if axes else 0)
-    rows = [dict(zip(axes, values, strict=True)) for values in product]
-    rows = [row for row in rows if not any(_agrees(row, other) for other in excluded)]
+    rows = []
+    if axes:  # The product of no axes would be one empty row.
+        for values in itertools.islice(itertools.product(*axes.values()), _MOST_ROWS):
+            row = dict(zip(axes, values, strict=True))
+            if not any(_agrees(row, exclusion) for exclusion in excluded):
+                rows.append(row)
     added = []
     for extra in included[:_MOST_ROWS]:
         extra = _mapping(extra) or {UNKNOWN: ""}
