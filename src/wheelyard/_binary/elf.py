@@ -207,7 +207,8 @@ def read(path: Path) -> Elf | None:
         version_needs: dict[str, set[str]] = {}
         for version, library in reader.versions().values():
             version_needs.setdefault(library, set()).add(version)
-        defined_versions = frozenset(version_needs.pop("", ()))  # Its own name no library.
+        # The versions that it defines itself come with no library.
+        defined_versions = frozenset(version_needs.pop("", ()))
         is_pie = reader.tags.get(_DT_FLAGS_1, 0) & _DF_1_PIE
         return Elf(
             path,

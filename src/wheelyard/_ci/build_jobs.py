@@ -91,13 +91,21 @@ def _plan_step(blueprint: Blueprint) -> Step:
     """A nightly that its last destination already has stops here."""
     env = blueprint.git_token | llvm_job.NO_SHARED_CACHE
     flags = NIGHTLY_FLAG
-    last = {target.settings.publish.nightly_to[-1:] for target in blueprint.targets["nightly"]}
-    destination = "".join(last.pop()) if len(last) == 1 else ""
+    destination = _last_nightly_destination(blueprint)
     if kind_of(destination) in _READABLE_WITHOUT_SECRETS:
         flags = f"${{NIGHTLY:+{destination} --nightly}}"
         if blueprint.config.base.publish.uses_github(destination):
             env |= blueprint.github_token
     return {"id": "plan", **blueprint.command("plan", f'{flags} --outputs "$GITHUB_OUTPUT"', env)}
+
+
+def _last_nightly_destination(blueprint: Blueprint) -> str:
+    """Return the destination that every target lists last, or nothing if they differ."""
+    last = set()
+    for target in blueprint.targets["nightly"]:
+        destinations = target.settings.publish.nightly_to
+        last.add(destinations[-1] if destinations else "")
+    return last.pop() if len(last) == 1 else ""
 
 
 def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:

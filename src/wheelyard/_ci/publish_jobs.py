@@ -23,7 +23,7 @@ def jobs(blueprint: Blueprint) -> dict[str, Job]:
     found = {}
     if routes and blueprint.table.provenance is not False:
         found["provenance"] = _provenance(blueprint, routes)
-    needs = ["plan", "provenance" if found else "gather"]
+    needs = ["plan", "provenance" if "provenance" in found else "gather"]
     for route in routes:
         found[f"publish-{route.label}"] = _publish(blueprint, route, needs)
         found[f"verify-{route.label}"] = _verify(blueprint, route)
@@ -36,8 +36,8 @@ def _provenance(blueprint: Blueprint, routes: list[Route]) -> Job:
     if blueprint.table.provenance is None:
         # Skipping the job would skip the publishing that follows it.
         own = [only_if("github.event.repository.visibility == 'public'", step) for step in own]
-    ever = any_of(condition for route in routes for condition in route.conditions)
-    return blueprint.job("provenance", ["gather"], ever) | {
+    publishes = any_of(condition for route in routes for condition in route.conditions)
+    return blueprint.job("provenance", ["gather"], publishes) | {
         "permissions": {"id-token": "write", "attestations": "write"},
         "steps": own,
     }

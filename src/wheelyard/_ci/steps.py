@@ -53,7 +53,8 @@ def only_if(condition: str, step: Step) -> Step:
     """Return the step with one more condition."""
     if "if" in step:
         condition = f"({condition}) && ({step['if']})"
-    return {"if": condition} | step | {"if": condition}
+    rest = {key: value for key, value in step.items() if key != "if"}
+    return {"if": condition, **rest}  # In the YAML, the condition comes first.
 
 
 def install_launchers(names: str) -> Step:

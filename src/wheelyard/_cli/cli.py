@@ -10,9 +10,8 @@ from wheelyard._util.errors import UsageError
 
 def run(words: Sequence[str]) -> int:
     """Run one command, and return its exit code."""
+    position = _position_of_name(words)
     # The sessions are spelled with underscores, so accept that here too.
-    words = list(words)
-    position = next((n for n, word in enumerate(words) if word not in ("-v", "--verbose")), 0)
     name = words[position].replace("_", "-") if words else ""
     for command in commands.ALL:
         if command.name == name:
@@ -21,6 +20,14 @@ def run(words: Sequence[str]) -> int:
         _overview().parse_args(words)  # It prints the help or the version, or says what is wrong.
     except UsageError as error:
         return parser.report(error)
+    return 0
+
+
+def _position_of_name(words: Sequence[str]) -> int:
+    """Only ``-v`` may come before the command's name."""
+    for position, word in enumerate(words):
+        if word not in ("-v", "--verbose"):
+            return position
     return 0
 
 

@@ -9,7 +9,7 @@ from wheelyard._cli.command import Argument, Command
 from wheelyard._util import console, environment, platforms, secrets
 from wheelyard._util.errors import UsageError, WheelyardError
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # As shells report an end by SIGINT.
 _INDEX_NAMES = ("pypi", "testpypi", "github", "local")
 
 
@@ -91,15 +91,18 @@ def _without_others_words(
         own = _argument_for(word, command.arguments)
         argument = own or _argument_for(word, theirs)
         has_value = argument and argument.is_flag and argument.takes_value and "=" not in word
-        group = [word, remaining.pop(0)] if has_value and remaining else [word]
+        group = [word]
+        if has_value and remaining:
+            group.append(remaining.pop(0))
         if argument is None and word in _INDEX_NAMES:  # The first release allowed this.
             console.warn(f"none of these sessions uploads, so {word} is not used")
-        elif own or argument is None:
+        elif own or argument is None:  # A word that no session takes stays, to be refused.
             kept += group
     return kept
 
 
 def _argument_for(word: str, arguments: Sequence[Argument]) -> Argument | None:
+    """Return the argument that takes a word. A positional one is either a wheel or an index."""
     for argument in arguments:
         if word.startswith("-"):
             if word.partition("=")[0] in (argument.name, argument.short):

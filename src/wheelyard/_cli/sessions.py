@@ -19,9 +19,10 @@ def register() -> None:
     taken = set(nox.registry.get())
     ours = {}
     for command in commands.SESSIONS:
-        ours[f"wheelyard_{command.session}" if command.session in taken else command.session] = (
-            command
-        )
+        name = command.session
+        if name in taken:
+            name = f"wheelyard_{name}"
+        ours[name] = command
     for name, command in ours.items():
         is_default = name == "release" and not taken
         nox.session(name=name, venv_backend="none", default=is_default)(_session(command, ours))

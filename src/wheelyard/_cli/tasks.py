@@ -13,32 +13,28 @@ from wheelyard._cli import commands, parser
 from wheelyard._cli.arguments import VERBOSE
 from wheelyard._cli.command import Argument, Command
 
+_Value = str | bool | list[str]
+
 
 def collection() -> Collection:
     """Return the tasks. A dotted name goes into a collection of its own."""
     top = Collection()
     for command in commands.TASKS:
         group, _, name = command.name.rpartition(".")
-        if group and group not in top.collections:
-            top.add_collection(Collection(group))
-        (top.collections[group] if group else top).add_task(_task(command), name)
+        parent = top
+        if group:
+            if group not in top.collections:
+                top.add_collection(Collection(group))
+            parent = top.collections[group]
+        parent.add_task(_task(command), name)
     return top
 
 
 def _task(command: Command) -> Task[Any]:
     arguments = {_parameter_name(argument): argument for argument in (*command.arguments, VERBOSE)}
 
-    def body(_: Context, **given: str | bool | list[str]) -> None:
-        flags = []
-        positionals = []
-        for name, value in given.items():
-            argument = arguments[name]
-            for item in filter(None, value if isinstance(value, list) else [value]):
-                if not argument.is_flag:
-                    positionals.append(str(item))
-                else:
-                    flags.append(argument.name if item is True else f"{argument.name}={item}")
-        words = [*flags, "--", *positionals] if positionals else flags
+    def body(_: Context, **given: _Value) -> None:
+        words = _words(arguments, given)
         if status := parser.run(command, words, prog=f"invoke {command.name}"):
             raise Exit(code=status)
 
@@ -52,6 +48,23 @@ def _task(command: Command) -> Task[Any]:
     helps = {name: argument.help for name, argument in arguments.items()}
     lists = [name for name, argument in arguments.items() if _is_list(argument)]
     return Task(body, name=command.name, help=helps, iterable=lists)
+
+
+def _words(arguments: dict[str, Argument], given: dict[str, _Value]) -> list[str]:
+    """Turn what Invoke has parsed back into a command line, for the one parser."""
+    flags = []
+    positionals = []
+    for name, value in given.items():
+        argument = arguments[name]
+        items = value if isinstance(value, list) else [value]
+        for item in filter(None, items):  # An argument that was not given is empty or False.
+            if not argument.is_flag:
+                positionals.append(str(item))
+            elif item is True:
+                flags.append(argument.name)
+            else:
+                flags.append(f"{argument.name}={item}")
+    return [*flags, "--", *positionals] if positionals else flags
 
 
 def _parameter_name(argument: Argument) -> str:

@@ -42,7 +42,8 @@ _SAME_FOR_EVERY_PYTHON = (
     "archive",
     "publish",
 )
-_WHOLE = ("prebuilt", "sdk")
+_REPLACED_WHOLE = ("prebuilt", "sdk")  # Each names one source, so two cannot be merged.
+_SHOWN_NAMES = 6
 _PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(9, 30) for free in ("", "t")]
 Table = Mapping[str, Any]
 
@@ -137,18 +138,20 @@ class Config:
         """Return the settings of one build. Later overrides win."""
         table = self._table
         for when, changes in self._overrides:
-            wanted = when.platform, when.variant, when.python, when.run
-            pairs = zip(wanted, (platform, variant, python, self.run), strict=True)
-            if all(not patterns or _matches(value, patterns) for patterns, value in pairs):
+            if (
+                _admits(when.platform, platform)
+                and _admits(when.variant, variant)
+                and _admits(when.python, python)
+                and _admits(when.run, self.run)
+            ):
                 table = _merge(table, changes)
         problems: list[str] = []
         settings = _read(table, _TABLE, problems)
         if settings is None:
             raise _refusal(self.root, problems)
         if self._is_renamed and settings.split:  # A trial must not upload to the real companion.
-            return dataclasses.replace(
-                settings, split=dataclasses.replace(settings.split, name=None)
-            )
+            unnamed = dataclasses.replace(settings.split, name=None)
+            return dataclasses.replace(settings, split=unnamed)
         return settings
 
 
@@ -172,19 +175,7 @@ def check(root: Path, found: object) -> Config:
         problems.append(f"{_TABLE}.override must be written as [[{_TABLE}.override]].")
     if base is None or problems:
         raise _refusal(root, problems)
-    overrides = []
-    so_far: Table = table
-    for number, override in enumerate(listed, 1):
-        path = f"{_TABLE}.override[{number}]"
-        changes = {name: value for name, value in override.items() if name != "when"}
-        when = _when(override.get("when"), changes, base, path, problems)
-        # An override may refine a table that only an earlier one brings in.
-        if not (
-            _read(_merge(table, changes), path, []) or _read(_merge(so_far, changes), path, [])
-        ):
-            _read(_merge(table, changes), path, problems)
-        so_far = _merge(so_far, changes)
-        overrides.append((when, changes))
+    overrides = _check_overrides(listed, table, base, problems)
     if not (root / base.source).is_dir():
         problems.append(f"{_TABLE}.source: there is no folder {root / base.source}.")
     elif not (root / base.source / base.package).is_dir():
@@ -192,6 +183,26 @@ def check(root: Path, found: object) -> Config:
     if problems:
         raise _refusal(root, problems)
     return Config(root, base, table, tuple(overrides))
+
+
+def _check_overrides(
+    listed: Sequence[Table], table: Table, base: Settings, problems: list[str]
+) -> list[tuple[When, Table]]:
+    """Return each override's condition and changes."""
+    overrides: list[tuple[When, Table]] = []
+    with_all = table
+    for number, override in enumerate(listed, 1):
+        path = f"{_TABLE}.override[{number}]"
+        changes = {name: value for name, value in override.items() if name != "when"}
+        when = _when(override.get("when"), changes, base, path, problems)
+        with_all = _merge(with_all, changes)
+        own_problems: list[str] = []
+        is_valid_alone = _read(_merge(table, changes), path, own_problems)
+        # An override may refine a table that only an earlier one brings in.
+        if not (is_valid_alone or _read(with_all, path, [])):
+            problems += own_problems
+        overrides.append((when, changes))
+    return overrides
 
 
 def _our_table(file: Path) -> object:
@@ -217,11 +228,10 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
         ("python", when.python, _PYTHON_NAMES),
         ("run", when.run, RUNS),
     ):
-        problems += [
-            f'{path}.when.{key}: "{pattern}" matches no {key} ({", ".join(names[:6]) or "none"}).'
-            for pattern in patterns
-            if not fnmatch.filter(names, pattern)
-        ]
+        known = ", ".join(names[:_SHOWN_NAMES]) or "none"
+        for pattern in patterns:
+            if not fnmatch.filter(names, pattern):
+                problems.append(f'{path}.when.{key}: "{pattern}" matches no {key} ({known}).')
     problems += [f"{path}.{key} cannot be overridden." for key in SAME_EVERYWHERE if key in changes]
     if when.python:
         fixed = [key for key in _SAME_FOR_EVERY_PYTHON if key in changes]
@@ -232,7 +242,10 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
     return when
 
 
-def _matches(value: str, patterns: tuple[str, ...]) -> bool:
+def _admits(patterns: tuple[str, ...], value: str) -> bool:
+    """Without patterns, any build fits. With them, one that has no variant or Python does not."""
+    if not patterns:
+        return True
     return bool(value) and any(fnmatch.fnmatchcase(value, pattern) for pattern in patterns)
 
 
@@ -240,8 +253,11 @@ def _merge(base: Table, changes: Table) -> Table:
     """Tables merge key by key. Anything else is replaced, and so is a prebuilt as a whole."""
     merged = dict(base)
     for name, value in changes.items():
-        deep = isinstance(value, dict) and isinstance(base.get(name), dict)
-        merged[name] = _merge(base[name], value) if deep and name not in _WHOLE else value
+        are_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        if are_tables and name not in _REPLACED_WHOLE:
+            merged[name] = _merge(base[name], value)
+        else:
+            merged[name] = value
     return merged
 
 

@@ -76,8 +76,9 @@ class Target:
                 f'The project\'s requires-python ("{wanted}") rules out Python {refused}.',
                 "make tool.wheelyard.pythons agree with it.",
             )
-        selected = [name for name in usable if name in (self.config.only_pythons or usable)]
-        return [name for name in selected if not self.settings_for(name).skip]
+        if self.config.only_pythons:
+            usable = [name for name in usable if name in self.config.only_pythons]
+        return [name for name in usable if not self.settings_for(name).skip]
 
 
 def _oldest_first(python: str) -> tuple[bool, int]:

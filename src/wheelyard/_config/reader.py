@@ -41,7 +41,9 @@ def keys_of(model: Any) -> dict[str, Key]:
     keys = {}
     for field in dataclasses.fields(model):
         name = field.name.rstrip("_").replace("_", "-")
-        options = (int, str) if field.metadata["check"] is values.size else options_of(field.type)
+        options = options_of(field.type)
+        if field.metadata["check"] is values.size:  # It is an int once read, but may be "100MB".
+            options = (int, str)
         keys[name] = Key(name, field, options)
     return keys
 
@@ -106,12 +108,13 @@ def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
             problems.append(f"{path} must be a list of tables.")
             return None
         return tuple(
-            read(key.table, item, f"{path}[{n}]", problems) for n, item in enumerate(items, 1)
+            read(key.table, item, f"{path}[{number}]", problems)
+            for number, item in enumerate(items, 1)
         )
     if key.table and isinstance(value, dict):
         return read(key.table, value, path, problems)
     if key.table and value is False and key.field.default is None:
-        return None
+        return None  # `false` removes an optional table, as an override may want to.
     if origin is Mapping and isinstance(value, dict):
         options = options_of(arguments[1])
         mapping = {}

@@ -43,6 +43,7 @@ def toolchain_env(
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
     ]
     settings = compiler.cmake_settings()
+    # A name that starts with "+" is a list to add to.
     lists = [(name[1:], value) for name, value in settings.items() if name.startswith("+")]
     lists.append(("CMAKE_SYSTEM_PREFIX_PATH", ";".join(prefix.as_posix() for prefix in prefixes)))
     if implicit:

@@ -44,7 +44,7 @@ def retarget(context: Context, root: Path, wheels: Path, compiler: Compiler) -> 
     soname = driver.soname
     target = native.rename(native.with_name(compiler.platform.cuda))
     files.remove_tree(target / "lib")
-    for link in root.glob("lib/**/*"):
+    for link in root.glob("lib/**/*"):  # Some led to the libraries that have just gone.
         if link.is_symlink() and not link.exists():
             link.unlink()
     (target / "lib/stubs").mkdir(parents=True)

@@ -81,7 +81,7 @@ class Package:
 
 def spec_of_lock(lock: Path) -> EnvSpec:
     """Return the environment that a lock's file name stands for."""
-    name, platform, _, _ = lock.name.rsplit(".", 3)
+    name, platform, _, _ = lock.name.rsplit(".", 3)  # As in python-3.12.linux-64.conda-lock.yml.
     if "-" not in name:
         return EnvSpec(name, "", platform)
     family, _, version = name.rpartition("-")

@@ -20,7 +20,10 @@ def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
     """Return the environments that a release of this target, made on ``host``, may install."""
     settings = target.settings
     platform = target.platform
-    found = _SYSTEM_SPECS.get(platform.system, _machine_specs)(target, host)
+    if platform.system == "linux":
+        found = _linux_specs(target, host)
+    else:
+        found = [compiler.tools_spec(platform)]
     if settings.llvm:
         found += _llvm_specs(settings.llvm, platform, host)
     if settings.cuda:
@@ -50,13 +53,6 @@ def _linux_specs(target: Target, host: Platform) -> list[EnvSpec]:
         return [*found, *emulator.env_specs(platform, settings.glibc, host)]
     second = EnvSpec(SECOND_LLVM, "", platform.conda)
     return [*found, sysroot_spec(platform, settings.glibc), emulator.system_spec(platform), second]
-
-
-def _machine_specs(target: Target, _: Platform) -> list[EnvSpec]:
-    return [compiler.tools_spec(target.platform)]
-
-
-_SYSTEM_SPECS = {"linux": _linux_specs}
 
 
 def missing(root: Path, wanted: Iterable[EnvSpec]) -> list[EnvSpec]:

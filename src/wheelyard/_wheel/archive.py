@@ -179,8 +179,9 @@ def repack(wheel: Path, output: Path, budget: int | None) -> None:
 
 def metadata_of(wheel: Path) -> email.message.Message:
     """Read a wheel's METADATA without unpacking it."""
+    text = raw_metadata_of(wheel).decode("utf-8-sig", "replace")
     with _reporting_damage(wheel):
-        return email.message_from_string(raw_metadata_of(wheel).decode("utf-8-sig", "replace"))
+        return email.message_from_string(text)
 
 
 def raw_metadata_of(wheel: Path) -> bytes:

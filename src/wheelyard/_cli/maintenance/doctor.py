@@ -55,6 +55,7 @@ def _checks(context: Context, start: Path) -> Iterator[Check]:
                 recipe.make(target.settings.llvm, target.platform, config.root)
         return str(config.root / "pyproject.toml")
 
+    # The caller runs each check before it asks for the next, so this one has filled both by then.
     yield "config", read_config
     for env_spec in wanted:
         yield env_spec.name, functools.partial(_env_spec, context, targets[0].config.root, env_spec)
@@ -63,7 +64,7 @@ def _checks(context: Context, start: Path) -> Iterator[Check]:
     may_use_container = environment.container_mode() != "never"
     if targets and may_use_container and platforms.host().traits.has_container:
         yield "container engine", lambda: _engine(context)
-    for launcher in {t.settings.llvm.launcher for t in targets if t.settings.llvm}:
+    for launcher in {target.settings.llvm.launcher for target in targets if target.settings.llvm}:
         if launcher:
             yield launcher, functools.partial(jobs.find_launcher, launcher)
 
