@@ -1,5 +1,6 @@
 """What the smoke test installs, from an index on this machine, and wheels from elsewhere."""
 
+import json
 import ensurepip
 from pathlib import Path
 
@@ -99,6 +100,16 @@ def test_copied_sources_do_not_stand_in_for_the_wheels(smoke, project):
     wheel = make_wheel(project.root, {"demo/__init__.py": "import absent"}, PURE)
     with pytest.raises(WheelyardError, match="No module named 'absent'"):
         smoke(wheel, 'smoke.files = ["demo"]')
+
+
+def test_what_the_tests_compile_may_need_a_newer_glibc(smoke, project, needs, capsys):
+    library = HostCompiler(project.root, needs).library("libplain.so", "int answer = 42;")
+    wheel = make_wheel(project.root, {"demo/__init__.py": "", "demo/libplain.so": library})
+    project.write("kernel.c", "int gettid(void); int ask(void) { return gettid(); }")
+    load = "import ctypes; ctypes.CDLL('./kernel.so')"
+    commands = ["gcc -shared -fPIC kernel.c -o kernel.so", f'python -c "{load}"']
+    smoke(wheel, f'smoke.files = ["kernel.c"]\nsmoke.run = {json.dumps(commands)}')
+    assert "the tests compiled kernel.so with this machine's compiler" in capsys.readouterr().err
 
 
 def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs, capsys):

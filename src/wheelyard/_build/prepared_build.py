@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import email
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,7 +15,7 @@ from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
 from wheelyard._config.tables.build import Build
 from wheelyard._toolchain import python
-from wheelyard._util import files
+from wheelyard._util import console, files
 from wheelyard._util.errors import UsageError, WheelyardError
 
 if TYPE_CHECKING:
@@ -97,6 +98,11 @@ class PreparedBuild:
             )
         return made.pop()[0]
 
+    def _install_more(self, asked_for: Collection[str]) -> None:
+        if asked_for:
+            wanted = [*sorted(asked_for), *self.requirements]
+            self.venv.install("installing what the backend asks for", wanted)
+
     @contextlib.contextmanager
     def _builder(
         self, kind: Literal["wheel", "sdist"]
@@ -131,12 +137,10 @@ class PreparedBuild:
         try:
             builder = build.ProjectBuilder(self.package, str(self.venv.interpreter), run_hook)
             config_settings = placeholders.fill(settings.config_settings, space.placeholders)
-            if settings.isolation:
-                more = sorted(builder.get_requires_for_build(kind, config_settings))
-                if more:
-                    title = "installing what the backend asks for"
-                    self.venv.install(title, [*more, *self.requirements])
-            yield builder, config_settings
+            with _brief_warnings():
+                if settings.isolation:
+                    self._install_more(builder.get_requires_for_build(kind, config_settings))
+                yield builder, config_settings
         except build.BuildBackendException as error:
             if isinstance(error.exception, WheelyardError):
                 raise error.exception from None
@@ -151,3 +155,13 @@ class PreparedBuild:
 
 def _wheels_in(folder: Path) -> set[tuple[Path, int]]:
     return {(wheel, wheel.stat().st_mtime_ns) for wheel in folder.glob("*.whl")}
+
+
+@contextlib.contextmanager
+def _brief_warnings() -> Iterator[None]:
+    """A backend's warnings are raised again in this process, and may fill a screen each."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    first_lines = (str(warning.message).strip().partition("\n")[0] for warning in caught)
+    for line in dict.fromkeys(first_lines):
+        console.detail(f"the build backend warns: {line}")

@@ -52,13 +52,10 @@ def oldest_glibc(test_env: TestEnv) -> Iterator[Scenario]:
                 folders=[prefix, system_libraries, system_prefix],
             )
         except CommandError as error:
-            dependency = _dependency_that_is_too_new(test_env, error.output)
-            if dependency is None:
+            reason = _other_file_that_is_too_new(test_env, error.output)
+            if reason is None:
                 raise
-            console.warn(
-                f"the wheel was not shown to work on glibc {glibc}: {dependency} belongs to another"
-                " package, which was installed for this machine's newer glibc."
-            )
+            console.warn(f"the wheel was not shown to work on glibc {glibc}: {reason}")
 
 
 def _dynamic_programs(test_env: TestEnv) -> list[Path]:
@@ -79,15 +76,19 @@ def _wrapped(program: Path, command: Sequence[str]) -> Iterator[None]:
         real.replace(program)
 
 
-def _dependency_that_is_too_new(test_env: TestEnv, output: str) -> Path | None:
-    """On an older system, an installer would have chosen another file for that package."""
+def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
+    """Say which file failed to load, if an older system would have had another in its place."""
     blamed = [Path(found["file"]).resolve() for found in _NEEDS_NEWER_GLIBC.finditer(output)]
-    if not (blamed and test_env.venv):
+    if not (blamed and test_env.venv) or any(file in test_env.installed.files for file in blamed):
         return None
-    site = test_env.venv.site
-    if any(file in test_env.installed.files or not file.is_relative_to(site) for file in blamed):
+    if not all(file.is_relative_to(test_env.folder) for file in blamed):
         return None
-    return blamed[0].relative_to(site)
+    if blamed[0].is_relative_to(test_env.venv.site):
+        return (
+            f"{blamed[0].relative_to(test_env.venv.site)} belongs to another package, which was"
+            " installed for this machine's newer glibc."
+        )
+    return f"the tests compiled {blamed[0].name} with this machine's compiler, for its newer glibc."
 
 
 def second_llvm(test_env: TestEnv, order: str) -> Scenario:

@@ -75,7 +75,15 @@ def check_settings(target: Target) -> None:
         requirements.read_files(target.config.project, smoke.requirements_files)
 
 
-def run(context: Context, target: Target, artifact: Artifact, file: Path, debug: Path) -> None:
+def run(
+    context: Context,
+    target: Target,
+    artifact: Artifact,
+    file: Path,
+    debug: Path,
+    *,
+    only_import: bool = False,
+) -> None:
     """Test a wheel or a tool archive. An sdist was built, and a companion goes with its wheel."""
     if not target.platform.can_build_here:
         raise WheelyardError(
@@ -83,13 +91,19 @@ def run(context: Context, target: Target, artifact: Artifact, file: Path, debug:
             f"run `nox -s smoke` on {target.platform.name}, then gather its wheelhouse/ again.",
         )
     if artifact.kind == "wheel":
-        check_wheel(context, target, artifact.pythons, file, debug)
+        check_wheel(context, target, artifact.pythons, file, debug, only_import=only_import)
     elif artifact.kind == "archive":
         _check_archive(context, target, file, debug)
 
 
 def check_wheel(
-    context: Context, target: Target, pythons: Sequence[str], wheel: Path, debug: Path
+    context: Context,
+    target: Target,
+    pythons: Sequence[str],
+    wheel: Path,
+    debug: Path,
+    *,
+    only_import: bool = False,
 ) -> None:
     """Test a wheel on each Python, and on the first of them in each harder scenario too."""
     for version in pythons:
@@ -107,6 +121,8 @@ def check_wheel(
 
             import_step = _prepare_import(test_env, venv)
             test_env.check(import_step)
+            if only_import:
+                continue
             scripts = [file for file in own_files if file.parent == venv.bin]
             _start_programs(test_env, [file for file in scripts if file.suffix != MOVED_SUFFIX])
             installer.install_test_requirements()

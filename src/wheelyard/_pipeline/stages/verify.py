@@ -41,9 +41,18 @@ def _verify(run: Run, result: TargetResult) -> Outcome:
         if not target.platform.can_build_here:
             console.detail(f"not tried here: run verify on {target.platform.name} for that")
             return Outcome()
+        # A release has just tested these very bytes in full, and a project's suite may take hours.
+        only_import = run.options.command == "release"
         for artifact in served:
             debug = debug_archive(run.wheelhouse.path(artifact))
-            smoke_test.run(run.context, target, artifact, scratch / artifact.file, debug)
+            smoke_test.run(
+                run.context,
+                target,
+                artifact,
+                scratch / artifact.file,
+                debug,
+                only_import=only_import,
+            )
     return Outcome()
 
 
