@@ -1,7 +1,7 @@
 """What the smoke test installs, from an index on this machine, and wheels from elsewhere."""
 
-import json
 import ensurepip
+import json
 from pathlib import Path
 
 import pytest

@@ -19,6 +19,7 @@ MAGIC = b"\x7fELF"
 # Kinds of symbol.
 OBJECT = 1
 TLS = 6
+DATA = (OBJECT, TLS)
 
 # Kinds of segment.
 LOAD = elf_reader.PT_LOAD

@@ -1,15 +1,11 @@
 """Turns one Python's raw wheel into what ships: a repaired wheel, an sdist and a tool archive."""
 
 import dataclasses
-import dataclasses
 import functools
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from wheelyard._binary import fatbin
 from wheelyard._build import lfs, listing, sources
@@ -70,7 +66,10 @@ class PythonBuild:
             project = self._target.config.project
             added = sources.named_files(self._context, project, settings.files, "archive.files")
             contents = {name: listing.fingerprint(path, project) for name, path in added.items()}
-            inputs = {**self._repair_inputs, "archive": files.digest([settings.from_wheel, contents])}
+            inputs = {
+                **self._repair_inputs,
+                "archive": files.digest([settings.from_wheel, contents]),
+            }
             slot = self._build_inputs.cache_slot("archive", inputs)
             make_archive = functools.partial(self._make_archive, settings, added)
             yield Output("archive", slot, functools.partial(slot.fill, make_archive))

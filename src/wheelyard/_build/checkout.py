@@ -64,8 +64,11 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         if name != sources.CONFIG and not sources.is_front_end_file(name):
             # A backend may take only what git tracks, so `git add` is a change too.
             edits[name] = files.digest([_digest(context, path, project), status == _UNTRACKED])[:12]
-            untracked += [name] if status == _UNTRACKED else []
-    hidden = {_name(path, root): text_digest(path) for path in _hidden_inputs(context, config, history)}
+            if status == _UNTRACKED:
+                untracked.append(name)
+    hidden = {
+        _name(path, root): text_digest(path) for path in _hidden_inputs(context, config, history)
+    }
     pyproject = sources.digest_without_our_table(root / sources.CONFIG)[:12]
     nearest_tag = history.nearest_tag(context, config.base.publish.nightly_tag) if history else ""
     return Checkout(history, edits, untracked, hidden, pyproject, nearest_tag, is_dirty)

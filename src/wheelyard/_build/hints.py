@@ -58,7 +58,9 @@ def _ignored(context: Context, config: Config) -> Iterator[str]:
     names = listing.ignored_files(context, project)
     yield from (name for name in names if not name.endswith("/"))
     for name in names:
-        if name.endswith("/") and not listing.is_tool_output(context, project, project / name / "_"):
+        if name.endswith("/") and not listing.is_tool_output(
+            context, project, project / name / "_"
+        ):
             files = (path for path in (project / name).rglob("*") if path.is_file())
             yield from (path.relative_to(project).as_posix() for path in files)
 

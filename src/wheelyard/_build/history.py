@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._util import git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError
 
 _SHA1_DIGITS = 40
-_GITLINK = "160000"  # The mode of a submodule in git's index.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,13 @@ class History:
         """Return the tag that `git describe` starts from, which is no rolling nightly's."""
         if not self.tags:
             return ""
-        query = ["describe", "--tags", "--abbrev=0", f"--exclude={nightly}", f"--exclude={nightly}-*"]
+        query = [
+            "describe",
+            "--tags",
+            "--abbrev=0",
+            f"--exclude={nightly}",
+            f"--exclude={nightly}-*",
+        ]
         try:
             return ask_git(context, self.top, *query, self.commit).strip()
         except CommandError:  # No tag is on an ancestor.
@@ -87,7 +93,7 @@ class History:
         # Tracked files that were not copied must not look like deletions.
         not_copied = []
         for name, mode in _modes(entries).items():
-            is_in_checkout = os.path.lexists(self.top / name) or mode == _GITLINK
+            is_in_checkout = os.path.lexists(self.top / name) or mode == SUBMODULE_MODE
             if is_in_checkout and not os.path.lexists(top / name):
                 not_copied.append(f"{name}\0")
         skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
@@ -122,7 +128,9 @@ def read_history(context: Context, folder: Path) -> History | None:
     commit = ask_git(context, folder, "rev-parse", "--revs-only", "HEAD").strip()
     if not commit or not ask_git(context, folder, "ls-tree", "HEAD"):
         return None
-    tags = ask_git(context, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    tags = ask_git(
+        context, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"
+    )
     return History(Path(top), prefix, (folder / storage).resolve(), commit, tags)
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from wheelyard._build.history import read_history
+from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._util import files, git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError
 
-_GITLINK = "160000"  # The mode of a submodule in git's index.
 _SKIP_WORKTREE = "S"  # What `git ls-files -t` says of a file outside a sparse checkout.
 _TOOL_FOLDERS = {".nox", "__pycache__"}
 
@@ -65,7 +65,15 @@ def is_ignored(context: Context, folder: Path, name: str) -> bool:
 
 def ignored_files(context: Context, folder: Path) -> list[str]:
     """Return the files that git ignores. An ignored folder comes once, with a slash at its end."""
-    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    command = [
+        "git",
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    ]
     with _git_env(context, folder) as env:
         return context.runner.ask(command, env=env, cwd=folder).split("\0")[:-1]
 
@@ -115,9 +123,11 @@ def _add_repository(
         if is_below(name, left_out):
             continue
         path = project / name
-        if mode == _GITLINK:
-            is_checked_out = (path / ".git").exists()
-            (inner if is_checked_out else listing.missing_submodules).append(name)
+        if mode == SUBMODULE_MODE:
+            if (path / ".git").exists():
+                inner.append(name)
+            else:
+                listing.missing_submodules.append(name)
         elif path.is_symlink() or path.is_file():
             listing.tracked.append(name)
         elif status == _SKIP_WORKTREE:

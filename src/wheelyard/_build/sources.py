@@ -90,7 +90,7 @@ class Sources:
         repositories = {project / name: history for name, history in self.submodules.items()}
         if self.history:
             repositories[destination] = self.history
-        for top, history in repositories.items():
+        for top in repositories:
             top.mkdir(parents=True, exist_ok=True)
             files.remove_tree(top / ".git")
         for top, history in repositories.items():

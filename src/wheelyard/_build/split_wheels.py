@@ -70,7 +70,7 @@ class SplitWheels:
         made = [*result.companions, *result.wheels.values()]
         return {
             "companions": [file.name for file in result.companions],
-            "sha256": {file.name: files.sha256(file) for file in made},
+            "hashes": {file.name: files.sha256(file) for file in made},
         }
 
     def _refuse_to_differ_from_other_platforms(self, needed: int) -> None:
@@ -84,7 +84,7 @@ class SplitWheels:
 
 def applied(entry: Entry, build: TargetBuild) -> TargetBuild:
     """Return a build as it is after the split, with its companions first."""
-    hashes = entry.facts["sha256"]
+    hashes = entry.facts["hashes"]
     companions = [Artifact("companion", name, "", 0) for name in entry.facts["companions"]]
     artifacts = []
     for artifact in [*companions, *build.files]:

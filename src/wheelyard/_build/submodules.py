@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._util import git
-from wheelyard._util.errors import CommandError
 from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError
 
 _LLVM_URL = re.compile(r"llvm(-project)?(\.git)?/?$", re.IGNORECASE)
 
@@ -39,6 +40,6 @@ def llvm_pins(context: Context) -> list[Pin]:
             with contextlib.suppress(CommandError):
                 command = ["git", "ls-files", "--stage", "--", folder]
                 entry = context.runner.ask(command, env=git.env(), cwd=context.root)
-                if found := re.match(r"160000 (\w+)", entry):
+                if found := re.match(rf"{SUBMODULE_MODE} (\w+)", entry):
                     pins.append(Pin(folder, url, found[1]))
     return pins

@@ -139,7 +139,11 @@ def _job_variables(jobs: int | None) -> dict[str, str]:
     """CMake, Make and the setup.py scripts in PyTorch's style each read their own."""
     if jobs is None:
         return {}
-    return {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs), "MAKEFLAGS": f"-j{jobs}", "MAX_JOBS": str(jobs)}
+    return {
+        "CMAKE_BUILD_PARALLEL_LEVEL": str(jobs),
+        "MAKEFLAGS": f"-j{jobs}",
+        "MAX_JOBS": str(jobs),
+    }
 
 
 def _report_compiles(log: Path) -> None:

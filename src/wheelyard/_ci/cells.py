@@ -64,9 +64,10 @@ class Cells:
 
     def verify(self, targets: Iterable[Target]) -> list[Cell]:
         """Return one cell for each platform of these targets."""
+        platforms = dict.fromkeys(target.platform for target in targets)
         return [
             {"platform": platform.name, "runner": self._runner(platform), "arch": platform.arch}
-            for platform in dict.fromkeys(target.platform for target in targets)
+            for platform in platforms
         ]
 
     def for_pull_requests(self) -> list[str]:

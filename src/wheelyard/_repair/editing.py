@@ -92,7 +92,8 @@ def _patch(edit: Edit, file: Path, tools: Tools) -> None:
     if edit.changes_search_path:
         # Setting a path blots out the old text, which removing it would leave in the file.
         arguments += ["--set-rpath", ":".join(edit.search_path)]
-        arguments += [] if edit.is_runpath else ["--force-rpath"]
+        if not edit.is_runpath:  # patchelf would turn an RPATH into a RUNPATH.
+            arguments.append("--force-rpath")
     tools.patchelf(file, *arguments)
     if edit.changes_search_path and not edit.search_path:
         tools.patchelf(file, "--remove-rpath")

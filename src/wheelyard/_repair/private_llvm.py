@@ -189,10 +189,12 @@ class PrivateLlvm:
             ]
             resolver.replacements.update(tidy.duplicates(libraries, self.mentions).items())
         llvm = self.request.llvm
-        for binary in self.static if llvm else ():
+        if llvm is None:
+            return
+        for binary in self.static:
             if binary in resolver.replacements or self.mentions.names_exactly(binary.path.name):
                 continue
-            path = tidy.original_of(binary, llvm) if llvm else None
+            path = tidy.original_of(binary, llvm)
             original = resolver.adopt(path) if path else None
             if original and original.exports == binary.exports:
                 resolver.replacements[binary] = original

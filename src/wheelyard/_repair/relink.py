@@ -30,10 +30,12 @@ _FIRST = ("LLVMSupport", "MLIRSupport", "MLIRIR", "LLVMCore", "MLIRPass")
 _LAST = re.compile(r"CAPI|Test|TableGen|Tblgen|Exegesis|Lsp|Main")
 # Virtual tables, type names and libstdc++'s constants. Copies of them are harmless, since GCC's
 # runtime compares types by name.
-_TYPE_DATA = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
+TYPE_DATA = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
 _STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
 _MANIFEST_TOOL = "LLVMWindowsManifest"
-_DATA = (elf.OBJECT, elf.TLS)
+# Columns of lld's map.
+_MAP_SIZE = slice(34, 42)
+_MAP_INPUT = slice(49, None)
 
 
 class CannotRelinkError(Exception):
@@ -81,7 +83,7 @@ class Relinker:
         offered = versions.keys() - self.runtime_names
         wanted, shared_data, constants = _roots(self._users, offered)
         # A virtual table that the wheel has itself would bring in all that its functions call.
-        shared_data = {name for name in shared_data if not name.startswith(_TYPE_DATA)}
+        shared_data = {name for name in shared_data if not name.startswith(TYPE_DATA)}
         roots = sorted(wanted | shared_data | looked_up(offered))
         exports = self._exports({name: versions[name] for name in roots}, self.shared, result)
         others = self._other_libraries(self.shared)
@@ -118,7 +120,7 @@ class Relinker:
             functions = [
                 symbol.name
                 for symbol in library.symbols
-                if symbol.name in versions and not (symbol.weak or symbol.kind in _DATA)
+                if symbol.name in versions and not (symbol.weak or symbol.kind in elf.DATA)
             ]
             used = self._used_archives(
                 output, [*_undefined(functions), *linked, *archives, *others]
@@ -188,7 +190,7 @@ class Relinker:
         for user in self._users:
             for symbol, library in self._taken_from_runtime(user, replaced):
                 is_in_system = symbol.name in self._in_system_runtime
-                if is_in_system and symbol.kind in _DATA:
+                if is_in_system and symbol.kind in elf.DATA:
                     result.unversioned.setdefault(user, []).append(symbol.name)
                     continue
                 alias = isolate.marked_symbol(symbol.name, self.mark)
@@ -250,7 +252,9 @@ class Relinker:
         # With --thinlto-index-only, lld stops once symbols are resolved.
         self._run(output, [*arguments, "--why-extract=why.tsv", "--thinlto-index-only"])
         rows = (self.tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
-        return {Path(name) for name in {row.split("\t")[1].rpartition("(")[0] for row in rows}}
+        # The second column names what was extracted, as ARCHIVE(MEMBER).
+        names = {row.split("\t")[1].rpartition("(")[0] for row in rows}
+        return set(map(Path, names))
 
     def _link(self, output: Path, arguments: Sequence[str | Path]) -> Elf:
         self._run(output, [*arguments, "--no-demangle", "--build-id=fast"])
@@ -352,9 +356,9 @@ def components(link_map: Path) -> dict[str, int]:
     sizes: collections.Counter[bytes] = collections.Counter()
     with link_map.open("rb") as lines:
         for line in lines:
-            file, found, section = line[49:].partition(b":(")
+            file, found, section = line[_MAP_INPUT].partition(b":(")
             if found and not section.startswith((b".debug", b".bss")):
-                sizes[file] += int(line[34:42], 16)
+                sizes[file] += int(line[_MAP_SIZE], 16)
     totals: collections.Counter[str] = collections.Counter()
     for file, size in sizes.items():
         if named := re.search(rb"lib(\w+)(\.a\([^/]*|-\d+\.o)$", file):

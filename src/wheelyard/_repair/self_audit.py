@@ -35,7 +35,9 @@ def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str
     """Fail on an error that makes the result unfit, and warn of the others."""
     fatal = {}
     for rule in (*_FATAL, *_FATAL_IF_CHANGED, *_REPORTED):
-        for fault in dict.fromkeys(_errors(rule, wheel)) if rule not in skipped else ():
+        if rule in skipped:
+            continue
+        for fault in dict.fromkeys(_errors(rule, wheel)):
             text = console.printable(f"{fault.member}: {fault.cause} [{rule}]")
             if rule in _FATAL or (rule in _FATAL_IF_CHANGED and fault.member in changed):
                 fatal[text] = _fix(rule, fault)

@@ -1,6 +1,5 @@
 """The repair of a Windows wheel, with delvewheel. It runs on any host."""
 
-import itertools
 import os
 import re
 import shutil
@@ -121,10 +120,11 @@ def _delve(
 def _namespace(tree: UnpackedWheel, file: Path) -> str:
     """Name the namespace package that a file is in. delvewheel would make it a regular one."""
     parts = file.relative_to(tree.folder).parent.parts
-    inside = (
-        not tree.folder.joinpath(*parts[: n + 1], "__init__.py").exists() for n in range(len(parts))
-    )
-    names = parts[: sum(itertools.takewhile(bool, inside))]
+    names: list[str] = []
+    for part in parts:
+        if tree.folder.joinpath(*names, part, "__init__.py").exists():
+            break
+        names.append(part)
     return ".".join(names) if all(map(str.isidentifier, names)) else ""
 
 

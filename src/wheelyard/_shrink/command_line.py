@@ -42,7 +42,8 @@ def version_script(binary: Elf, hidden: Collection[str]) -> str:
             names[symbol.version].append(f'"{symbol.name}";')
     unversioned = names.pop("", [])
     if not names:
-        return "\n".join(["{", *(["global:"] if unversioned else []), *unversioned, "local: *; };"])
+        exported = ["global:", *unversioned] if unversioned else []
+        return "\n".join(["{", *exported, "local: *; };"])
     # A script with versions cannot list unversioned names, so there the hidden ones are listed.
     names[min(names)] += ["local:", *(f'"{name}";' for name in sorted(hidden))]
     if not unversioned:

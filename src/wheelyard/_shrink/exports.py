@@ -10,10 +10,8 @@ from collections.abc import Callable, Collection, Sequence
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._repair import llvm_names
+from wheelyard._repair.relink import TYPE_DATA
 
-_DATA = (elf.OBJECT, elf.TLS)
-# Virtual tables and type information. Copies are harmless: GCC's runtime compares types by name.
-_TYPE_TABLES = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
 # A member of `llvm::` or `mlir::`, or a standard template that is instantiated with one of those.
 _IN_LLVMS_NAMESPACES = re.compile(r"_ZZ?N[KVRO]{0,3}(4llvm|4mlir)|_ZZ?N?K?St.*N(4llvm|4mlir)")
 
@@ -47,8 +45,13 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
             if names.intersection(program.needed) or _is_plugin(binary, program, libraries)
         ]
     linked = set(binary.needed)
-    while more := {n for lib in libraries if _name(lib) in linked for n in lib.needed} - linked:
-        linked |= more
+    pending = list(linked)
+    while pending:
+        name = pending.pop()
+        for library in libraries:
+            if _name(library) == name:
+                pending += set(library.needed) - linked
+                linked.update(library.needed)
     return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
 
 
@@ -56,7 +59,7 @@ def _is_llvms(symbol: Symbol, archived: Collection[str]) -> bool:
     name = symbol.name
     if not symbol.defined or symbol.library or not name.startswith("_Z"):
         return False  # C functions stay, LLVM's C API among them.
-    if symbol.kind in _DATA:
+    if symbol.kind in elf.DATA:
         # The C++ runtime's own statics must keep one address in the whole process.
         return name in archived and not llvm_names.is_standard(name)
     # The project's copies of LLVM's inline functions count too: every user compiles its own.
@@ -66,8 +69,8 @@ def _is_llvms(symbol: Symbol, archived: Collection[str]) -> bool:
 def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
     if not theirs.defined or theirs.library:
         return True
-    if ours.kind in _DATA:  # MLIR tells types apart by the addresses of their TypeIDs.
-        return not ours.name.startswith(_TYPE_TABLES)
+    if ours.kind in elf.DATA:  # MLIR tells types apart by the addresses of their TypeIDs.
+        return not ours.name.startswith(TYPE_DATA)
     # Two copies of LLVM act as one through the loader, and their functions have static state.
     return not (ours.weak and theirs.weak)
 
@@ -75,7 +78,10 @@ def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
 def _is_plugin(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
     """Say whether a library needs something of the program's that no library has."""
     wanted = library.imports & program.exports
-    return any(all(name not in other.exports for other in libraries) for name in wanted)
+    for other in libraries:
+        if wanted:  # A large library's exports are slow to read.
+            wanted -= other.exports
+    return bool(wanted)
 
 
 def _name(library: Elf) -> str:

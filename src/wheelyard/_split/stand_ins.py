@@ -9,14 +9,10 @@ from pathlib import Path
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._repair.tools import Tools
-from wheelyard._toolchain.stubs import NO_EXECUTABLE_STACK
+from wheelyard._toolchain.stubs import DATA_KINDS, NO_EXECUTABLE_STACK
 from wheelyard._util import files
 
 _LAUNCHER = Path(__file__).with_name("native") / "launcher.c"
-_DATA_KINDS = {
-    elf.OBJECT: (".bss", "object"),
-    elf.TLS: ('.section .tbss,"awT",%nobits', "tls_object"),
-}
 _PAGE = 4096
 _GNU_HASH_HEADER = struct.Struct("<4I")  # Its third field counts the Bloom filter's words.
 _WORD = 8
@@ -73,14 +69,14 @@ def _definitions(symbols: Sequence[Symbol]) -> Iterator[str]:
     variables = collections.defaultdict(list)
     yield ".text"
     for symbol in symbols:
-        if symbol.kind in _DATA_KINDS:
+        if symbol.kind in DATA_KINDS:
             variables[symbol.kind, symbol.address].append(symbol)
         else:
             yield from _label(symbol, "function")
     yield ".zero 4"
     # A program may copy a variable into itself, and takes its size, alignment and aliases here.
     for (kind, address), aliases in variables.items():
-        section, type_name = _DATA_KINDS[kind]
+        section, type_name = DATA_KINDS[kind]
         lowest_bit = address & -address
         yield from (section, f".balign {min(lowest_bit or _PAGE, _PAGE)}")
         for symbol in aliases:

@@ -9,7 +9,7 @@ from wheelyard._binary.elf import Symbol
 
 NO_EXECUTABLE_STACK = '.section .note.GNU-stack,"",%progbits'
 _FUNCTION_SIZE = 4
-_DATA_KINDS = {
+DATA_KINDS = {
     elf.OBJECT: (".bss", "object"),
     elf.TLS: ('.section .tbss,"awT",%nobits', "tls_object"),
 }
@@ -24,8 +24,8 @@ def write(folder: Path, soname: str, symbols: Iterable[Symbol]) -> list[str]:
     chosen = dict(sorted(by_name.items()))
     lines = []
     for name, symbol in chosen.items():
-        section, kind = _DATA_KINDS.get(symbol.kind, (".text", "function"))
-        size = symbol.size if symbol.kind in _DATA_KINDS else _FUNCTION_SIZE
+        section, kind = DATA_KINDS.get(symbol.kind, (".text", "function"))
+        size = symbol.size if symbol.kind in DATA_KINDS else _FUNCTION_SIZE
         lines += [section, f".globl {name}", f".type {name}, %{kind}", f".size {name}, {size}"]
         lines += [".balign 32", f"{name}: .zero {max(size, 1)}"]
     (folder / f"{soname}.s").write_text("\n".join([*lines, NO_EXECUTABLE_STACK, ""]))

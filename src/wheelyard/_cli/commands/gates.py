@@ -34,7 +34,7 @@ def _provider(text: str) -> tuple[str, str]:
 
 
 _EXCLUDE = repeatable("--exclude", "PATTERN", "libraries that users must have")
-_PROVIDED_BY = repeatable(
+PROVIDED_BY = repeatable(
     "--provided-by",
     "REQUIREMENT=PATTERN",
     "libraries that a dependency's wheel holds",
@@ -56,7 +56,7 @@ def check_size(arguments: Namespace) -> None:
         size_limit.check(context, wheels, limit)
 
 
-@command("audit", _WHEELS, _EXCLUDE, _PROVIDED_BY)
+@command("audit", _WHEELS, _EXCLUDE, PROVIDED_BY)
 def audit(arguments: Namespace) -> None:
     from wheelyard._audit import rules, verdict
 
@@ -98,7 +98,7 @@ def _one_variant(asked: Sequence[str], known: Sequence[str]) -> str:
 
 def check_without_wheels(arguments: Namespace) -> None:
     """Refuse the flags that stand in for the config, when the config is in use."""
-    for flag in (_EXCLUDE, _PROVIDED_BY):
+    for flag in (_EXCLUDE, PROVIDED_BY):
         if getattr(arguments, flag.attribute, None):
             raise UsageError(
                 f"{flag.name} applies only to wheels that are named.",

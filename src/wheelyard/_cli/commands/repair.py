@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable, switch
+from wheelyard._cli.commands.gates import PROVIDED_BY
 from wheelyard._config import reader, values
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
@@ -18,13 +19,6 @@ from wheelyard._config.tables.split import Split
 from wheelyard._util import console
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import UsageError
-
-
-def _provided_by(text: str) -> tuple[str, str]:
-    requirement, _, pattern = text.rpartition("=")
-    if not (requirement and pattern):
-        raise ValueError('must be REQUIREMENT=PATTERN, such as "z3-solver=libz3.so*"')
-    return requirement, pattern
 
 
 def _lib_sdir(text: str) -> str:
@@ -94,12 +88,7 @@ _LIKE_AUDITWHEEL = (
     repeatable("--libs", "DIR", "a folder of libraries to bundle from", type=Path),
     repeatable("--keep", "PATTERN", "symbols and libraries that keep their names"),
     repeatable("--exclude", "PATTERN", "names or paths of libraries that users have"),
-    repeatable(
-        "--provided-by",
-        "REQUIREMENT=PATTERN",
-        "libraries that a dependency's wheel holds",
-        type=checked(_provided_by),
-    ),
+    PROVIDED_BY,
     repeatable("--lazy", "SONAME", "a library to open at its first call"),
     argument(
         "--sdk",

@@ -67,12 +67,10 @@ class Wheels(BuildStage):
         split = _split(build_inputs, files)
         if target.settings.split:
             note = "the split into companions"
-            step = Step(cached=False, note=note)
-            steps.append(
-                Step.of(split.slot.inputs, cached=bool(split.slot.entry), note=note)
-                if split
-                else step
-            )
+            if split:
+                steps.append(Step.of(split.slot.inputs, cached=bool(split.slot.entry), note=note))
+            else:  # Its key is known only once the wheels are built.
+                steps.append(Step(cached=False, note=note))
         is_cached = all(step.cached for step in steps)
         if not is_cached:
             build_inputs.runners.check("wheels")
@@ -89,7 +87,7 @@ class Wheels(BuildStage):
             if splitting := _split(build_inputs, made):
                 entries.append(splitting.make())
                 build = split_wheels.applied(entries[-1], build)
-                folders |= dict.fromkeys(entries[-1].facts["sha256"], entries[-1].path)
+                folders |= dict.fromkeys(entries[-1].facts["hashes"], entries[-1].path)
             for artifact in build.files:
                 pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
                 console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
