@@ -1,6 +1,7 @@
 """Repair of wheels that reach a library in some way other than a plain link."""
 
 import pytest
+from support.audit import HostCompiler
 from support.native import opens
 
 TOP = "int helper(void); int top(void) { return helper(); }"
@@ -94,3 +95,38 @@ def test_a_split_debug_file_passes_through(builder):
     debug = (builder.folder / "top.so.debug").read_bytes()
     site = builder.repair(members | {"demo/top.so.debug": debug})
     assert (site / "demo/top.so.debug").read_bytes() == debug
+
+
+def test_an_rpath_with_a_variable_of_the_loader_is_named_as_the_cause(builder):
+    builder.library("libhelper.so.1", HELPER)
+    top = builder.library("top.so", TOP, *LINK_HELPER, "-Wl,-rpath,/opt/helper/$LIB")
+    members = {"demo/__init__.py": opens("top.so"), "demo/top.so": top}
+    builder.repair(members, status=1)
+    assert "$LIB differs between systems" in builder.log
+    assert result_of("top", builder, builder.repair(members, "--libs", builder.folder)) == 7
+
+
+def test_a_filtee_that_is_named_by_its_path_is_refused(builder):
+    builder.library("libhelper.so.1", HELPER)
+    builder.repair(package(builder, HELPER, f"-Wl,-F,{builder.folder}/libhelper.so.1"), status=1)
+    assert "names its filtee by the path" in builder.log
+
+
+def test_a_library_with_no_section_headers_is_refused(builder):
+    builder.library("libhelper.so.1", HELPER)
+    members = package(builder, TOP, *LINK_HELPER)
+    binary = bytearray(members["demo/top.so"])
+    binary[40:48] = bytes(8)  # e_shoff
+    binary[60:64] = bytes(4)  # e_shnum and e_shstrndx
+    builder.repair(members | {"demo/top.so": bytes(binary)}, status=1)
+    assert "has no section headers" in builder.log
+
+
+@pytest.mark.parametrize(("source", "status"), [(HELPER, 0), (TOP, 1)], ids=["unused", "called"])
+def test_only_an_unused_mlir_runtime_is_unlinked_for_being_too_new(builder, needs, source, status):
+    too_new = "int gettid(void); int helper(void) { return gettid(); }"  # From glibc 2.30.
+    HostCompiler(builder.folder, needs).library("libmlir_async_runtime.so", too_new)
+    members = package(builder, source, "-Wl,--no-as-needed", "-lmlir_async_runtime")
+    site = builder.repair(members, "--plat", "manylinux_2_28_x86_64", status=status)
+    assert ("no longer links libmlir_async_runtime.so" in builder.log) == (status == 0)
+    assert status or result_of("helper", builder, site) == 7

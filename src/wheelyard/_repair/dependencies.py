@@ -23,6 +23,7 @@ from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 _CONTENTS = (".text", ".rodata", ".data")
 _LOADER_FOLDERS = ("/lib", "/usr/lib")  # Also /lib64 and the like.
+_LOADER_VARIABLE = re.compile(r"\$(LIB|PLATFORM)\b|\$\{(LIB|PLATFORM)\}")
 
 
 class MachineResolver(Resolver):
@@ -153,14 +154,18 @@ class MachineResolver(Resolver):
             self.external.check(binary)
         for binary in self.own:
             _check_interpreter(binary)
-        missing = {
-            need.name: need.binary.path.name
+        for link in graph.links:
+            _check_filtee(link)
+        unmet = [
+            need
             for closure in graph.closures
             for need in closure.outside
             if not (self._policy.provides(need.file) or need in self.left_out)
             and not self._is_chosen_by_code(need, closure)
-        }
-        if missing:
+        ]
+        for need in unmet:
+            _check_loader_variables(need)
+        if missing := {need.name: need.binary.path.name for need in unmet}:
             lines = (f"{user} needs {name}" for name, user in sorted(missing.items()))
             patterns = sorted({re.sub(r"\.so[.\d]*$", ".so*", Path(name).name) for name in missing})
             raise WheelyardError(
@@ -314,6 +319,26 @@ def _check_interpreter(program: Elf) -> None:
             "link it without --dynamic-linker, or name the system's loader with"
             " `patchelf --set-interpreter`.",
         )
+
+
+def _check_filtee(link: Link) -> None:
+    """patchelf can change a need, but not the name in ``DT_FILTER`` or ``DT_AUXILIARY``."""
+    if posixpath.isabs(link.name) and link.name in cast(Elf, link.binary).filtees:
+        raise WheelyardError(
+            f"{link.binary.path.name} names its filtee by the path {link.name}, which users lack.",
+            f"give the linker only {posixpath.basename(link.name)}, and the folder as an RPATH.",
+        )
+
+
+def _check_loader_variables(need: Need) -> None:
+    """Name the likely cause, if a library that was not found may lie behind such a variable."""
+    for entry in need.search:
+        if variable := _LOADER_VARIABLE.search(entry.text):
+            raise WheelyardError(
+                f"{need.binary.path.name} needs {need.name}, which was not found. The RPATH"
+                f" {entry.text} was not searched, since {variable[0]} differs between systems.",
+                "give the folder that it stands for here with --libs.",
+            )
 
 
 def elf_files(closures: Iterable[Closure]) -> list[Elf]:

@@ -73,6 +73,11 @@ def apply(edit: Edit, tools: Tools, debug: Path) -> None:
 
 
 def _patch(edit: Edit, file: Path, tools: Tools) -> None:
+    if not edit.binary.sections:
+        raise WheelyardError(
+            f"{edit.binary.path.name} has to be edited, and has no section headers for patchelf.",
+            "do not run sstrip or `strip --strip-section-headers` on it before the repair.",
+        )
     arguments: list[str | Path] = []
     if edit.soname != edit.binary.soname:
         arguments += ["--set-soname", edit.soname]

@@ -78,7 +78,8 @@ def _wrapped(program: Path, command: Sequence[str]) -> Iterator[None]:
 
 def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
     """Say which file failed to load, if an older system would have had another in its place."""
-    blamed = [Path(found["file"]).resolve() for found in _NEEDS_NEWER_GLIBC.finditer(output)]
+    names = [found["file"] for found in _NEEDS_NEWER_GLIBC.finditer(output)]
+    blamed = [(test_env.folder / name).resolve() for name in names]  # A name may be relative.
     if not (blamed and test_env.venv) or any(file in test_env.installed.files for file in blamed):
         return None
     if not all(file.is_relative_to(test_env.folder) for file in blamed):
