@@ -9,6 +9,9 @@ from wheelyard._init import init
 from wheelyard._llvm.known_builds import RELEASE_COMMITS
 from wheelyard._util.errors import UsageError
 
+FAST = {"precompiled-headers": True}
+AUTO = {"components": "auto", **FAST}
+
 
 @pytest.mark.parametrize(
     ("files", "expected"),
@@ -20,10 +23,13 @@ from wheelyard._util.errors import UsageError
             stock("21.1.8", projects=[]),
         ),
         ({"CMakeLists.txt": MLIR, "cmake/llvm-version.txt": "llvmorg-19.1.7"}, stock("19.1.7")),
-        ({"cmake/llvm-hash.txt": f"\ufeff{COMMIT}\r\n"}, {"commit-from": "cmake/llvm-hash.txt"}),
+        (
+            {"cmake/llvm-hash.txt": f"\ufeff{COMMIT}\r\n"},
+            {"commit-from": "cmake/llvm-hash.txt", **FAST},
+        ),
         (
             {"vendor/llvm-info.json": f'{{"llvm_hash": "{COMMIT}"}} {"b" * 40}'},
-            {"commit": COMMIT},
+            {"commit": COMMIT, **FAST},
         ),
         (
             {"llvm-hash.txt": RELEASE_COMMITS["20.1.8"]},
@@ -35,7 +41,11 @@ from wheelyard._util.errors import UsageError
                 "deps.sh": f"git clone https://me:pw@example.org/a/llvm-project.git\n"
                 f"git checkout {COMMIT}",
             },
-            {"commit-from": "deps.sh", "repository": "https://example.org/a/llvm-project"},
+            {"commit-from": "deps.sh", "repository": "https://example.org/a/llvm-project", **AUTO},
+        ),
+        (
+            {"CMakeLists.txt": MLIR + "find_program(A llvm-config)", "llvm-hash.txt": COMMIT},
+            {"commit-from": "llvm-hash.txt", **FAST},
         ),
         (
             {"CMakeLists.txt": MLIR + "include(AddMLIRPython)"},
@@ -84,7 +94,9 @@ def test_patches_and_options_come_from_the_script_that_builds_llvm(project):
         "projects": ["lld", "mlir"],
         "targets": ["host", "NVPTX"],
         "assertions": True,
+        **AUTO,
     }
+    assert drafted.table["compiler"] == "clang"
     assert "patches/old.patch" in drafted.comments
     assert 'release = "20.1.8"  # build_llvm.sh' in drafted.text
 
@@ -109,7 +121,7 @@ def test_submodules_and_a_package_in_a_subfolder(project, tmp_path):
     drafted = Drafted(project, files)
     assert drafted.table["package"] == "python"
     assert drafted.table["leave-out"] == ["third_party/llvm"]
-    assert drafted.table["llvm"] == {"commit-from": "third_party/llvm"}
+    assert drafted.table["llvm"] == {"commit-from": "third_party/llvm", **AUTO}
     assert drafted.settings().llvm.commit == pin
     assert drafted.table["cuda"] == {"version": "13.0"}
     assert drafted.table["repair"] == {"lazy": ["libcuda.so.1"]}

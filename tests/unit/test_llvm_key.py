@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from wheelyard._config import load, matrix
-from wheelyard._llvm import recipe
+from wheelyard._llvm import component_list, recipe
 from wheelyard._toolchain import env_specs
 from wheelyard._toolchain.systems import compiler_of
 from wheelyard._util import platforms
@@ -75,6 +75,8 @@ OTHERS = {
     ),
     "python lock": lambda p: copy_lock(p, env_specs.EnvSpec("python", "3.10", "linux-64")),
     "link jobs": lambda p: add(p, "cmake.LLVM_PARALLEL_LINK_JOBS = 9"),
+    "precompiled headers": lambda p: add(p, "precompiled-headers = true"),
+    "a list that nothing asks for": lambda p: component_list.extend(p.root, ["MLIRIR"]),
     "launcher": lambda p: add(p, 'launcher = "distcc"'),
     "shared cache": lambda p: add(p, 'shared-cache = "/somewhere"'),
     "time limit": lambda p: add(p, "timeout = 5"),

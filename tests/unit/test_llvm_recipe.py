@@ -26,6 +26,9 @@ def recipe_for(project, settings, platform="linux-x86_64"):
         ('projects = ["mlri"]', "The nearest is mlir"),
         ("cmake.BUILD_SHARED_LIBS = true", "Set `linkage`"),
         ('linkage = "shared"\ncomponents = ["MLIRIR"]', "none can be left out"),
+        ('components = "auto"\npython-package = true', "links all of MLIR"),
+        ("in-tree = true", "needs source-dir"),
+        ('in-tree = true\nsource-dir = "llvm"\nrtti = false', "cannot have rtti"),
         ('patches = ["gone.patch"]', "there is no file"),
     ],
 )
@@ -48,11 +51,16 @@ def test_jobs_fit_the_memory():
         ("cmake.LLVM_ENABLE_DIA_SDK = true", "windows-x86_64", {}),
         ("python-bindings = true", "linux-x86_64", {"MLIR_LINK_MLIR_DYLIB": "OFF"}),
         ("python-bindings = true\ncmake.MLIR_LINK_MLIR_DYLIB = true", "linux-x86_64", {}),
+        (
+            'python-bindings = true\ncomponents = "auto"',
+            "linux-x86_64",
+            {"MLIR_LINK_MLIR_DYLIB": "OFF", "MLIR_PYTHON_STUBGEN_ENABLED": "OFF"},
+        ),
     ],
 )
 def test_implied_options_give_way_to_the_projects_own(project, settings, platform, expected):
     plan = recipe_for(project, settings, platform)
-    assert plan.implied_options() == expected
+    assert plan.implied_options() == {"CMAKE_DISABLE_PRECOMPILE_HEADERS": "ON", **expected}
     assert not expected.keys() & plan.inputs(PIN, "toolchain")["options"].keys()
 
 

@@ -10,6 +10,7 @@ from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._build.sources import Sources
 from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
+from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import python
 from wheelyard._toolchain.compiler import Compiler
@@ -87,7 +88,7 @@ class BuildInputs:
     def without_sources(self) -> Inputs:
         """The part of a cache key that editing the project does not change."""
         llvm = self.provided_llvm
-        return {
+        inputs = {
             "recipe": _RECIPE,
             "compiler": self.compiler.build_key,
             "llvm": llvm.key_for_building(self.context, self.target) if llvm else None,
@@ -96,6 +97,11 @@ class BuildInputs:
             "epoch": environment.source_date_epoch(),
             "incremental": self.options.incremental,
         }
+        settings = self.target.settings.llvm
+        if settings and settings.source_dir:
+            tree = source_tree.inputs(self.context, settings)
+            return {**inputs, "llvm-source": {settings.source_dir: key_of(tree)}}
+        return inputs
 
     @property
     def records_links(self) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from wheelyard._build import access, hints
 from wheelyard._build.inputs import BuildInputs
@@ -12,14 +12,12 @@ from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._build.work_folder import WorkFolder
 from wheelyard._config import placeholders
 from wheelyard._config.setting import Defines
-from wheelyard._toolchain import cmake
+from wheelyard._llvm import source_tree
+from wheelyard._toolchain import ccache, cmake
 from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._util import console, environment
-from wheelyard._util.errors import CommandError
+from wheelyard._util import console, environment, files
+from wheelyard._util.errors import CommandError, UsageError
 from wheelyard._util.runner import Arguments, Runner
-
-_CCACHE_LOG = "ccache.log"
-_CMAKE_PROBES = ("CMake", "cmTC_", "link.stub")
 
 
 @dataclass(frozen=True)
@@ -75,6 +73,8 @@ def prepare(
     folder.note({"mounts": {str(k): str(v) for k, v in build_inputs.mounts().items()}})
     copied = sources or build_inputs.sources
     project = _copy_sources(build_inputs, copied, folder, runner)
+    if sources is None:  # An sdist has to build with what it holds.
+        _add_llvm_sources(build_inputs, folder, project)
     git_heads = [project / name / ".git/HEAD" for name in copied.submodules]
     if copied.history:
         git_heads.append(folder.path / "source/.git/HEAD")
@@ -96,8 +96,8 @@ def prepare(
     env |= _job_variables(build_inputs.options.jobs)
     env["SOURCE_DATE_EPOCH"] = str(environment.source_date_epoch())
     env["PYTHONUNBUFFERED"] = "1"  # Or a backend's own lines would reach the log late.
-    env["CCACHE_STATSLOG"] = str(folder.path / _CCACHE_LOG)
-    (folder.path / _CCACHE_LOG).unlink(missing_ok=True)
+    env["CCACHE_STATSLOG"] = str(folder.path / ccache.LOG)
+    (folder.path / ccache.LOG).unlink(missing_ok=True)
     all_defines = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, values)}
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
     implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
@@ -116,7 +116,7 @@ def prepare(
         if sources:
             raise
         raise hints.with_missing_files(context, build_inputs.target.config, error) from None
-    _report_compiles(folder.path / _CCACHE_LOG)
+    ccache.report(folder.path / ccache.LOG)
 
 
 def _copy_sources(
@@ -135,6 +135,21 @@ def _copy_sources(
     )
 
 
+def _add_llvm_sources(build_inputs: BuildInputs, folder: WorkFolder, project: Path) -> None:
+    settings = build_inputs.target.settings.llvm
+    if not (settings and settings.source_dir) or folder.record.get("has_llvm_sources"):
+        return
+    name = PurePosixPath(settings.source_dir)
+    if any(PurePosixPath(file).is_relative_to(name) for file in build_inputs.sources.contents):
+        raise UsageError(
+            f"tool.wheelyard.llvm.source-dir is {name}, where the project has files of its own.",
+            "if those are a checkout of LLVM, list that folder in tool.wheelyard.leave-out.",
+        )
+    files.remove_tree(project / name)  # A submodule's empty folder, or a copy that was cut short.
+    source_tree.copy(build_inputs.context, settings, project / name)
+    folder.note({"has_llvm_sources": True})
+
+
 def _job_variables(jobs: int | None) -> dict[str, str]:
     """CMake, Make and the setup.py scripts in PyTorch's style each read their own."""
     if jobs is None:
@@ -144,21 +159,3 @@ def _job_variables(jobs: int | None) -> dict[str, str]:
         "MAKEFLAGS": f"-j{jobs}",
         "MAX_JOBS": str(jobs),
     }
-
-
-def _report_compiles(log: Path) -> None:
-    """ccache logs each file's name, then its outcomes. CMake's own probes are not counted."""
-    if not log.exists():
-        return
-    compiled = 0
-    reused = 0
-    for record in log.read_text("utf-8", "replace").split("# ")[1:]:
-        name, *outcomes = record.splitlines()
-        if "/" not in name or any(probe in name for probe in _CMAKE_PROBES):
-            continue
-        if "cache_miss" in outcomes:
-            compiled += 1
-        elif any(outcome.endswith("cache_hit") for outcome in outcomes):
-            reused += 1
-    if compiled or reused:
-        console.detail(f"files compiled: {compiled}; taken from ccache: {reused}")

@@ -98,7 +98,7 @@ class Cells:
         first_with: dict[str, str] = {}
         builders = {}
         for name, targets in self._by_name.items():
-            if any(target.settings.llvm for target in targets):
+            if any(map(_llvm_identity, targets)):
                 by_run = {target.config.run: _llvm_identity(target) for target in targets}
                 builders[name] = first_with.setdefault(files.digest(by_run), name)
         return builders
@@ -137,9 +137,9 @@ def _yes_if(condition: bool) -> str:
 
 
 def _llvm_identity(target: Target) -> str:
-    """Return what is equal for targets that can share an LLVM. It is empty without one."""
+    """Return what is equal for targets that can share an LLVM. It is empty with no install."""
     settings = target.settings
-    if settings.llvm is None:
+    if settings.llvm is None or settings.llvm.in_tree:
         return ""
     toolchain = [target.platform.name, settings.glibc, settings.macos, settings.compiler]
     return files.digest([dataclasses.asdict(settings.llvm), toolchain])

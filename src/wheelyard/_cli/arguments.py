@@ -46,6 +46,7 @@ _ARGUMENTS = (
     switch("--incremental", "go on in the last build's folder; never for a tag or a nightly"),
     switch("--annotations", "print the audit's findings for GitHub Actions"),
     switch("--explain", "say why LLVM's cache key is new, and build nothing"),
+    switch("--find-components", "list what the project uses of LLVM, and compile nothing"),
     switch("--dry-run", "stop before the first byte is uploaded"),
     switch("--json", "print the result as JSON"),
     repeatable("--from", "DIR", "a folder with wheelhouses in it", type=Path),

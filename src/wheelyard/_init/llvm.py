@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from wheelyard._build import submodules
 from wheelyard._config.llvm_pin import COMMIT
-from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
+from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
 from wheelyard._init import build as build_reader
 from wheelyard._init import llvm_pin, shell
 from wheelyard._init import prebuilt as prebuilts
@@ -23,6 +23,7 @@ from wheelyard._llvm.known_builds import KnownBuild
 _FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
 _USES = rf"{_FINDS}|llvm[-_]config"
 _BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
+_MLIR_PACKAGE = r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"
 _OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
 _READS_PREFIX = (
     r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
@@ -52,7 +53,8 @@ def findings(
     if pins and (file := _builds_its_own(project, pins[0])):
         doubt = (
             f"{file} builds LLVM by itself, within each wheel's build. Once it can take an"
-            " installed LLVM, this has wheelyard build and cache one."
+            " installed LLVM, this has wheelyard build and cache one. Until then, llvm.in-tree and"
+            " llvm.source-dir can give it the sources."
         )
         key = "llvm.commit" if pins[0].commit else "llvm.release"
         yield Finding(key, pins[0].commit or pins[0].release, pins[0].source, doubt)
@@ -120,6 +122,18 @@ def _table(
             yield from _option(key, options[name], prebuilt)
     if prebuilt:
         yield from prebuilts.without_prebuilt(matrix, prebuilt)
+    else:
+        yield from _fast_source_build(project)
+
+
+def _fast_source_build(project: Project) -> Iterator[Finding]:
+    """These are no defaults, since they would move the cache key of an existing table."""
+    finds_llvm = project.file_with(r"(?i)find_package\s*\(\s*(MLIR|LLVM|Clang|LLD)\b")
+    # llvm-config and MLIR's own package both stand for all the libraries.
+    if finds_llvm and not project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}"):
+        yield Finding("llvm.components", AUTO, f"what {finds_llvm} asks for")
+    yield Finding("llvm.precompiled-headers", True, "a faster source build")
+    yield Finding("compiler", "clang", "for llvm.precompiled-headers")
 
 
 def _may_build_with_it(project: Project, pin: Pin) -> bool:
@@ -180,7 +194,7 @@ def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
     if pins and re.search(r"sed -i.*\b(llvm|mlir|clang)/", project.checkout.code(pins[0].source)):
         doubt = f"{pins[0].source} edits LLVM's sources. Turn that into a file in llvm.patches."
         yield Finding("llvm.patches", None, "", doubt)
-    if file := project.file_with(r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"):
+    if file := project.file_with(_MLIR_PACKAGE):
         doubt = (
             "the build adds to MLIR's own Python package. This builds that package as"
             " {mlir-python}, and needs an LLVM with the bindings' sources."

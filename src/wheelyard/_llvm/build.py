@@ -5,10 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._container.runners import Runners
-from wheelyard._llvm import bindings, components, cross, fetch, finish, jobs, shared_cache
+from wheelyard._llvm import (
+    bindings,
+    components,
+    cross,
+    fetch,
+    finish,
+    jobs,
+    not_built,
+    outline,
+    pch,
+    shared_cache,
+)
 from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
 from wheelyard._llvm.recipe import Recipe
-from wheelyard._toolchain import cmake, python
+from wheelyard._toolchain import ccache, cmake, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
@@ -35,7 +46,7 @@ def work_folder(context: Context, key: str) -> Path:
 
 
 class SourceBuild:
-    """One build. The caller holds the lock of the store entry that it fills."""
+    """One build, in a folder ``work`` that the caller has locked."""
 
     def __init__(
         self,
@@ -43,15 +54,14 @@ class SourceBuild:
         recipe: Recipe,
         compiler: Compiler,
         runners: Runners,
-        entry: Path,
+        work: Path,
         asked_jobs: int | None,
     ) -> None:
         settings = recipe.settings
         self._context = context
         self._recipe = recipe
         self._compiler = compiler
-        self._entry = entry
-        self._work = work_folder(context, entry.name)
+        self._work = work
         self._source = self._work / "source"
         self._tree = self._work / "build"
         self._prefix = self._work / "install"
@@ -60,6 +70,7 @@ class SourceBuild:
             self._work, shared_cache.configured(context, settings.shared_cache)
         )
         self._jobs = jobs.plan(context, settings.launcher, asked_jobs, debug=recipe.has_debug_info)
+        self._launcher = self._jobs.launcher
         self._runner = runners.runner("build_llvm", [self._work])
         if self._runner.container and settings.launcher:
             raise UsageError(
@@ -67,11 +78,18 @@ class SourceBuild:
                 "remove it, or take build_llvm out of container.stages.",
             )
 
-    def run(self, commit: str, *, push: bool = False) -> Facts:
-        """Fetch, configure, build and install. ``push`` shares a stopped build's progress."""
-        self._fetch(commit)
+    def run(self, commit: str, entry: Path, *, push: bool = False) -> Facts:
+        """Fetch, build and install into ``entry``. ``push`` shares a stopped build's progress."""
+        if (self._work / "fetched").exists():
+            console.detail("resuming an unfinished build")
+        else:
+            self._fetch(commit)
+            self._progress.restore()
+            (self._work / "fetched").touch()
         if self._budget.is_set:
             self._progress.record()
+        if self._recipe.settings.precompiled_headers:
+            self._use_precompiled_headers()
         try:
             generators = self._generators() if self._compiler.platform.is_foreign else None
             self._configure_distribution(generators)
@@ -81,14 +99,21 @@ class SourceBuild:
                 self._progress.save()
             raise
         self._install(generators)
+        entry.rmdir()  # Windows renames no folder onto another.
+        self._prefix.rename(entry)
         if push:
             self._progress.withdraw()
         return {"container": self._runner.container}
 
+    def outline(self, commit: str) -> outline.Outline:
+        """Fetch and configure, and compile nothing."""
+        self._fetch(commit)
+        generators = self._work / "generators" if self._compiler.platform.is_foreign else None
+        options = self._recipe.options | self._cross_options(generators)
+        targets = self._configure(self._compiler, self._tree, options)
+        return outline.make(self._work, self._tree, targets)
+
     def _fetch(self, commit: str) -> None:
-        if (self._work / "fetched").exists():
-            console.detail("resuming an unfinished build")
-            return
         recipe = self._recipe
         url = fetch.location(recipe.settings.repository, self._context.root)
         wanted = recipe.sparse_patterns()
@@ -98,8 +123,14 @@ class SourceBuild:
                 f"Commit {commit} of {url} has no llvm/CMakeLists.txt.",
                 "pin a commit of llvm-project, or of a fork of it.",
             )
-        self._progress.restore()
-        (self._work / "fetched").touch()
+
+    def _use_precompiled_headers(self) -> None:
+        if not isinstance(self._compiler, LockedCompiler):  # Only Linux has ccache to run it.
+            return
+        if self._compiler.family != "clang" or self._launcher:
+            console.warn('llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher')
+            return
+        self._launcher = pch.write_launcher(self._work / "pch", self._base_python().interpreter)
 
     def _configure_distribution(self, generators: Path | None) -> None:
         """Configure twice, since only the first time tells which components there are."""
@@ -122,18 +153,21 @@ class SourceBuild:
         stubs = (
             bindings.type_stub_targets(cmake.targets(self._tree)) if self._recipe.bindings else []
         )
+        log = self._work / ccache.LOG
+        log.unlink(missing_ok=True)
         self._build_in_time(self._compiler, "building LLVM", self._tree, "distribution", *stubs)
+        ccache.report(log)
 
     def _install(self, generators: Path | None) -> None:
         files.remove_tree(self._prefix)
         self._build(self._compiler, "installing LLVM", self._tree, "install-distribution")
         self._install_binding_sources()
         finish.add_missing_files(self._source, self._prefix)
+        if self._recipe.settings.has_auto_components:
+            not_built.declare(self._tree, self._prefix)
         if generators:
             shutil.copytree(generators, self._prefix / cross.NATIVE_TOOLS)
         finish.make_relocatable(self._prefix, self._work, self._context.cache)
-        self._entry.rmdir()  # Windows renames no folder onto another.
-        self._prefix.rename(self._entry)
 
     def _install_binding_sources(self) -> None:
         source_components = bindings.source_components(self._tree)
@@ -240,8 +274,9 @@ class SourceBuild:
         self, compiler: Compiler, title: str, *arguments: str | Path, timeout: float | None = None
     ) -> None:
         env = compiler.env(self._work) | self._jobs.env | self._progress.env()
-        if self._jobs.launcher:
-            env |= compiler.launching(self._jobs.launcher)
+        env["CCACHE_STATSLOG"] = str(self._work / ccache.LOG)
+        if self._launcher:
+            env |= compiler.launching(self._launcher)
         toolchain_file = self._work / f"{compiler.platform.name}.cmake"
         env |= cmake.toolchain_env(toolchain_file, compiler, self._recipe.implied_options())
         if timeout is None:

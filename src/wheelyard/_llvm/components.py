@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from wheelyard._config.tables.llvm import AUTO
+from wheelyard._llvm import component_list
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._util.errors import UsageError, nearest
@@ -13,17 +15,27 @@ _DYLIBS = ("LLVM", "MLIR")
 _LIBRARY_KINDS = ("STATIC_LIBRARY", "SHARED_LIBRARY", "OBJECT_LIBRARY")
 
 
+def installable(targets: Iterable[str]) -> set[str]:
+    """Return the components that this LLVM has."""
+    return {name.removeprefix("install-") for name in targets if name.startswith("install-")}
+
+
 def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
     """Return ``LLVM_DISTRIBUTION_COMPONENTS``."""
-    known = {name.removeprefix("install-") for name in targets if name.startswith("install-")}
+    known = installable(targets)
     asked = recipe.settings.components
     for name in asked:
-        if name not in known:
+        if name not in known and name != AUTO:
             raise UsageError(
                 f"tool.wheelyard.llvm.components: this LLVM has no component {name}.",
                 f"the nearest is {nearest(name, known)}.",
             )
     wanted = {*_ALWAYS, *_DYLIBS, *(asked or _WHOLE)}
+    if recipe.settings.has_auto_components:
+        if "llvm-tblgen" not in asked:
+            wanted.remove("llvm-tblgen")  # It is slow to build, and few projects run it.
+        # The list also serves other variants and earlier commits, so this LLVM may lack some.
+        wanted |= component_list.on_platform(recipe.listed or (), recipe.platform)
     for project in recipe.settings.projects:
         wanted.update(f"{project}-{part}" for part in _OF_EACH_PROJECT)
         if not asked:

@@ -29,6 +29,10 @@ def _differences(old: Inputs, new: Inputs, path: str = "") -> list[str]:
         after = new.get(name)
         if isinstance(before, Mapping) and isinstance(after, Mapping):
             lines += _differences(before, after, f"{path}{name}.")
+        elif name == "components" and before and after and before != after:  # They are many.
+            added = [f"+{item}" for item in after if item not in before]
+            removed = [f"-{item}" for item in before if item not in after]
+            lines.append(f"{name}: {' '.join([*added, *removed])}")
         elif before != after:
             lines.append(f"{path}{name}: {_shown(before)} -> {_shown(after)}")
     return lines

@@ -1,9 +1,25 @@
-"""Moves a pin that is kept outside ``pyproject.toml``."""
+"""Says which commit is pinned, and moves a pin that is kept outside ``pyproject.toml``."""
 
 from wheelyard._config import llvm_pin
 from wheelyard._config.load import read_text, write_text
+from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
+from wheelyard._llvm import fetch
+from wheelyard._llvm.known_builds import RELEASE_COMMITS
 from wheelyard._util import console, git
 from wheelyard._util.context import Context
+
+
+def known_commit(settings: Llvm) -> str | None:
+    """Return the pinned commit, unless only the repository can tell."""
+    if settings.commit or settings.repository != UPSTREAM_LLVM:
+        return settings.commit
+    return RELEASE_COMMITS.get(settings.release or "")
+
+
+def resolve(context: Context, settings: Llvm) -> str:
+    """Return the pinned commit, which for a release may take a question to the repository."""
+    url = fetch.location(settings.repository, context.root)
+    return known_commit(settings) or fetch.resolve(context, url, f"llvmorg-{settings.release}")
 
 
 def move(context: Context, commit_from: str, commit: str) -> None:

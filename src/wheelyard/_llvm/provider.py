@@ -3,18 +3,30 @@
 The order is the local cache, the shared cache, a prebuilt, and a source build.
 """
 
+import contextlib
 import dataclasses
 import enum
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm, Prebuilt
+from wheelyard._config.tables.llvm import Llvm, Prebuilt
 from wheelyard._container.runners import Runners
-from wheelyard._llvm import build, explain, fetch, install, jobs, prebuilt, recipe, shared_cache
+from wheelyard._llvm import (
+    build,
+    explain,
+    install,
+    jobs,
+    not_built,
+    pin,
+    prebuilt,
+    recipe,
+    shared_cache,
+)
 from wheelyard._llvm.install import Install
+from wheelyard._llvm.outline import Outline
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.systems import compiler_of
 from wheelyard._util import console, files
@@ -80,7 +92,7 @@ class Provider:
         """Decide, and download and build nothing. Fail where getting it is sure to fail."""
         as_prebuilt, passed_over = self._as_prebuilt()
         # Do not ask the repository what a release's tag names, if a prebuilt will do.
-        if as_prebuilt and self._known_commit is None:
+        if as_prebuilt and pin.known_commit(self._settings) is None:
             return as_prebuilt
         inputs = self.source_inputs
         source_build = Choice(Source.BUILD, key_of(inputs), False, inputs["commit"], inputs)
@@ -102,20 +114,23 @@ class Provider:
         self._check_version(found.version, found.origin)
         return choice, dataclasses.replace(found, commit=choice.commit)
 
+    def has_fitting_prebuilt(self) -> bool:
+        return self._as_prebuilt()[0] is not None
+
+    @contextlib.contextmanager
+    def outline(self) -> Iterator[Outline]:
+        """Yield the pinned LLVM, configured and not compiled."""
+        with self._context.scratch() as work:
+            yield self._source_build(work).outline(self.source_inputs["commit"])
+
+    def not_built_in(self, output: str) -> set[str]:
+        """Return the components that a build's output names, and that the cached LLVM lacks."""
+        entry = self._context.store.peek(_KIND, self.source_inputs)
+        return not_built.named_in(output, entry.path) if entry else set()
+
     @functools.cached_property
     def source_inputs(self) -> Inputs:
-        commit = self._known_commit
-        if commit is None:
-            url = fetch.location(self._settings.repository, self._context.root)
-            commit = fetch.resolve(self._context, url, f"llvmorg-{self._settings.release}")
-        return self._recipe.inputs(commit, self._compiler.key)
-
-    @property
-    def _known_commit(self) -> str | None:
-        settings = self._settings
-        if settings.commit or settings.repository != UPSTREAM_LLVM:
-            return settings.commit
-        return prebuilt.RELEASE_COMMITS.get(settings.release or "")
+        return self._recipe.inputs(pin.resolve(self._context, self._settings), self._compiler.key)
 
     @property
     def _declared(self) -> Prebuilt | None:
@@ -140,7 +155,7 @@ class Provider:
             return None, misfits
         if found.version:
             self._check_version(found.version, found.origin)
-        commit = self._known_commit or prebuilt.commit_of(declared)
+        commit = pin.known_commit(self._settings) or prebuilt.commit_of(declared)
         return Choice(Source.PREBUILT, found.key, found.cached, commit), None
 
     def _check_version(self, version: str, origin: str) -> None:
@@ -193,20 +208,17 @@ class Provider:
 
         def make(folder: Path) -> Facts:
             work.mkdir(parents=True, exist_ok=True)
-            source_build = build.SourceBuild(
-                self._context,
-                self._recipe,
-                self._compiler,
-                self._runners,
-                folder,
-                self._options.jobs,
-            )
-            return source_build.run(str(choice.commit), push=self._options.push)
+            return self._source_build(work).run(str(choice.commit), folder, push=self._options.push)
 
         entry = self._context.store.get(_KIND, self.source_inputs, make)
         if not entry.reused:
             files.remove_tree(work)
         return entry
+
+    def _source_build(self, work: Path) -> build.SourceBuild:
+        return build.SourceBuild(
+            self._context, self._recipe, self._compiler, self._runners, work, self._options.jobs
+        )
 
     def _inspect(self, entry: Entry, origin: str, *, reused: bool) -> Install:
         if self._shared and self._options.push:
@@ -217,6 +229,8 @@ class Provider:
 
 def describe(context: Context, target: Target, settings: Llvm) -> str:
     """Explain the source build's key, and build nothing."""
+    if settings.in_tree:
+        return "The project's own build compiles LLVM, so LLVM has no cache key."
     text = Provider(context, target, compiler_of(context, target), LlvmOptions()).why_not_cached()
     if settings.prebuilt is None:
         return text

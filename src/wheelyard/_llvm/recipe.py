@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.tables.llvm import Llvm
-from wheelyard._llvm import patches
+from wheelyard._llvm import component_list, patches
 from wheelyard._llvm.install import is_true
 from wheelyard._toolchain import cmake
 from wheelyard._util.errors import UsageError, bullets, nearest
@@ -57,6 +57,7 @@ class Recipe:
     platform: Platform
     options: dict[str, str]
     patches: tuple[Path, ...]
+    listed: tuple[str, ...] | None = None  # The components that "auto" stands for, once known.
 
     @property
     def bindings(self) -> bool:
@@ -74,20 +75,24 @@ class Recipe:
             "commit": commit,
             "patches": [patches.sha256(patch) for patch in self.patches],
             "options": options,
-            "components": sorted(set(self.settings.components)),
+            "components": sorted({*self.settings.components, *(self.listed or ())}),
             "toolchain": toolchain,
             "platform": self.platform.name,
         }
 
     def implied_options(self) -> dict[str, str]:
         """Return the options that follow from the inputs alone, and so are not in the cache key."""
-        implied = {}
+        # From version 23, LLVM has precompiled headers of its own, with which ccache always misses.
+        implied = {"CMAKE_DISABLE_PRECOMPILE_HEADERS": "ON"}
         if self.platform.system == "windows":
             # The install would name one edition of Visual Studio by its path.
             implied["LLVM_ENABLE_DIA_SDK"] = "OFF"
         if self.bindings:
             # The bindings embed MLIR. Their execution engine would bring libMLIR in as well.
             implied["MLIR_LINK_MLIR_DYLIB"] = "OFF"
+        if self.bindings and self.settings.has_auto_components:
+            # The stubs come from importing MLIR's own package, which links every dialect.
+            implied["MLIR_PYTHON_STUBGEN_ENABLED"] = "OFF"
         return {name: value for name, value in implied.items() if name not in self.options}
 
     def sparse_patterns(self) -> list[str]:
@@ -95,11 +100,16 @@ class Recipe:
         if self.options.get("LLVM_ENABLE_RUNTIMES"):
             patterns = ["/*"]
         else:
-            folders = (*_ALWAYS_READ, *self.settings.projects)
-            patterns = ["/LICENSE.TXT", *(f"/{folder}/" for folder in folders)]
+            patterns = folder_patterns(self.settings)
         if not is_true(self.options["LLVM_INCLUDE_TESTS"]):
             patterns += ["!/llvm/test/", "!/clang/test/", "!/mlir/test/"]
         return patterns
+
+
+def folder_patterns(settings: Llvm) -> list[str]:
+    """Return the parts of llvm-project that these projects read, as in ``.gitignore``."""
+    folders = (*_ALWAYS_READ, *settings.projects)
+    return ["/LICENSE.TXT", *(f"/{folder}/" for folder in folders)]
 
 
 def targets_of(settings: Llvm, platform: Platform) -> list[str]:
@@ -126,7 +136,9 @@ def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:
     }
     merged: dict[str, object] = {**_DEFAULTS, **chosen, **settings.cmake}
     options = {name: cmake.text(value) for name, value in merged.items()}
-    recipe = Recipe(settings, platform, options, tuple(root / name for name in settings.patches))
+    patch_files = tuple(root / name for name in settings.patches)
+    listed = component_list.read(root) if settings.has_auto_components else None
+    recipe = Recipe(settings, platform, options, patch_files, listed)
     if problems := list(_problems(recipe, linkage)):
         raise UsageError(f"tool.wheelyard.llvm needs correcting:{bullets(problems)}")
     return recipe
@@ -139,7 +151,7 @@ def _has_all_libraries(settings: Llvm) -> bool:
 def _linkage(settings: Llvm, platform: Platform) -> str:
     if settings.linkage:
         return settings.linkage
-    if not platform.traits.has_shared_llvm:
+    if settings.has_auto_components or not platform.traits.has_shared_llvm:
         return "static"
     return "shared" if _has_all_libraries(settings) else "split"
 
@@ -174,6 +186,8 @@ def _problems(recipe: Recipe, linkage: str) -> Iterator[str]:
             'linkage = "shared" puts every component into libLLVM, so none can be left out.'
             ' Remove linkage, or add "llvm-libraries" to components.'
         )
+    if settings.has_auto_components and settings.python_package:
+        yield 'python-package links all of MLIR. Remove components = "auto".'
     for patch in recipe.patches:
         if not patch.is_file():
             yield f"patches: there is no file {patch}."

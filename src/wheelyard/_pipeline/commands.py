@@ -6,8 +6,8 @@ import dataclasses
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._llvm import provider
-from wheelyard._pipeline import nightly, origin, report, runner, table
+from wheelyard._llvm import component_list, provider
+from wheelyard._pipeline import auto_components, nightly, origin, report, runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run, wheelhouse_of
 from wheelyard._pipeline.stage import TargetResult, finished
@@ -30,7 +30,7 @@ def run_stage(context: Context, config: Config, options: RunOptions) -> None:
         if row.phase is Phase.GATE:
             options = _for_the_builds_that_are_there(context, config, options)
         run = stack.enter_context(Run(context, config, options))
-        runner.execute(run, table.needed_for(row), _STARTING_POINTS[row.phase](run, row))
+        auto_components.execute(run, table.needed_for(row), _STARTING_POINTS[row.phase](run, row))
 
 
 def release(context: Context, config: Config, options: RunOptions) -> None:
@@ -47,7 +47,7 @@ def release(context: Context, config: Config, options: RunOptions) -> None:
             targets = nightly.not_yet_published(run, targets)
         if not targets:
             return
-        results, timings = runner.execute(run, rows, list(map(TargetResult, targets)))
+        results, timings = auto_components.execute(run, rows, list(map(TargetResult, targets)))
         if not options.dry_run:
             builds = [build for _, build in finished(results)]
             report.close(timings, builds, destination.name, run.wheelhouse.manifest)
@@ -60,6 +60,19 @@ def explain_llvm(context: Context, config: Config, options: RunOptions) -> None:
             settings = target.settings.llvm
             text = provider.describe(context, target, settings) if settings else "No LLVM."
             console.result(f"{target.name}: {text}")
+
+
+def find_components(context: Context, config: Config, options: RunOptions) -> None:
+    """Write or extend the list of ``components = "auto"``, and compile nothing."""
+    with Run(context, config, options) as run:
+        targets = list(filter(auto_components.is_auto, _targets(run)))
+        if not targets:
+            raise UsageError(
+                "--find-components has no list to write.", 'set llvm.components = "auto".'
+            )
+        runner.check(run, table.in_phases(Phase.BUILD), list(map(TargetResult, targets)))
+        if not auto_components.find(run, targets):
+            console.detail(f"{component_list.FILE} has all that the project asks for")
 
 
 def _targets(run: Run) -> list[Target]:

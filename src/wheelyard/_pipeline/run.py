@@ -47,6 +47,11 @@ class Run(contextlib.ExitStack):
     def checkout(self) -> Checkout:
         return read_checkout(self.context, self.project_config)
 
+    def forget_checkout(self) -> None:
+        """Read the project's files again at their next use, since the run has written one."""
+        for name in ("sources", "checkout"):
+            vars(self).pop(name, None)
+
     def base_version(self, target: Target) -> str | None:
         """Return the version that a flag or the config gives. A command for it runs only once."""
         if target.name not in self._stated_versions:

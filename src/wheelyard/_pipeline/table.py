@@ -42,7 +42,7 @@ STAGES = (
         Phase.BUILD,
         "llvm",
         "Provide the pinned LLVM, from a cache, a prebuilt or the source.",
-        flags=("--explain", "--run"),
+        flags=("--explain", "--find-components", "--run"),
     ),
     Row("version", Phase.BUILD, "wheels", "Work out the wheels' version.", is_command=False),
     Row("build_cuda", Phase.BUILD, "wheels", "Build the CUDA sidecar."),

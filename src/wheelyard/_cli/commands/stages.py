@@ -66,7 +66,11 @@ def _run(row: Row, arguments: Namespace) -> None:
     gates.check_without_wheels(arguments)
     from wheelyard._pipeline import commands
 
-    action = commands.explain_llvm if getattr(arguments, "explain", False) else commands.run_stage
+    action = commands.run_stage
+    if getattr(arguments, "find_components", False):
+        action = commands.find_components
+    elif getattr(arguments, "explain", False):
+        action = commands.explain_llvm
     with open_project() as (context, config):
         action(context, config, _options(row.name, arguments))
 

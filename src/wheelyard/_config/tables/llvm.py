@@ -8,8 +8,13 @@ from wheelyard._config.setting import Defines, setting
 from wheelyard._config.values import matching
 
 UPSTREAM_LLVM = "https://github.com/llvm/llvm-project"
+AUTO = "auto"
 _release = matching(r"\d+\.\d+\.\d+", 'an LLVM release, such as "21.1.8"')
 _target_name = matching(r"\w[\w.+-]*", "a CMake target's name")
+_ONLY_FOR_AN_INSTALL = (
+    *("prebuilt", "targets", "linkage", "assertions", "rtti", "python_bindings", "python_package"),
+    *("components", "cmake", "precompiled_headers", "launcher"),
+)
 _EXAMPLE_COMMIT = '"2078da43e25a4623cab2d0d60decddf709aaea28"'
 
 
@@ -129,6 +134,20 @@ class Llvm:
         "Patch files to apply to LLVM's sources, in order. With any, no prebuilt is used.",
         example='["patches/0001-fix-inliner.patch"]',
     )
+    source_dir: str | None = setting(
+        None,
+        "A folder of your project in which each build finds LLVM's sources, at the pin and with the"
+        " patches. They go into the build's copy, and not into your checkout.",
+        values.inside,
+        example='"externals/llvm-project"',
+        unset="Builds get LLVM's install alone.",
+    )
+    in_tree: bool = setting(
+        False,
+        "Whether your own build compiles the LLVM in `source-dir`, as with"
+        " `LLVM_EXTERNAL_PROJECTS`. wheelyard then provides no install.",
+        example="true",
+    )
     prebuilt: Prebuilt | None = setting(
         None,
         "A finished build to use in place of a source build, if it matches the other keys.",
@@ -154,7 +173,7 @@ class Llvm:
         " prebuilt may have libLLVM as well.",
         example='"static"',
         unset="Any, for a prebuilt. A source build is `shared`, or `split` with a subset of"
-        " `components`, and `static` on Windows.",
+        ' `components`. It is `static` with `components = "auto"`, and on Windows.',
     )
     assertions: bool | None = setting(
         None,
@@ -187,7 +206,8 @@ class Llvm:
     )
     components: tuple[str, ...] = setting(
         (),
-        "The libraries and tools that a source build makes, along with what they need.",
+        "The libraries and tools that a source build makes, along with what they need. `auto` is"
+        " those that the project's CMake asks for, as listed in `env/llvm-components.toml`.",
         _target_name,
         example='["MLIRIR", "MLIRParser"]',
         unset="All of LLVM and of `projects` is built.",
@@ -197,6 +217,12 @@ class Llvm:
         "More CMake variables for LLVM's build. With any, no prebuilt is used.",
         values.variable,
         example="{ LLVM_ENABLE_EH = true }",
+    )
+    precompiled_headers: bool = setting(
+        False,
+        "Whether a source build precompiles the headers that most of LLVM's files include. It"
+        ' needs `compiler = "clang"` on Linux and no `launcher`, and is not in the cache key.',
+        example="true",
     )
     launcher: Literal["distcc", "sccache"] | None = setting(
         None,
@@ -218,3 +244,13 @@ class Llvm:
     def __post_init__(self) -> None:
         if not (self.commit or self.commit_from or self.release):
             raise ValueError("needs a pin: commit, commit-from or release")
+        if self.in_tree and not self.source_dir:
+            raise ValueError("needs source-dir with in-tree: the folder where the build finds LLVM")
+        for name in _ONLY_FOR_AN_INSTALL if self.in_tree else ():
+            if getattr(self, name) != getattr(Llvm, name, {}):
+                key = name.replace("_", "-")
+                raise ValueError(f"cannot have {key} with in-tree, since your build makes LLVM")
+
+    @property
+    def has_auto_components(self) -> bool:
+        return AUTO in self.components

@@ -6,7 +6,7 @@ from wheelyard._build import submodules
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm
-from wheelyard._llvm import recipe
+from wheelyard._llvm import component_list, recipe
 from wheelyard._llvm.install import Install
 from wheelyard._llvm.provider import Choice, Provider, Source
 from wheelyard._pipeline.run import Run
@@ -16,7 +16,9 @@ from wheelyard._util import console
 
 class BuildLlvm(BuildStage):
     def skip_reason(self, target: Target) -> str | None:
-        return None if target.settings.llvm else "needs no LLVM"
+        if target.settings.llvm is None:
+            return "needs no LLVM"
+        return "compiles LLVM within its own build" if target.settings.llvm.in_tree else None
 
     def check(self, run: Run, target: Target) -> None:
         recipe.make(_settings(target), target.platform, run.context.root)
@@ -37,6 +39,9 @@ class BuildLlvm(BuildStage):
         note = f"from {choice.source.value}"
         if choice.passed_over:
             note += f", as the declared build cannot stand in: {choice.passed_over}"
+        is_unlisted = settings.has_auto_components and not component_list.read(run.context.root)
+        if is_unlisted and choice.source is Source.BUILD:
+            note += f", under another key once {component_list.FILE} is written"
         step = Step(choice.key, choice.cached, choice.inputs, note=note)
         return Task(result.target.name, [step], obtain, [_with_llvm(result, choice, None)])
 

@@ -7,9 +7,10 @@ if(LLVM_BUILD_LLVM_DYLIB)
   install_component(MLIR TARGETS MLIR)
 endif()
 install_component(mlir-headers DIRECTORY include/ DESTINATION include)
-configure_file(MLIRConfig.cmake.in MLIRConfig.cmake @ONLY)
-install_component(mlir-cmake-exports
-  FILES "${CMAKE_CURRENT_BINARY_DIR}/MLIRConfig.cmake" DESTINATION lib/cmake/mlir)
+set(config "${CMAKE_BINARY_DIR}/lib/cmake/mlir/MLIRConfig.cmake")
+configure_file(MLIRConfig.cmake.in "${config}" @ONLY)
+install_component(mlir-cmake-exports FILES "${config}" DESTINATION lib/cmake/mlir)
+write_exports(mlir MLIRTargets.cmake mlir-cmake-exports)
 
 if(MLIR_ENABLE_BINDINGS_PYTHON)
   set(MLIR_LINK_MLIR_DYLIB ${LLVM_LINK_LLVM_DYLIB} CACHE BOOL "")

@@ -1,0 +1,103 @@
+"""Keeps the list of ``components = "auto"`` long enough, around a run of the stages."""
+
+from collections.abc import Sequence
+
+from wheelyard._build import llvm_components
+from wheelyard._config.matrix import Target
+from wheelyard._llvm import component_list
+from wheelyard._llvm.component_list import FILE, FIND
+from wheelyard._llvm.provider import Provider
+from wheelyard._pipeline import runner
+from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.runner import Timing
+from wheelyard._pipeline.stage import TargetResult
+from wheelyard._pipeline.table import Phase, Row
+from wheelyard._util import console
+from wheelyard._util.errors import CommandError, UsageError, WheelyardError
+
+_ANY_VERSION = "0"  # For a project whose version only its build can give.
+
+
+def execute(
+    run: Run, rows: Sequence[Row], results: Sequence[TargetResult]
+) -> tuple[Sequence[TargetResult], list[Timing]]:
+    """Run the stages. Write the list first if there is none, and go on if it proves too short."""
+    targets = [result.target for result in results if not result.build and is_auto(result.target)]
+    if not (targets and any(row.phase is Phase.BUILD for row in rows)):
+        return runner.execute(run, rows, results)
+    if component_list.read(run.context.root) is None:
+        runner.check(run, rows, results)
+        if from_source := [target for target in targets if not _takes_a_prebuilt(run, target)]:
+            _refuse_a_change(run, f"There is no {FILE}, so LLVM's cache key is not known.")
+            find(run, from_source)
+    while True:
+        try:
+            return runner.execute(run, rows, results)
+        except CommandError as error:
+            if not _extend_after(run, targets, error):
+                raise
+
+
+def is_auto(target: Target) -> bool:
+    return bool(target.settings.llvm and target.settings.llvm.has_auto_components)
+
+
+def find(run: Run, targets: Sequence[Target]) -> list[str]:
+    """Add what these targets' builds use to the list. Return what is new in it."""
+    used = set()
+    for target in targets:
+        console.say(f"==> finding LLVM's components for {target.name}")
+        used |= _used_by(run, target)
+    added = component_list.extend(run.context.root, used)
+    if added:
+        console.detail(f"added to {FILE}, which you should commit: {', '.join(added)}")
+        run.forget_checkout()
+    return added
+
+
+def _used_by(run: Run, target: Target) -> set[str]:
+    assert target.settings.llvm is not None
+    version = run.base_version(target) or _ANY_VERSION
+    with _provider(run, target).outline() as outline:
+        llvm = llvm_components.OutlinedLlvm(outline.install.key, None, False, outline.install)
+        build_inputs = run.build_inputs(TargetResult(target, llvm))
+        used = llvm_components.used_by(build_inputs, outline, version)
+    return component_list.portable(used, target.settings.llvm, target.platform)
+
+
+def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> bool:
+    """Extend the list if a build failed for lack of a component. Say whether that was why."""
+    lacking: set[str] = set()
+    affected = []
+    for target in targets:
+        if _takes_a_prebuilt(run, target):
+            continue
+        if named := _provider(run, target).not_built_in(error.output):
+            lacking |= named
+            affected.append(target)
+    if not lacking:
+        return False
+    names = ", ".join(sorted(lacking))
+    _refuse_a_change(run, f"{error.cause}\nThe build asks for {names}, which {FILE} lacks.")
+    console.detail(f"the build asks for {names}, which this LLVM was built without")
+    if find(run, affected):
+        return True
+    raise WheelyardError(
+        f"{error.cause}\nThat names {names}, which the project's CMake was not seen to use.",
+        f'if the build needs it, set llvm.components = ["auto", "{min(lacking)}"].',
+    ) from None
+
+
+def _refuse_a_change(run: Run, cause: str) -> None:
+    """Others would look for this run's LLVM under the key of the committed list."""
+    options = run.options.llvm
+    if options.push or options.require_cached or run.release.kind in ("tag", "nightly"):
+        raise UsageError(cause, f"{FIND}, and commit {FILE}.") from None
+
+
+def _takes_a_prebuilt(run: Run, target: Target) -> bool:
+    return _provider(run, target).has_fitting_prebuilt()
+
+
+def _provider(run: Run, target: Target) -> Provider:
+    return Provider(run.context, target, run.tools.compiler(target), run.options.llvm)
