@@ -8,6 +8,7 @@ import pytest
 from support.project import MLIR_21, Project, run
 
 from wheelyard._binary import elf
+from wheelyard._wheel import archive
 
 CORE = """
 #include <llvm-c/Target.h>
@@ -174,3 +175,27 @@ def test_a_backend_that_this_llvm_lacks_is_refused(built, first_link):
 def test_an_sdk_keeps_its_first_link(built, first_link):
     log, _ = built.repaired("[tool.wheelyard.repair]\nsdk = true")
     assert "libcore.so keeps its first link: the wheel is an SDK" in log
+
+
+def test_a_copy_of_what_the_shared_mlir_has_is_dropped(project):
+    project.plain(MLIR_21).write("hook.py", "import os; assert not os.system('sh build.sh')")
+    project.write(
+        "core.cpp",
+        """
+        #include <llvm/Support/MemoryBuffer.h>
+        #include <mlir/Support/FileUtilities.h>
+        extern "C" bool opens(const char *name) { return bool(mlir::openInputFile(name)); }
+        """,
+    )
+    project.write(
+        "build.sh",
+        'g++ -fPIC -shared -I"$WHEELYARD_LIBRARIES/../include" core.cpp'
+        " -l:libMLIRSupport.a -l:libMLIR.so.21.1 -l:libLLVM.so.21.1 -o demo/libcore.so",
+    )
+    project.call("wheels")
+
+    site = project.root / "site"
+    archive.unpack(project.wheel, site)
+    assert any("openInputFile" in name for name in binary(site, "libcore.so").imports)
+    code = "import ctypes; print(ctypes.CDLL('demo/libcore.so').opens(b'demo/__init__.py') & 1)"
+    assert run(sys.executable, "-c", code, cwd=site) == "1\n"

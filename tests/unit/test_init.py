@@ -101,6 +101,13 @@ def test_patches_and_options_come_from_the_script_that_builds_llvm(project):
     assert 'release = "20.1.8"  # build_llvm.sh' in drafted.text
 
 
+def test_a_prebuilt_keeps_only_the_backends_of_the_projects_own_llvm(project):
+    script = 'git checkout llvmorg-20.1.8\ncmake llvm -DLLVM_TARGETS_TO_BUILD="X86;NVPTX"'
+    drafted = Drafted(project, {"CMakeLists.txt": MLIR, "build_llvm.sh": script})
+    assert "prebuilt" in drafted.table["llvm"]
+    assert drafted.table["shrink"] == {"targets": ["host", "NVPTX"]}
+
+
 def test_a_build_that_compiles_its_own_llvm_gets_no_second_one(project):
     drafted = Drafted(project, {"llvm-hash.txt": COMMIT, "setup.py": "-DLLVM_EXTERNAL_PROJECTS=a"})
     assert "llvm" not in drafted.table

@@ -15,7 +15,7 @@ from wheelyard._util import console
 from wheelyard._util.errors import UsageError
 
 _TABLE = "tool.wheelyard"
-_ORDER = ("", "llvm", "cuda", "build", "repair", "smoke", "publish", "workflow")
+_ORDER = ("", "llvm", "cuda", "build", "repair", "shrink", "smoke", "publish", "workflow")
 _COMMENT_WIDTH = 98
 
 When = tuple[tuple[str, tuple[str, ...]], ...]

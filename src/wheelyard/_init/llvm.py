@@ -112,6 +112,9 @@ def _table(
     yield from _projects(needs, project.file_with(_FINDS) or pin.source, options, prebuilt)
     if needs.targets not in ([], list(Llvm.targets)):
         yield Finding("llvm.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
+    if prebuilt and needs.targets and "all" not in needs.targets:
+        # A prebuilt has more backends than the project's own LLVM, and the wheel would grow.
+        yield Finding("shrink.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
     if needs.has_bindings:
         yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
     for key, name in _OPTIONS.items():

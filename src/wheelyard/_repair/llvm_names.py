@@ -35,6 +35,10 @@ def exports_llvm(binary: Elf) -> bool:
     return any(_HAS_LLVM_TYPE.search(name) or _C_API.fullmatch(name) for name in binary.definitions)
 
 
+def is_c_api(name: str) -> bool:
+    return bool(_C_API.fullmatch(name))
+
+
 def is_standard(name: str) -> bool:
     """Say whether a name belongs to the C++ runtime, with no type of LLVM's in it."""
     return bool(_STANDARD.match(name)) and not _HAS_LLVM_TYPE.search(name)

@@ -4,6 +4,7 @@ import collections
 from collections.abc import Collection, Sequence
 
 from wheelyard._binary.elf import Elf
+from wheelyard._repair import llvm_names
 
 # These take a value, and the second link gives its own. lld accepts one dash or two.
 _REPLACED = {"o", "output", "Map", "dependency-file", "version-script", "rpath", "soname", "h"}
@@ -20,6 +21,20 @@ def without_replaced_options(arguments: Sequence[str]) -> list[str]:
         elif not has_value:
             remaining.pop(0)
     return kept
+
+
+def preferring(shared: Sequence[Elf], binary: Elf) -> list[str]:
+    """Return what goes first, so that the linker takes from the archives only what these lack.
+
+    The loader made one of the two copies anyway, and repair cuts the shared one down. That keeps
+    only what the wheel calls, so a library that would take over part of the C API is left out.
+    """
+    if not shared:
+        return []
+    c_api = sorted(filter(llvm_names.is_c_api, binary.exports))
+    first = [str(library.path) for library in shared if library.exports.isdisjoint(c_api)]
+    kept = [f"--undefined={name}" for name in c_api]
+    return [*kept, "--push-state", "--as-needed", *first, "--pop-state"]
 
 
 def as_installed(binary: Elf) -> list[str]:

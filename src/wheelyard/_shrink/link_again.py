@@ -11,7 +11,7 @@ from wheelyard._binary import elf, loader, static_archive, strip
 from wheelyard._binary.elf import Elf
 from wheelyard._llvm import backends
 from wheelyard._llvm.install import Install
-from wheelyard._repair import relink, tidy
+from wheelyard._repair import llvm_names, relink, tidy
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.request import Matcher, RepairContext, matcher
 from wheelyard._shrink import command_line, exports, links, recorder
@@ -88,13 +88,31 @@ class _Linker:
         files.remove_tree(folder)
         link = links.restore(self._raw, binary.build_id, self._job.context.cache, folder / "build")
         _refuse_later_edits(binary, link)
+        if shared := self._shared_copies(binary):
+            try:
+                return self._repeat(binary, link, folder, shared)
+            except CannotLinkAgainError as error:
+                console.detail(f"{binary.path.name} keeps its own copy of LLVM too: {error}")
+        return self._repeat(binary, link, folder, [])
 
+    def _shared_copies(self, binary: Elf) -> list[Elf]:
+        """Return the libLLVM and libMLIR that a binary links, if it holds their code itself too."""
+        linked = [library for library in self._outside_libraries if library.soname in binary.needed]
+        whole = [library for library in linked if loader.WHOLE_LLVM.fullmatch(library.soname)]
+        own = {symbol.name for symbol in binary.symbols if symbol.defined and not symbol.weak}
+        return whole if any(own & library.exports for library in whole) else []
+
+    def _repeat(
+        self, binary: Elf, link: Link, folder: Path, shared: Sequence[Elf]
+    ) -> tuple[Path, Mapping[str, int]]:
+        """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
         neighbours = exports.in_one_process(binary, [*self._binaries, *self._outside_libraries])
         hidden = exports.unused(binary, neighbours, self._archived, self._is_kept)
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
         output = folder / "output"
         arguments = [
             *self._backend_stubs,
+            *command_line.preferring(shared, binary),
             *command_line.without_replaced_options(link.arguments),
             *command_line.as_installed(binary),
             f"--version-script={folder / 'exports.map'}",
@@ -108,7 +126,9 @@ class _Linker:
         ]
         (folder / "link.rsp").write_text("\n".join(map(shlex.quote, arguments)), "utf-8")
         self._run(f"linking {binary.path.name} again", link.cwd, "ld.lld", f"@{folder}/link.rsp")
-        _check(binary, elf.require(output), hidden, self._binaries)
+        elsewhere = {name for library in shared for name in library.exports & binary.exports}
+        elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
+        _check(binary, elf.require(output), hidden, elsewhere, self._binaries)
         return output, relink.components(folder / "link.map")
 
     def _refuse_an_sdk(self) -> None:
@@ -191,12 +211,17 @@ def _refuse_later_edits(binary: Elf, link: Link) -> None:
         raise CannotLinkAgainError("the build added data to its end")
 
 
-def _check(old: Elf, new: Elf, hidden: set[str], members: Sequence[Elf]) -> None:
-    """The new file must offer the rest of what the old one did, and need nothing more."""
+def _check(
+    old: Elf, new: Elf, hidden: set[str], elsewhere: set[str], members: Sequence[Elf]
+) -> None:
+    """The new file must offer the rest of what the old one did, and need nothing more.
+
+    ``elsewhere`` are its exports that it may now take from a library that it links.
+    """
     for name, version in old.definitions.items():
-        if name not in hidden and new.definitions.get(name) != version:
+        if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:
             raise CannotLinkAgainError(f"a second link does not export {name}")
-    if more := sorted(new.imports - old.imports):
+    if more := sorted(new.imports - old.imports - elsewhere):
         raise CannotLinkAgainError(f"a second link would import {more[0]}")
     own = {member.soname or member.path.name for member in members}
     lost = set(old.needed) - set(new.needed)

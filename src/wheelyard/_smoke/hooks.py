@@ -2,6 +2,9 @@
 
 It loads the second LLVM when asked to, and it is the pytest plugin that refuses an empty run.
 It runs on every Python that wheels are tested on, from 3.9 up.
+
+PYTEST_DONT_REWRITE: without this word pytest warns that it is imported already, and many suites
+turn warnings into errors.
 """
 
 import importlib.machinery
