@@ -50,3 +50,16 @@ def test_a_project_with_no_backend_is_released(project):
     write_sources(project.configure(f"{head}{TABLE}backend = false\n{SMOKE}"))
     project.wheelyard("smoke")
     assert payload(project.wheel) == PROGRAM
+
+
+def test_a_listed_header_is_precompiled_even_behind_the_projects_own_ccache(project):
+    table = 'compiler = "clang"\nbuild.precompiled-headers = ["absent.h", "core/heavy.h"]\n'
+    project.plain(table).write("include/core/heavy.h", "#pragma once\n#define HAS_HEADER\n")
+    # A file sees this macro before it includes the header only if that was precompiled.
+    source = '#ifdef HAS_HEADER\nint was_precompiled;\n#endif\n#include "core/heavy.h"\n'
+    project.write("core.cc", f'{source}const char *id = "{uuid.uuid4()}";\n')
+    compile_ = "ccache clang++ -Iinclude -fPIC -MD -MT core.o -MF core.d -o core.o -c core.cc"
+    link = "clang++ -shared core.o -o demo/libcore.so"
+    project.write("hook.py", f"import os; assert not os.system('{compile_} && {link}')")
+    project.call("wheels")
+    assert b"was_precompiled" in wheels.read(project.wheel, "demo/libcore.so")

@@ -16,8 +16,9 @@ from wheelyard._build.sources import Sources
 from wheelyard._config import changes
 from wheelyard._llvm import python_package
 from wheelyard._shrink import links
-from wheelyard._toolchain import python
+from wheelyard._toolchain import pch, python
 from wheelyard._toolchain.cuda import Toolkit
+from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._util import console, files, tarballs
 from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 from wheelyard._util.store import Entry, Facts, Inputs, key_of
@@ -251,11 +252,24 @@ class Backend:
             env["CMAKE_PREFIX_PATH"] = str(venv.site)
         if (llvm := self._build_inputs.llvm) and self._build_inputs.records_links:
             env |= links.start_recording(folder, self._python.interpreter, llvm.prefix)
+        env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings
         if not (is_configured or pyproject.sets_build_dir(self._target.config)):
             env["SKBUILD_BUILD_DIR"] = _as_format_string((folder / "build").as_posix())
         return env
+
+    def _precompiled_headers(self, folder: Path) -> dict[str, str]:
+        headers = self._settings.build.precompiled_headers
+        compiler = self._build_inputs.compiler
+        if not (headers and isinstance(compiler, LockedCompiler)):  # Only Linux has ccache.
+            return {}
+        if compiler.family != "clang":
+            console.warn('build.precompiled-headers does nothing without compiler = "clang"')
+            return {}
+        return compiler.launching(
+            pch.write_launcher(folder / "pch", self._python.interpreter, headers)
+        )
 
 
 def _as_format_string(text: str) -> str:

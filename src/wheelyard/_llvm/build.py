@@ -14,12 +14,11 @@ from wheelyard._llvm import (
     jobs,
     not_built,
     outline,
-    pch,
     shared_cache,
 )
 from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
 from wheelyard._llvm.recipe import Recipe
-from wheelyard._toolchain import ccache, cmake, python
+from wheelyard._toolchain import ccache, cmake, pch, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
@@ -130,7 +129,9 @@ class SourceBuild:
         if self._compiler.family != "clang" or self._launcher:
             console.warn('llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher')
             return
-        self._launcher = pch.write_launcher(self._work / "pch", self._base_python().interpreter)
+        self._launcher = pch.write_launcher(
+            self._work / "pch", self._base_python().interpreter, pch.OF_LLVM
+        )
 
     def _configure_distribution(self, generators: Path | None) -> None:
         """Configure twice, since only the first time tells which components there are."""

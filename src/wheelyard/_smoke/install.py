@@ -88,7 +88,9 @@ class Installer:
         wanted = [*map(str, from_index), *self._siblings()]
         self._install("installing the wheel's dependencies", wanted)
         # A dependency may have brought in a release of this very project.
-        options = ["--no-deps", "--no-cache", *(f"--reinstall-package={name}" for name in own)]
+        options = ["--no-deps", "--no-cache"]
+        for name in own:
+            options += ["--reinstall-package", name]
         try:
             self._install("installing the wheel", list(own.values()), *options)
         except CommandError as error:

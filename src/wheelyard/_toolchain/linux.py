@@ -149,7 +149,8 @@ class LockedCompiler(Compiler):
 
     def launching(self, launcher: Path) -> dict[str, str]:
         """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
-        return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": str(launcher.parent)}
+        # A project's own `ccache g++` then looks for the compiler there too, and not on the PATH.
+        return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": f"{launcher.parent}:{self.bin}"}
 
     def _assemble(self, folder: Path) -> None:
         real = self.locked.prefix / "bin"

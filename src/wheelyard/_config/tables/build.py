@@ -67,6 +67,13 @@ class Build:
         "Settings for the build backend, as `python -m build --config-setting` would pass them.",
         example='{ "cmake.build-type" = "MinSizeRel" }',
     )
+    precompiled_headers: tuple[str, ...] = setting(
+        (),
+        "Heavy C++ headers to precompile, by the ends of their paths. Each file gets the first of"
+        ' them that it includes anyway. It needs `compiler = "clang"`, and applies on Linux.',
+        values.inside,
+        example='["mycc/IR/Ops.h", "mlir/IR/OpDefinition.h"]',
+    )
     isolation: bool = setting(
         True,
         "Install `build-system.requires`, and whatever else the backend asks for. With `false`,"

@@ -1,0 +1,42 @@
+"""Sets a build up for ``precompiled-headers``, be it LLVM's or the project's."""
+
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._toolchain import pch_launcher
+from wheelyard._util import files
+
+# A file gets the first of these that it includes, so each stands before those that it includes.
+OF_LLVM = (
+    "mlir/Transforms/DialectConversion.h",
+    "mlir/IR/PatternMatch.h",
+    "mlir/IR/OpImplementation.h",
+    "mlir/IR/OpDefinition.h",
+    "mlir/IR/BuiltinAttributes.h",
+    "clang/AST/ASTContext.h",
+    "llvm/CodeGen/TargetInstrInfo.h",
+    "llvm/CodeGen/MachineFunction.h",
+    "llvm/IR/IRBuilder.h",
+    "llvm/IR/Instructions.h",
+    "llvm/IR/Function.h",
+    "llvm/TableGen/Record.h",
+    "llvm/Support/CommandLine.h",
+    "llvm/Support/Error.h",
+    "llvm/Support/raw_ostream.h",
+)
+
+
+def write_launcher(folder: Path, interpreter: Path, headers: Sequence[str]) -> Path:
+    """Return a program for ccache to compile through, which keeps its headers in ``folder``."""
+    files.remove_tree(folder)  # clang refuses one whose inputs have other dates than they had.
+    folder.mkdir()
+    (folder / pch_launcher.HEADERS_FILE).write_text("\n".join(headers), "utf-8")
+    # A container does not see our own environment.
+    script = shutil.copy(pch_launcher.__file__, folder)
+    command = shlex.join([str(interpreter), "-I", "-S", str(script), str(folder)])
+    launcher = folder / "with-pch"
+    launcher.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
+    launcher.chmod(0o755)
+    return launcher
