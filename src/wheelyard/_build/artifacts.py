@@ -18,7 +18,7 @@ from wheelyard._toolchain import pip_envs, uv_tool
 from wheelyard._util import files
 from wheelyard._util.errors import WheelyardError
 from wheelyard._util.store import Entry, Facts, Inputs
-from wheelyard._wheel import requirements, tool_archive
+from wheelyard._wheel import packing, requirements, tool_archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import Kind, debug_archive
 
@@ -101,6 +101,7 @@ class PythonBuild:
             if cuda and (lacking := fatbin.shortfall(wheel.binaries(), cuda.targets)):
                 raise WheelyardError(f"{wheel.file_name} {lacking}", fatbin.FIX)
             siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
+            wheel.head_start = packing.HeadStart()
             debug = self._repair(wheel, scratch, siblings, recorded_links=raw.path)
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
             file = wheel.pack(folder, self._settings.max_size)

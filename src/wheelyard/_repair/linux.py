@@ -114,7 +114,7 @@ class _Repair:
         ) as pool:
             changing = [edit for edit in edits.values() if edit.changes_anything]
             changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)
-            editing_jobs = [pool.submit(editing.apply, e, self._tools, debug) for e in changing]
+            editing_jobs = [pool.submit(self._apply, edit, debug) for edit in changing]
             link_map = self.llvm.relinked.link_map
             # This is read while patchelf runs.
             sizes = collections.Counter(relink.components(link_map) if link_map else {})
@@ -132,6 +132,10 @@ class _Repair:
             if packing:
                 packing.result()
         return archive
+
+    def _apply(self, edit: Edit, debug: Path) -> None:
+        editing.apply(edit, self._tools, debug)
+        self._tree.finished(edit.file)
 
     def _provider_of(self, need: Need) -> str | None:
         provider = providers.provider_of(self._raw_wheel, need)

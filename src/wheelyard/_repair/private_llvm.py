@@ -67,12 +67,22 @@ class PrivateLlvm:
         shrink = self.job.settings.shrink
         if (shrink.targets or shrink.icf) and self.request.tag is None and not self.shared:
             console.warn("--targets and --icf do nothing here: they apply to a shared LLVM")
+        if not self.shared:
+            self._selected = self._select(graph)
+            return
         with concurrent.futures.ThreadPoolExecutor(1) as pool:
-            selecting = pool.submit(self._select, graph)  # While the linker runs.
-            if self.shared:
+            selecting = pool.submit(self._select_while_linking, graph)
+            try:
                 self.relinked = self._relink(graph)
-                self.resolver.replacements.update(self.relinked.libraries.items())
+            finally:
+                self.tools.is_waiting.set()
+            self.resolver.replacements.update(self.relinked.libraries.items())
             self._selected = selecting.result()
+
+    def _select_while_linking(self, graph: DependencyGraph) -> set[str]:
+        """Any earlier, this would hold the interpreter's lock and keep the linker from starting."""
+        self.tools.is_waiting.wait()
+        return self._select(graph)
 
     def rebuild_own_copies(self, raw: DependencyGraph) -> set[str]:
         """Link an SDK's own libLLVM anew, in place, if it is too new. Return the sonames."""

@@ -24,7 +24,7 @@ from wheelyard._util import console, files, platforms
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
 from wheelyard._util.platforms import Platform
-from wheelyard._wheel import archive, split_record
+from wheelyard._wheel import archive, packing, split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import debug_archive
 
@@ -96,6 +96,8 @@ def _repair(
     if split_record.read(tree):
         raise UsageError(f"{wheel.name} comes from a split.", "repair the whole wheel, then split.")
     tree.rename(None, None)  # The file's name will be normalised, and .dist-info has to match.
+    if options.level is None:
+        tree.head_start = packing.HeadStart()
     binaries = tree.binaries()
     report = Report()
     debug = None

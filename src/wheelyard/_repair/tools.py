@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import shutil
+import threading
 from pathlib import Path
 
 from wheelyard._repair.request import RepairContext
@@ -21,6 +22,7 @@ class Tools:
         self._job = job
         self._libc = libc
         self._timeout = timeout
+        self.is_waiting = threading.Event()  # Set once Python only waits for the compiler.
 
     @functools.cached_property
     def compiler(self) -> LockedCompiler:
@@ -39,9 +41,9 @@ class Tools:
 
     def compile(self, title: str, program: str, *arguments: str | Path) -> None:
         command = [self.compiler.bin / program, *arguments]
-        self._job.runner.run(
-            title, command, env=self._compiler_env, cwd=self.scratch, timeout=self._timeout
-        )
+        env = self._compiler_env
+        self.is_waiting.set()
+        self._job.runner.run(title, command, env=env, cwd=self.scratch, timeout=self._timeout)
 
     def patchelf(self, file: Path, *arguments: str | Path) -> None:
         self._job.context.runner.run(

@@ -13,7 +13,6 @@ import io
 import os
 import re
 import shutil
-import stat
 import struct
 import threading
 import zipfile
@@ -140,7 +139,12 @@ def record_hash(path: Path, algorithm: str = "sha256") -> str:
 
 
 def pack(
-    folder: Path, dist_info: str, wheel: Path, budget: int | None, level: int | None = None
+    folder: Path,
+    dist_info: str,
+    wheel: Path,
+    budget: int | None,
+    level: int | None = None,
+    head_start: packing.HeadStart | None = None,
 ) -> None:
     """Pack ``folder``, with its metadata and then a new ``RECORD`` last."""
     record = f"{dist_info}/RECORD"
@@ -160,10 +164,8 @@ def pack(
         writer.writerow((record, "", ""))
         return text.getvalue().encode()
 
-    members = []
-    for name in ordered:
-        is_executable = bool(paths[name].stat().st_mode & stat.S_IXUSR)
-        members.append(Member(name, paths[name].read_bytes, is_executable))
+    member_of = head_start.member if head_start else packing.member_of
+    members = [member_of(name, paths[name]) for name in ordered]
     packing.pack([*members, Member(record, make_record)], wheel, budget, level)
 
 

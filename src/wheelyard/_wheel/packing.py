@@ -2,6 +2,7 @@
 
 import collections
 import concurrent.futures
+import dataclasses
 import stat
 import time
 import zipfile
@@ -34,6 +35,34 @@ class Member:
     name: str
     read: Callable[[], bytes]
     is_executable: bool = False
+    head_start: "concurrent.futures.Future[_Compressed] | None" = None  # At the first level.
+
+
+class HeadStart:
+    """Compresses large files that are finished, while the rest of the wheel is still worked on."""
+
+    def __init__(self) -> None:
+        self._pool = concurrent.futures.ThreadPoolExecutor(THREADS)
+        self._started: dict[tuple[object, ...], concurrent.futures.Future[_Compressed]] = {}
+
+    def add(self, name: str, file: Path) -> None:
+        if file.stat().st_size >= _LARGE_FILE:
+            future = self._pool.submit(_compress, member_of(name, file), LEVELS[0])
+            self._started[_identity(name, file)] = future
+
+    def member(self, name: str, file: Path) -> Member:
+        """Return the member for a file. Its head start counts only if it has not changed since."""
+        started = self._started.pop(_identity(name, file), None)
+        return dataclasses.replace(member_of(name, file), head_start=started)
+
+
+def member_of(name: str, file: Path) -> Member:
+    return Member(name, file.read_bytes, is_executable=bool(file.stat().st_mode & stat.S_IXUSR))
+
+
+def _identity(name: str, file: Path) -> tuple[object, ...]:
+    status = file.stat()
+    return name, status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns
 
 
 def batches(sizes: Mapping[T, int]) -> list[list[T]]:
@@ -80,7 +109,10 @@ def _compress_all(
     """Yield the members in order. Each thread holds one of them uncompressed at a time."""
     pool = concurrent.futures.ThreadPoolExecutor(THREADS)
     try:
-        futures = collections.deque(pool.submit(_compress, member, level) for member in members)
+        futures: collections.deque[concurrent.futures.Future[_Compressed]] = collections.deque()
+        for member in members:
+            started = member.head_start if level == LEVELS[0] else None
+            futures.append(started or pool.submit(_compress, member, level))
         while futures:
             while not concurrent.futures.wait([futures[0]], _TICK_SECONDS).done:
                 progress.tick()

@@ -15,6 +15,7 @@ from packaging.version import InvalidVersion
 from wheelyard._binary import formats
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.packing import HeadStart
 
 SBOM = "sboms/wheelyard.cdx.json"
 SIZE_PROPERTY = "wheelyard:bytes:"
@@ -35,6 +36,7 @@ class UnpackedWheel:
     build: str
     tags: frozenset[Tag]
     dist_info: Path
+    head_start: HeadStart | None = None  # Set by a caller that will pack it at the usual level.
 
     @classmethod
     def unpack(cls, wheel: Path, folder: Path) -> "UnpackedWheel":
@@ -139,8 +141,14 @@ class UnpackedWheel:
 
     def pack(self, folder: Path, budget: int | None, level: int | None = None) -> Path:
         """Write the wheel into ``folder``, in ``budget`` bytes if packing can do that."""
-        archive.pack(self.folder, self.dist_info.name, folder / self.file_name, budget, level)
-        return folder / self.file_name
+        wheel = folder / self.file_name
+        archive.pack(self.folder, self.dist_info.name, wheel, budget, level, self.head_start)
+        return wheel
+
+    def finished(self, file: Path) -> None:
+        """Say that a file will not change again, so that its packing can begin."""
+        if self.head_start:
+            self.head_start.add(self.member(file), file)
 
     def metadata(self, file: str = "METADATA") -> email.message.Message:
         return email.message_from_string((self.dist_info / file).read_text("utf-8-sig", "replace"))
