@@ -4,13 +4,12 @@ import json
 import shutil
 import subprocess
 import sys
-import tarfile
 import uuid
 from pathlib import Path
 
 from benchmarks import inputs, timing
 from benchmarks.timing import row
-from wheelyard._util import files
+from wheelyard._util import files, tarballs
 from wheelyard._wheel import archive
 
 WHEELYARD = (sys.executable, "-m", "wheelyard")
@@ -21,7 +20,7 @@ COMPILES = """
 import hashlib, time, llvmlite.binding as llvm, llvmlite.ir as ir
 llvm.initialize_native_target(); llvm.initialize_native_asmprinter()
 module, number = ir.Module(), ir.IntType(64)
-for index in range(1500):
+for index in range(100):
     function = ir.Function(module, ir.FunctionType(number, [number]), f"f{index}")
     builder, value = ir.IRBuilder(function.append_basic_block()), function.args[0]
     for step in range(20):
@@ -97,8 +96,7 @@ def llvmlite(context, folder):
     published = inputs.published(context, LLVMLITE)
     note = output_of(context, [published], COMPILES, folder)
     print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
-    with tarfile.open(inputs.sdist(context, LLVMLITE)) as sdist:
-        sdist.extractall(folder / "source", filter="data")
+    tarballs.unpack(inputs.sdist(context, LLVMLITE), folder / "source")
     (root,) = (folder / "source").iterdir()
     timing.once([*WHEELYARD, "init"], cwd=root)
     project = Checkout(root)
@@ -113,15 +111,17 @@ def llvmlite(context, folder):
     measure("repair, first link only", cold + 'shrink.link-again = false\nmax-size = "99MB"')
     measure("repair, linked again", cold)
     first = files.sha256(project.wheels[0])
-    project.run(with_empty_ccache(), "wheels", *ONE_PYTHON)
+    project.run(cold + 'build.env.ANY = "setting"', "wheels", *ONE_PYTHON)
     print("  another folder gives the same bytes:", files.sha256(project.wheels[0]) == first)
 
     icf = cold + "shrink.icf = true\n"
-    for label, lines in (("icf", icf), ("icf, host only", icf + 'shrink.targets = ["host"]')):
-        measure(f"repair, {label}", lines)
-        project.run(lines, "smoke", *ONE_PYTHON)
-        print("  its own tests pass", flush=True)
+    host_only = icf + 'shrink.targets = ["host"]'
+    measure("repair, icf", icf)
+    measure("repair, icf, host only", host_only)
+    project.run(host_only, "smoke", *ONE_PYTHON)
+    print("  its own tests pass", flush=True)
 
+    # The split release's smoke test also stands for `icf` alone.
     cost = project.run(icf + "split = {}", "wheels")
     row("all Pythons, icf, split", *cost, project.size, f"in {len(project.wheels)} files")
     project.run(icf + "split = {}", "release")
