@@ -187,5 +187,5 @@ def test_repack_keeps_the_members_and_works_only_as_hard_as_the_budget_needs(pro
         ]
         assert not any(member.flag_bits & 8 or member.extra for member in new.infolist())
     assert "still over" in project.wheelyard("repack", wheel, "-w", "no", "--max-size", 9, status=1)
-    assert list((project.root / "no").iterdir()) == []
+    assert list(project.root.glob("no/*")) == []
     assert "would replace" in project.wheelyard("repack", wheel, "-w", ".", status=2)

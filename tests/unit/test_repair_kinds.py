@@ -242,4 +242,4 @@ def test_a_result_over_the_size_limit_is_not_written(plain):
     plain.repair()
     with pytest.raises(WheelyardError, match="still over 4,000"):
         plain.repair_wheels([plain.raw], folder=plain.folder / "small", max_size=4000)
-    assert list((plain.folder / "small").iterdir()) == []
+    assert list(plain.folder.glob("small/*")) == []
