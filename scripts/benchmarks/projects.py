@@ -36,7 +36,7 @@ for _ in range(3):
     passes.getModulePassManager().run(parsed, passes)
     code = machine.emit_object(parsed)
     times.append(time.process_time() - started)
-print(f"compiles in {min(times):.2f} s of CPU, to", hashlib.sha256(code).hexdigest()[:12])
+print(min(times), hashlib.sha256(code).hexdigest()[:12])
 """
 KERNEL = """
 import hashlib, triton, triton.language as tl
@@ -81,21 +81,35 @@ def with_empty_ccache():
     return f"build.env.CCACHE_NAMESPACE = {json.dumps(uuid.uuid4().hex)}\n"
 
 
-def output_of(context, wheels, code, folder):
-    """Run code on unpacked wheels. It goes in a file, since Triton reads a kernel's source."""
-    files.remove_tree(folder / "site")
+def unpacked(wheels, site):
     for wheel in wheels:
-        archive.unpack(wheel, folder / "site")
-    (folder / "job.py").write_text(code)
-    env = {"PYTHONPATH": folder / "site", "HOME": folder / "site"}
-    command = [inputs.python(context, "3.12"), folder / "job.py"]
-    return subprocess.check_output(command, env=env, text=True).strip()
+        archive.unpack(wheel, site)
+    return site
+
+
+def output_of(context, site, code):
+    """Run code on unpacked wheels. It goes in a file, since Triton reads a kernel's source."""
+    (site / "job.py").write_text(code)
+    command = [inputs.python(context, "3.12"), site / "job.py"]
+    return subprocess.check_output(command, env={"HOME": site}, text=True).strip()
+
+
+def compare_compiles(context, sites):
+    """Have each llvmlite compile one module. They alternate, so that a slow spell hits all."""
+    runs = {label: [] for label in sites}
+    for _ in range(timing.ROUNDS):
+        for label, site in sites.items():
+            seconds, digest = output_of(context, site, COMPILES).split()
+            runs[label].append((float(seconds), digest))
+    for label, results in runs.items():
+        seconds, digest = min(results)
+        print(f"  {label}: compiles in {seconds:.2f} s of CPU, to {digest}", flush=True)
 
 
 def llvmlite(context, folder):
     published = inputs.published(context, LLVMLITE)
-    note = output_of(context, [published], COMPILES, folder)
-    print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
+    print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes", flush=True)
+    sites = {"published": unpacked([published], folder / "published")}
     tarballs.unpack(inputs.sdist(context, LLVMLITE), folder / "source")
     (root,) = (folder / "source").iterdir()
     timing.once([*WHEELYARD, "init"], cwd=root)
@@ -103,7 +117,8 @@ def llvmlite(context, folder):
 
     def measure(label, lines):
         cost = project.run(lines, "wheels", *ONE_PYTHON)
-        row(label, *cost, project.size, output_of(context, project.wheels, COMPILES, folder))
+        row(label, *cost, project.size)
+        sites[label] = unpacked(project.wheels, folder / f"site{len(sites)}")
 
     cold = with_empty_ccache()
     measure("cold, first link only", cold + "shrink.link-again = false")
@@ -118,6 +133,7 @@ def llvmlite(context, folder):
     host_only = icf + 'shrink.targets = ["host"]'
     measure("repair, icf", icf)
     measure("repair, icf, host only", host_only)
+    compare_compiles(context, sites)
     project.run(host_only, "smoke", *ONE_PYTHON)
     print("  its own tests pass", flush=True)
 
@@ -130,7 +146,7 @@ def llvmlite(context, folder):
 
 def triton(context, folder):
     published = inputs.published(context, "triton==3.9.0")
-    note = output_of(context, [published], KERNEL, folder)
+    note = output_of(context, unpacked([published], folder / "published"), KERNEL)
     print(f"{'triton, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
     cost = timing.once([*WHEELYARD, "repair", published, "-w", folder / "repaired"])
     (repaired,) = folder.glob("repaired/*.whl")
@@ -138,7 +154,8 @@ def triton(context, folder):
     cost = timing.once([*WHEELYARD, "split", repaired, "-w", folder / "split"])
     wheels = sorted(folder.glob("split/*.whl"))
     sizes = [wheel.stat().st_size for wheel in wheels]
-    note = f"{sizes}; {output_of(context, wheels, KERNEL, folder)}"
+    compiled = output_of(context, unpacked(wheels, folder / "site"), KERNEL)
+    note = f"{sizes}; {compiled}"
     row("triton, split", *cost, sum(sizes), note)
 
 
