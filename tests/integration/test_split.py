@@ -155,6 +155,19 @@ def test_others_can_still_link_against_the_old_path(builder, linker):
     assert run(builder.folder / "user") == "6 7"
 
 
+def test_a_library_that_exports_its_init_and_fini_runs_each_once(builder):
+    source = (
+        '#include <unistd.h>\nvoid _init(void) { write(1, "init ", 5); }\n'
+        'void _fini(void) { write(1, "fini", 4); }'
+    )
+    library = builder.library("libold.so", source, "-nostartfiles", ballast(builder, 1_100_000))
+    _, out = split(builder, whole_wheels(builder.folder / "in", {"demo/libold.so": library}))
+
+    stand_in = unpacked(out) / "demo/libold.so"
+    assert stand_in.stat().st_size < 100_000
+    assert builder.python(f"ctypes.CDLL('{stand_in}')") == "init fini"
+
+
 def test_a_program_keeps_its_name_arguments_and_exit_code(builder):
     source = (
         '#include <stdio.h>\nint main(int n, char **a) { printf("%s %s", a[0], a[1]); return 3; }'

@@ -20,6 +20,8 @@ MAGIC = b"\x7fELF"
 OBJECT = 1
 TLS = 6
 DATA = (OBJECT, TLS)
+# Each binary has its own of these, and some linkers export them.
+LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 
 # Kinds of segment.
 LOAD = elf_reader.PT_LOAD

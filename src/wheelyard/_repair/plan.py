@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from wheelyard._audit.closure import needs_of
-from wheelyard._binary import loader
+from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
 from wheelyard._repair import editing, isolate, relink
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
@@ -83,7 +83,7 @@ class Planner:
     def _lazy_names(self) -> dict[str, str]:
         """A stand-in's functions are always renamed, so that they never hide the real ones."""
         names = {name for stand_in in self.stand_ins for name in stand_in.exports}
-        return isolate.marked_symbols(names - relink.LINKER_SYMBOLS, isolate.mark_of(self.tree))
+        return isolate.marked_symbols(names - elf.LINKER_SYMBOLS, isolate.mark_of(self.tree))
 
     def _plain_names(self, binary: Elf) -> dict[str, str]:
         """A library that stays out may have been linked by its path on the build machine."""

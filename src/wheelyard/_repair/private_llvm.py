@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wheelyard._binary import formats, loader, policy, static_archive
+from wheelyard._binary import elf, formats, loader, policy, static_archive
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._repair import isolate, llvm_names, relink, tidy
@@ -148,7 +148,7 @@ class PrivateLlvm:
     def _is_runtime(self, name: str) -> bool:
         if self._runtime_names is not None:
             return name in self._runtime_names
-        return name in relink.LINKER_SYMBOLS or llvm_names.is_standard(name)
+        return name in elf.LINKER_SYMBOLS or llvm_names.is_standard(name)
 
     def _archived(self, static: Sequence[Elf]) -> set[str]:
         """Return the names in the install's archives, if the wheel exports any static LLVM."""

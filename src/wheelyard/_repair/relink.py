@@ -22,7 +22,6 @@ from wheelyard._util.errors import CommandError, UsageError
 
 # Debuggers and the JIT look these up by name.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
-LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 CXX_RUNTIME = "libstdc++.so.6"
 # The linker takes a weak symbol from the first member that has it. A member of another archive
 # may hide the symbol, and drags in its whole component.
@@ -160,7 +159,7 @@ class Relinker:
     @functools.cached_property
     def runtime_names(self) -> set[str]:
         """Names such as ``operator new`` must go on meaning the process's one C++ runtime."""
-        return self._runtime.exports | LINKER_SYMBOLS
+        return self._runtime.exports | elf.LINKER_SYMBOLS
 
     @functools.cached_property
     def _runtime(self) -> Elf:

@@ -51,6 +51,8 @@ def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: Tools) -
     tools.compile("naming the library", "gcc", *shared, folder / "empty.s", "-o", folder / new_name)
 
     offered = [symbol for symbol in binary.symbols if symbol.defined and symbol.is_default]
+    # The loader would call the stand-in's `_init` and `_fini`, which have no code.
+    offered = [symbol for symbol in offered if symbol.name not in elf.LINKER_SYMBOLS]
     lines = [*_definitions(offered), NO_EXECUTABLE_STACK, ""]
     (folder / "symbols.s").write_text("\n".join(lines), "utf-8", "surrogateescape")
     linker = ["--hash-style=gnu", "--no-as-needed", "--enable-new-dtags", "-rpath=$ORIGIN"]
