@@ -88,10 +88,13 @@ def unpacked(wheels, site):
 
 
 def output_of(context, site, code):
-    """Run code on unpacked wheels. It goes in a file, since Triton reads a kernel's source."""
-    (site / "job.py").write_text(code)
-    command = [inputs.python(context, "3.12"), site / "job.py"]
-    return subprocess.check_output(command, env={"HOME": site}, text=True).strip()
+    """Run code on unpacked wheels."""
+    # Triton reads a kernel's source from its file, and puts that file's path in the result.
+    job = site.parent / "job.py"
+    job.write_text(code)
+    env = {"PYTHONPATH": site, "HOME": site, "PYTHONWARNINGS": "ignore"}
+    command = [inputs.python(context, "3.12"), job]
+    return subprocess.check_output(command, env=env, text=True).strip()
 
 
 def compare_compiles(context, sites):
