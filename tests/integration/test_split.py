@@ -185,6 +185,54 @@ def test_a_program_keeps_its_name_arguments_and_exit_code(builder):
         assert run(program, "a b", status=3) == f"{program} a b"
 
 
+def test_a_program_starts_where_uv_links_each_file_into_its_cache(builder):
+    tool = builder.program("tool", "int main(void) { return 3; }", ballast(builder, 1_100_000))
+    members = {"demo-1.0.data/data/bin/tool": tool}
+    modes = dict.fromkeys(members, 0o100755)
+    _, out = split(builder, whole_wheels(builder.folder / "in", members, modes=modes))
+    venv = builder.folder / "venv"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    options = ["--link-mode=symlink", "--cache-dir", builder.folder / "uv", "--no-index", "-f", out]
+    run(uv.find_uv_bin(), "pip", "install", "--no-config", "-p", venv, *options, "demo")
+
+    assert (venv / "bin/tool").is_symlink()
+    assert run(venv / "bin/tool", status=3) == ""
+
+
+def test_a_wheel_for_musl_too_stays_whole(builder):
+    tool = builder.program("tool", "int main(void) {}", "-static", ballast(builder, 1_100_000))
+    tag = f"py3-none-{PLATFORM}.musllinux_1_1_x86_64"
+    wheel = make_wheel(builder.folder, {"demo/tool": tool}, tag)
+
+    log, out = split(builder, [wheel])
+
+    assert "demo/tool stays: only binaries for glibc" in log
+    assert [path.read_bytes() for path in out.iterdir()] == [wheel.read_bytes()]
+
+
+def test_no_companion_hides_the_one_for_an_older_glibc(builder):
+    wheels = []
+    for seed, platform in enumerate(("manylinux_2_17_x86_64", PLATFORM)):
+        members = {
+            "demo/__init__.py": LOADS_CORE,
+            "demo/libcore.so": core(builder, seed, seed),
+            "demo/data.bin": random.Random(9).randbytes(2_000_000),
+        }
+        wheels.append(make_wheel(builder.folder, members, f"{PYTHON}-{PYTHON}-{platform}"))
+
+    split(builder, wheels[:1], out="in turn")
+    assert "in one run" in split(builder, wheels[1:], out="in turn", status=2)[0]
+    assert "differs between Pythons or glibcs" in split(builder, wheels, out="with room")[0]
+
+    _, out = split(builder, wheels, "--max-size", "2500000")
+    (companion,) = out.glob("demo_libs-*")
+    for answer, wheel in enumerate(wheels):
+        site = builder.folder / f"site{answer}"
+        archive.unpack(companion, site)
+        archive.unpack(out / wheel.name, site)
+        assert builder.python("import demo; print(demo.core.answer())", site) == f"{answer}\n"
+
+
 def test_a_wheel_over_the_limit_is_cut_into_as_few_companions_as_fit(builder):
     members = {"demo/__init__.py": ""}
     for seed, tenths in enumerate((5, 4, 3, 3, 3, 2)):  # Taking the largest first needs three.
@@ -240,6 +288,8 @@ def test_refusals_lose_nothing(builder):
     log, out = split(builder, [kept], "--keep", "demo/libcore*", out="kept")
     assert "demo/libcore.so stays: it is to be kept" in log
     assert [path.read_bytes() for path in out.iterdir()] == [kept.read_bytes()]
+    log, _ = split(builder, [kept], "--keep", "demo/libcroe*", out="misspelt")
+    assert "no file is kept by demo/libcroe*" in log
 
 
 def test_a_library_for_aarch64_is_split_here(context, project):

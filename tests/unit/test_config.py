@@ -85,6 +85,7 @@ def test_a_file_reads_the_same_however_it_was_saved(project, saved):
         ('override = [{ when.platform = "linux" }]', '"linux" matches no platform'),
         ('override = [{ when.platform = "macos-*", cudda = false }]', "override[1].cudda"),
         ('override = [{ when.python = "3.12", glibc = "2.34" }]', "cannot depend on the Python"),
+        ('override = [{ when.python = "3.12", split = {} }]', "cannot depend on the Python"),
         ("pythons = [", "is not valid TOML"),
     ],
 )

@@ -40,6 +40,7 @@ _SAME_FOR_EVERY_PYTHON = (
     "version-suffix",
     "sdk",
     "archive",
+    "split",
     "publish",
 )
 _REPLACED_WHOLE = ("prebuilt", "sdk")  # Each names one source, so two cannot be merged.

@@ -1,17 +1,18 @@
 """Splits the wheels of one version of one project."""
 
 import collections
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
+from wheelyard._audit.finding import some
 from wheelyard._binary import systems
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.split import Split
-from wheelyard._repair.request import RepairContext
+from wheelyard._repair.request import RepairContext, matcher
 from wheelyard._repair.tools import Tools
 from wheelyard._split import companion, moving, plan
 from wheelyard._split.movable import Survey
@@ -51,10 +52,12 @@ class Splitting:
         }
         by_machine = collections.defaultdict(list)
         for wheel, tree in self._trees.items():
-            if machine := _linux_machine(tree):
+            if machine := linux_machine(tree.tags):
                 by_machine[machine].append(Survey(wheel, tree, _platform(tree), self._split.keep))
             else:
                 console.detail(f"{wheel.name} stays whole: only wheels for Linux are split")
+        surveys = [survey for group in by_machine.values() for survey in group]
+        _warn_of_unmatched(self._split.keep, surveys)
         self._plans = [plan.make(group, settings.max_size) for group in by_machine.values()]
         for made in self._plans:
             _explain(made)
@@ -109,7 +112,7 @@ class Splitting:
         filled = []
         for number, name in enumerate(names):
             is_own = len(made.shared) <= number < made.count
-            tags = wheel.tree.tags if is_own else _for_every_python(made)
+            tags = _for_its_python(made, wheel) if is_own else _for_every_python(made)
             folder = self._scratch / "companions" / wheel.tree.folder.name / str(number)
             started = companion.start(wheel.tree, name, tags, folder)
             tree = companions.setdefault(started.file_name, started)
@@ -124,25 +127,44 @@ class Splitting:
         return SplitRecord(required=names, companions=listed, moved=moved)
 
 
-def _linux_machine(tree: UnpackedWheel) -> tuple[str, bool] | None:
+def linux_machine(tags: Collection[Tag]) -> tuple[str, bool] | None:
     """Return what wheels must have in common to share a companion: the CPU and the C library.
 
     Their oldest glibc may differ, since an installer would take the newest companion for them all.
     """
-    tag = systems.parse_tag(min(tag.platform for tag in tree.tags))
-    if tag is None or tag.system != "linux":
+    parsed = systems.parse_tag(min(tag.platform for tag in tags))
+    if parsed is None or parsed.system != "linux":
         return None
-    return tag.arches[0], tag.tag.startswith("musllinux")
+    # A static program is often tagged for both C libraries, and its launcher would need glibc.
+    is_musl = any(tag.platform.startswith("musllinux") for tag in tags)
+    return parsed.arches[0], is_musl
 
 
 def _platform(tree: UnpackedWheel) -> Platform | None:
     """Return the platform whose compiler makes a Linux wheel's stand-ins, if there is one."""
-    arch, is_musl = _linux_machine(tree) or ("", False)
+    arch, is_musl = linux_machine(tree.tags) or ("", False)
     return None if is_musl else platforms.PLATFORMS.get(f"linux-{arch}")
 
 
 def _for_every_python(made: Plan) -> set[Tag]:
     return {Tag("py3", "none", tag.platform) for wheel in made.own for tag in wheel.tree.tags}
+
+
+def _for_its_python(made: Plan, wheel: Survey) -> set[Tag]:
+    """One Python may have a wheel for each of two glibcs. One companion has to serve both."""
+    pythons = {(tag.interpreter, tag.abi) for tag in wheel.tree.tags}
+    every_tag = {tag for other in made.own for tag in other.tree.tags}
+    return {tag for tag in every_tag if (tag.interpreter, tag.abi) in pythons}
+
+
+def _warn_of_unmatched(keep: Sequence[str], wheels: Sequence[Survey]) -> None:
+    members = {member for wheel in wheels for member in wheel.packed_sizes}
+    for pattern in keep:
+        if wheels and not any(map(matcher([pattern]), members)):
+            console.warn(
+                f"no file is kept by {pattern}. Give a file's whole path in the wheel,"
+                " or a pattern such as */libname*."
+            )
 
 
 def _explain(made: Plan) -> None:
@@ -151,7 +173,7 @@ def _explain(made: Plan) -> None:
     moved = {member for part in made.parts_of(wheel) for file in part for member in file.members}
     if moved:
         size = console.megabytes(sum(wheel.packed_sizes[member] for member in moved))
-        console.detail(f"{wheel.file.name} gives up {size}; files moved: {len(moved)}")
+        console.detail(f"{wheel.file.name} gives up {size}: {some(moved)}")
     else:
         console.detail(f"{wheel.file.name} stays whole: it has no large file that can be shared")
     staying = [member for member in _large_members(wheel) if member not in moved]
@@ -168,6 +190,10 @@ def _large_members(wheel: Survey) -> Iterator[str]:
 def _reason(made: Plan, wheel: Survey, member: str) -> str:
     if reason := wheel.reason_to_stay(member):
         return reason
+    if len({frozenset(tag.platform for tag in other.tree.tags) for other in made.own}) > 1:
+        return "it differs between Pythons or glibcs, and one companion has to serve them all"
     if len(made.own) > 1:
         return "it differs between Pythons"
-    return "the wheel has room for it" if made.count else "it is built for this Python"
+    if any(wheel.uses_python(file) for file in wheel.movable if member in file.members):
+        return "it is built for this Python"
+    return "the wheel has room for it"

@@ -11,7 +11,7 @@ from packaging.version import InvalidVersion
 
 from wheelyard._config.model import Settings
 from wheelyard._repair.outputs import Outputs
-from wheelyard._split.split import Result, Splitting
+from wheelyard._split.split import Result, Splitting, linux_machine
 from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError
@@ -62,19 +62,26 @@ def _split(context: Context, wheels: Sequence[Path], settings: Settings, work: P
 
 
 def _refuse_to_break_others(folder: Path, result: Result) -> None:
-    """Another Python's wheel, from an earlier run, may need a companion that this one replaces."""
-    replaced = {
-        file.name
-        for file in result.companions
-        if (folder / file.name).is_file() and not filecmp.cmp(folder / file.name, file, False)
-    }
+    """A wheel from an earlier run may need a companion that one of ours would replace or hide.
+
+    An installer takes the best companion for the machine, whichever wheel asks for it.
+    """
     ours = {file.name for file in result.wheels.values()}
     name, version, *_ = min(ours).split("-")
     for other in sorted(folder.glob(f"{name}-{version}-*.whl")):
         record = None if other.name in ours else split_record.of_wheel(other)
         for companion in record.companions if record else ():
-            if companion.file_name(version) in replaced:
+            needed = folder / companion.file_name(version)
+            if any(_takes_the_place_of(new, needed) for new in result.companions):
                 raise UsageError(
-                    f"{other} needs the {companion.file_name(version)} that this would replace.",
-                    "split the wheels of all Pythons in one run.",
+                    f"{other} needs {needed.name}, and this run's companion would take its place.",
+                    "split the wheels of all Pythons in one run, those for every glibc too.",
                 )
+
+
+def _takes_the_place_of(new: Path, old: Path) -> bool:
+    if new.name == old.name:
+        return old.is_file() and not filecmp.cmp(old, new, shallow=False)
+    new_name, _, _, new_tags = parse_wheel_filename(new.name)
+    old_name, _, _, old_tags = parse_wheel_filename(old.name)
+    return new_name == old_name and linux_machine(new_tags) == linux_machine(old_tags)
