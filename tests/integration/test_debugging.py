@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import wheels
 
 CMAKE = """
@@ -77,6 +78,37 @@ def test_a_build_that_misses_an_ignored_file_is_told_why(project):
     project.write(".gitignore", "generated/"), project.write("generated/config.h", "")
     output = project.call("wheels", status=1)
     assert "lacks generated/config.h: files that are ignored by git are not copied" in output
+
+
+@pytest.mark.parametrize(
+    ("complaint", "named"),
+    [
+        (
+            "CMake Error at CMakeLists.txt:6 (find_package):\n  Could not find a package SCIP",
+            None,
+        ),
+        ("/work/source/src/CMakeLists.txt: No such file, in the build folder", None),
+        (
+            "CMake Error at CMakeLists.txt:6 (add_subdirectory):\n  add_subdirectory given source"
+            ' "third" which is not an existing directory.',
+            "third/",
+        ),
+        ("a.c:1:10: fatal error: ../third/gen.h: No such file or directory", "third/gen.h"),
+    ],
+)
+def test_only_the_ignored_file_that_was_asked_for_is_named(project, complaint, named):
+    project.plain().write("hook.py", f"raise SystemExit({complaint!r})")
+    project.write(".gitignore", "build/\nthird/")
+    for name in ("build/_deps/fmt/CMakeLists.txt", "third/CMakeLists.txt", "third/gen.h"):
+        project.write(name, "")
+    output = project.call("wheels", status=1)
+    assert re.findall("lacks (.*): files that are ignored", output) == ([named] if named else [])
+
+
+def test_a_smoke_test_that_misses_an_ignored_module_is_told_why(project):
+    project.plain().write("demo/__init__.py", "import demo._version")
+    project.write(".gitignore", "_version.py"), project.write("demo/_version.py", "")
+    assert "lacks demo/_version.py: files that" in project.call("smoke", status=1)
 
 
 def test_shell_syntax_in_the_build_command_is_pointed_out(project):

@@ -1,10 +1,12 @@
 """Proves that each file works where it was not built, on each Python that it serves."""
 
+from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._pipeline import old_verdicts
 from wheelyard._pipeline.gate import FileGate
 from wheelyard._pipeline.run import Run
 from wheelyard._smoke import smoke_test
+from wheelyard._util.errors import CommandError
 from wheelyard._wheel.wheelhouse import Artifact, debug_archive
 
 
@@ -29,7 +31,11 @@ class Smoke(FileGate):
 
     def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
         file = run.wheelhouse.path(artifact)
-        smoke_test.run(run.context, target, artifact, file, debug_archive(file))
+        try:
+            smoke_test.run(run.context, target, artifact, file, debug_archive(file))
+        except CommandError as error:
+            # A build may succeed without an ignored module, such as a generated `_version.py`.
+            raise hints.with_missing_files(run.context, target.config, error) from None
 
 
 STAGE = Smoke()
