@@ -220,3 +220,33 @@ def test_an_upload_to_pypis_own_url_is_named_pypi(project, url, destination):
         """
     drafted = Drafted(project, {WORKFLOW: textwrap.dedent(workflow)})
     assert list(drafted.settings().publish.to) == [destination]
+
+
+def matrix_workflow(axes):
+    return f"""
+        jobs:
+          wheels:
+            runs-on: ubuntu-latest
+            strategy: {{matrix: {{{axes}}}}}
+            steps: [{{run: python -m build -w}}]
+        """
+
+
+@pytest.mark.parametrize(
+    "axis",
+    [
+        "python-version: [python310, python312]",
+        "python: [310, 312]",
+        "py: [py3.10, Python3_12]",
+        "interpreter: [python3.10, cpython-312]",
+    ],
+)
+def test_each_spelling_of_a_python_is_read(project, axis):
+    table = Drafted(project, {WORKFLOW: matrix_workflow(axis)}).table
+    assert table["pythons"] == ["3.10", "3.12"]
+    assert "variants" not in table
+
+
+def test_a_python_that_cannot_be_read_is_no_variant(project):
+    workflow = matrix_workflow("python: [oldest, newest], numpy: [old, new]")
+    assert Drafted(project, {WORKFLOW: workflow}).table["variants"] == ["old", "new"]

@@ -14,7 +14,10 @@ from wheelyard._toolchain import env_specs
 
 _ON = ("on", "true", "yes", "1")
 _OFF = ("off", "false", "no", "0")
-_PYTHON = re.compile(r"\b(?:cp3|py3|(?:python)?3\.)(\d\d?)(?:-cp3\d+)?(t?)(?![a-z\d])")
+_INTERPRETER = r"(?:cp|py|c?python[-_]?)3"
+_PYTHON = re.compile(rf"\b(?:{_INTERPRETER}[._]?|3\.)(\d\d?)(?:-cp3\d+)?(t?)(?![a-z\d])")
+_BARE_PYTHON = re.compile(r"3\d\d?t?")
+_PYTHON_AXIS = re.compile(r"python|(^|[-_])py($|[-_]|ver)", re.IGNORECASE)
 _ALL_PYTHONS = [f"3.{minor}{ending}" for minor in range(8, 20) for ending in ("", "t")]
 
 
@@ -159,7 +162,7 @@ def _pythons_of(build: WheelBuild) -> Iterator[tuple[str, str]]:
         for name in filter(options.selects, _ALL_PYTHONS):
             yield name, options.source("build")
         return
-    texts = [value for name, value in build.matrix.items() if _names_python(name, value)]
+    texts = [_python_text(name, value) for name, value in build.matrix.items()]
     for minor, ending in _PYTHON.findall(" ".join([*texts, *build.command.values("--only")])):
         yield f"3.{minor}{ending}", build.job.workflow
 
@@ -170,8 +173,13 @@ def _selects_by_python(options: Options) -> bool:
     return bool(_PYTHON.search(spelled_out))
 
 
-def _names_python(name: str, value: str) -> bool:
-    return bool(_PYTHON.search(value)) and ("py" in name.lower() or value.startswith("cp3"))
+def _python_text(axis: str, value: str) -> str:
+    """Return a value of the matrix as `_PYTHON` reads it, or nothing if it is about no Python."""
+    text = value.lower()
+    if _PYTHON_AXIS.search(axis) and _BARE_PYTHON.fullmatch(text):
+        return f"cp{text}"
+    is_about_python = "py" in axis.lower() or re.match(_INTERPRETER, text)
+    return text if is_about_python else ""
 
 
 def _declared_pythons(project: Project, options: Options | None) -> dict[str, str]:
@@ -188,12 +196,15 @@ def _declared_pythons(project: Project, options: Options | None) -> dict[str, st
 def _variant_axes(builds: list[WheelBuild]) -> list[str]:
     """Return the keys of the matrix that make differing wheels for one platform and Python."""
     first = builds[0]
+    # An axis that is named like a Python is one, even if its values cannot be read.
+    python_axes = list(filter(_PYTHON_AXIS.search, first.matrix))
     alike = [
         build
         for build in builds
         if (build.job.workflow, build.job.name) == (first.job.workflow, first.job.name)
         and (build.platform, build.job.runner) == (first.platform, first.job.runner)
         and dict(_pythons_of(build)) == dict(_pythons_of(first))
+        and all(build.matrix.get(axis) == first.matrix[axis] for axis in python_axes)
     ]
     axes = []
     for name, value in first.matrix.items():
