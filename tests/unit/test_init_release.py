@@ -250,3 +250,27 @@ def test_each_spelling_of_a_python_is_read(project, axis):
 def test_a_python_that_cannot_be_read_is_no_variant(project):
     workflow = matrix_workflow("python: [oldest, newest], numpy: [old, new]")
     assert Drafted(project, {WORKFLOW: workflow}).table["variants"] == ["old", "new"]
+
+
+def drafted_with_environment(project, environment):
+    table = f"[tool.cibuildwheel]\nenvironment = '''{environment}'''"
+    return Drafted(project, {"pyproject.toml": HEAD + table, "CMakeLists.txt": MLIR})
+
+
+def test_an_unknown_llvm_folder_is_cmakes_in_a_define_and_the_prefix_in_the_environment(project):
+    environment = 'CMAKE_ARGS="-DMLIR_DIR=$(where) -DLLVM_DIR=$THERE" LLVM_DIR=$(where)'
+    build = drafted_with_environment(project, environment).table["build"]
+    assert build["cmake"] == {
+        "MLIR_DIR": "{llvm}/lib/cmake/mlir",
+        "LLVM_DIR": "{llvm}/lib/cmake/llvm",
+    }
+    assert build["env"] == {"LLVM_DIR": "{llvm}"}
+
+
+@pytest.mark.parametrize(
+    "value", ["$(where)/lib/cmake/mlir", '"$(cygpath -w $(where)/lib/cmake/mlir)"']
+)
+def test_only_its_own_tail_places_an_unknown_value_in_llvm(project, value):
+    drafted = drafted_with_environment(project, f"MLIR_DIR={value} OLD_LIBLLVM=$(other)")
+    assert drafted.table["build"]["env"] == {"MLIR_DIR": "{llvm}/lib/cmake/mlir"}
+    assert "works out OLD_LIBLLVM" in drafted.comments

@@ -14,6 +14,7 @@ from wheelyard._init.shell import Command, Variable
 from wheelyard._init.shell_syntax import UNKNOWN
 
 _CMAKE_ARGUMENTS = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CONFIGURE_OPTIONS")
+_DEFINE_SETTING = "cmake.define."  # How a config setting gives scikit-build-core a CMake variable.
 _READ_BY_TOOLS = re.compile(r"(C|CXX|CPP|LD)FLAGS|SKBUILD_\w+|\w*(LLVM|MLIR)_ROOT")
 # wheelyard chooses the tools, their search paths and the job count by itself.
 _OWN_VARIABLES = re.compile(
@@ -114,7 +115,9 @@ def translated(
 ) -> Iterator[Finding]:
     """Yield a finding for each variable. One that cannot be carried over as it is, is a doubt."""
     for name, variable in given.items():
-        value = path_map.translate(name, variable.value, llvm_prefixes)
+        plain_name = name.removeprefix(_DEFINE_SETTING)
+        is_define = table.endswith(".cmake") or plain_name != name
+        value = path_map.translate(plain_name, variable.value, llvm_prefixes, is_define=is_define)
         key = f"{table}.{name}"
         if value is None:
             doubt = "this value belongs to the machine that builds the release today."

@@ -9,7 +9,9 @@ from wheelyard._init.shell_syntax import UNKNOWN, is_known
 from wheelyard._init.workflows import VERSION
 
 _PATH = r"[^\s=;'\"]+"
-_IN_LLVM = re.compile(rf"({_PATH}?)/(?:bin/llvm-config|lib(?:64)?/cmake/(?:llvm|mlir|clang|lld))\b")
+_LLVM_TAIL = r"/(?:bin/llvm-config|lib(?:64)?/cmake/(?:llvm|mlir|clang|lld))\b"
+_IN_LLVM = re.compile(rf"({_PATH}?){_LLVM_TAIL}")
+_PACKAGE_FOLDER_NAME = re.compile(r"(LLVM|MLIR|Clang|LLD)_DIR")
 LLVM_PREFIX_NAME = re.compile(
     r"(\w+_)?(LLVM|MLIR)(_(INSTALL|BUILD|ABS))*_(DIR|PATH|ROOT|HOME|PREFIX|SYSPATH)"
 )
@@ -29,8 +31,15 @@ class Paths:
         self._has_cuda = has_cuda
         self._sidecar = sidecar
 
-    def translate(self, name: str, value: str, llvm_prefixes: list[str]) -> str | None:
+    def translate(
+        self, name: str, value: str, llvm_prefixes: list[str], *, is_define: bool
+    ) -> str | None:
         """Return a variable's value for wheelyard, or None if it suits that machine only."""
+        package = _PACKAGE_FOLDER_NAME.fullmatch(name)
+        is_opaque = not is_known(value) and "/" not in value
+        # To CMake, this is the folder of the package's config file. In the environment, a prefix.
+        if self._has_llvm and is_define and package and is_opaque:
+            return f"{{llvm}}/lib/cmake/{package[1].lower()}"
         if self._has_llvm and value == UNKNOWN and LLVM_PREFIX_NAME.fullmatch(name):
             return "{llvm}"
         return self._translate(value, llvm_prefixes)
@@ -41,6 +50,7 @@ class Paths:
             rules.append((rf"[^\s=;]*{re.escape(self._sidecar)}\.(so|dll)", "{sidecar}"))
         if self._has_llvm:
             rules += [(re.escape(_escaped(prefix)), "{llvm}") for prefix in llvm_prefixes]
+            rules.append((rf"{re.escape(_escaped(UNKNOWN))}(?={_LLVM_TAIL})", "{llvm}"))
         if self._has_cuda:
             rules.append((_CUDA_PREFIX, "{cuda}"))
         rules += [(WORKSPACE, "{source}"), (VERSION, "{version}")]
@@ -60,6 +70,8 @@ class Paths:
 def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[str]:
     """Return the folders where a job has LLVM installed, longest first."""
     found = set(_prefixes_in(env, commands)) - {"", "/", "/usr", "/usr/local", WORKSPACE}
+    # All unknown values look alike, so one that is LLVM's says nothing of the others.
+    found.discard(UNKNOWN)
     return sorted(found, key=lambda prefix: (-len(prefix), prefix))
 
 

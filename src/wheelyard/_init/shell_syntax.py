@@ -13,6 +13,7 @@ _OPERATOR = re.compile(r"&&|\|\||;;|[;\n()]|&(?!>)|\d?&?[<>]+&?|\|")
 _ENDS_STATEMENT = {"&&", "||", ";;", ";", "\n", "(", ")", "&"}
 _HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$")
 _PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|##?|%%?)?(.*)", re.DOTALL)
+_CYGPATH = re.compile(r"\s*cygpath(?:\s+-[\w-]+)*\s+([^|;&]+?)\s*")
 _LONGEST_VALUE = 20_000  # A script that doubles a variable over and over must not fill the memory.
 _MOST_SUBSTITUTIONS = 100  # In one word. It keeps the recursion within Python's limit.
 UNKNOWN = "${unknown}"
@@ -103,7 +104,7 @@ def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False
         elif part.startswith("${"):
             value = _parameter(part[2:-1], lookup, output_of)
         elif part.startswith(("$(", "`")):
-            value = output_of(part.removeprefix("$")[1:-1])
+            value = _substitution(part.removeprefix("$")[1:-1], lookup, output_of)
             part = UNKNOWN
         elif part[0] == '"':
             value = expand(part[1:-1], lookup, output_of, quoted=True)
@@ -113,6 +114,13 @@ def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False
             value = part[1:]
         result += part if value is None else value
     return result if len(result) <= _LONGEST_VALUE else UNKNOWN
+
+
+def _substitution(script: str, lookup: Lookup, output_of: Lookup) -> str | None:
+    """Return a command's output. cygpath only respells a path, so that path stands for it."""
+    if found := _CYGPATH.fullmatch(script):
+        return expand(found[1], lookup, output_of)
+    return output_of(script)
 
 
 def _parameter(body: str, lookup: Lookup, output_of: Lookup) -> str | None:
