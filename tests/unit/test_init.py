@@ -205,3 +205,28 @@ def test_the_bindings_example_gets_the_llvm_of_its_own_table(project):
     }
     own = load.read_toml(example / "pyproject.toml")["tool"]["wheelyard"]
     assert Drafted(project, files).table["llvm"] == own["llvm"]
+
+
+WITH_BINDINGS = """
+    cmake llvm -DLLVM_ENABLE_PROJECTS=mlir -DMLIR_ENABLE_BINDINGS_PYTHON=ON \\
+      -DMLIR_PYTHON_PACKAGE_PREFIX=cc._mlir -DLLVM_ENABLE_EH=ON -DCMAKE_BUILD_TYPE=Release \\
+      -DLLVM_CCACHE_BUILD=ON -DLLVM_BUILD_EXAMPLES=OFF -DPython3_EXECUTABLE=python -DZ3_DIR=/opt/z3
+    """
+
+
+def test_the_bindings_and_other_defines_of_the_projects_own_llvm(project):
+    files = {"CMakeLists.txt": MLIR, "llvm-hash.txt": COMMIT, "build_llvm.sh": WITH_BINDINGS}
+    files["setup.py"] = 'copytree(llvm / "python_packages", package)'
+    drafted = Drafted(project, files)
+    expected = {"commit-from": "llvm-hash.txt", "python-bindings": True, **FAST}
+    assert drafted.table["llvm"] == expected
+    assert "# python-package = true  # build_llvm.sh" in drafted.text
+    others = '# cmake = { MLIR_PYTHON_PACKAGE_PREFIX = "cc._mlir", LLVM_ENABLE_EH = "ON" }'
+    assert others in drafted.text
+
+
+def test_bindings_that_the_build_may_not_use_do_not_cost_it_the_prebuilt(project):
+    drafted = Drafted(project, {"CMakeLists.txt": MLIR, "build_llvm.sh": WITH_BINDINGS})
+    assert drafted.table["llvm"] == stock("21.1.8")
+    assert "# python-bindings = true" in drafted.text
+    assert "Any of them means a source build" in drafted.comments

@@ -41,6 +41,11 @@ def defines_in(words: Iterable[str]) -> dict[str, str]:
     return {found[1]: found[2] for found in map(_DEFINE.fullmatch, joined) if found}
 
 
+def is_own_define(name: str) -> bool:
+    """Say whether wheelyard chooses a CMake variable's value by itself."""
+    return bool(_OWN_DEFINES.fullmatch(name))
+
+
 def is_configure(command: Command) -> bool:
     """Say whether a command configures a CMake project."""
     is_other_mode = {"--build", "--install", "--version", "-E", "-P"} & {*command.words}
@@ -80,7 +85,7 @@ def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Ite
     env = build.env()
     prefixes = paths.llvm_prefixes(env, build.before)
     defines = defines_of(project, build)
-    kept = {name: defines[name] for name in defines if not _OWN_DEFINES.fullmatch(name)}
+    kept = {name: defines[name] for name in defines if not is_own_define(name)}
     yield from translated("build.cmake", kept, path_map, prefixes)
     for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
         # The backend is asked for the version with these variables, so it is not known yet.

@@ -8,7 +8,7 @@ from wheelyard._build import submodules
 from wheelyard._config.llvm_pin import COMMIT
 from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
 from wheelyard._init import build as build_reader
-from wheelyard._init import llvm_pin, shell
+from wheelyard._init import llvm_options, llvm_pin, shell
 from wheelyard._init import prebuilt as prebuilts
 from wheelyard._init.draft import Finding
 from wheelyard._init.llvm_pin import Pin
@@ -117,6 +117,12 @@ def _table(
         yield Finding("shrink.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
     if needs.has_bindings:
         yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
+    # What the build files do with the bindings says more than the switch does.
+    is_explained = needs.has_bindings or project.file_with(_MLIR_PACKAGE)
+    switched_on_in = "" if is_explained else llvm_options.bindings_switch(options)
+    if switched_on_in:
+        yield from llvm_options.bindings(switched_on_in, prebuilt)
+    yield from llvm_options.other_defines(project, options, prebuilt)
     for key, name in _OPTIONS.items():
         for variant, value in by_variant[key].items():
             finding = Finding(f"llvm.{key}", is_on(value), release.main.job.workflow)
@@ -126,14 +132,16 @@ def _table(
     if prebuilt:
         yield from prebuilts.without_prebuilt(matrix, prebuilt)
     else:
-        yield from _fast_source_build(project)
+        copies_package = bool(switched_on_in and project.file_with(r"\bpython_packages\b"))
+        yield from _fast_source_build(project, copies_package=copies_package)
 
 
-def _fast_source_build(project: Project) -> Iterator[Finding]:
+def _fast_source_build(project: Project, *, copies_package: bool) -> Iterator[Finding]:
     """These are no defaults, since they would move the cache key of an existing table."""
     finds_llvm = project.file_with(r"(?i)find_package\s*\(\s*(MLIR|LLVM|Clang|LLD)\b")
     # llvm-config and MLIR's own package both stand for all the libraries.
-    if finds_llvm and not project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}"):
+    needs_all = copies_package or project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}")
+    if finds_llvm and not needs_all:
         yield Finding("llvm.components", AUTO, f"what {finds_llvm} asks for")
     yield Finding("llvm.precompiled-headers", True, "a faster source build")
     yield Finding("compiler", "clang", "for llvm.precompiled-headers")

@@ -64,7 +64,12 @@ class Paths:
         in_source = re.findall(rf"\{{source\}}/({_PATH})", text)
         if not all(self._checkout.has(name.rstrip("/")) for name in in_source):
             return None
-        return text if is_known(text) and not _ABSOLUTE.search(text) else None
+        return text if is_known(text) and not has_absolute(text) else None
+
+
+def has_absolute(text: str) -> bool:
+    """Say whether a value holds an absolute path."""
+    return bool(_ABSOLUTE.search(text))
 
 
 def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[str]:
