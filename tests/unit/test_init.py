@@ -7,6 +7,8 @@ from support.project import REPOSITORY, Project
 from wheelyard._config import load
 from wheelyard._init import init
 from wheelyard._llvm.known_builds import RELEASE_COMMITS
+from wheelyard._toolchain import inventory
+from wheelyard._util import platforms
 from wheelyard._util.errors import UsageError
 
 FAST = {"precompiled-headers": True}
@@ -230,3 +232,14 @@ def test_bindings_that_the_build_may_not_use_do_not_cost_it_the_prebuilt(project
     assert drafted.table["llvm"] == stock("21.1.8")
     assert "# python-bindings = true" in drafted.text
     assert "Any of them means a source build" in drafted.comments
+
+
+@pytest.mark.parametrize(
+    ("major", "expected"),
+    [(19, stock("19.1.7")), (20, stock("20.1.8")), (21, stock("21.1.8", projects=[]))],
+)
+def test_a_project_without_mlir_gets_a_lock_that_is_shipped(project, major, expected):
+    drafted = Drafted(project, {"CMakeLists.txt": f"find_package(LLVM {major})"})
+    assert drafted.table["llvm"] == expected
+    spec = inventory.llvm_spec(drafted.settings().llvm, platforms.named("linux-x86_64"))
+    assert not inventory.missing(project.root, [spec])

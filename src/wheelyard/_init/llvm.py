@@ -217,6 +217,8 @@ def _projects(
     needs: Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
 ) -> Iterator[Finding]:
     """A source build gets all that the project's own has, since its build may run their tools."""
+    if prebuilt and not needs.projects and prebuilts.comes_only_with_mlir(prebuilt):
+        return
     projects = needs.projects
     if prebuilt is None and (listed := options.get("LLVM_ENABLE_PROJECTS")):
         projects = sorted({*projects, *listed.value.split(";")} - {"", "llvm"})

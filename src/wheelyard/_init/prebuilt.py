@@ -74,6 +74,14 @@ def prebuilt_for(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
     return near if near and pin.is_from_conda and "conda" in near.table else None
 
 
+def comes_only_with_mlir(prebuilt: KnownBuild) -> bool:
+    """Say whether `projects = []` would ask for a lock of LLVM alone that is not shipped."""
+    if "conda" not in prebuilt.table:
+        return False
+    alike = [build for build in shipped() if build.table == prebuilt.table]
+    return all("mlir" in build.traits.projects for build in alike)
+
+
 def without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
     """conda-forge's builds can be locked for any platform. A preset has its own few."""
     if isinstance(prebuilt, known_builds.Preset):
