@@ -274,3 +274,46 @@ def test_only_its_own_tail_places_an_unknown_value_in_llvm(project, value):
     drafted = drafted_with_environment(project, f"MLIR_DIR={value} OLD_LIBLLVM=$(other)")
     assert drafted.table["build"]["env"] == {"MLIR_DIR": "{llvm}/lib/cmake/mlir"}
     assert "works out OLD_LIBLLVM" in drafted.comments
+
+
+def drafted_with_scikit_build(project, setting):
+    table = f"[tool.scikit-build]\n{setting}"
+    return Drafted(project, {"pyproject.toml": HEAD + table, "CMakeLists.txt": MLIR})
+
+
+def test_cmake_arguments_for_one_machine_are_replaced(project):
+    arguments = [
+        *("-D", "CMAKE_CXX_COMPILER=clang++-21", "-DCMAKE_LINKER=ld.lld-21"),
+        *("-DPython3_EXECUTABLE=/path/to/python", "-DMLIR_DIR=/path/to/lib/cmake/mlir"),
+        *("-DSOLVER_DIR=/path/to/solver", "-DFAST={1}", "-Wno-dev"),
+    ]
+    drafted = drafted_with_scikit_build(project, f"cmake.args = {arguments}")
+    assert drafted.table["build"] == {
+        "cmake": {"MLIR_DIR": "{llvm}/lib/cmake/mlir"},
+        "config-settings": {"cmake.args": "-DFAST={{1}};-Wno-dev"},
+    }
+    assert drafted.table["compiler"] == "clang"
+    assert '# SOLVER_DIR = "/path/to/solver"' in drafted.text
+
+
+def test_cmake_arguments_are_replaced_even_if_none_remains(project):
+    drafted = drafted_with_scikit_build(project, 'cmake.args = ["-DCMAKE_C_COMPILER=gcc-9"]')
+    assert drafted.table["build"] == {"config-settings": {"cmake.args": "--no-warn-unused-cli"}}
+
+
+def test_cmake_arguments_for_any_machine_stay(project):
+    setting = 'cmake.args = ["-GNinja", "-DCMAKE_INSTALL_RPATH=$ORIGIN/lib:/usr/lib"]'
+    assert "wheelyard.build" not in drafted_with_scikit_build(project, setting).text
+
+
+@pytest.mark.parametrize(
+    ("setting", "doubt"),
+    [
+        ('cmake.args = ["-DCMAKE_C_COMPILER=gcc-9", "-DA=b;c"]', "cannot replace them exactly"),
+        ('cmake.define.CMAKE_C_COMPILER = "gcc-9"', "sets CMAKE_C_COMPILER for one machine"),
+    ],
+)
+def test_cmake_arguments_that_cannot_be_replaced_are_a_comment(project, setting, doubt):
+    drafted = drafted_with_scikit_build(project, setting)
+    assert "build" not in drafted.table
+    assert doubt in drafted.comments

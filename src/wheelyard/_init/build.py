@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from wheelyard._config.model import Settings
-from wheelyard._init import paths, shell_syntax
+from wheelyard._init import paths, scikit_build, shell_syntax
 from wheelyard._init.checkout import from_root
+from wheelyard._init.cmake_syntax import TOOL_VARIABLE, defines_in
 from wheelyard._init.draft import Finding
 from wheelyard._init.paths import Paths
 from wheelyard._init.project import Project, has_backend
@@ -23,7 +24,7 @@ _OWN_VARIABLES = re.compile(
     r"|CMAKE_(BUILD_PARALLEL_LEVEL|GENERATOR|PREFIX_PATH)|\w*(TOKEN|PASSWORD|SECRET)\w*"
 )
 _OWN_DEFINES = re.compile(
-    r"CMAKE_(\w+_COMPILER(_LAUNCHER)?|INSTALL_PREFIX|PREFIX_PATH|TOOLCHAIN_FILE|OSX_\w+)"
+    rf"{TOOL_VARIABLE}|CMAKE_(INSTALL_PREFIX|PREFIX_PATH|TOOLCHAIN_FILE|OSX_\w+)"
     r"|(?i:python)3?_(EXECUTABLE|ROOT_DIR|FIND_\w+)|(pybind11|nanobind)_DIR"
 )
 _OWN_TOOLS = re.compile(
@@ -32,13 +33,6 @@ _OWN_TOOLS = re.compile(
 )
 _CONDITION = re.compile(r"(?im)^\s*(if|elseif|else|endif)\s*\(([^)]*)")
 _REQUIREMENT = re.compile(r"[A-Za-z][^/$\\]*")
-_DEFINE = re.compile(r"-D([A-Za-z_][\w.-]*)(?::\w+)?=(.*)", re.DOTALL)
-
-
-def defines_in(words: Iterable[str]) -> dict[str, str]:
-    """Return the `-D` options among CMake's arguments."""
-    joined = re.sub(r"(^|\0)-D\0", r"\1-D", "\0".join(words)).split("\0")
-    return {found[1]: found[2] for found in map(_DEFINE.fullmatch, joined) if found}
 
 
 def is_own_define(name: str) -> bool:
@@ -83,8 +77,9 @@ def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Ite
     """Yield the settings of one platform and variant."""
     build = builds[0]
     env = build.env()
+    local_defines = scikit_build.local_defines(project)
     prefixes = paths.llvm_prefixes(env, build.before)
-    defines = defines_of(project, build)
+    defines = local_defines | defines_of(project, build)
     kept = {name: defines[name] for name in defines if not is_own_define(name)}
     yield from translated("build.cmake", kept, path_map, prefixes)
     for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
@@ -95,6 +90,7 @@ def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Ite
         else:
             yield finding
     yield from translated("build.config-settings", _config_settings(build), path_map, prefixes)
+    yield from scikit_build.findings(project)
     yield from _requirements(project, build)
     compiler = env.get("CXX") or defines.get("CMAKE_CXX_COMPILER")
     if "-DCMAKE_CXX_COMPILER=clang++" in project.checkout.code(project.setup_file):

@@ -8,6 +8,7 @@ from wheelyard._config.tables.cuda import Cuda
 from wheelyard._init import build as build_reader
 from wheelyard._init import matrix as matrix_reader
 from wheelyard._init.checkout import from_root
+from wheelyard._init.cmake_syntax import defines_in
 from wheelyard._init.draft import Finding
 from wheelyard._init.matrix import Matrix
 from wheelyard._init.paths import Paths
@@ -107,7 +108,7 @@ def _sidecar(release: Release) -> Sidecar | None:
     configure = None
     for command in release.commands():
         if build_reader.is_configure(command):
-            defines = build_reader.defines_in(command.words)
+            defines = defines_in(command.words)
             states = [value for name, value in defines.items() if "CUDA" in name]
             configure = None if all(map(matrix_reader.is_off, states)) else command
         elif configure and "--target" in command.words:
@@ -131,7 +132,7 @@ def _sidecar_settings(
         yield Finding("cuda.destination", project.name.replace("-", "_"), "", doubt)
     defines = {
         name: Variable(value, command.source)
-        for name, value in build_reader.defines_in(command.words).items()
+        for name, value in defines_in(command.words).items()
         if not re.fullmatch(r"CMAKE_(BUILD_TYPE|\w+_COMPILER\w*)", name)
     }
     path_map = Paths(project.checkout, has_llvm=False, has_cuda=True)

@@ -10,6 +10,7 @@ from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
 from wheelyard._init import build as build_reader
 from wheelyard._init import llvm_options, llvm_pin, shell
 from wheelyard._init import prebuilt as prebuilts
+from wheelyard._init.cmake_syntax import defines_in
 from wheelyard._init.draft import Finding
 from wheelyard._init.llvm_pin import Pin
 from wheelyard._init.matrix import Matrix, axis_values, is_off, is_on
@@ -160,7 +161,7 @@ def _options(project: Project, release: Release) -> dict[str, Variable]:
     for script in project.find(r"(?!.*cross).*(llvm|mlir).*\.sh"):
         commands += shell.trace_file(project.checkout, str(script))
     for command in filter(build_reader.configures_llvm, commands):
-        defines = build_reader.defines_in(command.words).items()
+        defines = defines_in(command.words).items()
         return {
             name: Variable(value, command.source) for name, value in defines if "$" not in value
         }

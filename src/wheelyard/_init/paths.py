@@ -37,8 +37,9 @@ class Paths:
         """Return a variable's value for wheelyard, or None if it suits that machine only."""
         package = _PACKAGE_FOLDER_NAME.fullmatch(name)
         is_opaque = not is_known(value) and "/" not in value
+        is_no_prefix = is_opaque or _IN_LLVM.search(value)
         # To CMake, this is the folder of the package's config file. In the environment, a prefix.
-        if self._has_llvm and is_define and package and is_opaque:
+        if self._has_llvm and is_define and package and is_no_prefix:
             return f"{{llvm}}/lib/cmake/{package[1].lower()}"
         if self._has_llvm and value == UNKNOWN and LLVM_PREFIX_NAME.fullmatch(name):
             return "{llvm}"
@@ -49,12 +50,12 @@ class Paths:
         if self._sidecar:
             rules.append((rf"[^\s=;]*{re.escape(self._sidecar)}\.(so|dll)", "{sidecar}"))
         if self._has_llvm:
-            rules += [(re.escape(_escaped(prefix)), "{llvm}") for prefix in llvm_prefixes]
-            rules.append((rf"{re.escape(_escaped(UNKNOWN))}(?={_LLVM_TAIL})", "{llvm}"))
+            rules += [(re.escape(escaped(prefix)), "{llvm}") for prefix in llvm_prefixes]
+            rules.append((rf"{re.escape(escaped(UNKNOWN))}(?={_LLVM_TAIL})", "{llvm}"))
         if self._has_cuda:
             rules.append((_CUDA_PREFIX, "{cuda}"))
         rules += [(WORKSPACE, "{source}"), (VERSION, "{version}")]
-        text = _escaped(value)
+        text = escaped(value)
         for pattern, placeholder in rules:
             start = "" if pattern == VERSION else _PATH_START
             text = re.sub(rf"{start}(?:{pattern}){_NAME_END}", placeholder, text)
@@ -95,6 +96,6 @@ def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterat
             yield value.rstrip("/")
 
 
-def _escaped(text: str) -> str:
-    """Braces would be read as a placeholder."""
+def escaped(text: str) -> str:
+    """Double the braces, which would be read as a placeholder."""
     return text.replace("{", "{{").replace("}", "}}")
