@@ -243,3 +243,36 @@ def test_a_project_without_mlir_gets_a_lock_that_is_shipped(project, major, expe
     assert drafted.table["llvm"] == expected
     spec = inventory.llvm_spec(drafted.settings().llvm, platforms.named("linux-x86_64"))
     assert not inventory.missing(project.root, [spec])
+
+
+@pytest.mark.parametrize("backend", ['build-backend = "maturin"', 'requires = ["setuptools-rust"]'])
+def test_a_backend_that_needs_rust_gets_a_comment(project, backend):
+    drafted = Drafted(project, {"pyproject.toml": f"[build-system]\n{backend}\n{METADATA}"})
+    assert '# conda = ["rust"]  # pyproject.toml' in drafted.text
+    assert "build" not in drafted.table
+
+
+def test_only_a_required_package_that_nothing_supplies_gets_a_comment(project):
+    cmake = """
+        find_package(Python REQUIRED)
+        find_package(Threads REQUIRED)
+        find_package(Optional)
+        if(EXTRA)
+          find_package(Extra REQUIRED)
+        endif()
+        find_package(big_ffi CONFIG REQUIRED)
+        find_package(Vendored REQUIRED)
+        find_package(Found REQUIRED)
+        FetchContent_Declare(fetched URL a.tar OVERRIDE_FIND_PACKAGE)
+        find_package(Fetched REQUIRED)
+        find_package(Solver 1.0
+          REQUIRED CONFIG)
+        """
+    files = {
+        "pyproject.toml": HEAD.replace("build-backend", 'requires = ["big-ffi"]\nbuild-backend'),
+        "CMakeLists.txt": cmake,
+        "third_party/vendored/CMakeLists.txt": "",
+        "cmake/FindFound.cmake": "",
+        "solver/CMakeLists.txt": "",
+    }
+    assert '# conda = ["solver"]  # CMakeLists.txt' in Drafted(project, files).text

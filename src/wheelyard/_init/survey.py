@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from wheelyard._build import sources, submodules
-from wheelyard._init import build, cmake_steps, cuda, llvm, publish, repair, smoke
+from wheelyard._init import build, cmake_steps, cuda, llvm, packages, publish, repair, smoke
 from wheelyard._init.checkout import Checkout
 from wheelyard._init.draft import Draft, Finding
 from wheelyard._init.matrix import Matrix
@@ -43,6 +43,7 @@ def survey(context: Context, package: str | None) -> Draft:
     draft.add(matrix.spread(functools.partial(build.settings, project, paths)))
     if cmake_steps.is_needed(project):
         draft.add(cmake_steps.findings(project))
+    draft.add(packages.findings(project, draft.get("build.requires", [])))
     draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
     draft.add(smoke.findings(project, release, draft))
     draft.add(smoke.skips(release, draft))
