@@ -60,6 +60,19 @@ echo 'V1 { global: *; };' > versions.map
 cxx -shared user.cpp $small -Wl,--version-script=versions.map -o demo/libversioned.so
 cxx -shared user.cpp $small -Wl,-soname,libedited.so -o demo/libedited.so
 objcopy --add-section .signature=versions.map demo/libedited.so
+
+# As `cmake --install --strip` does. GNU strip merges these two notes into one.
+cat > notes.s <<'END'
+.section .gnu.build.attributes,"",%note
+.rept 2
+.long 8, 16, 0x100
+.byte 'G', 'A', '$', 1, '3', 'a', '1', 0
+.quad 0x1000, 0x2000
+.endr
+.section .note.GNU-stack,"",%progbits
+END
+cxx -shared user.cpp notes.s $small -Wl,-soname,libstripped.so -o demo/libstripped.so
+strip demo/libstripped.so
 """
 USE = """
 import ctypes, subprocess
@@ -149,6 +162,10 @@ def test_a_program_and_a_library_with_symbol_versions_are_linked_again(first_lin
     assert "linked demo/libversioned.so again" in log
     assert binary(shrunk, "libversioned.so").definitions["width"] == "V1"
     assert "_ZN4llvm14getSLEB128SizeEl" in exports(first_link, "tool") - exports(shrunk, "tool")
+
+
+def test_a_library_that_the_build_stripped_is_linked_again(by_default):
+    assert "linked demo/libstripped.so again" in by_default[0]
 
 
 def test_a_file_that_the_build_edited_keeps_its_first_link(by_default):

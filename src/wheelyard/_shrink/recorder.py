@@ -27,7 +27,10 @@ _ELF64_LITTLE = b"\x7fELF\x02\x01"
 _SHT_NOBITS = 8
 _BUILD_ID_START = 16  # After the note's header and the name "GNU".
 # Stripping a file, or changing its RPATH as CMake does when it installs, touches only these.
-_EDITED_LATER = re.compile(r"\.(dyn|symtab|strtab|shstrtab|z?debug|comment|gnu\.hash|hash)")
+# GNU strip also merges the build attributes, which come with the C library's start-up files.
+_EDITED_LATER = re.compile(
+    r"\.(dyn|symtab|strtab|shstrtab|z?debug|comment|gnu\.hash|hash|gnu\.build\.attributes)"
+)
 
 
 def sections_of(file: Path) -> tuple[str, dict[str, int]]:
