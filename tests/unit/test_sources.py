@@ -91,6 +91,18 @@ def test_what_a_sparse_checkout_lacks_is_reported(project, context, capsys):
     assert read_sources(context, project.root, ("docs",)).absent == []
 
 
+def test_what_an_unpacked_sdist_ignores_is_reported(project, context, capsys):
+    project.write("PKG-INFO", ""), project.write(".gitignore", "config.cmake\n__pycache__/")
+    project.write("cmake/config.cmake", ""), project.write("cmake/a.cmake", "")
+    project.write("__pycache__/a.pyc", "")
+    read_sources(context, project.root)
+    assert "1 files out of the build, such as cmake/config.cmake." in capsys.readouterr().err
+
+    project.git("init"), project.git("add", "--force", "cmake"), project.commit()
+    assert "cmake/config.cmake" in read_sources(context, project.root).contents
+    assert capsys.readouterr().err == ""
+
+
 def add_submodule(project, inner, name):
     project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, name)
     project.commit()

@@ -118,6 +118,8 @@ def read_sources(context: Context, folder: Path, left_out: tuple[str, ...] = ())
     history = read_history(context, folder)
     found = listing.list_files(context, folder, left_out)
     _warn_of_absent_files(found)
+    if history is None and (folder / "PKG-INFO").is_file():
+        _warn_of_ignored_sdist_files(context, folder)
     contents = {name: fingerprint(folder / name, folder) for name in found.names}
     _warn_of_links_to_ignored_files(folder, contents)
     uncommitted = dict.fromkeys(found.untracked, "untracked")
@@ -220,6 +222,21 @@ def _visible_files(project: Path, name: str) -> Iterator[str]:
         parts = path.relative_to(project / name).parts
         if path.is_file() and not any(part.startswith(".") for part in parts):
             yield path.relative_to(project).as_posix()
+
+
+def _warn_of_ignored_sdist_files(context: Context, folder: Path) -> None:
+    """An sdist has no index, so its .gitignore also hides files that its project tracks."""
+    hidden = []
+    for name in listing.ignored_files(context, folder):
+        is_generated = name == "env/" or name.endswith(".egg-info/")
+        if not is_generated and not listing.is_tool_output(context, folder, folder / name / "_"):
+            hidden.append(name)
+    if hidden:
+        console.warn(
+            f"this unpacked sdist's .gitignore keeps {len(hidden)} files out of the build, such as"
+            f" {', '.join(hidden[:_SHOWN])}. If they came with it, run `git init` and"
+            " `git add --force .`, and commit them."
+        )
 
 
 def _warn_of_absent_files(found: listing.Listing) -> None:
