@@ -89,10 +89,11 @@ def unpacked(wheels, site):
 
 def output_of(context, site, code):
     """Run code on unpacked wheels."""
-    # Triton reads a kernel's source from its file, and puts that file's path in the result.
+    # Triton reads a kernel's source from its file.
     job = site.parent / "job.py"
     job.write_text(code)
     env = {"PYTHONPATH": site, "HOME": site, "PYTHONWARNINGS": "ignore"}
+    env["TRITON_DISABLE_LINE_INFO"] = "1"  # A line table would differ from one run to the next.
     command = [inputs.python(context, "3.12"), job]
     return subprocess.check_output(command, env=env, text=True).strip()
 
