@@ -77,7 +77,9 @@ def test_a_build_that_cannot_be_configured_writes_no_list(dialect):
     assert component_list.read(dialect.root) is None
 
 
-def test_a_bump_compiles_only_what_it_changes_even_with_precompiled_headers(project, tree):
+def test_a_bump_compiles_only_what_it_changes_even_with_precompiled_headers(
+    project, tree, cache, request
+):
     def build(more=""):
         table = llvm.table(tree, f'linkage = "static"\nprecompiled-headers = true\n{more}')
         return project.configure(f'[tool.wheelyard]\ncompiler = "clang"\n{table}').call(
@@ -95,5 +97,10 @@ def test_a_bump_compiles_only_what_it_changes_even_with_precompiled_headers(proj
     tree.edit("llvm/lib/Support.cpp", "40", "41")
     tree.pin = tree.commit()
     assert "files compiled: 1; taken from ccache: 4" in build()
+
+    # A new machine has only the saved ccache, and installs its toolchain at another path.
+    new_machine = request.getfixturevalue("empty_cache")
+    new_machine.mkdir()
+    (new_machine / "ccache").symlink_to(cache / "ccache")
     project.write("more.patch", llvm.make_patch(tree, "mlir/lib/IR.cpp", "+ 2", "+ 3"))
     assert "files compiled: 1; taken from ccache: 4" in build('patches = ["more.patch"]')

@@ -114,11 +114,21 @@ class LockedCompiler(Compiler):
             # Paths in the cache become relative, so they do not depend on the scratch folder.
             "CCACHE_BASEDIR": str(self._context.cache),
             "CCACHE_NOHASHDIR": "1",
+            "CCACHE_IGNOREOPTIONS": self._options_to_ignore(),
             "CCACHE_COMPILERCHECK": "content",
             "CCACHE_NAMESPACE": self.locked.key,
             # The sources were copied a moment ago, and nothing edits them during a compile.
             "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
         }
+
+    def _options_to_ignore(self) -> str:
+        """Return clang's options whose paths ccache would hash, and so miss on another machine.
+
+        No compile reads a ``-L`` folder, and ccache's namespace already says which GCC is ours.
+        """
+        # ccache splits this list at spaces, so a star stands for the rest of the path.
+        cache_up_to_a_space = str(self._context.cache).split()[0]
+        return f"-L* --gcc-install-dir={cache_up_to_a_space}*"
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
         """LLVM's folder is in no RPATH, so the linker and the build's programs are told of it."""
