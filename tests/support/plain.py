@@ -41,12 +41,11 @@ class PlainBuilder:
         shutil.copy(file, self.folder / name)
         return self.folder / name
 
-    def pack(self, name="demo", metadata=""):
+    def pack(self, name="demo", metadata="", tag="py3-none-linux_x86_64"):
         tree = self.folder / "w"
         files = {str(path.relative_to(tree)): path for path in tree.rglob("*") if path.is_file()}
         members = {member: path.read_bytes() for member, path in files.items()}
         modes = {member: path.stat().st_mode for member, path in files.items()}
-        tag = "py3-none-linux_x86_64"
         self.raw = make_wheel(self.folder, members, tag, name, modes=modes, metadata=metadata)
         return self.raw
 

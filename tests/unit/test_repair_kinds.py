@@ -214,6 +214,17 @@ def test_a_tag_that_would_be_false_is_refused(plain, flags, plat, cause):
     assert not plain.results.exists()
 
 
+@pytest.mark.parametrize(
+    ("flag", "runs_on_musl"), [("-static", True), ("-static-pie", True), ("-pie", False)]
+)
+def test_only_a_static_program_keeps_tags_for_both_c_libraries(plain, flag, runs_on_musl):
+    plain.program("w/demo/tool", "int main(void) { return 0; }", flag)
+    raw = plain.pack(tag="py3-none-manylinux_2_34_x86_64.musllinux_1_1_x86_64")
+    (repaired,) = plain.repair_wheels([raw])
+    assert "manylinux_2_34" in tags_of(repaired.output)
+    assert ("musllinux_1_1" in tags_of(repaired.output)) == runs_on_musl
+
+
 def test_a_musl_wheel_gets_a_musl_tag_and_its_own_cxx_runtime(plain):
     libc = plain.library("musl/libc.musl-x86_64.so.1", "int errno_;", "-nostdlib")
     runtime = plain.library("musl/libstdc++.so.6", ANSWER % 1, "-nostdlib", libc)

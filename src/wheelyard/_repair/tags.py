@@ -87,7 +87,10 @@ def choose(
     chosen = [oldest, newest] if request.options.plat else [oldest]
     if not request.options.only_plat:
         claimed = filter(None, (policy_of(tag.platform) for tag in tree.tags))
-        chosen += [known for known in claimed if known.libc == newest.libc and fits(known)]
+        # Static programs run with either C library, so such a wheel may have tags for both.
+        is_static = all(binary.is_program and not binary.interpreter for binary in graph.binaries)
+        claimed_for_libc = [known for known in claimed if is_static or known.libc == newest.libc]
+        chosen += filter(fits, claimed_for_libc)
     return [tag for known in chosen for tag in known.tags]
 
 
