@@ -16,7 +16,8 @@ case "$1" in
     printf 'needed=%s\nllvm=%s\n' "${NEEDED:-true}" $key >> "$GITHUB_OUTPUT" ;;
   build-llvm)
     [ -e "$WHEELYARD_SHARED_CACHE/$key" ] && exit
-    mkdir -p "$cache/builds/$key"
+    [ ! -e "$cache/ccache" ] || echo "LLVM's files are in ccache"
+    mkdir -p "$cache/builds/$key" "$cache/ccache"
     echo compiled LLVM | tee -a "$cache/builds/$key/runs"
     [ "$STUCK" != "$1" ] || exit 124
     if [ "$(wc -l < "$cache/builds/$key/runs")" -lt "${LLVM_RUNS:-1}" ]; then

@@ -59,7 +59,22 @@ def test_only_what_is_used_is_built_and_a_short_list_is_extended(dialect):
     assert "==> wheels" not in dialect.call("audit")
 
 
-def test_a_run_that_shares_its_llvm_does_not_change_the_list(dialect):
+def test_a_search_that_misses_a_component_extends_the_list(dialect):
+    component_list.extend(dialect.root, ["LLVMSupport", "MLIRIR"])
+    # Neither miss fails this build. The machine may well have an llvm-tblgen of its own.
+    searches = """
+    find_library(OPTIONAL_PART LLVMUnused HINTS "${MLIR_INSTALL_PREFIX}/lib")
+    find_program(GENERATOR llvm-tblgen)
+    find_program(OF_NO_LLVM no-such-program)
+    """
+    dialect.append("CMakeLists.txt", searches)
+    output = dialect.call("wheels")
+    assert "the build asks for LLVMUnused, llvm-tblgen" in output
+    assert {"libLLVMUnused.a", "llvm-tblgen"} < set(built(output))
+
+
+def test_a_run_that_shares_its_llvm_does_not_change_the_list(dialect, tmp_path):
+    assert "--find-components" in dialect.call("plan", "--outputs", tmp_path / "out", status=2)
     output = dialect.call("wheels", "--require-cached", status=2)
     assert "--find-components" in output
     assert component_list.read(dialect.root) is None

@@ -95,8 +95,11 @@ def test_a_build_that_its_budget_stops_goes_on_on_another_machine(
     assert contents(resumed) == contents(llvm.prefix_in(team.wheelyard("build-llvm")))
 
 
-def test_a_folder_serves_as_the_cache(team, tmp_path):
+def test_a_folder_serves_as_the_cache_and_a_push_mends_it(team, tmp_path):
     env = {"WHEELYARD_SHARED_CACHE": str(tmp_path / "team cache")}
+    team.wheelyard("build-llvm", "--push", env=env)
+    # A user who still has the build mends the entry with it.
+    flip_a_byte(tmp_path / "team cache", None)
     forget(team.wheelyard("build-llvm", "--push", env=env))
     assert "from the shared cache" in team.wheelyard("build-llvm", env=env)
 

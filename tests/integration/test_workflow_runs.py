@@ -195,6 +195,14 @@ def test_an_llvm_build_that_outlasts_its_job_goes_on_in_the_next_run(repository)
     assert repository.outcome(TAG) == "build to pypi"
 
 
+def test_an_llvm_build_that_runs_out_of_time_keeps_its_ccache(repository):
+    repository.set_up(LLVM)
+    repository.actions.env["LLVM_RUNS"] = "2"
+    assert repository.run(PUSH)["gather"] == "failure"
+    repository.run(PUSH)
+    assert "LLVM's files are in ccache" in repository.actions.log
+
+
 def test_a_wheel_build_that_runs_out_of_time_keeps_its_ccache(repository):
     repository.set_up("")
     repository.actions.env["STUCK"] = "wheels"

@@ -14,7 +14,7 @@ from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._build.sources import Sources
 from wheelyard._config import changes
-from wheelyard._llvm import python_package
+from wheelyard._llvm import python_package, searches
 from wheelyard._shrink import links
 from wheelyard._toolchain import pch, python
 from wheelyard._toolchain.cuda import Toolkit
@@ -102,6 +102,8 @@ class Backend:
             incremental = self._build_inputs.options.incremental
             with self.prepared("wheel", version, sidecar, incremental=incremental) as ready:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
+                if llvm := self._build_inputs.llvm:
+                    searches.refuse_unmet(ready.workspace.folder.path, llvm.prefix)
                 links.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project

@@ -71,7 +71,7 @@ def _steps(blueprint: Blueprint, run_flags: str) -> list[Step]:
     flags = f"{TARGET_FLAGS} {run_flags}"
     finished = Cache("llvm", [_FOLDER], f"llvm/{_KEY}")
     prefix = "llvm-ccache/${{ matrix.name }}/"
-    ccache = Cache("ccache", [f"{steps.CACHE}/ccache"], prefix + _KEY, prefix)
+    ccache = Cache("ccache", [f"{steps.CACHE}/ccache"], f"{prefix}{_KEY}/{steps.ATTEMPT}", prefix)
     prefix = f"llvm-unfinished/{_KEY}/"
     unfinished = Cache(
         "unfinished", [f"{steps.CACHE}/builds/{_KEY}"], prefix + steps.ATTEMPT, prefix
@@ -92,7 +92,8 @@ def _steps(blueprint: Blueprint, run_flags: str) -> list[Step]:
         *with_time_to_save(blueprint, _builds(blueprint, flags, finished)),
         # GitHub keeps what a tag or a pull request saves from every other ref.
         finished.save(_IS_TRUSTED),
-        ccache.save(on_default_branch(blueprint)),
+        # The run that resumes a stopped build skips its finished files, so ccache would lack them.
+        ccache.save(f"always() && {on_default_branch(blueprint)}"),
         unfinished.save(f"(failure() || cancelled()) && {_IS_TRUSTED}"),
         *blueprint.after("llvm"),
     ]

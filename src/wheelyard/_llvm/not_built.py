@@ -5,6 +5,7 @@ answer, and its test targets may depend on ``FileCheck``. Using such a target fa
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _NAMES = "share/llvm/not-built.txt"
@@ -24,7 +25,7 @@ _LIBRARY_FILE = re.compile(r"(?:lib|-l)(\w+)(?:\.a|\.so|\.dylib)?")
 
 def declare(tree: Path, prefix: Path) -> None:
     """Add each target that the build tree exports, and the install lacks, to the install."""
-    names = []
+    left_out = []
     for exports in sorted(file for pattern in _EXPORTS for file in tree.glob(pattern)):
         installed = prefix / exports.relative_to(tree)
         if "BuildTreeOnly" in exports.name or not installed.parent.exists():
@@ -34,11 +35,11 @@ def declare(tree: Path, prefix: Path) -> None:
         present = set(_IMPORTED.findall(text))
         for kind, name in _IMPORTED.findall(exports.read_text("utf-8")):
             if (kind, name) not in present:
-                names.append(name)
+                left_out.append(name)
                 text += _declaration(kind, name)
         installed.write_text(text, "utf-8")
     (prefix / _NAMES).parent.mkdir(parents=True, exist_ok=True)
-    (prefix / _NAMES).write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
+    (prefix / _NAMES).write_text("".join(f"{name}\n" for name in sorted(left_out)), "utf-8")
 
 
 def _declaration(kind: str, name: str) -> str:
@@ -46,10 +47,25 @@ def _declaration(kind: str, name: str) -> str:
     return _DECLARATION.format(name=name, kind=kind, type=library_type, file=f"{_FOLDER}/{name}")
 
 
+def names(prefix: Path) -> set[str]:
+    """Return what an install lacks. Only one of ``components = "auto"`` says so."""
+    file = prefix / _NAMES
+    return set(file.read_text("utf-8").split()) if file.exists() else set()
+
+
+def component_of(file_name: str) -> str:
+    """Return the component's name for a library's or a tool's."""
+    library = _LIBRARY_FILE.fullmatch(file_name)
+    return library[1] if library else file_name
+
+
+def complaint(components: Iterable[str]) -> str:
+    """Return a build's output in which ``named_in`` finds these."""
+    return "\n".join(f"{_FOLDER}/{name}" for name in components)
+
+
 def named_in(output: str, prefix: Path) -> set[str]:
     """Return the components that a failed build's output names, and that the install lacks."""
-    if not (prefix / _NAMES).exists():
-        return set()
     named = set(re.findall(rf"{_FOLDER}[/\\]([\w+-]+)", output))
     for found in re.findall(r"[\w.+-]+", " ".join(_COMPLAINT.findall(output))):
         word = found.rstrip(".")
@@ -57,4 +73,4 @@ def named_in(output: str, prefix: Path) -> set[str]:
             named.add(library[1])
         elif not (word.isalpha() and word.islower()):  # LLVM has tools named `not` and `count`.
             named.add(word)
-    return named.intersection((prefix / _NAMES).read_text("utf-8").split())
+    return named & names(prefix)

@@ -44,9 +44,8 @@ class SharedCache:
             sha256 = self._listed_hash(kind, inputs)
             if sha256 is None:
                 return None
-            name = f"{kind}-{key}-{sha256}.tar.zst"
             entry = self._context.store.get(
-                kind, inputs, lambda folder: self._unpack(name, sha256, folder)
+                kind, inputs, lambda folder: self._unpack(f"{kind}-{key}", sha256, folder)
             )
         except _ERRORS as error:
             self._warn_unusable(f"{kind} {key}", error)
@@ -99,22 +98,31 @@ class SharedCache:
 
     def _unpack(self, name: str, sha256: str, folder: Path) -> None:
         with self._context.scratch() as scratch:
-            archive = scratch / "entry.tar.zst"
-            if not self._backend.get(name, archive):
-                raise WheelyardError("its archive is missing")
-            if files.sha256(archive) != sha256:
-                raise WheelyardError("its archive does not match its hash")
-            tarballs.unpack(archive, folder)
+            tarballs.unpack(self._download(name, sha256, scratch), folder)
+
+    def _download(self, name: str, sha256: str, scratch: Path) -> Path:
+        archive = scratch / "entry.tar.zst"
+        if not self._backend.get(f"{name}-{sha256}.tar.zst", archive):
+            raise WheelyardError("its archive is missing")
+        if files.sha256(archive) != sha256:
+            raise WheelyardError("its archive does not match its hash")
+        return archive
 
     def _is_saved(self, entry: Entry) -> bool:
+        """The archive is read too: whoever has the entry at hand is the one who can mend it."""
         if entry.key in self._restored:
             return True
         if entry.key in self._unusable:
             return False
         try:
-            return self._listed_hash(entry.kind, entry.inputs) is not None
+            sha256 = self._listed_hash(entry.kind, entry.inputs)
+            if sha256 is None:
+                return False
+            with self._context.scratch() as scratch:
+                self._download(f"{entry.kind}-{entry.key}", sha256, scratch)
         except WheelyardError:
             return False
+        return True
 
     def _listed_hash(self, kind: str, inputs: Inputs) -> str | None:
         """Return the hash of the archive that the cache lists for these inputs."""

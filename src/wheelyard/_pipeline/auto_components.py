@@ -16,6 +16,8 @@ from wheelyard._util import console
 from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 
 _ANY_VERSION = "0"  # For a project whose version only its build can give.
+_NO_LIST = f"There is no {FILE}, so LLVM's cache key is not known."
+_COMMIT_THE_LIST = f"{FIND}, and commit {FILE}."
 
 
 def execute(
@@ -27,8 +29,8 @@ def execute(
         return runner.execute(run, rows, results)
     if component_list.read(run.context.root) is None:
         runner.check(run, rows, results)
-        if from_source := [target for target in targets if not _takes_a_prebuilt(run, target)]:
-            _refuse_a_change(run, f"There is no {FILE}, so LLVM's cache key is not known.")
+        if from_source := _built_from_the_list(run, targets):
+            _refuse_a_change(run, _NO_LIST)
             find(run, from_source)
     while True:
         try:
@@ -36,6 +38,16 @@ def execute(
         except CommandError as error:
             if not _extend_after(run, targets, error):
                 raise
+
+
+def require_list(run: Run, targets: Sequence[Target]) -> None:
+    """Fail if LLVM's cache key depends on a list that is not there."""
+    if component_list.read(run.context.root) is None and _built_from_the_list(run, targets):
+        raise UsageError(_NO_LIST, _COMMIT_THE_LIST)
+
+
+def _built_from_the_list(run: Run, targets: Sequence[Target]) -> list[Target]:
+    return [target for target in targets if is_auto(target) and not _takes_a_prebuilt(run, target)]
 
 
 def is_auto(target: Target) -> bool:
@@ -69,9 +81,7 @@ def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> b
     """Extend the list if a build failed for lack of a component. Say whether that was why."""
     lacking: set[str] = set()
     affected = []
-    for target in targets:
-        if _takes_a_prebuilt(run, target):
-            continue
+    for target in _built_from_the_list(run, targets):
         if named := _provider(run, target).not_built_in(error.output):
             lacking |= named
             affected.append(target)
@@ -92,7 +102,7 @@ def _refuse_a_change(run: Run, cause: str) -> None:
     """Others would look for this run's LLVM under the key of the committed list."""
     options = run.options.llvm
     if options.push or options.require_cached or run.release.kind in ("tag", "nightly"):
-        raise UsageError(cause, f"{FIND}, and commit {FILE}.") from None
+        raise UsageError(cause, _COMMIT_THE_LIST) from None
 
 
 def _takes_a_prebuilt(run: Run, target: Target) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._pipeline import nightly, runner, table
+from wheelyard._pipeline import auto_components, nightly, runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Step, TargetResult
@@ -48,6 +48,8 @@ def show(
         is_needed = not _is_published_nightly(run, plans)
         if outputs:
             _refuse_other_files(run, outputs)
+            # The job would build LLVM, and save it under a key that no later run asks for.
+            auto_components.require_list(run, [plan.target for plan in plans])
     if outputs:
         _write_outputs(outputs, plans, is_needed=is_needed)
     if as_json:

@@ -21,6 +21,7 @@ def run(context: Context, config: Config, ref: str) -> None:
         raise UsageError("There is no [tool.wheelyard.llvm] table, so there is no pin to move.")
     if llvm_pin.COMMIT.fullmatch(ref):
         commit = ref.lower()
+        console.detail("a commit's hash is taken as it is; the next source build checks it")
     else:
         commit = fetch.resolve(context, fetch.location(settings.repository, config.root), ref)
     if commit == settings.commit:
