@@ -138,6 +138,62 @@ def test_libpython_goes_from_a_module_and_stays_for_a_program(plain):
     assert plain.run("demo/tool") == "42"
 
 
+def test_libpython_stays_for_a_library_that_a_program_opens(plain):
+    python = plain.library("python/libpython3.11.so.1.0", ANSWER % 42)
+    rpath = f"-Wl,-rpath,{python.parent}"
+    plain.library("w/demo/libembed.so", MODULE, "-DPyInit_m=embed", python, rpath)
+    plain.library("w/demo/libother.so", MODULE, "-DPyInit_m=other", python, rpath)
+    opens = """#include <dlfcn.h>
+    int answer(void) { return ((int (*)(void))dlsym(dlopen("libembed.so", 2), "embed"))(); }
+    """
+    plain.program("w/demo/tool", opens + PRINTS, ORIGIN)
+    plain.repair()
+    assert plain.run("demo/tool") == "42"
+    other = elf.require(plain.site / "demo/libother.so")
+    assert python.name not in other.needed
+    assert not other.search_path
+
+
+def test_an_excluded_library_that_only_users_have_stays_within_reach(plain):
+    vendor = plain.library("vendor/libvendor.so", ANSWER % 7)
+    plain.program("w/demo/tool", PRINTS, vendor, f"-Wl,-rpath,{vendor.parent}")
+    hidden = vendor.parent.rename(plain.folder / "hidden")
+    plain.repair(exclude=("libvendor.so",))
+    hidden.rename(vendor.parent)
+    assert plain.run("demo/tool") == "7"
+
+
+def test_a_runpath_wins_over_auditwheels_variable(plain, monkeypatch):
+    linked = plain.library("out/new/libanswer.so", ANSWER % 2)
+    other = plain.library("out/old/libanswer.so", ANSWER % 1)
+    plain.program("w/demo/tool", PRINTS, linked, f"-Wl,--enable-new-dtags,-rpath,{linked.parent}")
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    monkeypatch.setenv("AUDITWHEEL_LD_LIBRARY_PATH", str(other.parent))
+    plain.repair()
+    assert plain.run("demo/tool") == "2"
+
+
+def test_a_bundled_library_that_opens_its_neighbour_gives_a_warning(plain, capsys):
+    plugin = plain.library("out/plugins/libplugin.so", ANSWER % 7)
+    opens = """#include <dlfcn.h>
+    int answer(void) { return !dlopen("$ORIGIN/plugins/libplugin.so", 2); }
+    """
+    host = plain.library("out/libhost.so", opens)
+    plain.library("w/demo/m.so", MODULE, host, f"-Wl,-rpath,{host.parent}")
+    plain.repair()
+    assert f"libhost.so may open {plugin}" in capsys.readouterr().err
+
+
+def test_a_licence_is_found_by_the_debian_package_that_owns_the_library(plain):
+    library = plain.library("out/usr/lib/libcrypto.so.3", ANSWER % 1)
+    plain.write("out/var/lib/dpkg/info/libssl3:amd64.list", "/usr/lib\n/usr/lib/libcrypto.so.3\n")
+    plain.write("out/usr/share/doc/libssl3/copyright", "The terms")
+    plain.library("w/demo/m.so", MODULE, library, f"-Wl,-rpath,{library.parent}")
+    plain.repair()
+    (text,) = plain.site.glob("*.dist-info/licenses/bundled/libcrypto/*")
+    assert text.read_text() == "The terms"
+
+
 def test_a_payload_stays_at_its_offset_and_at_the_end(plain):
     library = plain.library("out/libdep.so", ANSWER % 42)
     tool = plain.program("w/demo/tool", PRINTS, "-pie", library, f"-Wl,-rpath,{library.parent}")

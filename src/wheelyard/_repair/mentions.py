@@ -35,7 +35,7 @@ class Mentions:
     def add_bundled(self, libraries: Iterable[Elf]) -> None:
         """Also count the names that these libraries may give to ``dlopen``."""
         for library in libraries:
-            if "dlopen" in library.imports and (names := _library_names(library)):
+            if "dlopen" in library.imports and (names := library_names(library)):
                 self.by_bundled[library] = names
                 self.opened_libraries |= names
 
@@ -54,7 +54,7 @@ class Mentions:
         names = {text for text in self._strings if text.endswith(".so") or ".so." in text}
         # One binary may hold the name, and another make the call.
         if any("dlopen" in binary.imports for binary in self._binaries):
-            names.update(*map(_library_names, self._binaries))
+            names.update(*map(library_names, self._binaries))
         return names
 
     @functools.cached_property
@@ -115,7 +115,7 @@ class Mentions:
         return {text.decode().rpartition("/")[2] for text in filter(_C_STRING.fullmatch, found)}
 
 
-def _library_names(binary: Elf) -> set[str]:
+def library_names(binary: Elf) -> set[str]:
     """Return the library names that end a string. A linker may store one as a message's end."""
     if WHOLE_LLVM.fullmatch(binary.soname):
         return set()

@@ -1,13 +1,15 @@
 """The RPATH entries that serve none of the wheel's links: ``dlopen``, and what stays out."""
 
 import collections
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._audit.closure import normalized
+from wheelyard._audit.closure import Need, normalized
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
+from wheelyard._repair import libpython
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
 from wheelyard._repair.external_libs import is_never_bundled
 from wheelyard._repair.mentions import Mentions
@@ -15,6 +17,8 @@ from wheelyard._repair.request import Request, matcher
 from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
+
+_BESIDE_ITSELF = re.compile(rb"\$\{?ORIGIN\}?/([\w./+-]+)\0")
 
 
 @dataclass
@@ -60,19 +64,23 @@ class EntryFinder:
             # A bundled library loses its relative entries too.
             if serves_dlopen and (has_absolute or binary in self._mentions.by_bundled):
                 self._for_dlopen(binary)
+        for library in self._mentions.by_bundled:
+            self._warn_of_neighbours(library)
         return self._found
 
     def _for_what_stays_out(self) -> None:
-        programs = (closure for closure in self._graph.closures if closure.start.is_program)
-        under_programs = {need for closure in programs for need in closure.outside}
+        served_by_python = libpython.served_by_python(self._graph)
         is_lazy = matcher(self._request.settings.lazy)
         for need, link in self._resolver.left_out.items():
-            if link is None or is_lazy(need.name):
+            if is_lazy(need.name):
+                continue
+            if link is None:
+                self._for_what_is_not_here(need)
                 continue
             path = self._resolver.paths[link.library]
             _, is_installed, member = path.rpartition("/site-packages/")
             if loader.LIBPYTHON.fullmatch(need.file):
-                users_have_it = need in under_programs
+                users_have_it = need.binary not in served_by_python
             elif is_installed:
                 self._found[need.binary].siblings.append((self._tree.folder / member).parent)
                 continue
@@ -81,6 +89,15 @@ class EntryFinder:
                 users_have_it = not (is_provided or is_never_bundled(need.file))
             if users_have_it and link.entry:
                 self._keep(link.entry.owner, link.entry.text, need.file)
+
+    def _for_what_is_not_here(self, need: Need) -> None:
+        """Users may have an excluded library behind any entry that serves nothing else."""
+        if is_never_bundled(need.file) or not matcher(self._request.settings.exclude)(need.file):
+            return
+        serving = {link.entry.text for link in self._graph.links if link.entry}
+        for entry in need.search:
+            if entry.text not in serving:
+                self._keep(entry.owner, entry.text, need.file)
 
     def _keep(self, binary: Binary, entry: str, library: str) -> None:
         # The pipeline's folders are in its cache, which no user has.
@@ -115,6 +132,16 @@ class EntryFinder:
             elif not (name in shipped or is_never_bundled(name) or self._resolver.is_systems(name)):
                 console.warn(f"{binary.path.name} may open {library.path}, which is not bundled")
                 self._keep(binary, entry, name)
+
+    def _warn_of_neighbours(self, library: Elf) -> None:
+        """A path from ``$ORIGIN`` leads elsewhere once its library is bundled."""
+        origin = Path(self._resolver.paths[library]).parent
+        for name in sorted(set(_BESIDE_ITSELF.findall(library.section(".rodata")))):
+            if (path := origin / name.decode()).is_file():
+                console.warn(
+                    f"{library.path.name} may open {path} by way of $ORIGIN, which fails once it"
+                    " is bundled; install both into the wheel, as they lie now"
+                )
 
     def _first(self, binary: Elf, name: str) -> tuple[str, Elf | None]:
         """Return the first entry of a binary's own search path that has a library."""

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import cast
 
 from wheelyard._audit.closure import needs_of
-from wheelyard._binary import elf, loader
+from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import editing, isolate, relink
-from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
+from wheelyard._repair import editing, isolate, libpython, relink
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.editing import Edit
 from wheelyard._repair.layout import Layout
 from wheelyard._repair.mentions import Mentions
@@ -69,7 +69,7 @@ class Planner:
             edit.unversioned = self.llvm.relinked.unversioned.get(binary, [])
             if edit.unversioned and relink.CXX_RUNTIME not in binary.needed:
                 edit.added_needs.append(relink.CXX_RUNTIME)
-        self._unlink_libpython(edits)
+        libpython.unlink(graph, self.resolver, edits, self.request)
         self._report(edits, report)
         return edits
 
@@ -88,27 +88,6 @@ class Planner:
     def _plain_names(self, binary: Elf) -> dict[str, str]:
         """A library that stays out may have been linked by its path on the build machine."""
         return {name: Path(name).name for name in binary.needed if name.startswith("/")}
-
-    def _unlink_libpython(self, edits: Mapping[Elf, Edit]) -> None:
-        """Python has those symbols for what it loads. A program still needs the library."""
-        in_python = [closure for closure in self.graph.closures if not closure.start.is_program]
-        for binary in dict.fromkeys(elf_files(in_python)):
-            linked = self.graph.libraries_of(binary)
-            names = [name for name in binary.needed if name not in linked and _is_libpython(name)]
-            edits[binary].removed_needs = names
-            for name in names:
-                edits[binary].replaced_needs.pop(name, None)
-        for closure in (closure for closure in self.graph.closures if closure.start.is_program):
-            program = edits[cast(Elf, closure.start)]
-            for need in (need for need in closure.outside if _is_libpython(need.name)):
-                console.warn(f"{program.file.name} embeds Python, so users need {need.file}")
-                is_removed = need.name in edits[cast(Elf, need.binary)].removed_needs
-                if is_removed and need.file not in (*program.binary.needed, *program.added_needs):
-                    program.added_needs.append(need.file)
-                    found = self.resolver.left_out.get(need)
-                    folder = found.entry.folder if found and found.entry else None
-                    if folder and self.request.tag is None and folder not in program.search_path:
-                        program.search_path.append(folder)
 
     def _report(self, edits: Mapping[Elf, Edit], report: Report) -> None:
         member = self.tree.member
@@ -145,11 +124,9 @@ class Planner:
             user = edits.get(cast(Elf, need.binary))
             if user and need.name not in (*user.removed_needs, *user.replaced_needs):
                 report.add("excluded", member(user.file), need.name)
+        if stripped := sum(edit.strips for edit in edits.values()):
+            console.detail(f"binaries stripped: {stripped}")
         renamed: dict[str, str] = {}
         for edit in edits.values():
             renamed |= edit.symbols
         report.add_symbols(renamed)
-
-
-def _is_libpython(name: str) -> bool:
-    return bool(loader.LIBPYTHON.fullmatch(Path(name).name))

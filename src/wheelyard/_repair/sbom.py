@@ -34,13 +34,15 @@ def of_file(path: Path) -> Component:
             texts = _files_in(root / LICENCES / package.stem) or _files_in(unpacked)
             return Component(record["name"], record["version"], record.get("license") or "", texts)
     stem = path.name.partition(".")[0]
-    for root in path.parents:  # Debian names a library's package after it.
+    for root in path.parents:  # Debian names most libraries' packages after them.
         if not path.relative_to(root).parts[0].startswith(("usr", "lib")):
             continue
         names = (f"{stem}[0-9]*", f"{stem}-[0-9]*", stem)
         found: list[Path] = []
         for name in names:
             found += root.glob(f"usr/share/doc/{name.lower()}/copyright")
+        if not found and (owner := _debian_files(root).get(path.name)):
+            found += root.glob(f"usr/share/doc/{owner}/copyright")
         if found:
             return Component(stem, texts=(min(found),))
     return Component(stem)
@@ -147,6 +149,17 @@ def _conda_files(prefix: Path) -> dict[str, Path]:
         for record in sorted(prefix.glob("conda-meta/*.json"))
         for name in json.loads(record.read_bytes()).get("files", ())
         if name.startswith(("lib/", "Library/bin/"))
+    }
+
+
+@functools.cache
+def _debian_files(root: Path) -> dict[str, str]:
+    """Map each library's file name to the installed package that it belongs to."""
+    return {
+        line.rpartition("/")[2]: listing.stem.partition(":")[0]
+        for listing in sorted(root.glob("var/lib/dpkg/info/*.list"))
+        for line in listing.read_text("utf-8", "replace").splitlines()
+        if ".so" in line
     }
 
 

@@ -128,7 +128,8 @@ def _request(
     elves = [binary for binary in binaries if isinstance(binary, Elf)]
     system: list[Path] = []
     if platform is None or platform.system == "linux":
-        library_path[:0] = folders_in(os.environ.get("AUDITWHEEL_LD_LIBRARY_PATH", ""))
+        # The loader does not read this variable, so it must not win over a RUNPATH.
+        libs += folders_in(os.environ.get("AUDITWHEEL_LD_LIBRARY_PATH", ""))
         for arch in sorted({binary.arch for binary in elves}):
             system += loader.system_folders(arch)
     built_with = []
