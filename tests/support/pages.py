@@ -7,7 +7,8 @@ from pathlib import Path
 
 from support.project import REPOSITORY, run
 
-_BLOCK = re.compile(r"(?:`([\w./]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+# A file name before a block makes it that whole file, unless the reader is told to add to it.
+_BLOCK = re.compile(r"(?:(?<!Add this to )`([\w./]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
 def blocks(page):
