@@ -1,0 +1,66 @@
+"""The digest of wheelyard's own code follows what that code uses."""
+
+import ast
+import importlib.util
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from wheelyard._util import files, own_code
+
+
+def covered(*modules):
+    return {path.relative_to(files.PACKAGE).as_posix() for path in own_code.closure(*modules)}
+
+
+def imported_by(path, package):
+    """Yield the dotted names that Python's own parser finds in a module's import statements."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield source
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def test_every_import_that_pythons_parser_sees_is_followed():
+    modules = list(files.PACKAGE.glob("_*/**/*.py"))
+    assert len(modules) > 100
+    for path in modules:
+        package = ".".join(path.parent.relative_to(files.PACKAGE.parent).parts)
+        names = [name for name in imported_by(path, package) if name.startswith("wheelyard._")]
+        expected = set(filter(None, map(own_code._find, names)))
+        assert expected <= set(own_code._used_by(path)), path
+
+
+def test_child_processes_scripts_and_data_files_are_covered():
+    names = {name.rpartition("/")[2] for name in covered("wheelyard._smoke", "wheelyard._repair")}
+    assert {"installer.py", "macho_editor.py", "hooks.py", "crash.c", "glibc.txt"} <= names
+
+
+def test_code_that_is_not_used_is_left_out():
+    assert covered("wheelyard._util.errors") == {"_util/__init__.py", "_util/errors.py"}
+
+
+@pytest.mark.parametrize("name", ["wheelyard._util.gone", "wheelyard._gone", "_util", "wheelyard"])
+def test_a_name_that_does_not_exist_is_an_error(name):
+    with pytest.raises(LookupError, match=name):
+        own_code.digest(name)
+
+
+def test_an_edit_changes_the_digest_only_if_it_is_in_reach(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    copy = shutil.copytree(files.PACKAGE, tmp_path / "wheelyard", ignore=ignored)
+    script = "from wheelyard._util import own_code as o; print(o.digest('wheelyard._util.store'))"
+
+    def digest_after_editing(name):
+        with (copy / name).open("a") as stream:
+            stream.write("# edited\n")
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+    before = own_code.digest("wheelyard._util.store")
+    assert digest_after_editing("__main__.py").strip() == before
+    assert digest_after_editing("_util/errors.py").strip() != before
