@@ -51,9 +51,8 @@ def test_overrides_apply_only_where_they_match(project):
     [
         codecs.BOM_UTF8 + TABLE.encode(),
         TABLE.replace("\n", "\r\n").encode(),
-        TABLE.replace("\n", "\r\n").encode("utf-16"),
     ],
-    ids=["bom", "crlf", "utf-16"],
+    ids=["bom", "crlf"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(project, saved):
     expected = load.load(project.configure(TABLE).root)

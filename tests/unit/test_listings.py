@@ -90,13 +90,40 @@ def test_a_listing_behind_a_sign_in_is_an_error(ours, page, clue):
         files_at(ours.url)
 
 
-def test_with_no_listing_the_checks_are_said_to_be_off_or_the_run_stops(project, ours, capsys):
-    publisher = Publisher(project.package(), ours.url)
-    publisher.send(*publisher.build(), dry_run=True)
-    assert "the checks are off" in capsys.readouterr().err
-    project.package("publish.require-listing = true")
+@pytest.mark.parametrize("table", ["", 'publish.listings = {{ "{0}" = "{0}mistyped/" }}'])
+def test_with_no_listing_nothing_is_uploaded_unless_the_check_is_off(project, ours, capsys, table):
+    table = table.format(ours.url)
+    publisher = Publisher(project.package(table), ours.url)
     with pytest.raises(WheelyardError, match="No listing of demo was found"):
         publisher.send(*publisher.build(), dry_run=True)
+    project.package(f"{table}\npublish.require-listing = false")
+    publisher.send(*publisher.build(), dry_run=True)
+    assert "the checks are off" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/simple/": "/login", "/simple/demo/": "/login", "/login": b"<p>Use the company's VPN."},
+        dict.fromkeys(("/simple/", "/simple/demo/"), b'<a href="/sso">Continue</a>'),
+    ],
+    ids=["redirect", "one page for every address"],
+)
+def test_a_sign_in_page_with_no_form_is_no_empty_listing(ours, pages):
+    ours.pages.update(pages)
+    with pytest.raises(WheelyardError, match="sign-in page"):
+        files_at(ours.url)
+
+
+def test_a_project_that_the_credentials_cannot_see_is_not_taken_for_a_new_one(ours):
+    ours.pages.update({"/simple/": b"", "/simple/demo/": 403})
+    with pytest.raises(WheelyardError, match="answers 403"):
+        files_at(ours.url)
+
+
+def test_an_empty_page_does_not_hide_the_listing_that_has_the_files(ours):
+    ours.pages.update({"/simple/demo/": b"", "/+simple/demo/": PAGE})
+    assert list(files_at(ours.url)) == [WHEEL]
 
 
 def test_a_section_of_pypirc_is_a_name(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wheelyard._config import llvm_pin, placeholders, reader
+from wheelyard._config import llvm_pin, migrations, placeholders, reader
 from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
 from wheelyard._util import files
 from wheelyard._util.errors import UsageError, bullets
@@ -57,25 +57,25 @@ def encoding_of(data: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    """Read a file as editors save it: with or without a byte-order mark, with any line ends."""
+    """Read a UTF-8 file, with or without a byte-order mark, and with any line ends."""
     try:
-        data = path.read_bytes()
-        return data.decode(encoding_of(data)).replace("\r\n", "\n")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         raise UsageError(
-            f"{path} is not UTF-8 (byte {error.start}).", "save it as UTF-8."
+            f"{path} is not UTF-8 (byte {error.start}).",
+            "save it as UTF-8. Windows PowerShell's `>` writes UTF-16.",
         ) from None
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write a user's file, all or nothing, in the encoding and with the line ends that it had."""
+    """Write a user's file as UTF-8, all or nothing, with the line ends and the mode that it had."""
     path = path.resolve()
     before = path.read_bytes() if path.exists() else b""
-    line_end = "\r\n" if "\r\n" in before.decode(encoding_of(before)) else "\n"
+    line_end = "\r\n" if b"\r\n" in before else "\n"
     with files.replacing(path) as partial:
-        partial.write_text(text, encoding_of(before), newline=line_end)
+        partial.write_text(text, encoding="utf-8", newline=line_end)
         if path.exists():
             shutil.copymode(path, partial)
 
@@ -212,7 +212,7 @@ def _our_table(file: Path) -> object:
 
 
 def _read(table: Table, path: str, problems: list[str]) -> Settings | None:
-    settings = reader.read(Settings, table, path, problems)
+    settings = reader.read(Settings, migrations.migrated(table), path, problems)
     unknown = list(placeholders.problems(settings, path)) if settings else []
     problems += unknown
     return None if unknown else settings

@@ -45,11 +45,6 @@ class Index:
     def is_pypi(self) -> bool:
         return self.name == "pypi" or _host(self.url) == _host(_NAMED["pypi"])
 
-    @property
-    def has_known_listing(self) -> bool:
-        """Say whether its listing is certain to be at one of ``listings``."""
-        return bool(self.listing) or self.has_pypi_rules
-
     def listings(self) -> list[str]:
         """Return where the index may list its projects, the likeliest first."""
         if self.listing:

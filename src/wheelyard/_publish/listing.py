@@ -21,32 +21,41 @@ _FIX = "check the index's address, your credentials and the network, or set publ
 
 
 def files_of(index: Index, project: str) -> dict[str, Listed] | None:
-    """Return a project's files by name, or None if the index has no listing that can be found."""
+    """Return a project's files by name, or None if the index has no listing that can be found.
+
+    An empty result lets any name be uploaded, so it takes proof that a listing is there.
+    """
     problems = []
+    is_new = False
     for root in index.listings():
         url = f"{root}{project}/"
         reply = _get(index, url, leave_origin=False)
         if reply.is_redirect:
             # Private indexes send unknown names on to PyPI or a mirror, whose files are not theirs.
             # An index that has moved sends its front page on too.
-            if _is_listing(_get(index, root, leave_origin=False)):
+            if _has_front_page(index, root, leave_origin=False):
                 return {}
             reply = _get(index, url)
         if reply.is_redirect:  # To PyPI.
             return {}
-        if reply.status_code in _DENIED:
-            problems.append(f"{url} answers {reply.status_code} {reply.reason}")
-        elif reply.ok:
-            if (found := simple_api.parse(reply)) is not None:
+        if reply.ok:
+            if found := simple_api.parse(reply):
                 return found
-            problems.append(f"{url} answers with another kind of page, such as a sign-in page")
-    # "Not found" means a new project only if the listing itself is there.
-    front_pages = (_get(index, root) for root in index.listings())
-    if not index.has_known_listing and any(map(_is_listing, front_pages)):
+            if _is_page_of(url, reply) and simple_api.is_empty(reply):
+                is_new = True  # Unless another of the addresses lists files.
+            else:
+                problems.append(f"{url} answers with another kind of page, such as a sign-in page")
+        elif reply.status_code in _DENIED:
+            # The project may well have files that these credentials cannot see.
+            problems.append(f"{url} answers {reply.status_code} {reply.reason}")
+        elif reply.status_code == HTTPStatus.NOT_FOUND:
+            # A mistyped address is not found either. PyPI's front page is too large to ask for.
+            is_new = is_new or index.is_public or _has_front_page(index, root)
+    if is_new:
         return {}
     if problems:
         raise WheelyardError(f"Cannot read the index's listing: {problems[0]}.", _FIX)
-    return {} if index.has_known_listing else None
+    return None
 
 
 def sha256_of(context: Context, index: Index, listed: Listed) -> str:
@@ -72,8 +81,20 @@ def _origin(url: str) -> tuple[str, str]:
     return parts.scheme, parts.netloc
 
 
-def _is_listing(reply: requests.Response) -> bool:
-    return reply.status_code == HTTPStatus.OK and simple_api.parse(reply) is not None
+def _has_front_page(index: Index, root: str, *, leave_origin: bool = True) -> bool:
+    reply = _get(index, root, leave_origin=leave_origin)
+    is_there = reply.status_code == HTTPStatus.OK and _is_page_of(root, reply)
+    return is_there and simple_api.parse(reply) is not None
+
+
+def _is_page_of(url: str, reply: requests.Response) -> bool:
+    """Say whether redirects led to the page that was asked for, and not to one such as `/login`."""
+
+    def last_folder(address: str) -> str:
+        path = urllib.parse.urlsplit(address).path.removesuffix("index.html")
+        return path.rstrip("/").rpartition("/")[2]
+
+    return last_folder(reply.url) == last_folder(url)
 
 
 def _session(index: Index, url: str) -> requests.Session:

@@ -32,7 +32,7 @@ def expired(
 
     Those that stay have at most ``capacity`` files in all. The newest always stays.
     """
-    keep = settings.nightly_keep or settings.github.keep
+    keep = settings.nightly_keep
     days = settings.nightly_keep_days
     newest_first = sorted(file_counts, reverse=True)
     files = 0

@@ -43,7 +43,7 @@ def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[U
     for project, own in projects.items():
         listed = listing.files_of(index, project)
         if listed is None:
-            _without_listing(index, project, own[0].settings)
+            _without_listing(index, project, own)
             listed = {}
         present |= listed.keys()
         used[project] = sum(file.size for name, file in listed.items() if name not in sizes)
@@ -74,14 +74,18 @@ def _quota_of(index: Index, settings: Publish) -> int | None:
     return settings.quota or (quota.OF_PYPI if index.has_pypi_rules else None)
 
 
-def _without_listing(index: Index, project: str, settings: Publish) -> None:
+def _without_listing(index: Index, project: str, uploads: Sequence[Upload]) -> None:
+    """Refuse, since some indexes replace a released file without a word."""
     cause = f"No listing of {project} was found at {' or '.join(index.listings())}"
-    fix = f'set publish.listings."{index.name}" to the URL that pip takes as --index-url.'
-    if settings.require_listing:
-        raise WheelyardError(f"{cause}. Nothing was uploaded.", fix)
+    if any(upload.settings.require_listing for upload in uploads):
+        raise WheelyardError(
+            f"{cause}, so an upload might replace a released file. Nothing was uploaded.",
+            f'set publish.listings."{index.name}" to the URL that pip takes as --index-url. If the'
+            " index has none until its first upload, set publish.require-listing = false for that.",
+        )
     console.warn(
-        f"{cause}, so the checks are off: a released file may be replaced, and a lost upload may"
-        f" go unnoticed. To turn them on, {fix}"
+        f"{cause}. With publish.require-listing = false the checks are off: a released file may be"
+        " replaced, and a lost upload may go unnoticed"
     )
 
 

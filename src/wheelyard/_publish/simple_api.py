@@ -45,6 +45,15 @@ def parse(reply: requests.Response) -> dict[str, Listed] | None:
         return None
 
 
+def is_empty(reply: requests.Response) -> bool:
+    """Say whether a project's page lists nothing. One with links elsewhere is some other page."""
+    if parse(reply) != {}:
+        return False
+    is_json = "json" in reply.headers.get("Content-Type", "")
+    # A web server's own list of an empty folder links to the folder above.
+    return is_json or set(_Page(reply.text).links) <= {"..", "../"}
+
+
 def _from_json(base: str, document: Any) -> dict[str, Listed]:
     if "projects" in document:  # The page of all projects.
         return {}

@@ -78,7 +78,7 @@ def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
                     f"{index.name} answered {file.name} with a sign-in page, and does not list it."
                 )
                 raise WheelyardError(cause, "check the upload URL and your credentials.")
-            if not _has_listing(index, file.name):
+            if not settings.require_listing and not _has_listing(index, file.name):
                 console.warn(f"{index.name} accepted {file.name}, but no listing confirms that")
                 return
         _await_listing(context, index, file.name, sha256, index.listing_delay(settings.patience))
@@ -97,13 +97,16 @@ def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
             return network.is_transient_status(status)
         return bool(_LOST.search(error.output))
 
+    # Another publisher may have come since the preflight, and some indexes would replace its file.
+    if _has_arrived(context, index, file.name, sha256):
+        return
     network.retried(f"uploading {file.name}", attempt, is_transient, settings.patience)
 
 
 def _has_listing(index: Index, name: str) -> bool:
     """Some indexes have no front page, so their listing shows only after the first upload."""
     with contextlib.suppress(WheelyardError):  # Then there is one, and it is worth waiting for.
-        return index.has_known_listing or listing.files_of(index, project_of(name)) is not None
+        return listing.files_of(index, project_of(name)) is not None
     return True
 
 

@@ -55,19 +55,13 @@ class GitHub:
         None,
         "Whether to mark the release as a pre-release.",
         example="true",
-        unset="Only a nightly, a trial, or a version such as `1.0rc1`.",
+        unset="A nightly, a trial, a version such as `1.0rc1`, or a release that is marked so.",
     )
     latest: bool | None = setting(
         None,
         "Whether to mark the release as the repository's latest.",
         example="false",
-        unset="Unless it is a pre-release.",
-    )
-    keep: int = setting(
-        7,
-        "How many nightlies to keep, where `publish.nightly-keep` is not set.",
-        values.positive,
-        example="5",
+        unset="Unless it is a pre-release, or a higher version is released already.",
     )
 
 
@@ -142,12 +136,11 @@ class Publish:
         matching(r"[A-Za-z][\w-]*([./][\w-]+)*", "a tag's name that starts with a letter"),
         example='"dev-wheels"',
     )
-    nightly_keep: int | None = setting(
-        None,
+    nightly_keep: int = setting(
+        7,
         "How many nightlies of each variant to keep, in a static index or a GitHub release.",
         values.positive,
         example="30",
-        unset="`publish.github.keep`, which is 7.",
     )
     nightly_keep_days: int | None = setting(
         None,
@@ -171,10 +164,10 @@ class Publish:
         unset="The listing is looked for near the upload URL.",
     )
     require_listing: bool = setting(
-        False,
-        "Refuse to upload to an index whose listing cannot be found. Otherwise that is a warning,"
-        " and the uploads are not checked.",
-        example="true",
+        True,
+        "Refuse to upload to an index whose listing cannot be found. With `false`, such uploads are"
+        " not checked, and the index may replace a released file.",
+        example="false",
     )
     file_limit: int | None = setting(
         None,
