@@ -109,8 +109,3 @@ def test_a_smoke_test_that_misses_an_ignored_module_is_told_why(project):
     project.plain().write("demo/__init__.py", "import demo._version")
     project.write(".gitignore", "_version.py"), project.write("demo/_version.py", "")
     assert "lacks demo/_version.py: files that" in project.call("smoke", status=1)
-
-
-def test_shell_syntax_in_the_build_command_is_pointed_out(project):
-    output = project.plain('build.command = "true && make"').call("wheels", status=2)
-    assert "so `&&` is only text. For a shell, write: sh -c 'true && make'" in output

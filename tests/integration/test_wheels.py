@@ -91,7 +91,7 @@ def test_a_version_from_git_tags_is_followed(project):
 def test_a_project_saved_with_a_byte_order_mark_builds(project):
     file = project.package().root / "pyproject.toml"
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert "starts with a byte-order mark, which pip" in project.wheelyard("wheels")
+    project.wheelyard("wheels")
     assert project.wheel.name == "demo-1.0-py3-none-any.whl"
 
 

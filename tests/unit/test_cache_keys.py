@@ -2,7 +2,7 @@
 
 import pytest
 
-from wheelyard._util import files
+from wheelyard._util import own_code
 
 
 def keys(project):
@@ -69,13 +69,17 @@ def test_other_settings_move_no_key_even_once_committed(committed, line):
     assert keys(committed) == before
 
 
-def test_an_upgrade_of_wheelyard_keeps_the_raw_wheel(committed, monkeypatch):
-    raw, repaired = keys(committed)
+def test_an_edit_of_the_noxfile_moves_no_key(committed):
+    before = keys(committed)
     committed.write("noxfile.py", "# wheelyard 2")
     committed.commit()
-    monkeypatch.setattr(files, "own_code", lambda *_: "other code")
-    assert keys(committed)[0] == raw
-    assert keys(committed)[1] != repaired
+    assert keys(committed) == before
+
+
+def test_other_code_in_wheelyard_moves_both_keys(committed, monkeypatch):
+    before = keys(committed)
+    monkeypatch.setattr(own_code, "digest", lambda *_: "other code")
+    assert not set(keys(committed)) & set(before)
 
 
 def test_the_archives_key_follows_the_files_that_are_added_to_it(project):

@@ -6,7 +6,7 @@ LLVM_21 = 'commit = "2078da43e25a4623cab2d0d60decddf709aaea28", prebuilt = { con
 FAULTS = {
     "lock": ('glibc = "2.34"', "has no lock for gcc-x86_64-2.34"),
     "smoke file": ('smoke.files = ["nope"]', "smoke.files: there is no"),
-    "smoke chain": ('smoke.run = ["python a.py && python b.py"]', "nothing after `&&` would run"),
+    "smoke chain": ('smoke.run = ["python a.py && python b.py"]', "so `&&` would not work"),
     "archive file": ('archive = { from-wheel = ["a"], files = ["nope"] }', "archive.files: there"),
     "waiver": ('audit.waive = [{ rule = "nope", reason = "-" }]', "nope"),
     "patch": (f'llvm = {{ {LLVM_21}, patches = ["nope"] }}', "there is no file"),

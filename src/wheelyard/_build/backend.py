@@ -19,7 +19,7 @@ from wheelyard._shrink import links
 from wheelyard._toolchain import pch, python
 from wheelyard._toolchain.cuda import Toolkit
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import console, files, tarballs
+from wheelyard._util import console, files, own_code, tarballs
 from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 from wheelyard._util.store import Entry, Facts, Inputs, key_of
 from wheelyard._wheel import archive
@@ -58,6 +58,7 @@ class Backend:
         from_build = settings.archive.from_build if settings.archive else ()
         return {
             **self._build_inputs.without_sources,
+            "code": own_code.digest(__name__),
             "python": self._python.key,
             "container": self._build_inputs.runners.inputs("wheels"),
             "cuda": self.toolkit.inputs if self.toolkit else None,
@@ -85,12 +86,19 @@ class Backend:
 
     def version(self) -> str:
         """Ask the backend for the version, unless it has answered before."""
+        return str(self._metadata()["version"])
 
+    def distribution(self) -> str:
+        """Ask the backend for the project's name, unless it has answered before."""
+        return str(self._metadata()["name"])
+
+    def _metadata(self) -> Facts:
         def make(_: Path) -> Facts:
             with self.prepared("version") as ready:
-                return {"version": ready.version()}
+                metadata = ready.metadata()
+            return {"version": str(metadata["Version"]), "name": str(metadata["Name"])}
 
-        return str(self.version_slot().fill(make).facts["version"])
+        return self.version_slot().fill(make).facts
 
     def wheel_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
         return self._build_inputs.cache_slot("raw-wheel", self._inputs(version, sidecar))

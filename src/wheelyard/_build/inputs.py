@@ -20,10 +20,6 @@ from wheelyard._util import environment
 from wheelyard._util.context import Context
 from wheelyard._util.store import Entry, Facts, Inputs, key_of
 
-# Raise this when a change to wheelyard gives a project's build other files, tools or variables.
-# Nothing else of wheelyard is in a build's key, so that an upgrade does not rebuild every project.
-_RECIPE = 1
-
 
 @dataclass(frozen=True)
 class BuildOptions:
@@ -32,6 +28,7 @@ class BuildOptions:
     container: bool = False
     jobs: int | None = None
     incremental: bool = False
+    for_users: bool = False  # A tag or a nightly. Its key takes no guess at what the build reads.
 
 
 class Tools:
@@ -89,7 +86,6 @@ class BuildInputs:
         """The part of a cache key that editing the project does not change."""
         llvm = self.provided_llvm
         inputs = {
-            "recipe": _RECIPE,
             "compiler": self.compiler.build_key,
             "llvm": llvm.key_for_building(self.context, self.target) if llvm else None,
             "extras": self.extras.inputs,

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-import email
+import email.message
 import shutil
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -38,10 +38,10 @@ class PreparedBuild:
     def _output(self) -> Path:
         return self.workspace.folder.path / "out"
 
-    def version(self) -> str:
+    def metadata(self) -> email.message.Message:
         with self._builder("wheel") as (builder, _):
             folder = Path(builder.metadata_path(self._output))
-        return str(email.message_from_bytes((folder / "METADATA").read_bytes())["Version"])
+        return email.message_from_bytes((folder / "METADATA").read_bytes())
 
     def sdist(self) -> Path:
         with self._builder("sdist") as (builder, config_settings):

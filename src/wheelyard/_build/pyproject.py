@@ -7,8 +7,7 @@ import tomlkit
 from packaging.version import InvalidVersion, Version
 
 from wheelyard._config import matrix
-from wheelyard._config.load import Config, encoding_of, read_text
-from wheelyard._util import console
+from wheelyard._config.load import Config
 from wheelyard._util.errors import UsageError
 
 # What pip assumes for a project with no such table.
@@ -29,23 +28,19 @@ def sets_build_dir(config: Config) -> bool:
 
 
 def adjust_copy(file: Path, version: str | None) -> None:
-    """Give the build's copy this run's version, and the encoding that backends can read."""
+    """Give the build's copy this run's version, in the plain UTF-8 that backends insist on."""
     if not file.exists():
         return
-    document: Any = tomlkit.parse(read_text(file))
+    original = file.read_bytes()
+    text = original.decode("utf-8-sig")  # The config's reader has refused any other encoding.
+    document: Any = tomlkit.parse(text)
     stated = document.get("project", {}).get("version")
-    has_other_version = bool(version and stated) and not _is_same_version(stated, str(version))
-    if has_other_version:
+    if version and stated and not _is_same_version(stated, version):
         document["project"]["version"] = version
-    has_byte_order_mark = encoding_of(file.read_bytes()) != "utf-8"
-    if has_byte_order_mark:
-        console.warn(
-            "pyproject.toml starts with a byte-order mark, which pip and build backends refuse."
-            " This build gets a copy without it. Save the file as plain UTF-8."
-        )
-    if has_other_version or has_byte_order_mark:
+        text = tomlkit.dumps(document)
+    if text.encode() != original:
         file.unlink()  # It may be a symlink.
-        file.write_text(tomlkit.dumps(document), "utf-8")
+        file.write_bytes(text.encode())
 
 
 def _is_same_version(stated: str, version: str) -> bool:

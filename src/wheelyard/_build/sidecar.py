@@ -12,7 +12,7 @@ from wheelyard._config import placeholders
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._util import files
+from wheelyard._util import files, own_code
 from wheelyard._util.errors import UsageError, WheelyardError, nearest
 from wheelyard._util.store import Entry, Facts, key_of
 
@@ -45,6 +45,7 @@ class SidecarBuild:
         recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
         self._tools = {
             **build_inputs.without_sources,
+            "code": own_code.digest(__name__),
             "cuda": self.toolkit.inputs,
             "container": build_inputs.runners.inputs("build_cuda"),
             "settings": files.digest(recipe),

@@ -9,6 +9,8 @@ from pathlib import PurePosixPath
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
+from wheelyard._config import commands
+
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 _UNITS |= {"kib": 2**10, "mib": 2**20, "gib": 2**30}
 
@@ -77,13 +79,14 @@ def version(text: str) -> str:
 
 
 def command(text: str) -> str:
-    """Accept a command that splits into words as a POSIX shell would split it."""
+    """Accept one command, which splits into words as a POSIX shell would split it."""
     try:
         words = shlex.split(text)
     except ValueError:
         words = []
     if not words:
         raise ValueError("must be a command, with its quotes closed")
+    commands.refuse_shell_syntax(text)
     return text
 
 

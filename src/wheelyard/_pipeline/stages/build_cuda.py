@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from wheelyard._build import hints, versions
+from wheelyard._build import versions
 from wheelyard._build.sidecar import Sidecar, SidecarBuild
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.cuda import Cuda
@@ -38,8 +38,6 @@ class BuildCuda(BuildStage):
             build_inputs.runners.check("build_cuda")
 
         def work() -> Outcome:
-            if settings.command and not is_cached:
-                hints.warn_of_shell_syntax("cuda.command", settings.command)
             sidecar = build.run()
             assert sidecar.entry is not None
             cuda_runtime.check(sidecar.file, target)  # Now, and not after the main build.
