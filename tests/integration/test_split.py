@@ -104,7 +104,7 @@ def test_one_companion_holds_what_all_pythons_share(builder):
     assert read(out / COMPANION, "demo_libs-1.0.dist-info/LICENSE") == b"Terms."
     for wheel in (*wheels, mac):
         metadata = archive.metadata_of(out / wheel.name)
-        assert metadata.get_all("Requires-Dist") == ['demo-libs==1.0; sys_platform == "linux"']
+        assert metadata.get_all("Requires-Dist") == ['demo-libs===1.0; sys_platform == "linux"']
     builder.project.call("audit", out / COMPANION, *(out / wheel.name for wheel in wheels))
     _, again = split(builder, [*wheels, mac], out="again")
     assert all(path.read_bytes() == (again / path.name).read_bytes() for path in out.iterdir())

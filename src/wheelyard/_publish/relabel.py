@@ -1,4 +1,4 @@
-"""Gives a wheel another name or version. Nothing outside its metadata changes."""
+"""Gives a wheel another name or version. Only its metadata and a split's file names change."""
 
 import fnmatch
 import mmap
@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from wheelyard._util.errors import WheelyardError, bullets
-from wheelyard._wheel import split_record
+from wheelyard._wheel import split_names, split_record
 from wheelyard._wheel.filenames import commit_time
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -30,8 +30,12 @@ def relabel(
     old_name = wheel.name
     old_version = wheel.version
     wheel.rename(name, version)
-    if record := split_record.read(wheel):  # It requires its companions at its own version.
-        (record.renamed(companion) if companion else record).write(wheel)
+    if record := split_record.read(wheel):
+        if record.is_companion and name:
+            record = split_names.rename_files(wheel, record, name)
+        elif companion:
+            record = split_names.rename_files(wheel, record.renamed(companion), companion)
+        record.write(wheel)  # It requires its companions at its own version.
     for sbom in wheel.dist_info.glob("sboms/*.json"):
         _relabel_sbom(sbom, {old_version: version, **_name_spellings(old_name, wheel.name)})
     old = Version(old_version)

@@ -1,5 +1,6 @@
 """Works out which library each need of a wheel means, on the machine that built it."""
 
+import copy
 import functools
 import json
 import os
@@ -62,6 +63,18 @@ class MachineResolver(Resolver):
         """Resolve the wheel's binaries, with the replacements so far."""
         own = [binary for binary in self.own if binary not in self.replacements]
         return DependencyGraph(self.own, self.closures(own))
+
+    def replacing(self, libraries: Mapping[Elf, Elf]) -> "MachineResolver":
+        """Return a resolver that finds each of these libraries' successors in its place."""
+        other = copy.copy(self)  # The two share the files that have been read.
+        other.replacements = dict([*self.replacements.items(), *libraries.items()])
+        return other
+
+    def redirecting(self, needs: Mapping[tuple[Elf, str], Elf]) -> "MachineResolver":
+        """Return a resolver that meets a binary's need for a name with the library given."""
+        other = copy.copy(self)
+        other.overrides = dict([*self.overrides.items(), *needs.items()])
+        return other
 
     def adopt(self, path: Path) -> Elf | None:
         """Return the one object that stands for a file outside the wheel."""
@@ -180,7 +193,7 @@ class MachineResolver(Resolver):
     def _stays_out(self, need: Need, found: Link | None) -> bool:
         if self._follows_left_out:
             return False
-        if self.external.has(need.file) or self.external.has(need.name):
+        if self.external.has(need.name):
             return True
         return bool(found and self.external.has_path(Path(self.paths[found.library])))
 
@@ -233,7 +246,7 @@ class MachineResolver(Resolver):
         own = self._own_named(need)
         if not own or (found and found.library in self.own):
             return found
-        if found and (twins := [copy for copy in own if are_twins(copy, found.library)]):
+        if found and (twins := [twin for twin in own if are_twins(twin, found.library)]):
             own = twins
         elif found and not (need.file in self.rebuilt or self._is_preloaded(need, closure)):
             self._warn(
@@ -242,7 +255,7 @@ class MachineResolver(Resolver):
             )
             return found
         elif not all(are_twins(own[0], other) for other in own[1:]):
-            own = [copy for copy in own if copy.path.parent == need.binary.path.parent]
+            own = [near for near in own if near.path.parent == need.binary.path.parent]
             if not own or self._is_preloaded(need, closure):
                 return None
         return Link(need.binary, need.name, self._for_cpu(own[0], closure.hwcaps))

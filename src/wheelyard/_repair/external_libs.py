@@ -2,6 +2,7 @@
 
 import glob
 import json
+import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._binary import loader
 from wheelyard._binary.formats import Binary
+from wheelyard._config.exclusions import excludes
 from wheelyard._config.tables.repair import Repair
 from wheelyard._repair.request import Request, matcher
 from wheelyard._toolchain import cuda_runtime
@@ -36,17 +38,17 @@ class ExternalLibs:
     def __init__(self, tree: UnpackedWheel, request: Request) -> None:
         self._tree = tree
         self._request = request
-        self._listed = matcher([*patterns(request.settings), *request.settings.lazy])
-        self._listed_path = matcher(text for text in request.settings.exclude if "/" in text)
+        self._patterns = [*patterns(request.settings), *request.settings.lazy]
         self._required = {canonicalize_name(needed.name) for needed in tree.requirements()}
 
     def has(self, name: str) -> bool:
-        """Say whether a library of this name stays out."""
-        return self._listed(name) or is_never_bundled(name)
+        """Say whether a library stays out, by its name or by the path that it is linked as."""
+        return excludes(self._patterns, name) or is_never_bundled(posixpath.basename(name))
 
     def has_path(self, path: Path) -> bool:
         """Say whether a library stays out because of where it lies."""
-        return self._listed_path(str(path)) or self._listed_path(str(path.resolve()))
+        by_path = [pattern for pattern in self._request.settings.exclude if "/" in pattern]
+        return excludes(by_path, str(path)) or excludes(by_path, str(path.resolve()))
 
     def provider(self, name: str) -> str | None:
         """Return the dependency that ``provided-by`` gives for a library."""
@@ -61,11 +63,12 @@ class ExternalLibs:
         for name in filter(self.has, (name.rpartition("/")[2] for name in binary.needed)):
             if provider := self.provider(name):
                 self._require(provider, name)
+                self._look_in(provider, name)
             if not loader.CUDA_RUNTIME.fullmatch(name):
                 continue
             if cuda and cuda.runtime == "wheels":
                 self._require(cuda_runtime.nvidia_wheel(name, cuda.version), name)
-            elif cuda and cuda.runtime == "static" and not self._listed(name):
+            elif cuda and cuda.runtime == "static" and not excludes(self._patterns, name):
                 raise WheelyardError(
                     f'{binary.path.name} needs {name}, and cuda.runtime is "static".',
                     "link its static library, or have NVIDIA's wheels bring it:"
@@ -90,6 +93,14 @@ class ExternalLibs:
         """Find a library in the wheels that ``provided-by`` names."""
         siblings = self._request.siblings
         return min(siblings.rglob(glob.escape(Path(name).name)), default=None) if siblings else None
+
+    def _look_in(self, project: str, library: str) -> None:
+        """Refuse a ``provided-by`` that is untrue, where the dependencies are at hand."""
+        if self._request.siblings and not self.sibling(library):
+            raise WheelyardError(
+                f"{library} is to come from {project}, whose wheel does not hold it.",
+                "take it out of repair.provided-by, so that it is bundled.",
+            )
 
     def _require(self, project: str, library: str) -> None:
         if canonicalize_name(project) not in self._required:

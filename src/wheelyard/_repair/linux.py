@@ -94,6 +94,7 @@ class _Repair:
     def run(self) -> Path | None:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)
         self.llvm.prepare(self.raw)
+        self._resolver = self.llvm.resolver
         stand_ins = self._make_lazy()
         graph = self._resolver.graph()
         self._resolver.check(graph)
@@ -160,8 +161,7 @@ class _Repair:
             assert stand_in is not None
             console.detail(f"{name} is opened at its first call")
             stand_ins[stand_in] = name
-            for user in users:
-                self._resolver.overrides[user, name] = stand_in
+            self._resolver = self._resolver.redirecting({(user, name): stand_in for user in users})
         return stand_ins
 
     def _components(

@@ -9,6 +9,7 @@ from wheelyard._audit.closure import Need, normalized
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
+from wheelyard._config.exclusions import excludes
 from wheelyard._repair import libpython
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
 from wheelyard._repair.external_libs import is_never_bundled
@@ -92,7 +93,7 @@ class EntryFinder:
 
     def _for_what_is_not_here(self, need: Need) -> None:
         """Users may have an excluded library behind any entry that serves nothing else."""
-        if is_never_bundled(need.file) or not matcher(self._request.settings.exclude)(need.file):
+        if is_never_bundled(need.file) or not excludes(self._request.settings.exclude, need.file):
             return
         serving = {link.entry.text for link in self._graph.links if link.entry}
         for entry in need.search:

@@ -8,8 +8,9 @@ import packaging.tags
 from wheelyard._binary import policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
+from wheelyard._config.exclusions import excludes
 from wheelyard._repair.dependencies import DependencyGraph
-from wheelyard._repair.request import Request, matcher
+from wheelyard._repair.request import Request
 from wheelyard._util import console
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -123,10 +124,10 @@ def _assumed_libc(claimed: Sequence[Policy], own: Sequence[Elf]) -> str:
 
 def _libc_of(own: Sequence[Elf], request: Request) -> str:
     """A binary whose C library is excluded is for another machine, and does not count."""
-    is_excluded = matcher(request.settings.exclude)
     users = {}
     for binary in own:
-        if not any(name.startswith("libc.") and is_excluded(name) for name in binary.needed):
+        libcs = [name for name in binary.needed if name.startswith("libc.")]
+        if not any(excludes(request.settings.exclude, name) for name in libcs):
             users[binary.libc] = binary.path.name
     users.pop("", None)
     if len(users) > 1:

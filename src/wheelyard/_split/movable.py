@@ -2,7 +2,6 @@
 
 import collections
 import functools
-import hashlib
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,7 @@ from wheelyard._binary.formats import Binary
 from wheelyard._repair.request import matcher
 from wheelyard._util import files
 from wheelyard._util.platforms import Platform
-from wheelyard._wheel import archive, packing
-from wheelyard._wheel.split_record import MOVED_SUFFIX
+from wheelyard._wheel import archive, packing, split_names
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 SMALLEST = 100_000  # Unpacked bytes. The file that takes its place would save next to nothing.
@@ -33,15 +31,9 @@ class Movable:
     sha256: str
 
     def new_name(self, companion: str) -> str:
-        """Return its file name in a companion.
-
-        pip installs a new companion before it removes the old wheel's files. So no earlier
-        version of the wheel, or of another companion, may have had a file of this name. It also
-        matches no search for `*.so`, so that no plugin is loaded twice.
-        """
-        identity = "\n".join([companion, self.sha256, *self.members])
+        """Return its file name in a companion, which no whole wheel or other companion has."""
         stem = Path(self.members[0]).name.partition(".")[0]
-        return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}{MOVED_SUFFIX}"
+        return split_names.moved_name(stem, [companion, self.sha256, *self.members])
 
 
 @dataclass(frozen=True)

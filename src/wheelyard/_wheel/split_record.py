@@ -56,7 +56,8 @@ class SplitRecord:
         for line in tree.metadata().get_all("Requires-Dist", []):
             if canonicalize_name(Requirement(str(line)).name) not in replaced:
                 lines.append(str(line))
-        lines += [f"{name}=={tree.version}; {_MARKER}" for name in self.required]
+        # `==1.0` would also admit 1.0+cu130, which is another build, and installers prefer that.
+        lines += [f"{name}==={tree.version}; {_MARKER}" for name in self.required]
         tree.set_requirements(lines)
         document = {"format": FORMAT, **dataclasses.asdict(self)}
         (tree.dist_info / FILE).write_bytes(json.dumps(document, indent=1).encode())

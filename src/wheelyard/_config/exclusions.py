@@ -1,0 +1,29 @@
+"""Matches libraries against ``repair.exclude``, in one way for repair and for the gates."""
+
+import fnmatch
+import posixpath
+from collections.abc import Iterable
+
+
+def excludes(patterns: Iterable[str], library: str) -> bool:
+    """Say whether a library, given by its name or by its path, is left to users.
+
+    A pattern with a ``/`` is for the library's path, and any other is for its name.
+    """
+    name = posixpath.basename(library)
+    return any(
+        fnmatch.fnmatchcase(library if "/" in pattern else name, pattern) for pattern in patterns
+    )
+
+
+def excludes_name(patterns: Iterable[str], name: str) -> bool:
+    """Say the same where the path is no longer known, as in a finished wheel.
+
+    ``/opt/rocm/lib/libhip*`` then goes by its last part, and ``/opt/rocm/*`` names no library.
+    """
+    last_parts = []
+    for pattern in patterns:
+        last_part = posixpath.basename(pattern)
+        if last_part == pattern or last_part.strip("*"):
+            last_parts.append(last_part)
+    return excludes(last_parts, name)
