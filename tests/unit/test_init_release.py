@@ -122,7 +122,7 @@ def test_a_release_with_a_sidecar_and_switches_for_each_platform(project):
         "runtime": "exclude",
         "cmake": {"USE_CUDA": "{cuda}"},
     }
-    assert drafted.table["publish"] == {"to": ["github"], "sdist": True, "require-listing": True}
+    assert drafted.table["publish"] == {"to": ["github"], "sdist": True}
     use_llvm = {"USE_LLVM": "{llvm}/bin/llvm-config --link-static"}
     assert drafted.settings("linux-aarch64").build.cmake == {**use_llvm, "EXTRA": "{sidecar}"}
     assert drafted.settings("macos-arm64").build.cmake == {**use_llvm, "USE_METAL": "ON"}

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from wheelyard._config.load import encoding_of
-
 # Where the checkout is in a traced job. cibuildwheel mounts it there too.
 WORKSPACE = "/project"
 _LARGEST_TEXT = 1_000_000
@@ -37,8 +35,7 @@ class Checkout:
         path = self.root / name
         if not (self.has_file(name) and path.is_file()) or path.stat().st_size > _LARGEST_TEXT:
             return ""
-        data = path.read_bytes()
-        return data.decode(encoding_of(data), "replace").replace("\r\n", "\n")
+        return path.read_text("utf-8-sig", "replace")
 
     def code(self, name: str | PurePosixPath) -> str:
         """Return a file's text without its lines of comment."""

@@ -41,7 +41,6 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
             yield Finding("tag-prefix", prefix, workflow)
     for command in filter(_builds_sdist, release.commands()):
         yield Finding("publish.sdist", True, command.source)
-    yield Finding("publish.require-listing", True, "so that nothing is uploaded unchecked")
     for variant in matrix.variants[1:]:
         # PyPI takes no local version, so there a variant needs a name of its own.
         if {"pypi", "testpypi"} & {*destinations}:
