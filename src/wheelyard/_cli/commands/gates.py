@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable
 from wheelyard._config import load, values
 from wheelyard._config.model import Settings
@@ -46,6 +47,7 @@ PROVIDED_BY = repeatable(
 def check_size(arguments: Namespace) -> None:
     from wheelyard._wheel import quota, size_limit
 
+    _refuse_other_flags(arguments, "--max-size", "--against", "--html")
     wheels = list(map(existing_wheel, arguments.wheels))
     earlier = arguments.against and existing_wheel(arguments.against)
     limit = arguments.max_size or Settings.max_size
@@ -60,6 +62,7 @@ def check_size(arguments: Namespace) -> None:
 def audit(arguments: Namespace) -> None:
     from wheelyard._audit import rules, verdict
 
+    _refuse_other_flags(arguments, "--json")
     wheels = list(map(existing_wheel, arguments.wheels))
     provided_by: dict[str, tuple[str, ...]] = {}
     for requirement, pattern in arguments.provided_by:
@@ -73,6 +76,7 @@ def audit(arguments: Namespace) -> None:
 def smoke(arguments: Namespace) -> None:
     from wheelyard._smoke import standalone
 
+    _refuse_other_flags(arguments, "--python", "--variant")
     wheels = list(map(existing_wheel, arguments.wheels))
     here = Path.cwd()
     root = next(filter(load.has_table, (here, *here.parents)), None)
@@ -82,6 +86,16 @@ def smoke(arguments: Namespace) -> None:
         console.say(f"Using the table in {root / 'pyproject.toml'}.")
     with open_context(config.root) as context:
         standalone.run(context, config, wheels, arguments.python, variant)
+
+
+def _refuse_other_flags(arguments: Namespace, *used: str) -> None:
+    """Refuse the flags of a build, since a gate on named wheels would pass without heeding them."""
+    for flag in BY_NAME.values():
+        if flag.name not in (*used, "--annotations") and getattr(arguments, flag.attribute, None):
+            raise UsageError(
+                f"{flag.name} does nothing when wheels are named.",
+                f"leave {flag.name} out, or name no wheels, to build and check the project's own.",
+            )
 
 
 def _one_variant(asked: Sequence[str], known: Sequence[str]) -> str:
