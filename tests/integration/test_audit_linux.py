@@ -126,11 +126,14 @@ def test_the_driver_is_found_through_a_bundled_library(builder, wheel, needing):
 def test_a_dependency_may_provide_a_library_and_needs_a_bound(builder, wheel, needing):
     members = {M: needing("libz3.so.4")}
     assert found(wheel(members, metadata="Requires-Dist: numpy\n")) == {("unresolved-library", M)}
-    elsewhere = "Requires-Dist: z3-solver; sys_platform == 'win32'\n"
-    assert found(wheel(members, metadata=elsewhere)) == {("unresolved-library", M)}
-    assert findings(wheel(members, metadata="Requires-Dist: z3-solver>=4,<5\n")) == []
+    declared = Settings(repair=Repair(provided_by={"z3-solver": ("libz3*",)}))
+    elsewhere = wheel(members, metadata="Requires-Dist: z3-solver; sys_platform == 'win32'\n")
+    assert found(elsewhere, settings=declared) == {("unresolved-library", M)}
+    bounded = wheel(members, metadata="Requires-Dist: z3-solver>=4,<5\n")
+    assert findings(bounded, settings=declared) == []
     unbounded = wheel(members, metadata="Requires-Dist: z3-solver>=4\n")
-    assert [finding["rule"] for finding in findings(unbounded)] == ["unbounded-provider"]
+    (finding,) = findings(unbounded, settings=declared)
+    assert finding["rule"] == "unbounded-provider"
     odd = wheel(members, metadata="Requires-Dist: prover==1.0\n")
     assert (
         found(odd, settings=Settings(repair=Repair(provided_by={"prover": ("libz3*",)}))) == set()
@@ -148,7 +151,7 @@ def test_a_dependency_may_provide_a_library_and_needs_a_bound(builder, wheel, ne
         ("libcudart-0123abcd.so.13", "bundled-driver", "warning"),
         ("libcudart_stub.so", "cuda-stub-name", "warning"),
         ("libMLIRPythonSupport-mlir.so", "nanobind-domain", "warning"),
-        ("libLLVM.so.21", "bundled-licence", "warning"),
+        ("libLLVM.so.21", "bundled-licence", "error"),
     ],
 )
 def test_a_harmful_name(builder, wheel, name, rule, severity):
@@ -163,9 +166,9 @@ def test_a_harmful_name(builder, wheel, name, rule, severity):
         ("", ["-Wl,-z,nognustack"], "executable-stack", "error"),
         ("", ["-Wl,-z,max-page-size=512,-z,common-page-size=512"], "alignment", "error"),
         ("", ["-march=x86-64-v3", "-mneeded", "-fuse-ld=bfd"], "cpu-features", "error"),
-        ("", ["-march=skylake", "-frecord-gcc-switches"], "cpu-features", "warning"),
+        ("", ["-march=skylake", "-frecord-gcc-switches"], "cpu-features", "error"),
         ("", ["-g"], "debug-data", "warning"),
-        ("", ["-Wl,-rpath,lib"], "search-path", "warning"),
+        ("", ["-Wl,-rpath,lib"], "search-path", "error"),
         ("namespace mlir { int registry; }", [], "llvm-exports", "warning"),
         ('extern "C" void __cxa_guard_acquire() {}', [], "cxx-runtime-exports", "warning"),
         (

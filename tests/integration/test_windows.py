@@ -179,7 +179,7 @@ def test_what_a_module_needs(tmp_path, windows, library, bundled, expected):
 def test_the_msvc_runtime_is_absent_or_too_old(tmp_path, windows):
     runtime = windows.library("msvcp140.dll", HELPER)
     members = {M: linked_by(windows.library("m.pyd", CALLS, "msvcp140.dll"), 14, 44)}
-    assert found(make_wheel(tmp_path, members, TAG), severity="warning") == {("msvc-runtime", M)}
+    assert found(make_wheel(tmp_path, members, TAG)) == {("msvc-runtime", M)}
     members["demo/msvcp140.dll"] = linked_by(runtime, 14, 29)
     assert found(make_wheel(tmp_path, members, TAG)) == {("msvc-runtime", M)}
     members["demo/msvcp140.dll"] = linked_by(runtime, 14, 42)

@@ -128,6 +128,9 @@ def test_a_library_in_a_pure_wheel(compiler, tmp_path, platforms):
         ("int plain;", {"unused-llvm", "unused-cuda"}),
         ('const char *text = "LLVM ERROR: ";', {"unused-cuda"}),
         ("void LLVMShutdown(void); void stop(void) { LLVMShutdown(); }", {"unused-cuda"}),
+        ('const char *rtti = "N4llvm11raw_ostreamE";', {"unused-cuda"}),
+        ('const char *in_llvm = "LLVM ERROR: .nv_fatbin";', {"unused-cuda"}),
+        ('const char *ptx = ".version 8.0\\n.target sm_90";', {"unused-llvm"}),
         ('const char *driver = "libcuda.so.1";', {"unused-llvm"}),
     ],
 )
@@ -135,8 +138,8 @@ def test_llvm_or_cuda_is_configured_and_unused(compiler, tmp_path, source, unuse
     members = {LIBRARY: compiler.library("libcore.so", source)} if source else {}
     wheel = make_wheel(tmp_path, members)
     settings = Settings(llvm=Llvm(commit="a" * 40), cuda=Cuda())
-    warned = broken_rules(wheel, severity="warning", settings=settings)
-    assert {rule for rule in warned if rule.startswith("unused")} == unused
+    broken = broken_rules(wheel, settings=settings)
+    assert {rule for rule in broken if rule.startswith("unused")} == unused
     assert not any(finding["rule"].startswith("unused") for finding in findings(wheel))
 
 

@@ -4,11 +4,9 @@ import fnmatch
 import re
 import stat
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
-from wheelyard._audit.audited_wheel import AuditedWheel, stem_of, without_hash
+from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
 from wheelyard._audit.finding import Fault, some
-from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
 from wheelyard._util import console
@@ -16,9 +14,6 @@ from wheelyard._wheel import archive, sizes
 from wheelyard._wheel.unpacked import PREFIX
 
 _DEFAULT_DOMAIN = re.compile(r"(lib)?(nanobind|MLIRPythonSupport)[\w-]*-mlir")
-_LICENCE_FILE = re.compile(r"licen[cs]e|copying|copyright|notice|third.?party", re.IGNORECASE)
-_LLVM_LIBRARY = re.compile(r"(lib)?(LLVM|MLIR)")
-_LLVM_SYMBOL = re.compile(r"_ZNK?4(llvm|mlir)|(LLVM|mlir)[A-Z][a-z]")
 _SYMBOL_TABLE = {".symtab", ".strtab"}
 _NOTABLE_SIZE = 100_000
 
@@ -100,7 +95,10 @@ def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
         elif wheel.tree.install_path(path).startswith(f"{PREFIX}/bin/"):
             yield Fault(member, cause, fix)
         elif path.parent.name == "bin" and starts_with(path, b"#!"):
-            yield Fault(member, cause, fix, "warning")
+            # Python's own scripts are often handed to the interpreter, which needs no such bit.
+            is_started = path.suffix != ".py" and wheel.code.has(path.name)
+            fails = is_started and not wheel.code.has("chmod", path.name)
+            yield Fault(member, cause, fix, "error" if fails else "warning")
 
 
 def _is_unix_program(binary: Binary) -> bool:
@@ -123,47 +121,3 @@ def required_file(wheel: AuditedWheel) -> Iterator[Fault]:
     for pattern in wheel.settings.audit.require:
         if not any(fnmatch.fnmatchcase(member, pattern) for member in not_empty):
             yield Fault(pattern, "No member matches this.", "have the build install it.")
-
-
-def unused_llvm(wheel: AuditedWheel) -> Iterator[Fault]:
-    """With an `llvm` table, the wheel holds LLVM or MLIR, or a binary that calls them."""
-    if not wheel.settings.llvm:
-        return
-    archives = [PurePosixPath(name).name for name in wheel.members if name.endswith((".a", ".lib"))]
-    if any(map(_LLVM_LIBRARY.match, archives)) or any(map(_uses_llvm, wheel.binaries)):
-        return
-    cause = "LLVM is configured, and nothing in this wheel holds or calls it."
-    if not wheel.binaries:
-        cause = "LLVM is configured, and this wheel has no native code at all."
-    fix = (
-        "have the build turn LLVM on and install what it compiles (see build.cmake, build.env and"
-        " build.command). If only LLVM's tools are used, waive this rule."
-    )
-    yield Fault("", cause, fix, "warning")
-
-
-def _holds_llvm(binary: Binary) -> bool:
-    return bool(_LLVM_LIBRARY.match(stem_of(binary))) or formats.holds_llvm(binary)
-
-
-def _uses_llvm(binary: Binary) -> bool:
-    return (
-        _holds_llvm(binary)
-        or any(_LLVM_LIBRARY.match(name.upper().removeprefix("LIB")) for name in binary.needed)
-        or any(map(_LLVM_SYMBOL.match, binary.imports))
-    )
-
-
-def bundled_licence(wheel: AuditedWheel) -> Iterator[Fault]:
-    """LLVM comes with its licence text, and other bundled libraries come with some licence."""
-    licences = [wheel.tree.folder / name for name in wheel.members if _LICENCE_FILE.search(name)]
-    fix = "add its licence to the project's license-files."
-    has_llvm_licence = any(b"LLVM" in licence.read_bytes() for licence in licences)
-    if not has_llvm_licence and (binary := next(filter(_holds_llvm, wheel.native), None)):
-        cause = "This holds LLVM, whose licence text the wheel lacks."
-        yield Fault(wheel.member(binary), cause, fix, "warning")
-    elif not licences:
-        for binary in wheel.native:
-            if binary.path.parent.name.endswith((".libs", ".dylibs")):
-                cause = "This library is bundled, and the wheel has no licence text at all."
-                yield Fault(wheel.member(binary), cause, fix, "warning")

@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
+from wheelyard._audit.providers import provider_of
 from wheelyard._binary.macho import MachO, Slice
 from wheelyard._binary.pe import Pe
-from wheelyard._binary.systems import FIRST_ON_ARM, LAST_WITH_MINOR_TAGS
+from wheelyard._binary.systems import FIRST_ON_ARM
 
 _BUNDLED_RUNTIME = re.compile(r"msvcp140(-[0-9a-f]+)?\.dll")
 _NEW_MUTEX = (14, 40)  # From this toolset on, std::mutex crashes with an older runtime.
-_BUNDLE_RUNTIME = "bundle the compiler's own runtime; `wheelyard repair` does."
+_BUNDLE_RUNTIME = (
+    "bundle the compiler's own runtime, as `wheelyard repair` does. If users have it, list it in"
+    " repair.exclude (--exclude)."
+)
 _MAX_PATH = 259  # Windows' 260 characters include the closing NUL.
 _USUAL_SITE = len(r"C:\Users\name\AppData\Local\Programs\Python\Python312\Lib\site-packages\.")
 _DEEP_SITE = 110  # The length of that path for a virtual environment some folders down.
@@ -46,8 +50,7 @@ def minimum_os(wheel: AuditedWheel) -> Iterator[Fault]:
         elif part.minimum > oldest:
             needed = _dotted(part.minimum)
             cause = f"Its {part.arch} code needs macOS {needed}, and the tag is {oldest_tag.tag}."
-            no_tag_says_it = part.minimum[0] == oldest[0] > LAST_WITH_MINOR_TAGS
-            yield Fault(member, cause, fix, "warning" if no_tag_says_it else "error")
+            yield Fault(member, cause, fix)
 
 
 def signature(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -66,9 +69,12 @@ def msvc_runtime(wheel: AuditedWheel) -> Iterator[Fault]:
     """MSVC's C++ runtime is bundled, and is no older than the toolset that built its users."""
     for closure in wheel.closures:
         for need in closure.outside:
-            if linking.MSVC_RUNTIME.fullmatch(need.file):
+            if not linking.MSVC_RUNTIME.fullmatch(need.file):
+                continue
+            if not (wheel.is_excluded(need.file) or provider_of(wheel, need)):
                 cause = f"This needs {need.file}, which a machine may lack or have too old."
-                yield Fault(wheel.member(need.binary), cause, _BUNDLE_RUNTIME, "warning")
+                severity = linking.severity_for(wheel, closure)
+                yield Fault(wheel.member(need.binary), cause, _BUNDLE_RUNTIME, severity)
         dlls = {dll.path.name.lower(): dll for dll in closure.loaded if isinstance(dll, Pe)}
         for binary in dlls.values():
             for name in filter(_BUNDLED_RUNTIME.match, binary.needed):

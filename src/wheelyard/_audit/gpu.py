@@ -7,14 +7,16 @@ from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._binary import fatbin, formats, loader
+from wheelyard._binary.formats import Binary
 
 _NVIDIA = re.compile(r"(lib)?(cu(?!rl|ps|rses)|nv|nccl)")
-_DEVICE_CODE_FILES = (".cubin", ".fatbin", ".ptx")
-# A section of device code, and the names by which code links or opens the driver or the toolkit.
+_DEVICE_CODE_FILE = re.compile(r".*\.(cubin|fatbin|ptx)|.*\blibdevice\.\d+\.bc")
+# The names by which code opens the driver or the toolkit, and the start of embedded PTX.
 # The static runtime holds the driver's name, since it opens that too.
 _SIGNS_OF_CUDA = (
-    *(b".nv_fatb", b"libcuda.so", b"nvcuda.dll", b"libcudart", b"cudart64_"),
+    *(b"libcuda.so", b"nvcuda.dll", b"libcudart", b"cudart64_"),
     *(b"libnvrtc", b"nvrtc64_", b"libcublas", b"cublas64_"),
+    *(b"libnvvm.so", b"nvvm64_", b"libnvJitLink", b"nvJitLink_", b"\n.target sm_"),
 )
 
 
@@ -64,12 +66,24 @@ def gpu_targets(wheel: AuditedWheel) -> Iterator[Fault]:
 
 def unused_cuda(wheel: AuditedWheel) -> Iterator[Fault]:
     """With a `cuda` table, the wheel holds device code or a binary that calls CUDA."""
-    if not wheel.settings.cuda or any(name.endswith(_DEVICE_CODE_FILES) for name in wheel.members):
+    if not wheel.settings.cuda or any(map(_DEVICE_CODE_FILE.fullmatch, wheel.members)):
         return
-    if not any(formats.contains(binary, *_SIGNS_OF_CUDA) for binary in wheel.binaries):
+    if not any(map(_uses_cuda, wheel.binaries)):
         cause = "CUDA is configured, and nothing in this wheel uses it."
         fix = (
             "turn on the project's own switch for CUDA in build.cmake or build.env, or remove"
-            " tool.wheelyard.cuda."
+            " tool.wheelyard.cuda. If only CUDA's tools are used, waive this rule:"
+            "\n    [[tool.wheelyard.audit.waive]]"
+            '\n    rule = "unused-cuda"'
+            '\n    reason = "Only its tools are used."'
         )
-        yield Fault("", cause, fix, "warning")
+        yield Fault("", cause, fix)
+
+
+def _uses_cuda(binary: Binary) -> bool:
+    """The name of the section of device code is no sign, since LLVM itself has it as text."""
+    return (
+        any(map(_is_from_toolkit, binary.needed))
+        or bool(fatbin.targets(binary))
+        or formats.contains(binary, *_SIGNS_OF_CUDA)
+    )

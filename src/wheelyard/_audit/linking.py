@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.closure import Closure, Need
 from wheelyard._audit.finding import Fault, Severity
-from wheelyard._audit.providers import other_packages, provider_of
+from wheelyard._audit.providers import how_to_declare, provider_of
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.macho import MachO
@@ -74,15 +74,11 @@ def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
             fix = "run `wheelyard repair`, or give this file a relative RPATH to it."
             yield Fault(member, cause, fix, severity)
         elif not ACCELERATOR.fullmatch(need.file):
-            # A package's folder need not be named like its distribution.
-            if wheel.dependencies and other_packages(wheel, need):
-                severity = "warning"
             tag = wheel.platform_tags[0].tag
             cause = f"This needs {need.name}, which neither the wheel nor {tag} provides."
             fix = (
-                "bundle it with `wheelyard repair`. If a dependency holds it, list it in"
-                " repair.provided-by (--provided-by); if users have it, in repair.exclude"
-                " (--exclude)."
+                "bundle it with `wheelyard repair`. If users have it, list it in repair.exclude"
+                f" (--exclude). {how_to_declare(wheel, [need])}"
             )
             yield Fault(member, cause, fix, severity)
 
@@ -96,6 +92,8 @@ def gpu_at_import(wheel: AuditedWheel) -> Iterator[Fault]:
         start = closure.start
         member = wheel.member(need.binary)
         fix = "list it in repair.lazy, link it statically, or move that code into a sidecar."
+        if not loader.DRIVER.fullmatch(need.file):  # No wheel holds the driver.
+            fix += f" {how_to_declare(wheel, [need])}"
         if not start.is_program and wheel.is_loaded_at_import(start):
             cause = f"This needs {need.name}, so importing {start.path.name} fails without it."
             yield Fault(member, cause, fix)
@@ -108,6 +106,8 @@ def libpython(wheel: AuditedWheel) -> Iterator[Fault]:
     """No module links a shared Python, which many Pythons lack. On Windows, it is the tag's."""
     abis = {tag.abi for tag in wheel.tree.tags}
     own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
+    if "abi3t" in abis:
+        own.add("python3t.dll")
     for closure in wheel.closures:
         for binary in closure.loaded:
             for name in binary.needed:
@@ -121,7 +121,7 @@ def libpython(wheel: AuditedWheel) -> Iterator[Fault]:
                     yield Fault(member, cause, fix, severity_for(wheel, closure))
                 elif not (bundled or wheel.is_excluded(name)):
                     fix = "ship it in the wheel, or leave it to users with repair.exclude."
-                    yield Fault(member, cause, fix, "warning")
+                    yield Fault(member, cause, fix)
 
 
 def unbounded_provider(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -139,7 +139,7 @@ def unbounded_provider(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
-    """No search path names a folder of the build machine, or the current folder."""
+    """No search path names the current folder. A folder of the build machine is a warning."""
     for binary in wheel.native:
         if isinstance(binary, Pe):
             continue
@@ -150,7 +150,10 @@ def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
             is_apples = binary.system == "macos" and entry.startswith(("@", "/usr/lib"))
             if loader.is_relative(entry) or is_apples:
                 continue
-            where = entry if _ABSOLUTE.match(entry) else f'"{entry}", from the current folder'
-            cause = f"This looks for libraries in {where}."
+            member = wheel.member(binary)
             fix = "link it with a relative RPATH, or run `wheelyard repair`."
-            yield Fault(wheel.member(binary), cause, fix, "warning")
+            if _ABSOLUTE.match(entry):
+                yield Fault(member, f"This looks for libraries in {entry}.", fix, "warning")
+            else:  # It would run whatever library lies where the user happens to be.
+                cause = f'This looks for libraries in "{entry}", from the current folder.'
+                yield Fault(member, cause, fix)

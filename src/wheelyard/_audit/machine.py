@@ -12,6 +12,7 @@ from wheelyard._binary.formats import Binary
 _SMALL_PAGE = 4096
 _LARGEST_PAGES = {"aarch64": 1 << 16, "ppc64le": 1 << 16, "ppc64": 1 << 16}
 _STACK_EXECUTABLE_BY_DEFAULT = ("x86_64", "i686", "armv7l", "s390x")
+_WITH_KNOWN_BASELINE = ("x86_64", "aarch64")
 _NON_BASELINE_MARCH = re.compile(
     rb"-march=(?!(?:x86-64|armv8-a|nocona|core2|k8|i.86)[\0 ])([\w.+-]+)"
 )
@@ -128,5 +129,13 @@ def cpu_features(wheel: AuditedWheel) -> Iterator[Fault]:
             cause = f"This needs the x86-64-v{binary.isa_level} ISA, which older CPUs lack."
             # A CPU in its path shows that it is one of several builds, chosen at run time.
             yield Fault(member, cause, fix, "note" if _CPU_IN_NAME.search(member) else "error")
-        elif flag := _NON_BASELINE_MARCH.search(binary.section(".GCC.command.line")):
-            yield Fault(member, f"This was compiled with {flag[0].decode()}.", fix, "warning")
+        elif flag := _NON_BASELINE_MARCH.search(flags := binary.section(".GCC.command.line")):
+            cause = f"This was compiled with {flag[0].decode()}."
+            # A binary that chooses its code at run time has objects for the baseline too.
+            commands = [command + b" " for command in flags.split(b"\0") if command]
+            is_throughout = all(map(_NON_BASELINE_MARCH.search, commands))
+            fails = is_throughout and binary.arch in _WITH_KNOWN_BASELINE
+            is_one_of_several = _CPU_IN_NAME.search(member)
+            yield Fault(
+                member, cause, fix, "error" if fails and not is_one_of_several else "warning"
+            )

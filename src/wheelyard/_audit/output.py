@@ -1,6 +1,7 @@
 """Prints findings for people, as JSON, or as GitHub Actions annotations."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -11,6 +12,8 @@ from wheelyard._util.secrets import redact
 Style = Literal["text", "json", "github"]
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+# A fix may end in lines of TOML. Each starts with a table or a key, as no workflow command does.
+_BEFORE_CONFIG_LINE = re.compile(r"\n    (?=[\[\w])")
 
 
 def show(findings: Sequence[Finding], style: Style) -> None:
@@ -21,9 +24,11 @@ def show(findings: Sequence[Finding], style: Style) -> None:
     for finding in findings:
         severity = finding.fault.severity
         location = console.printable(f"{finding.wheel}: {finding.fault.member}".removesuffix(": "))
-        message = console.printable(finding.message)
+        cause = console.printable(finding.fault.cause)
+        fix_lines = map(console.printable, _BEFORE_CONFIG_LINE.split(finding.fault.fix))
+        message = f"{cause} Fix: " + "\n    ".join(fix_lines)
         if style == "github":
-            text = f"{location}: {message}".replace("%", "%25")
+            text = f"{location}: {message}".replace("%", "%25").replace("\n", "%0A")
             console.result(f"::{_GITHUB_LEVELS[severity]} title={finding.rule}::{text}")
         else:
             console.result(f"{severity} [{finding.rule}] {location}\n    {message}")

@@ -1,63 +1,73 @@
-"""Works out which of a wheel's dependencies brings a library that the wheel lacks."""
+"""Says which of a wheel's dependencies brings a library that the wheel lacks.
+
+Names prove nothing: PyPI's protobuf has no ``libprotobuf.so``. So a dependency counts only if it
+is declared for the library, or is there to be looked in. A like name only picks the example that
+a message shows.
+"""
 
 import fnmatch
+import json
 import re
+import shlex
+from collections.abc import Iterable
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from wheelyard._audit import cuda_wheels
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.closure import SITE, Need
-from wheelyard._binary import loader
 
-# Libraries whose names do not give their wheel away.
-_HOLDS = {
-    r"torch": r"c10|torch|shm|cu|nv|nccl",
-    r"(nvidia-)?cuda-(runtime|toolkit).*": r"cudart",
-    r"cuda-toolkit": r"cu|nv",
-    r"intel-openmp": r"iomp",
-    r"rocm.*": r"amd|hip|hsa|roc",
-    r"pyside6.*|pyqt[56].*": r"qt",
-}
-_LEFTOVERS = ("bin", "build", "lib", "lib64", "libs")  # Of the layout that it was built in.
 _PREFIX_OR_ENDING = re.compile(r"^lib|(64_[\d_]+)?\..*")  # Of libz3.so.4, or of cudart64_12.dll.
 _SHORTEST = 2
+_SOME_DEPENDENCY = "NAME"
 
 
 def provider_of(wheel: AuditedWheel, need: Need) -> Requirement | None:
-    """Go by the config, the other wheels in the audit, the library's name, and its search path."""
+    """Return the dependency that is seen to hold a library, or that the config says holds it."""
     required = wheel.dependencies
+    for name, requirement in required.items():
+        if need.file.lower() in wheel.neighbours.get(name, ()):
+            return requirement
+    declared = _declared_for(wheel, need) or cuda_wheels.provider_of(wheel, need)
+    if declared is None or declared in wheel.neighbours:  # That wheel is here, and lacks it.
+        return None
+    return required.get(declared)
+
+
+def _declared_for(wheel: AuditedWheel, need: Need) -> str | None:
     for listed, patterns in wheel.settings.repair.provided_by.items():
         if any(fnmatch.fnmatchcase(need.file, pattern) for pattern in patterns):
-            return required.get(canonicalize_name(Requirement(listed).name))
-    for name in required.keys() & wheel.neighbours.keys():
-        if need.file.lower() in wheel.neighbours[name]:
-            return required[name]
-    if loader.DRIVER.fullmatch(need.file):  # No wheel holds it.
-        return None
-    unseen = [name for name in required if name not in wheel.neighbours]
-    stem = _normalized(_PREFIX_OR_ENDING.sub("", need.file))
-    likely = [name for name in unseen if _alike(stem, name)]
-    likely += [name for name in unseen if _is_known_to_hold(name, stem)]
-    for folder in sorted(other_packages(wheel, need)):
-        package = _normalized(folder.removesuffix(".libs"))
-        likely += [name for name in unseen if _alike(package, name)]
-    return required[likely[0]] if likely else None
+            return canonicalize_name(Requirement(listed).name)
+    return None
 
 
-def other_packages(wheel: AuditedWheel, need: Need) -> set[str]:
-    """Return the folders of ``site-packages``, other than the wheel's own, that were searched."""
-    inside = [path.removeprefix(f"{SITE}/") for path in need.tried if path.startswith(f"{SITE}/")]
-    tops = {path.partition("/")[0] for path in inside if "/" in path}
-    tops -= {*_LEFTOVERS, wheel.tree.libs.name}
-    return tops - {member.partition("/")[0] for member in wheel.members if "/" in member}
+def how_to_declare(wheel: AuditedWheel, needs: Iterable[Need]) -> str:
+    """Return the flags and the config that leave libraries to a dependency, to end a message."""
+    libraries: dict[str, set[str]] = {}
+    for need in needs:
+        libraries.setdefault(_likeliest(wheel, need), set()).add(need.file)
+    flags = []
+    lines = ["[tool.wheelyard.repair.provided-by]"]
+    for name, files in sorted(libraries.items()):
+        flags += [f"--provided-by {shlex.quote(f'{name}={file}')}" for file in sorted(files)]
+        lines.append(f"{name} = {json.dumps(sorted(files))}")
+    table = "".join(f"\n    {line}" for line in lines)
+    return f"If a dependency's wheel holds it, say so with {' '.join(flags)}, or with:{table}"
 
 
-def _is_known_to_hold(project: str, stem: str) -> bool:
-    return any(
-        re.fullmatch(projects, project) and re.match(libraries, stem)
-        for projects, libraries in _HOLDS.items()
-    )
+def _likeliest(wheel: AuditedWheel, need: Need) -> str:
+    """Return the dependency that is named like the library, or like a folder that was searched."""
+    words = [_PREFIX_OR_ENDING.sub("", need.file)]
+    for path in need.tried:
+        if path.startswith(f"{SITE}/"):
+            words.append(path.removeprefix(f"{SITE}/").partition("/")[0].removesuffix(".libs"))
+    unseen = [name for name in wheel.dependencies if name not in wheel.neighbours]
+    for word in words:
+        for name in unseen:
+            if _alike(_normalized(word), name):
+                return name
+    return _SOME_DEPENDENCY
 
 
 def _normalized(text: str) -> str:

@@ -80,14 +80,15 @@ def _refused_fields(metadata: email.message.Message) -> Iterator[tuple[str, str]
 def licence_file(wheel: AuditedWheel) -> Iterator[Fault]:
     """Each declared License-File is in the `.dist-info` folder."""
     metadata = wheel.tree.metadata()
-    # Before that format, PyPI does not look, and backends put the files in `.dist-info` itself.
+    # Before that format, PyPI does not look, and each backend has its own place for the files.
     is_checked = str(metadata["Metadata-Version"]) >= "2.4"
     for value in metadata.get_all("License-File", []):
         name = str(value).strip()
         member = f"{wheel.info_member('licenses')}/{name}"
-        old_style = wheel.info_member(name.rpartition("/")[2])
-        if member in wheel.members or (old_style in wheel.members and not is_checked):
+        file_name = name.rpartition("/")[2]
+        is_elsewhere = any(other.endswith(f"/{file_name}") for other in wheel.members)
+        if member in wheel.members or (is_elsewhere and not is_checked):
             continue
         cause = f"METADATA declares the licence file {name}, and the wheel lacks it."
         fix = "add the file to the project, or correct license-files."
-        yield Fault(member, cause, fix, "error" if is_checked else "warning", only_pypi=True)
+        yield Fault(member, cause, fix, only_pypi=is_elsewhere)

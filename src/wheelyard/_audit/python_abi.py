@@ -14,6 +14,7 @@ from wheelyard._binary.formats import Binary
 _VERSIONED_SUFFIX = re.compile(
     r"\.(?:cpython-|cp)(?P<abi>3\d+[tdm]*)(?:-(?P<platform>[\w-]+))?\.(?:so|pyd)$"
 )
+_FIRST_FREE_THREADED = 13
 _ARCH_IN_SUFFIX = {"i686": "i386", "ppc64le": "powerpc64le", "ppc64": "powerpc64", "armv7l": "arm"}
 
 
@@ -31,17 +32,40 @@ def abi_tag(wheel: AuditedWheel) -> Iterator[Fault]:
             first = builds[0]
             cause = f"The tag {tag} admits a Python that cannot import {first.path.name}."
             fix = "build it for the tag's ABI and platform, or correct the tag."
-            # A wheel may hold a build for each Python, or open such a file with ctypes.
-            may_be_meant = len(builds) > 2 or not first.is_module
+            # A wheel for many Pythons may hold a build for each, and ctypes may open any file.
+            has_one_for_each = len(builds) > 2 and not tag.abi.startswith("cp")
+            may_be_meant = has_one_for_each or not first.is_module
             yield Fault(wheel.member(first), cause, fix, "warning" if may_be_meant else "error")
             break
+    yield from _full_abi_under_no_abi_tag(wheel)
+
+
+def _full_abi_under_no_abi_tag(wheel: AuditedWheel) -> Iterator[Fault]:
+    """A module with no suffix is found by every Python, and crashes in those of another ABI."""
+    tags = [tag for tag in wheel.tree.tags if tag.abi == "none" and _admits_several_abis(tag)]
+    if not tags:
+        return
+    for binary in wheel.native:
+        if not binary.is_module or _VERSIONED_SUFFIX.search(binary.path.name):
+            continue
+        if unstable := _taken_from_python(wheel, binary) - _stable_since().keys():
+            cause = (
+                f"This uses one Python's own ABI ({some(unstable, 3)}), and the tag"
+                f" {min(map(str, tags))} admits Pythons with another."
+            )
+            yield Fault(wheel.member(binary), cause, "tag the wheel with its ABI, such as cp314.")
+
+
+def _admits_several_abis(tag: Tag) -> bool:
+    minor = re.fullmatch(r"cp3(\d+)", tag.interpreter)
+    return minor is None or int(minor[1]) >= _FIRST_FREE_THREADED
 
 
 def _is_importable(binary: Binary, tag: Tag) -> bool:
     if suffix := _VERSIONED_SUFFIX.search(binary.path.name):
         abi = tag.interpreter if tag.abi == "none" else tag.abi
         return f"cp{suffix['abi']}" == abi and _fits_platform(suffix["platform"], binary, tag)
-    is_free_threaded = tag.abi.startswith("cp") and tag.abi.endswith("t")
+    is_free_threaded = tag.abi.endswith("t")  # As in cp314t and abi3t.
     return not (is_free_threaded and ".abi3." in binary.path.name)
 
 

@@ -13,11 +13,13 @@ from wheelyard._audit import (
     desktop,
     gpu,
     linking,
+    llvm,
     machine,
     metadata,
     pypi,
     python_abi,
     split_set,
+    stray_files,
     symbols,
 )
 from wheelyard._audit.audited_wheel import AuditedWheel
@@ -51,6 +53,7 @@ _OF_THE_PACKAGING: tuple[Rule, ...] = (
     pypi.pypi_metadata,
     pypi.licence_file,
     metadata.entry_points,
+    stray_files.stray_file,
 )
 _OF_THE_CONTENTS: tuple[Rule, ...] = (
     machine.architecture,
@@ -74,14 +77,14 @@ _OF_THE_CONTENTS: tuple[Rule, ...] = (
     gpu.cuda_stub_name,
     gpu.gpu_targets,
     gpu.unused_cuda,
-    contents.unused_llvm,
+    llvm.unused_llvm,
     contents.run_bit,
     contents.nanobind_domain,
     contents.duplicate_library,
     contents.debug_data,
     contents.symbolic_link,
     contents.required_file,
-    contents.bundled_licence,
+    llvm.bundled_licence,
     desktop.minimum_os,
     desktop.signature,
     desktop.msvc_runtime,
@@ -131,11 +134,12 @@ def check_waivers(settings: Settings) -> None:
 
 def inputs(settings: Settings) -> dict[str, object]:
     """Return all that the findings depend on, apart from the wheel. Every machine agrees on it."""
+    cuda = settings.cuda
     return {
         "audit": dataclasses.asdict(settings.audit),
         "repair": dataclasses.asdict(settings.repair),
         "llvm": settings.llvm is not None,
-        "cuda": settings.cuda and list(settings.cuda.targets),
+        "cuda": cuda and [cuda.version, cuda.runtime, *cuda.targets],
     }
 
 
@@ -198,7 +202,9 @@ def _examine(
                 binaries = collector.read_binaries(members, record)
                 wheel = dataclasses.replace(wheel, binaries=binaries)
             # A companion's binaries are read as part of the wheel that they left.
-            if not (record.is_companion or lacking):
+            if record.is_companion:  # It is a file of its own on the index, so it needs its own.
+                collector.apply([llvm.bundled_licence], wheel)
+            elif not lacking:
                 collector.apply(_OF_THE_CONTENTS, wheel)
             collector.apply([metadata.twine_check], wheel)
     return collector.findings

@@ -1,16 +1,17 @@
 """Turns the audit's findings into a pass or a failure."""
 
 import dataclasses
+import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._audit import metadata, output, rules
+from wheelyard._audit import metadata, output, rules, stray_files
 from wheelyard._audit.finding import Finding
 from wheelyard._audit.output import Style
 from wheelyard._config.model import Settings
 from wheelyard._util import console
 from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util.errors import WheelyardError, bullets
 
 
 def examine(context: Context, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:
@@ -36,7 +37,15 @@ def conclude(findings: Sequence[Finding], style: Style) -> None:
 
 
 def check_sdist(context: Context, sdist: Path) -> None:
-    """Only twine's own check applies to an sdist."""
+    """Refuse an sdist that holds stray files, or whose metadata twine refuses."""
+    try:
+        with tarfile.open(sdist) as archive:
+            strays = list(stray_files.among(archive.getnames()))
+    except (tarfile.TarError, EOFError) as error:
+        raise WheelyardError(f"{sdist.name} cannot be read: {error}.", "build it again.") from None
+    if strays:
+        listed = bullets(console.printable(f"{fault.member}: {fault.cause}") for fault in strays)
+        raise WheelyardError(f"{sdist.name} holds what must not ship:{listed}", strays[0].fix)
     if complaint := metadata.ask_twine(context, sdist):
         cause = f"twine check refuses {sdist.name}: {complaint}"
         raise WheelyardError(cause, "correct the metadata.")

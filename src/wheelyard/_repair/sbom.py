@@ -8,11 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wheelyard._audit import llvm as llvm_signs
 from wheelyard._binary.formats import Binary, holds_llvm
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.env_specs import LICENCES
 from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY, UnpackedWheel
+
+# A copy of LLVM's LICENSE.TXT, for the many installs that lack it. It covers MLIR and Clang too.
+_LLVM_LICENCE = Path(__file__).with_name("LICENSE-of-LLVM.txt")
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Component:
 
 
 def of_file(path: Path) -> Component:
-    """Find the conda or Debian package that a library came from."""
+    """Find the conda, Debian or RPM package that a library came from."""
     for root in path.parents:
         if package := _conda_files(root).get(path.relative_to(root).as_posix()):
             record = json.loads(package.read_bytes())
@@ -41,11 +46,17 @@ def of_file(path: Path) -> Component:
         found: list[Path] = []
         for name in names:
             found += root.glob(f"usr/share/doc/{name.lower()}/copyright")
+            found += root.glob(f"usr/share/licenses/{name}/*")  # Where RPM packages have it.
         if not found and (owner := _debian_files(root).get(path.name)):
             found += root.glob(f"usr/share/doc/{owner}/copyright")
         if found:
-            return Component(stem, texts=(min(found),))
+            return Component(stem, texts=_texts_beside(min(found)))
     return Component(stem)
+
+
+def _texts_beside(text: Path) -> tuple[Path, ...]:
+    """Debian's one file lies among other documents. RPM's folder holds only licences."""
+    return (text,) if text.name == "copyright" else _files_in(text.parent)
 
 
 def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
@@ -54,6 +65,8 @@ def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
     found = [of_file(path.resolve()) for path in sources]
     texts = _files_in(llvm.prefix / "share/licenses/llvm") if llvm else ()
     texts = texts or next((part.texts for part in found if part.texts), ())
+    if not any(map(llvm_signs.is_llvm_licence, texts)):
+        texts = (*texts, _LLVM_LICENCE)
     version = llvm.version if llvm else next((part.version for part in found if part.version), "")
     return Component("llvm", version, "Apache-2.0 WITH LLVM-exception", texts)
 
@@ -79,6 +92,10 @@ def write(
     file = tree.dist_info / SBOM
     earlier = _earlier_entries(file)
     by_name = {component.name: component for component in components}
+    if "llvm" not in by_name and _has_llvm(tree):
+        by_name["llvm"] = of_llvm(None, ())
+    if "llvm" in by_name and "llvm" in earlier and not _has_llvm_licence(tree):
+        tree.declare_licences(_add_licence(tree, by_name["llvm"]))
     new = [by_name[name] for name in sorted(by_name.keys() - earlier.keys())]
     if not new:
         return
@@ -104,6 +121,18 @@ def write(
     file.write_text(json.dumps(document, indent=1) + "\n", "utf-8")
 
 
+def _has_llvm(tree: UnpackedWheel) -> bool:
+    """Look at every file, since LLVM may also be inside a bundled library or a static one."""
+    binaries = tree.binaries()
+    if llvm_signs.first_part_of_llvm(tree, binaries):
+        return True
+    return any(map(llvm_signs.has_code_of_llvm, binaries))
+
+
+def _has_llvm_licence(tree: UnpackedWheel) -> bool:
+    return any(map(llvm_signs.is_llvm_licence, _files_in(tree.dist_info / "licenses")))
+
+
 def _earlier_entries(file: Path) -> dict[str, dict[str, Any]]:
     """A wheel that is repaired again keeps what the first repair knew."""
     try:
@@ -115,15 +144,34 @@ def _earlier_entries(file: Path) -> dict[str, dict[str, Any]]:
 def _add_licence(tree: UnpackedWheel, component: Component) -> list[str]:
     """Copy a component's licence texts, and return their names below ``licenses/``."""
     if not component.texts:
-        console.warn(
-            f"found no licence text for the bundled {component.name}; add it to your project"
-        )
+        _check_own_licences(tree, component)
     names = [f"bundled/{component.name}/{text.name}" for text in component.texts]
     for text, name in zip(component.texts, names, strict=True):
         copy = tree.dist_info / "licenses" / name
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(text, copy)
     return names
+
+
+def _check_own_licences(tree: UnpackedWheel, component: Component) -> None:
+    """Refuse a package's library with no licence text. One from no package may be the project's."""
+    name = component.name.lower().removeprefix("lib")
+    for file in tree.files():
+        member = tree.member(file)
+        if not llvm_signs.LICENCE_FILE.search(member):
+            continue
+        if name in file.name.lower() or name.encode() in file.read_bytes().lower():
+            return
+    if component.licence:
+        raise WheelyardError(
+            f"The bundled {component.name} is under {component.licence}, and no text of that"
+            " licence was found.",
+            f"add it to the project's license-files, as LICENSE.{component.name}.",
+        )
+    console.warn(
+        f"found no licence text for the bundled {component.name}; if it is not the project's own,"
+        f" add one to the project's license-files, as LICENSE.{component.name}"
+    )
 
 
 def _entry(component: Component, commit: str | None, sizes: Mapping[str, int]) -> dict[str, Any]:

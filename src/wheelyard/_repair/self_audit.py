@@ -18,11 +18,14 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 CPU_RULE = "cpu-features"
 # An error under these means a false tag, or a file that cannot be loaded.
-_FATAL = ("architecture", CPU_RULE, "initialiser", "symbol-version", "unresolved-library")
-# These may be the build's doing, and stop the repair only for a file that it changed.
-_FATAL_IF_CHANGED = ("alignment",)
-# No repair cures these. The audit proper refuses them.
-_REPORTED = ("undefined-symbol", "executable-stack", "gpu-at-import", "libpython")
+_FATAL = (
+    *("architecture", CPU_RULE, "initialiser", "symbol-version", "unresolved-library"),
+    *("alignment", "executable-stack", "libpython"),
+)
+# A plugin may get its symbols from a host outside the wheel. A module or a program cannot.
+_FATAL_UNLESS_PLUGIN = ("undefined-symbol",)
+# Such a wheel works where there is a GPU, and that may be all that its maker wants of a repair.
+_REPORTED = ("gpu-at-import",)
 
 
 def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings) -> AuditedWheel:
@@ -34,12 +37,13 @@ def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings)
 def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str] = ()) -> None:
     """Fail on an error that makes the result unfit, and warn of the others."""
     fatal = {}
-    for rule in (*_FATAL, *_FATAL_IF_CHANGED, *_REPORTED):
+    for rule in (*_FATAL, *_FATAL_UNLESS_PLUGIN, *_REPORTED):
         if rule in skipped:
             continue
         for fault in dict.fromkeys(_errors(rule, wheel)):
-            text = console.printable(f"{fault.member}: {fault.cause} [{rule}]")
-            if rule in _FATAL or (rule in _FATAL_IF_CHANGED and fault.member in changed):
+            edited = ", as the repair edited it" if fault.member in changed else ""
+            text = console.printable(f"{fault.member}{edited}: {fault.cause} [{rule}]")
+            if _is_fatal(rule, fault, wheel):
                 fatal[text] = _fix(rule, fault)
             else:
                 console.warn(f"{text} Fix: {fault.fix}")
@@ -48,6 +52,20 @@ def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str
             f"The repaired wheel would fail its audit, so it was not written:{bullets(fatal)}",
             " Also: ".join(dict.fromkeys(fatal.values())),
         )
+
+
+def _is_fatal(rule: str, fault: Fault, wheel: AuditedWheel) -> bool:
+    if rule in _FATAL_UNLESS_PLUGIN:
+        return fault.member in _loaded_by_modules_and_programs(wheel)
+    return rule in _FATAL
+
+
+def _loaded_by_modules_and_programs(wheel: AuditedWheel) -> set[str]:
+    members: set[str] = set()
+    for closure in wheel.closures:
+        if closure.start.is_module or closure.start.is_program:
+            members.update(map(wheel.member, closure.loaded))
+    return members
 
 
 def _fix(rule: str, fault: Fault) -> str:

@@ -11,7 +11,7 @@ from wheelyard._config.model import Settings
 from wheelyard._pipeline.gate import Gate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
-from wheelyard._util import console, files
+from wheelyard._util import console, own_code
 from wheelyard._wheel.wheelhouse import Artifact, distinct
 
 
@@ -25,7 +25,7 @@ class Audit(Gate):
         rules.check_waivers(target.settings)
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
-        code = files.own_code("_audit", "_binary")  # A new rule applies to old wheels too.
+        code = own_code.digest(__name__)  # A new rule applies to old wheels too.
         if artifact.kind == "sdist":
             return code
         return [code, rules.inputs(_settings_for(target, artifact))]
