@@ -1,8 +1,6 @@
 """The wheel under audit, and what several rules want to know about it."""
 
-import fnmatch
 import functools
-import posixpath
 import re
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -20,6 +18,7 @@ from wheelyard._binary import systems
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.systems import PlatformTag
+from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
@@ -110,16 +109,8 @@ class AuditedWheel:
         return self.code.has("ctypes", library.partition(".")[0] + ".")
 
     def is_excluded(self, library: str) -> bool:
-        """Say whether the config leaves it to users to have this library.
-
-        A pattern may be a path, for repair. In a wheel, only the file's name is left to match.
-        """
-        for pattern in self.settings.repair.exclude:
-            name_pattern = posixpath.basename(pattern)
-            says_no_name = name_pattern != pattern and not name_pattern.strip("*")
-            if not says_no_name and fnmatch.fnmatchcase(library, name_pattern):
-                return True
-        return False
+        """Say whether the config leaves it to users to have this library."""
+        return exclusions.excludes_name(self.settings.repair.exclude, library)
 
     def is_loaded_at_import(self, binary: Binary) -> bool:
         """Say whether importing the package surely loads a binary that nothing links."""
