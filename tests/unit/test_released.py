@@ -1,4 +1,4 @@
-"""What the last release stored still opens, and every name that it offered still works.
+"""What the first release stored still opens, and every name that any release offered works.
 
 tests/data/released/README.md says how that release wrote these files. Never renew them.
 """
@@ -11,30 +11,27 @@ import sys
 
 import jsonschema
 import pytest
-from support.project import DATA, Project
+from support import released
+from support.project import DATA
+from support.released import FIRST, SECOND
 
-from wheelyard._config import load
+from wheelyard._config import load, migrations
 from wheelyard._toolchain import env_specs
 
-RELEASED = DATA / "released"
-NAMES = json.loads((RELEASED / "names.json").read_text())
-MANIFEST = json.loads((RELEASED / "wheelhouses/linux/.wheelyard/manifest.json").read_text())
+# The second release offered every name of the first, as a test here shows.
+NAMES = json.loads((SECOND / "names.json").read_text())
+MANIFEST = json.loads((FIRST / "wheelhouses/linux/.wheelyard/manifest.json").read_text())
 ORIGIN = MANIFEST["builds"][0]["origin"]
 LLVM_KEY = ORIGIN["llvm"]["key"]
-COMMIT_DATE = "2026-01-01T00:00:00Z"
 # These are found after the waivers are applied, so no config can name them.
-RULES_WITHOUT_WAIVERS = {"malformed", "twine-check", "release-set", "unused-waiver"}
+RULES_WITHOUT_WAIVERS = {"malformed", "twine-check", "companion", "release-set", "unused-waiver"}
+MIGRATED_KEYS = {"publish.github.keep"}
 
 
 @pytest.fixture
-def checkout(tmp_path, monkeypatch):
+def checkout(tmp_path):
     """The released project, at the very commit that its wheelhouses were built from."""
-    monkeypatch.setenv("GIT_AUTHOR_DATE", COMMIT_DATE)
-    monkeypatch.setenv("GIT_COMMITTER_DATE", COMMIT_DATE)
-    project = Project(shutil.copytree(RELEASED / "project", tmp_path / "relic"))
-    project.git("init", "--quiet", "--initial-branch=main", "--object-format=sha1")
-    project.git("add", "--all")
-    project.git("commit", "--quiet", "--message", "Released")
+    project = released.committed(FIRST / "project", tmp_path / "relic")
     assert project.git("rev-parse", "HEAD") == ORIGIN["commit"]
     return project
 
@@ -58,11 +55,6 @@ def printed(monkeypatch, capsys):
     return run_module
 
 
-def restore_wheelhouse(project, name):
-    shutil.copytree(RELEASED / "wheelhouses" / name, project.root / "wheelhouse")
-    project.write("wheelhouse/.gitignore", "*\n")  # It would have hidden the fixture from git.
-
-
 def publish(project, index, status=0):
     credentials = {"TWINE_USERNAME": "__token__", "TWINE_PASSWORD": index.token}
     return project.wheelyard("publish", index.url, status=status, env=credentials)
@@ -70,26 +62,26 @@ def publish(project, index, status=0):
 
 def assert_publishes(project, index):
     publish(project, index)
-    built = {file.name: file.read_bytes() for file in RELEASED.glob("wheelhouses/gathered/*.whl")}
+    built = {file.name: file.read_bytes() for file in FIRST.glob("wheelhouses/gathered/*.whl")}
     assert len(built) == 2
     assert {file.name: file.read_bytes() for file in index.files()} == built
 
 
 def test_a_gated_wheelhouse_publishes_with_no_toolchain(checkout, index):
     """One of its wheels is for Windows, so its smoke test could not be run again here."""
-    restore_wheelhouse(checkout, "gathered")
+    released.restore_wheelhouse(checkout, FIRST / "wheelhouses/gathered")
     assert_publishes(checkout, index)
 
 
 def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, tmp_path):
-    restore_wheelhouse(checkout, "linux")
-    downloads = shutil.copytree(RELEASED / "wheelhouses/windows", tmp_path / "downloads")
+    released.restore_wheelhouse(checkout, FIRST / "wheelhouses/linux")
+    downloads = shutil.copytree(FIRST / "wheelhouses/windows", tmp_path / "downloads")
     checkout.wheelyard("gather", "--from", downloads)
     assert_publishes(checkout, index)
 
 
 def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index):
-    restore_wheelhouse(checkout, "gathered")
+    released.restore_wheelhouse(checkout, FIRST / "wheelhouses/gathered")
     checkout.write("relic/__init__.py", "ANSWER = 43\n")
     checkout.commit()
     assert ORIGIN["commit"][:7] in publish(checkout, index, status=1)
@@ -98,7 +90,7 @@ def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index):
 
 @pytest.mark.parametrize("locks", ["the project's", "wheelyard's"])
 def test_a_source_built_llvm_in_the_cache_is_a_hit(checkout, empty_cache, locks):
-    shutil.copytree(RELEASED / "cache", empty_cache, dirs_exist_ok=True)
+    shutil.copytree(FIRST / "cache", empty_cache, dirs_exist_ok=True)
     if locks == "wheelyard's":
         shutil.rmtree(checkout.root / "env")
     output = checkout.wheelyard("build-llvm", "--require-cached")
@@ -106,29 +98,30 @@ def test_a_source_built_llvm_in_the_cache_is_a_hit(checkout, empty_cache, locks)
 
 
 def test_a_source_built_llvm_in_the_shared_cache_is_a_hit(checkout, empty_cache, tmp_path):
-    shared = shutil.copytree(RELEASED / "shared-cache", tmp_path / "shared")
+    shared = shutil.copytree(FIRST / "shared-cache", tmp_path / "shared")
     env = {"WHEELYARD_SHARED_CACHE": str(shared)}
     output = checkout.wheelyard("build-llvm", "--require-cached", env=env)
     assert "from the shared cache" in output
     library = f"store/llvm/{LLVM_KEY}/lib/libLLVMSupport.so"
-    assert (empty_cache / library).read_bytes() == (RELEASED / "cache" / library).read_bytes()
+    assert (empty_cache / library).read_bytes() == (FIRST / "cache" / library).read_bytes()
 
 
 @pytest.mark.parametrize(
-    "lock", sorted(RELEASED.glob("project/env/*lock.yml")), ids=lambda lock: lock.name
+    "lock", sorted(FIRST.glob("project/env/*lock.yml")), ids=lambda lock: lock.name
 )
 def test_a_lock_gives_its_packages(lock):
-    packages = env_specs.packages(env_specs.spec_of_lock(lock), RELEASED / "project")
+    packages = env_specs.packages(env_specs.spec_of_lock(lock), FIRST / "project")
     hashes = re.findall(r"sha256: (\w{64})", lock.read_text())
     assert hashes
     assert [package.sha256 for package in packages] == hashes
 
 
-def test_the_config_with_every_key_and_placeholder_loads(printed):
-    file = RELEASED / "config/pyproject.toml"
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=["first", "second"])
+def test_the_config_with_every_key_and_placeholder_loads(printed, release):
+    file = release / "config/pyproject.toml"
     for placeholder in NAMES["placeholders"]:
         assert f"{{{placeholder}}}" in file.read_text()
-    table = load.read_toml(file)["tool"]["wheelyard"]
+    table = migrations.migrated(load.read_toml(file)["tool"]["wheelyard"])
     jsonschema.validate(table, json.loads(printed("wheelyard", "schema")))
 
     config = load.load(file.parent)
@@ -136,6 +129,27 @@ def test_the_config_with_every_key_and_placeholder_loads(printed):
     assert config.settings("macos-arm64", "conda").cuda is None
     for variant in config.base.variants:  # Each is named after its kind of prebuilt.
         assert getattr(config.settings("linux-x86_64", variant).llvm.prebuilt, variant)
+
+
+def test_publish_github_keep_is_read_as_nightly_keep():
+    assert load.load(FIRST / "config").base.publish.nightly_keep == 14
+
+
+def test_the_keys_that_came_with_the_second_release_have_their_values():
+    settings = load.load(SECOND / "config").base
+    assert settings.split.companions == 2
+    assert settings.shrink.targets == ("host", "NVPTX")
+    assert settings.publish.nightly_keep == 30  # It wins over publish.github.keep.
+    in_tree = load.load(SECOND / "config-in-tree").base.llvm
+    assert (in_tree.in_tree, in_tree.commit) == (True, "2078da43e25a4623cab2d0d60decddf709aaea28")
+
+
+def test_the_second_release_offered_every_name_of_the_first():
+    first = json.loads((FIRST / "names.json").read_text())
+    for kind, names in first.items():
+        assert set(names) <= set(NAMES[kind])
+    for command, flags in first["commands"].items():
+        assert set(flags.split()) <= set(NAMES["commands"][command].split())
 
 
 def keys_in(schema, prefix=""):
@@ -151,7 +165,7 @@ def keys_in(schema, prefix=""):
 
 def test_every_key_is_in_the_schema(printed):
     schema = json.loads(printed("wheelyard", "schema"))
-    assert set(NAMES["keys"]) <= set(keys_in(schema))
+    assert set(NAMES["keys"]) - set(keys_in(schema)) == MIGRATED_KEYS
 
 
 def flags_in(usage):

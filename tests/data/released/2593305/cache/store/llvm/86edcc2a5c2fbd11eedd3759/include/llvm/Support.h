@@ -1,0 +1,4 @@
+namespace llvm {
+int base();
+int unused();
+}  // namespace llvm

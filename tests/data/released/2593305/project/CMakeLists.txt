@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.26)
+project(relic LANGUAGES CXX)
+find_package(LLVM REQUIRED CONFIG)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_SOURCE_DIR}/relic")
+add_library(core SHARED core.cpp)
+target_link_libraries(core PRIVATE LLVMSupport)
+add_library(table SHARED table.cpp)

@@ -1,0 +1,3 @@
+// Large enough for a split to move it.
+char entries[1100000] = {1};
+extern "C" int first() { return entries[0]; }
