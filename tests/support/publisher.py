@@ -1,6 +1,7 @@
 """Publishes ready-made wheels, so that a test of a destination needs no build."""
 
 import hashlib
+import json
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from wheelyard._publish import storage
 from wheelyard._publish.destination import open_destination
 from wheelyard._util import platforms
 from wheelyard._util.context import open_context
+from wheelyard._wheel.build_origin import Origin
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 TAGS = ("cp310-none-any", "cp311-none-any")
@@ -45,7 +47,7 @@ class Publisher:
         config = load.load(self.project.root).during("nightly" if day else "tag")
         return matrix.whole(config, [platforms.named("linux-x86_64")])
 
-    def build(self, day=None, code="", tags=TAGS):
+    def build(self, day=None, code="", tags=TAGS, clean=True):
         wheelhouse = Wheelhouse(Path(tempfile.mkdtemp(dir=self.project.root.parent)))
         base = nightly_version(day) if day else "1.0"
         builds = []
@@ -53,6 +55,9 @@ class Publisher:
             version = base + target.settings.version_suffix
             members = {"demo/__init__.py": f"DAY = {day}\nVARIANT = {target.variant!r}\n{code}"}
             name = target.distribution.replace("-", "_")
+            if day and clean is not None:
+                source = json.dumps({"format": 1, "clean": clean})
+                members[f"{name}-{version}.dist-info/wheelyard-source.json"] = source
             metadata = "Requires-Python: >=3.10,<4\n"
             wheels = [
                 make_wheel(
@@ -67,7 +72,7 @@ class Publisher:
                 run=target.config.run,
                 base_version=base,
                 version=version,
-                origin={"commit": commit_of(day or 0)},
+                origin=Origin(commit_of(day or 0)),
                 files=list(map(artifact_of, wheels)),
             )
             builds.append((target, build))

@@ -61,6 +61,7 @@ def parse(names, words):
         ("wheels", "testpypi"),
         ("publish wheels", "local only-this.whl"),
         ("wheels smoke", "--dry-run"),
+        ("wheels smoke", "testpypi"),
         ("wheels smoke", "--arch x86_64 aarch46"),
     ],
 )

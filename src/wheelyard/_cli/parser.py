@@ -10,7 +10,6 @@ from wheelyard._util import console, environment, platforms, secrets
 from wheelyard._util.errors import UsageError, WheelyardError
 
 INTERRUPTED = 130  # As shells report an end by SIGINT.
-_INDEX_NAMES = ("pypi", "testpypi", "github", "local")
 
 
 class Parser(argparse.ArgumentParser):
@@ -94,9 +93,7 @@ def _without_others_words(
         group = [word]
         if has_value and remaining:
             group.append(remaining.pop(0))
-        if argument is None and word in _INDEX_NAMES:  # The first release allowed this.
-            console.warn(f"none of these sessions uploads, so {word} is not used")
-        elif own or argument is None:  # A word that no session takes stays, to be refused.
+        if own or argument is None:  # A word that no session takes stays, to be refused.
             kept += group
     return kept
 

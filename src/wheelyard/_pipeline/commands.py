@@ -10,6 +10,7 @@ from wheelyard._llvm import component_list, provider
 from wheelyard._pipeline import auto_components, nightly, origin, report, runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run, wheelhouse_of
+from wheelyard._pipeline.schedule import Schedule
 from wheelyard._pipeline.stage import TargetResult, finished
 from wheelyard._pipeline.table import Phase, Row
 from wheelyard._publish.destination import LOCAL, check_name, sent_to
@@ -19,9 +20,9 @@ from wheelyard._util.errors import UsageError, WheelyardError
 from wheelyard._wheel.wheelhouse import TargetBuild
 
 
-def run_stage(context: Context, config: Config, options: RunOptions) -> None:
-    """Run the stage ``options.command``, and those that it needs."""
-    row = table.named(options.command)
+def run_stage(context: Context, config: Config, options: RunOptions, row: Row) -> None:
+    """Run one stage, and those that it needs."""
+    schedule = Schedule.up_to(row)
     if row.phase in (Phase.PUBLISH, Phase.VERIFY):
         check_name(options.destination)
     with contextlib.ExitStack() as stack:
@@ -29,8 +30,8 @@ def run_stage(context: Context, config: Config, options: RunOptions) -> None:
             stack.enter_context(wheelhouse_of(context).locked())
         if row.phase is Phase.GATE:
             options = _for_the_builds_that_are_there(context, config, options)
-        run = stack.enter_context(Run(context, config, options))
-        auto_components.execute(run, table.needed_for(row), _STARTING_POINTS[row.phase](run, row))
+        run = stack.enter_context(Run(context, config, options, schedule))
+        auto_components.execute(run, schedule.rows, _STARTING_POINTS[row.phase](run, row))
 
 
 def release(context: Context, config: Config, options: RunOptions) -> None:
@@ -38,7 +39,7 @@ def release(context: Context, config: Config, options: RunOptions) -> None:
     name = check_name(options.destination or LOCAL)
     options = dataclasses.replace(options, destination=name)
     rows = [row for row in table.STAGES if not (options.dry_run and row.phase is Phase.VERIFY)]
-    with wheelhouse_of(context).locked(), Run(context, config, options) as run:
+    with wheelhouse_of(context).locked(), Run(context, config, options, Schedule(rows)) as run:
         targets = _sent_here(run, name, _targets(run))
         if not targets:
             return
@@ -119,7 +120,7 @@ def _from_current_builds(run: Run, _: Row) -> list[TargetResult]:
 
 def _refuse_to_replace_another_kind(run: Run, build: TargetBuild) -> None:
     """A gate makes a stale build again, but never puts another kind in the place of one."""
-    is_promoted = "promoted" in build.origin
+    is_promoted = build.origin.promoted is not None
     has_other_flags = origin.flags_of(build, run.project_config) != run.options.release
     if is_promoted or (has_other_flags and build.run in ("trial", "nightly")):
         kind = "promoted" if is_promoted else build.run

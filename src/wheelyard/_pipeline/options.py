@@ -14,7 +14,7 @@ from wheelyard._llvm.provider import LlvmOptions
 class RunOptions:
     """``command`` is the name of the stage that was asked for, or ``release`` or ``plan``."""
 
-    command: str
+    command: str = ""
     arches: Sequence[str] = ()
     variants: Sequence[str] = ()
     pythons: Sequence[str] = ()

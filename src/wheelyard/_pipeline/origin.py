@@ -5,7 +5,6 @@ The comparison needs no toolchain and no submodule, and gives the same answer on
 
 import dataclasses
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
 
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
@@ -18,6 +17,7 @@ from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
 from wheelyard._pipeline.run import Run
 from wheelyard._util import platforms
+from wheelyard._wheel.build_origin import Flags, LlvmOrigin, Origin, Snapshot
 from wheelyard._wheel.wheelhouse import TargetBuild
 
 # The keys and tables that change no built file. The matrix is compared by itself.
@@ -30,44 +30,41 @@ _NOT_BUILD_SETTINGS = (
 _SHOWN = 5
 
 
-def describe(run: Run, build_inputs: BuildInputs, read: Collection[str]) -> dict[str, object]:
-    """Return the ``origin`` of a build's record. It is stored, so only ever add fields.
-
-    ``read`` are the optional inputs that its wheels depend on.
-    """
+def describe(run: Run, build_inputs: BuildInputs, read: Collection[str]) -> Origin:
+    """Record what a build was made from. ``read`` are the optional inputs that it depends on."""
     target = build_inputs.target
+    checkout = run.checkout
     llvm = None
     if (provided := build_inputs.provided_llvm) and provided.install:
-        llvm = {
-            "version": provided.install.version,
-            "commit": provided.commit,
-            "key": provided.key_for_building(run.context, target),
-            "origin": provided.install.origin,
-        }
+        key = provided.key_for_building(run.context, target)
+        llvm = LlvmOrigin(provided.install.version, provided.commit, key, provided.install.origin)
     flags = run.options.release
     shipped = [name for name in run.sources.own_files if name in read]
-    return {
-        "commit": run.checkout.commit,
-        "uncommitted": run.checkout.is_dirty,
-        "sources": run.sources.digest,
-        "toolchain": build_inputs.compiler.key,
-        "llvm": llvm,
-        "flags": {"nightly": flags.nightly, "name": flags.name, "version": flags.version},
-        "edits": run.checkout.edits,
-        "hidden": run.checkout.hidden,
-        "shipped": {name: text_digest(run.context.root / name) for name in shipped},
-        "nearest-tag": run.checkout.nearest_tag,
-        "pyproject": run.checkout.pyproject,
-        "settings": {python: _build_settings(target, python) for python in target.pythons()},
-        "absent": run.sources.absent[:_SHOWN],
-        "incremental": build_inputs.options.incremental,
-    }
+    snapshot = Snapshot(
+        edits=checkout.edits,
+        hidden=checkout.hidden,
+        shipped={name: text_digest(run.context.root / name) for name in shipped},
+        pyproject=checkout.pyproject,
+        settings={python: _build_settings(target, python) for python in target.pythons()},
+    )
+    return Origin(
+        commit=checkout.commit,
+        uncommitted=checkout.is_dirty,
+        absent=tuple(run.sources.absent[:_SHOWN]),
+        incremental=build_inputs.options.incremental,
+        sources=run.sources.digest,
+        toolchain=build_inputs.compiler.key,
+        nearest_tag=checkout.nearest_tag,
+        llvm=llvm,
+        flags=Flags(flags.nightly, flags.name, flags.version),
+        snapshot=snapshot,
+    )
 
 
 def flags_of(build: TargetBuild, config: Config) -> ReleaseInfo:
     """Return the flags that a build was made with."""
-    if flags := build.origin.get("flags"):
-        return ReleaseInfo(flags["nightly"], flags["name"], flags["version"])
+    if flags := build.origin.flags:
+        return ReleaseInfo(flags.nightly, flags.name, flags.version)
     # The first release did not record them.
     if build.run != "trial" or not build.wheels:
         return ReleaseInfo(nightly=build.run == "nightly")
@@ -105,12 +102,12 @@ def can_be_checked_as_it_is(run: Run, build: TargetBuild) -> bool:
         return False
     if run.wheelhouse.damage(build) or any(differences(run, build)):
         return False
-    if "promoted" in build.origin:
+    if build.origin.promoted:
         return True
     # Only the build's own cache key follows a local install, or what a submodule now holds.
     settings = target_of(run, build).settings
     downloads = [settings.sdk, settings.llvm and settings.llvm.prebuilt]
-    return not (build.origin.get("absent") or any(table and table.prefix for table in downloads))
+    return not (build.origin.absent or any(table and table.prefix for table in downloads))
 
 
 def differences(run: Run, build: TargetBuild) -> Iterator[str]:
@@ -120,20 +117,20 @@ def differences(run: Run, build: TargetBuild) -> Iterator[str]:
         return
     target = target_of(run, build)
     yield from _matrix_differences(run, target, build)
-    if "promoted" in build.origin:  # It was checked against its own checkout when it was published.
+    if build.origin.promoted:  # It was checked against its own checkout when it was published.
         return
     yield from _tag_differences(run, build)
     yield from _version_differences(run, build)
-    commit = build.origin["commit"]
+    commit = build.origin.commit
     if commit != run.checkout.commit:
         now = _short(run.checkout.commit)
         yield f"was built from {_short(commit)}, and the checkout is at {now}"
-    elif "settings" not in build.origin:  # The first release recorded only one digest.
-        is_dirty = build.origin["uncommitted"] or run.checkout.is_dirty
-        if is_dirty and build.origin["sources"] != run.sources.digest:
+    elif build.origin.snapshot is None:  # The first release recorded only one digest.
+        is_dirty = build.origin.uncommitted or run.checkout.is_dirty
+        if is_dirty and build.origin.sources != run.sources.digest:
             yield "was built from other uncommitted changes"
     else:
-        yield from _edit_differences(run, target, build.origin)
+        yield from _edit_differences(run, target, build.origin.snapshot)
 
 
 def _matrix_differences(run: Run, target: Target, build: TargetBuild) -> Iterator[str]:
@@ -143,7 +140,7 @@ def _matrix_differences(run: Run, target: Target, build: TargetBuild) -> Iterato
     wanted = [python for python in target.pythons() if python in (run.options.pythons or [python])]
     if lacking := [python for python in wanted if python not in served]:
         yield f"has no wheel for Python {', '.join(lacking)}"
-    if "promoted" in build.origin:
+    if build.origin.promoted:
         return
     kinds = {artifact.kind for artifact in build.files}
     for kind, is_wanted in (("sdist", target.makes_sdist), ("archive", target.settings.archive)):
@@ -160,7 +157,7 @@ def _tag_differences(run: Run, build: TargetBuild) -> Iterator[str]:
     tags = run.release.tags
     if tags and not versions.tag_for(config, tags, build.base_version):
         yield f"has the version {build.base_version}, and the tag is {', '.join(tags)}"
-    if build.origin.get("incremental"):
+    if build.origin.incremental:
         yield "was built with --incremental, and a tag is always built clean"
     history = run.checkout.history
     tags_here = [*tags, *(history.tags_here(run.context) if history else ())]
@@ -174,36 +171,38 @@ def _version_differences(run: Run, build: TargetBuild) -> Iterator[str]:
     if versions.static_version(config) or flags_of(build, config).version:
         return
     now = run.checkout.nearest_tag
-    then = build.origin.get("nearest-tag", now)
+    then = build.origin.nearest_tag
+    if then is None:  # The first release did not record it.
+        return
     if now and now != then and not versions.tag_for(config, (now,), build.base_version):
         yield f"got its version {build.base_version} before the tag {now} was here"
 
 
-def _edit_differences(run: Run, target: Target, origin: Mapping[str, Any]) -> Iterator[str]:
-    if edited := _edited_files(run, origin):
+def _edit_differences(run: Run, target: Target, then: Snapshot) -> Iterator[str]:
+    if edited := _edited_files(run, then):
         more = f" and {len(edited) - _SHOWN} more" if len(edited) > _SHOWN else ""
         yield f"was built before these files changed: {', '.join(edited[:_SHOWN])}{more}"
     keys: set[str] = set()
-    for python in origin["settings"].keys() & target.pythons():
-        keys.update(_changed_keys(origin["settings"][python], _build_settings(target, python)))
+    for python in then.settings.keys() & target.pythons():
+        keys.update(_changed_keys(then.settings[python], _build_settings(target, python)))
     if keys:
         yield f"was built before these settings changed: {', '.join(sorted(keys))}"
 
 
-def _edited_files(run: Run, origin: Mapping[str, Any]) -> list[str]:
+def _edited_files(run: Run, then: Snapshot) -> list[str]:
     checkout = run.checkout
-    edited = set(_changed_keys(origin["edits"], checkout.edits))
+    edited = set(_changed_keys(then.edits, checkout.edits))
     notes = run.project_config.base.publish.github.notes
-    if notes in checkout.untracked and notes not in origin["edits"]:  # They are written last.
+    if notes in checkout.untracked and notes not in then.edits:  # They are written last.
         edited.discard(notes)
     # The machine that publishes need not have the ignored files of the one that built.
-    for name in origin["hidden"].keys() & checkout.hidden.keys():
-        if origin["hidden"][name] != checkout.hidden[name]:
+    for name in then.hidden.keys() & checkout.hidden.keys():
+        if then.hidden[name] != checkout.hidden[name]:
             edited.add(name)
-    for name, digest in origin["shipped"].items():
+    for name, digest in then.shipped.items():
         if text_digest(run.context.root / name) != digest:
             edited.add(name)
-    if origin["pyproject"] != checkout.pyproject:
+    if then.pyproject != checkout.pyproject:
         edited.add("pyproject.toml")
     return sorted(edited)
 
@@ -222,7 +221,7 @@ def _short(commit: str | None) -> str:
 
 def with_tag(run: Run, build: TargetBuild) -> TargetBuild:
     """Return a build that knows the tag which its commit has got since."""
-    if build.tag or kind_now(run, build) != "tag" or "promoted" in build.origin:
+    if build.tag or kind_now(run, build) != "tag" or build.origin.promoted:
         return build
     tag = versions.matching_tag(run.project_config, run.release.tags, build.base_version)
     return dataclasses.replace(build, tag=tag)

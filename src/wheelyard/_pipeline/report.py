@@ -21,11 +21,11 @@ def close(
         "wheelyard": importlib.metadata.version("wheelyard"),
         "index": destination,
         "stages": list(map(dataclasses.asdict, timings)),
-        "builds": list(map(dataclasses.asdict, builds)),
+        "builds": [build.as_record() for build in builds],
     }
     files.write_record(manifest, FORMAT, fields)
     console.result(f"\n{_stages_table(timings)}\n\n{_files_table(builds)}")
-    if any(build.origin["uncommitted"] for build in builds):
+    if any(build.origin.uncommitted for build in builds):
         console.result("\nThese wheels hold uncommitted changes.")
     console.result(f"\nManifest: {manifest}")
 

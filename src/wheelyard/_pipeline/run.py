@@ -11,6 +11,7 @@ from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
 from wheelyard._pipeline.options import RunOptions
+from wheelyard._pipeline.schedule import Schedule
 from wheelyard._pipeline.stage import TargetResult
 from wheelyard._publish.destination import LOCAL, Destination, check_name, open_destination
 from wheelyard._util.context import Context
@@ -20,10 +21,17 @@ from wheelyard._wheel.wheelhouse import Wheelhouse
 class Run(contextlib.ExitStack):
     """Each thing here is read at its first use, and stays the same to the end of the run."""
 
-    def __init__(self, context: Context, config: Config, options: RunOptions) -> None:
+    def __init__(
+        self,
+        context: Context,
+        config: Config,
+        options: RunOptions,
+        schedule: Schedule | None = None,
+    ) -> None:
         super().__init__()
         self.context = context
         self.options = options
+        self.schedule = schedule or Schedule()
         self.release = dataclasses.replace(options.release, tags=versions.tags_of(context, config))
         self.project_config = config  # With no kind of run, trial name or choice of Pythons.
         if options.pythons:
@@ -70,9 +78,8 @@ class Run(contextlib.ExitStack):
         """Return where the release goes. The first call looks its credentials up."""
         if self._destination is None:
             name = check_name(self.options.destination)
-            uploads = self.options.command in ("release", "publish")
             # A dry run needs no credentials, but the embedded index must start empty for it.
-            to_upload = uploads and (name == LOCAL or not self.options.dry_run)
+            to_upload = self.schedule.uploads and (name == LOCAL or not self.options.dry_run)
             settings = target.settings.publish
             opened = open_destination(self.context, name, settings, to_upload=to_upload)
             self._destination = self.enter_context(opened)

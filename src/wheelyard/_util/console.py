@@ -1,10 +1,11 @@
 """Output. Results go to standard output; progress and problems go to standard error."""
 
+import contextlib
 import io
 import shutil
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Self
 
 from wheelyard._util.secrets import redact
@@ -13,6 +14,8 @@ HEARTBEAT_SECONDS = 30.0
 _REDRAW_SECONDS = 0.2
 
 _verbose = False
+_summaries: list[list[str]] = []  # The warnings so far of the command that will sum them up.
+_recordings: list[list[str]] = []  # The warnings so far of each result that is being made.
 
 
 def set_verbose(verbose: bool) -> None:
@@ -49,9 +52,50 @@ def detail(text: str) -> None:
     say(f"    {text}")
 
 
-def warn(text: str) -> None:
-    """Report a problem that does not stop the run."""
-    say(f"warning: {text}")
+def warn(text: str, *, lasting: bool = True) -> None:
+    """Report a problem that does not stop the run.
+
+    A ``lasting`` one is about the result that is being made, and comes again when that is reused.
+    The others are about this run alone, such as a server that did not answer.
+    """
+    if not any(redact(text) in summary for summary in _summaries):
+        say(f"warning: {text}")
+    note_warning(text, lasting=lasting)
+
+
+def note_warning(text: str, *, lasting: bool = True) -> None:
+    """Count as a warning what the caller has shown in a form of its own."""
+    text = redact(text)  # It may be stored.
+    for warnings in [*_summaries, *_recordings] if lasting else _summaries:
+        if text not in warnings:
+            warnings.append(text)
+
+
+def warn_again(warnings: Iterable[str]) -> None:
+    """Bring the stored warnings of a reused result into the closing summary."""
+    for text in warnings:
+        note_warning(text)
+
+
+@contextlib.contextmanager
+def recording_warnings() -> Iterator[list[str]]:
+    """Yield a list that collects the lasting warnings, for the caller to store with its result."""
+    _recordings.append([])
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
+
+
+@contextlib.contextmanager
+def summing_up_warnings() -> Iterator[None]:
+    """Repeat each warning once at the end, since a long log hides them."""
+    _summaries.append([])
+    try:
+        yield
+    finally:
+        if warnings := _summaries.pop():
+            say("\n".join(["", "Warnings:", *(f"  - {text}" for text in warnings)]))
 
 
 def result(text: str) -> None:

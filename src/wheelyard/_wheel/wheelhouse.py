@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from wheelyard._util import console, files, locks
 from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.build_origin import Origin
 
 FORMAT = 1
 Kind = Literal["wheel", "companion", "sdist", "archive"]
@@ -31,6 +32,7 @@ class Artifact:
     build_requirements: list[str] = field(default_factory=list)
     gates: dict[str, str] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)  # Why PyPI would not take it.
+    warnings: dict[str, list[str]] = field(default_factory=dict)  # Those of each gate's pass.
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,15 @@ class TargetBuild:
     base_version: str = ""
     version: str = ""
     tag: str = ""
-    origin: dict[str, Any] = field(default_factory=dict)
+    origin: Origin = field(default_factory=Origin)
     files: list[Artifact] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # Those of its build and repair.
+
+    def __post_init__(self) -> None:  # TRANSITION
+        given: Any = self.origin
+        if isinstance(given, dict):
+            given = {"uncommitted": False, "sources": "", **given}
+            object.__setattr__(self, "origin", Origin.of_record(given))
 
     @property
     def name(self) -> str:
@@ -54,6 +63,10 @@ class TargetBuild:
     @property
     def wheels(self) -> list[Artifact]:
         return [artifact for artifact in self.files if artifact.kind == "wheel"]
+
+    def as_record(self) -> dict[str, Any]:
+        """Return the stored form."""
+        return dataclasses.asdict(self) | {"origin": self.origin.as_record()}
 
     def with_file(self, updated: Artifact) -> "TargetBuild":
         """Return this build with a new record of one of its files."""
@@ -172,7 +185,7 @@ class Wheelhouse:
                 )
 
     def save(self, build: TargetBuild) -> None:
-        files.write_record(self._record(build.name), FORMAT, dataclasses.asdict(build))
+        files.write_record(self._record(build.name), FORMAT, build.as_record())
 
     def discard(self, build: TargetBuild) -> None:
         """Remove a build and its files."""
@@ -236,7 +249,8 @@ def _read(path: Path) -> TargetBuild:
     record = files.read_record(path, FORMAT) or {}
     with contextlib.suppress(KeyError, TypeError):
         artifacts = [Artifact(**fields) for fields in record.pop("files")]
-        build = TargetBuild(**record, files=artifacts)
+        origin = Origin.of_record(record.pop("origin"))
+        build = TargetBuild(**record, origin=origin, files=artifacts)
         # A record may come from another machine, and its names become paths here.
         names = [build.name, *(artifact.file for artifact in artifacts)]
         if all(map(_SAFE_NAME.fullmatch, names)):
@@ -249,7 +263,8 @@ def _with_verdicts(artifact: Artifact, earlier: Sequence[Artifact]) -> Artifact:
         if old.sha256 == artifact.sha256:
             refusals = artifact.refusals if "audit" in artifact.gates else old.refusals
             gates = old.gates | artifact.gates
-            return dataclasses.replace(artifact, gates=gates, refusals=refusals)
+            warnings = old.warnings | artifact.warnings
+            return dataclasses.replace(artifact, gates=gates, refusals=refusals, warnings=warnings)
     return artifact
 
 

@@ -1,5 +1,6 @@
 """One command for each row of the table of stages, with ``release`` and ``plan`` for them all."""
 
+import contextlib
 import functools
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from wheelyard._cli.command import Argument, Command, command, existing_wheel, o
 from wheelyard._cli.commands import gates
 from wheelyard._pipeline import table
 from wheelyard._pipeline.table import Phase, Row
+from wheelyard._util import console
 
 if TYPE_CHECKING:
     from wheelyard._pipeline.options import RunOptions
@@ -37,7 +39,7 @@ def release(arguments: Namespace) -> None:
     """Run every stage, and upload to an embedded index unless another is named."""
     from wheelyard._pipeline import commands
 
-    with open_project() as (context, config):
+    with _summary(arguments), open_project() as (context, config):
         commands.release(context, config, _options("release", arguments))
 
 
@@ -46,7 +48,7 @@ def plan(arguments: Namespace) -> None:
     """Print the matrix, each stage's cache key and what is cached. Nothing is built."""
     from wheelyard._pipeline.plan import show
 
-    with open_project() as (context, config):
+    with _summary(arguments), open_project() as (context, config):
         show(
             context, config, _options("plan", arguments), arguments.outputs, as_json=arguments.json
         )
@@ -66,13 +68,21 @@ def _run(row: Row, arguments: Namespace) -> None:
     gates.check_without_wheels(arguments)
     from wheelyard._pipeline import commands
 
-    action = commands.run_stage
-    if getattr(arguments, "find_components", False):
-        action = commands.find_components
-    elif getattr(arguments, "explain", False):
-        action = commands.explain_llvm
-    with open_project() as (context, config):
-        action(context, config, _options(row.name, arguments))
+    with _summary(arguments), open_project() as (context, config):
+        options = _options(row.name, arguments)
+        if getattr(arguments, "find_components", False):
+            commands.find_components(context, config, options)
+        elif getattr(arguments, "explain", False):
+            commands.explain_llvm(context, config, options)
+        else:
+            commands.run_stage(context, config, options, row)
+
+
+def _summary(arguments: Namespace) -> contextlib.AbstractContextManager[None]:
+    """Return the closing summary of warnings. JSON is read by a program, which needs none."""
+    if getattr(arguments, "json", False):
+        return contextlib.nullcontext()
+    return console.summing_up_warnings()
 
 
 def _options(name: str, arguments: Namespace) -> "RunOptions":

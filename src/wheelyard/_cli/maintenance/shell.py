@@ -27,7 +27,7 @@ _SHELL = "cmd.exe" if sys.platform == "win32" else "/bin/bash"
 
 def run(context: Context, config: Config, arches: Sequence[str], variants: Sequence[str]) -> None:
     """Enter the folder that the last build left, or else prepare one as a build would."""
-    options = RunOptions("shell", arches, variants, llvm=LlvmOptions(require_cached=True))
+    options = RunOptions(arches=arches, variants=variants, llvm=LlvmOptions(require_cached=True))
     with Run(context, config, options) as pipeline_run:
         targets = {target.name: target for target in pipeline_run.targets()}
     if not targets:

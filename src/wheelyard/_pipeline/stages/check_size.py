@@ -17,7 +17,7 @@ class CheckSize(FileGate):
     kinds = ("companion", "wheel")
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
-        if run.options.command == self.name:
+        if run.schedule.reports_in_full:
             yield Task("", [], functools.partial(_say_where_the_bytes_are, run, results))
         yield from super().resolve(run, results)
 

@@ -72,7 +72,8 @@ def _gather(
             run.wheelhouse.save(tagged)  # `verify` looks for that tag's GitHub release.
         results.append(TargetResult(origin.target_of(run, build), build=tagged))
     is_nightly = bool(builds) and builds[0].run == "nightly"
-    if is_nightly and destination != LOCAL and run.options.command == "publish":
+    # A run that builds has asked the destination already, before it began.
+    if is_nightly and destination != LOCAL and run.schedule.uploads and not run.schedule.builds:
         results = nightly.without_published(run, results)
     if results and destination:
         run.destination(results[0].target)  # Missing credentials stop it before the gates.
@@ -109,7 +110,7 @@ def _whole_release(
     if problems := [*_mixtures(run, builds), *_gaps(targets, sent)]:
         fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
         raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)
-    if any(build.origin["uncommitted"] for build in sent):
+    if any(build.origin.uncommitted for build in sent):
         console.warn("these files hold uncommitted changes")
         if sent[0].run == "nightly":
             console.warn("they will count as this commit's nightly, also for `promote`")
@@ -132,7 +133,7 @@ def _gaps(targets: Sequence[Target], builds: Sequence[TargetBuild]) -> Iterator[
         if target.name not in names:
             yield f"It has no wheels for {target.platform.name} {target.variant}".rstrip() + "."
     for build in builds:
-        if absent := build.origin.get("absent"):
+        if absent := build.origin.absent:
             yield (
                 f"{build.name} was built without the tracked {', '.join(absent)}. Check that out,"
                 " or list it in tool.wheelyard.leave-out."

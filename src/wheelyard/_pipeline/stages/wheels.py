@@ -20,6 +20,7 @@ from wheelyard._util import console, platforms
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.secrets import redact
 from wheelyard._util.store import Entry
+from wheelyard._wheel.build_origin import Origin
 from wheelyard._wheel.unpacked import runs_on
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild
 
@@ -51,8 +52,7 @@ class Wheels(BuildStage):
         for number, result in enumerate(pending):
             built_later = [later.target.name for later in pending[number + 1 :]]
             yield self.resolve_target(run, result, built_later)
-        # A gate builds what it lacks, and removes nothing.
-        if run.options.command in ("wheels", "release"):
+        if run.schedule.tidies_wheelhouse:
             yield Task("", [], functools.partial(_discard_what_left_the_matrix, run))
 
     def resolve_target(
@@ -101,7 +101,7 @@ class Wheels(BuildStage):
 
         predicted = []
         if is_cached:  # So the gates can tell which of their checks are still to do.
-            build = _record(run, result, version, files, {})
+            build = _record(run, result, version, files, Origin())
             if split and split.slot.entry:
                 build = split_wheels.applied(split.slot.entry, build)
             build = run.wheelhouse.with_verdicts(build)
@@ -221,7 +221,7 @@ def _record(
     result: TargetResult,
     version: str,
     files: Sequence[_File],
-    made_from: dict[str, object],
+    made_from: Origin,
 ) -> TargetBuild:
     artifacts = []
     for file in files:
