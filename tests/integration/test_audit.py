@@ -12,6 +12,8 @@ def test_required_files_and_waivers(project):
     output = project.wheelyard("audit")
     assert "waived: Not yet." in output
     assert "The waiver of run-bit matches nothing" in output
+    summary = project.wheelyard("release").rpartition("Warnings:")[2]
+    assert summary.count("The waiver of run-bit matches nothing") == 1
     project.edit("pyproject.toml", "run-bit", "run-bits")
     assert "the nearest is run-bit" in project.wheelyard("audit", status=2)
     project.edit("pyproject.toml", "Not yet.", "")

@@ -33,6 +33,10 @@ version = "1.0"
 pythons = ["3.10"]
 macos = "13.0"
 archive.from-wheel = ["demo/tool*"]
+audit.waive = [
+  { rule = "unused-llvm", reason = "The wheel is ready made." },
+  { rule = "unused-cuda", reason = "The sidecar is plain C." },
+]
 """
 SIDECAR = """
 cmake_minimum_required(VERSION 3.26)

@@ -37,13 +37,14 @@ class Audit(Gate):
             yield Task(label, steps, functools.partial(self._run_all, run, results))
 
     def _run_all(self, run: Run, results: Sequence[TargetResult]) -> Outcome:
-        is_asked_for = run.options.command == self.name  # Then even old warnings are shown again.
+        is_asked_for = run.schedule.reports_in_full  # Then even old warnings are shown again.
         findings = _compare_as_releases(run, results)
         examined: dict[tuple[str, str], Artifact] = {}
         for target, build in finished(results):
             for artifact in self.artifacts(build):
                 if not is_asked_for and self.has_passed(run, target, artifact):
                     console.detail(f"{artifact.file} has passed already")
+                    console.warn_again(artifact.warnings.get(self.name, ()))
                     continue
                 own_findings, examined[build.name, artifact.file] = _examine(run, target, artifact)
                 findings += own_findings
@@ -66,13 +67,23 @@ def _settings_for(target: Target, artifact: Artifact) -> Settings:
 
 
 def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[Finding], Artifact]:
-    """Return the findings, and the file's record with what PyPI would refuse."""
+    """Return the findings, and the file's record with its warnings and what PyPI would refuse."""
     path = run.wheelhouse.path(artifact)
     if artifact.kind == "sdist":
         verdict.check_sdist(run.context, path)
         return [], artifact
     findings, refusals = verdict.examine(run.context, path, _settings_for(target, artifact))
-    return findings, dataclasses.replace(artifact, refusals=refusals)
+    warnings = [_summary(finding) for finding in findings if finding.fault.severity == "warning"]
+    for warning in warnings:
+        console.note_warning(warning)
+    by_gate = {**artifact.warnings, Audit.name: warnings}
+    return findings, dataclasses.replace(artifact, refusals=refusals, warnings=by_gate)
+
+
+def _summary(finding: Finding) -> str:
+    """Return a finding as one line of the run's closing summary."""
+    place = f"{finding.wheel}: {finding.fault.member}".removesuffix(": ")
+    return console.printable(f"[{finding.rule}] {place}: {finding.fault.cause}")
 
 
 def _compare_as_releases(run: Run, results: Sequence[TargetResult]) -> list[Finding]:
