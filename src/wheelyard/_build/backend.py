@@ -4,12 +4,12 @@ import contextlib
 import functools
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from wheelyard._binary import companions
-from wheelyard._build import additions, lfs, pyproject, sources, work_folder, workspace
-from wheelyard._build.inputs import BuildInputs, CacheSlot
+from wheelyard._build import additions, git_folders, lfs, pyproject, sources, work_folder, workspace
+from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._build.sources import Sources
@@ -41,12 +41,8 @@ class Backend:
         self.toolkit = None
         if cuda and not cuda.sidecar:
             self.toolkit = Toolkit(self._context, cuda, build_inputs.compiler)
-        wanted = list(self._settings.build.requires)
-        if not self._settings.build.backend:
-            wanted = [additions.METADATA_BACKEND, *wanted]
-        elif self._settings.build.isolation:
-            wanted = [*pyproject.build_requirements(self._target.config), *wanted]
-        self.requirements = build_inputs.pinned(wanted, version)
+        self._pins = build_inputs.requirements(version)
+        self.requirements = self._pins.lines
 
     @functools.cached_property
     def _tools(self) -> Inputs:
@@ -62,7 +58,7 @@ class Backend:
             "python": self._python.key,
             "container": self._build_inputs.runners.inputs("wheels"),
             "cuda": self.toolkit.inputs if self.toolkit else None,
-            "requirements": files.digest(self.requirements),  # They may hold credentials.
+            "requirements": self._pins.digest,
             "settings": files.digest([changed, settings.package, from_build]),
             "mlir-python": python_package.own_inputs(llvm)
             if llvm and llvm.python_package
@@ -72,14 +68,14 @@ class Backend:
     def _inputs(self, version: str | None, sidecar: Sidecar | None) -> Inputs:
         return {
             **self._tools,
-            "sources": self._build_inputs.sources.key,
+            **self._build_inputs.of_sources,
             "version": version,
             "sidecar": sidecar.key if sidecar else None,
         }
 
     def version_slot(self) -> CacheSlot:
         """A backend may read the commit and the tags without running git, so they always count."""
-        history = self._build_inputs.sources.optional_inputs[sources.HISTORY]
+        history = self._build_inputs.optional_input(sources.HISTORY)
         return self._build_inputs.cache_slot(
             "version", {**self._inputs(None, None), "git": history}
         )
@@ -96,7 +92,8 @@ class Backend:
         def make(_: Path) -> Facts:
             with self.prepared("version") as ready:
                 metadata = ready.metadata()
-            return {"version": str(metadata["Version"]), "name": str(metadata["Name"])}
+                read = self._build_inputs.reads(_late(ready.workspace.folder))
+            return {"version": str(metadata["Version"]), "name": str(metadata["Name"]), **read}
 
         return self.version_slot().fill(make).facts
 
@@ -110,13 +107,15 @@ class Backend:
             incremental = self._build_inputs.options.incremental
             with self.prepared("wheel", version, sidecar, incremental=incremental) as ready:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
+                read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
+                git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
                 if llvm := self._build_inputs.llvm:
                     searches.refuse_unmet(ready.workspace.folder.path, llvm.prefix)
                 links.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
-                read = [*ready.workspace.optional_inputs_read(), *self._own_files_read(file)]
+                read += self._own_files_read(file)
             container = ready.workspace.runner.container
             return {"file": file.name, "container": container, **self._build_inputs.reads(read)}
 
@@ -138,7 +137,8 @@ class Backend:
         def make(folder: Path) -> Facts:
             with self.prepared("sdist", version, sidecar) as ready:
                 file = Path(shutil.move(ready.sdist(), folder))
-                read = self._build_inputs.reads(ready.workspace.optional_inputs_read())
+                read = self._build_inputs.reads(_inputs_read(ready, sidecar))
+                git_folders.remove_from_sdist(self._context, file, ready.workspace.git_folders)
             if not file.name.endswith(f"-{version}.tar.gz"):
                 raise WheelyardError(
                     f"The backend made {file.name}, and the version is {version}.",
@@ -157,18 +157,19 @@ class Backend:
     def _prove(self, name: str, sdist: Sources, version: str, sidecar: Sidecar | None) -> None:
         """Build a wheel from the sdist, unless that has worked and only our table is new."""
 
-        def make(_: Path) -> None:
+        def make(_: Path) -> Facts:
             console.detail(f"building a wheel from {name}")
             try:
                 with self.prepared("wheel from the sdist", version, sidecar, sdist=sdist) as ready:
                     ready.wheel_from_backend()
+                    return self._build_inputs.reads(_late(ready.workspace.folder))
             except CommandError as error:
                 cause = f"No wheel builds from {name}: {error.cause}"
                 fix = "put every file that the build needs into the sdist."
                 raise WheelyardError(cause, fix) from None
 
-        inputs = {**self._inputs(version, sidecar), "sources": sdist.key}
-        self._context.store.get("sdist-proof", inputs, make)
+        inputs = {**self._inputs(version, sidecar), "sources": sdist.key, "git": None}
+        self._build_inputs.cache_slot("sdist-proof", inputs).fill(make)
 
     def _own_files_read(self, wheel: Path) -> list[str]:
         """Return those of wheelyard's own files that the wheel ships, or that its build ran."""
@@ -192,9 +193,17 @@ class Backend:
         """Yield a copy of the project, or of an ``sdist``, with its build requirements."""
         purpose = f"{purpose} for Python {self._python.version}"
         # A failed clean build may go on incrementally, so that flag is not in its folder's key.
-        key = key_of({**self._tools, "incremental": None})
+        # The backend's own table is, or CMake's cache would keep a variable that has left it.
+        backend_table = self._build_inputs.sources.own_files.get(sources.CONFIG)
+        key = key_of({**self._tools, "incremental": None, "pyproject": backend_table})
+        package = "." if sdist else self._settings.package
         with work_folder.opened(
-            self._context, self._target.name, purpose, key, incremental=incremental
+            self._context,
+            self._target.name,
+            purpose,
+            key,
+            incremental=incremental,
+            is_current=self._has_current_requirements,
         ) as folder:
             venv = self._venv(folder)
             values = self._mlir_python(folder.path)
@@ -212,13 +221,36 @@ class Backend:
                 toolkit=self.toolkit,
                 programs=(venv.bin,),
                 sources=sdist,
+                adjust=lambda project: self._adjust_copy(project / package, version),
             ) as space:
-                package = space.project / ("." if sdist else self._settings.package)
-                pyproject.adjust_copy(package / "pyproject.toml", version)
-                if not self._settings.build.backend:
-                    additions.drop_backend(package)
                 space = space.with_defaults(self._backend_variables(folder.path, venv, version))
-                yield PreparedBuild(space, venv, package, self._settings.build, self.requirements)
+                install_late = functools.partial(self._install_late, folder, venv)
+                build = self._settings.build
+                yield PreparedBuild(space, venv, space.project / package, build, install_late)
+
+    def _adjust_copy(self, package: Path, version: str | None) -> None:
+        pyproject.adjust_copy(package / "pyproject.toml", version)
+        if not self._settings.build.backend:
+            additions.drop_backend(package)
+
+    def _install_late(
+        self, folder: work_folder.WorkFolder, venv: python.Venv, asked_for: Collection[str]
+    ) -> None:
+        """Install what the backend asks for, and note it in the folder's record for the key."""
+        if not asked_for:
+            return
+        pinned = self._build_inputs.requirements(self._python.version, asked_for)
+        name = late_requirements_name(self._python.version, asked_for)
+        folder.note({"late": {**_late(folder), name: pinned.digest}})
+        more = [line for line in pinned.lines if line not in self.requirements]
+        self._install(venv, "installing what the backend asks for", more)
+
+    def _has_current_requirements(self, folder: work_folder.WorkFolder) -> bool:
+        late = _late(folder)
+        return bool(self._build_inputs.reads(late)["read"] == late)
+
+    def _install(self, venv: python.Venv, title: str, pins: list[str]) -> None:
+        venv.install(title, pins, "--no-deps", *self._build_inputs.runners.uv_options("wheels"))
 
     def _venv(self, folder: work_folder.WorkFolder) -> python.Venv:
         path = folder.path / "venv"
@@ -227,7 +259,7 @@ class Backend:
             return python.Venv(self._context, self._python, path)
         files.remove_tree(path)
         venv = python.Venv.create(self._context, self._python, path)
-        venv.install("installing the build requirements", self.requirements, "--no-deps")
+        self._install(venv, "installing the build requirements", self.requirements)
         folder.note({"has_venv": True})
         return venv
 
@@ -280,6 +312,17 @@ class Backend:
         return compiler.launching(
             pch.write_launcher(folder / "pch", self._python.interpreter, headers)
         )
+
+
+def _late(folder: work_folder.WorkFolder) -> dict[str, str]:
+    """Return the optional inputs for what the backend has asked for in a folder."""
+    return dict(folder.record.get("late", {}))
+
+
+def _inputs_read(ready: PreparedBuild, sidecar: Sidecar | None) -> list[str]:
+    """Return the optional inputs of a finished build. Its sidecar's may have reached it too."""
+    of_sidecar = sidecar.entry.facts["read"] if sidecar and sidecar.entry else ()
+    return [*ready.workspace.optional_inputs_read(), *_late(ready.workspace.folder), *of_sidecar]
 
 
 def _as_format_string(text: str) -> str:

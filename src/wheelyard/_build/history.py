@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.llvm_pin import SUBMODULE_MODE
-from wheelyard._util import git
+from wheelyard._util import files, git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError
 
@@ -36,6 +36,13 @@ class History:
         """Say whether a tracked file differs from the commit."""
         status = ["status", "--porcelain", "--untracked-files=no"]
         return bool(ask_git(context, self.top, "--no-optional-locks", *status))
+
+    def state(self, context: Context) -> str:
+        """Digest what else git can tell a build: its edited files, and where history is cut off."""
+        status = ["status", "--porcelain=v2", "--untracked-files=no"]
+        shallow = self.storage / "shallow"
+        edits = ask_git(context, self.top, "--no-optional-locks", *status)
+        return files.digest([edits, files.sha256(shallow) if shallow.exists() else None])
 
     def tags_here(self, context: Context) -> list[str]:
         """Return the tags of the checked-out commit."""
@@ -74,8 +81,11 @@ class History:
         The real one's config stays out of reach, since CI systems put credentials in it.
         ``objects`` is where a container will find them.
         """
-        algorithm = ["--object-format=sha256"] if len(self.commit) > _SHA1_DIGITS else []
-        ask_git(context, top, "init", "--quiet", "--template=", *algorithm)
+        algorithm = "sha256" if len(self.commit) > _SHA1_DIGITS else "sha1"
+        # The files below are written by hand, so neither format is left to git's defaults.
+        formats = {"GIT_DEFAULT_HASH": algorithm, "GIT_DEFAULT_REF_FORMAT": "files"}
+        command = ["git", "init", "--quiet", "--template="]
+        context.runner.ask(command, env=_env_of_copy() | formats, cwd=top)
         alternates = top / ".git/objects/info/alternates"
         alternates.write_bytes(os.fsencode(self.objects.as_posix()) + b"\n")
         if (self.storage / "shallow").exists():
@@ -83,13 +93,30 @@ class History:
         (top / ".git/packed-refs").write_bytes(os.fsencode(self.tags))
         (top / ".git/HEAD").write_text(self.commit + "\n", newline="\n")
         self._copy_index(context, top)
+        self.hide_false_edits(context, top)
         _freeze_submodules(context, top)
         alternates.write_bytes(os.fsencode((objects or self.objects).as_posix()) + b"\n")
+
+    def hide_false_edits(self, context: Context, top: Path) -> None:
+        """Have git in the copy at ``top`` report no file as edited that the checkout's would not.
+
+        The copy lacks the settings that explain such a file: an LFS filter, or other line ends.
+        """
+        query = ["diff-files", "--name-only", "-z", "--ignore-submodules"]
+        differing = _ask_copy(context, top, *query).split("\0")[:-1]
+        if not differing:
+            return
+        # The second letter of a status compares the file with the index.
+        changes = self.changes(context, [self.top])
+        edited = {path for path, status in changes.items() if status[1] != " "}
+        unedited = "".join(f"{name}\0" for name in differing if self.top / name not in edited)
+        mark = ["update-index", "-z", "--assume-unchanged", "--stdin"]
+        _ask_copy(context, top, *mark, given=unedited)
 
     def _copy_index(self, context: Context, top: Path) -> None:
         """Backends ask git which files are tracked, so a file that is only staged counts too."""
         entries = ask_git(context, self.top, "ls-files", "--stage", "-z")
-        ask_git(context, top, "update-index", "-z", "--index-info", given=entries)
+        _ask_copy(context, top, "update-index", "-z", "--index-info", given=entries)
         # Tracked files that were not copied must not look like deletions.
         not_copied = []
         for name, mode in _modes(entries).items():
@@ -97,8 +124,8 @@ class History:
             if is_in_checkout and not os.path.lexists(top / name):
                 not_copied.append(f"{name}\0")
         skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
-        ask_git(context, top, *skip, given="".join(not_copied))
-        ask_git(context, top, "update-index", "-q", "--unmerged", "--refresh")
+        _ask_copy(context, top, *skip, given="".join(not_copied))
+        _ask_copy(context, top, "update-index", "-q", "--unmerged", "--refresh")
 
 
 def _modes(entries: str) -> Mapping[str, str]:
@@ -110,10 +137,10 @@ def _freeze_submodules(context: Context, top: Path) -> None:
     """Many builds run `git submodule update`. Here it must change nothing and fetch nothing."""
     if not (top / ".gitmodules").is_file():
         return
-    keys = ask_git(context, top, "config", "--file", ".gitmodules", "--list", "--name-only", "-z")
+    keys = _ask_copy(context, top, "config", "--file", ".gitmodules", "--list", "--name-only", "-z")
     for key in keys.split("\0"):
         if key.startswith("submodule.") and key.endswith(".path"):
-            ask_git(context, top, "config", f"{key.removesuffix('.path')}.update", "none")
+            _ask_copy(context, top, "config", f"{key.removesuffix('.path')}.update", "none")
 
 
 def read_history(context: Context, folder: Path) -> History | None:
@@ -138,3 +165,14 @@ def ask_git(context: Context, folder: Path, *arguments: str | Path, given: str =
     """Run git in ``folder``. Paths among the arguments are no patterns."""
     command = ["git", "--literal-pathspecs", *arguments]
     return context.runner.ask(command, env=git.env(), cwd=folder, given=os.fsencode(given))
+
+
+def _ask_copy(context: Context, top: Path, *arguments: str, given: str = "") -> str:
+    """Run git in a build's private repository."""
+    command = ["git", "--literal-pathspecs", *arguments]
+    return context.runner.ask(command, env=_env_of_copy(), cwd=top, given=os.fsencode(given))
+
+
+def _env_of_copy() -> dict[str, str]:
+    """A build has none of the user's git settings, so its repository is set up without them."""
+    return git.env() | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

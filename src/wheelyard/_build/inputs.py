@@ -1,24 +1,30 @@
 """What every build of one target starts from, and how a build's cache key is made from that."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import additions, pins, pyproject
 from wheelyard._build.extras import Extras
+from wheelyard._build.history import History
 from wheelyard._build.llvm import ProvidedLlvm
-from wheelyard._build.sources import Sources
+from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
 from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
-from wheelyard._toolchain import python
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.systems import compiler_of
-from wheelyard._util import environment
+from wheelyard._util import environment, files
 from wheelyard._util.context import Context
+from wheelyard._util.errors import CommandError
 from wheelyard._util.store import Entry, Facts, Inputs, key_of
+
+# How the name of an optional input starts if it stands for what a backend asked for.
+_LATE = "late requirements "
 
 
 @dataclass(frozen=True)
@@ -37,19 +43,27 @@ class Tools:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._compilers: dict[str, Compiler] = {}
-        self._requirements: dict[tuple[str, ...], list[str]] = {}
+        self._requirements: dict[tuple[str, ...], pins.Pins] = {}
+        self._git_states: dict[Path, str] = {}
 
     def compiler(self, target: Target) -> Compiler:
         if target.name not in self._compilers:
             self._compilers[target.name] = compiler_of(self.context, target)
         return self._compilers[target.name]
 
-    def pinned(self, requirements: Sequence[str], version: str) -> list[str]:
+    def pinned(
+        self, requirements: Sequence[str], version: str, options: Sequence[str]
+    ) -> pins.Pins:
         """Return build requirements, and all that they need, pinned for one Python."""
-        key = (version, *requirements)
+        key = (version, *options, *requirements)
         if key not in self._requirements:
-            self._requirements[key] = python.resolve(self.context, requirements, version)
+            self._requirements[key] = pins.pin(self.context, requirements, version, options)
         return self._requirements[key]
+
+    def git_state(self, history: History) -> str:
+        if history.top not in self._git_states:
+            self._git_states[history.top] = history.state(self.context)
+        return self._git_states[history.top]
 
 
 class BuildInputs:
@@ -70,7 +84,7 @@ class BuildInputs:
         self.provided_llvm = llvm
         self.options = options
         self.compiler = tools.compiler(target)
-        self.pinned = tools.pinned
+        self._tools = tools
         self.runners = Runners(context, target.settings, everything=options.container)
         self.extras = Extras(context, target)
 
@@ -100,6 +114,24 @@ class BuildInputs:
         return inputs
 
     @property
+    def of_sources(self) -> Inputs:
+        """The part of a cache key that follows the project's files."""
+        git = self.optional_input(HISTORY) if self.options.for_users else None
+        return {"sources": self.sources.key, "git": git}
+
+    def requirements(self, python: str, late: Collection[str] = ()) -> pins.Pins:
+        """Return the build requirements for one Python, with ``late`` ones from the backend."""
+        settings = self.target.settings_for(python).build
+        wanted = list(settings.requires)
+        if late:  # These must fit what is installed by then.
+            wanted = [*sorted(late), *self.requirements(python).lines]
+        elif not settings.backend:
+            wanted = [additions.METADATA_BACKEND, *wanted]
+        elif settings.isolation:
+            wanted = [*pyproject.build_requirements(self.target.config), *wanted]
+        return self._tools.pinned(wanted, python, self.runners.uv_options("wheels"))
+
+    @property
     def records_links(self) -> bool:
         """Only the locked linker can record its work, so that it can be repeated."""
         return self.provided_llvm is not None and isinstance(self.compiler, LockedCompiler)
@@ -112,22 +144,42 @@ class BuildInputs:
     def cache_slot(self, kind: str, inputs: Inputs) -> "CacheSlot":
         """Look up a result that is made from the project's sources.
 
-        Most builds read neither git's history nor wheelyard's own files, so those are in the key
-        only where the last build from these inputs did read them, and they have changed since.
+        Only a build shows whether it reads git or wheelyard's own files, and what else its backend
+        asks for. So an entry lists those optional inputs, as they were. If one has changed since,
+        their present values join the key, and the entry under that key is judged the same way.
         """
-        optional = self.sources.optional_inputs
-        entry = self.context.store.peek(kind, inputs)
-        was_read = entry.facts.get("read", {}) if entry else {}
-        now = {name: optional.get(name) for name in was_read}
-        if now != was_read:
-            inputs = {**inputs, "read": now}
-            entry = self.context.store.peek(kind, inputs)
+        while entry := self.context.store.peek(kind, inputs):
+            was_read = entry.facts.get("read", {})
+            now = self.reads(was_read)["read"]
+            if now == was_read:
+                break
+            inputs = {**inputs, "read": files.digest([entry.key, now])}
         return CacheSlot(self.context, kind, inputs, entry)
 
     def reads(self, names: Iterable[str]) -> Facts:
         """Return the fact by which ``cache_slot`` knows that a build read these optional inputs."""
-        optional = self.sources.optional_inputs
-        return {"read": {name: optional[name] for name in names if name in optional}}
+        return {"read": {name: self.optional_input(name) for name in names}}
+
+    def optional_input(self, name: str) -> str | None:
+        """Return the digest that an optional input has now, or ``None`` if it is gone."""
+        if name.startswith(_LATE):
+            python, *late = json.loads(name.removeprefix(_LATE))
+            try:
+                return self.requirements(python, late).digest
+            except CommandError:  # If the backend still asks for them, its build says why.
+                return None
+        of_sources = self.sources.optional_inputs
+        if name != HISTORY:
+            return of_sources.get(name)
+        # `git describe --dirty` and `git diff` show edits that are in no key: those of our own
+        # files, and those outside the project's folder.
+        histories = filter(None, [self.sources.history, *self.sources.submodules.values()])
+        return files.digest([of_sources, *map(self._tools.git_state, histories)])
+
+
+def late_requirements_name(python: str, late: Collection[str]) -> str:
+    """Name the optional input for what a backend asked for. The name says how to resolve it."""
+    return _LATE + json.dumps([python, *sorted(late)])
 
 
 @dataclass(frozen=True)

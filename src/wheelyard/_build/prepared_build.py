@@ -5,7 +5,7 @@ import dataclasses
 import email.message
 import shutil
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -32,7 +32,7 @@ class PreparedBuild:
     venv: python.Venv
     package: Path
     settings: Build
-    requirements: Sequence[str]
+    install_late: Callable[[Collection[str]], None]  # Installs what the backend asks for.
 
     @property
     def _output(self) -> Path:
@@ -98,11 +98,6 @@ class PreparedBuild:
             )
         return made.pop()[0]
 
-    def _install_more(self, asked_for: Collection[str]) -> None:
-        if asked_for:
-            wanted = [*sorted(asked_for), *self.requirements]
-            self.venv.install("installing what the backend asks for", wanted)
-
     @contextlib.contextmanager
     def _builder(
         self, kind: Literal["wheel", "sdist"]
@@ -139,7 +134,7 @@ class PreparedBuild:
             config_settings = placeholders.fill(settings.config_settings, space.placeholders)
             with _brief_warnings():
                 if settings.isolation:
-                    self._install_more(builder.get_requires_for_build(kind, config_settings))
+                    self.install_late(builder.get_requires_for_build(kind, config_settings))
                 yield builder, config_settings
         except build.BuildBackendException as error:
             if isinstance(error.exception, WheelyardError):

@@ -50,7 +50,7 @@ class SidecarBuild:
             "container": build_inputs.runners.inputs("build_cuda"),
             "settings": files.digest(recipe),
         }
-        inputs = {**self._tools, "sources": build_inputs.sources.key, "version": version}
+        inputs = {**self._tools, **build_inputs.of_sources, "version": version}
         self.slot = build_inputs.cache_slot("sidecar", inputs)
 
     def run(self) -> Sidecar:

@@ -1,7 +1,7 @@
 """The folder that one build runs in. It stays after a failure, and between incremental builds."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,16 +47,24 @@ class WorkFolder:
 
 @contextlib.contextmanager
 def opened(
-    context: Context, target: str, purpose: str, key: str, *, incremental: bool
+    context: Context,
+    target: str,
+    purpose: str,
+    key: str,
+    *,
+    incremental: bool,
+    is_current: Callable[[WorkFolder], bool] = lambda _: True,
 ) -> Iterator[WorkFolder]:
     """Yield an empty folder, or with ``incremental`` the last one, if its ``key`` is the same.
 
     ``key`` digests all that the build depends on, apart from the project's files.
+    ``is_current`` judges what only the last build found out.
     """
     name = files.digest([str(context.root), target, purpose])[:8]
     folder = WorkFolder(context.cache / "work" / name)
     with folder.locked():
-        if not (incremental and folder.record.get("key") == key and folder.path.is_dir()):
+        can_go_on = incremental and folder.record.get("key") == key and folder.path.is_dir()
+        if not (can_go_on and is_current(folder)):
             folder.remove()
         folder.note({"project": str(context.root), "target": target, "purpose": purpose})
         folder.note({"key": key})

@@ -2,11 +2,11 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from wheelyard._build import access, hints
+from wheelyard._build import access, hints, incremental
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._build.work_folder import WorkFolder
@@ -29,7 +29,7 @@ class Workspace:
     project: Path
     env: Mapping[str, str]
     placeholders: Mapping[str, str]
-    git_heads: Sequence[Path]
+    git_folders: Sequence[Path]  # Those that wheelyard made in the copy.
 
     def with_defaults(self, env: Mapping[str, str]) -> "Workspace":
         """Return it with more variables, which those that the config sets override."""
@@ -44,7 +44,7 @@ class Workspace:
 
     def optional_inputs_read(self) -> list[str]:
         """Return the names of the sources' optional inputs that the build was seen to read."""
-        if access.any_was_read(self.git_heads, self.folder.path):
+        if access.any_was_read(_heads(self.git_folders), self.folder.path):
             self.folder.note({"read_history": True})  # An incremental build may not ask again.
         return [HISTORY] if self.folder.record.get("read_history") else []
 
@@ -61,10 +61,12 @@ def prepare(
     toolkit: Toolkit | None = None,
     programs: tuple[Path, ...] = (),
     sources: Sources | None = None,
+    adjust: Callable[[Path], None] | None = None,
 ) -> Iterator[Workspace]:
     """Copy the sources into ``folder`` and set the tools up. Afterwards, say what compiled.
 
     ``values`` are the caller's placeholders. ``sources`` stand in for the project's own.
+    ``adjust`` makes wheelyard's own edits to the project's copy, which git is not to report.
     """
     context = build_inputs.context
     compiler = build_inputs.compiler
@@ -75,10 +77,15 @@ def prepare(
     project = _copy_sources(build_inputs, copied, folder, runner)
     if sources is None:  # An sdist has to build with what it holds.
         _add_llvm_sources(build_inputs, folder, project)
-    git_heads = [project / name / ".git/HEAD" for name in copied.submodules]
+    if adjust:
+        adjust(project)
+    git_folders = [project / name / ".git" for name in copied.submodules]
     if copied.history:
-        git_heads.append(folder.path / "source/.git/HEAD")
-    access.watch(git_heads, folder.path)
+        copied.history.hide_false_edits(context, folder.path / "source")
+        git_folders.append(folder.path / "source/.git")
+    if build_inputs.options.for_users and git_folders:  # Access times are not trusted for these.
+        folder.note({"read_history": True})
+    access.watch(_heads(git_folders), folder.path)
 
     prefixes = {"llvm": llvm.prefix} if llvm else {}
     if toolkit:
@@ -111,7 +118,7 @@ def prepare(
     env |= placeholders.fill(variables, values)
 
     try:
-        yield Workspace(runner, folder, project, env, values, git_heads)
+        yield Workspace(runner, folder, project, env, values, git_folders)
     except CommandError as error:
         if sources:
             raise
@@ -119,19 +126,26 @@ def prepare(
     ccache.report(folder.path / ccache.LOG)
 
 
+def _heads(git_folders: Sequence[Path]) -> list[Path]:
+    return [folder / "HEAD" for folder in git_folders]
+
+
 def _copy_sources(
     build_inputs: BuildInputs, sources: Sources, folder: WorkFolder, runner: Runner
 ) -> Path:
-    earlier = folder.record.get("sources", [])
-    if earlier:
+    copy = folder.path / "source"
+    is_going_on = copy.exists()
+    if is_going_on:
         console.detail("going on in the last build's folder")
-    # Noted first, so that the next build knows every file of a copy that was cut short.
-    folder.note({"sources": sorted({*earlier, *sources.contents})})
+        project = copy / sources.history.prefix if sources.history else copy
+        llvm = build_inputs.target.settings.llvm
+        kept = [project / llvm.source_dir] if llvm and llvm.source_dir else []
+        incremental.clear(copy, {project / name for name in sources.contents}, kept)
     return sources.copy(
         build_inputs.context,
-        folder.path / "source",
+        copy,
         for_container=runner.container is not None,
-        earlier=earlier,
+        earlier=list(sources.contents) if is_going_on else (),
     )
 
 

@@ -59,11 +59,20 @@ def find(context: Context) -> Engine:
 
 
 def base_of(settings: Settings) -> str:
-    """Return the configured base, or the newest pinned one that is no newer than the target."""
-    pinned = tomllib.loads((_FOLDER / "bases.toml").read_text("utf-8"))[platforms.host().arch]
+    """Return the configured base, or else the pinned one for the target."""
+    return settings.container.base or _pinned_bases()[glibc_of(settings)]
+
+
+def glibc_of(settings: Settings) -> str:
+    """Return the glibc of the newest pinned base that is no newer than the target."""
+    pinned = _pinned_bases()
     fitting = [glibc for glibc in pinned if _minor(glibc) <= _minor(settings.glibc)]
-    chosen = max(fitting, default=min(pinned))
-    return settings.container.base or str(pinned[chosen])
+    return max(fitting, default=min(pinned))
+
+
+def _pinned_bases() -> dict[str, str]:
+    by_arch = tomllib.loads((_FOLDER / "bases.toml").read_text("utf-8"))
+    return dict(by_arch[platforms.host().arch])
 
 
 def _minor(glibc: str) -> int:

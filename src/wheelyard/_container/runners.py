@@ -64,6 +64,7 @@ class Runners:
     def __init__(self, context: Context, settings: Settings, *, everything: bool) -> None:
         has_container = platforms.host().traits.has_container
         self._context = context
+        self._settings = settings
         self._everything = everything and has_container
         self._mode = environment.container_mode()
         self._stages = settings.container.stages if has_container else ()
@@ -81,6 +82,16 @@ class Runners:
         """Return the part of a key that keeps a host build from serving a request for more."""
         asked = self._mode == "required" or self._everything or stage != "build_cuda"
         return [self._mode, self._base] if asked and self._wanted(stage) else None
+
+    def uv_options(self, stage: str) -> list[str]:
+        """Return the options with which uv, on the host, takes wheels that run where a stage does.
+
+        Left alone, it takes them for the host's glibc, which may be newer than the container's.
+        """
+        if not self._wanted(stage):
+            return []
+        glibc = engine.glibc_of(self._settings).replace(".", "_")
+        return ["--python-platform", f"{platforms.host().arch}-manylinux_{glibc}"]
 
     def runner(
         self, stage: str, writable: Iterable[Path], readable: Mounts | None = None

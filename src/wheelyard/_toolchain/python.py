@@ -125,17 +125,32 @@ class Venv:
         )
 
 
-def resolve(context: Context, requirements: Sequence[str], python: str) -> list[str]:
-    """Pin requirements, and all that they need, for one Python. Offline, uv's cache answers."""
+def resolve(
+    context: Context, requirements: Sequence[str], python: str, options: Sequence[str] = ()
+) -> dict[str, list[str]]:
+    """Pin requirements, and all that they need, for one Python. Offline, uv's cache answers.
+
+    Each pin maps to the hashes of its files. A folder or a git commit has none.
+    """
     if not requirements:
-        return []
+        return {}
     command = ["pip", "compile", "-", "--no-header", "--no-annotate", "--quiet"]
+    command += ["--generate-hashes", *options]
     command += ["--python-version", python.rstrip("t"), "--python", sys.executable]
     given = "\n".join(requirements)
     try:
-        return uv_tool.ask(context, command, given).splitlines()
+        return _hashes_by_pin(uv_tool.ask(context, command, given))
     except CommandError as error:
         with contextlib.suppress(CommandError):
-            return uv_tool.ask(context, [*command, "--offline"], given).splitlines()
+            return _hashes_by_pin(uv_tool.ask(context, [*command, "--offline"], given))
         cause = f"Cannot resolve {', '.join(requirements)} for Python {python}:\n{error.output}"
         raise CommandError(cause, _INSTALL_FIX, error.output) from None
+
+
+def _hashes_by_pin(compiled: str) -> dict[str, list[str]]:
+    """Read uv's output, in which each hash has a continuation line of its own."""
+    found = {}
+    for line in re.sub(r"\\\r?\n", "", compiled).splitlines():
+        pin, *hashes = map(str.strip, line.split(" --hash="))
+        found[pin] = hashes
+    return found
