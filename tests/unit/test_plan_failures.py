@@ -71,4 +71,4 @@ def test_outputs_are_added_only_to_a_file_of_outputs(project, tmp_path):
 
 def test_variants_that_would_clash_are_pointed_out(project):
     output = project.plain('variants = ["a", "b"]').call("plan")
-    assert output.count("linux-x86_64-a and linux-x86_64-b have the same name and version") == 1
+    assert output.count("linux-x86_64-a and linux-x86_64-b have the same name and version") == 2
