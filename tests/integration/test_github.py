@@ -70,25 +70,21 @@ def test_a_tagged_release_is_a_draft_until_it_is_whole(project, github, cache):
     assert not any(TOKEN in text for text in (output, *logs_in(cache)))
 
 
-def test_an_asset_is_replaced_with_no_moment_without_a_wheel(project, github):
+def test_a_release_that_is_built_again_replaces_no_asset(project, github):
     github.digests = False
     project.package().commit()
     project.wheelyard("release", "github", env=github.env)
+    released = github.files("v1.0")
     project.wheelyard("wheels", env={"SOURCE_DATE_EPOCH": "1700000000"})
-    github.before = lambda method, _: 403 if method == "DELETE" else None
-    assert "403" in project.wheelyard("publish", "github", env=github.env, status=1)
-    github.before = lambda *_: None
-    project.wheelyard("publish", "github", env=github.env)
-    assert all(any(n.endswith(".whl") for n in seen["v1.0"]) for seen in github.seen if seen)
-    files = github.files("v1.0")
-    assert sums_are_right(files)
-    assert files == {project.wheel.name: project.wheel.read_bytes()}
+    assert "other contents" in project.wheelyard("publish", "github", env=github.env, status=1)
+    assert github.files("v1.0") == released
+    assert sums_are_right(released)
     project.commit()
     assert "of another commit" in project.wheelyard("release", "github", env=github.env, status=1)
 
 
 def test_nightlies_roll_for_each_variant_and_only_the_last_stay(project, github, monkeypatch):
-    project.package('variants = ["cpu"]\npublish.github.keep = 2')
+    project.package('variants = ["cpu"]\npublish.nightly-keep = 2')
     for day in (1, 2, 3):
         monkeypatch.setenv("GIT_COMMITTER_DATE", f"2026-01-0{day}T00:00:00 +0000")
         commit = project.commit()

@@ -5,9 +5,9 @@ import re
 import types
 
 import pytest
-from support.publisher import Publisher, commit_of
+from support.publisher import Publisher, commit_of, nightly_version
 
-from wheelyard._publish import github_release
+from wheelyard._publish import github_notes, github_release
 from wheelyard._util import network
 from wheelyard._util.errors import WheelyardError
 
@@ -56,6 +56,86 @@ def test_old_nightlies_go_before_the_limit_of_assets(publisher, github, monkeypa
     for day in (1, 2, 3):
         publisher.publish(day)
     assert days_in(list(github.files("nightly"))) == [2, 2, 3, 3]
+
+
+def test_projects_share_a_release_and_keep_their_own_nightlies(publisher, project, github):
+    project.package('name = "demo-runtime"', pythons='["3.10", "3.11"]')
+    publisher.publish(1)
+    project.package("publish.nightly-keep = 1", pythons='["3.10", "3.11"]')
+    assert not publisher.has_nightly(1)
+    for day in (2, 3):
+        publisher.publish(day)
+    assert days_in(sorted(github.files("nightly"))) == [3, 3, 1, 1]
+    assert publisher.has_nightly(3)
+    (release,) = github.releases.values()
+    assert github_notes.stamp_of(release, "demo-runtime").commit == commit_of(1)
+
+
+def test_a_stamp_that_names_no_project_is_still_read(publisher, github):
+    publisher.publish(1)
+    (release,) = github.releases.values()
+    release["body"] = f"<!-- wheelyard commit: {commit_of(1)} version: {nightly_version(1)} -->"
+    assert publisher.has_nightly(1)
+
+
+@pytest.mark.parametrize("day", [None, 1])
+def test_an_asset_is_never_replaced(publisher, github, day):
+    built = publisher.publish(day)
+    changes = github.changes
+    with pytest.raises(WheelyardError, match="with other contents"):
+        publisher.publish(day, code="changed = True")
+    assert github.changes == changes
+    assert publisher.serves(*built)
+
+
+def test_an_asset_that_arrives_after_the_check_is_not_replaced(publisher, github):
+    quicker = []
+
+    def before(method, name):
+        if name:
+            github.before = lambda *_: None
+            quicker.append(publisher.publish(code="quick = True"))
+
+    github.before = before
+    with pytest.raises(WheelyardError, match="with other contents"):
+        publisher.publish()
+    assert publisher.serves(*quicker[0])
+
+
+def add_release(github, tag, **fields):
+    number = next(github.numbers)
+    url = f"{github.url}uploads/me/demo/releases/{number}/assets{{?name,label}}"
+    github.releases[number] = {"id": number, "tag_name": tag, "draft": False, "upload_url": url}
+    github.releases[number] |= fields
+    github.tags[tag] = commit_of(0)
+
+
+@pytest.mark.parametrize(
+    ("tag", "fields", "expected"),
+    [
+        ("v1.0", {"prerelease": True}, (True, "false")),
+        ("v1.0", {"prerelease": False}, (False, "true")),
+        ("v0.9", {}, (False, "true")),
+        ("v1.10", {}, (False, "false")),
+        ("v2.0", {"prerelease": True}, (False, "true")),
+        ("v2.0", {"draft": True}, (False, "true")),
+        ("runtime-v2.0", {}, (False, "true")),
+    ],
+)
+def test_a_pre_release_stays_one_and_a_backport_is_not_the_latest(
+    publisher, github, tag, fields, expected
+):
+    add_release(github, tag, **fields)
+    publisher.publish()
+    (release,) = (found for found in github.releases.values() if found["tag_name"] == "v1.0")
+    assert (release["prerelease"], release["make_latest"]) == expected
+
+
+def test_an_immutable_release_is_refused_before_any_upload(publisher, github):
+    add_release(github, "v1.0", immutable=True)
+    with pytest.raises(WheelyardError, match="is immutable"):
+        publisher.publish()
+    assert github.changes == 0
 
 
 @pytest.mark.parametrize("position", range(15))

@@ -1,6 +1,7 @@
 """Taking a published version back, under the version of a release."""
 
 import json
+import operator
 
 import pytest
 from support.publisher import Publisher, commit_of, nightly_version
@@ -27,7 +28,10 @@ def promote(publisher, context):
     def run(old=NIGHTLY, ignored=()):
         config = load.load(context.root)
         new = release_version(old, None)
-        promotion = Promotion(context, config, publisher.name, old, new, ignored, with_suffix)
+        name_of = operator.attrgetter("distribution")
+        promotion = Promotion(
+            context, config, publisher.name, old, new, ignored, with_suffix, name_of
+        )
         (build,) = promotion.run(Wheelhouse(context.root / "wheelhouse"), publisher.targets(None))
         return build
 
@@ -42,7 +46,7 @@ def test_a_nightly_gets_the_releases_version_and_keeps_its_commit(publisher, pro
         ("demo-1.0-cp311-none-any.whl", ["3.11"]),
     ]
     assert b"Version: 1.0\n" in read(project.wheels[0], "demo-1.0.dist-info/METADATA")
-    assert build.origin["commit"] == commit_of(1)
+    assert build.origin.commit == commit_of(1)
 
 
 def test_a_version_that_stays_keeps_every_byte(publisher, promote, index):
@@ -65,9 +69,27 @@ def test_an_older_nightly_on_github_finds_its_commit_in_git(
     publisher.name = "github"
     for day in (1, 2):
         publisher.publish(day)
-    assert promote().origin["commit"] == commit
+    assert promote().origin.commit == commit
     github.assets[min(github.assets)]["data"] += b"\0"
     with pytest.raises(WheelyardError, match="with SHA-256"):
+        promote()
+
+
+@pytest.mark.parametrize(
+    ("clean", "clue"), [(False, "built from uncommitted work"), (None, "does not record")]
+)
+def test_a_nightly_that_is_not_known_to_be_clean_is_refused(publisher, promote, clean, clue):
+    publisher.publish(1, clean=clean)
+    with pytest.raises(WheelyardError, match=clue):
+        promote()
+    assert publisher.project.wheels == []
+
+
+def test_another_projects_nightly_of_the_same_version_is_not_taken(publisher, promote, project):
+    project.package('name = "other"', pythons='["3.10", "3.11"]')
+    publisher.publish(1)
+    project.package(pythons='["3.10", "3.11"]')
+    with pytest.raises(WheelyardError, match="It has no wheel"):
         promote()
 
 

@@ -1,5 +1,6 @@
 """The static index in a folder, with its wheels beside it or in GitHub releases."""
 
+import contextlib
 import hashlib
 import itertools
 import json
@@ -112,7 +113,7 @@ def interrupt(patch, position, action):
     return happened
 
 
-CHANGES = range(18)  # As many as one nightly makes when it pushes another out.
+CHANGES = range(20)  # As many as one nightly makes when it pushes another out.
 
 
 @pytest.mark.parametrize("position", CHANGES)
@@ -168,6 +169,31 @@ def test_a_listed_name_never_gets_other_contents(project):
     assert publisher.serves(*built)
 
 
+@pytest.mark.parametrize("position", range(13))  # The changes of one release.
+def test_of_two_builds_of_one_name_at_once_the_listed_one_stays(project, site, position):
+    publisher = publisher_for(project)
+    accepted = []
+
+    def publish(code):
+        with contextlib.suppress(WheelyardError):
+            accepted.append(publisher.publish(code=code))
+
+    with pytest.MonkeyPatch.context() as patch:
+        happened = interrupt(patch, position, lambda: publish("quick = True"))
+        publish("slow = True")
+    assert happened
+    (built,) = accepted
+    assert publisher.serves(*built)
+    assert not list(site.glob("wheelyard.records/claimed/*"))
+
+
+def test_the_html_has_the_upload_time_for_installers_that_exclude_new_files(project, site):
+    publisher_for(project).publish()
+    times = re.findall(r'data-upload-time="(.*?)"', (site / "demo/index.html").read_text())
+    assert len(times) == 2
+    assert abs(datetime.now(UTC) - datetime.fromisoformat(times[0])).total_seconds() < 600
+
+
 def test_a_page_that_someone_else_wrote_is_left_alone(project, site):
     publisher = publisher_for(project)
     project.write("site/index.html", "Our home page")
@@ -213,6 +239,20 @@ def test_old_assets_go_before_githubs_limit(project, site, on_github, monkeypatc
     assert days_in((site / "demo/index.html").read_text()) == [2, 3]
     assert stored(site) == []
     assert publisher.serves(*built)
+
+
+def test_a_nightlys_assets_stay_while_any_index_links_to_them(project, site, on_github):
+    first = publisher_for(project, IN_RELEASES + "publish.nightly-keep = 1")
+    second = Publisher(project, "folder:mirror")
+    built = first.publish(1)
+    second.send(*built)
+    Publisher(project, "github").publish(2)
+    assert first.serves(*built)
+    first.publish(3)
+    assert days_in((site / "demo/index.html").read_text()) == [3]
+    assert second.serves(*built)
+    second.publish(3)
+    assert 1 not in days_in(list(on_github.files("nightly")))
 
 
 def test_a_nightly_whose_assets_are_gone_leaves_the_pages(project, site, on_github):

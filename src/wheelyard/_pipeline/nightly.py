@@ -1,17 +1,18 @@
 """Skips each variant of a nightly that its destination already has."""
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
-
-from packaging.utils import parse_wheel_filename
 
 from wheelyard._build import versions
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._pipeline import runner, table
+from wheelyard._pipeline import project_name, runner, table
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult, finished
 from wheelyard._util import console, platforms
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.filenames import project_of
 
 
 def not_yet_published(run: Run, targets: Sequence[Target]) -> list[Target]:
@@ -22,13 +23,30 @@ def not_yet_published(run: Run, targets: Sequence[Target]) -> list[Target]:
         (result,), _ = runner.execute(run, rows, [TargetResult(target)])
         return str(result.base_version)
 
+    def name_of(target: Target) -> str | None:
+        try:
+            return project_name.of(run, target)
+        except WheelyardError:  # As with `build.command`, which may never call the backend.
+            return None
+
     variants = dict.fromkeys(target.variant for target in targets)
-    lacking = [variant for variant in variants if not is_published(run, variant, base_version)]
+    lacking = [
+        variant for variant in variants if not is_published(run, variant, base_version, name_of)
+    ]
     return [target for target in targets if target.variant in lacking]
 
 
-def is_published(run: Run, variant: str, base_version: Callable[[Target], str]) -> bool:
-    """Say whether the destination has this commit's nightly of a variant, before that is built."""
+def is_published(
+    run: Run,
+    variant: str,
+    base_version: Callable[[Target], str],
+    name_of: Callable[[Target], str | None] = operator.attrgetter("distribution"),
+) -> bool:
+    """Say whether the destination has this commit's nightly of a variant, before that is built.
+
+    Without the project's name it cannot be told from another project's. It is then built, and
+    looked for by its wheels' name before the upload.
+    """
     chosen = list(map(platforms.for_arch, run.options.arches)) or [platforms.host()]
     targets = [target for target in matrix.whole(run.config, chosen) if target.variant == variant]
     native = next((target for target in targets if not target.platform.is_foreign), targets[0])
@@ -36,7 +54,12 @@ def is_published(run: Run, variant: str, base_version: Callable[[Target], str]) 
     def version() -> str:
         return versions.with_suffix(base_version(native), native)
 
-    return _has(run, targets, native.distribution, version)
+    name = name_of(native)
+    if name is None:
+        return False
+    # An override may give a platform a name of its own.
+    names = [target.distribution or name for target in targets]
+    return _has(run, list(zip(names, targets, strict=True)), version)
 
 
 def without_published(run: Run, results: Sequence[TargetResult]) -> list[TargetResult]:
@@ -45,19 +68,21 @@ def without_published(run: Run, results: Sequence[TargetResult]) -> list[TargetR
     for variant in dict.fromkeys(result.target.variant for result in results):
         own = [result for result in results if result.target.variant == variant]
         _, build = finished(own)[0]
-        distribution = parse_wheel_filename(build.wheels[0].file)[0]
-        targets = [result.target for result in own]
-        if not _has(run, targets, distribution, functools.partial(str, build.version)):
+        named = [(project_of(made.wheels[0].file), target) for target, made in finished(own)]
+        if not _has(run, named, functools.partial(str, build.version)):
             kept += own
     return kept
 
 
-def _has(
-    run: Run, targets: Sequence[Target], distribution: str | None, version: Callable[[], str]
-) -> bool:
-    destination = run.destination(targets[0])
-    is_there = destination.has_nightly(targets, distribution, run.checkout.commit or "", version)
-    if is_there:
-        variant = targets[0].variant
-        console.say(f"{destination.name} already has this commit's nightly {variant}".rstrip())
-    return is_there
+def _has(run: Run, named: Sequence[tuple[str, Target]], version: Callable[[], str]) -> bool:
+    """``named`` has one variant's targets, each with the name of its wheels."""
+    first = named[0][1]
+    destination = run.destination(first)
+    by_name: dict[str, list[Target]] = {}
+    for name, target in named:
+        by_name.setdefault(name, []).append(target)
+    for name, targets in by_name.items():
+        if not destination.has_nightly(targets, name, run.checkout.commit or "", version):
+            return False
+    console.say(f"{destination.name} already has this commit's nightly {first.variant}".rstrip())
+    return True

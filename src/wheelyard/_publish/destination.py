@@ -39,11 +39,7 @@ class Destination(Protocol):
         """What messages call it."""
 
     def has_nightly(
-        self,
-        targets: Sequence[Target],
-        distribution: str | None,
-        commit: str,
-        version: Callable[[], str],
+        self, targets: Sequence[Target], distribution: str, commit: str, version: Callable[[], str]
     ) -> bool:
         """Say whether it holds this commit's nightly for all of one variant's ``targets``."""
 
@@ -55,8 +51,10 @@ class Destination(Protocol):
     ) -> bool:
         """Save a published file as ``file``. Return False if it holds no files of that kind."""
 
-    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
-        """Return the wheels of one version of a target's variant, for all platforms.
+    def wheels_of(
+        self, target: Target, distribution: str, base_version: str, version: str
+    ) -> list[PublishedWheel]:
+        """Return one distribution's wheels of one version of a variant, for all platforms.
 
         ``version`` is ``base_version`` with the variant's suffix.
         """

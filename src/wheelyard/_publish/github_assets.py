@@ -1,16 +1,22 @@
 """The files of one GitHub release, and their checksums. Another publisher may be at work too."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._util.github import Json, Repository
 
 CHECKSUMS = "SHA256SUMS"
 CAPACITY = 1000 - 2  # GitHub's limit, less the checksums and one spare name.
-_SPARE = "0incoming"  # In a wheel's name this is a build tag, so installers take it meanwhile.
+_SPARE = "0incoming"  # New checksums arrive under a name with this in it.
+# A nightly has one such asset for each static index that links to its files.
+INDEX_MARK = ".listed-by-"
+_NIGHTLY_FILE = re.compile(r"(?P<project>.+)-\d[^-]*\.dev\d{14}")
 
 
 class Assets:
@@ -22,20 +28,43 @@ class Assets:
         self._release = release
         self.by_name = repository.assets(release)
 
+    def refuse_to_replace(self, wanted: Mapping[str, str]) -> None:
+        """Fail if one of these names is there with another hash.
+
+        An index or a lock file may hold the hash that is there. That goes for a draft too, which
+        another publisher may be about to finish.
+        """
+        taken = [name for name in wanted if self.has(name) and self._sha256(name) != wanted[name]]
+        if taken:
+            fix = "raise the version, or for a nightly make a new commit."
+            if self._release["draft"]:
+                fix = "if no other run is publishing it, delete the draft release on GitHub."
+            raise WheelyardError(
+                f"The release {self._release['tag_name']} already has these files, with other"
+                f" contents:{bullets(taken)}",
+                fix,
+            )
+
+    def has(self, name: str) -> bool:
+        """Say whether a file is there whole. A failed upload can leave an empty asset."""
+        return name in self.by_name and self.by_name[name]["state"] == "uploaded"
+
     def put(self, file: Path, sha256: str) -> None:
-        """Upload a file unless it is there. One of the same name goes only after it has arrived."""
+        """Upload a file unless it is there. Only the checksums are ever replaced."""
         name = file.name
-        if name in self.by_name and self.by_name[name]["state"] != "uploaded":
+        if name != CHECKSUMS:
+            self.refuse_to_replace({name: sha256})
+        if not self.has(name):
             self._delete(name)
-        if name in self.by_name and self._sha256(name) == sha256:
+            asset = self._repository.upload(self._release, file, name)
+        elif name != CHECKSUMS or self._sha256(name) == sha256:
             return
-        if name in self.by_name:
-            self._delete(_spare_name(name))
-            spare = self._repository.upload(self._release, file, _spare_name(name))
+        else:  # The old ones go only after the new ones have arrived.
+            spare_name = f"{_SPARE}-{name}"
+            self._delete(spare_name)
+            spare = self._repository.upload(self._release, file, spare_name)
             self._delete(name)
             asset = self._repository.call("PATCH", f"releases/assets/{spare['id']}", name=name)
-        else:
-            asset = self._repository.upload(self._release, file, name)
         self.by_name[name] = asset
         if asset["name"] != name:
             raise WheelyardError(
@@ -63,9 +92,9 @@ class Assets:
 
     def _checksums(self, leaving: set[str]) -> str:
         lines = []
-        for name, asset in sorted(self.by_name.items()):
-            is_auxiliary = name == CHECKSUMS or is_spare(name) or name.endswith(".whl.metadata")
-            if asset["state"] == "uploaded" and not is_auxiliary and name not in leaving:
+        for name in sorted(self.by_name):
+            is_auxiliary = name == CHECKSUMS or is_spare(name) or is_for_an_index(name)
+            if self.has(name) and not is_auxiliary and name not in leaving:
                 lines.append(f"{self._sha256(name)}  {name}\n")
         return "".join(lines)
 
@@ -97,10 +126,12 @@ def is_spare(name: str) -> bool:
     return _SPARE in name
 
 
-def _spare_name(name: str) -> str:
-    if not name.endswith(".whl"):
-        return f"{_SPARE}-{name}"
-    parts = name.split("-")
-    name_and_version = parts[:2]
-    tags = parts[-3:]
-    return "-".join([*name_and_version, _SPARE, *tags])
+def is_for_an_index(name: str) -> bool:
+    """Say whether an asset is one that only a static index adds."""
+    return name.endswith(".whl.metadata") or INDEX_MARK in name
+
+
+def project_of_nightly(name: str) -> str | None:
+    """Return the project of a nightly's wheel, sdist or tool archive. Other assets have none."""
+    found = _NIGHTLY_FILE.match(name)
+    return canonicalize_name(found["project"]) if found else None

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
-from wheelyard._publish import github_assets, github_release, nightly
+from wheelyard._publish import github_assets, github_notes, github_release, nightly
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.github_release import Release
 from wheelyard._util import console
@@ -15,7 +17,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError
 from wheelyard._util.github import Repository, with_retries
 from wheelyard._wheel import quota
-from wheelyard._wheel.filenames import commit_time, is_wheel_of_version
+from wheelyard._wheel.filenames import commit_time, is_wheel_of_version, project_of
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 
 
@@ -32,21 +34,20 @@ class GitHubDestination:
         return self.repository.name
 
     def has_nightly(
-        self,
-        targets: Sequence[Target],
-        distribution: str | None,
-        commit: str,
-        version: Callable[[], str],
+        self, targets: Sequence[Target], distribution: str, commit: str, version: Callable[[], str]
     ) -> bool:
         tag = github_release.nightly_tag(targets[0])
+        project = canonicalize_name(distribution)
 
         def look() -> bool:
-            release = self.repository.release(tag)
-            published_commit, published_version = github_release.made_from(release)
-            if release is None or published_commit != commit:
+            stamp = github_notes.stamp_of(self.repository.release(tag), project)
+            if stamp is None or stamp.commit != commit:
                 return False
             # Its notes name the commit only once every file is there, companions too.
-            return nightly.is_whole(self.repository.public_assets(tag), targets, published_version)
+            own = [
+                name for name in self.repository.public_assets(tag) if project_of(name) == project
+            ]
+            return nightly.is_whole(own, targets, stamp.version)
 
         return with_retries(f"reading {tag}", look)
 
@@ -71,21 +72,25 @@ class GitHubDestination:
         download_asset(self.repository, tag, artifact.file, file)
         return True
 
-    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
+    def wheels_of(
+        self, target: Target, distribution: str, base_version: str, version: str
+    ) -> list[PublishedWheel]:
+        project = canonicalize_name(distribution)
         tag = github_release.version_tag(target, base_version)
         if commit_time(version):
             tag = github_release.nightly_tag(target)
 
         def look() -> list[PublishedWheel]:
-            commit, last_version = github_release.made_from(self.repository.release(tag))
+            stamp = github_notes.stamp_of(self.repository.release(tag), project)
             # A rolling release names only its newest commit.
-            if commit_time(last_version) != commit_time(version):
-                commit = None
+            is_stamped = stamp is not None and commit_time(stamp.version) == commit_time(version)
+            commit = stamp.commit if stamp and is_stamped else None
             assets = self.repository.public_assets(tag)
             hashes = github_assets.listed_hashes(self.context, self.repository, assets)
             found = []
             for name in assets:
-                if is_wheel_of_version(name, version) and not github_assets.is_spare(name):
+                is_own = project_of(name) == project and is_wheel_of_version(name, version)
+                if is_own and not github_assets.is_spare(name):
                     save = functools.partial(download_asset, self.repository, tag, name)
                     found.append(PublishedWheel(name, hashes.get(name), commit, save))
             return found

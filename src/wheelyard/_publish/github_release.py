@@ -1,28 +1,27 @@
 """Brings one GitHub release to the state that is wanted, from whatever state it is in."""
 
 import collections
-import re
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import requests
-from packaging.version import Version
+from packaging.version import InvalidVersion, Version
 
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
-from wheelyard._publish import nightly
+from wheelyard._publish import github_assets, github_notes, nightly
 from wheelyard._publish.github_assets import CAPACITY, CHECKSUMS, Assets
+from wheelyard._publish.github_notes import Stamp
 from wheelyard._util import console, network
 from wheelyard._util.context import Context
 from wheelyard._util.errors import WheelyardError
 from wheelyard._util.github import Json, Repository
-from wheelyard._wheel.filenames import commit_time
+from wheelyard._wheel.filenames import commit_time, project_of
 from wheelyard._wheel.wheelhouse import TargetBuild
 
 _FILE_LIMIT = 2 << 30
-_MARK = "<!-- wheelyard commit: {} version: {} -->"
-_ANY_MARK = re.compile(_MARK.format(r"(?P<commit>\w+)", r"(?P<version>\S+)"))
 
 
 def nightly_tag(target: Target) -> str:
@@ -40,14 +39,6 @@ def tag_of(target: Target, target_build: TargetBuild) -> str:
     if target_build.run == "nightly":
         return nightly_tag(target)
     return target_build.tag or version_tag(target, target_build.base_version)
-
-
-def made_from(release: Json | None) -> tuple[str | None, str]:
-    """Return the commit and the version that were last put into a release. They go in last."""
-    if release is None or release["draft"]:
-        return None, ""
-    found = _ANY_MARK.search(release.get("body") or "")
-    return (found["commit"], found["version"]) if found else (None, "")
 
 
 @dataclass(frozen=True)
@@ -70,31 +61,40 @@ class Release:
 
     @property
     def commit(self) -> str | None:
-        commit: str | None = self.target_build.origin["commit"]
-        return commit
+        return self.target_build.origin.commit
+
+    @property
+    def project(self) -> str:
+        return project_of(self.target_build.wheels[0].file)
 
     @property
     def is_nightly(self) -> bool:
         return self.target_build.run == "nightly"
 
     def check(self) -> None:
-        """Refuse, before any upload, what would fail or overwrite another commit's release."""
+        """Refuse, before any upload, what would fail, replace a file or mix two commits."""
         release = self.repository.release(self.tag)
         self._fields(release)  # It reads the notes.
         if self.commit is None:
             raise WheelyardError("A GitHub release needs a commit.", "commit, then build again.")
         names = {file.name for file in self.wanted}
+        assets = Assets(self.context, self.repository, release) if release else None
         if self.is_nightly:
             count = 2 * len(names)  # The one before stays until this one is whole.
         else:
-            if release:
-                names.update(self.repository.assets(release))
-            count = len(names)
-            published_commit, _ = made_from(release)
-            tagged_commit = self.repository.commit_of(self.tag)
-            if not {published_commit, tagged_commit} <= {None, self.commit}:
+            count = len(names.union(assets.by_name if assets else ()))
+            commits = {stamp.commit for stamp in github_notes.stamps(release)}
+            if not {*commits, self.repository.commit_of(self.tag)} <= {None, self.commit}:
                 cause = f"The release {self.tag} is of another commit."
                 raise WheelyardError(cause, "raise the version.")
+        if release and assets:
+            assets.refuse_to_replace({file.name: sha256 for file, sha256 in self.wanted.items()})
+            if release.get("immutable") and not all(map(assets.has, names)):
+                raise WheelyardError(
+                    f"The release {self.tag} is immutable, so GitHub takes no more files for it.",
+                    "publish under a new tag, and let wheelyard make the release. Nightlies need a"
+                    " repository without immutable releases.",
+                )
         if count > CAPACITY:
             cause = f"{self.tag} would pass GitHub's limit of 1,000 assets."
             raise WheelyardError(cause, "publish fewer files to it.")
@@ -114,15 +114,20 @@ class Release:
             assets.put(file, sha256)
         assets.settle(self._expired(names))
         release = self.repository.call("GET", f"releases/{release['id']}")
-        _, published_version = made_from(release)
-        theirs = commit_time(published_version)
-        ours = commit_time(self.target_build.version)
-        if self.is_nightly and theirs and ours and theirs > ours:
-            return  # A newer nightly was quicker, and the tag and the notes stay its own.
-        if self.is_nightly and self.repository.commit_of(self.tag) not in (None, self.commit):
-            self._move_tag()
+        if self.is_nightly:
+            own = github_notes.stamp_of(release, self.project)
+            if own and own.project and self._is_newer(own):
+                return  # A newer nightly was quicker, and the tag and the notes stay its own.
+            is_newest = not any(map(self._is_newer, github_notes.stamps(release)))
+            if is_newest and self.repository.commit_of(self.tag) not in (None, self.commit):
+                self._move_tag()
         fields = self._fields(release) | self._where_to_tag()
         self.repository.call("PATCH", f"releases/{release['id']}", **fields)
+
+    def _is_newer(self, stamp: Stamp) -> bool:
+        theirs = commit_time(stamp.version)
+        ours = commit_time(self.target_build.version)
+        return bool(theirs and ours and theirs > ours)
 
     def _create(self) -> Json:
         """Two publishers can each make a draft of one tag. Both then use the older."""
@@ -146,16 +151,23 @@ class Release:
                 raise
             console.warn(f"the tag {self.tag} stays at an older commit: {error}")
 
-    def _expired(self, names: Iterable[str]) -> list[str]:
-        """Return the assets of old nightlies. The one that is being published stays."""
+    def _expired(self, names: Collection[str]) -> list[str]:
+        """Return the assets of this project's old nightlies. The one being published stays.
+
+        So does one that a static index links to. That index removes it once it has left the pages.
+        """
         if not (self.is_nightly and self.prunes):
             return []
-        times = {name: commit_time(name) for name in names}
-        counts = collections.Counter(time for time in times.values() if time)
-        other_assets = len(times) - counts.total()
+        # Companions have names of their own.
+        projects = {github_assets.project_of_nightly(file.name) for file in self.wanted} - {None}
+        own = [name for name in names if github_assets.project_of_nightly(name) in projects]
+        indexed = {commit_time(name) for name in own if github_assets.is_for_an_index(name)}
+        times = {name: time for name in own if (time := commit_time(name))}
+        counts = collections.Counter(times.values())
+        other_assets = len(names) - counts.total()
         capacity = CAPACITY - other_assets
         old = nightly.expired(counts, self.target.settings.publish, capacity)
-        old -= {commit_time(self.target_build.version)}
+        old -= {commit_time(self.target_build.version), *indexed}
         return [name for name, time in times.items() if time in old]
 
     def _fields(self, existing: Json | None) -> Json:
@@ -163,19 +175,41 @@ class Release:
         settings = self.target.settings.publish.github
         prerelease = settings.prerelease
         if prerelease is None:
-            is_early = Version(target_build.version).is_prerelease
-            prerelease = is_early or target_build.run in ("nightly", "trial")
-        latest = not prerelease if settings.latest is None else settings.latest
+            prerelease = self._is_prerelease(existing)
+        latest = settings.latest
+        if latest is None:
+            latest = not (prerelease or self._is_backport())
         notes = f"Version {target_build.base_version}, from commit {self.commit}."
         if settings.notes:
             notes = read_text(self.target.config.root / settings.notes)
         elif existing and existing.get("body") and not self.is_nightly:  # A maintainer's own.
-            notes = _ANY_MARK.sub("", existing["body"])
+            notes = existing["body"]
+        stamp = Stamp(str(self.commit), target_build.version, self.project)
         return {
             "name": (existing or {}).get("name") or self.tag,
             "tag_name": self.tag,
-            "body": f"{notes.rstrip()}\n\n{_MARK.format(self.commit, target_build.version)}",
+            "body": github_notes.stamped(notes, existing, stamp),
             "draft": False,
             "prerelease": prerelease,
             "make_latest": "true" if latest else "false",
         }
+
+    def _is_prerelease(self, existing: Json | None) -> bool:
+        """A maintainer's mark stays, and a trial's files do not demote a full release."""
+        if Version(self.target_build.version).is_prerelease or (existing or {}).get("prerelease"):
+            return True
+        is_published = existing is not None and not existing["draft"]
+        return self.target_build.run == "trial" and not is_published
+
+    def _is_backport(self) -> bool:
+        """Say whether a full release has a higher version. Another project's has another prefix."""
+        ours = Version(self.target_build.base_version)
+        prefix = self.target.settings.tag_prefix
+        for release in self.repository.releases():
+            tag = release["tag_name"]
+            if release["draft"] or release.get("prerelease") or not tag.startswith(prefix):
+                continue
+            with contextlib.suppress(InvalidVersion):
+                if Version(tag.removeprefix(prefix)) > ours:
+                    return True
+        return False

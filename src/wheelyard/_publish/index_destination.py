@@ -18,7 +18,7 @@ from wheelyard._publish.preflight import Upload
 from wheelyard._publish.simple_api import Listed
 from wheelyard._util import console
 from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
 
@@ -38,14 +38,8 @@ class IndexDestination:
         return self.index.name
 
     def has_nightly(
-        self,
-        targets: Sequence[Target],
-        distribution: str | None,
-        commit: str,
-        version: Callable[[], str],
+        self, targets: Sequence[Target], distribution: str, commit: str, version: Callable[[], str]
     ) -> bool:
-        if distribution is None:
-            return False
         return nightly.is_whole(self._listed(distribution), targets, version())
 
     def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
@@ -85,21 +79,21 @@ class IndexDestination:
         listing.download(self.index, self._await_listing(artifact.file), file)
         return True
 
-    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
-        if target.distribution is None:
-            raise UsageError(
-                f"{self.name} lists projects by name, and only a build knows this one's.",
-                "set tool.wheelyard.name.",
-            )
+    def wheels_of(
+        self, target: Target, distribution: str, base_version: str, version: str
+    ) -> list[PublishedWheel]:
         found = []
-        for name, listed in self._listed(target.distribution).items():
+        for name, listed in self._listed(distribution).items():
             if is_wheel_of_version(name, version):
                 save = functools.partial(listing.download, self.index, listed)
                 found.append(PublishedWheel(name, listed.sha256, None, save))
         return found
 
     def _listed(self, distribution: str) -> dict[str, Listed]:
-        return listing.files_of(self.index, canonicalize_name(distribution)) or {}
+        """A flat index shows every project's files on each page."""
+        project = canonicalize_name(distribution)
+        listed = listing.files_of(self.index, project) or {}
+        return {name: file for name, file in listed.items() if project_of(name) == project}
 
     def _await_listing(self, name: str) -> Listed:
         seconds = 0 if self.name == LOCAL else self.index.listing_delay(_VERIFY_SECONDS)

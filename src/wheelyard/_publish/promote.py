@@ -1,6 +1,5 @@
 """Takes a published version's wheels back into wheelhouse/, as a release, with no rebuild."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,14 @@ from packaging.version import Version
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._publish.destination import Destination, PublishedWheel, open_destination
+from wheelyard._publish.destination import LOCAL, Destination, PublishedWheel, open_destination
 from wheelyard._publish.relabel import relabel
 from wheelyard._util import console, files, git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
 from wheelyard._util.secrets import redact
-from wheelyard._wheel import split_record
+from wheelyard._wheel import source_record, split_record
+from wheelyard._wheel.build_origin import Origin, Promoted
 from wheelyard._wheel.filenames import commit_time, is_wheel_for, project_of, spelled_version
 from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
@@ -26,7 +26,10 @@ from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse
 
 @dataclass(frozen=True)
 class Promotion:
-    """Versions here have no variant's suffix; ``with_suffix`` adds a target's."""
+    """Versions here have no variant's suffix; ``with_suffix`` adds a target's.
+
+    ``name_of`` gives the name of a target's wheels, which only the build backend may know.
+    """
 
     context: Context
     config: Config
@@ -35,6 +38,7 @@ class Promotion:
     new_version: str
     ignored: Sequence[str]
     with_suffix: Callable[[str, Target], str]
+    name_of: Callable[[Target], str]
 
     def run(self, wheelhouse: Wheelhouse, targets: Sequence[Target]) -> list[TargetBuild]:
         """Fill the wheelhouse for these targets. It changes only once every wheel is ready."""
@@ -47,7 +51,7 @@ class Promotion:
             problems: list[str] = []
             for target in targets:
                 published = self._as_published(target)
-                wheels = self._listed(destination, published)
+                wheels = self._listed(destination, published, self.name_of(published))
                 chosen.append((target, self._choose(target, wheels, problems)))
             if problems:
                 raise WheelyardError(
@@ -65,9 +69,11 @@ class Promotion:
                 recorded.append(wheelhouse.add(build, folders, outdated))
         return recorded
 
-    def _listed(self, destination: Destination, published: Target) -> list[PublishedWheel]:
+    def _listed(
+        self, destination: Destination, published: Target, name: str
+    ) -> list[PublishedWheel]:
         version = self.with_suffix(self.old_version, published)
-        return destination.wheels_of(published, self.old_version, version)
+        return destination.wheels_of(published, name, self.old_version, version)
 
     def _as_published(self, target: Target) -> Target:
         """An override may have given the nightly another name or suffix."""
@@ -78,16 +84,7 @@ class Promotion:
         self, target: Target, wheels: Sequence[PublishedWheel], problems: list[str]
     ) -> dict[PublishedWheel, list[str]]:
         """Return the wheels that a target needs, each with the Pythons that it serves."""
-        name = self._as_published(target).distribution
         own = [wheel for wheel in wheels if is_wheel_for(wheel.name, target.platform)]
-        if name:
-            own = [wheel for wheel in own if project_of(wheel.name) == canonicalize_name(name)]
-        elif split := self._as_published(target).settings.split:
-            # The project's name is not known, so its wheels are those that are no companions.
-            projects = [project_of(wheel.name) for wheel in own]
-            companions = [split.name or split_record.default_name(project) for project in projects]
-            prefixes = tuple(map(canonicalize_name, companions))
-            own = [wheel for wheel in own if not project_of(wheel.name).startswith(prefixes)]
         chosen: dict[PublishedWheel, list[str]] = {}
         for python in target.pythons():
             fitting = [wheel for wheel in own if runs_on(wheel.name, python)]
@@ -115,6 +112,7 @@ class Promotion:
         companions: dict[str, Path] = {}
         for wheel, pythons in wheels.items():
             old = self._download(wheel, folder)
+            self._refuse_unfinished(old)
             before = split_record.of_wheel(old) or SplitRecord()
             file = self._relabelled(target, old, version, self._new_name(target, old))
             after = split_record.of_wheel(file) or SplitRecord()
@@ -128,12 +126,8 @@ class Promotion:
         companion_artifacts = [_artifact("companion", file, []) for file in companions.values()]
         if target.makes_sdist or target.settings.archive:
             console.warn(f"only wheels are promoted, so {target.name} has no sdist or tool archive")
-        origin = {
-            "commit": next(iter(wheels)).commit or self._commit_by_time(),
-            "uncommitted": False,
-            "sources": "",
-            "promoted": {"from": redact(self.source), "version": self.old_version},
-        }
+        commit = next(iter(wheels)).commit or self._commit_by_time()
+        origin = Origin(commit=commit, promoted=Promoted(redact(self.source), self.old_version))
         return TargetBuild(
             target.platform.name,
             target.variant,
@@ -146,8 +140,7 @@ class Promotion:
 
     def _companion(self, destination: Destination, target: Target, file: str) -> PublishedWheel:
         published = self._as_published(target)
-        settings = dataclasses.replace(published.settings, name=project_of(file))
-        for wheel in self._listed(destination, dataclasses.replace(published, settings=settings)):
+        for wheel in self._listed(destination, published, project_of(file)):
             if wheel.name == file:
                 return wheel
         raise WheelyardError(
@@ -169,13 +162,22 @@ class Promotion:
         console.detail(f"took {wheel.name}")
         return file
 
+    def _refuse_unfinished(self, wheel: Path) -> None:
+        """A release must be what its commit gives, and only the wheel can tell that it is."""
+        is_clean = source_record.is_clean(wheel)
+        fix = "publish a nightly from a clean checkout and promote that, or build the release anew."
+        if is_clean is False:
+            cause = f"{wheel.name} was built from uncommitted work, or with --incremental."
+            raise WheelyardError(cause, fix)
+        # `local` takes unfinished work, and before 0.2.0 so did every destination of a nightly.
+        if is_clean is None and (commit_time(self.old_version) or self.source == LOCAL):
+            cause = f"{wheel.name} does not record that it was built from committed work."
+            raise WheelyardError(cause, fix)
+
     def _new_name(self, target: Target, file: Path) -> str | None:
         """Return the name that the release gives a wheel, if that is another."""
-        name = target.distribution
-        if name is None and self._as_published(target).distribution:
-            cause = "Only a build knows the name that the release should have."
-            raise UsageError(cause, "set tool.wheelyard.name.")
-        return None if name and canonicalize_name(name) == project_of(file.name) else name
+        name = self.name_of(target)
+        return None if canonicalize_name(name) == project_of(file.name) else name
 
     def _relabelled(self, target: Target, file: Path, version: str, name: str | None) -> Path:
         companion = None

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish, kind_of
-from wheelyard._publish import nightly, static_pages, static_shipment
+from wheelyard._publish import nightly, static_claims, static_pages, static_shipment
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
 from wheelyard._publish.static_records import Record, Records
@@ -36,14 +36,10 @@ class StaticDestination:
         self._records = Records(storage)
 
     def has_nightly(
-        self,
-        targets: Sequence[Target],
-        distribution: str | None,
-        commit: str,
-        version: Callable[[], str],
+        self, targets: Sequence[Target], distribution: str, commit: str, version: Callable[[], str]
     ) -> bool:
         for record in self._records.of(targets[0].variant):
-            is_ours = distribution is None or record.project == canonicalize_name(distribution)
+            is_ours = record.project == canonicalize_name(distribution)
             if is_ours and record.run == "nightly" and record.commit == commit:
                 # A killed run may have left the record without its page.
                 shown = self._shown(record.variant, record.project)
@@ -56,7 +52,7 @@ class StaticDestination:
             shipment = static_shipment.describe(wheelhouse, builds, self._host, scratch)
             self._check(shipment)
             if dry_run:
-                names = [name for name in shipment.paths if not name.endswith(".metadata")]
+                names = [file.name for record in shipment.records for file in record.files]
                 sizes = {name: shipment.paths[name].stat().st_size for name in names}
                 console.detail(quota.describe(sizes, None))
                 lines = [f"would put {name} in {self.name}" for name in names]
@@ -77,10 +73,13 @@ class StaticDestination:
         self._host.download(*listed[artifact.file], file)
         return True
 
-    def wheels_of(self, target: Target, base_version: str, version: str) -> list[PublishedWheel]:
+    def wheels_of(
+        self, target: Target, distribution: str, base_version: str, version: str
+    ) -> list[PublishedWheel]:
+        project = canonicalize_name(distribution)
         found = []
         for record, file in static_pages.listed_files(self._records.of(target.variant)).values():
-            if is_wheel_of_version(file.name, version):
+            if project_of(file.name) == project and is_wheel_of_version(file.name, version):
                 save = functools.partial(self._host.download, record, file)
                 found.append(PublishedWheel(file.name, file.sha256, record.commit, save))
         return found
@@ -124,8 +123,7 @@ class StaticDestination:
         for upkeep in upkeeps:
             upkeep.free_capacity()
         self._host.add(shipment)
-        for record in new:
-            self._records.add(record, "listed")
+        static_claims.list_records(self.name, self._records, new)
         for record in shipment.records:
             self._records.remove(record, "pending")
         for upkeep in upkeeps:
@@ -158,12 +156,12 @@ def open_static(
 ) -> Iterator[StaticDestination]:
     """Connect to the index's storage, and to GitHub if its releases hold the wheels."""
 
-    def in_releases() -> InReleases:
+    def in_releases(location: str) -> InReleases:
         repository = Repository(settings.github.repository, to_upload=to_upload)
-        return InReleases(context, repository, settings.patience)
+        return InReleases(context, repository, settings.patience, location)
 
     if name == "github-pages":
-        releases = in_releases()
+        releases = in_releases(f"{settings.static.branch}:{settings.static.path}")
         with context.scratch() as checkout:
             branch = PagesBranch(context, releases.repository, settings, checkout)
             yield StaticDestination(context, name, branch, releases)
@@ -174,10 +172,12 @@ def open_static(
         from wheelyard._publish.storage_s3 import Bucket  # boto3 is slow to import.
 
         storage = Bucket(name, settings.static)
+        location = f"{settings.static.endpoint} {name.rstrip('/')}"
     else:
         folder = context.root / Path(name.removeprefix("folder:")).expanduser()
         if folder.is_file():
             raise UsageError(f"{folder} is a file.", "name a folder for the index.")
         storage = Folder(folder)
-    host = in_releases() if settings.uses_github(name) else BesidePages(storage)
+        location = str(folder.resolve())
+    host = in_releases(location) if settings.uses_github(name) else BesidePages(storage)
     yield StaticDestination(context, name, storage, host)

@@ -1,13 +1,20 @@
 """Where a static index keeps its wheels: beside its pages, or as the assets of GitHub releases."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from wheelyard._publish.destination import Builds
-from wheelyard._publish.github_assets import CAPACITY, CHECKSUMS, Assets
+from wheelyard._publish.github_assets import (
+    CAPACITY,
+    CHECKSUMS,
+    INDEX_MARK,
+    Assets,
+    is_for_an_index,
+)
 from wheelyard._publish.github_destination import download_asset, releases_for
 from wheelyard._publish.github_release import Release
 from wheelyard._publish.static_records import IndexFile, Record
@@ -21,7 +28,7 @@ from wheelyard._wheel.wheelhouse import Wheelhouse
 
 @dataclass(frozen=True)
 class Shipment:
-    """What one run publishes. ``paths`` has each file of the records, metadata too, by name."""
+    """What one run publishes. ``paths`` has each file of the records by name."""
 
     wheelhouse: Wheelhouse
     builds: Builds
@@ -34,6 +41,9 @@ class FileHost(Protocol):
 
     def url(self, tag: str, name: str) -> str | None:
         """Return a file's address, unless it is beside the pages."""
+
+    def mark(self, project: str, version: str) -> str | None:
+        """Return the name of a file that tells other indexes that this one links to a nightly."""
 
     def check(self, shipment: Shipment) -> None:
         """Refuse what it would not take."""
@@ -61,6 +71,9 @@ class BesidePages:
     storage: FileStorage
 
     def url(self, tag: str, name: str) -> None:
+        return None
+
+    def mark(self, project: str, version: str) -> None:
         return None
 
     def check(self, shipment: Shipment) -> None:
@@ -104,16 +117,28 @@ def _keys(records: Sequence[Record]) -> set[str]:
     return keys
 
 
+def _asset_names(records: Sequence[Record]) -> set[str]:
+    return {name for record in records for name in record.asset_names}
+
+
 @dataclass(frozen=True)
 class InReleases:
-    """These are the releases that `publish github` makes, with the wheels' metadata added."""
+    """These are the releases that `publish github` makes, with the wheels' metadata added.
+
+    Several indexes may link to one nightly. Each adds a mark beside it, made from its ``location``,
+    and the last to remove its mark removes the files.
+    """
 
     context: Context
     repository: Repository
     retry_seconds: int
+    location: str
 
     def url(self, tag: str, name: str) -> str:
         return self.repository.asset_url(tag, name)
+
+    def mark(self, project: str, version: str) -> str:
+        return f"{project}-{version}{INDEX_MARK}{files.digest(self.location)[:12]}"
 
     def check(self, shipment: Shipment) -> None:
         for release in self._releases(shipment):
@@ -124,19 +149,31 @@ class InReleases:
             with_retries(f"publishing {release.tag}", release.sync, self.retry_seconds)
 
     def remove(self, records: Sequence[Record], staying: Sequence[Record]) -> None:
-        unwanted: dict[str, set[str]] = {}
+        # A tagged release is never thinned out.
+        nightlies = [record for record in records if record.nightly_time]
+        for tag in sorted({record.release for record in nightlies if record.release}):
+            leaving = [record for record in nightlies if record.release == tag]
+            kept = _asset_names([record for record in staying if record.release == tag])
+            delete = functools.partial(self._delete, tag, leaving, kept)
+            with_retries("removing old nightlies", delete, self.retry_seconds)
+
+    def _delete(self, tag: str, records: Sequence[Record], kept: set[str]) -> None:
+        release = self.repository.release(tag)
+        if release is None:
+            return
+        # The marks go first. Of two indexes that remove a nightly at once, one then sees none.
+        unwanted = _asset_names(records) - kept
+        for name, asset in self.repository.assets(release).items():
+            if name in unwanted and INDEX_MARK in name:
+                self.repository.delete(asset)
+        assets = Assets(self.context, self.repository, release)
+        marks_of_others = [name for name in assets.by_name.keys() - kept if INDEX_MARK in name]
+        linked = {name.partition(INDEX_MARK)[0] for name in marks_of_others}
         for record in records:
-            if record.release and record.nightly_time:  # A tagged release is never thinned out.
-                unwanted.setdefault(record.release, set()).update(record.asset_names)
-        for record in staying:
-            unwanted.get(record.release or "", set()).difference_update(record.asset_names)
-
-        def delete() -> None:
-            for tag, names in unwanted.items():
-                if names and (release := self.repository.release(tag)):
-                    Assets(self.context, self.repository, release).settle(names)
-
-        with_retries("removing old nightlies", delete, self.retry_seconds)
+            if f"{record.project}-{record.version}" in linked:
+                unwanted -= record.asset_names
+        if unwanted:
+            assets.settle(unwanted)
 
     def download(self, record: Record, file: IndexFile, path: Path) -> None:
         download_asset(self.repository, record.release or "", file.name, path)
@@ -167,8 +204,8 @@ class InReleases:
         wheelhouse = shipment.wheelhouse
         for release in releases_for(self.context, self.repository, wheelhouse, shipment.builds):
             wanted = dict(release.wanted)
-            for file in release.wanted:
-                if metadata := shipment.paths.get(f"{file.name}.metadata"):
-                    wanted[metadata] = files.sha256(metadata)
+            in_release = [record for record in shipment.records if record.release == release.tag]
+            for name in sorted(filter(is_for_an_index, _asset_names(in_release))):
+                wanted[shipment.paths[name]] = files.sha256(shipment.paths[name])
             found.append(dataclasses.replace(release, wanted=wanted, prunes=False))
         return found

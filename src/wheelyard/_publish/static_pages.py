@@ -83,6 +83,8 @@ def _entry(record: Record, file: IndexFile) -> Json:
 
 def _anchor(entry: Json) -> str:
     attributes = {"href": f"{entry['url']}#sha256={entry['hashes']['sha256']}"}
+    # uv's `exclude-newer` drops a file with no date.
+    attributes["data-upload-time"] = entry["upload-time"]
     if "requires-python" in entry:
         attributes["data-requires-python"] = entry["requires-python"]
     if "core-metadata" in entry:

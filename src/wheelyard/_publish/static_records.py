@@ -1,14 +1,15 @@
 """What a static index holds. Its pages are made from these records and nothing else.
 
 A publisher adds a record of its own and changes no other, so two at once lose nothing. A record is
-`pending` while its files arrive or leave, and `listed` while all of them are there.
+`pending` while its files arrive or leave, and `listed` while all of them are there. In between it
+is `claimed` for a moment, so that no two records list one name with differing contents.
 """
 
 import dataclasses
 import json
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from wheelyard._publish.storage import FILES, RECORDS, Storage
@@ -17,7 +18,7 @@ from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.filenames import commit_time
 
 FORMAT = 1
-State = Literal["pending", "listed"]
+State = Literal["pending", "claimed", "listed"]
 _FILE_NAME = re.compile(r"\w[\w.+!-]*")
 
 
@@ -68,6 +69,10 @@ class Record:
         return files.digest([self.variant, contents])[:24]
 
     @property
+    def age(self) -> timedelta:
+        return datetime.now(UTC) - datetime.fromisoformat(self.published)
+
+    @property
     def nightly_time(self) -> datetime | None:
         return commit_time(self.version) if self.run == "nightly" else None
 
@@ -104,14 +109,16 @@ class Records:
 
     def add(self, record: Record, state: State) -> None:
         document = {"format": FORMAT, **dataclasses.asdict(record)}
-        self._storage.write(_key(record, state), json.dumps(document, indent=2).encode())
+        self._storage.write(key_of(record, state), json.dumps(document, indent=2).encode())
 
     def remove(self, record: Record, state: State) -> None:
-        self._storage.delete(_key(record, state))
+        self._storage.delete(key_of(record, state))
 
 
-def _key(record: Record, state: State) -> str:
-    return f"{RECORDS}/{state}/{record.id}.json"
+def key_of(record: Record, state: State) -> str:
+    """Return where a record is stored. Two runs with the same files each have their own claim."""
+    run = f"-{files.digest(record.published)[:8]}" if state == "claimed" else ""
+    return f"{RECORDS}/{state}/{record.id}{run}.json"
 
 
 def _parse(key: str, data: bytes) -> Record:

@@ -49,14 +49,20 @@ def _record(
         )
     is_in_release = listed[0].url is not None
     archives = distinct(target_builds, "archive") if is_in_release else []
+    others = [artifact.file for artifact in archives]
+    project = project_of(first.wheels[0].file)
+    if first.run == "nightly" and (mark := host.mark(project, first.version)):
+        paths[mark] = folder / mark
+        paths[mark].write_bytes(b"A package index links to the files of this version.\n")
+        others.append(mark)
     return Record(
         variant=target.variant,
-        project=project_of(first.wheels[0].file),
+        project=project,
         version=first.version,
         run=first.run,
-        commit=first.origin["commit"],
+        commit=first.origin.commit,
         published=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         release=tag if is_in_release else None,
         files=tuple(listed),
-        others=tuple(artifact.file for artifact in archives),
+        others=tuple(others),
     )

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish import nightly, static_pages
@@ -52,6 +52,9 @@ class Upkeep:
         # In this order, a record that another publisher is listing right now is seen at least once.
         pending = [record for record in self.records.all("pending") if record.id not in gone]
         self.host.remove(list(gone.values()), [*pending, *self.records.all("listed")])
+        for claim in self.records.all("claimed"):
+            if claim.id in gone:
+                self.records.remove(claim, "claimed")
         for record in gone.values():
             self.records.remove(record, "pending")
             console.detail(f"removed {record.project} {record.version} {record.variant}".rstrip())
@@ -87,7 +90,6 @@ class Upkeep:
         """A pending record may be another publisher's, so it goes only if that loses nothing."""
         found = []
         for record in self._own(self.records.of(self.new.variant, "pending")):
-            age = datetime.now(UTC) - datetime.fromisoformat(record.published)
-            if age > _ABANDONED_AFTER or record in self._expired([*listed, record]):
+            if record.age > _ABANDONED_AFTER or record in self._expired([*listed, record]):
                 found.append(record)
         return [record for record in found if record.id != self.new.id]

@@ -49,11 +49,14 @@ class Repository:
         reply = self._send(method, f"{self._base}/{path}", json=fields or None)
         return reply.json() if reply.content else None
 
+    def releases(self) -> Iterator[Json]:
+        return self._pages("releases")
+
     def release(self, tag: str) -> Json | None:
         """Return a tag's release. Drafts are found only in the list."""
         if found := self._unless_missing("GET", f"releases/tags/{urllib.parse.quote(tag)}"):
             return found
-        drafts = [release for release in self._pages("releases") if release["tag_name"] == tag]
+        drafts = [release for release in self.releases() if release["tag_name"] == tag]
         return min(drafts, key=lambda release: release["id"], default=None)
 
     def commit_of(self, tag: str) -> str | None:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, open_project, repeatable
 from wheelyard._config import matrix, values
+from wheelyard._config.matrix import Target
 from wheelyard._util import console, platforms
 from wheelyard._util.errors import UsageError
 
@@ -32,10 +33,11 @@ from wheelyard._util.errors import UsageError
     ),
     repeatable("--ignore-old-version", "PATTERN", "files that may still hold the old version"),
 )
+@console.summing_up_warnings()
 def promote(arguments: Namespace) -> None:
     """Fill wheelhouse/ with a published version's wheels, as a release, and run the gates."""
     from wheelyard._build import versions
-    from wheelyard._pipeline import origin, runner, table
+    from wheelyard._pipeline import origin, project_name, runner, table
     from wheelyard._pipeline.options import RunOptions
     from wheelyard._pipeline.run import Run, wheelhouse_of
     from wheelyard._pipeline.stage import TargetResult
@@ -53,12 +55,26 @@ def promote(arguments: Namespace) -> None:
         if not targets:
             raise UsageError("An override skips all of these builds.")
         ignored = arguments.ignore_old_version
-        promotion = Promotion(
-            context, config, source, old_version, new_version, ignored, versions.with_suffix
-        )
-        console.say(f"==> promote {old_version} to {new_version}")
-        builds = promotion.run(wheelhouse_of(context), targets)
-        with Run(context, config, RunOptions("promote")) as run:
+        with Run(context, config, RunOptions()) as run:
+
+            def name_of(target: Target) -> str:
+                if not target.platform.can_build_here:  # Its backend cannot be asked here.
+                    native = matrix.target(target.config, platforms.host(), target.variant)
+                    return target.distribution or project_name.of(run, native)
+                return project_name.of(run, target)
+
+            promotion = Promotion(
+                context,
+                config,
+                source,
+                old_version,
+                new_version,
+                ignored,
+                versions.with_suffix,
+                name_of,
+            )
+            console.say(f"==> promote {old_version} to {new_version}")
+            builds = promotion.run(wheelhouse_of(context), targets)
             results = [TargetResult(origin.target_of(run, build), build=build) for build in builds]
             here = [result for result in results if result.target.platform.can_build_here]
             if here:
