@@ -173,6 +173,15 @@ def test_a_release_is_attested_only_where_github_can(repository, table, visibili
     assert bool(repository.actions.attested) == attested
 
 
+def test_a_run_by_hand_attests_no_commit_that_it_did_not_build(repository):
+    repository.set_up(documented(BY_HAND))
+    repository.project.commit()
+    assert repository.outcome(by_hand(ref="v1.0.0", publish="pypi")) == "build to pypi"
+    assert not repository.actions.attested
+    repository.outcome(by_hand(ref="main", publish="pypi"))
+    assert repository.actions.attested
+
+
 def test_a_push_during_a_run_does_not_change_what_it_builds(repository):
     repository.set_up(DEFAULT)
     start = repository.project.git("rev-parse", "HEAD")
@@ -308,4 +317,5 @@ def test_a_submodule_with_an_ssh_url_and_an_odd_name_is_checked_out(repository, 
             (remote.root / program.name).symlink_to(program.path)
     repository.actions.env |= {"GIT_EXEC_PATH": str(remote.root), "GIT_SSH_COMMAND": "false"}
     assert repository.outcome(PUSH) == "build"
-    assert (repository.actions.homes["wheels linux-x86_64"] / "work" / name / "header.h").exists()
+    for job in ("wheels linux-x86_64", "gather"):
+        assert (repository.actions.homes[job] / "work" / name / "header.h").exists()

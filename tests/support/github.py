@@ -43,6 +43,8 @@ class Api(Handler):
         if status := state.before(self.command, self.query.get("name")):
             if status == 502 and "name" in self.query:
                 self.store(parts[1], self.query["name"], b"", "starter")
+            if isinstance(status, tuple):  # With a message and headers.
+                return self.reply(status[0], {"message": status[1]}, **status[2])
             return self.reply(status, {"message": "A fault"})
         with state.lock:
             state.changes += self.command != "GET"

@@ -8,6 +8,7 @@ import pytest
 from support.publisher import Publisher, commit_of, nightly_version
 
 from wheelyard._publish import github_notes, github_release
+from wheelyard._util import github as client
 from wheelyard._util import network
 from wheelyard._util.errors import WheelyardError
 
@@ -100,6 +101,26 @@ def test_an_asset_that_arrives_after_the_check_is_not_replaced(publisher, github
     with pytest.raises(WheelyardError, match="with other contents"):
         publisher.publish()
     assert publisher.serves(*quicker[0])
+
+
+@pytest.mark.parametrize(
+    ("fault", "seconds"),
+    [
+        ((403, "You have exceeded a secondary rate limit", {}), 60),
+        ((429, "Too many requests", {"Retry_After": "90"}), 90),
+        ((403, "", {"X_RateLimit_Remaining": "0", "X_RateLimit_Reset": "1300"}), 300),
+    ],
+)
+def test_a_rate_limit_is_waited_out(publisher, github, monkeypatch, fault, seconds):
+    pauses = []
+    clock = types.SimpleNamespace(sleep=pauses.append, time=lambda: 1000)
+    monkeypatch.setattr(client, "time", clock)
+    github.before = lambda *_: None if pauses else fault
+    assert publisher.serves(*publisher.publish())
+    assert pauses == [seconds]
+    github.before = lambda *_: fault
+    with pytest.raises(WheelyardError, match="rate limit stopped"):
+        publisher.publish()
 
 
 def add_release(github, tag, **fields):

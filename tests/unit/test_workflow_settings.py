@@ -2,6 +2,7 @@
 
 import pytest
 from support import workflows
+from support.expressions import expand
 from support.project import run
 
 from wheelyard._util import git
@@ -84,7 +85,88 @@ def test_runners_launchers_and_rights_follow_the_settings(project):
     with_identity = {name for name, job in jobs.items() if "id-token" in job["permissions"]}
     assert with_identity == {"provenance", "publish-pypi"}
     with_aws_key = {name for name, job in jobs.items() if "AWS_SECRET" in str(job)}
-    assert with_aws_key == {"publish-bucket-3", "verify-bucket-3"}
+    assert {name[:-9] for name in with_aws_key} == {
+        "publish-bucket-bucket-nightly",
+        "verify-bucket-bucket-nightly",
+    }
+    for job in ("gather", "publish-pypi"):  # The smoke test's files count in its verdict.
+        assert "'lfs': True" in str(jobs[job]["steps"])
+
+
+def test_every_job_that_reads_the_config_has_the_submodules(project):
+    project.write(".gitmodules", '[submodule "x"]\npath = third_party/x\nurl = ../x\n')
+    jobs = workflows.generate(project.configure("[tool.wheelyard]"))["jobs"]
+    lacking = [name for name, job in jobs.items() if "third_party/x" not in str(job["steps"])]
+    assert lacking == ["provenance"]
+
+
+def environments(project, table):
+    """Return each publishing job's environment, by its destination."""
+    jobs = workflows.generate(project.configure(f"[tool.wheelyard.publish]\n{table}"))["jobs"]
+    publishing = [job for name, job in jobs.items() if name.startswith("publish-")]
+    return {job["steps"][-1]["env"]["DESTINATION"]: job["environment"] for job in publishing}
+
+
+def test_an_environment_follows_its_destination_alone(project):
+    url = "https://example.org/a/b/"
+    alone = environments(project, f'to = ["{url}"]')
+    assert alone[url].startswith("index-example-org-a-b-")
+    alike = ["https://example.org/a-b/", "http://example.org/a/b/", "https://example.org/A/b/"]
+    among_others = environments(project, f'to = {alike}\nnightly-to = ["{url}"]')
+    assert among_others[url] == alone[url]
+    assert len(set(among_others.values())) == 4
+    with_login = environments(project, 'to = ["https://me:word@example.org/a/b"]')
+    assert list(with_login.values()) == [alone[url]]
+
+
+def test_a_bucket_at_another_service_has_another_environment(project):
+    table = 'to = ["s3://wheels"]\n'
+    moved = table + 'static.endpoint = "https://example.org"'
+    assert environments(project, table) != environments(project, moved)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ('publish.to = "folder:/srv/whl"', "GitHub's own runner"),
+        ('publish.nightly-to = "folder:/whl"\nworkflow.runner = "ubuntu-24.04"', "GitHub's own"),
+        ('publish.to = "folder:site/whl"\nworkflow.runner = "self-hosted"', "the job's checkout"),
+        ('workflow = { release-on = "manual", manual-to = "local" }', "cannot publish to local"),
+    ],
+)
+def test_a_destination_that_the_runner_throws_away_is_refused(project, table, expected):
+    with pytest.raises(UsageError, match=expected):
+        workflows.generate(project.configure(f"[tool.wheelyard]\n{table}"))
+    assert not (project.root / ".github").exists()
+
+
+def test_a_folder_is_published_and_verified_on_the_machine_that_has_it(project):
+    table = '[tool.wheelyard]\npublish.to = "folder:/srv/whl"\nworkflow.runner = "web-host"'
+    workflow = workflows.generate(project.configure(table))
+    publish, verify = (name for name in workflow["jobs"] if "folder" in name)
+    assert (
+        workflow["jobs"][publish]["runs-on"] == cells(workflow, verify)[0]["runner"] == "web-host"
+    )
+    guard = workflow["jobs"][publish]["steps"][0]
+    assert (guard["if"], guard["run"]) == ("runner.environment == 'github-hosted'", "exit 1")
+
+
+def test_an_action_can_get_a_buckets_keys_with_the_jobs_identity(project):
+    table = 'publish.to = "s3://wheels"\nworkflow.before = { uses = "./role", jobs = "publish" }'
+    jobs = workflows.generate(project.configure(f"[tool.wheelyard]\n{table}"))["jobs"]
+    (job,) = (job for name, job in jobs.items() if name.startswith("publish-"))
+    assert job["permissions"]["id-token"] == "write"
+    key = job["steps"][-1]["env"]["AWS_ACCESS_KEY_ID"]
+    assert expand(key, {"secrets": {}, "env": {"AWS_ACCESS_KEY_ID": "exported"}}) == "exported"
+
+
+@pytest.mark.parametrize(("ref_type", "days"), [("tag", "31"), ("branch", "7")])
+def test_a_release_outlasts_the_wait_for_its_approval(project, ref_type, days):
+    upload = workflows.generate(project.configure("[tool.wheelyard]"))["jobs"]["gather"]["steps"][
+        -1
+    ]
+    event = {"github": {"event_name": "push", "ref_type": ref_type}}
+    assert expand(upload["with"]["retention-days"], event) == days
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ class Blueprint:
         self.all_targets = [target for run in RUNS for target in self.targets[run]]
         self.triggers = Triggers(config.base, self.targets)
         self.cells = Cells(self.table, self.targets)
-        self.submodules = _needed_submodules(config)
+        self._submodules = _needed_submodules(config)
         self._uses_lfs = _uses_lfs(context)
         self._stages = [stage for stage in stages if stage.is_command]
 
@@ -89,22 +89,24 @@ class Blueprint:
             "env": {name.upper(): expression(f"matrix.{name}") for name in variables},
         }
 
-    def set_up(
-        self, job: str, *, ref: str = _PLANNED_COMMIT, folders: Sequence[str] | None = None
-    ) -> list[Step]:
-        """Check out, and install wheelyard. Only a job with submodule ``folders`` reads sources."""
+    def set_up(self, job: str, *, ref: str = _PLANNED_COMMIT) -> list[Step]:
+        """Check out, and install wheelyard.
+
+        A job that builds nothing needs submodules and LFS files too. The config may name an LLVM
+        pin in one, and the smoke test's files count in its verdict's key.
+        """
         # Versions come from tags, so the whole history is needed.
         checkout = action("checkout", ref=ref, fetch_depth=0, persist_credentials=False)
-        if self._uses_lfs and folders is not None:
+        if self._uses_lfs:
             checkout["with"]["lfs"] = True
         found = [
             checkout,
             action("setup-python", python_version="3.13"),
             *steps.own(self.table.before, job),
         ]
-        if folders:
+        if self._submodules:
             update = "git --literal-pathspecs submodule update --init --recursive --depth 1 --"
-            command = f"{update} {shell_words(folders)}"
+            command = f"{update} {shell_words(self._submodules)}"
             found.append(_script("Check out the submodules", command, self.git_token))
         install = 'python -P -m pip install --quiet "$PIN"'
         variables = self.git_token | secret_variables(self.table.secrets)
@@ -123,6 +125,16 @@ class Blueprint:
         """Return a step for each of the job's stages, in the pipeline's order."""
         names = [stage.name for stage in self._stages if stage.job == job]
         return [self.command(name, arguments, env) for name in names]
+
+    def upload(self, name: str, path: str, *, days: int, days_in_release: int) -> Step:
+        """Return the step that keeps an artifact. A private repository pays for each day."""
+        is_release = self.triggers.is_release
+        choice = expression(f"({is_release}) && '{days_in_release}' || '{days}'")
+        return steps.upload(name, path, choice if is_release else days)
+
+    def hand_over(self, name: str, path: str) -> Step:
+        """Return the step that keeps an artifact for a later job, and for a re-run of that job."""
+        return self.upload(name, path, days=2, days_in_release=7)
 
     def after(self, job: str) -> list[Step]:
         return steps.own(self.table.after, job)

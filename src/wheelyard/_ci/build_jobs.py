@@ -66,7 +66,7 @@ def _choose(
 
 def _plan(blueprint: Blueprint) -> Job:
     ref = expression("inputs.ref")
-    own = blueprint.set_up("plan", ref=ref, folders=blueprint.submodules)
+    own = blueprint.set_up("plan", ref=ref)
     if launchers := launchers_of(blueprint.all_targets):
         own.append(steps.install_launchers(" ".join(launchers)))
     resolve = {
@@ -114,7 +114,7 @@ def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
     cache = steps.Cache("ccache", folders, prefix + steps.ATTEMPT, prefix)
     own = [
         steps.ALLOW_SANDBOX,
-        *blueprint.set_up("wheels", folders=blueprint.submodules),
+        *blueprint.set_up("wheels"),
         cache.restore(),
     ]
     env = blueprint.git_token
@@ -132,7 +132,7 @@ def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
         *blueprint.after("wheels"),
         # After a timeout too, so that the next run gets further.
         cache.save(f"always() && {llvm_job.on_default_branch(blueprint)}"),
-        steps.upload("wheelhouse-${{ matrix.name }}", "wheelhouse"),
+        blueprint.hand_over("wheelhouse-${{ matrix.name }}", "wheelhouse"),
     ]
     return {"timeout-minutes": blueprint.table.timeout_minutes, "steps": own}
 
@@ -149,7 +149,8 @@ def _gather(blueprint: Blueprint) -> Job:
         action("download-artifact", pattern="wheelhouse-*", path="${{ runner.temp }}/gathered"),
         *blueprint.stages("gather", '--from "$RUNNER_TEMP/gathered"', {}),
         *blueprint.after("gather"),
-        steps.upload("release", "wheelhouse"),
+        # An environment's approval may take 30 days.
+        blueprint.upload("release", "wheelhouse", days=7, days_in_release=31),
     ]
     if _has_cheaper_pull_requests(blueprint):
         # Part of the matrix is no release, so there is nothing to check it against.

@@ -1,6 +1,7 @@
 """The cells of the jobs' matrices: which runner builds what, and which targets share an LLVM."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from wheelyard._config.matrix import Target
@@ -11,10 +12,16 @@ from wheelyard._util.errors import UsageError, bullets
 from wheelyard._util.platforms import Platform
 
 Cell = dict[str, str | list[str]]
+_HOSTED_LABEL = re.compile(r"(ubuntu|macos|windows)-(latest|slim|[\d.]+)(-(arm|intel|x?large))?")
 
 
 def runs_on(labels: Sequence[str]) -> str | list[str]:
     return labels[0] if len(labels) == 1 else list(labels)
+
+
+def is_hosted(labels: Sequence[str]) -> bool:
+    """Say whether the labels, or the lack of any, choose one of GitHub's standard runners."""
+    return all(_HOSTED_LABEL.fullmatch(label) for label in labels)
 
 
 class Cells:
@@ -69,6 +76,16 @@ class Cells:
             {"platform": platform.name, "runner": self._runner(platform), "arch": platform.arch}
             for platform in platforms
         ]
+
+    def verify_folder(self, targets: Iterable[Target]) -> list[Cell]:
+        """Return the cells of those platforms that have a runner which may see the folder."""
+        cells = []
+        for cell in self.verify(targets):
+            if cell["platform"] == "linux-x86_64":  # The machine that published certainly does.
+                cells.append(cell | {"runner": runs_on(self._table.runner)})
+            elif not is_hosted(self._table.runners.get(str(cell["platform"]), ())):
+                cells.append(cell)
+        return cells
 
     def for_pull_requests(self) -> list[str]:
         """Return the names of the targets that a pull request builds."""

@@ -47,7 +47,7 @@ def download() -> list[Step]:
 
 def for_this_run(blueprint: Blueprint) -> Job:
     own = _steps(blueprint, NIGHTLY_FLAG)
-    own.append(steps.upload("llvm-${{ matrix.name }}", _FOLDER))
+    own.append(blueprint.hand_over("llvm-${{ matrix.name }}", _FOLDER))
     return {"timeout-minutes": blueprint.table.timeout_minutes, "steps": own}
 
 
@@ -77,7 +77,7 @@ def _steps(blueprint: Blueprint, run_flags: str) -> list[Step]:
         "unfinished", [f"{steps.CACHE}/builds/{_KEY}"], prefix + steps.ATTEMPT, prefix
     )
 
-    own = [steps.FREE_DISK, *blueprint.set_up("llvm", folders=blueprint.submodules)]
+    own = [steps.FREE_DISK, *blueprint.set_up("llvm")]
     if launchers_of(blueprint.all_targets):
         own.append(steps.install_launchers(expression("matrix.launchers")))
     env = blueprint.git_token | NO_SHARED_CACHE

@@ -1,11 +1,16 @@
 """The jobs that attest, publish and verify. Each destination has its own, with its own rights."""
 
+import posixpath
+from collections.abc import Sequence
+
 from wheelyard._ci import steps
 from wheelyard._ci.blueprint import Blueprint, Job
-from wheelyard._ci.expressions import any_of, secret_variables
+from wheelyard._ci.cells import Cell, is_hosted
+from wheelyard._ci.expressions import any_of, expression
 from wheelyard._ci.steps import action, only_if
 from wheelyard._ci.triggers import Route
 from wheelyard._config.tables.publish import kind_of
+from wheelyard._util.errors import UsageError
 
 _DOWNLOAD = action("download-artifact", name="release", path="wheelhouse")
 _ATTESTED = ("*.whl", "*.tar.gz", ".tools/*.tar.gz", ".tools/*.zip")
@@ -16,6 +21,8 @@ _SECRETS = {
 }
 # GitHub has an environment named github-pages, and lets only one branch use it.
 _ENVIRONMENTS = {"github-pages": "pages-index"}
+# GitHub attests the commit that a run was started on, and a run by hand may build another.
+_BUILDS_OWN_COMMIT = "!inputs.ref || needs.plan.outputs.commit == github.sha"
 
 
 def jobs(blueprint: Blueprint) -> dict[str, Job]:
@@ -25,19 +32,47 @@ def jobs(blueprint: Blueprint) -> dict[str, Job]:
         found["provenance"] = _provenance(blueprint, routes)
     needs = ["plan", "provenance" if "provenance" in found else "gather"]
     for route in routes:
+        _refuse_what_is_thrown_away(blueprint, route.destination)
         found[f"publish-{route.label}"] = _publish(blueprint, route, needs)
-        found[f"verify-{route.label}"] = _verify(blueprint, route)
+        is_folder = kind_of(route.destination) == "folder"
+        cells_of = blueprint.cells.verify_folder if is_folder else blueprint.cells.verify
+        if cells := cells_of(route.targets):
+            found[f"verify-{route.label}"] = _verify(blueprint, route, cells)
     return found
+
+
+def _refuse_what_is_thrown_away(blueprint: Blueprint, destination: str) -> None:
+    """Such a job would pass, and the release would be nowhere."""
+    if destination == "local":
+        raise UsageError(
+            "The workflow cannot publish to local, which is gone when its job ends.",
+            "name another destination, such as testpypi.",
+        )
+    if kind_of(destination) != "folder":
+        return
+    if is_hosted(blueprint.table.runner):
+        raise UsageError(
+            f"{destination} is gone when a job on GitHub's own runner ends.",
+            "set tool.wheelyard.workflow.runner to a machine of yours that keeps it, or publish to"
+            " github-pages or a bucket.",
+        )
+    path = posixpath.normpath(destination.removeprefix("folder:"))
+    if not path.startswith(("/", "~", "../")):
+        raise UsageError(
+            f"{destination} is in the job's checkout, which the next job cleans.",
+            "name the folder by its absolute path on the runner.",
+        )
 
 
 def _provenance(blueprint: Blueprint, routes: list[Route]) -> Job:
     subjects = "\n".join(f"wheelhouse/{pattern}" for pattern in _ATTESTED)
     own = [_DOWNLOAD, action("attest", subject_path=subjects)]
+    # Skipping the job would skip the publishing that follows it.
+    own = [only_if(_BUILDS_OWN_COMMIT, step) for step in own]
     if blueprint.table.provenance is None:
-        # Skipping the job would skip the publishing that follows it.
         own = [only_if("github.event.repository.visibility == 'public'", step) for step in own]
     publishes = any_of(condition for route in routes for condition in route.conditions)
-    return blueprint.job("provenance", ["gather"], publishes) | {
+    return blueprint.job("provenance", ["plan", "gather"], publishes) | {
         "permissions": {"id-token": "write", "attestations": "write"},
         "steps": own,
     }
@@ -45,14 +80,16 @@ def _provenance(blueprint: Blueprint, routes: list[Route]) -> Job:
 
 def _publish(blueprint: Blueprint, route: Route, needs: list[str]) -> Job:
     job = blueprint.job(f"publish {route.label}", needs, any_of(route.conditions))
-    if route.destination in _TRUSTED_PUBLISHING:
+    if route.destination in _TRUSTED_PUBLISHING or _may_assume_role(blueprint, route, "publish"):
         job["permissions"]["id-token"] = "write"
     if _uses_github(route) and not blueprint.table.github_token:
         job["permissions"]["contents"] = "write"
         if route.destination == "github-pages":
             job["permissions"]["pages"] = "write"
-    job["environment"] = _environment(route)
+    job["environment"] = environment_of(route)
     job["steps"] = [
+        # A larger runner of GitHub's has a label of the owner's choice, so only the job can tell.
+        *([steps.REFUSE_HOSTED] if kind_of(route.destination) == "folder" else []),
         *blueprint.set_up("publish"),
         _DOWNLOAD,
         *blueprint.stages("publish", '"$DESTINATION"', _env(blueprint, route)),
@@ -61,16 +98,17 @@ def _publish(blueprint: Blueprint, route: Route, needs: list[str]) -> Job:
     return job
 
 
-def _verify(blueprint: Blueprint, route: Route) -> Job:
+def _verify(blueprint: Blueprint, route: Route, cells: Sequence[Cell]) -> Job:
     name = f"verify {route.label} ${{{{ matrix.platform }}}}"
     job = blueprint.job(name, ["plan", f"publish-{route.label}"])
-    job |= blueprint.over(blueprint.cells.verify(route.targets))
+    job |= blueprint.over(cells)
     if kind_of(route.destination) in _SECRETS:
-        job["environment"] = _environment(route)
+        job["environment"] = environment_of(route)
+    if _may_assume_role(blueprint, route, "verify"):
+        job["permissions"]["id-token"] = "write"
     job["steps"] = [
         steps.ALLOW_SANDBOX,
-        # The smoke test's files may be in a submodule.
-        *blueprint.set_up("verify", folders=blueprint.submodules),
+        *blueprint.set_up("verify"),
         _DOWNLOAD,
         *blueprint.stages("verify", '"$DESTINATION" --arch "$ARCH"', _env(blueprint, route)),
         *blueprint.after("verify"),
@@ -78,8 +116,14 @@ def _verify(blueprint: Blueprint, route: Route) -> Job:
     return job
 
 
-def _environment(route: Route) -> str:
+def environment_of(route: Route) -> str:
     return _ENVIRONMENTS.get(route.label, route.label)
+
+
+def _may_assume_role(blueprint: Blueprint, route: Route, job: str) -> bool:
+    """Say whether an action runs first, which may trade the job's identity for a bucket's keys."""
+    has_action = any(step.uses and job in step.jobs for step in blueprint.table.before)
+    return kind_of(route.destination) == "s3" and has_action
 
 
 def _uses_github(route: Route) -> bool:
@@ -88,7 +132,9 @@ def _uses_github(route: Route) -> bool:
 
 def _env(blueprint: Blueprint, route: Route) -> dict[str, str]:
     env = {"DESTINATION": route.destination}
-    env |= secret_variables(_SECRETS.get(kind_of(route.destination), ()))
+    for name in _SECRETS.get(kind_of(route.destination), ()):
+        # A secret that is not set would blank what a `before` step has exported.
+        env[name] = expression(f"secrets.{name} || env.{name}")
     if _uses_github(route):
         env |= blueprint.github_token
     return env

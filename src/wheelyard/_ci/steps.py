@@ -31,6 +31,11 @@ ALLOW_SANDBOX = {
     "if": _IS_HOSTED_LINUX,
     "run": "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0",
 }
+REFUSE_HOSTED = {
+    "name": "Fail, since this runner's disk is thrown away",
+    "if": _IS_HOSTED,
+    "run": "exit 1",
+}
 _INSTALL_LAUNCHERS = """\
 for launcher in $LAUNCHERS; do
   command -v "$launcher" || case "$RUNNER_OS" in
@@ -89,12 +94,12 @@ class Cache:
         return {"if": condition, **action("cache/save", **self._inputs)}
 
 
-def upload(name: str, path: str) -> Step:
+def upload(name: str, path: str, days: str | int) -> Step:
     return action(
         "upload-artifact",
         name=name,
         path=path,
-        retention_days=7,
+        retention_days=days,
         overwrite=True,
         include_hidden_files=True,  # The records of the gates are hidden files.
         if_no_files_found="ignore",

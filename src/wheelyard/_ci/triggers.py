@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wheelyard._ci.expressions import any_of, string
+from wheelyard._ci.labels import label_of
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._config.tables.publish import kind_of
 from wheelyard._util.errors import UsageError
 
 IS_PULL_REQUEST = "github.event_name == 'pull_request'"
@@ -17,8 +17,6 @@ _RELEASE_CONDITIONS = {
     "github-release": "github.event_name == 'release'",
 }
 _NO_DESTINATION = "none"
-# Destinations that are addresses get a number. It names their job and their environment.
-_NUMBERED = {"url": "index", "s3": "bucket", "folder": "folder"}
 
 
 @dataclass
@@ -40,7 +38,8 @@ class Triggers:
         self.is_default_branch = f"github.ref == {string(f'refs/heads/{settings.publish.branch}')}"
         has_nightlies = any(target.settings.publish.nightly_to for target in targets["nightly"])
         self._nightly_on = self._table.nightly_on if has_nightlies else ()
-        self._routes: dict[str, Route] = {}
+        self._publishing = [*targets["tag"], *targets["nightly"]]
+        self._routes: dict[str, Route] = {}  # By their labels.
         self._choices: list[str] = []
         self._route_releases(targets["tag"])
         self._route_nightlies(targets["nightly"])
@@ -59,6 +58,12 @@ class Triggers:
             "manual": "inputs.nightly",
         }
         return any_of(conditions[event] for event in self._nightly_on)
+
+    @property
+    def is_release(self) -> str:
+        """The condition for a run that publishes a release. It is empty if there are none."""
+        conditions = [condition for route in self.routes for condition in route.conditions]
+        return any_of(condition for condition in conditions if condition != self.is_nightly)
 
     def runs_on_default_branch(self) -> set[str]:
         """Return the kinds of run that fill the default branch's cache without anyone's help."""
@@ -120,7 +125,7 @@ class Triggers:
 
     def _inputs(self) -> dict[str, Any]:
         inputs: dict[str, Any] = {
-            "ref": {"description": "The branch, tag or commit to build", "type": "string"}
+            "ref": {"description": "The branch, tag or full commit hash to build", "type": "string"}
         }
         if self._choices:
             inputs["publish"] = {
@@ -138,12 +143,8 @@ class Triggers:
         return inputs
 
     def _route(self, destination: str) -> Route:
-        if destination not in self._routes:
-            label = destination
-            if stem := _NUMBERED.get(kind_of(destination)):
-                label = f"{stem}-{len(self._routes) + 1}"
-            self._routes[destination] = Route(destination, label)
-        return self._routes[destination]
+        label = label_of(destination, self._publishing)
+        return self._routes.setdefault(label, Route(destination, label))
 
     def _route_releases(self, targets: Sequence[Target]) -> None:
         for target in targets:
@@ -155,7 +156,8 @@ class Triggers:
                         route.conditions.append(condition)
         if "manual" not in self._table.release_on:
             return
-        for destination in dict.fromkeys(self._table.manual_to or self._routes):
+        listed = [route.destination for route in self._routes.values()]
+        for destination in dict.fromkeys(self._table.manual_to or listed):
             route = self._route(destination)
             route.targets = route.targets or list(targets)
             route.conditions.append(f"inputs.publish == {string(route.label)}")

@@ -11,7 +11,6 @@ from wheelyard._ci.expressions import expression, flag
 from wheelyard._ci.triggers import IS_PULL_REQUEST
 from wheelyard._config import load
 from wheelyard._config.load import Config
-from wheelyard._config.tables.publish import kind_of
 from wheelyard._init import origin
 from wheelyard._toolchain import inventory
 from wheelyard._util import console
@@ -58,6 +57,9 @@ def run(context: Context, config: Config, stages: Sequence[StageInfo], *, check:
         raise UsageError(f"{FILE} was not made by wheelyard.", "rename it, then run this again.")
     load.write_text(file, text)
     console.result(f"wrote {FILE}")
+    for route in blueprint.triggers.routes:
+        environment = publish_jobs.environment_of(route)
+        console.detail(f"{route.destination} gets its secrets from the environment {environment}")
     _warn_of_what_runners_lack(blueprint, pin)
 
 
@@ -111,12 +113,6 @@ def _ccache_size(blueprint: Blueprint) -> int:
 def _warn_of_what_runners_lack(blueprint: Blueprint, pin: str) -> None:
     if "file://" in pin:
         console.warn(f"GitHub's runners cannot install {pin}. Name a URL in noxfile.py's header.")
-    for route in blueprint.triggers.routes:
-        if kind_of(route.destination) in ("folder", "local") and not blueprint.table.runner:
-            console.warn(
-                f"{route.destination} is gone when a job on GitHub's own runner ends."
-                " Set tool.wheelyard.workflow.runner to a machine that keeps it."
-            )
     env_specs = []
     for target in blueprint.all_targets:
         env_specs += inventory.specs_of(target, target.platform)

@@ -1,6 +1,5 @@
 """Finds and reads ``pyproject.toml``, and applies its overrides."""
 
-import codecs
 import dataclasses
 import fnmatch
 import re
@@ -47,13 +46,6 @@ _REPLACED_WHOLE = ("prebuilt", "sdk")  # Each names one source, so two cannot be
 _SHOWN_NAMES = 6
 _PYTHON_NAMES = [f"3.{minor}{free}" for minor in range(9, 30) for free in ("", "t")]
 Table = Mapping[str, Any]
-
-
-def encoding_of(data: bytes) -> str:
-    """Return the encoding that a byte-order mark announces, or else UTF-8."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
 
 
 def read_text(path: Path) -> str:

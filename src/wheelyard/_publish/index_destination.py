@@ -48,7 +48,8 @@ class IndexDestination:
         for target, target_build in builds:
             for artifact in distinct([target_build], *kinds):
                 path = wheelhouse.path(artifact)
-                uploads[artifact.file] = Upload(artifact, path, target.settings.publish)
+                commit = target_build.origin.commit
+                uploads[artifact.file] = Upload(artifact, path, target.settings.publish, commit)
         # No wheel may be seen before its companions, nor an sdist before the wheels: installers
         # would fail on the one, and build the other.
         ordered = sorted(uploads.values(), key=lambda upload: kinds.index(upload.artifact.kind))

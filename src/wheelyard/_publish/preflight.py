@@ -24,11 +24,12 @@ _WARN_AT = 3  # Releases of this size that still fit in the quota.
 
 @dataclass(frozen=True)
 class Upload:
-    """A file to send, with the settings of the target that made it."""
+    """A file to send, with the settings and the commit that it was built with."""
 
     artifact: Artifact
     path: Path
     settings: Publish
+    commit: str | None
 
 
 def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[Upload]:

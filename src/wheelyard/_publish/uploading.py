@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 import re
 import shutil
 from http import HTTPStatus
@@ -37,8 +38,19 @@ def stage(context: Context, index: Index, upload: Upload, folder: Path) -> None:
     if files.sha256(copy) != upload.artifact.sha256:
         raise WheelyardError(f"{file.name} changed after the gates.", "run `nox -s wheels`.")
     wanted = index.is_public if settings.attestations is None else settings.attestations
-    if wanted and index.publisher:
+    if not (wanted and index.publisher):
+        return
+    # An attestation names the commit that the run was started on. A run by hand may build another.
+    is_by_hand = os.environ.get("GITHUB_EVENT_NAME") == "workflow_dispatch"
+    if not is_by_hand or os.environ.get("GITHUB_SHA") == upload.commit:
         _sign(context, copy)
+    elif settings.attestations:
+        raise WheelyardError(
+            f"An attestation would name another commit than the one that {file.name} is from.",
+            "start the run on the tag itself, and leave its `ref` empty.",
+        )
+    else:
+        console.warn("no attestation is made, since this run was started on another commit")
 
 
 def _sign(context: Context, file: Path) -> None:

@@ -1,6 +1,7 @@
 """The part of GitHub's REST API that releases need."""
 
 import os
+import time
 import urllib.parse
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
@@ -18,6 +19,8 @@ Json = dict[str, Any]
 _SERVER = "https://github.com"
 _API = "https://api.github.com"
 _SHOWN_REPLY_CHARS = 300
+_RATE_LIMIT_SECONDS = 60  # What GitHub asks for if it names no time.
+_LONGEST_WAIT_SECONDS = 600
 
 
 class Repository:
@@ -138,16 +141,45 @@ def _is_race(error: Exception) -> bool:
     return reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY and "already_exists" in reply.text
 
 
-def _is_rate_limited(error: Exception) -> bool:
-    """GitHub may answer 403 for this, as for a missing permission. Only the headers tell."""
+def _rate_limit_seconds(error: Exception) -> float | None:
+    """Return how long GitHub asks to be left alone, if that is what the error means.
+
+    It may answer 403 for this, as for a missing permission. A secondary limit may show only in
+    the message.
+    """
     reply = getattr(error, "response", None)
     if reply is None:
-        return False
-    return "Retry-After" in reply.headers or reply.headers.get("X-RateLimit-Remaining") == "0"
+        return None
+    if (asked := reply.headers.get("Retry-After", "")).isdecimal():
+        return max(int(asked), 1)
+    reset = reply.headers.get("X-RateLimit-Reset", "")
+    if reply.headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        return max(int(reset) - time.time(), 1)
+    return _RATE_LIMIT_SECONDS if "rate limit" in reply.text.lower() else None
 
 
 def _is_transient(error: Exception) -> bool:
-    return _is_rate_limited(error) or _is_race(error) or network.is_transient(error)
+    """Say whether a short pause may help. Asking again under a rate limit risks a ban."""
+    if _rate_limit_seconds(error):
+        return False
+    return _is_race(error) or network.is_transient(error)
+
+
+def _outlasting_rate_limits(what: str, action: Callable[[], T], retry_seconds: float) -> T:
+    waited = 0.0
+    while True:
+        try:
+            return network.retried(what, action, _is_transient, retry_seconds)
+        except requests.RequestException as error:
+            seconds = _rate_limit_seconds(error)
+            if seconds is None:
+                raise
+            waited += seconds
+            if waited > max(retry_seconds, _LONGEST_WAIT_SECONDS):
+                fix = f"run this again in {seconds:.0f} seconds. A token has a higher limit."
+                raise WheelyardError(f"GitHub's rate limit stopped {what}.", fix) from None
+        console.detail(f"GitHub's rate limit is reached; trying again in {seconds:.0f} s")
+        time.sleep(seconds)
 
 
 def with_retries(
@@ -155,7 +187,7 @@ def with_retries(
 ) -> T:
     """Repeat an action that can be repeated whole, and explain an error that lasts."""
     try:
-        return network.retried(what, action, _is_transient, retry_seconds)
+        return _outlasting_rate_limits(what, action, retry_seconds)
     except requests.RequestException as error:
         said = ""
         if error.response is not None:
