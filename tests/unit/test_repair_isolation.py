@@ -8,7 +8,7 @@ import pytest
 from support.plain import PlainBuilder
 
 from wheelyard._binary import elf
-from wheelyard._repair import tidy
+from wheelyard._wheel import sdk
 
 HEADER = """
 namespace llvm { struct Pass { virtual int run(); }; }
@@ -63,8 +63,11 @@ def test_only_llvm_and_what_is_built_on_its_types_is_renamed(plain):
     plain.write("w/demo/include/tally.h", "namespace tally { int version(); }")
     before = elf.require(library).exports
     renamed = plain.repair().report.symbols
-    assert before - renamed.keys() == {
-        *("_ZN4demo6answerEv", "_ZN4demo7settingE", "_ZN5tally7versionEv", "LLVMPY_Own", "message")
+    untouched = {"_ZN4demo6answerEv", "_ZN4demo7settingE", "LLVMPY_Own", "message"}
+    assert before - renamed.keys() == untouched
+    lost = before - elf.require(plain.site / "demo/libdemo.so").exports
+    assert {name for name in lost if "TypeIDResolver" not in name} == {
+        *("_ZN4llvm4Pass3runEv", "_ZTVN4llvm4PassE", "EnableLoopPeeling")
     }
 
 
@@ -109,4 +112,4 @@ def test_only_copies_in_one_folder_are_dropped(plain):
 )
 def test_only_llvms_own_files_make_an_sdk(member, is_sdk):
     site = Path("/home/vendor/site")
-    assert bool(tidy.sign_of_sdk([site / "demo-1.dist-info/WHEEL", site / member])) == is_sdk
+    assert sdk.decide(None, [site / "demo-1.dist-info/WHEEL", site / member]).is_sdk == is_sdk

@@ -11,6 +11,7 @@ from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.pe import Pe
 from wheelyard._binary.policy import Policy
+from wheelyard._wheel import llvm_names, sdk
 
 _GLIBC = re.compile(r"lib(c|m|mvec|dl|rt|pthread|util|resolv|anl)\.so\.\d|ld(-linux.*|64)\.so\.\d")
 _STANDARD_CXX = (
@@ -25,7 +26,6 @@ _DEFINES = {
     "libatomic.so.1": re.compile(r"(__)?atomic_"),
     "libz.so.1": re.compile(r"(de|in)flate|gz|(un)?compress|crc32|adler32|z[A-Z]|zlib|get_crc"),
 }
-_LLVM = re.compile(r"_Z(T[VIS]|GVZ|Z)?NK?4(llvm|mlir)|(LLVM|mlir)[A-Z][a-z]")
 _CXX_RUNTIME = {
     *("__cxa_throw", "__cxa_begin_catch", "__cxa_guard_acquire", "__gxx_personality_v0"),
     *("_ZSt9terminatev", "_ZSt4cout", "_ZNSt6localeC1Ev", "_ZNSt8ios_base4InitC1Ev"),
@@ -135,14 +135,16 @@ def _is_exported(wheel: AuditedWheel, name: str) -> bool:
 
 def llvm_exports(wheel: AuditedWheel) -> Iterator[Fault]:
     """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
+    if sdk.decide(wheel.settings.repair.sdk, wheel.tree.files()).is_sdk:
+        return  # It offers them on purpose.
     for binary in wheel.native_elf:
         if binary.is_program:
             continue
-        if names := list(filter(_LLVM.match, binary.definitions)):
+        if names := llvm_names.exposed(binary.definitions):
             cause = f"This exports {len(names):,} llvm:: and mlir:: symbols, such as {min(names)}."
             fix = (
-                "hide them with a version script, or run `wheelyard repair`, which renames them"
-                " unless the wheel is an SDK or looks them up by name."
+                "hide them with a version script, or run `wheelyard repair`, which gives them"
+                " private names. If others link against this LLVM, set repair.sdk = true."
             )
             yield Fault(wheel.member(binary), cause, fix, "warning")
 

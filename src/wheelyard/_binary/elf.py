@@ -152,6 +152,17 @@ class Elf:
         return set(self.definitions)
 
     @functools.cached_property
+    def weak_exports(self) -> set[str]:
+        """The exports that other binaries may define too: inline code, templates, their data."""
+        with opened(self.path) as reader:
+            return reader.weak_definitions()
+
+    @property
+    def constants(self) -> bytes:
+        """Its read-only data, which has its string literals."""
+        return self.section(".rodata")
+
+    @functools.cached_property
     def is_module(self) -> bool:
         """Say whether Python can import it."""
         return any(map(_MODULE_INIT.match, self.definitions))
@@ -176,6 +187,14 @@ class Elf:
             0 <= symbol.address - segment.address < segment.size
             for segment in self.segments
             if segment.kind == LOAD and not segment.flags & _PF_W
+        )
+
+    def starts_as_zero(self, symbol: Symbol) -> bool:
+        """Say whether one of its variables has no initial value in the file."""
+        return symbol.kind == OBJECT and not any(
+            0 <= symbol.address - segment.address < segment.size
+            for segment in self.segments
+            if segment.kind == LOAD
         )
 
     @property

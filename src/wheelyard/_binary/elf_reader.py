@@ -35,6 +35,7 @@ _DT_VERDEF = 0x6FFFFFFC
 _DT_VERNEED = 0x6FFFFFFE
 _STB_LOCAL = 0
 _STB_WEAK = 2
+_STB_GNU_UNIQUE = 10
 _SHN_UNDEF = 0
 _SHN_ABS = 0xFFF1
 _VER_FLG_BASE = 1
@@ -51,9 +52,9 @@ _EVERY_KIND = range(_KIND_MASK + 1)
 _SYMBOL_SHIFT = 32
 _VERSION_INDEX = 0x7FFF  # The top bit marks a version that is not the default.
 # The version tables are linked lists. These are the offsets of each record's link to the next.
-_VD_NEXT = 16
-_VN_NEXT = 12
-_VNA_NEXT = 12
+VD_NEXT = 16
+VN_NEXT = 12
+VNA_NEXT = 12
 _GNU_HASH_HEADER_SIZE = 16
 _GNU_HASH_ENTRY_SIZE = 4
 _ENDS_CHAIN = 1  # The lowest bit of an entry in GNU's hash table.
@@ -178,14 +179,14 @@ class Reader:
     def versions(self) -> dict[int, tuple[str, str]]:
         """Map each version's index to its name and, if it is needed from one, the library."""
         versions = {}
-        for at in self._chain(self._offset_if_any(_DT_VERDEF), _VD_NEXT):
+        for at in self._chain(self._offset_if_any(_DT_VERDEF), VD_NEXT):
             flags, index, first = self._unpack("2xHH6xI", at)
             if not flags & _VER_FLG_BASE:  # That one is the library's own name.
                 (name,) = self._unpack("I", at + first)
                 versions[index] = self._text(name), ""
-        for at in self._chain(self._offset_if_any(_DT_VERNEED), _VN_NEXT):
+        for at in self._chain(self._offset_if_any(_DT_VERNEED), VN_NEXT):
             library, first = self._unpack("4xII", at)
-            for entry in self._chain(at + first, _VNA_NEXT):
+            for entry in self._chain(at + first, VNA_NEXT):
                 index, name = self._unpack("6xHI", entry)
                 versions[index] = self._text(name), self._text(library)
         return versions
@@ -205,6 +206,18 @@ class Reader:
             # Nearly always: no name needs the checks of `_text`, which would take much longer.
             return {strings[start:stop]: versions.get(index, "") for start, stop, index in rows}
         return {self._text(start): versions.get(index, "") for start, _, index in rows}
+
+    def weak_definitions(self) -> set[str]:
+        """Return the defined names that are weak or unique, as inline code and its data are."""
+        return {
+            self._text(start)
+            for (start, info, section, _, _), _ in self._symbol_rows()
+            if info >> _BINDING_SHIFT in (_STB_WEAK, _STB_GNU_UNIQUE) and section != _SHN_UNDEF
+        }
+
+    def count_older_versions(self) -> int:
+        """Count the symbols whose version is not their name's default."""
+        return sum(index > _VERSION_INDEX for _, (index,) in self._symbol_rows())
 
     def symbols(
         self, *, only_undefined: bool = False, kinds: Container[int] = _EVERY_KIND

@@ -17,7 +17,9 @@ _SIZE_FIELD = slice(48, 58)
 _ELF64_LITTLE = elf.MAGIC + b"\x02\x01"
 _SECTION_TABLE = struct.Struct("<40xQ10xHH")  # In the file header: offset, row size and row count.
 _SECTION_SIZE = struct.Struct("<32xQ")  # In a row of that table.
+_SECTION = struct.Struct("<4xI16xQQI")  # Such a row's kind, offset, size and linked section.
 _SECTION_KIND_OFFSET = 4
+_SHT_SYMTAB = 2
 _INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
 
@@ -31,16 +33,38 @@ def constructors(archive: Path) -> Iterator[bytes]:
                 yield data[start : start + size]
 
 
+def symbol_names(member: bytes) -> list[str]:
+    """Return the names that a 64-bit object file defines or refers to."""
+    table, row_size, count = _SECTION_TABLE.unpack_from(member)
+    if not count:
+        (count,) = _SECTION_SIZE.unpack_from(member, table)
+    for at in range(table, table + row_size * count, row_size)[::-1]:  # It is among the last.
+        kind, _, _, link = _SECTION.unpack_from(member, at)
+        if kind == _SHT_SYMTAB:
+            _, offset, size, _ = _SECTION.unpack_from(member, table + link * row_size)
+            return member[offset : offset + size].decode("latin-1").split("\0")
+    return []
+
+
 def defined_symbols(archive: Path) -> list[str]:
     """Return the names in a static library's index."""
+    return _index(archive).decode("latin-1").split("\0")
+
+
+def defines(archive: Path, name: str) -> bool:
+    """Say whether one name is in a static library's index."""
+    return f"\0{name}\0".encode() in b"\0" + _index(archive)
+
+
+def _index(archive: Path) -> bytes:
     with _mapped(archive) as data:
         name, start, size = next(_members(data), ("", 0, 0))
         width = _INDEX_WIDTHS.get(name.strip())
         if width is None:
-            return []
+            return b""
         count = int.from_bytes(data[start : start + width])
         names_start = start + width * (1 + count)  # After the count, and each symbol's offset.
-        return data[names_start : start + size].decode("latin-1").split("\0")
+        return data[names_start : start + size]
 
 
 def member(archive: Path, prefix: str) -> bytes:

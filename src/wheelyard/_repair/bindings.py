@@ -1,4 +1,15 @@
-"""Compares what the repaired binaries bind to with what the raw ones did."""
+"""Compares what the repaired binaries bind to with what the raw ones did.
+
+The loader gives a symbol the first definition in load order. Say ``m.so`` loads ``liba.so`` and
+then ``libLLVM.so``, and both define ``f``:
+
+    raw        m.so: f     -> liba.so
+    repaired   m.so: w1_f  -> liba-1.so    the same, since that is what liba.so became
+               m.so: w1_f  -> libmlir-1.so a difference, which stops the repair
+
+So each reference is followed twice: by its old name among the raw files, and by its new name among
+the files that were written.
+"""
 
 import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -31,6 +42,7 @@ class Comparison:
     def check(self, before: Sequence[Closure], planned: Sequence[Closure]) -> None:
         """Fail unless the same libraries are loaded, and each symbol means the same definition."""
         differences = [text for closure in planned for text in self._libraries(closure)]
+        differences += self._lost_names()
         if not differences:
             differences = [text for closure in before for text in self._symbols(closure)]
         if differences:
@@ -40,6 +52,12 @@ class Comparison:
                 "give libraries that differ a soname each, or list the names in repair.keep"
                 " (--keep). If neither fits, report this as a fault of wheelyard.",
             )
+
+    def _lost_names(self) -> Iterator[str]:
+        for binary, edit in self.edits.items():
+            for name in edit.aliases.names if edit.aliases else ():
+                if name not in self.results[binary].definitions:
+                    yield f"{binary.path.name} would no longer export {name}"
 
     def _result(self, binary: object) -> Elf | None:
         return self.results.get(self.replacement(cast(Elf, binary)))

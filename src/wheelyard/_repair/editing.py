@@ -4,8 +4,9 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._binary import strip
+from wheelyard._binary import elf_aliases, strip
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.elf_aliases import Aliases
 from wheelyard._repair.tools import Tools
 from wheelyard._util.errors import WheelyardError
 
@@ -21,6 +22,7 @@ class Edit:
     is_runpath: bool
     strips: bool
     symbols: dict[str, str] = field(default_factory=dict)
+    aliases: Aliases | None = None  # The renamed symbols that keep their first names too.
     unversioned: list[str] = field(default_factory=list)  # References that lose their version.
     replaced_needs: dict[str, str] = field(default_factory=dict)
     removed_needs: list[str] = field(default_factory=list)
@@ -94,6 +96,11 @@ def _patch(edit: Edit, file: Path, tools: Tools) -> None:
         arguments += ["--remove-needed", name]
     for name in edit.added_needs:
         arguments += ["--add-needed", name]
+    if edit.aliases:
+        for number, name in enumerate(elf_aliases.placeholders(file, edit.aliases)):
+            listing = file.with_name(f"{file.name}.need{number}")  # It may be megabytes long.
+            listing.write_text(name, "utf-8")
+            arguments += ["--add-needed", f"@{listing}"]
     if edit.changes_search_path:
         # Setting a path blots out the old text, which removing it would leave in the file.
         arguments += ["--set-rpath", ":".join(edit.search_path)]
@@ -102,6 +109,8 @@ def _patch(edit: Edit, file: Path, tools: Tools) -> None:
     tools.patchelf(file, *arguments)
     if edit.changes_search_path and not edit.search_path:
         tools.patchelf(file, "--remove-rpath")
+    if edit.aliases:
+        elf_aliases.add(file, edit.aliases)
 
 
 def _restore(payload: bytes, start: int, file: Path) -> None:

@@ -1,15 +1,12 @@
 """Gives LLVM's symbols and a wheel's bundled libraries names that nothing else has."""
 
 import hashlib
-import itertools
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheelyard._binary.elf import Elf
+from wheelyard._wheel import llvm_names
 from wheelyard._wheel.unpacked import UnpackedWheel
-
-_MARKED = re.compile(r"w[0-9a-f]{8}_")
 
 
 def mark_of(tree: UnpackedWheel) -> str:
@@ -34,7 +31,15 @@ def marked_symbols(names: Iterable[str], mark: str) -> dict[str, str]:
     definition.
     """
     prefix = marked_symbol("", mark)
-    return {name: prefix + name for name in itertools.filterfalse(_MARKED.match, names)}
+    return {name: prefix + name for name in names if not llvm_names.PRIVATE_PREFIX.match(name)}
+
+
+def alias_version(mark: str) -> str:
+    """Return the symbol version of a wheel's aliases for LLVM's names.
+
+    A stock libLLVM asks for its own version, so it passes them over.
+    """
+    return f"WHEELYARD_{mark}"
 
 
 def renames_in(binary: Elf, names: Mapping[str, str]) -> dict[str, str]:

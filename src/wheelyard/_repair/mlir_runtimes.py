@@ -1,46 +1,84 @@
-"""Unlinks those of MLIR's runtime libraries that a wheel never calls, and could not ship.
+"""Finds those of MLIR's runtime libraries that a wheel links, cannot reach, and could not ship.
 
 A project that links all of ``MLIR_ALL_LIBS`` gets them too. A prebuilt's may be too new for the
-tag, and has no static archive to be linked anew from.
+tag, and has no static archive to be linked anew from. No binary refers to a runtime that is meant
+for generated code, so that alone does not show it to be unused.
 """
 
 import re
 
+from wheelyard._binary import formats
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.tools import Tools
 from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.lookups import Lookups
 
 _RUNTIME = re.compile(r"libmlir_\w+\.so[.\w]*")
+# The functions that start a JIT, and the messages of ORC and MCJIT, which a static LLVM has.
+_JIT = re.compile(
+    r"LLVMOrc|LLVMCreate\w*(JIT|ExecutionEngine)|ExecutionEngine|EngineBuilder|4llvm3orc"
+)
+_JIT_MESSAGES = (b"JIT session error", b"Program used external function")
+
+
+def unused(
+    graph: DependencyGraph, policy: Policy, mentions: Mentions, lookups: Lookups
+) -> list[tuple[Elf, str]]:
+    """Return each binary, with the runtime that it need not link. Refuse if one may be in use."""
+    found = []
+    for library in graph.outside:
+        if not _RUNTIME.fullmatch(library.soname) or policy.admits(library):
+            continue
+        users = graph.users_of(library)
+        is_linked_for_use = mentions.may_name(library.soname) or _is_referred_to(library, graph)
+        if is_linked_for_use or any(user not in graph.own for user in users):
+            continue  # The check of the tag has the last word.
+        if reason := _how_it_may_be_reached(library, graph, lookups):
+            raise WheelyardError(
+                f"{users[0].path.name} links {library.soname}, which needs"
+                f" {policy.violations(library)[0]} and so is too new for {policy.tag}. It cannot be"
+                f" left out, since {reason}.",
+                "if no generated code calls it, take it out of the link: `list(FILTER libs EXCLUDE"
+                ' REGEX "^mlir_")` does that for MLIR_ALL_LIBS. Otherwise build LLVM from source,'
+                " or choose a newer tag.",
+            )
+        for user in users:
+            console.detail(
+                f"{user.path.name} no longer links {library.soname}: nothing can call it"
+            )
+            found.append((user, library.soname))
+    return found
 
 
 def unlink_unused(
     graph: DependencyGraph, policy: Policy, mentions: Mentions, tools: Tools
 ) -> list[tuple[Elf, str]]:
     """Edit the wheel's binaries in place. Return each, with the name that it no longer needs."""
-    unlinked = []
-    for library in graph.outside:
-        if not _RUNTIME.fullmatch(library.soname) or policy.admits(library):
-            continue
-        users = graph.users_of(library)
-        if any(user not in graph.own for user in users) or _may_be_used(library, graph, mentions):
-            continue
-        unlinked += [(user, library.soname) for user in users]
+    unlinked = unused(graph, policy, mentions, Lookups([], graph.own, graph.own))
     for user, name in unlinked:
         tools.patchelf(user.path, "--remove-needed", name)
-        console.warn(
-            f"{user.path.name} no longer links {name}: it calls nothing there, and that library is"
-            f" too new for {policy.tag}. Code that the wheel compiles at run time cannot call it."
-        )
     return unlinked
 
 
-def _may_be_used(library: Elf, graph: DependencyGraph, mentions: Mentions) -> bool:
-    if mentions.may_name(library.soname):
-        return True
+def _offered(library: Elf) -> set[str]:
     # A standard template that it happens to hold is in each of its users too.
-    offered = {symbol.name for symbol in library.symbols if symbol.defined and not symbol.weak}
+    return library.exports - library.weak_exports
+
+
+def _is_referred_to(library: Elf, graph: DependencyGraph) -> bool:
+    offered = _offered(library)
     others = [binary for binary in graph.binaries if binary is not library]
     return any(symbol.name in offered for binary in others for symbol in binary.undefined)
+
+
+def _how_it_may_be_reached(library: Elf, graph: DependencyGraph, lookups: Lookups) -> str:
+    if named := lookups.among({name for name in _offered(library) if not name.startswith("_")}):
+        return f"the wheel names its {min(named)}"
+    for binary in graph.own:
+        if any(map(_JIT.search, binary.imports)) or formats.contains(binary, *_JIT_MESSAGES):
+            return f"{binary.path.name} has a JIT, whose code may call it"
+    return "code that is loaded later may call it" if lookups.loads_globally else ""

@@ -1,24 +1,30 @@
 """Finds the LLVM in a wheel, replaces its shared libraries, and picks the symbols to rename."""
 
 import concurrent.futures
-import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wheelyard._binary import elf, formats, loader, policy, static_archive
+from wheelyard._binary import elf, elf_aliases, formats, loader, policy
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.elf_aliases import Aliases
 from wheelyard._binary.policy import Policy
-from wheelyard._repair import isolate, llvm_names, relink, tidy
+from wheelyard._repair import isolate, private_names, relink, tidy
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
 from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.private_names import Selection
 from wheelyard._repair.relink import CannotRelinkError, Relinked, Relinker
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._repair.tools import Tools
 from wheelyard._util import console
+from wheelyard._util.errors import UsageError
+from wheelyard._wheel import llvm_names, lookups, sdk
+from wheelyard._wheel.llvm_names import LLVM_LIBRARY as LLVM_LIBRARY
+from wheelyard._wheel.llvm_names import LlvmNames
+from wheelyard._wheel.lookups import Lookups
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-LLVM_LIBRARY = re.compile(r"lib(LLVM|MLIR)[\w-]*\.so[.\w]*")
+_COMPONENTS = ("libLLVM", "libMLIRPluginsLib", "libMLIROptLib", "libclang", "libLTO", "liblld")
 
 
 @dataclass
@@ -38,11 +44,18 @@ class PrivateLlvm:
         self.static = list(filter(formats.holds_llvm, self.resolver.own))
         self.shared: list[Elf] = []
         self.relinked = Relinked()
-        self.is_sdk = False
+        self._own = [binary for binary in self.resolver.own if not _is_stock(binary)]
+        self.lookups = Lookups(self.tree.files(), self._own, self.static)
+        self._verdict = sdk.Verdict()
         self._mark = isolate.mark_of(self.tree)
         self._keep = matcher(self.request.settings.keep)
         self._runtime_names: set[str] | None = None
-        self._selected: set[str] = set()
+        self._selected = Selection()
+        self._aliased: set[str] = set()
+
+    @property
+    def is_sdk(self) -> bool:
+        return self._verdict.is_sdk
 
     @property
     def is_present(self) -> bool:
@@ -54,7 +67,8 @@ class PrivateLlvm:
         if not self.is_present:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
             return
-        self.is_sdk = self._is_sdk(raw)
+        self._verdict = self._judge(raw)
+        _explain(self._verdict)
         if not self.is_sdk:
             self._drop_copies()
         graph = self.resolver.graph() if self.resolver.replacements else raw
@@ -66,28 +80,35 @@ class PrivateLlvm:
         self.shared = _shared_in(graph)
         shrink = self.job.settings.shrink
         if (shrink.targets or shrink.icf) and self.request.tag is None and not self.shared:
-            console.warn("--targets and --icf do nothing here: they apply to a shared LLVM")
-        if not self.shared:
+            raise UsageError(
+                "--targets and --icf apply to a shared LLVM, and this wheel's is static.",
+                "leave them out, or build with `wheelyard wheels`, which can repeat the link.",
+            )
+        if self.shared:
+            with concurrent.futures.ThreadPoolExecutor(1) as pool:
+                selecting = pool.submit(self._select_while_linking, graph)
+                try:
+                    self.relinked = self._relink(graph)
+                finally:
+                    self.tools.is_waiting.set()
+                self._selected = selecting.result()
+            self.resolver = self.resolver.replacing(self.relinked.libraries)
+        else:
             self._selected = self._select(graph)
-            return
-        with concurrent.futures.ThreadPoolExecutor(1) as pool:
-            selecting = pool.submit(self._select_while_linking, graph)
-            try:
-                self.relinked = self._relink(graph)
-            finally:
-                self.tools.is_waiting.set()
-            self.resolver.replacements.update(self.relinked.libraries.items())
-            self._selected = selecting.result()
+        if self._verdict.needs_answer:
+            cut = {self.relinked.libraries.get(library, library) for library in self.shared}
+            whole = _size_of([*self.static, *self.shared])
+            raise self._verdict.question(whole, _size_of([*self.static, *cut]))
 
-    def _select_while_linking(self, graph: DependencyGraph) -> set[str]:
+    def _select_while_linking(self, graph: DependencyGraph) -> Selection:
         """Any earlier, this would hold the interpreter's lock and keep the linker from starting."""
         self.tools.is_waiting.wait()
         return self._select(graph)
 
     def rebuild_own_copies(self, raw: DependencyGraph) -> set[str]:
         """Link an SDK's own libLLVM anew, in place, if it is too new. Return the sonames."""
-        copies = [binary for binary in self.static if loader.WHOLE_LLVM.fullmatch(binary.soname)]
-        if not (self._are_too_new(copies, raw) and self._is_sdk(raw, quietly=True)):
+        copies = list(filter(_is_stock, self.static))
+        if not (self._are_too_new(copies, raw) and self._judge(raw).is_sdk):
             return set()
         # Of the copies that symbolic links turned into, others load the one named by its soname.
         ranked = sorted(copies, key=lambda copy: copy.path.name == copy.soname)
@@ -110,23 +131,44 @@ class PrivateLlvm:
             return {}
         successors = self.relinked.libraries.values()
         libraries = [binary for binary in graph.outside if binary in (*self.shared, *successors)]
-        libraries += [own for own in self.static if loader.WHOLE_LLVM.fullmatch(own.soname)]
-        names = set(self._selected)
+        libraries += filter(_is_stock, self.static)
+        names = set(self._selected.private)
         for library in libraries:
             names.update(name for name in library.definitions if not self._is_runtime(name))
         for library in (*self.external, *filter(self._is_from_earlier_repair, graph.own)):
             names -= library.exports
             names.difference_update(symbol.name for symbol in library.undefined)
-        if names:
-            names -= self.mentions.symbols
+        for binary in graph.own:
+            names -= llvm_names.aliases_among(binary.exports)
         stays = matcher([*self.request.settings.keep, *relink.LOOKED_UP])
         names = {name for name in names if not stays(name)}
+        self._aliased = self._reachable(names, libraries)
+        if not all(map(elf_aliases.is_supported, graph.binaries)):
+            names -= self._aliased  # It matters more that a name works than that it is private.
+            self._aliased = set()
         return isolate.marked_symbols(names, self._mark)
 
-    def _select(self, graph: DependencyGraph) -> set[str]:
-        """Return the names to isolate in all but LLVM's own libraries."""
+    def aliases_of(self, binary: Elf) -> Aliases | None:
+        """Return the first names that a binary keeps, of those in ``new_symbol_names``."""
+        names = self._aliased & binary.exports if self._aliased else set()
+        if not names:
+            return None
+        prefix = isolate.marked_symbol("", self._mark)
+        return Aliases(prefix, names, names - self._selected.own, isolate.alias_version(self._mark))
+
+    def _reachable(self, names: set[str], libraries: Sequence[Elf]) -> set[str]:
+        """Return those of ``names`` that something may ask for, other than the wheel's binaries."""
+        if self._verdict.is_open or not names:
+            return names
+        found = names & (self._selected.own | self._selected.unsure)
+        for library in libraries:
+            found |= lookups.spelled_by(library, names & library.exports)
+        return found | self.lookups.among(names)
+
+    def _select(self, graph: DependencyGraph) -> Selection:
+        """Sort the names of all but LLVM's own libraries."""
         if self.is_sdk:
-            return set()
+            return Selection()
         found = [binary for binary in graph.binaries if binary in graph.own]
         for binary in found:
             linked = graph.libraries_of(binary).values()
@@ -134,12 +176,14 @@ class PrivateLlvm:
         others = [
             binary
             for binary in found
-            if not (
-                loader.WHOLE_LLVM.fullmatch(binary.soname) or self._is_from_earlier_repair(binary)
-            )
+            if not (_is_stock(binary) or self._is_from_earlier_repair(binary))
         ]
-        static = [binary for binary in self.static if binary in others]
-        return llvm_names.select(others, static, self._archived(static), self.mentions)
+        holders = [binary for binary in self.static if binary in others]
+        folders = [library.path.parent for library in self.shared]
+        folders += self.request.llvm.libraries if self.request.llvm else []
+        stock = [*self.shared, *filter(_is_stock, self.static)]
+        names = LlvmNames(others, holders, folders, self.lookups.namespaces, libraries=stock)
+        return private_names.select(others, holders, names, self.lookups)
 
     def _is_from_earlier_repair(self, library: Elf) -> bool:
         """Such a private library has the names that it should."""
@@ -150,28 +194,14 @@ class PrivateLlvm:
             return name in self._runtime_names
         return name in elf.LINKER_SYMBOLS or llvm_names.is_standard(name)
 
-    def _archived(self, static: Sequence[Elf]) -> set[str]:
-        """Return the names in the install's archives, if the wheel exports any static LLVM."""
-        llvm = self.request.llvm
-        if llvm is None or not any(map(llvm_names.exports_llvm, static)):
-            return set()
-        names: set[str] = set()
-        for archive in relink.archives_in(llvm.libraries):
-            names.update(static_archive.defined_symbols(archive))
-        return names
+    def _judge(self, raw: DependencyGraph) -> sdk.Verdict:
+        setting = self.request.settings.sdk
+        # LLVM's own libraries, as a build with BUILD_SHARED_LIBS has, define every loader.
+        own = [binary for binary in self._own if not self._is_part_of_llvm(binary)]
+        return sdk.decide(setting, self.tree.files(), own, sharer=self._shared_with_others(raw))
 
-    def _is_sdk(self, raw: DependencyGraph, *, quietly: bool = False) -> bool:
-        if self.request.settings.sdk is not None:
-            return self.request.settings.sdk
-        reason = self._shared_with_others(raw)
-        if sign := tidy.sign_of_sdk(self.tree.files()):
-            reason = f"{self.tree.member(sign)} suggests an SDK"
-        if reason and not quietly:
-            console.detail(
-                f"keeping all of LLVM under its own names, since {reason}; set repair.sdk = false"
-                " (--no-sdk) if nothing else uses this wheel's LLVM"
-            )
-        return bool(reason)
+    def _is_part_of_llvm(self, binary: Elf) -> bool:
+        return self._is_from_earlier_repair(binary) or binary.soname.startswith(_COMPONENTS)
 
     def _shared_with_others(self, raw: DependencyGraph) -> str:
         """Say why a library that stays out has to use the same LLVM as the wheel, if it has."""
@@ -189,46 +219,57 @@ class PrivateLlvm:
         return ""
 
     def _drop_copies(self) -> None:
-        resolver = self.resolver
+        replacements: dict[Elf, Elf] = {}
         if not self.mentions.is_linked_against:
             libraries = [
                 binary
-                for binary in resolver.own
+                for binary in self.resolver.own
                 if binary in self.static or any(map(LLVM_LIBRARY.fullmatch, binary.needed))
                 if not self._keep(binary.path.name)
             ]
-            resolver.replacements.update(tidy.duplicates(libraries, self.mentions).items())
+            replacements |= tidy.duplicates(libraries, self.mentions)
         llvm = self.request.llvm
-        if llvm is None:
-            return
         for binary in self.static:
-            if binary in resolver.replacements or self.mentions.names_exactly(binary.path.name):
+            if binary in replacements or self.mentions.names_exactly(binary.path.name):
                 continue
-            path = tidy.original_of(binary, llvm)
-            original = resolver.adopt(path) if path else None
+            path = tidy.original_of(binary, llvm) if llvm else None
+            original = self.resolver.adopt(path) if path else None
             if original and original.exports == binary.exports:
-                resolver.replacements[binary] = original
+                replacements[binary] = original
+        self.resolver = self.resolver.replacing(replacements)
 
     def _relink(self, graph: DependencyGraph) -> Relinked:
-        relinker = self._relinker(graph, self.shared)
-        sonames = ", ".join(library.soname for library in self.shared)
-        try:
-            if self.is_sdk:
-                raise CannotRelinkError("others link against this wheel")
-            result = relinker.only_what_is_used(self._looked_up, self.job.settings.shrink)
-            self._runtime_names = relinker.runtime_names
-            return result
-        except CannotRelinkError as reason:
-            size = console.megabytes(sum(library.path.stat().st_size for library in self.shared))
-            count = len(self.shared)
-            console.warn(f"bundling {count} LLVM libraries whole ({size} unpacked): {reason}")
+        if not self.is_sdk:
+            relinker = self._relinker(graph, self.shared)
+            shrink = self.job.settings.shrink
+            try:
+                result = relinker.only_what_is_used(
+                    self._looked_up, shrink, for_plugins=self._verdict.is_open
+                )
+            except CannotRelinkError as reason:
+                console.warn(f"{self._bundling_whole}: {reason}")
+            else:
+                self._runtime_names = relinker.runtime_names
+                self.resolver = relinker.resolver
+                return result
+        else:
+            console.detail(f"{self._bundling_whole}: others link against this wheel")
         if not self._are_too_new(self.shared, graph):
             return Relinked()
+        relinker = self._relinker(graph, self.shared)
         try:
-            return relinker.whole()
+            result = relinker.whole()
         except CannotRelinkError as reason:
+            sonames = ", ".join(library.soname for library in self.shared)
             console.warn(f"{sonames} cannot be linked anew for an older system: {reason}")
             return Relinked()
+        self.resolver = relinker.resolver
+        return result
+
+    @property
+    def _bundling_whole(self) -> str:
+        size = console.megabytes(_size_of(self.shared))
+        return f"bundling {len(self.shared)} LLVM libraries whole ({size} unpacked)"
 
     def _relinker(self, graph: DependencyGraph, libraries: Sequence[Elf]) -> Relinker:
         folders = self.request.folders
@@ -249,10 +290,31 @@ class PrivateLlvm:
 
     def _looked_up(self, names: set[str]) -> set[str]:
         listed = filter(self._keep, names) if self.request.settings.keep else ()
-        found = (names & self.mentions.symbols).union(listed)
+        found = self.lookups.among(names).union(listed)
         for library in self.external:
             found |= names & library.imports
         return found
+
+
+def _explain(verdict: sdk.Verdict) -> None:
+    if verdict.reason:
+        console.detail(
+            f"keeping all of LLVM under its own names, since {verdict.reason}; set repair.sdk ="
+            " false (--no-sdk) if nothing else uses this wheel's LLVM"
+        )
+    elif verdict.is_open:
+        console.detail(
+            f"{verdict.host}, so each component of LLVM that the wheel uses stays whole; set"
+            " repair.sdk to false (--no-sdk) if it loads only its own, or to true for all of LLVM"
+        )
+
+
+def _is_stock(binary: Elf) -> bool:
+    return bool(loader.WHOLE_LLVM.fullmatch(binary.soname))
+
+
+def _size_of(binaries: Sequence[Elf]) -> int:
+    return sum(binary.path.stat().st_size for binary in binaries)
 
 
 def _shared_in(graph: DependencyGraph) -> list[Elf]:

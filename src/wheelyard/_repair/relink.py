@@ -1,10 +1,11 @@
 """Links LLVM and MLIR anew from the static archives, in the place of their shared libraries."""
 
 import collections
+import concurrent.futures
 import functools
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,23 +14,22 @@ from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.policy import Policy
 from wheelyard._config.tables.shrink import Shrink
 from wheelyard._llvm import backends
-from wheelyard._repair import isolate
+from wheelyard._repair import isolate, unreferenced
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.tools import Tools
 from wheelyard._toolchain import stubs
 from wheelyard._util import console
 from wheelyard._util.errors import CommandError, UsageError
+from wheelyard._wheel import llvm_names, mangling
 
-# Debuggers and the JIT look these up by name.
+# Debuggers and the JIT look these up in whichever LLVM they find, so they are never renamed.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
 CXX_RUNTIME = "libstdc++.so.6"
 # The linker takes a weak symbol from the first member that has it. A member of another archive
 # may hide the symbol, and drags in its whole component.
 _FIRST = ("LLVMSupport", "MLIRSupport", "MLIRIR", "LLVMCore", "MLIRPass")
 _LAST = re.compile(r"CAPI|Test|TableGen|Tblgen|Exegesis|Lsp|Main")
-# Virtual tables, type names and libstdc++'s constants. Copies of them are harmless, since GCC's
-# runtime compares types by name.
-TYPE_DATA = ("_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZTC")
+# libstdc++'s constants. Copies of them are harmless.
 _STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
 _MANIFEST_TOOL = "LLVMWindowsManifest"
 # Columns of lld's map.
@@ -57,9 +57,12 @@ class Relinked:
     unversioned: dict[Elf, list[str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Relinker:
-    """Replaces ``shared`` for every other binary of ``graph``. ``folders`` may hold archives."""
+    """Replaces ``shared`` for every other binary of ``graph``. ``folders`` may hold archives.
+
+    After a link, ``resolver`` also knows the libraries that the result needs.
+    """
 
     tools: Tools
     resolver: MachineResolver
@@ -70,31 +73,60 @@ class Relinker:
     mark: str
 
     def only_what_is_used(
-        self, looked_up: Callable[[set[str]], set[str]], shrink: Shrink
+        self, looked_up: Callable[[set[str]], set[str]], shrink: Shrink, *, for_plugins: bool
     ) -> Relinked:
-        """Link one private library, which exports what the wheel uses and no more."""
+        """Link one private library, which exports what the wheel uses and no more.
+
+        Take a wheel that calls ``LLVMCreateMCJITCompilerForModule``. That is the one root. lld says
+        that it needs LLVMExecutionEngine, LLVMCore and so on, and their constructors join the link.
+        The result has the hook ``MCJITCtor``, so it is linked once more, with LLVMMCJIT.
+
+        ``for_plugins`` makes a root of all that those components define.
+        """
         archives = self._archives
         output = self.tools.scratch / f"libmlir-{self.mark}.so"
-        result = Relinked(link_map=self.tools.scratch / "link.map")
+        link_map = self.tools.scratch / "link.map"
+        result = Relinked(link_map=link_map)
         versions: dict[str, str] = {}
         for library in self.shared:
             versions |= library.definitions
         offered = versions.keys() - self.runtime_names
         wanted, shared_data, constants = _roots(self._users, offered)
         # A virtual table that the wheel has itself would bring in all that its functions call.
-        shared_data = {name for name in shared_data if not name.startswith(TYPE_DATA)}
-        roots = sorted(wanted | shared_data | looked_up(offered))
-        exports = self._exports({name: versions[name] for name in roots}, self.shared, result)
+        shared_data = {name for name in shared_data if not name.startswith(mangling.TYPE_DATA)}
+        roots = wanted | shared_data | looked_up(offered)
         others = self._other_libraries(self.shared)
-        arguments = [*self._empty_backends(shrink), *exports, *_undefined(roots), "--gc-sections"]
-        arguments += ["--icf=all"] if shrink.icf else []
+        first = [*self._empty_backends(shrink), "--gc-sections", *["--icf=all"] * shrink.icf]
         inputs = [*archives, *others]
-        used = self._used_archives(output, [*arguments, *inputs])
-        objects = _constructors(sorted(used.intersection(archives)), self.tools.scratch)
-        private = self._link(output, [*arguments, "-Map=link.map", *objects, *inputs])
+        hidden_parts = unreferenced.Unreferenced(self.shared, archives)
+
+        def arguments() -> list[str]:
+            names = sorted(roots)
+            exports = self._exports({name: versions[name] for name in names}, self.shared, result)
+            return [*first, *exports, *_undefined(names)]
+
+        plugged_in: list[Path] = []
+        while True:
+            objects = unreferenced.constructors(plugged_in, self.tools.scratch)
+            with concurrent.futures.ThreadPoolExecutor(1) as pool:
+                resolving = pool.submit(
+                    self._used_archives, output, [*arguments(), *objects, *inputs]
+                )
+                hidden_parts.read_ahead()
+                used = resolving.result().union(plugged_in)
+            if for_plugins:
+                roots |= offered & _defined_in(used.intersection(archives))
+                used |= self._used_archives(output, [*arguments(), *objects, *inputs])
+            roots |= offered & hidden_parts.looked_up_in(used)
+            objects = unreferenced.constructors(used.intersection(archives), self.tools.scratch)
+            self._link(output, [*arguments(), f"-Map={link_map.name}", *objects, *inputs])
+            more = hidden_parts.plugged_into(link_map, used)
+            if not more:
+                break
+            plugged_in += more
+        private = self._adopt(output, others)
         copyable = constants | {name for name in shared_data if name.startswith(_STANDARD_DATA)}
         _require(private, wanted | (shared_data - copyable))
-        self._adopt(private, others)
         result.libraries = dict.fromkeys(self.shared, private)
         result.absorbed = sorted(used.intersection(others))
         return result
@@ -129,9 +161,9 @@ class Relinker:
             parts = self._without_manifest_tool(parts, library)
             whole = ["--whole-archive", *map(str, parts), "--no-whole-archive", "--gc-sections"]
             exports = self._exports(versions, [library], result)
-            successor = self._link(output, [*exports, *whole, *linked, *others])
+            self._link(output, [*exports, *whole, *linked, *others])
+            successor = self._adopt(output, [*linked, *others])
             _require(successor, imported & versions.keys())
-            self._adopt(successor, [*linked, *others])
             result.libraries[library] = successor
             result.absorbed += sorted(used.intersection(others))
         return result
@@ -174,7 +206,7 @@ class Relinker:
 
     @functools.cached_property
     def _archives(self) -> list[Path]:
-        found = archives_in([*(library.path.parent for library in self.shared), *self.folders])
+        found = _archives_in([*(library.path.parent for library in self.shared), *self.folders])
         if not found:
             raise CannotRelinkError("this LLVM has no static archives")
         return found
@@ -190,7 +222,9 @@ class Relinker:
             for symbol, library in self._taken_from_runtime(user, replaced):
                 is_in_system = symbol.name in self._in_system_runtime
                 if is_in_system and symbol.kind in elf.DATA:
-                    result.unversioned.setdefault(user, []).append(symbol.name)
+                    result.unversioned[user] = sorted(
+                        {*result.unversioned.get(user, ()), symbol.name}
+                    )
                     continue
                 alias = isolate.marked_symbol(symbol.name, self.mark)
                 result.aliases.setdefault(user, {})[symbol.name] = alias
@@ -255,13 +289,8 @@ class Relinker:
         names = {row.split("\t")[1].rpartition("(")[0] for row in rows}
         return set(map(Path, names))
 
-    def _link(self, output: Path, arguments: Sequence[str | Path]) -> Elf:
+    def _link(self, output: Path, arguments: Sequence[str | Path]) -> None:
         self._run(output, [*arguments, "--no-demangle", "--build-id=fast"])
-        library = self.resolver.adopt(output)
-        assert library is not None
-        if too_new := self.policy.violations(library):
-            raise CannotRelinkError(f"the result needs {too_new[0]}, beyond {self.policy.tag}")
-        return library
 
     def _run(self, output: Path, arguments: Sequence[str | Path]) -> None:
         words = [f"-soname={output.name}", "--as-needed", "-zdefs", *map(str, arguments)]
@@ -272,16 +301,23 @@ class Relinker:
         except CommandError as error:
             raise CannotRelinkError(str(error)) from None
 
-    def _adopt(self, library: Elf, inputs: Iterable[Path]) -> None:
-        """The new library has no RPATH, so tell the resolver what it was linked with."""
+    def _adopt(self, output: Path, inputs: Iterable[Path]) -> Elf:
+        """Read a new library. It has no RPATH, so tell the resolver what it was linked with."""
+        library = self.resolver.adopt(output)
+        assert library is not None
+        if too_new := self.policy.violations(library):
+            raise CannotRelinkError(f"the result needs {too_new[0]}, beyond {self.policy.tag}")
+        needs = {}
         for linked in filter(None, map(self.resolver.adopt, inputs)):
             if not self.policy.provides(linked.soname):
-                self.resolver.overrides[library, linked.soname] = linked
+                needs[library, linked.soname] = linked
+        self.resolver = self.resolver.redirecting(needs)
+        return library
 
 
-def archives_in(folders: Iterable[Path]) -> list[Path]:
+def _archives_in(folders: Iterable[Path]) -> list[Path]:
     """Return LLVM's and MLIR's archives, from the first folder that has them, in link order."""
-    folder = next((path for path in folders if (path / "libLLVMSupport.a").exists()), None)
+    folder = llvm_names.archive_folder(folders)
     if folder is None:
         return []
 
@@ -290,6 +326,10 @@ def archives_in(folders: Iterable[Path]) -> list[Path]:
         return _FIRST.index(name) if name in _FIRST else len(_FIRST), bool(_LAST.search(name)), name
 
     return sorted([*folder.glob("libLLVM*.a"), *folder.glob("libMLIR*.a")], key=rank)
+
+
+def _defined_in(archives: Collection[Path]) -> set[str]:
+    return {name for archive in archives for name in static_archive.defined_symbols(archive)}
 
 
 def _undefined(names: Iterable[str]) -> list[str]:
@@ -335,19 +375,6 @@ def _version_script(versions: Mapping[str, str], all_nodes: set[str]) -> str:
     for node, listed in patterns.items():
         script += f"{node} {{\n" + "".join(f"  {pattern};\n" for pattern in listed) + "};\n"
     return script
-
-
-def _constructors(archives: Sequence[Path], scratch: Path) -> list[str]:
-    """Extract the members with constructors, from the archives that the first link used.
-
-    Nothing refers to them, yet they register things such as allocators and garbage collectors.
-    """
-    objects = []
-    for archive in archives:
-        for number, member in enumerate(static_archive.constructors(archive)):
-            objects.append(f"{archive.stem}-{number}.o")
-            (scratch / objects[-1]).write_bytes(member)
-    return objects
 
 
 def components(link_map: Path) -> dict[str, int]:

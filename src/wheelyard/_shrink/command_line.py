@@ -4,7 +4,7 @@ import collections
 from collections.abc import Collection, Sequence
 
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import llvm_names
+from wheelyard._wheel import llvm_names
 
 # These take a value, and the second link gives its own. lld accepts one dash or two.
 _REPLACED = {"o", "output", "Map", "dependency-file", "version-script", "rpath", "soname", "h"}

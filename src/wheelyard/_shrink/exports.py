@@ -1,32 +1,26 @@
 """Chooses which of a binary's exports a second link may hide, and so drop the code behind.
 
-Only LLVM's and MLIR's C++ symbols qualify. Repair would give those a new name anyway, so nothing
-outside the wheel can be using them.
+Only LLVM's and MLIR's C++ symbols qualify, and only if nothing in the wheel links them or may look
+them up. Repair would leave those no name but a private one, so nothing outside can be using them.
 """
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf, Symbol
-from wheelyard._repair import llvm_names
-from wheelyard._repair.relink import TYPE_DATA
-
-# A member of `llvm::` or `mlir::`, or a standard template that is instantiated with one of those.
-_IN_LLVMS_NAMESPACES = re.compile(r"_ZZ?N[KVRO]{0,3}(4llvm|4mlir)|_ZZ?N?K?St.*N(4llvm|4mlir)")
+from wheelyard._wheel import llvm_names, mangling
+from wheelyard._wheel.llvm_names import LlvmNames
 
 
-def unused(
-    binary: Elf, others: Sequence[Elf], archived: Collection[str], is_kept: Callable[[str], bool]
-) -> set[str]:
-    """Return the names to hide. ``others`` may share its process; LLVM defines ``archived``."""
-    candidates = {symbol.name: symbol for symbol in binary.symbols if _is_llvms(symbol, archived)}
+def unused(binary: Elf, others: Sequence[Elf], names: LlvmNames, kept: Collection[str]) -> set[str]:
+    """Return the names to hide, which are not ``kept``. ``others`` may share its process."""
+    candidates = {symbol.name: symbol for symbol in binary.symbols if _may_go(symbol, names)}
     used = set()
     for other in others:
         for symbol in other.symbols:
             if symbol.name in candidates and _must_be_shared(candidates[symbol.name], symbol):
                 used.add(symbol.name)
-    return {name for name in candidates if name not in used and not is_kept(name)}
+    return {name for name in candidates if name not in used and name not in kept}
 
 
 def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
@@ -55,22 +49,21 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
     return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
 
 
-def _is_llvms(symbol: Symbol, archived: Collection[str]) -> bool:
+def _may_go(symbol: Symbol, names: LlvmNames) -> bool:
     name = symbol.name
-    if not symbol.defined or symbol.library or not name.startswith("_Z"):
+    if not symbol.defined or symbol.library or not mangling.is_mangled(name):
         return False  # C functions stay, LLVM's C API among them.
     if symbol.kind in elf.DATA:
         # The C++ runtime's own statics must keep one address in the whole process.
-        return name in archived and not llvm_names.is_standard(name)
-    # The project's copies of LLVM's inline functions count too: every user compiles its own.
-    return name in archived or (symbol.weak and bool(_IN_LLVMS_NAMESPACES.match(name)))
+        return name in names.installed and not llvm_names.is_standard(name)
+    return name in names.installed or name in names.inline
 
 
 def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
     if not theirs.defined or theirs.library:
         return True
     if ours.kind in elf.DATA:  # MLIR tells types apart by the addresses of their TypeIDs.
-        return not ours.name.startswith(TYPE_DATA)
+        return not ours.name.startswith(mangling.TYPE_DATA)
     # Two copies of LLVM act as one through the loader, and their functions have static state.
     return not (ours.weak and theirs.weak)
 

@@ -1,4 +1,10 @@
-"""Repeats the project's own links, with only the parts of LLVM that the wheel uses."""
+"""Repeats the project's own links, with only the parts of LLVM that the wheel uses.
+
+A linker cannot drop what a library exports. Say ``libcore.so`` was linked with LLVMSupport, and
+``libuser.so`` takes ``llvm::getULEB128Size`` from it. The recorded command runs again with
+``--gc-sections`` and a version script that lists the project's own exports, the C functions and
+that one name. The result replaces the first file only if it offers the rest, and needs no more.
+"""
 
 import collections
 import functools
@@ -7,22 +13,23 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._binary import elf, loader, static_archive, strip
+from wheelyard._binary import elf, formats, loader, strip
 from wheelyard._binary.elf import Elf
+from wheelyard._binary.malformed import mapped
 from wheelyard._llvm import backends
 from wheelyard._llvm.install import Install
-from wheelyard._repair import llvm_names, relink, tidy
-from wheelyard._repair.mentions import Mentions
-from wheelyard._repair.request import Matcher, RepairContext, matcher
+from wheelyard._repair import relink
+from wheelyard._repair.request import RepairContext, matcher
 from wheelyard._shrink import command_line, exports, links, recorder
 from wheelyard._shrink.links import CannotLinkAgainError, Link
 from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._util import console, files
 from wheelyard._util.errors import CommandError
+from wheelyard._wheel import llvm_names, sdk
+from wheelyard._wheel.llvm_names import LlvmNames
+from wheelyard._wheel.lookups import Lookups
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-# A binary that defines one of these holds LLVM or MLIR itself.
-_SIGNS_OF_LLVM = ("LLVMContextCreate", "mlirContextCreate", "_ZN4llvm11raw_ostream5writeEPKcm")
 # The linker's own sections come and go with the code that needs them.
 _GENERATED_SECTIONS = (
     *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
@@ -44,7 +51,7 @@ def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> d
     results: dict[Path, Path] = {}
     for copies in _identical_groups(binaries):
         binary = copies[0]
-        if not (links.is_recorded(raw, binary.build_id) or _holds_static_llvm(binary)):
+        if not (links.is_recorded(raw, binary.build_id) or linker.exports_llvm(binary)):
             continue
         try:
             output, components = linker.link(binary)
@@ -55,6 +62,9 @@ def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> d
             continue
         sizes.update(components)
         results |= dict.fromkeys((copy.path for copy in copies), output)
+    if results and linker.verdict.needs_answer:
+        whole = sum(member.stat().st_size for member in results)
+        raise linker.verdict.question(whole, sum(path.stat().st_size for path in results.values()))
     for member, output in results.items():
         before = console.megabytes(member.stat().st_size)
         shutil.copyfile(output, member)
@@ -81,19 +91,24 @@ class _Linker:
 
     def link(self, binary: Elf) -> tuple[Path, Mapping[str, int]]:
         """Return the new file, and the sizes of LLVM's components in it."""
-        self._refuse_an_sdk()
+        if self.verdict.is_sdk:
+            raise CannotLinkAgainError("the wheel is an SDK, and others may use any of its symbols")
         if not links.is_recorded(self._raw, binary.build_id):
             raise CannotLinkAgainError("it was not linked by the locked lld, with a build ID")
         folder = self._job.scratch / "link-again" / binary.build_id
         files.remove_tree(folder)
         link = links.restore(self._raw, binary.build_id, self._job.context.cache, folder / "build")
         _refuse_later_edits(binary, link)
-        if shared := self._shared_copies(binary):
+        if not self.verdict.is_open and (shared := self._shared_copies(binary)):
             try:
                 return self._repeat(binary, link, folder, shared)
             except CannotLinkAgainError as error:
                 console.detail(f"{binary.path.name} keeps its own copy of LLVM too: {error}")
         return self._repeat(binary, link, folder, [])
+
+    def exports_llvm(self, binary: Elf) -> bool:
+        """Say whether a binary offers a static LLVM, which a second link could have cut down."""
+        return binary in self._holders and bool(llvm_names.exposed(binary.exports))
 
     def _shared_copies(self, binary: Elf) -> list[Elf]:
         """Return the libLLVM and libMLIR that a binary links, if it holds their code itself too."""
@@ -107,7 +122,7 @@ class _Linker:
     ) -> tuple[Path, Mapping[str, int]]:
         """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
         neighbours = exports.in_one_process(binary, [*self._binaries, *self._outside_libraries])
-        hidden = exports.unused(binary, neighbours, self._archived, self._is_kept)
+        hidden = exports.unused(binary, neighbours, self._names, self._kept(binary))
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
         output = folder / "output"
         arguments = [
@@ -131,26 +146,41 @@ class _Linker:
         _check(binary, elf.require(output), hidden, elsewhere, self._binaries)
         return output, relink.components(folder / "link.map")
 
-    def _refuse_an_sdk(self) -> None:
-        is_sdk = self._job.settings.repair.sdk
-        if is_sdk or (is_sdk is None and tidy.sign_of_sdk(self._wheel.files())):
-            raise CannotLinkAgainError("the wheel is an SDK, and others may use any of its symbols")
+    @functools.cached_property
+    def verdict(self) -> sdk.Verdict:
+        called = {}
+        for binary in self._own:
+            is_recorded = links.is_recorded(self._raw, binary.build_id)
+            # LLVM calls its loaders too, so the finished library cannot tell who brought one in.
+            if is_recorded and not binary.is_program and sdk.loader_among(binary.exports):
+                called[binary.path] = _loader_called_by(
+                    links.own_inputs(self._raw, binary.build_id)
+                )
+        setting = self._job.settings.repair.sdk
+        return sdk.decide(setting, self._wheel.files(), self._own, called=called)
 
-    def _is_kept(self, name: str) -> bool:
-        return name in self._mentions.symbols or self._matches_keep(name)
+    def _kept(self, binary: Elf) -> set[str]:
+        """Return the exports that something may reach without linking them."""
+        if self.verdict.is_open:
+            return binary.exports
+        listed = filter(matcher(self._job.settings.repair.keep), binary.exports)
+        return self._lookups.among(binary.exports).union(listed)
 
     @functools.cached_property
-    def _mentions(self) -> Mentions:
-        return Mentions(self._wheel, self._binaries)
+    def _own(self) -> list[Elf]:
+        return [each for each in self._binaries if not loader.WHOLE_LLVM.fullmatch(each.soname)]
 
     @functools.cached_property
-    def _matches_keep(self) -> Matcher:
-        return matcher(self._job.settings.repair.keep)
+    def _holders(self) -> list[Elf]:
+        return list(filter(formats.holds_llvm, self._own))
 
     @functools.cached_property
-    def _archived(self) -> set[str]:
-        archives = relink.archives_in(self._llvm.libraries)
-        return {name for archive in archives for name in static_archive.defined_symbols(archive)}
+    def _lookups(self) -> Lookups:
+        return Lookups(self._wheel.files(), self._own, self._holders)
+
+    @functools.cached_property
+    def _names(self) -> LlvmNames:
+        return LlvmNames(self._own, self._holders, self._llvm.libraries, self._lookups.namespaces)
 
     @functools.cached_property
     def _outside_libraries(self) -> list[Elf]:
@@ -186,6 +216,16 @@ class _Linker:
             raise CannotLinkAgainError(error.cause) from None
 
 
+def _loader_called_by(objects: Sequence[Path]) -> str:
+    """Return the plain name of a loader of plugins that one of these files refers to."""
+    for path in objects:
+        with mapped(path) as data:
+            for start, plain in sdk.LOADERS.items():
+                if data.find(start.encode()) >= 0:
+                    return plain
+    return ""
+
+
 def _identical_groups(binaries: Sequence[Elf]) -> list[list[Elf]]:
     """A wheel holds each symlink to a library as a copy of it."""
     counts = collections.Counter(binary.build_id for binary in binaries)
@@ -194,11 +234,6 @@ def _identical_groups(binaries: Sequence[Elf]) -> list[list[Elf]]:
         may_be_a_copy = counts[binary.build_id] > 1
         groups[files.sha256(binary.path) if may_be_a_copy else binary.build_id].append(binary)
     return list(groups.values())
-
-
-def _holds_static_llvm(binary: Elf) -> bool:
-    is_stock_library = loader.WHOLE_LLVM.fullmatch(binary.soname)
-    return not is_stock_library and any(name in binary.definitions for name in _SIGNS_OF_LLVM)
 
 
 def _refuse_later_edits(binary: Elf, link: Link) -> None:

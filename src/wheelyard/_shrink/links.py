@@ -14,6 +14,7 @@ from wheelyard._util import files
 from wheelyard._wheel import archive
 
 _LINKS = "links"
+FORMAT = 1  # Of a kept link.json. One that has no `format` is of this one.
 # Most links are CMake's probes, which are not worth starting Python for.
 _HOOK = """#!/bin/sh
 case " $* " in *LLVM* | *MLIR* | *" @"*) exec {recorder} "$@" ;; esac
@@ -55,7 +56,12 @@ def keep(build: Path, cache: Path, wheel: Path, entry: Path) -> None:
         inputs = folder / recorder.INPUTS
         stamps = record.pop("inputs").items()
         changed = [name for name, stamp in stamps if (inputs / name).stat().st_mtime_ns != stamp]
-        record |= {"build": str(build), "cache": str(cache), "changed": sorted(changed)}
+        record |= {
+            "format": FORMAT,
+            "build": str(build),
+            "cache": str(cache),
+            "changed": sorted(changed),
+        }
         (kept / recorder.RECORD).write_text(json.dumps(record), "utf-8")
 
 
@@ -72,10 +78,18 @@ def is_recorded(entry: Path, build_id: str) -> bool:
     return bool(build_id) and (entry / _LINKS / build_id).is_dir()
 
 
+def own_inputs(entry: Path, build_id: str) -> list[Path]:
+    """Return the object files and archives that the project itself gave to a recorded link."""
+    inputs = (entry / _LINKS / build_id / recorder.INPUTS).rglob("*")
+    return sorted(path for path in inputs if path.suffix in (".o", ".a") and path.is_file())
+
+
 def restore(entry: Path, build_id: str, cache: Path, folder: Path) -> Link:
     """Lay a link's inputs out in ``folder``, as they were in the build's."""
     kept = entry / _LINKS / build_id
     record = json.loads((kept / recorder.RECORD).read_bytes())
+    if record.get("format", 1) > FORMAT:
+        raise CannotLinkAgainError("its link was recorded by a later wheelyard")
     if record["changed"]:
         raise CannotLinkAgainError(f"the build changed {record['changed'][0]} after linking it")
     if not Path(record["cwd"]).is_relative_to(record["build"]):

@@ -14,8 +14,8 @@ class Repair:
 
     keep: tuple[str, ...] = setting(
         (),
-        "Patterns of symbols and libraries that repair must not rename. List a name here if your"
-        " code puts it together at run time, for `dlsym` or `dlopen`.",
+        "Patterns of symbols and libraries that repair must not rename. List a name here if only"
+        " code from outside the wheel asks for it, with `dlsym` or `dlopen`.",
         example='["mlirRegisterAll*", "libmycc_plugin_*.so"]',
     )
     exclude: tuple[str, ...] = setting(
@@ -43,7 +43,8 @@ class Repair:
         "Whether others link against the LLVM in this wheel. If so, all of LLVM is kept, under its"
         " own names.",
         example="true",
-        unset="on if the wheel ships LLVM's own headers, static archives or CMake exports",
+        unset="on if the wheel ships LLVM's own headers, static archives or CMake exports. A wheel"
+        " that loads its users' plugins must set it",
     )
     strip: bool = setting(
         True,
