@@ -1,7 +1,7 @@
 """`components = "auto"` and what a bump recompiles, on the miniature llvm-project."""
 
 import pytest
-from support import llvm
+from support import llvm, wheels
 
 from wheelyard._llvm import component_list
 
@@ -119,3 +119,13 @@ def test_a_bump_compiles_only_what_it_changes_even_with_precompiled_headers(
     (new_machine / "ccache").symlink_to(cache / "ccache")
     project.write("more.patch", llvm.make_patch(tree, "mlir/lib/IR.cpp", "+ 2", "+ 3"))
     assert "files compiled: 1; taken from ccache: 4" in build('patches = ["more.patch"]')
+
+
+def test_a_script_that_runs_a_left_out_tool_extends_the_list(dialect):
+    component_list.extend(dialect.root, ["LLVMSupport", "MLIRIR"])
+    # Its failure is not the build's, and the machine may well have a tool of that name.
+    step = "sh -c 'llvm-tblgen > dialect/generated.txt 2> /dev/null || true'"
+    dialect.append("pyproject.toml", f'[tool.wheelyard.build]\nbefore = ["{step}"]\n')
+    dialect.call("wheels")
+    assert "llvm-tblgen" in component_list.read(dialect.root)
+    assert wheels.read(dialect.wheel, "dialect/generated.txt") == b"x86_64\n"

@@ -9,7 +9,7 @@ from support import indexes
 
 from wheelyard._llvm.shared_cache import SharedCache
 from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError
+from wheelyard._util.errors import UsageError, WheelyardError
 
 INPUTS = {"commit": "a" * 40}
 
@@ -66,9 +66,9 @@ def test_anyone_restores_what_a_user_with_keys_has_saved(request, tmp_path, caps
         restored = entry and (entry.path / "libLLVM.so").read_text()
         return restored, "".join(line for line in lines if "warning" in line)
 
-    restored, warnings = as_user("stranger", {})
-    assert restored is None
-    assert "cannot save" in warnings
+    with pytest.raises(WheelyardError, match="Cannot save"):
+        as_user("stranger", {})
+    capsys.readouterr()
     assert as_user("first", server.keys) == (None, "")
     assert as_user("second", {}) == ("a library", "")
 

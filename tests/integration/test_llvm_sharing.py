@@ -192,3 +192,14 @@ def test_netrc_does_not_take_the_tokens_place(team, file_server, tmp_path):
     (tmp_path / "netrc").write_text("default login me password another-secret\n")
     env = {"WHEELYARD_SHARED_CACHE_TOKEN": file_server.token, "NETRC": str(tmp_path / "netrc")}
     assert "saved llvm-" in team.wheelyard("build-llvm", "--push", env=env)
+
+
+def test_an_entry_that_lacks_a_part_is_built_again_and_shared(team):
+    prefix = llvm.prefix_in(team.call("build-llvm"))
+    (prefix / "lib/libMLIRIR.a").unlink()
+    prefix.with_suffix(".files").unlink()
+    output = team.call("build-llvm", "--push")
+    assert "from a source build" in output
+    forget(output)
+    assert "from the shared cache" in team.call("build-llvm")
+    assert (prefix / "lib/libMLIRIR.a").is_file()

@@ -65,7 +65,6 @@ INPUTS = {
 OTHERS = {
     "repository": lambda p: add(p, 'repository = "https://example.invalid/fork"'),
     "a checkout on Windows": lambda p: (p.root / "a.patch").write_bytes(b"one\r\n"),
-    "PowerShell": lambda p: (p.root / "a.patch").write_bytes("one\r\n".encode("utf-16")),
     "patch name": lambda p: (
         p.write("c.patch", "one\n"),
         p.edit("pyproject.toml", "a.patch", "c.patch"),

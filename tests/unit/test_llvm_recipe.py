@@ -86,7 +86,7 @@ def test_the_bindings_are_built_without_caps_that_new_pythons_cannot_meet(projec
     assert found == ["nanobind<3,>=2.9", "numpy", "PyBind11==2.12.0"]
 
 
-def test_mlirs_package_gets_the_projects_own_nanobind(capsys):
+def test_mlirs_package_gets_the_projects_own_nanobind():
     project_requirements = ["nanobind==2.10.2", "scikit-build-core==0.11.0"]
 
     def pins(*python_requires):
@@ -95,9 +95,8 @@ def test_mlirs_package_gets_the_projects_own_nanobind(capsys):
 
     assert pins() == ["nanobind==2.10.2"]
     assert pins("nanobind<3") == ["nanobind<3", "nanobind==2.10.2"]
-    assert capsys.readouterr().err == ""
-    assert pins("nanobind==2.9.0") == ["nanobind==2.9.0"]
-    assert "the project is built with nanobind==2.10.2" in capsys.readouterr().err
+    with pytest.raises(UsageError, match=r"the project is built with nanobind==2\.10\.2"):
+        pins("nanobind==2.9.0")
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """Proxies, private CAs, mirrors, and passwords in what is printed."""
 
 import base64
+import contextlib
 import http.server
 import os
 import ssl
 import subprocess
 import sys
 import types
+from pathlib import Path
 
 import pytest
 import requests
@@ -15,7 +17,7 @@ from support.servers import serving
 from support.warehouse import Handler
 
 from wheelyard._toolchain import uv_tool
-from wheelyard._util import environment, git, network, secrets, tool_config
+from wheelyard._util import environment, git, network, proxies, secrets, tool_config
 from wheelyard._util.errors import UsageError
 
 CA_VARIABLES = [
@@ -60,16 +62,20 @@ def server():
         yield types.SimpleNamespace(url=url, asked=plain.asked)
 
 
-@pytest.fixture(scope="module")
-def private(tmp_path_factory):
-    """A server whose certificate is from a CA that nothing trusts."""
-    folder = tmp_path_factory.mktemp("ca")
+def new_ca(folder):
+    """Make a CA that nothing trusts, and a certificate from it for loopback."""
+    folder.mkdir(exist_ok=True)
     new = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "group:P-256"]
-    authority = ["-subj", "/CN=corp", "-addext", "keyUsage=keyCertSign"]
+    authority = ["-subj", f"/CN={folder.name}", "-addext", "keyUsage=keyCertSign"]
     run(*new, *authority, "-keyout", "ca.key", "-out", "ca.pem", cwd=folder)
     leaf = ["-subj", "/CN=host", "-CA", "ca.pem", "-CAkey", "ca.key"]
     leaf += ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:false"]
     run(*new, *leaf, "-keyout", "host.key", "-out", "host.crt", cwd=folder)
+    return folder
+
+
+@contextlib.contextmanager
+def tls_server(folder):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(folder / "host.crt", folder / "host.key")
     secure = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Recording)
@@ -78,6 +84,22 @@ def private(tmp_path_factory):
     with serving(secure) as url:
         url = url.replace("http:", "https:")
         yield types.SimpleNamespace(url=url, ca=folder / "ca.pem", asked=secure.asked)
+
+
+@pytest.fixture(scope="module")
+def private(tmp_path_factory):
+    with tls_server(new_ca(tmp_path_factory.mktemp("ca"))) as served:
+        yield served
+
+
+@pytest.fixture
+def git_with_https(monkeypatch):
+    """For the servers here, on a machine that forbids git that protocol."""
+    earlier = int(os.environ.get("GIT_CONFIG_COUNT", "0"))
+    for name, value in proxies.as_git_variables(
+        {"protocol.https.allow": "always"}, earlier
+    ).items():
+        monkeypatch.setenv(name, value)
 
 
 def test_an_unknown_ca_is_refused_without_a_retry(private, tmp_path, capsys):
@@ -89,6 +111,7 @@ def test_an_unknown_ca_is_refused_without_a_retry(private, tmp_path, capsys):
 @pytest.mark.parametrize(
     "where", [*CA_VARIABLES, "SSL_CERT_DIR", ".config/pip/pip.conf", ".condarc", ".gitconfig"]
 )
+@pytest.mark.usefixtures("git_with_https")
 def test_a_ca_that_is_named_for_one_tool_serves_all(where, private, home, monkeypatch):
     texts = {
         ".config/pip/pip.conf": f"[global]\ncert = {private.ca}",
@@ -210,3 +233,24 @@ def test_a_known_password_is_masked_in_each_spelling():
     secrets.remember_urls("https://me:p%40ss+w%2Frd@host/")
     header = base64.b64encode(b"me:p@ss+w/rd").decode()
     assert secrets.redact(f"p@ss+w/rd p%40ss%2Bw%2Frd {header}") == "*** *** ***"
+
+
+@pytest.mark.parametrize("has_another", [False, True])
+@pytest.mark.usefixtures("git_with_https")
+def test_a_ca_for_one_git_host_serves_that_host_alone(private, home, monkeypatch, has_another):
+    """Both servers have a certificate from that CA. A third has a CA that is named for all."""
+    write(home / ".gitconfig", f'[http "{private.url}"]\nsslCAInfo = {private.ca}')
+    with tls_server(private.ca.parent) as other, tls_server(new_ca(home / "third")) as third:
+        if has_another:
+            monkeypatch.setenv("GIT_SSL_CAINFO", str(third.ca))
+        for server, is_trusted in ((private, True), (other, False), (third, has_another)):
+            server.asked.clear()
+            with contextlib.suppress(requests.exceptions.SSLError):
+                network.download(f"{server.url}file", home / "file")
+            for env in (git.env(), environment.networked()):  # uv runs git with the second.
+                command = ["git", "ls-remote", f"{server.url}missing"]
+                subprocess.run(command, env=env, capture_output=True)
+            assert len(server.asked) == (3 if is_trusted else 0)
+    for name in CA_VARIABLES:
+        if file := environment.networked().get(name):
+            assert private.ca.read_text().strip() not in Path(file).read_text()

@@ -65,15 +65,22 @@ def _of_submodule(root: Path, name: str) -> str:
     return entry[1]
 
 
-def _submodule_url(root: Path, name: str) -> str:
+def submodule_urls(root: Path) -> dict[str, str]:
+    """Map each folder in ``.gitmodules`` to its URL, which is empty if it has none."""
     listed = _ask_git(root, "config", "-z", "--file", ".gitmodules", "--list")
     settings = dict(entry.partition("\n")[::2] for entry in listed.split("\0"))
-    for key, value in settings.items():
-        if key.endswith(".path") and value == name:
-            url = settings.get(f"{key.removesuffix('.path')}.url", "")
-            # A relative URL starts from the project's own remote, which differs between clones.
-            if url and not url.startswith("."):
-                return url
+    urls = {}
+    for key, folder in settings.items():
+        if key.endswith(".path"):
+            urls[folder] = settings.get(f"{key.removesuffix('.path')}.url", "")
+    return urls
+
+
+def _submodule_url(root: Path, name: str) -> str:
+    url = submodule_urls(root).get(name)
+    # A relative URL starts from the project's own remote, which differs between clones.
+    if url and not url.startswith("."):
+        return url
     raise UsageError(
         f"{_KEY}: .gitmodules has no full URL for {name}.", "set llvm.repository as well."
     )

@@ -73,15 +73,21 @@ class Progress:
             self._is_shared.touch()
             console.detail("resuming from the progress in the shared cache")
 
-    def save(self) -> None:
+    def save(self) -> bool:
+        """Put it into the shared cache. Return whether there was any."""
         # There is no ccache on macOS and Windows, so the folder stays empty there.
-        if self._shared and any(self._folder.glob("*")):
-            self._shared.save_folder(self._name, self._folder)
-            self._is_shared.touch()
+        if not (self._shared and any(self._folder.glob("*"))):
+            return False
+        self._shared.save_folder(self._name, self._folder)
+        self._is_shared.touch()
+        return True
 
     def withdraw(self) -> None:
         """Free its space in the shared cache. Not every server can delete, so empty it."""
         if self._shared and self._is_shared.exists():
             files.remove_tree(self._folder)
             self._folder.mkdir()
-            self._shared.save_folder(self._name, self._folder)
+            try:
+                self._shared.save_folder(self._name, self._folder)
+            except WheelyardError as error:  # It costs only space, and LLVM has just been built.
+                console.detail(f"the stopped build's progress stays where it is: {error.cause}")

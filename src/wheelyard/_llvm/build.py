@@ -7,6 +7,7 @@ from pathlib import Path
 from wheelyard._container.runners import Runners
 from wheelyard._llvm import (
     bindings,
+    completeness,
     components,
     cross,
     fetch,
@@ -14,6 +15,7 @@ from wheelyard._llvm import (
     jobs,
     not_built,
     outline,
+    patches,
     shared_cache,
 )
 from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
@@ -79,12 +81,13 @@ class SourceBuild:
 
     def run(self, commit: str, entry: Path, *, push: bool = False) -> Facts:
         """Fetch, build and install into ``entry``. ``push`` shares a stopped build's progress."""
-        if (self._work / "fetched").exists():
+        if self._can_resume():
             console.detail("resuming an unfinished build")
         else:
+            (self._work / "configured").unlink(missing_ok=True)
             self._fetch(commit)
             self._progress.restore()
-            (self._work / "fetched").touch()
+            (self._work / "fetched").write_text(commit, "utf-8")
         if self._budget.is_set:
             self._progress.record()
         if self._recipe.settings.precompiled_headers:
@@ -93,16 +96,17 @@ class SourceBuild:
             generators = self._generators() if self._compiler.platform.is_foreign else None
             self._configure_distribution(generators)
             self._compile()
-        except OutOfTimeError:
-            if push:
-                self._progress.save()
+        except OutOfTimeError as stop:
+            if push and not self._progress.save():
+                cause = f"{stop.cause}\n--push saved nothing, since ccache has no compile of it."
+                raise OutOfTimeError(cause, "run this again on this machine, to resume.") from None
             raise
-        self._install(generators)
+        self._install(generators, entry)
         entry.rmdir()  # Windows renames no folder onto another.
         self._prefix.rename(entry)
         if push:
             self._progress.withdraw()
-        return {"container": self._runner.container}
+        return {"container": self._runner.container, **completeness.facts_of(self._recipe, entry)}
 
     def outline(self, commit: str) -> outline.Outline:
         """Fetch and configure, and compile nothing."""
@@ -111,6 +115,14 @@ class SourceBuild:
         options = self._recipe.options | self._cross_options(generators)
         targets = self._configure(self._compiler, self._tree, options)
         return outline.make(self._work, self._tree, targets)
+
+    def _can_resume(self) -> bool:
+        """Before version 0.2 the marker was empty, and a patch could lose its first change."""
+        marker = self._work / "fetched"
+        if not marker.exists():
+            return False
+        is_recent = marker.stat().st_size > 0
+        return is_recent or not any(map(patches.has_byte_order_mark, self._recipe.patches))
 
     def _fetch(self, commit: str) -> None:
         recipe = self._recipe
@@ -127,7 +139,10 @@ class SourceBuild:
         if not isinstance(self._compiler, LockedCompiler):  # Only Linux has ccache to run it.
             return
         if self._compiler.family != "clang" or self._launcher:
-            console.warn('llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher')
+            console.warn(
+                'llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher',
+                lasting=False,
+            )
             return
         self._launcher = pch.write_launcher(
             self._work / "pch", self._base_python().interpreter, pch.OF_LLVM
@@ -159,7 +174,7 @@ class SourceBuild:
         self._build_in_time(self._compiler, "building LLVM", self._tree, "distribution", *stubs)
         ccache.report(log)
 
-    def _install(self, generators: Path | None) -> None:
+    def _install(self, generators: Path | None, entry: Path) -> None:
         files.remove_tree(self._prefix)
         self._build(self._compiler, "installing LLVM", self._tree, "install-distribution")
         self._install_binding_sources()
@@ -168,7 +183,7 @@ class SourceBuild:
             not_built.declare(self._tree, self._prefix)
         if generators:
             shutil.copytree(generators, self._prefix / cross.NATIVE_TOOLS)
-        finish.make_relocatable(self._prefix, self._work, self._context.cache)
+        finish.make_relocatable(self._prefix, self._work, self._context.cache, entry)
 
     def _install_binding_sources(self) -> None:
         source_components = bindings.source_components(self._tree)

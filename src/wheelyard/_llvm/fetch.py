@@ -4,6 +4,7 @@ All commits share one bare repository. It is shallow and holds only the files th
 out, so a new pin downloads little more than what changed.
 """
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 
 _TIMEOUT = 7200
+_INIT = ("git", "init", "--quiet", "--bare", "--template=")
 _NO_SUCH_COMMIT = re.compile(r"not our ref|couldn't find remote ref|no such remote ref")
 _ONLY_BRANCHES = re.compile(r"unadvertised object|dumb http transport")
 _NO_ACCESS = re.compile(r"does not appear to be a git|not found|Authentication|Username|denied")
@@ -55,7 +57,7 @@ def check_out(
     wanted: Sequence[str],
     tree: Path,
 ) -> None:
-    """Make ``tree`` hold the patched commit, as far as the gitignore-style ``wanted`` go."""
+    """Make ``tree`` hold the gitignore-style ``wanted`` of the commit, and each patched file."""
     objects = _objects(context)
     with (
         locks.hold(objects.with_suffix(".lock"), "LLVM's git objects"),
@@ -76,12 +78,17 @@ def check_out(
         for patch in patch_files:
             repository.apply(patch)
         patched = repository.ask("write-tree", "--missing-ok")
+        patterns = [*wanted, *map(_pattern_for, repository.changed_files(commit, patched))]
         # With a fresh index, git checks out every wanted file of the patched tree.
         (scratch / "index").unlink()
         (objects / "info").mkdir(exist_ok=True)
-        (objects / "info/sparse-checkout").write_text("\n".join(wanted) + "\n")
+        (objects / "info/sparse-checkout").write_bytes(os.fsencode("\n".join(patterns) + "\n"))
         sparse = ("-c", "core.sparseCheckout=true", "read-tree", "--reset", "-u", patched)
         repository.run("checking out LLVM", *sparse)
+
+
+def _pattern_for(path: str) -> str:
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 
 def _objects(context: Context) -> Path:
@@ -89,8 +96,7 @@ def _objects(context: Context) -> Path:
     with locks.hold(objects.with_suffix(".new"), "LLVM's git objects"):
         if not objects.exists():
             with context.scratch() as scratch:
-                command = ["git", "init", "--quiet", "--bare", "--template=", "llvm.git"]
-                context.runner.ask(command, env=git.env(), cwd=scratch)
+                context.runner.ask([*_INIT, "llvm.git"], env=git.env(), cwd=scratch)
                 (scratch / "llvm.git").rename(objects)
     return objects
 
@@ -123,6 +129,10 @@ class _Repository:
             "remote.origin.url": url,
             "remote.origin.promisor": "true",
             "remote.origin.partialclonefilter": "blob:none",
+            # The user's own settings are not in the cache key, so they must not shape the tree.
+            "apply.ignoreWhitespace": "no",
+            "apply.whitespace": "nowarn",
+            "core.attributesFile": os.devnull,
             "core.autocrlf": "false",
             "core.hooksPath": str(self._scratch),
             "core.sparseCheckoutCone": "false",
@@ -170,14 +180,18 @@ class _Repository:
         console.detail("this server cannot send one commit, so all of its history is fetched")
         clone = self._scratch / "clone.git"
         env = git.env({"remote.whole.url": self._url}) | {"GIT_DIR": str(clone)}
-        self._runner.ask(["git", "init", "--quiet", "--bare"], env=env)
+        self._runner.ask(_INIT, env=env)
         command = ["git", "fetch", "whole", "+refs/*:refs/*"]
         self._runner.run("fetching all of LLVM", command, env=env, timeout=_TIMEOUT)
         self._read_from(clone.as_uri())
         self.fetch(commit)
 
+    def changed_files(self, old: str, new: str) -> list[str]:
+        listed = self.ask("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        return listed.split("\0")[:-1]
+
     def apply(self, patch: Path) -> None:
-        """Patch the index, so that a patch may also touch files that are not checked out."""
+        """Patch the index, which has every file of the commit."""
         normalized = self._scratch / "normalized.patch"
         normalized.write_bytes(patches.read(patch))
         try:

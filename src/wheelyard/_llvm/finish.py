@@ -1,10 +1,10 @@
 """Completes the install that LLVM's build has made, and frees it from this machine's paths."""
 
+import os
 import shutil
 from pathlib import Path
 
 from wheelyard._llvm import bindings
-from wheelyard._util import console
 
 _EXTRA_FILES = {
     "llvm/LICENSE.TXT": "share/licenses/llvm/LICENSE.TXT",
@@ -25,8 +25,13 @@ def add_missing_files(source: Path, prefix: Path) -> None:
         shutil.copytree(source / "lld" / headers, prefix / headers)
 
 
-def make_relocatable(prefix: Path, work: Path, cache: Path) -> None:
-    """MLIR's installed config names its source and build folders, which are about to go."""
+def make_relocatable(prefix: Path, work: Path, cache: Path, entry: Path) -> None:
+    """Take this machine's paths out of the CMake files of an install that is to become ``entry``.
+
+    Every cache has the same layout. So a path into this one, such as that of a library of the
+    toolchain, holds on any machine once it starts from the file that names it.
+    """
+    # MLIR's config names its source and build folders, which are about to go.
     config = prefix / "lib/cmake/mlir/MLIRConfig.cmake"
     if config.exists():
         text = config.read_text("utf-8")
@@ -34,9 +39,13 @@ def make_relocatable(prefix: Path, work: Path, cache: Path) -> None:
             text = text.replace((work / folder).as_posix(), "${MLIR_INSTALL_PREFIX}")
         config.write_text(text, "utf-8")
     for file in prefix.glob("lib/cmake/**/*.cmake"):
-        for line in file.read_text("utf-8", "replace").splitlines():
-            if f"{cache.as_posix()}/" in line:
-                console.warn(
-                    f"{file.relative_to(prefix)} names this machine's cache, so the install may"
-                    f" not work for others: {line.strip()}"
-                )
+        here = entry / file.parent.relative_to(prefix)
+        before = after = file.read_bytes()
+        for old, new in ((prefix, entry), (cache, cache)):
+            relative = Path(os.path.relpath(new, here)).as_posix()
+            after = after.replace(
+                os.fsencode(f"{old.as_posix()}/"),
+                os.fsencode(f"${{CMAKE_CURRENT_LIST_DIR}}/{relative}/"),
+            )
+        if after != before:
+            file.write_bytes(after)

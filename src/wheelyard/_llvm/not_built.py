@@ -5,10 +5,9 @@ answer, and its test targets may depend on ``FileCheck``. Using such a target fa
 """
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
-_NAMES = "share/llvm/not-built.txt"
+NAMES = "share/llvm/not-built.txt"
 _FOLDER = "not-built"
 _EXPORTS = ("lib/cmake/llvm/LLVMExports.cmake", "lib/cmake/*/*Targets.cmake")
 _IMPORTED = re.compile(r"(?m)^add_(library|executable)\((\S+) (?:STATIC |SHARED )?IMPORTED\)")
@@ -38,8 +37,8 @@ def declare(tree: Path, prefix: Path) -> None:
                 left_out.append(name)
                 text += _declaration(kind, name)
         installed.write_text(text, "utf-8")
-    (prefix / _NAMES).parent.mkdir(parents=True, exist_ok=True)
-    (prefix / _NAMES).write_text("".join(f"{name}\n" for name in sorted(left_out)), "utf-8")
+    (prefix / NAMES).parent.mkdir(parents=True, exist_ok=True)
+    (prefix / NAMES).write_text("".join(f"{name}\n" for name in sorted(left_out)), "utf-8")
 
 
 def _declaration(kind: str, name: str) -> str:
@@ -49,19 +48,26 @@ def _declaration(kind: str, name: str) -> str:
 
 def names(prefix: Path) -> set[str]:
     """Return what an install lacks. Only one of ``components = "auto"`` says so."""
-    file = prefix / _NAMES
+    file = prefix / NAMES
     return set(file.read_text("utf-8").split()) if file.exists() else set()
+
+
+def tools(prefix: Path) -> set[str]:
+    """Return those of ``names`` that are programs."""
+    left_out = names(prefix)
+    if not left_out:
+        return set()
+    found = set()
+    for exports in (file for pattern in _EXPORTS for file in prefix.glob(pattern)):
+        declared = _IMPORTED.findall(exports.read_text("utf-8"))
+        found |= {name for kind, name in declared if kind == "executable"}
+    return found & left_out
 
 
 def component_of(file_name: str) -> str:
     """Return the component's name for a library's or a tool's."""
     library = _LIBRARY_FILE.fullmatch(file_name)
     return library[1] if library else file_name
-
-
-def complaint(components: Iterable[str]) -> str:
-    """Return a build's output in which ``named_in`` finds these."""
-    return "\n".join(f"{_FOLDER}/{name}" for name in components)
 
 
 def named_in(output: str, prefix: Path) -> set[str]:

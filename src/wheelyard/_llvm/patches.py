@@ -5,23 +5,42 @@ import hashlib
 import re
 from pathlib import Path
 
+from wheelyard._llvm import patch_check
+from wheelyard._util.errors import UsageError
+
 
 def read(patch: Path) -> bytes:
-    """Return the patch as git wrote it."""
+    """Return the patch as git wrote it. Refuse one that git would apply only in part.
+
+    It stays bytes, since its lines are in whatever encoding the patched files have.
+    """
+    data = _with_lf(patch).removeprefix(codecs.BOM_UTF8)
+    if fault := patch_check.first_fault(data):
+        raise UsageError(
+            f"The patch {patch} cannot be applied whole: line {fault.line} {fault.problem}.",
+            "make it again with `git diff --binary --output=FILE`, or with `git format-patch`.",
+        )
+    return data
+
+
+def sha256(patch: Path) -> str:
+    """Return the patch's part of LLVM's cache key, which has always counted a byte-order mark."""
+    read(patch)  # A cached LLVM must not hide that its patch was applied in part.
+    return hashlib.sha256(_with_lf(patch)).hexdigest()
+
+
+def has_byte_order_mark(patch: Path) -> bool:
+    """Before version 0.2 git was given the mark, and so skipped the line that it stood on."""
+    return patch.read_bytes().startswith(codecs.BOM_UTF8)
+
+
+def _with_lf(patch: Path) -> bytes:
     data = patch.read_bytes()
-    # PowerShell's `>` writes UTF-16.
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
     # git ends a patch's headers with LF, even where the patched file has CRLF. So if every line
     # has CRLF, a checkout on Windows or an editor has converted it.
     if data.count(b"\n") == data.count(b"\r\n"):
         return data.replace(b"\r\n", b"\n")
     return data
-
-
-def sha256(patch: Path) -> str:
-    """Return the patch's part of LLVM's cache key."""
-    return hashlib.sha256(read(patch)).hexdigest()
 
 
 def failed_hunk(patch: Path, git_output: str) -> str:

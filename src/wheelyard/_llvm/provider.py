@@ -16,6 +16,7 @@ from wheelyard._config.tables.llvm import Llvm, Prebuilt
 from wheelyard._container.runners import Runners
 from wheelyard._llvm import (
     build,
+    completeness,
     explain,
     install,
     jobs,
@@ -84,7 +85,8 @@ class Provider:
         self._recipe = recipe.make(settings, target.platform, context.root)
         self._compiler = compiler
         self._runners = Runners(context, target.settings, everything=options.container)
-        self._shared = shared_cache.configured(context, settings.shared_cache)
+        self._flaw = functools.partial(completeness.flaw, self._recipe)
+        self._shared = shared_cache.configured(context, settings.shared_cache, self._flaw)
         if options.push and self._shared is None:
             raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
 
@@ -96,7 +98,7 @@ class Provider:
             return as_prebuilt
         inputs = self.source_inputs
         source_build = Choice(Source.BUILD, key_of(inputs), False, inputs["commit"], inputs)
-        if self._context.store.peek(_KIND, inputs):
+        if self._context.store.peek(_KIND, inputs, self._flaw):
             return dataclasses.replace(source_build, source=Source.LOCAL_CACHE, cached=True)
         if self._shared and Source.SHARED_CACHE not in failed and self._shared.has(_KIND, inputs):
             return dataclasses.replace(source_build, source=Source.SHARED_CACHE, cached=True)
@@ -112,6 +114,8 @@ class Provider:
             failed.add(choice.source)
             choice = self.choose(failed)
         self._check_version(found.version, found.origin)
+        if self._options.push and choice.source is Source.PREBUILT:
+            console.detail("--push has nothing to save: every machine gets this prebuilt itself")
         return choice, dataclasses.replace(found, commit=choice.commit)
 
     def has_fitting_prebuilt(self) -> bool:
@@ -125,7 +129,7 @@ class Provider:
 
     def not_built_in(self, output: str) -> set[str]:
         """Return the components that a build's output names, and that the cached LLVM lacks."""
-        entry = self._context.store.peek(_KIND, self.source_inputs)
+        entry = self._context.store.peek(_KIND, self.source_inputs, self._flaw)
         return not_built.named_in(output, entry.path) if entry else set()
 
     @functools.cached_property
@@ -179,7 +183,11 @@ class Provider:
         self._runners.check("build_llvm")
 
     def why_not_cached(self) -> str:
-        return explain.explain(self.source_inputs, self._context.store.entries(_KIND))
+        store = self._context.store
+        entries = list(store.entries(_KIND))
+        if not store.peek(_KIND, self.source_inputs, self._flaw):  # Any that is there is damaged.
+            entries = [entry for entry in entries if entry.key != key_of(self.source_inputs)]
+        return explain.explain(self.source_inputs, entries)
 
     def _try(self, choice: Choice) -> Install | None:
         if choice.source is Source.PREBUILT:
@@ -196,7 +204,7 @@ class Provider:
         if choice.source is Source.SHARED_CACHE and self._shared:
             cached = self._shared.restore(_KIND, self.source_inputs)
         else:
-            cached = self._context.store.find(_KIND, self.source_inputs)
+            cached = self._context.store.find(_KIND, self.source_inputs, self._flaw)
         return self._inspect(cached, choice.source.value, reused=True) if cached else None
 
     def _build(self, choice: Choice) -> Entry:
@@ -210,7 +218,7 @@ class Provider:
             work.mkdir(parents=True, exist_ok=True)
             return self._source_build(work).run(str(choice.commit), folder, push=self._options.push)
 
-        entry = self._context.store.get(_KIND, self.source_inputs, make)
+        entry = self._context.store.get(_KIND, self.source_inputs, make, flaw=self._flaw)
         if not entry.reused:
             files.remove_tree(work)
         return entry

@@ -19,6 +19,7 @@ from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.python import Python, Venv, resolve
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
+from wheelyard._util.errors import UsageError
 from wheelyard._util.store import Inputs
 
 _PROJECT = Path(__file__).with_suffix(".cmake")
@@ -90,17 +91,19 @@ def pins(settings: Llvm, project_requirements: Sequence[str]) -> list[str]:
         name = bindings.name_of(requirement)
         if name not in bindings.BINDING_LIBRARIES:
             continue
-        if name not in chosen or _admits(chosen[name], requirement):
-            found.append(requirement)
-        else:
-            console.warn(
+        if name in chosen and not _admits(chosen[name], requirement):
+            raise UsageError(
                 f"llvm.python-requires has {chosen[name]}, and the project is built with"
-                f" {requirement}. Their modules may not accept each other's objects."
+                f" {requirement}. Their modules may not accept each other's objects.",
+                f"take {name} out of llvm.python-requires, or pin the same one in build.requires.",
             )
+        found.append(requirement)
     return found
 
 
 def _admits(requirement: str, resolved: str) -> bool:
+    if Requirement(requirement) == Requirement(resolved):  # Such as one URL.
+        return True
     version = resolved.partition("==")[2]
     return bool(version) and Requirement(requirement).specifier.contains(version, prereleases=True)
 

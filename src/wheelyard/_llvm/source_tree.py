@@ -27,5 +27,6 @@ def copy(context: Context, settings: Llvm, destination: Path) -> None:
         patch_files = [context.root / name for name in settings.patches]
         fetch.check_out(context, url, made_from["commit"], patch_files, made_from["wanted"], folder)
 
-    entry = context.store.get("llvm-source", made_from, make)
+    # In a tree from before recipe 2, a patch may have been applied in part.
+    entry = context.store.get("llvm-source", {**made_from, "recipe": 2}, make)
     shutil.copytree(entry.path, destination, symlinks=True)

@@ -7,6 +7,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._llvm import component_list
 from wheelyard._llvm.component_list import FILE, FIND
 from wheelyard._llvm.provider import Provider
+from wheelyard._llvm.searches import LeftOutError
 from wheelyard._pipeline import runner
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.runner import Timing
@@ -18,6 +19,7 @@ from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 _ANY_VERSION = "0"  # For a project whose version only its build can give.
 _NO_LIST = f"There is no {FILE}, so LLVM's cache key is not known."
 _COMMIT_THE_LIST = f"{FIND}, and commit {FILE}."
+_ADD_TO_THE_LIST = f"run `nox -s wheels` with no flag, or add that to {FILE}; then commit it."
 
 
 def execute(
@@ -30,11 +32,14 @@ def execute(
     if component_list.read(run.context.root) is None:
         runner.check(run, rows, results)
         if from_source := _built_from_the_list(run, targets):
-            _refuse_a_change(run, _NO_LIST)
+            _refuse_a_change(run, _NO_LIST, _COMMIT_THE_LIST)
             find(run, from_source)
     while True:
         try:
             return runner.execute(run, rows, results)
+        except LeftOutError as error:
+            if not _extend_by(run, targets, error):
+                raise
         except CommandError as error:
             if not _extend_after(run, targets, error):
                 raise
@@ -60,6 +65,10 @@ def find(run: Run, targets: Sequence[Target]) -> list[str]:
     for target in targets:
         console.say(f"==> finding LLVM's components for {target.name}")
         used |= _used_by(run, target)
+    return _add(run, used)
+
+
+def _add(run: Run, used: set[str]) -> list[str]:
     added = component_list.extend(run.context.root, used)
     if added:
         console.detail(f"added to {FILE}, which you should commit: {', '.join(added)}")
@@ -77,6 +86,23 @@ def _used_by(run: Run, target: Target) -> set[str]:
     return component_list.portable(used, target.settings.llvm, target.platform)
 
 
+def _extend_by(run: Run, targets: Sequence[Target], error: LeftOutError) -> bool:
+    """Add what a build was seen to look for. Say whether the list lacked it."""
+    _announce(run, error, error.components)
+    used = set()
+    for target in _built_from_the_list(run, targets):
+        assert target.settings.llvm is not None
+        used |= component_list.portable(error.components, target.settings.llvm, target.platform)
+    return bool(_add(run, used))
+
+
+def _announce(run: Run, error: WheelyardError, lacking: set[str]) -> None:
+    names = ", ".join(sorted(lacking))
+    cause = f"{error.cause}\nThe build asks for {names}, which {FILE} lacks."
+    _refuse_a_change(run, cause, _ADD_TO_THE_LIST)
+    console.detail(f"the build asks for {names}, which this LLVM was built without")
+
+
 def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> bool:
     """Extend the list if a build failed for lack of a component. Say whether that was why."""
     lacking: set[str] = set()
@@ -87,22 +113,21 @@ def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> b
             affected.append(target)
     if not lacking:
         return False
-    names = ", ".join(sorted(lacking))
-    _refuse_a_change(run, f"{error.cause}\nThe build asks for {names}, which {FILE} lacks.")
-    console.detail(f"the build asks for {names}, which this LLVM was built without")
+    _announce(run, error, lacking)
     if find(run, affected):
         return True
+    names = ", ".join(sorted(lacking))
     raise WheelyardError(
         f"{error.cause}\nThat names {names}, which the project's CMake was not seen to use.",
         f'if the build needs it, set llvm.components = ["auto", "{min(lacking)}"].',
     ) from None
 
 
-def _refuse_a_change(run: Run, cause: str) -> None:
+def _refuse_a_change(run: Run, cause: str, fix: str) -> None:
     """Others would look for this run's LLVM under the key of the committed list."""
     options = run.options.llvm
     if options.push or options.require_cached or run.release.kind in ("tag", "nightly"):
-        raise UsageError(cause, _COMMIT_THE_LIST) from None
+        raise UsageError(cause, fix) from None
 
 
 def _takes_a_prebuilt(run: Run, target: Target) -> bool:

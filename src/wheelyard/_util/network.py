@@ -24,10 +24,10 @@ class _Session(requests.Session):
     """requests alone knows only some of the ways in which a proxy or a CA is set."""
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        found = proxies.variables()
-        options["proxies"] = proxies_for(str(request.url))
+        url = str(request.url)  # Each redirect comes through here, with its own.
+        options["proxies"] = proxies_for(url)
         # requests lets a variable win over the session's own CA file, such as that of `.pypirc`.
-        options["verify"] = found.get("SSL_CERT_FILE", True) if self.verify is True else self.verify
+        options["verify"] = (proxies.ca_for(url) or True) if self.verify is True else self.verify
         return super().send(request, **options)
 
 

@@ -1,6 +1,7 @@
 """One proxy and one set of trusted CAs, however they were set, in the form that every tool reads.
 
-requests, uv, rattler, git and boto3 each look at variables of their own.
+requests, uv, rattler, git and boto3 each look at variables of their own. A CA that git's
+``http.<url>.sslCAInfo`` names is in none of those variables: it is trusted for that URL alone.
 """
 
 import functools
@@ -9,12 +10,13 @@ import os
 import re
 import ssl
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import certifi
 
-from wheelyard._util import console, files, secrets, tool_config
+from wheelyard._util import console, files, git_settings, secrets, tool_config
 from wheelyard._util.context import cache_folder
 
 LOOPBACK = ("localhost", "127.0.0.1", "127.0.0.0/8", "::1")
@@ -26,28 +28,80 @@ _CA_VARIABLES = (
     "AWS_CA_BUNDLE",
     "PIP_CERT",
 )
+_GIT_CA = "http.sslcainfo"
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 
 
 def variables() -> Mapping[str, str]:
     """Return the proxy and CA variables for a process that uses the network."""
-    return _variables(frozenset(os.environ.items()))
+    return _settings(frozenset(os.environ.items())).variables
+
+
+def git_config() -> Mapping[str, str]:
+    """Return the settings that give git its CAs, if some of those are for one URL alone."""
+    return _settings(frozenset(os.environ.items())).git_config
+
+
+def ca_for(url: str) -> str | None:
+    """Return the file of the CAs that are trusted for a URL."""
+    if git_config() and (named := git_settings.for_url(_GIT_CA, url)):
+        return str(_with_ca(variables().get("SSL_CERT_FILE"), named))
+    return variables().get("SSL_CERT_FILE")
+
+
+def as_git_variables(config: Mapping[str, str], first: int = 0) -> dict[str, str]:
+    """Return the variables that give git these settings, after ``first`` earlier ones."""
+    found = {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for number, (key, value) in enumerate(config.items(), first):
+        found[f"GIT_CONFIG_KEY_{number}"] = key
+        found[f"GIT_CONFIG_VALUE_{number}"] = value
+    return found
+
+
+@dataclass(frozen=True)
+class _Settings:
+    variables: Mapping[str, str]
+    git_config: Mapping[str, str]
 
 
 @functools.lru_cache(maxsize=1)
-def _variables(_environment: object) -> Mapping[str, str]:
+def _settings(_environment: object) -> _Settings:
     """The argument is only the cache's key."""
     pip = tool_config.pip_settings()
     conda = tool_config.conda_settings()
-    git = tool_config.git_settings()
+    git = git_settings.http()
     found = _proxies(pip, conda, git)
     named = [os.environ.get(name) for name in (*_CA_VARIABLES, "CONDA_SSL_VERIFY")]
-    named += [pip.get("cert"), conda.get("ssl_verify")]
-    named += [value for name, value in git.items() if name.endswith(".sslcainfo")]
+    named += [pip.get("cert"), conda.get("ssl_verify"), git.get(_GIT_CA)]
     named += os.environ.get("SSL_CERT_DIR", "").split(os.pathsep)
     if bundle := _ca_bundle(named):
         found |= dict.fromkeys(_CA_VARIABLES, str(bundle))
-    return found
+    config = _cas_by_url(git, found.get("SSL_CERT_FILE"))
+    if config:
+        found.pop("GIT_SSL_CAINFO", None)  # It would win over every setting.
+        found |= as_git_variables(config)  # Not only for wheelyard's own git: uv runs one too.
+    return _Settings(found, config)
+
+
+def _cas_by_url(git: Mapping[str, str], bundle: str | None) -> dict[str, str]:
+    """Return git's settings, in which each URL has its own CA beside those that serve all."""
+    config = {}
+    for name, value in git.items():
+        if name.endswith(".sslcainfo") and name != _GIT_CA:
+            config[name] = str(_with_ca(bundle, value))
+    if config and bundle:
+        config[_GIT_CA] = bundle
+    return config
+
+
+def _with_ca(bundle: str | None, named: str) -> Path:
+    return _joined([Path(bundle or certifi.where()), *_readable([named])])
+
+
+def _readable(named: Sequence[object]) -> list[Path]:
+    # conda's setting may also be true, false or "truststore".
+    paths = [Path(name).expanduser() for name in named if name and isinstance(name, str)]
+    return [path.resolve() for path in paths if os.access(path, os.R_OK)]
 
 
 def _variable(name: str) -> str:
@@ -75,9 +129,7 @@ def _proxies(
 
 def _ca_bundle(named: Sequence[object]) -> Path | None:
     """Return one file with the system's CAs and every CA that the user named for any tool."""
-    # conda's setting may also be true, false or "truststore".
-    paths = [Path(name).expanduser() for name in named if name and isinstance(name, str)]
-    paths = [path.resolve() for path in paths if os.access(path, os.R_OK)]
+    paths = _readable(named)
     defaults = ssl.get_default_verify_paths()
     system = Path(defaults.openssl_cafile).resolve()
     if system.is_file():
@@ -95,7 +147,10 @@ def _joined(paths: Sequence[Path]) -> Path:
         readable = [file for file in members if file.is_file() and os.access(file, os.R_OK)]
         found = _CERTIFICATE.findall(b"".join(file.read_bytes() for file in readable))
         if path.is_file() and not found:
-            console.warn(f"{path} is named as a CA file, and holds no certificate in PEM format")
+            console.warn(
+                f"{path} is named as a CA file, and holds no certificate in PEM format",
+                lasting=False,
+            )
         certificates += found
     text = b"\n".join(dict.fromkeys(certificates)) + b"\n"
     bundle = cache_folder() / "certificates" / f"{hashlib.sha256(text).hexdigest()[:24]}.pem"

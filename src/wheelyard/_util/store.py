@@ -21,6 +21,8 @@ FORMAT = 1
 KEY = re.compile(r"[0-9a-f]{24}")
 Inputs = Mapping[str, Any]
 Facts = Mapping[str, Any]
+# Says what is wrong with an entry whose files are as they were stored, given its folder and facts.
+Flaw = Callable[[Path, Facts], str | None]
 
 
 def key_of(inputs: Inputs) -> str:
@@ -59,19 +61,20 @@ class Store(contextlib.ExitStack):
         self._in_use: set[Path] = set()
         self._verdicts: dict[Path, integrity.Verdict] = {}  # Files are checked once a run.
 
-    def peek(self, kind: str, inputs: Inputs) -> Entry | None:
+    def peek(self, kind: str, inputs: Inputs, flaw: Flaw | None = None) -> Entry | None:
         """Return what ``find`` would, but take no lock and write nothing."""
-        return self._undamaged(self.root / kind / key_of(inputs), may_write=False)
+        return self._undamaged(self.root / kind / key_of(inputs), flaw, may_write=False)
 
-    def find(self, kind: str, inputs: Inputs) -> Entry | None:
+    def find(self, kind: str, inputs: Inputs, flaw: Flaw | None = None) -> Entry | None:
         """Return the finished entry for these inputs, if there is one."""
         path = self.root / kind / key_of(inputs)
         if path not in self._in_use:
             self.enter_context(locks.hold(path.with_suffix(".use"), kind, shared=True))
             self._in_use.add(path)
-        entry = self._undamaged(path, may_write=True)
+        entry = self._undamaged(path, flaw, may_write=True)
         if entry:
             os.utime(path.with_suffix(".json"))  # Pruning reads this time as the last use.
+            console.warn_again(entry.facts.get("warnings", ()))
         return entry
 
     def get(
@@ -81,25 +84,30 @@ class Store(contextlib.ExitStack):
         make: Callable[[Path], Facts | None],
         *,
         rooted: bool = False,
+        flaw: Flaw | None = None,
     ) -> Entry:
         """Return the entry for these inputs. If there is none, ``make`` fills an empty folder.
 
         A ``rooted`` entry has its own path in its files, so it is made again if the cache moves.
+        So is an entry with a ``flaw``.
         """
-        if entry := self.find(kind, inputs):
+        if entry := self.find(kind, inputs, flaw):
             return entry
         path = self.root / kind / key_of(inputs)
         with locks.hold(path.with_suffix(".lock"), kind):
-            if entry := self._undamaged(path, may_write=True):  # Another run has just made it.
+            if entry := self.find(kind, inputs, flaw):  # Another run has just made it.
                 return entry
             _erase(path)
             path.mkdir()
             try:
-                facts = make(path) or {}
+                with console.recording_warnings() as warnings:
+                    facts = make(path) or {}
                 integrity.record(path)
             except BaseException:
                 _erase(path)
                 raise
+            if warnings:  # They are as true of a cached result.
+                facts = {**facts, "warnings": warnings}
             record = {"inputs": inputs, "facts": facts, "root": str(path) if rooted else None}
             files.write_record(path.with_suffix(".json"), FORMAT, record)
         self._verdicts[path] = integrity.Verdict()
@@ -129,18 +137,19 @@ class Store(contextlib.ExitStack):
                 _erase(path)
             return is_free
 
-    def _undamaged(self, path: Path, *, may_write: bool) -> Entry | None:
+    def _undamaged(self, path: Path, flaw: Flaw | None, *, may_write: bool) -> Entry | None:
         entry = _read(path)
         if entry is None:
             return None
         last = self._verdicts.get(path)
         # A damaged entry is checked again, since another run may have rebuilt it.
-        verdict = last if last and not last.damage else _check(entry)
+        verdict = last if last and not last.damage else _check(entry, flaw)
         self._verdicts[path] = verdict
         if verdict.damage:
             if last is None:  # Warn once a run.
                 console.warn(
-                    f"the cache entry {path} is damaged, so it is made again: {verdict.damage}"
+                    f"the cache entry {path} is damaged, so it is made again: {verdict.damage}",
+                    lasting=False,
                 )
             return None
         if may_write:
@@ -149,13 +158,15 @@ class Store(contextlib.ExitStack):
         return entry
 
 
-def _check(entry: Entry) -> integrity.Verdict:
+def _check(entry: Entry, flaw: Flaw | None) -> integrity.Verdict:
     verdict = integrity.check(entry.path)
     # A wheel's hash is in its record too, so even one whose list is lost can be checked.
     if verdict.needs_new_listing and "sha256" in entry.facts:
         file = entry.path / entry.facts["file"]
         if not file.is_file() or files.sha256(file) != entry.facts["sha256"]:
             return integrity.Verdict(f"{file.name} has other contents")
+    if flaw and not verdict.damage and (found := flaw(entry.path, entry.facts)):
+        return integrity.Verdict(found)
     return verdict
 
 

@@ -1,6 +1,7 @@
 """Provides the pinned LLVM: from the local cache, the shared cache, a prebuilt or the source."""
 
 import dataclasses
+from collections.abc import Iterator, Sequence
 
 from wheelyard._build import submodules
 from wheelyard._build.llvm import ProvidedLlvm
@@ -12,6 +13,7 @@ from wheelyard._llvm.provider import Choice, Provider, Source
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
 from wheelyard._util import console
+from wheelyard._util.errors import UsageError
 
 
 class BuildLlvm(BuildStage):
@@ -23,6 +25,12 @@ class BuildLlvm(BuildStage):
     def check(self, run: Run, target: Target) -> None:
         recipe.make(_settings(target), target.platform, run.context.root)
 
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        # Not in `check`, which passes over a target that compiles LLVM within its own build.
+        if any(result.build is None for result in results):
+            _refuse_a_stale_pin(run)
+        return super().resolve(run, results)
+
     def resolve_target(self, run: Run, result: TargetResult) -> Task:
         settings = _settings(result.target)
         compiler = run.tools.compiler(result.target)
@@ -30,7 +38,6 @@ class BuildLlvm(BuildStage):
         choice = provider.choose()
 
         def obtain() -> Outcome:
-            _warn_of_a_stale_pin(run, settings)
             taken, install = provider.obtain(choice)
             console.detail(f"LLVM {install.version} from {install.origin}: {install.prefix}")
             updated = _with_llvm(result, taken, install)
@@ -56,14 +63,21 @@ def _with_llvm(result: TargetResult, choice: Choice, install: Install | None) ->
     return dataclasses.replace(result, llvm=llvm)
 
 
-def _warn_of_a_stale_pin(run: Run, settings: Llvm) -> None:
-    """The config's pin may be a copy of a submodule's, which moves without it."""
-    pins = submodules.llvm_pins(run.context) if settings.commit and not settings.commit_from else []
+def _refuse_a_stale_pin(run: Run) -> None:
+    """The config's pin may be a copy of a submodule's, which moves without it.
+
+    An override that pins another commit is meant to differ, so only the table itself counts.
+    """
+    settings = run.config.base.llvm
+    if settings is None or settings.commit is None or settings.commit_from:
+        return
+    pins = submodules.llvm_pins(run.context)
     if pins and all(pin.commit != settings.commit for pin in pins):
-        console.warn(
-            f"the submodule {pins[0].where} is at another commit than llvm.commit, which is"
-            f" what gets built. To follow it, run `invoke bump-llvm {pins[0].commit}`, or"
-            f' replace llvm.commit with commit-from = "{pins[0].where}".'
+        raise UsageError(
+            f"The submodule {pins[0].where} is at another commit than llvm.commit.",
+            f'replace llvm.commit with commit-from = "{pins[0].where}", or run `invoke bump-llvm'
+            f" {pins[0].commit}`. If they are meant to differ, put the commit in a file of its own,"
+            " and name that in commit-from.",
         )
 
 
