@@ -100,7 +100,7 @@ def test_the_wheelhouse_has_its_build(checkout):
     released.restore_wheelhouse(checkout, WHEELHOUSE)
     (build,) = Wheelhouse(checkout.root / "wheelhouse").target_builds()
     assert (build.run, build.tag, build.version) == ("tag", "v1.0", "1.0")
-    assert build.origin["commit"] == TAGGED_COMMIT
+    assert build.origin.commit == TAGGED_COMMIT
     assert {file.kind: file.file for file in build.files} == {
         "wheel": WHEEL,
         "companion": COMPANION,

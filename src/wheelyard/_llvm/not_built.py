@@ -17,6 +17,7 @@ if(NOT TARGET {name})
   set_property(TARGET {name} PROPERTY IMPORTED_LOCATION "${{CMAKE_CURRENT_LIST_DIR}}/{file}")
 endif()
 """
+_DECLARED_TOOL = re.compile(r"if\(NOT TARGET (\S+)\)\n  add_executable")
 # CMake puts its message in the indented lines that follow.
 _COMPLAINT = re.compile(r"(?im)^.*(?:\berror\b|: (?:command )?not found).*(?:\n  .*)*")
 _LIBRARY_FILE = re.compile(r"(?:lib|-l)(\w+)(?:\.a|\.so|\.dylib)?")
@@ -54,14 +55,12 @@ def names(prefix: Path) -> set[str]:
 
 def tools(prefix: Path) -> set[str]:
     """Return those of ``names`` that are programs."""
-    left_out = names(prefix)
-    if not left_out:
+    if not names(prefix):
         return set()
     found = set()
     for exports in (file for pattern in _EXPORTS for file in prefix.glob(pattern)):
-        declared = _IMPORTED.findall(exports.read_text("utf-8"))
-        found |= {name for kind, name in declared if kind == "executable"}
-    return found & left_out
+        found.update(_DECLARED_TOOL.findall(exports.read_text("utf-8")))
+    return found
 
 
 def component_of(file_name: str) -> str:
