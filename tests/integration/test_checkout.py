@@ -223,3 +223,57 @@ def test_a_tag_that_arrives_late_stops_publish(project):
     project.call("wheels")
     project.git("tag", "v2.0", "HEAD~1")
     assert "version 1.0 before the tag v2.0" in project.call("publish", "local", status=1)
+
+
+@pytest.fixture
+def site(tmp_path):
+    return f"folder:{tmp_path / 'site'}"
+
+
+def test_only_local_and_a_trial_with_the_flag_take_uncommitted_work(project, site):
+    project.plain().committed().write("demo/token.py", "")
+    project.call("wheels")
+    assert "uncommitted work: demo/token.py" in project.call("publish", site, status=1)
+    assert "only for a trial" in project.call("publish", site, "--allow-dirty", status=2)
+    summary = project.call("publish", "local", "--dry-run").partition("Warnings:")[2]
+    assert summary.count("uncommitted work: demo/token.py") == 1
+    project.call("wheels", "--version", "1.0rc1")
+    assert "would put" in project.call("publish", site, "--dry-run", "--allow-dirty")
+
+
+def test_a_build_from_before_the_tag_is_not_the_tags(gated, site):
+    gated.git("tag", "v1.0")
+    assert "before its commit got the tag v1.0" in gated.call("publish", site, status=1)
+
+
+def test_an_incremental_wheel_is_not_published(project, site):
+    project.package().committed().call("wheels", "--incremental")
+    assert "was built with --incremental" in project.call("publish", site, status=1)
+
+
+def test_a_link_to_an_ignored_file_stops_publish_unless_the_build_makes_it(project, site):
+    project.plain().write(".gitignore", "table.dat\n")
+    (project.root / "demo/table").symlink_to("../table.dat")
+    project.committed().call("wheels")
+    assert "without the tracked demo/table" in project.call("publish", site, status=1)
+    project.write("hook.py", "open('table.dat', 'w').write('42')")
+    project.committed().call("release", site, "--dry-run")
+    assert wheels.read(project.wheel, "demo/table") == b"42"
+
+
+def test_one_variant_is_published_only_if_the_others_are_ready(project, site):
+    table = 'variants = ["a", "b"]\noverride = [{ when.variant = "b", name = "b" }]'
+    project.plain(table).committed().call("wheels", "--variant", "a")
+    publish = ("publish", site, "--variant", "a", "--dry-run")
+    assert "no wheels for linux-x86_64 b" in project.call(*publish, status=1)
+    project.call("wheels", "--variant", "b")
+    assert project.call(*publish).count("would put") == 1
+
+
+def test_a_wheel_that_saw_an_edit_in_git_is_stale_once_that_is_undone(project):
+    project.plain().write("hook.py", "import os; os.system('git describe --always --dirty')")
+    project.commit()
+    project.append("pyproject.toml", "publish.patience = 5\n")
+    project.call("wheels")
+    project.git("checkout", ".")
+    assert "work that is gone now: pyproject.toml" in project.call("publish", "local", status=1)

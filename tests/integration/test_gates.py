@@ -34,7 +34,7 @@ def test_an_oversized_wheel_lists_its_members_by_compressed_size(project):
     ids=["size", "unseeded", "undeclared", "crash", "command", "hang"],
 )
 def test_a_wheel_that_fails_a_gate_is_not_uploaded(project, index, table, code, expected):
-    project.package(table, code).wheelyard("wheels")
+    project.package(table, code).committed().wheelyard("wheels")
     env = {"TWINE_USERNAME": "__token__", "TWINE_PASSWORD": index.token}
     assert expected in project.wheelyard("publish", index.url, env=env, status=1)
     assert index.files() == []

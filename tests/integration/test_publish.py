@@ -10,7 +10,7 @@ def testpypi(index, tmp_path):
 
 
 def test_wheels_then_publish_is_a_whole_release(project, index, testpypi, cache):
-    project.package().nox("-s", "wheels")
+    project.package().committed().nox("-s", "wheels")
     output = project.nox("-s", "publish", "--", "testpypi", env=testpypi)
     assert "passed: import demo" in output
     assert [file.read_bytes() for file in index.files()] == [project.wheel.read_bytes()]
@@ -23,12 +23,12 @@ def test_wheels_then_publish_is_a_whole_release(project, index, testpypi, cache)
 def test_the_token_can_come_from_pypirc(project, index, testpypi, tmp_path):
     with (tmp_path / ".pypirc").open("a") as pypirc:
         pypirc.write(f"username = __token__\npassword = {testpypi.pop('TWINE_PASSWORD')}\n")
-    project.package().wheelyard("release", "testpypi", env=testpypi)
+    project.package().committed().wheelyard("release", "testpypi", env=testpypi)
     assert len(index.files()) == 1
 
 
 def test_a_wrong_token_uploads_nothing(project, index, testpypi):
-    project.package().wheelyard("wheels")
+    project.package().committed().wheelyard("wheels")
     env = testpypi | {"TWINE_PASSWORD": "not-the-right-token"}
     output = project.wheelyard("publish", "testpypi", env=env, status=1)
     assert "403" in output
@@ -38,13 +38,13 @@ def test_a_wrong_token_uploads_nothing(project, index, testpypi):
 
 def test_missing_credentials_are_reported_before_any_work(project, testpypi):
     del testpypi["TWINE_PASSWORD"]
-    output = project.package().wheelyard("release", "testpypi", env=testpypi, status=1)
+    output = project.package().committed().wheelyard("release", "testpypi", env=testpypi, status=1)
     assert "set TWINE_PASSWORD" in output
     assert project.wheels == []
 
 
 def test_a_wheel_that_changed_after_the_gates_is_refused(project, index, testpypi):
-    project.package().wheelyard("release")
+    project.package().committed().wheelyard("release")
     with project.wheel.open("ab") as stream:
         stream.write(b"\0")
     assert "has changed" in project.wheelyard("publish", "testpypi", env=testpypi, status=1)
@@ -52,7 +52,7 @@ def test_a_wheel_that_changed_after_the_gates_is_refused(project, index, testpyp
 
 
 def test_publish_never_builds_and_leaves_strangers_out(project, index, testpypi):
-    project.package().wheelyard("wheels")
+    project.package().committed().wheelyard("wheels")
     built = project.wheel.read_bytes()
     project.write("wheelhouse/other-1.0-py3-none-any.whl", "")
     output = project.wheelyard("publish", "testpypi", env=testpypi)
@@ -62,15 +62,15 @@ def test_publish_never_builds_and_leaves_strangers_out(project, index, testpypi)
 
 
 def test_the_same_file_is_skipped_and_another_of_its_name_is_refused(project, index, testpypi):
-    project.package().wheelyard("release", "testpypi", env=testpypi)
+    project.package().committed().wheelyard("release", "testpypi", env=testpypi)
     assert "already has" in project.wheelyard("publish", "testpypi", env=testpypi)
-    project.package().wheelyard("wheels")
+    project.package().committed().wheelyard("wheels")
     assert "with other contents" in project.wheelyard("publish", "testpypi", env=testpypi, status=1)
     assert "with SHA-256" in project.wheelyard("verify", "testpypi", env=testpypi, status=1)
 
 
 def test_a_release_that_lacks_a_variant_is_refused(project, index, testpypi):
-    project.package('variants = ["a", "b"]').wheelyard("wheels", "--variant", "a")
+    project.package('variants = ["a", "b"]').committed().wheelyard("wheels", "--variant", "a")
     output = project.wheelyard("publish", "testpypi", env=testpypi, status=1)
     assert "no wheels for linux-x86_64 b" in output
 
@@ -84,7 +84,7 @@ def test_a_variant_that_is_meant_for_github_stays_off_the_index(project, index, 
         name = "demo-gpu"
         publish.to = ["github"]
         """
-    ).wheelyard("wheels")
+    ).committed().wheelyard("wheels")
     project.wheelyard("publish", "testpypi", env=testpypi)
     assert len(project.wheels) == 2
     assert [file.name for file in index.files()] == ["demo-1.0-py3-none-any.whl"]

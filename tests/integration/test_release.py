@@ -138,5 +138,5 @@ def test_a_second_release_reuses_everything_and_one_edit_compiles_one_file(minij
     assert sum(map(int, re.findall(r"files compiled: (\d+)", output))) == 1
     assert marker.encode() in wheels.read(other.wheel, "minijit/bin/minijit")
     assert other.manifest["builds"][0]["origin"]["uncommitted"] is True
-    assert "uncommitted changes" in output
+    assert "built with uncommitted work" in output
     assert json.dumps(other.manifest).count('"cached": true') == 1  # LLVM.

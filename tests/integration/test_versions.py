@@ -49,7 +49,9 @@ def test_a_tag_must_equal_the_version_and_chooses_overrides(project):
     project.git("tag", "v1.0")
     project.wheelyard("wheels")
     assert project.wheel.name.startswith("final-1.0")
-    project.edit("pyproject.toml", '"1.0"', '"1.1"')  # Work goes on from the tag.
+    project.edit("pyproject.toml", '"1.0"', '"1.1"')
+    assert "The tag is v0.9, v1.0, and the version is 1.1" in project.wheelyard("wheels", status=1)
+    project.commit()  # Work goes on from the tag.
     project.wheelyard("wheels")
     assert project.wheel.name.startswith("demo-1.1")
     env = {"GITHUB_REF_TYPE": "tag", "GITHUB_REF_NAME": "release-1.1"}
@@ -73,7 +75,7 @@ def test_a_second_nightly_of_a_commit_does_nothing_for_each_variant(project, pyp
 
 
 def test_what_only_pypi_refuses_blocks_only_pypi(project, pypi, index):
-    project.package('version-suffix = "+cu130"').wheelyard("release")
+    project.package('version-suffix = "+cu130"').committed().wheelyard("release")
     assert "[local-version]" in project.wheelyard("publish", "testpypi", env=pypi.env, status=1)
     assert pypi.files() == []
     project.wheelyard("publish", index.url, env=pypi.env | {"TWINE_USERNAME": "__token__"})
@@ -85,7 +87,7 @@ def test_the_sdist_goes_last_and_is_known_to_build(project, pypi):
     project.write("setup.py", "import setuptools; open('needed.txt'); setuptools.setup()")
     assert "No wheel builds from demo-1.0.tar.gz" in project.wheelyard("wheels", status=1)
     project.write("MANIFEST.in", "include needed.txt")
-    project.wheelyard("release", "testpypi", "--version", "2.0", env=pypi.env)
+    project.wheelyard("release", "testpypi", "--version", "2.0", "--allow-dirty", env=pypi.env)
     assert pypi.uploads == ["demo-2.0-py3-none-any.whl", "demo-2.0.tar.gz"]
     with tarfile.open(project.root / "wheelhouse/demo-2.0.tar.gz") as sdist:
         assert b'version = "2.0"' in sdist.extractfile("demo-2.0/pyproject.toml").read()

@@ -169,6 +169,11 @@ class Project:
         self.git("commit", "--quiet", "--allow-empty", "--message", str(uuid.uuid4()))
         return self.git("rev-parse", "HEAD")
 
+    def committed(self):
+        """Commit, as every destination but `local` demands, and return the project."""
+        self.commit()
+        return self
+
     def wheelyard(self, *arguments, **options):
         output = run(sys.executable, "-m", "wheelyard", *arguments, cwd=self.root, **options)
         assert "\nTraceback" not in f"\n{output}"

@@ -4,7 +4,7 @@ import pytest
 from support.project import Project, run
 
 from wheelyard._build.checkout import read_checkout
-from wheelyard._build.sources import named_files, of_config, read_sources
+from wheelyard._build.sources import named_files, named_links_to_ignored, of_config, read_sources
 from wheelyard._config import load
 from wheelyard._util.errors import WheelyardError
 
@@ -91,18 +91,6 @@ def test_what_a_sparse_checkout_lacks_is_reported(project, context, capsys):
     assert read_sources(context, project.root, ("docs",)).absent == []
 
 
-def test_what_an_unpacked_sdist_ignores_is_reported(project, context, capsys):
-    project.write("PKG-INFO", ""), project.write(".gitignore", "config.cmake\n__pycache__/")
-    project.write("cmake/config.cmake", ""), project.write("cmake/a.cmake", "")
-    project.write("__pycache__/a.pyc", "")
-    read_sources(context, project.root)
-    assert "1 files out of the build, such as cmake/config.cmake." in capsys.readouterr().err
-
-    project.git("init"), project.git("add", "--force", "cmake"), project.commit()
-    assert "cmake/config.cmake" in read_sources(context, project.root).contents
-    assert capsys.readouterr().err == ""
-
-
 def add_submodule(project, inner, name):
     project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, name)
     project.commit()
@@ -150,12 +138,20 @@ def test_an_ignored_file_is_taken_only_if_it_is_named(project, context):
     project.commit()
     found = named_files(context, project.root, ["examples", "named.key", "generated"], "key")
     assert list(found) == ["examples/a.txt", "named.key", "generated/b"]
+    assert named_links_to_ignored(context, project.root, ["examples"]) == ["examples/link"]
 
 
-def test_a_link_to_an_ignored_file_is_reported(project, context, capsys):
+def test_a_link_to_an_ignored_file_is_known_whether_or_not_that_is_there(project, context):
     project.write(".gitignore", "gen/"), project.write("gen/table.txt", "")
-    (project.root / "table.txt").symlink_to("gen/table.txt")
-    (project.root / "fine").symlink_to(".gitignore")
-    read_sources(context, project.root)
-    (warning,) = capsys.readouterr().err.splitlines()
-    assert "table.txt links to gen/table.txt, which is ignored" in warning
+    targets = {"there": "gen/table.txt", "gone": "gen/b", "fine": ".gitignore", "broken": "nothing"}
+    for name, target in targets.items():
+        (project.root / name).symlink_to(target)
+    assert read_sources(context, project.root).loose_links == ["gone", "there"]
+
+
+def test_a_link_to_a_tracked_folder_brings_its_files_into_a_named_one(project, context):
+    project.write("shared/a.txt", ""), project.write("examples/b.txt", "")
+    (project.root / "examples/more").symlink_to("../shared")
+    project.commit()
+    found = named_files(context, project.root, ["examples"], "key")
+    assert list(found) == ["examples/b.txt", "examples/more/a.txt"]

@@ -6,14 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from wheelyard._build import unpacked_sdist
 from wheelyard._build.history import read_history
+from wheelyard._build.own_output import is_published_output
+from wheelyard._build.own_output import is_tool_output as is_tool_output
 from wheelyard._config.llvm_pin import SUBMODULE_MODE
+from wheelyard._llvm import component_list
 from wheelyard._util import files, git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError
 
-_SKIP_WORKTREE = "S"  # What `git ls-files -t` says of a file outside a sparse checkout.
-_TOOL_FOLDERS = {".nox", "__pycache__"}
+# What `git ls-files -v` says of a file. It is in lower case if git assumes that it is unchanged.
+_ORDINARY = "H"
+_SKIP_WORKTREE = "S"
 
 
 @dataclass
@@ -25,6 +30,9 @@ class Listing:
     submodules: list[str] = field(default_factory=list)
     missing_submodules: list[str] = field(default_factory=list)
     outside_sparse_checkout: list[str] = field(default_factory=list)
+    overlooked: list[str] = field(default_factory=list)  # Git is told not to notice their edits.
+    links: list[str] = field(default_factory=list)  # The tracked files that are symlinks.
+    perhaps_from_sdist: list[str] = field(default_factory=list)  # Ignored, and so not listed.
 
     @property
     def names(self) -> list[str]:
@@ -36,24 +44,23 @@ def list_files(context: Context, folder: Path, left_out: Sequence[str] = ()) -> 
     listing = Listing()
     with _git_env(context, folder) as env:
         _add_repository(context, listing, folder, "", env, left_out)
+        if "GIT_DIR" in env:  # There is no history.
+            _add_ignored_sdist_files(context, listing, folder, env, left_out)
     listing.untracked = [
         name for name in listing.untracked if not is_tool_output(context, folder, folder / name)
     ]
     return listing
 
 
-def is_tool_output(context: Context, project: Path, untracked: Path) -> bool:
-    """Say whether an untracked file is ours or Python's, and so no input even if not ignored."""
-    if untracked.is_relative_to(context.root.resolve() / "wheelhouse"):
-        return True
-    if untracked.is_relative_to(context.cache) and not project.is_relative_to(context.cache):
-        return True
-    for folder in untracked.parents:
-        if project.is_relative_to(folder):
-            break
-        if folder.name in _TOOL_FOLDERS or _is_virtual_environment(folder):
-            return True
-    return False
+def is_input(project: Path, name: str, left_out: Sequence[str]) -> bool:
+    """Say whether a build gets a file that git does not ignore."""
+    return not (is_below(name, left_out) or is_published_output(project, name))
+
+
+def is_lock(name: str) -> bool:
+    """Say whether a file, named from the config's folder, is one that pins the build's tools."""
+    path = PurePosixPath(name)
+    return name == component_list.FILE or (str(path.parent) == "env" and path.suffix == ".yml")
 
 
 def is_ignored(context: Context, folder: Path, name: str) -> bool:
@@ -65,17 +72,9 @@ def is_ignored(context: Context, folder: Path, name: str) -> bool:
 
 def ignored_files(context: Context, folder: Path) -> list[str]:
     """Return the files that git ignores. An ignored folder comes once, with a slash at its end."""
-    command = [
-        "git",
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
-    ]
+    options = ("--others", "--ignored", "--exclude-standard", "--directory")
     with _git_env(context, folder) as env:
-        return context.runner.ask(command, env=env, cwd=folder).split("\0")[:-1]
+        return _ls_files(context, folder, env, *options)
 
 
 def is_below(name: str, folders: Sequence[str]) -> bool:
@@ -110,45 +109,72 @@ def _add_repository(
     left_out: Sequence[str],
 ) -> None:
     """Add the files of the repository at ``prefix``, and then of each one inside it."""
-
-    def ls_files(*options: str) -> set[str]:
-        command = ["git", "ls-files", "-z", *options]
-        return set(context.runner.ask(command, env=env, cwd=project / prefix).split("\0")) - {""}
-
-    inner: list[str] = []
-    for line in sorted(ls_files("--stage", "-t")):
+    submodules = []
+    for line in _ls_files(context, project / prefix, env, "--stage", "-v"):
         details, _, name = line.partition("\t")
         status, mode = details.split()[:2]
         name = prefix + name
-        if is_below(name, left_out):
+        if not is_input(project, name, left_out):
             continue
         path = project / name
+        is_there = path.is_symlink() or path.is_file()
         if mode == SUBMODULE_MODE:
             if (path / ".git").exists():
-                inner.append(name)
+                submodules.append(name)
             else:
                 listing.missing_submodules.append(name)
-        elif path.is_symlink() or path.is_file():
-            listing.tracked.append(name)
-        elif status == _SKIP_WORKTREE:
+        elif status.upper() == _SKIP_WORKTREE and not is_there:
             listing.outside_sparse_checkout.append(name)
-    for other in sorted(ls_files("--others", "--exclude-standard")):
+        else:
+            if is_there:
+                listing.tracked.append(name)
+            if path.is_symlink():
+                listing.links.append(name)
+            if status != _ORDINARY:
+                listing.overlooked.append(name)
+    for name in submodules:
+        listing.submodules.append(name)
+        _add_repository(context, listing, project, f"{name}/", git.env(), left_out)
+
+    for other in _ls_files(context, project / prefix, env, "--others", "--exclude-standard"):
         name = prefix + other
-        if is_below(name, left_out):
+        if not is_input(project, name, left_out):
             continue
         if not name.endswith("/"):
             listing.untracked.append(name)
         elif not is_tool_output(context, project, project / name / ".git"):
-            inner.append(name.rstrip("/"))  # A clone that was never added as a submodule.
-    for name in inner:
-        listing.submodules.append(name)
-        _add_repository(context, listing, project, f"{name}/", git.env(), left_out)
+            # A clone that was never added as a submodule. The project's commit has none of it.
+            clone = Listing()
+            _add_repository(context, clone, project, name, git.env(), left_out)
+            listing.submodules += [name.rstrip("/"), *clone.submodules]
+            listing.untracked += clone.names
 
 
-def _is_virtual_environment(folder: Path) -> bool:
-    if not (folder / "pyvenv.cfg").exists():
-        return False
-    return (folder / "bin").is_dir() or (folder / "Scripts").is_dir()
+def _add_ignored_sdist_files(
+    context: Context, listing: Listing, folder: Path, env: dict[str, str], left_out: Sequence[str]
+) -> None:
+    """An sdist has no index, so its .gitignore also hides files that its project tracks."""
+    root = context.root.resolve()
+    sdist = unpacked_sdist.find(root, folder)
+    if sdist is None:
+        return
+    for name in _ls_files(context, folder, env, "--others", "--ignored", "--exclude-standard"):
+        path = folder / name
+        if name.endswith("/") or not is_input(folder, name, left_out):
+            continue
+        if is_tool_output(context, folder, path):
+            continue
+        if sdist.brought(path):
+            # A file such as `.env` keeps its old time when it is moved here.
+            is_hidden = any(part.startswith(".") for part in PurePosixPath(name).parts)
+            (listing.perhaps_from_sdist if is_hidden else listing.untracked).append(name)
+        elif not sdist.kept_times and path.parent != root / "env":  # `init` writes that folder.
+            listing.perhaps_from_sdist.append(name)
+
+
+def _ls_files(context: Context, folder: Path, env: dict[str, str], *options: str) -> list[str]:
+    printed = context.runner.ask(["git", "ls-files", "-z", *options], env=env, cwd=folder)
+    return sorted(set(printed.split("\0")) - {""})
 
 
 @contextlib.contextmanager

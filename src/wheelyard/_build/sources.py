@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 from wheelyard._build import listing
 from wheelyard._build.history import History, read_history
-from wheelyard._build.listing import fingerprint
+from wheelyard._build.listing import Listing, fingerprint
 from wheelyard._config.load import Config, read_text
 from wheelyard._util import console, files
 from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._util.errors import UsageError, WheelyardError, first_few
 from wheelyard._util.store import Inputs
 
 CONFIG = "pyproject.toml"
@@ -23,7 +23,7 @@ HISTORY = "git history"
 # The files beside the config that start wheelyard. Upgrading it edits them.
 FRONT_END_FILES = ("noxfile.py", "tasks.py", ".github/workflows/wheelyard.yml", "env/wheelyard-*")
 _OBJECTS = Path("/mnt/git-objects")  # Where a container finds each repository's history.
-_SHOWN = 3
+_FOR_EDITORS = "compile_commands.json"  # Often a tracked link into an ignored build folder.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Sources:
     history: History | None = None
     submodules: Mapping[str, History] = field(default_factory=dict)
     uncommitted: Mapping[str, str] = field(default_factory=dict)  # Files that are new to git.
-    absent: Sequence[str] = ()  # Tracked, and not checked out.
+    absent: Sequence[str] = ()  # Files of the project that are not among them.
+    loose_links: Sequence[str] = ()  # Links to ignored files, which only a build can make.
     # Our own files among them, each with a digest of the part that is not ours.
     own_files: Mapping[str, str] = field(default_factory=dict)
 
@@ -65,6 +66,10 @@ class Sources:
         """The folders of git objects that a container must see, and their paths there."""
         histories = filter(None, [self.history, *self.submodules.values()])
         return {history.objects: _OBJECTS / str(n) for n, history in enumerate(histories)}
+
+    def live_links(self, project: Path) -> list[str]:
+        """Return the loose links that lead somewhere in a copy, after a build has run there."""
+        return [name for name in self.loose_links if (project / name).exists()]
 
     def copy(
         self,
@@ -115,38 +120,51 @@ class Sources:
 def read_sources(context: Context, folder: Path, left_out: tuple[str, ...] = ()) -> Sources:
     """List and digest the project in ``folder``, which need not be in a git repository."""
     folder = folder.resolve()
-    history = read_history(context, folder)
-    found = listing.list_files(context, folder, left_out)
-    _warn_of_absent_files(found)
-    if history is None and (folder / "PKG-INFO").is_file():
-        _warn_of_ignored_sdist_files(context, folder)
-    contents = {name: fingerprint(folder / name, folder) for name in found.names}
-    _warn_of_links_to_ignored_files(folder, contents)
-    uncommitted = dict.fromkeys(found.untracked, "untracked")
-    for path, status in (history.changes(context, [folder]) if history else {}).items():
-        if "A" in status:
-            uncommitted[path.relative_to(folder).as_posix()] = "staged"
-    submodules = {name: read_history(context, folder / name) for name in found.submodules}
-    return Sources(
-        folder,
-        contents,
-        history,
-        submodules={name: inner for name, inner in submodules.items() if inner},
-        uncommitted=uncommitted,
-        absent=[*found.missing_submodules, *found.outside_sparse_checkout],
-        own_files=dict(_own_files(context.root.resolve(), folder, contents)),
-    )
+    return _digested(context, folder, listing.list_files(context, folder, left_out))
+
+
+def list_project(context: Context, config: Config) -> Listing:
+    """List the files that a build of the config's project gets."""
+    project = config.project.resolve()
+    found = listing.list_files(context, project, config.base.leave_out)
+    # A release's notes are often written last and never committed, so no build may depend on them.
+    if (notes := config.base.publish.github.notes) and found.tracked:
+        file = (config.root / notes).resolve()
+        found.untracked = [name for name in found.untracked if project / name != file]
+    return found
 
 
 def of_config(context: Context, config: Config) -> Sources:
     """Read the project that a config describes."""
-    sources = read_sources(context, config.project, config.base.leave_out)
+    sources = _digested(context, config.project.resolve(), list_project(context, config))
     if sources.history is None:
         return sources
     # setuptools-scm would take the number in a tag such as `nightly-cuda-12` for a version.
     lines = sources.history.tags.splitlines(keepends=True)
     tags = "".join(line for line in lines if not _is_nightly_tag(line.split()[1], config))
     return dataclasses.replace(sources, history=dataclasses.replace(sources.history, tags=tags))
+
+
+def _digested(context: Context, folder: Path, found: Listing) -> Sources:
+    history = read_history(context, folder)
+    _warn_of_absent_files(found)
+    contents = {name: fingerprint(folder / name, folder) for name in found.names}
+    uncommitted = dict.fromkeys(found.untracked, "untracked")
+    for path, status in (history.changes(context, [folder]) if history else {}).items():
+        if "A" in status:
+            uncommitted[path.relative_to(folder).as_posix()] = "staged"
+    submodules = {name: read_history(context, folder / name) for name in found.submodules}
+    absent = [*found.missing_submodules, *found.outside_sparse_checkout, *found.perhaps_from_sdist]
+    return Sources(
+        folder,
+        contents,
+        history,
+        submodules={name: inner for name, inner in submodules.items() if inner},
+        uncommitted=uncommitted,
+        absent=absent,
+        loose_links=list(_loose_links(context, folder, contents)),
+        own_files=dict(_own_files(context.root.resolve(), folder, contents)),
+    )
 
 
 def of_sdist(folder: Path) -> Sources:
@@ -168,24 +186,53 @@ def named_files(context: Context, project: Path, names: Sequence[str], key: str)
     ignored. Even then a hidden file, such as ``.env``, stays out.
     """
     project = project.resolve()
-    unignored = listing.list_files(context, project).names if names else []
-    found = {}
     for name in names:
         if not (project / name).exists():
             raise UsageError(f"tool.wheelyard.{key}: there is no {project / name}.")
+    return {name: file for name, file in _expanded(context, project, names) if file}
+
+
+def named_links_to_ignored(context: Context, project: Path, names: Sequence[str]) -> list[str]:
+    """Return the links that ``named_files`` passes over, since they lead to no tracked file."""
+    return [name for name, file in _expanded(context, project.resolve(), names) if file is None]
+
+
+def _expanded(
+    context: Context, project: Path, names: Sequence[str]
+) -> Iterator[tuple[str, Path | None]]:
+    unignored = listing.list_files(context, project).names if names else []
+    for name in names:
         if (project / name).is_file():
-            found[name] = project / name
-            continue
-        below = [file for file in unignored if listing.is_below(file, [name])]
-        for file in below or _visible_files(project, name):
-            target = (project / file).resolve()
-            is_inside = target.is_relative_to(project)
-            # A tracked symlink must not bring an ignored file along.
-            if below and is_inside and target.relative_to(project).as_posix() not in unignored:
-                console.warn(f"{file} is left out: it links to a folder, or to an ignored file")
-            else:
-                found[file] = target
-    return found
+            yield name, project / name
+        elif below := [file for file in unignored if listing.is_below(file, [name])]:
+            for file in below:
+                yield from _followed(project, file, unignored)
+        else:
+            yield from (
+                (file, (project / file).resolve()) for file in _visible_files(project, name)
+            )
+
+
+def _followed(
+    project: Path, name: str, unignored: Sequence[str]
+) -> Iterator[tuple[str, Path | None]]:
+    """Yield a file, or the files behind a link. A link must not bring an ignored file along."""
+    target = (project / name).resolve()
+    if not (project / name).is_symlink() or not target.is_relative_to(project):
+        yield name, target
+        return
+    inside = target.relative_to(project).as_posix()
+    behind = [file for file in unignored if listing.is_below(file, [inside])]
+    if not behind or (project / name).is_relative_to(target):  # The second would never end.
+        yield name, None
+        return
+    for file in behind:
+        as_named = name + file.removeprefix(inside)
+        real = (project / file).resolve()
+        is_ignored = (
+            real.is_relative_to(project) and real.relative_to(project).as_posix() not in unignored
+        )
+        yield as_named, None if is_ignored else real
 
 
 def is_front_end_file(name: str) -> bool:
@@ -220,26 +267,14 @@ def _is_nightly_tag(ref: str, config: Config) -> bool:
 def _visible_files(project: Path, name: str) -> Iterator[str]:
     for path in sorted((project / name).rglob("*")):
         parts = path.relative_to(project / name).parts
-        if path.is_file() and not any(part.startswith(".") for part in parts):
-            yield path.relative_to(project).as_posix()
+        file = path.relative_to(project).as_posix()
+        is_hidden = any(part.startswith(".") for part in parts)
+        if path.is_file() and not is_hidden and listing.is_input(project, file, ()):
+            yield file
 
 
-def _warn_of_ignored_sdist_files(context: Context, folder: Path) -> None:
-    """An sdist has no index, so its .gitignore also hides files that its project tracks."""
-    hidden = []
-    for name in listing.ignored_files(context, folder):
-        is_generated = name == "env/" or name.endswith(".egg-info/")
-        if not is_generated and not listing.is_tool_output(context, folder, folder / name / "_"):
-            hidden.append(name)
-    if hidden:
-        console.warn(
-            f"this unpacked sdist's .gitignore keeps {len(hidden)} files out of the build, such as"
-            f" {', '.join(hidden[:_SHOWN])}. If they came with it, run `git init` and"
-            " `git add --force .`, and commit them."
-        )
-
-
-def _warn_of_absent_files(found: listing.Listing) -> None:
+def _warn_of_absent_files(found: Listing) -> None:
+    """Only the embedded index takes such a build, so say now what `publish` would say later."""
     for name in found.missing_submodules:
         console.warn(
             f"the submodule {name} is not checked out. Run `git submodule update --init"
@@ -247,20 +282,27 @@ def _warn_of_absent_files(found: listing.Listing) -> None:
         )
     if sparse := found.outside_sparse_checkout:
         console.warn(
-            f"this sparse checkout lacks {len(sparse)} tracked files, such as"
-            f" {', '.join(sparse[:_SHOWN])}. Run `git sparse-checkout disable`, or list their"
-            " folders in tool.wheelyard.leave-out."
+            f"this sparse checkout lacks {len(sparse)} tracked files: {first_few(sparse)}. Run"
+            " `git sparse-checkout disable`, or list their folders in tool.wheelyard.leave-out."
+        )
+    if doubtful := found.perhaps_from_sdist:
+        console.warn(
+            f"the build does not get these ignored files: {first_few(doubtful)}. If they came with"
+            " this sdist, run `git init` and `git add --force .`, and commit. If not, remove them."
         )
 
 
-def _warn_of_links_to_ignored_files(folder: Path, contents: Mapping[str, str]) -> None:
+def _loose_links(context: Context, folder: Path, contents: Mapping[str, str]) -> Iterator[str]:
+    """Yield the links whose targets are ignored or left out. One that is simply broken is not."""
     for name, described in contents.items():
-        target = (folder / name).resolve() if described.startswith("link ") else None
-        if not (target and target.exists() and target.is_relative_to(folder)):
+        if not described.startswith("link ") or PurePosixPath(name).name == _FOR_EDITORS:
+            continue
+        target = Path(os.path.realpath(folder / name))
+        if not target.is_relative_to(folder):
             continue
         inside = target.relative_to(folder).as_posix()
-        if inside not in contents and not any(listing.is_below(f, [inside]) for f in contents):
-            console.warn(
-                f"{name} links to {inside}, which is ignored by git or left out. So it leads"
-                " nowhere in the build's copy, unless the build makes that file."
-            )
+        if inside in contents or any(listing.is_below(file, [inside]) for file in contents):
+            continue
+        # A fresh clone has no ignored file. With a slash, a pattern for folders matches too.
+        if target.exists() or listing.is_ignored(context, folder, f"{inside}/"):
+            yield name

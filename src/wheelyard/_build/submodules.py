@@ -1,12 +1,11 @@
 """A project's git submodules, and the LLVM commit that one of them pins."""
 
-import configparser
 import contextlib
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from wheelyard._config.llvm_pin import SUBMODULE_MODE
+from wheelyard._config.llvm_pin import SUBMODULE_MODE, submodule_urls
 from wheelyard._util import git
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError
@@ -24,12 +23,7 @@ class Pin(NamedTuple):
 
 def listed(root: Path) -> dict[str, str]:
     """Map each submodule's folder to its URL."""
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with contextlib.suppress(configparser.Error, FileNotFoundError):
-        text = (root / ".gitmodules").read_text("utf-8", "replace")
-        parser.read_string(re.sub(r"(?m)^[ \t]+", "", text))
-    sections = [section for section in parser.values() if "path" in section]
-    return {section["path"]: section.get("url", "") for section in sections}
+    return submodule_urls(root)
 
 
 def llvm_pins(context: Context) -> list[Pin]:

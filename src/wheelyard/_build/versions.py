@@ -21,7 +21,7 @@ from wheelyard._util.errors import UsageError, WheelyardError
 
 @dataclass(frozen=True)
 class ReleaseInfo:
-    """What the flags ask for, and the version tags of a clean checkout."""
+    """What the flags ask for, and the version tags of the commit."""
 
     nightly: bool = False
     name: str | None = None
@@ -39,7 +39,7 @@ class ReleaseInfo:
 
 
 def tags_of(context: Context, config: Config) -> tuple[str, ...]:
-    """Return the tag that CI was started for, or else the version tags of a clean checkout."""
+    """Return the tag that CI was started for, or else the version tags of the commit."""
     history = read_history(context, config.project)
     tags_here = history.tags_here(context) if history else []
     ci_tag = os.environ.get("GITHUB_REF_NAME")
@@ -48,10 +48,7 @@ def tags_of(context: Context, config: Config) -> tuple[str, ...]:
         if ci_tag in tags_here or not history or ci_commit in (None, history.commit):
             return (ci_tag,)
     version_tag = re.compile(rf"{re.escape(config.base.tag_prefix)}v?\d")
-    tags = tuple(filter(version_tag.match, tags_here))
-    if tags and history and history.has_edits(context):
-        return ()
-    return tags
+    return tuple(filter(version_tag.match, tags_here))
 
 
 def tag_for(config: Config, tags: tuple[str, ...], version: str) -> str | None:
@@ -68,7 +65,8 @@ def matching_tag(config: Config, tags: tuple[str, ...], version: str) -> str:
     if tags and tag is None:
         raise WheelyardError(
             f"The tag is {', '.join(tags)}, and the version is {version}.",
-            "correct the version or the tag. If tags have a prefix, set tool.wheelyard.tag-prefix.",
+            "correct the version or the tag. To go on from a release, commit the new version. If"
+            " tags have a prefix, set tool.wheelyard.tag-prefix.",
         )
     return tag or ""
 

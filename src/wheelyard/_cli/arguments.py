@@ -48,6 +48,7 @@ _ARGUMENTS = (
     switch("--explain", "say why LLVM's cache key is new, and build nothing"),
     switch("--find-components", "list what the project uses of LLVM, and compile nothing"),
     switch("--dry-run", "stop before the first byte is uploaded"),
+    switch("--allow-dirty", "let a trial upload uncommitted or incremental work"),
     switch("--json", "print the result as JSON"),
     repeatable("--from", "DIR", "a folder with wheelhouses in it", type=Path),
     argument(

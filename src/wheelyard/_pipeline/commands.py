@@ -7,7 +7,7 @@ from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
 from wheelyard._llvm import component_list, provider
-from wheelyard._pipeline import auto_components, nightly, origin, report, runner, table
+from wheelyard._pipeline import auto_components, nightly, origin, report, runner, table, unfinished
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run, wheelhouse_of
 from wheelyard._pipeline.schedule import Schedule
@@ -44,6 +44,7 @@ def release(context: Context, config: Config, options: RunOptions) -> None:
         if not targets:
             return
         destination = run.destination(targets[0])  # Missing credentials stop it before any work.
+        unfinished.check_checkout(run, targets)
         if run.release.kind == "nightly" and name != LOCAL:
             targets = nightly.not_yet_published(run, targets)
         if not targets:
@@ -110,6 +111,7 @@ def _from_current_builds(run: Run, _: Row) -> list[TargetResult]:
     for target in _targets(run):
         build = run.wheelhouse.find(target.name)
         if build and origin.can_be_checked_as_it_is(run, build):
+            console.warn_again(build.warnings)
             results.append(TargetResult(origin.target_of(run, build), build=build))
             continue
         if build:

@@ -24,6 +24,7 @@ class RunOptions:
     build: BuildOptions = field(default_factory=BuildOptions)
     destination: str | None = None
     dry_run: bool = False
+    allow_dirty: bool = False
     gather_from: Sequence[Path] = ()
     max_size: int | None = None
     against: Path | None = None

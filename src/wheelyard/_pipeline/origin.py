@@ -3,35 +3,32 @@
 The comparison needs no toolchain and no submodule, and gives the same answer on every machine.
 """
 
-import dataclasses
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from wheelyard._build import versions
-from wheelyard._build.checkout import text_digest
+from wheelyard._build.checkout import MATRIX_SETTINGS, NOT_BUILD_SETTINGS, text_digest
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.versions import ReleaseInfo
 from wheelyard._config import changes, matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._pipeline import unfinished
 from wheelyard._pipeline.run import Run
 from wheelyard._util import platforms
+from wheelyard._util.errors import first_few
 from wheelyard._wheel.build_origin import Flags, LlvmOrigin, Origin, Snapshot
 from wheelyard._wheel.wheelhouse import TargetBuild
 
-# The keys and tables that change no built file. The matrix is compared by itself.
-_NOT_BUILD_SETTINGS = (
-    *("format", "import", "platforms", "pythons", "variants", "skip", "tag-prefix", "max-size"),
-    *("container", "audit", "smoke", "publish", "workflow", "archive.run"),
-    *("llvm.shared-cache", "llvm.launcher"),
-    *("llvm.timeout", "cuda.timeout", "build.timeout", "repair.timeout"),
-)
-_SHOWN = 5
 
+def describe(
+    run: Run, build_inputs: BuildInputs, read: Collection[str], dead_links: Sequence[str]
+) -> Origin:
+    """Record what a build was made from.
 
-def describe(run: Run, build_inputs: BuildInputs, read: Collection[str]) -> Origin:
-    """Record what a build was made from. ``read`` are the optional inputs that it depends on."""
+    ``read`` are the optional inputs that it depends on, and ``dead_links`` led nowhere in it.
+    """
     target = build_inputs.target
     checkout = run.checkout
     llvm = None
@@ -47,10 +44,12 @@ def describe(run: Run, build_inputs: BuildInputs, read: Collection[str]) -> Orig
         pyproject=checkout.pyproject,
         settings={python: _build_settings(target, python) for python in target.pythons()},
     )
+    uncommitted = unfinished.uncommitted_inputs(run, target, read)
     return Origin(
         commit=checkout.commit,
-        uncommitted=checkout.is_dirty,
-        absent=tuple(run.sources.absent[:_SHOWN]),
+        uncommitted=bool(uncommitted),
+        uncommitted_inputs=uncommitted,
+        absent=tuple(dict.fromkeys([*unfinished.absent_inputs(run, target), *dead_links])),
         incremental=build_inputs.options.incremental,
         sources=run.sources.digest,
         toolchain=build_inputs.compiler.key,
@@ -104,7 +103,10 @@ def can_be_checked_as_it_is(run: Run, build: TargetBuild) -> bool:
         return False
     if build.origin.promoted:
         return True
-    # Only the build's own cache key follows a local install, or what a submodule now holds.
+    # Only the build's own cache key follows a local install, a requirement that is a path or a
+    # URL, or what a submodule now holds.
+    if any("/" in line for artifact in build.files for line in artifact.build_requirements):
+        return False
     settings = target_of(run, build).settings
     downloads = [settings.sdk, settings.llvm and settings.llvm.prebuilt]
     return not (build.origin.absent or any(table and table.prefix for table in downloads))
@@ -131,6 +133,7 @@ def differences(run: Run, build: TargetBuild) -> Iterator[str]:
             yield "was built from other uncommitted changes"
     else:
         yield from _edit_differences(run, target, build.origin.snapshot)
+        yield from _undone_edits(run, build)
 
 
 def _matrix_differences(run: Run, target: Target, build: TargetBuild) -> Iterator[str]:
@@ -157,7 +160,7 @@ def _tag_differences(run: Run, build: TargetBuild) -> Iterator[str]:
     tags = run.release.tags
     if tags and not versions.tag_for(config, tags, build.base_version):
         yield f"has the version {build.base_version}, and the tag is {', '.join(tags)}"
-    if build.origin.incremental:
+    if build.origin.incremental and not build.origin.uncommitted:
         yield "was built with --incremental, and a tag is always built clean"
     history = run.checkout.history
     tags_here = [*tags, *(history.tags_here(run.context) if history else ())]
@@ -180,8 +183,7 @@ def _version_differences(run: Run, build: TargetBuild) -> Iterator[str]:
 
 def _edit_differences(run: Run, target: Target, then: Snapshot) -> Iterator[str]:
     if edited := _edited_files(run, then):
-        more = f" and {len(edited) - _SHOWN} more" if len(edited) > _SHOWN else ""
-        yield f"was built before these files changed: {', '.join(edited[:_SHOWN])}{more}"
+        yield f"was built before these files changed: {first_few(edited)}"
     keys: set[str] = set()
     for python in then.settings.keys() & target.pythons():
         keys.update(_changed_keys(then.settings[python], _build_settings(target, python)))
@@ -189,12 +191,17 @@ def _edit_differences(run: Run, target: Target, then: Snapshot) -> Iterator[str]
         yield f"was built before these settings changed: {', '.join(sorted(keys))}"
 
 
+def _undone_edits(run: Run, build: TargetBuild) -> Iterator[str]:
+    """An edit that changes no build by itself may still have shown in `git describe --dirty`."""
+    then = build.origin.uncommitted_inputs
+    now = run.checkout
+    if then and not (now.uncommitted_inputs or now.own_edits or now.seen_by_git):
+        yield f"was built with uncommitted work that is gone now: {first_few(then)}"
+
+
 def _edited_files(run: Run, then: Snapshot) -> list[str]:
     checkout = run.checkout
     edited = set(_changed_keys(then.edits, checkout.edits))
-    notes = run.project_config.base.publish.github.notes
-    if notes in checkout.untracked and notes not in then.edits:  # They are written last.
-        edited.discard(notes)
     # The machine that publishes need not have the ignored files of the one that built.
     for name in then.hidden.keys() & checkout.hidden.keys():
         if then.hidden[name] != checkout.hidden[name]:
@@ -208,7 +215,8 @@ def _edited_files(run: Run, then: Snapshot) -> list[str]:
 
 
 def _build_settings(target: Target, python: str) -> dict[str, str]:
-    return changes.from_defaults(target.settings_for(python), ignoring=_NOT_BUILD_SETTINGS)
+    ignoring = (*NOT_BUILD_SETTINGS, *MATRIX_SETTINGS)  # The matrix is compared by itself.
+    return changes.from_defaults(target.settings_for(python), ignoring=ignoring)
 
 
 def _changed_keys(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
@@ -217,11 +225,3 @@ def _changed_keys(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
 
 def _short(commit: str | None) -> str:
     return f"commit {commit[:12]}" if commit else "no commit"
-
-
-def with_tag(run: Run, build: TargetBuild) -> TargetBuild:
-    """Return a build that knows the tag which its commit has got since."""
-    if build.tag or kind_now(run, build) != "tag" or build.origin.promoted:
-        return build
-    tag = versions.matching_tag(run.project_config, run.release.tags, build.base_version)
-    return dataclasses.replace(build, tag=tag)

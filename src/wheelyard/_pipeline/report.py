@@ -25,8 +25,6 @@ def close(
     }
     files.write_record(manifest, FORMAT, fields)
     console.result(f"\n{_stages_table(timings)}\n\n{_files_table(builds)}")
-    if any(build.origin.uncommitted for build in builds):
-        console.result("\nThese wheels hold uncommitted changes.")
     console.result(f"\nManifest: {manifest}")
 
 

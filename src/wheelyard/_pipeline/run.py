@@ -6,7 +6,7 @@ import functools
 
 from wheelyard._build import sources, versions
 from wheelyard._build.checkout import Checkout, read_checkout
-from wheelyard._build.inputs import BuildInputs, Tools
+from wheelyard._build.inputs import BuildInputs, BuildOptions, Tools
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
@@ -68,11 +68,23 @@ class Run(contextlib.ExitStack):
         stated = self._stated_versions[target.name]
         return stated and versions.base_version(self.context, stated, self.sources, self.release)
 
-    def build_inputs(self, result: TargetResult) -> BuildInputs:
+    @property
+    def build_options(self) -> BuildOptions:
+        """What users get is always built clean. Work in progress on a tag never reaches them."""
         options = self.options.build
-        if self.release.kind in ("tag", "nightly"):  # What users get is always built clean.
-            options = dataclasses.replace(options, incremental=False)
-        return BuildInputs(self.tools, result.target, self.sources, result.llvm, options)
+        if self.release.kind not in ("tag", "nightly"):
+            return options
+        is_incremental = options.incremental and not self.release.nightly and self.checkout.is_dirty
+        return dataclasses.replace(options, incremental=is_incremental, for_users=True)
+
+    def build_inputs(self, result: TargetResult) -> BuildInputs:
+        return BuildInputs(self.tools, result.target, self.sources, result.llvm, self.build_options)
+
+    @property
+    def needs_finished_work(self) -> bool:
+        """Whether the run uploads to a destination that takes only committed, clean builds."""
+        options = self.options
+        return self.schedule.uploads and options.destination != LOCAL and not options.allow_dirty
 
     def destination(self, target: Target) -> Destination:
         """Return where the release goes. The first call looks its credentials up."""

@@ -40,6 +40,12 @@ def bullets(items: Iterable[str]) -> str:
     return "".join(f"\n  - {item}" for item in items)
 
 
+def first_few(names: Sequence[str], shown: int = 5) -> str:
+    """Name the first of a list that may be long, and count the rest."""
+    more = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
 def all_of(errors: Sequence[WheelyardError]) -> WheelyardError:
     """Return one error that reports each of these once."""
     messages = dict.fromkeys(map(str, errors))

@@ -65,14 +65,6 @@ class Origin:
     snapshot: Snapshot | None = None
     promoted: Promoted | None = None
 
-    @property
-    def is_finished_work(self) -> bool:
-        """Whether it is a clean build of one whole commit."""
-        return not (self.uncommitted or self.absent or self.incremental)
-
-    def __getitem__(self, name: str) -> Any:  # TRANSITION
-        return getattr(self, name)
-
     def as_record(self) -> dict[str, Any]:
         """Return the stored form."""
         record = dataclasses.asdict(self)

@@ -50,12 +50,6 @@ class TargetBuild:
     files: list[Artifact] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # Those of its build and repair.
 
-    def __post_init__(self) -> None:  # TRANSITION
-        given: Any = self.origin
-        if isinstance(given, dict):
-            given = {"uncommitted": False, "sources": "", **given}
-            object.__setattr__(self, "origin", Origin.of_record(given))
-
     @property
     def name(self) -> str:
         return f"{self.platform}-{self.variant}" if self.variant else self.platform

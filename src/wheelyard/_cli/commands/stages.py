@@ -25,7 +25,7 @@ _FLAGS_OF_PHASE = {
     Phase.BUILD: _BUILDING,
     Phase.GATHER: ("--variant",),
     Phase.GATE: _BUILDING,
-    Phase.PUBLISH: ("needed index", "--dry-run", "--variant"),
+    Phase.PUBLISH: ("needed index", "--dry-run", "--allow-dirty", "--variant"),
     Phase.VERIFY: ("needed index", "--arch", "--variant"),
 }
 
@@ -34,7 +34,7 @@ def _arguments(*names: str) -> tuple[Argument, ...]:
     return tuple(BY_NAME[name] for name in names)
 
 
-@command("release", *_arguments("index", "--dry-run", *_BUILDING))
+@command("release", *_arguments("index", "--dry-run", "--allow-dirty", *_BUILDING))
 def release(arguments: Namespace) -> None:
     """Run every stage, and upload to an embedded index unless another is named."""
     from wheelyard._pipeline import commands
@@ -109,6 +109,7 @@ def _options(name: str, arguments: Namespace) -> "RunOptions":
         build=BuildOptions(given.container, given.jobs, given.incremental),
         destination=given.index,
         dry_run=given.dry_run,
+        allow_dirty=given.allow_dirty,
         gather_from=getattr(given, "from"),
         max_size=given.max_size,
         against=given.against and existing_wheel(given.against),

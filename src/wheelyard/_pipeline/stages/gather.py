@@ -6,9 +6,9 @@ from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._pipeline import nightly, origin
+from wheelyard._pipeline import nightly, origin, unfinished
 from wheelyard._pipeline.run import Run
-from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
+from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL, sent_to
 from wheelyard._util import console, platforms
 from wheelyard._util.errors import UsageError, WheelyardError, bullets
@@ -18,12 +18,19 @@ from wheelyard._wheel.wheelhouse import TargetBuild, Wheelhouse
 class Gather(Stage):
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         if results and run.options.destination == LOCAL:
-            return  # A rehearsal takes just what it has built.
+            # A rehearsal takes just what it has built, and only says what an index would refuse.
+            yield Task("", [], functools.partial(_rehearse, run, results))
+            return
         incoming = _find_incoming(run.wheelhouse, run.options.gather_from)
         steps = [Step(note=str(other.folder)) for other, _ in incoming]
         # A release has already left out the variants that it need not publish.
         variants = [result.target.variant for result in results] or run.options.variants
         yield Task("", steps, functools.partial(_gather, run, incoming, variants))
+
+
+def _rehearse(run: Run, results: Sequence[TargetResult]) -> Outcome:
+    unfinished.check_builds(run, [build for _, build in finished(results)])
+    return Outcome()
 
 
 def _find_incoming(
@@ -65,12 +72,12 @@ def _gather(
     destination = run.options.destination
     if destination != LOCAL:  # Only the embedded index takes part of a release.
         builds = _whole_release(run, builds, variants)
+    if builds:
+        unfinished.check_builds(run, builds)
     results = []
     for build in builds:
-        tagged = origin.with_tag(run, build)
-        if tagged != build:
-            run.wheelhouse.save(tagged)  # `verify` looks for that tag's GitHub release.
-        results.append(TargetResult(origin.target_of(run, build), build=tagged))
+        console.warn_again(build.warnings)
+        results.append(TargetResult(origin.target_of(run, build), build=build))
     is_nightly = bool(builds) and builds[0].run == "nightly"
     # A run that builds has asked the destination already, before it began.
     if is_nightly and destination != LOCAL and run.schedule.uploads and not run.schedule.builds:
@@ -107,13 +114,16 @@ def _whole_release(
     if not sent:
         console.say(f"None of these builds goes to {run.options.destination}.")
         return []
-    if problems := [*_mixtures(run, builds), *_gaps(targets, sent)]:
+    # With --variant, the other variants are not uploaded, but must be ready to follow.
+    others = [
+        build
+        for build in run.wheelhouse.target_builds()
+        if build.name in names and build not in builds and not run.wheelhouse.damage(build)
+    ]
+    _refuse_stale(run, others)
+    if problems := [*_mixtures(run, [*builds, *others]), *_gaps(targets, [*sent, *others])]:
         fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
         raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)
-    if any(build.origin.uncommitted for build in sent):
-        console.warn("these files hold uncommitted changes")
-        if sent[0].run == "nightly":
-            console.warn("they will count as this commit's nightly, also for `promote`")
     return sent
 
 
@@ -132,12 +142,6 @@ def _gaps(targets: Sequence[Target], builds: Sequence[TargetBuild]) -> Iterator[
     for target in targets:
         if target.name not in names:
             yield f"It has no wheels for {target.platform.name} {target.variant}".rstrip() + "."
-    for build in builds:
-        if absent := build.origin.absent:
-            yield (
-                f"{build.name} was built without the tracked {', '.join(absent)}. Check that out,"
-                " or list it in tool.wheelyard.leave-out."
-            )
 
 
 STAGE = Gather()

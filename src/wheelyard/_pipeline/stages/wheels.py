@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
-from wheelyard._build import hints, sources, split_wheels, versions
+from wheelyard._build import sources, split_wheels, versions
 from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._config import matrix
@@ -77,17 +77,19 @@ class Wheels(BuildStage):
             _check_backends(result)
 
         def work() -> Outcome:
-            if not is_cached:
-                _warn_of_shell_syntax(target)
-            made = list(_files(build_inputs, result, version, make=True))
-            entries = [file.entry for file in made if file.entry]
-            read = [name for entry in entries for name in entry.facts.get("read", ())]
-            build = _record(run, result, version, made, origin.describe(run, build_inputs, read))
-            folders = {entry.facts["file"]: entry.path for entry in entries}
-            if splitting := _split(build_inputs, made):
-                entries.append(splitting.make())
-                build = split_wheels.applied(entries[-1], build)
-                folders |= dict.fromkeys(entries[-1].facts["hashes"], entries[-1].path)
+            with console.recording_warnings() as warnings:
+                made = list(_files(build_inputs, result, version, make=True))
+                entries = [file.entry for file in made if file.entry]
+                read = [name for entry in entries for name in entry.facts.get("read", ())]
+                dead_links = _dead_links(build_inputs, result, version, made)
+                made_from = origin.describe(run, build_inputs, read, dead_links)
+                build = _record(run, result, version, made, made_from)
+                folders = {entry.facts["file"]: entry.path for entry in entries}
+                if splitting := _split(build_inputs, made):
+                    entries.append(splitting.make())
+                    build = split_wheels.applied(entries[-1], build)
+                    folders |= dict.fromkeys(entries[-1].facts["hashes"], entries[-1].path)
+            build = dataclasses.replace(build, warnings=warnings)
             for artifact in build.files:
                 pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
                 console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
@@ -138,12 +140,22 @@ def _check_backends(result: TargetResult) -> None:
         backends.unwanted(available, result.target.settings.shrink.targets, result.target.platform)
 
 
-def _warn_of_shell_syntax(target: Target) -> None:
-    settings = target.settings.build
-    for command in settings.before:
-        hints.warn_of_shell_syntax("build.before", command)
-    if settings.command:
-        hints.warn_of_shell_syntax("build.command", settings.command)
+def _dead_links(
+    build_inputs: BuildInputs, result: TargetResult, version: str, files: Sequence[_File]
+) -> list[str]:
+    """Return the links to ignored files that a wheel's build did not give a target."""
+    loose = build_inputs.sources.loose_links
+    dead: set[str] = set()
+    for file in files:
+        if loose and file.output.kind == "wheel":
+            raw = file.build.backend.wheel(version, result.sidecar)
+            dead.update(set(loose).difference(raw.facts.get("live-links", ())))
+    for name in sorted(dead):
+        console.warn(
+            f"{name} links to a file that is ignored by git or left out, so the build did not get"
+            " it. Commit that file, or have the build make it."
+        )
+    return sorted(dead)
 
 
 def _files(
