@@ -21,7 +21,7 @@ OPTIONS = dict(re.findall(r"(?ms)^### `(\S+)`$(.*?)(?=^##|\Z)", (DOCS / "options
 FILE_SUFFIXES = {"py", "json", "toml", "yml", "md", "txt", "sh", "git", "ninja", "log"}
 # A layer may import only those before it.
 LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _shrink"
-LAYERS += " _split _publish _build _smoke _init _ci _pipeline _cli"
+LAYERS += " _split _passes _publish _build _smoke _init _ci _pipeline _cli"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -1,29 +1,25 @@
 """Turns one Python's raw wheel into what ships: a repaired wheel, an sdist and a tool archive."""
 
-import dataclasses
 import functools
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import fatbin
 from wheelyard._build import lfs, listing, sources
 from wheelyard._build.backend import KEPT, Backend
+from wheelyard._build.checkout import read_checkout
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
-from wheelyard._config import changes
 from wheelyard._config.tables.build import Archive
+from wheelyard._passes import table
+from wheelyard._passes.kinds import Draft
 from wheelyard._toolchain import pip_envs, uv_tool
-from wheelyard._util import files
-from wheelyard._util.errors import WheelyardError
+from wheelyard._util import files, own_code
 from wheelyard._util.store import Entry, Facts, Inputs
-from wheelyard._wheel import packing, requirements, tool_archive
+from wheelyard._wheel import packing, requirements, source_record, tool_archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import Kind, debug_archive
-
-# A repair takes seconds, so any change to the code that does it makes it run again.
-_REPAIR_CODE = ("_repair", "_shrink", "_audit", "_binary", "_wheel", "_toolchain")
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,8 @@ class PythonBuild:
 
     @functools.cached_property
     def wheel(self) -> Output:
-        slot = self._build_inputs.cache_slot("wheel", self._repair_inputs)
+        inputs = {**self._pass_inputs, "clean": self._is_clean}
+        slot = self._build_inputs.cache_slot("wheel", inputs)
         return Output("wheel", slot, functools.partial(slot.fill, self._make_wheel))
 
     def other_outputs(self) -> Iterator[Output]:
@@ -67,7 +64,7 @@ class PythonBuild:
             added = sources.named_files(self._context, project, settings.files, "archive.files")
             contents = {name: listing.fingerprint(path, project) for name, path in added.items()}
             inputs = {
-                **self._repair_inputs,
+                **self._pass_inputs,
                 "archive": files.digest([settings.from_wheel, contents]),
             }
             slot = self._build_inputs.cache_slot("archive", inputs)
@@ -75,37 +72,41 @@ class PythonBuild:
             yield Output("archive", slot, functools.partial(slot.fill, make_archive))
 
     @functools.cached_property
-    def _repair_inputs(self) -> Inputs:
-        cuda = self._settings.cuda
+    def _pass_inputs(self) -> Inputs:
+        """All that a raw wheel's way through the passes depends on."""
         llvm = self._build_inputs.provided_llvm
         return {
             "raw": self.raw.key,
-            "code": files.own_code(*_REPAIR_CODE),
-            "shrink": changes.from_defaults(self._settings.shrink),
+            "code": own_code.digest(__name__),
             "name": self._settings.name,
-            "budget": self._settings.max_size,
             "llvm": llvm.commit if llvm else None,
-            "cuda": [cuda.destination, cuda.runtime, list(cuda.targets)] if cuda else None,
-            "repair": changes.from_defaults(self._settings.repair, ignoring=["timeout"]),
+            "passes": [[name, table.inputs(name, self._settings)] for name in table.wheel_passes()],
         }
+
+    @functools.cached_property
+    def _is_clean(self) -> bool | None:
+        """What a nightly or a trial records for `promote`. Other wheels have no such record."""
+        config = self._target.config
+        if config.run not in source_record.RUNS:
+            return None
+        is_dirty = read_checkout(self._context, config).is_dirty
+        build_inputs = self._build_inputs
+        return not (is_dirty or build_inputs.sources.absent or build_inputs.options.incremental)
 
     def _make_wheel(self, folder: Path) -> Facts:
         raw = self.backend.wheel(self._version, self._sidecar)
-        cuda = self._settings.cuda
         with self._context.scratch() as scratch:
             wheel = self._unpack(raw, scratch)
             lfs.refuse_pointers(wheel.file_name, {wheel.member(f): f for f in wheel.files()})
-            if cuda and self._sidecar and cuda.destination:
-                (wheel.folder / cuda.destination).mkdir(parents=True, exist_ok=True)
-                shutil.copy(self._sidecar.file, wheel.folder / cuda.destination)
-            if cuda and (lacking := fatbin.shortfall(wheel.binaries(), cuda.targets)):
-                raise WheelyardError(f"{wheel.file_name} {lacking}", fatbin.FIX)
-            siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
+            if self._is_clean is not None:
+                source_record.write(wheel, is_clean=self._is_clean)
             wheel.head_start = packing.HeadStart()
-            debug = self._repair(wheel, scratch, siblings, recorded_links=raw.path)
+            siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
+            done = table.run_on_wheel(self._draft(wheel, raw, scratch, siblings))
+            assert done.packed is not None
+            file = Path(shutil.move(done.packed, folder))
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
-            file = wheel.pack(folder, self._settings.max_size)
-            return {**_facts(file, debug, raw), "requires-python": requires_python}
+            return {**_facts(file, done.debug, raw), "requires-python": requires_python}
 
     def _make_archive(self, settings: Archive, added: dict[str, Path], folder: Path) -> Facts:
         raw = self.backend.wheel(self._version, self._sidecar)
@@ -113,9 +114,10 @@ class PythonBuild:
         with self._context.scratch() as scratch:
             wheel = self._unpack(raw, scratch)
             programs = tool_archive.lay_out(wheel, raw.path / KEPT, settings, scratch / "tool")
-            debug = self._repair(programs, scratch, None)
+            # An archive has no sidecar, no recorded links, and its own way of packing.
+            done = table.wheel_passes()["repair"].run(self._draft(programs, raw, scratch, None))
             file = tool_archive.pack(programs, added, self._target.platform, folder)
-            return _facts(file, debug, raw)
+            return _facts(file, done.debug, raw)
 
     def _unpack(self, raw: Entry, scratch: Path) -> UnpackedWheel:
         wheel = UnpackedWheel.unpack(raw.path / raw.facts["file"], scratch / "wheel")
@@ -123,17 +125,11 @@ class PythonBuild:
             wheel.rename(self._settings.name, self._version)
         return wheel
 
-    def _repair(
-        self,
-        wheel: UnpackedWheel,
-        scratch: Path,
-        siblings: Path | None,
-        recorded_links: Path | None = None,
-    ) -> Path | None:
+    def _draft(
+        self, tree: UnpackedWheel, raw: Entry, scratch: Path, siblings: Path | None
+    ) -> Draft:
         # The repair is slow to import, and a cached run has no use for it.
-        from wheelyard._repair import systems
         from wheelyard._repair.request import RepairContext, Request
-        from wheelyard._shrink import link_again
 
         build_inputs = self._build_inputs
         toolkit = self._sidecar.toolkit if self._sidecar else self.backend.toolkit
@@ -151,13 +147,15 @@ class PythonBuild:
             siblings,
         )
         runner = build_inputs.runners.runner("wheels", [scratch], build_inputs.mounts())
-        repair_context = RepairContext(
-            self._context, runner, self._target.platform, self._settings, scratch
+        job = RepairContext(self._context, runner, self._target.platform, self._settings, scratch)
+        return Draft(
+            job,
+            request,
+            tree,
+            sidecar=self._sidecar.file if self._sidecar else None,
+            links=raw.path if build_inputs.records_links else None,
+            budget=self._settings.max_size,
         )
-        if recorded_links and build_inputs.llvm and build_inputs.records_links:
-            components = link_again.run(repair_context, wheel, build_inputs.llvm, recorded_links)
-            request = dataclasses.replace(request, linked_components=components)
-        return systems.repair(repair_context, wheel, request)
 
     def _siblings(self, raw_wheel: Path, folder: Path) -> Path | None:
         """Unpack the wheels that ``provided-by`` names, so that repair can read their libraries."""

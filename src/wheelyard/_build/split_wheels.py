@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._config import changes, matrix
 from wheelyard._config.matrix import Target
-from wheelyard._util import files
+from wheelyard._util import files, own_code
 from wheelyard._util.errors import UsageError
 from wheelyard._util.store import Entry, Facts
 from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, debug_archive
@@ -44,7 +44,7 @@ class SplitWheels:
         self._split = self._settings.split
         inputs = {
             "wheels": [entry.facts["sha256"] for entry in wheels],
-            "code": files.own_code("_split", "_wheel"),
+            "code": own_code.digest(__name__),
             "compiler": build_inputs.compiler.build_key,
             "split": changes.from_defaults(self._split),
             "budget": limit,

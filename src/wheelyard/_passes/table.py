@@ -1,0 +1,60 @@
+"""The passes, in order. Each is a row here, and a file in this package that defines ``PASS``.
+
+A pass's key is made from its code, its settings and the key before it. So a change to one pass
+repeats that pass and the later ones, and never the project's build.
+"""
+
+import importlib
+from collections.abc import Iterator
+
+from wheelyard._config.model import Settings
+from wheelyard._passes.kinds import Draft, Pass, SetPass, WheelPass
+from wheelyard._util import own_code
+from wheelyard._util.store import Inputs
+
+PASSES = (
+    "sidecars",
+    "link",
+    "repair",
+    "pack",
+)
+
+
+def named(name: str) -> Pass:
+    found: Pass = importlib.import_module(_module(name)).PASS
+    return found
+
+
+def wheel_passes() -> dict[str, WheelPass]:
+    """Return the passes that each wheel goes through by itself."""
+    return {name: found for name, found in _all() if isinstance(found, WheelPass)}
+
+
+def set_passes(settings: Settings) -> dict[str, SetPass]:
+    """Return the passes over all wheels together that the settings ask for."""
+    return {
+        name: found
+        for name, found in _all()
+        if isinstance(found, SetPass) and found.is_wanted(settings)
+    }
+
+
+def inputs(name: str, settings: Settings) -> Inputs:
+    """Return a pass's part of a cache key."""
+    return {"code": own_code.digest(_module(name)), **named(name).inputs(settings)}
+
+
+def run_on_wheel(draft: Draft) -> Draft:
+    """Take a raw wheel through every pass over one wheel. The result is packed."""
+    for wheel_pass in wheel_passes().values():
+        draft = wheel_pass.run(draft)
+    return draft
+
+
+def _all() -> Iterator[tuple[str, Pass]]:
+    for name in PASSES:
+        yield name, named(name)
+
+
+def _module(name: str) -> str:
+    return f"{__package__}.{name}"
