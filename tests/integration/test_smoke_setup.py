@@ -120,7 +120,7 @@ def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs
     smoke(make_wheel(project.root, members, metadata="Requires-Dist: newer\n"))
     log = capsys.readouterr().err
     assert "not shown to work on glibc 2.28: newer/libnew.so" in log
-    assert "loaded none of the wheel's native code, such as libnew.so" in log
+    assert "passed: loading demo/libnew.so" in log
 
     members["demo/__init__.py"] = opens("libnew.so")
     with pytest.raises(WheelyardError, match=r"with glibc 2\.28 failed"):
@@ -128,7 +128,7 @@ def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs
     smoke(make_wheel(project.root, members, "py3-none-manylinux_2_31_x86_64"))
     log = capsys.readouterr().err
     assert "no lock for glibc 2.31" in log
-    assert "loaded none" not in log
+    assert "loading demo/libnew.so" not in log
 
 
 def test_the_command_takes_a_wheel_from_anywhere_with_or_without_a_table(project, tmp_path):

@@ -1,6 +1,5 @@
 """What the smoke test reads from the project, and from the loader's trace."""
 
-import codecs
 import sys
 
 import pytest
@@ -58,7 +57,7 @@ def test_the_key_holds_groups_and_included_requirements_files(project):
     project.package(table)
     # As PowerShell saves it.
     text = "-r ../base.txt  # Shared.\r\nlit \\\r\n>=18\r\n"
-    project.write("ci/test.txt", "").write_bytes(codecs.BOM_UTF16_LE + text.encode("utf-16-le"))
+    project.write("ci/test.txt", "").write_bytes(text.encode("utf-8-sig"))
     project.write("base.txt", "--requirement=ci/test.txt\nfilecheck\n")
     before = inputs_of(project)
     assert before["groups"] == ["pytest", "numpy>=2"]

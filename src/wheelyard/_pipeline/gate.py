@@ -40,14 +40,25 @@ class Gate(Stage):
         inputs: Inputs = {"file": artifact.sha256, "gate": self.inputs(run, target, artifact)}
         return key_of(inputs)
 
+    def verdict(self, run: Run, target: Target, artifact: Artifact) -> str:
+        """Return what a pass on this machine is recorded as."""
+        return self.key(run, target, artifact)
+
     def has_passed(self, run: Run, target: Target, artifact: Artifact) -> bool:
         return artifact.gates.get(self.name) == self.key(run, target, artifact)
 
     def record_pass(
-        self, run: Run, target: Target, build: TargetBuild, artifact: Artifact
+        self,
+        run: Run,
+        target: Target,
+        build: TargetBuild,
+        artifact: Artifact,
+        warnings: Sequence[str] = (),
     ) -> TargetBuild:
-        gates = {**artifact.gates, self.name: self.key(run, target, artifact)}
-        updated = build.with_file(dataclasses.replace(artifact, gates=gates))
+        """Store a pass with its warnings, which a run that reuses the pass repeats."""
+        gates = {**artifact.gates, self.name: self.verdict(run, target, artifact)}
+        all_warnings = {**artifact.warnings, self.name: list(warnings)}
+        updated = build.with_file(dataclasses.replace(artifact, gates=gates, warnings=all_warnings))
         run.wheelhouse.save(updated)
         return updated
 
@@ -72,9 +83,11 @@ class FileGate(Gate):
         for artifact in self.artifacts(build):
             if self.has_passed(run, target, artifact):
                 console.detail(f"{artifact.file} has passed already")
+                console.warn_again(artifact.warnings.get(self.name, ()))
                 continue
             cached = False
-            self.examine(run, target, artifact)
-            build = self.record_pass(run, target, build, artifact)
+            with console.recording_warnings() as warnings:
+                self.examine(run, target, artifact)
+            build = self.record_pass(run, target, build, artifact, warnings)
         keys = [artifact.gates[self.name] for artifact in self.artifacts(build)]
         return Outcome([dataclasses.replace(result, build=build)], cached, keys)

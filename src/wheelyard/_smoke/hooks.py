@@ -1,15 +1,74 @@
 """Copied into the smoke test's environment, where Python imports it at start-up.
 
-It loads the second LLVM when asked to, and it is the pytest plugin that refuses an empty run.
+It notes which extension modules are imported. When asked to, it loads the second LLVM, and hides
+the build machine. It is also the pytest plugin that refuses an empty run.
 It runs on every Python that wheels are tested on, from 3.9 up.
 
 PYTEST_DONT_REWRITE: without this word pytest warns that it is imported already, and many suites
 turn warnings into errors.
 """
 
+import errno
 import importlib.machinery
 import os
+import sys
+from pathlib import Path
 from typing import Any
+
+# Python's audit events whose first argument is a path, and those whose second is a command.
+_PATH_EVENTS = {
+    *("open", "os.listdir", "os.scandir", "os.chdir", "os.add_dll_directory"),
+    *("ctypes.dlopen", "shutil.copyfile"),
+}
+_COMMAND_EVENTS = {"subprocess.Popen", "os.exec", "os.posix_spawn"}
+
+
+def _note_imports(folder: Path) -> None:
+    """Write a file for each extension module whose import succeeds."""
+    loader = importlib.machinery.ExtensionFileLoader
+    execute = loader.exec_module
+
+    def wrapper(self: Any, module: Any) -> None:
+        execute(self, module)
+        if not self.path.startswith(sys.base_prefix):  # Python's own are of no interest.
+            (folder / self.name).write_text(self.path, "utf-8")
+
+    loader.exec_module = wrapper  # type: ignore[method-assign]
+
+
+def _hide(view: str) -> None:
+    """Have Python find nothing in the hidden folders, for itself or for a command."""
+    import json
+    import shlex
+
+    folders = json.loads(view)
+    is_hidden = dict.fromkeys(map(Path, folders["hidden"]), True)
+    is_hidden.update(dict.fromkeys(map(Path, folders["visible"]), False))
+
+    def check(name: Any) -> None:
+        if not isinstance(name, (str, bytes, os.PathLike)):
+            return  # A descriptor, or no path at all.
+        path = Path(os.path.realpath(os.fsdecode(name)))
+        for folder in (path, *path.parents):  # The innermost listed folder decides.
+            if folder in is_hidden:
+                if is_hidden[folder]:
+                    raise FileNotFoundError(errno.ENOENT, "Only the build machine has it", name)
+                return
+
+    def hook(event: str, arguments: Any) -> None:
+        if event in _PATH_EVENTS:
+            check(arguments[0])
+        elif event in _COMMAND_EVENTS:
+            program, words = arguments[:2]
+            if isinstance(words, str):  # One command line, in which a quote may stay open.
+                try:
+                    words = [word.strip('"') for word in shlex.split(words, posix=False)]
+                except ValueError:
+                    words = []
+            for word in (program, *words):
+                check(word)
+
+    sys.addaudithook(hook)
 
 
 def _load(libraries: str) -> None:
@@ -44,6 +103,10 @@ def pytest_sessionfinish(session: Any) -> None:
         session.exitstatus = 1
 
 
+if _imported := os.environ.get("WHEELYARD_IMPORTED"):
+    _note_imports(Path(_imported))
+if _view := os.environ.get("WHEELYARD_VIEW"):
+    _hide(_view)
 if _before := os.environ.get("WHEELYARD_LOAD_BEFORE"):
     _load(_before)
 if _after := os.environ.get("WHEELYARD_LOAD_AFTER"):

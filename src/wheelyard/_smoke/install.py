@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,12 @@ from wheelyard._wheel import requirements as wheel_requirements
 from wheelyard._wheel.filenames import project_of_wheel
 
 
+def _from_file(wheel: Path, extras: Sequence[str] = ()) -> str:
+    """Return the requirement for a wheel's file. With no name before it, uv cuts a URL at `#`."""
+    listed = f"[{','.join(extras)}]" if extras else ""
+    return f"{project_of_wheel(wheel.name)}{listed} @ {wheel.as_uri()}"
+
+
 @dataclass(frozen=True)
 class Installer:
     """Installs into one environment. Downloads go through wheelyard's cache, for every Python."""
@@ -35,9 +42,9 @@ class Installer:
 
     @property
     def _companions(self) -> dict[str, str]:
-        """The URL of each of a split wheel's companions, by name."""
+        """The requirement for each of a split wheel's companions, by name."""
         found = split_record.companions_beside(self.wheel)
-        return {project_of_wheel(companion.name): companion.as_uri() for companion in found}
+        return {project_of_wheel(companion.name): _from_file(companion) for companion in found}
 
     def run_before(self, folder: Path, work: Path) -> None:
         """Run ``smoke.before`` in ``work``, with a pip that is gone again afterwards."""
@@ -78,7 +85,7 @@ class Installer:
         self._check_extras()
         dependencies = wheel_requirements.of_wheel(self.wheel)
         companions = self._companions
-        own = {self._name: self.wheel.as_uri(), **companions}
+        own = {self._name: _from_file(self.wheel), **companions}
         # No index need have the companions yet, so they come from their files, with the wheel.
         from_index = [
             dependency
@@ -111,7 +118,7 @@ class Installer:
             options += ["--requirement", str(self.target.config.project / name)]
         if not (packages or options or smoke.extras):
             return
-        itself = f"{self._name}[{','.join(smoke.extras)}] @ {self.wheel.as_uri()}"
+        itself = _from_file(self.wheel, smoke.extras)
         wanted = [itself, *self._companions.values(), *self._siblings(), *packages]
         self._install("installing the smoke test's requirements", wanted, *options)
 

@@ -6,14 +6,17 @@ import functools
 import shlex
 import signal
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
-from wheelyard._binary import policy
+from wheelyard._audit.closure import Need
+from wheelyard._binary import loader, policy
+from wheelyard._binary.elf import Elf
+from wheelyard._binary.formats import Binary
 from wheelyard._smoke import backtrace, loader_trace, sandbox, scenarios
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
 from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import console, files
+from wheelyard._util import files
+from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError
 
 # Windows imports this too, and its `signal` lacks these two.
@@ -25,6 +28,10 @@ _SIGNAL_BASE = 128  # The sandbox adds this to a signal's number, as shells do.
 
 class LinuxTestEnv(TestEnv):
     """Runs each command in a sandbox, under QEMU if need be, and checks what it loaded."""
+
+    @classmethod
+    def has_sandbox(cls, context: Context) -> bool:
+        return sandbox.starts(context)
 
     def execute(self, step: Step, scenario: Scenario) -> None:
         traces = self.folder / "trace"
@@ -38,20 +45,24 @@ class LinuxTestEnv(TestEnv):
             return  # It brings in libraries of its own.
         processes = loader_trace.read(traces)
         for loads in processes:
-            self._loaded.update(path.resolve() for path in loads.loaded)
-        if manylinux := policy.for_glibc(self.installed.glibc, self.platform.arch):
+            self.loaded_files.update(path.resolve() for path in loads.loaded)
+        if self._policy:
             outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
-            loader_trace.check(step.title, outsiders, manylinux, self.settings.repair.exclude)
+            loader_trace.check(step.title, outsiders, self._policy, self.settings.repair.exclude)
 
-    def warn_if_nothing_was_loaded(self) -> None:
-        libraries = [binary.path for binary in self.installed.binaries if not binary.is_program]
-        if libraries and self._loaded.isdisjoint(self.installed.files):
-            largest = max(libraries, key=lambda path: path.stat().st_size)
-            console.warn(
-                f"the smoke test loaded none of the wheel's native code, such as {largest.name}."
-                " Set tool.wheelyard.import to a module that loads it, or add a command to"
-                " smoke.run."
-            )
+    def is_native(self, binary: Binary) -> bool:
+        """Neither musl's libraries nor the variants for newer CPUs are for every user."""
+        if not isinstance(binary, Elf) or loader.HWCAPS_FOLDER in binary.path.parts:
+            return False
+        return binary.libc != "musl" and super().is_native(binary)
+
+    def system_provides(self, need: Need) -> bool:
+        return self._policy is not None and self._policy.provides(need.name)
+
+    def unbound_symbols(self, binary: Binary) -> set[str]:
+        """A symbol with a version was found by the linker, in a library that it names."""
+        assert isinstance(binary, Elf)
+        return {symbol.name for symbol in binary.references if not symbol.library}
 
     def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
         if self._emulator:  # Its glibc is the oldest already, and it has no second LLVM.
@@ -63,9 +74,8 @@ class LinuxTestEnv(TestEnv):
                 yield contextlib.nullcontext(scenarios.second_llvm(self, order))
 
     @functools.cached_property
-    def _loaded(self) -> set[Path]:
-        """Every file that the steps have loaded so far."""
-        return set()
+    def _policy(self) -> policy.Policy | None:
+        return policy.for_glibc(self.installed.glibc, self.platform.arch)
 
     @functools.cached_property
     def _emulator(self) -> Emulator | None:
@@ -79,9 +89,7 @@ class LinuxTestEnv(TestEnv):
     def _start_sandboxed(self, step: Step, scenario: Scenario, env: Mapping[str, str]) -> None:
         env = {**env, **scenario.env}
         command = step.command
-        visible = list(scenario.folders)
-        if self.venv:
-            visible.append(self.venv.python.target.prefix)
+        visible = self.visible(scenario)
         with contextlib.ExitStack() as stack:
             if self._emulator:
                 if self.venv:
@@ -89,7 +97,7 @@ class LinuxTestEnv(TestEnv):
                 env = {**self._emulator.env(), **env}
                 command = self._emulator.command(command, env, step.cwd)
                 visible += self._emulator.folders
-            prefix = sandbox.prefix(self.context, self.folder, visible)
+            prefix, env = sandbox.wrapper(self.context, self.folder, visible, self.hidden, env)
             try:
                 self.start(dataclasses.replace(step, command=[*prefix, *command]), env)
             except CommandError as error:

@@ -4,7 +4,6 @@ The test's Python is conda-forge's. It brings libraries that users' Pythons lack
 has more, so a wheel can work here by luck.
 """
 
-import fnmatch
 import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from wheelyard._binary import elf
 from wheelyard._binary.policy import Policy
+from wheelyard._config import exclusions
 from wheelyard._util.errors import WheelyardError, bullets
 
 _EVENT = re.compile(
@@ -56,10 +56,7 @@ def check(title: str, found: Iterable[Outsider], policy: Policy, excluded: Seque
         name = Path(outsider.path).name
         if policy.provides(_MINOR_VERSIONS.sub(r"\1", name)):
             return True
-        return any(
-            fnmatch.fnmatchcase(name, pattern) or fnmatch.fnmatchcase(outsider.path, pattern)
-            for pattern in excluded
-        )
+        return exclusions.excludes(excluded, outsider.path)
 
     if problems := {outsider.how for outsider in found if not is_allowed(outsider)}:
         raise WheelyardError(

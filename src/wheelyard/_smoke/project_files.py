@@ -1,11 +1,12 @@
 """The files of the project that ``smoke.files`` names."""
 
 import shutil
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._build import listing
-from wheelyard._build.history import read_history
+from wheelyard._build.history import ask_git, read_history
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import UsageError
 
@@ -30,11 +31,46 @@ def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:
     return sorted(file for file in found if "__pycache__" not in file.parts)
 
 
+def executables(project: Path, names: Sequence[Path]) -> list[Path]:
+    """Return those of the files that may be run, as git sees it, so that all machines agree.
+
+    Where a file system has no executable bit, as on Windows, git has the mode in its index.
+    """
+    modes = _modes_in_index(project) if names else {}
+    found = []
+    for name in names:
+        file = (project / name).resolve()
+        if (modes.get(file) or file.stat().st_mode) & stat.S_IXUSR:
+            found.append(name)
+    return found
+
+
+def _modes_in_index(project: Path) -> dict[Path, int]:
+    """Return each tracked file's mode, unless git trusts the file system's."""
+    with open_context(project) as context:
+        history = read_history(context, project)
+        if history is None:
+            return {}
+        query = ["config", "--type=bool", "--default=true", "core.fileMode"]
+        if ask_git(context, project, *query).strip() == "true":
+            return {}
+        listed = ask_git(context, history.top, "ls-files", "-z", "--stage", "--recurse-submodules")
+    top = history.top.resolve()
+    modes = {}
+    for line in listed.split("\0")[:-1]:
+        details, _, name = line.partition("\t")
+        modes[top / name] = int(details.split()[0], 8)
+    return modes
+
+
 def copy(project: Path, listed: Sequence[str], destination: Path) -> None:
-    """Copy the files, each to the same path below ``destination``."""
-    for file in needed_files(project, listed):
-        (destination / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(project / file, destination / file)
+    """Copy the files, each to the same path below ``destination``, with the modes in the key."""
+    names = needed_files(project, listed)
+    for name in names:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(project / name, destination / name)
+    for name in executables(project, names):
+        (destination / name).chmod(0o755)
 
 
 def _files_in(project: Path, name: str) -> list[Path]:

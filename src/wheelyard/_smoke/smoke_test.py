@@ -13,24 +13,29 @@ from pathlib import Path
 from packaging.utils import parse_wheel_filename
 
 from wheelyard._binary import systems
-from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._smoke import project_files, requirements
+from wheelyard._smoke import loading, passing_over, project_files, requirements
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
 from wheelyard._smoke.linux import LinuxTestEnv
+from wheelyard._smoke.macos import MacTestEnv
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
+from wheelyard._smoke.windows import WindowsTestEnv
 from wheelyard._toolchain.python import Python, Venv
-from wheelyard._util import console, files
+from wheelyard._util import console, files, own_code
 from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, WheelyardError
+from wheelyard._util.errors import CommandError
 from wheelyard._util.store import Inputs
 from wheelyard._wheel import tool_archive
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 from wheelyard._wheel.wheelhouse import Artifact
 
-_TEST_ENVS = {"linux": LinuxTestEnv}
+_TEST_ENVS: dict[str, type[TestEnv]] = {
+    "linux": LinuxTestEnv,
+    "macos": MacTestEnv,
+    "windows": WindowsTestEnv,
+}
 # Folders of a test. The copied files must not stand in for the wheel's, so the import has none.
 _WORK = "work"
 _EMPTY = "empty"
@@ -47,16 +52,27 @@ def inputs(target: Target, settings: Settings) -> Inputs:
     smoke = settings.smoke
     repair = settings.repair
     copied = project_files.needed_files(project, smoke.files)
+    has_modes = _TEST_ENVS[target.platform.system].has_executable_bit
+    executables = project_files.executables(project, copied) if has_modes else []
     return {
+        "code": own_code.digest("wheelyard._smoke"),  # A new guard applies to old wheels too.
         "import": settings.import_,
         "glibc": settings.glibc,
         "archive": settings.archive and settings.archive.run,
         "repair": [repair.exclude, dict(repair.provided_by), repair.sdk],
         "settings": dataclasses.asdict(smoke),
         "files": {name.as_posix(): files.text_sha256(project / name) for name in copied},
+        "executables": [name.as_posix() for name in executables],
+        "waivers": [[waiver.rule, waiver.member] for waiver in passing_over.waivers(settings)],
         "groups": requirements.of_groups(target.config, smoke.groups),
         "requirements": requirements.read_files(project, smoke.requirements_files),
     }
+
+
+def has_sandbox(context: Context, target: Target) -> bool:
+    """Say whether this machine can test the target's files, and would do so in a sandbox."""
+    platform = target.platform
+    return platform.can_build_here and _TEST_ENVS[platform.system].has_sandbox(context)
 
 
 def check_settings(target: Target) -> None:
@@ -67,9 +83,6 @@ def check_settings(target: Target) -> None:
         if smoke in checked:  # Most Pythons share one table.
             continue
         checked.append(smoke)
-        for key, commands in (("smoke.before", smoke.before), ("smoke.run", smoke.run)):
-            for command in commands:
-                hints.refuse_chained_commands(key, command)
         project_files.needed_files(target.config.project, smoke.files)
         requirements.of_groups(target.config, smoke.groups)
         requirements.read_files(target.config.project, smoke.requirements_files)
@@ -85,11 +98,6 @@ def run(
     only_import: bool = False,
 ) -> None:
     """Test a wheel or a tool archive. An sdist was built, and a companion goes with its wheel."""
-    if not target.platform.can_build_here:
-        raise WheelyardError(
-            f"{artifact.file} has not passed the smoke test, which this machine cannot run.",
-            f"run `nox -s smoke` on {target.platform.name}, then gather its wheelhouse/ again.",
-        )
     if artifact.kind == "wheel":
         check_wheel(context, target, artifact.pythons, file, debug, only_import=only_import)
     elif artifact.kind == "archive":
@@ -116,7 +124,7 @@ def check_wheel(
             for dist_info in installer.install_wheel():
                 own_files += files_in_record(dist_info)
             installed = InstalledWheel(own_files, debug, _oldest_glibc(wheel, settings))
-            env_class = _TEST_ENVS.get(target.platform.system, TestEnv)
+            env_class = _TEST_ENVS[target.platform.system]
             test_env = env_class(context, target.platform, settings, folder, installed, venv)
 
             import_step = _prepare_import(test_env, venv)
@@ -127,13 +135,15 @@ def check_wheel(
             _start_programs(test_env, [file for file in scripts if file.suffix != MOVED_SUFFIX])
             installer.install_test_requirements()
             _run_commands(test_env, settings.smoke.run)
+            load_steps = loading.load_the_rest(test_env, venv, folder / _EMPTY)
 
             if version == pythons[0] and installed.binaries:
-                test_env.warn_if_nothing_was_loaded()
                 for entering in test_env.scenarios():
                     with entering as scenario:
                         test_env.check(import_step, scenario)
                         _run_commands(test_env, settings.smoke.run, scenario)
+                        for step in load_steps:
+                            test_env.check(step, scenario)
 
 
 def _check_archive(context: Context, target: Target, file: Path, debug: Path) -> None:
@@ -143,7 +153,7 @@ def _check_archive(context: Context, target: Target, file: Path, debug: Path) ->
         tool_archive.unpack(file, folder / "tool")
         unpacked = sorted(path for path in (folder / "tool").rglob("*") if path.is_file())
         installed = InstalledWheel(unpacked, debug, settings.glibc)
-        env_class = _TEST_ENVS.get(target.platform.system, TestEnv)
+        env_class = _TEST_ENVS[target.platform.system]
         test_env = env_class(context, target.platform, settings, folder, installed, None)
 
         programs = [binary.path for binary in installed.binaries if binary.is_program]

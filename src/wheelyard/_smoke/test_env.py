@@ -1,12 +1,18 @@
 """Where a smoke test's commands run: a new folder, with none of the caller's variables."""
 
+import abc
 import contextlib
+import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wheelyard._audit.closure import Need
+from wheelyard._audit.code import Code
+from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
+from wheelyard._smoke import build_machine
 from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._toolchain.python import Venv
 from wheelyard._util import console, environment
@@ -37,8 +43,10 @@ class Scenario:
 PLAIN = Scenario()
 
 
-class TestEnv:
-    """Runs the steps with no further guard, which is all that macOS and Windows have."""
+class TestEnv(abc.ABC):
+    """Runs the steps. Each system's class adds what its loader does, and any guards of its own."""
+
+    has_executable_bit = True
 
     def __init__(
         self,
@@ -55,13 +63,23 @@ class TestEnv:
         self.folder = folder
         self.installed = installed
         self.venv = venv
+        self.hidden = build_machine.folders(context, settings)
+        self.loaded_files: set[Path] = set()  # By the steps so far, where the system has a trace.
+        self._imports = folder / "imported"
+        self._imports.mkdir()
         programs = venv.bin if venv else folder / "tool" / "bin"
         self.env = {
             **environment.scrubbed(folder, [programs]),
             "PYTHONFAULTHANDLER": "1",
             "CUDA_VISIBLE_DEVICES": "",
+            "WHEELYARD_IMPORTED": str(self._imports),
             **settings.smoke.env,
         }
+
+    @classmethod
+    def has_sandbox(cls, context: Context) -> bool:
+        """Say whether the steps would run in a sandbox on this machine."""
+        return False
 
     def check(self, step: Step, scenario: Scenario = PLAIN) -> None:
         """Run a step, and fail if it does."""
@@ -82,8 +100,17 @@ class TestEnv:
         console.detail(f"passed: {title}")
 
     def execute(self, step: Step, scenario: Scenario) -> None:
-        """Run a step under whatever guards this system has."""
-        self.start(step, {**self.env, **scenario.env})
+        """Run a step. With no help from the system, ``hooks.py`` hides the build machine."""
+        view = {
+            "hidden": list(map(str, self.hidden)),
+            "visible": [str(path.resolve()) for path in (self.folder, *self.visible(scenario))],
+        }
+        self.start(step, {**self.env, **scenario.env, "WHEELYARD_VIEW": json.dumps(view)})
+
+    def visible(self, scenario: Scenario) -> list[Path]:
+        """Return the folders of the cache that a step cannot do without."""
+        python = [self.venv.python.target.prefix] if self.venv else []
+        return [*python, *scenario.folders]
 
     def start(self, step: Step, env: Mapping[str, str]) -> None:
         timeout = self.settings.smoke.timeout
@@ -91,8 +118,25 @@ class TestEnv:
             step.title, step.command, env=env, cwd=step.cwd, timeout=timeout, fix=step.fix
         )
 
-    def warn_if_nothing_was_loaded(self) -> None:
-        """Say so if the steps passed without any native code. Only Linux has a trace to tell."""
+    def imported_files(self) -> set[Path]:
+        """Return the extension modules that the steps so far have imported, by ``hooks.py``."""
+        return {Path(note.read_text("utf-8")).resolve() for note in self._imports.iterdir()}
+
+    def is_native(self, binary: Binary) -> bool:
+        """Say whether a binary is for the platform under test. Others are a compiler's data."""
+        return binary.system == self.platform.system and self.platform.arch in binary.arches
+
+    @abc.abstractmethod
+    def system_provides(self, need: Need) -> bool:
+        """Say whether every machine of the platform has a library."""
+
+    @abc.abstractmethod
+    def unbound_symbols(self, binary: Binary) -> set[str]:
+        """Return the symbols that a binary would take from whichever file has them."""
+
+    def may_preload(self, code: Code, library: str) -> bool:
+        """Say whether the wheel's Python code may bring a library within the loader's reach."""
+        return code.has("ctypes") and code.names(library.partition(".")[0])
 
     def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
         """Yield each harder condition that the import and the commands must also pass."""

@@ -1,13 +1,17 @@
 """Proves that each file works where it was not built, on each Python that it serves."""
 
+from collections.abc import Iterator, Sequence
+
 from wheelyard._build import hints
 from wheelyard._config.matrix import Target
-from wheelyard._pipeline import old_verdicts
 from wheelyard._pipeline.gate import FileGate
 from wheelyard._pipeline.run import Run
+from wheelyard._pipeline.stage import TargetResult, Task
 from wheelyard._smoke import smoke_test
-from wheelyard._util.errors import CommandError
+from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._wheel.wheelhouse import Artifact, debug_archive
+
+_NO_SANDBOX = "-without-sandbox"  # Follows the key in the record of such a pass.
 
 
 class Smoke(FileGate):
@@ -23,13 +27,31 @@ class Smoke(FileGate):
             python: smoke_test.inputs(target, target.settings_for(python)) for python in pythons
         }
 
+    def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
+        """Other systems' files come first: they are refused at once, or need no work."""
+        ordered = sorted(results, key=lambda result: result.target.platform.can_build_here)
+        return super().resolve(run, ordered)
+
+    def verdict(self, run: Run, target: Target, artifact: Artifact) -> str:
+        key = self.key(run, target, artifact)
+        return key if smoke_test.has_sandbox(run.context, target) else key + _NO_SANDBOX
+
     def has_passed(self, run: Run, target: Target, artifact: Artifact) -> bool:
-        if super().has_passed(run, target, artifact):
-            return True
+        """A pass without a sandbox counts only on a machine that could do no better."""
+        key = self.key(run, target, artifact)
         recorded = artifact.gates.get(self.name)
-        return recorded is not None and recorded == old_verdicts.smoke_key(target, artifact)
+        if recorded == key + _NO_SANDBOX:
+            return not smoke_test.has_sandbox(run.context, target)
+        return recorded == key
 
     def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
+        if not target.platform.can_build_here:
+            raise WheelyardError(
+                f"{artifact.file} has no smoke pass from this version of wheelyard with these"
+                " settings, and this machine cannot run it.",
+                f"run `nox -s smoke` on {target.platform.name} with this version, then gather its"
+                " wheelhouse/ again.",
+            )
         file = run.wheelhouse.path(artifact)
         try:
             smoke_test.run(run.context, target, artifact, file, debug_archive(file))

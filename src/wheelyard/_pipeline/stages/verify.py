@@ -42,7 +42,7 @@ def _verify(run: Run, result: TargetResult) -> Outcome:
             console.detail(f"not tried here: run verify on {target.platform.name} for that")
             return Outcome()
         # A release has just tested these very bytes in full, and a project's suite may take hours.
-        only_import = run.options.command == "release"
+        only_import = run.schedule.runs_gates
         for artifact in served:
             debug = debug_archive(run.wheelhouse.path(artifact))
             smoke_test.run(

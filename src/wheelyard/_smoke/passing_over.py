@@ -1,0 +1,122 @@
+"""The reasons why a sound module or library cannot be loaded in a smoke test.
+
+Each function returns words that follow the binary's name, or ``None`` if it has to load.
+"""
+
+import contextlib
+import ctypes
+import fnmatch
+import re
+
+from wheelyard._audit.closure import Closure
+from wheelyard._audit.linking import ACCELERATOR
+from wheelyard._binary import formats, loader
+from wheelyard._binary.formats import Binary
+from wheelyard._config import exclusions
+from wheelyard._config.model import Settings
+from wheelyard._config.tables.gates import Waiver
+from wheelyard._smoke.surroundings import Surroundings
+from wheelyard._smoke.test_env import TestEnv
+
+_PLUGIN_ENTRIES = {"llvmGetPassPluginInfo", "mlirGetDialectPluginInfo", "mlirGetPassPluginInfo"}
+_SANITIZER_ENTRY = "__sanitizer_set_report_path"  # Every sanitizer's runtime exports it.
+_RULES_ON_LOADING = ("unresolved-library", "undefined-symbol")
+_PYTHON_IN_SUFFIX = re.compile(r"\.(?P<kind>cpython-|cp|pypy)3(?P<minor>\d+t?)-")
+
+
+def waivers(settings: Settings) -> list[Waiver]:
+    """Return the waivers by which the user has accepted that a binary does not load alone."""
+    return [waiver for waiver in settings.audit.waive if waiver.rule in _RULES_ON_LOADING]
+
+
+def for_another_python(module: Binary, siblings: list[Binary], python: str) -> str | None:
+    """A wheel may hold a module once for each Python. One with no build for this Python fails."""
+
+    def fits(binary: Binary) -> bool:
+        found = _PYTHON_IN_SUFFIX.search(binary.path.name)
+        return not found or (found["kind"] != "pypy" and f"3.{found['minor']}" == python)
+
+    def name_of(binary: Binary) -> str:
+        return binary.path.name.partition(".")[0]
+
+    namesakes = [other for other in siblings if name_of(other) == name_of(module)]
+    return "is for another Python" if not fits(module) and any(map(fits, namesakes)) else None
+
+
+def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
+    """Go by the libraries that it needs, directly or not."""
+    start = closure.start
+    for need in closure.outside:
+        if test_env.system_provides(need):
+            continue
+        if exclusions.excludes_name(test_env.settings.repair.exclude, need.file):
+            return f"needs {need.file}, which repair.exclude leaves to users"
+        if loader.DRIVER.fullmatch(need.file) or ACCELERATOR.fullmatch(need.file):
+            return f"needs {need.file}, which comes with a driver or its toolkit"
+        if loader.LIBPYTHON.fullmatch(need.file) and start in around.of_programs:
+            return f"takes {need.file} from the program that links it"
+    for link in closure.links:
+        if link.library.is_program and link.was_loaded:
+            return f"takes symbols from its host, {link.library.path.name}"
+    if not start.is_module and _SANITIZER_ENTRY in start.exports:
+        return "is a sanitizer's runtime, which its host has to start with"
+    return None
+
+
+def after_refusal(
+    closure: Closure, test_env: TestEnv, around: Surroundings, members: list[str]
+) -> str | None:
+    """Go by the symbols that it lacks. ``members`` are the files that it would bring in."""
+    for waiver in waivers(test_env.settings):
+        if any(fnmatch.fnmatchcase(member, waiver.member) for member in members):
+            return f"has a waiver of {waiver.rule}: {waiver.reason}"
+    if not all(map(test_env.system_provides, closure.outside)):
+        return None  # A library is missing, which no host makes up for.
+    lacking = _lacking_symbols(closure, test_env)
+    if not lacking:
+        return None
+
+    start = closure.start
+    hosts = []
+    for host in around.hosts():
+        if not lacking.isdisjoint(host.exports) and _may_host(host, start, around):
+            hosts.append(host.path.name)
+            lacking -= host.exports
+        if not lacking:
+            return f"takes symbols from its host, {', '.join(hosts)}"
+    if not start.is_module and _is_for_an_outside_host(start, around):
+        return f"takes symbols from a host outside the wheel, such as {min(lacking)}"
+    return None
+
+
+def _lacking_symbols(closure: Closure, test_env: TestEnv) -> set[str]:
+    """Return what neither the closure, Python nor the system's libraries define."""
+    names: set[str] = set()
+    for binary in closure.loaded:
+        names |= test_env.unbound_symbols(binary)
+    for binary in closure.loaded:
+        names -= binary.exports
+    names = {name for name in names if not name.startswith(("Py", "_Py"))}
+    for need in closure.outside if names else ():
+        with contextlib.suppress(OSError):
+            library = ctypes.CDLL(need.name)  # This machine's copy has the same names.
+            names = {name for name in names if not hasattr(library, name)}
+    return names
+
+
+def _may_host(host: Binary, guest: Binary, around: Surroundings) -> bool:
+    """Python loads a module, so a library of the wheel serves it only once it is made global."""
+    if not guest.is_module or host.is_program or host not in around.own:
+        return True
+    return around.code.has("RTLD_GLOBAL")
+
+
+def _is_for_an_outside_host(library: Binary, around: Surroundings) -> bool:
+    """Say whether it is a plugin for LLVM's tools, or the wheel itself never refers to it."""
+    if not _PLUGIN_ENTRIES.isdisjoint(library.exports):
+        return True
+    if around.code.names(library.path.name.partition(".")[0]):
+        return False
+    name = library.path.name.encode()
+    others = [binary for binary in around.own if binary is not library]
+    return not any(formats.contains(binary, name) for binary in others)
