@@ -9,7 +9,7 @@ from pathlib import Path
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
-from wheelyard._repair import tidy
+from wheelyard._wheel import sdk
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,7 @@ class InstalledWheel:
         """Say whether it must work beside another LLVM. An SDK exports its own on purpose."""
         if settings.smoke.second_llvm is not None:
             return settings.smoke.second_llvm
-        is_sdk = settings.repair.sdk
-        if is_sdk is None:
-            is_sdk = bool(tidy.sign_of_sdk(self.files))
+        is_sdk = sdk.decide(settings.repair.sdk, self.files).is_sdk
         return not is_sdk and any(map(formats.holds_llvm, self.binaries))
 
     def top_level_modules(self, site: Path) -> list[str]:
