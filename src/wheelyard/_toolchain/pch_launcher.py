@@ -2,6 +2,8 @@
 
 ccache runs this on a miss. So ccache hashes the plain command, and hits as often as without it.
 A file only gets a header that it includes anyway, which keeps it right at any commit.
+That header is read before the file's first line. So a file is compiled plainly if it defines a
+macro ahead of the header that the header mentions, as in `#define WIDE` and `#include "api.h"`.
 
 It runs by itself under the build's own Python, so it may import only the standard library.
 """
@@ -13,12 +15,15 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 HEADERS_FILE = "headers.txt"  # In the folder. A file gets the first of these that it includes.
 _SOURCES = (".cpp", ".cc", ".cxx")
 _OF_LLVM = re.compile(r"/include/(llvm|mlir|clang)/")
 _OUTPUT_OPTIONS = ("-o", "-MF", "-MT")  # Each takes a value.
+_LINE_MARKER = re.compile(r'# \d+ "(.*)"')
+_DIRECTIVE = re.compile(r"#(define|undef) (\w+)")
 
 
 def main(folder: Path, command: list[str]) -> int:
@@ -44,7 +49,9 @@ def _compile_with_header(folder: Path, command: list[str]) -> bool:
         return False
     header = _first_included(folder, Path(outputs["-MF"]))
     precompiled = _precompiled(folder, compiler, header) if header else None
-    if precompiled is None:
+    if header is None or precompiled is None:
+        return False
+    if _changes_its_meaning(compiler, source, header, precompiled):
         return False
     done = _run([*compiler, "-include-pch", str(precompiled), "-c", "-o", outputs["-o"], source])
     if done.returncode:
@@ -55,14 +62,64 @@ def _compile_with_header(folder: Path, command: list[str]) -> bool:
 
 def _first_included(folder: Path, depfile: Path) -> str | None:
     """Return the header's path as the compiler found it."""
-    words = re.split(r"(?<!\\)\s+", os.fsdecode(depfile.read_bytes()))
-    paths: list[str] = [word.replace("\\ ", " ") for word in words]
+    paths = _dependencies(depfile)
     by_clean_path = {f"/{os.path.normpath(path)}": path for path in reversed(paths)}
     for name in (folder / HEADERS_FILE).read_text("utf-8").splitlines():
         for clean, path in by_clean_path.items():
             if clean.endswith(f"/{name}"):
                 return path
     return None
+
+
+def _dependencies(depfile: Path) -> list[str]:
+    words = re.split(r"(?<!\\)\s+", os.fsdecode(depfile.read_bytes()))
+    return [word.replace("\\ ", " ") for word in words]
+
+
+def _changes_its_meaning(compiler: list[str], source: str, header: str, precompiled: Path) -> bool:
+    """Say whether a source file sets a macro before a header which that header mentions."""
+    own_files = set(precompiled.with_suffix(".files").read_bytes().split(b"\0"))
+    toolchain = Path(compiler[0]).resolve().parents[1]
+    defined_for_header = set()
+    changed = set()
+    command = [*compiler, "-E", "-dD", source]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        for file, directive, name in _directives_before(header, child.stdout or ()):
+            # The header sees the command line and its own files either way, and the standard
+            # library's headers may come in any order.
+            if file is None or os.fsencode(file) in own_files or file.is_relative_to(toolchain):
+                defined_for_header.add(name)
+            elif directive == "define" or name in defined_for_header:
+                changed.add(name)
+            else:
+                changed.discard(name)
+        child.kill()  # The rest of the file does not matter.
+    mentioned = precompiled.with_suffix(".words").read_bytes()
+    return any(f" {name} ".encode() in mentioned for name in changed)
+
+
+def _directives_before(
+    header: str, lines: Iterable[bytes]
+) -> Iterator[tuple[Path | None, str, str]]:
+    """Yield the file, the word `define` or `undef`, and the macro, from `clang -E -dD`."""
+    end = Path(header).resolve()
+    file = None
+    for line in (os.fsdecode(line) for line in lines if line.startswith(b"#")):
+        if marker := _LINE_MARKER.match(line):
+            file = None if marker[1].startswith("<") else Path(marker[1]).resolve()
+            if file == end:
+                return
+        elif directive := _DIRECTIVE.match(line):
+            yield file, directive[1], directive[2]
+
+
+def _describe(precompiled: Path, depfile: Path) -> None:
+    """Note beside a precompiled header which files it was made from, and every word in them."""
+    paths = [Path(name).resolve() for name in _dependencies(depfile)]
+    files = [path for path in paths if path.is_file()]
+    words = {word for file in files for word in re.findall(rb"\w+", file.read_bytes())}
+    precompiled.with_suffix(".files").write_bytes(b"\0".join(map(os.fsencode, files)))
+    precompiled.with_suffix(".words").write_bytes(b" ".join([b"", *words, b""]))
 
 
 def _precompiled(folder: Path, compiler: list[str], header: str) -> Path | None:
@@ -82,8 +139,11 @@ def _precompiled(folder: Path, compiler: list[str], header: str) -> Path | None:
         if not source.exists():  # One that does not compile is tried only once.
             source.touch()
             options = ("-include", header, "-fpch-instantiate-templates", "-x", "c++-header", "-c")
-            _run([*flags, *options, "-o", str(precompiled), str(source)])
-    return precompiled if precompiled.exists() else None
+            depfile = source.with_suffix(".d")
+            outputs = ("-MD", "-MF", str(depfile), "-MT", "pch", "-o", str(precompiled))
+            if _run([*flags, *options, *outputs, str(source)]).returncode == 0:
+                _describe(precompiled, depfile)
+    return precompiled if precompiled.with_suffix(".words").exists() else None
 
 
 def _run(command: list[str]) -> subprocess.CompletedProcess[bytes]:

@@ -80,6 +80,7 @@ class Runner:
         fix: str = "",
     ) -> str:
         """Run a step with exactly the variables in ``env``, and return its output."""
+        env = _able_to_start_our_python(arguments, env)
         self.logs.mkdir(parents=True, exist_ok=True)
         slug = re.sub(r"[^a-z0-9.]+", "-", redact(title).lower())[:_LOG_NAME_CHARS]
         log = self.logs / f"{next(self.numbers):03}-{slug}.log"
@@ -119,6 +120,7 @@ class Runner:
         timeout: float = 300,
     ) -> str:
         """Run a short query on this machine. Return its output unchanged and unlogged."""
+        env = _able_to_start_our_python(arguments, env)
         command = redact(shlex.join(map(str, arguments)))
         try:
             done = subprocess.run(
@@ -138,6 +140,16 @@ class Runner:
             cause = f"`{command}` {_ending(done.returncode, timeout)}:\n{output}"
             raise CommandError(cause, "", output)
         return os.fsdecode(done.stdout)
+
+
+def _able_to_start_our_python(arguments: Arguments, env: Mapping[str, str]) -> Mapping[str, str]:
+    """Pass the loader's path on to a command that starts the Python which runs wheelyard.
+
+    Outside GitHub's own runners, the Pythons of actions/setup-python find libpython only by it.
+    """
+    if sys.executable in map(str, arguments) and "LD_LIBRARY_PATH" in os.environ:
+        return {"LD_LIBRARY_PATH": os.environ["LD_LIBRARY_PATH"], **env}
+    return env
 
 
 def _found(arguments: Arguments, env: Mapping[str, str], cwd: Path | None) -> list[str]:
