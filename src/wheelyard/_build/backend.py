@@ -14,7 +14,7 @@ from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._build.sources import Sources
 from wheelyard._config import changes
-from wheelyard._llvm import python_package, searches
+from wheelyard._llvm import python_package
 from wheelyard._shrink import links
 from wheelyard._toolchain import pch, python
 from wheelyard._toolchain.cuda import Toolkit
@@ -109,15 +109,18 @@ class Backend:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
                 git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
-                if llvm := self._build_inputs.llvm:
-                    searches.refuse_unmet(ready.workspace.folder.path, llvm.prefix)
                 links.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
                 read += self._own_files_read(file)
-            container = ready.workspace.runner.container
-            return {"file": file.name, "container": container, **self._build_inputs.reads(read)}
+                live_links = self._build_inputs.sources.live_links(ready.workspace.project)
+            return {
+                "file": file.name,
+                "container": ready.workspace.runner.container,
+                "live-links": live_links,
+                **self._build_inputs.reads(read),
+            }
 
         return self.wheel_slot(version, sidecar).fill(make)
 

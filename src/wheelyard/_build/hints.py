@@ -6,9 +6,8 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from wheelyard._build import listing
+from wheelyard._build import listing, own_output
 from wheelyard._config.load import Config
-from wheelyard._util import console
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, UsageError
 
@@ -24,10 +23,6 @@ _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'")
 _CONTEXT_LINES = 3  # CMake puts a file's name a few lines away from its complaint.
 _MOST_FILES = 20_000  # An ignored folder may be a whole build tree.
 _SHOWN = 5
-_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>", "2>&1"}
-_EXPANSION = re.compile(r"\$[A-Za-z_{(]|`")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SHELLS = {"sh", "bash", "dash", "zsh", "cmd", "cmd.exe", "pwsh", "powershell"}
 
 
 def with_missing_files(context: Context, config: Config, error: CommandError) -> CommandError:
@@ -82,28 +77,14 @@ def _ignored(context: Context, config: Config) -> Iterator[str]:
     names = listing.ignored_files(context, project)
     yield from (name for name in names if not name.endswith("/"))
     for name in names:
-        if not name.endswith("/") or listing.is_tool_output(context, project, project / name / "_"):
+        inside = project / name / "_"
+        if not name.endswith("/") or own_output.is_tool_output(context, project, inside):
             continue
         # Only a folder of sources counts by itself: a word such as `build` is in most errors.
         if any((project / name / marker).exists() for marker in ("CMakeLists.txt", "__init__.py")):
             yield name
         files = (path for path in (project / name).rglob("*") if path.is_file())
         yield from (path.relative_to(project).as_posix() for path in files)
-
-
-def warn_of_shell_syntax(key: str, command: str) -> None:
-    """The command runs without a shell, so `&&` or `$HOME` would reach its program as text."""
-    words = shlex.split(command)
-    if words[0] in _SHELLS:
-        return
-    found = [word for word in words if word in _OPERATORS or _EXPANSION.search(word)]
-    if words[0] == "cd" or _ASSIGNMENT.match(words[0]):
-        found.insert(0, words[0])
-    if found:
-        console.warn(
-            f"tool.wheelyard.{key} runs without a shell, so `{found[0]}` is only text."
-            f" For a shell, write: sh -c {shlex.quote(command)}"
-        )
 
 
 def refuse_chained_commands(key: str, command: str) -> None:

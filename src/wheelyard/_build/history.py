@@ -32,11 +32,6 @@ class History:
         listed = ask_git(context, self.top, "--no-optional-locks", *status, "--", *inside)
         return {self.top / line[3:]: line[:2] for line in listed.split("\0") if line}
 
-    def has_edits(self, context: Context) -> bool:
-        """Say whether a tracked file differs from the commit."""
-        status = ["status", "--porcelain", "--untracked-files=no"]
-        return bool(ask_git(context, self.top, "--no-optional-locks", *status))
-
     def state(self, context: Context) -> str:
         """Digest what else git can tell a build: its edited files, and where history is cut off."""
         status = ["status", "--porcelain=v2", "--untracked-files=no"]

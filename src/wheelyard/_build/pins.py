@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import listing
+from wheelyard._build import listing, own_output
 from wheelyard._build.history import read_history
 from wheelyard._toolchain import python
 from wheelyard._util import files
@@ -69,7 +69,7 @@ def _files_below(context: Context, folder: Path) -> Iterator[Path]:
         if path.name == ".git" or any(fnmatch.fnmatch(name, pattern) for pattern in _BY_PRODUCTS):
             return False
         leads_back = path.is_symlink() and path.parent.resolve().is_relative_to(path.resolve())
-        return not (leads_back or listing.is_tool_output(context, folder, path / "_"))
+        return not (leads_back or own_output.is_tool_output(context, folder, path / "_"))
 
     for parent, subfolders, names in os.walk(folder, followlinks=True):
         subfolders[:] = [name for name in subfolders if is_input(Path(parent, name))]

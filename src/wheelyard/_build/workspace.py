@@ -12,7 +12,7 @@ from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._build.work_folder import WorkFolder
 from wheelyard._config import placeholders
 from wheelyard._config.setting import Defines
-from wheelyard._llvm import source_tree
+from wheelyard._llvm import searches, source_tree
 from wheelyard._toolchain import ccache, cmake
 from wheelyard._toolchain.cuda import Toolkit
 from wheelyard._util import console, environment, files
@@ -91,6 +91,8 @@ def prepare(
     if toolkit:
         prefixes["cuda"] = toolkit.prefix
     tool_folders = [prefix / "bin" for prefix in prefixes.values()] + build_inputs.extras.programs
+    if llvm:
+        tool_folders += searches.set_traps(folder.path, llvm.prefix)
     prefixes |= build_inputs.extras.prefixes
     values = {
         **values,
@@ -120,9 +122,13 @@ def prepare(
     try:
         yield Workspace(runner, folder, project, env, values, git_folders)
     except CommandError as error:
+        if llvm:  # It may have failed for lack of a tool, whatever it printed.
+            searches.refuse_unmet(folder.path, llvm.prefix)
         if sources:
             raise
         raise hints.with_missing_files(context, build_inputs.target.config, error) from None
+    if llvm:
+        searches.refuse_unmet(folder.path, llvm.prefix)
     ccache.report(folder.path / ccache.LOG)
 
 

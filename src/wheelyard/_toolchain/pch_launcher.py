@@ -10,6 +10,7 @@ It runs by itself under the build's own Python, so it may import only the standa
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
 import re
@@ -78,48 +79,49 @@ def _dependencies(depfile: Path) -> list[str]:
 
 def _changes_its_meaning(compiler: list[str], source: str, header: str, precompiled: Path) -> bool:
     """Say whether a source file sets a macro before a header which that header mentions."""
-    own_files = set(precompiled.with_suffix(".files").read_bytes().split(b"\0"))
-    toolchain = Path(compiler[0]).resolve().parents[1]
+    own_files = set(os.fsdecode(precompiled.with_suffix(".files").read_bytes()).split("\0"))
+    toolchain = f"{Path(_full_name(compiler[0])).parents[1]}{os.sep}"
     defined_for_header = set()
     changed = set()
     command = [*compiler, "-E", "-dD", source]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         for file, directive, name in _directives_before(header, child.stdout or ()):
-            # The header sees the command line and its own files either way, and the standard
+            # The header sees its own files and <command line> either way, and the standard
             # library's headers may come in any order.
-            if file is None or os.fsencode(file) in own_files or file.is_relative_to(toolchain):
+            if file in own_files or file.startswith(("<", toolchain)):
                 defined_for_header.add(name)
             elif directive == "define" or name in defined_for_header:
                 changed.add(name)
             else:
                 changed.discard(name)
         child.kill()  # The rest of the file does not matter.
-    mentioned = precompiled.with_suffix(".words").read_bytes()
-    return any(f" {name} ".encode() in mentioned for name in changed)
+    return not changed.isdisjoint(precompiled.with_suffix(".words").read_text("ascii").split())
 
 
-def _directives_before(
-    header: str, lines: Iterable[bytes]
-) -> Iterator[tuple[Path | None, str, str]]:
+def _directives_before(header: str, lines: Iterable[bytes]) -> Iterator[tuple[str, str, str]]:
     """Yield the file, the word `define` or `undef`, and the macro, from `clang -E -dD`."""
-    end = Path(header).resolve()
-    file = None
+    file = ""
     for line in (os.fsdecode(line) for line in lines if line.startswith(b"#")):
         if marker := _LINE_MARKER.match(line):
-            file = None if marker[1].startswith("<") else Path(marker[1]).resolve()
-            if file == end:
+            file = _full_name(marker[1])
+            if file == _full_name(header):
                 return
         elif directive := _DIRECTIVE.match(line):
             yield file, directive[1], directive[2]
 
 
+@functools.cache
+def _full_name(file: str) -> str:
+    """Return one spelling for a file. Names such as <built-in> are clang's, and stay."""
+    return file if file.startswith("<") else os.path.abspath(file)  # noqa: PTH100 (no disk access)
+
+
 def _describe(precompiled: Path, depfile: Path) -> None:
     """Note beside a precompiled header which files it was made from, and every word in them."""
-    paths = [Path(name).resolve() for name in _dependencies(depfile)]
-    files = [path for path in paths if path.is_file()]
-    words = {word for file in files for word in re.findall(rb"\w+", file.read_bytes())}
-    precompiled.with_suffix(".files").write_bytes(b"\0".join(map(os.fsencode, files)))
-    precompiled.with_suffix(".words").write_bytes(b" ".join([b"", *words, b""]))
+    files = [name for name in _dependencies(depfile) if Path(name).is_file()]
+    words = {word for name in files for word in re.findall(rb"\w+", Path(name).read_bytes())}
+    precompiled.with_suffix(".files").write_bytes(os.fsencode("\0".join(map(_full_name, files))))
+    precompiled.with_suffix(".words").write_bytes(b" ".join(words))
 
 
 def _precompiled(folder: Path, compiler: list[str], header: str) -> Path | None:

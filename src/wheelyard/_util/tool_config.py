@@ -1,8 +1,6 @@
 """What the user has told pip, conda and git about indexes, mirrors, proxies and certificates."""
 
 import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -43,18 +41,6 @@ def _flattened(items: dict[str, Any]) -> dict[str, Any]:
     for name, value in items.items():
         flat.update(value if isinstance(value, dict) else {name: value})
     return flat
-
-
-def git_settings() -> dict[str, str]:
-    """Return the user's `http.*` options. No repository's own configuration is read."""
-    git = shutil.which("git")
-    if git is None:
-        return {}
-    command = [git, "config", "--null", "--get-regexp", r"^http\."]
-    env = os.environ | {"GIT_DIR": os.devnull}
-    listed = subprocess.run(command, env=env, capture_output=True, check=False).stdout
-    entries = [entry.partition("\n") for entry in os.fsdecode(listed).split("\0") if entry]
-    return {name: value for name, _, value in entries}
 
 
 def conda_settings() -> dict[str, Any]:
