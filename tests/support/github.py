@@ -105,7 +105,7 @@ class Api(Handler):
             case "DELETE", "releases", "assets", number:
                 del state.assets[number]
                 self.reply(204)
-            case "POST", "pages", "builds":
+            case "POST", "pages", "builds" if state.has_pages:
                 state.site_builds += 1
                 self.reply(201, {"status": "queued"})
             case _:
@@ -195,6 +195,7 @@ def github():
         seen=[],
         changes=0,
         site_builds=0,
+        has_pages=True,
         before=lambda *_: None,
         digests=True,
         annotated=False,

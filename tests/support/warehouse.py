@@ -74,6 +74,7 @@ def warehouse(index):
         proofs={},
         uploaded=datetime.now(UTC),
         more=[],
+        created=set(),  # Projects with no file yet, as a pending publisher's exchange makes them.
         trusts=True,
     )
 
@@ -92,7 +93,8 @@ def warehouse(index):
             if self.path == "/_/oidc/audience":
                 return self.reply(200, {"audience": "testpypi"})
             real = requests.get(index.url + self.path.lstrip("/"), timeout=30)
-            if not (self.path.startswith("/simple/") and (real.ok or state.more)):
+            is_known = real.ok or state.more or self.path.split("/")[-2] in state.created
+            if not (self.path.startswith("/simple/") and is_known):
                 return self.reply(real.status_code, real.content)
             files = [
                 {

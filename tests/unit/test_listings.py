@@ -196,3 +196,28 @@ def test_an_sdist_that_pypi_would_refuse_stops_the_wheels_too(
     with pytest.raises(WheelyardError, match=clue):
         publisher.send(wheelhouse, builds)
     assert pypi.files() == []
+
+
+def test_a_trusted_publisher_uploads_nothing_until_every_name_exists(project, pypi, monkeypatch):
+    for name, value in pypi.job.items():
+        monkeypatch.setenv(name, value)
+    override = '[[tool.wheelyard.override]]\nwhen.variant = "b"\nname = "demo-b"'
+    publisher = Publisher(project.package(f'variants = ["a", "b"]\n{override}'), "testpypi")
+    built = publisher.build(tags=["py3-none-any"])
+    pypi.created.add("demo")
+    with pytest.raises(WheelyardError, match="no project demo-b"):
+        publisher.send(*built)
+    assert pypi.files() == []
+    pypi.created.add("demo-b")
+    publisher.send(*built)
+    assert len(pypi.files()) == 2
+
+
+def test_a_run_by_hand_signs_nothing_in_the_name_of_another_commit(project, pypi, monkeypatch):
+    by_hand = {"GITHUB_EVENT_NAME": "workflow_dispatch", "GITHUB_SHA": "0" * 40}
+    for name, value in (pypi.job | by_hand).items():
+        monkeypatch.setenv(name, value)
+    publisher = Publisher(project.package("publish.attestations = true"), "testpypi")
+    with pytest.raises(WheelyardError, match="would name another commit"):
+        publisher.publish()
+    assert pypi.files() == []

@@ -255,6 +255,17 @@ def test_a_nightlys_assets_stay_while_any_index_links_to_them(project, site, on_
     assert 1 not in days_in(list(on_github.files("nightly")))
 
 
+def test_pages_that_github_does_not_serve_fail_the_run(project, on_github):
+    on_github.has_pages = False
+    publisher = publisher_for(project, name="github-pages")
+    built = publisher.build()
+    with pytest.raises(WheelyardError, match="did not start a build of the site"):
+        publisher.send(*built)
+    on_github.has_pages = True
+    publisher.send(*built)
+    assert on_github.site_builds == 1
+
+
 def test_a_nightly_whose_assets_are_gone_leaves_the_pages(project, site, on_github):
     publisher = publisher_for(project, IN_RELEASES)
     publisher.publish(1)

@@ -58,6 +58,11 @@ def files_of(index: Index, project: str) -> dict[str, Listed] | None:
     return None
 
 
+def has_page(index: Index, project: str) -> bool:
+    """Say whether the index knows a project, even one with no file yet."""
+    return any(_get(index, f"{root}{project}/").ok for root in index.listings())
+
+
 def sha256_of(context: Context, index: Index, listed: Listed) -> str:
     """Return a listed file's hash. If the index gives none, the file is downloaded."""
     if listed.sha256:

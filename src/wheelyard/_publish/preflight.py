@@ -1,7 +1,7 @@
 """Checks a whole release against an index before the first byte, as no upload can be undone."""
 
 import collections
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -63,12 +63,28 @@ def pending(context: Context, index: Index, uploads: Sequence[Upload]) -> list[U
         if new:
             problems += _file_objections(index, new)
             problems += _project_objections(index, listed, new)
+    if index.publisher and len(projects) > 1:
+        problems += _unknown_projects(index, projects)
     if problems:
         cause = f"{index.name} would refuse this release. Nothing was uploaded."
         raise WheelyardError(cause + bullets(problems))
     if uploads:
         console.detail(quota.describe(sizes, _quota_of(index, uploads[0].settings), used))
     return [upload for upload in uploads if upload.path.name not in present]
+
+
+def _unknown_projects(index: Index, projects: Iterable[str]) -> Iterator[str]:
+    """Find the names that would stop a release halfway.
+
+    A trusted publisher's token can create no project. The exchange for it has created one, if a
+    publisher was pending, and PyPI allows only one of those at a time for a workflow.
+    """
+    for project in projects:
+        if not listing.has_page(index, project):
+            yield (
+                f"It has no project {project}, and this job cannot create one. Add a pending"
+                " publisher for that name, and run the job again: once for each new name."
+            )
 
 
 def _quota_of(index: Index, settings: Publish) -> int | None:

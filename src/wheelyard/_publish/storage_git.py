@@ -8,7 +8,7 @@ import requests
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._publish.storage import Folder
-from wheelyard._util import console, git, network, secrets
+from wheelyard._util import git, network, secrets
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.github import Repository
@@ -79,11 +79,11 @@ class PagesBranch:
         try:
             network.retried("the request", lambda: self._repository.call("POST", "pages/builds"))
         except requests.RequestException as error:
-            console.warn(
-                f"the pages are pushed, but GitHub did not start a build of the site ({error})."
-                " In the repository's settings, have Pages deploy from the branch"
-                f" {self._settings.static.branch}, and give the token `pages: write`."
-            )
+            raise WheelyardError(
+                f"The pages are pushed, but GitHub did not start a build of the site: {error}.",
+                "in the repository's settings, have Pages deploy from the branch"
+                f" {self._settings.static.branch}, and give the token `pages: write`.",
+            ) from None
 
     def _update(self) -> bool:
         """Check out the branch as it is now, and say whether it exists."""
