@@ -36,13 +36,11 @@ def test_devpi_is_checked_before_an_upload_and_after_it(project, tmp_path):
             f"username = root\npassword = {indexes.PASSWORD}\n"
         )
         env = {"HOME": str(tmp_path)}
-        output = project.package("publish.require-listing = true").wheelyard(
-            "release", "work", env=env
-        )
+        output = project.package().committed().wheelyard("release", "work", env=env)
         assert "work serves demo-1.0-py3-none-any.whl unchanged" in output
         assert indexes.PASSWORD not in output
         released = hashlib.sha256(project.wheel.read_bytes()).hexdigest()
-        output = project.package().wheelyard("release", "work", env=env, status=1)
+        output = project.package().committed().wheelyard("release", "work", env=env, status=1)
         assert "with other contents" in output
         assert released in requests.get(f"{url}+simple/demo/", timeout=60).text
 

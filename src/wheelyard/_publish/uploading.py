@@ -12,7 +12,7 @@ from wheelyard._publish import listing
 from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
 from wheelyard._toolchain import uv_tool
-from wheelyard._util import console, environment, files, network
+from wheelyard._util import console, environment, files, network, proxies
 from wheelyard._util.context import Context
 from wheelyard._util.errors import CommandError, WheelyardError
 from wheelyard._util.runner import module_command
@@ -167,8 +167,9 @@ def _twine(context: Context, index: Index, file: Path, timeout: float) -> str:
         "TWINE_PASSWORD": index.publisher.token() if index.publisher else index.password or "",
         "COLUMNS": "1000",  # A secret that was wrapped over two lines would not be masked.
     }
-    if index.ca_cert:  # With --cert, these variables would still win inside twine.
-        env |= dict.fromkeys(("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"), index.ca_cert)
+    # With --cert, these variables would still win inside twine.
+    if ca_file := index.ca_cert or proxies.ca_for(index.url):
+        env |= dict.fromkeys(("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"), ca_file)
     # twine takes its arguments as glob patterns, and a distribution's own name has no wildcard.
     return context.runner.run(
         f"uploading {file.name}",
