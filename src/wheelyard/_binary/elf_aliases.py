@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import elf_reader
+from wheelyard._binary import elf, elf_reader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.elf_reader import Reader, SectionHeader
 from wheelyard._binary.malformed import MalformedBinaryError
@@ -45,8 +45,9 @@ _DT_STRSZ = 10
 _DT_SONAME = 14
 _DT_VERDEFNUM = 0x6FFFFFFD
 _SHF_ALLOC = 2
-_STB_GNU_UNIQUE = 10
 _STB_WEAK = 2
+_BINDING_SHIFT = 4
+_KIND_MASK = 0xF
 _UNVERSIONED = 1
 _HIDDEN_VERSION = 0x8000
 _VER_FLG_BASE = 1
@@ -218,8 +219,10 @@ class _Editor:
             text = name.decode(errors="surrogateescape")
             if text not in aliases.names:
                 continue
-            if info >> 4 == _STB_GNU_UNIQUE:  # Such a symbol would reach past RTLD_LOCAL.
-                info = _STB_WEAK << 4 | info & 0xF
+            # A unique symbol would reach past RTLD_LOCAL. And a program that copies a variable
+            # gives the copy both names only if the alias is weak, as `environ` is in glibc.
+            if (kind := info & _KIND_MASK) in elf.DATA:
+                info = _STB_WEAK << _BINDING_SHIFT | kind
             added[len(self._symbols)] = name
             self._symbols.append((start, info, visibility, section, *rest))
             old = self._versions[index]
