@@ -3,13 +3,12 @@
 import collections
 import itertools
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 
 from wheelyard._build import listing, own_output
 from wheelyard._config.load import Config
 from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError
+from wheelyard._util.errors import CommandError
 
 # What compilers, CMake, Make, shells and Python say of a file that is not there.
 _NOT_FOUND = re.compile(
@@ -85,13 +84,3 @@ def _ignored(context: Context, config: Config) -> Iterator[str]:
             yield name
         files = (path for path in (project / name).rglob("*") if path.is_file())
         yield from (path.relative_to(project).as_posix() for path in files)
-
-
-def refuse_chained_commands(key: str, command: str) -> None:
-    """With no shell, the second half of `a && b` never runs, and the test would pass."""
-    words = shlex.split(command)
-    if operator := next((word for word in words if word in ("&&", "||", "|")), None):
-        raise UsageError(
-            f"tool.wheelyard.{key} runs without a shell, so nothing after `{operator}` would run.",
-            f"list the commands one by one, or write: sh -c {shlex.quote(command)}",
-        )

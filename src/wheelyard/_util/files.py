@@ -1,7 +1,6 @@
 """File operations that the rest relies on: digests, atomic writes and versioned records."""
 
 import contextlib
-import functools
 import hashlib
 import json
 import os
@@ -16,7 +15,6 @@ from wheelyard._util.errors import WheelyardError
 
 PACKAGE = Path(__file__).parents[1]
 PARTIAL_FILES = f".{'[0-9a-f]' * 32}.partial"  # The glob for what ``replacing`` leaves if killed.
-_CODE_SUFFIXES = {".py", ".c", ".cpp", ".S", ".cmake", ".txt", ".json"}
 _IS_WINDOWS = os.name == "nt"
 _RETRY_PAUSES = (0.05, 0.2, 1, 3)  # In seconds.
 
@@ -35,17 +33,6 @@ def text_sha256(path: Path) -> str:
 def digest(value: object) -> str:
     """Return the SHA-256 of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-@functools.cache
-def own_code(*packages: str) -> str:
-    """Digest some of wheelyard's packages, for the keys of results that are cheap to make again."""
-    hashes = {}
-    for package in packages:
-        for path in (PACKAGE / package).rglob("*"):
-            if path.suffix in _CODE_SUFFIXES:
-                hashes[path.relative_to(PACKAGE).as_posix()] = text_sha256(path)
-    return digest(hashes)
 
 
 @contextlib.contextmanager
