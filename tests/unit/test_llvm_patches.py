@@ -105,6 +105,8 @@ IN_PART = {
     "an uncounted line": (lambda t: edit(t) + b"+int more;\n", "beyond the line counts"),
     "one behind context": (lambda t: edit(t) + b" }\n-int less;\n", "beyond the line counts"),
     "mixed line ends": (lambda t: rename(t).replace(b"\n", b"\r\n") + edit(t), "CRLF"),
+    "cut after a name": (lambda t: edit(t) + rename(t).splitlines(True)[0], "no change follows"),
+    "cut in a mode": (lambda t: diff(t, "--", "llvm/hold.sh").rstrip(), "no line end"),
     "UTF-16": (lambda t: edit(t).decode().encode("utf-16"), "not UTF-8"),
     "quoted-printable": (
         lambda t: b"Content-Transfer-Encoding: quoted-printable\n\n" + quopri.encodestring(edit(t)),

@@ -16,6 +16,7 @@ from support.project import DATA
 from support.released import FIRST, SECOND
 
 from wheelyard._config import load, migrations
+from wheelyard._pipeline.stages import audit, smoke
 from wheelyard._toolchain import env_specs
 
 # The second release offered every name of the first, as a test here shows.
@@ -55,36 +56,53 @@ def printed(monkeypatch, capsys):
     return run_module
 
 
-def publish(project, index, status=0):
-    credentials = {"TWINE_USERNAME": "__token__", "TWINE_PASSWORD": index.token}
-    return project.wheelyard("publish", index.url, status=status, env=credentials)
+@pytest.fixture
+def publish(checkout, index, monkeypatch):
+    monkeypatch.setenv("TWINE_USERNAME", "__token__")
+    monkeypatch.setenv("TWINE_PASSWORD", index.token)
+    return lambda status=0: checkout.call("publish", index.url, status=status)
 
 
-def assert_publishes(project, index):
-    publish(project, index)
+@pytest.fixture
+def lenient_gates(monkeypatch):
+    """Pass what today's gates would not: these wheels hold no LLVM, and one is for Windows."""
+    for gate in (audit.STAGE, smoke.STAGE):
+        monkeypatch.setattr(gate, "has_passed", lambda *_: True)
+
+
+def assert_has_both_wheels(index):
     built = {file.name: file.read_bytes() for file in FIRST.glob("wheelhouses/gathered/*.whl")}
     assert len(built) == 2
     assert {file.name: file.read_bytes() for file in index.files()} == built
 
 
-def test_a_gated_wheelhouse_publishes_with_no_toolchain(checkout, index):
-    """One of its wheels is for Windows, so its smoke test could not be run again here."""
+def test_an_old_pass_does_not_stand_for_a_stricter_gate(checkout, index, publish):
     released.restore_wheelhouse(checkout, FIRST / "wheelhouses/gathered")
-    assert_publishes(checkout, index)
+    assert "[unused-llvm]" in publish(status=1)
+    assert index.files() == []
 
 
-def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, tmp_path):
+@pytest.mark.usefixtures("lenient_gates")
+def test_a_gated_wheelhouse_publishes_with_no_toolchain(checkout, index, publish):
+    released.restore_wheelhouse(checkout, FIRST / "wheelhouses/gathered")
+    publish()
+    assert_has_both_wheels(index)
+
+
+@pytest.mark.usefixtures("lenient_gates")
+def test_the_wheelhouses_of_two_machines_gather_and_publish(checkout, index, publish, tmp_path):
     released.restore_wheelhouse(checkout, FIRST / "wheelhouses/linux")
     downloads = shutil.copytree(FIRST / "wheelhouses/windows", tmp_path / "downloads")
-    checkout.wheelyard("gather", "--from", downloads)
-    assert_publishes(checkout, index)
+    checkout.call("gather", "--from", downloads)
+    publish()
+    assert_has_both_wheels(index)
 
 
-def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index):
+def test_a_gated_wheelhouse_is_refused_at_a_later_commit(checkout, index, publish):
     released.restore_wheelhouse(checkout, FIRST / "wheelhouses/gathered")
     checkout.write("relic/__init__.py", "ANSWER = 43\n")
     checkout.commit()
-    assert ORIGIN["commit"][:7] in publish(checkout, index, status=1)
+    assert ORIGIN["commit"][:7] in publish(status=1)
     assert index.files() == []
 
 

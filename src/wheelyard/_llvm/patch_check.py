@@ -57,7 +57,10 @@ class Fault:
 def first_fault(patch: bytes) -> Fault | None:
     """Return the first line whose change would be lost. git itself reports any other fault."""
     place = _Place.PROSE
+    whole_lines = patch.count(b"\n")
     for number, line, following in _outside_hunks(patch):
+        if number > whole_lines and place is _Place.GIT_HEADER and _HEADER_FIELD.match(line):
+            return Fault(number, "has no line end")
         if problem := _problem(line, following, place):
             return Fault(number, problem)
         place = _place_after(line, following, place)
@@ -89,6 +92,8 @@ def _problem(line: bytes, following: bytes, place: _Place) -> str | None:
         return (
             "starts a hunk with no context, which git adds at the end" if has_no_context else None
         )
+    if line.startswith(_GIT_HEADER) and not _HEADER_FIELD.match(following):
+        return "names a file, and no change follows"
     if line.startswith(_GIT_HEADER) or (place is _Place.GIT_HEADER and _HEADER_FIELD.match(line)):
         return "ends with CRLF, and other lines do not" if line.endswith(b"\r") else None
     if place is _Place.COMMIT_MESSAGE or _starts_a_file(line, following):

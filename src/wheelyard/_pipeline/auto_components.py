@@ -126,7 +126,8 @@ def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> b
 def _refuse_a_change(run: Run, cause: str, fix: str) -> None:
     """Others would look for this run's LLVM under the key of the committed list."""
     options = run.options.llvm
-    if options.push or options.require_cached or run.release.kind in ("tag", "nightly"):
+    is_for_others = run.needs_finished_work or run.release.kind in ("tag", "nightly")
+    if options.push or options.require_cached or is_for_others:
         raise UsageError(cause, fix) from None
 
 
