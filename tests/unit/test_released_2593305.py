@@ -15,7 +15,7 @@ from wheelyard._build import work_folder
 from wheelyard._llvm import component_list, not_built
 from wheelyard._llvm.budget import Progress
 from wheelyard._llvm.shared_cache import SharedCache
-from wheelyard._publish import github_release
+from wheelyard._publish import github_notes
 from wheelyard._shrink import links
 from wheelyard._util import integrity
 from wheelyard._wheel import split_record
@@ -109,7 +109,8 @@ def test_the_wheelhouse_has_its_build(checkout):
 
 def test_a_github_release_says_what_it_was_made_from():
     release = json.loads((SECOND / "github-release.json").read_text())
-    assert github_release.made_from(release) == (TAGGED_COMMIT, "1.0")
+    stamp = github_notes.stamp_of(release, "relic")
+    assert (stamp.commit, stamp.version) == (TAGGED_COMMIT, "1.0")
 
 
 def test_a_new_nightly_prunes_the_oldest_of_the_static_index(checkout, tmp_path):
