@@ -13,7 +13,7 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Audit, Waiver
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._config.tables.repair import Repair
-from wheelyard._repair import sbom
+from wheelyard._repair import sbom, self_audit
 from wheelyard._util.context import open_context
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel import split_record
@@ -204,3 +204,17 @@ def test_a_tag_that_admits_a_free_threaded_python(compiler, tmp_path, member, ta
 def test_a_flag_of_the_build_is_refused_with_named_wheels(project, command):
     wheel = make_wheel(project.root, {}, PURE)
     assert "--nightly does nothing" in project.wheelyard(command, wheel, "--nightly", status=2)
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "rule"),
+    [
+        ("int PyInit_m(void) { return 0; }", ["-Wl,-z,execstack"], "executable-stack"),
+        ("int gone(void); int PyInit_m(void) { return gone(); }", [], "undefined-symbol"),
+    ],
+)
+def test_repair_writes_no_module_that_cannot_be_loaded(compiler, tmp_path, source, flags, rule):
+    members = {"demo/m.so": compiler.library("m.so", source, *flags)}
+    tree = unpacked(tmp_path, members)
+    with pytest.raises(WheelyardError, match=rule):
+        self_audit.check(self_audit.subject(tree, tree.binaries(), Settings()), ())

@@ -56,7 +56,8 @@ class Audit(Gate):
         for result, (target, build) in zip(results, finished(results), strict=True):
             for artifact in self.artifacts(build):
                 if passed := examined.get((build.name, artifact.file)):
-                    build = self.record_pass(run, target, build, passed)
+                    warnings = passed.warnings.get(self.name, ())
+                    build = self.record_pass(run, target, build, passed, warnings)
                 keys.append(self.key(run, target, artifact))
             updated.append(dataclasses.replace(result, build=build))
         return Outcome(updated, cached=not examined, keys=keys)
