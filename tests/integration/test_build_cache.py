@@ -8,6 +8,8 @@ import pytest
 from support import wheels
 from support.project import BACKEND, Project
 
+from wheelyard._container.runners import Runners
+
 USES_GENERATOR = "import gen; open('demo/made.txt', 'w').write(gen.TEXT)"
 ASKS_LATE = "\ndef get_requires_for_build_wheel(*_): return [{!r}]\n"
 STAMPS = "import os; os.system('git describe --tags --always --dirty > demo/made.txt')"
@@ -81,6 +83,20 @@ def test_a_requirement_that_changes_under_one_version_is_followed(
     put(folder, "new")
     assert made(project) == "new"
     assert is_cached(project)
+
+
+def test_a_local_setuptools_requirement_is_left_as_it_was(project, tmp_path):
+    generator = Project(tmp_path / "generator").package(name="gen")
+    code = "import os; TEXT = str('gone.py' in os.listdir(__path__[0]))"
+    generator.write("gen/__init__.py", code)
+    gone = generator.write("gen/gone.py", "")
+    project.plain(f'build.requires = ["gen @ {generator.root.as_uri()}"]')
+    project.write("hook.py", USES_GENERATOR)
+    assert made(project) == "True"
+    assert is_cached(project)
+    assert sorted(path.name for path in generator.root.iterdir()) == ["gen", "pyproject.toml"]
+    gone.unlink()
+    assert made(project) == "False"
 
 
 def test_an_incremental_build_starts_anew_for_a_changed_late_requirement(project, tmp_path):
@@ -166,3 +182,19 @@ def test_only_the_builds_own_git_folder_is_shipped(project, tmp_path):
     with tarfile.open(project.root / "wheelhouse/demo-1.0.tar.gz") as sdist:
         assert "demo-1.0/demo/include/a.h" in sdist.getnames()
         assert not [name for name in sdist.getnames() if ".git" in name.split("/")]
+
+
+def test_requirements_are_chosen_for_the_containers_glibc(project, tmp_path, monkeypatch):
+    (tmp_path / "links").mkdir()
+    for glibc in ("2_28", "2_31"):
+        members = {"gen.py": f"TEXT = {glibc!r}".encode()}
+        wheels.make_wheel(tmp_path / "links", members, f"py3-none-manylinux_{glibc}_x86_64", "gen")
+    (tmp_path / "uv.toml").write_text(f"no-index = true\nfind-links = ['{tmp_path / 'links'}']")
+    monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "uv.toml"))
+    project.plain('build.requires = ["gen"]').write("hook.py", USES_GENERATOR)
+    assert made(project) == "2_31"
+
+    # The choice comes before any engine is asked for, so the build itself can stay on the host.
+    monkeypatch.setattr(Runners, "runner", lambda self, *_: self._context.runner)
+    monkeypatch.setattr(Runners, "_wanted", lambda *_: True)
+    assert made(project) == "2_28"

@@ -8,7 +8,16 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from wheelyard._binary import companions
-from wheelyard._build import additions, git_folders, lfs, pyproject, sources, work_folder, workspace
+from wheelyard._build import (
+    additions,
+    git_folders,
+    lfs,
+    pins,
+    pyproject,
+    sources,
+    work_folder,
+    workspace,
+)
 from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
@@ -252,8 +261,10 @@ class Backend:
         late = _late(folder)
         return bool(self._build_inputs.reads(late)["read"] == late)
 
-    def _install(self, venv: python.Venv, title: str, pins: list[str]) -> None:
-        venv.install(title, pins, "--no-deps", *self._build_inputs.runners.uv_options("wheels"))
+    def _install(self, venv: python.Venv, title: str, lines: list[str]) -> None:
+        options = self._build_inputs.runners.uv_options("wheels")
+        with pins.leaving_folders_clean(lines):
+            venv.install(title, lines, "--no-deps", *options)
 
     def _venv(self, folder: work_folder.WorkFolder) -> python.Venv:
         path = folder.path / "venv"

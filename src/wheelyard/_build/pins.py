@@ -5,7 +5,7 @@ find-links can all change under one. uv hashes each file, and pins a git URL to 
 leaves folders, which are digested here.
 """
 
-import fnmatch
+import contextlib
 import os
 import urllib.parse
 from collections.abc import Iterator, Sequence
@@ -18,8 +18,7 @@ from wheelyard._toolchain import python
 from wheelyard._util import files
 from wheelyard._util.context import Context
 
-# uv builds a folder in place, and setuptools leaves these there.
-_BY_PRODUCTS = ("*.egg-info", "build/lib", "build/lib.*", "build/temp.*", "build/bdist.*")
+_SETUPTOOLS_OUTPUT = ("build", "*.egg-info")
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,26 @@ def pin(
     lines = [line.removeprefix("-e ") for line in hashes]
     folders = [_folder_digest(context, folder) for folder in map(_folder_of, lines) if folder]
     return Pins(lines, files.digest([hashes, folders]))
+
+
+@contextlib.contextmanager
+def leaving_folders_clean(lines: Sequence[str]) -> Iterator[None]:
+    """Remove what the block's install adds to local folders, since uv builds those in place.
+
+    setuptools would put it into its next build, even a module that has been deleted since.
+    """
+    folders = list(filter(None, map(_folder_of, lines)))
+
+    def outputs() -> set[Path]:
+        found = (folder.glob(name) for folder in folders for name in _SETUPTOOLS_OUTPUT)
+        return {path for paths in found for path in paths if path.is_dir()}
+
+    before = outputs()
+    try:
+        yield
+    finally:
+        for path in outputs() - before:
+            files.remove_tree(path)
 
 
 def _folder_of(line: str) -> Path | None:
@@ -65,8 +84,8 @@ def _folder_digest(context: Context, folder: Path) -> str:
 
 def _files_below(context: Context, folder: Path) -> Iterator[Path]:
     def is_input(path: Path) -> bool:
-        name = path.relative_to(folder).as_posix()
-        if path.name == ".git" or any(fnmatch.fnmatch(name, pattern) for pattern in _BY_PRODUCTS):
+        # Even resolving may write an .egg-info folder.
+        if path.name == ".git" or path.suffix == ".egg-info":
             return False
         leads_back = path.is_symlink() and path.parent.resolve().is_relative_to(path.resolve())
         return not (leads_back or own_output.is_tool_output(context, folder, path / "_"))
