@@ -6,6 +6,9 @@ import pytest
 from support import wheels
 from support.project import Project
 
+from wheelyard._build import lfs
+from wheelyard._util import console
+
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 5000\n"
 
 
@@ -277,3 +280,11 @@ def test_a_wheel_that_saw_an_edit_in_git_is_stale_once_that_is_undone(project):
     project.call("wheels")
     project.git("checkout", ".")
     assert "work that is gone now: pyproject.toml" in project.call("publish", "local", status=1)
+
+
+def test_the_summary_repeats_what_a_cached_wheel_was_warned_of(project, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(lfs, "refuse_pointers", lambda *_: console.warn("made with a flaw"))
+        project.plain().committed().call("wheels")
+    for command in (["wheels"], ["check-size"], ["publish", "local", "--dry-run"]):
+        assert project.call(*command).endswith("Warnings:\n  - made with a flaw\n")

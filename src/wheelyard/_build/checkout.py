@@ -205,7 +205,8 @@ def _take_our_table(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _wants_sdist(table: Mapping[str, Any]) -> bool:
-    return bool(table.get("publish", {}).get("sdist"))
+    publish = table.get("publish")  # The committed table has not been validated.
+    return isinstance(publish, dict) and bool(publish.get("sdist"))
 
 
 def _came_with(sdist: unpacked_sdist.UnpackedSdist, name: str, root: Path) -> bool:

@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from wheelyard._build import unpacked_sdist
 from wheelyard._build.history import read_history
-from wheelyard._build.own_output import is_published_output
-from wheelyard._build.own_output import is_tool_output as is_tool_output
+from wheelyard._build.own_output import is_published_output, is_tool_output
 from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._llvm import component_list
 from wheelyard._util import files, git

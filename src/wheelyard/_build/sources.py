@@ -86,8 +86,6 @@ class Sources:
         """
         project = destination / self.history.prefix if self.history else destination
         project.mkdir(parents=True, exist_ok=True)
-        for name in set(earlier) - self.contents.keys():
-            (project / name).unlink(missing_ok=True)
         for name, expected in self.contents.items():
             is_there = bool(earlier) and os.path.lexists(project / name)
             if not is_there or fingerprint(project / name, project) != expected:

@@ -12,9 +12,8 @@ from wheelyard._llvm.provider import LlvmOptions
 
 @dataclass(frozen=True)
 class RunOptions:
-    """``command`` is the name of the stage that was asked for, or ``release`` or ``plan``."""
+    """The flags. Which stages run is the ``Schedule``'s matter."""
 
-    command: str = ""
     arches: Sequence[str] = ()
     variants: Sequence[str] = ()
     pythons: Sequence[str] = ()

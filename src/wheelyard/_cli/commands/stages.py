@@ -40,7 +40,7 @@ def release(arguments: Namespace) -> None:
     from wheelyard._pipeline import commands
 
     with _summary(arguments), open_project() as (context, config):
-        commands.release(context, config, _options("release", arguments))
+        commands.release(context, config, _options(arguments))
 
 
 @command("plan", *_arguments("index", "--json", "--outputs", "--run", *_BUILDING))
@@ -49,9 +49,7 @@ def plan(arguments: Namespace) -> None:
     from wheelyard._pipeline.plan import show
 
     with _summary(arguments), open_project() as (context, config):
-        show(
-            context, config, _options("plan", arguments), arguments.outputs, as_json=arguments.json
-        )
+        show(context, config, _options(arguments), arguments.outputs, as_json=arguments.json)
 
 
 def _stage_command(row: Row) -> Command:
@@ -69,7 +67,7 @@ def _run(row: Row, arguments: Namespace) -> None:
     from wheelyard._pipeline import commands
 
     with _summary(arguments), open_project() as (context, config):
-        options = _options(row.name, arguments)
+        options = _options(arguments)
         if getattr(arguments, "find_components", False):
             commands.find_components(context, config, options)
         elif getattr(arguments, "explain", False):
@@ -85,7 +83,7 @@ def _summary(arguments: Namespace) -> contextlib.AbstractContextManager[None]:
     return console.summing_up_warnings()
 
 
-def _options(name: str, arguments: Namespace) -> "RunOptions":
+def _options(arguments: Namespace) -> "RunOptions":
     from wheelyard._build.inputs import BuildOptions
     from wheelyard._build.versions import ReleaseInfo
     from wheelyard._llvm.provider import LlvmOptions
@@ -97,7 +95,6 @@ def _options(name: str, arguments: Namespace) -> "RunOptions":
     }
     given = Namespace(**defaults | vars(arguments))
     return RunOptions(
-        command=name,
         arches=given.arch,
         variants=given.variant,
         pythons=given.python,
