@@ -2,6 +2,7 @@
 
 import ensurepip
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -138,3 +139,18 @@ def test_the_command_takes_a_wheel_from_anywhere_with_or_without_a_table(project
     project.configure('[tool.wheelyard]\nimport = "demo.native"')
     assert "ImportError: broken" in project.wheelyard("smoke", wheel, status=1)
     assert not (project.root / "wheelhouse").exists()
+
+
+def test_folders_may_have_any_character_in_their_names(context, tmp_path, publish, monkeypatch):
+    odd = tmp_path / "issue#12 100%41 [a] ${HOME} ü"
+    (odd / "temporary").mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(odd / "temporary"))
+    publish("listed")
+    members = {
+        "demo/__init__.py": "def main(): pass",
+        "demo-1.0.dist-info/entry_points.txt": "[console_scripts]\ndemo = demo:main",
+    }
+    wheel = make_wheel(odd, members, PURE, metadata="Provides-Extra: test\n")
+    (odd / "test.txt").write_text("listed")
+    smoke = {"extras": "test", "requirements-files": "test.txt", "run": "python -c 'import listed'"}
+    standalone.run(context, load.check(odd, {"smoke": smoke}), [wheel], ["3.10"], "")

@@ -1,5 +1,6 @@
 """What the smoke test reads from the project, and from the loader's trace."""
 
+import dataclasses
 import sys
 
 import pytest
@@ -8,7 +9,8 @@ from support.project import Project, run
 from support.wheels import make_wheel
 
 from wheelyard._config import load, matrix
-from wheelyard._smoke import loader_trace, requirements, smoke_test, standalone
+from wheelyard._smoke import loader_trace, project_files, requirements, smoke_test, standalone
+from wheelyard._util import platforms
 from wheelyard._util.errors import UsageError, WheelyardError
 
 
@@ -36,6 +38,29 @@ def test_an_ignored_file_counts_only_if_it_is_named(project, is_repository):
     assert inputs_of(project) == before
     project.write("tests/test_new.py", "")
     assert "tests/test_new.py" in inputs_of(project)["files"]
+
+
+def test_a_files_mode_is_in_the_key_and_all_machines_agree(project, tmp_path):
+    project.package('smoke.files = ["run.sh"]')
+    script = project.write("run.sh", "#!/bin/sh\n")
+    script.chmod(0o755)
+    project.commit()
+    executable = inputs_of(project)
+    script.chmod(0o644)
+    assert inputs_of(project) != executable
+
+    project.git("config", "core.fileMode", "false")  # As on Windows, where only git knows it.
+    assert inputs_of(project) == executable
+    project_files.copy(project.root, ["run.sh"], tmp_path / "work")
+    run(tmp_path / "work/run.sh")
+
+
+def test_a_mode_means_nothing_to_a_windows_wheel(project):
+    script = project.package('smoke.files = ["run.bat"]').write("run.bat", "")
+    target = dataclasses.replace(target_of(project), platform=platforms.named("windows-x86_64"))
+    before = smoke_test.inputs(target, target.settings)
+    script.chmod(0o755)  # Python reports this mode for a .bat file there.
+    assert smoke_test.inputs(target, target.settings) == before
 
 
 def test_a_nested_repository_gives_its_files_and_not_its_history(project):

@@ -8,6 +8,7 @@ PYTEST_DONT_REWRITE: without this word pytest warns that it is imported already,
 turn warnings into errors.
 """
 
+import contextlib
 import errno
 import importlib.machinery
 import os
@@ -30,7 +31,9 @@ def _note_imports(folder: Path) -> None:
 
     def wrapper(self: Any, module: Any) -> None:
         execute(self, module)
-        if not self.path.startswith(sys.base_prefix):  # Python's own are of no interest.
+        if self.path.startswith(sys.base_prefix):
+            return  # Python's own are of no interest.
+        with contextlib.suppress(OSError):  # With no note, the module is only loaded once more.
             (folder / self.name).write_text(self.path, "utf-8")
 
     loader.exec_module = wrapper  # type: ignore[method-assign]

@@ -4,13 +4,13 @@ It runs on every Python that wheels are tested on, from 3.9 up. Its arguments ar
 ``library``, the file, and then the libraries to load first.
 """
 
-import contextlib
 import ctypes
 import importlib
 import importlib.util
 import os
 import sys
 import traceback
+import types
 from pathlib import Path
 
 # The exit code for a file that the system's loader turned down, before any of its code ran.
@@ -36,22 +36,29 @@ def _dotted_name(file: Path) -> list[str]:
 
 
 def _is_imported(file: Path) -> bool:
-    # `vars` does not wake a lazy module, as `getattr` would.
-    modules = [module for module in sys.modules.values() if isinstance(module, type(sys))]
-    names = filter(None, (vars(module).get("__file__") for module in modules))
-    return any(Path(name).name == file.name and file.samefile(name) for name in names)
+    for module in list(sys.modules.values()):
+        if issubclass(type(module), types.ModuleType):
+            # Any plainer way to ask would wake a lazy module.
+            name = object.__getattribute__(module, "__dict__").get("__file__")
+            if name and Path(name).name == file.name and Path(name).resolve() == file:
+                return True
+    return False
+
+
+def _import_packages_around(file: Path) -> None:
+    """They may prepare for the module. They may also need a driver or an extra that it does not."""
+    packages = _dotted_name(file)[:-1]
+    if packages and all(map(str.isidentifier, packages)):
+        try:
+            importlib.import_module(".".join(packages))
+        except Exception:
+            traceback.print_exc()
 
 
 def _import(file: Path) -> None:
-    """Import an extension module after the packages around it, which may prepare for it."""
-    parts = _dotted_name(file)
-    if len(parts) > 1 and all(map(str.isidentifier, parts)):
-        # Their Python code may need an optional dependency, which the module itself does not.
-        with contextlib.suppress(ModuleNotFoundError):
-            importlib.import_module(".".join(parts[:-1]))
     if _is_imported(file):
         return
-    spec = importlib.util.spec_from_file_location(".".join(parts), file)
+    spec = importlib.util.spec_from_file_location(".".join(_dotted_name(file)), file)
     assert spec is not None
     assert spec.loader is not None
     try:
@@ -65,6 +72,8 @@ def _import(file: Path) -> None:
 def main(kind: str, file: str, *first: str) -> None:
     for package in os.environ["WHEELYARD_MODULES"].split():
         importlib.import_module(package)
+    if kind == "module":
+        _import_packages_around(Path(file))
     for library in first:
         _open(Path(library))
     if kind == "module":

@@ -49,6 +49,8 @@ def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) ->
     for need in closure.outside:
         if test_env.system_provides(need):
             continue
+        if around.holds(need):
+            return None  # It is out of reach, which is a fault whatever the library is.
         if exclusions.excludes_name(test_env.settings.repair.exclude, need.file):
             return f"needs {need.file}, which repair.exclude leaves to users"
         if loader.DRIVER.fullmatch(need.file) or ACCELERATOR.fullmatch(need.file):
@@ -56,7 +58,7 @@ def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) ->
         if loader.LIBPYTHON.fullmatch(need.file) and start in around.of_programs:
             return f"takes {need.file} from the program that links it"
     for link in closure.links:
-        if link.library.is_program and link.was_loaded:
+        if link.library.is_program and not link.library.soname:  # Some libraries can be run too.
             return f"takes symbols from its host, {link.library.path.name}"
     if not start.is_module and _SANITIZER_ENTRY in start.exports:
         return "is a sanitizer's runtime, which its host has to start with"

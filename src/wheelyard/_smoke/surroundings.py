@@ -47,6 +47,10 @@ class Surroundings(Resolver):
             reached.add(link.library)
         return first[::-1]
 
+    def holds(self, need: Need) -> bool:
+        """Say whether the wheel has a library anywhere."""
+        return any(_answers_to(library, need) for library in self.own)
+
     def hosts(self) -> Iterator[Binary]:
         """Yield every binary of the environment, the wheel's own first."""
         yield from self.own
@@ -79,8 +83,14 @@ class Surroundings(Resolver):
         # A library's file may have a longer or a shorter version in its name than its soname.
         stem = need.file.partition(".")[0].lower()
         alike = [file for file in self._other_files if file.name.lower().startswith(stem)]
+        if start.is_module:  # Only the wheel's own code can have imported that package by then.
+            alike = [file for file in alike if self.code.names(self._package_of(file))]
         libraries = filter(None, map(self._read_other, alike))
         return next((library for library in libraries if _answers_to(library, need)), None)
+
+    def _package_of(self, file: Path) -> str:
+        """Return ``numpy`` for a file below ``numpy/`` or ``numpy.libs/``."""
+        return file.relative_to(self._site).parts[0].partition(".")[0]
 
     @functools.cached_property
     def _other_files(self) -> list[Path]:
