@@ -1,5 +1,6 @@
 """A cached or incremental build gives what a clean one would, and ships nothing of wheelyard's."""
 
+import re
 import shutil
 import tarfile
 import uuid
@@ -198,3 +199,15 @@ def test_requirements_are_chosen_for_the_containers_glibc(project, tmp_path, mon
     monkeypatch.setattr(Runners, "runner", lambda self, *_: self._context.runner)
     monkeypatch.setattr(Runners, "_wanted", lambda *_: True)
     assert made(project) == "2_28"
+
+
+def test_a_toolchain_file_of_the_projects_own_does_not_drop_the_variables(project):
+    configure = "cmake -B build -DCMAKE_TOOLCHAIN_FILE=own.cmake"
+    project.plain(f'build.cmake.TEXT = "given"\nbuild.before = ["{configure}"]')
+    lists = 'project(demo NONE)\nfile(WRITE demo/made.txt "${TEXT}")'
+    project.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.26)\n{lists}")
+    project.write("own.cmake", "")
+    output = project.call("wheels", status=2)
+    assert "CMake did not get the config's `cmake` variables" in output
+    project.write("own.cmake", re.search(r"`(include.*)` to", output)[1])
+    assert made(project) == "given"

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -18,6 +18,8 @@ from wheelyard._toolchain.cuda import Toolkit
 from wheelyard._util import console, environment, files
 from wheelyard._util.errors import CommandError, UsageError
 from wheelyard._util.runner import Arguments, Runner
+
+_HAS_DEFINES = "WHEELYARD_DEFINES"  # In CMake's cache, it shows that the config's variables came.
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ def prepare(
     env["CCACHE_STATSLOG"] = str(folder.path / ccache.LOG)
     (folder.path / ccache.LOG).unlink(missing_ok=True)
     all_defines = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, values)}
+    if defines:
+        all_defines[_HAS_DEFINES] = True
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
     implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
     toolchain_file = folder.path / "toolchain.cmake"
@@ -129,7 +133,24 @@ def prepare(
         raise hints.with_missing_files(context, build_inputs.target.config, error) from None
     if llvm:
         searches.refuse_unmet(folder.path, llvm.prefix)
+    if defines:
+        _refuse_lost_defines(folder, {project / name for name in copied.contents})
     ccache.report(folder.path / ccache.LOG)
+
+
+def _refuse_lost_defines(folder: WorkFolder, sources: Collection[Path]) -> None:
+    """Fail if CMake ran without our toolchain file, since it takes only one.
+
+    One run that has the variables is enough. Another may be for a device, with a file of its own.
+    """
+    caches = [file for file in folder.path.rglob("CMakeCache.txt") if file not in sources]
+    if caches and not any(_HAS_DEFINES.encode() in file.read_bytes() for file in caches):
+        raise UsageError(
+            "CMake did not get the config's `cmake` variables. They come in the toolchain file that"
+            " $CMAKE_TOOLCHAIN_FILE names, and the project's build chose another.",
+            'add `include("$ENV{CMAKE_TOOLCHAIN_FILE}" OPTIONAL)` to the project\'s toolchain file,'
+            " and name that file with -D and not in `env`.",
+        )
 
 
 def _heads(git_folders: Sequence[Path]) -> list[Path]:
