@@ -67,8 +67,15 @@ def test_a_shared_entry_that_lacks_a_part_is_no_hit_and_a_push_mends_it(
 
 
 def recipe_of(project, **settings):
-    settings = Llvm(commit="a" * 40, **{"projects": (), **settings})
+    settings = Llvm(commit="a" * 40, **{"projects": (), "linkage": "static", **settings})
     return recipe.make(settings, platforms.named("linux-x86_64"), project.root)
+
+
+def test_a_shared_linkage_needs_its_library(project, prefix):
+    shared = recipe_of(project, linkage="shared")
+    assert completeness.flaw(shared, prefix, {}) == "it lacks libLLVM"
+    (prefix / "lib/libLLVM-17.so").touch()
+    assert completeness.flaw(shared, prefix, {}) is None
 
 
 def test_what_a_fresh_build_lacks_too_is_no_flaw(project, prefix):

@@ -56,5 +56,8 @@ def _lacking(recipe: Recipe, prefix: Path) -> Iterator[str]:
     if recipe.settings.has_auto_components:
         expected.add(not_built.NAMES)
     yield from (name for name in expected if not (prefix / name).exists())
+    if recipe.options["LLVM_BUILD_LLVM_DYLIB"] == "ON":
+        libraries = ["libLLVM", "libMLIR"] if "mlir" in recipe.settings.projects else ["libLLVM"]
+        yield from (name for name in libraries if not any(prefix.glob(f"lib/{name}[.-]*")))
     if "MLIR_LINK_MLIR_DYLIB" in recipe.implied_options() and _ENGINE_LINKS_LIBMLIR.search(exports):
         yield "an execution engine that does without libMLIR"

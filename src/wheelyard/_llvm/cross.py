@@ -53,4 +53,5 @@ def usable_here(
 
 def inputs(llvm: str, native: str, emulator: Emulator) -> Inputs:
     """Return what that copy is made from, given two cache keys."""
-    return {"llvm": llvm, "native": native, "emulator": emulator.key}
+    # A copy from before recipe 2 may be of an install that lacked parts, under the same key.
+    return {"recipe": 2, "llvm": llvm, "native": native, "emulator": emulator.key}

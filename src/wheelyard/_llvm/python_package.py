@@ -30,6 +30,7 @@ def own_inputs(settings: Llvm) -> Inputs:
     """Return what shapes the package, apart from LLVM, the toolchain and the index."""
     return {
         "recipe": files.text_sha256(_PROJECT),
+        "revision": 2,  # An earlier one may be of an install that lacked parts, under the same key.
         "options": _options(settings),
         "requires": files.digest(sorted(settings.python_requires)),  # URLs may hold credentials.
     }
