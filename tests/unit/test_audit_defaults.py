@@ -140,10 +140,18 @@ def test_a_wheel_without_llvm_gets_no_licence(compiler, tmp_path):
     assert not any("licenses" in name for name in names(tree.pack(tmp_path / "out", None)))
 
 
+def test_a_conda_package_may_install_its_licence_as_a_file(tmp_path):
+    files = ["lib/libgomp.so.1", "share/licenses/gcc-libs/EXCEPTION"]
+    (tmp_path / "conda-meta").mkdir()
+    record = {"name": "libgomp", "version": "15", "files": files}
+    (tmp_path / "conda-meta/libgomp-15-0.json").write_text(json.dumps(record))
+    assert sbom.of_file(tmp_path / files[0]).texts == (tmp_path / files[1],)
+
+
 def test_a_packages_library_needs_its_licence_text(tmp_path):
     tree = unpacked(tmp_path, {})
-    component = sbom.Component("libzstd", "1.5", "BSD-3-Clause")
-    with pytest.raises(WheelyardError, match="libzstd is under BSD-3-Clause"):
+    component = sbom.Component("libzstd", "1.5")
+    with pytest.raises(WheelyardError, match="is bundled with no licence text"):
         sbom.write(tree, [component], None, {})
     (tree.dist_info / "LICENSE.libzstd").write_text("BSD")
     sbom.write(tree, [component], None, {})

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,6 +38,9 @@ def of_file(path: Path) -> Component:
             record = json.loads(package.read_bytes())
             unpacked = Path(record.get("extracted_package_dir") or package) / "info/licenses"
             texts = _files_in(root / LICENCES / package.stem) or _files_in(unpacked)
+            if not texts:  # GCC's runtimes, such as libgomp, install theirs as ordinary files.
+                installed = [name for name in record["files"] if name.startswith("share/licenses/")]
+                texts = tuple(root / name for name in installed)
             return Component(record["name"], record["version"], record.get("license") or "", texts)
     stem = path.name.partition(".")[0]
     for root in path.parents:  # Debian names most libraries' packages after them.
@@ -155,18 +159,16 @@ def _add_licence(tree: UnpackedWheel, component: Component) -> list[str]:
 
 def _check_own_licences(tree: UnpackedWheel, component: Component) -> None:
     """Refuse a package's library with no licence text. One from no package may be the project's."""
-    name = component.name.lower().removeprefix("lib")
+    stem = re.escape(component.name.removeprefix("lib"))
+    name = re.compile(rf"\b(lib)?{stem}\b", re.IGNORECASE)
     for file in tree.files():
-        member = tree.member(file)
-        if not llvm_signs.LICENCE_FILE.search(member):
-            continue
-        if name in file.name.lower() or name.encode() in file.read_bytes().lower():
+        is_licence = llvm_signs.LICENCE_FILE.search(tree.member(file))
+        if is_licence and (name.search(file.name) or name.search(file.read_text("latin-1"))):
             return
-    if component.licence:
+    if component.version:  # Only a package's record gives one.
         raise WheelyardError(
-            f"The bundled {component.name} is under {component.licence}, and no text of that"
-            " licence was found.",
-            f"add it to the project's license-files, as LICENSE.{component.name}.",
+            f"The package {component.name} {component.version} is bundled with no licence text.",
+            f"add its licence to the project's license-files, as LICENSE.{component.name}.",
         )
     console.warn(
         f"found no licence text for the bundled {component.name}; if it is not the project's own,"
