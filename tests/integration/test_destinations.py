@@ -93,7 +93,11 @@ def test_a_page_can_be_stored_under_its_folders_name(project, bucket):
 
 def test_a_wrong_key_for_a_bucket_is_reported_before_any_work(project, bucket):
     env = {"AWS_SECRET_ACCESS_KEY": "not-the-right-secret"}
-    output = project.package(bucket.table).wheelyard("release", bucket.name, env=env, status=1)
+    output = (
+        project.package(bucket.table)
+        .committed()
+        .wheelyard("release", bucket.name, env=env, status=1)
+    )
     assert "SignatureDoesNotMatch" in output
     assert project.wheels == []
 

@@ -102,7 +102,9 @@ def test_nightlies_roll_for_each_variant_and_only_the_last_stay(project, github,
 
 @pytest.mark.parametrize(("name", "status"), [("GITHUB_TOKEN", 1), ("GITHUB_REPOSITORY", 2)])
 def test_what_is_missing_is_reported_before_any_work(project, github, name, status):
-    project.package().wheelyard("release", "github", env=github.env | {name: ""}, status=status)
+    project.package().committed().wheelyard(
+        "release", "github", env=github.env | {name: ""}, status=status
+    )
     assert project.wheels == []
 
 
