@@ -1,5 +1,6 @@
 """Taking a published version back, under the version of a release."""
 
+import dataclasses
 import json
 import operator
 
@@ -12,6 +13,7 @@ from wheelyard._config import load
 from wheelyard._publish.promote import Promotion, release_version
 from wheelyard._publish.relabel import relabel
 from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._wheel.build_origin import Origin
 from wheelyard._wheel.unpacked import UnpackedWheel
 from wheelyard._wheel.wheelhouse import Wheelhouse
 
@@ -83,6 +85,21 @@ def test_a_nightly_that_is_not_known_to_be_clean_is_refused(publisher, promote, 
     with pytest.raises(WheelyardError, match=clue):
         promote()
     assert publisher.project.wheels == []
+
+
+@pytest.mark.parametrize("uncommitted", [False, True])
+def test_the_wheelhouse_of_an_older_nightly_says_whether_it_is_clean(
+    publisher, promote, project, uncommitted
+):
+    built, ((_, build),) = publisher.publish(1, clean=None)
+    build = dataclasses.replace(build, origin=Origin(commit_of(1), uncommitted=uncommitted))
+    folders = {wheel.file: built.folder for wheel in build.files}
+    Wheelhouse(project.root / "wheelhouse").add(build, folders)
+    if uncommitted:
+        with pytest.raises(WheelyardError, match="built from uncommitted work"):
+            promote()
+    else:
+        assert promote().version == "1.0"
 
 
 def test_another_projects_nightly_of_the_same_version_is_not_taken(publisher, promote, project):

@@ -60,7 +60,8 @@ class Promotion:
                     "check the version, and that its matrix was that of a release.",
                 )
             builds = [
-                self._build(destination, target, wheels, scratch) for target, wheels in chosen
+                self._build(destination, target, wheels, scratch, wheelhouse)
+                for target, wheels in chosen
             ]
             recorded = []
             for position, build in enumerate(builds):
@@ -104,6 +105,7 @@ class Promotion:
         target: Target,
         wheels: dict[PublishedWheel, list[str]],
         scratch: Path,
+        wheelhouse: Wheelhouse,
     ) -> TargetBuild:
         version = self.with_suffix(self.new_version, target)
         folder = scratch / target.name
@@ -112,7 +114,7 @@ class Promotion:
         companions: dict[str, Path] = {}
         for wheel, pythons in wheels.items():
             old = self._download(wheel, folder)
-            self._refuse_unfinished(old)
+            self._refuse_unfinished(old, wheelhouse)
             before = split_record.of_wheel(old) or SplitRecord()
             file = self._relabelled(target, old, version, self._new_name(target, old))
             after = split_record.of_wheel(file) or SplitRecord()
@@ -162,9 +164,11 @@ class Promotion:
         console.detail(f"took {wheel.name}")
         return file
 
-    def _refuse_unfinished(self, wheel: Path) -> None:
-        """A release must be what its commit gives, and only the wheel can tell that it is."""
-        is_clean = source_record.is_clean(wheel)
+    def _refuse_unfinished(self, wheel: Path, wheelhouse: Wheelhouse) -> None:
+        """A release must be what its commit gives. The build's record or the wheel must say so."""
+        is_clean = _was_built_clean(wheel, wheelhouse)
+        if is_clean is None:
+            is_clean = source_record.is_clean(wheel)
         fix = "publish a nightly from a clean checkout and promote that, or build the release anew."
         if is_clean is False:
             cause = f"{wheel.name} was built from uncommitted work, or with --incremental."
@@ -172,7 +176,7 @@ class Promotion:
         # `local` takes unfinished work, and before 0.2.0 so did every destination of a nightly.
         if is_clean is None and (commit_time(self.old_version) or self.source == LOCAL):
             cause = f"{wheel.name} does not record that it was built from committed work."
-            raise WheelyardError(cause, fix)
+            raise WheelyardError(cause, f"put the wheelhouse/ that it was built in here, or {fix}")
 
     def _new_name(self, target: Target, file: Path) -> str | None:
         """Return the name that the release gives a wheel, if that is another."""
@@ -208,6 +212,15 @@ class Promotion:
         prefix = f"{int(time.timestamp())} "
         found = [line.removeprefix(prefix) for line in log.splitlines() if line.startswith(prefix)]
         return found[0] if len(found) == 1 else None
+
+
+def _was_built_clean(wheel: Path, wheelhouse: Wheelhouse) -> bool | None:
+    """Return what wheelhouse/ has recorded of these very bytes, if they were built into it."""
+    sha256 = files.sha256(wheel)
+    for build in wheelhouse.target_builds():
+        if not build.origin.promoted and any(own.sha256 == sha256 for own in build.wheels):
+            return build.origin.is_finished_work
+    return None
 
 
 def _artifact(kind: Kind, file: Path, pythons: list[str]) -> Artifact:
