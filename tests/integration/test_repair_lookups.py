@@ -49,19 +49,19 @@ def test_one_bundled_library_can_open_another(builder):
     assert result_of("top", builder, site) == 7
 
 
-def test_a_bundled_librarys_plugin_that_stays_out_is_named(builder):
+def test_a_bundled_librarys_plugin_is_bundled_too(builder):
     builder.library("libhelper.so.1", HELPER)
     builder.library("libcaller.so", CALL % LITERAL, "-ldl", "-Wl,-rpath,$ORIGIN")
-    builder.repair(package(builder, "int call(void); int top(void) { return call(); }", "-lcaller"))
-    assert f"libcaller.so may open {builder.folder}/libhelper.so.1" in builder.log
+    source = "int call(void); int top(void) { return call(); }"
+    site = builder.repair(package(builder, source, "-lcaller"))
+    assert result_of("top", builder, site) == 7
 
 
-def test_a_symbolic_link_that_dlopen_will_miss_is_named(builder):
+def test_dlopen_finds_a_bundled_library_by_the_name_of_a_symbolic_link(builder):
     builder.library("libhelper.so.1", HELPER)
     (builder.folder / "libhelper.so").symlink_to("libhelper.so.1")
     members = package(builder, CALL % '#define name "libhelper.so"', *LINK_HELPER, "-ldl")
-    builder.repair(members)
-    assert "top.so may open libhelper.so, a symbolic link" in builder.log
+    assert result_of("call", builder, builder.repair(members)) == 7
 
 
 def test_the_wheels_own_copy_of_a_system_library_stays_in_use(builder):

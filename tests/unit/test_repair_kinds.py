@@ -86,17 +86,19 @@ def test_what_an_excluded_library_needs_is_left_to_it_or_shared_with_it(plain):
     )
 
 
-def test_a_library_that_a_dependency_seems_to_hold_is_left_to_it(plain, capsys):
+def test_a_library_is_never_left_to_a_dependency_for_its_name(plain):
     plain.library("w/demo/m.so", MODULE, plain.library("out/libprover.so.4", ANSWER % 1))
-    plain.repair(metadata="Requires-Dist: prover<5\n")
-    assert "--provided-by prover=libprover.so.4" in capsys.readouterr().err
+    with pytest.raises(WheelyardError, match=r"needs libprover\.so\.4") as raised:
+        plain.repair(metadata="Requires-Dist: prover<5\n")
+    assert "--provided-by prover=libprover.so.4" in raised.value.fix
+    plain.repair(metadata="Requires-Dist: prover<5\n", provided_by={"prover": ("libprover.so.4",)})
 
 
 def test_a_missing_library_gives_the_lines_to_add(plain):
     plain.library("w/demo/m.so", MODULE, plain.library("out/libgone.so.2", ANSWER % 1))
     with pytest.raises(WheelyardError, match=r"m\.so needs libgone\.so\.2") as raised:
         plain.repair()
-    assert raised.value.fix.endswith('[tool.wheelyard.repair]\n    exclude = ["libgone.so*"]')
+    assert '[tool.wheelyard.repair]\n    exclude = ["libgone.so*"]\n' in raised.value.fix
 
 
 def test_a_prefix_layout_gets_its_libraries_below_the_prefix(plain):
@@ -173,15 +175,16 @@ def test_a_runpath_wins_over_auditwheels_variable(plain, monkeypatch):
     assert plain.run("demo/tool") == "2"
 
 
-def test_a_bundled_library_that_opens_its_neighbour_gives_a_warning(plain, capsys):
+def test_a_bundled_library_that_opens_its_neighbour_is_refused(plain):
     plugin = plain.library("out/plugins/libplugin.so", ANSWER % 7)
     opens = """#include <dlfcn.h>
     int answer(void) { return !dlopen("$ORIGIN/plugins/libplugin.so", 2); }
     """
     host = plain.library("out/libhost.so", opens)
     plain.library("w/demo/m.so", MODULE, host, f"-Wl,-rpath,{host.parent}")
-    plain.repair()
-    assert f"libhost.so may open {plugin}" in capsys.readouterr().err
+    with pytest.raises(WheelyardError, match=f"libhost.so may open {plugin}"):
+        plain.repair()
+    plain.repair(exclude=("libplugin.so",))
 
 
 def test_a_licence_is_found_by_the_debian_package_that_owns_the_library(plain):

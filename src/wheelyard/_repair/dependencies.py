@@ -1,12 +1,24 @@
-"""Works out which library each need of a wheel means, on the machine that built it."""
+"""Works out which library each need of a wheel means, on the machine that built it.
+
+The loader's own search comes first. Each need then has one of four outcomes. Take a module with
+the RPATH ``$ORIGIN:/build/lib``:
+
+    its need        found at                 outcome
+    libown.so       $ORIGIN/libown.so        the wheel's own file
+    libz3.so.4      /build/lib/libz3.so.4    an outside library, to be bundled
+    libm.so.6       anywhere                 the system's, since the tag promises it
+    libcuda.so.1    anywhere, or nowhere     left out, as a driver or by the config
+
+If the wheel has a twin of an outside library, say libown.so in a folder that the RPATH misses,
+the twin is taken. A need with no outcome is unmet, and the repair is refused.
+"""
 
 import copy
 import functools
-import json
 import os
 import posixpath
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -15,16 +27,13 @@ from wheelyard._binary import elf, loader
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.policy import Policy
-from wheelyard._repair.external_libs import ExternalLibs, is_never_bundled, toml_lines
-from wheelyard._repair.mentions import Mentions
+from wheelyard._repair import system_copies
+from wheelyard._repair.external_libs import ExternalLibs, is_never_bundled
+from wheelyard._repair.mentions import Mentions, library_paths
 from wheelyard._repair.request import Request
+from wheelyard._repair.twins import are_twins as are_twins
 from wheelyard._util import console
-from wheelyard._util.errors import WheelyardError, bullets
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
-
-_CONTENTS = (".text", ".rodata", ".data")
-_LOADER_FOLDERS = ("/lib", "/usr/lib")  # Also /lib64 and the like.
-_LOADER_VARIABLE = re.compile(r"\$(LIB|PLATFORM)\b|\$\{(LIB|PLATFORM)\}")
 
 
 class MachineResolver(Resolver):
@@ -37,22 +46,20 @@ class MachineResolver(Resolver):
         policy: Policy,
         request: Request,
         mentions: Mentions,
-        provider_of: Callable[[Need], str | None],
     ) -> None:
-        """``provider_of`` names the dependency that seems to hold a library."""
         super().__init__({binary: tree.install_path(binary.path) for binary in own})
         self.own = own
         self.external = ExternalLibs(tree, request)
         # What a repair puts in the place of a library, or of one binary's need.
         self.replacements: dict[Binary, Elf] = {}
         self.overrides: dict[tuple[Binary, str], Elf] = {}
+        self.opened: Sequence[Link] = ()  # To the outside libraries that dlopen is asked for.
         self.left_out: dict[Need, Link | None] = {}  # Each with where it was found, if it was.
         # The wheel's libraries that were linked anew, and so no longer match their originals.
         self.rebuilt: Collection[str] = ()
         self._policy = policy
         self._request = request
         self._mentions = mentions
-        self._provider_of = provider_of
         self._outside: dict[Path, Elf | None] = {}
         self._looked_at: dict[str, Elf | None] = {}
         self._seen: dict[str, Binary] = {}  # The first library that each name has meant.
@@ -62,7 +69,17 @@ class MachineResolver(Resolver):
     def graph(self) -> "DependencyGraph":
         """Resolve the wheel's binaries, with the replacements so far."""
         own = [binary for binary in self.own if binary not in self.replacements]
-        return DependencyGraph(self.own, self.closures(own))
+        closures = self.closures(own)
+        for library in dict.fromkeys(self.replacement(link.library) for link in self.opened):
+            closures += self._on_each_cpu(library)
+        opened = [replace(link, library=self.replacement(link.library)) for link in self.opened]
+        return DependencyGraph(self.own, closures, opened)
+
+    def opening(self, links: Sequence[Link]) -> "MachineResolver":
+        """Return a resolver whose graph also has the libraries that these links lead to."""
+        other = copy.copy(self)
+        other.opened = links
+        return other
 
     def replacing(self, libraries: Mapping[Elf, Elf]) -> "MachineResolver":
         """Return a resolver that finds each of these libraries' successors in its place."""
@@ -107,23 +124,26 @@ class MachineResolver(Resolver):
             return Link(need.binary, need.name, override)
         if not (found and found.library in self.own):
             if self._policy.provides(need.file) and not self._has_own_twin(need, found):
-                return None
+                found = self._private_copy(need, found, closure)
+                if found is None:
+                    return None
             found = self._on_machine(need, found, closure)
             if self._stays_out(need, found):
                 self.left_out[need] = found
                 return None
             found = self._prefer_own(need, found, closure)
         if found is None:
-            self._leave_to_dependency(need)
             return None
         self._seen.setdefault(need.name, found.library)
         if found.library in self.replacements:
             return Link(need.binary, need.name, self.replacement(found.library))
         return found
 
-    def is_systems(self, name: str) -> bool:
-        """Say whether every system of the tag has a library."""
-        return self._policy.provides(name)
+    def leaves_to_system(self, name: str, library: Elf, user: Elf) -> bool:
+        """Say whether every system of the tag has a library that can take this one's place."""
+        if not self._policy.provides(name):
+            return False
+        return not system_copies.must_be_bundled(name, library, user, self._policy)
 
     def replacement(self, binary: Binary) -> Elf:
         """Return what stands for a binary in the repaired wheel."""
@@ -161,34 +181,23 @@ class MachineResolver(Resolver):
             if not (found or self.external.sibling(need.name) or is_never_bundled(need.file))
         ]
 
-    def check(self, graph: "DependencyGraph") -> None:
-        """Fail if a need is met by neither a file, nor the system, nor the config."""
-        for binary in graph.binaries:
-            self.external.check(binary)
-        for binary in self.own:
-            _check_interpreter(binary)
-        for link in graph.links:
-            _check_filtee(link)
-        unmet = [
+    def unmet(self, closure: Closure) -> list[Need]:
+        """Return the needs that neither a file, nor the system, nor the config meets."""
+        return [
             need
-            for closure in graph.closures
             for need in closure.outside
             if not (self._policy.provides(need.file) or need in self.left_out)
             and not self._is_chosen_by_code(need, closure)
         ]
-        for need in unmet:
-            _check_loader_variables(need)
-        if missing := {need.name: need.binary.path.name for need in unmet}:
-            lines = (f"{user} needs {name}" for name, user in sorted(missing.items()))
-            patterns = sorted({re.sub(r"\.so[.\d]*$", ".so*", Path(name).name) for name in missing})
-            raise WheelyardError(
-                "Some libraries are not in the wheel, and were not found on the RPATH, with LLVM"
-                f" or in the library folders:{bullets(lines)}",
-                "put them into the wheel, or give their folder with --libs or --llvm. If a"
-                " dependency's wheel holds them, list them in repair.provided-by (--provided-by)."
-                " If users have them, leave them out with --exclude, or with:"
-                + toml_lines("tool.wheelyard.repair", f"exclude = {json.dumps(patterns)}"),
-            )
+
+    def _private_copy(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        """Return the build's own version of a system library, if the system's would not do."""
+        if not system_copies.ONLY_THE_SYSTEMS.fullmatch(need.file):
+            found = self._on_machine(need, found, closure)
+        if found is None or self._follows_left_out:
+            return None
+        library, user = cast(Elf, found.library), cast(Elf, need.binary)
+        return None if self.leaves_to_system(need.file, library, user) else found
 
     def _stays_out(self, need: Need, found: Link | None) -> bool:
         if self._follows_left_out:
@@ -196,16 +205,6 @@ class MachineResolver(Resolver):
         if self.external.has(need.name):
             return True
         return bool(found and self.external.has_path(Path(self.paths[found.library])))
-
-    def _leave_to_dependency(self, need: Need) -> None:
-        if self._follows_left_out or self._own_named(need):
-            return
-        if provider := self._provider_of(need):
-            self.left_out[need] = None
-            self._warn(
-                f"{need.name} was not found, and is left to the dependency {provider}, which seems"
-                f" to hold it; say so with --provided-by {provider}={need.file}"
-            )
 
     def _on_machine(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         """Go on past the search path, in the loader's order."""
@@ -299,12 +298,17 @@ class MachineResolver(Resolver):
 class DependencyGraph:
     """The closures of a wheel's binaries, apart from the system's libraries."""
 
-    def __init__(self, own: Sequence[Elf], closures: Sequence[Closure]) -> None:
+    def __init__(
+        self, own: Sequence[Elf], closures: Sequence[Closure], opened: Sequence[Link] = ()
+    ) -> None:
+        """``opened`` are links that ``dlopen`` makes. Each one's library starts a closure."""
         self.own = own
         self.closures = closures
         self.binaries = list(dict.fromkeys(elf_files(closures)))
         self.outside = [binary for binary in self.binaries if binary not in own]
-        self.links = list(dict.fromkeys(link for closure in closures for link in closure.links))
+        self.opened = [link for link in opened if link.binary in self.binaries]
+        needed = [link for closure in closures for link in closure.links]
+        self.links = list(dict.fromkeys([*needed, *self.opened]))
 
     def libraries_of(self, binary: Elf) -> Mapping[str, Elf]:
         """Map each name that a binary needs to the library that it first meant."""
@@ -315,6 +319,18 @@ class DependencyGraph:
         users = (cast(Elf, link.binary) for link in self.links if link.library is library)
         return list(dict.fromkeys(users))
 
+    def serving_dlopen(self) -> list[Elf]:
+        """Return the binaries whose search path a call of ``dlopen`` goes by."""
+        callers = [
+            binary
+            for binary in self.binaries
+            if "dlopen" in binary.imports and (binary in self.own or library_paths(binary))
+        ]
+        # An RPATH, unlike a RUNPATH, also serves whatever its binary loads.
+        return [
+            user for user in self.with_all_users(callers) if user in callers or not user.runpath
+        ]
+
     def with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:
         """Return these libraries, and every binary that loads one of them."""
         found = list(libraries)
@@ -323,47 +339,6 @@ class DependencyGraph:
         return found
 
 
-def _check_interpreter(program: Elf) -> None:
-    """Refuse a program that starts only where a private dynamic loader is installed."""
-    path = program.interpreter
-    if posixpath.isabs(path) and not path.startswith(_LOADER_FOLDERS) and Path(path).exists():
-        raise WheelyardError(
-            f"{program.path.name} is started by the dynamic loader {path}, which users lack.",
-            "link it without --dynamic-linker, or name the system's loader with"
-            " `patchelf --set-interpreter`.",
-        )
-
-
-def _check_filtee(link: Link) -> None:
-    """patchelf can change a need, but not the name in ``DT_FILTER`` or ``DT_AUXILIARY``."""
-    if posixpath.isabs(link.name) and link.name in cast(Elf, link.binary).filtees:
-        raise WheelyardError(
-            f"{link.binary.path.name} names its filtee by the path {link.name}, which users lack.",
-            f"give the linker only {posixpath.basename(link.name)}, and the folder as an RPATH.",
-        )
-
-
-def _check_loader_variables(need: Need) -> None:
-    """Name the likely cause, if a library that was not found may lie behind such a variable."""
-    for entry in need.search:
-        if variable := _LOADER_VARIABLE.search(entry.text):
-            raise WheelyardError(
-                f"{need.binary.path.name} needs {need.name}, which was not found. The RPATH"
-                f" {entry.text} was not searched, since {variable[0]} differs between systems.",
-                "give the folder that it stands for here with --libs.",
-            )
-
-
 def elf_files(closures: Iterable[Closure]) -> list[Elf]:
     """Return what these closures load."""
     return [cast(Elf, binary) for closure in closures for binary in closure.loaded]
-
-
-@functools.cache
-def are_twins(first: Elf, second: Elf) -> bool:
-    """Say whether two files are one library, but for stripping and a changed RPATH."""
-    if first.build_id and second.build_id:
-        return first.build_id == second.build_id
-    if not (first.sections and second.sections):
-        return first.path.read_bytes() == second.path.read_bytes()
-    return all(first.section(name) == second.section(name) for name in _CONTENTS)

@@ -1,9 +1,16 @@
 """Moves a program out of ``bin/``, from where no fixed path leads to ``site-packages``."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._binary import formats, loader
+from wheelyard._binary.elf import Elf
+from wheelyard._repair import own_path, spelling
+from wheelyard._repair.mentions import is_llvms
 from wheelyard._wheel.unpacked import UnpackedWheel
 
+_PATH = re.compile(rb"(?<=\0)[\w%$./+-]+(?=\0)")
 _LAUNCHER = """\
 #!python
 import os
@@ -28,6 +35,39 @@ sys.exit({member!r} + " is not on this Python's path")
 
 def is_script(tree: UnpackedWheel, file: Path) -> bool:
     return file.parent == tree.data / "scripts"
+
+
+def looks_beside_itself(tree: UnpackedWheel, program: Elf, libraries: Sequence[Elf]) -> bool:
+    """Say whether a program may find a file from its place in ``bin/``, and so cannot move."""
+    # A library may look from the program's path too. LLVM's only does that for its caller.
+    llvms = [
+        library
+        for library in libraries
+        if is_llvms(library.path.name) or formats.holds_llvm(library)
+    ]
+    code = [program, *(library for library in libraries if library not in llvms)]
+    opens_nearby = "dlopen" in program.imports and any(map(loader.is_relative, program.search_path))
+    seekers = [binary for binary in code if own_path.is_known(binary)]
+    if not (seekers or opens_nearby):
+        return False
+    nearby = [file for file in tree.files() if not tree.is_in_site(file) and file != program.path]
+    data = [file for file in nearby if not is_script(tree, file)]
+    # Every tool of LLVM's knows its path, so for those a file's name has to be seen as well.
+    uses_llvm = bool(llvms) or formats.holds_llvm(program)
+    if data and not uses_llvm:
+        return True
+    names = {"site-packages", "python", "python3", *(file.name for file in nearby)}
+    for file in data:
+        _scheme, *folders = file.parent.relative_to(tree.data).parts
+        names.update(set(folders) - {"bin", "lib"})
+    return any(_names_any(binary, names) for binary in {program, *seekers})
+
+
+def _names_any(binary: Elf, names: set[str]) -> bool:
+    """Say whether a binary has one of these names as a string, or as a step of a path."""
+    steps = {step for path in _PATH.findall(spelling.data_of(binary)) for step in path.split(b"/")}
+    wanted = {name.encode(errors="surrogateescape") for name in names}
+    return not steps.isdisjoint(wanted) or spelling.builds(binary, b"/../")
 
 
 def destination(tree: UnpackedWheel, script: Path) -> Path:

@@ -1,7 +1,17 @@
 """Chooses each binary's file and soname in the repaired wheel.
 
 The loader takes any library of the right name that is in the process already. So what is bundled
-gets a unique name. The project's own files keep theirs, unless they are bound up with LLVM.
+gets a unique name, with the wheel's mark. The project's own files keep theirs, unless they are
+bound up with LLVM. A name or a place that anything may depend on stays:
+
+    raw                                       repaired
+    /build/libz3.so.4, linked                 mycc.libs/libz3-1a2b3c4d.so.4
+    /build/libgpu.so, named for dlopen        mycc.libs/libgpu.so
+    /a/libback.so and /b/libback.so           mycc.libs/1/ and mycc.libs/2/, under one name
+    mycc/libplain.so                          unchanged
+    mycc/libmycc.so, with LLVM's symbols      mycc/libmycc-1a2b3c4d.so, unless code names it
+    bin/tool, which needs libz3               mycc.scripts/tool, behind a launcher
+    the same, if it looks for ../share        unchanged, with libz3 in lib/mycc.libs/
 """
 
 import collections
@@ -13,7 +23,7 @@ from pathlib import Path
 
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import isolate, launchers
+from wheelyard._repair import isolate, launchers, own_path
 from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.request import Matcher
@@ -77,6 +87,9 @@ class Layout:
         if self.mentions.may_name(name):
             console.detail(f"{name} keeps its name, which the wheel's code mentions")
             return unchanged
+        if neighbour := own_path.neighbour_by_name(binary, self.tree.files()):
+            console.detail(f"{name} keeps its name, from which it may find {neighbour.name}")
+            return Placement(binary.path, binary.soname, by_path=True)
         if self.mentions.is_linked_against and not is_stock:
             console.detail(f"{name} keeps its name, since the wheel has files to build against it")
             return Placement(binary.path, binary.soname, by_path=True)
@@ -92,7 +105,7 @@ class Layout:
         placements = {}
         for name, libraries in namesakes.items():
             origins = list(dict.fromkeys(self._origin(library)[0] for library in libraries))
-            is_opened = name in self.mentions.opened_libraries
+            is_opened = self.mentions.may_open(name) or any(map(self._opened_names, libraries))
             stays = is_opened or name in own_names or self._must_keep(name)
             file = name if stays else self._marked(name)
             # Python code that asks for it by its old name must get the one that is loaded.
@@ -121,7 +134,12 @@ class Layout:
     def _name_of(self, library: Elf) -> str:
         asked = [link.name for link in self.graph.links if link.library is library]
         filtees = [name for name in asked if self._is_filtee(name)]
-        return posixpath.basename([*filtees, library.soname or asked[0]][0])
+        return posixpath.basename(
+            [*filtees, *self._opened_names(library), library.soname or asked[0]][0]
+        )
+
+    def _opened_names(self, library: Elf) -> list[str]:
+        return [link.name for link in self.graph.opened if link.library is library]
 
     def _origin(self, library: Elf) -> tuple[Path, Path]:
         """Split where a library was found into its plain path and its ``glibc-hwcaps`` part."""
@@ -154,8 +172,10 @@ class Layout:
             return False
         if not (binary.is_program and launchers.is_script(self.tree, binary.path)):
             return True
-        libraries = filter(self._is_own, self.graph.libraries_of(binary).values())
-        return not all(self.tree.is_in_site(library.path) for library in libraries)
+        libraries = list(self.graph.libraries_of(binary).values())
+        if not all(self.tree.is_in_site(own.path) for own in filter(self._is_own, libraries)):
+            return True
+        return launchers.looks_beside_itself(self.tree, binary, libraries)
 
     def _moves_behind_launcher(self, binary: Elf) -> bool:
         if self.tree.is_in_site(binary.path) or self._stays_below_prefix(binary):

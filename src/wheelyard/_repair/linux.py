@@ -3,13 +3,15 @@
 import collections
 import concurrent.futures
 import dataclasses
+import functools
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from packaging.tags import Tag
 
 from wheelyard._audit import providers
-from wheelyard._audit.closure import Need, Resolver
+from wheelyard._audit.closure import Resolver
+from wheelyard._audit.llvm import has_code_of_llvm
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
@@ -18,6 +20,7 @@ from wheelyard._repair import (
     isolate,
     launchers,
     lazy,
+    loadable,
     mlir_runtimes,
     relink,
     sbom,
@@ -29,6 +32,7 @@ from wheelyard._repair.bindings import Comparison
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.editing import Edit
 from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.opened import OpenedLibraries
 from wheelyard._repair.plan import Planner
 from wheelyard._repair.private_llvm import PrivateLlvm
 from wheelyard._repair.request import RepairContext, Request
@@ -73,10 +77,9 @@ class _Repair:
         self._raw_wheel = self_audit.subject(tagged, own, self._settings)
         self._tools = Tools(job, policy.libc, request.settings.timeout)
         self._mentions = Mentions(tree, own)
-        self._resolver = MachineResolver(
-            tree, own, policy, request, self._mentions, self._provider_of
-        )
-        self._resolver.rebuilt = rebuilt
+        resolver = MachineResolver(tree, own, policy, request, self._mentions)
+        resolver.rebuilt = rebuilt
+        self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
         self.raw = self._resolver.graph()
         self._external = self._resolver.external_libraries()
         self.llvm = PrivateLlvm(
@@ -97,7 +100,9 @@ class _Repair:
         self._resolver = self.llvm.resolver
         stand_ins = self._make_lazy()
         graph = self._resolver.graph()
-        self._resolver.check(graph)
+        advice = functools.partial(providers.how_to_declare, self._raw_wheel)
+        loadable.check(self._resolver, graph, advice)
+        OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
         self._mentions.add_bundled(graph.outside)
         options = self._request.options
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
@@ -138,10 +143,6 @@ class _Repair:
         editing.apply(edit, self._tools, debug)
         self._tree.finished(edit.file)
 
-    def _provider_of(self, need: Need) -> str | None:
-        provider = providers.provider_of(self._raw_wheel, need)
-        return provider.name if provider else None
-
     def _make_lazy(self) -> dict[Elf, str]:
         """Return each stand-in, with the name of the library that it opens."""
         stand_ins: dict[Elf, str] = {}
@@ -172,7 +173,8 @@ class _Repair:
         ours = {*llvm.shared, *llvm.relinked.libraries.values(), *stand_ins}
         others = [library.path for library in graph.outside if library not in ours]
         components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
-        if llvm.is_present or self._request.linked_components:
+        is_linked_in = llvm.is_present or self._request.linked_components
+        if is_linked_in or any(map(has_code_of_llvm, graph.own)):
             libraries = [library.path for library in llvm.shared]
             components.append(sbom.of_llvm(self._request.llvm, libraries))
         return components
@@ -197,7 +199,7 @@ class _Repair:
         replaced = {*self.llvm.relinked.libraries, *self._resolver.replacements}
         comparison = Comparison(after, results, edits, self._resolver.replacement, replaced)
         comparison.check(self.raw.closures, graph.closures)
-        # The audit knows neither the paths of what stays out, nor what seems to provide it.
+        # The audit does not know the paths of what stays out, so it is given their names.
         names = tuple(sorted({need.file for need in self._resolver.left_out}))
         repair = dataclasses.replace(self._request.settings, exclude=names)
         settings = dataclasses.replace(self._settings, repair=repair)

@@ -1,7 +1,6 @@
 """The RPATH entries that serve none of the wheel's links: ``dlopen``, and what stays out."""
 
 import collections
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,15 +10,14 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._config.exclusions import excludes
 from wheelyard._repair import libpython
-from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.external_libs import is_never_bundled
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.request import Request, matcher
+from wheelyard._repair.twins import are_twins
 from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
-
-_BESIDE_ITSELF = re.compile(rb"\$\{?ORIGIN\}?/([\w./+-]+)\0")
 
 
 @dataclass
@@ -51,22 +49,14 @@ class EntryFinder:
         self._found: dict[Binary, OtherEntries] = collections.defaultdict(OtherEntries)
 
     def find(self) -> dict[Binary, OtherEntries]:
-        binaries = self._graph.binaries
-        for binary in binaries:
+        for binary in self._graph.binaries:
             self._found[binary].siblings += self._resolver.external.folders(binary.needed)
         self._for_what_stays_out()
-        callers = [own for own in self._graph.own if "dlopen" in own.imports]
-        callers += self._mentions.by_bundled
-        # An RPATH also serves the `dlopen` of whatever its binary loads.
-        loading = self._graph.with_all_users(callers)
-        for binary in binaries:
-            serves_dlopen = binary in (callers if binary.runpath else loading)
+        for binary in self._graph.serving_dlopen():
             has_absolute = any(entry.startswith("/") for entry in binary.search_path)
             # A bundled library loses its relative entries too.
-            if serves_dlopen and (has_absolute or binary in self._mentions.by_bundled):
+            if has_absolute or binary in self._mentions.by_bundled:
                 self._for_dlopen(binary)
-        for library in self._mentions.by_bundled:
-            self._warn_of_neighbours(library)
         return self._found
 
     def _for_what_stays_out(self) -> None:
@@ -117,12 +107,7 @@ class EntryFinder:
                 continue
             twins = [copy for copy in own if copy.path.name == name and are_twins(copy, library)]
             is_bundled = library in self._graph.binaries
-            if is_bundled and name not in {*shipped, library.soname}:
-                console.warn(
-                    f"{binary.path.name} may open {name}, a symbolic link to the bundled"
-                    f" {library.path.name}; a wheel holds no links, so open it by its soname"
-                )
-            elif twins or is_bundled:
+            if twins or is_bundled:
                 self._found[binary].plugins.setdefault(entry, []).append([*twins, library][0])
             elif name in shipped and name in self._mentions.opened_libraries:
                 raise WheelyardError(
@@ -130,19 +115,22 @@ class EntryFinder:
                     f" different {name}.",
                     f"take {entry} off its RPATH, or put that library into the wheel.",
                 )
-            elif not (name in shipped or is_never_bundled(name) or self._resolver.is_systems(name)):
-                console.warn(f"{binary.path.name} may open {library.path}, which is not bundled")
-                self._keep(binary, entry, name)
+            elif name not in shipped:
+                self._for_opened_outsider(binary, entry, name, library)
 
-    def _warn_of_neighbours(self, library: Elf) -> None:
-        """A path from ``$ORIGIN`` leads elsewhere once its library is bundled."""
-        origin = Path(self._resolver.paths[library]).parent
-        for name in sorted(set(_BESIDE_ITSELF.findall(library.section(".rodata")))):
-            if (path := origin / name.decode()).is_file():
-                console.warn(
-                    f"{library.path.name} may open {path} by way of $ORIGIN, which fails once it"
-                    " is bundled; install both into the wheel, as they lie now"
-                )
+    def _for_opened_outsider(self, binary: Elf, entry: str, name: str, library: Elf) -> None:
+        """Keep a library within reach of ``dlopen`` if the config leaves it out."""
+        external = self._resolver.external
+        path = self._resolver.paths[library]
+        if is_never_bundled(name) or not (external.has(name) or external.has_path(Path(path))):
+            return
+        _, is_installed, member = path.rpartition("/site-packages/")
+        if is_installed:
+            self._found[binary].siblings.append((self._tree.folder / member).parent)
+        elif external.provider(name):
+            self._found[binary].siblings += external.folders([name])
+        else:
+            self._keep(binary, entry, name)
 
     def _first(self, binary: Elf, name: str) -> tuple[str, Elf | None]:
         """Return the first entry of a binary's own search path that has a library."""

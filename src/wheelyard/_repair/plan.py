@@ -8,7 +8,7 @@ from typing import cast
 from wheelyard._audit.closure import needs_of
 from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf
-from wheelyard._repair import editing, isolate, libpython, relink
+from wheelyard._repair import editing, isolate, libpython, own_path, relink
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.editing import Edit
 from wheelyard._repair.layout import Layout
@@ -19,6 +19,7 @@ from wheelyard._repair.report import Report
 from wheelyard._repair.request import Request, matcher
 from wheelyard._repair.rewiring import Rewiring
 from wheelyard._util import console
+from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
@@ -61,7 +62,7 @@ class Planner:
                 placement.soname,
                 rewiring.search_path(binary, others[binary]),
                 is_runpath=rewiring.uses_runpath(binary),
-                strips=self.request.settings.strip and editing.can_strip(binary),
+                strips=self._may_strip(binary),
                 symbols=isolated[binary] | isolate.renames_in(binary, lazy_names),
                 replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
             )
@@ -70,8 +71,32 @@ class Planner:
             if edit.unversioned and relink.CXX_RUNTIME not in binary.needed:
                 edit.added_needs.append(relink.CXX_RUNTIME)
         libpython.unlink(graph, self.resolver, edits, self.request)
+        for edit in edits.values():
+            self._refuse_to_spoil(edit)
         self._report(edits, report)
         return edits
+
+    def _may_strip(self, binary: Elf) -> bool:
+        is_wanted = self.request.settings.strip and not self._checksum_of(binary)
+        return is_wanted and editing.can_strip(binary)
+
+    def _checksum_of(self, binary: Elf) -> Path | None:
+        return own_path.checksum_of(binary) if binary in self.graph.own else None
+
+    def _refuse_to_spoil(self, edit: Edit) -> None:
+        """Refuse to edit a file whose bytes something relies on."""
+        if not edit.needs_patchelf:
+            return
+        if checksum := self._checksum_of(edit.binary):
+            reason = f"{checksum.name} would no longer match it"
+        elif own_path.is_app_image(edit.binary):
+            reason = "as an AppImage, it would no longer find its contents"
+        else:
+            return
+        raise WheelyardError(
+            f"{edit.binary.path.name} has to be edited, and {reason}.",
+            "link it with a relative RPATH to libraries that are in the wheel, or statically.",
+        )
 
     def _keeps_name(self, name: str) -> bool:
         """A library that stays out finds the wheel's copy of what it needs only by its name."""

@@ -1,4 +1,15 @@
-"""Works out the needs and the RPATH that lead each binary to the same libraries as before."""
+"""Works out the needs and the RPATH that lead each binary to the same libraries as before.
+
+An entry that found a library gives way, in its place, to that library's new folder. A relative
+entry of the project's stays, and any other goes. A folder that is still lacking comes last:
+
+    mycc/_m.so    raw                           repaired
+    needs         libz3.so.4, libown.so         libz3-1a2b3c4d.so.4, libown.so
+    RPATH         /build/lib:$ORIGIN:/unused    $ORIGIN/../mycc.libs:$ORIGIN
+
+Where one name means two libraries, depending on who loads it, no folder is added. Only the entries
+that found them are replaced, in whichever binary they are, so the loader picks as it did.
+"""
 
 import collections
 import posixpath
