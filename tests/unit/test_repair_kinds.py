@@ -16,6 +16,7 @@ ANSWER = "int answer(void) { return %d; }"
 PRINTS = 'int answer(void), printf(const char *, ...); int main(void) { printf("%d", answer()); }'
 MODULE = "int answer(void); int PyInit_m(void) { return answer(); }"
 ORIGIN = "-Wl,-rpath,$ORIGIN"
+OF_PYTHON = "-Danswer=Py_IsInitialized"
 SCRIPTS = "demo-1.0.data/scripts"
 
 
@@ -130,10 +131,10 @@ def test_a_launcher_finds_its_program_and_leaves_sigpipe_alone(plain):
 
 
 def test_libpython_goes_from_a_module_and_stays_for_a_program(plain):
-    python = plain.library("python/libpython3.11.so.1.0", ANSWER % 42)
+    python = plain.library("python/libpython3.11.so.1.0", ANSWER % 42, OF_PYTHON)
     rpath = f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{python.parent}"
-    shared = plain.library("w/demo/libembed.so", MODULE, "-DPyInit_m=embed", python)
-    plain.library("w/demo/m.so", MODULE, shared, ORIGIN)
+    shared = plain.library("w/demo/libembed.so", MODULE, "-DPyInit_m=embed", OF_PYTHON, python)
+    plain.library("w/demo/m.so", MODULE, "-Danswer=embed", shared, ORIGIN)
     plain.program("w/demo/tool", PRINTS, "-Danswer=embed", shared, rpath)
     plain.repair()
     assert python.name not in elf.require(plain.site / "demo/libembed.so").needed
@@ -141,10 +142,10 @@ def test_libpython_goes_from_a_module_and_stays_for_a_program(plain):
 
 
 def test_libpython_stays_for_a_library_that_a_program_opens(plain):
-    python = plain.library("python/libpython3.11.so.1.0", ANSWER % 42)
+    python = plain.library("python/libpython3.11.so.1.0", ANSWER % 42, OF_PYTHON)
     rpath = f"-Wl,-rpath,{python.parent}"
-    plain.library("w/demo/libembed.so", MODULE, "-DPyInit_m=embed", python, rpath)
-    plain.library("w/demo/libother.so", MODULE, "-DPyInit_m=other", python, rpath)
+    plain.library("w/demo/libembed.so", MODULE, "-DPyInit_m=embed", OF_PYTHON, python, rpath)
+    plain.library("w/demo/libother.so", MODULE, "-DPyInit_m=other", OF_PYTHON, python, rpath)
     opens = """#include <dlfcn.h>
     int answer(void) { return ((int (*)(void))dlsym(dlopen("libembed.so", 2), "embed"))(); }
     """

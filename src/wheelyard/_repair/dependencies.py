@@ -62,6 +62,7 @@ class MachineResolver(Resolver):
         self._mentions = mentions
         self._outside: dict[Path, Elf | None] = {}
         self._looked_at: dict[str, Elf | None] = {}
+        self._hwcaps_folders: set[Path] = set()
         self._seen: dict[str, Binary] = {}  # The first library that each name has meant.
         self._warned: set[str] = set()
         self._follows_left_out = False
@@ -110,13 +111,15 @@ class MachineResolver(Resolver):
             return None
         if path not in self._looked_at:
             self._looked_at[path] = self._read(Path(path).absolute())
+        self.may_have_hwcaps |= bool(self._hwcaps_folders)
         library = self._looked_at[path]
         fits = library and library.arches == user.arches and library.libc in ("", self._policy.libc)
         return library if fits else None
 
     def _read(self, path: Path) -> Elf | None:
         # Unlike pathlib's tests, these do not raise where a folder is closed to us.
-        self.may_have_hwcaps |= os.path.isdir(path.parent / loader.HWCAPS_FOLDER)  # noqa: PTH112
+        if os.path.isdir(folder := path.parent / loader.HWCAPS_FOLDER):  # noqa: PTH112
+            self._hwcaps_folders.add(folder)
         return self.adopt(path) if os.path.isfile(path) else None  # noqa: PTH113
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:

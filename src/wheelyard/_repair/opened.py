@@ -74,7 +74,7 @@ class OpenedLibraries:
         """Return the first library of each name that a binary may ask for."""
         found: dict[str, Elf] = {}
         for folder in self._folders(binary, graph):
-            names = [name for name in _listing(folder) if ".so" in name and name not in found]
+            names = [name for name in listing(folder) if ".so" in name and name not in found]
             for name in self.mentions.opened_among(names, binary):
                 if library := self.resolver.at(normalized(f"{folder}/{name}"), binary):
                     found[name] = cast(Elf, library)
@@ -165,7 +165,8 @@ class OpenedLibraries:
                 )
 
 
-def _listing(folder: Path) -> list[str]:
+def listing(folder: Path) -> list[str]:
+    """Return the names in a folder of a search path."""
     try:
         return sorted(path.name for path in folder.iterdir())
     except OSError:  # An RPATH may name a folder that is gone, or closed to us.
@@ -173,7 +174,7 @@ def _listing(folder: Path) -> list[str]:
 
 
 def _files_among(folder: Path, paths: Iterable[str]) -> Iterator[Path]:
-    first_steps = {".", "..", *_listing(folder)}
+    first_steps = {".", "..", *listing(folder)}
     for path in paths:
         if path.partition("/")[0] in first_steps and os.path.isfile(folder / path):  # noqa: PTH113
             yield Path(os.path.normpath(folder / path))

@@ -13,6 +13,7 @@ from wheelyard._repair import libpython
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.external_libs import is_never_bundled
 from wheelyard._repair.mentions import Mentions
+from wheelyard._repair.opened import listing
 from wheelyard._repair.request import Request, matcher
 from wheelyard._repair.twins import are_twins
 from wheelyard._util import console
@@ -101,6 +102,8 @@ class EntryFinder:
         own_names = {library.path.name for library in own if not library.is_program}
         shipped = own_names | {link.name for link in self._graph.links}
         names = self._mentions.by_bundled.get(binary, self._mentions.opened_libraries | own_names)
+        for folder in loader.folders(binary.search_path, Path(self._resolver.paths[binary]).parent):
+            names = names.union(self._mentions.opened_among(listing(folder), binary))
         for name in sorted(names):
             entry, library = self._first(binary, name)
             if library is None or library in own or not self._mentions.may_name(name):
