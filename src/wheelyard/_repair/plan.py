@@ -14,12 +14,13 @@ from wheelyard._repair.editing import Edit
 from wheelyard._repair.layout import Layout
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.other_entries import EntryFinder
-from wheelyard._repair.private_llvm import LLVM_LIBRARY, PrivateLlvm
+from wheelyard._repair.private_llvm import PrivateLlvm
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import Request, matcher
 from wheelyard._repair.rewiring import Rewiring
 from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
+from wheelyard._wheel.llvm_names import LLVM_LIBRARY
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
@@ -67,6 +68,7 @@ class Planner:
                 replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
             )
             edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
+            edit.aliases = self.llvm.aliases_of(binary)
             edit.unversioned = self.llvm.relinked.unversioned.get(binary, [])
             if edit.unversioned and relink.CXX_RUNTIME not in binary.needed:
                 edit.added_needs.append(relink.CXX_RUNTIME)

@@ -14,6 +14,7 @@ from wheelyard._repair.report import Report
 from wheelyard._util.context import Context
 from wheelyard._util.platforms import Platform
 from wheelyard._util.runner import Runner
+from wheelyard._wheel.name_facts import NameFacts
 
 Matcher = Callable[[str], bool]
 
@@ -61,6 +62,7 @@ class Request:
     options: AuditwheelOptions = field(default_factory=AuditwheelOptions)
     # The bytes of each LLVM component that an earlier step linked statically into the wheel.
     linked_components: Mapping[str, int] = field(default_factory=dict)
+    names: NameFacts | None = None  # What the second link found out.
 
     @property
     def folders(self) -> list[Path]:
