@@ -60,7 +60,7 @@ def test_cibuildwheels_table(project):
 )
 def test_what_cannot_be_carried_over_is_only_a_comment(project, setting, doubt):
     drafted = Drafted(project, {"pyproject.toml": f"{HEAD}[tool.cibuildwheel]\n{setting}"})
-    assert set(drafted.table) == {"pythons", "publish"}
+    assert set(drafted.table) == {"pythons"}
     assert doubt in drafted.comments
 
 
