@@ -16,11 +16,11 @@ import collections
 import mmap
 import struct
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import elf, elf_reader
+from wheelyard._binary import elf, elf_reader, elf_versions
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.elf_reader import Reader, SectionHeader
 from wheelyard._binary.malformed import MalformedBinaryError
@@ -30,7 +30,6 @@ _SHT_HASH = 5
 _SHT_DYNAMIC = 6
 _SHT_GNU_HASH = 0x6FFFFFF6
 _SHT_VERDEF = 0x6FFFFFFD
-_SHT_VERNEED = 0x6FFFFFFE
 _SHT_VERSYM = 0x6FFFFFFF
 _ADDRESS_TAGS = {
     elf_reader.SHT_DYNSYM: 6,
@@ -180,7 +179,7 @@ class _Editor:
         if not table:  # The first definition always stands for the file itself.
             soname = dict(self._dynamic).get(_DT_SONAME, name)
             table += self._version_record(_UNVERSIONED, soname, _VER_FLG_BASE)
-        records = list(_chain(table, 0, elf_reader.VD_NEXT))
+        records = list(elf_versions.chain(table, 0, elf_reader.VD_NEXT))
         index = 1 + max(struct.unpack_from("<4xH", table, at)[0] for at in records)
         struct.pack_into("<I", table, records[-1] + elf_reader.VD_NEXT, len(table) - records[-1])
         self._tables[_SHT_VERDEF] = bytes(table + self._version_record(index, name))
@@ -197,15 +196,13 @@ class _Editor:
         for position, value in enumerate(self._versions):
             if value & ~_HIDDEN_VERSION >= index:
                 self._versions[position] += 1
-        if _SHT_VERNEED not in self._index:
+        if elf_versions.SHT_VERNEED not in self._index:
             return
-        data = self._data
-        start = self._headers[self._index[_SHT_VERNEED]].offset
-        for library in _chain(data, start, elf_reader.VN_NEXT):
-            (first,) = struct.unpack_from("<8xI", data, library)
-            for version in _chain(data, library + first, elf_reader.VNA_NEXT):
-                (old,) = struct.unpack_from("<H", data, version + 6)
-                struct.pack_into("<H", data, version + 6, old + 1)
+        start = self._headers[self._index[elf_versions.SHT_VERNEED]].offset
+        for _, records in elf_versions.needed(self._data, start):
+            for at in records:
+                (old,) = struct.unpack_from("<H", self._data, at + elf_versions.VNA_INDEX)
+                struct.pack_into("<H", self._data, at + elf_versions.VNA_INDEX, old + 1)
 
     def _append_symbols(self, aliases: Aliases, version: int | None) -> dict[int, bytes]:
         """Return the name of each new symbol, by its index."""
@@ -342,16 +339,6 @@ class _Editor:
 
     def _write(self, offset: int, data: bytes) -> None:
         self._data[offset : offset + len(data)] = data
-
-
-def _chain(data: bytearray | mmap.mmap, at: int, link: int) -> Iterator[int]:
-    """Yield the offset of each record in a list. At ``link``, each has the step to the next."""
-    while True:
-        yield at
-        (step,) = struct.unpack_from("<I", data, at + link)
-        if not step:
-            return
-        at += step
 
 
 def _packed(kind: str, numbers: list[int]) -> bytes:

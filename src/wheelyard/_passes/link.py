@@ -19,11 +19,9 @@ class Link(WheelPass):
     def run(self, draft: Draft) -> Draft:
         from wheelyard._shrink import link_again
 
-        request = draft.request
-        if not (draft.links and request.llvm):
+        if not draft.links:
             return draft
-        components = link_again.run(draft.job, draft.tree, request.llvm, draft.links)
-        request = dataclasses.replace(request, linked_components=components)
+        request = link_again.run(draft.job, draft.tree, draft.request, draft.links)
         return dataclasses.replace(draft, request=request)
 
 

@@ -1,13 +1,15 @@
-"""Finds those of MLIR's runtime libraries that a wheel links, cannot reach, and could not ship.
+"""Deals with those of MLIR's runtime libraries that are too new for a wheel's tag.
 
-A project that links all of ``MLIR_ALL_LIBS`` gets them too. A prebuilt's may be too new for the
-tag, and has no static archive to be linked anew from. No binary refers to a runtime that is meant
-for generated code, so that alone does not show it to be unused.
+A project links one for the code that it generates, or gets them all with ``MLIR_ALL_LIBS``. They
+have no static archives to be linked anew from. So a runtime is made to fit the tag if it can be.
+Otherwise it is left out if nothing can reach it, and the repair stops if something may.
 """
 
 import re
+import shutil
+from pathlib import Path
 
-from wheelyard._binary import formats
+from wheelyard._binary import elf_versions, formats
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._repair.dependencies import DependencyGraph
@@ -23,6 +25,30 @@ _JIT = re.compile(
     r"LLVMOrc|LLVMCreate\w*(JIT|ExecutionEngine)|ExecutionEngine|EngineBuilder|4llvm3orc"
 )
 _JIT_MESSAGES = (b"JIT session error", b"Program used external function")
+# libstdc++ has an older version of each, which is called in the same way. The newer
+# `condition_variable::wait` differs only in that a thread may be cancelled while it waits.
+_HAS_OLDER_VERSION = {"_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE@GLIBCXX_3.4.30"}
+
+
+def fitted(graph: DependencyGraph, policy: Policy, tools: Tools) -> dict[Elf, Path]:
+    """Return a copy of each runtime that fits the tag once it takes whichever version is there."""
+    copies = {}
+    for library in graph.outside:
+        if _RUNTIME.fullmatch(library.soname) and _can_be_fitted(library, policy):
+            copy = tools.scratch / library.soname
+            shutil.copyfile(library.path, copy)
+            for symbol in policy.violations(library):
+                name, _, version = symbol.partition("@")
+                tools.patchelf(copy, "--clear-symbol-version", name)
+                elf_versions.forget(copy, version)
+                console.detail(f"{library.soname} no longer asks for {version}")
+            copies[library] = copy
+    return copies
+
+
+def _can_be_fitted(library: Elf, policy: Policy) -> bool:
+    too_new = policy.violations(library)
+    return bool(too_new) and _HAS_OLDER_VERSION.issuperset(too_new)
 
 
 def unused(
@@ -32,6 +58,8 @@ def unused(
     found = []
     for library in graph.outside:
         if not _RUNTIME.fullmatch(library.soname) or policy.admits(library):
+            continue
+        if _can_be_fitted(library, policy):
             continue
         users = graph.users_of(library)
         is_linked_for_use = mentions.may_name(library.soname) or _is_referred_to(library, graph)

@@ -9,7 +9,7 @@ from wheelyard._binary import elf, elf_aliases, formats, loader, policy
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.elf_aliases import Aliases
 from wheelyard._binary.policy import Policy
-from wheelyard._repair import isolate, private_names, relink, tidy
+from wheelyard._repair import isolate, mlir_runtimes, private_names, relink, tidy
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.private_names import Selection
@@ -44,8 +44,12 @@ class PrivateLlvm:
         self.static = list(filter(formats.holds_llvm, self.resolver.own))
         self.shared: list[Elf] = []
         self.relinked = Relinked()
+        self.runtimes: list[Elf] = []  # Copies of MLIR's runtimes, made to fit the tag.
         self._own = [binary for binary in self.resolver.own if not _is_stock(binary)]
-        self.lookups = Lookups(self.tree.files(), self._own, self.static)
+        known = self.request.names
+        self.lookups = (
+            known.lookups if known else Lookups(self.tree.files(), self._own, self.static)
+        )
         self._verdict = sdk.Verdict()
         self._mark = isolate.mark_of(self.tree)
         self._keep = matcher(self.request.settings.keep)
@@ -71,6 +75,7 @@ class PrivateLlvm:
         _explain(self._verdict)
         if not self.is_sdk:
             self._drop_copies()
+        self._fit_runtimes(raw)
         graph = self.resolver.graph() if self.resolver.replacements else raw
         self.static = [binary for binary in self.static if binary in graph.binaries]
         if self.static:
@@ -195,10 +200,12 @@ class PrivateLlvm:
         return name in elf.LINKER_SYMBOLS or llvm_names.is_standard(name)
 
     def _judge(self, raw: DependencyGraph) -> sdk.Verdict:
-        setting = self.request.settings.sdk
+        sharer = self._shared_with_others(raw)
+        if self.request.names and not sharer:
+            return self.request.names.verdict
         # LLVM's own libraries, as a build with BUILD_SHARED_LIBS has, define every loader.
         own = [binary for binary in self._own if not self._is_part_of_llvm(binary)]
-        return sdk.decide(setting, self.tree.files(), own, sharer=self._shared_with_others(raw))
+        return sdk.decide(self.request.settings.sdk, self.tree.files(), own, sharer=sharer)
 
     def _is_part_of_llvm(self, binary: Elf) -> bool:
         return self._is_from_earlier_repair(binary) or binary.soname.startswith(_COMPONENTS)
@@ -237,6 +244,16 @@ class PrivateLlvm:
             if original and original.exports == binary.exports:
                 replacements[binary] = original
         self.resolver = self.resolver.replacing(replacements)
+
+    def _fit_runtimes(self, raw: DependencyGraph) -> None:
+        copies = mlir_runtimes.fitted(raw, self._target(raw, self.shared), self.tools)
+        for library, path in copies.items():
+            copy = self.resolver.adopt(path)
+            assert copy is not None
+            # The copy's RPATH no longer leads to what the runtime needs.
+            needs = {(copy, name): found for name, found in raw.libraries_of(library).items()}
+            self.resolver = self.resolver.replacing({library: copy}).redirecting(needs)
+            self.runtimes.append(copy)
 
     def _relink(self, graph: DependencyGraph) -> Relinked:
         if not self.is_sdk:

@@ -7,6 +7,7 @@ that one name. The result replaces the first file only if it offers the rest, an
 """
 
 import collections
+import dataclasses
 import functools
 import shlex
 import shutil
@@ -19,7 +20,7 @@ from wheelyard._binary.malformed import mapped
 from wheelyard._llvm import backends
 from wheelyard._llvm.install import Install
 from wheelyard._repair import relink
-from wheelyard._repair.request import RepairContext, matcher
+from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._shrink import command_line, exports, links, recorder
 from wheelyard._shrink.links import CannotLinkAgainError, Link
 from wheelyard._toolchain.linux import LockedCompiler
@@ -28,6 +29,7 @@ from wheelyard._util.errors import CommandError
 from wheelyard._wheel import llvm_names, sdk
 from wheelyard._wheel.llvm_names import LlvmNames
 from wheelyard._wheel.lookups import Lookups
+from wheelyard._wheel.name_facts import NameFacts
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 # The linker's own sections come and go with the code that needs them.
@@ -37,14 +39,15 @@ _GENERATED_SECTIONS = (
 )
 
 
-def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> dict[str, int]:
+def run(job: RepairContext, wheel: UnpackedWheel, request: Request, raw: Path) -> Request:
     """Replace each binary whose link is recorded in the entry ``raw``, where that is safe.
 
-    Return the bytes that each of LLVM's components now takes.
+    Return the request for the repair, with what was found out here.
     """
     sizes: collections.Counter[str] = collections.Counter()
-    if not job.settings.shrink.link_again:
-        return {}
+    llvm = request.llvm
+    if not (llvm and job.settings.shrink.link_again):
+        return request
     binaries = [binary for binary in wheel.binaries() if isinstance(binary, Elf)]
     linker = _Linker(job, wheel, llvm, raw, binaries)
     # Choose everything first: the binaries are read from the files that are about to be replaced.
@@ -62,7 +65,10 @@ def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> d
             continue
         sizes.update(components)
         results |= dict.fromkeys((copy.path for copy in copies), output)
-    if results and linker.verdict.needs_answer:
+    if not results:
+        return request
+    linker.lookups.read_binaries()
+    if linker.verdict.needs_answer:
         whole = sum(member.stat().st_size for member in results)
         raise linker.verdict.question(whole, sum(path.stat().st_size for path in results.values()))
     for member, output in results.items():
@@ -70,7 +76,8 @@ def run(job: RepairContext, wheel: UnpackedWheel, llvm: Install, raw: Path) -> d
         shutil.copyfile(output, member)
         after = console.megabytes(member.stat().st_size)
         console.detail(f"linked {wheel.member(member)} again: {before} -> {after}, unpacked")
-    return dict(sizes.most_common())
+    facts = NameFacts(linker.verdict, linker.lookups)
+    return dataclasses.replace(request, linked_components=dict(sizes.most_common()), names=facts)
 
 
 class _Linker:
@@ -164,7 +171,7 @@ class _Linker:
         if self.verdict.is_open:
             return binary.exports
         listed = filter(matcher(self._job.settings.repair.keep), binary.exports)
-        return self._lookups.among(binary.exports).union(listed)
+        return self.lookups.among(binary.exports).union(listed)
 
     @functools.cached_property
     def _own(self) -> list[Elf]:
@@ -175,12 +182,12 @@ class _Linker:
         return list(filter(formats.holds_llvm, self._own))
 
     @functools.cached_property
-    def _lookups(self) -> Lookups:
+    def lookups(self) -> Lookups:
         return Lookups(self._wheel.files(), self._own, self._holders)
 
     @functools.cached_property
     def _names(self) -> LlvmNames:
-        return LlvmNames(self._own, self._holders, self._llvm.libraries, self._lookups.namespaces)
+        return LlvmNames(self._own, self._holders, self._llvm.libraries, self.lookups.namespaces)
 
     @functools.cached_property
     def _outside_libraries(self) -> list[Elf]:

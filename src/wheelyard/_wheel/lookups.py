@@ -73,6 +73,10 @@ class Lookups:
             found.update(filter(llvm_names.is_c_api, filter(self._composed.match, names)))
         return found
 
+    def read_binaries(self) -> None:
+        """Read the binaries' strings now, before those files are replaced."""
+        _ = self._strings_by_binary
+
     def declares(self, name: str) -> bool:
         """Say whether the wheel's headers have every identifier of a C++ name."""
         scope = mangling.scope_of(name) if self._header_words else ()
