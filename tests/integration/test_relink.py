@@ -98,6 +98,7 @@ def test_only_names_that_are_looked_up_or_are_the_runtimes_are_kept(probe):
     names = {symbol.name for symbol in elf.require(probe.site / "demo/libprobe.so").symbols}
     assert {"_Znwm", "report", f"w{mark}_LLVMContextCreate"} <= names
     assert not any(name.startswith("_ZN4llvm") for name in names)
+    assert private.definitions["LLVMGetVersion"] == f"WHEELYARD_{mark}"
     assert b"Linker: LLD" in private.section(".comment")
 
 
@@ -156,12 +157,14 @@ def test_a_static_llvm_is_isolated_where_it_is(context, project, llvm):
     source += 'extern "C" int top(int die) { if (die) llvm::report_fatal_error("no"); return 5; }'
     static = (f"-I{llvm}/include", llvm / "lib/libLLVMSupport.a", llvm / "lib/libLLVMDemangle.a")
     library = builder.library("top.so", source, *static, "-pthread", "-ldl", language="cpp")
-    site = builder.repair(
-        {"demo/__init__.py": opens("top.so"), "demo/top.so": library}, "--llvm", llvm
-    )
+    members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
+    site = builder.repair(members, "--llvm", llvm)
     assert "is static in top.so" in builder.log
     exports = elf.require(site / "demo/top.so").exports
-    assert not any(name.startswith(("_ZN4llvm", "LLVM", "Outside")) for name in exports)
+    assert not any(name.startswith(("_ZN4llvm", "LLVM")) for name in exports)
+    assert "OutsideAnyNamespace" in exports  # It is spelled as LLVM's options are, and is not one.
+    builder.repair(members, "--llvm", llvm, "--icf", status=2)
+    assert "apply to a shared LLVM, and this wheel's is static" in builder.log
     assert builder.python("import demo; print(demo.lib.top(0))", site) == "5\n"
     assert (site / "demo-1.0.dist-info/licenses/bundled/llvm").is_dir()
 
