@@ -29,7 +29,7 @@ link() {
 object() { echo "$2" | gcc -fPIC -c -xc - -o "$1"; }
 
 link plain
-link unidentified -Wl,--build-id=none
+link unidentified -Wl,--build-id=none -Wl,-u,_ZN4llvm18report_fatal_errorEPKcb
 
 object changed.o 'int changed;'
 link changed changed.o
