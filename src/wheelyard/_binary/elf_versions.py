@@ -8,6 +8,8 @@ from pathlib import Path
 from wheelyard._binary.elf_reader import VN_NEXT, VNA_NEXT, Reader
 
 SHT_VERNEED = 0x6FFFFFFE
+SHT_VERSYM = 0x6FFFFFFF
+_INDEX = struct.Struct("<H")
 # Offsets in a library's record, and in the record of each version that is needed from it.
 _VN_COUNT = 2
 _VN_FIRST = 8
@@ -31,23 +33,21 @@ def needed(data: mmap.mmap, start: int) -> Iterator[tuple[int, list[int]]]:
         yield library, list(chain(data, library + first, VNA_NEXT))
 
 
-def forget(file: Path, version: str) -> None:
-    """Stop the loader from asking for a version that no symbol has any more.
-
-    A library's only version stays, since the loader expects at least one.
-    """
+def replace(file: Path, old: str, new: str) -> None:
+    """Have the symbols of version ``old`` ask for ``new``, which the same library is asked for."""
     with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as data:
         reader = Reader(data)
-        indices = {index for index, (name, _) in reader.versions().items() if name == version}
-        table = next(row for row in reader.section_headers() if row.kind == SHT_VERNEED)
-        for library, records in list(needed(data, table.offset)):
+        index_of = {name: index for index, (name, _) in reader.versions().items()}
+        sections = {header.kind: header for header in reader.section_headers()}
+        symbols = sections[SHT_VERSYM]
+        for at in range(symbols.offset, symbols.offset + symbols.size, _INDEX.size):
+            if _INDEX.unpack_from(data, at) == (index_of[old],):
+                _INDEX.pack_into(data, at, index_of[new])
+        # The loader insists on every version that is listed, so the old one leaves the list.
+        for library, records in list(needed(data, sections[SHT_VERNEED].offset)):
             kept = [
-                at
-                for at in records
-                if struct.unpack_from("<H", data, at + VNA_INDEX)[0] not in indices
+                at for at in records if _INDEX.unpack_from(data, at + VNA_INDEX)[0] != index_of[old]
             ]
-            if not kept:
-                continue
             struct.pack_into("<H", data, library + _VN_COUNT, len(kept))
             struct.pack_into("<I", data, library + _VN_FIRST, kept[0] - library)
             # The last record's step is 0.

@@ -27,28 +27,28 @@ _JIT = re.compile(
 _JIT_MESSAGES = (b"JIT session error", b"Program used external function")
 # libstdc++ has an older version of each, which is called in the same way. The newer
 # `condition_variable::wait` differs only in that a thread may be cancelled while it waits.
-_HAS_OLDER_VERSION = {"_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE@GLIBCXX_3.4.30"}
+_OLDER_VERSIONS = {
+    "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE@GLIBCXX_3.4.30": "GLIBCXX_3.4.11"
+}
 
 
-def fitted(graph: DependencyGraph, policy: Policy, tools: Tools) -> dict[Elf, Path]:
-    """Return a copy of each runtime that fits the tag once it takes whichever version is there."""
+def fitted(graph: DependencyGraph, policy: Policy, scratch: Path) -> dict[Elf, Path]:
+    """Return a copy of each runtime that fits the tag once it asks for older symbol versions."""
     copies = {}
     for library in graph.outside:
         if _RUNTIME.fullmatch(library.soname) and _can_be_fitted(library, policy):
-            copy = tools.scratch / library.soname
-            shutil.copyfile(library.path, copy)
+            copies[library] = copy = Path(shutil.copyfile(library.path, scratch / library.soname))
             for symbol in policy.violations(library):
-                name, _, version = symbol.partition("@")
-                tools.patchelf(copy, "--clear-symbol-version", name)
-                elf_versions.forget(copy, version)
-                console.detail(f"{library.soname} no longer asks for {version}")
-            copies[library] = copy
+                version = symbol.partition("@")[2]
+                older = _OLDER_VERSIONS[symbol]
+                elf_versions.replace(copy, version, older)
+                console.detail(f"{library.soname} asks for {older} in place of {version}")
     return copies
 
 
 def _can_be_fitted(library: Elf, policy: Policy) -> bool:
-    too_new = policy.violations(library)
-    return bool(too_new) and _HAS_OLDER_VERSION.issuperset(too_new)
+    older = {_OLDER_VERSIONS.get(symbol) for symbol in policy.violations(library)}
+    return bool(older) and older <= library.version_needs.get("libstdc++.so.6", set())
 
 
 def unused(

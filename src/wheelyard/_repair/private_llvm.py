@@ -246,7 +246,7 @@ class PrivateLlvm:
         self.resolver = self.resolver.replacing(replacements)
 
     def _fit_runtimes(self, raw: DependencyGraph) -> None:
-        copies = mlir_runtimes.fitted(raw, self._target(raw, self.shared), self.tools)
+        copies = mlir_runtimes.fitted(raw, self._target(raw, self.shared), self.tools.scratch)
         for library, path in copies.items():
             copy = self.resolver.adopt(path)
             assert copy is not None
