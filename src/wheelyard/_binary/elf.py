@@ -189,13 +189,16 @@ class Elf:
             if segment.kind == LOAD and not segment.flags & _PF_W
         )
 
-    def starts_as_zero(self, symbol: Symbol) -> bool:
-        """Say whether one of its variables has no initial value in the file."""
-        return symbol.kind == OBJECT and not any(
-            0 <= symbol.address - segment.address < segment.size
-            for segment in self.segments
-            if segment.kind == LOAD
-        )
+    def empty_pointers(self) -> set[str]:
+        """Return its exported variables of a pointer's size that have no value in the file."""
+        with opened(self.path) as reader:
+            variables = reader.variables_of_size(8 if reader.is_64_bit else 4)
+        loaded = [segment for segment in self.segments if segment.kind == LOAD]
+        return {
+            name
+            for name, address in variables.items()
+            if not any(0 <= address - segment.address < segment.size for segment in loaded)
+        }
 
     @property
     def build_id(self) -> str:

@@ -36,6 +36,7 @@ _DT_VERNEED = 0x6FFFFFFE
 _STB_LOCAL = 0
 _STB_WEAK = 2
 _STB_GNU_UNIQUE = 10
+_STT_OBJECT = 1
 _SHN_UNDEF = 0
 _SHN_ABS = 0xFFF1
 _VER_FLG_BASE = 1
@@ -213,6 +214,14 @@ class Reader:
             self._text(start)
             for (start, info, section, _, _), _ in self._symbol_rows()
             if info >> _BINDING_SHIFT in (_STB_WEAK, _STB_GNU_UNIQUE) and section != _SHN_UNDEF
+        }
+
+    def variables_of_size(self, wanted: int) -> dict[str, int]:
+        """Map each variable of that size to its address. This is much faster than ``symbols``."""
+        return {
+            self._text(start): address
+            for (start, info, section, address, size), _ in self._symbol_rows()
+            if size == wanted and info & _KIND_MASK == _STT_OBJECT and section != _SHN_UNDEF
         }
 
     def count_older_versions(self) -> int:

@@ -2,8 +2,9 @@
 
 import contextlib
 import mmap
+import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from wheelyard._binary import elf
@@ -51,9 +52,13 @@ def defined_symbols(archive: Path) -> list[str]:
     return _index(archive).decode("latin-1").split("\0")
 
 
-def defines(archive: Path, name: str) -> bool:
-    """Say whether one name is in a static library's index."""
-    return f"\0{name}\0".encode() in b"\0" + _index(archive)
+def defined_among(archive: Path, names: Collection[str]) -> set[str]:
+    """Return those of a few names that are in a static library's index."""
+    index = b"\0" + _index(archive) if names else b""
+    start = os.path.commonprefix(list(names))
+    if f"\0{start}".encode() not in index:  # One search rules out most archives.
+        return set()
+    return {name for name in names if f"\0{name}\0".encode() in index}
 
 
 def _index(archive: Path) -> bytes:

@@ -19,14 +19,13 @@ from wheelyard._binary.malformed import mapped
 from wheelyard._llvm import backends
 from wheelyard._wheel import lookups
 
-_POINTER_SIZE = 8
-
 
 class Unreferenced:
     """For the ``shared`` libraries, which were linked from some of ``archives``."""
 
     def __init__(self, shared: Sequence[Elf], archives: Sequence[Path]) -> None:
-        self._shared = shared
+        # MLIR allows itself no constructors, and looks up only the names of its users' code.
+        self._shared = [library for library in shared if library.soname.startswith("libLLVM")]
         self._archives = archives
 
     def read_ahead(self) -> None:
@@ -35,12 +34,11 @@ class Unreferenced:
 
     def looked_up_in(self, used: Collection[Path]) -> set[str]:
         """Return the names that LLVM looks up, and that these archives define."""
-        of_llvm = [archive for archive in self._self_registering if archive in used]
-        return {
-            name
-            for name in self._looked_up
-            if any(static_archive.defines(archive, name) for archive in of_llvm)
-        }
+        found: set[str] = set()
+        for archive in self._self_registering:
+            if archive in used:
+                found |= static_archive.defined_among(archive, self._looked_up)
+        return found
 
     def plugged_into(self, link_map: Path, used: Collection[Path]) -> list[Path]:
         """Return the unused archives that fill a hook which a link has kept."""
@@ -60,25 +58,21 @@ class Unreferenced:
 
     @functools.cached_property
     def _hooks_by_archive(self) -> dict[Path, set[str]]:
-        hooks = {
-            symbol.name
-            for library in self._shared
-            for symbol in library.variables
-            if symbol.size == _POINTER_SIZE and library.starts_as_zero(symbol)
-            if "Key" not in symbol.name  # An AnalysisKey is there only to have an address.
-        }
+        pointers = {name for library in self._shared for name in library.empty_pointers()}
+        # An AnalysisKey is there only to have an address.
+        hooks = {name for name in pointers if "Key" not in name}
         found = {}
         for archive in self._self_registering if hooks else ():
             named: set[str] = set()
             for member in static_archive.constructors(archive):
                 named |= hooks.intersection(static_archive.symbol_names(member))
-            if others := {hook for hook in named if not static_archive.defines(archive, hook)}:
+            if others := named - static_archive.defined_among(archive, named):
                 found[archive] = others
         return found
 
     @functools.cached_property
     def _self_registering(self) -> list[Path]:
-        """MLIR allows no constructors, and a backend waits for its ``LLVMInitialize...`` call."""
+        """LLVM's archives but the backends', which wait for an ``LLVMInitialize...`` call."""
         of_backends = tuple(
             f"libLLVM{backend}" for backend in backends.in_archives(self._archives[0].parent)
         )

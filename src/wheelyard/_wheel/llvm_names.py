@@ -127,11 +127,11 @@ class LlvmNames:
         found: set[str] = set()
         for library in self._libraries:
             found |= exports & library.exports
+        rest = exports - found
         # Most wheels with a static LLVM hide it, and the indexes are slow to read.
-        if any(has_llvm_type(name) or is_c_api(name) for name in exports - found):
-            for archives in self._archives.values():
-                for archive in archives:
-                    found |= exports.intersection(static_archive.defined_symbols(archive))
+        if any(has_llvm_type(name) or is_c_api(name) for name in rest):
+            for archive in self._archives_to_ask(rest):
+                found |= rest.intersection(static_archive.defined_symbols(archive))
         return found
 
     @functools.cached_property
@@ -161,6 +161,17 @@ class LlvmNames:
     @property
     def has_install(self) -> bool:
         return self._folder is not None
+
+    def _archives_to_ask(self, names: Collection[str]) -> list[Path]:
+        """Beside a shared LLVM, a project links a few archives at most, such as MLIR's JIT.
+
+        Their functions are not inline, so only the parts that such a name points to are read.
+        """
+        parts: Collection[str | None] = _LIBRARIES
+        if self._libraries and not self._holders:
+            strong = (binary.exports - binary.weak_exports for binary in self._binaries)
+            parts = set(map(namespace_by_spelling, set().union(*strong).intersection(names)))
+        return [path for part in parts if part for path in self._archives.get(part, ())]
 
     def _is_from_headers(self, name: str, own_scopes: Collection[Scope]) -> bool:
         scope = mangling.scope_of(name)

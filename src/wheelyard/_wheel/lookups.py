@@ -33,7 +33,7 @@ _C_NAMES = [re.compile(rb"%b\w+" % start) for start in (b"LLVM", b"mlir")]
 _C_STRINGS = [
     re.compile(rb"%b[\w%%]+(?=\0)" % start) for start in (b"LLVM", b"mlir", b"llvm_", b"_Z")
 ]
-_INTERNAL_C = re.compile(r"(?!mlir[A-Z])(?:[a-z]|__)\w{4}", re.ASCII)
+_INTERNAL_C = re.compile(r"(?!mlir[A-Z])[a-z]\w{4}", re.ASCII)
 _WHOLE_STRING = re.compile(rb"[A-Za-z_][\w%]{3,}")
 # Where Python, printf or a macro puts in the rest of a name.
 _HOLE = r"\$?\{[^{}\n]*\}|%(?:\(\w+\))?[sd]"
