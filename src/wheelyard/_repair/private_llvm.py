@@ -10,17 +10,17 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.elf_aliases import Aliases
 from wheelyard._binary.policy import Policy
 from wheelyard._repair import isolate, mlir_runtimes, private_names, relink, tidy
-from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, are_twins
+from wheelyard._repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.private_names import Selection
 from wheelyard._repair.relink import CannotRelinkError, Relinked, Relinker
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._repair.tools import Tools
+from wheelyard._repair.twins import are_twins
 from wheelyard._util import console
 from wheelyard._util.errors import UsageError
 from wheelyard._wheel import llvm_names, lookups, sdk
-from wheelyard._wheel.llvm_names import LLVM_LIBRARY as LLVM_LIBRARY
-from wheelyard._wheel.llvm_names import LlvmNames
+from wheelyard._wheel.llvm_names import LLVM_LIBRARY, LlvmNames
 from wheelyard._wheel.lookups import Lookups
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -165,9 +165,10 @@ class PrivateLlvm:
         """Return those of ``names`` that something may ask for, other than the wheel's binaries."""
         if self._verdict.is_open or not names:
             return names
-        found = names & (self._selected.own | self._selected.unsure)
+        found = names & (self._selected.own | self._selected.unsure | self.relinked.looked_up)
         for library in libraries:
-            found |= lookups.spelled_by(library, names & library.exports)
+            if library not in self.relinked.libraries.values():  # The relink has read the others.
+                found |= lookups.spelled_by(library, names & library.exports)
         return found | self.lookups.among(names)
 
     def _select(self, graph: DependencyGraph) -> Selection:

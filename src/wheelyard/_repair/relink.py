@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from wheelyard._binary import elf, static_archive
 from wheelyard._binary.elf import Elf, Symbol
@@ -36,6 +37,8 @@ _MANIFEST_TOOL = "LLVMWindowsManifest"
 _MAP_SIZE = slice(34, 42)
 _MAP_INPUT = slice(49, None)
 
+_Result = TypeVar("_Result")
+
 
 class CannotRelinkError(Exception):
     """The relinked library would not behave as the shared ones do."""
@@ -53,6 +56,7 @@ class Relinked:
     libraries: dict[Elf, Elf] = field(default_factory=dict)  # For each shared one, its successor.
     link_map: Path | None = None
     absorbed: list[Path] = field(default_factory=list)  # Archives of other projects in them.
+    looked_up: set[str] = field(default_factory=set)  # What LLVM itself asks for by name.
     aliases: dict[Elf, dict[str, str]] = field(default_factory=dict)
     unversioned: dict[Elf, list[str]] = field(default_factory=dict)
 
@@ -98,7 +102,7 @@ class Relinker:
         others = self._other_libraries(self.shared)
         first = [*self._empty_backends(shrink), "--gc-sections", *["--icf=all"] * shrink.icf]
         inputs = [*archives, *others]
-        hidden_parts = unreferenced.Unreferenced(self.shared, archives)
+        implied = unreferenced.Unreferenced(self.shared, archives)
 
         def arguments() -> list[str]:
             names = sorted(roots)
@@ -108,19 +112,20 @@ class Relinker:
         plugged_in: list[Path] = []
         while True:
             objects = unreferenced.constructors(plugged_in, self.tools.scratch)
-            with concurrent.futures.ThreadPoolExecutor(1) as pool:
-                resolving = pool.submit(
-                    self._used_archives, output, [*arguments(), *objects, *inputs]
-                )
-                hidden_parts.read_ahead()
-                used = resolving.result().union(plugged_in)
+            resolve = functools.partial(
+                self._used_archives, output, [*arguments(), *objects, *inputs]
+            )
+            used = _meanwhile(resolve, implied.read_lookups).union(plugged_in)
             if for_plugins:
                 roots |= offered & _defined_in(used.intersection(archives))
                 used |= self._used_archives(output, [*arguments(), *objects, *inputs])
-            roots |= offered & hidden_parts.looked_up_in(used)
+            result.looked_up = offered & implied.looked_up_in(used)
+            roots |= result.looked_up
             objects = unreferenced.constructors(used.intersection(archives), self.tools.scratch)
-            self._link(output, [*arguments(), f"-Map={link_map.name}", *objects, *inputs])
-            more = hidden_parts.plugged_into(link_map, used)
+            needed = _without_unused_mlir(inputs, used, objects)
+            command = [*arguments(), f"-Map={link_map.name}", *objects, *needed]
+            _meanwhile(functools.partial(self._link, output, command), implied.read_hooks)
+            more = implied.plugged_into(link_map, used)
             if not more:
                 break
             plugged_in += more
@@ -326,6 +331,23 @@ def _archives_in(folders: Iterable[Path]) -> list[Path]:
         return _FIRST.index(name) if name in _FIRST else len(_FIRST), bool(_LAST.search(name)), name
 
     return sorted([*folder.glob("libLLVM*.a"), *folder.glob("libMLIR*.a")], key=rank)
+
+
+def _meanwhile(wait: Callable[[], _Result], work: Callable[[], None]) -> _Result:
+    """Do some ``work`` while the linker runs."""
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(wait)
+        work()
+        return waiting.result()
+
+
+def _without_unused_mlir(
+    inputs: Sequence[Path], used: Collection[Path], constructors: Iterable[str]
+) -> Sequence[Path]:
+    """lld reads every archive that it is given. LLVM's constructors can need none of MLIR's."""
+    if any(name.startswith("libMLIR") for name in constructors):
+        return inputs
+    return [path for path in inputs if path in used or not path.name.startswith("libMLIR")]
 
 
 def _defined_in(archives: Collection[Path]) -> set[str]:

@@ -28,9 +28,13 @@ class Unreferenced:
         self._shared = [library for library in shared if library.soname.startswith("libLLVM")]
         self._archives = archives
 
-    def read_ahead(self) -> None:
-        """Do the slow reading now, as while the linker runs."""
-        _ = self._looked_up, self._hooks_by_archive
+    def read_lookups(self) -> None:
+        """Do the slow part of ``looked_up_in`` now, as while the linker runs."""
+        _ = self._looked_up
+
+    def read_hooks(self) -> None:
+        """Do the slow part of ``plugged_into`` now."""
+        _ = self._hooks_by_archive
 
     def looked_up_in(self, used: Collection[Path]) -> set[str]:
         """Return the names that LLVM looks up, and that these archives define."""
@@ -61,14 +65,14 @@ class Unreferenced:
         pointers = {name for library in self._shared for name in library.empty_pointers()}
         # An AnalysisKey is there only to have an address.
         hooks = {name for name in pointers if "Key" not in name}
-        found = {}
+        named: dict[Path, set[str]] = {}
         for archive in self._self_registering if hooks else ():
-            named: set[str] = set()
+            named[archive] = set()
             for member in static_archive.constructors(archive):
-                named |= hooks.intersection(static_archive.symbol_names(member))
-            if others := named - static_archive.defined_among(archive, named):
-                found[archive] = others
-        return found
+                named[archive] |= hooks.intersection(static_archive.symbol_names(member))
+            # What a component's own constructors set is a plain variable, as OptimizationLevel::O2.
+            hooks -= static_archive.defined_among(archive, named[archive])
+        return {archive: names & hooks for archive, names in named.items() if names & hooks}
 
     @functools.cached_property
     def _self_registering(self) -> list[Path]:

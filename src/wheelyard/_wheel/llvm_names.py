@@ -12,6 +12,7 @@ Spelling decides only where there is no archive to ask, and only in a binary tha
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -130,7 +131,7 @@ class LlvmNames:
         rest = exports - found
         # Most wheels with a static LLVM hide it, and the indexes are slow to read.
         if any(has_llvm_type(name) or is_c_api(name) for name in rest):
-            for archive in self._archives_to_ask(rest):
+            for archive in itertools.chain(*self._archives.values()):
                 found |= rest.intersection(static_archive.defined_symbols(archive))
         return found
 
@@ -161,17 +162,6 @@ class LlvmNames:
     @property
     def has_install(self) -> bool:
         return self._folder is not None
-
-    def _archives_to_ask(self, names: Collection[str]) -> list[Path]:
-        """Beside a shared LLVM, a project links a few archives at most, such as MLIR's JIT.
-
-        Their functions are not inline, so only the parts that such a name points to are read.
-        """
-        parts: Collection[str | None] = _LIBRARIES
-        if self._libraries and not self._holders:
-            strong = (binary.exports - binary.weak_exports for binary in self._binaries)
-            parts = set(map(namespace_by_spelling, set().union(*strong).intersection(names)))
-        return [path for part in parts if part for path in self._archives.get(part, ())]
 
     def _is_from_headers(self, name: str, own_scopes: Collection[Scope]) -> bool:
         scope = mangling.scope_of(name)

@@ -34,6 +34,7 @@ _C_STRINGS = [
     re.compile(rb"%b[\w%%]+(?=\0)" % start) for start in (b"LLVM", b"mlir", b"llvm_", b"_Z")
 ]
 _INTERNAL_C = re.compile(r"(?!mlir[A-Z])[a-z]\w{4}", re.ASCII)
+_LONGEST_NAME = 200
 _WHOLE_STRING = re.compile(rb"[A-Za-z_][\w%]{3,}")
 # Where Python, printf or a macro puts in the rest of a name.
 _HOLE = r"\$?\{[^{}\n]*\}|%(?:\(\w+\))?[sd]"
@@ -189,10 +190,15 @@ def spelled_by(binary: Constants, names: Collection[str]) -> set[str]:
     if not candidates:
         return set()
     starts = {name[: len("llvm_")].encode() for name in candidates}
-    patterns = [re.compile(rb"%b\w*(?=\0)" % start) for start in starts]
-    return candidates.intersection(
-        text.decode("latin-1") for text in _find(patterns, binary.constants)
-    )
+    data = binary.constants
+    found = set()
+    for start in starts:
+        at = data.find(start)
+        while at >= 0:
+            text = data[at : at + _LONGEST_NAME].partition(b"\0")[0]
+            found.add(text.decode("latin-1"))
+            at = data.find(start, at + 1)
+    return candidates & found
 
 
 def _find(patterns: Iterable[re.Pattern[bytes]], data: bytes) -> Iterator[bytes]:
