@@ -37,7 +37,10 @@ from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 
 class MachineResolver(Resolver):
-    """The audit's resolver, which here also sees the libraries outside the wheel."""
+    """The audit's resolver, which here also sees the libraries outside the wheel.
+
+    Nobody changes one. A step that substitutes a library asks for another resolver that does so.
+    """
 
     def __init__(
         self,
@@ -46,17 +49,19 @@ class MachineResolver(Resolver):
         policy: Policy,
         request: Request,
         mentions: Mentions,
+        rebuilt: Collection[str] = (),
     ) -> None:
+        """``rebuilt`` names own libraries that were linked anew, and so match no original."""
         super().__init__({binary: tree.install_path(binary.path) for binary in own})
         self.own = own
         self.external = ExternalLibs(tree, request)
         # What a repair puts in the place of a library, or of one binary's need.
-        self.replacements: dict[Binary, Elf] = {}
-        self.overrides: dict[tuple[Binary, str], Elf] = {}
+        self.replacements: Mapping[Binary, Elf] = {}
+        self._overrides: Mapping[tuple[Binary, str], Elf] = {}
+        self.unlinked: Collection[tuple[Binary, str]] = ()  # Needs that the repair removes.
         self.opened: Sequence[Link] = ()  # To the outside libraries that dlopen is asked for.
         self.left_out: dict[Need, Link | None] = {}  # Each with where it was found, if it was.
-        # The wheel's libraries that were linked anew, and so no longer match their originals.
-        self.rebuilt: Collection[str] = ()
+        self._rebuilt = rebuilt
         self._policy = policy
         self._request = request
         self._mentions = mentions
@@ -91,7 +96,13 @@ class MachineResolver(Resolver):
     def redirecting(self, needs: Mapping[tuple[Elf, str], Elf]) -> "MachineResolver":
         """Return a resolver that meets a binary's need for a name with the library given."""
         other = copy.copy(self)
-        other.overrides = dict([*self.overrides.items(), *needs.items()])
+        other._overrides = dict([*self._overrides.items(), *needs.items()])
+        return other
+
+    def unlinking(self, needs: Collection[tuple[Elf, str]]) -> "MachineResolver":
+        """Return a resolver in which each of these binaries no longer needs that name."""
+        other = copy.copy(self)
+        other.unlinked = needs
         return other
 
     def adopt(self, path: Path) -> Elf | None:
@@ -123,7 +134,9 @@ class MachineResolver(Resolver):
         return self.adopt(path) if os.path.isfile(path) else None  # noqa: PTH113
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
-        if override := self.overrides.get((need.binary, need.name)):
+        if (need.binary, need.name) in self.unlinked:
+            return None
+        if override := self._overrides.get((need.binary, need.name)):
             return Link(need.binary, need.name, override)
         if not (found and found.library in self.own):
             if self._policy.provides(need.file) and not self._has_own_twin(need, found):
@@ -190,6 +203,7 @@ class MachineResolver(Resolver):
             need
             for need in closure.outside
             if not (self._policy.provides(need.file) or need in self.left_out)
+            and (need.binary, need.name) not in self.unlinked
             and not self._is_chosen_by_code(need, closure)
         ]
 
@@ -250,7 +264,7 @@ class MachineResolver(Resolver):
             return found
         if found and (twins := [twin for twin in own if are_twins(twin, found.library)]):
             own = twins
-        elif found and not (need.file in self.rebuilt or self._is_preloaded(need, closure)):
+        elif found and not (need.file in self._rebuilt or self._is_preloaded(need, closure)):
             self._warn(
                 f"{need.binary.path.name} loads {found.library.path}, and not the wheel's own"
                 f" {need.file}, which differs and is not on its RPATH"

@@ -32,7 +32,7 @@ def unlink(
     for binary in served_by_python(graph):
         linked = graph.libraries_of(binary)
         names = [name for name in binary.needed if name not in linked and is_libpython(name)]
-        edits[binary].removed_needs = names
+        edits[binary].removed_needs += names
         for name in names:
             edits[binary].replaced_needs.pop(name, None)
     for closure in (*_programs(graph), *_plugins_of_programs(graph)):

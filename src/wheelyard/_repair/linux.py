@@ -47,9 +47,8 @@ _MOST_EDITS_AT_ONCE = 4
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair in place, or fail. Return the archive of the debug data, if there was any."""
     steps = _Repair(job, tree, request)
-    if steps.unlink_unused_runtimes():
-        steps = _Repair(job, tree, request)
     if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
+        # An SDK's libLLVM is now another file, with other needs, so the wheel is read anew.
         steps = _Repair(job, tree, request, rebuilt)
     return steps.run()
 
@@ -77,22 +76,17 @@ class _Repair:
         self._raw_wheel = self_audit.subject(tagged, own, self._settings)
         self._tools = Tools(job, policy.libc, request.settings.timeout)
         self._mentions = Mentions(tree, own)
-        resolver = MachineResolver(tree, own, policy, request, self._mentions)
-        resolver.rebuilt = rebuilt
+        resolver = MachineResolver(tree, own, policy, request, self._mentions, rebuilt)
         self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
         self.raw = self._resolver.graph()
-        self._external = self._resolver.external_libraries()
+        external = self._resolver.external_libraries()
         self.llvm = PrivateLlvm(
-            job, tree, request, self._tools, self._resolver, self._mentions, policy, self._external
+            job, tree, request, self._tools, self._resolver, self._mentions, policy, external
         )
-
-    def unlink_unused_runtimes(self) -> bool:
-        """Say whether that changed a file, which then has to be read again."""
-        policy = self._policies[-1]
-        unlinked = mlir_runtimes.unlink_unused(self.raw, policy, self._mentions, self._tools)
-        for binary, name in unlinked:
-            self._job.report.add("needed", self._tree.member(binary.path), name)
-        return bool(unlinked)
+        if unused := mlir_runtimes.unused(self.raw, policy, self._mentions, self.llvm.lookups):
+            self._resolver = self._resolver.unlinking(unused)
+            self.raw = self._resolver.graph()
+            self.llvm = dataclasses.replace(self.llvm, resolver=self._resolver)
 
     def run(self) -> Path | None:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)

@@ -1,4 +1,4 @@
-"""Finds the names that a wheel looks up at run time, or offers to code that is compiled later."""
+"""Finds the names of libraries that a wheel's code, scripts and binaries may ask for."""
 
 import fnmatch
 import functools
@@ -10,15 +10,12 @@ from wheelyard._binary import formats
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.loader import WHOLE_LLVM
 from wheelyard._repair import spelling
+from wheelyard._wheel.lookups import HEADERS
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-HEADERS = (".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc")
 _CODE = (".py", ".mlir", ".ll")
 _BUILD_FILES = (".cmake", ".pc", ".json", ".toml", ".cfg", ".sh", ".ini", ".conf", ".yaml", ".yml")
 _OBJECTS = (".o", ".a")
-_IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
-_IN_OBJECT = re.compile(rb"\0((?:_Z|LLVM|mlir)\w+)(?=\0)")
-_WORD = re.compile(rb"[A-Za-z_]\w+")
 _LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
 _PATH_CHARACTERS = (string.ascii_letters + string.digits + "_.+-/%{}$").encode()
 _LONGEST_PATH = 512
@@ -30,7 +27,7 @@ _TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"'
 
 
 class Mentions:
-    """Names in the wheel's code, headers and binaries. Each kind is read at first use."""
+    """Libraries' names in one wheel. Each kind is read at first use."""
 
     def __init__(self, tree: UnpackedWheel, binaries: Sequence[Elf]) -> None:
         self._tree = tree
@@ -46,26 +43,12 @@ class Mentions:
                 self.opened_libraries |= names
 
     @functools.cached_property
-    def symbols(self) -> set[str]:
-        """What ctypes, ``dlsym``, JIT code or a shipped object file may ask for."""
-        found = set(_IN_CODE.findall(self._code))
-        for path in self._files:
-            if path.suffix in _OBJECTS:
-                found.update(_IN_OBJECT.findall(path.read_bytes()))
-        return {name.decode() for name in found} | self._strings
-
-    @functools.cached_property
     def opened_libraries(self) -> set[str]:
         """The file names that the wheel's binaries may give to ``dlopen``."""
         names = {text for text in self._strings if text.endswith(".so") or ".so." in text}
         # One binary may hold the name, and another make the call.
         names.update(*map(library_names, self._openers))
         return names
-
-    @functools.cached_property
-    def declared(self) -> set[str]:
-        """The identifiers in the wheel's headers."""
-        return {word.decode() for word in set(_WORD.findall(self._read(HEADERS)))}
 
     @functools.cached_property
     def is_linked_against(self) -> bool:

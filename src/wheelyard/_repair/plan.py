@@ -69,6 +69,7 @@ class Planner:
             )
             edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
             edit.aliases = self.llvm.aliases_of(binary)
+            edit.removed_needs += [name for user, name in self.resolver.unlinked if user is binary]
             edit.unversioned = self.llvm.relinked.unversioned.get(binary, [])
             if edit.unversioned and relink.CXX_RUNTIME not in binary.needed:
                 edit.added_needs.append(relink.CXX_RUNTIME)
@@ -144,7 +145,7 @@ class Planner:
             for old, new in edit.replaced_needs.items():
                 report.add("needed", name, old, new)
             for old in edit.removed_needs:
-                report.add("unlinked", name, old)
+                report.add("unlinked" if libpython.is_libpython(old) else "needed", name, old)
             for new in edit.added_needs:
                 report.add("needed", name, new=new)
         for need in self.resolver.left_out:

@@ -1,8 +1,7 @@
-"""Looks over the wheel's own files: whether they make an SDK, and which are copies."""
+"""Looks over the wheel's own files: which are programs, and which are copies."""
 
 import collections
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import formats, loader
@@ -12,28 +11,6 @@ from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.report import Report
 from wheelyard._util import files
 from wheelyard._wheel.unpacked import UnpackedWheel
-
-# Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
-_LLVMS_OWN = re.compile(
-    r"/include/(llvm/(ADT|Config|IR|Support)|mlir/(IR|Pass|Support))/[\w-]+\.h$"
-    r"|/lib(LLVM(Core|Support)|MLIR(IR|Support))\.a$"
-    r"|/(LLVM(Config|Exports)|MLIR(Config|Targets))\.cmake$"
-)
-_VENDORED = re.compile(
-    r"/_?(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(al)?)/", re.IGNORECASE
-)
-
-
-def sign_of_sdk(members: Iterable[Path]) -> Path | None:
-    """Return a file which shows that others compile and link against this wheel's LLVM."""
-    members = list(members)
-    top = min((path.parent for path in members), key=lambda path: len(path.parts), default=Path())
-    for path in members:
-        # The folders above the wheel say nothing about it.
-        inside = "/" + "/".join(path.parts[max(len(top.parts) - 1, 0) :])
-        if _LLVMS_OWN.search(inside) and not _VENDORED.search(inside):
-            return path
-    return None
 
 
 def restore_executable_bits(
