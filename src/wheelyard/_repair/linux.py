@@ -164,7 +164,7 @@ class _Repair:
     ) -> list[sbom.Component]:
         """Say whose code the wheel now holds."""
         llvm = self.llvm
-        ours = {*llvm.shared, *llvm.relinked.libraries.values(), *stand_ins}
+        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *stand_ins}
         others = [library.path for library in graph.outside if library not in ours]
         components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
         is_linked_in = llvm.is_present or self._request.linked_components
