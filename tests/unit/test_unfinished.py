@@ -240,3 +240,8 @@ def test_the_summary_has_each_warning_once_and_a_result_keeps_its_own(capsys):
         *("warning: twice", "warning: this run's", "", "Warnings:"),
         *("  - twice", "  - this run's", "  - stored"),
     ]
+
+
+def test_two_variants_that_would_clash_are_refused_before_any_build(project):
+    output = project.plain('variants = ["a", "b"]').call("wheels", status=2)
+    assert "linux-x86_64-a and linux-x86_64-b have the same name and version" in output

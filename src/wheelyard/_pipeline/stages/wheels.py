@@ -17,7 +17,7 @@ from wheelyard._pipeline import origin
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
 from wheelyard._util import console, platforms
-from wheelyard._util.errors import CommandError, WheelyardError
+from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 from wheelyard._util.secrets import redact
 from wheelyard._util.store import Entry
 from wheelyard._wheel.build_origin import Origin
@@ -41,7 +41,7 @@ class Wheels(BuildStage):
     def check(self, run: Run, target: Target) -> None:
         if archive := target.settings.archive:
             sources.named_files(run.context, target.config.project, archive.files, "archive.files")
-        _warn_of_twin_variants(target)
+        _check_twin_variants(run, target)
         split_wheels.check(target)
 
     def outline(self, target: Target) -> Sequence[str | None]:
@@ -120,17 +120,28 @@ def _split(build_inputs: BuildInputs, files: Sequence[_File]) -> split_wheels.Sp
     return None
 
 
-def _warn_of_twin_variants(target: Target) -> None:
-    """It is no error yet, since their builds may still give their wheels differing tags."""
+def _check_twin_variants(run: Run, target: Target) -> None:
+    """Refuse to build two variants whose wheels would have the same file names."""
     for other in matrix.whole(target.config, [target.platform]):
         if other.name == target.name:
             return  # Each pair is reported for its second variant.
-        ours = (target.platform, target.distribution, target.settings.version_suffix)
-        if (other.platform, other.distribution, other.settings.version_suffix) == ours:
-            console.warn(
-                f"{other.name} and {target.name} have the same name and version, so their wheels"
-                " will probably clash. Give one its own `name` or `version-suffix`, in an override."
-            )
+        shares_a_python = not set(other.pythons()).isdisjoint(target.pythons())
+        if not shares_a_python or _naming(other) != _naming(target):
+            continue
+        cause = f"{other.name} and {target.name} have the same name and version."
+        fix = "give one its own `name` or `version-suffix`, in an override."
+        selected = {each.name for each in run.targets()} if run.schedule.builds else set()
+        if target.distribution and other.name in selected:
+            raise UsageError(cause, fix)
+        # Only one is built now, or the backend chooses the name. wheelhouse/ refuses a real clash.
+        console.warn(f"{cause} To release both, {fix}")
+
+
+def _naming(target: Target) -> tuple[object, ...]:
+    """Return the settings that decide the names of a target's wheels."""
+    settings = target.settings
+    tag = (target.platform, settings.glibc, settings.macos)
+    return (target.distribution, settings.version_suffix, *tag)
 
 
 def _check_backends(result: TargetResult) -> None:
