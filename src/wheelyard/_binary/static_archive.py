@@ -20,7 +20,8 @@ _SECTION_SIZE = struct.Struct("<32xQ")  # In a row of that table.
 _SECTION = struct.Struct("<4xI16xQQI")  # Such a row's kind, offset, size and linked section.
 _SECTION_KIND_OFFSET = 4
 _SHT_SYMTAB = 2
-_START = 8  # Names that are looked for together mostly share this many characters.
+_FEW = 40
+_START = 16  # Names that are looked for together mostly share this many characters.
 _INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
 
@@ -53,7 +54,10 @@ def defined_symbols(archive: Path) -> list[str]:
 
 
 def defined_among(archive: Path, names: Collection[str]) -> set[str]:
-    """Return those of a few names that are in a static library's index."""
+    """Return those of ``names`` that are in a static library's index."""
+    if len(names) > _FEW:
+        return set(filter(names.__contains__, defined_symbols(archive)))
+    # For a few names, searching is much faster than splitting the index up.
     index = b"\0" + _index(archive) if names else b""
     starts = {f"\0{name[:_START]}".encode() for name in names}
     if not any(start in index for start in starts):  # This rules out most archives at once.

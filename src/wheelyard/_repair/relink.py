@@ -5,31 +5,27 @@ import concurrent.futures
 import functools
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from wheelyard._binary import elf, static_archive
+from wheelyard._binary import elf
 from wheelyard._binary.elf import Elf, Symbol
 from wheelyard._binary.policy import Policy
 from wheelyard._config.tables.shrink import Shrink
 from wheelyard._llvm import backends
-from wheelyard._repair import isolate, unreferenced
+from wheelyard._repair import isolate, llvm_archives, unreferenced
 from wheelyard._repair.dependencies import DependencyGraph, MachineResolver, elf_files
 from wheelyard._repair.tools import Tools
 from wheelyard._toolchain import stubs
 from wheelyard._util import console
 from wheelyard._util.errors import CommandError, UsageError
-from wheelyard._wheel import llvm_names, mangling
+from wheelyard._wheel import mangling
 
 # Debuggers and the JIT look these up in whichever LLVM they find, so they are never renamed.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
 CXX_RUNTIME = "libstdc++.so.6"
-# The linker takes a weak symbol from the first member that has it. A member of another archive
-# may hide the symbol, and drags in its whole component.
-_FIRST = ("LLVMSupport", "MLIRSupport", "MLIRIR", "LLVMCore", "MLIRPass")
-_LAST = re.compile(r"CAPI|Test|TableGen|Tblgen|Exegesis|Lsp|Main")
 # libstdc++'s constants. Copies of them are harmless.
 _STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
 _MANIFEST_TOOL = "LLVMWindowsManifest"
@@ -117,12 +113,12 @@ class Relinker:
             )
             used = _meanwhile(resolve, implied.read_lookups).union(plugged_in)
             if for_plugins:
-                roots |= offered & _defined_in(used.intersection(archives))
+                roots |= offered & llvm_archives.defined_in(used.intersection(archives))
                 used |= self._used_archives(output, [*arguments(), *objects, *inputs])
             result.looked_up = offered & implied.looked_up_in(used)
             roots |= result.looked_up
             objects = unreferenced.constructors(used.intersection(archives), self.tools.scratch)
-            needed = _without_unused_mlir(inputs, used, objects)
+            needed = llvm_archives.without_unused_mlir(inputs, used, objects)
             command = [*arguments(), f"-Map={link_map.name}", *objects, *needed]
             _meanwhile(functools.partial(self._link, output, command), implied.read_hooks)
             more = implied.plugged_into(link_map, used)
@@ -211,7 +207,9 @@ class Relinker:
 
     @functools.cached_property
     def _archives(self) -> list[Path]:
-        found = _archives_in([*(library.path.parent for library in self.shared), *self.folders])
+        found = llvm_archives.in_link_order(
+            [*(library.path.parent for library in self.shared), *self.folders]
+        )
         if not found:
             raise CannotRelinkError("this LLVM has no static archives")
         return found
@@ -320,38 +318,12 @@ class Relinker:
         return library
 
 
-def _archives_in(folders: Iterable[Path]) -> list[Path]:
-    """Return LLVM's and MLIR's archives, from the first folder that has them, in link order."""
-    folder = llvm_names.archive_folder(folders)
-    if folder is None:
-        return []
-
-    def rank(archive: Path) -> tuple[int, bool, str]:
-        name = archive.stem.removeprefix("lib")
-        return _FIRST.index(name) if name in _FIRST else len(_FIRST), bool(_LAST.search(name)), name
-
-    return sorted([*folder.glob("libLLVM*.a"), *folder.glob("libMLIR*.a")], key=rank)
-
-
 def _meanwhile(wait: Callable[[], _Result], work: Callable[[], None]) -> _Result:
     """Do some ``work`` while the linker runs."""
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(wait)
         work()
         return waiting.result()
-
-
-def _without_unused_mlir(
-    inputs: Sequence[Path], used: Collection[Path], constructors: Iterable[str]
-) -> Sequence[Path]:
-    """lld reads every archive that it is given. LLVM's constructors can need none of MLIR's."""
-    if any(name.startswith("libMLIR") for name in constructors):
-        return inputs
-    return [path for path in inputs if path in used or not path.name.startswith("libMLIR")]
-
-
-def _defined_in(archives: Collection[Path]) -> set[str]:
-    return {name for archive in archives for name in static_archive.defined_symbols(archive)}
 
 
 def _undefined(names: Iterable[str]) -> list[str]:

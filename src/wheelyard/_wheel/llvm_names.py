@@ -129,10 +129,14 @@ class LlvmNames:
         for library in self._libraries:
             found |= exports & library.exports
         rest = exports - found
+        if self._libraries and not self._holders:
+            # What is weak came from a header, if no part of LLVM's core is linked in.
+            rest = rest.difference(*(binary.weak_exports for binary in self._binaries))
+            rest = {name for name in rest if has_llvm_type(name) or is_c_api(name)}
         # Most wheels with a static LLVM hide it, and the indexes are slow to read.
         if any(has_llvm_type(name) or is_c_api(name) for name in rest):
             for archive in itertools.chain(*self._archives.values()):
-                found |= rest.intersection(static_archive.defined_symbols(archive))
+                found |= static_archive.defined_among(archive, rest)
         return found
 
     @functools.cached_property
