@@ -30,7 +30,7 @@ _SHT_HASH = 5
 _SHT_DYNAMIC = 6
 _SHT_GNU_HASH = 0x6FFFFFF6
 _SHT_VERDEF = 0x6FFFFFFD
-_SHT_VERSYM = 0x6FFFFFFF
+_SHT_VERSYM = elf_versions.SHT_VERSYM
 _ADDRESS_TAGS = {
     elf_reader.SHT_DYNSYM: 6,
     _SHT_HASH: 4,
@@ -116,7 +116,7 @@ class _Editor:
         self._strings_index = self._headers[self._index[elf_reader.SHT_DYNSYM]].link
         self._strings = self._contents_at(self._strings_index)
         rows = _DYNAMIC.iter_unpack(self._contents(_SHT_DYNAMIC))
-        self._dynamic = [(tag, value) for tag, value in rows if tag]
+        self._dynamic: list[tuple[int, int]] = [(tag, value) for tag, value in rows if tag]
         self._symbols = list(_SYMBOL.iter_unpack(self._contents(elf_reader.SHT_DYNSYM)))
         self._versions = array.array("H", self._contents(_SHT_VERSYM))
         if not self._versions:

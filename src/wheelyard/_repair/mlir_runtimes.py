@@ -14,7 +14,6 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.policy import Policy
 from wheelyard._repair.dependencies import DependencyGraph
 from wheelyard._repair.mentions import Mentions
-from wheelyard._repair.tools import Tools
 from wheelyard._util import console
 from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.lookups import Lookups
@@ -80,16 +79,6 @@ def unused(
             )
             found.append((user, library.soname))
     return found
-
-
-def unlink_unused(
-    graph: DependencyGraph, policy: Policy, mentions: Mentions, tools: Tools
-) -> list[tuple[Elf, str]]:
-    """Edit the wheel's binaries in place. Return each, with the name that it no longer needs."""
-    unlinked = unused(graph, policy, mentions, Lookups([], graph.own, graph.own))
-    for user, name in unlinked:
-        tools.patchelf(user.path, "--remove-needed", name)
-    return unlinked
 
 
 def _offered(library: Elf) -> set[str]:

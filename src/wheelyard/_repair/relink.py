@@ -119,7 +119,7 @@ class Relinker:
             roots |= result.looked_up
             objects = unreferenced.constructors(used.intersection(archives), self.tools.scratch)
             needed = llvm_archives.without_unused_mlir(inputs, used, objects)
-            command = [*arguments(), f"-Map={link_map.name}", *objects, *needed]
+            command: list[str | Path] = [*arguments(), f"-Map={link_map.name}", *objects, *needed]
             _meanwhile(functools.partial(self._link, output, command), implied.read_hooks)
             more = implied.plugged_into(link_map, used)
             if not more:

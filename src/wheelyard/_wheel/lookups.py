@@ -23,7 +23,6 @@ _PYTHON = (".py", ".pyi", ".pyx")
 _IR = (".mlir", ".ll")
 _OBJECTS = (".o", ".a")
 
-_FOREIGN_CALLS = re.compile(rb"\b(?:ctypes|cffi|_cffi_backend)\b")
 _MAY_JOIN_NAMES = re.compile(rb"\b(?:ctypes|cffi|getattr|hasattr)\b")
 _IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
 _WORD = re.compile(rb"[A-Za-z_]\w+")
@@ -38,7 +37,11 @@ _LONGEST_NAME = 200
 _WHOLE_STRING = re.compile(rb"[A-Za-z_][\w%]{3,}")
 # Where Python, printf or a macro puts in the rest of a name.
 _HOLE = r"\$?\{[^{}\n]*\}|%(?:\(\w+\))?[sd]"
-_LITERAL = re.compile(rf"""(["'])((?:LLVM|mlir)(?:\w|{_HOLE})*)\1(\s*[+%]|\.join)?""".encode())
+# A string literal with such a start, and whether something is appended to it.
+_LITERALS = [
+    re.compile(rf"""({start}(?<=["']{start})(?:\w|{_HOLE})*)["'](\s*[+%]|\.join)?""".encode())
+    for start in ("LLVM", "mlir")
+]
 _PASTED = re.compile(rb"\b((?:LLVM|mlir)\w*)\s*##")
 # Any file that includes one of LLVM's C++ headers refers to one of these.
 _ABI_CHECKS = ("_ZN4llvm23EnableABIBreakingChecksE", "_ZN4llvm24DisableABIBreakingChecksE")
@@ -117,7 +120,8 @@ class Lookups:
         templates = {template.decode() for template in _PASTED.findall(self._headers)}
         templates |= self._native_templates
         for source in self._python if self._calls_c else ():
-            for _, text, is_joined in _LITERAL.findall(source):
+            literals = [found for pattern in _LITERALS for found in pattern.findall(source)]
+            for text, is_joined in literals:
                 # A plain "LLVM" is a prefix only in a file that can look a name up.
                 is_template = is_joined or not _WORD.fullmatch(text)
                 if is_template or len(text) > len("LLVM") or _MAY_JOIN_NAMES.search(source):
@@ -155,7 +159,7 @@ class Lookups:
 
     @functools.cached_property
     def _calls_c(self) -> bool:
-        return any(map(_FOREIGN_CALLS.search, self._python))
+        return any(b"ctypes" in source or b"cffi" in source for source in self._python)
 
     @functools.cached_property
     def _python(self) -> list[bytes]:

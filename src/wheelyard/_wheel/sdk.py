@@ -33,10 +33,15 @@ LOADERS = {
 }
 _ENTRY_POINTS = ("llvmGetPassPluginInfo", "mlirGetPassPluginInfo", "mlirGetDialectPluginInfo")
 _LOADERS_MESSAGE = b"Plugin entry point not found"
-# The parts of LLVM that call a loader by themselves, each known by the name of an option:
-# MlirOptMain, the LTO backend and clang's.
-_OPT_MAIN = b"run-reproducer\0"
-_LLVMS_CALLERS = (_OPT_MAIN, b"lto-embed-bitcode\0", b"sanitizer-early-opt-ep\0")
+# The parts of LLVM that call a loader by themselves, each known by one of its strings.
+_LLVMS_CALLERS = (
+    b"run-reproducer\0",  # MlirOptMain
+    b"lto-embed-bitcode\0",  # The LTO backend
+    b"sanitizer-early-opt-ep\0",  # clang
+    b"llvm .bc -> .bc modular optimizer",  # opt
+    b"llvm system compiler",  # llc
+    b"llvm interpreter & dynamic compiler",  # lli
+)
 
 
 class Linked(Protocol):
@@ -133,11 +138,11 @@ def _loader_of(binary: Linked, *, ships_plugins: bool) -> str:
     """Say how a binary loads plugins that can call its LLVM, if it does."""
     if loader := loader_among(binary.exports):
         # Its LLVM is static, and on offer. A program offers it only if it was linked for plugins.
-        is_meant = binary.is_program or ships_plugins or not _has_any(binary, _LLVMS_CALLERS)
+        is_meant = binary.is_program or ships_plugins or not _has_llvms_caller(binary)
         return loader if is_meant else ""
     if loader := loader_among(binary.imports):
         # Every opt tool has options for plugins, whether its author wants them or not.
-        return "" if _has_any(binary, [_OPT_MAIN]) else loader
+        return "" if _has_llvms_caller(binary) else loader
     if "dlsym" not in binary.imports or _is_plugin(binary):
         return ""
     constants = binary.constants
@@ -146,9 +151,9 @@ def _loader_of(binary: Linked, *, ships_plugins: bool) -> str:
     return f"dlsym and {asked[0]}" if asked and _LOADERS_MESSAGE not in constants else ""
 
 
-def _has_any(binary: Linked, texts: Iterable[bytes]) -> bool:
+def _has_llvms_caller(binary: Linked) -> bool:
     constants = binary.constants
-    return any(text in constants for text in texts)
+    return any(text in constants for text in _LLVMS_CALLERS)
 
 
 def _llvms_own_file(files: Iterable[Path]) -> str | None:
