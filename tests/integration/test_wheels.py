@@ -96,7 +96,8 @@ def test_a_project_saved_with_a_byte_order_mark_builds(project):
 
 
 def test_two_variants_with_one_file_name_are_refused(project):
-    output = project.package('variants = ["a", "b"]').wheelyard("wheels", status=1)
+    project.package('variants = ["a", "b"]').wheelyard("wheels", "--variant", "a")
+    output = project.wheelyard("wheels", "--variant", "b", status=1)
     assert "both give demo-1.0-py3-none-any.whl" in output
 
 
