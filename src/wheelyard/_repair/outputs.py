@@ -1,23 +1,14 @@
 """Writes the results of ``repair``, ``repack`` and ``split``, and never over another's file."""
 
-import filecmp
 import shutil
-import stat
-import time
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import deflate
-
-from wheelyard._util import console, environment, files
+from wheelyard._util import console, files
 from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, packing
 from wheelyard._wheel.archive import BadWheelError
-
-_EARLIEST_DATE = (1980, 1, 1, 0, 0, 0)
-_MODES = (stat.S_IFREG | 0o644, stat.S_IFREG | 0o755)
-_LEVELS = range(1, 13)
 
 
 class Outputs:
@@ -83,26 +74,16 @@ def _may_replace(existing: Path, result: Path) -> bool:
         return False
     try:
         with archive.opened(existing) as zipped:
-            return _was_packed_here(zipped) or filecmp.cmp(existing, result, shallow=False)
+            return packing.was_packed_here(zipped) or _has_the_members_of(result, zipped)
     except BadWheelError:
         return False
 
 
-def _was_packed_here(zipped: zipfile.ZipFile) -> bool:
-    """Know a wheel of ours by its form: one fixed date, two modes, and libdeflate's sizes."""
-    members = [member for member in zipped.infolist() if not member.is_dir()]
-    dates = (_EARLIEST_DATE[:5], tuple(time.gmtime(environment.source_date_epoch())[:5]))
-    for member in members:
-        is_plain = member.external_attr >> 16 in _MODES and not member.extra
-        if not (is_plain and member.date_time[:5] in dates):
-            return False
-    samples = [member for member in members if ".dist-info/" in member.filename]
-    return bool(samples) and all(_has_our_size(zipped, member) for member in samples)
+def _has_the_members_of(result: Path, existing: zipfile.ZipFile) -> bool:
+    """Replacing such a wheel loses nothing, whoever packed it."""
 
+    def contents(zipped: zipfile.ZipFile) -> set[tuple[str, int, int]]:
+        return {(member.filename, member.file_size, member.CRC) for member in zipped.infolist()}
 
-def _has_our_size(zipped: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    if member.compress_type == zipfile.ZIP_STORED:
-        return True
-    data = zipped.read(member)
-    sizes = (len(deflate.deflate_compress(data, level)) for level in _LEVELS)
-    return member.compress_size < len(data) and member.compress_size in sizes
+    with archive.opened(result) as new:
+        return contents(new) == contents(existing)

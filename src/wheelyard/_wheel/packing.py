@@ -22,6 +22,8 @@ THREADS = min(machine.cores(), 8)
 _WITHIN_REACH = 1.25
 _LARGE_FILE = 1 << 20
 _MADE_ON_UNIX = 3  # Installers read a member's mode only from such an archive.
+# Each member's "version made by" is 6.2, which is valid and which Python's zipfile never writes.
+_MADE_BY = 62
 _TICK_SECONDS = 0.2
 
 T = TypeVar("T")
@@ -94,6 +96,12 @@ def pack(
             console.detail(f"level {attempt} gives {size:,} bytes, which is over {budget:,}")
 
 
+def was_packed_here(archive: zipfile.ZipFile) -> bool:
+    """Say whether every member of a wheel has the signature that ``pack`` gives it."""
+    signatures = {(member.create_system, member.create_version) for member in archive.infolist()}
+    return signatures == {(_MADE_ON_UNIX, _MADE_BY)}
+
+
 def _write(members: Sequence[Member], file: Path, level: int) -> None:
     with (
         console.Progress(f"packing at level {level}") as progress,
@@ -125,6 +133,7 @@ def _compress(member: Member, level: int) -> _Compressed:
     data = member.read()
     info = zipfile.ZipInfo(member.name, time.gmtime(environment.source_date_epoch())[:6])
     info.create_system = _MADE_ON_UNIX
+    info.create_version = _MADE_BY
     info.external_attr = _mode(member) << 16
     info.file_size = len(data)
     info.CRC = deflate.crc32(data)
