@@ -288,8 +288,8 @@ def test_refusals_lose_nothing(builder):
     log, out = split(builder, [kept], "--keep", "demo/libcore*", out="kept")
     assert "demo/libcore.so stays: it is to be kept" in log
     assert [path.read_bytes() for path in out.iterdir()] == [kept.read_bytes()]
-    log, _ = split(builder, [kept], "--keep", "demo/libcroe*", out="misspelt")
-    assert "no file is kept by demo/libcroe*" in log
+    log, _ = split(builder, [kept], "--keep", "demo/libcroe*", out="misspelt", status=2)
+    assert "No file is kept by demo/libcroe*" in log
 
 
 def test_a_library_for_aarch64_is_split_here(context, project):

@@ -1,6 +1,5 @@
 """Moves a program out of ``bin/``, from where no fixed path leads to ``site-packages``."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from wheelyard._repair import own_path, spelling
 from wheelyard._repair.mentions import is_llvms
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_PATH = re.compile(rb"(?<=\0)[\w%$./+-]+(?=\0)")
 _LAUNCHER = """\
 #!python
 import os
@@ -60,14 +58,10 @@ def looks_beside_itself(tree: UnpackedWheel, program: Elf, libraries: Sequence[E
     for file in data:
         _scheme, *folders = file.parent.relative_to(tree.data).parts
         names.update(set(folders) - {"bin", "lib"})
-    return any(_names_any(binary, names) for binary in {program, *seekers})
-
-
-def _names_any(binary: Elf, names: set[str]) -> bool:
-    """Say whether a binary has one of these names as a string, or as a step of a path."""
-    steps = {step for path in _PATH.findall(spelling.data_of(binary)) for step in path.split(b"/")}
-    wanted = {name.encode(errors="surrogateescape") for name in names}
-    return not steps.isdisjoint(wanted) or spelling.builds(binary, b"/../")
+    return any(
+        not names.isdisjoint(spelling.path_steps(binary)) or spelling.builds(binary, b"/../")
+        for binary in {program, *seekers}
+    )
 
 
 def destination(tree: UnpackedWheel, script: Path) -> Path:

@@ -19,6 +19,7 @@ from wheelyard._binary.elf import Elf
 from wheelyard._binary.malformed import mapped
 
 _DATA = (".rodata", ".data")
+_PATH = re.compile(rb"(?<![^\0])[\w%$./+-]+(?=\0)")
 _REACH = 128  # Bytes of code, on either side of a text's start, in which the rest is stored.
 _START = 3  # Most names start with "lib", so one pass over the code serves them all.
 _VECTOR = 16  # The start of a longer text is loaded as one aligned constant.
@@ -29,6 +30,12 @@ _MOVE_WIDE = 0x52800000
 def data_of(binary: Elf) -> bytes:
     """Return the sections in which a binary has its strings."""
     return b"\0".join(map(binary.section, _DATA))
+
+
+def path_steps(binary: Elf) -> set[str]:
+    """Return each name in those of a binary's strings that may be paths."""
+    paths = _PATH.findall(data_of(binary))
+    return {step for path in paths for step in path.decode().split("/")}
 
 
 def stores(binary: Elf, text: bytes) -> bool:

@@ -3,7 +3,7 @@
 import collections
 import functools
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from wheelyard._binary import strip
 from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._repair.request import matcher
+from wheelyard._split.direct_uses import DirectUses
 from wheelyard._util import files
 from wheelyard._util.platforms import Platform
 from wheelyard._wheel import archive, packing, split_names
@@ -87,9 +88,30 @@ class Survey:
 
     @functools.cached_property
     def movable(self) -> list[Movable]:
+        sizes = {member: binary.path.stat().st_size for member, binary in self.binaries.items()}
+        return self._movable_among(member for member, size in sizes.items() if size >= SMALLEST)
+
+    def programs_needing(self, libraries: Collection[str]) -> list[Movable]:
+        """Return the programs of any size that load one of these libraries, and can move."""
+        programs = [member for member, binary in self.binaries.items() if binary.is_program]
+        return self._movable_among(
+            member
+            for member in programs
+            if not set(self.libraries_of(member)).isdisjoint(libraries)
+        )
+
+    def libraries_of(self, member: str) -> list[str]:
+        """Return all of the wheel's libraries that a binary needs, directly or not."""
+        found = [member]
+        for user in found:  # The list grows as it is read.
+            found += sorted({need.library for need in self.needs if need.user == user} - {*found})
+        return found[1:]
+
+    def _movable_among(self, members: Iterable[str]) -> list[Movable]:
         copies = collections.defaultdict(list)
-        for member, binary in self.binaries.items():
-            if binary.path.stat().st_size >= SMALLEST and not self.reason_to_stay(member):
+        for member in members:
+            binary = self.binaries[member]
+            if not self.reason_to_stay(member):
                 copies[binary.path.parent, files.sha256(binary.path)].append(member)
         return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
 
@@ -114,8 +136,26 @@ class Survey:
         if strip.trailing_data(binary.path):
             return "it has data at its end, which it may look for by its own name"
         if binary.is_program:
-            return self._reason_of_program(member, binary, self._platform)
-        return self._reason_of_library(member, binary)
+            reason = self._reason_of_program(member, binary, self._platform)
+        else:
+            reason = self._reason_of_library(member, binary)
+        return reason or self._used_by_path.get(member) or self._direct_uses.of_name(member)
+
+    @functools.cached_property
+    def _direct_uses(self) -> DirectUses:
+        return DirectUses(self.tree, self.binaries, {need.library for need in self.needs})
+
+    @functools.cached_property
+    def _used_by_path(self) -> dict[str, str]:
+        """Say why each such binary stays. It must not be edited, so its libraries stay too."""
+        reasons = {}
+        for member in self.binaries:
+            if reason := self._direct_uses.of_path(member):
+                reasons[member] = reason
+        for user, reason in list(reasons.items()):
+            for library in self.libraries_of(user):
+                reasons.setdefault(library, f"{user} needs it, and {reason}")
+        return reasons
 
     def _reason_of_program(self, member: str, binary: Elf, platform: Platform) -> str | None:
         is_linked = any(need.library == member for need in self.needs)

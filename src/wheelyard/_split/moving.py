@@ -25,7 +25,8 @@ def move(
     for companion, part in parts:
         for movable in part:
             new_name = movable.new_name(companion.name)
-            made[movable] = stand_ins.make(wheel.binary(movable), new_name, tools)
+            folders = _library_folders(wheel, movable)
+            made[movable] = stand_ins.make(wheel.binary(movable), new_name, folders, tools)
             new_names |= dict.fromkeys(movable.members, new_name)
     _link_directly(wheel, new_names, tools)
 
@@ -40,6 +41,17 @@ def move(
                 shutil.copyfile(made[movable], tree.folder / member)  # The old mode stays.
                 moved[split_record.recorded_path(tree, tree.folder / member)] = recorded
     return moved
+
+
+def _library_folders(wheel: Survey, movable: Movable) -> list[str]:
+    """Return the folders of a binary's libraries, as paths from its own."""
+
+    def folder_of(member: str) -> str:
+        return posixpath.dirname(wheel.tree.install_path(wheel.tree.folder / member))
+
+    member = movable.members[0]
+    folders = dict.fromkeys(map(folder_of, wheel.libraries_of(member)))
+    return [posixpath.relpath(folder, folder_of(member)) for folder in folders]
 
 
 def _link_directly(wheel: Survey, new_names: Mapping[str, str], tools: Tools) -> None:

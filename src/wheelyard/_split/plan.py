@@ -38,9 +38,21 @@ def make(wheels: Sequence[Survey], limit: int) -> Plan:
         shared = [part for part in parts if not any(map(first.uses_python, part))]
         return Plan(shared, {first: [part for part in parts if part not in shared]})
     common = [movable for movable in first.movable if _is_shared(movable, wheels)]
+    common += _programs_to_follow(common, wheels)
     sizes = {movable: first.packed_sizes[movable.members[0]] for movable in common}
     shared = [part for part in bin_packing.pack(sizes, capacity, capacity) if part]
     return Plan(shared, {wheel: _overflow(wheel, common, capacity) for wheel in wheels})
+
+
+def _programs_to_follow(common: Sequence[Movable], wheels: Sequence[Survey]) -> list[Movable]:
+    """Where an installer makes symbolic links, only a launcher leads a program to the companion."""
+    moved = {member for movable in common for member in movable.members}
+    first, *others = (wheel.programs_needing(moved) for wheel in wheels)
+    return [
+        program
+        for program in first
+        if program not in common and all(program in programs for programs in others)
+    ]
 
 
 def _is_shared(movable: Movable, wheels: Sequence[Survey]) -> bool:

@@ -57,7 +57,7 @@ class Splitting:
             else:
                 console.detail(f"{wheel.name} stays whole: only wheels for Linux are split")
         surveys = [survey for group in by_machine.values() for survey in group]
-        _warn_of_unmatched(self._split.keep, surveys)
+        _refuse_unmatched(self._split.keep, surveys)
         self._plans = [plan.make(group, settings.max_size) for group in by_machine.values()]
         for made in self._plans:
             _explain(made)
@@ -157,13 +157,14 @@ def _for_its_python(made: Plan, wheel: Survey) -> set[Tag]:
     return {tag for tag in every_tag if (tag.interpreter, tag.abi) in pythons}
 
 
-def _warn_of_unmatched(keep: Sequence[str], wheels: Sequence[Survey]) -> None:
+def _refuse_unmatched(keep: Sequence[str], wheels: Sequence[Survey]) -> None:
     members = {member for wheel in wheels for member in wheel.packed_sizes}
     for pattern in keep:
         if wheels and not any(map(matcher([pattern]), members)):
-            console.warn(
-                f"no file is kept by {pattern}. Give a file's whole path in the wheel,"
-                " or a pattern such as */libname*."
+            raise UsageError(
+                f"No file is kept by {pattern}, so the one that it means might be moved.",
+                "give a file's whole path in the wheel, or a pattern such as */libname*. If only"
+                " some platforms have the file, set split.keep in an override for those.",
             )
 
 

@@ -18,7 +18,7 @@ _GNU_HASH_HEADER = struct.Struct("<4I")  # Its third field counts the Bloom filt
 _WORD = 8
 
 
-def make(binary: Elf, new_name: str, tools: Tools) -> Path:
+def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: Tools) -> Path:
     """Return a stand-in for ``binary``, which will be in the same folder as ``new_name``."""
     folder = tools.scratch / "stand-ins" / new_name
     output = folder / "stand-in"
@@ -28,7 +28,7 @@ def make(binary: Elf, new_name: str, tools: Tools) -> Path:
     # Code that hashes the file, as a key for its cache, must see it change with the binary.
     arguments = [f"-Wl,--build-id=0x{files.sha256(binary.path)[:40]}", "-s", "-o", str(output)]
     if binary.is_program:
-        arguments += _launcher_arguments(folder, new_name)
+        arguments += _launcher_arguments(folder, new_name, library_folders)
     else:
         arguments += _library_arguments(folder, binary, new_name, tools)
     tools.compile(f"making a stand-in for {binary.path.name}", "gcc", *arguments)
@@ -37,9 +37,12 @@ def make(binary: Elf, new_name: str, tools: Tools) -> Path:
     return output
 
 
-def _launcher_arguments(folder: Path, new_name: str) -> list[str]:
-    characters = ", ".join(map(str, new_name.encode()))
-    (folder / "name.c").write_text(f"const char PROGRAM[] = {{{characters}, 0}};\n")
+def _launcher_arguments(folder: Path, new_name: str, library_folders: Sequence[str]) -> list[str]:
+    lines = []
+    for variable, text in (("PROGRAM", new_name), ("LIBRARY_FOLDERS", ":".join(library_folders))):
+        characters = ", ".join(map(str, [*text.encode(), 0]))
+        lines.append(f"char {variable}[] = {{{characters}}};\n")
+    (folder / "name.c").write_text("".join(lines))
     return ["-Os", str(shutil.copy(_LAUNCHER, folder)), str(folder / "name.c")]
 
 

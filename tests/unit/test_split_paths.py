@@ -1,0 +1,47 @@
+"""What a package's Python code does with its library decides whether a split may move that."""
+
+import pytest
+
+from wheelyard._split import python_paths
+
+LIBRARY = "demo/runtime/librt.so"
+PATHS = b"""
+from pathlib import Path
+HERE = Path(__file__).parent
+REAL = Path(__file__).resolve().parent
+def runtime():
+    return HERE / "runtime" / "librt.so"
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "verbs"),
+    [
+        ("shutil.copy(paths.runtime(), out)", {"copies"}),
+        ("def put(file): shutil.copy2(file, out)\nput(runtime())", {"copies"}),
+        ("shutil.copytree(HERE / 'runtime', out)", {"copies"}),
+        ("for f in (HERE / 'runtime').iterdir(): shutil.copy(f, out)", {"copies"}),
+        ("for f in glob.glob(f'{__path__[0]}/runtime/*.so'): shutil.copy(f, out)", {"copies"}),
+        ("shutil.copy(os.path.join(HERE, 'runtime', 'lib%s.so' % kind), out)", {"copies"}),
+        ("subprocess.run(['cp', str(runtime()), out])", {"copies"}),
+        ("zipfile.ZipFile(out, 'w').write(runtime())", {"copies"}),
+        ("data = runtime().read_bytes()", {"reads"}),
+        ("(importlib.resources.files('demo') / 'runtime/librt.so').open('rb')", {"reads"}),
+        ("def key(): return hashlib.sha256(open(runtime(), 'rb').read())", {"hashes"}),
+        ("os.environ['LD_PRELOAD'] = str(runtime())", {"preloads"}),
+        ("run(tool, env=dict(os.environ, LD_PRELOAD=runtime()))", {"preloads"}),
+        ("run(tool, env={'LD_PRELOAD': runtime()})", {"preloads"}),
+        ("CDLL(str(REAL / 'runtime/librt.so'))", {"resolves"}),
+        ("CDLL(os.path.realpath(runtime()))", {"resolves"}),
+        ("not Python at all\nshutil.copy(runtime(), out)", {"copies"}),
+        ("CDLL(str(runtime()))\nshutil.copy(source, out)", set()),
+        ("CDLL(str(runtime()))\nopen(REAL / 'table.json')", set()),
+        ("CDLL(str(runtime()))\nshutil.copytree(HERE / 'include', out)", set()),
+        ("for f in HERE.rglob('*.h'): shutil.copy(f, out)", set()),
+        ("log.write(' '.join(['cc', str(runtime())]))", set()),
+    ],
+)
+def test_a_path_is_followed_to_its_use(code, verbs):
+    modules = {"demo/__init__.py": f"import shutil\n{code}".encode(), "demo/paths.py": PATHS}
+    uses = python_paths.uses(modules, [LIBRARY])
+    assert {use.verb for use in uses if use.path.may_be(LIBRARY)} == verbs
