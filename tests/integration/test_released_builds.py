@@ -16,25 +16,26 @@ def checkout(tmp_path):
     return released.split_project(tmp_path / "relic")
 
 
-def test_its_split_wheelhouse_is_published_unchanged_and_promoted(checkout, tmp_path):
+def test_its_split_wheelhouse_is_published_unchanged(checkout, tmp_path):
     wheelhouse = SECOND / "wheelhouses/split"
     released.restore_wheelhouse(checkout, wheelhouse)
     checkout.call("publish", f"folder:{tmp_path / 'site'}")
     published = {file.name: file.read_bytes() for file in tmp_path.glob("site/**/*.whl")}
     assert published == {name: (wheelhouse / name).read_bytes() for name in RELEASE}
 
-    shutil.rmtree(checkout.root / "wheelhouse")
-    output = checkout.call("promote", "--from", f"folder:{tmp_path / 'site'}", "1.0")
-    assert "passed: python -m relic" in output
-    assert [wheel.name for wheel in checkout.wheels] == RELEASE
 
-
-def test_its_nightly_is_not_promoted_since_it_may_hold_uncommitted_work(checkout, tmp_path):
+def test_its_split_nightly_is_promoted_once_its_record_shows_a_clean_build(checkout, tmp_path):
     site = shutil.copytree(SECOND / "static-index", tmp_path / "site")
     output = checkout.call("promote", "--from", f"folder:{site}", NIGHTLIES[1], status=1)
     assert f"took relic-{NIGHTLIES[1]}-{TAGS}.whl" in output
     assert "does not record that it was built from committed work" in output
     assert checkout.wheels == []
+
+    shutil.rmtree(checkout.root / "wheelhouse")
+    released.restore_wheelhouse(checkout, SECOND / "wheelhouses/nightly")
+    output = checkout.call("promote", "--from", f"folder:{site}", NIGHTLIES[1])
+    assert "passed: python -m relic" in output
+    assert [wheel.name for wheel in checkout.wheels] == RELEASE
 
 
 def keys_in(document, prefix=""):
