@@ -218,8 +218,9 @@ def _was_built_clean(wheel: Path, wheelhouse: Wheelhouse) -> bool | None:
     """Return what wheelhouse/ has recorded of these very bytes, if they were built into it."""
     sha256 = files.sha256(wheel)
     for build in wheelhouse.target_builds():
-        if not build.origin.promoted and any(own.sha256 == sha256 for own in build.wheels):
-            return build.origin.is_finished_work
+        origin = build.origin
+        if not origin.promoted and any(own.sha256 == sha256 for own in build.wheels):
+            return not (origin.uncommitted or origin.incremental or origin.absent)
     return None
 
 
