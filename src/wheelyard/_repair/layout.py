@@ -139,7 +139,9 @@ class Layout:
         )
 
     def _opened_names(self, library: Elf) -> list[str]:
-        return [link.name for link in self.graph.opened if link.library is library]
+        """The soname comes last, since a library that is loaded answers to that anyway."""
+        names = [link.name for link in self.graph.opened if link.library is library]
+        return sorted(names, key=lambda name: name == library.soname)
 
     def _origin(self, library: Elf) -> tuple[Path, Path]:
         """Split where a library was found into its plain path and its ``glibc-hwcaps`` part."""

@@ -21,7 +21,7 @@ _PATH_CHARACTERS = (string.ascii_letters + string.digits + "_.+-/%{}$").encode()
 _LONGEST_PATH = 512
 _PLACEHOLDER = re.compile(r"%\w|\{\w*\}|\*")
 _SHORTEST_STEM = len("libabc")  # Shorter runs of letters turn up in code by chance.
-_C_STRING = re.compile(rb"[A-Za-z_./%$][\w.+/%$-]{3,}")
+_STARTS_WITH_LIB = re.compile(rb"lib(?<=[\0/]lib)[\w.+%$-]+(?=\0)")
 # The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
 _TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
 
@@ -82,6 +82,10 @@ class Mentions:
         if name in self._strings or name in self.opened_libraries or name in self._in_text_files:
             return True
         if not is_llvms(name) and _put_together(name, self._openers):
+            return True
+        if ".so" not in name and any(
+            spelling.stores(binary, _bytes(name) + b"\0") for binary in self._loader_users
+        ):
             return True
         return bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
 
@@ -150,14 +154,24 @@ class Mentions:
         return tuple(_TEMPLATE.findall("\n".join(lines)))
 
     @functools.cached_property
+    def _loader_users(self) -> list[Elf]:
+        """The binaries that call the loader in any way. LLVM's own libraries do not count."""
+        return [
+            binary
+            for binary in self._binaries
+            if any(_LOADER_CALL.search(symbol.name) for symbol in binary.undefined)
+            and not WHOLE_LLVM.fullmatch(binary.soname)
+        ]
+
+    @functools.cached_property
     def _strings(self) -> set[str]:
-        """Whole strings in binaries that call the loader. LLVM's own libraries do not count."""
-        found: set[bytes] = set()
-        for binary in self._binaries:
-            calls_loader = any(_LOADER_CALL.search(symbol.name) for symbol in binary.undefined)
-            if calls_loader and not WHOLE_LLVM.fullmatch(binary.soname):
-                found.update(binary.section(".rodata").split(b"\0"))
-        return {text.decode().rpartition("/")[2] for text in filter(_C_STRING.fullmatch, found)}
+        """Their whole strings that are a library's name, or the start of one."""
+        found: set[str] = set()
+        for binary in self._loader_users:
+            starts = _STARTS_WITH_LIB.findall(b"\0" + binary.section(".rodata"))
+            found.update(text.decode() for text in starts)
+            found |= library_names(binary)
+        return found
 
 
 def is_llvms(name: str) -> bool:

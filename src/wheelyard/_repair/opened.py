@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from wheelyard._audit.closure import Link, normalized
+from wheelyard._audit.closure import Link, needs_of, normalized
 from wheelyard._binary import loader
 from wheelyard._binary.elf import Elf
 from wheelyard._repair import spelling, system_copies
@@ -124,7 +124,9 @@ class OpenedLibraries:
                 f"{user} may open {link.name}, which the relink replaces.",
                 "keep LLVM's libraries whole with repair.sdk = true (--sdk).",
             )
-        names = sorted({other.name for other in self.resolver.opened if other.library is library})
+        others = [other for other in self.resolver.opened if other.library is library]
+        # A library that is linked is loaded already, and answers to its soname.
+        names = sorted({other.name for other in others if other.name not in needs_of(other.binary)})
         if len(names) > 1:
             raise WheelyardError(
                 f"{user} may open {library.path} as {' and as '.join(names)}, and in a wheel it can"

@@ -104,7 +104,8 @@ def _moved_constants(code: bytes) -> bytes:
 
 def _covers(constants: bytes, text: bytes) -> bool:
     """The first and the last letter may be stored alone, and one byte proves nothing."""
-    return all(
+    # The first piece has four letters or more. Otherwise "zlib" and "zstd" would give "libzstd".
+    return text[2:4] in constants and all(
         text[index - 1 : index + 1] in constants or text[index : index + 2] in constants
         for index in range(1, len(text) - 1)
     )
