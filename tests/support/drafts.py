@@ -28,7 +28,9 @@ class Drafted:
         file.write_text(f"{file.read_text()}\n{self.text}")
         self.config = load.load(project.root)
         self.targets = matrix.whole(self.config, [platforms.host()])
-        self.comments = " ".join(line[2:] for line in self.text.splitlines() if line[:1] == "#")
+        self.comments = " ".join(
+            line[1:].strip() for line in self.text.splitlines() if line[:1] == "#"
+        )
 
     def settings(self, platform="linux-x86_64", variant="", python=""):
         return self.config.settings(platform, variant, python)

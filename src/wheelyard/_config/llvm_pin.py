@@ -1,4 +1,4 @@
-"""Follows ``llvm.commit-from``: the submodule or the file that holds a project's only LLVM pin."""
+"""Follows ``llvm.commit-from`` and ``release-from`` to the project's only LLVM pin."""
 
 import contextlib
 import re
@@ -13,6 +13,11 @@ from wheelyard._util.runner import Runner
 COMMIT = re.compile(r"\b[0-9a-fA-F]{40}\b")
 SUBMODULE_MODE = "160000"
 _KEY = "tool.wheelyard.llvm.commit-from"
+_RELEASE = re.compile(
+    r"(?i)(?:llvmorg-|llvm-project-|(?:llvmdev|mlir)==?|llvm[\w-]*(?:version|tag|release)\W{1,4}"
+    r"|\A\s*v?)(\d\d\.\d\.\d+)(?![\w-]|\.\d)"
+)
+_COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
 def resolved(root: Path, table: Mapping[str, Any], read: Callable[[Path], str]) -> dict[str, Any]:
@@ -24,13 +29,18 @@ def resolved(root: Path, table: Mapping[str, Any], read: Callable[[Path], str]) 
             for override in table["override"]
         ]
     llvm = table.get("llvm")
-    if not isinstance(llvm, dict) or not isinstance(llvm.get("commit-from"), str):
+    if not isinstance(llvm, dict):
+        return result
+    if isinstance(name := llvm.get("release-from"), str):
+        llvm = llvm | {"release": _release_of(name, read(root / name), llvm.get("release"))}
+        result["llvm"] = llvm
+    if not isinstance(llvm.get("commit-from"), str):
         return result
     if "commit" in llvm:
         raise UsageError(f"{_KEY} and llvm.commit are two pins.", "remove llvm.commit.")
     name = str(PurePosixPath(llvm["commit-from"]))
     if (root / name).is_file():
-        found = {"commit": _in_file(name, read(root / name))}
+        found = {"commit": commit_of(name, read(root / name))}
     else:
         found = {"commit": _of_submodule(root, name)}
         if "repository" not in llvm:
@@ -38,14 +48,57 @@ def resolved(root: Path, table: Mapping[str, Any], read: Callable[[Path], str]) 
     return result | {"llvm": llvm | found}
 
 
-def _in_file(name: str, text: str) -> str:
+def commits_in(text: str) -> set[str]:
+    """Return the commits in a file that may be LLVM's.
+
+    A script may pin StableHLO too. Then LLVM's is the commit whose line names LLVM before it, or
+    else the one that follows the URL of an LLVM repository, with no other URL in between.
+    """
     commits = {commit.lower() for commit in COMMIT.findall(text)}
+    if len(commits) < 2:
+        return commits
+    code = _COMMENT.sub("", text)
+    on_its_line = set()
+    after_its_url = set()
+    for before, commit in zip(COMMIT.split(code), COMMIT.findall(code), strict=False):
+        if "llvm" in before.rpartition("\n")[2].lower():
+            on_its_line.add(commit.lower())
+        addresses = re.findall(r"(?:://|git@|repository:)\s*\S+", before)
+        if addresses and "llvm" in addresses[-1].rstrip("/").rpartition("/")[2].lower():
+            after_its_url.add(commit.lower())
+    return on_its_line or after_its_url or commits
+
+
+def releases_in(text: str) -> list[str]:
+    """Return the LLVM releases that a file names, as in `llvmorg-21.1.8`, in their order."""
+    return list(dict.fromkeys(_RELEASE.findall(_COMMENT.sub("", text))))
+
+
+def commit_of(name: str, text: str) -> str:
+    """Return the one commit of LLVM that a file pins."""
+    commits = commits_in(text)
     if len(commits) != 1:
         raise UsageError(
-            f"{_KEY}: {name} holds {len(commits)} full commit hashes.",
-            "name a file that holds exactly one.",
+            f"{_KEY}: {name} holds {len(commits)} full commit hashes that may be LLVM's.",
+            "name a file that holds exactly one, or that names LLVM on the line of only one.",
         )
-    return str(commits.pop())
+    return commits.pop()
+
+
+def _release_of(name: str, text: str, expected: object) -> str:
+    """Return the one release that a file pins. A prebuilt and its lock go by ``expected``."""
+    releases = releases_in(text)
+    if len(releases) != 1:
+        raise UsageError(
+            f"tool.wheelyard.llvm.release-from: {name} names {len(releases)} releases of LLVM.",
+            "name a file with exactly one, such as llvmorg-21.1.8.",
+        )
+    if expected not in (None, releases[0]):
+        raise UsageError(
+            f"{name} pins LLVM {releases[0]}, and tool.wheelyard.llvm.release is {expected}.",
+            f'set llvm.release to "{releases[0]}", and llvm.prebuilt to a build of that.',
+        )
+    return releases[0]
 
 
 def _of_submodule(root: Path, name: str) -> str:

@@ -10,13 +10,13 @@ from typing import Any
 
 import tomlkit
 
-from wheelyard._config import load
+from wheelyard._config import load, open_checks
 from wheelyard._util import console
 from wheelyard._util.errors import UsageError
 
 _TABLE = "tool.wheelyard"
 _ORDER = ("", "llvm", "cuda", "build", "repair", "shrink", "smoke", "publish", "workflow")
-_COMMENT_WIDTH = 98
+_COMMENT_WIDTH = 100
 
 When = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -133,10 +133,14 @@ def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed:
         if not finding.doubt:
             lines.append(f"{key} = {_value(finding.value)}{source}")
             continue
-        remark = textwrap.wrap(
-            console.printable(f"Check: {finding.doubt}"), _COMMENT_WIDTH, break_on_hyphens=False
+        lines += textwrap.wrap(
+            console.printable(finding.doubt),
+            _COMMENT_WIDTH,
+            initial_indent=open_checks.MARK,
+            subsequent_indent=open_checks.CONTINUATION,
+            break_on_hyphens=False,
+            break_long_words=False,
         )
-        lines += [f"# {line}" for line in remark]
         if finding.value is not None:
             lines.append(f"# {key} = {_value(finding.value)}{source}")
     return "".join(f"{line}\n" for line in lines)

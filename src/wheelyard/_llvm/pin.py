@@ -1,5 +1,7 @@
 """Says which commit is pinned, and moves a pin that is kept outside ``pyproject.toml``."""
 
+import re
+
 from wheelyard._config import llvm_pin
 from wheelyard._config.load import read_text, write_text
 from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
@@ -26,7 +28,9 @@ def move(context: Context, commit_from: str, commit: str) -> None:
     """Write the commit into the file, or stage it for the submodule."""
     path = context.root / commit_from
     if path.is_file():
-        write_text(path, llvm_pin.COMMIT.sub(commit, read_text(path)))
+        text = read_text(path)
+        old = llvm_pin.commit_of(commit_from, text)  # The file may pin other projects too.
+        write_text(path, re.sub(old, commit, text, flags=re.IGNORECASE))
         console.detail(f"changed {commit_from}")
         return
     # Unlike `git add`, this needs none of LLVM's gigabytes checked out. It takes its path from the

@@ -19,6 +19,10 @@ def run(context: Context, config: Config, ref: str) -> None:
     settings = config.base.llvm
     if settings is None:
         raise UsageError("There is no [tool.wheelyard.llvm] table, so there is no pin to move.")
+    if settings.release_from:
+        raise UsageError(
+            f"The pin is the release that {settings.release_from} names.", "change it there."
+        )
     if llvm_pin.COMMIT.fullmatch(ref):
         commit = ref.lower()
         console.detail("a commit's hash is taken as it is; the next source build checks it")

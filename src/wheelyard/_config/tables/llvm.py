@@ -118,7 +118,7 @@ class Llvm:
     )
     commit_from: str | None = setting(
         None,
-        "A submodule, or a file with one full SHA in it, that pins LLVM in place of `commit`. A"
+        "A submodule, or a file with LLVM's full SHA in it, that pins LLVM in place of `commit`. A"
         " submodule also gives the `repository`, and need not be checked out.",
         values.inside,
         example='"third_party/llvm-project"',
@@ -128,6 +128,13 @@ class Llvm:
         "The LLVM release to use. Beside `commit`, it is the version that the commit must have.",
         _release,
         example='"21.1.8"',
+    )
+    release_from: str | None = setting(
+        None,
+        "A file that names the LLVM release, as in `llvmorg-21.1.8`. It gives `release`. If that"
+        " is set too, every command stops once the two differ.",
+        values.inside,
+        example='"cmake/llvm-version.txt"',
     )
     patches: tuple[str, ...] = setting(
         (),
@@ -242,7 +249,7 @@ class Llvm:
     )
 
     def __post_init__(self) -> None:
-        if not (self.commit or self.commit_from or self.release):
+        if not (self.commit or self.commit_from or self.release or self.release_from):
             raise ValueError("needs a pin: commit, commit-from or release")
         if self.in_tree and not self.source_dir:
             raise ValueError("needs source-dir with in-tree: the folder where the build finds LLVM")
