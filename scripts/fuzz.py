@@ -13,10 +13,13 @@ import atheris
 
 with atheris.instrument_imports(include=["wheelyard"]):
     from wheelyard._audit import metadata, rules
-    from wheelyard._binary import elf, fatbin, formats, initialisers, macho
+    from wheelyard._binary import formats
     from wheelyard._binary.malformed import MalformedBinaryError
     from wheelyard._config.model import Settings
-    from wheelyard._util.context import open_context
+    from wheelyard._core.context import open_context
+    from wheelyard._gpu import fatbin
+    from wheelyard._systems.linux.binary import elf, initialisers
+    from wheelyard._systems.macos import macho
 
 
 def binary(file):

@@ -1,13 +1,14 @@
 """Prints the names that this machine's glibc defines, under the release that first had each.
 
-Usage: python3 scripts/bootstrap.py scripts.glibc_symbols > src/wheelyard/_binary/glibc.txt
+Usage: python3 scripts/bootstrap.py scripts.glibc_symbols > src/wheelyard/_systems/linux/glibc.txt
 """
 
 import collections
 import platform
 import textwrap
 
-from wheelyard._binary import elf, loader
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary import elf
 
 LIBRARIES = ("libc.so.6", "libm.so.6", "libmvec.so.1", "libresolv.so.2", "ld-linux-x86-64.so.2")
 

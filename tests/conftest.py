@@ -13,10 +13,10 @@ from support.native import NativeBuilder
 from support.project import DATA, REPOSITORY, Project, copy_checkout, run
 from support.warehouse import warehouse
 
+from wheelyard._core.context import open_context
+from wheelyard._core.files import remove_tree
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import open_context
-from wheelyard._util.files import remove_tree
 
 _SLOWEST = {
     "test_bindings",

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmarks import inputs, projects, timing
 from benchmarks.timing import row
-from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
+from wheelyard._core.context import open_context
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._wheel import archive
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -10,14 +10,14 @@ from pathlib import Path
 from wheelyard._build.backend import Backend
 from wheelyard._build.inputs import BuildInputs, BuildOptions, Tools
 from wheelyard._build.llvm import ProvidedLlvm
-from wheelyard._build.sources import read_sources
 from wheelyard._config import load, matrix
 from wheelyard._llvm.provider import LlvmOptions, Provider
+from wheelyard._source.sources import read_sources
+from wheelyard._systems import platforms
 from wheelyard._toolchain import solve
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.python import Python
-from wheelyard._util import platforms
 from wheelyard._wheel import archive
 
 TVM = "apache-tvm==0.27.0.post1"

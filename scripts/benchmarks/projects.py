@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import inputs, timing
 from benchmarks.timing import row
-from wheelyard._util import files, tarballs
+from wheelyard._core import files, tarballs
 from wheelyard._wheel import archive
 
 WHEELYARD = (sys.executable, "-m", "wheelyard")

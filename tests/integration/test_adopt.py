@@ -12,7 +12,7 @@ from support import llvm
 from support.project import Project
 from support.wheels import names, read
 
-from wheelyard._init import origin
+from wheelyard._adopt.init import origin
 
 HEAD = '# Mine.\n[project]\nname = "my-cc"\nversion = "1.0"\n'
 
@@ -52,7 +52,7 @@ def test_a_copy_of_unknown_origin_is_packed_into_the_project(context, monkeypatc
     hidden = lambda self, name: None if name == "direct_url.json" else real(self, name)  # noqa: E731
     monkeypatch.setattr(kind, "read_text", hidden)
     wheel = context.root / origin.requirement(context).removeprefix("wheelyard @ file:")
-    assert {"wheelyard/_init/origin.py", "wheelyard/env/tools.yml"} <= set(names(wheel))
+    assert {"wheelyard/_adopt/init/origin.py", "wheelyard/env/tools.yml"} <= set(names(wheel))
 
 
 def plan_of(project, *flags):

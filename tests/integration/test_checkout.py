@@ -6,8 +6,8 @@ import pytest
 from support import wheels
 from support.project import Project
 
-from wheelyard._build import lfs
-from wheelyard._util import console
+from wheelyard._core import console
+from wheelyard._source import lfs
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 5000\n"
 

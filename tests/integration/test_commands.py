@@ -12,8 +12,8 @@ from support.recording import Recording
 from support.wheels import make_wheel
 
 from wheelyard._cli import cli
+from wheelyard._systems.platforms import PLATFORMS
 from wheelyard._toolchain.env_specs import SHIPPED
-from wheelyard._util.platforms import PLATFORMS
 
 BACKEND = """
 import pathlib, shutil

@@ -10,8 +10,8 @@ import pytest
 from support import wheels
 from support.project import REPOSITORY, copy_checkout, run, wait_until
 
+from wheelyard._core.files import remove_tree
 from wheelyard._toolchain import debian
-from wheelyard._util.files import remove_tree
 
 BASE = "localhost/wheelyard-test-base:latest"
 NO_IMAGE = "sha256:" + "0" * 64  # An image's ID, which no registry is asked for.

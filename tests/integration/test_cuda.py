@@ -8,8 +8,8 @@ from support import wheels
 from support.native import opens
 from support.project import PACKAGE_DATA
 
-from wheelyard._binary import elf, fatbin
-from wheelyard._toolchain import cuda_targets
+from wheelyard._gpu import cuda_targets, fatbin
+from wheelyard._systems.linux.binary import elf
 
 KERNEL = """
 __global__ void kernel(int *p) { *p = 1; }

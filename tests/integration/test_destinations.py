@@ -16,8 +16,8 @@ from support.github import TOKEN
 from support.project import run
 from support.publisher import Publisher, install, nightly_version
 
-from wheelyard._util import network
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
+from wheelyard._remote import network
 
 
 def publisher_for(project, table="", name="github-pages"):

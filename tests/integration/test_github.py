@@ -6,7 +6,7 @@ import pytest
 from support.github import TOKEN
 from support.project import logs_in, run
 
-from wheelyard._util.files import remove_tree
+from wheelyard._core.files import remove_tree
 
 CMAKE = """
 cmake_minimum_required(VERSION 3.26)

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from support.project import MLIR_21, Project, run
 
-from wheelyard._binary import elf
+from wheelyard._systems.linux.binary import elf
 from wheelyard._wheel import archive
 
 CORE = """

@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.project import MLIR_21, Project, run
 
-from wheelyard._shrink import links
+from wheelyard._systems.linux.link import links
 from wheelyard._wheel import archive
 
 WIDTH = """

@@ -15,9 +15,9 @@ from support.project import Project, is_running, logs_in, plain_venv, run, wait_
 
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._llvm import bindings, python_package
-from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain.python import Python
-from wheelyard._util import platforms
 
 
 @pytest.fixture

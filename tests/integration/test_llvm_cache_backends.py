@@ -7,9 +7,9 @@ import boto3
 import pytest
 from support import indexes
 
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._llvm.shared_cache import SharedCache
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError, WheelyardError
 
 INPUTS = {"commit": "a" * 40}
 

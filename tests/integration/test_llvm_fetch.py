@@ -5,8 +5,8 @@ import pytest
 from support import llvm, servers
 from support.project import run
 
+from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm import fetch
-from wheelyard._util.errors import WheelyardError
 
 
 @pytest.fixture

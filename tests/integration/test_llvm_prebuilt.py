@@ -10,7 +10,7 @@ from support.wheels import make_wheel
 
 from wheelyard._config.tables.llvm import Llvm, Prebuilt
 from wheelyard._llvm import known_builds, prebuilt
-from wheelyard._util import platforms
+from wheelyard._systems import platforms
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import zstandard
 from support import llvm, servers
 from support.project import run
 
-from wheelyard._util.files import remove_tree
+from wheelyard._core.files import remove_tree
 
 
 @pytest.fixture

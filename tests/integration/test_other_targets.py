@@ -4,8 +4,8 @@ import pytest
 from support import llvm, wheels
 from support.project import REPOSITORY, copy_checkout
 
+from wheelyard._core.errors import UsageError
 from wheelyard._toolchain import env_specs
-from wheelyard._util.errors import UsageError
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ import pytest
 from support import wheels
 from support.project import REPOSITORY, copy_checkout, plain_venv, run
 
+from wheelyard._core.context import open_context
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import open_context
 
 GCD = """
 func.func @gcd(%a: i32, %b: i32) -> i32 {

@@ -8,10 +8,10 @@ from support import wheels
 from support.native import NativeBuilder, opens
 from support.project import REPOSITORY, Project, run
 
-from wheelyard._binary import elf
+from wheelyard._core.context import open_context
+from wheelyard._systems.linux.binary import elf
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import open_context
 from wheelyard._wheel import archive
 
 PROBE = r"""

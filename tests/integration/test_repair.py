@@ -13,8 +13,8 @@ from support import wheels
 from support.native import NativeBuilder, opens
 from support.project import PACKAGE_DATA, plain_venv, run
 
-from wheelyard._binary import elf
-from wheelyard._util import tarballs
+from wheelyard._core import tarballs
+from wheelyard._systems.linux.binary import elf
 
 SIBLING = "wheelyard_test_sibling"
 TOP = "int helper(void); int top(void) { return helper(); }"

@@ -9,8 +9,8 @@ from support.project import PACKAGE_DATA, run
 from support.wheels import make_wheel
 
 from wheelyard._config import load, matrix
+from wheelyard._core.errors import WheelyardError
 from wheelyard._smoke import smoke_test
-from wheelyard._util.errors import WheelyardError
 
 HELPER = "int helper(void) { return 0; }"
 USER = "int helper(void); int use(void) { return helper(); }"

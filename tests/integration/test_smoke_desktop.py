@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from wheelyard._config.model import Settings
+from wheelyard._core.errors import CommandError
 from wheelyard._smoke import load_binary, loading
 from wheelyard._smoke.installed import InstalledWheel
-from wheelyard._smoke.macos import MacTestEnv
-from wheelyard._smoke.windows import WindowsTestEnv
-from wheelyard._util import platforms
-from wheelyard._util.errors import CommandError
+from wheelyard._systems import platforms
+from wheelyard._systems.macos.smoke import MacTestEnv
+from wheelyard._systems.windows.smoke import WindowsTestEnv
 
 HELPER = "int helper(void) { return 0; }"
 USER = "int helper(void); int use(void) { return helper(); }"

@@ -7,8 +7,8 @@ from support.native import NativeBuilder, opens
 from support.wheels import make_wheel
 
 from wheelyard._config import load
+from wheelyard._core.errors import WheelyardError
 from wheelyard._smoke import standalone
-from wheelyard._util.errors import WheelyardError
 
 ABORTS = "void abort(void); __attribute__((constructor)) static void twice(void) { abort(); }"
 HELPER = "int helper(void) { return 0; }"

@@ -9,9 +9,10 @@ from support.project import run
 from support.wheels import make_wheel
 
 from wheelyard._config import load
-from wheelyard._smoke import sandbox, smoke_test, standalone, test_env
-from wheelyard._smoke.linux import LinuxTestEnv
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
+from wheelyard._smoke import smoke_test, standalone, test_env
+from wheelyard._systems.linux.smoke import sandbox
+from wheelyard._systems.linux.smoke.guards import LinuxTestEnv
 
 # Starts a command that may not make one system call, or no namespace, as in a container.
 CONFINE = """

@@ -11,8 +11,8 @@ from support.native import opens
 from support.wheels import make_wheel
 
 from wheelyard._config import load
+from wheelyard._core.errors import WheelyardError
 from wheelyard._smoke import standalone
-from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel import archive
 
 PURE = "py3-none-any"

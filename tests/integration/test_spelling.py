@@ -3,8 +3,8 @@
 import pytest
 from support.native import NativeBuilder
 
-from wheelyard._binary import elf
-from wheelyard._repair import spelling
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.repair import spelling
 
 # The constant is "libgpu.s".
 SOURCE = "void name(char *out) { *(long *)out = 0x732e75706762696c; ((short *)out)[4] = 'o'; }"

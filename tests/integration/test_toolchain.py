@@ -4,11 +4,11 @@ import shutil
 import pytest
 from support.project import run
 
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._toolchain import env_specs
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import WheelyardError
 
 PYTHON = EnvSpec("python", "3.10", "linux-64")
 

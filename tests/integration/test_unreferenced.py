@@ -5,9 +5,9 @@ from support.audit import HostCompiler
 from support.native import NativeBuilder, opens
 from support.project import REPOSITORY, Project
 
+from wheelyard._core.context import open_context
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import open_context
 
 ENGINES = """
 #include <string.h>

@@ -15,7 +15,7 @@ from support.publisher import Publisher
 from support.warehouse import JOB_TOKEN
 
 from wheelyard._cli import cli
-from wheelyard._util import network
+from wheelyard._remote import network
 
 SETUP = """
 import sys, setuptools

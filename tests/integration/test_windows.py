@@ -11,8 +11,8 @@ from support.project import REPOSITORY, run
 from support.wheels import make_wheel, names, read
 from support.wine import Wine, dos
 
-from wheelyard._util.context import open_context
-from wheelyard._util.files import remove_tree
+from wheelyard._core.context import open_context
+from wheelyard._core.files import remove_tree
 from wheelyard._wheel import archive
 
 pytestmark = pytest.mark.usefixtures("without_twine")
@@ -110,9 +110,10 @@ def test_a_wheel_that_delvewheel_has_repaired_can_be_repaired_again(project, win
 def test_locks_renames_process_trees_and_the_console(project, wine):
     script = """
         import os, pathlib, sys, time
-        from wheelyard._util import console, environment, files, locks, machine
-        from wheelyard._util.errors import CommandError
-        from wheelyard._util.context import open_context
+        from wheelyard._core import console, environment, files, locks
+        from wheelyard._systems import machine
+        from wheelyard._core.errors import CommandError
+        from wheelyard._core.context import open_context
 
         lock = pathlib.Path("lock")
         with locks.attempt(lock, shared=True) as a, locks.attempt(lock, shared=True) as b:
@@ -123,7 +124,7 @@ def test_locks_renames_process_trees_and_the_console(project, wine):
         assert files.read_record(pathlib.Path("record"), 1) == {"text": "2"}
         assert machine.system.memory() > 10**9
 
-        hold = "import pathlib, time; from wheelyard._util import locks\\n"
+        hold = "import pathlib, time; from wheelyard._core import locks\\n"
         hold += "with locks.hold(pathlib.Path('lock'), ''): "
         hold += "print('held', flush=True); time.sleep(600)"
         parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {hold!r}])"

@@ -10,8 +10,8 @@ from support import llvm, pages, workflows
 from support.actions import Actions, Event
 from support.project import Project, run
 
-from wheelyard._ci.workflow import FILE
-from wheelyard._util.files import remove_tree
+from wheelyard._adopt.workflow.workflow import FILE
+from wheelyard._core.files import remove_tree
 
 
 def test_every_documented_config_passes_actionlint_and_zizmor(tmp_path, locked_program):

@@ -5,7 +5,7 @@ from pathlib import Path
 from support.project import run
 from wheelyard._audit import rules
 from wheelyard._config.model import Settings
-from wheelyard._util.context import open_context
+from wheelyard._core.context import open_context
 
 
 def findings(*wheels, settings=None):

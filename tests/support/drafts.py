@@ -2,10 +2,10 @@
 
 import tomllib
 
+from wheelyard._adopt.init import survey
 from wheelyard._config import load, matrix
-from wheelyard._init import survey
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
+from wheelyard._core.context import open_context
+from wheelyard._systems import platforms
 
 METADATA = '[project]\nname = "my-cc"\nversion = "1.0"\ndependencies = ["big-ffi", "z3-solver"]\n'
 HEAD = f'[build-system]\nbuild-backend = "scikit_build_core.build"\n{METADATA}'

@@ -16,9 +16,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from support.wheels import make_wheel
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._repair import standalone
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel import archive
 
 OWN = ("build/p", "build/p/lib", "build/p/more")

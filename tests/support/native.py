@@ -4,10 +4,10 @@ import sys
 
 from support.project import run
 from support.wheels import make_wheel
-from wheelyard._toolchain.emulator import Emulator
-from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
+from wheelyard._systems.linux.toolchain.emulator import Emulator
 from wheelyard._toolchain.python import Python
-from wheelyard._util import platforms
 from wheelyard._wheel import archive
 
 

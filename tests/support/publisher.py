@@ -13,12 +13,12 @@ import uv
 from support.project import Project, run
 from support.wheels import make_wheel
 from wheelyard._config import load, matrix
+from wheelyard._core.context import open_context
 from wheelyard._publish import storage
 from wheelyard._publish.destination import open_destination
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
-from wheelyard._wheel.build_origin import Origin
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._release.build_origin import Origin
+from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._systems import platforms
 
 TAGS = ("cp310-none-any", "cp311-none-any")
 

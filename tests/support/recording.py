@@ -11,11 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from wheelyard._toolchain.linux import LockedCompiler
+from wheelyard._core.runner import Runner
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.python import Python, Venv
-from wheelyard._util import platforms
-from wheelyard._util.runner import Runner
 
 _SHOWN = re.compile(
     "CC|CXX|CXXFLAGS|LDFLAGS|ARCHFLAGS|MACOSX_.*|SDKROOT|_PYTHON_HOST_PLATFORM|CL|_CL_|INCLUDE"

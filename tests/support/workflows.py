@@ -2,10 +2,10 @@
 
 import yaml
 
-from wheelyard._ci import workflow
+from wheelyard._adopt.workflow import workflow
 from wheelyard._config import load
+from wheelyard._core.context import open_context
 from wheelyard._pipeline.table import STAGES
-from wheelyard._util.context import open_context
 
 NOXFILE = """\
 # /// script

@@ -7,7 +7,7 @@ from support import wheels
 
 from wheelyard._build import additions
 from wheelyard._config import load
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 BINARY = Path(sys.executable).resolve().read_bytes()
 

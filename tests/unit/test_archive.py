@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 from support.wheels import make_wheel, read
 
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 from wheelyard._wheel import archive, limits, requirements, sizes, treemap
 
 

@@ -13,9 +13,9 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Audit, Waiver
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._config.tables.repair import Repair
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._repair import sbom, self_audit
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel import split_record
 from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wheelyard._util import own_code
+from wheelyard._core import own_code
 
 
 def keys(project):

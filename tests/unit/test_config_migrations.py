@@ -3,7 +3,7 @@
 import pytest
 
 from wheelyard._config import load
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 OLD = "publish.github.keep"
 NEW = "publish.nightly-keep"

@@ -7,9 +7,9 @@ from support.project import run
 
 from wheelyard._config import load, matrix
 from wheelyard._config.tables.cuda import Cuda
-from wheelyard._toolchain import cuda_layout, cuda_runtime, cuda_targets
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._gpu import cuda_layout, cuda_runtime, cuda_targets
+from wheelyard._systems import platforms
 
 NVRTC_WHEEL = 'optional-dependencies.gpu = ["NVIDIA_cuda_nvrtc>=13"]'
 

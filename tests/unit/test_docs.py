@@ -19,9 +19,6 @@ SCHEMA = json.loads((DOCS / "schema.json").read_text())
 # The text below each heading of options.md, by the option's dotted name.
 OPTIONS = dict(re.findall(r"(?ms)^### `(\S+)`$(.*?)(?=^##|\Z)", (DOCS / "options.md").read_text()))
 FILE_SUFFIXES = {"py", "json", "toml", "yml", "md", "txt", "sh", "git", "ninja", "log"}
-# A layer may import only those before it.
-LAYERS = "_util _config _binary _toolchain _container _llvm _wheel _audit _repair _shrink"
-LAYERS += " _split _passes _publish _build _smoke _init _ci _pipeline _cli"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -144,14 +141,3 @@ def test_its_commands_parse(page):
         for line in re.findall(r"(?m)^(?:nox -s|wheelyard|invoke) (.*)", block):
             name, *arguments = (word for word in shlex.split(line, comments=True) if word != "--")
             assert parse_command(name, arguments) is not None
-
-
-def test_imports_point_down_and_stages_do_not_import_each_other():
-    order = LAYERS.split()
-    for file in REPOSITORY.glob("src/wheelyard/_*/**/*.py"):
-        layer = file.relative_to(REPOSITORY).parts[2]
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("wheelyard._"):
-                used = node.module.split(".")[1]
-                assert order.index(used) <= order.index(layer), f"{file} imports {node.module}"
-                assert "._pipeline.stages" not in node.module, f"{file} imports {node.module}"

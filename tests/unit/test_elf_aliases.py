@@ -6,7 +6,7 @@ import sys
 import pytest
 from support.plain import PlainBuilder
 
-from wheelyard._binary import elf
+from wheelyard._systems.linux.binary import elf
 
 # The message makes it a holder of LLVM. Nothing else here needs the C library, or any version.
 LIBRARY = """

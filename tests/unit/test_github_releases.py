@@ -7,10 +7,10 @@ import types
 import pytest
 from support.publisher import Publisher, commit_of, nightly_version
 
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import github_notes, github_release
-from wheelyard._util import github as client
-from wheelyard._util import network
-from wheelyard._util.errors import WheelyardError
+from wheelyard._remote import github as client
+from wheelyard._remote import network
 
 
 @pytest.fixture

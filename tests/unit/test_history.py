@@ -5,7 +5,7 @@ import os
 import pytest
 from support.project import run
 
-from wheelyard._build.sources import read_sources
+from wheelyard._source.sources import read_sources
 
 NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 

@@ -4,12 +4,12 @@ import pytest
 from support.drafts import COMMIT, HEAD, METADATA, MLIR, PATCH, WORKFLOW, Drafted, stock
 from support.project import REPOSITORY, Project
 
+from wheelyard._adopt.init import init
 from wheelyard._config import load
-from wheelyard._init import init
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm.known_builds import RELEASE_COMMITS
+from wheelyard._systems import platforms
 from wheelyard._toolchain import inventory
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError
 
 FAST = {"precompiled-headers": True}
 AUTO = {"components": "auto", **FAST}

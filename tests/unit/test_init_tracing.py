@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 import pytest
 from support.project import run
 
-from wheelyard._init import expressions, shell
-from wheelyard._init.checkout import WORKSPACE, Checkout
-from wheelyard._init.workflows import Workflows
+from wheelyard._adopt.init import expressions, shell
+from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
+from wheelyard._adopt.init.workflows import Workflows
 
 
 def checkout_of(project):

@@ -12,10 +12,10 @@ from support.warehouse import Handler
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
 from wheelyard._config.tables.publish import Publish
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._publish import destination, listing
 from wheelyard._publish import index as indexes
 from wheelyard._publish.index import Index
-from wheelyard._util.errors import UsageError, WheelyardError
 
 WHEEL = "demo-1.0-cp310-none-any.whl"
 PAGE = f'<a href="/files/{WHEEL}#sha256=00">{WHEEL}</a>'.encode()

@@ -3,10 +3,10 @@
 import pytest
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import component_list, not_built, outline, recipe
+from wheelyard._systems import platforms
 from wheelyard._toolchain.cmake import CMakeTarget
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError
 
 X86 = platforms.named("linux-x86_64")
 ARM = platforms.named("linux-aarch64")

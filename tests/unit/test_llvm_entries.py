@@ -8,12 +8,12 @@ from support import released
 from support.released import LLVM_KEY, SECOND
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.files import remove_tree
 from wheelyard._llvm import completeness, finish, recipe
 from wheelyard._llvm.budget import Progress
 from wheelyard._llvm.shared_cache import SharedCache
-from wheelyard._util import platforms
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.files import remove_tree
+from wheelyard._systems import platforms
 
 PARTS = ["lib/libLLVMSupport.a", "include/llvm", "share/licenses/llvm/LICENSE.TXT"]
 

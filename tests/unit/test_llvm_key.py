@@ -6,12 +6,12 @@ import shutil
 import pytest
 
 from wheelyard._config import load, matrix
+from wheelyard._core.context import open_context
+from wheelyard._core.store import key_of
 from wheelyard._llvm import component_list, recipe
+from wheelyard._systems import platforms
 from wheelyard._toolchain import env_specs
 from wheelyard._toolchain.systems import compiler_of
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
-from wheelyard._util.store import key_of
 
 BASE = f"""
 [tool.wheelyard]

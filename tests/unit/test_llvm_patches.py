@@ -9,8 +9,8 @@ import pytest
 from support import llvm
 from support.project import run
 
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import fetch, patches
-from wheelyard._util.errors import UsageError
 
 BOM = codecs.BOM_UTF8
 SUPPORT = "llvm/lib/Support.cpp"

@@ -5,8 +5,8 @@ from support.project import Project
 
 from wheelyard._cli.maintenance import bump_llvm
 from wheelyard._config import llvm_pin, load
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import pin
-from wheelyard._util.errors import UsageError
 
 OLD = "a" * 40
 NEW = "b" * 40

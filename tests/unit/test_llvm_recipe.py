@@ -4,9 +4,9 @@ import pytest
 
 from wheelyard._config import load
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import bindings, budget, finish, jobs, patches, python_package, recipe
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError
+from wheelyard._systems import platforms
 
 PIN = "a" * 40
 

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
+from wheelyard._core.errors import UsageError
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain import env_specs, solve
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_new_scripts_rebuild_projects_and_leave_llvms_key_alone(context, monkeyp
         return LockedCompiler(context, platforms.named("linux-x86_64"), "2.28")
 
     before = compiler()
-    monkeypatch.setattr("wheelyard._toolchain.wrappers.VERSION", "next")
+    monkeypatch.setattr("wheelyard._systems.linux.toolchain.wrappers.VERSION", "next")
     assert compiler().build_key != before.build_key
     assert (
         compiler().key == before.key == "62a2d2faad3f08eb0bb59da4"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wheelyard._wheel.lookups import Lookups
+from wheelyard._facts.lookups import Lookups
 
 NAMES = {"LLVMInitializeX86Target", "LLVMInitializeX86AsmParser", "LLVMBuildAdd", "mlirTypeDump"}
 LOADS = "import ctypes\nlib = ctypes.CDLL('libdemo.so')\n"

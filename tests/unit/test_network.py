@@ -16,9 +16,10 @@ from support.project import run
 from support.servers import serving
 from support.warehouse import Handler
 
+from wheelyard._core import environment, git, proxies, secrets, tool_config
+from wheelyard._core.errors import UsageError
+from wheelyard._remote import network
 from wheelyard._toolchain import uv_tool
-from wheelyard._util import environment, git, network, proxies, secrets, tool_config
-from wheelyard._util.errors import UsageError
 
 CA_VARIABLES = [
     "SSL_CERT_FILE",

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from wheelyard._util import files, own_code
+from wheelyard._core import files, own_code
 
 
 def covered(*modules):
@@ -42,10 +42,10 @@ def test_child_processes_scripts_and_data_files_are_covered():
 
 
 def test_code_that_is_not_used_is_left_out():
-    assert covered("wheelyard._util.errors") == {"_util/__init__.py", "_util/errors.py"}
+    assert covered("wheelyard._core.errors") == {"_core/__init__.py", "_core/errors.py"}
 
 
-@pytest.mark.parametrize("name", ["wheelyard._util.gone", "wheelyard._gone", "_util", "wheelyard"])
+@pytest.mark.parametrize("name", ["wheelyard._core.gone", "wheelyard._gone", "_core", "wheelyard"])
 def test_a_name_that_does_not_exist_is_an_error(name):
     with pytest.raises(LookupError, match=name):
         own_code.digest(name)
@@ -54,13 +54,13 @@ def test_a_name_that_does_not_exist_is_an_error(name):
 def test_an_edit_changes_the_digest_only_if_it_is_in_reach(tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
     copy = shutil.copytree(files.PACKAGE, tmp_path / "wheelyard", ignore=ignored)
-    script = "from wheelyard._util import own_code as o; print(o.digest('wheelyard._util.store'))"
+    script = "from wheelyard._core import own_code as o; print(o.digest('wheelyard._core.store'))"
 
     def digest_after_editing(name):
         with (copy / name).open("a") as stream:
             stream.write("# edited\n")
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
 
-    before = own_code.digest("wheelyard._util.store")
+    before = own_code.digest("wheelyard._core.store")
     assert digest_after_editing("__main__.py").strip() == before
-    assert digest_after_editing("_util/errors.py").strip() != before
+    assert digest_after_editing("_core/errors.py").strip() != before

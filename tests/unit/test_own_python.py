@@ -2,7 +2,7 @@
 
 import sys
 
-from wheelyard._util import environment
+from wheelyard._core import environment
 
 SHOW = 'echo "$LD_LIBRARY_PATH"'
 

@@ -3,8 +3,8 @@
 import pytest
 
 from wheelyard._config import llvm_pin, load
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import pin
-from wheelyard._util.errors import UsageError
 
 LLVM, OTHER, NEW = "1" * 40, "2" * 40, "3" * 40
 

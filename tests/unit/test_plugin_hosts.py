@@ -6,7 +6,7 @@ import sys
 import pytest
 from support.plain import PlainBuilder
 
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 HOST = """
 const char *message = "LLVM ERROR: ";

@@ -6,12 +6,12 @@ from support.wheels import make_wheel
 
 from wheelyard._config import load
 from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.store import key_of
 from wheelyard._llvm import known_builds, prebuilt
+from wheelyard._systems import platforms
 from wheelyard._toolchain import downloads
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._util.store import key_of
 
 LINUX = platforms.named("linux-x86_64")
 CONFIG = """

@@ -7,7 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 from support.project import REPOSITORY, run
 
-from wheelyard._util import tool_config
+from wheelyard._core import tool_config
 
 NOXFILE = """
 import nox

@@ -10,12 +10,12 @@ from support.wheels import make_wheel, read
 
 from wheelyard._build.versions import with_suffix
 from wheelyard._config import load
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._publish.promote import Promotion, release_version
 from wheelyard._publish.relabel import relabel
-from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._wheel.build_origin import Origin
+from wheelyard._release.build_origin import Origin
+from wheelyard._release.wheelhouse import Wheelhouse
 from wheelyard._wheel.unpacked import UnpackedWheel
-from wheelyard._wheel.wheelhouse import Wheelhouse
 
 NIGHTLY = nightly_version(1)
 

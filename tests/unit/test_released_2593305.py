@@ -12,14 +12,14 @@ from support.publisher import Publisher, nightly_version
 from support.released import LLVM_KEY, NIGHTLIES, SECOND, TAGGED_COMMIT, TAGS
 
 from wheelyard._build import work_folder
+from wheelyard._core import integrity
 from wheelyard._llvm import component_list, not_built
 from wheelyard._llvm.budget import Progress
 from wheelyard._llvm.shared_cache import SharedCache
 from wheelyard._publish import github_notes
-from wheelyard._shrink import links
-from wheelyard._util import integrity
+from wheelyard._release.wheelhouse import Wheelhouse
+from wheelyard._systems.linux.link import links
 from wheelyard._wheel import split_record
-from wheelyard._wheel.wheelhouse import Wheelhouse
 
 WHEELHOUSE = SECOND / "wheelhouses/split"
 WHEEL = f"relic-1.0-{TAGS}.whl"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from support.plain import PlainBuilder
 
-from wheelyard._binary import elf
-from wheelyard._wheel import sdk
+from wheelyard._facts import sdk
+from wheelyard._systems.linux.binary import elf
 
 HEADER = """
 namespace llvm { struct Pass { virtual int run(); }; }

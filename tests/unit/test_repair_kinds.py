@@ -9,8 +9,8 @@ import zipfile
 import pytest
 from support.plain import PlainBuilder, tags_of
 
-from wheelyard._binary import elf, strip
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._systems.linux.binary import elf, strip
 
 ANSWER = "int answer(void) { return %d; }"
 PRINTS = 'int answer(void), printf(const char *, ...); int main(void) { printf("%d", answer()); }'

@@ -3,8 +3,8 @@
 import pytest
 from support.plain import PlainBuilder
 
-from wheelyard._binary import elf
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.linux.binary import elf
 
 ANSWER = "int answer(void) { return 42; }"
 PRINTS = 'int answer(void), printf(const char *, ...); int main(void) { printf("%d", answer()); }'

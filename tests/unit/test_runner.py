@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from support.project import is_running, wait_until
 
-from wheelyard._util import secrets
-from wheelyard._util.errors import CommandError, WheelyardError
-from wheelyard._util.runner import Runner
+from wheelyard._core import secrets
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._core.runner import Runner
 
 ENV = {"PATH": os.defpath}
 REDRAWN = re.compile(rb" \r    step: \d")
@@ -21,7 +21,7 @@ WITH_GRANDCHILD = "sleep 600 & echo $! > pid.new; mv pid.new pid; wait"
 
 def in_new_process(tmp_path, script, **options):
     code = (
-        "import pathlib; from wheelyard._util.runner import Runner;"
+        "import pathlib; from wheelyard._core.runner import Runner;"
         f"Runner(pathlib.Path('logs')).run('step', ['sh', '-c', {script!r}], env={ENV!r})"
     )
     return subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, **options)

@@ -9,9 +9,10 @@ from support.project import Project, run
 from support.wheels import make_wheel
 
 from wheelyard._config import load, matrix
-from wheelyard._smoke import loader_trace, project_files, requirements, smoke_test, standalone
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._smoke import project_files, requirements, smoke_test, standalone
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.smoke import loader_trace
 
 
 def target_of(project):

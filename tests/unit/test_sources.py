@@ -3,10 +3,10 @@ import shutil
 import pytest
 from support.project import Project, run
 
-from wheelyard._build.checkout import read_checkout
-from wheelyard._build.sources import named_files, named_links_to_ignored, of_config, read_sources
 from wheelyard._config import load
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
+from wheelyard._source.checkout import read_checkout
+from wheelyard._source.sources import named_files, named_links_to_ignored, of_config, read_sources
 
 
 @pytest.mark.parametrize("in_git", [True, False])

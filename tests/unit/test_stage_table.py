@@ -7,7 +7,7 @@ import pytest
 from support.project import REPOSITORY, run
 
 from wheelyard._cli import commands, parser
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 NEW_STAGE = """
 from wheelyard._pipeline.gate import FileGate

@@ -13,9 +13,9 @@ import pytest
 from support.publisher import Publisher
 from support.wheels import read
 
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import github_release, static_files, static_upkeep, storage
-from wheelyard._util import network
-from wheelyard._util.errors import WheelyardError
+from wheelyard._remote import network
 
 
 def publisher_for(project, table="", name="folder:site"):

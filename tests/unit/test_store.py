@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from wheelyard._util import files
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.store import Store, key_of
+from wheelyard._core import files
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.store import Store, key_of
 
 
 def fill(folder):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from wheelyard._binary import systems
-from wheelyard._util import environment
+from wheelyard._core import environment
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from wheelyard._util import console, secrets, tool_output
-from wheelyard._util.errors import CommandError
-from wheelyard._util.runner import Runner
+from wheelyard._core import console, secrets, tool_output
+from wheelyard._core.errors import CommandError
+from wheelyard._core.runner import Runner
 
 ENV = {"PATH": os.defpath}
 

@@ -8,11 +8,11 @@ import pytest
 from support.project import DATA, Project
 from support.publisher import Publisher
 
-from wheelyard._build.checkout import read_checkout
-from wheelyard._build.sources import of_config
 from wheelyard._config import load
+from wheelyard._core import console, files
+from wheelyard._source.checkout import read_checkout
+from wheelyard._source.sources import of_config
 from wheelyard._toolchain import env_specs
-from wheelyard._util import console, files
 
 LAST_YEAR = time.time() - 365 * 24 * 3600
 

@@ -5,8 +5,8 @@ from support import workflows
 from support.expressions import expand
 from support.project import run
 
-from wheelyard._util import git
-from wheelyard._util.errors import UsageError
+from wheelyard._core import git
+from wheelyard._core.errors import UsageError
 
 LLVM = 'llvm.release = "21.1.8"\n'
 

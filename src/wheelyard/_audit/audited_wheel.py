@@ -11,15 +11,15 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._audit import closure
-from wheelyard._audit.closure import Closure
-from wheelyard._audit.code import Code
 from wheelyard._binary import systems
-from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.systems import PlatformTag
 from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
+from wheelyard._facts import closure
+from wheelyard._facts.closure import Closure
+from wheelyard._facts.code import Code
+from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
 _MARKERS = {

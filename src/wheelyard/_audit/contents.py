@@ -9,7 +9,7 @@ from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
 from wheelyard._audit.finding import Fault, some
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
-from wheelyard._util import console
+from wheelyard._core import console
 from wheelyard._wheel import archive, sizes
 from wheelyard._wheel.unpacked import PREFIX
 

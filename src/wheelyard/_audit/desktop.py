@@ -7,9 +7,9 @@ from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._audit.providers import provider_of
-from wheelyard._binary.macho import MachO, Slice
-from wheelyard._binary.pe import Pe
 from wheelyard._binary.systems import FIRST_ON_ARM
+from wheelyard._systems.macos.macho import MachO, Slice
+from wheelyard._systems.windows.pe import Pe
 
 _BUNDLED_RUNTIME = re.compile(r"msvcp140(-[0-9a-f]+)?\.dll")
 _NEW_MUTEX = (14, 40)  # From this toolset on, std::mutex crashes with an older runtime.

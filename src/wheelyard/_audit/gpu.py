@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
 from wheelyard._audit.finding import Fault, Severity
-from wheelyard._binary import fatbin, formats, loader
+from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
+from wheelyard._gpu import fatbin
+from wheelyard._systems.linux import loader
 
 _NVIDIA = re.compile(r"(lib)?(cu(?!rl|ps|rses)|nv|nccl)")
 _DEVICE_CODE_FILE = re.compile(r".*\.(cubin|fatbin|ptx)|.*\blibdevice\.\d+\.bc")

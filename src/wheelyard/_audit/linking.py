@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
-from wheelyard._audit.closure import Closure, Need
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._audit.providers import how_to_declare, provider_of
-from wheelyard._binary import loader
-from wheelyard._binary.elf import Elf
-from wheelyard._binary.macho import MachO
-from wheelyard._binary.pe import Pe
+from wheelyard._facts.closure import Closure, Need
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.windows.pe import Pe
 
 # What comes with an accelerator's driver or toolkit, which a wheel rightly leaves out.
 ACCELERATOR = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Severity, some
-from wheelyard._binary import elf, initialisers
 from wheelyard._binary.formats import Binary
+from wheelyard._systems.linux.binary import elf, initialisers
 
 _SMALL_PAGE = 4096
 _LARGEST_PAGES = {"aarch64": 1 << 16, "ppc64le": 1 << 16, "ppc64": 1 << 16}

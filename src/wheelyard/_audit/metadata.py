@@ -12,10 +12,10 @@ from packaging.utils import canonicalize_name, canonicalize_version
 
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, some
-from wheelyard._util import environment
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError
-from wheelyard._util.runner import module_command
+from wheelyard._core import environment
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._core.runner import module_command
 from wheelyard._wheel import packing
 from wheelyard._wheel.archive import record_hash
 

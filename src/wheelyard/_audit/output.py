@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from wheelyard._audit.finding import Finding
-from wheelyard._util import console
-from wheelyard._util.secrets import redact
+from wheelyard._core import console
+from wheelyard._core.secrets import redact
 
 Style = Literal["text", "json", "github"]
 

@@ -14,9 +14,9 @@ from collections.abc import Iterable
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._audit import cuda_wheels
 from wheelyard._audit.audited_wheel import AuditedWheel
-from wheelyard._audit.closure import SITE, Need
+from wheelyard._facts.closure import SITE, Need
+from wheelyard._gpu import cuda_wheels
 
 _PREFIX_OR_ENDING = re.compile(r"^lib|(64_[\d_]+)?\..*")  # Of libz3.so.4, or of cudart64_12.dll.
 _SHORTEST = 2

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from wheelyard._audit.finding import Fault, some
-from wheelyard._util import files
+from wheelyard._core import files
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.filenames import project_of_wheel, version_of_wheel

@@ -31,8 +31,8 @@ from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, nearest
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, nearest
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.filenames import project_of_wheel

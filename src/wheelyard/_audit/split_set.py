@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._audit.finding import Fault
-from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.split_record import SplitRecord

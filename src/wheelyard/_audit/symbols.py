@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel
-from wheelyard._audit.closure import Closure
 from wheelyard._audit.finding import Fault, some
-from wheelyard._binary import loader
-from wheelyard._binary.elf import Elf, Symbol
-from wheelyard._binary.pe import Pe
-from wheelyard._binary.policy import Policy
-from wheelyard._wheel import llvm_names, sdk
+from wheelyard._facts import llvm_names, sdk
+from wheelyard._facts.closure import Closure
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf, Symbol
+from wheelyard._systems.linux.policy import Policy
+from wheelyard._systems.windows.pe import Pe
 
 _GLIBC = re.compile(r"lib(c|m|mvec|dl|rt|pthread|util|resolv|anl)\.so\.\d|ld(-linux.*|64)\.so\.\d")
 _STANDARD_CXX = (

@@ -9,9 +9,9 @@ from wheelyard._audit import metadata, output, rules, stray_files
 from wheelyard._audit.finding import Finding
 from wheelyard._audit.output import Style
 from wheelyard._config.model import Settings
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError, bullets
 
 
 def examine(context: Context, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._binary import formats
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 
 def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) -> None:

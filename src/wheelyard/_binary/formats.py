@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from wheelyard._binary import elf, macho, pe
 from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.macos import macho
+from wheelyard._systems.windows import pe
 
 Binary = elf.Elf | macho.MachO | pe.Pe
 

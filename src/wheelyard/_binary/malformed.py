@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
 
 
 class MalformedBinaryError(WheelyardError):

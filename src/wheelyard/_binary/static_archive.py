@@ -6,7 +6,7 @@ import struct
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from wheelyard._binary import elf
+from wheelyard._systems.linux.binary import elf
 
 _MAGIC = b"!<arch>\n"
 # Each member follows a header of text fields.

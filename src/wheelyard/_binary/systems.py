@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wheelyard._binary import policy
-from wheelyard._binary.policy import Policy
+from wheelyard._systems.linux import policy
+from wheelyard._systems.linux.policy import Policy
 
 FIRST_ON_ARM = (11, 0)
 LAST_WITH_MINOR_TAGS = 10  # After macOS 10, a tag cannot name a minor release.

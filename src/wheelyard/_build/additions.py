@@ -16,7 +16,7 @@ from packaging.tags import Tag
 
 from wheelyard._config.load import read_text
 from wheelyard._config.tables.build import WHEEL_DATA
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 

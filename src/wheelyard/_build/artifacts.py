@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import lfs, listing, sources
 from wheelyard._build.backend import KEPT, Backend
-from wheelyard._build.checkout import read_checkout
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._config.tables.build import Archive
+from wheelyard._core import files, own_code
+from wheelyard._core.store import Entry, Facts, Inputs
 from wheelyard._passes import table
 from wheelyard._passes.kinds import Draft
+from wheelyard._release.wheelhouse import Kind, debug_archive
+from wheelyard._source import lfs, listing, sources
+from wheelyard._source.checkout import read_checkout
 from wheelyard._toolchain import pip_envs, uv_tool
-from wheelyard._util import files, own_code
-from wheelyard._util.store import Entry, Facts, Inputs
 from wheelyard._wheel import packing, requirements, source_record, tool_archive
 from wheelyard._wheel.unpacked import UnpackedWheel
-from wheelyard._wheel.wheelhouse import Kind, debug_archive
 
 
 @dataclass(frozen=True)

@@ -8,29 +8,21 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from wheelyard._binary import companions
-from wheelyard._build import (
-    additions,
-    git_folders,
-    lfs,
-    pins,
-    pyproject,
-    sources,
-    work_folder,
-    workspace,
-)
+from wheelyard._build import additions, git_folders, pins, pyproject, work_folder, workspace
 from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
-from wheelyard._build.sources import Sources
 from wheelyard._config import changes
+from wheelyard._core import console, files, own_code, tarballs
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.store import Entry, Facts, Inputs, key_of
+from wheelyard._gpu.cuda import Toolkit
 from wheelyard._llvm import python_package
-from wheelyard._shrink import links
+from wheelyard._source import lfs, sources
+from wheelyard._source.sources import Sources
+from wheelyard._systems.linux.link import links
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain import pch, python
-from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import console, files, own_code, tarballs
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
-from wheelyard._util.store import Entry, Facts, Inputs, key_of
 from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.

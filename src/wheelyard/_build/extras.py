@@ -4,11 +4,11 @@ import functools
 from pathlib import Path
 
 from wheelyard._config.matrix import Target
+from wheelyard._core.context import Context
+from wheelyard._core.store import Inputs
+from wheelyard._systems import platforms
 from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import platforms
-from wheelyard._util.context import Context
-from wheelyard._util.store import Inputs
 
 
 class Extras:

@@ -9,8 +9,8 @@ import tarfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from wheelyard._util import files, tarballs
-from wheelyard._util.context import Context
+from wheelyard._core import files, tarballs
+from wheelyard._core.context import Context
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 

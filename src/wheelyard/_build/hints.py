@@ -5,10 +5,10 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping
 
-from wheelyard._build import listing, own_output
 from wheelyard._config.load import Config
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._source import listing, own_output
 
 # What compilers, CMake, Make, shells and Python say of a file that is not there.
 _NOT_FOUND = re.compile(

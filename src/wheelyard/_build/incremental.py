@@ -10,7 +10,7 @@ import fnmatch
 from collections.abc import Collection
 from pathlib import Path
 
-from wheelyard._util import files
+from wheelyard._core import files
 
 _BUILD_FOLDER_MARKS = ("CMakeCache.txt", "build.ninja")
 # What setuptools puts in `build`, which may be CMake's folder as well.

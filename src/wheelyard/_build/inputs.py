@@ -8,20 +8,20 @@ from pathlib import Path
 
 from wheelyard._build import additions, pins, pyproject
 from wheelyard._build.extras import Extras
-from wheelyard._build.history import History
 from wheelyard._build.llvm import ProvidedLlvm
-from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
+from wheelyard._core import environment, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
+from wheelyard._source.history import History
+from wheelyard._source.sources import HISTORY, Sources
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.linux import LockedCompiler
 from wheelyard._toolchain.systems import compiler_of
-from wheelyard._util import environment, files
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError
-from wheelyard._util.store import Entry, Facts, Inputs, key_of
 
 # How the name of an optional input starts if it stands for what a backend asked for.
 _LATE = "late requirements "

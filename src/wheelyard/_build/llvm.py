@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from wheelyard._config.matrix import Target
+from wheelyard._core.context import Context
+from wheelyard._core.store import key_of
 from wheelyard._llvm import cross
 from wheelyard._llvm.install import Install
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.emulator import Emulator
 from wheelyard._toolchain import inventory
-from wheelyard._toolchain.emulator import Emulator
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import platforms
-from wheelyard._util.context import Context
-from wheelyard._util.store import key_of
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from wheelyard._build.backend import Backend
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._config.matrix import Target
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._llvm.install import Install
 from wheelyard._llvm.outline import Outline
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError
 
 _FIX = (
     '`components = "auto"` needs a CMake build that calls find_package(LLVM) or find_package(MLIR),'

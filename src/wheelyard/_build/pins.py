@@ -12,11 +12,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import listing, own_output
-from wheelyard._build.history import read_history
+from wheelyard._core import files
+from wheelyard._core.context import Context
+from wheelyard._source import listing, own_output
+from wheelyard._source.history import read_history
 from wheelyard._toolchain import python
-from wheelyard._util import files
-from wheelyard._util.context import Context
 
 _SETUPTOOLS_OUTPUT = ("build", "*.egg-info")
 

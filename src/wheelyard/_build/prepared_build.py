@@ -14,9 +14,9 @@ from wheelyard._build import additions
 from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
 from wheelyard._config.tables.build import Build
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._toolchain import python
-from wheelyard._util import console, files
-from wheelyard._util.errors import UsageError, WheelyardError
 
 if TYPE_CHECKING:
     import build

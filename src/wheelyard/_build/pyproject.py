@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 # What pip assumes for a project with no such table.
 _DEFAULT_BUILD_SYSTEM = {"requires": ["setuptools>=40.8"]}

@@ -4,17 +4,18 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import fatbin, formats
+from wheelyard._binary import formats
 from wheelyard._build import work_folder, workspace
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
 from wheelyard._config.tables.cuda import Cuda
+from wheelyard._core import files, own_code
+from wheelyard._core.errors import UsageError, WheelyardError, nearest
+from wheelyard._core.store import Entry, Facts, key_of
+from wheelyard._gpu import fatbin
+from wheelyard._gpu.cuda import Toolkit
 from wheelyard._toolchain import cmake
-from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._util import files, own_code
-from wheelyard._util.errors import UsageError, WheelyardError, nearest
-from wheelyard._util.store import Entry, Facts, key_of
 
 _LIBRARIES = ("SHARED_LIBRARY", "MODULE_LIBRARY")
 

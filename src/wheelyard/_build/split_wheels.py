@@ -10,10 +10,10 @@ from packaging.utils import canonicalize_name
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._config import changes, matrix
 from wheelyard._config.matrix import Target
-from wheelyard._util import files, own_code
-from wheelyard._util.errors import UsageError
-from wheelyard._util.store import Entry, Facts
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, debug_archive
+from wheelyard._core import files, own_code
+from wheelyard._core.errors import UsageError
+from wheelyard._core.store import Entry, Facts
+from wheelyard._release.wheelhouse import Artifact, TargetBuild, debug_archive
 
 
 def check(target: Target) -> None:

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 
 from packaging.version import InvalidVersion, Version
 
-from wheelyard._build.history import read_history
-from wheelyard._build.sources import Sources
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core import environment
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._source.history import read_history
+from wheelyard._source.sources import Sources
+from wheelyard._systems import platforms
 from wheelyard._toolchain.python import Python, Venv
-from wheelyard._util import environment, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
 
 
 @dataclass(frozen=True)

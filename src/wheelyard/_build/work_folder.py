@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wheelyard._util import files, locks
-from wheelyard._util.context import FOLDER_NAMES, Context
-from wheelyard._util.errors import CommandError
+from wheelyard._core import files, locks
+from wheelyard._core.context import FOLDER_NAMES, Context
+from wheelyard._core.errors import CommandError
 
 FORMAT = 1
 

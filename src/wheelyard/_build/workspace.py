@@ -8,16 +8,16 @@ from pathlib import Path, PurePosixPath
 
 from wheelyard._build import access, hints, incremental
 from wheelyard._build.inputs import BuildInputs
-from wheelyard._build.sources import HISTORY, Sources
 from wheelyard._build.work_folder import WorkFolder
 from wheelyard._config import placeholders
 from wheelyard._config.setting import Defines
+from wheelyard._core import console, environment, files
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core.runner import Arguments, Runner
+from wheelyard._gpu.cuda import Toolkit
 from wheelyard._llvm import searches, source_tree
+from wheelyard._source.sources import HISTORY, Sources
 from wheelyard._toolchain import ccache, cmake
-from wheelyard._toolchain.cuda import Toolkit
-from wheelyard._util import console, environment, files
-from wheelyard._util.errors import CommandError, UsageError
-from wheelyard._util.runner import Arguments, Runner
 
 _HAS_DEFINES = "WHEELYARD_DEFINES"  # In CMake's cache, it shows that the config's variables came.
 

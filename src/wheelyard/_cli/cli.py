@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from wheelyard._cli import commands, parser
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 
 def run(words: Sequence[str]) -> int:

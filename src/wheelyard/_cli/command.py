@@ -9,8 +9,8 @@ from typing import Any
 
 from wheelyard._config import load
 from wheelyard._config.load import Config
-from wheelyard._util.context import Context, open_context
-from wheelyard._util.errors import UsageError
+from wheelyard._core.context import Context, open_context
+from wheelyard._core.errors import UsageError
 
 
 @dataclass(frozen=True)

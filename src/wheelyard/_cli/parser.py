@@ -6,8 +6,9 @@ from typing import NoReturn
 
 from wheelyard._cli.arguments import VERBOSE
 from wheelyard._cli.command import Argument, Command
-from wheelyard._util import console, environment, platforms, secrets
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core import console, environment, secrets
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._systems import platforms
 
 INTERRUPTED = 130  # As shells report an end by SIGINT.
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from wheelyard._config import reader
-from wheelyard._util import files
+from wheelyard._core import files
 
 
 def from_defaults(

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from wheelyard._util import console, git
-from wheelyard._util.errors import CommandError, UsageError
-from wheelyard._util.runner import Runner
+from wheelyard._core import console, git
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._core.runner import Runner
 
 COMMIT = re.compile(r"\b[0-9a-fA-F]{40}\b")
 SUBMODULE_MODE = "160000"

@@ -12,8 +12,8 @@ from typing import Any
 
 from wheelyard._config import llvm_pin, migrations, placeholders, reader
 from wheelyard._config.model import PLATFORM_NAMES, RUNS, Settings, When
-from wheelyard._util import files
-from wheelyard._util.errors import UsageError, bullets
+from wheelyard._core import files
+from wheelyard._core.errors import UsageError, bullets
 
 _TABLE = "tool.wheelyard"
 SAME_EVERYWHERE = (

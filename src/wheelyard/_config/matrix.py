@@ -9,9 +9,9 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from wheelyard._config.load import Config, read_toml
 from wheelyard._config.model import Settings
-from wheelyard._util import platforms
-from wheelyard._util.errors import UsageError, nearest
-from wheelyard._util.platforms import Platform
+from wheelyard._core.errors import UsageError, nearest
+from wheelyard._systems import platforms
+from wheelyard._systems.platforms import Platform
 
 DEFAULT_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
 

@@ -15,7 +15,7 @@ from wheelyard._config.tables.shrink import Shrink
 from wheelyard._config.tables.split import Split
 from wheelyard._config.tables.workflow import Workflow
 from wheelyard._config.values import matching
-from wheelyard._util.platforms import PLATFORMS
+from wheelyard._systems.platforms import PLATFORMS
 
 RUNS = ("dev", "tag", "nightly", "trial")
 PLATFORM_NAMES = tuple(PLATFORMS)

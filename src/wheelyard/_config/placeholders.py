@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from wheelyard._config.model import Settings
-from wheelyard._util.errors import nearest
+from wheelyard._core.errors import nearest
 
 V = TypeVar("V")
 DESCRIPTIONS = {

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
 from wheelyard._config import values
-from wheelyard._util.errors import nearest
+from wheelyard._core.errors import nearest
 
 T = TypeVar("T")
 Options = tuple[Any, ...]

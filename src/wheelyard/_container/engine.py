@@ -9,9 +9,10 @@ from pathlib import Path
 
 import wheelyard.docker
 from wheelyard._config.model import Settings
-from wheelyard._util import console, environment, files, locks, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, WheelyardError
+from wheelyard._core import console, environment, files, locks
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._systems import platforms
 
 _FOLDER = Path(wheelyard.docker.__file__).parent
 _ROOTLESS = {"podman": "{{.Host.Security.Rootless}}", "docker": "{{.ID}} {{.SecurityOptions}}"}

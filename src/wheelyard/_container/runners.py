@@ -10,10 +10,11 @@ from pathlib import Path
 from wheelyard._config.model import Settings
 from wheelyard._container import engine
 from wheelyard._container.engine import Engine
-from wheelyard._util import console, environment, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.runner import Launch, Runner
+from wheelyard._core import console, environment
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.runner import Launch, Runner
+from wheelyard._systems import platforms
 
 Mounts = Mapping[Path, Path]
 

@@ -7,8 +7,8 @@ those as empty, first on the command line, leaves the linker no reason to open i
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._util.errors import UsageError, nearest
-from wheelyard._util.platforms import Platform
+from wheelyard._core.errors import UsageError, nearest
+from wheelyard._systems.platforms import Platform
 
 _PARTS = (
     "Target",

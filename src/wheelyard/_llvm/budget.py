@@ -6,9 +6,9 @@ import time
 import urllib.parse
 from pathlib import Path
 
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._llvm.shared_cache import SharedCache
-from wheelyard._util import console, files
-from wheelyard._util.errors import UsageError, WheelyardError
 
 VARIABLE = "WHEELYARD_LLVM_BUDGET"
 _FORMAT = 1

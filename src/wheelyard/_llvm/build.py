@@ -5,6 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._container.runners import Runners
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.store import Facts
 from wheelyard._llvm import (
     bindings,
     completeness,
@@ -20,15 +24,12 @@ from wheelyard._llvm import (
 )
 from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
 from wheelyard._llvm.recipe import Recipe
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain import ccache, cmake, pch, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
-from wheelyard._toolchain.linux import LockedCompiler
-from wheelyard._util import console, files, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
-from wheelyard._util.store import Facts
 
 _FIX = "correct the cause, then run this again; the build resumes where it stopped."
 # The generators are copied out of their build tree, so they must not need its libraries.

@@ -12,8 +12,9 @@ from typing import Any, Protocol
 
 import requests
 
-from wheelyard._util import files, github, network
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core import files
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._remote import github, network
 
 TOKEN = "WHEELYARD_SHARED_CACHE_TOKEN"
 _NEW_RELEASE = {
@@ -86,7 +87,7 @@ class _Bucket:
         self._prefix = prefix
 
     def get(self, name: str, file: Path) -> bool:
-        from wheelyard._util import s3  # It is slow to import.
+        from wheelyard._remote import s3  # It is slow to import.
 
         with self._connected(anonymous=True) as client, s3.unless_missing():
             client.download_file(self._bucket, posixpath.join(self._prefix, name), str(file))
@@ -99,7 +100,7 @@ class _Bucket:
 
     @contextlib.contextmanager
     def _connected(self, *, anonymous: bool) -> Iterator[Any]:
-        from wheelyard._util import s3
+        from wheelyard._remote import s3
 
         try:
             yield s3.client(None, None, anonymous=anonymous)

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from wheelyard._core.store import Facts
 from wheelyard._llvm import not_built, patches
 from wheelyard._llvm.recipe import Recipe
-from wheelyard._util.store import Facts
 
 # What a fresh build did not give either. If that counted, every run would build again.
 _NEVER_HAD = "never-had"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from wheelyard._config.load import read_toml, write_text
 from wheelyard._config.tables.llvm import Llvm
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
+from wheelyard._core.errors import UsageError
+from wheelyard._systems.platforms import Platform
 
 FILE = "env/llvm-components.toml"
 FORMAT = 1

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from wheelyard._config.tables.llvm import AUTO
+from wheelyard._core.errors import UsageError, nearest
 from wheelyard._llvm import component_list
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._toolchain.cmake import CMakeTarget
-from wheelyard._util.errors import UsageError, nearest
 
 _ALWAYS = ("llvm-headers", "cmake-exports", "llvm-tblgen", "mlir-tblgen", "mlir-python-sources")
 _WHOLE = ("llvm-libraries", "llvm-config", "FileCheck", "mlir-pdll", "mlir-linalg-ods-yaml-gen")

@@ -3,11 +3,11 @@
 import dataclasses
 from pathlib import Path
 
+from wheelyard._core import files
+from wheelyard._core.context import Context
+from wheelyard._core.store import Inputs
 from wheelyard._llvm.install import Install
-from wheelyard._toolchain.emulator import Emulator
-from wheelyard._util import files
-from wheelyard._util.context import Context
-from wheelyard._util.store import Inputs
+from wheelyard._systems.linux.toolchain.emulator import Emulator
 
 NATIVE_TOOLS = "native/bin"  # Where a cross build keeps its generators, in its install.
 GENERATORS = (

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from wheelyard._util.store import Entry, Inputs, key_of
+from wheelyard._core.store import Entry, Inputs, key_of
 
 
 def explain(inputs: Inputs, entries: Iterable[Entry]) -> str:

@@ -9,10 +9,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._core import console, files, git, locks
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._llvm import patches
-from wheelyard._util import console, files, git, locks, network
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
+from wheelyard._remote import network
 
 _TIMEOUT = 7200
 _INIT = ("git", "init", "--quiet", "--bare", "--template=")

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
 
 _CONFIG = "lib/cmake/llvm/LLVMConfig.cmake"
 _MAX_DEPTH = 3  # Tarballs, wheels and Debian's packages wrap the prefix in folders of their own.

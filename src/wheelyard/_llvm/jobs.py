@@ -6,9 +6,10 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._util import environment, machine
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError
+from wheelyard._core import environment
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._systems import machine
 
 # The memory that one job needs, in bytes.
 _COMPILE_MEMORY = 1_500_000_000

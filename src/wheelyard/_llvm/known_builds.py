@@ -10,9 +10,9 @@ from packaging.version import Version
 
 from wheelyard._config.tables.llvm import Sdk
 from wheelyard._llvm.install import Traits
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import env_specs
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util.platforms import Platform
 
 RELEASE_COMMITS = {
     "19.1.7": "cd708029e0b2869e80abe31ddb175f7c35361f90",

@@ -5,8 +5,8 @@ import hashlib
 import re
 from pathlib import Path
 
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import patch_check
-from wheelyard._util.errors import UsageError
 
 
 def read(patch: Path) -> bytes:

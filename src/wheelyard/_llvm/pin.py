@@ -5,10 +5,10 @@ import re
 from wheelyard._config import llvm_pin
 from wheelyard._config.load import read_text, write_text
 from wheelyard._config.tables.llvm import UPSTREAM_LLVM, Llvm
+from wheelyard._core import console, git
+from wheelyard._core.context import Context
 from wheelyard._llvm import fetch
 from wheelyard._llvm.known_builds import RELEASE_COMMITS
-from wheelyard._util import console, git
-from wheelyard._util.context import Context
 
 
 def known_commit(settings: Llvm) -> str | None:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import install, known_builds, recipe
 from wheelyard._llvm.install import Install, Traits
 from wheelyard._llvm.known_builds import RELEASE_COMMITS as RELEASE_COMMITS
 from wheelyard._llvm.known_builds import KnownBuild
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
 
 _TABLE = "llvm.prebuilt"
 

@@ -14,6 +14,10 @@ from pathlib import Path
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm, Prebuilt
 from wheelyard._container.runners import Runners
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._llvm import (
     build,
     completeness,
@@ -30,10 +34,6 @@ from wheelyard._llvm.install import Install
 from wheelyard._llvm.outline import Outline
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.systems import compiler_of
-from wheelyard._util import console, files
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._util.store import Entry, Facts, Inputs, key_of
 
 _KIND = "llvm"
 

@@ -11,16 +11,16 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._core.store import Inputs
 from wheelyard._llvm import bindings
 from wheelyard._llvm import jobs as job_counts
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain import cmake
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.python import Python, Venv, resolve
-from wheelyard._util import console, files
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.store import Inputs
 
 _PROJECT = Path(__file__).with_suffix(".cmake")
 _TITLE = "building MLIR's Python package"

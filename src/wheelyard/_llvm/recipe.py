@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core.errors import UsageError, bullets, nearest
+from wheelyard._core.store import Inputs
 from wheelyard._llvm import component_list, patches
 from wheelyard._llvm.install import is_true
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import cmake
-from wheelyard._util.errors import UsageError, bullets, nearest
-from wheelyard._util.platforms import Platform
-from wheelyard._util.store import Inputs
 
 VERSION = 1  # Raise it when the same options would give another install.
 _PROJECTS = ("bolt", "clang", "clang-tools-extra", "flang", "lld", "lldb", "mlir", "polly")

@@ -12,9 +12,9 @@ from typing import Any
 
 import yaml
 
+from wheelyard._core import files
+from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm import not_built
-from wheelyard._util import files
-from wheelyard._util.errors import WheelyardError
 
 # CMake logs its searches from version 4.1. The other events hold whatever a compiler printed.
 _SEARCH = re.compile(r'(?m)^    kind: "find-v1"\n(?:    .*\n)*')

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import requests
 
+from wheelyard._core import console, files, tarballs
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
+from wheelyard._core.store import Entry, Facts, Flaw, Inputs, key_of
 from wheelyard._llvm.cache_backends import TOKEN, open_backend
-from wheelyard._util import console, files, tarballs
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.store import Entry, Facts, Flaw, Inputs, key_of
 
 FORMAT = 1
 _ERRORS = (WheelyardError, requests.RequestException, OSError)

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core.context import Context
+from wheelyard._core.store import Inputs
 from wheelyard._llvm import fetch, patches, pin, recipe
-from wheelyard._util.context import Context
-from wheelyard._util.store import Inputs
 
 
 def inputs(context: Context, settings: Llvm) -> Inputs:

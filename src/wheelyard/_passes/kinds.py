@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wheelyard._config.model import Settings
-from wheelyard._util.context import Context
+from wheelyard._core.context import Context
 
 if TYPE_CHECKING:  # These are slow to import, and a cached run only asks for the passes' keys.
     from wheelyard._repair.request import RepairContext, Request

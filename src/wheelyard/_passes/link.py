@@ -17,7 +17,7 @@ class Link(WheelPass):
         }
 
     def run(self, draft: Draft) -> Draft:
-        from wheelyard._shrink import link_again
+        from wheelyard._systems.linux.link import link_again
 
         if not draft.links:
             return draft

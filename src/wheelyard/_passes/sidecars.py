@@ -3,10 +3,10 @@
 import shutil
 from collections.abc import Mapping
 
-from wheelyard._binary import fatbin
 from wheelyard._config.model import Settings
+from wheelyard._core.errors import WheelyardError
+from wheelyard._gpu import fatbin
 from wheelyard._passes.kinds import Draft, WheelPass
-from wheelyard._util.errors import WheelyardError
 
 
 class AddSidecars(WheelPass):

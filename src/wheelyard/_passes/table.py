@@ -8,9 +8,9 @@ import importlib
 from collections.abc import Iterator
 
 from wheelyard._config.model import Settings
+from wheelyard._core import own_code
+from wheelyard._core.store import Inputs
 from wheelyard._passes.kinds import Draft, Pass, SetPass, WheelPass
-from wheelyard._util import own_code
-from wheelyard._util.store import Inputs
 
 PASSES = (
     "sidecars",

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from wheelyard._build import llvm_components
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._llvm import component_list
 from wheelyard._llvm.component_list import FILE, FIND
 from wheelyard._llvm.provider import Provider
@@ -13,8 +15,6 @@ from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.runner import Timing
 from wheelyard._pipeline.stage import TargetResult
 from wheelyard._pipeline.table import Phase, Row
-from wheelyard._util import console
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
 
 _ANY_VERSION = "0"  # For a project whose version only its build can give.
 _NO_LIST = f"There is no {FILE}, so LLVM's cache key is not known."

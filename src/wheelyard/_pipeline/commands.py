@@ -6,6 +6,9 @@ import dataclasses
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._llvm import component_list, provider
 from wheelyard._pipeline import auto_components, nightly, origin, report, runner, table, unfinished
 from wheelyard._pipeline.options import RunOptions
@@ -14,10 +17,8 @@ from wheelyard._pipeline.schedule import Schedule
 from wheelyard._pipeline.stage import TargetResult, finished
 from wheelyard._pipeline.table import Phase, Row
 from wheelyard._publish.destination import LOCAL, check_name, sent_to
-from wheelyard._util import console, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._wheel.wheelhouse import TargetBuild
+from wheelyard._release.wheelhouse import TargetBuild
+from wheelyard._systems import platforms
 
 
 def run_stage(context: Context, config: Config, options: RunOptions, row: Row) -> None:

@@ -6,11 +6,11 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.store import Inputs, key_of
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
-from wheelyard._util import console
-from wheelyard._util.store import Inputs, key_of
-from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild
+from wheelyard._release.wheelhouse import Artifact, Kind, TargetBuild
 
 
 class Gate(Stage):

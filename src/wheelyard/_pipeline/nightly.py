@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from wheelyard._build import versions
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
 from wheelyard._pipeline import project_name, runner, table
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult, finished
-from wheelyard._util import console, platforms
-from wheelyard._util.errors import WheelyardError
+from wheelyard._systems import platforms
 from wheelyard._wheel.filenames import project_of
 
 

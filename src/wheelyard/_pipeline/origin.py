@@ -8,18 +8,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from wheelyard._build import versions
-from wheelyard._build.checkout import MATRIX_SETTINGS, NOT_BUILD_SETTINGS, text_digest
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.versions import ReleaseInfo
 from wheelyard._config import changes, matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core.errors import first_few
 from wheelyard._pipeline import unfinished
 from wheelyard._pipeline.run import Run
-from wheelyard._util import platforms
-from wheelyard._util.errors import first_few
-from wheelyard._wheel.build_origin import Flags, LlvmOrigin, Origin, Snapshot
-from wheelyard._wheel.wheelhouse import TargetBuild
+from wheelyard._release.build_origin import Flags, LlvmOrigin, Origin, Snapshot
+from wheelyard._release.wheelhouse import TargetBuild
+from wheelyard._source.checkout import MATRIX_SETTINGS, NOT_BUILD_SETTINGS, text_digest
+from wheelyard._systems import platforms
 
 
 def describe(

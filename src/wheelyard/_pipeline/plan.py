@@ -12,15 +12,16 @@ from pathlib import Path
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._pipeline import auto_components, nightly, runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Step, TargetResult
 from wheelyard._pipeline.table import Phase, Row
 from wheelyard._publish.destination import check_name
-from wheelyard._util import console, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._systems import platforms
 
 _STATES = {True: "cached", False: "to do", None: "-"}
 _OUTPUT_LINE = re.compile(rb"[A-Za-z][\w-]*(=|<<)")

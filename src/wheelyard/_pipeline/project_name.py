@@ -2,10 +2,10 @@
 
 from wheelyard._build.backend import Backend
 from wheelyard._config.matrix import Target
+from wheelyard._core.errors import WheelyardError
 from wheelyard._pipeline import runner, table
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult
-from wheelyard._util.errors import WheelyardError
 
 
 def of(run: Run, target: Target) -> str:

@@ -5,9 +5,9 @@ import importlib.metadata
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._core import console, files
 from wheelyard._pipeline.runner import Timing
-from wheelyard._util import console, files
-from wheelyard._wheel.wheelhouse import TargetBuild
+from wheelyard._release.wheelhouse import TargetBuild
 
 FORMAT = 1
 _CACHE_STATES = {True: "hit", False: "miss", None: "-"}

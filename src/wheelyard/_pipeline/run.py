@@ -4,18 +4,19 @@ import contextlib
 import dataclasses
 import functools
 
-from wheelyard._build import sources, versions
-from wheelyard._build.checkout import Checkout, read_checkout
+from wheelyard._build import versions
 from wheelyard._build.inputs import BuildInputs, BuildOptions, Tools
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core.context import Context
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.schedule import Schedule
 from wheelyard._pipeline.stage import TargetResult
 from wheelyard._publish.destination import LOCAL, Destination, check_name, open_destination
-from wheelyard._util.context import Context
-from wheelyard._wheel.wheelhouse import Wheelhouse
+from wheelyard._release.wheelhouse import Wheelhouse
+from wheelyard._source import sources
+from wheelyard._source.checkout import Checkout, read_checkout
 
 
 class Run(contextlib.ExitStack):

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError, all_of
 from wheelyard._pipeline import table
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult, Task
 from wheelyard._pipeline.table import Phase, Row
-from wheelyard._util import console
-from wheelyard._util.errors import WheelyardError, all_of
 
 
 # Its fields are stored in the manifest.

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._config.matrix import Target
-from wheelyard._util.store import Inputs, key_of
-from wheelyard._wheel.wheelhouse import TargetBuild
+from wheelyard._core.store import Inputs, key_of
+from wheelyard._release.wheelhouse import TargetBuild
 
 if TYPE_CHECKING:
     from wheelyard._pipeline.run import Run

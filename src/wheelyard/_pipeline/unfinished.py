@@ -6,13 +6,13 @@ come from another machine.
 
 from collections.abc import Collection, Iterator, Sequence
 
-from wheelyard._build import sources
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError, WheelyardError, bullets, first_few
 from wheelyard._pipeline.run import Run
-from wheelyard._util import console
-from wheelyard._util.errors import UsageError, WheelyardError, bullets, first_few
-from wheelyard._wheel.build_origin import Origin
-from wheelyard._wheel.wheelhouse import TargetBuild
+from wheelyard._release.build_origin import Origin
+from wheelyard._release.wheelhouse import TargetBuild
+from wheelyard._source import sources
 
 _COMMIT = (
     "commit that work, or undo it. Have git ignore a file that is no part of the project, or list"

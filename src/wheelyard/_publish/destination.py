@@ -10,10 +10,10 @@ from typing import Protocol
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import DESTINATION, DESTINATIONS_IN_WORDS, Publish, kind_of
-from wheelyard._util import secrets
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._core import secrets
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 LOCAL = "local"
 GITHUB = "github"
@@ -105,7 +105,7 @@ def open_destination(
     with contextlib.ExitStack() as stack:
         if name == GITHUB:
             from wheelyard._publish.github_destination import GitHubDestination
-            from wheelyard._util.github import Repository
+            from wheelyard._remote.github import Repository
 
             repository = Repository(settings.github.repository, to_upload=to_upload)
             yield GitHubDestination(context, repository, settings)

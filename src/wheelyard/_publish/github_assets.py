@@ -6,10 +6,10 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from wheelyard._util import console, files
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError, bullets
-from wheelyard._util.github import Json, Repository
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError, bullets
+from wheelyard._remote.github import Json, Repository
 
 CHECKSUMS = "SHA256SUMS"
 CAPACITY = 1000 - 2  # GitHub's limit, less the checksums and one spare name.

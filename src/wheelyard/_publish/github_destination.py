@@ -9,16 +9,16 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._publish import github_assets, github_notes, github_release, nightly
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.github_release import Release
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
-from wheelyard._util.github import Repository, with_retries
+from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
+from wheelyard._remote.github import Repository, with_retries
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import commit_time, is_wheel_of_version, project_of
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from wheelyard._util.github import Json
+from wheelyard._remote.github import Json
 
 _STAMP = re.compile(
     r"<!-- wheelyard commit: (?P<commit>\w+) version: (?P<version>\S+)"

@@ -11,15 +11,16 @@ from packaging.version import InvalidVersion, Version
 
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import github_assets, github_notes, nightly
 from wheelyard._publish.github_assets import CAPACITY, CHECKSUMS, Assets
 from wheelyard._publish.github_notes import Stamp
-from wheelyard._util import console, network
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.github import Json, Repository
+from wheelyard._release.wheelhouse import TargetBuild
+from wheelyard._remote import network
+from wheelyard._remote.github import Json, Repository
 from wheelyard._wheel.filenames import commit_time, project_of
-from wheelyard._wheel.wheelhouse import TargetBuild
 
 _FILE_LIMIT = 2 << 30
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from twine import auth, exceptions, utils
 
 from wheelyard._config.tables.publish import Publish, kind_of
+from wheelyard._core import secrets
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._publish.trusted import Publisher
-from wheelyard._util import secrets
-from wheelyard._util.errors import UsageError, WheelyardError
 
 _NAMED = {"pypi": utils.DEFAULT_REPOSITORY, "testpypi": utils.TEST_REPOSITORY}
 _CDN_SECONDS = 660  # PyPI's CDN may serve an old listing for ten minutes.

@@ -11,16 +11,16 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import listing, nightly, preflight, uploading
 from wheelyard._publish.destination import LOCAL, Builds, PublishedWheel
 from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
 from wheelyard._publish.simple_api import Listed
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._release.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
 from wheelyard._wheel.filenames import is_wheel_of_version, project_of
-from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
 
 _VERIFY_SECONDS = 30
 _POLL_SECONDS = 2

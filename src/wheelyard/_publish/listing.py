@@ -7,12 +7,13 @@ from pathlib import Path
 import requests
 from requests.auth import HTTPBasicAuth
 
+from wheelyard._core import files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import simple_api
 from wheelyard._publish.index import Index, is_public_host
 from wheelyard._publish.simple_api import Listed
-from wheelyard._util import files, network
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._remote import network
 
 _HEADERS = {"Accept": f"{simple_api.JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
 _MOST_REDIRECTS = 8

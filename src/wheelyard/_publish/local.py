@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pypiserver
 
+from wheelyard._core import files
+from wheelyard._core.context import Context
+from wheelyard._core.secrets import remember
 from wheelyard._publish.destination import LOCAL
 from wheelyard._publish.index import Index
-from wheelyard._util import files
-from wheelyard._util.context import Context
-from wheelyard._util.secrets import remember
 
 _POLL_SECONDS = 0.05  # Shutting the server down takes this long.
 

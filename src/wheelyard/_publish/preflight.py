@@ -7,15 +7,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from wheelyard._config.tables.publish import Publish
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._publish import listing, sdist
 from wheelyard._publish.index import Index
 from wheelyard._publish.simple_api import Listed
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._release.wheelhouse import Artifact
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import project_of, version_of
-from wheelyard._wheel.wheelhouse import Artifact
 
 _PYPI_FILE_LIMIT = 100 << 20
 _PYPI_OPEN_FOR = timedelta(days=14)  # After that, a version takes no new file.

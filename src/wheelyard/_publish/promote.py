@@ -10,18 +10,18 @@ from packaging.version import Version
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core import console, files, git
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
+from wheelyard._core.secrets import redact
 from wheelyard._publish.destination import LOCAL, Destination, PublishedWheel, open_destination
 from wheelyard._publish.relabel import relabel
-from wheelyard._util import console, files, git
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError, bullets
-from wheelyard._util.secrets import redact
+from wheelyard._release.build_origin import Origin, Promoted
+from wheelyard._release.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse
 from wheelyard._wheel import source_record, split_record
-from wheelyard._wheel.build_origin import Origin, Promoted
 from wheelyard._wheel.filenames import commit_time, is_wheel_for, project_of, spelled_version
 from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
-from wheelyard._wheel.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse
 
 
 @dataclass(frozen=True)

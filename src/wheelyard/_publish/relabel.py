@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._wheel import split_names, split_record
 from wheelyard._wheel.filenames import commit_time
 from wheelyard._wheel.unpacked import UnpackedWheel

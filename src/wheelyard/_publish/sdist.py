@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
 
 
 def refusals(sdist: Path) -> Iterator[str]:

@@ -10,8 +10,8 @@ then looks for rivals. Of two that overlap, at least one sees the other, and tha
 from collections.abc import Sequence
 from datetime import timedelta
 
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish.static_records import Record, Records, key_of
-from wheelyard._util.errors import WheelyardError
 
 _STALE_AFTER = timedelta(days=1)  # No run takes as long, so such a claim is a killed run's.
 

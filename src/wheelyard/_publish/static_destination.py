@@ -9,6 +9,9 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish, kind_of
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._publish import nightly, static_claims, static_pages, static_shipment
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
@@ -16,13 +19,10 @@ from wheelyard._publish.static_records import Record, Records
 from wheelyard._publish.static_upkeep import Upkeep
 from wheelyard._publish.storage import FileStorage, Folder, Storage
 from wheelyard._publish.storage_git import PagesBranch
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError, bullets
-from wheelyard._util.github import Repository
+from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._remote.github import Repository
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import is_wheel_of_version, project_of
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild, Wheelhouse
 
 
 class StaticDestination:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish.destination import Builds
 from wheelyard._publish.github_assets import (
     CAPACITY,
@@ -19,11 +22,8 @@ from wheelyard._publish.github_destination import download_asset, releases_for
 from wheelyard._publish.github_release import Release
 from wheelyard._publish.static_records import IndexFile, Record
 from wheelyard._publish.storage import FileStorage
-from wheelyard._util import console, files
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
-from wheelyard._util.github import Repository, with_retries
-from wheelyard._wheel.wheelhouse import Wheelhouse
+from wheelyard._release.wheelhouse import Wheelhouse
+from wheelyard._remote.github import Repository, with_retries
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from wheelyard._core import files
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish.storage import FILES, RECORDS, Storage
-from wheelyard._util import files
-from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.filenames import commit_time
 
 FORMAT = 1

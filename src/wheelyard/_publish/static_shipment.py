@@ -4,14 +4,14 @@ import email
 from datetime import UTC, datetime
 from pathlib import Path
 
+from wheelyard._core import files
 from wheelyard._publish.destination import Builds
 from wheelyard._publish.github_release import tag_of
 from wheelyard._publish.static_files import FileHost, Shipment
 from wheelyard._publish.static_records import IndexFile, Record
-from wheelyard._util import files
+from wheelyard._release.wheelhouse import Wheelhouse, distinct
 from wheelyard._wheel import archive
 from wheelyard._wheel.filenames import project_of
-from wheelyard._wheel.wheelhouse import Wheelhouse, distinct
 
 
 def describe(wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Path) -> Shipment:

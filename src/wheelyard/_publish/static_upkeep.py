@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from wheelyard._config.tables.publish import Publish
+from wheelyard._core import console
 from wheelyard._publish import nightly, static_pages
 from wheelyard._publish.static_files import FileHost
 from wheelyard._publish.static_records import Record, Records
 from wheelyard._publish.storage import Storage
-from wheelyard._util import console
 from wheelyard._wheel.filenames import project_of
 
 _ABANDONED_AFTER = timedelta(days=1)  # No upload takes as long.

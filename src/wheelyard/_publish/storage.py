@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from wheelyard._util import files
+from wheelyard._core import files
 
 # No project has these names, since a normalised name has no dot.
 FILES = "wheelyard.files"

@@ -7,11 +7,12 @@ from pathlib import Path
 import requests
 
 from wheelyard._config.tables.publish import Publish
+from wheelyard._core import git, secrets
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._publish.storage import Folder
-from wheelyard._util import git, network, secrets
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, WheelyardError
-from wheelyard._util.github import Repository
+from wheelyard._remote import network
+from wheelyard._remote.github import Repository
 
 _FIX = "check the repository, that the token has `contents: write`, and the branch's rules."
 # What git says when another push came first, and when the server or the network failed.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wheelyard._config.tables.publish import Static
+from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import simple_api
-from wheelyard._util import s3
-from wheelyard._util.errors import WheelyardError
+from wheelyard._remote import s3
 
 _CONTENT_TYPES = {"index.html": "text/html; charset=utf-8", "index.json": simple_api.JSON}
 _FIX = (

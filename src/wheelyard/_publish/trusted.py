@@ -12,8 +12,9 @@ from http import HTTPStatus
 import id as identity
 import requests
 
-from wheelyard._util import network, secrets
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core import secrets
+from wheelyard._core.errors import WheelyardError
+from wheelyard._remote import network
 
 _CI_SYSTEMS = (
     "GITHUB_ACTIONS",

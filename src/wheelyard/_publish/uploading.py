@@ -8,14 +8,15 @@ import shutil
 from http import HTTPStatus
 from pathlib import Path
 
+from wheelyard._core import console, environment, files, proxies
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._core.runner import module_command
 from wheelyard._publish import listing
 from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
+from wheelyard._remote import network
 from wheelyard._toolchain import uv_tool
-from wheelyard._util import console, environment, files, network, proxies
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, WheelyardError
-from wheelyard._util.runner import module_command
 from wheelyard._wheel.filenames import project_of
 
 _STATUS = re.compile(r"HTTPError: (\d{3})")

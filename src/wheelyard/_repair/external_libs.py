@@ -9,14 +9,14 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._binary import loader
 from wheelyard._binary.formats import Binary
 from wheelyard._config.exclusions import excludes
 from wheelyard._config.tables.repair import Repair
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
+from wheelyard._gpu import cuda_runtime
 from wheelyard._repair.request import Request, matcher
-from wheelyard._toolchain import cuda_runtime
-from wheelyard._util import console
-from wheelyard._util.errors import WheelyardError
+from wheelyard._systems.linux import loader
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _NEVER_BUNDLED = (loader.DRIVER, loader.CUDA_RUNTIME, loader.LIBPYTHON)

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wheelyard._binary.elf import Elf
-from wheelyard._wheel import llvm_names
+from wheelyard._facts import llvm_names
+from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._binary import formats, loader
-from wheelyard._binary.elf import Elf
-from wheelyard._repair import own_path, spelling
-from wheelyard._repair.mentions import is_llvms
+from wheelyard._binary import formats
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair import own_path, spelling
+from wheelyard._systems.linux.repair.mentions import is_llvms
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _LAUNCHER = """\

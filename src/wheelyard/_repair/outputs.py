@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._util import console, files
-from wheelyard._util.errors import UsageError, WheelyardError
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._wheel import archive, packing
 from wheelyard._wheel.archive import BadWheelError
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from wheelyard._util import console
+from wheelyard._core import console
 
 _LOG_LINES = {
     "bundled": "bundled {member} from {old}",

@@ -9,12 +9,12 @@ from pathlib import Path
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._config.tables.repair import Repair
+from wheelyard._core.context import Context
+from wheelyard._core.runner import Runner
+from wheelyard._facts.name_facts import NameFacts
 from wheelyard._llvm.install import Install
 from wheelyard._repair.report import Report
-from wheelyard._util.context import Context
-from wheelyard._util.platforms import Platform
-from wheelyard._util.runner import Runner
-from wheelyard._wheel.name_facts import NameFacts
+from wheelyard._systems.platforms import Platform
 
 Matcher = Callable[[str], bool]
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from wheelyard._audit import llvm as llvm_signs
 from wheelyard._binary.formats import Binary, holds_llvm
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.env_specs import LICENCES
-from wheelyard._util import console
-from wheelyard._util.errors import WheelyardError
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY, UnpackedWheel
 
 # A copy of LLVM's LICENSE.TXT, for the many installs that lack it. It covers MLIR and Clang too.

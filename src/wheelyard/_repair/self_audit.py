@@ -12,8 +12,8 @@ from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
-from wheelyard._util import console
-from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 CPU_RULE = "cpu-features"

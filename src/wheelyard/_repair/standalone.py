@@ -8,25 +8,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._binary import loader
-from wheelyard._binary.elf import Elf
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._config.tables.shrink import Shrink
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import install, known_builds
 from wheelyard._llvm.install import Install
-from wheelyard._repair import systems, tags
+from wheelyard._release.wheelhouse import debug_archive
+from wheelyard._repair import systems
 from wheelyard._repair.outputs import Outputs
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import AuditwheelOptions, RepairContext, Request
-from wheelyard._util import console, files, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
+from wheelyard._systems import platforms
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair import tags
+from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import archive, packing, split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
-from wheelyard._wheel.wheelhouse import debug_archive
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from wheelyard._repair import linux, macos, windows
 from wheelyard._repair.request import RepairContext, Request
+from wheelyard._systems.linux.repair import steps as linux
+from wheelyard._systems.macos import repair as macos
+from wheelyard._systems.windows import repair as windows
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _REPAIRS: dict[str, Callable[[RepairContext, UnpackedWheel, Request], Path | None]] = {

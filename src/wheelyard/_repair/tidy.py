@@ -4,12 +4,13 @@ import collections
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._binary import formats, loader
-from wheelyard._binary.elf import Elf
+from wheelyard._binary import formats
+from wheelyard._core import files
 from wheelyard._llvm.install import Install
-from wheelyard._repair.mentions import Mentions
 from wheelyard._repair.report import Report
-from wheelyard._util import files
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from wheelyard._config.model import Settings
-from wheelyard._util import machine
-from wheelyard._util.context import Context
+from wheelyard._core.context import Context
+from wheelyard._systems import machine
 
 
 def folders(context: Context, settings: Settings) -> list[Path]:

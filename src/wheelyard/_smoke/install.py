@@ -11,11 +11,11 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
+from wheelyard._core import console, environment
+from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._smoke import requirements
 from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.python import Venv
-from wheelyard._util import console, environment
-from wheelyard._util.errors import CommandError, UsageError
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel import requirements as wheel_requirements
 from wheelyard._wheel.filenames import project_of_wheel

@@ -9,7 +9,7 @@ from pathlib import Path
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
-from wheelyard._wheel import sdk
+from wheelyard._facts import sdk
 
 
 @dataclass(frozen=True)

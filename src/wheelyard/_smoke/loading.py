@@ -4,14 +4,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from wheelyard._audit.closure import Closure
 from wheelyard._binary.formats import Binary
+from wheelyard._core import console
+from wheelyard._core.errors import CommandError
+from wheelyard._facts.closure import Closure
 from wheelyard._smoke import load_binary, passing_over
 from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import Step, TestEnv
 from wheelyard._toolchain.python import Venv
-from wheelyard._util import console
-from wheelyard._util.errors import CommandError
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 
 _SCRIPT = "_wheelyard_load"

@@ -8,15 +8,16 @@ import ctypes
 import fnmatch
 import re
 
-from wheelyard._audit.closure import Closure
 from wheelyard._audit.linking import ACCELERATOR
-from wheelyard._binary import formats, loader
+from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
+from wheelyard._facts.closure import Closure
 from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import TestEnv
+from wheelyard._systems.linux import loader
 
 _PLUGIN_ENTRIES = {"llvmGetPassPluginInfo", "mlirGetDialectPluginInfo", "mlirGetPassPluginInfo"}
 _SANITIZER_ENTRY = "__sanitizer_set_report_path"  # Every sanitizer's runtime exports it.

@@ -5,10 +5,10 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._build import listing
-from wheelyard._build.history import ask_git, read_history
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import UsageError
+from wheelyard._source import listing
+from wheelyard._source.history import ask_git, read_history
 
 
 def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:

@@ -9,7 +9,7 @@ from packaging.dependency_groups import resolve_dependency_groups
 from packaging.utils import canonicalize_name
 
 from wheelyard._config.load import Config, read_text, read_toml
-from wheelyard._util.errors import UsageError, bullets
+from wheelyard._core.errors import UsageError, bullets
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _INCLUDE = re.compile(r"(?:--requirement|--constraint|-r|-c)[\s=]*(?P<file>.+)")

@@ -15,21 +15,21 @@ from packaging.utils import parse_wheel_filename
 from wheelyard._binary import systems
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
+from wheelyard._core import console, files, own_code
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._core.store import Inputs
+from wheelyard._release.wheelhouse import Artifact
 from wheelyard._smoke import loading, passing_over, project_files, requirements
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
-from wheelyard._smoke.linux import LinuxTestEnv
-from wheelyard._smoke.macos import MacTestEnv
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
-from wheelyard._smoke.windows import WindowsTestEnv
+from wheelyard._systems.linux.smoke.guards import LinuxTestEnv
+from wheelyard._systems.macos.smoke import MacTestEnv
+from wheelyard._systems.windows.smoke import WindowsTestEnv
 from wheelyard._toolchain.python import Python, Venv
-from wheelyard._util import console, files, own_code
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError
-from wheelyard._util.store import Inputs
 from wheelyard._wheel import tool_archive
 from wheelyard._wheel.split_record import MOVED_SUFFIX
-from wheelyard._wheel.wheelhouse import Artifact
 
 _TEST_ENVS: dict[str, type[TestEnv]] = {
     "linux": LinuxTestEnv,

@@ -11,16 +11,17 @@ from packaging.version import InvalidVersion
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._release.wheelhouse import debug_archive
 from wheelyard._smoke import smoke_test
+from wheelyard._systems import platforms
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import inventory, python
-from wheelyard._util import console, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.unpacked import runs_on
-from wheelyard._wheel.wheelhouse import debug_archive
 
 _EVERY_PYTHON = [f"3.{minor}{threading}" for threading in ("", "t") for minor in range(9, 30)]
 

@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from wheelyard._audit.closure import Closure, Link, Need, Resolver
-from wheelyard._audit.code import Code
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import MalformedBinaryError
+from wheelyard._facts.closure import Closure, Link, Need, Resolver
+from wheelyard._facts.code import Code
 from wheelyard._smoke.test_env import TestEnv
 
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheelyard._audit.closure import Need
-from wheelyard._audit.code import Code
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
+from wheelyard._core import console, environment
+from wheelyard._core.context import Context
+from wheelyard._facts.closure import Need
+from wheelyard._facts.code import Code
 from wheelyard._smoke import build_machine
 from wheelyard._smoke.installed import InstalledWheel
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.python import Venv
-from wheelyard._util import console, environment
-from wheelyard._util.context import Context
-from wheelyard._util.platforms import Platform
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._repair.tools import Tools
-from wheelyard._split import stand_ins
-from wheelyard._split.movable import Movable, Survey
-from wheelyard._util import files
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core import files
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.split import stand_ins
+from wheelyard._systems.linux.split.movable import Movable, Survey
 from wheelyard._wheel import split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from wheelyard._split import bin_packing
-from wheelyard._split.movable import Movable, Survey
+from wheelyard._systems.linux.split.movable import Movable, Survey
 
 LARGE = 1_000_000  # Unpacked bytes. A smaller file moves only to get a wheel under the limit.
 _USABLE = 0.99  # Of the limit, since packed sizes are estimates.

@@ -12,15 +12,16 @@ from wheelyard._audit.finding import some
 from wheelyard._binary import systems
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.split import Split
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._repair.request import RepairContext, matcher
-from wheelyard._repair.tools import Tools
 from wheelyard._split import companion, moving, plan
-from wheelyard._split.movable import Survey
 from wheelyard._split.plan import Plan
-from wheelyard._util import console, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.split.movable import Survey
+from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import split_record
 from wheelyard._wheel.split_record import Companion, SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel

@@ -10,11 +10,11 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion
 
 from wheelyard._config.model import Settings
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._repair.outputs import Outputs
 from wheelyard._split.split import Result, Splitting, linux_machine
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 

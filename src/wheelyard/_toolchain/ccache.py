@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from wheelyard._util import console
+from wheelyard._core import console
 
 LOG = "ccache.log"  # The file that a build's CCACHE_STATSLOG names.
 _CMAKE_PROBES = ("CMake", "cmTC_", "link.stub")

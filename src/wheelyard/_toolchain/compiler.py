@@ -4,11 +4,11 @@ import abc
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from wheelyard._core import environment
+from wheelyard._core.context import Context
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import environment
-from wheelyard._util.context import Context
-from wheelyard._util.platforms import Platform
 
 
 class Compiler(abc.ABC):

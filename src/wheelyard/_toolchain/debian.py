@@ -11,10 +11,11 @@ from pathlib import Path
 import requests
 
 from wheelyard._binary import static_archive
+from wheelyard._core import environment, files, tarballs
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._remote import network
 from wheelyard._toolchain.env_specs import Package
-from wheelyard._util import environment, files, network, tarballs
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError
 
 MIRROR = "${DEBIAN_MIRROR}"
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"

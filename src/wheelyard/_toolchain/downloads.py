@@ -10,13 +10,14 @@ from pathlib import Path
 import requests
 
 from wheelyard._config.tables.llvm import Sdk
+from wheelyard._core import console, files, tarballs
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
+from wheelyard._core.store import Entry, Inputs, key_of
+from wheelyard._remote import network
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import merged_wheels, pip_envs
 from wheelyard._toolchain.env_specs import Package
-from wheelyard._util import console, files, network, tarballs
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError, WheelyardError, bullets
-from wheelyard._util.platforms import Platform
-from wheelyard._util.store import Entry, Inputs, key_of
 
 _KIND = "prebuilt"
 

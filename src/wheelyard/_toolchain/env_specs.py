@@ -13,8 +13,8 @@ import yaml
 
 import wheelyard.env
 from wheelyard._config.load import read_text
-from wheelyard._util import files
-from wheelyard._util.errors import UsageError
+from wheelyard._core import files
+from wheelyard._core.errors import UsageError
 
 FORMAT = "1"
 CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import rattler
 
+from wheelyard._core import tool_config
 from wheelyard._toolchain.env_specs import CHANNEL_ALIAS, LICENCES
-from wheelyard._util import tool_config
 
 
 def channel_alias() -> str:

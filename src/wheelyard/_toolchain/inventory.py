@@ -5,11 +5,15 @@ from pathlib import Path
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm
-from wheelyard._toolchain import compiler, cuda, emulator, env_specs, linux, python
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError
+from wheelyard._gpu import cuda
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.toolchain import compiler as linux
+from wheelyard._systems.linux.toolchain import emulator
+from wheelyard._systems.platforms import Platform
+from wheelyard._toolchain import compiler, env_specs, python
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util import console, files, platforms
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
 
 # LLVM's CMake files run Python. Nothing that is installed depends on which one.
 CONFIGURE_PYTHON = "3.10"

@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from wheelyard._core import console, environment, tool_config
+from wheelyard._core.context import Context
+from wheelyard._core.runner import module_command
+from wheelyard._core.store import Entry, Inputs, key_of
+from wheelyard._systems import platforms
 from wheelyard._toolchain import debian, env_specs, pip_envs
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util import console, environment, platforms, tool_config
-from wheelyard._util.context import Context
-from wheelyard._util.runner import module_command
-from wheelyard._util.store import Entry, Inputs, key_of
 
 _RECIPE = 1
 

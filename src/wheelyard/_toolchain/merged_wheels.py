@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from wheelyard._util.errors import UsageError
+from wheelyard._core.errors import UsageError
 
 VERSION = 1  # Part of the cache key. Raise it when the same wheels would give another prefix.
 PREFIX = "merged"

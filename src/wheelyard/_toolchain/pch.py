@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._core import files
 from wheelyard._toolchain import pch_launcher
-from wheelyard._util import files
 
 # A file gets the first of these that it includes, so each stands before those that it includes.
 OF_LLVM = (

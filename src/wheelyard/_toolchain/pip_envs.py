@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.env_specs import Package
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.platforms import Platform
 
 
 def options(platform: Platform) -> list[str]:

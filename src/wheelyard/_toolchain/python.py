@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._systems import platforms
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError
-from wheelyard._util.platforms import Platform
 
 _INSTALL_FIX = "check these requirements and the network. UV_INDEX_URL names a mirror."
 

@@ -8,13 +8,14 @@ import yaml
 from packaging.version import Version
 
 from wheelyard._config.load import read_text
+from wheelyard._core import environment, files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._systems import platforms
 from wheelyard._toolchain import debian, env_specs, pip_envs, solver_output, uv_tool
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.installer import channel_alias
 from wheelyard._toolchain.locked import LockedEnv
-from wheelyard._util import environment, files, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, UsageError
 
 _VIRTUAL_PACKAGES = "virtual.yml"
 _CREDENTIALS = re.compile(r"(?<=://)[^/@]+@|/t/[^/]+")  # A user and password, or conda's token.

@@ -5,8 +5,8 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from wheelyard._core.errors import CommandError
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util.errors import CommandError
 
 _REPORT_FOLLOWS = "STDOUT:\n"  # What conda-lock prints before micromamba's JSON.
 _TRACEBACK = "Traceback (most recent call last):"

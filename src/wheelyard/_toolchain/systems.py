@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._toolchain import linux, macos, windows
+from wheelyard._core.context import Context
+from wheelyard._systems.linux.toolchain import compiler as linux
+from wheelyard._systems.macos import compiler as macos
+from wheelyard._systems.platforms import Platform
+from wheelyard._systems.windows import compiler as windows
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._util.context import Context
-from wheelyard._util.platforms import Platform
 
 _COMPILERS: dict[str, Callable[[Context, Platform, Settings], Compiler]] = {
     "linux": linux.LockedCompiler.of,

@@ -10,8 +10,8 @@ import uv
 from packaging.requirements import Requirement
 
 from wheelyard._config.load import read_toml
-from wheelyard._util import environment, tool_config
-from wheelyard._util.context import Context
+from wheelyard._core import environment, tool_config
+from wheelyard._core.context import Context
 
 _SETTINGS = (
     *("UV_*INDEX*", "UV_FIND_LINKS", "UV_*_TLS", "UV_*_CERTS", "UV_HTTP_*", "UV_OFFLINE"),

@@ -23,7 +23,7 @@ from typing import IO
 
 import deflate
 
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
 from wheelyard._wheel import limits, packing
 from wheelyard._wheel.packing import Member
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
-from wheelyard._util.platforms import Platform
+from wheelyard._systems.platforms import Platform
 
 _NIGHTLY = re.compile(r"\.dev(\d{14})(?!\d)")
 

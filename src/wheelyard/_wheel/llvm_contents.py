@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from wheelyard._binary.malformed import mapped
-from wheelyard._util import platforms
+from wheelyard._systems import platforms
 
 # The unpacked megabytes of each backend in a link of conda-forge's LLVM 22 for x86_64.
 _TYPICAL_MEGABYTES = {

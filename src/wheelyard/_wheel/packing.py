@@ -13,7 +13,8 @@ from typing import TypeVar
 
 import deflate
 
-from wheelyard._util import console, environment, files, machine
+from wheelyard._core import console, environment, files
+from wheelyard._systems import machine
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
 LEVELS = (5, 7, 10, 12)

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Mapping
 
-from wheelyard._util import console
+from wheelyard._core import console
 from wheelyard._wheel.filenames import project_of
 
 OF_PYPI = 10 << 30

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError, bullets
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._wheel import archive, sizes, treemap
 
 

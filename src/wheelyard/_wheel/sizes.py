@@ -10,9 +10,10 @@ from pathlib import Path
 
 import deflate
 
-from wheelyard._binary import elf, loader
 from wheelyard._binary.malformed import MalformedBinaryError
-from wheelyard._util import console
+from wheelyard._core import console
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary import elf
 from wheelyard._wheel import archive, llvm_contents
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from wheelyard._binary.elf import Elf
+from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel.split_record import MOVED_SUFFIX, SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 

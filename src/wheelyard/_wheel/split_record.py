@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core.errors import WheelyardError
 from wheelyard._wheel import archive
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.filenames import version_of_wheel

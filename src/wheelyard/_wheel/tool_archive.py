@@ -6,8 +6,8 @@ from pathlib import Path
 
 from wheelyard._binary import companions
 from wheelyard._config.tables.build import Archive
-from wheelyard._util import files, tarballs
-from wheelyard._util.platforms import Platform
+from wheelyard._core import files, tarballs
+from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import archive, packing
 from wheelyard._wheel.unpacked import UnpackedWheel
 

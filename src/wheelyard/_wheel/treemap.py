@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from wheelyard._util import console, files
-from wheelyard._util.errors import UsageError
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError
 from wheelyard._wheel.sizes import Part, Sizes
 
 _TEMPLATE = Path(__file__).with_suffix(".html")

@@ -13,9 +13,9 @@ from wheelyard._cli.command import argument, checked, command, existing_wheel, r
 from wheelyard._config import load, values
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
-from wheelyard._util import console
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError
+from wheelyard._core import console
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import UsageError
 
 _WHEELS = argument(
     "wheels",

@@ -6,9 +6,9 @@ from pathlib import Path
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, open_project, switch
 from wheelyard._config import matrix, values
+from wheelyard._core.context import open_context
 from wheelyard._pipeline import table
-from wheelyard._util import platforms
-from wheelyard._util.context import open_context
+from wheelyard._systems import platforms
 
 
 @command("doctor")
@@ -33,7 +33,7 @@ def lock(arguments: Namespace) -> None:
 @command("workflow", switch("--check", "write nothing, and fail if the file is stale"))
 def workflow(arguments: Namespace) -> None:
     """Write a GitHub Actions workflow that runs the stages."""
-    from wheelyard._ci.workflow import run
+    from wheelyard._adopt.workflow.workflow import run
 
     with open_project() as (context, config):
         run(context, config, table.STAGES, check=arguments.check)

@@ -6,8 +6,9 @@ from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, open_project, repeatable
 from wheelyard._config import matrix, values
 from wheelyard._config.matrix import Target
-from wheelyard._util import console, platforms
-from wheelyard._util.errors import UsageError
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError
+from wheelyard._systems import platforms
 
 
 @command(

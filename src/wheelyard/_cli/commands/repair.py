@@ -16,9 +16,9 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._config.tables.shrink import Shrink
 from wheelyard._config.tables.split import Split
-from wheelyard._util import console
-from wheelyard._util.context import open_context
-from wheelyard._util.errors import UsageError
+from wheelyard._core import console
+from wheelyard._core.context import open_context
+from wheelyard._core.errors import UsageError
 
 
 def _lib_sdir(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from wheelyard._cli.command import argument, checked, command
 from wheelyard._cli.commands import stages
 from wheelyard._config import values
-from wheelyard._util.context import open_context
+from wheelyard._core.context import open_context
 
 
 @command(
@@ -21,7 +21,7 @@ from wheelyard._util.context import open_context
 )
 def init(arguments: Namespace) -> None:
     """Adopt the project in this folder: write its table, noxfile.py, tasks.py and env/."""
-    from wheelyard._init.init import run
+    from wheelyard._adopt.init.init import run
 
     with open_context(Path.cwd()) as context:
         run(context, arguments.package, {session.session for session in stages.COMMANDS})

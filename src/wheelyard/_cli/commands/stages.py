@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import Argument, Command, command, existing_wheel, open_project
 from wheelyard._cli.commands import gates
+from wheelyard._core import console
 from wheelyard._pipeline import table
 from wheelyard._pipeline.table import Phase, Row
-from wheelyard._util import console
 
 if TYPE_CHECKING:
     from wheelyard._pipeline.options import RunOptions

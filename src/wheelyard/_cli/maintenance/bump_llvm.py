@@ -8,10 +8,10 @@ import tomlkit
 
 from wheelyard._config import llvm_pin
 from wheelyard._config.load import Config, read_text, write_text
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import fetch, pin
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
 
 
 def run(context: Context, config: Config, ref: str) -> None:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wheelyard._build import work_folder
-from wheelyard._util import console, files, locks
-from wheelyard._util.context import Context
-from wheelyard._util.store import KEY, Entry
+from wheelyard._core import console, files, locks
+from wheelyard._core.context import Context
+from wheelyard._core.store import KEY, Entry
 
 _DAY = 86400
 _OTHER_FOLDERS = ("builds", "ccache", "git", "index", "logs", "solver", "uv", "work")

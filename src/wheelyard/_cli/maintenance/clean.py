@@ -1,10 +1,10 @@
 """Removes what wheelyard made for this project."""
 
 from wheelyard._build import work_folder
+from wheelyard._core import console, files
+from wheelyard._core.context import Context
 from wheelyard._pipeline.run import wheelhouse_of
 from wheelyard._publish import local
-from wheelyard._util import console, files
-from wheelyard._util.context import Context
 
 
 def run(context: Context) -> None:

@@ -11,14 +11,16 @@ import requests
 
 from wheelyard._config import load, matrix
 from wheelyard._container import engine
+from wheelyard._core import console, environment, git
+from wheelyard._core.context import Context, open_context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm import jobs, recipe
+from wheelyard._remote import network
+from wheelyard._systems import platforms
 from wheelyard._toolchain import env_specs, installer, inventory
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.systems import compiler_of
-from wheelyard._util import console, environment, git, network, platforms
-from wheelyard._util.context import Context, open_context
-from wheelyard._util.errors import WheelyardError
 
 _OLDEST_GIT = (2, 31)  # It reads settings from GIT_CONFIG_COUNT.
 _SPACE_NEEDED = 5 * 10**9

@@ -2,9 +2,9 @@
 
 from wheelyard._config.matrix import Target
 from wheelyard._container import engine
-from wheelyard._util import console
-from wheelyard._util.context import Context
-from wheelyard._util.errors import WheelyardError
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 
 
 def run(context: Context, target: Target) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.model import RUNS
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._systems import platforms
 from wheelyard._toolchain import env_specs, inventory, solve
 from wheelyard._toolchain.env_specs import EnvSpec
-from wheelyard._util import console, platforms
-from wheelyard._util.context import Context
-from wheelyard._util.errors import CommandError, WheelyardError
 
 
 def run(context: Context, config: Config, arches: Sequence[str], *, update: bool) -> None:

@@ -12,15 +12,15 @@ from wheelyard._build.work_folder import WorkFolder
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
 from wheelyard._container.runners import Runners
+from wheelyard._core import console, environment
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._core.runner import Runner
 from wheelyard._llvm.provider import LlvmOptions
 from wheelyard._pipeline import runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult
-from wheelyard._util import console, environment
-from wheelyard._util.context import Context
-from wheelyard._util.errors import UsageError
-from wheelyard._util.runner import Runner
 
 _SHELL = "cmd.exe" if sys.platform == "win32" else "/bin/bash"
 

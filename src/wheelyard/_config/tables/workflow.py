@@ -7,7 +7,7 @@ from wheelyard._config import values
 from wheelyard._config.setting import setting
 from wheelyard._config.tables.publish import DESTINATION, DESTINATIONS_IN_WORDS
 from wheelyard._config.values import matching
-from wheelyard._util.platforms import PLATFORMS
+from wheelyard._systems.platforms import PLATFORMS
 
 # A job needs this long to set up and to save its caches, beside the time that it builds.
 RESERVED_MINUTES = 30

@@ -8,11 +8,11 @@ from wheelyard._audit import rules, verdict
 from wheelyard._audit.finding import Finding
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
+from wheelyard._core import console, own_code
 from wheelyard._pipeline.gate import Gate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
-from wheelyard._util import console, own_code
-from wheelyard._wheel.wheelhouse import Artifact, distinct
+from wheelyard._release.wheelhouse import Artifact, distinct
 
 
 class Audit(Gate):

@@ -6,11 +6,11 @@ from wheelyard._build import versions
 from wheelyard._build.sidecar import Sidecar, SidecarBuild
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.cuda import Cuda
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError
+from wheelyard._gpu import cuda_runtime
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
-from wheelyard._toolchain import cuda_runtime
-from wheelyard._util import console
-from wheelyard._util.errors import UsageError
 
 
 class BuildCuda(BuildStage):

@@ -3,17 +3,17 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from wheelyard._build import submodules
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError
 from wheelyard._llvm import component_list, recipe
 from wheelyard._llvm.install import Install
 from wheelyard._llvm.provider import Choice, Provider, Source
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
-from wheelyard._util import console
-from wheelyard._util.errors import UsageError
+from wheelyard._source import submodules
 
 
 class BuildLlvm(BuildStage):

@@ -4,12 +4,12 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
 from wheelyard._pipeline.gate import FileGate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
-from wheelyard._util import console
+from wheelyard._release.wheelhouse import Artifact, distinct
 from wheelyard._wheel import quota, size_limit
-from wheelyard._wheel.wheelhouse import Artifact, distinct
 
 
 class CheckSize(FileGate):

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._pipeline import nightly, origin, unfinished
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL, sent_to
-from wheelyard._util import console, platforms
-from wheelyard._util.errors import UsageError, WheelyardError, bullets
-from wheelyard._wheel.wheelhouse import TargetBuild, Wheelhouse
+from wheelyard._release.wheelhouse import TargetBuild, Wheelhouse
+from wheelyard._systems import platforms
 
 
 class Gather(Stage):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from wheelyard._core.secrets import redact
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
-from wheelyard._util.secrets import redact
 
 
 class Publish(Stage):

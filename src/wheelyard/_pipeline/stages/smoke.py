@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from wheelyard._build import hints
 from wheelyard._config.matrix import Target
+from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._pipeline.gate import FileGate
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult, Task
+from wheelyard._release.wheelhouse import Artifact, debug_archive
 from wheelyard._smoke import smoke_test
-from wheelyard._util.errors import CommandError, WheelyardError
-from wheelyard._wheel.wheelhouse import Artifact, debug_archive
 
 _NO_SANDBOX = "-without-sandbox"  # Follows the key in the record of such a pass.
 

@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Iterator, Sequence
 
+from wheelyard._core import console, files
+from wheelyard._core.errors import WheelyardError
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
+from wheelyard._release.wheelhouse import debug_archive
 from wheelyard._smoke import smoke_test
-from wheelyard._util import console, files
-from wheelyard._util.errors import WheelyardError
-from wheelyard._wheel.wheelhouse import debug_archive
 
 
 class Verify(Stage):

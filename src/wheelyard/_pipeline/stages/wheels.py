@@ -7,22 +7,24 @@ from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
-from wheelyard._build import sources, split_wheels, versions
+from wheelyard._build import split_wheels, versions
 from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
+from wheelyard._core import console
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.secrets import redact
+from wheelyard._core.store import Entry
 from wheelyard._llvm import backends
 from wheelyard._pipeline import origin
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
-from wheelyard._util import console, platforms
-from wheelyard._util.errors import CommandError, UsageError, WheelyardError
-from wheelyard._util.secrets import redact
-from wheelyard._util.store import Entry
-from wheelyard._wheel.build_origin import Origin
+from wheelyard._release.build_origin import Origin
+from wheelyard._release.wheelhouse import Artifact, TargetBuild
+from wheelyard._source import sources
+from wheelyard._systems import platforms
 from wheelyard._wheel.unpacked import runs_on
-from wheelyard._wheel.wheelhouse import Artifact, TargetBuild
 
 
 @dataclass(frozen=True)

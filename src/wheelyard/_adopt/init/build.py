@@ -1,0 +1,217 @@
+"""Reads what the release gives its build: CMake variables, environment and requirements."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from wheelyard._adopt.init import paths, scikit_build, shell_syntax
+from wheelyard._adopt.init.checkout import from_root
+from wheelyard._adopt.init.cmake_syntax import TOOL_VARIABLE, defines_in
+from wheelyard._adopt.init.draft import Finding
+from wheelyard._adopt.init.paths import Paths
+from wheelyard._adopt.init.project import Project, has_backend
+from wheelyard._adopt.init.release import WheelBuild
+from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.shell_syntax import UNKNOWN
+from wheelyard._config.model import Settings
+
+_CMAKE_ARGUMENTS = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CONFIGURE_OPTIONS")
+_DEFINE_SETTING = "cmake.define."  # How a config setting gives scikit-build-core a CMake variable.
+_READ_BY_TOOLS = re.compile(r"(C|CXX|CPP|LD)FLAGS|SKBUILD_\w+|\w*(LLVM|MLIR)_ROOT")
+# wheelyard chooses the tools, their search paths and the job count by itself.
+_OWN_VARIABLES = re.compile(
+    r"(LD_|DYLD_)?(LIBRARY_)?PATH|CC|CXX|HOME|CI|MAX_JOBS|COLUMNS|\w*COLOR\w*|\w*CCACHE\w*"
+    r"|(GITHUB|RUNNER|PIP|UV|XDG|CUDA)_\w+|PYTHON(UNBUFFERED|DEVMODE)|MACOSX_DEPLOYMENT_TARGET"
+    r"|CMAKE_(BUILD_PARALLEL_LEVEL|GENERATOR|PREFIX_PATH)|\w*(TOKEN|PASSWORD|SECRET)\w*"
+)
+_OWN_DEFINES = re.compile(
+    rf"{TOOL_VARIABLE}|CMAKE_(INSTALL_PREFIX|PREFIX_PATH|TOOLCHAIN_FILE|OSX_\w+)"
+    r"|(?i:python)3?_(EXECUTABLE|ROOT_DIR|FIND_\w+)|(pybind11|nanobind)_DIR"
+)
+_OWN_TOOLS = re.compile(
+    r"(pip|uv|wheel|build|twine|cmake|ninja|patchelf|auditwheel|delocate|delvewheel|cibuildwheel)"
+    r"(?![\w-])"
+)
+_CONDITION = re.compile(r"(?im)^\s*(if|elseif|else|endif)\s*\(([^)]*)")
+_REQUIREMENT = re.compile(r"[A-Za-z][^/$\\]*")
+
+
+def is_own_define(name: str) -> bool:
+    """Say whether wheelyard chooses a CMake variable's value by itself."""
+    return bool(_OWN_DEFINES.fullmatch(name))
+
+
+def is_configure(command: Command) -> bool:
+    """Say whether a command configures a CMake project."""
+    is_other_mode = {"--build", "--install", "--version", "-E", "-P"} & {*command.words}
+    return command.program == "cmake" and not is_other_mode
+
+
+def configures_llvm(command: Command) -> bool:
+    defines = defines_in(command.words)
+    return bool({"LLVM_ENABLE_PROJECTS", "LLVM_TARGETS_TO_BUILD"} & {*defines})
+
+
+def defines_of(project: Project, build: WheelBuild) -> dict[str, Variable]:
+    """Return the CMake variables with which the release configures the project."""
+    given = [variable for name, variable in build.env().items() if name in _CMAKE_ARGUMENTS]
+    found = {}
+    for variable in given:
+        words = shell_syntax.split(re.sub(r";(?=-)", " ", variable.value).replace(";", r"\;"))
+        for name, value in defines_in(words).items():
+            found[name] = Variable(value.replace(r"\;", ";"), variable.source, variable.is_certain)
+    if command := _own_configure(project, build):
+        for name, value in defines_in(command.words).items():
+            found[name] = Variable(value, command.source)
+    return found
+
+
+def _own_configure(project: Project, build: WheelBuild) -> Command | None:
+    """With no backend, the job itself configures the project before it packs the wheel."""
+    if has_backend(project.checkout, project.folder):
+        return None
+    commands = filter(is_configure, reversed(build.before))
+    return next((command for command in commands if not configures_llvm(command)), None)
+
+
+def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Iterator[Finding]:
+    """Yield the settings of one platform and variant."""
+    build = builds[0]
+    env = build.env()
+    local_defines = scikit_build.local_defines(project)
+    prefixes = paths.llvm_prefixes(env, build.before)
+    defines = local_defines | defines_of(project, build)
+    kept = {name: defines[name] for name in defines if not is_own_define(name)}
+    yield from translated("build.cmake", kept, path_map, prefixes)
+    for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
+        # The backend is asked for the version with these variables, so it is not known yet.
+        if "{version}" in str(finding.value):
+            doubt = "the tag gives the version. Set version-command too, for other runs."
+            yield Finding(finding.key, finding.value, finding.source, doubt)
+        else:
+            yield finding
+    yield from translated("build.config-settings", _config_settings(build), path_map, prefixes)
+    yield from scikit_build.findings(project)
+    yield from _requirements(project, build)
+    compiler = env.get("CXX") or defines.get("CMAKE_CXX_COMPILER")
+    if "-DCMAKE_CXX_COMPILER=clang++" in project.checkout.code(project.setup_file):
+        compiler = compiler or Variable("clang++", project.setup_file)
+    if compiler and "clang" in compiler.value and build.platform.system == "linux":
+        yield Finding("compiler", "clang", compiler.source)
+    target = env.get("MACOSX_DEPLOYMENT_TARGET")
+    found = re.fullmatch(r"(\d\d)(\.\d+)?", target.value) if target else None
+    if target and found and build.platform.system == "macos" and found[0] > Settings.macos:
+        yield Finding("macos", f"{found[1]}{found[2] or '.0'}", target.source)
+    unread = build.cibuildwheel.unread() if build.cibuildwheel else []
+    if unread and build.platform.system == "linux":
+        doubt = (
+            f"these of cibuildwheel's options are not carried over: {', '.join(unread)}. wheelyard"
+            " brings LLVM, CUDA and the compilers. Put other packages in build.conda or"
+            " build.requires, and other steps in build.before."
+        )
+        yield Finding("build.before", None, "", doubt)
+
+
+def translated(
+    table: str, given: Mapping[str, Variable], path_map: Paths, llvm_prefixes: list[str]
+) -> Iterator[Finding]:
+    """Yield a finding for each variable. One that cannot be carried over as it is, is a doubt."""
+    for name, variable in given.items():
+        plain_name = name.removeprefix(_DEFINE_SETTING)
+        is_define = table.endswith(".cmake") or plain_name != name
+        value = path_map.translate(plain_name, variable.value, llvm_prefixes, is_define=is_define)
+        key = f"{table}.{name}"
+        if value is None:
+            doubt = "this value belongs to the machine that builds the release today."
+            if UNKNOWN in variable.value:
+                yield Finding(key, None, "", f"{variable.source} works out {name} as it runs.")
+            else:
+                yield Finding(key, variable.value, variable.source, doubt)
+        elif not variable.is_certain:
+            yield Finding(key, value, variable.source, "the release sets this only at times.")
+        else:
+            yield Finding(key, value, variable.source)
+
+
+def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
+    """A job has many variables. Keep those that are meant for the build, or that it reads."""
+    env = build.env()
+    named: Iterable[str] = ()
+    if options := build.cibuildwheel:
+        named = options.pairs("environment")
+        env["CIBUILDWHEEL"] = Variable("1", "cibuildwheel sets it, and the build reads it")
+    beside = [file for file in project.find(r".*\.py") if file.parent == project.folder]
+    texts = [*project.recipes.values(), *map(project.checkout.code, beside)]
+    texts.append(str(project.value("tool", "scikit-build", default={})))
+    read = set(re.findall(r"""(?:ENV\{|["']|\$\()([A-Z]\w+)[}"')]""", "\n".join(texts)))
+    return {
+        name: variable
+        for name, variable in env.items()
+        if (name in named or name in read or _READ_BY_TOOLS.fullmatch(name))
+        and not (_OWN_VARIABLES.fullmatch(name) or name in _CMAKE_ARGUMENTS)
+    }
+
+
+def _config_settings(build: WheelBuild) -> dict[str, Variable]:
+    if build.cibuildwheel:
+        return build.cibuildwheel.pairs("config-settings")
+    command = build.command
+    given = command.values("-C", "--config-setting", "--config-settings")
+    given += [word[2:] for word in command.words if re.match(r"-C[^=]+=", word)]
+    pairs = [word.partition("=") for word in given]
+    return {name: Variable(value, command.source) for name, _, value in pairs}
+
+
+def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:
+    """A build with no isolation uses what the job installed before it."""
+    if not {"bdist_wheel", "--no-build-isolation", "--no-isolation", "-n"} & {*build.command.words}:
+        return
+    sources: dict[str, str] = {}
+    for command in build.before:
+        if command.after("pip", "install") is None or names_index(command):
+            continue
+        listed = "\n".join(map(project.checkout.code, requirements_files(command)))
+        lines = [line.partition(" #")[0].strip() for line in listed.splitlines()]
+        for requirement in [*named_requirements(command), *filter(_REQUIREMENT.fullmatch, lines)]:
+            if not _OWN_TOOLS.match(requirement):
+                sources.setdefault(requirement, command.source)
+    if sources:
+        yield Finding("build.requires", list(sources), next(iter(sources.values())))
+
+
+def names_index(command: Command) -> bool:
+    """Say whether a `pip install` looks elsewhere than the usual index."""
+    return bool(command.values("-f", "--find-links", "-i", "--index-url", "--extra-index-url"))
+
+
+def named_requirements(command: Command) -> list[str]:
+    """Return the requirements among the arguments of a `pip install`."""
+    arguments = command.after("pip", "install") or []
+    words = [word for word in arguments if not word.endswith((".txt", ".whl"))]
+    return list(filter(_REQUIREMENT.fullmatch, words))
+
+
+def requirements_files(command: Command) -> list[str]:
+    names = [from_root(name, command.cwd) for name in command.values("-r", "--requirement")]
+    return list(filter(None, names))
+
+
+def switches(project: Project, word: str) -> dict[str, str]:
+    """Return the CMake options, off by default, that turn on LLVM or CUDA. Each has its file."""
+    return _options_off(project, rf"(?:\w+_)?(?:USE|ENABLE|WITH)_{word}")
+
+
+def is_switched_off(project: Project, found: re.Match[str]) -> bool:
+    """Say whether a place in a CMake file lies within `if(OPTION)`, for an option that is off."""
+    conditions: list[str] = []
+    for keyword, condition in _CONDITION.findall(found.string, 0, found.start()):
+        if keyword.lower() != "if":
+            del conditions[-1:]
+        if keyword.lower() != "endif":
+            conditions.append(condition.strip())
+    required = " AND ".join(condition for condition in conditions if " OR " not in condition)
+    return bool(_options_off(project, r"\w+").keys() & {*required.split(" AND ")})
+
+
+def _options_off(project: Project, name: str) -> dict[str, str]:
+    option = rf'(?i:option)\s*\(\s*({name})(?:\s+"[^"]*")?(?:\s+(?i:OFF|FALSE|0))?\s*\)'
+    return {found[1]: file for file, found in project.search(option)}

@@ -1,0 +1,141 @@
+"""cibuildwheel's options for one system, from its table and its `CIBW_*` variables."""
+
+import fnmatch
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from wheelyard._adopt.init import shell_syntax
+from wheelyard._adopt.init.shell import Variable
+from wheelyard._systems.platforms import Platform
+
+_SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
+_IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_amd64"}
+_MOST_PATTERNS = 1000
+_PREFIX = "CIBW_"
+_SAMPLE_PYTHONS = ("3.10", "3.12", "3.14")  # An override that selects these is taken for all.
+
+
+class Options:
+    """Later sources win, as in cibuildwheel: the table, its system's table, then the variables."""
+
+    def __init__(
+        self, table: Any, source: str, env: Mapping[str, Variable], platform: Platform
+    ) -> None:
+        self._platform = platform
+        self._values: dict[str, tuple[Any, str]] = {}
+        self._env = env
+        # An override for some Pythons only has no counterpart here. `unread` reports it.
+        self._has_other_overrides = False
+        if isinstance(table, dict):
+            self._read_table(table, source)
+        self._read_variables()
+
+    def _read_table(self, table: dict[str, Any], source: str) -> None:
+        layers = [table, table.get(self._platform.system)]
+        overrides = table.get("overrides")
+        if not isinstance(overrides, list):
+            overrides = []
+        for override in overrides:
+            if not isinstance(override, dict):
+                continue
+            select = _words(override.get("select", ""))
+            matches = [self._matches(python, select) for python in _SAMPLE_PYTHONS]
+            if all(matches) and "inherit" not in override:
+                layers.append(override)
+            elif any(matches):
+                self._has_other_overrides = True
+        for layer in layers:
+            if not isinstance(layer, dict):
+                continue
+            for name, value in layer.items():
+                if name not in (*_SYSTEMS, "overrides", "select"):
+                    self._values[name] = value, source
+
+    def _read_variables(self) -> None:
+        for name in sorted(self._env, key=len):  # A name with the system's suffix is the longer.
+            variable = self._env[name]
+            option = name.removeprefix(_PREFIX).lower().replace("_", "-")
+            option = option.removesuffix(f"-{self._platform.system}")
+            is_for_other_system = option.endswith(_SYSTEMS)
+            if name.startswith(_PREFIX) and variable.value and not is_for_other_system:
+                self._values[option] = variable.value, variable.source
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def source(self, *names: str) -> str:
+        """Return the file that sets the first of these options to be set."""
+        return next((self._values[name][1] for name in names if name in self._values), "")
+
+    def _get(self, name: str) -> Any:
+        return self._values[name][0] if name in self._values else ""
+
+    def words(self, name: str) -> list[str]:
+        return _words(self._get(name))
+
+    def script(self, name: str) -> str:
+        value = self._get(name)
+        return " && ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    def pairs(self, name: str) -> dict[str, Variable]:
+        """Return an option such as `environment`. Its values may use the job's variables."""
+        value = self._get(name)
+        if isinstance(value, dict):
+            pairs = {key: " ".join(_as_list(item)) for key, item in value.items()}
+        else:
+            split = [word.partition("=") for word in _words(value)]
+            pairs = {key: item for key, equals, item in split if equals}
+        known = {key: variable.value for key, variable in self._env.items()}
+        found = {}
+        for key, item in pairs.items():
+            known[key] = re.sub(r"\$\{?(\w+)\}?", lambda use: known.get(use[1], use[0]), item)
+            found[key] = Variable(known[key], self.source(name))
+        return found
+
+    def selects(self, python: str) -> bool:
+        """Say whether `build` and `skip` leave a build for a Python such as `3.14t`."""
+        build = [pattern for pattern in self.words("build") if shell_syntax.is_known(pattern)]
+        if python.endswith("t") and "freethreading" not in self.script("enable"):
+            # Then only a pattern that spells out a free-threaded Python counts.
+            build = [pattern for pattern in build if re.search(r"\dt\b", pattern)] or ["none"]
+        is_skipped = self._matches(python, self.words("skip"))
+        return self._matches(python, build or ["*"]) and not is_skipped
+
+    def skips_tests(self, python: str) -> bool:
+        return self._matches(python, self.words("test-skip"))
+
+    def unread(self) -> list[str]:
+        """Return the options that do something, and that no reader takes."""
+        names = [name for name in ("before-all", "before-build") if self._get(name)]
+        return [*names, "overrides"] if self._has_other_overrides else names
+
+    def _matches(self, python: str, patterns: list[str]) -> bool:
+        ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)
+        identifier = f"cp{python.replace('.', '')}-{ending}"
+        return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in _expand_braces(patterns))
+
+
+def _expand_braces(patterns: list[str]) -> list[str]:
+    """Add what each pattern with braces stands for, such as `cp310-*` for `cp3{10,11}-*`."""
+    expanded = list(patterns)
+    for pattern in expanded:  # The list grows as it is read.
+        braces = re.search(r"\{([^{}]*)\}", pattern)
+        if braces and len(expanded) < _MOST_PATTERNS:
+            expanded += [pattern.replace(braces[0], part, 1) for part in braces[1].split(",")]
+    return expanded
+
+
+def _as_list(value: Any) -> list[str]:
+    return list(map(str, value)) if isinstance(value, list) else [str(value)]
+
+
+def _words(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return _as_list(value)
+    # `>` and `<` belong to requirements here. They redirect nothing.
+    return shell_syntax.split(re.sub(r"""("[^"]*"|'[^']*')|([<>])""", _escaped, str(value)))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return found[1] or f"\\{found[2]}"

@@ -1,0 +1,248 @@
+"""Reads which LLVM the build needs, and how that must be built."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from wheelyard._adopt.init import build as build_reader
+from wheelyard._adopt.init import llvm_options, llvm_pin, shell
+from wheelyard._adopt.init import prebuilt as prebuilts
+from wheelyard._adopt.init.cmake_syntax import defines_in
+from wheelyard._adopt.init.draft import Finding
+from wheelyard._adopt.init.llvm_pin import Pin
+from wheelyard._adopt.init.matrix import Matrix, axis_values, is_off, is_on
+from wheelyard._adopt.init.prebuilt import Needs
+from wheelyard._adopt.init.project import Project
+from wheelyard._adopt.init.release import Release
+from wheelyard._adopt.init.shell import Variable
+from wheelyard._config.llvm_pin import COMMIT
+from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
+from wheelyard._llvm import known_builds
+from wheelyard._llvm.known_builds import KnownBuild
+from wheelyard._source import submodules
+
+_FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
+_USES = rf"{_FINDS}|llvm[-_]config"
+_BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
+_MLIR_PACKAGE = r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"
+_OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
+_READS_PREFIX = (
+    r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
+    r"((?:LLVM|MLIR)_(?:SYSPATH|BUILD_DIR|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
+)
+
+
+def findings(
+    project: Project, release: Release, matrix: Matrix, in_submodules: Sequence[submodules.Pin]
+) -> Iterator[Finding]:
+    """Yield the `llvm` table, and the switches that make the build use it."""
+    used_in = project.file_with(_USES)
+    pins = [
+        Pin(pin.where, commit=pin.commit, repository=pin.url, is_submodule=True)
+        for pin in in_submodules
+    ]
+    pins += llvm_pin.pins(project, release)
+    switches = build_reader.switches(project, "LLVM")
+    given = {**release.main.env(), **build_reader.defines_of(project, release.main)}
+    states = [given[name].value for name in switches if name in given]
+    if not (used_in or in_submodules or (pins and _may_build_with_it(project, pins[0]))):
+        return
+    if switches and (states or release.is_traced) and all(map(is_off, states)):
+        doubt = f"it can use LLVM, but the release leaves {', '.join(switches)} off."
+        yield Finding("llvm.release", None, "", doubt)
+        return
+    if pins and (file := _builds_its_own(project, pins[0])):
+        doubt = (
+            f"{file} builds LLVM by itself, within each wheel's build. Once it can take an"
+            " installed LLVM, this has wheelyard build and cache one. Until then, llvm.in-tree and"
+            " llvm.source-dir can give it the sources."
+        )
+        key = "llvm.commit" if pins[0].commit else "llvm.release"
+        yield Finding(key, pins[0].commit or pins[0].release, pins[0].source, doubt)
+        return
+    yield from _table(project, release, matrix, pins)
+    if not states:
+        yield from (Finding(f"build.cmake.{name}", "ON", file) for name, file in switches.items())
+    yield from _locations(project, given)
+
+
+def _builds_its_own(project: Project, pin: Pin) -> str:
+    """Return the file that builds LLVM as a part of the project, if it knows no other way."""
+    if re.search(r"\.bzl|\.bazel|WORKSPACE", pin.source):
+        return "" if "cmake" in project.checkout.code(project.setup_file).lower() else "Bazel"
+    for file in (project.setup_file, project.pyproject_file):
+        text = project.checkout.code(file)
+        if "LLVM_EXTERNAL_PROJECTS" in text and not re.search(_READS_PREFIX, text):
+            return file
+    if pin.is_submodule and not project.file_with(_READS_PREFIX):
+        for file, found in project.search(rf"{re.escape(pin.source)}/llvm(?![\w/])"):
+            if "add_subdirectory" in found.string:
+                return file
+    return ""
+
+
+def _table(
+    project: Project, release: Release, matrix: Matrix, pins: list[Pin]
+) -> Iterator[Finding]:
+    options = _options(project, release)
+    needs = _needs(project, options)
+    pin = pins[0] if pins else prebuilts.assumed_pin(project, release, needs)
+    patches = llvm_pin.patches(project, release, pin.source)
+    applied = [name for name, script in patches.items() if script]
+    is_fork = pin.repository.removesuffix(".git") not in ("", UPSTREAM_LLVM)
+    by_variant = {key: axis_values(matrix, key) for key in _OPTIONS}
+    is_stock = not (is_fork or applied or any(by_variant.values()))
+    fitting = list(filter(needs.are_met_by, prebuilts.shipped())) if is_stock else []
+    prebuilt = prebuilts.prebuilt_for(pin, fitting)
+    yield from _pin_settings(project, pin, prebuilt)
+    if pin.repository.startswith("."):  # It starts from the project's remote, which may be any.
+        doubt = f"the submodule's URL is {pin.repository}. Write it out in llvm.repository."
+        yield Finding("llvm.repository", None, "", doubt)
+    elif is_fork and not pin.is_submodule:
+        yield Finding("llvm.repository", pin.repository, pin.source)
+    yield from prebuilts.settings(prebuilt, prebuilts.same_major(pin, fitting))
+    if prebuilt is None:
+        yield from prebuilts.of_the_release(release)
+    if applied:
+        yield Finding("llvm.patches", applied, patches[applied[0]])
+    if len(applied) < len(patches):
+        yield Finding(
+            "llvm.patches", list(patches), "", "no script was seen to apply all of these."
+        )
+    yield from _other_doubts(project, pins)
+    yield from _projects(needs, project.file_with(_FINDS) or pin.source, options, prebuilt)
+    if needs.targets not in ([], list(Llvm.targets)):
+        yield Finding("llvm.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
+    if prebuilt and needs.targets and "all" not in needs.targets:
+        # A prebuilt has more backends than the project's own LLVM, and the wheel would grow.
+        yield Finding("shrink.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
+    if needs.has_bindings:
+        yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
+    # What the build files do with the bindings says more than the switch does.
+    is_explained = needs.has_bindings or project.file_with(_MLIR_PACKAGE)
+    switched_on_in = "" if is_explained else llvm_options.bindings_switch(options)
+    if switched_on_in:
+        yield from llvm_options.bindings(switched_on_in, prebuilt)
+    yield from llvm_options.other_defines(project, options, prebuilt)
+    for key, name in _OPTIONS.items():
+        for variant, value in by_variant[key].items():
+            finding = Finding(f"llvm.{key}", is_on(value), release.main.job.workflow)
+            yield finding.under(variant=[variant])
+        if name in options and not by_variant[key]:
+            yield from _option(key, options[name], prebuilt)
+    if prebuilt:
+        yield from prebuilts.without_prebuilt(matrix, prebuilt)
+    else:
+        copies_package = bool(switched_on_in and project.file_with(r"\bpython_packages\b"))
+        yield from _fast_source_build(project, copies_package=copies_package)
+
+
+def _fast_source_build(project: Project, *, copies_package: bool) -> Iterator[Finding]:
+    """These are no defaults, since they would move the cache key of an existing table."""
+    finds_llvm = project.file_with(r"(?i)find_package\s*\(\s*(MLIR|LLVM|Clang|LLD)\b")
+    # llvm-config and MLIR's own package both stand for all the libraries.
+    needs_all = copies_package or project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}")
+    if finds_llvm and not needs_all:
+        yield Finding("llvm.components", AUTO, f"what {finds_llvm} asks for")
+    yield Finding("llvm.precompiled-headers", True, "a faster source build")
+    yield Finding("compiler", "clang", "for llvm.precompiled-headers")
+
+
+def _may_build_with_it(project: Project, pin: Pin) -> bool:
+    """A workflow may install LLVM for a linter alone. A file named after it is no accident."""
+    return bool(re.search(r"(?i)llvm|mlir", PurePosixPath(pin.source).name)) or any(
+        "llvm" in project.checkout.code(file) for file in project.find(r"BUILD(\.bazel)?")
+    )
+
+
+def _options(project: Project, release: Release) -> dict[str, Variable]:
+    """Return the CMake variables with which the project's scripts build LLVM."""
+    commands = release.commands()
+    for script in project.find(r"(?!.*cross).*(llvm|mlir).*\.sh"):
+        commands += shell.trace_file(project.checkout, str(script))
+    for command in filter(build_reader.configures_llvm, commands):
+        defines = defines_in(command.words).items()
+        return {
+            name: Variable(value, command.source) for name, value in defines if "$" not in value
+        }
+    return {}
+
+
+def _needs(project: Project, options: dict[str, Variable]) -> Needs:
+    named = {(found[1] or "llvm").lower() for _, found in project.search(_USES)}
+    has_bindings = bool(project.file_with(_BINDINGS))
+    if has_bindings or not named:
+        named.add("mlir")
+    listed = options.get("LLVM_TARGETS_TO_BUILD", Variable("", "")).value.split(";")
+    # A script for one machine names that machine's architecture.
+    native = ("Native",) if "AArch64" in listed else ("Native", "X86")
+    targets = list(dict.fromkeys("host" if name in native else name for name in listed if name))
+    return Needs(sorted(named - {"llvm"}), targets, has_bindings)
+
+
+def _pin_settings(project: Project, pin: Pin, prebuilt: KnownBuild | None) -> Iterator[Finding]:
+    """Where it can, the table points at the project's own pin, so that there is only one."""
+    in_file = set(COMMIT.findall(project.checkout.text(pin.source))) == {pin.commit}
+    if in_file or (pin.is_submodule and not pin.repository.startswith(".")):
+        yield Finding("llvm.commit-from", pin.source, f"now {pin.commit}")
+    elif pin.commit:
+        yield Finding("llvm.commit", pin.commit, f"{pin.source}; move both pins together")
+    elif prebuilt and prebuilt.release != pin.release:
+        yield Finding("llvm.release", prebuilt.release, "the nearest that is shipped")
+        doubt = "for the release's own LLVM, set the prebuilt to it too, and run `invoke lock`."
+        yield Finding("llvm.release", pin.release, pin.source, doubt)
+    else:
+        yield Finding("llvm.release", pin.release, pin.source)
+
+
+def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
+    seen: set[str] = set()
+    for pin in pins:
+        revision = pin.commit or known_builds.RELEASE_COMMITS.get(pin.release, pin.release)
+        if seen and revision not in seen:
+            doubt = f"{pin.source} names another LLVM, {pin.commit or pin.release}."
+            yield Finding("llvm.commit", None, "", doubt)
+        seen.add(revision)
+    if pins and re.search(r"sed -i.*\b(llvm|mlir|clang)/", project.checkout.code(pins[0].source)):
+        doubt = f"{pins[0].source} edits LLVM's sources. Turn that into a file in llvm.patches."
+        yield Finding("llvm.patches", None, "", doubt)
+    if file := project.file_with(_MLIR_PACKAGE):
+        doubt = (
+            "the build adds to MLIR's own Python package. This builds that package as"
+            " {mlir-python}, and needs an LLVM with the bindings' sources."
+        )
+        yield Finding("llvm.python-package", True, file, doubt)
+
+
+def _projects(
+    needs: Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
+) -> Iterator[Finding]:
+    """A source build gets all that the project's own has, since its build may run their tools."""
+    if prebuilt and not needs.projects and prebuilts.comes_only_with_mlir(prebuilt):
+        return
+    projects = needs.projects
+    if prebuilt is None and (listed := options.get("LLVM_ENABLE_PROJECTS")):
+        projects = sorted({*projects, *listed.value.split(";")} - {"", "llvm"})
+        source = listed.source
+    if projects != list(Llvm.projects):
+        yield Finding("llvm.projects", projects, source)
+
+
+def _option(key: str, given: Variable, prebuilt: KnownBuild | None) -> Iterator[Finding]:
+    wanted = is_on(given.value)
+    if prebuilt is None:
+        yield Finding(f"llvm.{key}", wanted, given.source)
+    elif getattr(prebuilt.traits, key) != wanted:
+        doubt = "the prebuilt differs from the project's own LLVM here. This needs a source build."
+        yield Finding(f"llvm.{key}", wanted, given.source, doubt)
+
+
+def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding]:
+    """CMake finds LLVM by itself. Some builds insist on being told where it is."""
+    for file, found in project.search(r"if\s*\(\s*NOT\s+(?:DEFINED\s+)?(LLVM|MLIR)_DIR\b"):
+        name = found[1]
+        yield Finding(f"build.cmake.{name}_DIR", f"{{llvm}}/lib/cmake/{name.lower()}", file)
+    for file, found in project.search(_READS_PREFIX):
+        if found[1] not in given:
+            value = "{llvm}/bin/llvm-config" if found[1].endswith("CONFIG") else "{llvm}"
+            yield Finding(f"build.env.{found[1]}", value, file)

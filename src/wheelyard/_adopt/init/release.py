@@ -1,0 +1,226 @@
+"""Picks out of a project's workflows the jobs that release its wheel."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from twine.utils import DEFAULT_REPOSITORY
+
+from wheelyard._adopt.init.checkout import WORKSPACE, from_root
+from wheelyard._adopt.init.cibuildwheel import Options
+from wheelyard._adopt.init.project import Project, package_folders
+from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.shell_syntax import is_known
+from wheelyard._adopt.init.workflows import Job, Workflows
+from wheelyard._systems import platforms
+from wheelyard._systems.platforms import PLATFORMS, Platform
+
+_FRONT_ENDS = (
+    ("cibuildwheel",),
+    ("pip", "wheel"),
+    ("-m", "build"),
+    ("pyproject-build",),
+    ("uv", "build"),
+    ("maturin", "build"),
+    ("hatch", "build"),
+)
+# Options of those front ends whose value could be taken for the package's folder.
+_OPTION_WITH_VALUE = re.compile(
+    r"-[woCfirce]|--(wheel-dir|out|out-?dir|output-dir|config-\w+|find-links|(extra-)?index-url"
+    r"|only|platform|archs|python|installer)"
+)
+_GITHUB_RELEASE = re.compile(
+    r"gh-release|release-action|upload-release|^gh release (create|upload)"
+)
+_INDEX_UPLOAD = re.compile(r"pypi-publish|twine upload|uv publish")
+_RELEASE_NAME = re.compile(r"wheel|release|publish|dist|deploy|pypi|packag", re.IGNORECASE)
+_OTHER_ARCH = re.compile(r"ppc64le|s390x|riscv64|i686|armv7l?|win32", re.IGNORECASE)
+_DEFAULT_PLATFORM = "linux-x86_64"
+
+
+@dataclass(frozen=True)
+class WheelBuild:
+    """One command that builds the wheel, for one platform."""
+
+    job: Job
+    command: Command
+    platform: Platform
+    cibuildwheel: Options | None
+
+    @property
+    def before(self) -> list[Command]:
+        """The job's commands up to this one."""
+        commands = self.job.commands
+        return commands[: commands.index(self.command)] if self.command in commands else []
+
+    @property
+    def after(self) -> list[Command]:
+        return self.job.commands[len(self.before) + 1 :]
+
+    @property
+    def matrix(self) -> dict[str, str]:
+        return dict(_flattened(self.job.matrix))
+
+    def env(self) -> dict[str, Variable]:
+        """Return the variables that reach the backend."""
+        if self.cibuildwheel is None:
+            return dict(self.command.env)
+        env = dict(self.command.env)
+        if self.platform.system == "linux":  # Only those that are named enter its container.
+            passed = self.cibuildwheel.words("environment-pass")
+            env = {name: variable for name, variable in env.items() if name in passed}
+        return env | self.cibuildwheel.pairs("environment")
+
+
+class Release:
+    """How the project is released today. ``builds`` is never empty; Linux on x86_64 comes first."""
+
+    def __init__(self, project: Project, workflows: Workflows) -> None:
+        self._project = project
+        self.unsupported: dict[str, str] = {}  # Platforms, with the files that name them.
+        found = list(wheel_commands(workflows)) or list(_wheel_uploads(workflows))
+        ours = [(job, command) for job, command, folder in found if folder == str(project.folder)]
+        # A wheel that is put together outside the checkout may be of any of its packages.
+        unplaced = [(job, command) for job, command, folder in found if folder is None]
+        is_only_package = len(package_folders(project.checkout)) == 1
+        may_be_ours = ours + unplaced
+        chosen = _releasing(may_be_ours if is_only_package or not ours else ours, workflows)
+        self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
+        self.scheduled = chosen & workflows.scheduled
+        self.tag_patterns = {name: workflows.tag_patterns[name] for name in sorted(chosen)}
+        self.builds: list[WheelBuild] = []
+        for job, command in may_be_ours:
+            if job.workflow in chosen:
+                self.builds += self._for_each_platform(job, command)
+        self.builds.sort(key=lambda build: list(PLATFORMS).index(build.platform.name))
+        self.is_traced = bool(self.builds)
+        if not self.builds:
+            self.builds = [self._assumed(workflows.env)]
+
+    @property
+    def main(self) -> WheelBuild:
+        return self.builds[0]
+
+    def commands(self) -> list[Command]:
+        """Return the commands of every job, starting with those of the main build's."""
+        others = [job for job in self.jobs if job is not self.main.job]
+        others.sort(key=lambda job: job.system != self.main.job.system)
+        return [command for job in (self.main.job, *others) for command in job.commands]
+
+    def _options(self, env: Mapping[str, Variable], platform: Platform) -> Options:
+        table = self._project.value("tool", "cibuildwheel", default={})
+        return Options(table, self._project.pyproject_file, env, platform)
+
+    def _assumed(self, workflow_env: Mapping[str, Variable]) -> WheelBuild:
+        """With no job to go by, cibuildwheel's settings may still describe a build."""
+        env = {name: value for name, value in workflow_env.items() if name.startswith("CIBW_")}
+        platform = platforms.named(_DEFAULT_PLATFORM)
+        command = Command(("build",), env, WORKSPACE, self._project.pyproject_file)
+        options = self._options(env, platform) or None
+        return WheelBuild(Job("", "", {}, "", ""), command, platform, options)
+
+    def _for_each_platform(self, job: Job, command: Command) -> Iterator[WheelBuild]:
+        uses_cibuildwheel = command.after("cibuildwheel") is not None
+        arches = ["auto"]
+        if uses_cibuildwheel:
+            system = next(known for known in PLATFORMS.values() if known.system == job.system)
+            options = self._options(command.env, system)
+            named = re.findall(r"x86_64|aarch64|arm64|amd64", options.script("build"))
+            arches = command.values("--archs") or options.words("archs") or named or arches
+        for arch in dict.fromkeys(arches):
+            is_native = arch.startswith(("auto", "native", "all")) or not is_known(arch)
+            name = platforms.name_of(job.system, _arch_of(job) if is_native else arch)
+            if name not in PLATFORMS:
+                self.unsupported[name] = job.workflow
+                continue
+            platform = PLATFORMS[name]
+            own_options = self._options(command.env, platform) if uses_cibuildwheel else None
+            yield WheelBuild(job, command, platform, own_options)
+
+
+def wheel_commands(workflows: Workflows) -> Iterator[tuple[Job, Command, str | None]]:
+    """Yield each command that builds a wheel, with the folder that it builds if that is known."""
+    for job in workflows.jobs:
+        for command in job.commands:
+            if "bdist_wheel" in command.words:
+                script = next((word for word in command.words if word.endswith(".py")), "setup.py")
+                yield job, command, from_root(f"{script}/..", command.cwd)
+            elif command.program == "make" and {"wheel", "wheels"} & {*command.words}:
+                yield job, command, None
+            elif (arguments := front_end_arguments(command)) is not None:
+                asks_for_wheel = bool({"--wheel", "-w"} & {*arguments})
+                if {"--sdist", "-s", "-r"} & {*arguments} and not asks_for_wheel:
+                    continue
+                yield job, command, from_root(_folder_in(command, arguments), command.cwd)
+
+
+def _wheel_uploads(workflows: Workflows) -> Iterator[tuple[Job, Command, str | None]]:
+    """Where a program of the project's builds the wheel, the job shows only the wheel's upload."""
+    for job in workflows.jobs:
+        if not any(command.program == "download-artifact" for command in job.commands):
+            for command in job.commands:
+                if command.program == "upload-artifact" and re.search(r"whl|wheel", command.line):
+                    yield job, command, None
+
+
+def front_end_arguments(command: Command) -> list[str] | None:
+    """Return the arguments of a build front end, if the command is one."""
+    words = tuple(word for word in command.words if word != "--")
+    plain = Command(words, command.env, command.cwd, command.source)
+    found = (plain.after(*front_end) for front_end in _FRONT_ENDS)
+    return next((arguments for arguments in found if arguments is not None), None)
+
+
+def _folder_in(command: Command, arguments: list[str]) -> str:
+    if folders := command.values("--package-dir"):
+        return folders[0]
+    is_pip = command.after("pip", "wheel") is not None
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        # To pip, -w takes a folder. To `build`, it means --wheel.
+        is_value = _OPTION_WITH_VALUE.fullmatch(previous) and (is_pip or previous != "-w")
+        if not (word.startswith("-") or is_value):
+            return word
+    return "."
+
+
+def destination_of(command: Command) -> str | None:
+    """Return where a command publishes, as `publish.to` names it."""
+    if _GITHUB_RELEASE.search(command.line):
+        return "github"
+    if not _INDEX_UPLOAD.search(command.line):
+        return None
+    urls = command.values("--repository-url", "--repository_url", "--publish-url")
+    if re.search(r"test\.?pypi", command.line):
+        return "testpypi"
+    for url in urls:
+        if url and is_known(url) and f"{url.rstrip('/')}/" != DEFAULT_REPOSITORY:
+            return url
+    return "pypi"
+
+
+def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[str]:
+    """Of the workflows that build the wheel, leave out those that only test it."""
+    publishing = {job.workflow for job in workflows.jobs if any(map(destination_of, job.commands))}
+    names = {job.workflow for job, _ in builds}
+    portable = {job.workflow for job, command in builds if "cibuildwheel" in command.line}
+    return (names & publishing) or set(filter(_RELEASE_NAME.search, names)) or portable
+
+
+def _arch_of(job: Job) -> str:
+    """A job may emulate another architecture than its runner's, and then its matrix says so."""
+    arches = [value for name, value in _flattened(job.matrix) if "arch" in name.lower()]
+    for text in (" ".join(arches), job.container, job.runner):
+        if other := _OTHER_ARCH.search(text):
+            return other[0]
+        if re.search(r"aarch64|\barm(64)?\b", text, re.IGNORECASE):
+            return "aarch64"
+        if re.search(r"x86.64|amd64|x64|intel|macos-1[0-3]\b|macos-\w+-large", text, re.IGNORECASE):
+            return "x86_64"
+    return "aarch64" if job.system == "macos" else "x86_64"  # What GitHub's plain runners have.
+
+
+def _flattened(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in row.items():
+        inner = value if isinstance(value, dict) else {name: value}
+        yield from ((key, item) for key, item in inner.items() if isinstance(item, str))

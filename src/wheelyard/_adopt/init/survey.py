@@ -1,0 +1,90 @@
+"""Reads a project, and drafts its table. Each part of the table has a reader of its own."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from wheelyard._adopt.init import build, cmake_steps, cuda, llvm, packages, publish, repair, smoke
+from wheelyard._adopt.init.checkout import Checkout
+from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.matrix import Matrix
+from wheelyard._adopt.init.paths import Paths
+from wheelyard._adopt.init.project import Project, choose_folder, package_folders
+from wheelyard._adopt.init.release import Release, wheel_commands
+from wheelyard._adopt.init.workflows import Workflows
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
+from wheelyard._source import sources, submodules
+
+
+def survey(context: Context, package: str | None) -> Draft:
+    """Draft the table for the project at the context's root."""
+    submodule_folders = tuple(submodules.listed(context.root))
+    checkout = Checkout(context.root, sources.listed(context, context.root, submodule_folders))
+    workflows = Workflows(checkout)
+    draft = Draft(context.root)
+    project = _project(checkout, workflows, package, draft)
+    release = Release(project, workflows)
+    matrix = Matrix(project, release)
+    llvm_submodules = submodules.llvm_pins(context)
+
+    draft.add(project.import_name())
+    draft.add(matrix.findings())
+    draft.add(_submodules(project, submodule_folders, llvm_submodules))
+    draft.add(llvm.findings(project, release, matrix, llvm_submodules))
+    draft.add(cuda.findings(project, release, matrix))
+    draft.add(repair.cuda_runtime(project, draft, release.main))
+    paths = Paths(
+        checkout,
+        has_llvm="llvm" in draft.table(),
+        has_cuda=bool(draft.get("cuda.version")),
+        sidecar=draft.get("cuda.sidecar", ""),
+    )
+    draft.add(matrix.spread(functools.partial(build.settings, project, paths)))
+    if cmake_steps.is_needed(project):
+        draft.add(cmake_steps.findings(project))
+    draft.add(packages.findings(project, draft.get("build.requires", [])))
+    draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
+    draft.add(smoke.findings(project, release, draft))
+    draft.add(smoke.skips(release, draft))
+    draft.add(matrix.spread(functools.partial(smoke.environment, project)))
+    draft.add(publish.findings(project, release, matrix))
+    return draft
+
+
+def _project(
+    checkout: Checkout, workflows: Workflows, package: str | None, draft: Draft
+) -> Project:
+    if package is None:
+        commands = wheel_commands(workflows)
+        built = [(folder, job.workflow) for job, _, folder in commands if folder]
+        draft.add(choose_folder(checkout, built))
+        package = draft.get("package", ".")
+    folder = PurePosixPath(package.replace("\\", "/"))
+    if not any(checkout.has_file(folder / name) for name in ("pyproject.toml", "setup.py")):
+        known = ", ".join(map(str, package_folders(checkout))) or "none"
+        raise UsageError(
+            f"{package} is no folder of this project with a pyproject.toml or a setup.py.",
+            f"name one from the project's root. It has: {known}.",
+        )
+    if folder.parts:
+        draft.add([Finding("package", str(folder), "--package")])
+    return Project(checkout, folder)
+
+
+def _submodules(
+    project: Project, folders: Sequence[str], llvm_pins: Sequence[submodules.Pin]
+) -> Iterator[Finding]:
+    """wheelyard brings its own LLVM, so that submodule stays out unless the build reads it."""
+    recipes = "\n".join(project.recipes.values())
+    unused = [pin.where for pin in llvm_pins if PurePosixPath(pin.where).name not in recipes]
+    if unused:
+        yield Finding("leave-out", unused, ".gitmodules")
+    paths = {name: project.checkout.root / name for name in folders if name not in unused}
+    absent = [name for name, path in paths.items() if path.is_dir() and not any(path.iterdir())]
+    if absent:
+        doubt = (
+            "these submodules are not checked out, and `publish` refuses wheels that were built"
+            " so. Run `git submodule update --init --recursive`, or list those that no build needs."
+        )
+        yield Finding("leave-out", [*unused, *absent], ".gitmodules", doubt)

@@ -1,0 +1,181 @@
+"""What the workflow's jobs need to know of a project, and the parts that all of them share."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from wheelyard._adopt.workflow import steps
+from wheelyard._adopt.workflow.cells import Cell, Cells, runs_on
+from wheelyard._adopt.workflow.expressions import expression, secret, secret_variables, shell_words
+from wheelyard._adopt.workflow.steps import Step, action
+from wheelyard._adopt.workflow.triggers import Triggers
+from wheelyard._config import matrix
+from wheelyard._config.load import Config
+from wheelyard._config.model import RUNS
+from wheelyard._core import git
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._source import submodules
+from wheelyard._systems import platforms
+
+Job = dict[str, Any]
+
+LINUX = platforms.named("linux-x86_64")
+# A branch may move during a run, so only `plan` resolves it.
+_PLANNED_COMMIT = expression("needs.plan.outputs.commit")
+_CELL_VARIABLES = ("arch", "variant", "container", "run")
+
+
+class StageInfo(Protocol):
+    """One row of the pipeline's table of stages."""
+
+    @property
+    def name(self) -> str:
+        """The session's name, such as ``check_size``."""
+
+    @property
+    def job(self) -> str:
+        """The job that runs it: ``llvm``, ``wheels``, ``gather``, ``publish`` or ``verify``."""
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it can be run by name. Any other runs as part of a later stage."""
+
+
+class Blueprint:
+    """One project, as its workflow sees it."""
+
+    def __init__(self, context: Context, config: Config, stages: Sequence[StageInfo]) -> None:
+        self.config = config
+        self.table = config.base.workflow
+        self.targets = {run: matrix.whole(config.during(run), [LINUX]) for run in RUNS}
+        self.all_targets = [target for run in RUNS for target in self.targets[run]]
+        self.triggers = Triggers(config.base, self.targets)
+        self.cells = Cells(self.table, self.targets)
+        self._submodules = _needed_submodules(config)
+        self._uses_lfs = _uses_lfs(context)
+        self._stages = [stage for stage in stages if stage.is_command]
+
+    @property
+    def git_token(self) -> dict[str, str]:
+        """The variable for the steps that may fetch with git."""
+        return {git.TOKEN: secret(self.table.git_token)} if self.table.git_token else {}
+
+    @property
+    def github_token(self) -> dict[str, str]:
+        """The variable for the steps that read or write releases."""
+        name = self.table.github_token
+        return {"GITHUB_TOKEN": secret(name) if name else expression("github.token")}
+
+    def job(self, name: str, needs: Sequence[str], condition: str = "") -> Job:
+        """Return the head of a job on the runner for small jobs."""
+        job: Job = {"name": name}
+        if needs:
+            job["needs"] = list(needs)
+        if condition:
+            job["if"] = condition
+        job["runs-on"] = runs_on(self.table.runner or [LINUX.runner])
+        job["permissions"] = {"contents": "read"}
+        return job
+
+    def over(self, cells: Sequence[Cell], chosen_by: str = "") -> Job:
+        """Return what makes a job run for each cell, or for those in the output ``chosen_by``."""
+        include: object = list(cells)
+        if chosen_by:
+            include = expression(f"fromJSON({chosen_by})")
+        variables = [name for name in _CELL_VARIABLES if name in cells[0]]
+        return {
+            "runs-on": expression("matrix.runner"),
+            "strategy": {"fail-fast": False, "matrix": {"include": include}},
+            "env": {name.upper(): expression(f"matrix.{name}") for name in variables},
+        }
+
+    def set_up(self, job: str, *, ref: str = _PLANNED_COMMIT) -> list[Step]:
+        """Check out, and install wheelyard.
+
+        A job that builds nothing needs submodules and LFS files too. The config may name an LLVM
+        pin in one, and the smoke test's files count in its verdict's key.
+        """
+        # Versions come from tags, so the whole history is needed.
+        checkout = action("checkout", ref=ref, fetch_depth=0, persist_credentials=False)
+        if self._uses_lfs:
+            checkout["with"]["lfs"] = True
+        found = [
+            checkout,
+            action("setup-python", python_version="3.13"),
+            *steps.own(self.table.before, job),
+        ]
+        if self._submodules:
+            update = "git --literal-pathspecs submodule update --init --recursive --depth 1 --"
+            command = f"{update} {shell_words(self._submodules)}"
+            found.append(_script("Check out the submodules", command, self.git_token))
+        install = 'python -P -m pip install --quiet "$PIN"'
+        variables = self.git_token | secret_variables(self.table.secrets)
+        return [*found, _script("Install wheelyard", install, variables)]
+
+    def command(self, name: str, arguments: str, env: Mapping[str, str]) -> Step:
+        """Return a step that runs one of wheelyard's commands.
+
+        It does not go through Nox. That would run the project's noxfile, and prefer the
+        project's own session of the same name, in a job that may be allowed to publish.
+        """
+        line = f"wheelyard {name.replace('_', '-')} {arguments}"
+        return _script(name, line, {**secret_variables(self.table.secrets), **env})
+
+    def stages(self, job: str, arguments: str, env: Mapping[str, str]) -> list[Step]:
+        """Return a step for each of the job's stages, in the pipeline's order."""
+        names = [stage.name for stage in self._stages if stage.job == job]
+        return [self.command(name, arguments, env) for name in names]
+
+    def upload(self, name: str, path: str, *, days: int, days_in_release: int) -> Step:
+        """Return the step that keeps an artifact. A private repository pays for each day."""
+        is_release = self.triggers.is_release
+        choice = expression(f"({is_release}) && '{days_in_release}' || '{days}'")
+        return steps.upload(name, path, choice if is_release else days)
+
+    def hand_over(self, name: str, path: str) -> Step:
+        """Return the step that keeps an artifact for a later job, and for a re-run of that job."""
+        return self.upload(name, path, days=2, days_in_release=7)
+
+    def after(self, job: str) -> list[Step]:
+        return steps.own(self.table.after, job)
+
+    def git_config(self) -> dict[str, str]:
+        """Return the variable that configures git in every step, as ``git -c`` would."""
+        # On Windows, git would convert line ends, and refuse LLVM's longest paths.
+        settings = ["core.autocrlf=false", "core.longpaths=true"]
+        if host := self.table.git_host:
+            # A runner has no SSH key, not even for a public repository.
+            settings.append(f"url.https://{host}/.insteadOf=git@{host}:")
+            settings.append(f"url.https://{host}/.insteadOf=ssh://git@{host}/")
+        if self.table.git_token:
+            helper = f'!f() {{ echo username=x-access-token; echo "password=${git.TOKEN}"; }}; f'
+            # The empty value drops the machine's own helpers, which would store the token.
+            settings.append(f"credential.https://{host}.helper=")
+            settings.append(f"credential.https://{host}.helper={helper}")
+        # GIT_CONFIG_COUNT would need an empty variable, which Windows may drop.
+        return {"GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in settings)}
+
+
+def _script(name: str, script: str, env: Mapping[str, str]) -> Step:
+    step: Step = {"name": name, "run": script}
+    if env:
+        step["env"] = dict(env)
+    return step
+
+
+def _needed_submodules(config: Config) -> list[str]:
+    left_out = [config.project / name for name in config.base.leave_out]
+    needed = []
+    for name in submodules.listed(config.root):
+        if not any((config.root / name).is_relative_to(folder) for folder in left_out):
+            needed.append(name)
+    return needed
+
+
+def _uses_lfs(context: Context) -> bool:
+    command = ["git", "grep", "--untracked", "-l", "filter=lfs", "--", ":(glob)**/.gitattributes"]
+    # git fails if nothing matches, and outside a repository.
+    with contextlib.suppress(CommandError):
+        return bool(context.runner.ask(command, env=git.env(), cwd=context.root))
+    return False

@@ -1,0 +1,159 @@
+"""The jobs that every run has: ``plan``, ``llvm``, ``wheels`` and ``gather``."""
+
+import json
+from collections.abc import Sequence
+
+from wheelyard._adopt.workflow import llvm_job, steps
+from wheelyard._adopt.workflow.blueprint import Blueprint, Job
+from wheelyard._adopt.workflow.cells import Cell, launchers_of
+from wheelyard._adopt.workflow.expressions import expression, flag
+from wheelyard._adopt.workflow.llvm_job import NIGHTLY_FLAG, TARGET_FLAGS
+from wheelyard._adopt.workflow.steps import Step, action, only_if
+from wheelyard._adopt.workflow.triggers import IS_PULL_REQUEST
+from wheelyard._config.tables.publish import kind_of
+from wheelyard._config.tables.workflow import PullRequest
+
+_IS_NEEDED = "needs.plan.outputs.needed == 'true'"
+_READABLE_WITHOUT_SECRETS = ("pypi", "testpypi", "github", "github-pages")
+# A run by hand writes the cache of the branch that it was started on, whichever ref it builds.
+_RESOLVE = """\
+echo "commit=$(git rev-parse HEAD)" >> "$GITHUB_OUTPUT"
+merged=$(git for-each-ref --contains HEAD "refs/remotes/origin/$BRANCH" refs/tags)
+if [ -z "$REF" ] || [ -n "$merged" ]; then echo trusted=true >> "$GITHUB_OUTPUT"; fi
+"""
+
+
+def jobs(blueprint: Blueprint) -> dict[str, Job]:
+    cells = blueprint.cells
+    plan = _plan(blueprint)
+    found = {"plan": plan}
+    llvm_cells = cells.llvm(cells.names)
+    wheel_cells = cells.wheels(cells.names)
+    if _has_cheaper_pull_requests(blueprint):
+        names = cells.for_pull_requests()
+        wheels = _choose(blueprint, plan, "wheels", wheel_cells, cells.wheels(names))
+        # A matrix cannot be empty, and skipping the job would skip those after it.
+        llvm = _choose(blueprint, plan, "llvm", llvm_cells, cells.llvm(names) or llvm_cells[:1])
+    else:
+        wheels = blueprint.over(wheel_cells)
+        llvm = blueprint.over(llvm_cells) if llvm_cells else {}
+    if llvm:
+        head = blueprint.job("llvm ${{ matrix.name }}", ["plan"], _IS_NEEDED) | llvm
+        found["llvm"] = head | llvm_job.for_this_run(blueprint)
+    head = blueprint.job("wheels ${{ matrix.name }}", list(found), _IS_NEEDED) | wheels
+    found["wheels"] = head | _wheels(blueprint, has_llvm=bool(llvm))
+    found["gather"] = _gather(blueprint)
+    return found | llvm_job.for_other_runs(blueprint)
+
+
+def _has_cheaper_pull_requests(blueprint: Blueprint) -> bool:
+    return blueprint.table.pull_request != PullRequest()
+
+
+def _choose(
+    blueprint: Blueprint, plan: Job, job: str, whole: Sequence[Cell], cheaper: Sequence[Cell]
+) -> Job:
+    """Have ``plan`` hand a job its matrix, since GitHub cannot skip cells by a condition."""
+    if not whole:
+        return {}
+    variable = job.upper()
+    plan["env"][f"{variable}_ALL"] = json.dumps(whole)
+    plan["env"][f"{variable}_FEW"] = json.dumps(cheaper)
+    choice = f"{IS_PULL_REQUEST} && env.{variable}_FEW || env.{variable}_ALL"
+    plan["outputs"][job] = expression(choice)
+    return blueprint.over(whole, f"needs.plan.outputs.{job}")
+
+
+def _plan(blueprint: Blueprint) -> Job:
+    ref = expression("inputs.ref")
+    own = blueprint.set_up("plan", ref=ref)
+    if launchers := launchers_of(blueprint.all_targets):
+        own.append(steps.install_launchers(" ".join(launchers)))
+    resolve = {
+        "id": "ref",
+        "name": "Fix the commit for the other jobs",
+        "env": {"REF": ref, "BRANCH": blueprint.config.base.publish.branch},
+        "run": _RESOLVE,
+    }
+    return blueprint.job("plan", []) | {
+        # This runner builds nothing, so it needs no container engine.
+        "env": {"WHEELYARD_CONTAINER": "never"},
+        "outputs": {
+            "commit": expression("steps.ref.outputs.commit"),
+            "trusted": expression("steps.ref.outputs.trusted"),
+            "needed": expression("steps.plan.outputs.needed"),
+        },
+        "steps": [*own, resolve, _plan_step(blueprint), *blueprint.after("plan")],
+    }
+
+
+def _plan_step(blueprint: Blueprint) -> Step:
+    """A nightly that its last destination already has stops here."""
+    env = blueprint.git_token | llvm_job.NO_SHARED_CACHE
+    flags = NIGHTLY_FLAG
+    destination = _last_nightly_destination(blueprint)
+    if kind_of(destination) in _READABLE_WITHOUT_SECRETS:
+        flags = f"${{NIGHTLY:+{destination} --nightly}}"
+        if blueprint.config.base.publish.uses_github(destination):
+            env |= blueprint.github_token
+    return {"id": "plan", **blueprint.command("plan", f'{flags} --outputs "$GITHUB_OUTPUT"', env)}
+
+
+def _last_nightly_destination(blueprint: Blueprint) -> str:
+    """Return the destination that every target lists last, or nothing if they differ."""
+    last = set()
+    for target in blueprint.targets["nightly"]:
+        destinations = target.settings.publish.nightly_to
+        last.add(destinations[-1] if destinations else "")
+    return last.pop() if len(last) == 1 else ""
+
+
+def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
+    prefix = "wheels/${{ matrix.name }}/"
+    folders = [f"{steps.CACHE}/ccache", f"{steps.CACHE}/store/mlir-python"]
+    cache = steps.Cache("ccache", folders, prefix + steps.ATTEMPT, prefix)
+    own = [
+        steps.ALLOW_SANDBOX,
+        *blueprint.set_up("wheels"),
+        cache.restore(),
+    ]
+    env = blueprint.git_token
+    if has_llvm:
+        own += llvm_job.download()
+        env |= llvm_job.FROM_FOLDER
+    flags = f"{TARGET_FLAGS} {NIGHTLY_FLAG} ${{CONTAINER:+--container}}"
+    if pythons := blueprint.table.pull_request.pythons:
+        env["FEWER_PYTHONS"] = flag(IS_PULL_REQUEST)
+        choice = " ".join(f"--python {python}" for python in pythons)
+        flags += f" ${{FEWER_PYTHONS:+{choice}}}"
+    stages = blueprint.stages("wheels", f"{flags} --require-cached --annotations", env)
+    own += [
+        *llvm_job.with_time_to_save(blueprint, stages),
+        *blueprint.after("wheels"),
+        # After a timeout too, so that the next run gets further.
+        cache.save(f"always() && {llvm_job.on_default_branch(blueprint)}"),
+        blueprint.hand_over("wheelhouse-${{ matrix.name }}", "wheelhouse"),
+    ]
+    return {"timeout-minutes": blueprint.table.timeout_minutes, "steps": own}
+
+
+def _gather(blueprint: Blueprint) -> Job:
+    """This is the one job to require. It runs after a failure too, since a skipped job passes."""
+    fail = {
+        "name": "Fail, since a build did not pass",
+        "if": "needs.wheels.result != 'success'",
+        "run": "exit 1",
+    }
+    own = [
+        *blueprint.set_up("gather"),
+        action("download-artifact", pattern="wheelhouse-*", path="${{ runner.temp }}/gathered"),
+        *blueprint.stages("gather", '--from "$RUNNER_TEMP/gathered"', {}),
+        *blueprint.after("gather"),
+        # An environment's approval may take 30 days.
+        blueprint.upload("release", "wheelhouse", days=7, days_in_release=31),
+    ]
+    if _has_cheaper_pull_requests(blueprint):
+        # Part of the matrix is no release, so there is nothing to check it against.
+        own = [only_if("github.event_name != 'pull_request'", step) for step in own]
+    condition = expression("!cancelled() && needs.plan.outputs.needed != 'false'")
+    return blueprint.job("gather", ["plan", "wheels"], condition) | {"steps": [fail, *own]}

@@ -1,0 +1,119 @@
+"""Writes a GitHub Actions workflow that only calls wheelyard's own commands."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from wheelyard._adopt.init import origin
+from wheelyard._adopt.workflow import build_jobs, publish_jobs, steps
+from wheelyard._adopt.workflow.blueprint import Blueprint, StageInfo
+from wheelyard._adopt.workflow.expressions import expression, flag
+from wheelyard._adopt.workflow.triggers import IS_PULL_REQUEST
+from wheelyard._config import load
+from wheelyard._config.load import Config
+from wheelyard._core import console
+from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._toolchain import inventory
+
+FILE = ".github/workflows/wheelyard.yml"
+_MARK = "# Made from pyproject.toml by `invoke workflow`."
+_HEADER = f"{_MARK}\n# To change it, edit [tool.wheelyard.workflow] and run that again.\n"
+_CCACHE_TOTAL = 5 * 10**9  # Half of a repository's Actions cache.
+_MEGABYTE = 10**6
+# The jobs set these for their own scripts.
+_JOB_VARIABLES = ("ARCH", "CONTAINER", "DESTINATION", "FEWER_PYTHONS", "PUSH", "RUN", "VARIANT")
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes YAML as a person would: with no anchors, and with scripts as blocks."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = "|" if "\n" in data else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def run(context: Context, config: Config, stages: Sequence[StageInfo], *, check: bool) -> None:
+    """Write the workflow. With ``check``, fail if the one that is there differs."""
+    blueprint = Blueprint(context, config, stages)
+    pin = origin.in_noxfile(config.root) or origin.requirement(context)
+    document = _document(blueprint, pin)
+    text = _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, width=1000)
+    file = config.root / FILE
+    present = load.read_text(file) if file.exists() else None
+    if check:
+        if present != text:
+            raise WheelyardError(f"{FILE} is stale.", "run `invoke workflow`, and commit it.")
+        console.result(f"{FILE} is up to date")
+        return
+    if present and not present.startswith(_MARK):
+        raise UsageError(f"{FILE} was not made by wheelyard.", "rename it, then run this again.")
+    load.write_text(file, text)
+    console.result(f"wrote {FILE}")
+    for route in blueprint.triggers.routes:
+        environment = publish_jobs.environment_of(route)
+        console.detail(f"{route.destination} gets its secrets from the environment {environment}")
+    _warn_of_what_runners_lack(blueprint, pin)
+
+
+def _document(blueprint: Blueprint, pin: str) -> dict[str, Any]:
+    if not blueprint.all_targets:
+        raise UsageError("There is nothing to build.", "remove an override with skip = true.")
+    for what, text in (("tag-prefix", blueprint.config.base.tag_prefix), ("noxfile.py's pin", pin)):
+        if "${{" in text:
+            raise UsageError(f"GitHub would take {what} for an expression.", "remove its `${{`.")
+    return {
+        "name": "wheelyard",
+        "on": blueprint.triggers.events(),
+        "permissions": {},
+        "concurrency": {
+            "group": "${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}",
+            "cancel-in-progress": expression(IS_PULL_REQUEST),
+        },
+        "defaults": {"run": {"shell": "bash"}},
+        "env": _env(blueprint, pin),
+        "jobs": build_jobs.jobs(blueprint) | publish_jobs.jobs(blueprint),
+    }
+
+
+def _env(blueprint: Blueprint, pin: str) -> dict[str, str]:
+    is_nightly = blueprint.triggers.is_nightly
+    fixed = {
+        "PIN": pin,
+        "NIGHTLY": flag(is_nightly) if is_nightly else "",
+        "WHEELYARD_CACHE": steps.CACHE,
+        "CCACHE_MAXSIZE": f"{max(1, _ccache_size(blueprint) // _MEGABYTE)}M",
+        **blueprint.git_config(),
+    }
+    for name in (*blueprint.table.env, *blueprint.table.secrets):
+        if name.upper() in (*fixed, *_JOB_VARIABLES):
+            raise UsageError(
+                f"tool.wheelyard.workflow cannot set {name}, which the workflow uses itself.",
+                "choose another name.",
+            )
+    return {**fixed, "WHEELYARD_CONTAINER": "required", **blueprint.table.env}
+
+
+def _ccache_size(blueprint: Blueprint) -> int:
+    """GitHub evicts the entries that were used longest ago, so a big ccache would evict LLVM."""
+    if blueprint.table.ccache_size:
+        return blueprint.table.ccache_size
+    linux = {target.name for target in blueprint.all_targets if target.platform.system == "linux"}
+    jobs = len(linux) + len(blueprint.cells.llvm(linux))
+    return _CCACHE_TOTAL // max(1, jobs)
+
+
+def _warn_of_what_runners_lack(blueprint: Blueprint, pin: str) -> None:
+    if "file://" in pin:
+        console.warn(f"GitHub's runners cannot install {pin}. Name a URL in noxfile.py's header.")
+    env_specs = []
+    for target in blueprint.all_targets:
+        env_specs += inventory.specs_of(target, target.platform)
+    inventory.report_missing(blueprint.config.root, env_specs)

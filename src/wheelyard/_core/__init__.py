@@ -1,0 +1,1 @@
+"""What every other package stands on: errors, the console, the runner, the store and locks."""

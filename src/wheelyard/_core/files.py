@@ -1,0 +1,128 @@
+"""File operations that the rest relies on: digests, atomic writes and versioned records."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from wheelyard._core.errors import WheelyardError
+
+PACKAGE = Path(__file__).parents[1]
+PARTIAL_FILES = f".{'[0-9a-f]' * 32}.partial"  # The glob for what ``replacing`` leaves if killed.
+_IS_WINDOWS = os.name == "nt"
+_RETRY_PAUSES = (0.05, 0.2, 1, 3)  # In seconds.
+
+
+def sha256(path: Path) -> str:
+    """Return the SHA-256 of a file."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def text_sha256(path: Path) -> str:
+    """Return a hash that is the same in a checkout on Windows, where git may change line ends."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+def digest(value: object) -> str:
+    """Return the SHA-256 of a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden sibling to write. It becomes ``path`` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        # Windows flushes only a file that is open for writing.
+        with partial.open("r+b" if _IS_WINDOWS else "rb") as stream:
+            os.fsync(stream.fileno())
+        _with_retries(lambda: partial.replace(path))
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _with_retries(change: Callable[[], object]) -> None:
+    """Windows refuses to touch a file while a reader or a virus scanner has it open."""
+    if _IS_WINDOWS:
+        for pause in _RETRY_PAUSES:
+            with contextlib.suppress(PermissionError):
+                change()
+                return
+            time.sleep(pause)
+    change()
+
+
+def write_script(path: Path, text: str) -> None:
+    """Write a script, and set its executable bit."""
+    path.write_text(text, "utf-8")
+    path.chmod(0o755)
+
+
+def write_record(
+    path: Path, version: int, fields: Mapping[str, object], *, indent: int | None = 2
+) -> None:
+    """Store a JSON record under a format version, all or nothing."""
+    with replacing(path) as partial:
+        text = json.dumps({"format": version, **fields}, indent=indent)
+        partial.write_text(text + "\n", "utf-8")
+
+
+def read_record(path: Path, version: int) -> dict[str, Any] | None:
+    """Read what ``write_record`` stored. A missing or damaged record is ``None``."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        found = record.pop("format")
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    if found != version:
+        raise WheelyardError(
+            f"{path} has format {found}, and this wheelyard reads format {version}.",
+            "upgrade wheelyard.",
+        )
+    return record
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a folder if it is there, even when a build made parts of it read-only."""
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        _make_writable(path)
+        _with_retries(lambda: shutil.rmtree(path))
+
+
+def _make_writable(folder: Path) -> None:
+    folder.chmod(0o700)
+    for parent, subfolders, file_names in os.walk(folder):
+        names = list(subfolders)
+        if _IS_WINDOWS:  # There a file's own mode counts too, and git's objects are read-only.
+            names += file_names
+        for name in names:
+            path = Path(parent, name)
+            if not path.is_symlink():  # chmod would change its target, which may be anywhere.
+                path.chmod(0o700)
+
+
+def tree_size(path: Path) -> int:
+    """Return the bytes that the files below a folder hold."""
+    return sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())
+
+
+def link_tree(source: Path, destination: Path) -> None:
+    """Copy a folder with hard links where it can, so replace its files and never edit them."""
+
+    def link(old: str, new: str) -> None:
+        try:
+            os.link(old, new)
+        except OSError:  # Another file system, or one without hard links.
+            shutil.copy2(old, new)
+
+    shutil.copytree(source, destination, symlinks=True, copy_function=link, dirs_exist_ok=True)

@@ -1,0 +1,1 @@
+"""What is known of a wheel. The passes and the gates share it."""

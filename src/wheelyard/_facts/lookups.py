@@ -1,0 +1,214 @@
+"""Answers "what can look names up?": which of LLVM's symbols a wheel reaches without a reference.
+
+    lib.LLVMContextCreate, "LLVMContextCreate", @LLVMContextCreate    in Python or in IR
+    LLVMContextRef LLVMContextCreate(void);     in a header, or anywhere beside ctypes or cffi
+    f"LLVMInitialize{arch}Target"               beside ctypes or cffi: all names of that form
+    dlsym(self, "LLVMContextCreate")            a string in a binary, with ``%s`` in it too
+
+None of the wheel's code is run, so a name that may be looked up counts as one that is.
+"""
+
+import functools
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from wheelyard._binary import formats
+from wheelyard._binary.malformed import mapped
+from wheelyard._facts import llvm_names, mangling
+
+HEADERS = (".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc")
+_PYTHON = (".py", ".pyi", ".pyx")
+_IR = (".mlir", ".ll")
+_OBJECTS = (".o", ".a")
+
+_MAY_JOIN_NAMES = re.compile(rb"\b(?:ctypes|cffi|getattr|hasattr)\b")
+_IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
+_WORD = re.compile(rb"[A-Za-z_]\w+")
+_NAMESPACE = re.compile(rb"\bnamespace\s+([\w:]+)")
+# One pattern for each prefix: a search for a fixed start is many times faster than for a choice.
+_C_NAMES = [re.compile(rb"%b\w+" % start) for start in (b"LLVM", b"mlir")]
+_C_STRINGS = [
+    re.compile(rb"%b[\w%%]+(?=\0)" % start) for start in (b"LLVM", b"mlir", b"llvm_", b"_Z")
+]
+_INTERNAL_C = re.compile(r"(?!mlir[A-Z])[a-z]\w{4}", re.ASCII)
+_LONGEST_NAME = 200
+_WHOLE_STRING = re.compile(rb"[A-Za-z_][\w%]{3,}")
+# Where Python, printf or a macro puts in the rest of a name.
+_HOLE = r"\$?\{[^{}\n]*\}|%(?:\(\w+\))?[sd]"
+# A string literal with such a start, and whether something is appended to it.
+_LITERALS = [
+    re.compile(rf"""({start}(?<=["']{start})(?:\w|{_HOLE})*)["'](\s*[+%]|\.join)?""".encode())
+    for start in ("LLVM", "mlir")
+]
+_PASTED = re.compile(rb"\b((?:LLVM|mlir)\w*)\s*##")
+# Any file that includes one of LLVM's C++ headers refers to one of these.
+_ABI_CHECKS = ("_ZN4llvm23EnableABIBreakingChecksE", "_ZN4llvm24DisableABIBreakingChecksE")
+
+
+class Constants(Protocol):
+    """A binary of any format."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def constants(self) -> bytes: ...
+
+
+class Lookups:
+    """What the ``files`` of a wheel may ask for. Each kind is read at first use.
+
+    ``binaries`` are those among them whose strings count. The ``holders`` have LLVM linked in, so
+    most of their strings are LLVM's.
+    """
+
+    def __init__(
+        self, files: Sequence[Path], binaries: Sequence[Constants], holders: Collection[Constants]
+    ) -> None:
+        self._files = files
+        self._binaries = binaries
+        self._holders = holders
+
+    def among(self, names: Collection[str]) -> set[str]:
+        """Return those of ``names`` that something may look up."""
+        found = self._spelled.intersection(names)
+        if self._composed:
+            found.update(filter(llvm_names.is_c_api, filter(self._composed.match, names)))
+        return found
+
+    def read_binaries(self) -> None:
+        """Read the binaries' strings now, before those files are replaced."""
+        _ = self._strings_by_binary
+
+    def declares(self, name: str) -> bool:
+        """Say whether the wheel's headers have every identifier of a C++ name."""
+        scope = mangling.scope_of(name) if self._header_words else ()
+        return bool(scope) and self._header_words.issuperset(scope)
+
+    @functools.cached_property
+    def namespaces(self) -> set[str]:
+        """The C++ namespaces that the wheel's headers open."""
+        return {word for path in _NAMESPACE.findall(self._headers) for word in _words(path)}
+
+    @functools.cached_property
+    def loads_globally(self) -> bool:
+        """Whether Python code offers a library's symbols to all that is loaded later."""
+        return any(b"RTLD_GLOBAL" in source for source in self._python)
+
+    @functools.cached_property
+    def _spelled(self) -> set[str]:
+        found: set[bytes] = set()
+        for source in (*self._python, *self._read(_IR)):
+            found.update(_IN_CODE.findall(source))
+        for data in self._read(_OBJECTS):
+            found.update(_find(_C_STRINGS, data))
+        if self._calls_c:
+            # A prototype for cffi, or a table of names, may be in a file of any kind.
+            for path in self._data_files():
+                with mapped(path) as contents:
+                    for pattern in _C_NAMES:
+                        found.update(pattern.findall(contents))
+        names = {name.decode() for name in found} | self._strings
+        if self._header_words:
+            names.update(filter(llvm_names.is_c_api, self._header_words), _ABI_CHECKS)
+        return names
+
+    @functools.cached_property
+    def _composed(self) -> re.Pattern[str] | None:
+        """Matches the names that start as one of the code's templates does."""
+        templates = {template.decode() for template in _PASTED.findall(self._headers)}
+        templates |= self._native_templates
+        for source in self._python if self._calls_c else ():
+            literals = [found for pattern in _LITERALS for found in pattern.findall(source)]
+            for text, is_joined in literals:
+                # A plain "LLVM" is a prefix only in a file that can look a name up.
+                is_template = is_joined or not _WORD.fullmatch(text)
+                if is_template or len(text) > len("LLVM") or _MAY_JOIN_NAMES.search(source):
+                    templates.add(text.decode("latin-1"))
+        patterns = sorted(
+            r"\w*".join(map(re.escape, re.split(_HOLE, template))) for template in templates
+        )
+        return re.compile("|".join(patterns)) if patterns else None
+
+    @functools.cached_property
+    def _native_templates(self) -> set[str]:
+        """The strings that a binary may complete, by ``snprintf`` or by appending to them."""
+        found = set()
+        for binary, strings in self._strings_by_binary:
+            for text in strings:
+                is_start = binary not in self._holders and llvm_names.is_c_api(text)
+                if is_start or (text.startswith(("LLVM", "mlir")) and "%" in text):
+                    found.add(text)
+        return found
+
+    @functools.cached_property
+    def _strings(self) -> set[str]:
+        return set().union(*(strings for _, strings in self._strings_by_binary))
+
+    @functools.cached_property
+    def _strings_by_binary(self) -> list[tuple[Constants, set[str]]]:
+        result = []
+        for binary in self._binaries:
+            data = binary.constants
+            found = set(_find(_C_STRINGS, data))  # A linker may store one as another's end.
+            if binary not in self._holders:
+                found.update(filter(_WHOLE_STRING.fullmatch, set(data.split(b"\0"))))
+            result.append((binary, {text.decode() for text in found}))
+        return result
+
+    @functools.cached_property
+    def _calls_c(self) -> bool:
+        return any(b"ctypes" in source or b"cffi" in source for source in self._python)
+
+    @functools.cached_property
+    def _python(self) -> list[bytes]:
+        return list(self._read(_PYTHON))
+
+    @functools.cached_property
+    def _headers(self) -> bytes:
+        return b"\n".join(self._read(HEADERS))
+
+    @functools.cached_property
+    def _header_words(self) -> set[str]:
+        return _words(self._headers)
+
+    def _read(self, suffixes: Sequence[str]) -> Iterator[bytes]:
+        return (path.read_bytes() for path in self._files if path.suffix in suffixes)
+
+    def _data_files(self) -> Iterator[Path]:
+        """Yield the files that are neither native code nor the wheel's metadata."""
+        for path in self._files:
+            is_metadata = any(folder.suffix == ".dist-info" for folder in path.parents[:3])
+            is_native = path.suffix in _OBJECTS or formats.read(path)
+            if path.stat().st_size and not (is_metadata or is_native):
+                yield path
+
+
+def spelled_by(binary: Constants, names: Collection[str]) -> set[str]:
+    """Return those of LLVM's C symbols that LLVM itself looks up, as ORC does ``llvm_orc_*``.
+
+    They have C linkage, are no part of the C API, and end a string of the library's own.
+    """
+    candidates = set(filter(_INTERNAL_C.match, names))
+    if not candidates:
+        return set()
+    starts = {name[: len("llvm_")].encode() for name in candidates}
+    data = binary.constants
+    found = set()
+    for start in starts:
+        at = data.find(start)
+        while at >= 0:
+            text = data[at : at + _LONGEST_NAME].partition(b"\0")[0]
+            found.add(text.decode("latin-1"))
+            at = data.find(start, at + 1)
+    return candidates & found
+
+
+def _find(patterns: Iterable[re.Pattern[bytes]], data: bytes) -> Iterator[bytes]:
+    for pattern in patterns:
+        yield from pattern.findall(data)
+
+
+def _words(text: bytes) -> set[str]:
+    return {word.decode() for word in set(_WORD.findall(text))}

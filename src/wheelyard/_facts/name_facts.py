@@ -1,0 +1,17 @@
+"""What one pass has found out about a wheel's names, for the passes after it."""
+
+from dataclasses import dataclass
+
+from wheelyard._facts.lookups import Lookups
+from wheelyard._facts.sdk import Verdict
+
+
+@dataclass(frozen=True)
+class NameFacts:
+    """The second link and the repair must agree, or one would keep what the other takes away.
+
+    The second link also knows more: it has the project's own object files.
+    """
+
+    verdict: Verdict
+    lookups: Lookups

@@ -1,0 +1,168 @@
+"""Answers "is this an SDK?": does code from outside the wheel use the LLVM that is inside it?
+
+If so, all of that LLVM stays, under its own names. ``repair.sdk`` settles it. Otherwise the wheel's
+files may: LLVM's own headers are there to be compiled against. A host of plugins shows nothing
+either way, and either answer can harm it, so its author is asked.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from wheelyard._core import console
+from wheelyard._core.errors import UsageError
+
+# Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
+_LLVMS_OWN = re.compile(
+    r"/include/(llvm/(ADT|Config|IR|Support)|mlir/(IR|Pass|Support))/[\w-]+\.h$"
+    r"|/lib(LLVM(Core|Support)|MLIR(IR|Support))\.a$"
+    r"|/(LLVM(Config|Exports)|MLIR(Config|Targets))\.cmake$"
+)
+_VENDORED = re.compile(
+    r"/_?(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(al)?)/", re.IGNORECASE
+)
+# How the mangled names of LLVM's functions that load a plugin start.
+LOADERS = {
+    "_ZN4llvm10PassPlugin4Load": "llvm::PassPlugin::Load",
+    "_ZN4llvm10PassPlugin4load": "llvm::PassPlugin::load",
+    "_ZN4llvm12PluginLoaderaS": "LLVM's -load option",
+    "_ZN4mlir10PassPlugin4load": "mlir::PassPlugin::load",
+    "_ZN4mlir13DialectPlugin4load": "mlir::DialectPlugin::load",
+}
+_ENTRY_POINTS = ("llvmGetPassPluginInfo", "mlirGetPassPluginInfo", "mlirGetDialectPluginInfo")
+_LOADERS_MESSAGE = b"Plugin entry point not found"
+# The parts of LLVM that call a loader by themselves, each known by one of its strings.
+_LLVMS_CALLERS = (
+    b"run-reproducer\0",  # MlirOptMain
+    b"lto-embed-bitcode\0",  # The LTO backend
+    b"sanitizer-early-opt-ep\0",  # clang
+    b"llvm .bc -> .bc modular optimizer",  # opt
+    b"llvm system compiler",  # llc
+    b"llvm interpreter & dynamic compiler",  # lli
+)
+
+
+class Linked(Protocol):
+    """A binary of any format."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def is_program(self) -> bool: ...
+    @property
+    def imports(self) -> set[str]: ...
+    @property
+    def exports(self) -> set[str]: ...
+    @property
+    def constants(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is known of the outside users of a wheel's LLVM.
+
+    ``host`` says which binary loads plugins, and how. A host that ships plugins is ``is_open``: it
+    keeps every component of LLVM that it uses whole. Any other ``needs_answer``.
+    """
+
+    is_sdk: bool = False
+    reason: str = ""  # Why it is an SDK, unless the setting says so.
+    host: str = ""
+    ships_plugins: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.host) and self.ships_plugins
+
+    @property
+    def needs_answer(self) -> bool:
+        return bool(self.host) and not self.ships_plugins
+
+    def question(self, whole: int, cut: int) -> UsageError:
+        """Return the error that asks. The sizes are those of LLVM's binaries under each answer."""
+        return UsageError(
+            f"{self.host}, and a plugin may call any part of LLVM.",
+            "set repair.sdk in [tool.wheelyard.repair], or pass --sdk or --no-sdk."
+            f"\n  - true: plugins work. LLVM stays whole ({console.megabytes(whole)} unpacked) and"
+            " keeps its names, so it may clash with another LLVM in the process."
+            f"\n  - false: only what the wheel uses stays ({console.megabytes(cut)} unpacked),"
+            " under private names. A plugin that calls LLVM does not load.",
+        )
+
+
+def decide(
+    setting: bool | None,
+    files: Iterable[Path],
+    binaries: Sequence[Linked] = (),
+    *,
+    sharer: str = "",
+    called: Mapping[Path, str] | None = None,
+) -> Verdict:
+    """Judge a wheel by ``repair.sdk``, by its files, and by the project's own ``binaries``.
+
+    Two things only some callers know. ``sharer`` says why a library outside the wheel must use the
+    same LLVM. ``called`` has the loader that a library's own object files call, or "" for none.
+    """
+    if setting is not None:
+        return Verdict(is_sdk=setting)
+    if sign := _llvms_own_file(files):
+        return Verdict(is_sdk=True, reason=f"{sign} suggests an SDK")
+    if sharer:
+        return Verdict(is_sdk=True, reason=sharer)
+    ships_plugins = any(map(_is_plugin, binaries))
+    for binary in binaries:
+        if called and binary.path in called:
+            loader = called[binary.path]
+        else:
+            loader = _loader_of(binary, ships_plugins=ships_plugins)
+        if loader:
+            host = f"{binary.path.name} loads plugins with {loader}"
+            return Verdict(host=host, ships_plugins=ships_plugins)
+    return Verdict()
+
+
+def loader_among(names: Iterable[str]) -> str:
+    """Return the plain name of a function that loads plugins, if one is among these symbols."""
+    starts = tuple(LOADERS)
+    found = min((name for name in names if name.startswith(starts)), default="")
+    return next((plain for start, plain in LOADERS.items() if found.startswith(start)), "")
+
+
+def _is_plugin(binary: Linked) -> bool:
+    return not binary.is_program and not binary.exports.isdisjoint(_ENTRY_POINTS)
+
+
+def _loader_of(binary: Linked, *, ships_plugins: bool) -> str:
+    """Say how a binary loads plugins that can call its LLVM, if it does."""
+    if loader := loader_among(binary.exports):
+        # Its LLVM is static, and on offer. A program offers it only if it was linked for plugins.
+        is_meant = binary.is_program or ships_plugins or not _has_llvms_caller(binary)
+        return loader if is_meant else ""
+    if loader := loader_among(binary.imports):
+        # Every opt tool has options for plugins, whether its author wants them or not.
+        return "" if _has_llvms_caller(binary) else loader
+    if "dlsym" not in binary.imports or _is_plugin(binary):
+        return ""
+    constants = binary.constants
+    asked = [entry for entry in _ENTRY_POINTS if f"{entry}\0".encode() in constants]
+    # With LLVM's own loader in it and hidden, the rest of its LLVM is hidden from plugins too.
+    return f"dlsym and {asked[0]}" if asked and _LOADERS_MESSAGE not in constants else ""
+
+
+def _has_llvms_caller(binary: Linked) -> bool:
+    constants = binary.constants
+    return any(text in constants for text in _LLVMS_CALLERS)
+
+
+def _llvms_own_file(files: Iterable[Path]) -> str | None:
+    """Return a file which shows that others compile and link against this wheel's LLVM."""
+    files = list(files)
+    top = min((path.parent for path in files), key=lambda path: len(path.parts), default=Path())
+    for path in files:
+        # The folders above the wheel say nothing about it.
+        inside = "/" + "/".join(path.parts[max(len(top.parts) - 1, 0) :])
+        if _LLVMS_OWN.search(inside) and not _VENDORED.search(inside):
+            return inside.removeprefix("/")
+    return None

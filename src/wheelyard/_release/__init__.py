@@ -1,0 +1,1 @@
+"""The record of a build, and the wheelhouse that holds it."""

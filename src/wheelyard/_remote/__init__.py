@@ -1,0 +1,1 @@
+"""Other machines: HTTP, GitHub and S3."""

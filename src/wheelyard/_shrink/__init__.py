@@ -1,1 +1,0 @@
-"""Links a statically linked LLVM again, with only what the wheel uses."""

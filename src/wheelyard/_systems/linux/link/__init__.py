@@ -1,0 +1,1 @@
+"""Recording a build's links, and repeating them with less of LLVM."""

@@ -1,0 +1,1 @@
+"""The repair of a Linux wheel. ``steps`` has the order."""

@@ -1,0 +1,128 @@
+"""Writes each binary of the repaired wheel: stripped, then edited with patchelf."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.linux.binary import elf_aliases, strip
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.binary.elf_aliases import Aliases
+from wheelyard._systems.linux.repair.tools import Tools
+
+
+@dataclass
+class Edit:
+    """What one binary is to become, at ``file``."""
+
+    binary: Elf
+    file: Path
+    soname: str
+    search_path: list[str]
+    is_runpath: bool
+    strips: bool
+    symbols: dict[str, str] = field(default_factory=dict)
+    aliases: Aliases | None = None  # The renamed symbols that keep their first names too.
+    unversioned: list[str] = field(default_factory=list)  # References that lose their version.
+    replaced_needs: dict[str, str] = field(default_factory=dict)
+    removed_needs: list[str] = field(default_factory=list)
+    added_needs: list[str] = field(default_factory=list)
+
+    @property
+    def changes_search_path(self) -> bool:
+        changes_kind = bool(self.search_path) and self.is_runpath != bool(self.binary.runpath)
+        return self.search_path != list(self.binary.search_path) or changes_kind
+
+    @property
+    def needs_patchelf(self) -> bool:
+        needs = self.replaced_needs or self.removed_needs or self.added_needs
+        names = self.symbols or self.unversioned or self.soname != self.binary.soname
+        return bool(needs or names or self.changes_search_path)
+
+    @property
+    def changes_anything(self) -> bool:
+        return self.needs_patchelf or self.strips or self.file != self.binary.path
+
+
+def can_strip(binary: Elf) -> bool:
+    """A program may find its payload by the file's size or layout, so such a file stays whole."""
+    return strip.has_symbols(binary.path) and not strip.trailing_data(binary.path)
+
+
+def apply(edit: Edit, tools: Tools, debug: Path) -> None:
+    """Write the new file, and save the symbols that it loses below ``debug``."""
+    source = edit.binary.path
+    staged = tools.scratch / f"edit-{id(edit)}" / edit.file.name
+    staged.parent.mkdir()
+    if edit.strips:
+        strip.write_stripped(source, staged)
+        saved = debug / (edit.binary.debug_file or f"{edit.file.name}.debug")
+        partial = staged.with_name(f"{staged.name}.debug")  # Two binaries may share a build ID.
+        strip.write_debug_file(source, partial)
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(saved)
+    else:
+        shutil.copyfile(source, staged)
+    if edit.needs_patchelf:
+        payload = strip.trailing_data(staged)
+        start = staged.stat().st_size - len(payload)
+        _patch(edit, staged, tools)
+        if payload:
+            _restore(payload, start, staged)
+    staged.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
+    edit.file.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(staged, edit.file)
+
+
+def _patch(edit: Edit, file: Path, tools: Tools) -> None:
+    if not edit.binary.sections:
+        raise WheelyardError(
+            f"{edit.binary.path.name} has to be edited, and has no section headers for patchelf.",
+            "do not run sstrip or `strip --strip-section-headers` on it before the repair.",
+        )
+    arguments: list[str | Path] = []
+    if edit.soname != edit.binary.soname:
+        arguments += ["--set-soname", edit.soname]
+    if edit.symbols:
+        listing = file.with_name(f"{file.name}.renames")
+        lines = "".join(f"{old} {new}\n" for old, new in edit.symbols.items())
+        listing.write_text(lines, "utf-8", "surrogateescape")
+        arguments += ["--rename-dynamic-symbols", listing]
+    for name in edit.unversioned:
+        arguments += ["--clear-symbol-version", name]
+    for old, new in edit.replaced_needs.items():
+        arguments += ["--replace-needed", old, new]
+    for name in edit.removed_needs:
+        arguments += ["--remove-needed", name]
+    for name in edit.added_needs:
+        arguments += ["--add-needed", name]
+    if edit.aliases:
+        for number, name in enumerate(elf_aliases.placeholders(file, edit.aliases)):
+            listing = file.with_name(f"{file.name}.need{number}")  # It may be megabytes long.
+            listing.write_text(name, "utf-8")
+            arguments += ["--add-needed", f"@{listing}"]
+    if edit.changes_search_path:
+        # Setting a path blots out the old text, which removing it would leave in the file.
+        arguments += ["--set-rpath", ":".join(edit.search_path)]
+        if not edit.is_runpath:  # patchelf would turn an RPATH into a RUNPATH.
+            arguments.append("--force-rpath")
+    tools.patchelf(file, *arguments)
+    if edit.changes_search_path and not edit.search_path:
+        tools.patchelf(file, "--remove-rpath")
+    if edit.aliases:
+        elf_aliases.add(file, edit.aliases)
+
+
+def _restore(payload: bytes, start: int, file: Path) -> None:
+    """Programs find a payload by its offset or from the file's end, so it has to be at both."""
+    with file.open("r+b") as stream:
+        stream.seek(start)
+        if stream.read(len(payload)) != payload:
+            raise WheelyardError(
+                f"{file.name} has {len(payload):,} bytes of data after its ELF part, and giving it"
+                " its libraries would move that data.",
+                "link it with a relative RPATH to libraries that are in the wheel, or statically.",
+            )
+        if stream.read(1):
+            stream.seek(0, 2)
+            stream.write(payload)

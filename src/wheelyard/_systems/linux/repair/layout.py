@@ -1,0 +1,203 @@
+"""Chooses each binary's file and soname in the repaired wheel.
+
+The loader takes any library of the right name that is in the process already. So what is bundled
+gets a unique name, with the wheel's mark. The project's own files keep theirs, unless they are
+bound up with LLVM. A name or a place that anything may depend on stays:
+
+    raw                                       repaired
+    /build/libz3.so.4, linked                 mycc.libs/libz3-1a2b3c4d.so.4
+    /build/libgpu.so, named for dlopen        mycc.libs/libgpu.so
+    /a/libback.so and /b/libback.so           mycc.libs/1/ and mycc.libs/2/, under one name
+    mycc/libplain.so                          unchanged
+    mycc/libmycc.so, with LLVM's symbols      mycc/libmycc-1a2b3c4d.so, unless code names it
+    bin/tool, which needs libz3               mycc.scripts/tool, behind a launcher
+    the same, if it looks for ../share        unchanged, with libz3 in lib/mycc.libs/
+"""
+
+import collections
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
+from wheelyard._repair import isolate, launchers
+from wheelyard._repair.request import Matcher
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair import own_path
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.mentions import Mentions
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+# Names that many wheels with LLVM have in common.
+_STOCK = re.compile(r"lib(LLVM|MLIR|nanobind)[\w-]*\.so[.\w]*")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a binary lies in the repaired wheel, and what it calls itself."""
+
+    file: Path
+    soname: str
+    by_path: bool = False  # Modules ask for it by its path, since its name has to stay.
+
+    @property
+    def folder(self) -> Path:
+        """The folder that an RPATH has to name."""
+        parent = self.file.parent
+        return parent.parents[1] if parent.parent.name == loader.HWCAPS_FOLDER else parent
+
+
+@dataclass(frozen=True)
+class Layout:
+    """``found_at`` says where each binary lay. ``keeps_name`` is true of names that must stay."""
+
+    tree: UnpackedWheel
+    graph: DependencyGraph
+    found_at: Mapping[Elf, str]
+    mentions: Mentions
+    keeps_name: Matcher
+    isolated: Collection[Elf]  # Those that have renamed symbols.
+    links_siblings: Collection[Elf]  # Those that need a path to another wheel.
+    lib_sdir: str
+
+    def placements(self) -> dict[Elf, Placement]:
+        own = {binary: self._own(binary) for binary in self.graph.binaries if self._is_own(binary)}
+        return own | self._bundled()
+
+    def _is_own(self, binary: object) -> bool:
+        return binary in self.graph.own
+
+    def _own(self, binary: Elf) -> Placement:
+        unchanged = Placement(binary.path, binary.soname)
+        if self._moves_behind_launcher(binary):
+            return Placement(launchers.destination(self.tree, binary.path), binary.soname)
+        name = binary.path.name
+        is_stock = bool(self.isolated and _STOCK.fullmatch(name))
+        if binary.is_program or binary.is_module or not (is_stock or binary in self.isolated):
+            return unchanged
+        if self._must_keep(name) or self._has_variants(name):
+            return unchanged
+        # Plugins still find a library by its soname once it is loaded. A stock one must be hidden.
+        soname = self._marked(binary.soname) if is_stock and binary.soname else binary.soname
+        if not self.graph.users_of(binary):
+            return Placement(binary.path, soname)
+        if self.mentions.may_name(name):
+            console.detail(f"{name} keeps its name, which the wheel's code mentions")
+            return unchanged
+        if neighbour := own_path.neighbour_by_name(binary, self.tree.files()):
+            console.detail(f"{name} keeps its name, from which it may find {neighbour.name}")
+            return Placement(binary.path, binary.soname, by_path=True)
+        if self.mentions.is_linked_against and not is_stock:
+            console.detail(f"{name} keeps its name, since the wheel has files to build against it")
+            return Placement(binary.path, binary.soname, by_path=True)
+        return Placement(binary.path.with_name(self._marked(name)), soname)
+
+    def _bundled(self) -> dict[Elf, Placement]:
+        """Libraries of one name keep one name, in a folder each, so the loader picks as it did."""
+        namesakes = collections.defaultdict(list)
+        for library in self.graph.outside:
+            namesakes[self._name_of(library)].append(library)
+        own_names = {link.name for link in self.graph.links if self._is_own(link.library)}
+        own_names |= {own.path.name for own in self.graph.binaries if self._is_own(own)}
+        placements = {}
+        for name, libraries in namesakes.items():
+            origins = list(dict.fromkeys(self._origin(library)[0] for library in libraries))
+            is_opened = self.mentions.may_open(name) or any(map(self._opened_names, libraries))
+            stays = is_opened or name in own_names or self._must_keep(name)
+            file = name if stays else self._marked(name)
+            # Python code that asks for it by its old name must get the one that is loaded.
+            is_asked_for = self.mentions.preloads(name)
+            for library in libraries:
+                origin, variant = self._origin(library)
+                folder = self._libs_folder(library)
+                if len(origins) > 1 or name in own_names:
+                    folder /= str(origins.index(origin) + 1)
+                soname = library.soname if stays else file
+                if is_asked_for and not stays:
+                    soname = name
+                placements[library] = Placement(folder / variant / file, soname)
+        return self._without_clashes(placements)
+
+    def _without_clashes(self, placements: dict[Elf, Placement]) -> dict[Elf, Placement]:
+        for library, placement in placements.items():
+            if placement.file.exists():
+                raise WheelyardError(
+                    f"{library.path} would be bundled as {self.tree.member(placement.file)}, and"
+                    " the wheel has such a file already.",
+                    "repair the raw wheel, or choose another folder with --lib-sdir.",
+                )
+        return placements
+
+    def _name_of(self, library: Elf) -> str:
+        asked = [link.name for link in self.graph.links if link.library is library]
+        filtees = [name for name in asked if self._is_filtee(name)]
+        return posixpath.basename(
+            [*filtees, *self._opened_names(library), library.soname or asked[0]][0]
+        )
+
+    def _opened_names(self, library: Elf) -> list[str]:
+        """The soname comes last, since a library that is loaded answers to that anyway."""
+        names = [link.name for link in self.graph.opened if link.library is library]
+        return sorted(names, key=lambda name: name == library.soname)
+
+    def _origin(self, library: Elf) -> tuple[Path, Path]:
+        """Split where a library was found into its plain path and its ``glibc-hwcaps`` part."""
+        path = Path(self.found_at[library])
+        if path.parent.parent.name != loader.HWCAPS_FOLDER:
+            return path, Path()
+        return path.parents[2] / path.name, path.parent.relative_to(path.parents[2])
+
+    def _libs_folder(self, library: Elf) -> Path:
+        """Bundle a library where its users are: in ``site-packages``, or below the prefix."""
+        users = [library]
+        for user in users:
+            if not self._is_own(user):
+                users += [other for other in self.graph.users_of(user) if other not in users]
+        own = [user for user in users if self._is_own(user)]
+        below_prefix = [user for user in own if self._stays_below_prefix(user)]
+        name = self.tree.name + self.lib_sdir
+        if not below_prefix:
+            return self.tree.folder / name
+        if len(below_prefix) == len(own):
+            return self.tree.data / "data/lib" / name
+        raise WheelyardError(
+            f"{library.path.name} is needed in site-packages, and by"
+            f" {self.tree.member(below_prefix[0].path)}, from where no fixed path leads there.",
+            "install that file into the package's own folder.",
+        )
+
+    def _stays_below_prefix(self, binary: Elf) -> bool:
+        if self.tree.is_in_site(binary.path):
+            return False
+        if not (binary.is_program and launchers.is_script(self.tree, binary.path)):
+            return True
+        libraries = list(self.graph.libraries_of(binary).values())
+        if not all(self.tree.is_in_site(own.path) for own in filter(self._is_own, libraries)):
+            return True
+        return launchers.looks_beside_itself(self.tree, binary, libraries)
+
+    def _moves_behind_launcher(self, binary: Elf) -> bool:
+        if self.tree.is_in_site(binary.path) or self._stays_below_prefix(binary):
+            return False
+        links = (link for link in self.graph.links if link.binary is binary)
+        return binary in self.links_siblings or any(
+            not (self._is_own(link.library) and (link.entry or link.was_loaded)) for link in links
+        )
+
+    def _must_keep(self, name: str) -> bool:
+        """patchelf cannot rename a filtee in the library that names it."""
+        return self.keeps_name(name) or self._is_filtee(name)
+
+    def _is_filtee(self, name: str) -> bool:
+        return any(name in user.filtees for user in self.graph.binaries)
+
+    def _has_variants(self, name: str) -> bool:
+        variants = (binary.path for binary in self.graph.own if binary.path.name == name)
+        return any(loader.HWCAPS_FOLDER in path.parts for path in variants)
+
+    def _marked(self, name: str) -> str:
+        return isolate.marked_library(name, isolate.mark_of(self.tree))

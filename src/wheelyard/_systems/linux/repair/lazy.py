@@ -1,0 +1,67 @@
+"""Stands in for a library that users may lack, and opens the real one at the first call.
+
+Import then works on a machine with no GPU driver, even for a binary linked with ``-z now``.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary.elf import Elf, Symbol
+from wheelyard._systems.linux.repair.tools import NATIVE, Tools
+from wheelyard._systems.linux.toolchain import stubs
+
+# For NVIDIA's libraries: their functions' names, and the error that a call gives without them.
+_KNOWN = {
+    "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
+    "libcudart": (r"(__)?cuda[A-Z]\w*", 35),  # cudaErrorInsufficientDriver
+    "libnvrtc": (r"nvrtc[A-Z]\w*", 11),  # NVRTC_ERROR_INTERNAL_ERROR
+    "libnvidia-ml": (r"nvml[A-Z]\w*", 9),  # NVML_ERROR_DRIVER_NOT_LOADED
+}
+
+
+def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], output: Path) -> None:
+    """Build ``output``, with each function that ``users`` take from the library ``name``."""
+    pattern, status = _KNOWN.get(name.partition(".")[0], ("", None))
+    if not (real or pattern):
+        raise WheelyardError(
+            f"{name} is to be lazy, but it was not found, so its functions are not known.",
+            "keep it on the search path of the binaries that link it, or on LD_LIBRARY_PATH.",
+        )
+
+    def is_taken(symbol: Symbol) -> bool:
+        theirs = symbol.name in real.exports if real else re.fullmatch(pattern, symbol.name)
+        return symbol.library == name or bool(theirs and not symbol.defined and not symbol.library)
+
+    taken = {symbol.name: symbol for user in users for symbol in filter(is_taken, user.symbols)}
+    offered = real.symbols if real else []
+    variables = {symbol.name for symbol in offered if symbol.kind in (elf.OBJECT, elf.TLS)}
+    if data := sorted(variables.intersection(taken)):
+        raise WheelyardError(
+            f"{name} cannot be lazy, since the wheel uses its variable {data[0]}.",
+            "reach that variable through dlsym, or take the library out of repair.lazy.",
+        )
+    names = sorted(taken)
+    lines = [f'#include "lazy-{tools.compiler.platform.arch}.S"']
+    lines += [f"lazy_entry {function}, {index}" for index, function in enumerate(names)]
+    lines += [
+        ".data",
+        ".balign 8",
+        ".globl lazy_slots, lazy_names",
+        ".hidden lazy_slots, lazy_names",
+    ]
+    lines += ["lazy_slots:", *(f".quad lazy_first_{index}" for index in range(len(names)))]
+    lines += ["lazy_names:", *(f".quad .Lname{index}" for index in range(len(names)))]
+    lines += [f'.Lname{index}: .asciz "{function}"' for index, function in enumerate(names)]
+    (tools.scratch / "entries.S").write_text("\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""]))
+    versions = {function: taken[function].version for function in names}
+    tools.compile(
+        f"making {name} lazy",
+        *("gcc", "-shared", "-fPIC", "-O2", f"-I{NATIVE}", f'-DLIBRARY="{name}"'),
+        *([f"-DSTATUS={status}"] if status else []),
+        *stubs.version_script(tools.scratch / "entries.map", versions),
+        *("entries.S", f"{NATIVE}/lazy.c", "-ldl", "-lpthread", f"-Wl,-soname,{output.name}"),
+        *("-o", output),
+    )

@@ -1,0 +1,242 @@
+"""Finds the names of libraries that a wheel's code, scripts and binaries may ask for."""
+
+import fnmatch
+import functools
+import re
+import string
+from collections.abc import Iterable, Sequence
+
+from wheelyard._binary import formats
+from wheelyard._facts.lookups import HEADERS
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.loader import WHOLE_LLVM
+from wheelyard._systems.linux.repair import spelling
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_CODE = (".py", ".mlir", ".ll")
+_BUILD_FILES = (".cmake", ".pc", ".json", ".toml", ".cfg", ".sh", ".ini", ".conf", ".yaml", ".yml")
+_OBJECTS = (".o", ".a")
+_LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
+_PATH_CHARACTERS = (string.ascii_letters + string.digits + "_.+-/%{}$").encode()
+_LONGEST_PATH = 512
+_PLACEHOLDER = re.compile(r"%\w|\{\w*\}|\*")
+_SHORTEST_STEM = len("libabc")  # Shorter runs of letters turn up in code by chance.
+_STARTS_WITH_LIB = re.compile(rb"lib(?<=[\0/]lib)[\w.+%$-]+(?=\0)")
+# The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
+_TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
+
+
+class Mentions:
+    """Libraries' names in one wheel. Each kind is read at first use."""
+
+    def __init__(self, tree: UnpackedWheel, binaries: Sequence[Elf]) -> None:
+        self._tree = tree
+        self._files = tree.files()
+        self._binaries = binaries
+        self.by_bundled: dict[Elf, set[str]] = {}  # What each bundled library may open.
+
+    def add_bundled(self, libraries: Iterable[Elf]) -> None:
+        """Also count the names that these libraries may give to ``dlopen``."""
+        for library in libraries:
+            if "dlopen" in library.imports and (names := library_names(library)):
+                self.by_bundled[library] = names
+                self.opened_libraries |= names
+
+    @functools.cached_property
+    def opened_libraries(self) -> set[str]:
+        """The file names that the wheel's binaries may give to ``dlopen``."""
+        names = {text for text in self._strings if text.endswith(".so") or ".so." in text}
+        # One binary may hold the name, and another make the call.
+        names.update(*map(library_names, self._openers))
+        return names
+
+    @functools.cached_property
+    def is_linked_against(self) -> bool:
+        """Say whether the wheel ships what others need to build against its libraries."""
+        return any(path.suffix in (*HEADERS, *_OBJECTS, ".cmake", ".pc") for path in self._files)
+
+    def opened_among(self, names: Sequence[str], binary: Elf) -> list[str]:
+        """Return those of a folder's libraries that a binary's ``dlopen`` may be asked for."""
+        is_own = binary in self._binaries
+        sources = self._openers if is_own else [binary]
+        spelled = set(self.opened_libraries if is_own else library_names(binary))
+        # LLVM opens what its user names, and a wheel that hands it a name gives the folder too.
+        if is_own and names and not all(map(formats.holds_llvm, self._callers)):
+            spelled |= self._in_text_files
+        return [
+            name
+            for name in names
+            if name in spelled or (_is_worth_a_search(name) and _put_together(name, sources))
+        ]
+
+    def may_open(self, name: str) -> bool:
+        """Say whether a binary may give ``dlopen`` a name, in whatever form the wheel holds it."""
+        if name in self.opened_libraries:
+            return True
+        if not self._openers or is_llvms(name):
+            return False
+        return name in self._in_text_files or self._completes(name)
+
+    def names_exactly(self, name: str) -> bool:
+        """Say whether a library's whole file name is spelled out."""
+        if name in self._strings or name in self.opened_libraries or name in self._in_text_files:
+            return True
+        if not is_llvms(name) and _put_together(name, self._openers):
+            return True
+        if ".so" not in name and any(
+            spelling.stores(binary, _bytes(name) + b"\0") for binary in self._loader_users
+        ):
+            return True
+        return bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
+
+    def preloads(self, name: str) -> bool:
+        """Say whether Python code may load a library before anything needs it."""
+        return b"ctypes" in self._code and bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
+
+    def may_name(self, name: str) -> bool:
+        """Say whether a library's name is spelled out, or may be put together from its parts."""
+        stem = _escaped(name.partition(".")[0].removeprefix("lib"))
+        pattern = rb"lib%b\b|[\"']%b(\.so|[\"'])" % (stem, stem)
+        return (
+            self.names_exactly(name)
+            or name.startswith(self._templates)
+            or bool(re.search(pattern, self._code))
+            or self.may_open(name)
+        )
+
+    def _completes(self, name: str) -> bool:
+        """Say whether a binary has a part of a name, to which it may add the rest."""
+        stem = name.partition(".")[0]
+        start = _bytes(stem if len(stem) >= _SHORTEST_STEM else f"{stem}.so")
+        if name.startswith(self._templates) or {stem, f"{stem}."} & self._strings:
+            return True
+        for binary in self._openers:
+            if spelling.builds(binary, start) or spelling.loads_start_of(binary, _bytes(name)):
+                return True
+            if any(fnmatch.fnmatchcase(name, pattern) for pattern in _patterns(binary)):
+                # LLVM has such a pattern for its plugins, so there the rest must be seen too.
+                word = b"\0%b\0" % _bytes(stem.removeprefix("lib"))
+                if not formats.holds_llvm(binary) or spelling.stores(binary, word):
+                    return True
+        return _put_together(name, self._openers)
+
+    @functools.cached_property
+    def _callers(self) -> list[Elf]:
+        return [binary for binary in self._binaries if "dlopen" in binary.imports]
+
+    @functools.cached_property
+    def _openers(self) -> list[Elf]:
+        """The binaries that may hold a name for ``dlopen``. Another may make the call."""
+        others = [binary for binary in self._binaries if not WHOLE_LLVM.fullmatch(binary.soname)]
+        return others if self._callers else []
+
+    @functools.cached_property
+    def _in_text_files(self) -> set[str]:
+        """The library names that Python code quotes, or that a script or a config file has."""
+        scripts = [path for path in self._files if path.parent == self._tree.data / "scripts"]
+        binaries = {binary.path for binary in self._binaries}
+        text = b"\n".join(path.read_bytes() for path in scripts if path not in binaries)
+        paths = _paths_ending(rb"[\"']", self._code)
+        paths |= _paths_ending(rb"[^\w.]|\Z", text + b"\n" + self._read(_BUILD_FILES))
+        return {path.rpartition("/")[2] for path in paths}
+
+    def _read(self, suffixes: Sequence[str]) -> bytes:
+        return b"\n".join(path.read_bytes() for path in self._files if path.suffix in suffixes)
+
+    @functools.cached_property
+    def _code(self) -> bytes:
+        return self._read(_CODE)
+
+    @functools.cached_property
+    def _templates(self) -> tuple[str, ...]:
+        lines = [text for text in self._strings if text.startswith("lib")]
+        lines += [text.decode() for text in re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self._code)]
+        return tuple(_TEMPLATE.findall("\n".join(lines)))
+
+    @functools.cached_property
+    def _loader_users(self) -> list[Elf]:
+        """The binaries that call the loader in any way. LLVM's own libraries do not count."""
+        return [
+            binary
+            for binary in self._binaries
+            if any(_LOADER_CALL.search(symbol.name) for symbol in binary.undefined)
+            and not WHOLE_LLVM.fullmatch(binary.soname)
+        ]
+
+    @functools.cached_property
+    def _strings(self) -> set[str]:
+        """Their whole strings that are a library's name, or the start of one."""
+        found: set[str] = set()
+        for binary in self._loader_users:
+            starts = _STARTS_WITH_LIB.findall(b"\0" + binary.section(".rodata"))
+            found.update(text.decode() for text in starts)
+            found |= library_names(binary)
+        return found
+
+
+def is_llvms(name: str) -> bool:
+    """Tools such as llvm-config only print LLVM's names, which must not stay for that."""
+    return name.startswith(("libLLVM", "libMLIR"))
+
+
+@functools.cache
+def library_paths(binary: Elf) -> set[str]:
+    """Return the libraries' paths that end a string. A linker may store one as a message's end."""
+    if WHOLE_LLVM.fullmatch(binary.soname):
+        return set()
+    return _paths_ending(rb"\0", spelling.data_of(binary))
+
+
+def library_names(binary: Elf) -> set[str]:
+    """Return the file names of those libraries."""
+    names = {path.rpartition("/")[2] for path in library_paths(binary)}
+    return {name for name in names if not (is_llvms(name) or name.startswith("."))}
+
+
+def _paths_ending(terminator: bytes, data: bytes) -> set[str]:
+    """Return each word with ``.so`` at or near its end. Searching from there is much faster."""
+    paths = set()
+    for end in re.finditer(rb"\.so(?:\.[\w%%{}]*)*(?=%b)" % terminator, data):
+        text = data[max(0, end.start() - _LONGEST_PATH) : end.end()]
+        paths.add(text[len(text.rstrip(_PATH_CHARACTERS)) :].decode())
+    return paths
+
+
+@functools.cache
+def _patterns(binary: Elf) -> list[str]:
+    """Return what its incomplete names match: ``libnet_*.so`` for ``libnet_%s.so``."""
+    patterns = []
+    for path in library_paths(binary):
+        name = path.rpartition("/")[2]
+        pattern = _PLACEHOLDER.sub("*", name)
+        if name.startswith("."):
+            pattern = f"*{pattern}"
+        if name.endswith("."):
+            pattern = f"{pattern}*"
+        if pattern != name:
+            patterns.append(pattern)
+    return patterns
+
+
+def _is_worth_a_search(name: str) -> bool:
+    """Each other start than "lib" would take another pass over all the code."""
+    return name.startswith("lib") and not is_llvms(name)
+
+
+def _put_together(name: str, binaries: Iterable[Elf]) -> bool:
+    """Say whether a binary makes this very name: by instructions, or from a pattern for it."""
+    for binary in binaries:
+        if spelling.builds(binary, _bytes(name)):
+            return True
+        specific = (text for text in _patterns(binary) if not text.startswith(("*", "lib*")))
+        if any(fnmatch.fnmatchcase(name, pattern) for pattern in specific):
+            return True
+    return False
+
+
+def _bytes(name: str) -> bytes:
+    return name.encode(errors="surrogateescape")
+
+
+def _escaped(name: str) -> bytes:
+    return re.escape(_bytes(name))

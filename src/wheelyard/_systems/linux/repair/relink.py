@@ -1,0 +1,387 @@
+"""Links LLVM and MLIR anew from the static archives, in the place of their shared libraries."""
+
+import collections
+import concurrent.futures
+import functools
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from wheelyard._config.tables.shrink import Shrink
+from wheelyard._core import console
+from wheelyard._core.errors import CommandError, UsageError
+from wheelyard._facts import mangling
+from wheelyard._llvm import backends
+from wheelyard._repair import isolate
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary.elf import Elf, Symbol
+from wheelyard._systems.linux.policy import Policy
+from wheelyard._systems.linux.repair import llvm_archives, unreferenced
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver, elf_files
+from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.toolchain import stubs
+
+# Debuggers and the JIT look these up in whichever LLVM they find, so they are never renamed.
+LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
+CXX_RUNTIME = "libstdc++.so.6"
+# libstdc++'s constants. Copies of them are harmless.
+_STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
+_MANIFEST_TOOL = "LLVMWindowsManifest"
+# Columns of lld's map.
+_MAP_SIZE = slice(34, 42)
+_MAP_INPUT = slice(49, None)
+
+_Result = TypeVar("_Result")
+
+
+class CannotRelinkError(Exception):
+    """The relinked library would not behave as the shared ones do."""
+
+
+@dataclass
+class Relinked:
+    """What a relink gave.
+
+    A libLLVM that was built on manylinux exports some functions of the C++ runtime. ``aliases``
+    has their new names, for each binary that takes them from there. ``unversioned`` has such
+    variables, which the binary now takes from the system's runtime.
+    """
+
+    libraries: dict[Elf, Elf] = field(default_factory=dict)  # For each shared one, its successor.
+    link_map: Path | None = None
+    absorbed: list[Path] = field(default_factory=list)  # Archives of other projects in them.
+    looked_up: set[str] = field(default_factory=set)  # What LLVM itself asks for by name.
+    aliases: dict[Elf, dict[str, str]] = field(default_factory=dict)
+    unversioned: dict[Elf, list[str]] = field(default_factory=dict)
+
+
+@dataclass
+class Relinker:
+    """Replaces ``shared`` for every other binary of ``graph``. ``folders`` may hold archives.
+
+    After a link, ``resolver`` also knows the libraries that the result needs.
+    """
+
+    tools: Tools
+    resolver: MachineResolver
+    graph: DependencyGraph
+    shared: Sequence[Elf]
+    policy: Policy
+    folders: Sequence[Path]
+    mark: str
+
+    def only_what_is_used(
+        self, looked_up: Callable[[set[str]], set[str]], shrink: Shrink, *, for_plugins: bool
+    ) -> Relinked:
+        """Link one private library, which exports what the wheel uses and no more.
+
+        Take a wheel that calls ``LLVMCreateMCJITCompilerForModule``. That is the one root. lld says
+        that it needs LLVMExecutionEngine, LLVMCore and so on, and their constructors join the link.
+        The result has the hook ``MCJITCtor``, so it is linked once more, with LLVMMCJIT.
+
+        ``for_plugins`` makes a root of all that those components define.
+        """
+        archives = self._archives
+        output = self.tools.scratch / f"libmlir-{self.mark}.so"
+        link_map = self.tools.scratch / "link.map"
+        result = Relinked(link_map=link_map)
+        versions: dict[str, str] = {}
+        for library in self.shared:
+            versions |= library.definitions
+        offered = versions.keys() - self.runtime_names
+        wanted, shared_data, constants = _roots(self._users, offered)
+        # A virtual table that the wheel has itself would bring in all that its functions call.
+        shared_data = {name for name in shared_data if not name.startswith(mangling.TYPE_DATA)}
+        roots = wanted | shared_data | looked_up(offered)
+        others = self._other_libraries(self.shared)
+        first = [*self._empty_backends(shrink), "--gc-sections", *["--icf=all"] * shrink.icf]
+        inputs = [*archives, *others]
+        implied = unreferenced.Unreferenced(self.shared, archives)
+
+        def arguments() -> list[str]:
+            names = sorted(roots)
+            exports = self._exports({name: versions[name] for name in names}, self.shared, result)
+            return [*first, *exports, *_undefined(names)]
+
+        plugged_in: list[Path] = []
+        while True:
+            objects = unreferenced.constructors(plugged_in, self.tools.scratch)
+            resolve = functools.partial(
+                self._used_archives, output, [*arguments(), *objects, *inputs]
+            )
+            used = _meanwhile(resolve, implied.read_lookups).union(plugged_in)
+            if for_plugins:
+                roots |= offered & llvm_archives.defined_in(used.intersection(archives))
+                used |= self._used_archives(output, [*arguments(), *objects, *inputs])
+            result.looked_up = offered & implied.looked_up_in(used)
+            roots |= result.looked_up
+            objects = unreferenced.constructors(used.intersection(archives), self.tools.scratch)
+            needed = llvm_archives.without_unused_mlir(inputs, used, objects)
+            command: list[str | Path] = [*arguments(), f"-Map={link_map.name}", *objects, *needed]
+            _meanwhile(functools.partial(self._link, output, command), implied.read_hooks)
+            more = implied.plugged_into(link_map, used)
+            if not more:
+                break
+            plugged_in += more
+        private = self._adopt(output, others)
+        copyable = constants | {name for name in shared_data if name.startswith(_STANDARD_DATA)}
+        _require(private, wanted | (shared_data - copyable))
+        result.libraries = dict.fromkeys(self.shared, private)
+        result.absorbed = sorted(used.intersection(others))
+        return result
+
+    def whole(self) -> Relinked:
+        """Link each shared library again, complete and under its name, for an older system."""
+        result = Relinked()
+        archives = list(self._archives)
+        imported = {symbol.name for user in self._users for symbol in user.undefined}
+        (self.tools.scratch / "whole").mkdir(exist_ok=True)
+        for library in sorted(self.shared, key=lambda lib: len(self.resolver.load(lib).loaded)):
+            output = self.tools.scratch / "whole" / library.soname
+            versions = {
+                name: version
+                for name, version in library.definitions.items()
+                if name not in self.runtime_names
+            }
+            below = self.graph.libraries_of(library).values()
+            linked = [result.libraries[lower].path for lower in below if lower in result.libraries]
+            others = self._other_libraries([library])
+            # Only its own functions tell which archives it was made of. Inline ones are in many.
+            functions = [
+                symbol.name
+                for symbol in library.symbols
+                if symbol.name in versions and not (symbol.weak or symbol.kind in elf.DATA)
+            ]
+            used = self._used_archives(
+                output, [*_undefined(functions), *linked, *archives, *others]
+            )
+            parts = [archive for archive in archives if archive in used]
+            archives = [archive for archive in archives if archive not in used]
+            parts = self._without_manifest_tool(parts, library)
+            whole = ["--whole-archive", *map(str, parts), "--no-whole-archive", "--gc-sections"]
+            exports = self._exports(versions, [library], result)
+            self._link(output, [*exports, *whole, *linked, *others])
+            successor = self._adopt(output, [*linked, *others])
+            _require(successor, imported & versions.keys())
+            result.libraries[library] = successor
+            result.absorbed += sorted(used.intersection(others))
+        return result
+
+    def _empty_backends(self, shrink: Shrink) -> list[str]:
+        """Return the object file that keeps the unwanted backends' archives out, if any are."""
+        available = backends.in_archives(self._archives[0].parent)
+        dropped = backends.unwanted(available, shrink.targets, self.tools.compiler.platform)
+        if not dropped:
+            return []
+        (self.tools.scratch / "backends.c").write_text(backends.stub_source(dropped), "utf-8")
+        self.tools.compile("leaving out backends", "gcc", "-c", "-fPIC", "backends.c")
+        console.detail(f"left out LLVM's backends for {', '.join(dropped)}")
+        return ["backends.o"]
+
+    def _without_manifest_tool(self, parts: list[Path], library: Elf) -> list[Path]:
+        """LLVM's one user of libxml2 has to go, if that brings libraries which are too new."""
+        for name, linked in self.graph.libraries_of(library).items():
+            brought = elf_files([self.resolver.load(linked)])
+            if name.startswith("libxml2.") and not all(map(self.policy.admits, brought)):
+                console.warn(f"{library.soname} loses {_MANIFEST_TOOL}: its {name} is too new")
+                return [part for part in parts if part.stem != f"lib{_MANIFEST_TOOL}"]
+        return parts
+
+    @functools.cached_property
+    def runtime_names(self) -> set[str]:
+        """Names such as ``operator new`` must go on meaning the process's one C++ runtime."""
+        return self._runtime.exports | elf.LINKER_SYMBOLS
+
+    @functools.cached_property
+    def _runtime(self) -> Elf:
+        try:
+            return elf.require(self.tools.compiler.runtime_libraries / CXX_RUNTIME)
+        except UsageError as error:
+            raise CannotRelinkError(error.cause) from None
+
+    @property
+    def _users(self) -> list[Elf]:
+        return [binary for binary in self.graph.binaries if binary not in self.shared]
+
+    @functools.cached_property
+    def _archives(self) -> list[Path]:
+        found = llvm_archives.in_link_order(
+            [*(library.path.parent for library in self.shared), *self.folders]
+        )
+        if not found:
+            raise CannotRelinkError("this LLVM has no static archives")
+        return found
+
+    def _exports(
+        self, versions: dict[str, str], replaced: Sequence[Elf], result: Relinked
+    ) -> list[str]:
+        """Return the arguments that export these names, and aliases of the runtime's."""
+        arguments = []
+        aliases = {}
+        forwarded = {}
+        for user in self._users:
+            for symbol, library in self._taken_from_runtime(user, replaced):
+                is_in_system = symbol.name in self._in_system_runtime
+                if is_in_system and symbol.kind in elf.DATA:
+                    result.unversioned[user] = sorted(
+                        {*result.unversioned.get(user, ()), symbol.name}
+                    )
+                    continue
+                alias = isolate.marked_symbol(symbol.name, self.mark)
+                result.aliases.setdefault(user, {})[symbol.name] = alias
+                aliases[alias] = library.definitions[symbol.name]
+                if is_in_system:
+                    forwarded[alias] = symbol.name
+                else:
+                    arguments += [f"--undefined={symbol.name}", f"--defsym={alias}={symbol.name}"]
+        if forwarded:
+            arguments.append(self._forwarders(forwarded))
+        nodes = {version for library in replaced for version in library.versions}
+        script = _version_script(versions | aliases, nodes)
+        (self.tools.scratch / "exports.map").write_text(script, "utf-8")
+        return [*dict.fromkeys(arguments), "--version-script=exports.map", "--undefined-version"]
+
+    def _forwarders(self, targets: Mapping[str, str]) -> str:
+        """Assemble functions that jump into the system's runtime, and return the object file."""
+        jump = "jmp {}@PLT" if self.policy.arch == "x86_64" else "b {}"
+        lines = [".text"]
+        for alias, target in sorted(targets.items()):
+            lines += [f".globl {alias}", f".type {alias}, %function", f"{alias}:"]
+            lines.append(jump.format(target))
+        source = "\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""])
+        (self.tools.scratch / "forwarders.s").write_text(source, "utf-8")
+        self.tools.compile("assembling forwarders", "gcc", "-c", "forwarders.s")
+        return "forwarders.o"
+
+    def _taken_from_runtime(self, user: Elf, replaced: Sequence[Elf]) -> list[tuple[Symbol, Elf]]:
+        return [
+            (symbol, library)
+            for symbol in user.undefined
+            if symbol.name in self._runtime.exports
+            for library in replaced
+            if symbol.name in library.definitions and symbol.library in ("", library.soname)
+        ]
+
+    @functools.cached_property
+    def _in_system_runtime(self) -> set[str]:
+        allows = self.tools.compiler.policy.allows
+        return {symbol.name for symbol in self._runtime.symbols if allows(symbol.version)}
+
+    def _other_libraries(self, shared: Sequence[Elf]) -> list[Path]:
+        """Return what these link. One that is too new to bundle goes in statically."""
+        found = set()
+        for library in shared:
+            if "libz.so.1" in library.needed and (
+                zlib := self.resolver.locate(library, "libz.so.1")
+            ):
+                found.add(zlib.path)
+            for other in set(self.graph.libraries_of(library).values()).difference(self.shared):
+                static = other.path.with_name(f"{other.soname.partition('.')[0]}.a")
+                found.add(
+                    static if self.policy.violations(other) and static.exists() else other.path
+                )
+        return sorted(found, key=lambda path: path.name)
+
+    def _used_archives(self, output: Path, arguments: Sequence[str | Path]) -> set[Path]:
+        # With --thinlto-index-only, lld stops once symbols are resolved.
+        self._run(output, [*arguments, "--why-extract=why.tsv", "--thinlto-index-only"])
+        rows = (self.tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
+        # The second column names what was extracted, as ARCHIVE(MEMBER).
+        names = {row.split("\t")[1].rpartition("(")[0] for row in rows}
+        return set(map(Path, names))
+
+    def _link(self, output: Path, arguments: Sequence[str | Path]) -> None:
+        self._run(output, [*arguments, "--no-demangle", "--build-id=fast"])
+
+    def _run(self, output: Path, arguments: Sequence[str | Path]) -> None:
+        words = [f"-soname={output.name}", "--as-needed", "-zdefs", *map(str, arguments)]
+        words += ["-lpthread", "-ldl", "-lrt"]
+        (self.tools.scratch / "link.rsp").write_text("\n".join(map(shlex.quote, words)), "utf-8")
+        try:
+            self.tools.compile("relinking LLVM", "g++", "-shared", "-Wl,@link.rsp", "-o", output)
+        except CommandError as error:
+            raise CannotRelinkError(str(error)) from None
+
+    def _adopt(self, output: Path, inputs: Iterable[Path]) -> Elf:
+        """Read a new library. It has no RPATH, so tell the resolver what it was linked with."""
+        library = self.resolver.adopt(output)
+        assert library is not None
+        if too_new := self.policy.violations(library):
+            raise CannotRelinkError(f"the result needs {too_new[0]}, beyond {self.policy.tag}")
+        needs = {}
+        for linked in filter(None, map(self.resolver.adopt, inputs)):
+            if not self.policy.provides(linked.soname):
+                needs[library, linked.soname] = linked
+        self.resolver = self.resolver.redirecting(needs)
+        return library
+
+
+def _meanwhile(wait: Callable[[], _Result], work: Callable[[], None]) -> _Result:
+    """Do some ``work`` while the linker runs."""
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(wait)
+        work()
+        return waiting.result()
+
+
+def _undefined(names: Iterable[str]) -> list[str]:
+    return [f"--undefined={name}" for name in names]
+
+
+def _require(library: Elf, names: set[str]) -> None:
+    if missing := sorted(names - library.exports):
+        raise CannotRelinkError(
+            f"the static archives do not export {len(missing)} symbols, such as {missing[0]}"
+        )
+
+
+def _roots(users: Sequence[Elf], offered: set[str]) -> tuple[set[str], set[str], set[str]]:
+    """Return what the wheel imports from LLVM, the data that both define, and its constants.
+
+    Such data must keep one address: MLIR tells types apart by the addresses of their TypeIDs.
+    """
+    wanted = set()
+    data = set()
+    constants = set()
+    for user in users:
+        symbols = [*user.undefined, *user.variables]
+        for symbol in (symbol for symbol in symbols if symbol.name in offered):
+            if not symbol.defined or symbol.library:
+                wanted.add(symbol.name)
+            else:
+                data.add(symbol.name)
+                # A constant of one byte may exist only to have an address.
+                if symbol.size > 1 and user.is_constant(symbol):
+                    constants.add(symbol.name)
+    return wanted, data - wanted, constants
+
+
+def _version_script(versions: Mapping[str, str], all_nodes: set[str]) -> str:
+    """Give each name the version that the wheel's binaries already ask for."""
+    nodes = sorted(all_nodes) or [""]
+    patterns: dict[str, list[str]] = {node: [] for node in nodes}
+    for name, version in versions.items():
+        patterns[version or nodes[0]].append(f'"{name}"')
+    patterns[nodes[0]] += [*LOOKED_UP, "local: *"]
+    script = ""
+    for node, listed in patterns.items():
+        script += f"{node} {{\n" + "".join(f"  {pattern};\n" for pattern in listed) + "};\n"
+    return script
+
+
+def components(link_map: Path) -> dict[str, int]:
+    """Add up the input sections in lld's map, whose fixed columns end in ``FILE:(SECTION)``."""
+    sizes: collections.Counter[bytes] = collections.Counter()
+    with link_map.open("rb") as lines:
+        for line in lines:
+            file, found, section = line[_MAP_INPUT].partition(b":(")
+            if found and not section.startswith((b".debug", b".bss")):
+                sizes[file] += int(line[_MAP_SIZE], 16)
+    totals: collections.Counter[str] = collections.Counter()
+    for file, size in sizes.items():
+        if named := re.search(rb"lib(\w+)(\.a\([^/]*|-\d+\.o)$", file):
+            totals[named[1].decode()] += size
+    return dict(totals.most_common())

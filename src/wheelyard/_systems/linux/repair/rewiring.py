@@ -1,0 +1,171 @@
+"""Works out the needs and the RPATH that lead each binary to the same libraries as before.
+
+An entry that found a library gives way, in its place, to that library's new folder. A relative
+entry of the project's stays, and any other goes. A folder that is still lacking comes last:
+
+    mycc/_m.so    raw                           repaired
+    needs         libz3.so.4, libown.so         libz3-1a2b3c4d.so.4, libown.so
+    RPATH         /build/lib:$ORIGIN:/unused    $ORIGIN/../mycc.libs:$ORIGIN
+
+Where one name means two libraries, depending on who loads it, no folder is added. Only the entries
+that found them are replaced, in whichever binary they are, so the loader picks as it did.
+"""
+
+import collections
+import posixpath
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import cast
+
+from wheelyard._binary.formats import Binary
+from wheelyard._core.errors import WheelyardError, bullets
+from wheelyard._facts.closure import Link, normalized
+from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.layout import Placement
+from wheelyard._systems.linux.repair.other_entries import OtherEntries
+from wheelyard._wheel.unpacked import SITE, UnpackedWheel
+
+
+class Rewiring:
+    """Adds only what a link lacks, and keeps the order in which folders are searched."""
+
+    def __init__(
+        self, tree: UnpackedWheel, graph: DependencyGraph, placements: Mapping[Elf, Placement]
+    ) -> None:
+        self._tree = tree
+        self._graph = graph
+        self._placements = placements
+        self._links: dict[Binary, list[Link]] = collections.defaultdict(list)
+        folders = collections.defaultdict(set)
+        for link in graph.links:
+            self._links[link.binary].append(link)
+            folders[link.name].add(self._target(link).folder)
+        # Which file such a name means depends on who loads it, so it is found as it was before.
+        self._ambiguous = {name for name, found in folders.items() if len(found) > 1}
+
+    def needed(self, binary: Elf) -> dict[str, str]:
+        """Map each ``DT_NEEDED`` entry that has to change to its new text."""
+        changed = {}
+        for name in dict.fromkeys(binary.needed):
+            links = [link for link in self._links[binary] if link.name == name]
+            if not links or all(map(self._name_still_works, links)):
+                continue
+            names = set(map(self._new_name, links))
+            if len(names) > 1:
+                meanings = bullets(sorted({str(link.library.path) for link in links}))
+                raise WheelyardError(
+                    f"For {binary.path.name}, {name} is one of several libraries, depending on"
+                    f" what loads it:{meanings}",
+                    "link one of them throughout.",
+                )
+            changed[name] = names.pop()
+        return {old: new for old, new in changed.items() if old != new}
+
+    def search_path(self, binary: Elf, others: OtherEntries) -> list[str]:
+        """Return a binary's new RPATH."""
+        entries = []
+        for text in binary.search_path:
+            for link in self._graph.links:
+                if self._replaces(link, binary, text):
+                    entries.append(self._path_to(self._target(link).folder, binary))
+            for plugin in others.plugins.get(text, ()):
+                entries.append(self._path_to(self._placements[plugin].folder, binary))
+            entries += [text] if text in others.kept else self._kept(text, binary)
+        lacking = [self._target(link).folder for link in self._links[binary] if self._lacks(link)]
+        for folder in [*lacking, *others.siblings]:
+            if self._installed(folder) not in self._folders(entries, binary):
+                entries.append(self._path_to(folder, binary))
+        if entries == list(binary.search_path):
+            return entries
+        return list(dict.fromkeys(entries))
+
+    def uses_runpath(self, binary: Elf) -> bool:
+        """A bundled library gets an RPATH, which wins over LD_LIBRARY_PATH, if that is safe."""
+        return bool(binary.runpath) and (binary in self._graph.own or bool(self._ambiguous))
+
+    def _target(self, link: Link) -> Placement:
+        return self._placements[cast(Elf, link.library)]
+
+    def _is_unmoved(self, binary: Binary) -> bool:
+        return binary in self._graph.own and self._placements[cast(Elf, binary)].file == binary.path
+
+    def _name_still_works(self, link: Link) -> bool:
+        if not self._is_unmoved(link.library) or self._goes_by_path(link):
+            return False
+        if loader.is_relative(link.name):
+            return self._is_unmoved(link.binary)
+        return link.was_loaded and link.name == self._target(link).soname
+
+    def _goes_by_path(self, link: Link) -> bool:
+        """glibc expands $ORIGIN in a need, but not where symbol versions name the library."""
+        user = cast(Elf, link.binary)
+        can = user.is_module and user.libc != "musl" and link.name not in user.version_needs
+        return self._target(link).by_path and can
+
+    def _new_name(self, link: Link) -> str:
+        target = self._target(link)
+        if self._goes_by_path(link):
+            return f"{self._path_to(target.folder, cast(Elf, link.binary))}/{target.file.name}"
+        return target.file.name
+
+    def _entry_still_works(self, link: Link) -> bool:
+        if link.entry is None:
+            return False
+        owner = cast(Elf, link.entry.owner)
+        folders = self._folders(self._kept(link.entry.text, owner), owner)
+        return self._installed(self._target(link).folder) in folders
+
+    def _replaces(self, link: Link, binary: Elf, text: str) -> bool:
+        """Say whether the link's folder takes the place of this entry of ``binary``."""
+        if not (link.entry and link.entry.owner is binary and link.entry.text == text):
+            return False
+        is_its_business = link.binary is binary or link.name in self._ambiguous
+        return is_its_business and not self._entry_still_works(link)
+
+    def _lacks(self, link: Link) -> bool:
+        """Say whether the binary that has this need must get a folder for it."""
+        if link.name in self._ambiguous:
+            return not (link.entry or link.was_loaded)
+        if loader.is_relative(link.name) and self._name_still_works(link):
+            return False
+        user = cast(Elf, link.binary)
+        # An absolute entry may be what lets it be opened by itself, and that entry goes.
+        is_self_reliant = not all(map(loader.is_relative, user.search_path))
+        if is_self_reliant or not (self._is_unmoved(user) and link.library in self._graph.own):
+            return True
+        return not (link.was_loaded or self._entry_still_works(link))
+
+    def _kept(self, text: str, binary: Elf) -> list[str]:
+        """Keep the project's relative entries, which ``dlopen`` may rely on."""
+        if binary not in self._graph.own or not loader.is_relative(text):
+            return []
+        if self._placements[binary].file.parent == binary.path.parent:
+            return [text]
+        (folder,) = _expanded([text], self._installed(binary.path.parent))
+        if not folder.startswith(SITE):
+            return []
+        return [self._path_to(self._tree.folder / folder.removeprefix(SITE).lstrip("/"), binary)]
+
+    def _folders(self, entries: Sequence[str], binary: Elf) -> list[str]:
+        return _expanded(entries, self._installed(self._placements[binary].file.parent))
+
+    def _installed(self, path: Path) -> str:
+        return normalized(self._tree.install_path(path))
+
+    def _path_to(self, folder: Path, binary: Elf) -> str:
+        file = self._placements[binary].file
+        if self._tree.is_in_site(folder) != self._tree.is_in_site(file):
+            raise WheelyardError(
+                f"{self._tree.member(file)} needs a library in {self._tree.member(folder)}. Only"
+                " one of them is installed in site-packages, so no fixed path leads between them.",
+                "install both into the package's own folder.",
+            )
+        origin = posixpath.dirname(self._tree.install_path(file))
+        steps = posixpath.relpath(self._tree.install_path(folder), origin)
+        return "$ORIGIN" if steps == "." else f"$ORIGIN/{steps}"
+
+
+def _expanded(entries: Sequence[str], origin: str) -> list[str]:
+    return [normalized(folder.as_posix()) for folder in loader.folders(entries, Path(origin))]

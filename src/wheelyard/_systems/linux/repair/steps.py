@@ -1,0 +1,193 @@
+"""The steps of a repair on Linux, in order: resolve, relink, plan, edit, check."""
+
+import collections
+import concurrent.futures
+import dataclasses
+import functools
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from packaging.tags import Tag
+
+from wheelyard._audit import providers
+from wheelyard._audit.llvm import has_code_of_llvm
+from wheelyard._binary.formats import Binary
+from wheelyard._core import console, tarballs
+from wheelyard._facts.closure import Resolver
+from wheelyard._repair import isolate, launchers, sbom, self_audit, tidy
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._systems import machine
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair import editing, lazy, loadable, mlir_runtimes, relink, tags
+from wheelyard._systems.linux.repair.bindings import Comparison
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._systems.linux.repair.editing import Edit
+from wheelyard._systems.linux.repair.mentions import Mentions
+from wheelyard._systems.linux.repair.opened import OpenedLibraries
+from wheelyard._systems.linux.repair.plan import Planner
+from wheelyard._systems.linux.repair.private_llvm import PrivateLlvm
+from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+# patchelf holds about three times a file's size in memory, so only a few run at once.
+_MOST_EDITS_AT_ONCE = 4
+
+
+def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
+    """Repair in place, or fail. Return the archive of the debug data, if there was any."""
+    steps = _Repair(job, tree, request)
+    if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
+        # An SDK's libLLVM is now another file, with other needs, so the wheel is read anew.
+        steps = _Repair(job, tree, request, rebuilt)
+    return steps.run()
+
+
+class _Repair:
+    def __init__(
+        self,
+        job: RepairContext,
+        tree: UnpackedWheel,
+        request: Request,
+        rebuilt: Collection[str] = (),
+    ) -> None:
+        self._job = job
+        self._tree = tree
+        self._request = request
+        self._mark = isolate.mark_of(tree)
+        arch = job.platform.arch if job.platform else tags.arch_of_wheel(tree, request)
+        binaries = tree.binaries()
+        own = [binary for binary in binaries if isinstance(binary, Elf) and binary.arch == arch]
+        self._foreign = [binary for binary in binaries if binary not in own]
+        self._policies = tags.candidates(tree, request, own, arch)
+        policy = self._policies[-1]
+        self._settings = dataclasses.replace(job.settings, repair=request.settings)
+        tagged = dataclasses.replace(tree, tags=frozenset([Tag("py3", "none", policy.tag)]))
+        self._raw_wheel = self_audit.subject(tagged, own, self._settings)
+        self._tools = Tools(job, policy.libc, request.settings.timeout)
+        self._mentions = Mentions(tree, own)
+        resolver = MachineResolver(tree, own, policy, request, self._mentions, rebuilt)
+        self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
+        self.raw = self._resolver.graph()
+        external = self._resolver.external_libraries()
+        self.llvm = PrivateLlvm(
+            job, tree, request, self._tools, self._resolver, self._mentions, policy, external
+        )
+        if unused := mlir_runtimes.unused(self.raw, policy, self._mentions, self.llvm.lookups):
+            self._resolver = self._resolver.unlinking(unused)
+            self.raw = self._resolver.graph()
+            self.llvm = dataclasses.replace(self.llvm, resolver=self._resolver)
+
+    def run(self) -> Path | None:
+        tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)
+        self.llvm.prepare(self.raw)
+        self._resolver = self.llvm.resolver
+        stand_ins = self._make_lazy()
+        graph = self._resolver.graph()
+        advice = functools.partial(providers.how_to_declare, self._raw_wheel)
+        loadable.check(self._resolver, graph, advice)
+        OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
+        self._mentions.add_bundled(graph.outside)
+        options = self._request.options
+        platforms = tags.choose(self._tree, self._request, self._policies, graph)
+        planner = Planner(
+            self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, stand_ins
+        )
+        edits = planner.edits(self._job.report)
+        components = self._components(graph, stand_ins)
+        # The raw files are about to be replaced, so read now what they are compared by.
+        for binary in (*self.raw.binaries, *graph.binaries):
+            _ = binary.definitions, binary.undefined
+        debug = self._tools.scratch / "debug"
+        with concurrent.futures.ThreadPoolExecutor(
+            min(machine.cores(), _MOST_EDITS_AT_ONCE)
+        ) as pool:
+            changing = [edit for edit in edits.values() if edit.changes_anything]
+            changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)
+            editing_jobs = [pool.submit(self._apply, edit, debug) for edit in changing]
+            link_map = self.llvm.relinked.link_map
+            # This is read while patchelf runs.
+            sizes = collections.Counter(relink.components(link_map) if link_map else {})
+            for editing_job in editing_jobs:
+                editing_job.result()
+            archive = debug.with_suffix(".tar.zst") if debug.exists() else None
+            packing = pool.submit(tarballs.pack, debug, archive, level=1) if archive else None
+            self._remove_old_files(edits)
+            commit = self._request.llvm.commit if self._request.llvm else None
+            sizes.update(self._request.linked_components)
+            sbom.write(self._tree, components, commit, dict(sizes.most_common()))
+            if options.update_tags:
+                self._tree.retag(*platforms)
+            self._check(graph, edits)
+            if packing:
+                packing.result()
+        return archive
+
+    def _apply(self, edit: Edit, debug: Path) -> None:
+        editing.apply(edit, self._tools, debug)
+        self._tree.finished(edit.file)
+
+    def _make_lazy(self) -> dict[Elf, str]:
+        """Return each stand-in, with the name of the library that it opens."""
+        stand_ins: dict[Elf, str] = {}
+        binaries = self._resolver.graph().binaries if self._request.settings.lazy else []
+        for name in self._request.settings.lazy:
+            users = [binary for binary in binaries if name in binary.needed]
+            if not users:
+                console.warn(f"nothing in the wheel links {name}, which repair.lazy lists")
+                continue
+            for_linking = f"{name.partition('.')[0]}.so"
+            locate = self._resolver.locate
+            real = locate(users[0], name) or locate(users[0], for_linking)
+            # Other packages find the CUDA runtime by searching the process for its file name.
+            output = self._tools.scratch / f"liblazy{len(stand_ins)}-{self._mark}.so"
+            lazy.stand_in(self._tools, name, real, binaries, output)
+            stand_in = self._resolver.adopt(output)
+            assert stand_in is not None
+            console.detail(f"{name} is opened at its first call")
+            stand_ins[stand_in] = name
+            self._resolver = self._resolver.redirecting({(user, name): stand_in for user in users})
+        return stand_ins
+
+    def _components(
+        self, graph: DependencyGraph, stand_ins: Mapping[Elf, str]
+    ) -> list[sbom.Component]:
+        """Say whose code the wheel now holds."""
+        llvm = self.llvm
+        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *stand_ins}
+        others = [library.path for library in graph.outside if library not in ours]
+        components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
+        is_linked_in = llvm.is_present or self._request.linked_components
+        if is_linked_in or any(map(has_code_of_llvm, graph.own)):
+            libraries = [library.path for library in llvm.shared]
+            components.append(sbom.of_llvm(self._request.llvm, libraries))
+        return components
+
+    def _remove_old_files(self, edits: Mapping[Elf, Edit]) -> None:
+        for binary in self._resolver.own:
+            edit = edits.get(binary)
+            if edit and edit.file == binary.path:
+                continue
+            binary.path.unlink()
+            if edit and edit.file.parent != binary.path.parent:
+                launchers.write(self._tree, binary.path)
+
+    def _check(self, graph: DependencyGraph, edits: Mapping[Elf, Edit]) -> None:
+        """Read the files that were written, and hold them against the raw ones and the audit."""
+        tree = self._tree
+        results = {
+            binary: elf.require(edit.file) if edit.changes_anything else binary
+            for binary, edit in edits.items()
+        }
+        after = Resolver({result: tree.install_path(result.path) for result in results.values()})
+        replaced = {*self.llvm.relinked.libraries, *self._resolver.replacements}
+        comparison = Comparison(after, results, edits, self._resolver.replacement, replaced)
+        comparison.check(self.raw.closures, graph.closures)
+        # The audit does not know the paths of what stays out, so it is given their names.
+        names = tuple(sorted({need.file for need in self._resolver.left_out}))
+        repair = dataclasses.replace(self._request.settings, exclude=names)
+        settings = dataclasses.replace(self._settings, repair=repair)
+        binaries: Sequence[Binary] = [*results.values(), *self._foreign]
+        changed = {tree.member(edit.file) for edit in edits.values() if edit.needs_patchelf}
+        skipped = () if self._request.options.check_isa else (self_audit.CPU_RULE,)
+        self_audit.check(self_audit.subject(tree, binaries, settings), changed, skipped)

@@ -1,0 +1,129 @@
+"""The smoke test on Linux: hidden from the build, traced, and repeated under harder conditions."""
+
+import contextlib
+import dataclasses
+import functools
+import shlex
+import signal
+from collections.abc import Iterator, Mapping
+
+from wheelyard._binary.formats import Binary
+from wheelyard._core import files
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
+from wheelyard._facts.closure import Need
+from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
+from wheelyard._systems.linux import loader, policy
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.smoke import backtrace, loader_trace, sandbox, scenarios
+from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
+from wheelyard._systems.linux.toolchain.emulator import Emulator
+
+# Windows imports this too, and its `signal` lacks these two.
+_SIGTRAP = 5
+_SIGBUS = 7
+_CRASHES = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, _SIGTRAP, _SIGBUS}
+_SIGNAL_BASE = 128  # The sandbox adds this to a signal's number, as shells do.
+
+
+class LinuxTestEnv(TestEnv):
+    """Runs each command in a sandbox, under QEMU if need be, and checks what it loaded."""
+
+    @classmethod
+    def has_sandbox(cls, context: Context) -> bool:
+        return sandbox.starts(context)
+
+    def execute(self, step: Step, scenario: Scenario) -> None:
+        traces = self.folder / "trace"
+        files.remove_tree(traces)
+        traces.mkdir()
+        try:
+            self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
+        except CommandError as error:
+            raise self._with_backtrace(error, step, scenario) from None
+        if scenario is not PLAIN:
+            return  # It brings in libraries of its own.
+        processes = loader_trace.read(traces)
+        for loads in processes:
+            self.loaded_files.update(path.resolve() for path in loads.loaded)
+        if self._policy:
+            outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
+            loader_trace.check(step.title, outsiders, self._policy, self.settings.repair.exclude)
+
+    def is_native(self, binary: Binary) -> bool:
+        """Neither musl's libraries nor the variants for newer CPUs are for every user."""
+        if not isinstance(binary, Elf) or loader.HWCAPS_FOLDER in binary.path.parts:
+            return False
+        return binary.libc != "musl" and super().is_native(binary)
+
+    def system_provides(self, need: Need) -> bool:
+        return self._policy is not None and self._policy.provides(need.name)
+
+    def unbound_symbols(self, binary: Binary) -> set[str]:
+        """A symbol with a version was found by the linker, in a library that it names."""
+        assert isinstance(binary, Elf)
+        return {symbol.name for symbol in binary.references if not symbol.library}
+
+    def scenarios(self) -> Iterator[contextlib.AbstractContextManager[Scenario]]:
+        if self._emulator:  # Its glibc is the oldest already, and it has no second LLVM.
+            return
+        if scenarios.has_oldest_glibc(self):
+            yield scenarios.oldest_glibc(self)
+        if self.venv and self.installed.needs_second_llvm(self.settings):
+            for order in ("before", "after"):
+                yield contextlib.nullcontext(scenarios.second_llvm(self, order))
+
+    @functools.cached_property
+    def _policy(self) -> policy.Policy | None:
+        return policy.for_glibc(self.installed.glibc, self.platform.arch)
+
+    @functools.cached_property
+    def _emulator(self) -> Emulator | None:
+        if not self.platform.is_foreign:
+            return None
+        emulator = Emulator(self.context, self.platform, self.settings.glibc)
+        if self.venv:
+            emulator.adapt(self.venv.path)
+        return emulator
+
+    def _start_sandboxed(self, step: Step, scenario: Scenario, env: Mapping[str, str]) -> None:
+        env = {**env, **scenario.env}
+        command = step.command
+        visible = self.visible(scenario)
+        with contextlib.ExitStack() as stack:
+            if self._emulator:
+                if self.venv:
+                    stack.enter_context(self.venv.on_target())
+                env = {**self._emulator.env(), **env}
+                command = self._emulator.command(command, env, step.cwd)
+                visible += self._emulator.folders
+            prefix, env = sandbox.wrapper(self.context, self.folder, visible, self.hidden, env)
+            try:
+                self.start(dataclasses.replace(step, command=[*prefix, *command]), env)
+            except CommandError as error:
+                # The sandbox's options would bury the command. The log still has them.
+                cause = error.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
+                raise CommandError(cause, error.fix, error.output, error.status) from None
+
+    def _with_backtrace(self, error: CommandError, step: Step, scenario: Scenario) -> CommandError:
+        """For a crash, name the signal, and run the step once more for a native backtrace."""
+        status = error.status or 0
+        number = -status if status < 0 else status - _SIGNAL_BASE
+        if number in _CRASHES:
+            name = f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+        elif "Fatal Python error" in error.output:
+            name = "a signal"  # A child of the command crashed.
+        else:
+            return error
+        compiler = LockedCompiler.of(self.context, self.platform, self.settings)
+        env = self.env | backtrace.handler_env(self.context, compiler, self.folder)
+        del env["PYTHONFAULTHANDLER"]  # Python's handler would replace ours.
+        rerun = dataclasses.replace(step, title=f"{step.title}, for a backtrace")
+        output = ""
+        try:
+            self._start_sandboxed(rerun, scenario, env)
+        except CommandError as again:
+            output = again.output
+        frames = backtrace.describe(self.context, compiler, output, self.installed.debug)
+        cause = f"{error.cause}\nIt crashed with {name}. {frames}"
+        return CommandError(cause, error.fix, error.output, error.status)

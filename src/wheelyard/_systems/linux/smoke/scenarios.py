@@ -1,0 +1,113 @@
+"""The harder conditions on Linux: the oldest glibc, and a second LLVM in the process."""
+
+import contextlib
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wheelyard._core import console, files
+from wheelyard._core.errors import CommandError
+from wheelyard._smoke.test_env import Scenario, TestEnv
+from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.toolchain import emulator
+from wheelyard._toolchain import inventory
+from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.locked import LockedEnv
+
+_NEEDS_NEWER_GLIBC = re.compile(r"version `GLIBC_[\d.]+' not found \(required by (?P<file>.+?)\)")
+
+
+def has_oldest_glibc(test_env: TestEnv) -> bool:
+    """A wheel from elsewhere may be tagged for a glibc that no lock provides."""
+    glibc = test_env.installed.glibc
+    if glibc == test_env.settings.glibc:
+        return True
+    if inventory.missing(test_env.context.root, [inventory.sysroot_spec(test_env.platform, glibc)]):
+        console.detail(f"not repeated on an older glibc: env/ has no lock for glibc {glibc}")
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def oldest_glibc(test_env: TestEnv) -> Iterator[Scenario]:
+    """Start Python, or each tool, through that glibc's loader. System programs could not use it."""
+    context = test_env.context
+    platform = test_env.platform
+    glibc = test_env.installed.glibc
+    prefix = LockedEnv(context, inventory.sysroot_spec(platform, glibc)).prefix
+    glibc_libraries = prefix / platform.triple / "sysroot/lib64"
+    system_libraries, system_prefix = emulator.system_libraries(context, platform)
+    library_path = [glibc_libraries, system_libraries]
+    if test_env.venv:
+        library_path.append(test_env.venv.python.target.prefix / "lib")
+    loader = next(glibc_libraries.glob("ld-linux*"))
+    command = [str(loader), "--library-path", ":".join(map(str, library_path))]
+    with contextlib.ExitStack() as stack:
+        for program in _dynamic_programs(test_env):
+            stack.enter_context(_wrapped(program, command))
+        try:
+            yield Scenario(
+                f"with glibc {glibc}",
+                "look newer functions up only with a fallback, or raise tool.wheelyard.glibc.",
+                folders=[prefix, system_libraries, system_prefix],
+            )
+        except CommandError as error:
+            reason = _other_file_that_is_too_new(test_env, error.output)
+            if reason is None:
+                raise
+            console.warn(f"the wheel was not shown to work on glibc {glibc}: {reason}")
+
+
+def _dynamic_programs(test_env: TestEnv) -> list[Path]:
+    if test_env.venv:
+        return [test_env.venv.interpreter]
+    binaries = test_env.installed.binaries
+    return [binary.path for binary in binaries if isinstance(binary, Elf) and binary.interpreter]
+
+
+@contextlib.contextmanager
+def _wrapped(program: Path, command: Sequence[str]) -> Iterator[None]:
+    """Replace a program with a script that has ``command`` start it."""
+    real = program.rename(f"{program}-itself")
+    try:
+        files.write_script(program, f'#!/bin/sh\nexec {shlex.join([*command, str(real)])} "$@"\n')
+        yield
+    finally:
+        real.replace(program)
+
+
+def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
+    """Say which file failed to load, if an older system would have had another in its place."""
+    names = [found["file"] for found in _NEEDS_NEWER_GLIBC.finditer(output)]
+    blamed = [(test_env.folder / name).resolve() for name in names]  # A name may be relative.
+    if not (blamed and test_env.venv) or any(file in test_env.installed.files for file in blamed):
+        return None
+    if not all(file.is_relative_to(test_env.folder) for file in blamed):
+        return None
+    if blamed[0].is_relative_to(test_env.venv.site):
+        return (
+            f"{blamed[0].relative_to(test_env.venv.site)} belongs to another package, which was"
+            " installed for this machine's newer glibc."
+        )
+    return f"the tests compiled {blamed[0].name} with this machine's compiler, for its newer glibc."
+
+
+def second_llvm(test_env: TestEnv, order: str) -> Scenario:
+    """``hooks.py`` loads it, ``before`` or ``after`` the wheel."""
+    context = test_env.context
+    prefix = LockedEnv(context, EnvSpec(inventory.SECOND_LLVM, "", test_env.platform.conda)).prefix
+    libraries = [max(prefix.glob(f"lib/lib{name}.so.*.*")) for name in ("LLVM", "MLIR")]
+    system_libraries, system_prefix = emulator.system_libraries(context, test_env.platform)
+    env = {
+        f"WHEELYARD_LOAD_{order.upper()}": ":".join(map(str, libraries)),
+        # It needs a newer C++ runtime than this machine may have.
+        "LD_LIBRARY_PATH": str(system_libraries),
+    }
+    return Scenario(
+        f"with a second LLVM loaded {order} it",
+        "hide its LLVM symbols, or rename them with `wheelyard repair`. If it never shares a"
+        " process with another LLVM, set smoke.second-llvm = false.",
+        env,
+        [prefix, system_libraries, system_prefix],
+    )

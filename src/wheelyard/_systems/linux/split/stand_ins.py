@@ -1,0 +1,114 @@
+"""Makes the small file that takes a moved binary's path, and leads on to it."""
+
+import collections
+import shutil
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wheelyard._core import files
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary.elf import Elf, Symbol
+from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.toolchain.stubs import DATA_KINDS, NO_EXECUTABLE_STACK
+
+_LAUNCHER = Path(__file__).with_name("native") / "launcher.c"
+_PAGE = 4096
+_GNU_HASH_HEADER = struct.Struct("<4I")  # Its third field counts the Bloom filter's words.
+_WORD = 8
+
+
+def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: Tools) -> Path:
+    """Return a stand-in for ``binary``, which will be in the same folder as ``new_name``."""
+    folder = tools.scratch / "stand-ins" / new_name
+    output = folder / "stand-in"
+    if output.exists():  # An earlier Python's wheel had the same file.
+        return output
+    folder.mkdir(parents=True)
+    # Code that hashes the file, as a key for its cache, must see it change with the binary.
+    arguments = [f"-Wl,--build-id=0x{files.sha256(binary.path)[:40]}", "-s", "-o", str(output)]
+    if binary.is_program:
+        arguments += _launcher_arguments(folder, new_name, library_folders)
+    else:
+        arguments += _library_arguments(folder, binary, new_name, tools)
+    tools.compile(f"making a stand-in for {binary.path.name}", "gcc", *arguments)
+    if not binary.is_program:
+        _hide_from_the_loader(output)
+    return output
+
+
+def _launcher_arguments(folder: Path, new_name: str, library_folders: Sequence[str]) -> list[str]:
+    lines = []
+    for variable, text in (("PROGRAM", new_name), ("LIBRARY_FOLDERS", ":".join(library_folders))):
+        characters = ", ".join(map(str, [*text.encode(), 0]))
+        lines.append(f"char {variable}[] = {{{characters}}};\n")
+    (folder / "name.c").write_text("".join(lines))
+    return ["-Os", str(shutil.copy(_LAUNCHER, folder)), str(folder / "name.c")]
+
+
+def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: Tools) -> list[str]:
+    """The stand-in needs the library, so the loader brings that in, and ``dlsym`` searches it."""
+    shared = ["-shared", "-nostdlib"]
+    # An empty library of the new name gives the linker something to record as needed.
+    (folder / "empty.s").write_text(f"{NO_EXECUTABLE_STACK}\n")
+    tools.compile("naming the library", "gcc", *shared, folder / "empty.s", "-o", folder / new_name)
+
+    offered = [symbol for symbol in binary.symbols if symbol.defined and symbol.is_default]
+    # The loader would call the stand-in's `_init` and `_fini`, which have no code.
+    offered = [symbol for symbol in offered if symbol.name not in elf.LINKER_SYMBOLS]
+    lines = [*_definitions(offered), NO_EXECUTABLE_STACK, ""]
+    (folder / "symbols.s").write_text("\n".join(lines), "utf-8", "surrogateescape")
+    linker = ["--hash-style=gnu", "--no-as-needed", "--enable-new-dtags", "-rpath=$ORIGIN"]
+    if binary.soname:
+        linker.append(f"-soname={binary.soname}")
+    if binary.versions:
+        script = folder / "versions.map"
+        script.write_text(_version_script(binary, offered), "utf-8", "surrogateescape")
+        linker.append(f"--version-script={script}")
+    arguments = [word for option in linker for word in ("-Xlinker", option)]
+    return [*shared, *arguments, str(folder / "symbols.s"), f"-L{folder}", f"-l:{new_name}"]
+
+
+def _definitions(symbols: Sequence[Symbol]) -> Iterator[str]:
+    """Define each symbol, so that a program can still be linked against the old path."""
+    variables = collections.defaultdict(list)
+    yield ".text"
+    for symbol in symbols:
+        if symbol.kind in DATA_KINDS:
+            variables[symbol.kind, symbol.address].append(symbol)
+        else:
+            yield from _label(symbol, "function")
+    yield ".zero 4"
+    # A program may copy a variable into itself, and takes its size, alignment and aliases here.
+    for (kind, address), aliases in variables.items():
+        section, type_name = DATA_KINDS[kind]
+        lowest_bit = address & -address
+        yield from (section, f".balign {min(lowest_bit or _PAGE, _PAGE)}")
+        for symbol in aliases:
+            yield from _label(symbol, type_name)
+            yield f'.size "{symbol.name}", {symbol.size}'
+        yield f".zero {max(1, *(symbol.size for symbol in aliases))}"
+
+
+def _label(symbol: Symbol, type_name: str) -> Iterator[str]:
+    yield f'{".weak" if symbol.weak else ".globl"} "{symbol.name}"'
+    yield f'.type "{symbol.name}", %{type_name}'
+    yield f'"{symbol.name}":'
+
+
+def _version_script(binary: Elf, symbols: Sequence[Symbol]) -> str:
+    """The loader checks each version that a user needs against the file that the user names."""
+    names: dict[str, list[str]] = {version: [] for version in sorted(binary.versions)}
+    for symbol in symbols:
+        if symbol.version:
+            names[symbol.version].append(f'"{symbol.name}";')
+    return "".join(f"{version} {{ {' '.join(listed)} }};\n" for version, listed in names.items())
+
+
+def _hide_from_the_loader(library: Path) -> None:
+    """Empty the Bloom filter, which the loader asks first. Linkers read the symbol table itself."""
+    table = next(s for s in elf.require(library).sections if s.name == ".gnu.hash")
+    with library.open("r+b") as stream:
+        stream.seek(table.offset)
+        _, _, words, _ = _GNU_HASH_HEADER.unpack(stream.read(_GNU_HASH_HEADER.size))
+        stream.write(bytes(words * _WORD))

@@ -1,0 +1,1 @@
+"""The locked compilers, and QEMU."""

@@ -1,0 +1,67 @@
+"""The scripts that stand for gcc and clang in a build on Linux.
+
+They add ccache, lld and the one C++ runtime. So every build backend gets those, and no path has
+to survive being split out of ``CFLAGS``.
+"""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._core import files
+
+# Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
+# or anything else in the compiler's folder of programs.
+VERSION = 4
+# The variables through which one build adds to every command.
+LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
+LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
+LINK_HOOK = "WHEELYARD_LINK_HOOK"  # A program that runs the linker, which is its first argument.
+
+_REFUSE_NATIVE = """\
+case " $* " in *" -march=native "* | *" -mcpu=native "*)
+  echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
+  exit 1
+esac"""
+# lld cannot load GCC's plugin, and takes an object that holds only GCC's bytecode for an empty one.
+# So GCC optimises across the objects by itself, before lld runs.
+_GCC_LTO_FLAGS = (
+    "-fno-use-linker-plugin",
+    "-ffat-lto-objects",  # GCC then does not look into archives, so their members need code too.
+    "-flinker-output=nolto-rel",  # Keeps the hidden symbols that archives and other objects use.
+    "-Wno-complain-wrong-lang",  # The flag above means nothing to a compile.
+)
+# -flto may also come in a response file. Without it, these flags change nothing.
+_GCC_LTO = f"""\
+case " $* " in *" -flto"* | *" @"*)
+  set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
+esac"""
+
+# Parallel LTO writes unquoted paths into a Makefile. With no working make, it takes one job.
+_SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
+
+
+def write_linker(file: Path, linker: Path) -> None:
+    """Write the script that the compilers run as lld."""
+    hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
+    files.write_script(file, f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n')
+
+
+def write_collect2(file: Path, real: Path) -> None:
+    """Write the script that GCC starts a link with.
+
+    GCC hands collect2 the path of lto-wrapper with its spaces escaped, and collect2 takes it as is.
+    """
+    lto_wrapper = shlex.quote(str(real.with_name("lto-wrapper")))
+    command = f'COLLECT_LTO_WRAPPER={lto_wrapper} exec {shlex.quote(str(real))} "$@"'
+    files.write_script(file, f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n")
+
+
+def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
+    """Write a script that runs ``command`` with the script's own arguments."""
+    lines = ["#!/bin/sh", _REFUSE_NATIVE]
+    if is_gcc:
+        lines.append(_GCC_LTO)
+    libraries = f'${{{LIBRARIES}:+"-L${LIBRARIES}"}}'
+    lines.append(f'exec {shlex.join(command)} {libraries} "$@" ${LAST_FLAGS}')
+    files.write_script(file, "\n".join(lines) + "\n")

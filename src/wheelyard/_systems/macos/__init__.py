@@ -1,0 +1,1 @@
+"""macOS: Mach-O files, their tags, and Xcode."""

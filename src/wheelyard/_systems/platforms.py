@@ -1,0 +1,180 @@
+"""The platforms that wheels are built for, as data."""
+
+import platform
+import sys
+from dataclasses import dataclass
+
+from wheelyard._core.errors import UsageError
+
+_SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows"}
+_SPELLINGS = {"amd64": "x86_64", "x64": "x86_64", "arm64": "aarch64"}
+ARCH_NAMES = {*_SPELLINGS, *_SPELLINGS.values()}
+
+
+@dataclass(frozen=True)
+class OsTraits:
+    """What differs between systems, and needs no code."""
+
+    has_container: bool = False
+    has_shared_llvm: bool = True
+    cross_compiles: bool = False
+    archive: str = ".tar.gz"
+    exe: str = ""
+    venv_bin: str = "bin"
+    conda_python: str = "bin/python"
+    library_path: str = "LD_LIBRARY_PATH"
+    oldest_host: tuple[tuple[str, str], ...] = ()  # What conda is told that the tools run on.
+
+
+_TRAITS = {
+    "linux": OsTraits(
+        has_container=True,
+        cross_compiles=True,
+        oldest_host=(("__glibc", "2.28"), ("__unix", "0"), ("__linux", "4.18")),
+    ),
+    "macos": OsTraits(
+        library_path="DYLD_LIBRARY_PATH", oldest_host=(("__osx", "13.0"), ("__unix", "0"))
+    ),
+    "windows": OsTraits(
+        has_shared_llvm=False,
+        archive=".zip",
+        exe=".exe",
+        venv_bin="Scripts",
+        conda_python="python.exe",
+        library_path="PATH",
+        oldest_host=(("__win", "10"),),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Platform:
+    """One operating system and architecture, with the names that other tools give it."""
+
+    system: str
+    arch: str
+    conda: str
+    triple: str
+    llvm_target: str
+    uv: str
+    in_tags: str  # Matches the platform part of its wheels' names.
+    runner: str  # GitHub's native one.
+    debian: str = ""
+    cuda: str = ""  # The toolkit's name for it. CUDA does not exist where this is empty.
+
+    @property
+    def traits(self) -> OsTraits:
+        return _TRAITS[self.system]
+
+    @property
+    def name(self) -> str:
+        return f"{self.system}-{self.arch}"
+
+    @property
+    def is_foreign(self) -> bool:
+        """Say whether this machine has to cross-compile for it."""
+        return self != host()
+
+    @property
+    def can_build_here(self) -> bool:
+        """Say whether this machine can build and run its programs, if need be under QEMU."""
+        return not self.is_foreign or (self.traits.cross_compiles and self.system == host().system)
+
+
+_ALL = (
+    Platform(
+        system="linux",
+        arch="x86_64",
+        conda="linux-64",
+        triple="x86_64-conda-linux-gnu",
+        llvm_target="X86",
+        uv="x86_64-manylinux_2_40",
+        in_tags=r"linux\w*_x86_64",
+        runner="ubuntu-24.04",
+        debian="amd64",
+        cuda="x86_64-linux",
+    ),
+    Platform(
+        system="linux",
+        arch="aarch64",
+        conda="linux-aarch64",
+        triple="aarch64-conda-linux-gnu",
+        llvm_target="AArch64",
+        uv="aarch64-manylinux_2_40",
+        in_tags=r"linux\w*_aarch64",
+        runner="ubuntu-24.04-arm",
+        debian="arm64",
+        cuda="sbsa-linux",
+    ),
+    Platform(
+        system="macos",
+        arch="arm64",
+        conda="osx-arm64",
+        triple="arm64-apple-darwin",
+        llvm_target="AArch64",
+        uv="aarch64-apple-darwin",
+        in_tags=r"macosx\w*_(arm64|universal2)",
+        runner="macos-15",
+    ),
+    Platform(
+        system="macos",
+        arch="x86_64",
+        conda="osx-64",
+        triple="x86_64-apple-darwin",
+        llvm_target="X86",
+        uv="x86_64-apple-darwin",
+        in_tags=r"macosx\w*_(x86_64|universal2)",
+        runner="macos-15-intel",
+    ),
+    Platform(
+        system="windows",
+        arch="x86_64",
+        conda="win-64",
+        triple="x86_64-pc-windows-msvc",
+        llvm_target="X86",
+        uv="x86_64-pc-windows-msvc",
+        in_tags="win_amd64",
+        runner="windows-2022",
+        cuda="x64",
+    ),
+)
+PLATFORMS = {supported.name: supported for supported in _ALL}
+
+
+def named(name: str) -> Platform:
+    """Return the platform of that name, or say that it is not supported."""
+    if name not in PLATFORMS:
+        raise UsageError(
+            f"wheelyard cannot build for {name}.", f"choose from {', '.join(PLATFORMS)}."
+        )
+    return PLATFORMS[name]
+
+
+def for_arch(arch: str) -> Platform:
+    """Return the platform with this machine's system and the given architecture."""
+    system, _ = host_names()
+    return named(name_of(system, arch))
+
+
+def name_of(system: str, arch: str) -> str:
+    """Return a platform's name, supported or not, however its architecture is spelled."""
+    arch = _SPELLINGS.get(arch.lower(), arch.lower())
+    if system == "macos" and arch == "aarch64":
+        arch = "arm64"  # Apple's name for it, which its wheels have too.
+    return f"{system}-{arch}"
+
+
+def host_names() -> tuple[str, str]:
+    """Return this machine's system and architecture, even where wheelyard cannot build."""
+    return _SYSTEMS.get(sys.platform, sys.platform), platform.machine()
+
+
+def host() -> Platform:
+    """Return this machine's platform."""
+    return for_arch(host_names()[1])
+
+
+def for_conda(name: str) -> Platform:
+    """Return the platform that conda calls ``name``."""
+    names = {supported.conda: supported.name for supported in _ALL}
+    return named(names.get(name, name))

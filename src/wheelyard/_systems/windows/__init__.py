@@ -1,0 +1,1 @@
+"""Windows: PE files, their tags, and MSVC."""

@@ -1,1 +1,0 @@
-"""What every layer uses: errors, console, runner, locks and the store."""
