@@ -34,6 +34,6 @@ case "$1" in
   gather)
     mkdir wheelhouse
     for folder in "$3"/*; do cp -r "$folder/." wheelhouse; done ;;
-  publish | verify)
+  compare | publish | verify)
     test -e wheelhouse/.wheelyard/record ;;
 esac

@@ -1,7 +1,7 @@
 import pytest
 
 STAGES = ["release", "plan", "build_llvm", "build_cuda", "wheels", "check_size", "audit", "smoke"]
-STAGES += ["gather", "publish", "verify"]
+STAGES += ["gather", "compare", "publish", "verify"]
 
 
 def test_every_stage_is_a_session_and_a_command(project):

@@ -54,7 +54,8 @@ def test_the_table_and_the_manifest_say_the_same(minijit):
     assert wheel["sha256"] == hashlib.sha256(minijit.wheel.read_bytes()).hexdigest()
     assert re.search(rf"{wheel['file']} +{wheel['size']:,} +{wheel['sha256']}", minijit.released)
     stages = [stage["stage"] for stage in minijit.manifest["stages"]]
-    assert " ".join(stages) == "build_llvm build_cuda wheels check_size audit smoke publish verify"
+    expected = "build_llvm build_cuda wheels check_size audit smoke compare publish verify"
+    assert " ".join(stages) == expected
     assert all(re.search(rf"(?m)^{stage} .* s ", minijit.released) for stage in stages)
     assert build["origin"]["commit"] == minijit.git("rev-parse", "HEAD")
     assert build["origin"]["uncommitted"] is False

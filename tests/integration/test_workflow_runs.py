@@ -136,7 +136,8 @@ def test_jobs_run_the_stages_of_the_table_and_never_the_projects_noxfile(reposit
     repository.run(TAG)
     names = [command.split()[0] for command in repository.commands if command[:5] != "plan "]
     assert " ".join(names) == (
-        "build-llvm build-cuda wheels check-size audit sign-files smoke gather publish verify"
+        "build-llvm build-cuda wheels check-size audit sign-files smoke gather"
+        " compare publish verify"
     )
     assert "nox" not in str(repository.workflow["jobs"])
 

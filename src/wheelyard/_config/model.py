@@ -6,6 +6,7 @@ from typing import Literal
 from wheelyard._config import values
 from wheelyard._config.setting import setting
 from wheelyard._config.tables.build import Archive, Build, Container
+from wheelyard._config.tables.compare import Compare
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._config.tables.gates import Audit, Smoke
 from wheelyard._config.tables.llvm import Llvm, Sdk
@@ -133,6 +134,7 @@ class Settings:
     split: Split | None = setting(None, "")
     audit: Audit = setting(Audit, "")
     smoke: Smoke = setting(Smoke, "")
+    compare: Compare = setting(Compare, "")
     archive: Archive | None = setting(None, "")
     publish: Publish = setting(Publish, "")
     workflow: Workflow = setting(Workflow, "")

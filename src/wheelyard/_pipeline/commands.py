@@ -24,7 +24,9 @@ from wheelyard._systems import platforms
 def run_stage(context: Context, config: Config, options: RunOptions, row: Row) -> None:
     """Run one stage, and those that it needs."""
     schedule = Schedule.up_to(row)
-    if row.phase in (Phase.PUBLISH, Phase.VERIFY):
+    if row.phase is Phase.COMPARE:
+        options = dataclasses.replace(options, destination=options.destination or LOCAL)
+    if row.phase in (Phase.COMPARE, Phase.PUBLISH, Phase.VERIFY):
         check_name(options.destination)
     with contextlib.ExitStack() as stack:
         if row.load().uses_wheelhouse:
@@ -157,6 +159,7 @@ _STARTING_POINTS = {
     Phase.BUILD: _from_checkout,
     Phase.GATE: _from_current_builds,
     Phase.GATHER: _from_nothing,
+    Phase.COMPARE: _from_nothing,
     Phase.PUBLISH: _from_nothing,
     Phase.VERIFY: _from_published_builds,
 }

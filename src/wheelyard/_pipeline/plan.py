@@ -94,7 +94,7 @@ def _plans(run: Run) -> list[TargetPlan]:
 def _resolve(run: Run, target: Target) -> TargetPlan:
     rows = table.in_phases(Phase.BUILD, Phase.GATE)
     if run.options.destination:
-        rows += table.in_phases(Phase.PUBLISH, Phase.VERIFY)
+        rows += table.in_phases(Phase.COMPARE, Phase.PUBLISH, Phase.VERIFY)
     steps = []
     base_version = None
     for row, task in runner.resolve(run, rows, [TargetResult(target)]):

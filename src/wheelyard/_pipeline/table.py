@@ -15,6 +15,7 @@ class Phase(enum.Enum):
     BUILD = enum.auto()  # Starts from the checkout.
     GATHER = enum.auto()  # Turns wheelhouse/ into one whole release.
     GATE = enum.auto()  # Checks built files.
+    COMPARE = enum.auto()  # Checks the whole release against what a destination has.
     PUBLISH = enum.auto()
     VERIFY = enum.auto()
 
@@ -75,6 +76,12 @@ STAGES = (
         "Install the wheels into new virtual environments, and run them.",
     ),
     Row(
+        "compare",
+        Phase.COMPARE,
+        "publish",
+        "Set the release beside the last published one, and refuse what it has lost.",
+    ),
+    Row(
         "publish",
         Phase.PUBLISH,
         "publish",
@@ -88,7 +95,8 @@ _RUNS_WITH = {
     Phase.BUILD: (Phase.BUILD,),
     Phase.GATHER: (Phase.GATE,),
     Phase.GATE: (Phase.BUILD,),
-    Phase.PUBLISH: (Phase.GATHER, Phase.GATE),
+    Phase.COMPARE: (Phase.GATHER,),
+    Phase.PUBLISH: (Phase.GATHER, Phase.GATE, Phase.COMPARE),
     Phase.VERIFY: (),
 }
 

@@ -14,6 +14,7 @@ from wheelyard._core import secrets
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
+from wheelyard._remote.published import PublishedFile
 
 LOCAL = "local"
 GITHUB = "github"
@@ -58,6 +59,9 @@ class Destination(Protocol):
 
         ``version`` is ``base_version`` with the variant's suffix.
         """
+
+    def files_of(self, target: Target, distribution: str) -> list[PublishedFile] | None:
+        """Return every version's files of one distribution, or None if there is no listing."""
 
 
 def check_name(name: str | None) -> str:

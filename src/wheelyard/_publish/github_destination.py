@@ -16,7 +16,8 @@ from wheelyard._publish import github_assets, github_notes, github_release, nigh
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.github_release import Release
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
-from wheelyard._remote.github import Repository, with_retries
+from wheelyard._remote.github import Json, Repository, with_retries
+from wheelyard._remote.published import HttpFile, PublishedFile
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import commit_time, is_wheel_of_version, project_of
 
@@ -96,6 +97,32 @@ class GitHubDestination:
             return found
 
         return with_retries(f"reading {tag}", look)
+
+    def files_of(self, target: Target, distribution: str) -> list[PublishedFile]:
+        """Look in every release, since another tool may have named its tags in any way."""
+        project = canonicalize_name(distribution)
+
+        def look() -> list[Json]:
+            assets: list[Json] = []
+            for release in self.repository.releases():
+                if not release["draft"]:
+                    # The list names each release's assets, which saves a request for each.
+                    listed = release.get("assets")
+                    assets += self.repository.assets(release).values() if listed is None else listed
+            return assets
+
+        found = []
+        for asset in with_retries("listing the releases", look):
+            is_own = canonicalize_name(asset["name"]).startswith(f"{project}-")
+            if is_own and asset["state"] == "uploaded":
+                opener = functools.partial(open_asset, self.repository, asset)
+                found.append(PublishedFile(asset["name"], asset.get("size"), opener))
+        return found
+
+
+def open_asset(repository: Repository, asset: Json) -> HttpFile:
+    """Open an asset, to read parts of it."""
+    return HttpFile(repository.content_url(asset), asset.get("size"), repository.content_session)
 
 
 def download_asset(repository: Repository, tag: str, name: str, file: Path) -> None:

@@ -63,6 +63,11 @@ class Index:
         return max(otherwise, _CDN_SECONDS) if self.is_public else otherwise
 
 
+def pypi_listing() -> str:
+    """Return where the real PyPI lists its projects."""
+    return Index("pypi", _NAMED["pypi"]).listings()[0]
+
+
 def is_public_host(url: str) -> bool:
     """Say whether a URL is on the real PyPI or TestPyPI."""
     hosts = {_host(address).removeprefix("upload.") for address in _NAMED.values()}

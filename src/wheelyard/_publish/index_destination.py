@@ -20,6 +20,7 @@ from wheelyard._publish.index import Index
 from wheelyard._publish.preflight import Upload
 from wheelyard._publish.simple_api import Listed
 from wheelyard._release.wheelhouse import Artifact, Kind, TargetBuild, Wheelhouse, distinct
+from wheelyard._remote.published import PublishedFile
 from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 
 _VERIFY_SECONDS = 30
@@ -88,6 +89,16 @@ class IndexDestination:
             if is_wheel_of_version(name, version):
                 save = functools.partial(listing.download, self.index, listed)
                 found.append(PublishedWheel(name, listed.sha256, None, save))
+        return found
+
+    def files_of(self, target: Target, distribution: str) -> list[PublishedFile] | None:
+        listed = listing.files_of(self.index, canonicalize_name(distribution))
+        if listed is None:
+            return None
+        found = []
+        for name, file in listed.items():
+            opener = functools.partial(listing.open_file, self.index, file)
+            found.append(PublishedFile(name, file.size, opener, file.is_yanked))
         return found
 
     def _listed(self, distribution: str) -> dict[str, Listed]:

@@ -1,5 +1,6 @@
 """Finds and reads what an index lists for a project."""
 
+import functools
 import urllib.parse
 from http import HTTPStatus
 from pathlib import Path
@@ -14,8 +15,9 @@ from wheelyard._publish import simple_api
 from wheelyard._publish.index import Index, is_public_host
 from wheelyard._publish.simple_api import Listed
 from wheelyard._remote import network
+from wheelyard._remote.published import HttpFile
 
-_HEADERS = {"Accept": f"{simple_api.JSON}, text/html;q=0.5", "Cache-Control": "max-age=0"}
+_HEADERS = {**simple_api.ACCEPT, "Cache-Control": "max-age=0"}
 _MOST_REDIRECTS = 8
 _DENIED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 _FIX = "check the index's address, your credentials and the network, or set publish.listings."
@@ -80,6 +82,11 @@ def download(index: Index, listed: Listed, file: Path) -> None:
             network.download(listed.url, file, session)
     except requests.RequestException as error:
         raise WheelyardError(f"Cannot download {listed.url}: {error}") from None
+
+
+def open_file(index: Index, listed: Listed) -> HttpFile:
+    """Open one listed file, to read parts of it."""
+    return HttpFile(listed.url, listed.size, functools.partial(_session, index))
 
 
 def _origin(url: str) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 import requests
 
 JSON = "application/vnd.pypi.simple.v1+json"
+ACCEPT = {"Accept": f"{JSON}, text/html;q=0.5"}
 _DISTRIBUTIONS = (".whl", ".tar.gz", ".zip")
 
 
@@ -20,18 +21,22 @@ class Listed:
     sha256: str | None
     size: int = 0
     uploaded: datetime | None = None
+    is_yanked: bool = False
 
 
 class _Page(html.parser.HTMLParser):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.links: list[str] = []
+        self.yanked: set[str] = set()
         self.is_interactive = False
         self.feed(text)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "a" and (link := dict(attrs).get("href")):
             self.links.append(link)
+            if "data-yanked" in dict(attrs):
+                self.yanked.add(link)
         self.is_interactive |= tag in ("form", "input", "script")
 
 
@@ -40,7 +45,7 @@ def parse(reply: requests.Response) -> dict[str, Listed] | None:
     try:
         if "json" in reply.headers.get("Content-Type", ""):
             return _from_json(reply.url, reply.json())
-        return _from_html(reply.url, _Page(reply.text))
+        return parse_html(reply.url, reply.text)
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
 
@@ -65,16 +70,20 @@ def _from_json(base: str, document: Any) -> dict[str, Listed]:
             file["hashes"].get("sha256"),
             int(file.get("size") or 0),
             datetime.fromisoformat(time).replace(tzinfo=UTC) if time else None,
+            bool(file.get("yanked")),  # It may be a reason.
         )
     return found
 
 
-def _from_html(base: str, page: _Page) -> dict[str, Listed] | None:
+def parse_html(base: str, text: str) -> dict[str, Listed] | None:
+    """Do as ``parse`` does, for the text of the page at ``base``."""
+    page = _Page(text)
     found = {}
     for link in page.links:
         url, fragment = urllib.parse.urldefrag(urllib.parse.urljoin(base, link))
         name = urllib.parse.unquote(urllib.parse.urlsplit(url).path.rpartition("/")[2])
         algorithm, _, digest = fragment.partition("=")
         if name.endswith(_DISTRIBUTIONS):
-            found[name] = Listed(url, digest if algorithm == "sha256" else None)
+            sha256 = digest if algorithm == "sha256" else None
+            found[name] = Listed(url, sha256, is_yanked=link in page.yanked)
     return None if page.is_interactive and not found else found

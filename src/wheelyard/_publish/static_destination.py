@@ -21,6 +21,7 @@ from wheelyard._publish.storage import FileStorage, Folder, Storage
 from wheelyard._publish.storage_git import PagesBranch
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
 from wheelyard._remote.github import Repository
+from wheelyard._remote.published import PublishedFile
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 
@@ -82,6 +83,14 @@ class StaticDestination:
             if project_of(file.name) == project and is_wheel_of_version(file.name, version):
                 save = functools.partial(self._host.download, record, file)
                 found.append(PublishedWheel(file.name, file.sha256, record.commit, save))
+        return found
+
+    def files_of(self, target: Target, distribution: str) -> list[PublishedFile]:
+        found = []
+        for record, file in static_pages.listed_files(self._records.of(target.variant)).values():
+            if project_of(file.name) == canonicalize_name(distribution):
+                opener = functools.partial(self._host.open, record, file)
+                found.append(PublishedFile(file.name, file.size, opener))
         return found
 
     def _check(self, shipment: Shipment) -> None:

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 from wheelyard._core import console, files
 from wheelyard._core.context import Context
@@ -18,12 +18,13 @@ from wheelyard._publish.github_assets import (
     Assets,
     is_for_an_index,
 )
-from wheelyard._publish.github_destination import download_asset, releases_for
+from wheelyard._publish.github_destination import download_asset, open_asset, releases_for
 from wheelyard._publish.github_release import Release
 from wheelyard._publish.static_records import IndexFile, Record
 from wheelyard._publish.storage import FileStorage
 from wheelyard._release.wheelhouse import Wheelhouse
 from wheelyard._remote.github import Repository, with_retries
+from wheelyard._remote.published import RangedFile
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ class FileHost(Protocol):
 
     def download(self, record: Record, file: IndexFile, path: Path) -> None:
         """Save one file."""
+
+    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+        """Open one file, to read parts of it."""
 
     def capacity(self, new: Record, listed: Sequence[Record]) -> int | None:
         """Return how many files the listed records may have beside a new one, if it matters."""
@@ -91,7 +95,12 @@ class BesidePages:
 
     def download(self, record: Record, file: IndexFile, path: Path) -> None:
         if not self.storage.download(file.key, path):
-            raise WheelyardError(f"The index lists {file.name}, and lacks it.", "publish it again.")
+            raise _lacking(file)
+
+    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+        if self.storage.size(file.key) is None:
+            raise _lacking(file)
+        return RangedFile(file.size, functools.partial(self.storage.read_range, file.key))
 
     def capacity(self, new: Record, listed: Sequence[Record]) -> None:
         return None
@@ -107,6 +116,10 @@ class BesidePages:
         if self.storage.size(key) != size:
             raise WheelyardError(f"{path.name} was uploaded, and is not there.", "publish again.")
         console.detail(f"uploaded {path.name}")
+
+
+def _lacking(file: IndexFile) -> WheelyardError:
+    return WheelyardError(f"The index lists {file.name}, and lacks it.", "publish it again.")
 
 
 def _keys(records: Sequence[Record]) -> set[str]:
@@ -177,6 +190,13 @@ class InReleases:
 
     def download(self, record: Record, file: IndexFile, path: Path) -> None:
         download_asset(self.repository, record.release or "", file.name, path)
+
+    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+        tag = record.release or ""
+        assets = with_retries(f"reading {tag}", lambda: self.repository.public_assets(tag))
+        if file.name not in assets:
+            raise _lacking(file)
+        return open_asset(self.repository, assets[file.name])
 
     def capacity(self, new: Record, listed: Sequence[Record]) -> int:
         others = {*self._digests(new), *new.asset_names} - {CHECKSUMS}

@@ -41,6 +41,9 @@ class FileStorage(Storage, Protocol):
     def download(self, key: str, file: Path) -> bool:
         """Save a large file, if it is there."""
 
+    def read_range(self, key: str, start: int, end: int) -> bytes:
+        """Return a slice of a large file."""
+
     def size(self, key: str) -> int | None:
         """Return a file's size, if it is there."""
 
@@ -87,6 +90,11 @@ class Folder:
         except FileNotFoundError:
             return False
         return True
+
+    def read_range(self, key: str, start: int, end: int) -> bytes:
+        with (self.root / key).open("rb") as stream:
+            stream.seek(start)
+            return stream.read(end - start)
 
     def size(self, key: str) -> int | None:
         try:

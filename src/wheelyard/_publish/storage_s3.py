@@ -74,6 +74,11 @@ class Bucket:
             return True
         return False
 
+    def read_range(self, key: str, start: int, end: int) -> bytes:
+        with self._explained(f"reading {key}"):
+            reply = self._client.get_object(**self._address(key), Range=f"bytes={start}-{end - 1}")
+            return bytes(reply["Body"].read())
+
     def size(self, key: str) -> int | None:
         with self._explained(f"looking for {key}"), s3.unless_missing():
             return int(self._client.head_object(**self._address(key))["ContentLength"])

@@ -97,10 +97,21 @@ class Repository:
 
     def download(self, asset: Json, file: Path) -> None:
         """requests drops the token when a redirect leads to another host."""
-        with network.session() as session:
+        url = self.content_url(asset)
+        with self.content_session(url) as session:
+            network.download(url, file, session)
+
+    def content_url(self, asset: Json) -> str:
+        """Return where ``content_session`` gets an asset's bytes, in a private repository too."""
+        return f"{self._base}/releases/assets/{asset['id']}"
+
+    def content_session(self, url: str) -> requests.Session:
+        """Return a session for an asset. Only the API gets the token, and not where it leads."""
+        session = network.session()
+        session.headers["Accept"] = "application/octet-stream"
+        if url.startswith(f"{self._base}/"):
             session.auth = self._session.auth
-            session.headers["Accept"] = "application/octet-stream"
-            network.download(f"{self._base}/releases/assets/{asset['id']}", file, session)
+        return session
 
     def sha256(self, context: Context, asset: Json) -> str:
         """Return an asset's hash. Older assets have none listed, and are downloaded."""

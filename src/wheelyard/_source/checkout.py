@@ -28,7 +28,7 @@ from wheelyard._toolchain import env_specs
 # The keys and tables that change no built file, and those that only say which files to build.
 NOT_BUILD_SETTINGS = (
     *("format", "import", "max-size", "container", "audit", "smoke", "publish", "workflow"),
-    *("archive.run", "llvm.shared-cache", "llvm.launcher"),
+    *("compare", "archive.run", "llvm.shared-cache", "llvm.launcher"),
     *("llvm.timeout", "cuda.timeout", "build.timeout", "repair.timeout"),
 )
 MATRIX_SETTINGS = ("platforms", "pythons", "variants", "skip", "tag-prefix")

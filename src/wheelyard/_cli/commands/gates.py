@@ -3,6 +3,7 @@
 Each command here adds its arguments to the stage of the same name, and runs when wheels are named.
 """
 
+import dataclasses
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Literal
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable
 from wheelyard._config import load, values
+from wheelyard._config.load import Config
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._core import console
@@ -78,14 +80,58 @@ def smoke(arguments: Namespace) -> None:
 
     _refuse_other_flags(arguments, "--python", "--variant")
     wheels = list(map(existing_wheel, arguments.wheels))
-    here = Path.cwd()
-    root = next(filter(load.has_table, (here, *here.parents)), None)
-    config = load.load(root) if root else load.check(here, {})
+    config = _config_here()
     variant = _one_variant(arguments.variant, config.base.variants)
-    if root:
-        console.say(f"Using the table in {root / 'pyproject.toml'}.")
     with open_context(config.root) as context:
         standalone.run(context, config, wheels, arguments.python, variant)
+
+
+@command(
+    "compare",
+    dataclasses.replace(BY_NAME["index"], help="where the release goes; by default, local"),
+    _WHEELS,
+    argument(
+        "--against",
+        "the folder that holds the last release, for wheels that are named",
+        dest="last_release",
+        type=Path,
+        metavar="FOLDER",
+    ),
+)
+def compare(arguments: Namespace) -> None:
+    from wheelyard._compare import folder
+    from wheelyard._compare.verdict import Rules
+
+    # The parser takes the first word for an index, whatever it is.
+    named = [*map(Path, filter(None, [arguments.index])), *arguments.wheels]
+    if not (named and arguments.last_release):
+        raise UsageError(
+            "Wheels and --against go together.",
+            "give both, as in `wheelyard compare dist/*.whl --against last-release`. For the"
+            " project's own wheels, give only an index.",
+        )
+    config = _config_here()
+    variant = _one_variant(arguments.variant, config.base.variants)
+    rules = Rules(lambda platform: config.settings(platform, variant).compare.waive)
+    folder.compare(list(map(existing_wheel, named)), arguments.last_release, rules)
+
+
+def names_wheels(arguments: Namespace) -> bool:
+    """Say whether a gate is asked about wheels from anywhere, and not the project's own."""
+    if getattr(arguments, "wheels", None) or getattr(arguments, "last_release", None):
+        return True
+    return hasattr(arguments, "last_release") and str(arguments.index).endswith(".whl")
+
+
+def _config_here() -> Config:
+    """Return the config of the project that the current folder is in, or else the defaults."""
+    here = Path.cwd()
+    root = next(filter(load.has_table, (here, *here.parents)), None)
+    if root is None:
+        return load.check(here, {})
+    config = load.load(root)
+    console.say(f"Using the table in {root / 'pyproject.toml'}.")
+    return config
 
 
 def _refuse_other_flags(arguments: Namespace, *used: str) -> None:
@@ -126,4 +172,4 @@ def audit_style(arguments: Namespace) -> Literal["text", "json", "github"]:
     return "github" if arguments.annotations else "text"
 
 
-STANDALONE = {gate.name: gate for gate in (check_size, audit, smoke)}
+STANDALONE = {gate.name: gate for gate in (check_size, audit, smoke, compare)}

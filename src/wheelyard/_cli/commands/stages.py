@@ -25,6 +25,7 @@ _FLAGS_OF_PHASE = {
     Phase.BUILD: _BUILDING,
     Phase.GATHER: ("--variant",),
     Phase.GATE: _BUILDING,
+    Phase.COMPARE: ("--variant",),
     Phase.PUBLISH: ("needed index", "--dry-run", "--allow-dirty", "--variant"),
     Phase.VERIFY: ("needed index", "--arch", "--variant"),
 }
@@ -60,7 +61,7 @@ def _stage_command(row: Row) -> Command:
 
 
 def _run(row: Row, arguments: Namespace) -> None:
-    if getattr(arguments, "wheels", None):
+    if gates.names_wheels(arguments):
         gates.STANDALONE[row.name].action(arguments)
         return
     gates.check_without_wheels(arguments)

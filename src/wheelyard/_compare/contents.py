@@ -1,0 +1,167 @@
+"""Reads what a wheel gives its users, from its ZIP directory and its metadata."""
+
+import configparser
+import email
+import email.message
+import io
+import posixpath
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._compare import names
+from wheelyard._remote.published import PublishedFile
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.macos import macho
+from wheelyard._systems.windows import pe
+from wheelyard._wheel import archive, limits, split_record
+from wheelyard._wheel.archive import BadWheelError
+from wheelyard._wheel.split_record import SplitRecord
+
+_MAGICS = (elf.MAGIC, pe.MAGIC, *macho.MAGICS)
+_SMALLEST_PROGRAM = 4096
+_STATIC_LIBRARIES = (".a", ".lib")
+_SCRIPT = re.compile(r"[^/]+\.data/(scripts|data/(bin|Scripts))/[^/]+")
+_SITE_SCHEME = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
+_OWN_RECORD = re.compile(r"[^/]+\.dist-info/(sboms/)?wheelyard[.-][\w.]*json")
+_PACKED_DATE = (1980, 1, 1, 0, 0, 0)
+_PACKED_MODES = (stat.S_IFREG | 0o644, stat.S_IFREG | 0o755)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, configparser.Error)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """``binaries`` has the unpacked size of each program and shared library, by its path."""
+
+    size: int
+    packages: frozenset[str]
+    scripts: frozenset[str]
+    binaries: Mapping[str, int]
+    has_static_libraries: bool
+    metadata: email.message.Message
+    split: SplitRecord
+    is_by_wheelyard: bool
+
+    @property
+    def own_binaries(self) -> list[str]:
+        """The paths of the binaries that are the project's own work."""
+        return [path for path in self.binaries if not names.is_bundled(path)]
+
+
+def read(file: PublishedFile) -> Contents:
+    """Read a wheel. Of its other members, only the first bytes of possible programs are fetched."""
+    wheel = Path(file.name)
+    try:
+        with file.open() as stream:
+            size = stream.seek(0, io.SEEK_END)
+            if violation := limits.check_directory(stream):
+                raise BadWheelError(wheel, violation.cause)
+            with zipfile.ZipFile(stream) as zipped:
+                return _Reader(wheel, zipped, size).contents()
+    except _DAMAGE as error:
+        raise BadWheelError(wheel, str(error) or "it is cut short") from None
+
+
+class _Reader:
+    def __init__(self, wheel: Path, zipped: zipfile.ZipFile, size: int) -> None:
+        self._wheel = wheel
+        self._zipped = zipped
+        self._size = size
+        self._files = [member for member in zipped.infolist() if not member.is_dir()]
+
+    def contents(self) -> Contents:
+        # Some old wheels from Windows have backslashes, which installers there accept.
+        paths = {member.filename.replace("\\", "/"): member for member in self._files}
+        metadata = self._dist_info("METADATA")
+        if metadata is None:
+            raise BadWheelError(self._wheel, "it has no METADATA")
+        record = self._dist_info(split_record.FILE)
+        split = split_record._parse(self._wheel, record) if record else SplitRecord()
+        # A file that has moved to a companion is still this wheel's.
+        binaries = dict.fromkeys(split.moved, 0)
+        for path, member in paths.items():
+            if path not in binaries and self._is_binary(path, member):
+                binaries[path] = member.file_size
+        scripts = [posixpath.basename(path) for path in paths if _SCRIPT.fullmatch(path)]
+        scripts = [name for name in scripts if not names.is_library(name)]
+        return Contents(
+            self._size,
+            frozenset(filter(None, map(_import_name, [*paths, *split.moved]))),
+            frozenset([*scripts, *self._entry_points()]),
+            binaries,
+            any(path.endswith(_STATIC_LIBRARIES) for path in paths),
+            email.message_from_string(metadata.decode("utf-8-sig", "replace")),
+            split,
+            is_by_wheelyard(self._zipped.infolist()),
+        )
+
+    def _dist_info(self, name: str) -> bytes | None:
+        for member in self._files:
+            if re.fullmatch(rf"[^/]+\.dist-info/{re.escape(name)}", member.filename):
+                if violation := limits.check_members([member], self._size):
+                    raise BadWheelError(self._wheel, violation.cause)
+                return self._zipped.read(member)
+        return None
+
+    def _entry_points(self) -> list[str]:
+        parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+        parser.optionxform = str  # type: ignore[assignment,method-assign]  # It keeps the case.
+        parser.read_string((self._dist_info("entry_points.txt") or b"").decode("utf-8-sig"))
+        groups = [group for group in ("console_scripts", "gui_scripts") if group in parser]
+        return [name for group in groups for name in parser[group]]
+
+    def _is_binary(self, path: str, member: zipfile.ZipInfo) -> bool:
+        """A library is known by its name. A program has no suffix, so its first bytes decide."""
+        folder, name = posixpath.split(path)
+        if names.is_library(name) or name.lower().endswith(".exe"):
+            return True
+        is_in_bin = posixpath.basename(folder) in ("bin", "scripts")
+        has_suffix = "." in names.stem(name) or name.endswith((".py", ".sh"))
+        if member.file_size < _SMALLEST_PROGRAM or (has_suffix and not is_in_bin):
+            return False
+        # C++ headers have no suffix either, and some tools mark every file as executable.
+        if "/include/" in f"/{path}" or ".dist-info/" in path:
+            return False
+        with self._zipped.open(member) as stream:
+            return stream.read(max(map(len, _MAGICS))).startswith(_MAGICS)
+
+
+def _import_name(path: str) -> str | None:
+    """Return the top-level package or module that a member makes importable, if any."""
+    top, *rest = _SITE_SCHEME.sub("", path).split("/")
+    name = rest[-1] if rest else top
+    is_plain_module = name.endswith(".so") and not name.startswith("lib")
+    if not (name.endswith(".py") or names.is_extension_module(name) or is_plain_module):
+        return None
+    imported = top if rest else top.partition(".")[0]
+    return imported if imported.isidentifier() else None
+
+
+def is_by_wheelyard(members: Sequence[zipfile.ZipInfo]) -> bool:
+    """Say whether wheelyard packed a wheel.
+
+    One that bundles anything holds a record of wheelyard's. Any other is known by the layout
+    that every version of ``archive.pack`` has written, all of which has to fit. In doubt a wheel
+    is another tool's, which is held to more.
+    """
+    paths = [member.filename for member in members]
+    if any(map(_OWN_RECORD.fullmatch, paths)):
+        return True
+    *others, last = paths
+    dist_info = last.removesuffix("RECORD")
+    is_in_order = others == sorted(others, key=lambda path: (path.startswith(dist_info), path))
+    return last.endswith(".dist-info/RECORD") and is_in_order and all(map(_is_packed, members))
+
+
+def _is_packed(member: zipfile.ZipInfo) -> bool:
+    """Other tools deflate every member, even one that grows by it."""
+    is_stored = member.compress_type == zipfile.ZIP_STORED
+    return (
+        member.date_time == _PACKED_DATE
+        and archive.mode_of(member) in _PACKED_MODES
+        and (is_stored or member.compress_size < member.file_size)
+    )

@@ -1,0 +1,208 @@
+"""Shows a comparison as two tables, in the terminal and in the summary of a GitHub job."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wheelyard._compare import wheels
+from wheelyard._compare.differences import Comparison, Difference
+from wheelyard._compare.wheels import Wheel
+from wheelyard._config.tables.compare import LOSSES
+from wheelyard._core import console, files
+from wheelyard._core.errors import first_few
+from wheelyard._core.secrets import redact
+
+STOPS = "stops the upload"
+_CHANGES = ("lost", "gained", "changed", "resized")
+_KINDS = (*LOSSES, "requirement", "system")
+_MOST_NAMES = 8  # More harmless differences of one kind share a row.
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$@:!]")
+Rows = list[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A difference, and what follows from it."""
+
+    difference: Difference
+    verdict: str
+
+
+def show(comparison: Comparison, findings: Sequence[Finding], where: str) -> None:
+    """Print the comparison, and add it to the job's summary if there is one."""
+    old = comparison.old
+    new = comparison.new
+    old_name = str(old.version) if old.project == new.project else f"{old.project} {old.version}"
+    maker = "wheelyard" if comparison.is_old_by_wheelyard else "another tool"
+    title = _plain(f"{new.project} {new.version} beside {old_name} {where}, made by {maker}")
+    changes = _cleaned(_changes(comparison, findings))
+    sizes = _cleaned(_sizes(comparison))
+    conclusion = _conclusion(findings)
+    tables = [console.table(_right_aligned(sizes))]
+    if findings:
+        tables.append(console.table(changes))
+    console.result("\n\n".join([title, *tables, conclusion]) + "\n")
+    parts = [f"### {_escaped(title)}", f"**{conclusion}**"]
+    if findings:
+        parts.append(_markdown(changes, first_number=None))
+    _add_to_summary("\n\n".join([*parts, _markdown(sizes, first_number=2)]) + "\n\n")
+
+
+def in_words(loss: Difference) -> str:
+    """Name what was lost, as part of a sentence."""
+    phrases = {
+        "native-code": "all the native code",
+        "sdist": "the sdist",
+        "python": f"Python {loss.name}",
+        "unreadable": f"whatever is in the unreadable {loss.name}",
+    }
+    return phrases.get(loss.kind, f"the {loss.kind} {loss.name}")
+
+
+def _conclusion(findings: Sequence[Finding]) -> str:
+    losses = [finding for finding in findings if finding.difference.change == "lost"]
+    if any(finding.verdict == STOPS for finding in losses):
+        return "What was lost stops the upload."
+    return "No loss stops the upload." if losses else "Nothing was lost."
+
+
+def _changes(comparison: Comparison, findings: Sequence[Finding]) -> Rows:
+    """Give each difference one row, however many platforms have it. Those that stop come first."""
+
+    def order(finding: Finding) -> tuple[bool, int, int]:
+        change, kind = finding.difference.change, finding.difference.kind
+        return finding.verdict != STOPS, _CHANGES.index(change), _KINDS.index(kind)
+
+    places: dict[tuple[str, ...], set[str]] = {}
+    for finding in sorted(findings, key=order):
+        each = finding.difference
+        note = "; ".join(filter(None, [finding.verdict, each.detail]))
+        places.setdefault((each.change, each.kind, each.name, note), set()).add(each.platform)
+    compared = {pair.platform for pair in comparison.pairs}
+    groups: dict[tuple[str, str, str], Rows] = {}
+    for (change, kind, name, note), names in places.items():
+        is_everywhere = len(compared) > 1 and names >= compared
+        place = "every platform" if is_everywhere else _places(names, compared)
+        groups.setdefault((change, kind, place), []).append((change, kind, name, place, note))
+    rows: Rows = [("change", "what", "name", "where", "")]
+    for (change, kind, place), group in groups.items():
+        if len(group) > _MOST_NAMES and change != "lost":
+            listed = first_few([row[2] for row in group])
+            rows.append((change, kind, f"{len(group)} of them", place, listed))
+        else:
+            rows += group
+    return rows
+
+
+def _places(names: set[str], compared: set[str]) -> str:
+    """Write `linux-*` for all of a system's platforms."""
+    shown = []
+    for name in sorted(names):
+        system = name.partition("-")[0]
+        siblings = {other for other in compared if other.startswith(f"{system}-")}
+        shown.append(f"{system}-*" if len(siblings) > 1 and siblings <= names else name)
+    return ", ".join(dict.fromkeys(shown))
+
+
+def _sizes(comparison: Comparison) -> Rows:
+    old = comparison.old
+    new = comparison.new
+    sizes = {wheel: wheel.size for release in (old, new) for wheel in release.wheels}
+    lines: list[tuple[str, Wheel | None, Wheel | None]] = []
+    lines += [(pair.platform, pair.old, pair.new) for pair in comparison.pairs]
+    shown = {wheel for _, *pair in lines for wheel in pair}
+    lines += [(_on(wheel), wheel, None) for wheel in old.wheels if wheel not in shown]
+    lines += [(_on(wheel), None, wheel) for wheel in new.wheels if wheel not in shown]
+    lines.sort(key=lambda line: (line[0], _pythons(line[1] or line[2])))
+
+    rows: Rows = [("platform", "Python", str(old.version), str(new.version), "change")]
+    for platform, before, now in lines:
+        label = " -> ".join(dict.fromkeys(wheel.label for wheel in (before, now) if wheel))
+        figures = _figures([sizes[before]] if before else [], [sizes[now]] if now else [])
+        rows.append((platform, label, *figures))
+    companions = [[wheel.size for wheel in release.companions] for release in (old, new)]
+    sdists = [[wheels.size_of(release.sdist)] if release.sdist else [] for release in (old, new)]
+    for name, (before_sizes, now_sizes) in (("companions", companions), ("sdist", sdists)):
+        if before_sizes or now_sizes:
+            rows.append((name, "", *_figures(before_sizes, now_sizes)))
+    totals = [
+        [*(sizes[wheel] for wheel in release.wheels), *extra, *sdist]
+        for release, extra, sdist in zip((old, new), companions, sdists, strict=True)
+    ]
+    counts = " -> ".join(dict.fromkeys(str(len(total)) for total in totals))
+    return [*rows, ("in all", f"{counts} file{'' if counts == '1' else 's'}", *_figures(*totals))]
+
+
+def _on(wheel: Wheel) -> str:
+    return ", ".join(wheel.platforms)
+
+
+def _pythons(wheel: Wheel | None) -> list[wheels.Python]:
+    return sorted(wheel.named_pythons) if wheel else []
+
+
+def _figures(before: Sequence[int | None], now: Sequence[int | None]) -> tuple[str, str, str]:
+    """Return the sums of two lists of sizes, and how the second differs."""
+    was = sum(filter(None, before))
+    size = sum(filter(None, now))
+    if not (before and now):
+        change = "gone" if before else "new"
+    else:
+        change = "?" if None in (*before, *now) or not was else f"{(size - was) / was:+.1%}"
+    return _bytes(before, was), _bytes(now, size), change
+
+
+def _bytes(sizes: Sequence[int | None], total: int) -> str:
+    if not sizes or None in sizes:
+        return "?" if sizes else "-"
+    return console.megabytes(total) if total >= 10**6 else f"{total / 1000:.1f} kB"
+
+
+def _plain(text: str) -> str:
+    """Names come from files and servers, and may hold line ends or a terminal's escape codes."""
+    return console.printable(redact(text))
+
+
+def _cleaned(rows: Rows) -> Rows:
+    return [tuple(map(_plain, row)) for row in rows]
+
+
+def _right_aligned(rows: Rows) -> Rows:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [(*row[:2], *map(str.rjust, row[2:], widths[2:])) for row in rows]
+
+
+def _escaped(text: str) -> str:
+    """Make text mean only itself in GitHub's Markdown."""
+    return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
+def _markdown(rows: Rows, first_number: int | None) -> str:
+    """``first_number`` is the first of the columns that are aligned to the right."""
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    head, *body = rows
+    left = len(head) if first_number is None else first_number
+    lines = [line(map(_escaped, head)), line(["---"] * left + ["--:"] * (len(head) - left))]
+    for row in body:
+        mark = "**" if row[-1].startswith(STOPS) or row[0] == "in all" else ""
+        lines.append(line(f"{mark}{_escaped(cell)}{mark}" if cell else "" for cell in row))
+    return "\n".join(lines)
+
+
+def _add_to_summary(text: str) -> None:
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    if not summary:
+        return
+    # A job runs `compare`, then `publish`, which compares again. The runner empties this folder.
+    if job_folder := os.environ.get("RUNNER_TEMP"):
+        mark = Path(job_folder, f"wheelyard-compared-{files.digest(text)[:16]}")
+        if mark.exists():
+            return
+        mark.touch()
+    with Path(summary).open("a", encoding="utf-8") as stream:
+        stream.write(text)
