@@ -143,8 +143,8 @@ def _named_inputs(context: Context, config: Config) -> Iterator[Path]:
     for settings in _every_settings(config):
         if settings.llvm:
             yield from ((root / name).resolve() for name in settings.llvm.patches)
-            if settings.llvm.commit_from:
-                yield root / settings.llvm.commit_from
+            pin_files = (settings.llvm.commit_from, settings.llvm.release_from)
+            yield from (root / name for name in pin_files if name)
         archived.update(settings.archive.files if settings.archive else ())
     if archived and config.base.leave_out:
         for name in listing.list_files(context, project).names:

@@ -3,11 +3,13 @@
 import contextlib
 import functools
 from argparse import Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import Argument, Command, command, existing_wheel, open_project
 from wheelyard._cli.commands import gates
+from wheelyard._config import open_checks
 from wheelyard._core import console
 from wheelyard._pipeline import table
 from wheelyard._pipeline.table import Phase, Row
@@ -41,6 +43,7 @@ def release(arguments: Namespace) -> None:
     from wheelyard._pipeline import commands
 
     with _summary(arguments), open_project() as (context, config):
+        _note_open_checks(config.root)
         commands.release(context, config, _options(arguments))
 
 
@@ -50,6 +53,7 @@ def plan(arguments: Namespace) -> None:
     from wheelyard._pipeline.plan import show
 
     with _summary(arguments), open_project() as (context, config):
+        _note_open_checks(config.root)
         show(context, config, _options(arguments), arguments.outputs, as_json=arguments.json)
 
 
@@ -69,6 +73,8 @@ def _run(row: Row, arguments: Namespace) -> None:
 
     with _summary(arguments), open_project() as (context, config):
         options = _options(arguments)
+        if row.phase is Phase.PUBLISH:
+            _note_open_checks(config.root)
         if getattr(arguments, "find_components", False):
             commands.find_components(context, config, options)
         elif getattr(arguments, "explain", False):
@@ -82,6 +88,12 @@ def _summary(arguments: Namespace) -> contextlib.AbstractContextManager[None]:
     if getattr(arguments, "json", False):
         return contextlib.nullcontext()
     return console.summing_up_warnings()
+
+
+def _note_open_checks(root: Path) -> None:
+    """Put into the closing summary what `init` asked, for as long as the comment is there."""
+    for check in open_checks.in_project(root):
+        console.note_warning(check, lasting=False)
 
 
 def _options(arguments: Namespace) -> "RunOptions":
