@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._core.context import Context
 
@@ -46,6 +47,9 @@ class Pass:
         """Return the settings that the result depends on. Its code is in its key already."""
         return {}
 
+    def check(self, target: Target) -> None:
+        """Refuse settings that the pass could never honour, before anything is built."""
+
 
 class WheelPass(Pass, abc.ABC):
     """A pass over one wheel."""
@@ -57,6 +61,8 @@ class WheelPass(Pass, abc.ABC):
 
 class SetPass(Pass, abc.ABC):
     """A pass over the packed wheels of all Pythons together."""
+
+    note: str  # Its row in `plan`.
 
     @abc.abstractmethod
     def is_wanted(self, settings: Settings) -> bool:

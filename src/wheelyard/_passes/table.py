@@ -1,12 +1,14 @@
 """The passes, in order. Each is a row here, and a file in this package that defines ``PASS``.
 
-A pass's key is made from its code, its settings and the key before it. So a change to one pass
-repeats that pass and the later ones, and never the project's build.
+A pass's key is made from its code and its settings, so no change to a pass repeats the project's
+build. The store keeps packed files only: the passes over one wheel share an entry, under all their
+keys, and each pass over the set has its own.
 """
 
 import importlib
 from collections.abc import Iterator
 
+from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._core import own_code
 from wheelyard._core.store import Inputs
@@ -17,6 +19,7 @@ PASSES = (
     "link",
     "repair",
     "pack",
+    "split",
 )
 
 
@@ -42,6 +45,12 @@ def set_passes(settings: Settings) -> dict[str, SetPass]:
 def inputs(name: str, settings: Settings) -> Inputs:
     """Return a pass's part of a cache key."""
     return {"code": own_code.digest(_module(name)), **named(name).inputs(settings)}
+
+
+def check(target: Target) -> None:
+    """Have each pass refuse the settings that it could never honour."""
+    for _, found in _all():
+        found.check(target)
 
 
 def run_on_wheel(draft: Draft) -> Draft:

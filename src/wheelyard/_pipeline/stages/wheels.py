@@ -4,12 +4,14 @@ import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from wheelyard._build import split_wheels, versions
+from wheelyard._build import versions, wheel_set
 from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
+from wheelyard._build.wheel_set import PassResult, StoredSet
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
@@ -17,6 +19,7 @@ from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.secrets import redact
 from wheelyard._core.store import Entry
 from wheelyard._llvm import backends
+from wheelyard._passes import table as passes
 from wheelyard._pipeline import origin
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
@@ -44,7 +47,7 @@ class Wheels(BuildStage):
         if archive := target.settings.archive:
             sources.named_files(run.context, target.config.project, archive.files, "archive.files")
         _check_twin_variants(run, target)
-        split_wheels.check(target)
+        passes.check(target)
 
     def outline(self, target: Target) -> Sequence[str | None]:
         return target.pythons()
@@ -66,13 +69,8 @@ class Wheels(BuildStage):
         build_inputs = run.build_inputs(result)
         version = versions.with_suffix(result.base_version, target)
         steps, files = _plan(build_inputs, result, version)
-        split = _split(build_inputs, files)
-        if target.settings.split:
-            note = "the split into companions"
-            if split:
-                steps.append(Step.of(split.slot.inputs, cached=bool(split.slot.entry), note=note))
-            else:  # Its key is known only once the wheels are built.
-                steps.append(Step(cached=False, note=note))
+        later = list(wheel_set.through_passes(build_inputs, _packed(files), make=False))
+        steps += map(_step_of, later)
         is_cached = all(step.cached for step in steps)
         if not is_cached:
             build_inputs.runners.check("wheels")
@@ -85,16 +83,15 @@ class Wheels(BuildStage):
                 read = [name for entry in entries for name in entry.facts.get("read", ())]
                 dead_links = _dead_links(build_inputs, result, version, made)
                 made_from = origin.describe(run, build_inputs, read, dead_links)
-                build = _record(run, result, version, made, made_from)
-                folders = {entry.facts["file"]: entry.path for entry in entries}
-                if splitting := _split(build_inputs, made):
-                    entries.append(splitting.make())
-                    build = split_wheels.applied(entries[-1], build)
-                    folders |= dict.fromkeys(entries[-1].facts["hashes"], entries[-1].path)
+                passed = list(wheel_set.through_passes(build_inputs, _packed(made), make=True))
+            entries += [each.entry for each in passed if each.entry]
+            shipped = _shipped(made, passed)
+            build = _record(run, result, version, list(shipped.values()), made_from)
             build = dataclasses.replace(build, warnings=warnings)
             for artifact in build.files:
                 pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
                 console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
+            folders = {path.name: path.parent for path in shipped}
             build = run.wheelhouse.add(build, folders, [*built_later, *_outdated(run, target)])
             return Outcome(
                 [dataclasses.replace(result, build=build)],
@@ -105,21 +102,55 @@ class Wheels(BuildStage):
 
         predicted = []
         if is_cached:  # So the gates can tell which of their checks are still to do.
-            build = _record(run, result, version, files, Origin())
-            if split and split.slot.entry:
-                build = split_wheels.applied(split.slot.entry, build)
+            artifacts = list(_shipped(files, later).values())
+            build = _record(run, result, version, artifacts, Origin())
             build = run.wheelhouse.with_verdicts(build)
             run.wheelhouse.refuse_to_overwrite(build)
             predicted = [dataclasses.replace(result, build=build)]
         return Task(target.name, steps, work, predicted)
 
 
-def _split(build_inputs: BuildInputs, files: Sequence[_File]) -> split_wheels.SplitWheels | None:
-    """Return the split of a target's wheels, if the config asks for one and all are built."""
+def _packed(files: Sequence[_File]) -> StoredSet | None:
+    """Return a target's wheels as they are after packing, if all are built."""
     entries = [file.entry for file in files if file.output.kind == "wheel"]
-    if build_inputs.target.settings.split and entries and all(entries):
-        return split_wheels.SplitWheels(build_inputs, list(filter(None, entries)))
-    return None
+    if not (entries and all(entries)):
+        return None
+    return StoredSet.of_packed(list(filter(None, entries)))
+
+
+def _step_of(result: PassResult) -> Step:
+    if result.slot is None:  # Its key is known only once the wheels are built.
+        return Step(cached=False, note=result.note)
+    return Step.of(result.slot.inputs, cached=bool(result.entry), note=result.note)
+
+
+def _shipped(files: Sequence[_File], passed: Sequence[PassResult]) -> dict[Path, Artifact]:
+    """Describe each file as the last pass left it, by its path in the store.
+
+    Companions come first, since a wheel that requires one must not be uploaded before it.
+    """
+    last = passed[-1].entry if passed else None
+    final = StoredSet.of_pass(last) if last else _packed(files)
+    assert final is not None
+    shipped = {}
+    for path in final.files.companions:
+        sha256 = final.hashes[path.name]
+        shipped[path] = Artifact("companion", path.name, sha256, path.stat().st_size)
+    wheels = iter(final.files.wheels)
+    for file in files:
+        assert file.entry is not None
+        if file.output.kind == "wheel":
+            path = next(wheels)
+            sha256 = final.hashes[path.name]
+            requirements = list(map(redact, file.build.backend.requirements))
+        else:
+            path = file.entry.path / file.entry.facts["file"]
+            sha256 = file.entry.facts["sha256"]
+            requirements = []
+        size = path.stat().st_size
+        kind = file.output.kind
+        shipped[path] = Artifact(kind, path.name, sha256, size, [*file.pythons], requirements)
+    return shipped
 
 
 def _check_twin_variants(run: Run, target: Target) -> None:
@@ -245,19 +276,9 @@ def _record(
     run: Run,
     result: TargetResult,
     version: str,
-    files: Sequence[_File],
+    artifacts: list[Artifact],
     made_from: Origin,
 ) -> TargetBuild:
-    artifacts = []
-    for file in files:
-        assert file.entry is not None
-        name = file.entry.facts["file"]
-        size = (file.entry.path / name).stat().st_size
-        requirements = list(map(redact, file.build.backend.requirements)) if file.pythons else []
-        sha256 = file.entry.facts["sha256"]
-        artifacts.append(
-            Artifact(file.output.kind, name, sha256, size, [*file.pythons], requirements)
-        )
     base_version = str(result.base_version)
     tag = ""
     if run.release.kind == "tag":
