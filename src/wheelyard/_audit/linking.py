@@ -8,7 +8,6 @@ from wheelyard._audit.finding import Fault, Severity
 from wheelyard._audit.providers import how_to_declare, provider_of
 from wheelyard._facts.closure import Closure, Need
 from wheelyard._systems.linux import loader
-from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.windows.pe import Pe
 
@@ -143,7 +142,7 @@ def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
     for binary in wheel.native:
         if isinstance(binary, Pe):
             continue
-        entries = binary.search_path if isinstance(binary, Elf) else binary.rpath
+        entries = binary.search_path
         if not any(entries):  # An empty RPATH is none. An empty entry is the current folder.
             continue
         for entry in entries:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wheelyard._binary import formats
 from wheelyard._core.errors import UsageError
+from wheelyard._systems import protocol
 
 
 def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) -> None:
@@ -30,5 +31,5 @@ def collect(folder: Path, patterns: Sequence[str], destination: Path, key: str) 
         for name in binary.needed:
             path = by_name.get(name.rpartition("/")[2].lower())
             if path and (library := formats.read(path)):
-                subfolder = "bin" if library.system == "windows" else "lib"
+                subfolder = protocol.named(library.system).loader.program_libraries
                 pending.append((library, destination / subfolder / path.name))

@@ -3,29 +3,15 @@
 This is the one resolver. The audit sees only the wheel; repair extends it with this machine.
 """
 
-import functools
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from wheelyard._binary.formats import Binary
-from wheelyard._systems.linux import loader
-from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.macos.macho import MachO
+from wheelyard._facts.loader_rules import SearchEntry as SearchEntry
+from wheelyard._facts.loader_rules import loader_of
+from wheelyard._facts.loader_rules import normalized as normalized
 from wheelyard._wheel.unpacked import SITE as SITE
-
-_ORIGIN = re.compile(r"^(\$ORIGIN\b|\$\{ORIGIN\}|@loader_path\b)")
-_ANY_SITE = re.compile(r"^/prefix/lib(64)?/python3[\d.]*t?/site-packages\b")
-
-
-@dataclass(frozen=True)
-class SearchEntry:
-    """One folder of ``owner``'s RPATH or RUNPATH, as written and as expanded."""
-
-    owner: Binary
-    text: str
-    folder: str
 
 
 @dataclass(frozen=True)
@@ -57,15 +43,15 @@ class Link:
 class Closure:
     """All that loading ``start`` brings in, in the order in which symbols are looked up.
 
-    ``outside`` holds the needs that were not met. ``hwcaps`` are the ``glibc-hwcaps`` folders
-    that the imagined CPU can use, the best first.
+    ``outside`` holds the needs that were not met. ``cpu_folders`` are the subfolders of
+    libraries that the imagined CPU can use, the best first.
     """
 
     start: Binary
     loaded: list[Binary] = field(default_factory=list)
     outside: list[Need] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    hwcaps: tuple[str, ...] = ()
+    cpu_folders: tuple[str, ...] = ()
 
 
 class Resolver:
@@ -81,7 +67,9 @@ class Resolver:
         self._preloaded = preloaded
         self._by_path = {_key(binary, path): binary for binary, path in self.paths.items()}
         # Few wheels have variants for newer CPUs, and looking for them takes several passes.
-        self.may_have_hwcaps = any(loader.HWCAPS_FOLDER in path for path in paths.values())
+        self.may_have_cpu_variants = any(
+            loader_of(binary).is_cpu_variant(path) for binary, path in paths.items()
+        )
         self._by_name: dict[str, Binary] = {}
         for binary in paths:
             self._by_name[_key(binary, binary.soname)] = binary
@@ -101,14 +89,15 @@ class Resolver:
                 result += self._on_each_cpu(start)
         return result
 
-    def load(self, start: Binary, hwcaps: tuple[str, ...] = ()) -> Closure:
+    def load(self, start: Binary, cpu_folders: tuple[str, ...] = ()) -> Closure:
         """Load one binary, and what it needs, breadth first."""
-        closure = Closure(start, [start], hwcaps=hwcaps)
+        loader = loader_of(start)
+        closure = Closure(start, [start], cpu_folders=cpu_folders)
         by_name = {start.soname: start}
         queue: list[tuple[Binary, list[SearchEntry]]] = [(start, [])]
         for binary, inherited in queue:  # The list grows as it is read.
-            search, passed_on = self._search(binary, start, inherited)
-            for name in needs_of(binary):
+            search, passed_on = loader.search(binary, start, inherited, self.paths)
+            for name in loader.needs(binary):
                 if name in by_name:
                     closure.links.append(Link(binary, name, by_name[name], was_loaded=True))
                     continue
@@ -116,16 +105,15 @@ class Resolver:
                 need = Need(binary, name, tuple(path for path, _ in candidates), tuple(search))
                 link = self.settle(need, self._first(need, candidates), closure)
                 if link is None:
-                    if not (isinstance(binary, Elf) and name in binary.auxiliaries):
+                    if not loader.may_be_absent(binary, name):
                         closure.outside.append(need)
                     continue
                 closure.links.append(link)
                 by_name[name] = library = link.library
                 by_name.setdefault(library.soname, library)
                 if library not in closure.loaded:
-                    # A filtee's definitions win over its filter's, so it goes in before that.
-                    is_filtee = isinstance(binary, Elf) and name in binary.filtees
-                    position = closure.loaded.index(binary) if is_filtee else len(closure.loaded)
+                    wins = loader.goes_before(binary, name)
+                    position = closure.loaded.index(binary) if wins else len(closure.loaded)
                     closure.loaded.insert(position, library)
                     queue.append((library, passed_on))
         return closure
@@ -133,8 +121,8 @@ class Resolver:
     def at(self, path: str, user: Binary) -> Binary | None:
         """Return the library at a path, if ``user`` could load it."""
         library = self._by_path.get(_key(user, path))
-        if isinstance(library, Elf) and library.arches != user.arches:
-            return None  # The loader passes over it.
+        if library and loader_of(library).passes_over(library, user):
+            return None
         return library
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
@@ -149,13 +137,25 @@ class Resolver:
         """Load it on the oldest CPU, and on each newer one where that brings other files."""
         previous = self.load(start)
         yield previous
-        if not (self.may_have_hwcaps and isinstance(start, Elf)):
+        if not self.may_have_cpu_variants:
             return
-        for hwcaps in loader.hwcaps(start.arch):
-            closure = self.load(start, hwcaps)
+        for cpu_folders in loader_of(start).cpu_levels(start):
+            closure = self.load(start, cpu_folders)
             if closure.loaded != previous.loaded:
                 yield closure
                 previous = closure
+
+    def _candidates(
+        self, binary: Binary, name: str, search: Sequence[SearchEntry], closure: Closure
+    ) -> list[tuple[str, SearchEntry | None]]:
+        loader = loader_of(binary)
+        if fixed := loader.fixed_path(name, binary, closure.start, self.paths):
+            return [(fixed, None)]
+        candidates: list[tuple[str, SearchEntry | None]] = []
+        for entry in search:
+            for path in loader.in_folder(entry.folder, name, closure.cpu_folders):
+                candidates.append((normalized(path), entry))
+        return candidates
 
     def _first(
         self, need: Need, candidates: Iterable[tuple[str, SearchEntry | None]]
@@ -165,38 +165,6 @@ class Resolver:
                 return Link(need.binary, need.name, library, entry)
         return None
 
-    def _search(
-        self, binary: Binary, start: Binary, inherited: list[SearchEntry]
-    ) -> tuple[list[SearchEntry], list[SearchEntry]]:
-        """Return the entries that are searched for a binary's needs, and those they inherit."""
-        if not isinstance(binary, Elf | MachO):  # Windows looks beside the file that it started.
-            return [SearchEntry(start, "", posixpath.dirname(self.paths[start]))], []
-        texts = binary.search_path if isinstance(binary, Elf) else binary.rpath
-        own = [SearchEntry(binary, text, self._expanded(text, binary, start)) for text in texts]
-        # To glibc, a RUNPATH serves its own binary alone. musl takes it for an RPATH.
-        if isinstance(binary, Elf) and binary.runpath and binary.libc != "musl":
-            return own, inherited
-        return [*own, *inherited], [*own, *inherited]
-
-    def _candidates(
-        self, binary: Binary, name: str, search: Sequence[SearchEntry], closure: Closure
-    ) -> list[tuple[str, SearchEntry | None]]:
-        is_path = "/" in name or binary.system == "macos"
-        if is_path and not name.startswith("@rpath/"):
-            return [(self._expanded(name, binary, closure.start), None)]
-        file = name.removeprefix("@rpath/")
-        candidates: list[tuple[str, SearchEntry | None]] = []
-        for entry in search:
-            for path in loader.candidates(entry.folder, file, closure.hwcaps):
-                candidates.append((normalized(path), entry))
-        return candidates
-
-    def _expanded(self, text: str, binary: Binary, start: Binary) -> str:
-        text = _ORIGIN.sub(lambda _: posixpath.dirname(self.paths[binary]), text)
-        if start.is_program:  # For a module, the program is Python, which is nowhere near.
-            text = text.replace("@executable_path", posixpath.dirname(self.paths[start]))
-        return normalized(loader.without_dots(text))
-
 
 def closures(paths: Mapping[Binary, str], preloaded: Callable[[str], bool]) -> list[Closure]:
     """Return the closures of a wheel's binaries, given where each is installed."""
@@ -205,14 +173,8 @@ def closures(paths: Mapping[Binary, str], preloaded: Callable[[str], bool]) -> l
 
 def needs_of(binary: Binary) -> tuple[str, ...]:
     """Return the names of all libraries that are loaded for a binary."""
-    return (*binary.needed, *binary.filtees) if isinstance(binary, Elf) else tuple(binary.needed)
-
-
-@functools.cache
-def normalized(path: str) -> str:
-    """Spell a path in one way, whichever Python's ``site-packages`` it names."""
-    return _ANY_SITE.sub(SITE, posixpath.normpath(path))
+    return loader_of(binary).needs(binary)
 
 
 def _key(binary: Binary, path: str) -> str:
-    return path.lower() if binary.system == "windows" else path
+    return loader_of(binary).key(path)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import MalformedBinaryError
+from wheelyard._gpu.libraries import CUDA
 
 FIX = (
     "let CUDAARCHS, which wheelyard sets from cuda.targets, choose the targets. For a build with"
@@ -19,8 +20,7 @@ _SUFFIX_FLAGS = {0x100000: "a", 0x200000: "f"}
 
 def targets(binary: Binary) -> set[str]:
     """Return names such as ``sm_90a`` for machine code, and ``compute_90`` for PTX."""
-    # A PE section's name has eight characters at most.
-    section = binary.section(".nv_fatb" if binary.system == "windows" else ".nv_fatbin")
+    section = binary.section(CUDA.code_section)
     found: set[str] = set()
     try:
         start = section.find(_MAGIC)

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from wheelyard._config import changes
 from wheelyard._config.model import Settings
 from wheelyard._passes.kinds import Draft, WheelPass
+from wheelyard._systems import protocol
 
 
-class Link(WheelPass):
+class LinkPass(WheelPass):
     def inputs(self, settings: Settings) -> Mapping[str, object]:
         return {
             "shrink": changes.from_defaults(settings.shrink),
@@ -17,12 +18,12 @@ class Link(WheelPass):
         }
 
     def run(self, draft: Draft) -> Draft:
-        from wheelyard._systems.linux.link import link_again
-
-        if not draft.links:
+        platform = draft.job.platform
+        linker = protocol.named(platform.system).linker if platform else None
+        if not (linker and draft.links):
             return draft
-        request = link_again.run(draft.job, draft.tree, draft.request, draft.links)
+        request = linker.link_again(draft.job, draft.tree, draft.request, draft.links)
         return dataclasses.replace(draft, request=request)
 
 
-PASS = Link()
+PASS = LinkPass()

@@ -2,12 +2,12 @@
 
 import dataclasses
 import os
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wheelyard._binary import tags
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
@@ -25,7 +25,6 @@ from wheelyard._repair.request import AuditwheelOptions, RepairContext, Request
 from wheelyard._systems import platforms
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair import tags
 from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import archive, packing, split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -166,10 +165,10 @@ def _platform_of(
         if not (isinstance(binary, Elf) or plat):
             return platforms.named(f"{binary.system}-{binary.arches[0]}")
         tag = plat or f"linux_{binary.arches[0]}"
-    if arch := tags.arch_of(tag):
-        return platforms.PLATFORMS.get(f"linux-{arch}")
+    if (found := tags.parse(tag)) and found.system == "linux":
+        return platforms.PLATFORMS.get(f"linux-{found.arches[0]}")
     for platform in platforms.PLATFORMS.values():
-        if re.search(platform.in_tags, tag):
+        if tags.is_for(platform, tag):
             return platform
     raise UsageError(
         f"repair takes no wheel for {tag}.", "it takes wheels for Linux, macOS and win_amd64."

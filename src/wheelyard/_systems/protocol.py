@@ -12,6 +12,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from wheelyard._binary.formats import BinaryFormat
+    from wheelyard._binary.tags import PlatformTag
+    from wheelyard._facts.loader_rules import Loader
+    from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._toolchain.toolchain import Toolchain
 
@@ -22,6 +26,26 @@ class System(abc.ABC):
     """All that wheelyard does differently for the wheels of one operating system."""
 
     name: str
+
+    @property
+    @abc.abstractmethod
+    def binary_format(self) -> BinaryFormat:
+        """How its programs and libraries are read."""
+
+    @property
+    @abc.abstractmethod
+    def tags(self) -> type[PlatformTag]:
+        """Its platform tags, and what each promises."""
+
+    @property
+    @abc.abstractmethod
+    def loader(self) -> Loader:
+        """How its loader finds a library."""
+
+    @property
+    @abc.abstractmethod
+    def linker(self) -> Linker | None:
+        """How a build's links are recorded and repeated, if they can be."""
 
     @property
     @abc.abstractmethod

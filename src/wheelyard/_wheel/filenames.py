@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from packaging.utils import canonicalize_name, canonicalize_version
 
+from wheelyard._binary import tags
 from wheelyard._systems.platforms import Platform
 
 _NIGHTLY = re.compile(r"\.dev(\d{14})(?!\d)")
@@ -55,4 +56,4 @@ def commit_time(text: str) -> datetime | None:
 
 def is_wheel_for(file: str, platform: Platform) -> bool:
     """Say whether a file is a wheel that installs on a platform."""
-    return bool(re.search(rf"({platform.in_tags}|-any)[\w.]*\.whl$", file))
+    return file.endswith("-any.whl") or (file.endswith(".whl") and tags.file_is_for(platform, file))

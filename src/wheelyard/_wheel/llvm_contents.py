@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from wheelyard._binary import tags
 from wheelyard._binary.malformed import mapped
 from wheelyard._systems import platforms
 
@@ -63,6 +64,6 @@ def packed_size(backend: str, components: dict[str, int]) -> int:
 def host_backend(wheel_name: str, backends: Collection[str]) -> str | None:
     """Return the backend for the machines that a wheel runs on, if it has that one."""
     for platform in platforms.PLATFORMS.values():
-        if re.search(platform.in_tags, wheel_name) and platform.llvm_target in backends:
+        if tags.file_is_for(platform, wheel_name) and platform.llvm_target in backends:
             return platform.llvm_target
     return None

@@ -98,7 +98,7 @@ def path_in(tree: UnpackedWheel, recorded: str) -> Path:
 
 def read(tree: UnpackedWheel) -> SplitRecord | None:
     file = tree.dist_info / FILE
-    return _parse(Path(tree.file_name), file.read_bytes()) if file.is_file() else None
+    return parse(Path(tree.file_name), file.read_bytes()) if file.is_file() else None
 
 
 def of_wheel(wheel: Path) -> SplitRecord | None:
@@ -106,7 +106,7 @@ def of_wheel(wheel: Path) -> SplitRecord | None:
     with archive.opened(wheel) as zipped:
         for name in zipped.namelist():
             if re.fullmatch(rf"[^/]+\.dist-info/{re.escape(FILE)}", name):
-                return _parse(wheel, zipped.read(name))
+                return parse(wheel, zipped.read(name))
     return None
 
 
@@ -129,7 +129,7 @@ def companions_beside(wheel: Path) -> list[Path]:
     return paths
 
 
-def _parse(wheel: Path, data: bytes) -> SplitRecord:
+def parse(wheel: Path, data: bytes) -> SplitRecord:
     try:
         fields = json.loads(data)
         if (found := fields.pop("format")) != FORMAT:
@@ -152,3 +152,6 @@ def _stays_inside(record: SplitRecord) -> bool:
     paths = map(PurePosixPath, [*record.moved, *record.moved.values()])
     leaves = any(path.is_absolute() or ".." in path.parts for path in paths)
     return all(map(_IN_FILE_NAME.fullmatch, names)) and not leaves
+
+
+_parse = parse

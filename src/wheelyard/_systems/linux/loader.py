@@ -1,11 +1,20 @@
-"""Where the dynamic loader looks for a library, and the libraries that are never bundled."""
+"""Where the dynamic loaders of glibc and musl look for a library."""
+
+from __future__ import annotations
 
 import glob
-import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wheelyard._facts.loader_rules import Loader, SearchEntry, normalized, without_dots
+from wheelyard._systems.linux.binary.elf import Elf
+
+if TYPE_CHECKING:
+    from wheelyard._binary.formats import Binary
+    from wheelyard._facts.loader_rules import Paths
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
 # The folders below glibc-hwcaps/ that each architecture has, from the oldest CPU to the newest.
@@ -26,6 +35,62 @@ LIBPYTHON = re.compile(
 )
 
 
+class LinuxLoader(Loader):
+    libpython = re.compile(r"libpython3[\d.]*[tdm]?(-[0-9a-f]{8})?\.so[.\d]*")
+
+    def search(
+        self, binary: Binary, start: Binary, inherited: list[SearchEntry], paths: Paths
+    ) -> tuple[list[SearchEntry], list[SearchEntry]]:
+        own = [
+            SearchEntry(binary, text, _expanded(text, paths[binary])) for text in binary.search_path
+        ]
+        # To glibc, a RUNPATH serves its own binary alone. musl takes it for an RPATH.
+        if isinstance(binary, Elf) and binary.runpath and binary.libc != "musl":
+            return own, inherited
+        return [*own, *inherited], [*own, *inherited]
+
+    def fixed_path(self, name: str, binary: Binary, start: Binary, paths: Paths) -> str | None:
+        return _expanded(name, paths[binary]) if "/" in name else None
+
+    def in_folder(self, folder: str, name: str, cpu_folders: Sequence[str]) -> list[str]:
+        return candidates(folder, name, cpu_folders)
+
+    def needs(self, binary: Binary) -> tuple[str, ...]:
+        return (*binary.needed, *binary.filtees) if isinstance(binary, Elf) else binary.needed
+
+    def may_be_absent(self, binary: Binary, name: str) -> bool:
+        return isinstance(binary, Elf) and name in binary.auxiliaries
+
+    def goes_before(self, binary: Binary, name: str) -> bool:
+        """A filtee's definitions win over its filter's."""
+        return isinstance(binary, Elf) and name in binary.filtees
+
+    def passes_over(self, library: Binary, user: Binary) -> bool:
+        return library.arches != user.arches
+
+    def is_cpu_variant(self, path: str) -> bool:
+        return HWCAPS_FOLDER in path
+
+    def cpu_levels(self, start: Binary) -> list[tuple[str, ...]]:
+        return hwcaps(start.arches[0])
+
+    def is_portable(self, entry: str) -> bool:
+        return is_relative(entry)
+
+    def is_whole_llvm(self, library: str) -> bool:
+        return bool(WHOLE_LLVM.fullmatch(library))
+
+
+LOADER = LinuxLoader()
+
+
+def _expanded(text: str, path: str) -> str:
+    """Return the path that an entry or a name stands for, in the binary at ``path``."""
+    if origin := _ORIGIN.match(text):
+        text = posixpath.dirname(path) + text[origin.end() :]
+    return normalized(without_dots(text))
+
+
 def is_relative(entry: str) -> bool:
     """Say whether an entry of a search path starts from the binary's own folder."""
     return bool(_ORIGIN.match(entry))
@@ -35,15 +100,6 @@ def folders(entries: Iterable[str], origin: Path) -> list[Path]:
     """Expand the entries of a search path, for a binary in the folder ``origin``."""
     expanded = (_ORIGIN.sub(lambda _: str(origin), entry) for entry in entries)
     return [Path(without_dots(entry)) for entry in expanded if entry.startswith("/")]
-
-
-def without_dots(path: str) -> str:
-    """Normalise a path. After a symbolic link, ``..`` leads to the parent of the link's target."""
-    plain = posixpath.normpath(path)
-    if ".." not in path or not posixpath.isabs(path):
-        return plain
-    real = os.path.realpath(path)
-    return plain if real == os.path.realpath(plain) else real
 
 
 def hwcaps(arch: str) -> list[tuple[str, ...]]:

@@ -2,17 +2,46 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from wheelyard._systems.protocol import System
 
 if TYPE_CHECKING:
+    from wheelyard._binary.formats import BinaryFormat
+    from wheelyard._binary.tags import PlatformTag
+    from wheelyard._facts.loader_rules import Loader
+    from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._toolchain.toolchain import Toolchain
 
 
 class Linux(System):
     name = "linux"
+
+    @functools.cached_property
+    def binary_format(self) -> BinaryFormat:
+        from wheelyard._systems.linux.binary.elf import FORMAT
+
+        return FORMAT
+
+    @functools.cached_property
+    def tags(self) -> type[PlatformTag]:
+        from wheelyard._systems.linux.tags import LinuxTag
+
+        return LinuxTag
+
+    @functools.cached_property
+    def loader(self) -> Loader:
+        from wheelyard._systems.linux.loader import LOADER
+
+        return LOADER
+
+    @functools.cached_property
+    def linker(self) -> Linker:
+        from wheelyard._systems.linux.link.slot import LINKER
+
+        return LINKER
 
     @property
     def toolchain(self) -> Toolchain:

@@ -3,12 +3,14 @@
 import functools
 import itertools
 import mmap
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import mapped, starts_with
 from wheelyard._systems.macos import code_signature
 
@@ -114,6 +116,10 @@ class MachO:
     @property
     def rpath(self) -> tuple[str, ...]:
         return _merged(part.rpaths for part in self.slices)
+
+    @property
+    def search_path(self) -> tuple[str, ...]:
+        return self.rpath
 
     @property
     def exports(self) -> set[str]:
@@ -242,3 +248,6 @@ def _text(command: bytes) -> str:
     """Return the string that a load command's first field points to."""
     (start,) = struct.unpack_from("<I", command, _COMMAND.size)
     return command[start:].partition(b"\0")[0].decode(errors="replace")
+
+
+FORMAT = BinaryFormat(MAGICS, read, re.compile(r".*\.(abi3t?|cpython-3[\w-]+)\.so"))

@@ -9,7 +9,6 @@ import struct
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._binary import systems
 from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.runner import module_command
@@ -19,6 +18,7 @@ from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.macho_editor import Edit
+from wheelyard._systems.macos.tags import FIRST_ON_ARM, PART_OF_MACOS, MacTag, macos_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HERE = ("@loader_path", "@executable_path")
@@ -62,7 +62,7 @@ def _move_scripts(tree: UnpackedWheel, external: ExternalLibs, job: RepairContex
     for script in filter(Path.is_file, sorted(tree.data.glob("scripts/*"))):
         program = macho.read(script)
         names = (*program.needed, *program.optional) if program else ()
-        wanted = {Path(name).name for name in names if not name.startswith(systems.PART_OF_MACOS)}
+        wanted = {Path(name).name for name in names if not name.startswith(PART_OF_MACOS)}
         wanted = {name for name in wanted if external.folders([name]) or not external.has(name)}
         if wanted - below_prefix:
             moved = launchers.destination(tree, script)
@@ -121,7 +121,7 @@ def _edit(
         return f"@loader_path/{posixpath.relpath(tree.install_path(target), origin)}"
 
     names = {name: path_to(files[library]) for name, library in links.items()}
-    rpaths = [entry for entry in binary.rpath if f"{entry}/".startswith(systems.PART_OF_MACOS)]
+    rpaths = [entry for entry in binary.rpath if f"{entry}/".startswith(PART_OF_MACOS)]
     rpaths += [entry for entry in binary.rpath if is_own and entry.startswith(_HERE)]
     for name in binary.needed:
         for folder in external.folders([library := name.rpartition("/")[2]]):
@@ -147,7 +147,7 @@ def _follow(
         links[binary] = {}
         for name in (*binary.needed, *binary.optional):
             file = name.rpartition("/")[2]
-            if name.startswith(systems.PART_OF_MACOS) or external.has(file):
+            if name.startswith(PART_OF_MACOS) or external.has(file):
                 continue
             tried = _tried(binary, name)
             inside = [ours.path for ours in own if file in (ours.path.name, Path(ours.soname).name)]
@@ -163,7 +163,7 @@ def _follow(
                 if library not in pending:
                     pending.append(library)
             elif name in binary.needed and not any(
-                path.startswith(systems.PART_OF_MACOS) for path in tried
+                path.startswith(PART_OF_MACOS) for path in tried
             ):
                 raise WheelyardError(
                     f"{binary.path.name} needs {name}, which was not found.",
@@ -184,7 +184,7 @@ def _tried(binary: MachO, name: str) -> list[str]:
 
 def _common_arches(binaries: Sequence[MachO], tree: UnpackedWheel) -> list[str]:
     """A universal Python tags a wheel as universal2, whatever is in it."""
-    tags = filter(None, (systems.parse_tag(tag.platform) for tag in tree.tags))
+    tags = filter(None, (MacTag.parse(tag.platform) for tag in tree.tags))
     claimed = sorted({arch for tag in tags for arch in tag.arches}) or list(binaries[0].arches)
     common = set(claimed).intersection(*(binary.arches for binary in binaries))
     return sorted(common) or claimed[:1]
@@ -200,17 +200,17 @@ def _tag(binaries: Sequence[MachO], arches: Sequence[str], wanted: str | None) -
         for binary in binaries
         for part in binary.slices
         if part.arch in arches
-        and not (len(arches) > 1 and part.arch == "arm64" and part.minimum <= systems.FIRST_ON_ARM)
+        and not (len(arches) > 1 and part.arch == "arm64" and part.minimum <= FIRST_ON_ARM)
     }
-    oldest = max([*floors, systems.FIRST_ON_ARM if list(arches) == ["arm64"] else (10, 9)])
-    promised = systems.parse_tag(wanted or "")
-    if promised and oldest > promised.macos:
+    oldest = max([*floors, FIRST_ON_ARM if list(arches) == ["arm64"] else (10, 9)])
+    promised = MacTag.parse(wanted or "")
+    if promised and oldest > promised.oldest:
         raise WheelyardError(
             f"{floors[oldest]} needs macOS {oldest[0]}.{oldest[1]}, and the tag is {wanted}.",
             "build it for the deployment target, or raise that:"
             + toml_lines("tool.wheelyard", f'macos = "{oldest[0]}.{oldest[1]}"'),
         )
-    return wanted or systems.macos_tag(oldest, arches)
+    return wanted or macos_tag(oldest, arches)
 
 
 def _apply(job: RepairContext, edits: Sequence[Edit], timeout: int) -> None:

@@ -2,17 +2,20 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_with
 
 MAGIC = b"MZ"
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "arm64"}
 _PE_MAGIC = b"PE\0\0"
 _PE_HEADER_POINTER = slice(60, 64)
+_LONGEST_SECTION_NAME = 8  # The linker cuts a longer one short.
 # Indexes of data directories.
 _EXPORTS = 0
 _IMPORTS = 1
@@ -29,6 +32,7 @@ class Pe:
     system: ClassVar[str] = "windows"
     soname: ClassVar[str] = ""  # The loader knows a DLL by its file's name alone.
     build_id: ClassVar[str] = ""
+    search_path: ClassVar[tuple[str, ...]] = ()
 
     path: Path
     arches: tuple[str, ...]
@@ -60,7 +64,7 @@ class Pe:
             return b"".join(
                 section.get_data()
                 for section in file.sections
-                if section.Name.rstrip(b"\0") == name.encode()
+                if section.Name.rstrip(b"\0") == name.encode()[:_LONGEST_SECTION_NAME]
             )
 
 
@@ -115,3 +119,6 @@ def _opened(path: Path, *directories: int) -> Iterator[Any]:
             yield file
     except (pefile.PEFormatError, AttributeError, TypeError) as error:
         raise MalformedBinaryError(path, error) from None
+
+
+FORMAT = BinaryFormat((MAGIC,), read, re.compile(r".*\.pyd"))

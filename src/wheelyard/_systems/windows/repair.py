@@ -14,6 +14,7 @@ from wheelyard._repair.external_libs import ExternalLibs, patterns
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._systems.windows import pe
 from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.tags import windows_tag
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -31,7 +32,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
         external.check(binary)
     moved = _take_out_unreachable(tree, own, job.scratch / "moved")
     search = [job.scratch / "moved", *request.folders]
-    tree.retag(job.platform.in_tags)
+    tree.retag(windows_tag(job.platform.arch))
     _delve(job, job.platform.arch, tree, list(filter(Path.is_dir, search)), request)
     before = {binary.path for binary in own}
     bundled = [binary.path for binary in _binaries(tree) if binary.path not in before]

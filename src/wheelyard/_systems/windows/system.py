@@ -2,17 +2,43 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from wheelyard._systems.protocol import System
 
 if TYPE_CHECKING:
+    from wheelyard._binary.formats import BinaryFormat
+    from wheelyard._binary.tags import PlatformTag
+    from wheelyard._facts.loader_rules import Loader
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._toolchain.toolchain import Toolchain
 
 
 class Windows(System):
     name = "windows"
+
+    @functools.cached_property
+    def binary_format(self) -> BinaryFormat:
+        from wheelyard._systems.windows.pe import FORMAT
+
+        return FORMAT
+
+    @functools.cached_property
+    def tags(self) -> type[PlatformTag]:
+        from wheelyard._systems.windows.tags import WindowsTag
+
+        return WindowsTag
+
+    @functools.cached_property
+    def loader(self) -> Loader:
+        from wheelyard._systems.windows.loader import LOADER
+
+        return LOADER
+
+    @property
+    def linker(self) -> None:
+        return None
 
     @property
     def toolchain(self) -> Toolchain:

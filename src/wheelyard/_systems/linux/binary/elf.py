@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import MalformedBinaryError, starts_with
 from wheelyard._systems.linux.binary import elf_reader
 from wheelyard._systems.linux.binary.elf_reader import Reader, opened
@@ -267,3 +268,17 @@ def _arch(reader: Reader) -> str:
     if arch == "armv7l" and not reader.header.flags & _EF_ARM_ABI_FLOAT_HARD:
         return "armel"
     return arch
+
+
+def _sections_of(path: Path) -> list[Section]:
+    binary = read(path)
+    return binary.sections if binary else []
+
+
+FORMAT = BinaryFormat(
+    magics=(MAGIC,),
+    read=read,
+    module_file=re.compile(r".*\.(abi3t?|cpython-3[\w-]+)\.so"),
+    sections=_sections_of,
+    debug_sections=(".debug_", ".zdebug_", ".symtab", ".strtab"),
+)

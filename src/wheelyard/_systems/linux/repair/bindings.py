@@ -64,7 +64,7 @@ class Comparison:
 
     def _libraries(self, planned: Closure) -> Iterator[str]:
         expected = [self.results[binary] for binary in elf_files([planned])]
-        loaded = self.after.load(self.results[cast(Elf, planned.start)], planned.hwcaps).loaded
+        loaded = self.after.load(self.results[cast(Elf, planned.start)], planned.cpu_folders).loaded
         if loaded != expected:
             found, wanted = (", ".join(map(self._shown, group)) for group in (loaded, expected))
             yield f"{planned.start.path.name} would load {found}, and not {wanted}"
@@ -77,7 +77,7 @@ class Comparison:
         scope = elf_files([before])
         if start is None or all(self._result(binary) is binary for binary in scope):
             return
-        new_scope = elf_files([self.after.load(start, before.hwcaps)])
+        new_scope = elf_files([self.after.load(start, before.cpu_folders)])
         for user in (binary for binary in scope if binary in self.results):
             yield from self._symbols_of(user, scope, new_scope)
 

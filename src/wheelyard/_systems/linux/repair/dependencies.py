@@ -123,7 +123,7 @@ class MachineResolver(Resolver):
             return None
         if path not in self._looked_at:
             self._looked_at[path] = self._read(Path(path).absolute())
-        self.may_have_hwcaps |= bool(self._hwcaps_folders)
+        self.may_have_cpu_variants |= bool(self._hwcaps_folders)
         library = self._looked_at[path]
         fits = library and library.arches == user.arches and library.libc in ("", self._policy.libc)
         return library if fits else None
@@ -230,16 +230,16 @@ class MachineResolver(Resolver):
         if found and not is_by_runpath:
             return found
         library_path = self._request.options.library_path
-        if found := self._in_folders(need, library_path, closure.hwcaps) or found:
+        if found := self._in_folders(need, library_path, closure.cpu_folders) or found:
             return found
         start = closure.start
         if not (start.is_program or start.is_module):
             # A plugin finds what its host has loaded, and inherits its host's RPATH.
             if need.name in self._seen:
                 return Link(need.binary, need.name, self._seen[need.name])
-            if found := self._in_folders(need, self._host_rpaths, closure.hwcaps):
+            if found := self._in_folders(need, self._host_rpaths, closure.cpu_folders):
                 return found
-        if found := self._in_folders(need, self._request.folders, closure.hwcaps):
+        if found := self._in_folders(need, self._request.folders, closure.cpu_folders):
             return found
         seen = None if start.is_program else self._seen.get(need.name)
         return Link(need.binary, need.name, seen) if seen else None
@@ -275,7 +275,7 @@ class MachineResolver(Resolver):
             own = [near for near in own if near.path.parent == need.binary.path.parent]
             if not own or self._is_preloaded(need, closure):
                 return None
-        return Link(need.binary, need.name, self._for_cpu(own[0], closure.hwcaps))
+        return Link(need.binary, need.name, self._for_cpu(own[0], closure.cpu_folders))
 
     def _has_own_twin(self, need: Need, found: Link | None) -> bool:
         return bool(found and any(are_twins(own, found.library) for own in self._own_named(need)))

@@ -1,6 +1,5 @@
 """Chooses the platform tags of a Linux wheel. Each of them is true of every binary."""
 
-import re
 from collections.abc import Sequence
 
 import packaging.tags
@@ -13,33 +12,27 @@ from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.tags import LinuxTag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_LINUX_TAG = re.compile(r"(?:many|musl)?linux(?:_\d+_\d+|\d*)_(\w+)")
 _MOST_SHOWN = 8
 # Names of machines that have no policy, and whose code runs on one that has.
 _RUNS_ON = {"armv6l": "armv7l", "armv8l": "armv7l", "i386": "i686"}
 
 
-def arch_of(tag: str) -> str | None:
-    """Return the architecture in a Linux platform tag."""
-    found = _LINUX_TAG.fullmatch(tag)
-    return found[1] if found else None
-
-
 def arch_of_wheel(tree: UnpackedWheel, request: Request) -> str:
     """Go by the wheel's tag, then by ``--plat``, then by its modules or other binaries."""
     named = [*sorted(tag.platform for tag in tree.tags), request.options.plat or ""]
-    if arch := next(filter(None, map(arch_of, named)), None):
-        return _RUNS_ON.get(arch, arch)
+    if first := next(filter(None, map(LinuxTag.parse, named)), None):
+        return _RUNS_ON.get(first.arch, first.arch)
     binaries = [binary for binary in tree.binaries() if isinstance(binary, Elf)]
     return max(binaries, key=lambda binary: binary.is_module).arch
 
 
 def policy_of(tag: str) -> Policy | None:
     """Return the policy of a manylinux or musllinux tag."""
-    musl = [known for known in policy.all_for_musl(arch_of(tag) or "") if known.tag == tag]
-    return musl[0] if musl else policy.for_tag(tag)
+    found = LinuxTag.parse(tag)
+    return found.policy if found else None
 
 
 def candidates(

@@ -1,0 +1,45 @@
+"""Knows the libraries of GPUs by their names. A further maker is one more row of ``_VENDORS``."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Vendor:
+    """The names of one maker's files, on every system."""
+
+    driver: re.Pattern[str]  # It must match the kernel, so no wheel holds it.
+    runtime: re.Pattern[str]  # A process must have only one, so no repair bundles it.
+    dlls: tuple[str, ...]  # Both of those for Windows, as shell patterns.
+    code_section: str  # The section of a binary that holds device code.
+
+
+CUDA = Vendor(
+    driver=re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.dll"),
+    runtime=re.compile(
+        r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
+    ),
+    dlls=("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll"),
+    code_section=".nv_fatbin",
+)
+_VENDORS = (CUDA,)
+NEVER_BUNDLED_DLLS = tuple(pattern for vendor in _VENDORS for pattern in vendor.dlls)
+CODE_SECTIONS = tuple(vendor.code_section for vendor in _VENDORS)
+_ACCELERATOR = re.compile(
+    r"(lib)?(cu(da|dart|blas|blasLt|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
+    r"|nv(cuda|ml|rtc|idia|JitLink|jitlink|ToolsExt|vm)|hip(blas|rtc)|hsa-runtime|roc(blas|m)"
+    r"|OpenCL|opencl|vulkan|ze_loader|xrt)(64)?([_.-].*)?"
+)
+
+
+def is_driver(name: str) -> bool:
+    return any(vendor.driver.fullmatch(name) for vendor in _VENDORS)
+
+
+def is_runtime(name: str) -> bool:
+    return any(vendor.runtime.fullmatch(name) for vendor in _VENDORS)
+
+
+def is_accelerator(name: str) -> bool:
+    """Say whether it comes with any accelerator's driver or toolkit, which a wheel leaves out."""
+    return bool(_ACCELERATOR.fullmatch(name))
