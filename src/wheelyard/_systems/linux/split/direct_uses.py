@@ -18,6 +18,8 @@ _SHELL_USE = re.compile(rb"(?:^|[;&|(])\s*(?:cp|install|rsync|cat|tar)\s|\bLD_PR
 _COPYING_FUNCTION = re.compile(r"copy_file[^_]|filesystem4copy")
 _OPERATOR_NEW = "_Znwm"
 _OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
+_HEXADECIMAL = re.compile(rb"[0-9a-f]{32,}")
+_DIGESTS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # By their lengths.
 _LARGEST_LIST_OF_CHECKSUMS = 1_000_000
 
 
@@ -79,14 +81,16 @@ class DirectUses:
         """LLVM's tools know their path too, but go by ``argv[0]``, which a launcher hands on."""
         if not own_path.is_known(binary) or formats.holds_llvm(binary):
             return False
-        if not binary.is_program:
-            return binary.path.name in mentions.library_names(binary)
-        return any(
+        has_several_names = any(
             other.path.parent == binary.path.parent
             and filecmp.cmp(other.path, binary.path, shallow=False)
             for other in self._binaries.values()
             if other is not binary
         )
+        if binary.is_program:
+            return has_several_names
+        # A library's other names only add a version, and it has to work under each.
+        return not has_several_names and binary.path.name in mentions.library_names(binary)
 
     def _interposed(self, member: str) -> str | None:
         """Behind a preloaded stand-in, the library would come after the C library."""
@@ -121,13 +125,13 @@ class DirectUses:
 
     def _has_listed_checksum(self, binary: Elf) -> bool:
         """Say whether the wheel holds the digest that its code would compare the file's with."""
-        data = binary.path.read_bytes()
-        kinds = ("md5", "sha1", "sha256", "sha512")
-        digests = [hashlib.new(kind, data).hexdigest().encode() for kind in kinds]
+        listed: set[bytes] = set()
         for file in self._files:
             if file.name != "RECORD" and file.stat().st_size < _LARGEST_LIST_OF_CHECKSUMS:
-                text = file.read_bytes()
-                if any(digest in text for digest in digests):
+                listed.update(_HEXADECIMAL.findall(file.read_bytes()))
+        for kind in {_DIGESTS[len(text)] for text in listed if len(text) in _DIGESTS}:
+            with binary.path.open("rb") as stream:
+                if hashlib.file_digest(stream, kind).hexdigest().encode() in listed:
                     return True
         return False
 
