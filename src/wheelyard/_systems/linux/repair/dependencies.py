@@ -33,7 +33,7 @@ from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import system_copies
 from wheelyard._systems.linux.repair.mentions import Mentions, library_paths
-from wheelyard._systems.linux.repair.twins import are_twins as are_twins
+from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 
@@ -344,9 +344,18 @@ class DependencyGraph:
             for binary in self.binaries
             if "dlopen" in binary.imports and (binary in self.own or library_paths(binary))
         ]
+        # A shared LLVM makes the call for whoever uses its DynamicLibrary.
+        through_llvm = [
+            binary
+            for binary in self.binaries
+            if binary in self.own and not binary.runpath
+            if any("DynamicLibrary" in name for name in binary.imports)
+        ]
         # An RPATH, unlike a RUNPATH, also serves whatever its binary loads.
         return [
-            user for user in self.with_all_users(callers) if user in callers or not user.runpath
+            user
+            for user in self.with_all_users(dict.fromkeys([*callers, *through_llvm]))
+            if user in callers or not user.runpath
         ]
 
     def with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:

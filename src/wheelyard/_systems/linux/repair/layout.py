@@ -178,7 +178,9 @@ class Layout:
         libraries = list(self.graph.libraries_of(binary).values())
         if not all(self.tree.is_in_site(own.path) for own in filter(self._is_own, libraries)):
             return True
-        return launchers.looks_beside_itself(self.tree, binary, libraries)
+        users = [user for library in self.graph.outside for user in self.graph.users_of(library)]
+        moving = {user.path for user in users if launchers.is_script(self.tree, user.path)}
+        return launchers.looks_beside_itself(self.tree, binary, libraries, {binary.path, *moving})
 
     def _moves_behind_launcher(self, binary: Elf) -> bool:
         if self.tree.is_in_site(binary.path) or self._stays_below_prefix(binary):
