@@ -25,6 +25,8 @@ from wheelyard._wheel.split_record import SplitRecord
 _MAGICS = (elf.MAGIC, pe.MAGIC, *macho.MAGICS)
 _SMALLEST_PROGRAM = 4096
 _STATIC_LIBRARIES = (".a", ".lib")
+# Files with no suffix that are not worth a request: C++ headers, LICENSE, Makefile and the like.
+_TEXT = re.compile(r"(^|/)(include/|[A-Z][A-Z_\d-]+$|[A-Z]\w+file$|\.[^/]+$)|\.dist-info/")
 _SCRIPT = re.compile(r"[^/]+\.data/(scripts|data/(bin|Scripts))/[^/]+")
 _SITE_SCHEME = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
 _OWN_RECORD = re.compile(r"[^/]+\.dist-info/(sboms/)?wheelyard[.-][\w.]*json")
@@ -121,10 +123,9 @@ class _Reader:
             return True
         is_in_bin = posixpath.basename(folder) in ("bin", "scripts")
         has_suffix = "." in names.stem(name) or name.endswith((".py", ".sh"))
-        if member.file_size < _SMALLEST_PROGRAM or (has_suffix and not is_in_bin):
-            return False
-        # C++ headers have no suffix either, and some tools mark every file as executable.
-        if "/include/" in f"/{path}" or ".dist-info/" in path:
+        # The mode is no help: wheels lose the executable bit, or have it on every file.
+        is_plain = has_suffix or member.file_size < _SMALLEST_PROGRAM or _TEXT.search(path)
+        if is_plain and not is_in_bin:
             return False
         with self._zipped.open(member) as stream:
             return stream.read(max(map(len, _MAGICS))).startswith(_MAGICS)

@@ -5,6 +5,7 @@ platform and Python. So one abi3 wheel can follow five others, and two can follo
 """
 
 import collections
+import functools
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,9 +52,13 @@ class Pair:
 
 
 class Comparison:
-    """Two releases. Old wheels that no new one follows are not read."""
+    """Two releases. Old wheels that no new one follows are not read.
 
-    def __init__(self, old: Release, new: Release) -> None:
+    ``siblings`` are other variants that follow the same old release, and may share its platforms.
+    """
+
+    def __init__(self, old: Release, new: Release, siblings: Sequence[Release] = ()) -> None:
+        self._siblings = siblings
         self.old = old
         self.new = new
         named = [wheel.named_pythons for wheel in (*old.wheels, *new.wheels)]
@@ -70,11 +75,15 @@ class Comparison:
         self._read = list(dict.fromkeys(pair.old for pair in (*self.pairs, *self._newcomers)))
         wheels.read_all([*new.wheels, *self._read])
 
-    @property
+    @functools.cached_property
     def is_old_by_wheelyard(self) -> bool:
-        outcomes = [wheel.read() for wheel in self._read]
-        readable = [outcome for outcome in outcomes if isinstance(outcome, Contents)]
-        return bool(readable) and all(contents.is_by_wheelyard for contents in readable)
+        """A project may have moved only some platforms to wheelyard, so each is looked at."""
+        samples = {wheel.platforms[0]: wheel for wheel in (*self.old.wheels, *self._read)}
+        # The first wheel by another tool ends the reading.
+        outcomes = (wheel.read() for wheel in (*self._read, *samples.values()))
+        return bool(samples) and all(
+            isinstance(outcome, Contents) and outcome.is_by_wheelyard for outcome in outcomes
+        )
 
     def differences(self) -> list[Difference]:
         found = [*self._of_platforms(), *self._of_sdist(), *self._unreadable()]
@@ -114,6 +123,7 @@ class Comparison:
             yield Difference("gained", "platform", platform)
         if ANY in new:
             return  # If that leaves a platform without its native code, that is the loss.
+        new = new.union(*map(_platforms, self._siblings))
         lost = old - new - {ANY}
         if ANY in old:  # No set of wheels covers as much, so one for each system has to do.
             systems = {platform.system for platform in platforms.PLATFORMS.values()}
@@ -122,8 +132,10 @@ class Comparison:
             yield Difference("lost", "platform", platform)
 
     def _of_sdist(self) -> Iterator[Difference]:
-        if bool(self.old.sdist) != bool(self.new.sdist):
-            yield Difference("lost" if self.old.sdist else "gained", "sdist", "sdist")
+        if self.new.sdist and not self.old.sdist:
+            yield Difference("gained", "sdist", "sdist")
+        elif self.old.sdist and not any(new.sdist for new in (self.new, *self._siblings)):
+            yield Difference("lost", "sdist", "sdist")
 
     def _unreadable(self) -> Iterator[Difference]:
         for wheel in self._read:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wheelyard._compare import companions, releases, verdict
 from wheelyard._compare.releases import Release
-from wheelyard._compare.verdict import Rules
+from wheelyard._compare.verdict import Rules, Succession
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
 from wheelyard._remote.published import PublishedFile
@@ -28,18 +28,20 @@ def compare(paths: Sequence[Path], folder: Path, rules: Rules) -> None:
     files = [file for file in _files_in(folder) if (folder / file.name).resolve() not in own]
     # If the new wheels are in that folder too, so may their sdist be.
     there = [release for release in releases.of_files(files) if not _is_rest_of(release, new)]
-    pairs = []
+    successions = []
     for release in new:
         earlier = _earlier(there, release, is_alone=len(new) == 1)
-        pairs += [(companions.of_published(old, lambda _: files), release) for old in earlier]
+        for old in earlier:
+            whole = companions.of_published(old, lambda _: files)
+            successions.append(Succession(whole, release, rules))
         if not earlier:
             console.say(f"{folder} holds no other release of {release.project}.")
-    if not pairs:
+    if not successions:
         raise UsageError(
             f"There is nothing to compare with in {folder}.",
             "put the last release's wheels there, and its sdist if it had one.",
         )
-    verdict.hold(pairs, f"in {folder}", rules)
+    verdict.hold(successions, f"in {folder}")
 
 
 def _files_in(*folders: Path) -> list[PublishedFile]:

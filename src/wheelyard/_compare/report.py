@@ -150,7 +150,7 @@ def _figures(before: Sequence[int | None], now: Sequence[int | None]) -> tuple[s
     if not (before and now):
         change = "gone" if before else "new"
     else:
-        change = "?" if None in (*before, *now) or not was else f"{(size - was) / was:+.1%}"
+        change = "?" if None in (*before, *now) or not was else f"{(size - was) / was:+z.1%}"
     return _bytes(before, was), _bytes(now, size), change
 
 

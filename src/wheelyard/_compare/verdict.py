@@ -4,6 +4,7 @@ import fnmatch
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from wheelyard._compare import report
 from wheelyard._compare.differences import Comparison, Difference
@@ -33,11 +34,24 @@ class Rules:
     is_rehearsal: bool = False
 
 
-def hold(pairs: Sequence[tuple[Release, Release]], where: str, rules: Rules) -> None:
+class Succession(NamedTuple):
+    """A new release, and one that it is held to."""
+
+    old: Release
+    new: Release
+    rules: Rules
+
+
+def hold(successions: Sequence[Succession], where: str) -> None:
     """Compare each old release with its new one. Every table is shown before any loss fails it."""
     stopping = []
-    for old, new in pairs:
-        comparison = Comparison(old, new)
+    for old, new, rules in successions:
+        siblings = [
+            other.new
+            for other in successions
+            if other.new is not new and _file_names(other.old) == _file_names(old)
+        ]
+        comparison = Comparison(old, new, siblings)
         findings = [
             Finding(difference, _verdict(difference, comparison, rules))
             for difference in comparison.differences()
@@ -46,6 +60,10 @@ def hold(pairs: Sequence[tuple[Release, Release]], where: str, rules: Rules) -> 
         stopping += [(old, found.difference) for found in findings if found.verdict == STOPS]
     if stopping:
         raise _refusal(stopping)
+
+
+def _file_names(release: Release) -> set[str]:
+    return {wheel.file.name for wheel in release.wheels}
 
 
 def _verdict(difference: Difference, comparison: Comparison, rules: Rules) -> str:

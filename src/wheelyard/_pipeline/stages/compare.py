@@ -8,12 +8,12 @@ from packaging.version import Version
 
 from wheelyard._compare import companions, public_index, releases, verdict
 from wheelyard._compare.releases import Release
-from wheelyard._compare.verdict import Rules
+from wheelyard._compare.verdict import Rules, Succession
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.compare import AcceptedLoss
 from wheelyard._core import console
-from wheelyard._core.errors import WheelyardError, all_of
+from wheelyard._core.errors import WheelyardError
 from wheelyard._core.secrets import redact
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
@@ -40,31 +40,26 @@ def _compare_all(run: Run, results: Sequence[TargetResult]) -> Outcome:
     variants: dict[str, list[tuple[Target, TargetBuild]]] = {}
     for target, build in finished(results):
         variants.setdefault(target.variant, []).append((target, build))
-    errors = []
+    successions: list[Succession] = []
     for group in variants.values():
-        try:
-            _compare_variant(run, group[0][0], [build for _, build in group])
-        except WheelyardError as error:
-            errors.append(error)
-    if errors:
-        raise all_of(errors)
+        successions += _of_variant(run, group[0][0], [build for _, build in group])
+    if run.options.destination in _REHEARSALS:
+        verdict.hold(successions, "on PyPI")
+    else:
+        verdict.hold(successions, f"at {run.destination(results[0].target).name}")
     return Outcome()
 
 
-def _compare_variant(run: Run, target: Target, builds: Sequence[TargetBuild]) -> None:
-    artifacts = distinct(builds, "wheel", "companion", "sdist")
-    files = [PublishedFile.of_path(run.wheelhouse.path(artifact)) for artifact in artifacts]
-    is_rehearsal = run.options.destination in _REHEARSALS
-    find = _on_pypi if is_rehearsal else _at_destination
-    pairs = []
-    for new in companions.joined(releases.of_files(files)):
-        pairs += [(old, new) for old in find(run, target, new)]
-
+def _of_variant(run: Run, target: Target, builds: Sequence[TargetBuild]) -> Iterator[Succession]:
     def waivers(platform: str) -> Sequence[AcceptedLoss]:
         return target.config.settings(platform, target.variant).compare.waive
 
-    where = "on PyPI" if is_rehearsal else f"at {run.destination(target).name}"
-    verdict.hold(pairs, where, Rules(waivers, is_rehearsal=run.options.destination == LOCAL))
+    rules = Rules(waivers, is_rehearsal=run.options.destination == LOCAL)
+    artifacts = distinct(builds, "wheel", "companion", "sdist")
+    files = [PublishedFile.of_path(run.wheelhouse.path(artifact)) for artifact in artifacts]
+    find = _on_pypi if run.options.destination in _REHEARSALS else _at_destination
+    for new in companions.joined(releases.of_files(files)):
+        yield from (Succession(old, new, rules) for old in find(run, target, new))
 
 
 def _at_destination(run: Run, target: Target, new: Release) -> list[Release]:
