@@ -90,7 +90,7 @@ def test_each_other_source_of_llvm(tmp_path, cache):
 def test_the_manifest_has_the_planned_keys_and_a_plan_knows_the_gates(project):
     project.plain(pythons='["3.10", "3.14"]').call("wheels")
     (target,) = project.plan("local")
-    assert [step["cached"] for step in target["then"]] == [False, False, False, None, None]
+    assert [step["cached"] for step in target["then"]] == [False, False, False, None, None, None]
     project.call("release")
     used = {key for stage in project.manifest["stages"] for key in stage["keys"]}
     assert used == {step["key"] for step in (*target["stages"], *target["then"])} - {None}
