@@ -16,6 +16,7 @@ from support.github import TOKEN
 from support.project import run
 from support.publisher import Publisher, install, nightly_version
 
+from wheelyard._compare import contents
 from wheelyard._core.errors import WheelyardError
 from wheelyard._remote import network
 
@@ -81,6 +82,17 @@ def test_pip_and_uv_install_from_a_bucket(project, bucket, tmp_path):
     assert days_in(page.text) == [2, 3, 4]
     with indexes.website(bucket.url) as url:
         assert install(f"{url}gpu/", tmp_path) == ["DAY = 4\nVARIANT = 'gpu'\n"] * 2
+
+
+def test_a_wheel_is_read_where_it_lies_in_a_bucket(project, bucket):
+    publisher = publisher_for(project, bucket.table, bucket.name)
+    publisher.publish(tags=["py3-none-any"], code=f"# {os.urandom(100_000).hex()}")
+
+    def read(destination):
+        (wheel,) = destination.files_of(publisher.targets(None)[0], "demo")
+        return contents.read(wheel)
+
+    assert publisher.using(read).packages == {"demo"}
 
 
 def test_a_page_can_be_stored_under_its_folders_name(project, bucket):

@@ -13,16 +13,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._binary import formats
 from wheelyard._compare import names
 from wheelyard._remote.published import PublishedFile
-from wheelyard._systems.linux.binary import elf
-from wheelyard._systems.macos import macho
-from wheelyard._systems.windows import pe
 from wheelyard._wheel import archive, limits, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.split_record import SplitRecord
 
-_MAGICS = (elf.MAGIC, pe.MAGIC, *macho.MAGICS)
 _SMALLEST_PROGRAM = 4096
 _STATIC_LIBRARIES = (".a", ".lib")
 # Files with no suffix that are not worth a request: C++ headers, LICENSE, Makefile and the like.
@@ -82,7 +79,7 @@ class _Reader:
         if metadata is None:
             raise BadWheelError(self._wheel, "it has no METADATA")
         record = self._dist_info(split_record.FILE)
-        split = split_record._parse(self._wheel, record) if record else SplitRecord()
+        split = split_record.parse(self._wheel, record) if record else SplitRecord()
         # A file that has moved to a companion is still this wheel's.
         binaries = dict.fromkeys(split.moved, 0)
         for path, member in paths.items():
@@ -127,8 +124,9 @@ class _Reader:
         is_plain = has_suffix or member.file_size < _SMALLEST_PROGRAM or _TEXT.search(path)
         if is_plain and not is_in_bin:
             return False
+        magics = formats.magics()
         with self._zipped.open(member) as stream:
-            return stream.read(max(map(len, _MAGICS))).startswith(_MAGICS)
+            return stream.read(max(map(len, magics))).startswith(magics)
 
 
 def _import_name(path: str) -> str | None:

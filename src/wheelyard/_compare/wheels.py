@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from packaging.tags import Tag
 
-from wheelyard._binary import systems
+from wheelyard._binary import tags as platform_tags
 from wheelyard._compare import contents
 from wheelyard._compare.contents import Contents
 from wheelyard._core.errors import WheelyardError
@@ -17,6 +17,7 @@ from wheelyard._systems import platforms
 
 ANY = "any"
 _INTERPRETER = re.compile(r"(?P<kind>[a-z]+)(?P<major>\d)_?(?P<minor>\d*)")
+_RELEASE = re.compile(r"^([a-z]+)(_\d+)+_")  # As in pyodide_2025_0_wasm32.
 _KINDS = {"cp": "", "py": "", "pp": "pypy"}
 _PARALLEL_READS = 6
 
@@ -71,13 +72,9 @@ class Wheel:
 
     def oldest_system(self) -> str:
         """Return the oldest system that it installs on, if its tags say so."""
-        floors = []
-        for tag in filter(None, (systems.parse_tag(tag.platform) for tag in self.tags)):
-            if any(tag.macos):
-                floors.append(("macOS", *tag.macos))
-            elif tag.manylinux and tag.tag.startswith("manylinux"):
-                floors.append(("glibc", 2, tag.manylinux.glibc_minor))
-        return "{} {}.{}".format(*min(floors)) if floors else ""
+        parsed = [platform_tags.parse(tag.platform) for tag in self.tags]
+        floors = [(tag.oldest, tag.oldest_text) for tag in parsed if tag and tag.oldest]
+        return min(floors)[1] if floors else ""
 
     @property
     def contents(self) -> Contents:
@@ -119,10 +116,10 @@ def read_all(wheels: Iterable[Wheel]) -> None:
 
 def _platforms_of(platform_tag: str) -> list[str]:
     """Name a tag's platforms as the config does. A universal2 wheel has two."""
-    tag = systems.parse_tag(platform_tag)
+    tag = platform_tags.parse(platform_tag)
     if tag is None:
-        return [platform_tag]
-    system = "musllinux" if platform_tag.startswith("musllinux") else tag.system
+        return [_RELEASE.sub(r"\1_", platform_tag)]
+    system = "musllinux" if tag.libc == "musl" else tag.system
     return [platforms.name_of(system, arch) for arch in tag.arches]
 
 
