@@ -31,7 +31,7 @@ def load_all(context, tmp_path_factory, monkeypatch, capsys):
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(data)
         monkeypatch.setattr(env_class, "start", start)
-        installed = InstalledWheel([folder / name for name in members], folder / "none", "2.28")
+        installed = InstalledWheel([folder / name for name in members], folder / "none")
         test_env = env_class(
             context, platforms.named(platform), Settings(), folder, installed, None
         )

@@ -6,7 +6,7 @@ from support.project import run
 from support.wheels import make_wheel
 from wheelyard._systems import platforms
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
-from wheelyard._systems.linux.toolchain.emulator import Emulator
+from wheelyard._systems.linux.toolchain.emulator import Qemu
 from wheelyard._toolchain.python import Python
 from wheelyard._wheel import archive
 
@@ -52,8 +52,8 @@ class NativeBuilder:
         """Run Python with ctypes imported, under QEMU if the wheel needs that."""
         command = [sys.executable]
         variables = dict(env or {})
-        if self.platform.is_foreign:
-            emulator = Emulator(self.context, self.platform, "2.28")
+        if self.platform.is_emulated:
+            emulator = Qemu(self.context, self.platform, "2.28")
             prefix = Python(self.context, "3.10", self.platform).target.prefix
             command = [emulator.program, prefix / "bin/python"]
             own = emulator.env()

@@ -67,5 +67,5 @@ def test_a_target_is_refused_by_the_table_of_its_release():
 
 def test_on_windows_condas_headers_follow_msvcs_own():
     headers = Path("Library/include/targets/x64")
-    include = cuda_layout.windows_include(Path("Library"), {"INCLUDE": r"C:\VC;C:\SDK;"})
+    include = cuda_layout.include_path(Path("Library"), {"INCLUDE": r"C:\VC;C:\SDK;"})
     assert include.split(";") == [r"C:\VC", r"C:\SDK", str(headers), str(headers / "cccl")]

@@ -16,13 +16,11 @@ from wheelyard._config import changes
 from wheelyard._core import console, files, own_code, tarballs
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Entry, Facts, Inputs, key_of
-from wheelyard._gpu.cuda import Toolkit
+from wheelyard._gpu import vendors
 from wheelyard._llvm import python_package
 from wheelyard._source import lfs, sources
 from wheelyard._source.sources import Sources
-from wheelyard._systems.linux.link import links
-from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
-from wheelyard._toolchain import pch, python
+from wheelyard._toolchain import python
 from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
@@ -38,10 +36,9 @@ class Backend:
         self._target = build_inputs.target
         self._settings = self._target.settings_for(version)
         self._python = python.Python(self._context, version, self._target.platform)
-        cuda = self._settings.cuda
         self.toolkit = None
-        if cuda and not cuda.sidecar:
-            self.toolkit = Toolkit(self._context, cuda, build_inputs.compiler)
+        if not vendors.sidecar_of(self._settings):  # Or else only that is built with the toolkit.
+            self.toolkit = vendors.toolkit_of(self._context, self._settings, build_inputs.compiler)
         self._pins = build_inputs.requirements(version)
         self.requirements = self._pins.lines
 
@@ -58,7 +55,7 @@ class Backend:
             "code": own_code.digest(__name__),
             "python": self._python.key,
             "container": self._build_inputs.runners.inputs("wheels"),
-            "cuda": self.toolkit.inputs if self.toolkit else None,
+            "toolkit": self.toolkit.inputs if self.toolkit else None,
             "requirements": self._pins.digest,
             "settings": files.digest([changed, settings.package, from_build]),
             "mlir-python": python_package.own_inputs(llvm)
@@ -110,7 +107,8 @@ class Backend:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
                 git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
-                links.keep(ready.workspace.folder.path, self._context.cache, file, folder)
+                if recorder := self._build_inputs.link_recorder:
+                    recorder.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
@@ -298,8 +296,8 @@ class Backend:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
         if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.
             env["CMAKE_PREFIX_PATH"] = str(venv.site)
-        if (llvm := self._build_inputs.llvm) and self._build_inputs.records_links:
-            env |= links.start_recording(folder, self._python.interpreter, llvm.prefix)
+        if (llvm := self._build_inputs.llvm) and (recorder := self._build_inputs.link_recorder):
+            env |= recorder.start_recording(folder, self._python.interpreter, llvm.prefix)
         env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings
@@ -310,14 +308,14 @@ class Backend:
     def _precompiled_headers(self, folder: Path) -> dict[str, str]:
         headers = self._settings.build.precompiled_headers
         compiler = self._build_inputs.compiler
-        if not (headers and isinstance(compiler, LockedCompiler)):  # Only Linux has ccache.
+        # The compiler cache runs the launcher. A system without one reports this gap.
+        if not (headers and compiler.cache_program):
             return {}
-        if compiler.family != "clang":
+        launcher = compiler.precompiling(folder / "pch", self._python.interpreter, headers)
+        if launcher is None:
             console.warn('build.precompiled-headers does nothing without compiler = "clang"')
             return {}
-        return compiler.launching(
-            pch.write_launcher(folder / "pch", self._python.interpreter, headers)
-        )
+        return compiler.launching(launcher)
 
 
 def _late(folder: work_folder.WorkFolder) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What a project is built against beside LLVM and CUDA: a second SDK, and conda packages."""
+"""What a build gets beside LLVM and a GPU toolkit: a second SDK, and conda packages."""
 
 import functools
 from pathlib import Path

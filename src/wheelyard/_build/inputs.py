@@ -19,9 +19,9 @@ from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
 from wheelyard._source.history import History
 from wheelyard._source.sources import HISTORY, Sources
-from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.systems import compiler_of
+from wheelyard._toolchain.systems import compiler_of, toolchain_of
+from wheelyard._toolchain.toolchain import LinkRecorder
 
 # How the name of an optional input starts if it stands for what a backend asked for.
 _LATE = "late requirements "
@@ -132,9 +132,9 @@ class BuildInputs:
         return self._tools.pinned(wanted, python, self.runners.uv_options("wheels"))
 
     @property
-    def records_links(self) -> bool:
-        """Only the locked linker can record its work, so that it can be repeated."""
-        return self.provided_llvm is not None and isinstance(self.compiler, LockedCompiler)
+    def link_recorder(self) -> LinkRecorder | None:
+        """What records the build's links, if it has an LLVM that a second link could shrink."""
+        return toolchain_of(self.target.platform).link_recorder if self.provided_llvm else None
 
     def mounts(self) -> dict[Path, Path]:
         """Return what a container may read beyond the store. The checkout is not among it."""

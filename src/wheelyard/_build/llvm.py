@@ -8,9 +8,10 @@ from wheelyard._core.store import key_of
 from wheelyard._llvm import cross
 from wheelyard._llvm.install import Install
 from wheelyard._systems import platforms
-from wheelyard._systems.linux.toolchain.emulator import Emulator
 from wheelyard._toolchain import inventory
 from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._toolchain.systems import toolchain_of
+from wheelyard._toolchain.toolchain import Emulator
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class ProvidedLlvm:
 
     def key_for_building(self, context: Context, target: Target) -> str:
         """Return the key of what ``for_building`` gives."""
-        if not target.platform.is_foreign:
+        if not target.platform.is_cross_compiled:
             return self.key
         generators = self._generators(context, target)
         generators_key = generators.key if generators else self.key
@@ -33,7 +34,7 @@ class ProvidedLlvm:
     def for_building(self, context: Context, target: Target) -> Install:
         """Return the install. For a cross build, it gets a TableGen that runs on this machine."""
         assert self.install is not None, "a plan builds nothing"
-        if not target.platform.is_foreign:
+        if not target.platform.is_cross_compiled:
             return self.install
         folder = self.install.prefix / cross.NATIVE_TOOLS
         key = self.key
@@ -52,4 +53,4 @@ class ProvidedLlvm:
 
 
 def _emulator(context: Context, target: Target) -> Emulator:
-    return Emulator(context, target.platform, target.settings.glibc)
+    return toolchain_of(target.platform).emulator(context, target.platform, target.settings)

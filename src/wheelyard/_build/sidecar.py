@@ -1,20 +1,18 @@
-"""Builds the CUDA sidecar: once for a target, whatever the number of Pythons."""
+"""Builds the GPU sidecar: once for a target, whatever the number of Pythons."""
 
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._binary import formats
 from wheelyard._build import work_folder, workspace
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
-from wheelyard._config.tables.cuda import Cuda
 from wheelyard._core import files, own_code
-from wheelyard._core.errors import UsageError, WheelyardError, nearest
+from wheelyard._core.errors import UsageError, nearest
 from wheelyard._core.store import Entry, Facts, key_of
-from wheelyard._gpu import fatbin
-from wheelyard._gpu.cuda import Toolkit
+from wheelyard._gpu import vendors
+from wheelyard._gpu.toolkit import SidecarRecipe, Toolkit
 from wheelyard._toolchain import cmake
 
 _LIBRARIES = ("SHARED_LIBRARY", "MODULE_LIBRARY")
@@ -35,20 +33,27 @@ class Sidecar:
 
 
 class SidecarBuild:
-    """The build of one target's sidecar, with nvcc from the locked toolchain."""
+    """The build of one target's sidecar, with the locked GPU toolkit."""
 
-    def __init__(self, build_inputs: BuildInputs, settings: Cuda, version: str) -> None:
+    def __init__(
+        self, build_inputs: BuildInputs, stage: str, settings: SidecarRecipe, version: str
+    ) -> None:
         self._build_inputs = build_inputs
+        self._stage = stage
         self._settings = settings
-        self._name = str(settings.sidecar)
+        self._name = settings.name
+        self._table = f"tool.wheelyard.{settings.table}"
         self._version = version
-        self.toolkit = Toolkit(build_inputs.context, settings, build_inputs.compiler)
-        recipe = [settings.sidecar, settings.source, settings.command, settings.cmake, settings.env]
+        target = build_inputs.target
+        toolkit = vendors.toolkit_of(build_inputs.context, target.settings, build_inputs.compiler)
+        assert toolkit is not None, "a sidecar is declared in its toolkit's table"
+        self.toolkit = toolkit
+        recipe = [settings.name, settings.source, settings.command, settings.cmake, settings.env]
         self._tools = {
             **build_inputs.without_sources,
             "code": own_code.digest(__name__),
-            "cuda": self.toolkit.inputs,
-            "container": build_inputs.runners.inputs("build_cuda"),
+            "toolkit": self.toolkit.inputs,
+            "container": build_inputs.runners.inputs(stage),
             "settings": files.digest(recipe),
         }
         inputs = {**self._tools, **build_inputs.of_sources, "version": version}
@@ -71,7 +76,7 @@ class SidecarBuild:
             ) as folder,
             workspace.prepare(
                 build_inputs,
-                "build_cuda",
+                self._stage,
                 folder,
                 defines={"CMAKE_BUILD_TYPE": "Release", **self._settings.cmake},
                 variables=self._settings.env,
@@ -83,8 +88,7 @@ class SidecarBuild:
                 built = self._with_command(space, self._settings.command)
             else:
                 built = self._with_cmake(space)
-            if lacking := fatbin.shortfall([formats.require(built)], self._settings.targets):
-                raise WheelyardError(f"{built.name} {lacking}", fatbin.FIX)
+            self.toolkit.check_code(built)
             shutil.copy(built, entry / built.name)
             read = build_inputs.reads(space.optional_inputs_read())
         return {"file": built.name, "container": space.runner.container, **read}
@@ -95,7 +99,7 @@ class SidecarBuild:
         built = space.project / self._settings.source / self._name
         if not built.is_file():
             raise UsageError(
-                f"tool.wheelyard.cuda.command left no file {self._name} in {self._settings.source}."
+                f"{self._table}.command left no file {self._name} in {self._settings.source}."
             )
         return built
 
@@ -107,10 +111,10 @@ class SidecarBuild:
         targets = cmake.targets(build_dir)
         libraries = [name for name, target in targets.items() if target.kind in _LIBRARIES]
         if self._name not in libraries:
-            fix = "check cuda.source."
+            fix = f"check {self._settings.table}.source."
             if libraries:
                 fix = f"the nearest is {nearest(self._name, libraries)}."
-            cause = f"tool.wheelyard.cuda.sidecar: CMake has no shared library target {self._name}."
+            cause = f"{self._table}.sidecar: CMake has no shared library target {self._name}."
             raise UsageError(cause, fix)
         command = ("cmake", "--build", build_dir, "--target", self._name)
         self._step(space, "building the sidecar", *command)
@@ -122,5 +126,5 @@ class SidecarBuild:
             command,
             cwd=space.project / self._settings.source,
             timeout=self._settings.timeout,
-            fix="correct the sidecar's build, or [tool.wheelyard.cuda].",
+            fix=f"correct the sidecar's build, or [{self._table}].",
         )

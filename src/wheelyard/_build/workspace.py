@@ -14,7 +14,7 @@ from wheelyard._config.setting import Defines
 from wheelyard._core import console, environment, files
 from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._core.runner import Arguments, Runner
-from wheelyard._gpu.cuda import Toolkit
+from wheelyard._gpu.toolkit import Toolkit
 from wheelyard._llvm import searches, source_tree
 from wheelyard._source.sources import HISTORY, Sources
 from wheelyard._toolchain import ccache, cmake
@@ -91,7 +91,7 @@ def prepare(
 
     prefixes = {"llvm": llvm.prefix} if llvm else {}
     if toolkit:
-        prefixes["cuda"] = toolkit.prefix
+        prefixes[toolkit.placeholder] = toolkit.prefix
     tool_folders = [prefix / "bin" for prefix in prefixes.values()] + build_inputs.extras.programs
     if llvm:
         tool_folders += searches.set_traps(folder.path, llvm.prefix)

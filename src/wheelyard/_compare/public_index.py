@@ -43,7 +43,7 @@ def _mirror(context: Context) -> str | None:
     variables = uv_tool.env(context)
     if chosen := variables.get("UV_DEFAULT_INDEX") or variables.get("UV_INDEX_URL"):
         return re.sub(r"^[\w.-]+=", "", chosen)  # uv takes NAME=URL too.
-    for file in uv_tool._config_files(variables):
+    for file in uv_tool.config_files(variables):
         document = read_toml(file) if os.access(file, os.R_OK) else {}
         urls = [each.get("url") for each in document.get("index", ()) if each.get("default")]
         urls += [document.get("pip", {}).get("index-url"), document.get("index-url")]

@@ -10,6 +10,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from wheelyard._config.load import Config, read_toml
 from wheelyard._config.model import Settings
 from wheelyard._core.errors import UsageError, nearest
+from wheelyard._gpu import vendors
 from wheelyard._systems import platforms
 from wheelyard._systems.platforms import Platform
 
@@ -52,11 +53,6 @@ class Target:
     def settings_for(self, python: str) -> Settings:
         """Return the settings with the overrides for one Python applied as well."""
         return self.config.settings(self.platform.name, self.variant, python)
-
-    def install_options(self) -> list[str]:
-        """Return what tells uv which wheels fit, where its interpreter is not the target's."""
-        tag = f"{self.platform.arch}-manylinux_{self.settings.glibc.replace('.', '_')}"
-        return ["--python-platform", tag] if self.platform.is_foreign else []
 
     def pythons(self) -> list[str]:
         """Return the Pythons, oldest first, so that an abi3 wheel is built on the oldest."""
@@ -109,11 +105,9 @@ def pyproject(config: Config) -> dict[str, Any]:
 def target(config: Config, platform: Platform, variant: str) -> Target:
     """Return one cell of the matrix."""
     settings = config.settings(platform.name, variant)
-    if settings.cuda and not (platform.cuda or settings.skip):
-        raise UsageError(
-            f"There is no CUDA on {platform.name}.",
-            'add an override with when = { platform = "macos-*" } and cuda = false.',
-        )
+    if not settings.skip:
+        for vendor in vendors.used_by(settings):
+            vendor.check_platform(platform)
     return Target(config, platform, variant, settings)
 
 
@@ -121,7 +115,7 @@ def targets(config: Config, arches: Sequence[str], variants: Sequence[str]) -> l
     """Return the targets for these architectures (default: the host's) and variants (all)."""
     chosen = list(dict.fromkeys(map(platforms.for_arch, arches))) or [platforms.host()]
     for platform in chosen:
-        if not platform.can_build_here:
+        if not platform.can_compile_here:
             raise UsageError(
                 f"{platform.name} cannot be built here.", "build it on such a machine."
             )

@@ -1,9 +1,6 @@
 """Finds a container engine, and builds the builder image with it."""
 
-import os
 import shutil
-import sys
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +9,9 @@ from wheelyard._config.model import Settings
 from wheelyard._core import console, environment, files, locks
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._systems import platforms
+from wheelyard._systems import machine, platforms
+from wheelyard._toolchain.systems import toolchain_of
+from wheelyard._toolchain.toolchain import BaseImage
 
 _FOLDER = Path(wheelyard.docker.__file__).parent
 _ROOTLESS = {"podman": "{{.Host.Security.Rootless}}", "docker": "{{.ID}} {{.SecurityOptions}}"}
@@ -28,9 +27,10 @@ class Engine:
     @property
     def user(self) -> list[str]:
         """Make outputs the caller's. Under a rootless engine, root inside is the caller."""
-        if sys.platform == "win32":
+        owner = machine.system.file_owner()
+        if owner is None:
             return []
-        return ["--user", "0:0" if self.rootless else f"{os.getuid()}:{os.getgid()}"]
+        return ["--user", "0:0" if self.rootless else owner]
 
 
 def client_env() -> dict[str, str]:
@@ -59,25 +59,10 @@ def find(context: Context) -> Engine:
     raise WheelyardError("; ".join(reasons))
 
 
-def base_of(settings: Settings) -> str:
-    """Return the configured base, or else the pinned one for the target."""
-    return settings.container.base or _pinned_bases()[glibc_of(settings)]
-
-
-def glibc_of(settings: Settings) -> str:
-    """Return the glibc of the newest pinned base that is no newer than the target."""
-    pinned = _pinned_bases()
-    fitting = [glibc for glibc in pinned if _minor(glibc) <= _minor(settings.glibc)]
-    return max(fitting, default=min(pinned))
-
-
-def _pinned_bases() -> dict[str, str]:
-    by_arch = tomllib.loads((_FOLDER / "bases.toml").read_text("utf-8"))
-    return dict(by_arch[platforms.host().arch])
-
-
-def _minor(glibc: str) -> int:
-    return int(glibc.removeprefix("2."))
+def base_image(settings: Settings) -> BaseImage:
+    """Return the image that this machine's builds start from."""
+    host = platforms.host()
+    return toolchain_of(host).base_image(host, settings)
 
 
 def image(context: Context, engine: Engine, base: str) -> str:

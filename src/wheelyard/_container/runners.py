@@ -69,7 +69,7 @@ class Runners:
         self._everything = everything and has_container
         self._mode = environment.container_mode()
         self._stages = settings.container.stages if has_container else ()
-        self._base = engine.base_of(settings) if has_container else ""
+        self._base = engine.base_image(settings).name if has_container else ""
 
     def check(self, stage: str) -> None:
         """Fail now if the stage must run in a container, and no engine answers."""
@@ -87,12 +87,11 @@ class Runners:
     def uv_options(self, stage: str) -> list[str]:
         """Return the options with which uv, on the host, takes wheels that run where a stage does.
 
-        Left alone, it takes them for the host's glibc, which may be newer than the container's.
+        Left alone, it takes them for the host's C library, which may be newer than the container's.
         """
         if not self._wanted(stage):
             return []
-        glibc = engine.glibc_of(self._settings).replace(".", "_")
-        return ["--python-platform", f"{platforms.host().arch}-manylinux_{glibc}"]
+        return ["--python-platform", engine.base_image(self._settings).uv_platform]
 
     def runner(
         self, stage: str, writable: Iterable[Path], readable: Mounts | None = None

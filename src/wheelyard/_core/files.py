@@ -5,18 +5,16 @@ import hashlib
 import json
 import os
 import shutil
-import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from wheelyard._core.errors import WheelyardError
+from wheelyard._systems import machine
 
 PACKAGE = Path(__file__).parents[1]
 PARTIAL_FILES = f".{'[0-9a-f]' * 32}.partial"  # The glob for what ``replacing`` leaves if killed.
-_IS_WINDOWS = os.name == "nt"
-_RETRY_PAUSES = (0.05, 0.2, 1, 3)  # In seconds.
 
 
 def sha256(path: Path) -> str:
@@ -42,23 +40,11 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
-        # Windows flushes only a file that is open for writing.
-        with partial.open("r+b" if _IS_WINDOWS else "rb") as stream:
+        with partial.open(machine.system.SYNC_MODE) as stream:
             os.fsync(stream.fileno())
-        _with_retries(lambda: partial.replace(path))
+        machine.system.change_file(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _with_retries(change: Callable[[], object]) -> None:
-    """Windows refuses to touch a file while a reader or a virus scanner has it open."""
-    if _IS_WINDOWS:
-        for pause in _RETRY_PAUSES:
-            with contextlib.suppress(PermissionError):
-                change()
-                return
-            time.sleep(pause)
-    change()
 
 
 def write_script(path: Path, text: str) -> None:
@@ -96,16 +82,13 @@ def remove_tree(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
         _make_writable(path)
-        _with_retries(lambda: shutil.rmtree(path))
+        machine.system.change_file(lambda: shutil.rmtree(path))
 
 
 def _make_writable(folder: Path) -> None:
     folder.chmod(0o700)
     for parent, subfolders, file_names in os.walk(folder):
-        names = list(subfolders)
-        if _IS_WINDOWS:  # There a file's own mode counts too, and git's objects are read-only.
-            names += file_names
-        for name in names:
+        for name in machine.system.blocking_removal(subfolders, file_names):
             path = Path(parent, name)
             if not path.is_symlink():  # chmod would change its target, which may be anywhere.
                 path.chmod(0o700)

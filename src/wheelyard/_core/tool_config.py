@@ -1,12 +1,12 @@
 """What the user has told pip, conda and git about indexes, mirrors, proxies and certificates."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 from wheelyard._core import secrets
 from wheelyard._core.errors import UsageError
+from wheelyard._systems import machine
 
 CHANNEL = "conda-forge"
 
@@ -86,7 +86,7 @@ def _condarc_files() -> list[Path]:
     """Return those that exist, in conda's order: a later one wins."""
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a nameless user)
     folders = [
-        "C:/ProgramData/conda" if sys.platform == "win32" else "/etc/conda",
+        machine.system.CONDA_CONFIG,
         os.environ.get("CONDA_ROOT"),
         Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "conda"),
         home / ".conda",

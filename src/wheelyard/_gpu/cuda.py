@@ -4,12 +4,17 @@ import functools
 from collections.abc import Mapping
 from pathlib import Path
 
+from wheelyard._binary import formats
+from wheelyard._config.matrix import Target
 from wheelyard._config.setting import Defines
 from wheelyard._config.tables.cuda import Cuda
-from wheelyard._core import environment, files
+from wheelyard._core import environment
 from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import Inputs
-from wheelyard._gpu import cuda_layout, cuda_targets
+from wheelyard._gpu import cuda_layout, cuda_runtime, cuda_targets, fatbin
+from wheelyard._gpu.cuda_platforms import CUDA_PLATFORMS
+from wheelyard._gpu.toolkit import Toolkit
 from wheelyard._systems import platforms
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import Compiler
@@ -31,11 +36,14 @@ def env_specs(settings: Cuda, platform: Platform, host: Platform) -> list[EnvSpe
     return specs
 
 
-class Toolkit:
+class CudaToolkit(Toolkit):
     """nvcc, set to the declared GPU targets. Nothing is installed until it is used."""
+
+    placeholder = "cuda"
 
     def __init__(self, context: Context, settings: Cuda, compiler: Compiler) -> None:
         self.settings = settings
+        self.title = f"CUDA {settings.version}"
         self._context = context
         self._compiler = compiler
         self._platform = compiler.platform
@@ -43,12 +51,10 @@ class Toolkit:
             LockedEnv(context, env_spec)
             for env_spec in env_specs(settings, self._platform, platforms.host())
         ]
-        self._contents = {
-            "locks": [locked.key for locked in self._locked],
-            "layout": cuda_layout.RECIPE,
-        }
+        layout = cuda_layout.LAYOUTS[CUDA_PLATFORMS[self._platform.name].layout]
+        self._layout = layout(context, self._locked, compiler)
         self.inputs: Inputs = {
-            **self._contents,
+            **self._layout.inputs,
             "targets": list(settings.targets),
             "runtime": settings.runtime,
         }
@@ -56,9 +62,7 @@ class Toolkit:
     @functools.cached_property
     def prefix(self) -> Path:
         """The toolkit's root: ``{cuda}`` and ``CUDA_HOME``."""
-        if self._platform.system == "windows":
-            return self._locked[0].libraries_prefix
-        return self._context.store.get("cuda", self._contents, self._assemble).path
+        return self._layout.root()
 
     @property
     def _nvcc(self) -> Path:
@@ -66,13 +70,13 @@ class Toolkit:
 
     @property
     def libraries(self) -> list[Path]:
-        """The folders of its shared libraries, on Linux and on Windows."""
-        folder = self.prefix / "targets" / self._platform.cuda / "lib"
+        """The folders of its shared libraries, in either layout."""
+        folder = self.prefix / "targets" / self._layout.folder / "lib"
         return [
             folder,
             folder / "stubs",
             self.prefix / "bin",
-            self.prefix / "bin" / self._platform.cuda,
+            self.prefix / "bin" / self._layout.folder,
         ]
 
     @property
@@ -80,7 +84,7 @@ class Toolkit:
         is_static = self.settings.runtime == "static"
         return {"CMAKE_CUDA_RUNTIME_LIBRARY": "Static" if is_static else "Shared"}
 
-    def env(self, compiler_env: Mapping[str, str] | None = None) -> dict[str, str]:
+    def env(self, compiler_env: Mapping[str, str]) -> dict[str, str]:
         """Return the variables to add to the compiler's, so that builds find the toolkit."""
         variables = {
             "CUDACXX": self._nvcc.as_posix(),
@@ -92,12 +96,9 @@ class Toolkit:
         }
         if self.settings.targets:
             variables["CUDAARCHS"] = ";".join(map(cuda_targets.for_cmake, self.settings.targets))
-        if self._platform.system == "windows":
-            if compiler_env is not None:
-                variables["INCLUDE"] = cuda_layout.windows_include(self.prefix, compiler_env)
-        elif self._platform.is_foreign:
-            variables["NVCC_PREPEND_FLAGS"] = f"--target-directory {self._platform.cuda}"
-        return variables
+        if self._compiler.cache_program:
+            variables["CMAKE_CUDA_COMPILER_LAUNCHER"] = self._compiler.cache_program
+        return variables | self._layout.env(self.prefix, compiler_env)
 
     def check_targets(self, env: Mapping[str, str]) -> None:
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
@@ -116,8 +117,9 @@ class Toolkit:
         if supported:
             cuda_targets.require(self.settings, supported)
 
-    def _assemble(self, root: Path) -> None:
-        files.link_tree(self._locked[0].prefix, root)
-        if self._platform.is_foreign:
-            cuda_layout.retarget(self._context, root, self._locked[1].prefix, self._compiler)
-        cuda_layout.add_nvidia_paths(root, self._platform)
+    def check_code(self, library: Path) -> None:
+        if lacking := fatbin.shortfall([formats.require(library)], self.settings.targets):
+            raise WheelyardError(f"{library.name} {lacking}", fatbin.FIX)
+
+    def check_runtime(self, library: Path, target: Target) -> None:
+        cuda_runtime.check(library, target)

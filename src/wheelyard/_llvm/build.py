@@ -16,6 +16,7 @@ from wheelyard._llvm import (
     cross,
     fetch,
     finish,
+    heavy_headers,
     jobs,
     not_built,
     outline,
@@ -25,8 +26,7 @@ from wheelyard._llvm import (
 from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._systems import platforms
-from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
-from wheelyard._toolchain import ccache, cmake, pch, python
+from wheelyard._toolchain import ccache, cmake, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
@@ -94,7 +94,7 @@ class SourceBuild:
         if self._recipe.settings.precompiled_headers:
             self._use_precompiled_headers()
         try:
-            generators = self._generators() if self._compiler.platform.is_foreign else None
+            generators = self._generators() if self._compiler.platform.is_cross_compiled else None
             self._configure_distribution(generators)
             self._compile()
         except OutOfTimeError as stop:
@@ -112,7 +112,9 @@ class SourceBuild:
     def outline(self, commit: str) -> outline.Outline:
         """Fetch and configure, and compile nothing."""
         self._fetch(commit)
-        generators = self._work / "generators" if self._compiler.platform.is_foreign else None
+        generators = (
+            self._work / "generators" if self._compiler.platform.is_cross_compiled else None
+        )
         options = self._recipe.options | self._cross_options(generators)
         targets = self._configure(self._compiler, self._tree, options)
         return outline.make(self._work, self._tree, targets)
@@ -137,16 +139,16 @@ class SourceBuild:
             )
 
     def _use_precompiled_headers(self) -> None:
-        if not isinstance(self._compiler, LockedCompiler):  # Only Linux has ccache to run it.
+        if not self._compiler.cache_program:  # It runs the launcher. The system reports this gap.
             return
-        if self._compiler.family != "clang" or self._launcher:
-            console.warn(
-                'llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher',
-                lasting=False,
-            )
-            return
-        self._launcher = pch.write_launcher(
-            self._work / "pch", self._base_python().interpreter, pch.OF_LLVM
+        if not self._launcher:
+            interpreter = self._base_python().interpreter
+            headers = heavy_headers.OF_LLVM
+            self._launcher = self._compiler.precompiling(self._work / "pch", interpreter, headers)
+            if self._launcher:
+                return
+        console.warn(
+            'llvm.precompiled-headers needs compiler = "clang", and no llvm.launcher', lasting=False
         )
 
     def _configure_distribution(self, generators: Path | None) -> None:
@@ -202,7 +204,7 @@ class SourceBuild:
         if folder.exists():
             return folder
         tree = self._work / "native"
-        compiler = self._host_compiler()
+        compiler = self._compiler.for_this_machine()
         options = self._recipe.options | dict.fromkeys(_OFF_FOR_GENERATORS, "OFF")
         targets = self._configure(compiler, tree, options)
         wanted = [name for name in cross.GENERATORS if name in targets]
@@ -217,23 +219,15 @@ class SourceBuild:
         partial.rename(folder)
         return folder
 
-    def _host_compiler(self) -> LockedCompiler:
-        assert isinstance(self._compiler, LockedCompiler)  # No other cross-compiles.
-        return self._compiler.for_this_machine()
-
     def _cross_options(self, generators: Path | None) -> dict[str, str]:
         if generators is None:
             return {}
-        compiler = self._host_compiler()
-        programs = {
-            "CMAKE_C_COMPILER": str(compiler.bin / "cc"),
-            "CMAKE_CXX_COMPILER": str(compiler.bin / "c++"),
-        }
+        compiler = self._compiler.for_this_machine()
         toolchain_file = self._work / "nested.cmake"
-        cmake.toolchain_env(toolchain_file, compiler, programs)
+        cmake.toolchain_env(toolchain_file, compiler, compiler.cmake_programs())
         return {
             "LLVM_NATIVE_TOOL_DIR": str(generators),
-            "LLVM_HOST_TRIPLE": f"{self._compiler.platform.arch}-unknown-linux-gnu",
+            "LLVM_HOST_TRIPLE": self._compiler.llvm_triple,
             # For a generator that LLVM finds it must build after all.
             "CROSS_TOOLCHAIN_FLAGS_NATIVE": f"-DCMAKE_TOOLCHAIN_FILE={toolchain_file}",
         }

@@ -7,7 +7,7 @@ from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._core.store import Inputs
 from wheelyard._llvm.install import Install
-from wheelyard._systems.linux.toolchain.emulator import Emulator
+from wheelyard._toolchain.toolchain import Emulator
 
 NATIVE_TOOLS = "native/bin"  # Where a cross build keeps its generators, in its install.
 GENERATORS = (
@@ -30,12 +30,10 @@ def usable_here(
     install, so it is emulated, as is a generator that ``native`` lacks.
     """
     inside = llvm.prefix.relative_to(llvm.folder)
-    emulator.env()  # The scripts need it, and it may have been pruned.
+    emulator.install()  # The wrapped programs need it.
 
     def make(folder: Path) -> None:
         files.link_tree(llvm.folder, folder)
-        # A prebuilt from Debian brings the newer glibc that its programs need.
-        system = folder if any(folder.glob("lib/ld-linux-*")) else None
         for name in ("llvm-config", *GENERATORS):
             program = folder / inside / "bin" / name
             if name != "llvm-config" and (native / name).exists():
@@ -43,7 +41,7 @@ def usable_here(
                 program.unlink(missing_ok=True)
                 program.symlink_to(native / name)
             elif program.exists():
-                emulator.script(program, program.rename(f"{program}.target"), root=system)
+                emulator.wrap(program, folder)
 
     entry = context.store.get(
         "llvm-cross", inputs(llvm.key, native_key, emulator), make, rooted=True

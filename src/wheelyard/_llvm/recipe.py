@@ -11,6 +11,7 @@ from wheelyard._llvm import component_list, patches
 from wheelyard._llvm.install import is_true
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import cmake
+from wheelyard._toolchain.systems import toolchain_of
 
 VERSION = 1  # Raise it when the same options would give another install.
 _PROJECTS = ("bolt", "clang", "clang-tools-extra", "flang", "lld", "lldb", "mlir", "polly")
@@ -84,9 +85,7 @@ class Recipe:
         """Return the options that follow from the inputs alone, and so are not in the cache key."""
         # From version 23, LLVM has precompiled headers of its own, with which ccache always misses.
         implied = {"CMAKE_DISABLE_PRECOMPILE_HEADERS": "ON"}
-        if self.platform.system == "windows":
-            # The install would name one edition of Visual Studio by its path.
-            implied["LLVM_ENABLE_DIA_SDK"] = "OFF"
+        implied |= toolchain_of(self.platform).llvm_options()
         if self.bindings:
             # The bindings embed MLIR. Their execution engine would bring libMLIR in as well.
             implied["MLIR_LINK_MLIR_DYLIB"] = "OFF"

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 
+from wheelyard._build import unsupported
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
@@ -84,6 +85,7 @@ def _targets(run: Run) -> list[Target]:
     targets = run.targets()
     if not targets:
         console.say("An override skips all of these builds, so there is nothing to do.")
+    unsupported.report(targets, targets)
     return targets
 
 

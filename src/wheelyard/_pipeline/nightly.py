@@ -50,7 +50,7 @@ def is_published(
     """
     chosen = list(map(platforms.for_arch, run.options.arches)) or [platforms.host()]
     targets = [target for target in matrix.whole(run.config, chosen) if target.variant == variant]
-    native = next((target for target in targets if not target.platform.is_foreign), targets[0])
+    native = next((target for target in targets if target.platform.is_host), targets[0])
 
     def version() -> str:
         return versions.with_suffix(base_version(native), native)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import unsupported
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
@@ -73,11 +74,12 @@ def _plans(run: Run) -> list[TargetPlan]:
     targets = run.targets() if options.arches else matrix.whole(run.config, [platforms.host()])
     if options.variants:
         targets = [target for target in targets if target.variant in options.variants]
-    built_here = [target for target in targets if options.arches or not target.platform.is_foreign]
+    built_here = [target for target in targets if options.arches or target.platform.is_host]
+    unsupported.report(targets, built_here)
     runner.check(run, table.STAGES, list(map(TargetResult, built_here)))
     plans = []
     for target in targets:
-        if not target.platform.can_build_here:
+        if not target.platform.can_compile_here:
             plans.append(_outline(target, f"known only on {target.platform.name}"))
             continue
         try:

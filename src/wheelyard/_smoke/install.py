@@ -16,6 +16,7 @@ from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._smoke import requirements
 from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.python import Venv
+from wheelyard._toolchain.systems import install_options
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel import requirements as wheel_requirements
 from wheelyard._wheel.filenames import project_of_wheel
@@ -74,8 +75,8 @@ class Installer:
             "PIP_CACHE_DIR": str(context.cache / "uv" / "pip"),
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         }
-        if self.target.platform.is_foreign:
-            # pip does not work under QEMU. So this machine's Python runs it, and names the
+        if self.target.platform.is_emulated:
+            # pip does not work in the emulator. So this machine's Python runs it, and names the
             # target's platform. uv would not notice, since it caches what a Python said before.
             env |= {"_PYTHON_HOST_PLATFORM": self.target.platform.name, "UV_NO_CACHE": "1"}
         return env | dict(self.settings.smoke.env)
@@ -138,4 +139,4 @@ class Installer:
         return wheel_requirements.siblings(self.settings.repair.provided_by, dependencies)
 
     def _install(self, title: str, wanted: list[str], *options: str) -> None:
-        self.venv.install(title, wanted, *self.target.install_options(), *options)
+        self.venv.install(title, wanted, *install_options(self.target), *options)

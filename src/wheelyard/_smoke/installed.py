@@ -18,7 +18,7 @@ class InstalledWheel:
 
     files: Sequence[Path]
     debug: Path
-    glibc: str  # The oldest that they claim to run on.
+    platform_tags: Sequence[str] = ()  # What a wheel claims to run on. An archive has none.
 
     @functools.cached_property
     def binaries(self) -> list[Binary]:

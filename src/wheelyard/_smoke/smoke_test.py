@@ -12,7 +12,6 @@ from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
-from wheelyard._binary import systems
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._core import console, files, own_code
@@ -24,18 +23,12 @@ from wheelyard._smoke import loading, passing_over, project_files, requirements
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
-from wheelyard._systems.linux.smoke.guards import LinuxTestEnv
-from wheelyard._systems.macos.smoke import MacTestEnv
-from wheelyard._systems.windows.smoke import WindowsTestEnv
+from wheelyard._systems import protocol
+from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.python import Python, Venv
 from wheelyard._wheel import tool_archive
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 
-_TEST_ENVS: dict[str, type[TestEnv]] = {
-    "linux": LinuxTestEnv,
-    "macos": MacTestEnv,
-    "windows": WindowsTestEnv,
-}
 # Folders of a test. The copied files must not stand in for the wheel's, so the import has none.
 _WORK = "work"
 _EMPTY = "empty"
@@ -46,18 +39,23 @@ _TRACEBACK = re.compile(r"^Traceback \(most recent call last\)", re.MULTILINE)
 _REFUSALS = {*range(1, 126), 255}
 
 
+def guards_of(platform: Platform) -> type[TestEnv]:
+    """Return how a platform's system runs the steps."""
+    return protocol.named(platform.system).guards
+
+
 def inputs(target: Target, settings: Settings) -> Inputs:
     """Return all that the outcome depends on, apart from the file. Every machine agrees on it."""
     project = target.config.project
     smoke = settings.smoke
     repair = settings.repair
     copied = project_files.needed_files(project, smoke.files)
-    has_modes = _TEST_ENVS[target.platform.system].has_executable_bit
+    has_modes = guards_of(target.platform).has_executable_bit
     executables = project_files.executables(project, copied) if has_modes else []
     return {
         "code": own_code.digest("wheelyard._smoke"),  # A new guard applies to old wheels too.
         "import": settings.import_,
-        "glibc": settings.glibc,
+        "system": guards_of(target.platform).inputs(settings),
         "archive": settings.archive and settings.archive.run,
         "repair": [repair.exclude, dict(repair.provided_by), repair.sdk],
         "settings": dataclasses.asdict(smoke),
@@ -72,7 +70,7 @@ def inputs(target: Target, settings: Settings) -> Inputs:
 def has_sandbox(context: Context, target: Target) -> bool:
     """Say whether this machine can test the target's files, and would do so in a sandbox."""
     platform = target.platform
-    return platform.can_build_here and _TEST_ENVS[platform.system].has_sandbox(context)
+    return platform.can_run_here and guards_of(platform).has_sandbox(context)
 
 
 def check_settings(target: Target) -> None:
@@ -123,8 +121,8 @@ def check_wheel(
             own_files = []
             for dist_info in installer.install_wheel():
                 own_files += files_in_record(dist_info)
-            installed = InstalledWheel(own_files, debug, _oldest_glibc(wheel, settings))
-            env_class = _TEST_ENVS[target.platform.system]
+            installed = InstalledWheel(own_files, debug, _platform_tags(wheel))
+            env_class = guards_of(target.platform)
             test_env = env_class(context, target.platform, settings, folder, installed, venv)
 
             import_step = _prepare_import(test_env, venv)
@@ -152,8 +150,8 @@ def _check_archive(context: Context, target: Target, file: Path, debug: Path) ->
     with _test_folder(context, target, settings) as folder:
         tool_archive.unpack(file, folder / "tool")
         unpacked = sorted(path for path in (folder / "tool").rglob("*") if path.is_file())
-        installed = InstalledWheel(unpacked, debug, settings.glibc)
-        env_class = _TEST_ENVS[target.platform.system]
+        installed = InstalledWheel(unpacked, debug)
+        env_class = guards_of(target.platform)
         test_env = env_class(context, target.platform, settings, folder, installed, None)
 
         programs = [binary.path for binary in installed.binaries if binary.is_program]
@@ -178,16 +176,9 @@ def _test_folder(context: Context, target: Target, settings: Settings) -> Iterat
         yield folder
 
 
-def _oldest_glibc(wheel: Path, settings: Settings) -> str:
-    """Return the config's glibc, unless a wheel from elsewhere is tagged for a newer one."""
-    minors = []
+def _platform_tags(wheel: Path) -> list[str]:
     _, _, _, tags = parse_wheel_filename(wheel.name)
-    for tag in tags:
-        platform_tag = systems.parse_tag(tag.platform)
-        if platform_tag and platform_tag.manylinux:
-            minors.append(platform_tag.manylinux.glibc_minor)
-    configured = int(settings.glibc.partition(".")[2])
-    return f"2.{max(configured, min(minors, default=0))}"
+    return sorted({tag.platform for tag in tags})
 
 
 def _prepare_import(test_env: TestEnv, venv: Venv) -> Step:

@@ -1,6 +1,5 @@
 """Smoke-tests wheels that were built elsewhere, on the platforms and Pythons that they name."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -60,10 +59,10 @@ def _platform_of(wheel: Path) -> Platform:
         raise BadWheelError(wheel, error, fix="give it the name that it was built with.") from None
     if "any" in tags:
         return platforms.host()
-    # The Pythons that wheelyard installs on Linux are built for glibc.
-    usable = [tag for tag in tags if not tag.startswith("musllinux")]
     for platform in (platforms.host(), *platforms.PLATFORMS.values()):
-        if platform.can_build_here and any(re.search(platform.in_tags, tag) for tag in usable):
+        if not platform.can_run_here:
+            continue
+        if any(smoke_test.guards_of(platform).can_install(platform, tag) for tag in tags):
             return platform
     raise UsageError(
         f"{wheel.name} is for {', '.join(sorted(tags))}, which the smoke test cannot run on"

@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from wheelyard._core import console, environment
 from wheelyard._core.context import Context
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
+from wheelyard._gpu import vendors
 from wheelyard._smoke import build_machine
 from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._systems.platforms import Platform
@@ -47,6 +49,7 @@ class TestEnv(abc.ABC):
     """Runs the steps. Each system's class adds what its loader does, and any guards of its own."""
 
     has_executable_bit = True
+    emulator_name = "an emulator"
 
     def __init__(
         self,
@@ -71,10 +74,20 @@ class TestEnv(abc.ABC):
         self.env = {
             **environment.scrubbed(folder, [programs]),
             "PYTHONFAULTHANDLER": "1",
-            "CUDA_VISIBLE_DEVICES": "",
+            **vendors.HIDING_ENV,
             "WHEELYARD_IMPORTED": str(self._imports),
             **settings.smoke.env,
         }
+
+    @classmethod
+    def inputs(cls, settings: Settings) -> dict[str, object]:
+        """Return the system's own settings that the outcome depends on."""
+        return {}
+
+    @classmethod
+    def can_install(cls, platform: Platform, tag: str) -> bool:
+        """Say whether the locked Pythons of a platform take wheels with this platform tag."""
+        return bool(re.search(platform.in_tags, tag))
 
     @classmethod
     def has_sandbox(cls, context: Context) -> bool:
@@ -86,8 +99,8 @@ class TestEnv(abc.ABC):
         title = step.title
         if self.venv:
             title += f" on Python {self.venv.python.version}"
-        if self.platform.is_foreign:
-            title += " under QEMU"
+        if self.platform.is_emulated:
+            title += f" under {self.emulator_name}"
         if scenario.description:
             title += f" {scenario.description}"
         name, *arguments = step.command

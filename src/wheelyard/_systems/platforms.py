@@ -17,7 +17,9 @@ class OsTraits:
 
     has_container: bool = False
     has_shared_llvm: bool = True
-    cross_compiles: bool = False
+    cross_compiles: bool = False  # For its other architectures.
+    has_emulator: bool = False  # That runs programs of its other architectures.
+    has_compiler_cache: bool = False
     archive: str = ".tar.gz"
     exe: str = ""
     venv_bin: str = "bin"
@@ -30,6 +32,8 @@ _TRAITS = {
     "linux": OsTraits(
         has_container=True,
         cross_compiles=True,
+        has_emulator=True,
+        has_compiler_cache=True,
         oldest_host=(("__glibc", "2.28"), ("__unix", "0"), ("__linux", "4.18")),
     ),
     "macos": OsTraits(
@@ -60,7 +64,6 @@ class Platform:
     in_tags: str  # Matches the platform part of its wheels' names.
     runner: str  # GitHub's native one.
     debian: str = ""
-    cuda: str = ""  # The toolkit's name for it. CUDA does not exist where this is empty.
 
     @property
     def traits(self) -> OsTraits:
@@ -71,14 +74,32 @@ class Platform:
         return f"{self.system}-{self.arch}"
 
     @property
-    def is_foreign(self) -> bool:
-        """Say whether this machine has to cross-compile for it."""
-        return self != host()
+    def is_host(self) -> bool:
+        """Say whether it is this machine's own platform."""
+        return self == host()
 
     @property
-    def can_build_here(self) -> bool:
-        """Say whether this machine can build and run its programs, if need be under QEMU."""
-        return not self.is_foreign or (self.traits.cross_compiles and self.system == host().system)
+    def can_compile_here(self) -> bool:
+        """Say whether this machine has compilers for it. Their output need not run here."""
+        return self.is_host or (self.traits.cross_compiles and self.system == host().system)
+
+    @property
+    def can_run_here(self) -> bool:
+        """Say whether this machine can run its programs, if need be in an emulator."""
+        return self.is_host or (self.traits.has_emulator and self.system == host().system)
+
+    @property
+    def is_cross_compiled(self) -> bool:
+        """Say whether a build for it on this machine is a cross build."""
+        return self.can_compile_here and not self.is_host
+
+    @property
+    def is_emulated(self) -> bool:
+        """Say whether this machine runs its programs in an emulator."""
+        return self.can_run_here and not self.is_host
+
+    is_foreign = is_emulated
+    can_build_here = can_compile_here
 
 
 _ALL = (
@@ -92,7 +113,6 @@ _ALL = (
         in_tags=r"linux\w*_x86_64",
         runner="ubuntu-24.04",
         debian="amd64",
-        cuda="x86_64-linux",
     ),
     Platform(
         system="linux",
@@ -104,7 +124,6 @@ _ALL = (
         in_tags=r"linux\w*_aarch64",
         runner="ubuntu-24.04-arm",
         debian="arm64",
-        cuda="sbsa-linux",
     ),
     Platform(
         system="macos",
@@ -135,7 +154,6 @@ _ALL = (
         uv="x86_64-pc-windows-msvc",
         in_tags="win_amd64",
         runner="windows-2022",
-        cuda="x64",
     ),
 )
 PLATFORMS = {supported.name: supported for supported in _ALL}

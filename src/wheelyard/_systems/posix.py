@@ -8,7 +8,7 @@ import contextlib
 import fcntl
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,9 @@ if sys.platform == "linux":
     # The manylinux images have git only there. On macOS, that folder is Homebrew's.
     SYSTEM_PATH.append("/usr/local/bin")
 ALWAYS_INHERITED: tuple[str, ...] = ()
+SHELL = "/bin/bash"
+CONDA_CONFIG = "/etc/conda"  # The folder of conda's settings for all users.
+SYNC_MODE = "rb"  # How to open a file to flush it. It may be read-only.
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 # Leads the child's process group, and ends that group when our end of its input closes
 # without a word, as it does if we are killed. TERM comes first so that Ninja can pass it on.
@@ -27,6 +30,27 @@ _WATCHDOG = """trap '' TERM; read -r done || { kill -TERM 0; sleep 1; "$@"; }; k
 
 def default_cache() -> Path:
     return Path(platformdirs.user_cache_dir("wheelyard"))
+
+
+def config_folders(env: Mapping[str, str]) -> list[str]:
+    """Return where programs keep the user's settings, and then those for all users."""
+    user = env.get("XDG_CONFIG_HOME") or f"{env.get('HOME', '')}/.config"
+    return [user, *env.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":"), "/etc"]
+
+
+def file_owner() -> str | None:
+    """Return the ``USER:GROUP`` that this process's files belong to."""
+    return f"{os.getuid()}:{os.getgid()}"
+
+
+def change_file(change: Callable[[], object]) -> None:
+    """Rename or remove something. That others have it open is no obstacle here."""
+    change()
+
+
+def blocking_removal(subfolders: Sequence[str], files: Sequence[str]) -> Sequence[str]:
+    """Return the entries of a folder that stop its removal while they are read-only."""
+    return subfolders
 
 
 def try_lock(descriptor: int, *, shared: bool) -> bool:

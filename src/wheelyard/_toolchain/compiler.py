@@ -1,11 +1,12 @@
 """What a build needs to know of its compiler, on any system."""
 
 import abc
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._core import environment
 from wheelyard._core.context import Context
+from wheelyard._core.errors import UsageError
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -16,6 +17,7 @@ class Compiler(abc.ABC):
 
     platform: Platform
     links_without_rpath = False  # Whether ``matching`` lets builds find LLVM with no RPATH to it.
+    cache_program: str | None = None  # The compiler cache that is on the PATH of its builds.
     tag: str  # The platform tag that its wheels get.
 
     @property
@@ -31,7 +33,7 @@ class Compiler(abc.ABC):
     @property
     @abc.abstractmethod
     def cxx(self) -> Path:
-        """The C++ compiler that nvcc is to use."""
+        """The C++ compiler that a GPU toolkit is to use for host code."""
 
     @property
     def libraries(self) -> list[Path]:
@@ -54,6 +56,27 @@ class Compiler(abc.ABC):
     def cmake_settings(self) -> Mapping[str, str]:
         """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
         return {}
+
+    def precompiling(self, folder: Path, python: Path, headers: Sequence[str]) -> Path | None:
+        """Return a launcher that precompiles ``headers`` in ``folder``, if it can use one."""
+        return None
+
+    def for_this_machine(self) -> "Compiler":
+        """Return the compilers for the programs that a cross build runs."""
+        return self
+
+    def cmake_programs(self) -> dict[str, str]:
+        """Return CMake's variables that name it, for a build whose environment names another."""
+        return {"CMAKE_CXX_COMPILER": str(self.cxx)}
+
+    @property
+    def llvm_triple(self) -> str:
+        """LLVM's name for the platform, which a cross build of LLVM has to be told."""
+        return self.platform.triple
+
+    def write_stub(self, library: Path, stub: Path) -> None:
+        """Make a library to link against, with the exports of another architecture's."""
+        raise UsageError(f"This machine cannot cross-compile for {self.platform.name}.")
 
     @abc.abstractmethod
     def launching(self, launcher: Path) -> dict[str, str]:

@@ -15,13 +15,14 @@ import wheelyard.env
 from wheelyard._config.load import read_text
 from wheelyard._core import files
 from wheelyard._core.errors import UsageError
+from wheelyard._gpu import vendors
 
 FORMAT = "1"
 CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"
 SHIPPED = Path(wheelyard.env.__file__).parent
 LICENCES = "conda-meta/licenses"  # In an installed environment, one folder for each package.
 LOCKS = "*.*.*lock.yml"
-_SOURCES = {"debian-mlir": "debian", "cudart": "pip", "tools": "pip"}
+_SOURCES = {"debian-mlir": "debian", "tools": "pip", **vendors.LOCK_SOURCES}
 _SHA256 = re.compile("[0-9a-f]{64}")
 RENEW = "run `invoke lock`, and commit env/."
 

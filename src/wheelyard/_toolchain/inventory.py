@@ -7,31 +7,26 @@ from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError
-from wheelyard._gpu import cuda
+from wheelyard._gpu import vendors
 from wheelyard._systems import platforms
-from wheelyard._systems.linux.toolchain import compiler as linux
-from wheelyard._systems.linux.toolchain import emulator
 from wheelyard._systems.platforms import Platform
-from wheelyard._toolchain import compiler, env_specs, python
+from wheelyard._toolchain import env_specs, python
 from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.systems import toolchain_of
 
 # LLVM's CMake files run Python. Nothing that is installed depends on which one.
 CONFIGURE_PYTHON = "3.10"
-SECOND_LLVM = "second_llvm"
 
 
 def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
     """Return the environments that a release of this target, made on ``host``, may install."""
     settings = target.settings
     platform = target.platform
-    if platform.system == "linux":
-        found = _linux_specs(target, host)
-    else:
-        found = [compiler.tools_spec(platform)]
+    found = toolchain_of(platform).env_specs(platform, settings, host)
     if settings.llvm:
         found += _llvm_specs(settings.llvm, platform, host)
-    if settings.cuda:
-        found += cuda.env_specs(settings.cuda, platform, host)
+    for vendor in vendors.used_by(settings):
+        found += vendor.env_specs(settings, platform, host)
     if conda := settings.build.conda:
         found += [extras_spec(conda, platform), extras_spec(conda, host)]
     for version in target.pythons():
@@ -44,19 +39,6 @@ def _llvm_specs(settings: Llvm, platform: Platform, host: Platform) -> list[EnvS
         return [python.env_spec(CONFIGURE_PYTHON, host)]
     candidates = (llvm_spec(settings, platform), generators_spec(settings, platform, host))
     return [env_spec for env_spec in candidates if env_spec]
-
-
-def _linux_specs(target: Target, host: Platform) -> list[EnvSpec]:
-    settings = target.settings
-    platform = target.platform
-    found = [linux.env_spec(platform, settings.glibc, settings.compiler, host), sandbox_spec(host)]
-    if settings.llvm and not settings.llvm.prebuilt:
-        # A cross build of LLVM first builds TableGen for this machine.
-        found.append(linux.env_spec(host, settings.glibc, settings.compiler, host))
-    if platform != host:
-        return [*found, *emulator.env_specs(platform, settings.glibc, host)]
-    second = EnvSpec(SECOND_LLVM, "", platform.conda)
-    return [*found, sysroot_spec(platform, settings.glibc), emulator.system_spec(platform), second]
 
 
 def missing(root: Path, wanted: Iterable[EnvSpec]) -> list[EnvSpec]:
@@ -79,14 +61,6 @@ def report_missing(root: Path, wanted: Iterable[EnvSpec]) -> None:
 def extras_spec(packages: tuple[str, ...], platform: Platform) -> EnvSpec:
     """The name follows the list, so that each platform and variant may have its own."""
     return EnvSpec("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
-
-
-def sandbox_spec(host: Platform) -> EnvSpec:
-    return EnvSpec("sandbox", "", host.conda)
-
-
-def sysroot_spec(platform: Platform, glibc: str) -> EnvSpec:
-    return EnvSpec(f"glibc-{platform.arch}", glibc, platform.conda)
 
 
 def llvm_spec(settings: Llvm, platform: Platform) -> EnvSpec | None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import uv_tool
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._toolchain.systems import toolchain_of
 
 _INSTALL_FIX = "check these requirements and the network. UV_INDEX_URL names a mirror."
 
@@ -32,7 +32,7 @@ class Python:
         self.target = LockedEnv(context, env_spec(version, platform), _forget_prefix_flags)
         self.host = LockedEnv(context, env_spec(version, platforms.host()), _forget_prefix_flags)
         self.key = self.host.key
-        if platform.is_foreign:
+        if not platform.is_host:
             self.key = f"{self.target.key}-{self.host.key}"
 
     @property
@@ -42,17 +42,10 @@ class Python:
 
     def cross_env(self, scratch: Path) -> dict[str, str]:
         """Return the variables that make this machine's Python describe the target's."""
-        if not self.platform.is_foreign:
+        if self.platform.is_host:
             return {}
-        data = next(self.target.prefix.glob("lib/python3*/_sysconfigdata_*_linux_*.py"))
-        folder = scratch / "cross-python"
-        folder.mkdir()
-        shutil.copy(data, folder)
-        return {
-            "PYTHONPATH": str(folder),
-            "_PYTHON_SYSCONFIGDATA_NAME": data.stem,
-            "_PYTHON_HOST_PLATFORM": self.platform.name,
-        }
+        toolchain = toolchain_of(self.platform)
+        return toolchain.cross_python_env(self.platform, self.target.prefix, scratch)
 
 
 def _forget_prefix_flags(prefix: Path) -> None:

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from wheelyard._config.load import read_toml
 from wheelyard._core import environment, tool_config
 from wheelyard._core.context import Context
+from wheelyard._systems import machine
 
 _SETTINGS = (
     *("UV_*INDEX*", "UV_FIND_LINKS", "UV_*_TLS", "UV_*_CERTS", "UV_HTTP_*", "UV_OFFLINE"),
@@ -45,7 +46,7 @@ def _from_pip(own: Mapping[str, str]) -> dict[str, str]:
         "UV_INDEX_URL": os.environ.get("PIP_INDEX_URL"),
         "UV_EXTRA_INDEX_URL": os.environ.get("PIP_EXTRA_INDEX_URL"),
     }
-    has_index = any(map(own.get, _INDEX_VARIABLES)) or any(map(_names_an_index, _config_files(own)))
+    has_index = any(map(own.get, _INDEX_VARIABLES)) or any(map(_names_an_index, config_files(own)))
     if not has_index:
         pip = tool_config.pip_settings()
         translated["UV_INDEX_URL"] = pip.get("index-url")
@@ -58,16 +59,11 @@ def _from_pip(own: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in translated.items() if value}
 
 
-def _config_files(own: Mapping[str, str]) -> list[Path]:
+def config_files(own: Mapping[str, str]) -> list[Path]:
     """Return the files that uv reads by itself."""
     if chosen := own.get("UV_CONFIG_FILE"):
         return [Path(chosen)]
-    if sys.platform == "win32":
-        folders = [own.get("APPDATA", ""), own.get("PROGRAMDATA", "C:/ProgramData")]
-    else:
-        user = own.get("XDG_CONFIG_HOME") or f"{own.get('HOME', '')}/.config"
-        folders = [user, *own.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":"), "/etc"]
-    return [Path(folder, "uv", "uv.toml") for folder in folders]
+    return [Path(folder, "uv", "uv.toml") for folder in machine.system.config_folders(own)]
 
 
 def _names_an_index(file: Path) -> bool:

@@ -105,8 +105,9 @@ def _ccache_size(blueprint: Blueprint) -> int:
     """GitHub evicts the entries that were used longest ago, so a big ccache would evict LLVM."""
     if blueprint.table.ccache_size:
         return blueprint.table.ccache_size
-    linux = {target.name for target in blueprint.all_targets if target.platform.system == "linux"}
-    jobs = len(linux) + len(blueprint.cells.llvm(linux))
+    targets = blueprint.all_targets
+    cached = {target.name for target in targets if target.platform.traits.has_compiler_cache}
+    jobs = len(cached) + len(blueprint.cells.llvm(cached))
     return _CCACHE_TOTAL // max(1, jobs)
 
 

@@ -59,7 +59,7 @@ def promote(arguments: Namespace) -> None:
         with Run(context, config, RunOptions()) as run:
 
             def name_of(target: Target) -> str:
-                if not target.platform.can_build_here:  # Its backend cannot be asked here.
+                if not target.platform.can_compile_here:  # Its backend cannot be asked here.
                     native = matrix.target(target.config, platforms.host(), target.variant)
                     return target.distribution or project_name.of(run, native)
                 return project_name.of(run, target)
@@ -77,11 +77,11 @@ def promote(arguments: Namespace) -> None:
             console.say(f"==> promote {old_version} to {new_version}")
             builds = promotion.run(wheelhouse_of(context), targets)
             results = [TargetResult(origin.target_of(run, build), build=build) for build in builds]
-            here = [result for result in results if result.target.platform.can_build_here]
+            here = [result for result in results if result.target.platform.can_run_here]
             if here:
                 runner.execute(run, table.in_phases(table.Phase.GATE), here)
     for target in targets:
-        if not target.platform.can_build_here:
+        if not target.platform.can_run_here:
             console.warn(
                 f"the gates for {target.name} must run on that system: run `promote --arch"
                 f" {target.platform.arch}` there, and `gather` its wheelhouse/"

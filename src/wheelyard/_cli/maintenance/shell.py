@@ -1,7 +1,6 @@
 """Opens a shell with a build's exact environment, in the container or on this machine."""
 
 import dataclasses
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,8 +20,7 @@ from wheelyard._pipeline import runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult
-
-_SHELL = "cmd.exe" if sys.platform == "win32" else "/bin/bash"
+from wheelyard._systems import machine
 
 
 def run(context: Context, config: Config, arches: Sequence[str], variants: Sequence[str]) -> None:
@@ -68,4 +66,6 @@ def _enter_new_folder(pipeline_run: Run, target: Target) -> None:
 
 
 def _interact(shell_runner: Runner, env: Mapping[str, str], folder: Path) -> None:
-    shell_runner.interact([_SHELL], env={**env, **environment.inherited("TERM")}, cwd=folder)
+    shell_runner.interact(
+        [machine.system.SHELL], env={**env, **environment.inherited("TERM")}, cwd=folder
+    )

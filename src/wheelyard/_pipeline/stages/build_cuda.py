@@ -5,24 +5,23 @@ import dataclasses
 from wheelyard._build import versions
 from wheelyard._build.sidecar import Sidecar, SidecarBuild
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.cuda import Cuda
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
-from wheelyard._gpu import cuda_runtime
+from wheelyard._gpu import vendors
+from wheelyard._gpu.toolkit import SidecarRecipe
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
 
 
 class BuildCuda(BuildStage):
     def skip_reason(self, target: Target) -> str | None:
-        cuda = target.settings.cuda
-        return None if cuda and cuda.sidecar else "has no CUDA sidecar"
+        return None if vendors.sidecar_of(target.settings) else "has no CUDA sidecar"
 
     def check(self, run: Run, target: Target) -> None:
         settings = _settings(target)
         if not (target.config.project / settings.source).is_dir():
-            cause = f"tool.wheelyard.cuda.source: the project has no folder {settings.source}."
-            raise UsageError(cause)
+            key = f"tool.wheelyard.{settings.table}.source"
+            raise UsageError(f"{key}: the project has no folder {settings.source}.")
 
     def resolve_target(self, run: Run, result: TargetResult) -> Task:
         target = result.target
@@ -31,7 +30,7 @@ class BuildCuda(BuildStage):
             return Task.waiting_for_version(target.name, self.outline(target))
         build_inputs = run.build_inputs(result)
         version = versions.with_suffix(result.base_version, target)
-        build = SidecarBuild(build_inputs, settings, version)
+        build = SidecarBuild(build_inputs, "build_cuda", settings, version)
         is_cached = build.slot.entry is not None
         if not is_cached:
             build.toolkit.check_targets_early()
@@ -40,8 +39,9 @@ class BuildCuda(BuildStage):
         def work() -> Outcome:
             sidecar = build.run()
             assert sidecar.entry is not None
-            cuda_runtime.check(sidecar.file, target)  # Now, and not after the main build.
-            console.detail(f"CUDA {settings.version} sidecar: {sidecar.file}")
+            # Now, and not after the main build.
+            build.toolkit.check_runtime(sidecar.file, target)
+            console.detail(f"{build.toolkit.title} sidecar: {sidecar.file}")
             updated = dataclasses.replace(result, sidecar=sidecar)
             container = sidecar.entry.facts["container"]
             return Outcome([updated], sidecar.entry.reused, [sidecar.key], container)
@@ -50,9 +50,10 @@ class BuildCuda(BuildStage):
         return Task(target.name, [Step.of(build.slot.inputs, cached=is_cached)], work, [predicted])
 
 
-def _settings(target: Target) -> Cuda:
-    assert target.settings.cuda is not None, "other targets are skipped"
-    return target.settings.cuda
+def _settings(target: Target) -> SidecarRecipe:
+    recipe = vendors.sidecar_of(target.settings)
+    assert recipe is not None, "other targets are skipped"
+    return recipe
 
 
 STAGE = BuildCuda()

@@ -29,7 +29,7 @@ class Smoke(FileGate):
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         """Other systems' files come first: they are refused at once, or need no work."""
-        ordered = sorted(results, key=lambda result: result.target.platform.can_build_here)
+        ordered = sorted(results, key=lambda result: result.target.platform.can_run_here)
         return super().resolve(run, ordered)
 
     def verdict(self, run: Run, target: Target, artifact: Artifact) -> str:
@@ -45,7 +45,7 @@ class Smoke(FileGate):
         return recorded == key
 
     def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
-        if not target.platform.can_build_here:
+        if not target.platform.can_run_here:
             raise WheelyardError(
                 f"{artifact.file} has no smoke pass from this version of wheelyard with these"
                 " settings, and this machine cannot run it.",

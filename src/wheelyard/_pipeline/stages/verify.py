@@ -38,7 +38,7 @@ def _verify(run: Run, result: TargetResult) -> Outcome:
                     "find out which build was uploaded, and release this one under a new version.",
                 )
             console.detail(f"{destination.name} serves {artifact.file} unchanged")
-        if not target.platform.can_build_here:
+        if not target.platform.can_run_here:
             console.detail(f"not tried here: run verify on {target.platform.name} for that")
             return Outcome()
         # A release has just tested these very bytes in full, and a project's suite may take hours.

@@ -27,6 +27,7 @@ from wheelyard._release.build_origin import Origin
 from wheelyard._release.wheelhouse import Artifact, TargetBuild
 from wheelyard._source import sources
 from wheelyard._systems import platforms
+from wheelyard._toolchain.systems import toolchain_of
 from wheelyard._wheel.unpacked import runs_on
 
 
@@ -173,7 +174,7 @@ def _check_twin_variants(run: Run, target: Target) -> None:
 def _naming(target: Target) -> tuple[object, ...]:
     """Return the settings that decide the names of a target's wheels."""
     settings = target.settings
-    tag = (target.platform, settings.glibc, settings.macos)
+    tag = (target.platform, toolchain_of(target.platform).oldest_version(settings))
     return (target.distribution, settings.version_suffix, *tag)
 
 

@@ -1,16 +1,56 @@
 """What a build for macOS takes from this system."""
 
+from collections.abc import Sequence
+
 from wheelyard._config.model import Settings
 from wheelyard._core.context import Context
 from wheelyard._systems.macos.compiler import Xcode
 from wheelyard._systems.platforms import Platform
+from wheelyard._toolchain import gaps
 from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.gaps import Gap, Severity
 from wheelyard._toolchain.toolchain import Toolchain
+
+
+def _keeps_a_library(settings: Settings) -> bool:
+    """Patterns of symbols are honoured, since none is renamed. Those of Linux's files are moot."""
+    patterns = [pattern for pattern in settings.repair.keep if ".so" not in pattern]
+    return any(pattern.startswith("lib") or ".dylib" in pattern for pattern in patterns)
+
+
+_GAPS = (
+    *gaps.NO_SECOND_LINK,
+    *gaps.NO_STAND_INS,
+    *gaps.NO_STRIPPING,
+    *gaps.NO_COMPILER_CACHE,
+    *gaps.NO_CONTAINER,
+    *gaps.NO_SECOND_LLVM,
+    Gap(
+        "repair.keep",
+        _keeps_a_library,
+        "each library that repair bundles gets a new name",
+        "repair.keep = []",
+    ),
+    # It must stay on, since the audit goes by it too.
+    Gap(
+        "repair.sdk",
+        lambda settings: settings.repair.sdk,
+        "symbols keep their names, but a libLLVM that repair bundles gets a new one",
+        None,
+        Severity.NOTE,
+    ),
+)
 
 
 class MacOsToolchain(Toolchain):
     def compiler(self, context: Context, platform: Platform, settings: Settings) -> Compiler:
         return Xcode(context, platform, settings)
+
+    def gaps(self, platform: Platform) -> Sequence[Gap]:
+        return _GAPS
+
+    def oldest_version(self, settings: Settings) -> str:
+        return settings.macos
 
 
 TOOLCHAIN = MacOsToolchain()

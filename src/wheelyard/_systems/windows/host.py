@@ -10,7 +10,8 @@ import msvcrt
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ctypes import wintypes
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,10 @@ ALWAYS_INHERITED = (
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS"),
     *("PROGRAMDATA", "PROGRAMFILES*", "PROCESSOR_*", "NUMBER_OF_PROCESSORS"),
 )
+SHELL = "cmd.exe"
+CONDA_CONFIG = "C:/ProgramData/conda"  # The folder of conda's settings for all users.
+SYNC_MODE = "r+b"  # Windows flushes only a file that is open for writing.
+_RETRY_PAUSES = (0.05, 0.2, 1, 3)  # In seconds.
 _FAIL_AT_ONCE = 1  # LOCKFILE_FAIL_IMMEDIATELY
 _EXCLUSIVE = 2  # LOCKFILE_EXCLUSIVE_LOCK
 _SUSPENDED = 4  # CREATE_SUSPENDED
@@ -38,6 +43,31 @@ _kernel.CreateJobObjectW.restype = wintypes.HANDLE
 def default_cache() -> Path:
     """It is short, since builds happen in it and a path may have only 260 characters."""
     return Path.home() / ".wy"
+
+
+def config_folders(env: Mapping[str, str]) -> list[str]:
+    """Return where programs keep the user's settings, and then those for all users."""
+    return [env.get("APPDATA", ""), env.get("PROGRAMDATA", "C:/ProgramData")]
+
+
+def file_owner() -> str | None:
+    """Return nothing, since files have no numeric owner here."""
+    return None
+
+
+def change_file(change: Callable[[], object]) -> None:
+    """Rename or remove something, and wait if a reader or a virus scanner has it open."""
+    for pause in _RETRY_PAUSES:
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def blocking_removal(subfolders: Sequence[str], files: Sequence[str]) -> Sequence[str]:
+    """Return all entries of a folder: a file's own mode counts, and git's objects are read-only."""
+    return [*subfolders, *files]
 
 
 def try_lock(descriptor: int, *, shared: bool) -> bool:

@@ -8,6 +8,7 @@ import signal
 from collections.abc import Iterator, Mapping
 
 from wheelyard._binary.formats import Binary
+from wheelyard._config.model import Settings
 from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
@@ -17,9 +18,10 @@ from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.smoke import backtrace, loader_trace, sandbox, scenarios
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
-from wheelyard._systems.linux.toolchain.emulator import Emulator
+from wheelyard._systems.linux.toolchain.emulator import Qemu
+from wheelyard._systems.platforms import Platform
 
-# Windows imports this too, and its `signal` lacks these two.
+# A machine with Windows imports this for a Linux wheel's cache key, and its `signal` lacks these.
 _SIGTRAP = 5
 _SIGBUS = 7
 _CRASHES = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, _SIGTRAP, _SIGBUS}
@@ -28,6 +30,17 @@ _SIGNAL_BASE = 128  # The sandbox adds this to a signal's number, as shells do.
 
 class LinuxTestEnv(TestEnv):
     """Runs each command in a sandbox, under QEMU if need be, and checks what it loaded."""
+
+    emulator_name = "QEMU"
+
+    @classmethod
+    def inputs(cls, settings: Settings) -> dict[str, object]:
+        return {"glibc": settings.glibc}
+
+    @classmethod
+    def can_install(cls, platform: Platform, tag: str) -> bool:
+        """The locked Pythons are built for glibc."""
+        return not tag.startswith("musllinux") and super().can_install(platform, tag)
 
     @classmethod
     def has_sandbox(cls, context: Context) -> bool:
@@ -75,13 +88,13 @@ class LinuxTestEnv(TestEnv):
 
     @functools.cached_property
     def _policy(self) -> policy.Policy | None:
-        return policy.for_glibc(self.installed.glibc, self.platform.arch)
+        return policy.for_glibc(scenarios.claimed_glibc(self), self.platform.arch)
 
     @functools.cached_property
-    def _emulator(self) -> Emulator | None:
-        if not self.platform.is_foreign:
+    def _emulator(self) -> Qemu | None:
+        if not self.platform.is_emulated:
             return None
-        emulator = Emulator(self.context, self.platform, self.settings.glibc)
+        emulator = Qemu(self.context, self.platform, self.settings.glibc)
         if self.venv:
             emulator.adapt(self.venv.path)
         return emulator

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._gpu import vendors
 from wheelyard._systems import platforms
 from wheelyard._systems.linux import loader
-from wheelyard._toolchain import inventory
+from wheelyard._systems.linux.toolchain import smoke_specs
 from wheelyard._toolchain.locked import LockedEnv
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys", "/run/systemd/resolve")
@@ -79,7 +80,7 @@ def _programs(context: Context) -> Iterator[str]:
     """The system's own comes first, since Ubuntu lets only that one make namespaces."""
     if installed := shutil.which("bwrap"):
         yield installed
-    yield str(LockedEnv(context, inventory.sandbox_spec(platforms.host())).prefix / "bin/bwrap")
+    yield str(LockedEnv(context, smoke_specs.sandbox(platforms.host())).prefix / "bin/bwrap")
 
 
 def _system_options() -> Iterator[str]:
@@ -142,14 +143,14 @@ def _require_path_filter(context: Context) -> None:
 
 
 def _toolkits() -> list[Path]:
-    return [path.resolve() for path in Path("/usr/local").glob("cuda*")]
+    return [path for vendor in vendors.VENDORS for path in vendor.installed_toolkits()]
 
 
 @functools.cache
 def _gpu_drivers() -> frozenset[Path]:
     drivers = set()
     for folder in loader.system_folders(platforms.host().arch):
-        for file in folder.glob("lib[cn]*"):  # libcuda and libnvidia-*
+        for file in folder.glob("lib*"):
             if loader.DRIVER.fullmatch(file.name) and file.is_file():
                 drivers.add(file.resolve())
     return frozenset(drivers)

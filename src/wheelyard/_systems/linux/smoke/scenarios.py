@@ -9,21 +9,29 @@ from pathlib import Path
 from wheelyard._core import console, files
 from wheelyard._core.errors import CommandError
 from wheelyard._smoke.test_env import Scenario, TestEnv
+from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.toolchain import emulator
+from wheelyard._systems.linux.toolchain import emulator, smoke_specs
 from wheelyard._toolchain import inventory
-from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 
 _NEEDS_NEWER_GLIBC = re.compile(r"version `GLIBC_[\d.]+' not found \(required by (?P<file>.+?)\)")
 
 
+def claimed_glibc(test_env: TestEnv) -> str:
+    """Return the config's glibc, unless a wheel from elsewhere is tagged for a newer one."""
+    policies = filter(None, map(policy.for_tag, test_env.installed.platform_tags))
+    tagged = min((found.glibc_minor for found in policies), default=0)
+    configured = int(test_env.settings.glibc.partition(".")[2])
+    return f"2.{max(configured, tagged)}"
+
+
 def has_oldest_glibc(test_env: TestEnv) -> bool:
     """A wheel from elsewhere may be tagged for a glibc that no lock provides."""
-    glibc = test_env.installed.glibc
+    glibc = claimed_glibc(test_env)
     if glibc == test_env.settings.glibc:
         return True
-    if inventory.missing(test_env.context.root, [inventory.sysroot_spec(test_env.platform, glibc)]):
+    if inventory.missing(test_env.context.root, [smoke_specs.sysroot(test_env.platform, glibc)]):
         console.detail(f"not repeated on an older glibc: env/ has no lock for glibc {glibc}")
         return False
     return True
@@ -34,8 +42,8 @@ def oldest_glibc(test_env: TestEnv) -> Iterator[Scenario]:
     """Start Python, or each tool, through that glibc's loader. System programs could not use it."""
     context = test_env.context
     platform = test_env.platform
-    glibc = test_env.installed.glibc
-    prefix = LockedEnv(context, inventory.sysroot_spec(platform, glibc)).prefix
+    glibc = claimed_glibc(test_env)
+    prefix = LockedEnv(context, smoke_specs.sysroot(platform, glibc)).prefix
     glibc_libraries = prefix / platform.triple / "sysroot/lib64"
     system_libraries, system_prefix = emulator.system_libraries(context, platform)
     library_path = [glibc_libraries, system_libraries]
@@ -96,7 +104,7 @@ def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
 def second_llvm(test_env: TestEnv, order: str) -> Scenario:
     """``hooks.py`` loads it, ``before`` or ``after`` the wheel."""
     context = test_env.context
-    prefix = LockedEnv(context, EnvSpec(inventory.SECOND_LLVM, "", test_env.platform.conda)).prefix
+    prefix = LockedEnv(context, smoke_specs.second_llvm(test_env.platform)).prefix
     libraries = [max(prefix.glob(f"lib/lib{name}.so.*.*")) for name in ("LLVM", "MLIR")]
     system_libraries, system_prefix = emulator.system_libraries(context, test_env.platform)
     env = {

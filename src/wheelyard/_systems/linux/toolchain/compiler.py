@@ -1,7 +1,7 @@
 """Linux's locked C and C++ compilers, as one folder of programs with their usual names."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._config.model import Settings
@@ -12,7 +12,8 @@ from wheelyard._core.runner import Arguments
 from wheelyard._core.store import key_of
 from wheelyard._systems import platforms
 from wheelyard._systems.linux import policy
-from wheelyard._systems.linux.toolchain import runtime, wrappers
+from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.toolchain import pch, runtime, stubs, wrappers
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import Compiler, gnu_flags
 from wheelyard._toolchain.env_specs import EnvSpec
@@ -34,6 +35,7 @@ class LockedCompiler(Compiler):
     """The compilers for one platform and glibc. Nothing is installed until it is used."""
 
     links_without_rpath = True
+    cache_program = "ccache"
 
     def __init__(
         self, context: Context, platform: Platform, glibc: str, family: str = "gcc"
@@ -46,7 +48,7 @@ class LockedCompiler(Compiler):
         self.platform = platform
         self.glibc = glibc
         self.family = family
-        if not platform.can_build_here:
+        if not platform.can_compile_here:
             raise UsageError(f"The tools for {platform.name} run only on Linux.")
         self.locked = LockedEnv(
             context, env_spec(platform, glibc, family, platforms.host()), _forget_rpath
@@ -111,7 +113,6 @@ class LockedCompiler(Compiler):
             "CCACHE_DIR": str(self._context.cache / "ccache"),
             "CCACHE_MAXSIZE": "20G",
             **environment.inherited("CCACHE_MAXSIZE"),  # CI has less disk to give.
-            "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
             # Paths in the cache become relative, so they do not depend on the scratch folder.
             "CCACHE_BASEDIR": str(self._context.cache),
             "CCACHE_NOHASHDIR": "1",
@@ -137,7 +138,7 @@ class LockedCompiler(Compiler):
             "CXXFLAGS": gnu_flags(rtti=rtti, assertions=assertions),
             wrappers.LIBRARIES: str(libraries),
         }
-        if not self.platform.is_foreign:
+        if self.platform.is_host:
             variables["LD_LIBRARY_PATH"] = str(libraries)
         if assertions:
             # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
@@ -153,10 +154,33 @@ class LockedCompiler(Compiler):
         # With clang, CMake would take LLVM's binutils, which may be for another architecture.
         for name in _CMAKE_BINUTILS:
             settings[f"CMAKE_{name.upper()}"] = str(self.bin / name)
-        if self.platform.is_foreign:
+        if self.platform.is_cross_compiled:
             settings["CMAKE_SYSTEM_NAME"] = "Linux"
             settings["CMAKE_SYSTEM_PROCESSOR"] = self.platform.arch
         return settings
+
+    def cmake_programs(self) -> dict[str, str]:
+        return {
+            "CMAKE_C_COMPILER": str(self.bin / "cc"),
+            "CMAKE_CXX_COMPILER": str(self.bin / "c++"),
+        }
+
+    @property
+    def llvm_triple(self) -> str:
+        return f"{self.platform.arch}-unknown-linux-gnu"
+
+    def write_stub(self, library: Path, stub: Path) -> None:
+        original = elf.require(library)
+        exports = [symbol for symbol in original.symbols if symbol.defined]
+        with self._context.scratch() as scratch:
+            command = ["gcc", *stubs.write(scratch, original.soname, exports), "-o", str(stub)]
+            title = f"making the stub of {library.name}"
+            self._context.runner.run(title, command, env=self.env(scratch), cwd=scratch)
+
+    def precompiling(self, folder: Path, python: Path, headers: Sequence[str]) -> Path | None:
+        if self.family != "clang":
+            return None
+        return pch.write_launcher(folder, python, headers)
 
     def launching(self, launcher: Path) -> dict[str, str]:
         """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
@@ -188,7 +212,7 @@ class LockedCompiler(Compiler):
         self._write_runtime(programs, libraries)
 
     def _drivers(self) -> dict[str, list[str]]:
-        """Return the real command for each compiler. GCC is always there, since nvcc needs it."""
+        """Return the real command for each compiler. GCC is always there, for GPU toolkits."""
         real = self.locked.prefix / "bin"
         triple = self.platform.triple
         drivers = {name: [str(real / f"{triple}-{name}")] for name in _COMPILERS["gcc"]}

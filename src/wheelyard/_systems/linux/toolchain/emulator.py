@@ -39,7 +39,7 @@ def system_libraries(context: Context, platform: Platform) -> tuple[Path, Path]:
     return context.store.get("system", {"lock": locked.key}, make, rooted=True).path, prefix
 
 
-class Emulator:
+class Qemu:
     """QEMU, with the oldest glibc that the wheel's tag promises."""
 
     def __init__(self, context: Context, platform: Platform, glibc: str) -> None:
@@ -67,6 +67,14 @@ class Emulator:
         libraries, _ = system_libraries(self._context, self._platform)
         sysroot = self._qemu.prefix / self._platform.triple / "sysroot"
         return variables | {"QEMU_LD_PREFIX": str(sysroot), "LD_LIBRARY_PATH": str(libraries)}
+
+    def install(self) -> None:
+        self.env()
+
+    def wrap(self, program: Path, install: Path) -> None:
+        # A prebuilt from Debian brings the newer glibc that its programs need.
+        system = install if any(install.glob("lib/ld-linux-*")) else None
+        self.script(program, program.rename(f"{program}.target"), root=system)
 
     def adapt(self, venv: Path) -> None:
         """Let an emulated Python in ``venv`` start other emulated programs."""

@@ -6,26 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._core import files
-from wheelyard._toolchain import pch_launcher
-
-# A file gets the first of these that it includes, so each stands before those that it includes.
-OF_LLVM = (
-    "mlir/Transforms/DialectConversion.h",
-    "mlir/IR/PatternMatch.h",
-    "mlir/IR/OpImplementation.h",
-    "mlir/IR/OpDefinition.h",
-    "mlir/IR/BuiltinAttributes.h",
-    "clang/AST/ASTContext.h",
-    "llvm/CodeGen/TargetInstrInfo.h",
-    "llvm/CodeGen/MachineFunction.h",
-    "llvm/IR/IRBuilder.h",
-    "llvm/IR/Instructions.h",
-    "llvm/IR/Function.h",
-    "llvm/TableGen/Record.h",
-    "llvm/Support/CommandLine.h",
-    "llvm/Support/Error.h",
-    "llvm/Support/raw_ostream.h",
-)
+from wheelyard._systems.linux.toolchain import pch_launcher
 
 
 def write_launcher(folder: Path, interpreter: Path, headers: Sequence[str]) -> Path:

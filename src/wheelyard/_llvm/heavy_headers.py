@@ -1,0 +1,20 @@
+"""The headers that ``llvm.precompiled-headers`` precompiles."""
+
+# A file gets the first of these that it includes, so each stands before those that it includes.
+OF_LLVM = (
+    "mlir/Transforms/DialectConversion.h",
+    "mlir/IR/PatternMatch.h",
+    "mlir/IR/OpImplementation.h",
+    "mlir/IR/OpDefinition.h",
+    "mlir/IR/BuiltinAttributes.h",
+    "clang/AST/ASTContext.h",
+    "llvm/CodeGen/TargetInstrInfo.h",
+    "llvm/CodeGen/MachineFunction.h",
+    "llvm/IR/IRBuilder.h",
+    "llvm/IR/Instructions.h",
+    "llvm/IR/Function.h",
+    "llvm/TableGen/Record.h",
+    "llvm/Support/CommandLine.h",
+    "llvm/Support/Error.h",
+    "llvm/Support/raw_ostream.h",
+)
