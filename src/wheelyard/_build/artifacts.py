@@ -153,7 +153,7 @@ class PythonBuild:
             request,
             tree,
             sidecar=self._sidecar.file if self._sidecar else None,
-            links=raw.path if build_inputs.link_recorder else None,
+            links=raw.path if build_inputs.linker else None,
             budget=self._settings.max_size,
         )
 

@@ -107,8 +107,8 @@ class Backend:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
                 git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
-                if recorder := self._build_inputs.link_recorder:
-                    recorder.keep(ready.workspace.folder.path, self._context.cache, file, folder)
+                if linker := self._build_inputs.linker:
+                    linker.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     companions.collect(project, patterns, folder / KEPT, "from-build")
@@ -296,8 +296,8 @@ class Backend:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
         if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.
             env["CMAKE_PREFIX_PATH"] = str(venv.site)
-        if (llvm := self._build_inputs.llvm) and (recorder := self._build_inputs.link_recorder):
-            env |= recorder.start_recording(folder, self._python.interpreter, llvm.prefix)
+        if (llvm := self._build_inputs.llvm) and (linker := self._build_inputs.linker):
+            env |= linker.start_recording(folder, self._python.interpreter, llvm.prefix)
         env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings

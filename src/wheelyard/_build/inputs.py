@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wheelyard._build import additions, pins, pyproject
 from wheelyard._build.extras import Extras
@@ -19,9 +20,12 @@ from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
 from wheelyard._source.history import History
 from wheelyard._source.sources import HISTORY, Sources
+from wheelyard._systems import protocol
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.systems import compiler_of, toolchain_of
-from wheelyard._toolchain.toolchain import LinkRecorder
+from wheelyard._toolchain.systems import compiler_of
+
+if TYPE_CHECKING:
+    from wheelyard._repair.linker import Linker
 
 # How the name of an optional input starts if it stands for what a backend asked for.
 _LATE = "late requirements "
@@ -132,9 +136,9 @@ class BuildInputs:
         return self._tools.pinned(wanted, python, self.runners.uv_options("wheels"))
 
     @property
-    def link_recorder(self) -> LinkRecorder | None:
+    def linker(self) -> "Linker | None":
         """What records the build's links, if it has an LLVM that a second link could shrink."""
-        return toolchain_of(self.target.platform).link_recorder if self.provided_llvm else None
+        return protocol.named(self.target.platform.system).linker if self.provided_llvm else None
 
     def mounts(self) -> dict[Path, Path]:
         """Return what a container may read beyond the store. The checkout is not among it."""

@@ -8,16 +8,16 @@ import ctypes
 import fnmatch
 import re
 
-from wheelyard._audit.linking import ACCELERATOR
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
 from wheelyard._facts.closure import Closure
+from wheelyard._facts.known_libraries import is_libpython
+from wheelyard._gpu import libraries
 from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import TestEnv
-from wheelyard._systems.linux import loader
 
 _PLUGIN_ENTRIES = {"llvmGetPassPluginInfo", "mlirGetDialectPluginInfo", "mlirGetPassPluginInfo"}
 _SANITIZER_ENTRY = "__sanitizer_set_report_path"  # Every sanitizer's runtime exports it.
@@ -54,9 +54,9 @@ def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) ->
             return None  # It is out of reach, which is a fault whatever the library is.
         if exclusions.excludes_name(test_env.settings.repair.exclude, need.file):
             return f"needs {need.file}, which repair.exclude leaves to users"
-        if loader.DRIVER.fullmatch(need.file) or ACCELERATOR.fullmatch(need.file):
+        if libraries.is_driver(need.file) or libraries.is_accelerator(need.file):
             return f"needs {need.file}, which comes with a driver or its toolkit"
-        if loader.LIBPYTHON.fullmatch(need.file) and start in around.of_programs:
+        if is_libpython(need.file) and start in around.of_programs:
             return f"takes {need.file} from the program that links it"
     for link in closure.links:
         if link.library.is_program and not link.library.soname:  # Some libraries can be run too.

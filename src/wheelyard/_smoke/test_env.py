@@ -3,12 +3,12 @@
 import abc
 import contextlib
 import json
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wheelyard._binary import tags
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._core import console, environment
@@ -87,7 +87,7 @@ class TestEnv(abc.ABC):
     @classmethod
     def can_install(cls, platform: Platform, tag: str) -> bool:
         """Say whether the locked Pythons of a platform take wheels with this platform tag."""
-        return bool(re.search(platform.in_tags, tag))
+        return tags.is_for(platform, tag)
 
     @classmethod
     def has_sandbox(cls, context: Context) -> bool:

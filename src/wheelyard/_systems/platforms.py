@@ -61,7 +61,6 @@ class Platform:
     triple: str
     llvm_target: str
     uv: str
-    in_tags: str  # Matches the platform part of its wheels' names.
     runner: str  # GitHub's native one.
     debian: str = ""
 
@@ -110,7 +109,6 @@ _ALL = (
         triple="x86_64-conda-linux-gnu",
         llvm_target="X86",
         uv="x86_64-manylinux_2_40",
-        in_tags=r"linux\w*_x86_64",
         runner="ubuntu-24.04",
         debian="amd64",
     ),
@@ -121,7 +119,6 @@ _ALL = (
         triple="aarch64-conda-linux-gnu",
         llvm_target="AArch64",
         uv="aarch64-manylinux_2_40",
-        in_tags=r"linux\w*_aarch64",
         runner="ubuntu-24.04-arm",
         debian="arm64",
     ),
@@ -132,7 +129,6 @@ _ALL = (
         triple="arm64-apple-darwin",
         llvm_target="AArch64",
         uv="aarch64-apple-darwin",
-        in_tags=r"macosx\w*_(arm64|universal2)",
         runner="macos-15",
     ),
     Platform(
@@ -142,7 +138,6 @@ _ALL = (
         triple="x86_64-apple-darwin",
         llvm_target="X86",
         uv="x86_64-apple-darwin",
-        in_tags=r"macosx\w*_(x86_64|universal2)",
         runner="macos-15-intel",
     ),
     Platform(
@@ -152,7 +147,6 @@ _ALL = (
         triple="x86_64-pc-windows-msvc",
         llvm_target="X86",
         uv="x86_64-pc-windows-msvc",
-        in_tags="win_amd64",
         runner="windows-2022",
     ),
 )

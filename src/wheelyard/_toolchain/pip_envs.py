@@ -1,11 +1,11 @@
 """Environments whose files come from wheels, because conda-forge lacks them for a platform."""
 
-import re
 import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._binary import tags
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._systems.platforms import Platform
@@ -27,7 +27,7 @@ def solve(context: Context, requirements: Sequence[str], platform: Platform) -> 
         name = package["name"]
         version = package["version"]
         for wheel in package.get("wheels", ()):
-            if re.search(platform.in_tags, wheel.get("url", "")):
+            if tags.file_is_for(platform, wheel.get("url", "")):
                 locked.append(Package(f"{name}=={version}", wheel["hashes"]["sha256"]))
                 break
         else:

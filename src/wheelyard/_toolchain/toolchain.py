@@ -38,16 +38,6 @@ class Emulator(Protocol):
         """Replace a program below ``install`` with one that runs it in the emulator."""
 
 
-class LinkRecorder(Protocol):
-    """Records a build's links, so that the link pass can repeat them."""
-
-    def start_recording(self, build: Path, python: Path, llvm: Path) -> dict[str, str]:
-        """Return the variables that have the linker record its work, for a build in that folder."""
-
-    def keep(self, build: Path, cache: Path, wheel: Path, entry: Path) -> None:
-        """Copy the records of the wheel's own binaries into the raw wheel's cache entry."""
-
-
 class Toolchain(abc.ABC):
     """One system's way of building."""
 
@@ -74,11 +64,6 @@ class Toolchain(abc.ABC):
     def uv_platform(self, platform: Platform, settings: Settings) -> str:
         """Return uv's name for the oldest machine that the wheels are for."""
         return platform.uv
-
-    @property
-    def link_recorder(self) -> LinkRecorder | None:
-        """What records a build's links, if its linker can."""
-        return None
 
     def base_image(self, host: Platform, settings: Settings) -> BaseImage:
         """Return the image for builds in a container. See ``OsTraits.has_container``."""

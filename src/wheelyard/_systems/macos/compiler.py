@@ -4,12 +4,12 @@ import functools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wheelyard._binary import systems
 from wheelyard._config.model import Settings
 from wheelyard._core import environment
 from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import key_of
+from wheelyard._systems.macos import tags
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import MachineCompiler, gnu_flags
 
@@ -25,9 +25,9 @@ class Xcode(MachineCompiler):
         major, minor = map(int, settings.macos.split("."))
         oldest = (major, minor)
         if platform.arch == "arm64":
-            oldest = max(oldest, systems.FIRST_ON_ARM)
+            oldest = max(oldest, tags.FIRST_ON_ARM)
         self._target = ".".join(map(str, oldest))
-        self.tag = systems.macos_tag(oldest, [platform.arch])
+        self.tag = tags.macos_tag(oldest, [platform.arch])
 
     @functools.cached_property
     def key(self) -> str:

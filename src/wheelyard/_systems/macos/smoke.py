@@ -1,9 +1,9 @@
 """The smoke test on macOS."""
 
-from wheelyard._binary import systems
 from wheelyard._binary.formats import Binary
 from wheelyard._facts.closure import Need
 from wheelyard._smoke.test_env import TestEnv
+from wheelyard._systems.macos import tags
 from wheelyard._systems.macos.macho import MachO
 
 
@@ -15,7 +15,7 @@ class MacTestEnv(TestEnv):
         )
 
     def system_provides(self, need: Need) -> bool:
-        return any(path.startswith(systems.PART_OF_MACOS) for path in (need.name, *need.tried))
+        return any(path.startswith(tags.PART_OF_MACOS) for path in (need.name, *need.tried))
 
     def unbound_symbols(self, binary: Binary) -> set[str]:
         # dyld gives this one to each file that binds lazily, and `dlsym` does not know it.

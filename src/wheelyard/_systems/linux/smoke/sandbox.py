@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._gpu import vendors
+from wheelyard._gpu import libraries, vendors
 from wheelyard._systems import platforms
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.toolchain import smoke_specs
@@ -151,6 +151,6 @@ def _gpu_drivers() -> frozenset[Path]:
     drivers = set()
     for folder in loader.system_folders(platforms.host().arch):
         for file in folder.glob("lib*"):
-            if loader.DRIVER.fullmatch(file.name) and file.is_file():
+            if libraries.is_driver(file.name) and file.is_file():
                 drivers.add(file.resolve())
     return frozenset(drivers)

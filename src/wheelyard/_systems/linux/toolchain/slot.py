@@ -12,7 +12,7 @@ from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.gaps import Gap, Severity
-from wheelyard._toolchain.toolchain import BaseImage, Emulator, LinkRecorder, Toolchain
+from wheelyard._toolchain.toolchain import BaseImage, Emulator, Toolchain
 
 # No override is offered, since the same table is honoured on that platform's own machines.
 _NO_SECOND_LLVM = Gap(
@@ -48,12 +48,6 @@ class LinuxToolchain(Toolchain):
 
     def uv_platform(self, platform: Platform, settings: Settings) -> str:
         return images.uv_platform(platform, settings.glibc)
-
-    @property
-    def link_recorder(self) -> LinkRecorder:
-        from wheelyard._systems.linux.link import links
-
-        return links
 
     def base_image(self, host: Platform, settings: Settings) -> BaseImage:
         return images.base_image(host, settings)
