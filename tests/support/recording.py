@@ -82,7 +82,9 @@ class Recording:
             if "wy-smoke-" in words[0]:
                 return ""
             if words[0] == "cmake":
-                options["env"] = self._env
+                # The config's variables come in this file, and the build checks that they did.
+                toolchain = options["env"]["CMAKE_TOOLCHAIN_FILE"]
+                options["env"] = {**self._env, "CMAKE_TOOLCHAIN_FILE": toolchain}
             if words[:3] == [words[0], "pip", "install"]:
                 words = [*words[:3], "--python-platform", self._platform.uv, *words[3:]]
         return self._real["run"](runner, title, self._on_linux(words), **options)
