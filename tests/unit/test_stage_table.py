@@ -40,7 +40,7 @@ def test_a_new_stage_is_one_file_and_one_row(project, tmp_path):
     project.append("noxfile.py", "\nimport wheelyard\nwheelyard.add_sessions()\n")
 
     stages = [line.split()[1] for line in project.wheelyard("plan", "local", env=env).splitlines()]
-    assert stages[-5:] == ["smoke", "compare", "scan", "publish", "verify"]
+    assert stages[-5:] == ["smoke", "scan", "compare", "publish", "verify"]
     assert "scan -> Scan them." in project.nox("--list", env=env)
     assert "Scan them." in project.invoke("--list", env=env)
     project.wheelyard("workflow", env=env)

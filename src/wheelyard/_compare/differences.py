@@ -126,7 +126,7 @@ class Comparison:
         new = new.union(*map(_platforms, self._siblings))
         lost = old - new - {ANY}
         if ANY in old:  # No set of wheels covers as much, so one for each system has to do.
-            systems = {platform.system for platform in platforms.PLATFORMS.values()}
+            systems = {known.system for known in platforms.PLATFORMS.values()}
             lost |= systems - {name.partition("-")[0] for name in new | lost}
         for platform in sorted(lost):
             yield Difference("lost", "platform", platform)
