@@ -18,7 +18,7 @@ from pathlib import Path
 from support.wheels import make_wheel
 from wheelyard._core.context import open_context
 from wheelyard._core.errors import WheelyardError
-from wheelyard._repair import standalone
+from wheelyard._passes.standalone import repair as standalone
 from wheelyard._wheel import archive
 
 OWN = ("build/p", "build/p/lib", "build/p/more")
@@ -173,7 +173,9 @@ def trial(seed, root, host, context):
         return "raw fails"
     try:
         with contextlib.redirect_stderr(io.StringIO()):
-            (repaired,) = standalone.repair_each(context, [wheel], standalone.Options(root / "out"))
+            (repaired,) = standalone.repair_each(
+                context, [wheel], standalone.RepairOptions(root / "out")
+            )
     except WheelyardError as error:
         assert not list(root.glob("out/*.whl"))
         return f"refused, {'though all ran' if all(raw) else 'and part failed raw'}: {error.cause}"

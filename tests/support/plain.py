@@ -5,7 +5,7 @@ import subprocess
 
 from support.wheels import make_wheel
 from wheelyard._config.tables.repair import Repair
-from wheelyard._repair import standalone
+from wheelyard._passes.standalone import repair as standalone
 from wheelyard._repair.request import AuditwheelOptions
 from wheelyard._wheel import archive
 
@@ -59,7 +59,7 @@ class PlainBuilder:
         return repaired
 
     def repair_wheels(self, wheels, **options):
-        options = standalone.Options(**{"folder": self.results, **options})
+        options = standalone.RepairOptions(**{"folder": self.results, **options})
         return list(standalone.repair_each(self.context, wheels, options))
 
     def install(self, wheel):

@@ -217,7 +217,7 @@ def test_a_repair_that_would_change_a_binding_writes_nothing(plain, monkeypatch)
     def misrename(binary, _):
         return {"answer": "other"} if binary.soname == first.name else {}
 
-    monkeypatch.setattr("wheelyard._repair.isolate.renames_in", misrename)
+    monkeypatch.setattr("wheelyard._systems.linux.repair.plan.renames_in", misrename)
     with pytest.raises(WheelyardError, match=r"answer, from libfirst\.so, would bind to libsecond"):
         plain.repair()
     assert not plain.results.exists()

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from wheelyard._binary import systems
 from wheelyard._core import environment
+from wheelyard._systems.macos import tags
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from wheelyard._core import environment
     ],
 )
 def test_a_macos_tag_names_a_release_that_exists(oldest, tag):
-    assert systems.macos_tag(oldest, ["x86_64"]) == tag
+    assert tags.macos_tag(oldest, ["x86_64"]) == tag
 
 
 def test_builds_find_git_where_manylinux_has_it_and_our_own_tools_first(tmp_path):

@@ -7,26 +7,25 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from wheelyard._binary import systems
+from wheelyard._binary import tags
 from wheelyard._binary.formats import Binary
-from wheelyard._binary.systems import PlatformTag
+from wheelyard._binary.tags import PlatformTag
 from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
 from wheelyard._facts import closure
 from wheelyard._facts.closure import Closure
 from wheelyard._facts.code import Code
-from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._wheel.unpacked import SITE, UnpackedWheel
+from wheelyard._facts.loader_rules import Loader
+from wheelyard._systems import protocol
+from wheelyard._wheel.unpacked import UnpackedWheel
 
-_MARKERS = {
-    "linux": {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
-    "macos": {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"},
-    "windows": {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"},
-}
+_Tag = TypeVar("_Tag", bound=PlatformTag)
+_Binary = TypeVar("_Binary", bound=Binary)
 _UNKNOWN_IN_MARKERS = re.compile(r"python|machine|release|version")
 _HASH_IN_NAME = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
 
@@ -54,12 +53,16 @@ class AuditedWheel:
     @functools.cached_property
     def platform_tags(self) -> list[PlatformTag]:
         """The wheel's tags for Linux, macOS and Windows."""
-        tags = sorted({tag.platform for tag in self.tree.tags})
-        return list(filter(None, map(systems.parse_tag, tags)))
+        parsed = map(tags.parse, sorted({tag.platform for tag in self.tree.tags}))
+        return [tag for tag in parsed if tag and tag.is_known]
 
-    @property
-    def is_for_windows(self) -> bool:
-        return any(tag.system == "windows" for tag in self.platform_tags)
+    def tags_of(self, kind: type[_Tag]) -> list[_Tag]:
+        """Return those of them that are one system's."""
+        return [tag for tag in self.platform_tags if isinstance(tag, kind)]
+
+    def native_of(self, kind: type[_Binary]) -> list[_Binary]:
+        """Return the native binaries of one format."""
+        return [binary for binary in self.native if isinstance(binary, kind)]
 
     @functools.cached_property
     def native(self) -> list[Binary]:
@@ -72,14 +75,10 @@ class AuditedWheel:
             for tag in self.platform_tags
         )
 
-    @property
-    def native_elf(self) -> list[Elf]:
-        return [binary for binary in self.native if isinstance(binary, Elf)]
-
     @functools.cached_property
     def dependencies(self) -> dict[str, Requirement]:
         """What the wheel requires on its own system, by name. One without an extra comes first."""
-        system = _MARKERS[self.platform_tags[0].system]
+        system = self.platform_tags[0].markers
         requirements = self.tree.requirements()
         found: dict[str, Requirement] = {}
         for extra in ["", *self.tree.metadata().get_all("Provides-Extra", [])]:
@@ -91,11 +90,7 @@ class AuditedWheel:
 
     @functools.cached_property
     def code(self) -> Code:
-        files = {}
-        for member in self.members:
-            path = self.tree.folder / member
-            files[self.tree.install_path(path).removeprefix(f"{SITE}/")] = path
-        return Code(files)
+        return Code.of(self.tree, [self.tree.folder / member for member in self.members])
 
     @functools.cached_property
     def closures(self) -> list[Closure]:
@@ -103,10 +98,12 @@ class AuditedWheel:
         return closure.closures(paths, functools.cache(self._is_preloaded))
 
     def _is_preloaded(self, library: str) -> bool:
-        """Say whether Python code may make a library loadable before anything needs it."""
-        if library.endswith(".dll") and self.code.has("add_dll_directory"):
-            return True
-        return self.code.has("ctypes", library.partition(".")[0] + ".")
+        return any(loader.is_preloaded(library, self.code) for loader in self.loaders)
+
+    @functools.cached_property
+    def loaders(self) -> list[Loader]:
+        """The loader of each system that the wheel is tagged for."""
+        return [protocol.named(name).loader for name in {tag.system for tag in self.platform_tags}]
 
     def is_excluded(self, library: str) -> bool:
         """Say whether the config leaves it to users to have this library."""

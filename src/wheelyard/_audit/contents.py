@@ -6,16 +6,14 @@ import stat
 from collections.abc import Iterator
 
 from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
-from wheelyard._audit.finding import Fault, some
+from wheelyard._audit.finding import Fault
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
-from wheelyard._core import console
-from wheelyard._wheel import archive, sizes
+from wheelyard._facts.loader_rules import loader_of
+from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import PREFIX
 
 _DEFAULT_DOMAIN = re.compile(r"(lib)?(nanobind|MLIRPythonSupport)[\w-]*-mlir")
-_SYMBOL_TABLE = {".symtab", ".strtab"}
-_NOTABLE_SIZE = 100_000
 
 
 def nanobind_domain(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -55,28 +53,9 @@ def duplicate_library(wheel: AuditedWheel) -> Iterator[Fault]:
             yield Fault(entry.filename, cause, fix, "warning")
 
 
-def debug_data(wheel: AuditedWheel) -> Iterator[Fault]:
-    """ELF binaries are stripped. A small symbol table alone is a note."""
-    fix = "strip it. `wheelyard repair` does, and keeps the data in an archive beside the wheel."
-    for binary in wheel.native_elf:
-        names = {
-            part.name for part in binary.sections if part.name.startswith(sizes.DEBUG_SECTIONS)
-        }
-        # That section is loaded with the code, so no strip removes it.
-        if not names - {".debug_gdb_scripts"}:
-            continue
-        entry = wheel.members[wheel.member(binary)]
-        parts = sizes.sections_of(binary.path, entry.compress_size)
-        cost = sum(part.size for part in parts if part.name in names)
-        shown = console.megabytes(cost) if cost > _NOTABLE_SIZE else f"{cost:,} bytes"
-        cause = f"Symbols and debug data ({some(names, 3)}) cost about {shown}, compressed."
-        is_minor = cost < _NOTABLE_SIZE and names <= _SYMBOL_TABLE
-        yield Fault(entry.filename, cause, fix, "note" if is_minor else "warning")
-
-
 def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
     """Each program has its executable bit, and the regular-file bit without which pip drops it."""
-    programs = {wheel.member(binary) for binary in wheel.native if _is_unix_program(binary)}
+    programs = {wheel.member(binary) for binary in wheel.native if _needs_run_bit(binary)}
     cause = "This program is installed without its executable bit."
     for member, entry in wheel.members.items():
         mode = archive.mode_of(entry)
@@ -90,7 +69,7 @@ def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
         if member in programs:
             sets_it_itself = wheel.code.has("chmod", path.name)
             yield Fault(member, cause, fix, "warning" if sets_it_itself else "error")
-        elif wheel.is_for_windows:
+        elif not all(loader.needs_run_bit for loader in wheel.loaders):
             continue
         elif wheel.tree.install_path(path).startswith(f"{PREFIX}/bin/"):
             yield Fault(member, cause, fix)
@@ -101,10 +80,10 @@ def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
             yield Fault(member, cause, fix, "error" if fails else "warning")
 
 
-def _is_unix_program(binary: Binary) -> bool:
+def _needs_run_bit(binary: Binary) -> bool:
     """Some libraries can be run too, as libc can. They need no executable bit to be loaded."""
     is_library = re.search(r"\.so\b", binary.path.name)
-    return binary.is_program and binary.system != "windows" and not is_library
+    return binary.is_program and loader_of(binary).needs_run_bit and not is_library
 
 
 def symbolic_link(wheel: AuditedWheel) -> Iterator[Fault]:

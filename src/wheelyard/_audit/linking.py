@@ -7,24 +7,17 @@ from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._audit.providers import how_to_declare, provider_of
 from wheelyard._facts.closure import Closure, Need
-from wheelyard._systems.linux import loader
-from wheelyard._systems.macos.macho import MachO
-from wheelyard._systems.windows.pe import Pe
+from wheelyard._facts.known_libraries import is_libpython
+from wheelyard._facts.loader_rules import loader_of
+from wheelyard._gpu.libraries import _ACCELERATOR, is_accelerator, is_driver
 
-# What comes with an accelerator's driver or toolkit, which a wheel rightly leaves out.
-ACCELERATOR = re.compile(
-    r"(lib)?(cu(da|dart|blas|blasLt|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
-    r"|nv(cuda|ml|rtc|idia|JitLink|jitlink|ToolsExt|vm)|hip(blas|rtc)|hsa-runtime|roc(blas|m)"
-    r"|OpenCL|opencl|vulkan|ze_loader|xrt)(64)?([_.-].*)?"
-)
-MSVC_RUNTIME = re.compile(r"(msvcp140(_\w+)?|concrt140|vcomp140)\.dll")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 
 
 def unmet(wheel: AuditedWheel, closure: Closure) -> Iterator[Need]:
     """Yield the needs of a closure that neither the wheel nor the system meets."""
     for need in closure.outside:
-        paths = [need.name, *need.tried] if isinstance(need.binary, MachO) else [need.name]
+        paths = loader_of(need.binary).asked_of_system(need.name, need.tried)
         if not all(any(map(tag.provides, paths)) for tag in wheel.platform_tags):
             yield need
 
@@ -49,12 +42,12 @@ def _missing(wheel: AuditedWheel) -> Iterator[tuple[Closure, Need]]:
                 is_extra = "extra" in str(provider.marker)
                 if is_extra and wheel.is_loaded_at_import(closure.start):
                     yield closure, need
-            elif not _has_its_own_rule(need.file):
+            elif not _has_its_own_rule(need):
                 yield closure, need
 
 
-def _has_its_own_rule(library: str) -> bool:
-    return bool(loader.LIBPYTHON.fullmatch(library) or MSVC_RUNTIME.fullmatch(library))
+def _has_its_own_rule(need: Need) -> bool:
+    return is_libpython(need.file) or loader_of(need.binary).is_compiler_runtime(need.file)
 
 
 def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -72,7 +65,7 @@ def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
             cause = f"This needs {need.name}, which is in the wheel but out of reach."
             fix = "run `wheelyard repair`, or give this file a relative RPATH to it."
             yield Fault(member, cause, fix, severity)
-        elif not ACCELERATOR.fullmatch(need.file):
+        elif not is_accelerator(need.file):
             tag = wheel.platform_tags[0].tag
             cause = f"This needs {need.name}, which neither the wheel nor {tag} provides."
             fix = (
@@ -85,13 +78,13 @@ def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
 def gpu_at_import(wheel: AuditedWheel) -> Iterator[Fault]:
     """Import needs no GPU driver and no toolkit. A sidecar that is loaded on demand may."""
     for closure, need in _missing(wheel):
-        allowed = wheel.is_excluded(need.file) and not loader.DRIVER.fullmatch(need.file)
-        if not ACCELERATOR.fullmatch(need.file) or allowed:
+        allowed = wheel.is_excluded(need.file) and not is_driver(need.file)
+        if not is_accelerator(need.file) or allowed:
             continue
         start = closure.start
         member = wheel.member(need.binary)
         fix = "list it in repair.lazy, link it statically, or move that code into a sidecar."
-        if not loader.DRIVER.fullmatch(need.file):  # No wheel holds the driver.
+        if not is_driver(need.file):  # No wheel holds the driver.
             fix += f" {how_to_declare(wheel, [need])}"
         if not start.is_program and wheel.is_loaded_at_import(start):
             cause = f"This needs {need.name}, so importing {start.path.name} fails without it."
@@ -104,13 +97,11 @@ def gpu_at_import(wheel: AuditedWheel) -> Iterator[Fault]:
 def libpython(wheel: AuditedWheel) -> Iterator[Fault]:
     """No module links a shared Python, which many Pythons lack. On Windows, it is the tag's."""
     abis = {tag.abi for tag in wheel.tree.tags}
-    own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
-    if "abi3t" in abis:
-        own.add("python3t.dll")
+    own = {name for loader in wheel.loaders for name in loader.pythons_own(abis)}
     for closure in wheel.closures:
         for binary in closure.loaded:
             for name in binary.needed:
-                if not loader.LIBPYTHON.fullmatch(name.rpartition("/")[2]) or name in own:
+                if not is_libpython(name.rpartition("/")[2]) or name in own:
                     continue
                 bundled = all(need.name != name for need in closure.outside)
                 member = wheel.member(binary)
@@ -128,7 +119,7 @@ def unbounded_provider(wheel: AuditedWheel) -> Iterator[Fault]:
     for closure in wheel.closures:
         for need in unmet(wheel, closure):
             provider = provider_of(wheel, need)
-            if provider is None or loader.LIBPYTHON.fullmatch(need.file):
+            if provider is None or is_libpython(need.file):
                 continue
             operators = {bound.operator for bound in provider.specifier}
             if not (provider.url or operators & {"<", "<=", "==", "===", "~="}):
@@ -140,14 +131,11 @@ def unbounded_provider(wheel: AuditedWheel) -> Iterator[Fault]:
 def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
     """No search path names the current folder. A folder of the build machine is a warning."""
     for binary in wheel.native:
-        if isinstance(binary, Pe):
-            continue
         entries = binary.search_path
         if not any(entries):  # An empty RPATH is none. An empty entry is the current folder.
             continue
         for entry in entries:
-            is_apples = binary.system == "macos" and entry.startswith(("@", "/usr/lib"))
-            if loader.is_relative(entry) or is_apples:
+            if loader_of(binary).is_portable(entry):
                 continue
             member = wheel.member(binary)
             fix = "link it with a relative RPATH, or run `wheelyard repair`."
@@ -156,3 +144,6 @@ def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
             else:  # It would run whatever library lies where the user happens to be.
                 cause = f'This looks for libraries in "{entry}", from the current folder.'
                 yield Fault(member, cause, fix)
+
+
+ACCELERATOR = _ACCELERATOR

@@ -5,7 +5,6 @@ is declared for the library, or is there to be looked in. A like name only picks
 a message shows.
 """
 
-import fnmatch
 import json
 import re
 import shlex
@@ -16,9 +15,10 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._facts.closure import SITE, Need
-from wheelyard._gpu import cuda_wheels
+from wheelyard._facts.known_libraries import declared_provider
+from wheelyard._gpu.runtimes import Runtimes
 
-_PREFIX_OR_ENDING = re.compile(r"^lib|(64_[\d_]+)?\..*")  # Of libz3.so.4, or of cudart64_12.dll.
+_PREFIX_OR_ENDING = re.compile(r"^lib|(64_[\d_]+)?\..*")  # Of libz3.so.4, or of nvvm64_40.dll.
 _SHORTEST = 2
 _SOME_DEPENDENCY = "NAME"
 
@@ -29,17 +29,13 @@ def provider_of(wheel: AuditedWheel, need: Need) -> Requirement | None:
     for name, requirement in required.items():
         if need.file.lower() in wheel.neighbours.get(name, ()):
             return requirement
-    declared = _declared_for(wheel, need) or cuda_wheels.provider_of(wheel, need)
+    listed = declared_provider(wheel.settings.repair, need.file)
+    declared = (
+        canonicalize_name(listed) if listed else Runtimes.of(wheel.settings).provider_of(need)
+    )
     if declared is None or declared in wheel.neighbours:  # That wheel is here, and lacks it.
         return None
     return required.get(declared)
-
-
-def _declared_for(wheel: AuditedWheel, need: Need) -> str | None:
-    for listed, patterns in wheel.settings.repair.provided_by.items():
-        if any(fnmatch.fnmatchcase(need.file, pattern) for pattern in patterns):
-            return canonicalize_name(Requirement(listed).name)
-    return None
 
 
 def how_to_declare(wheel: AuditedWheel, needs: Iterable[Need]) -> str:

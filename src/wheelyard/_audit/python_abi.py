@@ -10,12 +10,12 @@ from packaging.tags import Tag
 from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, some
 from wheelyard._binary.formats import Binary
+from wheelyard._binary.tags import parse as parse_platform_tag
 
 _VERSIONED_SUFFIX = re.compile(
     r"\.(?:cpython-|cp)(?P<abi>3\d+[tdm]*)(?:-(?P<platform>[\w-]+))?\.(?:so|pyd)$"
 )
 _FIRST_FREE_THREADED = 13
-_ARCH_IN_SUFFIX = {"i686": "i386", "ppc64le": "powerpc64le", "ppc64": "powerpc64", "armv7l": "arm"}
 
 
 def abi_tag(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -67,19 +67,6 @@ def _is_importable(binary: Binary, tag: Tag) -> bool:
         return f"cp{suffix['abi']}" == abi and _fits_platform(suffix["platform"], binary, tag)
     is_free_threaded = tag.abi.endswith("t")  # As in cp314t and abi3t.
     return not (is_free_threaded and ".abi3." in binary.path.name)
-
-
-def _fits_platform(suffix: str | None, binary: Binary, tag: Tag) -> bool:
-    if suffix is None:
-        return True
-    if binary.system == "macos":
-        return suffix == "darwin"
-    if binary.system == "windows":
-        return suffix == tag.platform
-    if "musl" in suffix and "musl" not in tag.platform:
-        return False
-    arch = _ARCH_IN_SUFFIX.get(binary.arches[0], binary.arches[0])
-    return suffix.startswith(f"{arch}-linux")
 
 
 def stable_abi(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -145,3 +132,13 @@ def _stable_since() -> dict[str, int]:
     from abi3info import DATAS, FUNCTIONS
 
     return {symbol.name: entry.added.minor for symbol, entry in {**FUNCTIONS, **DATAS}.items()}
+
+
+def _fits_platform(suffix: str | None, binary: Binary, tag: Tag) -> bool:
+    if suffix is None:
+        return True
+    platform = parse_platform_tag(tag.platform)
+    # The rule on architectures reports a binary under another system's tag.
+    if platform is None or platform.system != binary.system:
+        return True
+    return platform.imports_suffix(suffix, binary)

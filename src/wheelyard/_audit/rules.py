@@ -4,14 +4,11 @@ import concurrent.futures
 import contextlib
 import dataclasses
 import fnmatch
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._audit import (
     contents,
-    desktop,
-    gpu,
     linking,
     llvm,
     machine,
@@ -24,6 +21,7 @@ from wheelyard._audit import (
 )
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Finding
+from wheelyard._audit.formats.table import RULES as OF_ONE_FORMAT
 from wheelyard._audit.release_set import release_set
 from wheelyard._audit.zip_form import zip_form
 from wheelyard._binary import formats
@@ -33,6 +31,7 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, nearest
+from wheelyard._gpu import audit as gpu_audit
 from wheelyard._wheel import archive, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.filenames import project_of_wheel
@@ -41,7 +40,6 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 Rule = Callable[[AuditedWheel], Iterator[Fault]]
 
-_EXTENSION_MODULE = re.compile(r".*\.(abi3t?\.so|cpython-3[\w-]+\.so|pyd)")
 _SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
 # A rule's name is its function's. Waivers and scripts rely on it, so it never changes.
 _OF_THE_PACKAGING: tuple[Rule, ...] = (
@@ -57,38 +55,24 @@ _OF_THE_PACKAGING: tuple[Rule, ...] = (
 )
 _OF_THE_CONTENTS: tuple[Rule, ...] = (
     machine.architecture,
-    machine.alignment,
-    machine.initialiser,
-    machine.executable_stack,
-    machine.cpu_features,
     linking.unresolved_library,
     linking.gpu_at_import,
     linking.libpython,
     linking.search_path,
     linking.unbounded_provider,
-    symbols.symbol_version,
     symbols.undefined_symbol,
-    symbols.llvm_exports,
-    symbols.cxx_runtime_exports,
     python_abi.abi_tag,
     python_abi.stable_abi,
     python_abi.narrow_tag,
-    gpu.bundled_driver,
-    gpu.cuda_stub_name,
-    gpu.gpu_targets,
-    gpu.unused_cuda,
     llvm.unused_llvm,
     contents.run_bit,
     contents.nanobind_domain,
     contents.duplicate_library,
-    contents.debug_data,
     contents.symbolic_link,
     contents.required_file,
     llvm.bundled_licence,
-    desktop.minimum_os,
-    desktop.signature,
-    desktop.msvc_runtime,
-    desktop.long_path,
+    *gpu_audit.RULES,
+    *OF_ONE_FORMAT,
 )
 _OF_ONE_WHEEL = (*_OF_THE_PACKAGING, *_OF_THE_CONTENTS, metadata.twine_check)
 
@@ -134,12 +118,11 @@ def check_waivers(settings: Settings) -> None:
 
 def inputs(settings: Settings) -> dict[str, object]:
     """Return all that the findings depend on, apart from the wheel. Every machine agrees on it."""
-    cuda = settings.cuda
     return {
         "audit": dataclasses.asdict(settings.audit),
         "repair": dataclasses.asdict(settings.repair),
         "llvm": settings.llvm is not None,
-        "cuda": cuda and [cuda.version, cuda.runtime, *cuda.targets],
+        **gpu_audit.inputs(settings),
     }
 
 
@@ -231,7 +214,7 @@ class _Collector:
         binaries = []
         for member in members:
             # Python will import a file of such a name, so it has to be a binary.
-            read = formats.require if _EXTENSION_MODULE.fullmatch(member) else formats.read
+            read = formats.require if formats.is_named_as_module(member) else formats.read
             with self.reporting_malformed():
                 if binary := read(self._folder / member):
                     binaries.append(split_set.with_old_names(binary, record))

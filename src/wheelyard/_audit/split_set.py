@@ -1,6 +1,5 @@
 """Audits a split wheel together with its companions, as the one wheel that they were."""
 
-import dataclasses
 import posixpath
 import shutil
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 from wheelyard._audit.finding import Fault
 from wheelyard._binary.formats import Binary
 from wheelyard._core.errors import WheelyardError
-from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems import protocol
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.split_record import SplitRecord
@@ -42,18 +41,12 @@ def companion(
 
 def with_old_names(binary: Binary, record: SplitRecord) -> Binary:
     """Have a binary ask for its libraries by the names that they had before they moved."""
-    if not isinstance(binary, Elf):
-        return binary
     old_names: dict[str, str] = {}
     for old, new in record.moved.items():
         for name in _named(binary.needed, old):
             old_names |= dict.fromkeys(_named(binary.needed, new), name)
-    if not old_names:
-        return binary
-    # It needs the stand-in too, and the library has the place in the order that counts.
-    needed = [old_names.get(name, name) for name in binary.needed if name not in old_names.values()]
-    versions = {old_names.get(name, name): found for name, found in binary.version_needs.items()}
-    return dataclasses.replace(binary, needed=tuple(needed), version_needs=versions)
+    stand_ins = protocol.named(binary.system).stand_ins if old_names else None
+    return stand_ins.before_split(binary, old_names) if stand_ins else binary
 
 
 def _named(needed: Sequence[str], path: str) -> list[str]:

@@ -2,11 +2,8 @@
 
 import contextlib
 import mmap
-import struct
 from collections.abc import Collection, Iterator
 from pathlib import Path
-
-from wheelyard._systems.linux.binary import elf
 
 _MAGIC = b"!<arch>\n"
 # Each member follows a header of text fields.
@@ -14,38 +11,9 @@ _HEADER_SIZE = 60
 _NAME_FIELD = slice(0, 16)
 _SIZE_FIELD = slice(48, 58)
 
-_ELF64_LITTLE = elf.MAGIC + b"\x02\x01"
-_SECTION_TABLE = struct.Struct("<40xQ10xHH")  # In the file header: offset, row size and row count.
-_SECTION_SIZE = struct.Struct("<32xQ")  # In a row of that table.
-_SECTION = struct.Struct("<4xI16xQQI")  # Such a row's kind, offset, size and linked section.
-_SECTION_KIND_OFFSET = 4
-_SHT_SYMTAB = 2
 _FEW = 40
 _START = 16  # Names that are looked for together mostly share this many characters.
-_INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
-
-
-def constructors(archive: Path) -> Iterator[bytes]:
-    """Yield each 64-bit object file that has an ``.init_array`` section."""
-    with _mapped(archive) as data:
-        for _, start, size in _members(data):
-            is_elf = data[start : start + len(_ELF64_LITTLE)] == _ELF64_LITTLE
-            if is_elf and _has_init_array(data, start):
-                yield data[start : start + size]
-
-
-def symbol_names(member: bytes) -> list[str]:
-    """Return the names that a 64-bit object file defines or refers to."""
-    table, row_size, count = _SECTION_TABLE.unpack_from(member)
-    if not count:
-        (count,) = _SECTION_SIZE.unpack_from(member, table)
-    for at in range(table, table + row_size * count, row_size)[::-1]:  # It is among the last.
-        kind, _, _, link = _SECTION.unpack_from(member, at)
-        if kind == _SHT_SYMTAB:
-            _, offset, size, _ = _SECTION.unpack_from(member, table + link * row_size)
-            return member[offset : offset + size].decode("latin-1").split("\0")
-    return []
 
 
 def defined_symbols(archive: Path) -> list[str]:
@@ -66,8 +34,8 @@ def defined_among(archive: Path, names: Collection[str]) -> set[str]:
 
 
 def _index(archive: Path) -> bytes:
-    with _mapped(archive) as data:
-        name, start, size = next(_members(data), ("", 0, 0))
+    with opened(archive) as data:
+        name, start, size = next(members(data), ("", 0, 0))
         width = _INDEX_WIDTHS.get(name.strip())
         if width is None:
             return b""
@@ -78,15 +46,15 @@ def _index(archive: Path) -> bytes:
 
 def member(archive: Path, prefix: str) -> bytes:
     """Return the first member whose name starts with ``prefix``."""
-    with _mapped(archive) as data:
-        for name, start, size in _members(data):
+    with opened(archive) as data:
+        for name, start, size in members(data):
             if name.startswith(prefix):
                 return data[start : start + size]
     return b""
 
 
 @contextlib.contextmanager
-def _mapped(archive: Path) -> Iterator[mmap.mmap]:
+def opened(archive: Path) -> Iterator[mmap.mmap]:
     with (
         archive.open("rb") as stream,
         mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
@@ -94,7 +62,7 @@ def _mapped(archive: Path) -> Iterator[mmap.mmap]:
         yield data
 
 
-def _members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
+def members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
     """Yield each member's name, offset and size. A file that is no archive has none."""
     if data[: len(_MAGIC)] != _MAGIC:
         return
@@ -104,17 +72,3 @@ def _members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
         size = int(header[_SIZE_FIELD])
         yield header[_NAME_FIELD].decode("latin-1"), at + _HEADER_SIZE, size
         at += _HEADER_SIZE + size + size % 2  # Members start at even offsets.
-
-
-def _has_init_array(data: mmap.mmap, start: int) -> bool:
-    offset, row_size, count = _SECTION_TABLE.unpack_from(data, start)
-    table = start + offset
-    if not count:  # Past 65,279 sections, the first row holds the count.
-        (count,) = _SECTION_SIZE.unpack_from(data, table)
-    first_kind = table + _SECTION_KIND_OFFSET
-    end = table + row_size * count
-    # One slice takes each kind's lowest byte, which rules out most files at once.
-    if _INIT_ARRAY[0] not in data[first_kind:end:row_size]:
-        return False
-    kinds = range(first_kind, end, row_size)
-    return any(data[at : at + len(_INIT_ARRAY)] == _INIT_ARRAY for at in kinds)

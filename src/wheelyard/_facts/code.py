@@ -1,4 +1,4 @@
-"""What a wheel's Python code says about when its binaries are loaded. None of it is run."""
+"""What a wheel's Python code says about which binaries are loaded, and when. None of it is run."""
 
 import ast
 import functools
@@ -7,6 +7,9 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from wheelyard._wheel.unpacked import SITE, UnpackedWheel
+
+_PYTHON_OR_IR = (".py", ".mlir", ".ll")
 _MAY_NOT_RUN = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.If)
 _LARGEST_SOURCE = 2 * 10**6  # A larger file is data, and parsing it would take gigabytes.
 _TEST_FILE = re.compile(r"\btests?[/_]")
@@ -17,6 +20,26 @@ class Code:
 
     def __init__(self, files: Mapping[str, Path]) -> None:
         self._files = {name: path for name, path in files.items() if name.endswith(".py")}
+        self._with_ir = [path for name, path in files.items() if name.endswith(_PYTHON_OR_IR)]
+
+    @classmethod
+    def of(cls, tree: UnpackedWheel, files: Iterable[Path]) -> "Code":
+        """Take the code among an unpacked wheel's ``files``."""
+        return cls({tree.install_path(path).removeprefix(f"{SITE}/"): path for path in files})
+
+    @functools.cached_property
+    def text(self) -> bytes:
+        """All of the Python code, and the IR that it may compile, for a search across files."""
+        return b"\n".join(path.read_bytes() for path in self._with_ir)
+
+    def quotes(self, file_name: str) -> bool:
+        """Say whether a string ends with a file's whole name."""
+        name = file_name.encode(errors="surrogateescape")
+        return name + b'"' in self.text or name + b"'" in self.text
+
+    def preloads(self, file_name: str) -> bool:
+        """Say whether ctypes may be given this very file, before anything needs it."""
+        return b"ctypes" in self.text and self.quotes(file_name)
 
     def has(self, *words: str) -> bool:
         """Say whether one file holds all of these words."""

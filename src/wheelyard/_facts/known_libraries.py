@@ -1,5 +1,11 @@
-"""Answers "which libraries stay out?", as far as their names tell."""
+"""Answers "which libraries stay out?", by their names and by the config."""
 
+import fnmatch
+
+from packaging.requirements import Requirement
+
+from wheelyard._config.exclusions import excludes
+from wheelyard._config.tables.repair import Repair
 from wheelyard._gpu import libraries
 from wheelyard._systems import protocol
 
@@ -12,3 +18,22 @@ def is_libpython(name: str) -> bool:
 def is_never_bundled(name: str) -> bool:
     """A second Python, GPU driver or GPU runtime in one process would not work."""
     return libraries.is_driver(name) or libraries.is_runtime(name) or is_libpython(name)
+
+
+def left_to_users(repair: Repair) -> list[str]:
+    """Return the patterns of the libraries that the config says users get in another way."""
+    provided = [pattern for listed in repair.provided_by.values() for pattern in listed]
+    return [*repair.exclude, *provided]
+
+
+def is_left_out(repair: Repair, name: str) -> bool:
+    """Say whether the config keeps a library out, by its name or the path that it is linked as."""
+    return excludes([*left_to_users(repair), *repair.lazy], name)
+
+
+def declared_provider(repair: Repair, name: str) -> str | None:
+    """Return the dependency that ``provided-by`` gives for a library."""
+    for requirement, patterns in repair.provided_by.items():
+        if any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
+            return Requirement(requirement).name
+    return None

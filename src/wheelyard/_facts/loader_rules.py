@@ -7,7 +7,7 @@ import functools
 import os
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -93,6 +93,10 @@ class Loader(abc.ABC):
     def is_preloaded(self, library: str, code: Code) -> bool:
         """Say whether Python code may make a library loadable before anything needs it."""
         return code.has("ctypes", library.partition(".")[0] + ".")
+
+    def pythons_own(self, abis: Collection[str]) -> set[str]:
+        """Return the shared Pythons that every Python of these ABI tags comes with."""
+        return set()
 
     def is_compiler_runtime(self, library: str) -> bool:
         """Say whether it is a runtime that most machines have, and that a wheel still bundles."""

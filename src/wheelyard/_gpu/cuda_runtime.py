@@ -1,6 +1,5 @@
 """Checks a built library against ``cuda.runtime``, without waiting for a wheel to repair."""
 
-import fnmatch
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -9,9 +8,9 @@ from packaging.utils import canonicalize_name
 from wheelyard._binary import formats
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.repair import Repair
 from wheelyard._core.errors import WheelyardError
-from wheelyard._systems.linux import loader
+from wheelyard._facts.known_libraries import is_left_out
+from wheelyard._gpu.libraries import CUDA
 
 
 def check(sidecar: Path, target: Target) -> None:
@@ -21,8 +20,8 @@ def check(sidecar: Path, target: Target) -> None:
         settings = target.settings_for(python)
         if settings.cuda is None:
             continue
-        for library in filter(loader.CUDA_RUNTIME.fullmatch, needed):
-            if settings.cuda.runtime == "static" and not _is_left_out(library, settings.repair):
+        for library in filter(CUDA.runtime.fullmatch, needed):
+            if settings.cuda.runtime == "static" and not is_left_out(settings.repair, library):
                 raise WheelyardError(
                     f'{sidecar.name} needs {library}, and cuda.runtime is "static".',
                     'link its static library, or set runtime = "exclude" (users have a CUDA'
@@ -50,13 +49,6 @@ def nvidia_folder(library: str, cuda_version: str) -> str:
 
 def _part(library: str) -> str:
     return "runtime" if "cudart" in library else "nvrtc"
-
-
-def _is_left_out(library: str, repair: Repair) -> bool:
-    patterns = [*repair.exclude, *repair.lazy]
-    for provided in repair.provided_by.values():
-        patterns += provided
-    return any(fnmatch.fnmatchcase(library, pattern) for pattern in patterns)
 
 
 def _may_depend_on(wheel: str, target: Target) -> bool:

@@ -1,6 +1,7 @@
 """Knows the libraries of GPUs by their names. A further maker is one more row of ``_VENDORS``."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 
@@ -12,6 +13,8 @@ class Vendor:
     runtime: re.Pattern[str]  # A process must have only one, so no repair bundles it.
     dlls: tuple[str, ...]  # Both of those for Windows, as shell patterns.
     code_section: str  # The section of a binary that holds device code.
+    # By a library's stem: its functions' names, and the error that a call gives without it.
+    interfaces: Mapping[str, tuple[str, int]]
 
 
 CUDA = Vendor(
@@ -21,9 +24,16 @@ CUDA = Vendor(
     ),
     dlls=("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll"),
     code_section=".nv_fatbin",
+    interfaces={
+        "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
+        "libcudart": (r"(__)?cuda[A-Z]\w*", 35),  # cudaErrorInsufficientDriver
+        "libnvrtc": (r"nvrtc[A-Z]\w*", 11),  # NVRTC_ERROR_INTERNAL_ERROR
+        "libnvidia-ml": (r"nvml[A-Z]\w*", 9),  # NVML_ERROR_DRIVER_NOT_LOADED
+    },
 )
 _VENDORS = (CUDA,)
 NEVER_BUNDLED_DLLS = tuple(pattern for vendor in _VENDORS for pattern in vendor.dlls)
+LAZY_INTERFACES = {stem: known for each in _VENDORS for stem, known in each.interfaces.items()}
 CODE_SECTIONS = tuple(vendor.code_section for vendor in _VENDORS)
 _ACCELERATOR = re.compile(
     r"(lib)?(cu(da|dart|blas|blasLt|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"

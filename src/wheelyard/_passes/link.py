@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from wheelyard._config import changes
 from wheelyard._config.model import Settings
 from wheelyard._passes.kinds import Draft, WheelPass
-from wheelyard._systems import protocol
 
 
 class LinkPass(WheelPass):
@@ -18,11 +17,10 @@ class LinkPass(WheelPass):
         }
 
     def run(self, draft: Draft) -> Draft:
-        platform = draft.job.platform
-        linker = protocol.named(platform.system).linker if platform else None
-        if not (linker and draft.links):
+        system = draft.job.system
+        if not (draft.links and system and system.linker):
             return draft
-        request = linker.link_again(draft.job, draft.tree, draft.request, draft.links)
+        request = system.linker.link_again(draft.job, draft.tree, draft.request, draft.links)
         return dataclasses.replace(draft, request=request)
 
 

@@ -1,4 +1,4 @@
-"""Libraries that stay out of the wheel: the GPU driver, CUDA's runtime, other wheels' ones."""
+"""Libraries that stay out of the wheel: a GPU's driver and runtime, and other wheels' ones."""
 
 import glob
 import json
@@ -6,30 +6,14 @@ import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from wheelyard._binary.formats import Binary
 from wheelyard._config.exclusions import excludes
-from wheelyard._config.tables.repair import Repair
-from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
-from wheelyard._gpu import cuda_runtime
-from wheelyard._repair.request import Request, matcher
-from wheelyard._systems.linux import loader
+from wheelyard._facts.known_libraries import declared_provider, is_left_out, is_never_bundled
+from wheelyard._repair.request import Request
 from wheelyard._wheel.unpacked import UnpackedWheel
-
-_NEVER_BUNDLED = (loader.DRIVER, loader.CUDA_RUNTIME, loader.LIBPYTHON)
-
-
-def patterns(settings: Repair) -> list[str]:
-    """Return the libraries that the config says users get in another way."""
-    provided = [pattern for listed in settings.provided_by.values() for pattern in listed]
-    return [*settings.exclude, *provided]
-
-
-def is_never_bundled(name: str) -> bool:
-    return any(kind.fullmatch(name) for kind in _NEVER_BUNDLED)
 
 
 class ExternalLibs:
@@ -38,12 +22,12 @@ class ExternalLibs:
     def __init__(self, tree: UnpackedWheel, request: Request) -> None:
         self._tree = tree
         self._request = request
-        self._patterns = [*patterns(request.settings), *request.settings.lazy]
+        self._settings = request.settings
         self._required = {canonicalize_name(needed.name) for needed in tree.requirements()}
 
     def has(self, name: str) -> bool:
         """Say whether a library stays out, by its name or by the path that it is linked as."""
-        return excludes(self._patterns, name) or is_never_bundled(posixpath.basename(name))
+        return is_left_out(self._settings, name) or is_never_bundled(posixpath.basename(name))
 
     def has_path(self, path: Path) -> bool:
         """Say whether a library stays out because of where it lies."""
@@ -52,39 +36,28 @@ class ExternalLibs:
 
     def provider(self, name: str) -> str | None:
         """Return the dependency that ``provided-by`` gives for a library."""
-        for requirement, listed in self._request.settings.provided_by.items():
-            if matcher(listed)(name):
-                return Requirement(requirement).name
-        return None
+        return declared_provider(self._settings, name)
 
     def check(self, binary: Binary) -> None:
         """Refuse a need that the installed wheel could not meet."""
-        cuda = self._request.cuda
+        gpu = self._request.gpu
         for name in filter(self.has, (name.rpartition("/")[2] for name in binary.needed)):
             if provider := self.provider(name):
                 self._require(provider, name)
                 self._look_in(provider, name)
-            if not loader.CUDA_RUNTIME.fullmatch(name):
-                continue
-            if cuda and cuda.runtime == "wheels":
-                self._require(cuda_runtime.nvidia_wheel(name, cuda.version), name)
-            elif cuda and cuda.runtime == "static" and not excludes(self._patterns, name):
-                raise WheelyardError(
-                    f'{binary.path.name} needs {name}, and cuda.runtime is "static".',
-                    "link its static library, or have NVIDIA's wheels bring it:"
-                    + toml_lines("tool.wheelyard.cuda", 'runtime = "wheels"'),
-                )
+            if wheel := gpu.wheel_with(name):
+                self._require(wheel, name)
             else:
-                console.detail(f"users need a CUDA toolkit for {binary.path.name}: it links {name}")
+                gpu.leave_to_users(binary, name, is_excluded=is_left_out(self._settings, name))
 
     def folders(self, names: Iterable[str]) -> list[Path]:
         """Return where other wheels install these libraries, as if they were in our tree."""
-        cuda = self._request.cuda
+        gpu = self._request.gpu
         siblings = self._request.siblings
         found = []
         for name in filter(self.has, names):
-            if cuda and cuda.runtime == "wheels" and loader.CUDA_RUNTIME.fullmatch(name):
-                found.append(self._tree.folder / cuda_runtime.nvidia_folder(name, cuda.version))
+            if folder := gpu.folder_of(name):
+                found.append(self._tree.folder / folder)
             elif siblings and (library := self.sibling(name)):
                 found.append(self._tree.folder / library.parent.relative_to(siblings))
         return found

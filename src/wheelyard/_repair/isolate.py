@@ -1,11 +1,10 @@
 """Gives LLVM's symbols and a wheel's bundled libraries names that nothing else has."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._facts import llvm_names
-from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
@@ -40,11 +39,3 @@ def alias_version(mark: str) -> str:
     A stock libLLVM asks for its own version, so it passes them over.
     """
     return f"WHEELYARD_{mark}"
-
-
-def renames_in(binary: Elf, names: Mapping[str, str]) -> dict[str, str]:
-    """Return the part of ``names`` that a binary defines or uses."""
-    if not names:
-        return {}
-    present = [*binary.definitions, *(symbol.name for symbol in binary.undefined)]
-    return {name: names[name] for name in present if name in names}

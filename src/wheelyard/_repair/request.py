@@ -12,9 +12,12 @@ from wheelyard._config.tables.repair import Repair
 from wheelyard._core.context import Context
 from wheelyard._core.runner import Runner
 from wheelyard._facts.name_facts import NameFacts
+from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._llvm.install import Install
 from wheelyard._repair.report import Report
+from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
+from wheelyard._systems.protocol import System
 
 Matcher = Callable[[str], bool]
 
@@ -23,7 +26,8 @@ Matcher = Callable[[str], bool]
 class RepairContext:
     """Where a repair works. ``settings`` choose the compiler, and ``runner`` runs it.
 
-    ``platform`` is ``None`` for a Linux that wheelyard has no compiler for, such as s390x.
+    ``platform`` is ``None`` for a machine that wheelyard has no compiler for, such as s390x.
+    Then ``other_system`` is the wheel's, unless it has no native code for any one system.
     """
 
     context: Context
@@ -32,6 +36,11 @@ class RepairContext:
     settings: Settings
     scratch: Path
     report: Report = field(default_factory=Report)
+    other_system: System | None = None
+
+    @property
+    def system(self) -> System | None:
+        return protocol.named(self.platform.system) if self.platform else self.other_system
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,7 @@ class Request:
     options: AuditwheelOptions = field(default_factory=AuditwheelOptions)
     # The bytes of each LLVM component that an earlier step linked statically into the wheel.
     linked_components: Mapping[str, int] = field(default_factory=dict)
+    gpu: Runtimes = field(default_factory=Runtimes)
     names: NameFacts | None = None  # What the second link found out.
 
     @property

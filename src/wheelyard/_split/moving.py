@@ -8,27 +8,31 @@ from pathlib import Path
 
 from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
-from wheelyard._systems.linux.repair.tools import Tools
-from wheelyard._systems.linux.split import stand_ins
-from wheelyard._systems.linux.split.movable import Movable, Survey
+from wheelyard._repair.request import RepairContext
+from wheelyard._split.stand_ins import Move, StandIns
+from wheelyard._split.survey import Movable, Survey
 from wheelyard._wheel import split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
 def move(
-    wheel: Survey, parts: Sequence[tuple[UnpackedWheel, Sequence[Movable]]], tools: Tools
+    wheel: Survey,
+    parts: Sequence[tuple[UnpackedWheel, Sequence[Movable]]],
+    stand_ins: StandIns,
+    job: RepairContext,
 ) -> dict[str, str]:
     """Fill each companion with its part. Return the new path of each file, by its old one."""
     tree = wheel.tree
     new_names: dict[str, str] = {}
-    made = {}
+    moves = {}
     for companion, part in parts:
         for movable in part:
             new_name = movable.new_name(companion.name)
             folders = _library_folders(wheel, movable)
-            made[movable] = stand_ins.make(wheel.binary(movable), new_name, folders, tools)
+            moves[movable] = Move(wheel.binary(movable), new_name, folders)
             new_names |= dict.fromkeys(movable.members, new_name)
-    _link_directly(wheel, new_names, tools)
+    made = dict(zip(moves, stand_ins.make(job, list(moves.values())), strict=True))
+    _link_directly(wheel, new_names, stand_ins, job)
 
     moved = {}
     for companion, part in parts:
@@ -54,7 +58,9 @@ def _library_folders(wheel: Survey, movable: Movable) -> list[str]:
     return [posixpath.relpath(folder, folder_of(member)) for folder in folders]
 
 
-def _link_directly(wheel: Survey, new_names: Mapping[str, str], tools: Tools) -> None:
+def _link_directly(
+    wheel: Survey, new_names: Mapping[str, str], stand_ins: StandIns, job: RepairContext
+) -> None:
     """Have the wheel's own binaries ask for the new names.
 
     Behind its stand-in, a library would come later in the search for symbols, and another
@@ -66,10 +72,7 @@ def _link_directly(wheel: Survey, new_names: Mapping[str, str], tools: Tools) ->
             folder = posixpath.dirname(need.name)
             edits[need.user][need.name] = posixpath.join(folder, new_names[need.library])
     for user, replaced in edits.items():
-        arguments = []
-        for old, new in sorted(replaced.items()):
-            arguments += ["--replace-needed", old, new, "--add-needed", old]
-        tools.patchelf(wheel.binaries[user].path, *arguments)
+        stand_ins.link_directly(job, wheel.binaries[user], replaced)
 
 
 def _put(file: Path, destination: Path) -> None:

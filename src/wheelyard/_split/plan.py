@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from wheelyard._split import bin_packing
-from wheelyard._systems.linux.split.movable import Movable, Survey
+from wheelyard._split.survey import Movable, Survey
 
 LARGE = 1_000_000  # Unpacked bytes. A smaller file moves only to get a wheel under the limit.
 _USABLE = 0.99  # Of the limit, since packed sizes are estimates.
@@ -89,10 +89,8 @@ def _size_without(wheel: Survey, gone: Sequence[Movable]) -> int:
 
 def _saving(wheel: Survey, movable: Movable) -> int:
     """Return the bytes that a wheel loses with a file, given that a stand-in lists its symbols."""
-    sections = wheel.binary(movable).sections
-    symbols = sum(section.size for section in sections if section.name in (".dynsym", ".dynstr"))
     packed = wheel.packed_sizes[movable.members[0]]
-    stand_in = _EMPTY_STAND_IN + symbols // _SYMBOL_PACKING
+    stand_in = _EMPTY_STAND_IN + wheel.symbols_size(movable) // _SYMBOL_PACKING
     return (packed - stand_in) * len(movable.members)
 
 

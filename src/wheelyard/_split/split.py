@@ -9,7 +9,7 @@ from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
 from wheelyard._audit.finding import some
-from wheelyard._binary import systems
+from wheelyard._binary.tags import parse as parse_platform_tag
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.split import Split
 from wheelyard._core import console
@@ -18,9 +18,9 @@ from wheelyard._core.errors import UsageError
 from wheelyard._repair.request import RepairContext, matcher
 from wheelyard._split import companion, moving, plan
 from wheelyard._split.plan import Plan
-from wheelyard._systems import platforms
-from wheelyard._systems.linux.repair.tools import Tools
-from wheelyard._systems.linux.split.movable import Survey
+from wheelyard._split.stand_ins import StandIns
+from wheelyard._split.survey import Survey
+from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import split_record
 from wheelyard._wheel.split_record import Companion, SplitRecord
@@ -35,6 +35,22 @@ class Result:
 
     wheels: dict[Path, Path]
     companions: list[Path]
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What wheels must have in common to share a companion: the system, CPU and C library.
+
+    Their oldest release of it may differ, since an installer takes the newest companion for all.
+    """
+
+    stand_ins: StandIns
+    arch: str
+    libc: str
+
+    @property
+    def platform(self) -> Platform | None:
+        return self.stand_ins.platform(self.arch, self.libc)
 
 
 class Splitting:
@@ -53,8 +69,9 @@ class Splitting:
         }
         by_machine = collections.defaultdict(list)
         for wheel, tree in self._trees.items():
-            if machine := linux_machine(tree.tags):
-                by_machine[machine].append(Survey(wheel, tree, _platform(tree), self._split.keep))
+            if machine := machine_of(tree.tags):
+                survey = machine.stand_ins.survey(wheel, tree, machine.platform, self._split.keep)
+                by_machine[machine].append(survey)
             else:
                 console.detail(f"{wheel.name} stays whole: only wheels for Linux are split")
         surveys = [survey for group in by_machine.values() for survey in group]
@@ -69,7 +86,7 @@ class Splitting:
         return max((made.count for made in self._plans), default=0)
 
     def write(self, folder: Path) -> Result:
-        """Give every wheel the same requirements, and every Linux wheel that many companions."""
+        """Give every wheel the same requirements, and those that are split their companions."""
         names = self._names()
         records = dict.fromkeys(self._trees, SplitRecord(required=names))
         companions: dict[str, UnpackedWheel] = {}
@@ -120,31 +137,25 @@ class Splitting:
             listed.append(Companion(name, tree.file_name.removesuffix(".whl").split("-", 2)[2]))
             if number < len(parts):
                 filled.append((tree, parts[number]))
-        platform = _platform(wheel.tree)
+        machine = machine_of(wheel.tree.tags)
+        assert machine is not None
         job = RepairContext(
-            self._context, self._context.runner, platform, self._settings, self._scratch
+            self._context, self._context.runner, machine.platform, self._settings, self._scratch
         )
-        moved = moving.move(wheel, filled, Tools(job, "glibc", self._settings.repair.timeout))
+        moved = moving.move(wheel, filled, machine.stand_ins, job)
         return SplitRecord(required=names, companions=listed, moved=moved)
 
 
-def linux_machine(tags: Collection[Tag]) -> tuple[str, bool] | None:
-    """Return what wheels must have in common to share a companion: the CPU and the C library.
-
-    Their oldest glibc may differ, since an installer would take the newest companion for them all.
-    """
-    parsed = systems.parse_tag(min(tag.platform for tag in tags))
-    if parsed is None or parsed.system != "linux":
+def machine_of(tags: Collection[Tag]) -> Machine | None:
+    """Return the machine of a wheel with these tags, if its system has stand-ins."""
+    parsed = [parse_platform_tag(text) for text in sorted(tag.platform for tag in tags)]
+    first = parsed[0]
+    stand_ins = protocol.named(first.system).stand_ins if first and first.is_known else None
+    if not (first and stand_ins):
         return None
-    # A static program is often tagged for both C libraries, and its launcher would need glibc.
-    is_musl = any(tag.platform.startswith("musllinux") for tag in tags)
-    return parsed.arches[0], is_musl
-
-
-def _platform(tree: UnpackedWheel) -> Platform | None:
-    """Return the platform whose compiler makes a Linux wheel's stand-ins, if there is one."""
-    arch, is_musl = linux_machine(tree.tags) or ("", False)
-    return None if is_musl else platforms.PLATFORMS.get(f"linux-{arch}")
+    # A static program is often tagged for two C libraries. No launcher would serve both.
+    libcs = "+".join(sorted({tag.libc for tag in parsed if tag}))
+    return Machine(stand_ins, first.arches[0], libcs)
 
 
 def _for_every_python(made: Plan) -> set[Tag]:

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from wheelyard._binary.formats import BinaryFormat
     from wheelyard._binary.tags import PlatformTag
     from wheelyard._facts.loader_rules import Loader
+    from wheelyard._repair.editor import Editor
     from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
+    from wheelyard._split.stand_ins import StandIns
     from wheelyard._toolchain.toolchain import Toolchain
 
 NAMES = ("linux", "macos", "windows")
@@ -46,6 +48,16 @@ class System(abc.ABC):
     @abc.abstractmethod
     def linker(self) -> Linker | None:
         """How a build's links are recorded and repeated, if they can be."""
+
+    @property
+    @abc.abstractmethod
+    def editor(self) -> Editor:
+        """How its wheels are repaired."""
+
+    @property
+    @abc.abstractmethod
+    def stand_ins(self) -> StandIns | None:
+        """How its wheels are split, if they can be."""
 
     @property
     @abc.abstractmethod

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import deflate
 
+from wheelyard._binary import formats
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._core import console
-from wheelyard._systems.linux import loader
-from wheelyard._systems.linux.binary import elf
+from wheelyard._gpu import libraries
+from wheelyard._systems import protocol
 from wheelyard._wheel import archive, llvm_contents
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 
-DEBUG_SECTIONS = (".debug_", ".zdebug_", ".symtab", ".strtab")
 _ROWS_SHOWN = 10
 _SECTIONS_SHOWN = 5
 _SAMPLE_SIZE = 1 << 18
@@ -90,15 +90,14 @@ class Sizes:
 
     def _savings(self) -> Iterator[tuple[int, str]]:
         members = self.whole.parts
-        whole_llvm = sum(
-            member.size for member in members if loader.WHOLE_LLVM.fullmatch(Path(member.name).name)
-        )
+        whole_llvm = sum(member.size for member in members if _is_whole_llvm(member.name))
         archives = sum(member.size for member in members if member.name.endswith(".a"))
         repacking = int(self.whole.size * _REPACKING_SAVES)
         yield whole_llvm, "relink LLVM, with `wheelyard repair --llvm PREFIX`"
-        yield self._in_sections(*DEBUG_SECTIONS), "strip it, with `wheelyard repair`"
+        debug = [name for known in formats.every() for name in known.debug_sections]
+        yield self._in_sections(*debug), "strip it, with `wheelyard repair`"
         yield self.duplicated, "store each file once; a wheel holds a symbolic link as a copy"
-        yield self._in_sections(".nv_fatbin"), "build for fewer GPU targets"
+        yield self._in_sections(*libraries.CODE_SECTIONS), "build for fewer GPU targets"
         yield archives, "leave out static archives"
         yield repacking, "pack harder, with `wheelyard repack --max-size SIZE`"
         host = llvm_contents.host_backend(self.whole.name, self.backends)
@@ -142,13 +141,18 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
     return Sizes(whole, unpacked, components, duplicated, largest_first)
 
 
+def _is_whole_llvm(member: str) -> bool:
+    return any(system.loader.is_whole_llvm(Path(member).name) for system in protocol.every())
+
+
 def _look_inside(
     zipped: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
 ) -> tuple[list[Part], set[str]]:
     """Return a binary's sections, and the LLVM backends in it."""
     with zipped.open(member) as stream:
-        if stream.read(len(elf.MAGIC)) != elf.MAGIC:
-            return [], set()
+        start = stream.read(4)
+    if not any(known.sections and start.startswith(known.magics) for known in formats.every()):
+        return [], set()
     file = Path(zipped.extract(member, scratch))
     sections = sections_of(file, member.compress_size)
     backends = llvm_contents.backends_in(file)
@@ -159,8 +163,9 @@ def _look_inside(
 def sections_of(file: Path, compressed: int) -> list[Part]:
     """Divide a member's compressed bytes, by how well a sample of each section compresses."""
     try:
-        binary = elf.read(file)
-        sections = binary.sections if binary else []
+        sections = [
+            span for known in formats.every() if known.sections for span in known.sections(file)
+        ]
     except MalformedBinaryError:
         return []  # The audit reports it.
     weights = {}

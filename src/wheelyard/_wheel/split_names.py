@@ -14,7 +14,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems import protocol
 from wheelyard._wheel.split_record import MOVED_SUFFIX, SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -35,7 +35,7 @@ def rename_files(tree: UnpackedWheel, record: SplitRecord, companion: str) -> Sp
     ``tree`` is the wheel or any of its companions. A new name follows from the old one and from
     what the companions' names have in common, so each of them works it out alone.
     """
-    binaries = [binary for binary in tree.binaries() if isinstance(binary, Elf)]
+    binaries = [binary for binary in tree.binaries() if protocol.named(binary.system).stand_ins]
     held = [binary.path for binary in binaries] if record.is_companion else []
     paths = [*record.moved.values(), *(file.name for file in held)]
     for binary in binaries:

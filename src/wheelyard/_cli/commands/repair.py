@@ -113,13 +113,14 @@ _LIKE_AUDITWHEEL = (
 )
 def repair(arguments: Namespace) -> None:
     """Make any raw wheel self-contained, small, and safe beside other LLVMs."""
-    from wheelyard._repair import standalone
+    from wheelyard._passes.standalone import repair as standalone
+    from wheelyard._repair.editor import folders_in
     from wheelyard._repair.request import AuditwheelOptions
 
     gc.disable()  # Symbol tables are many small objects and no cycles; the process ends soon.
     wheels = list(map(existing_wheel, arguments.wheels))
     plat = arguments.plat or os.environ.get("AUDITWHEEL_PLAT") or "auto"
-    options = standalone.Options(
+    options = standalone.RepairOptions(
         arguments.wheel_dir,
         _settings(arguments),
         AuditwheelOptions(
@@ -132,9 +133,10 @@ def repair(arguments: Namespace) -> None:
         shrink=Shrink(targets=arguments.targets, icf=arguments.icf),
         llvm=arguments.llvm,
         libs=arguments.libs,
-        ldpaths=None if arguments.ldpaths is None else standalone.folders_in(arguments.ldpaths),
+        ldpaths=None if arguments.ldpaths is None else folders_in(arguments.ldpaths),
         max_size=arguments.max_size,
         level=_compression_level(arguments),
+        flags=_typed_flags(arguments),
     )
     reports = []
     with open_context(Path.cwd()) as context:
@@ -150,7 +152,7 @@ def repair(arguments: Namespace) -> None:
 @command("repack", *_COMMON)
 def repack(arguments: Namespace) -> None:
     """Pack any wheel's members into a smaller file."""
-    from wheelyard._repair import standalone
+    from wheelyard._passes.standalone import repair as standalone
 
     wheels = list(map(existing_wheel, arguments.wheels))
     with open_context(Path.cwd()) as context:
@@ -172,12 +174,14 @@ def repack(arguments: Namespace) -> None:
 )
 def split(arguments: Namespace) -> None:
     """Move the large binaries that wheels have in common into one companion wheel."""
-    from wheelyard._split import standalone
+    from wheelyard._passes.standalone import split as standalone
 
     wheels = list(map(existing_wheel, arguments.wheels))
     settings = Settings(
         max_size=arguments.max_size or Settings.max_size,
-        split=Split(arguments.name, tuple(arguments.keep)),
+        platforms=(),  # Every wheel is at hand, so none has to be planned for.
+        # A release that needs no companion stays whole.
+        split=Split(arguments.name, tuple(arguments.keep), companions=0),
     )
     with open_context(Path.cwd()) as context:
         for output in standalone.run(context, wheels, arguments.wheel_dir, settings):
@@ -196,6 +200,19 @@ def _settings(arguments: Namespace) -> Repair:
     if settings is None:
         raise UsageError("\n".join(problems))
     return settings
+
+
+def _typed_flags(arguments: Namespace) -> list[str]:
+    """Return the flags that ask for something which not every system's repair does."""
+    asked = {
+        "--targets": arguments.targets,
+        "--icf": arguments.icf,
+        "--lazy": arguments.lazy,
+        "--strip": arguments.strip,
+        "--plat": arguments.plat not in (None, "auto"),
+        "--lib-sdir": arguments.lib_sdir != ".libs",
+    }
+    return [flag for flag, value in asked.items() if value]
 
 
 def _compression_level(arguments: Namespace) -> int | None:

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from wheelyard._binary.formats import BinaryFormat
     from wheelyard._binary.tags import PlatformTag
     from wheelyard._facts.loader_rules import Loader
+    from wheelyard._repair.editor import Editor
     from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
+    from wheelyard._split.stand_ins import StandIns
     from wheelyard._toolchain.toolchain import Toolchain
 
 
@@ -42,6 +44,18 @@ class Linux(System):
         from wheelyard._systems.linux.link.slot import LINKER
 
         return LINKER
+
+    @functools.cached_property
+    def editor(self) -> Editor:
+        from wheelyard._systems.linux.repair.slot import EDITOR
+
+        return EDITOR
+
+    @functools.cached_property
+    def stand_ins(self) -> StandIns:
+        from wheelyard._systems.linux.split.slot import STAND_INS
+
+        return STAND_INS
 
     @property
     def toolchain(self) -> Toolchain:

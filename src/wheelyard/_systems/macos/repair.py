@@ -13,8 +13,9 @@ from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.runner import module_command
 from wheelyard._repair import isolate, launchers, sbom, tidy
+from wheelyard._repair.editor import Editor
 from wheelyard._repair.external_libs import ExternalLibs, toml_lines
-from wheelyard._repair.request import RepairContext, Request
+from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.macho_editor import Edit
@@ -28,7 +29,18 @@ _MH_TWOLEVEL = 0x80
 _MH_WEAK_DEFINES = 0x8000
 
 
-def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+class MacEditor(Editor):
+    library_path = "DYLD_LIBRARY_PATH"
+    unsupported_flags = ("--targets", "--icf", "--lazy", "--strip", "--plat", "--lib-sdir")
+
+    def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+        _repair(job, tree, request)
+
+
+EDITOR = MacEditor()
+
+
+def _repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     """Name each library by a path from its user, so that no other of its name can stand in.
 
     Symbols are not renamed, as they are on Linux.
@@ -46,7 +58,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     tag = _tag(list(links), arches, request.tag)
     files = {binary: binary.path for binary in own}
     for binary in bundled:
-        files[binary] = _bundle(binary, tree)
+        files[binary] = _bundle(binary, tree, request)
         job.report.add("bundled", tree.member(files[binary]), str(binary.path))
     _warn_of_clashes(list(links))
     edits = [_edit(tree, binary, links[binary], files, arches, external) for binary in links]
@@ -72,9 +84,12 @@ def _move_scripts(tree: UnpackedWheel, external: ExternalLibs, job: RepairContex
             job.report.add("moved", tree.member(moved), tree.member(script))
 
 
-def _bundle(library: MachO, tree: UnpackedWheel) -> Path:
+def _bundle(library: MachO, tree: UnpackedWheel, request: Request) -> Path:
     """Copy a library into the wheel. A second one of its name gets a folder of its own."""
-    file = tree.libs / isolate.marked_library(library.path.name, isolate.mark_of(tree))
+    name = library.path.name
+    if not matcher(request.settings.keep)(name):
+        name = isolate.marked_library(name, isolate.mark_of(tree))
+    file = tree.libs / name
     number = 1
     while file.exists():
         number += 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from wheelyard._facts.loader_rules import Loader, SearchEntry
@@ -33,6 +34,12 @@ class WindowsLoader(Loader):
     def is_preloaded(self, library: str, code: Code) -> bool:
         adds_folders = library.endswith(".dll") and code.has("add_dll_directory")
         return adds_folders or super().is_preloaded(library, code)
+
+    def pythons_own(self, abis: Collection[str]) -> set[str]:
+        own = {f"python{abi[2:]}.dll" for abi in abis if abi.startswith("cp")} | {"python3.dll"}
+        if "abi3t" in abis:
+            own.add("python3t.dll")
+        return own
 
     def is_compiler_runtime(self, library: str) -> bool:
         return bool(_MSVC_RUNTIME.fullmatch(library))

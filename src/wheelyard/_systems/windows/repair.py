@@ -9,8 +9,12 @@ from pathlib import Path
 
 from wheelyard._core import environment, files
 from wheelyard._core.runner import module_command
+from wheelyard._facts.code import Code
+from wheelyard._facts.known_libraries import left_to_users
+from wheelyard._gpu.libraries import NEVER_BUNDLED_DLLS
 from wheelyard._repair import sbom
-from wheelyard._repair.external_libs import ExternalLibs, patterns
+from wheelyard._repair.editor import Editor
+from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._systems.windows import pe
 from wheelyard._systems.windows.pe import Pe
@@ -18,10 +22,19 @@ from wheelyard._systems.windows.tags import windows_tag
 from wheelyard._wheel import archive
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_NEVER_BUNDLED = ("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll")
+
+class WindowsEditor(Editor):
+    library_path = "PATH"
+    unsupported_flags = ("--targets", "--icf", "--lazy", "--strip", "--plat", "--lib-sdir")
+
+    def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+        _repair(job, tree, request)
 
 
-def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+EDITOR = WindowsEditor()
+
+
+def _repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
     """Bundle and rename DLLs. Modules find them by a patch, and programs have them alongside."""
     assert job.platform is not None
     # delvewheel does nothing, not even write a result, for a wheel that it has seen.
@@ -56,14 +69,14 @@ def _binaries(tree: UnpackedWheel) -> list[Pe]:
 
 def _take_out_unreachable(tree: UnpackedWheel, own: list[Pe], folder: Path) -> set[str]:
     """A DLL in another folder than its module is bundled anew, unless the code sees to that."""
-    code = b"".join(path.read_bytes() for path in tree.files() if path.suffix == ".py")
+    code = Code.of(tree, tree.files())
     by_name = {binary.path.name.lower(): binary for binary in own}
-    moved = set()
-    if b"add_dll_directory" in code:
+    if code.has("add_dll_directory"):
         return set()
+    moved = set()
     for module in (binary for binary in own if binary.is_module):
         for dll in _reached(module, by_name):
-            is_named = dll.path.stem.encode() + b"." in code
+            is_named = code.has(f"{dll.path.stem}.")
             if dll.path.parent != module.path.parent and dll.path.exists() and not is_named:
                 folder.mkdir(exist_ok=True)
                 moved.add(dll.path.rename(folder / dll.path.name).name)
@@ -92,7 +105,7 @@ def _delve(
     # With --ignore-existing, delvewheel would edit a DLL twice and fail. So the wheel's own are
     # excluded by name, which leaves them where they are, under their names.
     own = sorted({binary.path.name for binary in binaries if binary.path.suffix.lower() == ".dll"})
-    excluded = [*_NEVER_BUNDLED, *patterns(request.settings), *own]
+    excluded = [*NEVER_BUNDLED_DLLS, *left_to_users(request.settings), *own]
     options = [
         "--analyze-existing",
         "--analyze-existing-exes",

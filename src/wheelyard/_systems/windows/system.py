@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wheelyard._binary.formats import BinaryFormat
     from wheelyard._binary.tags import PlatformTag
     from wheelyard._facts.loader_rules import Loader
+    from wheelyard._repair.editor import Editor
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._toolchain.toolchain import Toolchain
 
@@ -38,6 +39,16 @@ class Windows(System):
 
     @property
     def linker(self) -> None:
+        return None
+
+    @functools.cached_property
+    def editor(self) -> Editor:
+        from wheelyard._systems.windows.repair import EDITOR
+
+        return EDITOR
+
+    @property
+    def stand_ins(self) -> None:
         return None
 
     @property

@@ -24,8 +24,9 @@ from typing import cast
 
 from wheelyard._binary.formats import Binary
 from wheelyard._core import console
+from wheelyard._facts import known_libraries
 from wheelyard._facts.closure import Closure, Link, Need, Resolver
-from wheelyard._repair.external_libs import ExternalLibs, is_never_bundled
+from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf
@@ -181,7 +182,7 @@ class MachineResolver(Resolver):
         for need, found in self.left_out.items():
             if sibling := self.external.sibling(need.name):
                 starts.append(self.adopt(sibling))
-            elif found and not loader.LIBPYTHON.fullmatch(need.file):
+            elif found and not known_libraries.is_libpython(need.file):
                 starts.append(cast(Elf, found.library))
         self._follows_left_out = True
         seen = dict(self._seen)
@@ -191,11 +192,15 @@ class MachineResolver(Resolver):
         return DependencyGraph(self.own, closures).binaries
 
     def unread(self) -> list[Need]:
-        """Return the needs that stay out and were not found, apart from CUDA's and Python's."""
+        """Return the needs that stay out and were not found, apart from a GPU's and Python's."""
         return [
             need
             for need, found in self.left_out.items()
-            if not (found or self.external.sibling(need.name) or is_never_bundled(need.file))
+            if not (
+                found
+                or self.external.sibling(need.name)
+                or known_libraries.is_never_bundled(need.file)
+            )
         ]
 
     def unmet(self, closure: Closure) -> list[Need]:
@@ -301,7 +306,7 @@ class MachineResolver(Resolver):
         return next(filter(None, variants))
 
     def _is_preloaded(self, need: Need, closure: Closure) -> bool:
-        return not closure.start.is_program and self._mentions.preloads(need.file)
+        return not closure.start.is_program and self._mentions.code.preloads(need.file)
 
     def _is_chosen_by_code(self, need: Need, closure: Closure) -> bool:
         """The wheel has several libraries of that name, and its code loads one of them first."""

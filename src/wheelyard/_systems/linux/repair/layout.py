@@ -30,6 +30,7 @@ from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import own_path
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
+from wheelyard._systems.linux.repair.scripts import looks_beside_itself
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 # Names that many wheels with LLVM have in common.
@@ -110,7 +111,7 @@ class Layout:
             stays = is_opened or name in own_names or self._must_keep(name)
             file = name if stays else self._marked(name)
             # Python code that asks for it by its old name must get the one that is loaded.
-            is_asked_for = self.mentions.preloads(name)
+            is_asked_for = self.mentions.code.preloads(name)
             for library in libraries:
                 origin, variant = self._origin(library)
                 folder = self._libs_folder(library)
@@ -180,7 +181,7 @@ class Layout:
             return True
         users = [user for library in self.graph.outside for user in self.graph.users_of(library)]
         moving = {user.path for user in users if launchers.is_script(self.tree, user.path)}
-        return launchers.looks_beside_itself(self.tree, binary, libraries, {binary.path, *moving})
+        return looks_beside_itself(self.tree, binary, libraries, {binary.path, *moving})
 
     def _moves_behind_launcher(self, binary: Elf) -> bool:
         if self.tree.is_in_site(binary.path) or self._stays_below_prefix(binary):

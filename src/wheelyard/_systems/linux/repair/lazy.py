@@ -8,23 +8,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._core.errors import WheelyardError
+from wheelyard._gpu.libraries import LAZY_INTERFACES
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
 from wheelyard._systems.linux.repair.tools import NATIVE, Tools
 from wheelyard._systems.linux.toolchain import stubs
 
-# For NVIDIA's libraries: their functions' names, and the error that a call gives without them.
-_KNOWN = {
-    "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
-    "libcudart": (r"(__)?cuda[A-Z]\w*", 35),  # cudaErrorInsufficientDriver
-    "libnvrtc": (r"nvrtc[A-Z]\w*", 11),  # NVRTC_ERROR_INTERNAL_ERROR
-    "libnvidia-ml": (r"nvml[A-Z]\w*", 9),  # NVML_ERROR_DRIVER_NOT_LOADED
-}
-
 
 def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], output: Path) -> None:
     """Build ``output``, with each function that ``users`` take from the library ``name``."""
-    pattern, status = _KNOWN.get(name.partition(".")[0], ("", None))
+    pattern, status = LAZY_INTERFACES.get(name.partition(".")[0], ("", None))
     if not (real or pattern):
         raise WheelyardError(
             f"{name} is to be lazy, but it was not found, so its functions are not known.",

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import cast
 
 from wheelyard._core import console
+from wheelyard._facts import known_libraries
 from wheelyard._facts.closure import Closure
 from wheelyard._repair.request import Request
-from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver, elf_files
@@ -15,7 +15,7 @@ from wheelyard._systems.linux.repair.editing import Edit
 
 
 def is_libpython(name: str) -> bool:
-    return bool(loader.LIBPYTHON.fullmatch(Path(name).name))
+    return known_libraries.is_libpython(Path(name).name)
 
 
 def served_by_python(graph: DependencyGraph) -> list[Elf]:

@@ -7,13 +7,13 @@ import string
 from collections.abc import Iterable, Sequence
 
 from wheelyard._binary import formats
+from wheelyard._facts.code import Code
 from wheelyard._facts.lookups import HEADERS
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.loader import WHOLE_LLVM
 from wheelyard._systems.linux.repair import spelling
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_CODE = (".py", ".mlir", ".ll")
 _BUILD_FILES = (".cmake", ".pc", ".json", ".toml", ".cfg", ".sh", ".ini", ".conf", ".yaml", ".yml")
 _OBJECTS = (".o", ".a")
 _LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
@@ -33,6 +33,7 @@ class Mentions:
         self._tree = tree
         self._files = tree.files()
         self._binaries = binaries
+        self.code = Code.of(tree, self._files)
         self.by_bundled: dict[Elf, set[str]] = {}  # What each bundled library may open.
 
     def add_bundled(self, libraries: Iterable[Elf]) -> None:
@@ -87,11 +88,7 @@ class Mentions:
             spelling.stores(binary, _bytes(name) + b"\0") for binary in self._loader_users
         ):
             return True
-        return bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
-
-    def preloads(self, name: str) -> bool:
-        """Say whether Python code may load a library before anything needs it."""
-        return b"ctypes" in self._code and bool(re.search(rb"%b[\"']" % _escaped(name), self._code))
+        return self.code.quotes(name)
 
     def may_name(self, name: str) -> bool:
         """Say whether a library's name is spelled out, or may be put together from its parts."""
@@ -100,7 +97,7 @@ class Mentions:
         return (
             self.names_exactly(name)
             or name.startswith(self._templates)
-            or bool(re.search(pattern, self._code))
+            or bool(re.search(pattern, self.code.text))
             or self.may_open(name)
         )
 
@@ -136,7 +133,7 @@ class Mentions:
         scripts = [path for path in self._files if path.parent == self._tree.data / "scripts"]
         binaries = {binary.path for binary in self._binaries}
         text = b"\n".join(path.read_bytes() for path in scripts if path not in binaries)
-        paths = _paths_ending(rb"[\"']", self._code)
+        paths = _paths_ending(rb"[\"']", self.code.text)
         paths |= _paths_ending(rb"[^\w.]|\Z", text + b"\n" + self._read(_BUILD_FILES))
         return {path.rpartition("/")[2] for path in paths}
 
@@ -144,13 +141,11 @@ class Mentions:
         return b"\n".join(path.read_bytes() for path in self._files if path.suffix in suffixes)
 
     @functools.cached_property
-    def _code(self) -> bytes:
-        return self._read(_CODE)
-
-    @functools.cached_property
     def _templates(self) -> tuple[str, ...]:
         lines = [text for text in self._strings if text.startswith("lib")]
-        lines += [text.decode() for text in re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self._code)]
+        lines += [
+            text.decode() for text in re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self.code.text)
+        ]
         return tuple(_TEMPLATE.findall("\n".join(lines)))
 
     @functools.cached_property

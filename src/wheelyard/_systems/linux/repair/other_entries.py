@@ -8,8 +8,8 @@ from wheelyard._binary.formats import Binary
 from wheelyard._config.exclusions import excludes
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
+from wheelyard._facts import known_libraries
 from wheelyard._facts.closure import Need, normalized
-from wheelyard._repair.external_libs import is_never_bundled
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
@@ -71,20 +71,22 @@ class EntryFinder:
                 continue
             path = self._resolver.paths[link.library]
             _, is_installed, member = path.rpartition("/site-packages/")
-            if loader.LIBPYTHON.fullmatch(need.file):
+            if known_libraries.is_libpython(need.file):
                 users_have_it = need.binary not in served_by_python
             elif is_installed:
                 self._found[need.binary].siblings.append((self._tree.folder / member).parent)
                 continue
             else:
                 is_provided = self._resolver.external.provider(need.file)
-                users_have_it = not (is_provided or is_never_bundled(need.file))
+                users_have_it = not (is_provided or known_libraries.is_never_bundled(need.file))
             if users_have_it and link.entry:
                 self._keep(link.entry.owner, link.entry.text, need.file)
 
     def _for_what_is_not_here(self, need: Need) -> None:
         """Users may have an excluded library behind any entry that serves nothing else."""
-        if is_never_bundled(need.file) or not excludes(self._request.settings.exclude, need.file):
+        if known_libraries.is_never_bundled(need.file) or not excludes(
+            self._request.settings.exclude, need.file
+        ):
             return
         serving = {link.entry.text for link in self._graph.links if link.entry}
         for entry in need.search:
@@ -125,7 +127,9 @@ class EntryFinder:
         """Keep a library within reach of ``dlopen`` if the config leaves it out."""
         external = self._resolver.external
         path = self._resolver.paths[library]
-        if is_never_bundled(name) or not (external.has(name) or external.has_path(Path(path))):
+        if known_libraries.is_never_bundled(name) or not (
+            external.has(name) or external.has_path(Path(path))
+        ):
             return
         _, is_installed, member = path.rpartition("/site-packages/")
         if is_installed:

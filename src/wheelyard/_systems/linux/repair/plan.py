@@ -40,7 +40,7 @@ class Planner:
     def edits(self, report: Report) -> dict[Elf, Edit]:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
-        isolated = {binary: isolate.renames_in(binary, llvm_names) for binary in graph.binaries}
+        isolated = {binary: renames_in(binary, llvm_names) for binary in graph.binaries}
         others = EntryFinder(self.tree, self.request, self.resolver, graph, self.mentions).find()
         for stand_in, name in self.stand_ins.items():
             others[stand_in].siblings += self.resolver.external.folders([name])
@@ -65,7 +65,7 @@ class Planner:
                 rewiring.search_path(binary, others[binary]),
                 is_runpath=rewiring.uses_runpath(binary),
                 strips=self._may_strip(binary),
-                symbols=isolated[binary] | isolate.renames_in(binary, lazy_names),
+                symbols=isolated[binary] | renames_in(binary, lazy_names),
                 replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
             )
             edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
@@ -159,3 +159,11 @@ class Planner:
         for edit in edits.values():
             renamed |= edit.symbols
         report.add_symbols(renamed)
+
+
+def renames_in(binary: Elf, names: Mapping[str, str]) -> dict[str, str]:
+    """Return the part of ``names`` that a binary defines or uses."""
+    if not names:
+        return {}
+    present = [*binary.definitions, *(symbol.name for symbol in binary.undefined)]
+    return {name: names[name] for name in present if name in names}

@@ -11,14 +11,14 @@ from wheelyard._core.errors import UsageError
 from wheelyard._facts import llvm_names, lookups, sdk
 from wheelyard._facts.llvm_names import LLVM_LIBRARY, LlvmNames
 from wheelyard._facts.lookups import Lookups
-from wheelyard._repair import isolate, tidy
+from wheelyard._repair import isolate
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary import elf, elf_aliases
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.binary.elf_aliases import Aliases
 from wheelyard._systems.linux.policy import Policy
-from wheelyard._systems.linux.repair import mlir_runtimes, private_names, relink
+from wheelyard._systems.linux.repair import copies, mlir_runtimes, private_names, relink
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.private_names import Selection
@@ -238,12 +238,12 @@ class PrivateLlvm:
                 if binary in self.static or any(map(LLVM_LIBRARY.fullmatch, binary.needed))
                 if not self._keep(binary.path.name)
             ]
-            replacements |= tidy.duplicates(libraries, self.mentions)
+            replacements |= copies.duplicates(libraries, self.mentions)
         llvm = self.request.llvm
         for binary in self.static:
             if binary in replacements or self.mentions.names_exactly(binary.path.name):
                 continue
-            path = tidy.original_of(binary, llvm) if llvm else None
+            path = copies.original_of(binary, llvm) if llvm else None
             original = self.resolver.adopt(path) if path else None
             if original and original.exports == binary.exports:
                 replacements[binary] = original

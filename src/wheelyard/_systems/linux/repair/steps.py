@@ -139,7 +139,7 @@ class _Repair:
             for_linking = f"{name.partition('.')[0]}.so"
             locate = self._resolver.locate
             real = locate(users[0], name) or locate(users[0], for_linking)
-            # Other packages find the CUDA runtime by searching the process for its file name.
+            # Other packages find a GPU's runtime by searching the process for its file name.
             output = self._tools.scratch / f"liblazy{len(stand_ins)}-{self._mark}.so"
             lazy.stand_in(self._tools, name, real, binaries, output)
             stand_in = self._resolver.adopt(output)

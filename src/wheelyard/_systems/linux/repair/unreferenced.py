@@ -17,6 +17,7 @@ from wheelyard._binary import static_archive
 from wheelyard._binary.malformed import mapped
 from wheelyard._facts import lookups
 from wheelyard._llvm import backends
+from wheelyard._systems.linux.binary import elf_objects
 from wheelyard._systems.linux.binary.elf import Elf
 
 
@@ -68,8 +69,8 @@ class Unreferenced:
         named: dict[Path, set[str]] = {}
         for archive in self._self_registering if hooks else ():
             named[archive] = set()
-            for member in static_archive.constructors(archive):
-                named[archive] |= hooks.intersection(static_archive.symbol_names(member))
+            for member in elf_objects.constructors(archive):
+                named[archive] |= hooks.intersection(elf_objects.symbol_names(member))
             # What a component's own constructors set is a plain variable, as OptimizationLevel::O2.
             hooks -= static_archive.defined_among(archive, named[archive])
         return {archive: names & hooks for archive, names in named.items() if names & hooks}
@@ -91,7 +92,7 @@ def constructors(archives: Iterable[Path], scratch: Path) -> list[str]:
     """Extract the members that have constructors. Return their names in ``scratch``."""
     objects = []
     for archive in sorted(archives):
-        for number, member in enumerate(static_archive.constructors(archive)):
+        for number, member in enumerate(elf_objects.constructors(archive)):
             objects.append(f"{archive.stem}-{number}.o")
             (scratch / objects[-1]).write_bytes(member)
     return objects

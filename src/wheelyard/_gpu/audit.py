@@ -1,15 +1,14 @@
-"""Rules about the GPU code in a wheel, and about NVIDIA's libraries."""
+"""The audit's rules about the GPU code in a wheel, and about NVIDIA's libraries."""
 
 import re
 from collections.abc import Iterator
 
-from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
-from wheelyard._gpu import fatbin
-from wheelyard._systems.linux import loader
+from wheelyard._config.model import Settings
+from wheelyard._gpu import fatbin, libraries
 
 _NVIDIA = re.compile(r"(lib)?(cu(?!rl|ps|rses)|nv|nccl)")
 _DEVICE_CODE_FILE = re.compile(r".*\.(cubin|fatbin|ptx)|.*\blibdevice\.\d+\.bc")
@@ -28,7 +27,7 @@ def bundled_driver(wheel: AuditedWheel) -> Iterator[Fault]:
         member = wheel.member(binary)
         names = {without_hash(binary.path.name), without_hash(binary.soname)}
         was_grafted = without_hash(binary.path.name) != binary.path.name
-        if any(map(loader.DRIVER.fullmatch, names)):
+        if any(map(libraries.is_driver, names)):
             cause = f"This is a copy of the GPU driver, {max(names, key=len)}."
             fix = "leave it out of the wheel. If the import needs it, list it in repair.lazy."
             severity: Severity = "warning" if "stubs" in member.split("/") else "error"
@@ -45,7 +44,7 @@ def bundled_driver(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def _is_from_toolkit(library: str) -> bool:
-    return bool(_NVIDIA.match(library) and linking.ACCELERATOR.fullmatch(library))
+    return bool(_NVIDIA.match(library) and libraries.is_accelerator(library))
 
 
 def cuda_stub_name(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -54,7 +53,7 @@ def cuda_stub_name(wheel: AuditedWheel) -> Iterator[Fault]:
         name = binary.path.name
         if "libcudart" not in name or without_hash(name) != name:
             continue
-        if not (loader.CUDA_RUNTIME.fullmatch(name) and "cudaMalloc" in binary.exports):
+        if not (libraries.CUDA.runtime.fullmatch(name) and "cudaMalloc" in binary.exports):
             cause = "Packages that search the process for libcudart will take this for the runtime."
             yield Fault(wheel.member(binary), cause, "give it another name.", "warning")
 
@@ -89,3 +88,12 @@ def _uses_cuda(binary: Binary) -> bool:
         or bool(fatbin.targets(binary))
         or formats.contains(binary, *_SIGNS_OF_CUDA)
     )
+
+
+def inputs(settings: Settings) -> dict[str, object]:
+    """Return the settings that these rules read."""
+    cuda = settings.cuda
+    return {"cuda": cuda and [cuda.version, cuda.runtime, *cuda.targets]}
+
+
+RULES = (bundled_driver, cuda_stub_name, gpu_targets, unused_cuda)

@@ -2,7 +2,6 @@
 
 import collections
 import filecmp
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,8 +12,10 @@ from wheelyard._config.model import Settings
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
-from wheelyard._repair.outputs import Outputs
-from wheelyard._split.split import Result, Splitting, linux_machine
+from wheelyard._passes import table
+from wheelyard._passes.kinds import WheelSet
+from wheelyard._passes.standalone.outputs import Outputs
+from wheelyard._split.split import machine_of
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 
@@ -25,13 +26,15 @@ def run(context: Context, wheels: Sequence[Path], folder: Path, settings: Settin
     releases = _by_release(wheels)
     if settings.split and settings.split.name and len({name for name, _ in releases}) > 1:
         raise UsageError("--name is for the wheels of one project.", "split each by itself.")
+    _refuse_unsupported(wheels, settings)
     with context.scratch() as scratch:
         results = []
         for number, release in enumerate(releases.values()):
-            work = scratch / str(number)
-            result = _split(context, release, settings, work)
+            result = WheelSet(release)
+            for name, set_pass in table.set_passes(settings).items():
+                result = set_pass.run(context, settings, result, scratch / str(number) / name)
             _refuse_to_break_others(folder, result)
-            results += [*result.companions, *result.wheels.values()]
+            results += [*result.companions, *result.wheels]
         for file in results:
             outputs.check(file)
         written = [outputs.put(file, file) for file in results]
@@ -39,6 +42,19 @@ def run(context: Context, wheels: Sequence[Path], folder: Path, settings: Settin
     after = sum(file.stat().st_size for file in written)
     console.detail(f"{before:,} bytes -> {after:,} bytes in all")
     return written
+
+
+def _refuse_unsupported(wheels: Sequence[Path], settings: Settings) -> None:
+    """Refuse the flags that would do nothing, since no wheel is for a system with stand-ins."""
+    if not settings.split or any(machine_of(parse_wheel_filename(w.name)[3]) for w in wheels):
+        return
+    for flag, value in (("--name", settings.split.name), ("--keep", settings.split.keep)):
+        if value:
+            raise UsageError(
+                f"split cannot honour {flag}, since none of these wheels is for a system whose"
+                " wheels it splits.",
+                f"give the release's Linux wheels too, or leave out {flag}.",
+            )
 
 
 def _by_release(wheels: Sequence[Path]) -> dict[tuple[str, str], list[Path]]:
@@ -54,19 +70,12 @@ def _by_release(wheels: Sequence[Path]) -> dict[tuple[str, str], list[Path]]:
     return releases
 
 
-def _split(context: Context, wheels: Sequence[Path], settings: Settings, work: Path) -> Result:
-    splitting = Splitting(context, wheels, settings, work)
-    if splitting.needed:
-        return splitting.write(work / "results")
-    return Result({wheel: Path(shutil.copyfile(wheel, work / wheel.name)) for wheel in wheels}, [])
-
-
-def _refuse_to_break_others(folder: Path, result: Result) -> None:
+def _refuse_to_break_others(folder: Path, result: WheelSet) -> None:
     """A wheel from an earlier run may need a companion that one of ours would replace or hide.
 
     An installer takes the best companion for the machine, whichever wheel asks for it.
     """
-    ours = {file.name for file in result.wheels.values()}
+    ours = {file.name for file in result.wheels}
     name, version, *_ = min(ours).split("-")
     for other in sorted(folder.glob(f"{name}-{version}-*.whl")):
         record = None if other.name in ours else split_record.of_wheel(other)
@@ -84,4 +93,4 @@ def _takes_the_place_of(new: Path, old: Path) -> bool:
         return old.is_file() and not filecmp.cmp(old, new, shallow=False)
     new_name, _, _, new_tags = parse_wheel_filename(new.name)
     old_name, _, _, old_tags = parse_wheel_filename(old.name)
-    return new_name == old_name and linux_machine(new_tags) == linux_machine(old_tags)
+    return new_name == old_name and machine_of(new_tags) == machine_of(old_tags)

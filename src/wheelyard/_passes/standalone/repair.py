@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,21 +17,22 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._llvm import install, known_builds
 from wheelyard._llvm.install import Install
+from wheelyard._passes import table
+from wheelyard._passes.kinds import Draft
+from wheelyard._passes.standalone.outputs import Outputs
 from wheelyard._release.wheelhouse import debug_archive
-from wheelyard._repair import systems
-from wheelyard._repair.outputs import Outputs
+from wheelyard._repair.editor import Editor, folders_in
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import AuditwheelOptions, RepairContext, Request
-from wheelyard._systems import platforms
-from wheelyard._systems.linux import loader
-from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems import platforms, protocol
 from wheelyard._systems.platforms import Platform
+from wheelyard._systems.protocol import System
 from wheelyard._wheel import archive, packing, split_record
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
 @dataclass(frozen=True)
-class Options:
+class RepairOptions:
     """The command line of ``repair``. ``ldpaths`` take the place of this machine's folders."""
 
     folder: Path
@@ -43,6 +44,7 @@ class Options:
     ldpaths: Sequence[Path] | None = None
     max_size: int | None = None
     level: int | None = None
+    flags: Collection[str] = ()  # Those that were typed, of the ones that a system may not honour.
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Repaired:
         return {"input": str(self.wheel), "output": str(self.output), **self.report.as_json()}
 
 
-def repair_each(context: Context, wheels: Sequence[Path], options: Options) -> Iterator[Repaired]:
+def repair_each(
+    context: Context, wheels: Sequence[Path], options: RepairOptions
+) -> Iterator[Repaired]:
     """Repair wheels in turn. The first failure stops the run, and writes nothing for that wheel."""
     outputs = Outputs(options.folder, wheels, options.max_size)
     for folder in options.libs:
@@ -85,13 +89,8 @@ def repack_each(
             yield outputs.add(wheel, result)
 
 
-def folders_in(text: str) -> list[Path]:
-    """Split a list such as ``LD_LIBRARY_PATH``."""
-    return [Path(entry).absolute() for entry in text.split(os.pathsep) if entry]
-
-
 def _repair(
-    context: Context, wheel: Path, options: Options, outputs: Outputs, scratch: Path
+    context: Context, wheel: Path, options: RepairOptions, outputs: Outputs, scratch: Path
 ) -> Repaired:
     tree = UnpackedWheel.unpack(wheel, scratch / "wheel")
     if split_record.read(tree):
@@ -100,47 +99,54 @@ def _repair(
     if options.level is None:
         tree.head_start = packing.HeadStart()
     binaries = tree.binaries()
-    report = Report()
-    debug = None
+    job = RepairContext(context, context.runner, None, Settings(shrink=options.shrink), scratch)
+    request = Request(options.settings)
+    unsupported: list[str] = []
     if _is_pure(tree, binaries):
         console.detail("the wheel has no native code for one platform, so it keeps its tag")
     else:
-        platform = _platform_of(tree, binaries, options.auditwheel.plat)
-        settings = Settings(shrink=options.shrink)
-        job = RepairContext(context, context.runner, platform, settings, scratch, report)
-        debug = systems.repair(job, tree, _request(options, platform, binaries, scratch))
-    outputs.check_name(tree.file_name)
+        system, platform = _target_of(tree, binaries, options.auditwheel.plat)
+        job = dataclasses.replace(job, platform=platform, other_system=system)
+        unsupported = [flag for flag in system.editor.unsupported_flags if flag in options.flags]
+        _refuse([flag for flag in unsupported if flag != "--plat"], wheel)
+        request = _request(options, system.editor, binaries, scratch)
     # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.
     budget = options.max_size or (Settings.max_size if options.level is None else None)
-    result = tree.pack(scratch / "result", budget, options.level)
-    output = outputs.add(wheel, result)
-    if debug:
+    draft = table.run_on_wheel(Draft(job, request, tree, budget=budget, level=options.level))
+    # Such a system chooses the tag by itself, which may well be the one that was asked for.
+    if options.auditwheel.plat not in {tag.platform for tag in tree.tags}:
+        _refuse(unsupported, wheel)
+    assert draft.packed is not None
+    output = outputs.add(wheel, draft.packed)
+    if draft.debug:
         with files.replacing(debug_archive(output)) as partial:
-            shutil.copyfile(debug, partial)
-    return Repaired(wheel, output, report)
+            shutil.copyfile(draft.debug, partial)
+    return Repaired(wheel, output, job.report)
+
+
+def _refuse(flags: Sequence[str], wheel: Path) -> None:
+    if flags:
+        listed = " and ".join(flags)
+        raise UsageError(
+            f"repair cannot honour {listed} on the system that {wheel.name} is for.",
+            f"leave out {listed} for this wheel.",
+        )
 
 
 def _request(
-    options: Options, platform: Platform | None, binaries: Sequence[Binary], scratch: Path
+    options: RepairOptions, editor: Editor, binaries: Sequence[Binary], scratch: Path
 ) -> Request:
-    libs = [folder.absolute() for folder in options.libs]
-    variable = platform.traits.library_path if platform else "LD_LIBRARY_PATH"
-    library_path = folders_in(os.environ.get(variable, "")) if options.ldpaths is None else []
-    elves = [binary for binary in binaries if isinstance(binary, Elf)]
-    system: list[Path] = []
-    if platform is None or platform.system == "linux":
-        # The loader does not read this variable, so it must not win over a RUNPATH.
-        libs += folders_in(os.environ.get("AUDITWHEEL_LD_LIBRARY_PATH", ""))
-        for arch in sorted({binary.arch for binary in elves}):
-            system += loader.system_folders(arch)
-    built_with = []
-    for binary in elves:
-        built_with += loader.folders(binary.search_path, binary.path.parent)
+    libs = [*(folder.absolute() for folder in options.libs), *editor.named_folders()]
+    library_path = []
+    of_machine = options.ldpaths
+    if of_machine is None:
+        library_path = folders_in(os.environ.get(editor.library_path, ""))
+        of_machine = editor.machine_folders(binaries)
     if options.llvm:
         llvm: Install | None = _given(options.llvm)
     else:
-        llvm = _found_in([*built_with, *libs, *library_path], scratch)
-    search = [*libs, *library_path, *(system if options.ldpaths is None else options.ldpaths)]
+        llvm = _found_in([*editor.built_with(binaries), *libs, *library_path], scratch)
+    search = [*libs, *library_path, *of_machine]
     if library_path:  # What the command line names wins over the environment.
         library_path[:0] = [*(llvm.libraries if llvm and options.llvm else ()), *libs]
     auditwheel = dataclasses.replace(options.auditwheel, library_path=library_path)
@@ -155,21 +161,26 @@ def _is_pure(tree: UnpackedWheel, binaries: Sequence[Binary]) -> bool:
     return len(built_for) != 1 and all(binary.is_program for binary in binaries)
 
 
-def _platform_of(
+def _target_of(
     tree: UnpackedWheel, binaries: Sequence[Binary], plat: str | None
-) -> Platform | None:
-    """Go by the tag, or for a wheel that claims to be pure, by its binaries."""
+) -> tuple[System, Platform | None]:
+    """Go by the tag, or for a wheel that claims to be pure, by ``--plat`` or its binaries."""
     tag = min(tag.platform for tag in tree.tags)
-    if tag == "any":
+    if tag == "any" and not plat:
         binary = max(binaries, key=lambda binary: (binary.is_module, not binary.is_program))
-        if not (isinstance(binary, Elf) or plat):
-            return platforms.named(f"{binary.system}-{binary.arches[0]}")
-        tag = plat or f"linux_{binary.arches[0]}"
-    if (found := tags.parse(tag)) and found.system == "linux":
-        return platforms.PLATFORMS.get(f"linux-{found.arches[0]}")
+        system = protocol.named(binary.system)
+        name = f"{binary.system}-{binary.arches[0]}"
+        if system.editor.edits_any_arch:
+            return system, platforms.PLATFORMS.get(name)
+        return system, platforms.named(name)
+    if tag == "any" and plat:
+        tag = plat
     for platform in platforms.PLATFORMS.values():
         if tags.is_for(platform, tag):
-            return platform
+            return protocol.named(platform.system), platform
+    parsed = tags.parse(tag)
+    if parsed and protocol.named(parsed.system).editor.edits_any_arch:
+        return protocol.named(parsed.system), None
     raise UsageError(
         f"repair takes no wheel for {tag}.", "it takes wheels for Linux, macOS and win_amd64."
     )

@@ -1,4 +1,4 @@
-"""Rules for macOS and Windows alone."""
+"""Rules for Windows alone."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,10 @@ from wheelyard._audit import linking
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._audit.providers import provider_of
-from wheelyard._binary.systems import FIRST_ON_ARM
-from wheelyard._systems.macos.macho import MachO, Slice
+from wheelyard._facts.closure import Closure
+from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.tags import WindowsTag
 
 _BUNDLED_RUNTIME = re.compile(r"msvcp140(-[0-9a-f]+)?\.dll")
 _NEW_MUTEX = (14, 40)  # From this toolset on, std::mutex crashes with an older runtime.
@@ -22,54 +23,15 @@ _USUAL_SITE = len(r"C:\Users\name\AppData\Local\Programs\Python\Python312\Lib\si
 _DEEP_SITE = 110  # The length of that path for a virtual environment some folders down.
 
 
-def _tagged_slices(wheel: AuditedWheel) -> Iterator[tuple[MachO, Slice]]:
-    for binary in wheel.native:
-        if not isinstance(binary, MachO):
-            continue
-        for part in binary.slices:
-            if any(part.arch in tag.arches for tag in wheel.platform_tags):
-                yield binary, part
-
-
 def _dotted(version: tuple[int, int]) -> str:
     return ".".join(map(str, version))
-
-
-def minimum_os(wheel: AuditedWheel) -> Iterator[Fault]:
-    """No Mach-O file needs a later macOS than the tag says, or is for iOS."""
-    fix = "build it for macOS, with MACOSX_DEPLOYMENT_TARGET at the tag's version."
-    for binary, part in _tagged_slices(wheel):
-        member = wheel.member(binary)
-        tags = [tag for tag in wheel.platform_tags if part.arch in tag.arches]
-        oldest_tag = min(tags, key=lambda tag: tag.macos)
-        oldest = oldest_tag.macos
-        if part.arch == "arm64":
-            oldest = max(oldest, FIRST_ON_ARM)
-        if not part.for_macos:
-            yield Fault(member, "This is built for an Apple system other than macOS.", fix)
-        elif part.minimum > oldest:
-            needed = _dotted(part.minimum)
-            cause = f"Its {part.arch} code needs macOS {needed}, and the tag is {oldest_tag.tag}."
-            yield Fault(member, cause, fix)
-
-
-def signature(wheel: AuditedWheel) -> Iterator[Fault]:
-    """A signature matches its file's pages, and arm64 code has one. macOS kills the rest."""
-    fix = "sign it after every other edit; `wheelyard repair` does."
-    for binary, part in _tagged_slices(wheel):
-        member = wheel.member(binary)
-        if part.signature is None:
-            if part.arch == "arm64":
-                yield Fault(member, "Its arm64 code has no signature.", fix)
-        elif not binary.is_signed_right(part):
-            yield Fault(member, f"Its {part.arch} code was changed after it was signed.", fix)
 
 
 def msvc_runtime(wheel: AuditedWheel) -> Iterator[Fault]:
     """MSVC's C++ runtime is bundled, and is no older than the toolset that built its users."""
     for closure in wheel.closures:
         for need in closure.outside:
-            if not linking.MSVC_RUNTIME.fullmatch(need.file):
+            if not LOADER.is_compiler_runtime(need.file):
                 continue
             if not (wheel.is_excluded(need.file) or provider_of(wheel, need)):
                 cause = f"This needs {need.file}, which a machine may lack or have too old."
@@ -100,10 +62,18 @@ def _old_runtime(member: str, binary: Pe, runtime: Pe) -> Fault:
 
 def long_path(wheel: AuditedWheel) -> Iterator[Fault]:
     """On Windows, each member's path fits in 260 characters below a usual `site-packages`."""
-    if not wheel.is_for_windows:
+    if not wheel.tags_of(WindowsTag):
         return
     for member in wheel.members:
         if len(member) + _DEEP_SITE > _MAX_PATH:
             cause = f"This path has {len(member)} of the 260 characters that Windows allows."
             usually_fails = len(member) + _USUAL_SITE > _MAX_PATH
             yield Fault(member, cause, "shorten it.", "error" if usually_fails else "warning")
+
+
+def undefined(binary: Pe, wheel: AuditedWheel, closure: Closure) -> set[str]:
+    """Return the symbols that a binary takes from DLLs in the wheel which lack them."""
+    absent: set[str] = set()
+    for dll in closure.loaded:
+        absent |= binary.taken.get(dll.path.name.lower(), set()) - dll.exports
+    return absent

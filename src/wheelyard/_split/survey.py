@@ -1,0 +1,137 @@
+"""Finds the files of one wheel that can move to a companion, and says why others cannot."""
+
+import abc
+import collections
+import functools
+import zipfile
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import deflate
+
+from wheelyard._binary.formats import Binary
+from wheelyard._core import files
+from wheelyard._facts import closure
+from wheelyard._repair.request import matcher
+from wheelyard._systems.platforms import Platform
+from wheelyard._wheel import archive, packing, split_names
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+SMALLEST = 100_000  # Unpacked bytes. The file that takes its place would save next to nothing.
+_ZIP_HEADERS = 76  # A member's two headers, which each hold its name too.
+
+
+@dataclass(frozen=True)
+class Movable:
+    """A binary, under each name that it has in one folder. Wheels hold symlinks as copies."""
+
+    members: tuple[str, ...]
+    sha256: str
+
+    def new_name(self, companion: str) -> str:
+        """Return its file name in a companion, which no whole wheel or other companion has."""
+        stem = Path(self.members[0]).name.partition(".")[0]
+        return split_names.moved_name(stem, [companion, self.sha256, *self.members])
+
+
+@dataclass(frozen=True)
+class Dependency:
+    """One binary of the wheel asks the loader for another, by that name."""
+
+    user: str
+    name: str
+    library: str
+
+
+class Survey(abc.ABC):
+    """One unpacked wheel. Without a ``platform``, wheelyard has no compiler for it."""
+
+    def __init__(
+        self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
+    ) -> None:
+        self.file = file
+        self.tree = tree
+        self._platform = platform
+        self._is_kept = matcher(keep)
+
+    @property
+    @abc.abstractmethod
+    def binaries(self) -> Mapping[str, Binary]:
+        """Those of its system's format, by their names in the wheel."""
+
+    @functools.cached_property
+    def packed_sizes(self) -> Mapping[str, int]:
+        """About what each member will take in a wheel."""
+        sizes = {}
+        with archive.opened(self.file) as zipped:
+            for member in zipped.infolist():
+                size = member.compress_size
+                if member.compress_type == zipfile.ZIP_STORED and size >= SMALLEST:
+                    size = len(deflate.deflate_compress(zipped.read(member), packing.LEVELS[0]))
+                sizes[member.filename] = size + _ZIP_HEADERS + 2 * len(member.filename)
+        return sizes
+
+    @functools.cached_property
+    def needs(self) -> set[Dependency]:
+        paths: dict[Binary, str] = {
+            binary: self.tree.install_path(binary.path) for binary in self.binaries.values()
+        }
+        found = set()
+        for loaded in closure.Resolver(paths).closures(list(paths)):
+            for link in loaded.links:
+                user = self.tree.member(link.binary.path)
+                found.add(Dependency(user, link.name, self.tree.member(link.library.path)))
+        return found
+
+    @functools.cached_property
+    def movable(self) -> list[Movable]:
+        sizes = {member: binary.path.stat().st_size for member, binary in self.binaries.items()}
+        return self._movable_among(member for member, size in sizes.items() if size >= SMALLEST)
+
+    def programs_needing(self, libraries: Collection[str]) -> list[Movable]:
+        """Return the programs of any size that load one of these libraries, and can move."""
+        programs = [member for member, binary in self.binaries.items() if binary.is_program]
+        return self._movable_among(
+            member
+            for member in programs
+            if not set(self.libraries_of(member)).isdisjoint(libraries)
+        )
+
+    def libraries_of(self, member: str) -> list[str]:
+        """Return all of the wheel's libraries that a binary needs, directly or not."""
+        found = [member]
+        for user in found:  # The list grows as it is read.
+            found += sorted({need.library for need in self.needs if need.user == user} - {*found})
+        return found[1:]
+
+    def _movable_among(self, members: Iterable[str]) -> list[Movable]:
+        copies = collections.defaultdict(list)
+        for member in members:
+            binary = self.binaries[member]
+            if not self.reason_to_stay(member):
+                copies[binary.path.parent, files.sha256(binary.path)].append(member)
+        return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
+
+    def binary(self, movable: Movable) -> Binary:
+        return self.binaries[movable.members[0]]
+
+    def uses_python(self, movable: Movable) -> bool:
+        binary = self.binary(movable)
+        return binary.is_module or any(name.startswith(("Py", "_Py")) for name in binary.imports)
+
+    def reason_to_stay(self, member: str) -> str | None:
+        """Say why nothing could stand in for a file at its old path."""
+        if self._is_kept(member):
+            return "it is to be kept"
+        if member not in self.binaries:
+            return "only a shared library or a program can lead on to a file of another name"
+        return self._reason_of_system(member)
+
+    @abc.abstractmethod
+    def _reason_of_system(self, member: str) -> str | None:
+        """Say the same of one of ``binaries``, by the rules of its system."""
+
+    @abc.abstractmethod
+    def symbols_size(self, movable: Movable) -> int:
+        """Return the unpacked bytes of the symbols that a file's stand-in has to list."""
