@@ -24,14 +24,17 @@ AUTO = {"components": "auto", **FAST}
             {"ffi/CMakeLists.txt": "find_package(LLVM)\nset(MY_SUPPORTED_LLVM_VERSION 21)"},
             stock("21.1.8", projects=[]),
         ),
-        ({"CMakeLists.txt": MLIR, "cmake/llvm-version.txt": "llvmorg-19.1.7"}, stock("19.1.7")),
+        (
+            {"CMakeLists.txt": MLIR, "cmake/llvm-version.txt": "llvmorg-19.1.7"},
+            stock("19.1.7", **{"release-from": "cmake/llvm-version.txt"}),
+        ),
         (
             {"cmake/llvm-hash.txt": f"\ufeff{COMMIT}\r\n"},
             {"commit-from": "cmake/llvm-hash.txt", **FAST},
         ),
         (
             {"vendor/llvm-info.json": f'{{"llvm_hash": "{COMMIT}"}} {"b" * 40}'},
-            {"commit": COMMIT, **FAST},
+            {"commit-from": "vendor/llvm-info.json", **FAST},
         ),
         (
             {"llvm-hash.txt": RELEASE_COMMITS["20.1.8"]},
@@ -92,9 +95,10 @@ def test_patches_and_options_come_from_the_script_that_builds_llvm(project):
     drafted = Drafted(project, {"CMakeLists.txt": MLIR, "build_llvm.sh": script, **files})
     assert drafted.table["llvm"] == {
         "release": "20.1.8",
+        "release-from": "build_llvm.sh",
         "patches": ["patches/z.patch", "patches/a.patch"],
         "projects": ["lld", "mlir"],
-        "targets": ["host", "NVPTX"],
+        "targets": ["X86", "NVPTX"],
         "assertions": True,
         **AUTO,
     }
@@ -107,7 +111,7 @@ def test_a_prebuilt_keeps_only_the_backends_of_the_projects_own_llvm(project):
     script = 'git checkout llvmorg-20.1.8\ncmake llvm -DLLVM_TARGETS_TO_BUILD="X86;NVPTX"'
     drafted = Drafted(project, {"CMakeLists.txt": MLIR, "build_llvm.sh": script})
     assert "prebuilt" in drafted.table["llvm"]
-    assert drafted.table["shrink"] == {"targets": ["host", "NVPTX"]}
+    assert drafted.table["shrink"] == {"targets": ["X86", "NVPTX"]}
 
 
 def test_a_build_that_compiles_its_own_llvm_gets_no_second_one(project):
@@ -187,7 +191,7 @@ def test_pythons_and_tests_of_a_project_with_no_workflow(project):
             None,
             'add_llvm_tool(opt a.cpp)\nset_target_properties(opt PROPERTIES OUTPUT_NAME "cc")',
             "opt",
-            {"build/cc/cc": ".data/scripts"},
+            {"build/cc/cc": ".data/scripts", "cc": "."},
         ),
     ],
 )
@@ -216,22 +220,12 @@ WITH_BINDINGS = """
     """
 
 
-def test_the_bindings_and_other_defines_of_the_projects_own_llvm(project):
-    files = {"CMakeLists.txt": MLIR, "llvm-hash.txt": COMMIT, "build_llvm.sh": WITH_BINDINGS}
-    files["setup.py"] = 'copytree(llvm / "python_packages", package)'
-    drafted = Drafted(project, files)
-    expected = {"commit-from": "llvm-hash.txt", "python-bindings": True, **FAST}
-    assert drafted.table["llvm"] == expected
-    assert "# python-package = true  # build_llvm.sh" in drafted.text
-    others = '# cmake = { MLIR_PYTHON_PACKAGE_PREFIX = "cc._mlir", LLVM_ENABLE_EH = "ON" }'
-    assert others in drafted.text
-
-
-def test_bindings_that_the_build_may_not_use_do_not_cost_it_the_prebuilt(project):
+def test_other_defines_of_the_projects_own_llvm_do_not_cost_it_the_prebuilt(project):
     drafted = Drafted(project, {"CMakeLists.txt": MLIR, "build_llvm.sh": WITH_BINDINGS})
     assert drafted.table["llvm"] == stock("21.1.8")
-    assert "# python-bindings = true" in drafted.text
-    assert "Any of them means a source build" in drafted.comments
+    assert '# cmake = { MLIR_ENABLE_BINDINGS_PYTHON = "ON", MLIR_PYTHON_PACKAGE' in drafted.text
+    assert "LLVM_ENABLE_EH" in drafted.text
+    assert "CCACHE" not in drafted.text
 
 
 @pytest.mark.parametrize(
@@ -243,36 +237,3 @@ def test_a_project_without_mlir_gets_a_lock_that_is_shipped(project, major, expe
     assert drafted.table["llvm"] == expected
     spec = inventory.llvm_spec(drafted.settings().llvm, platforms.named("linux-x86_64"))
     assert not inventory.missing(project.root, [spec])
-
-
-@pytest.mark.parametrize("backend", ['build-backend = "maturin"', 'requires = ["setuptools-rust"]'])
-def test_a_backend_that_needs_rust_gets_a_comment(project, backend):
-    drafted = Drafted(project, {"pyproject.toml": f"[build-system]\n{backend}\n{METADATA}"})
-    assert '# conda = ["rust"]  # pyproject.toml' in drafted.text
-    assert "build" not in drafted.table
-
-
-def test_only_a_required_package_that_nothing_supplies_gets_a_comment(project):
-    cmake = """
-        find_package(Python REQUIRED)
-        find_package(Threads REQUIRED)
-        find_package(Optional)
-        if(EXTRA)
-          find_package(Extra REQUIRED)
-        endif()
-        find_package(big_ffi CONFIG REQUIRED)
-        find_package(Vendored REQUIRED)
-        find_package(Found REQUIRED)
-        FetchContent_Declare(fetched URL a.tar OVERRIDE_FIND_PACKAGE)
-        find_package(Fetched REQUIRED)
-        find_package(Solver 1.0
-          REQUIRED CONFIG)
-        """
-    files = {
-        "pyproject.toml": HEAD.replace("build-backend", 'requires = ["big-ffi"]\nbuild-backend'),
-        "CMakeLists.txt": cmake,
-        "third_party/vendored/CMakeLists.txt": "",
-        "cmake/FindFound.cmake": "",
-        "solver/CMakeLists.txt": "",
-    }
-    assert '# conda = ["solver"]  # CMakeLists.txt' in Drafted(project, files).text

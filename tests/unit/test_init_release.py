@@ -16,9 +16,9 @@ def test_cibuildwheels_table(project):
         before-all = "yum install x"
         config-settings = "cmake.verbose=true"
         environment = { FAST = "{1}", DATA = "/opt/data", PATH = "/x:$PATH" }
-        test-requires = "pytest>=8 numpy"
+        test-requires = "pytest>=8 numpy -r {project}/more.txt"
         test-groups = ["test"]
-        before-test = "pip install -r {project}/more.txt && pip install a -i https://example.org/a"
+        before-test = "pip install a -i https://example.org/a"
         test-command = "cd {project}/tests && pytest unit -k 'not slow'"
         test-skip = "cp39-*"
         [tool.cibuildwheel.linux]
@@ -41,10 +41,9 @@ def test_cibuildwheels_table(project):
     assert smoke.files == ("tests/unit", "tests/conftest.py", "pyproject.toml")
     assert smoke.requires == ("pytest>=8", "numpy")
     assert smoke.requirements_files == ("more.txt",)
-    assert smoke.before == ("pip install a -i https://example.org/a",)
     assert smoke.groups == ("test",)
     assert drafted.settings(python="3.9").smoke.run == ()
-    for doubt in ("before-all", 'DATA = "/opt/data"', "Python 3.8"):
+    for doubt in ("yum install x", "pip install a -i", 'DATA = "/opt/data"', "Python 3.8"):
         assert doubt in drafted.comments
 
 
@@ -60,7 +59,7 @@ def test_cibuildwheels_table(project):
 )
 def test_what_cannot_be_carried_over_is_only_a_comment(project, setting, doubt):
     drafted = Drafted(project, {"pyproject.toml": f"{HEAD}[tool.cibuildwheel]\n{setting}"})
-    assert set(drafted.table) == {"pythons"}
+    assert set(drafted.table) == {"pythons", "publish"}
     assert doubt in drafted.comments
 
 
@@ -156,15 +155,9 @@ def test_a_release_with_variants_from_a_package_among_others(project):
     assert drafted.table["package"] == "wheel"
     assert drafted.table["pythons"] == ["3.11", "3.13"]
     assert drafted.table["build"]["requires"] == ["lit"]
-    assert drafted.table["smoke"] == {"run": ["python -c 'import cc'"], "requires": ["pytest"]}
-    with_rtti, without = (target.settings for target in drafted.targets)
-    assert with_rtti.build.env == {"RTTI": "ON", "MLIR_INSTALL_PATH": "{llvm}"}
-    assert with_rtti.llvm.rtti is True
-    assert without.build.env["RTTI"] == "OFF"
-    assert without.llvm.rtti is False
-    assert without.llvm.prebuilt is None
-    assert without.name == "cc-no-rtti"
-    assert "takes LLVM from mlir" in drafted.comments
+    assert drafted.table["build"]["env"] == {"RTTI": "ON", "MLIR_INSTALL_PATH": "{llvm}"}
+    for doubt in ("by ENABLE_RTTI", "pip download mlir", "python -c import cc"):
+        assert doubt in drafted.comments
 
 
 SWITCHED = """
@@ -187,21 +180,6 @@ def test_what_the_release_leaves_off_stays_off(project):
     assert "leaves MY_USE_LLVM off" in drafted.comments
 
 
-def test_a_variant_for_each_cuda_leaves_macos_without(project):
-    workflow = """
-        jobs:
-          wheels:
-            runs-on: ${{ matrix.os }}
-            strategy: {matrix: {os: [macos-14, ubuntu-latest], cuda: ["12.9", "13.0"]}}
-            steps: [{run: python -m build -w}]
-        """
-    drafted = Drafted(project, {"a.cu": "", WORKFLOW: workflow})
-    assert drafted.table["variants"] == ["cuda129", "cuda130"]
-    assert drafted.settings("linux-x86_64", "cuda129").cuda.version == "12.9"
-    assert drafted.settings("linux-x86_64", "cuda130").cuda.version == "13.0"
-    assert drafted.settings("macos-arm64", "cuda130").cuda is None
-
-
 @pytest.mark.parametrize(
     ("url", "destination"),
     [
@@ -212,6 +190,7 @@ def test_a_variant_for_each_cuda_leaves_macos_without(project):
 )
 def test_an_upload_to_pypis_own_url_is_named_pypi(project, url, destination):
     workflow = f"""
+        on: push
         jobs:
           wheels:
             runs-on: ubuntu-latest
@@ -247,11 +226,6 @@ def test_each_spelling_of_a_python_is_read(project, axis):
     assert "variants" not in table
 
 
-def test_a_python_that_cannot_be_read_is_no_variant(project):
-    workflow = matrix_workflow("python: [oldest, newest], numpy: [old, new]")
-    assert Drafted(project, {WORKFLOW: workflow}).table["variants"] == ["old", "new"]
-
-
 def drafted_with_environment(project, environment):
     table = f"[tool.cibuildwheel]\nenvironment = '''{environment}'''"
     return Drafted(project, {"pyproject.toml": HEAD + table, "CMakeLists.txt": MLIR})
@@ -281,39 +255,13 @@ def drafted_with_scikit_build(project, setting):
     return Drafted(project, {"pyproject.toml": HEAD + table, "CMakeLists.txt": MLIR})
 
 
-def test_cmake_arguments_for_one_machine_are_replaced(project):
-    arguments = [
-        *("-D", "CMAKE_CXX_COMPILER=clang++-21", "-DCMAKE_LINKER=ld.lld-21"),
-        *("-DPython3_EXECUTABLE=/path/to/python", "-DMLIR_DIR=/path/to/lib/cmake/mlir"),
-        *("-DSOLVER_DIR=/path/to/solver", "-DFAST={1}", "-Wno-dev"),
-    ]
-    drafted = drafted_with_scikit_build(project, f"cmake.args = {arguments}")
-    assert drafted.table["build"] == {
-        "cmake": {"MLIR_DIR": "{llvm}/lib/cmake/mlir"},
-        "config-settings": {"cmake.args": "-DFAST={{1}};-Wno-dev"},
-    }
-    assert drafted.table["compiler"] == "clang"
-    assert '# SOLVER_DIR = "/path/to/solver"' in drafted.text
-
-
-def test_cmake_arguments_are_replaced_even_if_none_remains(project):
-    drafted = drafted_with_scikit_build(project, 'cmake.args = ["-DCMAKE_C_COMPILER=gcc-9"]')
-    assert drafted.table["build"] == {"config-settings": {"cmake.args": "--no-warn-unused-cli"}}
-
-
 def test_cmake_arguments_for_any_machine_stay(project):
     setting = 'cmake.args = ["-GNinja", "-DCMAKE_INSTALL_RPATH=$ORIGIN/lib:/usr/lib"]'
     assert "wheelyard.build" not in drafted_with_scikit_build(project, setting).text
 
 
 @pytest.mark.parametrize(
-    ("setting", "doubt"),
-    [
-        ('cmake.args = ["-DCMAKE_C_COMPILER=gcc-9", "-DA=b;c"]', "cannot replace them exactly"),
-        ('cmake.define.CMAKE_C_COMPILER = "gcc-9"', "sets CMAKE_C_COMPILER for one machine"),
-    ],
+    "setting", ['cmake.args = ["-DMLIR_DIR=/my/mlir"]', 'cmake.define.CMAKE_C_COMPILER = "gcc-9"']
 )
-def test_cmake_arguments_that_cannot_be_replaced_are_a_comment(project, setting, doubt):
-    drafted = drafted_with_scikit_build(project, setting)
-    assert "build" not in drafted.table
-    assert doubt in drafted.comments
+def test_cmake_arguments_for_one_machine_are_a_comment(project, setting):
+    assert "a folder of one machine" in drafted_with_scikit_build(project, setting).comments

@@ -27,6 +27,7 @@ def checkout_of(project):
         "else show neither; fi",
         'if [ -z "" ]; then if [ a != a ]; then show 1; else show 2; fi; else show 3; fi',
         'ROOT="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; show "$(cat "$ROOT/pin.txt")"',
+        'cd scripts; (cd ..; true); case a in a) true;; esac; show "$(cat ../pin.txt)"',
         "cat > /dev/null <<END\nshow hidden\nEND\nshow seen 2>&1 | cat",
         "export A=1; B=2; C=3 bash scripts/inner.sh x; source scripts/inner.sh y",
     ],

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from wheelyard._adopt.init import paths, scikit_build, shell_syntax
+from wheelyard._adopt.init import cmake_steps, paths, shell_syntax, wheel_script
 from wheelyard._adopt.init.checkout import from_root
 from wheelyard._adopt.init.cmake_syntax import TOOL_VARIABLE, defines_in
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.paths import Paths
-from wheelyard._adopt.init.project import Project, has_backend
+from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild
 from wheelyard._adopt.init.shell import Command, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
@@ -40,18 +40,7 @@ def is_own_define(name: str) -> bool:
     return bool(_OWN_DEFINES.fullmatch(name))
 
 
-def is_configure(command: Command) -> bool:
-    """Say whether a command configures a CMake project."""
-    is_other_mode = {"--build", "--install", "--version", "-E", "-P"} & {*command.words}
-    return command.program == "cmake" and not is_other_mode
-
-
-def configures_llvm(command: Command) -> bool:
-    defines = defines_in(command.words)
-    return bool({"LLVM_ENABLE_PROJECTS", "LLVM_TARGETS_TO_BUILD"} & {*defines})
-
-
-def defines_of(project: Project, build: WheelBuild) -> dict[str, Variable]:
+def defines_of(build: WheelBuild) -> dict[str, Variable]:
     """Return the CMake variables with which the release configures the project."""
     given = [variable for name, variable in build.env().items() if name in _CMAKE_ARGUMENTS]
     found = {}
@@ -59,27 +48,14 @@ def defines_of(project: Project, build: WheelBuild) -> dict[str, Variable]:
         words = shell_syntax.split(re.sub(r";(?=-)", " ", variable.value).replace(";", r"\;"))
         for name, value in defines_in(words).items():
             found[name] = Variable(value.replace(r"\;", ";"), variable.source, variable.is_certain)
-    if command := _own_configure(project, build):
-        for name, value in defines_in(command.words).items():
-            found[name] = Variable(value, command.source)
     return found
 
 
-def _own_configure(project: Project, build: WheelBuild) -> Command | None:
-    """With no backend, the job itself configures the project before it packs the wheel."""
-    if has_backend(project.checkout, project.folder):
-        return None
-    commands = filter(is_configure, reversed(build.before))
-    return next((command for command in commands if not configures_llvm(command)), None)
-
-
-def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Iterator[Finding]:
-    """Yield the settings of one platform and variant."""
-    build = builds[0]
+def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
+    """Yield the settings of one platform."""
     env = build.env()
-    local_defines = scikit_build.local_defines(project)
     prefixes = paths.llvm_prefixes(env, build.before)
-    defines = local_defines | defines_of(project, build)
+    defines = defines_of(build)
     kept = {name: defines[name] for name in defines if not is_own_define(name)}
     yield from translated("build.cmake", kept, path_map, prefixes)
     for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
@@ -90,25 +66,19 @@ def settings(project: Project, path_map: Paths, builds: list[WheelBuild]) -> Ite
         else:
             yield finding
     yield from translated("build.config-settings", _config_settings(build), path_map, prefixes)
-    yield from scikit_build.findings(project)
+    own_arguments = str(project.value("tool", "scikit-build", "cmake", default={}))
+    if re.search(rf"{TOOL_VARIABLE}|_(DIR|EXECUTABLE)\W+/", own_arguments):
+        doubt = "tool.scikit-build.cmake names a tool or a folder of one machine. Remove it there."
+        yield Finding("build.cmake", None, "", doubt)
+    yield from wheel_script.findings(project, path_map, build)
     yield from _requirements(project, build)
     compiler = env.get("CXX") or defines.get("CMAKE_CXX_COMPILER")
-    if "-DCMAKE_CXX_COMPILER=clang++" in project.checkout.code(project.setup_file):
-        compiler = compiler or Variable("clang++", project.setup_file)
     if compiler and "clang" in compiler.value and build.platform.system == "linux":
         yield Finding("compiler", "clang", compiler.source)
     target = env.get("MACOSX_DEPLOYMENT_TARGET")
     found = re.fullmatch(r"(\d\d)(\.\d+)?", target.value) if target else None
     if target and found and build.platform.system == "macos" and found[0] > Settings.macos:
         yield Finding("macos", f"{found[1]}{found[2] or '.0'}", target.source)
-    unread = build.cibuildwheel.unread() if build.cibuildwheel else []
-    if unread and build.platform.system == "linux":
-        doubt = (
-            f"these of cibuildwheel's options are not carried over: {', '.join(unread)}. wheelyard"
-            " brings LLVM, CUDA and the compilers. Put other packages in build.conda or"
-            " build.requires, and other steps in build.before."
-        )
-        yield Finding("build.before", None, "", doubt)
 
 
 def translated(
@@ -143,6 +113,7 @@ def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
     texts = [*project.recipes.values(), *map(project.checkout.code, beside)]
     texts.append(str(project.value("tool", "scikit-build", default={})))
     read = set(re.findall(r"""(?:ENV\{|["']|\$\()([A-Z]\w+)[}"')]""", "\n".join(texts)))
+    read.update(re.findall(r"\$\{?([A-Z]\w+)", "\n".join(project.scripts.values())))
     return {
         name: variable
         for name, variable in env.items()
@@ -162,11 +133,14 @@ def _config_settings(build: WheelBuild) -> dict[str, Variable]:
 
 
 def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:
-    """A build with no isolation uses what the job installed before it."""
-    if not {"bdist_wheel", "--no-build-isolation", "--no-isolation", "-n"} & {*build.command.words}:
-        return
-    sources: dict[str, str] = {}
-    for command in build.before:
+    """A script, or a build with no isolation, uses what the job installed before it."""
+    recipe = wheel_script.recipe_of(project, build)
+    runs_cmake_first = bool(recipe.commands) or cmake_steps.is_needed(project)
+    sources = cmake_steps.binding_libraries(project, only_bounded=not runs_cmake_first)
+    if recipe.command:
+        sources |= dict.fromkeys(wheel_script.tools(project, recipe.command), recipe.command.source)
+    flags = {"bdist_wheel", "--no-build-isolation", "--no-isolation", "-n"}
+    for command in build.before if recipe.commands or flags & {*build.command.words} else ():
         if command.after("pip", "install") is None or names_index(command):
             continue
         listed = "\n".join(map(project.checkout.code, requirements_files(command)))

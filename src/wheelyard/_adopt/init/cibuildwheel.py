@@ -11,9 +11,13 @@ from wheelyard._systems.platforms import Platform
 
 _SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
 _IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_amd64"}
+# The options that a reader takes, or that say only how cibuildwheel itself works.
+_READ = re.compile(
+    r"build|skip|archs|enable|environment(-pass)?|config-settings|repair-wheel-command"
+    r"|test-.*|.*-image|build-(verbosity|frontend)|container-engine|dependency-versions|platform"
+)
 _MOST_PATTERNS = 1000
 _PREFIX = "CIBW_"
-_SAMPLE_PYTHONS = ("3.10", "3.12", "3.14")  # An override that selects these is taken for all.
 
 
 class Options:
@@ -25,31 +29,14 @@ class Options:
         self._platform = platform
         self._values: dict[str, tuple[Any, str]] = {}
         self._env = env
-        # An override for some Pythons only has no counterpart here. `unread` reports it.
-        self._has_other_overrides = False
         if isinstance(table, dict):
             self._read_table(table, source)
         self._read_variables()
 
     def _read_table(self, table: dict[str, Any], source: str) -> None:
-        layers = [table, table.get(self._platform.system)]
-        overrides = table.get("overrides")
-        if not isinstance(overrides, list):
-            overrides = []
-        for override in overrides:
-            if not isinstance(override, dict):
-                continue
-            select = _words(override.get("select", ""))
-            matches = [self._matches(python, select) for python in _SAMPLE_PYTHONS]
-            if all(matches) and "inherit" not in override:
-                layers.append(override)
-            elif any(matches):
-                self._has_other_overrides = True
-        for layer in layers:
-            if not isinstance(layer, dict):
-                continue
-            for name, value in layer.items():
-                if name not in (*_SYSTEMS, "overrides", "select"):
+        for layer in (table, table.get(self._platform.system)):
+            for name, value in layer.items() if isinstance(layer, dict) else ():
+                if name not in _SYSTEMS:
                     self._values[name] = value, source
 
     def _read_variables(self) -> None:
@@ -105,10 +92,10 @@ class Options:
     def skips_tests(self, python: str) -> bool:
         return self._matches(python, self.words("test-skip"))
 
-    def unread(self) -> list[str]:
-        """Return the options that do something, and that no reader takes."""
-        names = [name for name in ("before-all", "before-build") if self._get(name)]
-        return [*names, "overrides"] if self._has_other_overrides else names
+    def unread(self) -> list[tuple[str, str, str]]:
+        """Return the name, text and file of each option that matters, and that no reader takes."""
+        names = [name for name in self._values if self._get(name) and not _READ.fullmatch(name)]
+        return [(name, self.script(name), self.source(name)) for name in names]
 
     def _matches(self, python: str, patterns: list[str]) -> bool:
         ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)

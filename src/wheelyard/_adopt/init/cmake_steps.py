@@ -38,18 +38,24 @@ def is_needed(project: Project) -> bool:
     return not may_compile and project.checkout.has_file(project.folder / "CMakeLists.txt")
 
 
-def findings(project: Project) -> Iterator[Finding]:
-    """Yield `build.before` and `build.add`, with what those steps need."""
+def findings(project: Project, package: str) -> Iterator[Finding]:
+    """Yield `build.before` and `build.add`, for the ``package`` that is imported."""
     top_file = str(project.folder / "CMakeLists.txt")
     is_packed = has_backend(project.checkout, project.folder)
     programs = [] if is_packed else list(_programs(project))
-    products = [*_mlir_modules(project), *_extensions(project), *programs]
+    products = [*_mlir_modules(project), *_extensions(project, package), *programs]
     targets = "".join(f" --target {product.target}" for product in products)
     steps = [f"cmake -B {_BUILD} -DCMAKE_BUILD_TYPE=Release", f"cmake --build {_BUILD}{targets}"]
     yield Finding("build.before", steps, f"no backend builds {top_file}")
     for product in products:
-        yield Finding(f"build.add.{product.built}", product.destination, product.source)
+        doubt = "" if product.destination else "name this module's folder in the wheel."
+        yield Finding(f"build.add.{product.built}", product.destination, product.source, doubt)
     if not is_packed:
+        for file in project.find(r"__init__\.py"):
+            if file.parent.name == package:
+                folder = posixpath.relpath(file.parent, project.folder)
+                yield Finding(f"build.add.{folder}", ".", str(file))
+                break
         yield Finding("build.backend", False, f"{project.pyproject_file} names none")
     if programs:  # LLVM's option parser gives every program this flag.
         commands = [f"{posixpath.basename(program.built)} --version" for program in programs]
@@ -59,10 +65,21 @@ def findings(project: Project) -> Iterator[Finding]:
             "name what CMake builds and its folder in the wheel, or nothing compiled is shipped."
         )
         yield Finding(f"build.add.{_BUILD}/lib/*.so", project.name.replace("-", "_"), "", doubt)
+
+
+def binding_libraries(project: Project, *, only_bounded: bool) -> dict[str, str]:
+    """Map the requirements for nanobind and pybind11 to the files that need them."""
+    bounded = {}
+    for file, found in project.search(r"find_package\(\s*(nanobind|pybind11)\s+((\d+)[\d.]*)\s"):
+        # CMake takes no other major version of nanobind than the one that is asked for.
+        limit = f",<{int(found[3]) + 1}" if found[1] == "nanobind" else ""
+        bounded[f"{found[1]}>={found[2]}{limit}"] = file
+    if only_bounded:
+        return bounded
     if file := project.file_with(_MLIR_MODULES):
-        yield Finding("build.requires", [_MLIR_NANOBIND], file)
-    for file, found in project.search(_EXTENSION):
-        yield Finding("build.requires", [found[1]], file)
+        bounded[_MLIR_NANOBIND] = file
+    named = {found[1]: file for file, found in project.search(_EXTENSION)}
+    return bounded | {name: file for name, file in named.items() if name not in str([*bounded])}
 
 
 def _mlir_modules(project: Project) -> Iterator[Product]:
@@ -80,17 +97,23 @@ def _package_parent(project: Project, folder: str) -> str:
     return parent.name if parent.name and is_package else "."
 
 
-def _extensions(project: Project) -> Iterator[Product]:
-    """A module that is declared in a package's folder belongs in that package."""
+def _extensions(project: Project, package: str) -> Iterator[Product]:
+    """A module that is declared in a package's folder, or built into one, belongs there."""
     for file, found in project.search(_EXTENSION):
-        package = PurePosixPath(file).parent
-        parts: list[str] = []
-        while package.name and project.checkout.has_file(package / "__init__.py"):
-            parts.insert(0, package.name)
-            package = package.parent
-        if parts:
-            built = f"{_binary_folder(project, file)}/{found[2]}*.so"
-            yield Product(found[2], built, "/".join(parts), file)
+        target = found[2]
+        current = _binary_folder(project, file)
+        output = _property(found.string, target, "LIBRARY_OUTPUT_DIRECTORY")
+        folder = _expanded(project, output, current) or current
+        parts = PurePosixPath(folder).parts
+        is_placed = package in parts and "$" not in folder
+        name = _property(found.string, target, "OUTPUT_NAME") or target
+        destination = "/".join(parts[parts.index(package) :]) if is_placed else ""
+        yield Product(target, f"{folder}/{name}*.so", destination, file)
+
+
+def _property(text: str, target: str, name: str) -> str:
+    found = re.search(rf"\(\s*{target}\s+PROPERTIES[^)]*\b{name}\s+\"?([^\s\")]+)", text)
+    return found[1] if found else ""
 
 
 def _programs(project: Project) -> Iterator[Product]:
@@ -98,9 +121,8 @@ def _programs(project: Project) -> Iterator[Product]:
     is_gathered = project.file_with(r"set\(\s*LLVM_RUNTIME_OUTPUT_INTDIR")
     for file, found in project.search(_PROGRAM):
         target = found[1]
-        renamed = re.search(rf"{target}\s+PROPERTIES[^)]*OUTPUT_NAME\s+\"?([\w-]+)", found.string)
         folder = f"{_BUILD}/bin" if is_gathered else _binary_folder(project, file)
-        name = renamed[1] if renamed else target
+        name = _property(found.string, target, "OUTPUT_NAME") or target
         yield Product(target, f"{folder}/{name}", ".data/scripts", file)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wheelyard._adopt.init import build as build_reader
 from wheelyard._adopt.init import matrix as matrix_reader
 from wheelyard._adopt.init.checkout import from_root
-from wheelyard._adopt.init.cmake_syntax import defines_in
+from wheelyard._adopt.init.cmake_syntax import defines_in, is_configure
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.paths import Paths
@@ -33,7 +33,7 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
     """Yield the `cuda` table, and the switch that makes the build use it."""
     in_sources = project.file_with(_USES) or next(map(str, project.find(r".*\.cu")), "")
     switches = build_reader.switches(project, "CUDA")
-    given = {**release.main.env(), **build_reader.defines_of(project, release.main)}
+    given = {**release.main.env(), **build_reader.defines_of(release.main)}
     states = [variable.value for name, variable in given.items() if _SWITCH.fullmatch(name)]
     is_switched_on = not all(map(matrix_reader.is_off, states))
     version = _version(release)
@@ -54,7 +54,8 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield from _nearest_locked(*version)
     else:
         yield Finding("cuda.version", Cuda.version, f"wheelyard's default, for {in_sources}")
-    yield from _overrides(matrix, release.main.job.workflow)
+    if any(platform.startswith("macos") for platform in matrix.platforms):
+        yield Finding("cuda", False, "macOS has no CUDA").under(platform=["macos-*"])
     if sidecar:
         yield from _sidecar_settings(project, sidecar, given)
         return
@@ -62,18 +63,6 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield from (Finding(f"build.cmake.{name}", "ON", file) for name, file in switches.items())
     if file := project.file_with(r"CUDA::cuda_driver|-lcuda\b"):
         yield Finding("repair.lazy", ["libcuda.so.1"], file)
-
-
-def _overrides(matrix: Matrix, workflow: str) -> Iterator[Finding]:
-    """Yield each variant's own version, and turn CUDA off for the builds that have none."""
-    for variant, value in matrix_reader.axis_values(matrix, "cuda").items():
-        if found := _VERSION.search(f"cuda {value}"):
-            finding = Finding("cuda.version", f"{found[1]}.{found[2]}", workflow)
-            yield finding.under(variant=[variant])
-        elif not matrix_reader.is_on(value):
-            yield Finding("cuda", False, workflow).under(variant=[variant])
-    if any(platform.startswith("macos") for platform in matrix.platforms):
-        yield Finding("cuda", False, "macOS has no CUDA").under(platform=["macos-*"])
 
 
 def _version(release: Release) -> tuple[str, str] | None:
@@ -107,7 +96,7 @@ def _nearest_locked(version: str, source: str) -> Iterator[Finding]:
 def _sidecar(release: Release) -> Sidecar | None:
     configure = None
     for command in release.commands():
-        if build_reader.is_configure(command):
+        if is_configure(command):
             defines = defines_in(command.words)
             states = [value for name, value in defines.items() if "CUDA" in name]
             configure = None if all(map(matrix_reader.is_off, states)) else command

@@ -15,7 +15,8 @@ from wheelyard._core import console
 from wheelyard._core.errors import UsageError
 
 _TABLE = "tool.wheelyard"
-_ORDER = ("", "llvm", "cuda", "build", "repair", "shrink", "smoke", "publish", "workflow")
+_ORDER: tuple[str, ...] = ("", "llvm", "cuda", "build", "repair", "shrink", "audit", "smoke")
+_ORDER += ("compare", "publish", "workflow")
 _COMMENT_WIDTH = 100
 
 When = tuple[tuple[str, tuple[str, ...]], ...]
@@ -49,6 +50,7 @@ class Draft:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.findings: list[Finding] = []
+        self.steps: dict[str, str] = {}  # The old release's steps that raise no doubt, with why.
 
     def add(self, findings: Iterable[Finding]) -> None:
         """Add findings. The first value for a key stays."""
@@ -76,14 +78,10 @@ class Draft:
             return f"wheelyard would refuse this: {error.cause.splitlines()[-1].lstrip(' -')}"
         return ""
 
-    def _in_order(self) -> list[Finding]:
-        """Later overrides win, and what a platform lacks must stay off in every variant."""
-        return sorted(self.findings, key=lambda finding: "platform" in dict(finding.when))
-
     def table(self) -> dict[str, Any]:
         """Return what the text means."""
         tables: dict[When, dict[str, Any]] = {(): {}}
-        for finding in self._in_order():
+        for finding in self.findings:
             if finding.doubt:
                 continue
             table = tables.setdefault(finding.when, {"when": _conditions(finding.when)})
@@ -97,7 +95,7 @@ class Draft:
         """Return the table as TOML."""
         sections: dict[tuple[str, ...], list[Finding]] = {(): []}
         overrides: dict[When, list[Finding]] = {}
-        for finding in self._in_order():
+        for finding in self.findings:
             if finding.when:
                 overrides.setdefault(finding.when, []).append(finding)
             else:

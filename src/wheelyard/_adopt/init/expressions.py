@@ -36,11 +36,14 @@ def resolve(value: Any, contexts: Contexts) -> Any:
     return fill(value, contexts)
 
 
+def outcome(condition: str, contexts: Contexts) -> Any:
+    """Return the value of an `if`, which may or may not be written in `${{ }}`."""
+    return _evaluate(_EXPRESSION.sub(r"\1", condition), contexts)
+
+
 def is_false(condition: Any, contexts: Contexts) -> bool:
     """Say whether an `if` is known to keep its step or job from running."""
-    if not isinstance(condition, str):
-        return False
-    result = _evaluate(_EXPRESSION.sub(r"\1", condition), contexts)
+    result = outcome(condition, contexts) if condition and isinstance(condition, str) else None
     return result is not None and not result
 
 

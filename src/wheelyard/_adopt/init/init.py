@@ -5,10 +5,10 @@ from pathlib import Path
 
 from wheelyard._adopt.init import scaffold, survey
 from wheelyard._adopt.init.draft import Draft
-from wheelyard._config import load, matrix
+from wheelyard._config import load, matrix, open_checks
 from wheelyard._core import console
 from wheelyard._core.context import Context
-from wheelyard._core.errors import UsageError
+from wheelyard._core.errors import UsageError, bullets
 from wheelyard._systems import platforms
 
 
@@ -20,9 +20,14 @@ def run(context: Context, package: str | None, sessions: set[str]) -> None:
         draft = survey.survey(context, package)
         _add_table(context.root, draft)
         console.result(f"{draft.text()}\nwrote [tool.wheelyard], as above, to pyproject.toml")
+        for verdict in ("Carried over", "Not needed"):
+            if titles := [title for title in draft.steps if draft.steps[title] == verdict]:
+                console.result(f"{verdict}, of the old release's steps:{bullets(titles)}")
     scaffold.write_noxfile(context, sessions)
     scaffold.write_tasks(context)
     is_locked = scaffold.copy_locks(context)
+    if checks := open_checks.in_project(context.root):
+        console.result(f"To settle, and then to delete:{bullets(checks)}")
     console.result(
         "Next: nox -s release" if is_locked else "Next: invoke lock, then nox -s release"
     )

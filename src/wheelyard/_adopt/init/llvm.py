@@ -2,30 +2,40 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from wheelyard._adopt.init import build as build_reader
-from wheelyard._adopt.init import llvm_options, llvm_pin, shell
+from wheelyard._adopt.init import llvm_pin, shell
 from wheelyard._adopt.init import prebuilt as prebuilts
-from wheelyard._adopt.init.cmake_syntax import defines_in
+from wheelyard._adopt.init.cmake_syntax import configures_llvm, defines_in
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.llvm_pin import Pin
-from wheelyard._adopt.init.matrix import Matrix, axis_values, is_off, is_on
+from wheelyard._adopt.init.matrix import Matrix, is_off, is_on
 from wheelyard._adopt.init.prebuilt import Needs
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import Release
 from wheelyard._adopt.init.shell import Variable
-from wheelyard._config.llvm_pin import COMMIT
+from wheelyard._config.llvm_pin import commits_in, releases_in
 from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
 from wheelyard._llvm import known_builds
 from wheelyard._llvm.known_builds import KnownBuild
 from wheelyard._source import submodules
+from wheelyard._systems.platforms import PLATFORMS
 
 _FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
 _USES = rf"{_FINDS}|llvm[-_]config"
 _BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
 _MLIR_PACKAGE = r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"
 _OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
+_TARGETS = "LLVM_TARGETS_TO_BUILD"
+_EXPERIMENTAL = "LLVM_EXPERIMENTAL_TARGETS_TO_BUILD"
+# These have a key of their own, or change only how LLVM is compiled, installed or tested.
+_SETTLED = re.compile(
+    r"\w*(CCACHE|PARALLEL|TESTS|EXAMPLES|BENCHMARKS|DOCS|WARNINGS|TARGETS_TO_BUILD|_EXECUTABLE)\w*"
+    r"|LLVM_(USE_LINKER|ENABLE_(LLD|PROJECTS|RTTI|ASSERTIONS)|OPTIMIZED_TABLEGEN|INSTALL_UTILS)"
+    r"|CMAKE_(\w*(COMPILER|LINKER|INSTALL)\w*|BUILD_TYPE)"
+)
 _READS_PREFIX = (
     r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
     r"((?:LLVM|MLIR)_(?:SYSPATH|BUILD_DIR|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
@@ -43,9 +53,15 @@ def findings(
     ]
     pins += llvm_pin.pins(project, release)
     switches = build_reader.switches(project, "LLVM")
-    given = {**release.main.env(), **build_reader.defines_of(project, release.main)}
+    given = {**release.main.env(), **build_reader.defines_of(release.main)}
     states = [given[name].value for name in switches if name in given]
     if not (used_in or in_submodules or (pins and _may_build_with_it(project, pins[0]))):
+        if pins and any(map(configures_llvm, release.commands())):
+            doubt = (
+                "the release builds LLVM, but no build file looks for it. If the wheel ships one of"
+                " its files, use this line, and copy the file from {llvm} in build.before."
+            )
+            yield replace(next(_pin_settings(project, pins[0], None)), doubt=doubt)
         return
     if switches and (states or release.is_traced) and all(map(is_off, states)):
         doubt = f"it can use LLVM, but the release leaves {', '.join(switches)} off."
@@ -57,8 +73,7 @@ def findings(
             " installed LLVM, this has wheelyard build and cache one. Until then, llvm.in-tree and"
             " llvm.source-dir can give it the sources."
         )
-        key = "llvm.commit" if pins[0].commit else "llvm.release"
-        yield Finding(key, pins[0].commit or pins[0].release, pins[0].source, doubt)
+        yield replace(next(_pin_settings(project, pins[0], None)), doubt=doubt)
         return
     yield from _table(project, release, matrix, pins)
     if not states:
@@ -90,19 +105,31 @@ def _table(
     patches = llvm_pin.patches(project, release, pin.source)
     applied = [name for name, script in patches.items() if script]
     is_fork = pin.repository.removesuffix(".git") not in ("", UPSTREAM_LLVM)
-    by_variant = {key: axis_values(matrix, key) for key in _OPTIONS}
-    is_stock = not (is_fork or applied or any(by_variant.values()))
+    is_stock = not (is_fork or applied)
     fitting = list(filter(needs.are_met_by, prebuilts.shipped())) if is_stock else []
     prebuilt = prebuilts.prebuilt_for(pin, fitting)
-    yield from _pin_settings(project, pin, prebuilt)
+    if pin.commit and not pin.is_submodule and not _holds_only(project, pin):
+        doubt = (
+            f"{pin.source} pins LLVM at {pin.commit}, but cannot be followed. Put that commit in a"
+            " file of its own, delete this table, and run `wheelyard init` again."
+        )
+        yield Finding("llvm.commit-from", None, "", doubt)
+        return
     if pin.repository.startswith("."):  # It starts from the project's remote, which may be any.
         doubt = f"the submodule's URL is {pin.repository}. Write it out in llvm.repository."
-        yield Finding("llvm.repository", None, "", doubt)
-    elif is_fork and not pin.is_submodule:
+        yield Finding("llvm.commit-from", pin.source, "", doubt)
+        return
+    yield from _pin_settings(project, pin, prebuilt)
+    if is_fork and not pin.is_submodule:
         yield Finding("llvm.repository", pin.repository, pin.source)
-    yield from prebuilts.settings(prebuilt, prebuilts.same_major(pin, fitting))
-    if prebuilt is None:
-        yield from prebuilts.of_the_release(release)
+    if prebuilt:
+        yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
+        yield from prebuilts.without_prebuilt(matrix, prebuilt)
+    else:
+        offer = prebuilts.offer(pin, needs, prebuilts.same_major(pin, fitting), is_stock=is_stock)
+        yield offer
+        if offer.value != {"conda": pin.release}:  # Taking the offer should be one edit.
+            yield from _fast_source_build(project)
     if applied:
         yield Finding("llvm.patches", applied, patches[applied[0]])
     if len(applied) < len(patches):
@@ -111,37 +138,51 @@ def _table(
         )
     yield from _other_doubts(project, pins)
     yield from _projects(needs, project.file_with(_FINDS) or pin.source, options, prebuilt)
-    if needs.targets not in ([], list(Llvm.targets)):
-        yield Finding("llvm.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
-    if prebuilt and needs.targets and "all" not in needs.targets:
-        # A prebuilt has more backends than the project's own LLVM, and the wheel would grow.
-        yield Finding("shrink.targets", needs.targets, options["LLVM_TARGETS_TO_BUILD"].source)
+    yield from _backends(needs, options, matrix, prebuilt)
     if needs.has_bindings:
         yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
-    # What the build files do with the bindings says more than the switch does.
-    is_explained = needs.has_bindings or project.file_with(_MLIR_PACKAGE)
-    switched_on_in = "" if is_explained else llvm_options.bindings_switch(options)
-    if switched_on_in:
-        yield from llvm_options.bindings(switched_on_in, prebuilt)
-    yield from llvm_options.other_defines(project, options, prebuilt)
     for key, name in _OPTIONS.items():
-        for variant, value in by_variant[key].items():
-            finding = Finding(f"llvm.{key}", is_on(value), release.main.job.workflow)
-            yield finding.under(variant=[variant])
-        if name in options and not by_variant[key]:
+        if name in options and "$" not in options[name].value:
             yield from _option(key, options[name], prebuilt)
-    if prebuilt:
-        yield from prebuilts.without_prebuilt(matrix, prebuilt)
-    else:
-        copies_package = bool(switched_on_in and project.file_with(r"\bpython_packages\b"))
-        yield from _fast_source_build(project, copies_package=copies_package)
+    settled = ["MLIR_ENABLE_BINDINGS_PYTHON"] if needs.has_bindings else []
+    if others := [name for name in options if not (_SETTLED.fullmatch(name) or name in settled)]:
+        values = {name: options[name].value for name in others}
+        doubt = "the project's own LLVM also has these. Any of them means a source build."
+        yield Finding("llvm.cmake", values, options[others[0]].source, doubt)
 
 
-def _fast_source_build(project: Project, *, copies_package: bool) -> Iterator[Finding]:
+def _backends(
+    needs: Needs, options: dict[str, Variable], matrix: Matrix, prebuilt: KnownBuild | None
+) -> Iterator[Finding]:
+    """Yield the backends as the project wrote them, with those that its build files link."""
+    listed = options.get(_TARGETS)
+    source = listed.source if listed else "the build links them"
+    experimental = options.get(_EXPERIMENTAL)
+    targets = needs.targets
+    if experimental and not prebuilt:  # LLVM's CMake takes these only in their own variable.
+        yield Finding(f"llvm.cmake.{_EXPERIMENTAL}", experimental.value, experimental.source)
+        targets = [name for name in targets if name not in experimental.value.split(";")]
+    if options and not listed and not prebuilt:
+        targets, source = ["all"], "LLVM's own default, which the project keeps"
+    if targets not in ([], ["host"]) and not (prebuilt and "all" in targets):
+        yield Finding("llvm.targets", targets, source)
+    if prebuilt and listed and targets and "all" not in targets:
+        # A prebuilt has more backends than the project's own LLVM, and the wheel would grow.
+        yield Finding("shrink.targets", targets, source)
+    natives = {PLATFORMS[name].llvm_target for name in matrix.platforms}
+    if listed and not ({"host", "all"} & {*targets} or natives <= {*targets}):
+        doubt = f'{source} builds {listed.value}. For each platform\'s own backend, add "host".'
+        yield Finding("llvm.targets", None, "", doubt)
+    elif not (prebuilt or options):
+        doubt = "a source build has only the host's backend and those listed. Add any others."
+        yield Finding("llvm.targets", None, "", doubt)
+
+
+def _fast_source_build(project: Project) -> Iterator[Finding]:
     """These are no defaults, since they would move the cache key of an existing table."""
     finds_llvm = project.file_with(r"(?i)find_package\s*\(\s*(MLIR|LLVM|Clang|LLD)\b")
     # llvm-config and MLIR's own package both stand for all the libraries.
-    needs_all = copies_package or project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}")
+    needs_all = project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}")
     if finds_llvm and not needs_all:
         yield Finding("llvm.components", AUTO, f"what {finds_llvm} asks for")
     yield Finding("llvm.precompiled-headers", True, "a faster source build")
@@ -160,39 +201,53 @@ def _options(project: Project, release: Release) -> dict[str, Variable]:
     commands = release.commands()
     for script in project.find(r"(?!.*cross).*(llvm|mlir).*\.sh"):
         commands += shell.trace_file(project.checkout, str(script))
-    for command in filter(build_reader.configures_llvm, commands):
+    for command in filter(configures_llvm, commands):
         defines = defines_in(command.words).items()
-        return {
-            name: Variable(value, command.source) for name, value in defines if "$" not in value
-        }
+        return {name: Variable(value, command.source) for name, value in defines}
     return {}
 
 
 def _needs(project: Project, options: dict[str, Variable]) -> Needs:
-    named = {(found[1] or "llvm").lower() for _, found in project.search(_USES)}
+    text = "\n".join([*project.recipes.values(), *project.added_cmake_files()])
+    named = {(name or "llvm").lower() for name in re.findall(_USES, text)}
     has_bindings = bool(project.file_with(_BINDINGS))
     if has_bindings or not named:
         named.add("mlir")
-    listed = options.get("LLVM_TARGETS_TO_BUILD", Variable("", "")).value.split(";")
-    # A script for one machine names that machine's architecture.
-    native = ("Native",) if "AArch64" in listed else ("Native", "X86")
-    targets = list(dict.fromkeys("host" if name in native else name for name in listed if name))
-    return Needs(sorted(named - {"llvm"}), targets, has_bindings)
+    lists = [options[name].value for name in (_TARGETS, _EXPERIMENTAL) if name in options]
+    written = [name for name in ";".join(lists).split(";") if name and "$" not in name]
+    targets = ["host" if name == "Native" else name for name in written]
+    if _TARGETS not in options:  # With a list of its own, the project's build links no more.
+        backends = next(build for build in prebuilts.shipped() if "conda" in build.table)
+        targets += [
+            name
+            for name in backends.traits.targets
+            if re.search(rf"(?i)\b(LLVM)?{name}(CodeGen|Desc|AsmParser|Disassembler)\b", text)
+        ]
+        targets = ["host", *targets] if targets else []
+    return Needs(sorted(named - {"llvm"}), list(dict.fromkeys(targets)), has_bindings)
+
+
+def _holds_only(project: Project, pin: Pin) -> bool:
+    """Say whether the pin's file names no other LLVM, so that the table can point at it."""
+    text = project.checkout.text(pin.source)
+    return commits_in(text) == {pin.commit} if pin.commit else releases_in(text) == [pin.release]
 
 
 def _pin_settings(project: Project, pin: Pin, prebuilt: KnownBuild | None) -> Iterator[Finding]:
-    """Where it can, the table points at the project's own pin, so that there is only one."""
-    in_file = set(COMMIT.findall(project.checkout.text(pin.source))) == {pin.commit}
-    if in_file or (pin.is_submodule and not pin.repository.startswith(".")):
+    """The table points at the project's own pin, so that there is only one."""
+    if pin.commit:
         yield Finding("llvm.commit-from", pin.source, f"now {pin.commit}")
-    elif pin.commit:
-        yield Finding("llvm.commit", pin.commit, f"{pin.source}; move both pins together")
     elif prebuilt and prebuilt.release != pin.release:
         yield Finding("llvm.release", prebuilt.release, "the nearest that is shipped")
         doubt = "for the release's own LLVM, set the prebuilt to it too, and run `invoke lock`."
         yield Finding("llvm.release", pin.release, pin.source, doubt)
     else:
         yield Finding("llvm.release", pin.release, pin.source)
+        if _holds_only(project, pin):
+            yield Finding("llvm.release-from", pin.source, "so that the two cannot drift apart")
+        elif project.checkout.has_file(pin.source):
+            doubt = f"{pin.source} has no single release to follow. When it moves, move this too."
+            yield Finding("llvm.release", None, "", doubt)
 
 
 def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
@@ -221,7 +276,8 @@ def _projects(
     if prebuilt and not needs.projects and prebuilts.comes_only_with_mlir(prebuilt):
         return
     projects = needs.projects
-    if prebuilt is None and (listed := options.get("LLVM_ENABLE_PROJECTS")):
+    listed = options.get("LLVM_ENABLE_PROJECTS")
+    if prebuilt is None and listed and "$" not in listed.value:
         projects = sorted({*projects, *listed.value.split(";")} - {"", "llvm"})
         source = listed.source
     if projects != list(Llvm.projects):
@@ -242,6 +298,10 @@ def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding
     for file, found in project.search(r"if\s*\(\s*NOT\s+(?:DEFINED\s+)?(LLVM|MLIR)_DIR\b"):
         name = found[1]
         yield Finding(f"build.cmake.{name}_DIR", f"{{llvm}}/lib/cmake/{name.lower()}", file)
+    for file, text in project.scripts.items():
+        for name in re.findall(r"\$\{(LLVM|MLIR)_DIR:[-?]", text):
+            if f"{name}_DIR" not in given:
+                yield Finding(f"build.env.{name}_DIR", f"{{llvm}}/lib/cmake/{name.lower()}", file)
     for file, found in project.search(_READS_PREFIX):
         if found[1] not in given:
             value = "{llvm}/bin/llvm-config" if found[1].endswith("CONFIG") else "{llvm}"

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import Release
+from wheelyard._config import llvm_pin
 
 _PIN_FILE = r"(?i).*(llvm|mlir).*(hash|commit|version|rev|sha|tag|info|pin).*"
 _NOT_PINS = (".patch", ".diff", ".md", ".rst", ".h", ".cc", ".cpp", ".td", ".mlir", ".ll")
@@ -21,11 +22,7 @@ _NAMED_COMMIT = re.compile(
     rf"|^llvm ?[=:] ?({_COMMIT})"
     rf"|llvm-project(?:\.git)?/(?:archive|commit|tree)/({_COMMIT})"
 )
-_CHECKOUT = re.compile(rf"(?:checkout|fetch|reset|GIT_TAG|ref:|commit ?=)[^\n]*?({_COMMIT})")
-_RELEASE = re.compile(
-    r"(?i)(llvmorg-|llvm-project-|(?:llvmdev|mlir)==?|llvm[\w-]*(?:version|tag|release)\W{1,4})"
-    r"(\d\d\.\d\.\d+)(?![\w-]|\.\d)"
-)
+_CHECKOUT = rf"(?:checkout |fetch |reset |GIT_TAG|ref:|commit ?=).*{_COMMIT}"
 _REPOSITORY = re.compile(
     r"(?:https?://(?:[^/\s@]+@)?|git@)([\w.-]+)[:/]([\w./-]+?/[\w-]*llvm(?:-project)?)(?![\w-])"
     r"|repository[:=] ?['\"]?([\w-]+/llvm-project)"
@@ -35,7 +32,6 @@ _MAJOR = re.compile(
     r"|llvmdev==?|\b(?:llvm-config|llvm|libmlir)-|llvm@|llvm\.sh )(1\d|[2-4]\d)(?!\w)"
 )
 _PATCHED_FILE = re.compile(r"(?m)^(?:---|\+\+\+) [ab]/(?:llvm|mlir|clang|lld|compiler-rt)/")
-_LINES_AFTER_CLONE = 12
 
 
 @dataclass(frozen=True)
@@ -127,18 +123,13 @@ def _traced_texts(release: Release) -> dict[str, str]:
 def _pin_in(source: str, text: str, *, is_pin_file: bool) -> Pin | None:
     if named := _NAMED_COMMIT.search(text):
         return Pin(source, commit=named[1] or named[2] or named[3])
-    commits = set(re.findall(_COMMIT, text))
     is_about_llvm = "llvm" in PurePosixPath(source).name.lower() and not source.endswith("ml")
-    if len(commits) == 1 and (is_pin_file or is_about_llvm):
-        return Pin(source, commit=commits.pop())
-    for url in _REPOSITORY.finditer(text):
-        following = "\n".join(text[url.end() :].split("\n")[:_LINES_AFTER_CLONE])
-        if found := _CHECKOUT.search(re.split(r"git clone|https?://", following)[0]):
-            return Pin(source, commit=found[1])
-    if found := _RELEASE.search(text):
-        return Pin(source, release=found[2], is_from_conda="llvmdev=" in text)
-    if is_pin_file and (bare := re.fullmatch(r"\s*v?(\d\d\.\d\.\d+)\s*", text)):
-        return Pin(source, release=bare[1])
+    commits = llvm_pin.commits_in(text)
+    is_checked_out = _REPOSITORY.search(text) and re.search(_CHECKOUT, text)
+    if commits and (is_pin_file or is_about_llvm or is_checked_out):
+        return Pin(source, commit=min(commits))
+    if releases := llvm_pin.releases_in(text):
+        return Pin(source, release=releases[0], is_from_conda="llvmdev=" in text)
     return None
 
 

@@ -1,15 +1,18 @@
-"""Reads the platforms, Pythons and variants of a release."""
+"""Reads the platforms and Pythons of a release, from its last files and from its workflow."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+
+from packaging.version import Version
 
 from wheelyard._adopt.init.cibuildwheel import Options
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import Release, WheelBuild
+from wheelyard._compare.last_release import LastRelease
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._config.model import Settings
+from wheelyard._systems.platforms import PLATFORMS
 from wheelyard._toolchain import env_specs
 
 _ON = ("on", "true", "yes", "1")
@@ -21,11 +24,6 @@ _PYTHON_AXIS = re.compile(r"python|(^|[-_])py($|[-_]|ver)", re.IGNORECASE)
 _ALL_PYTHONS = [f"3.{minor}{ending}" for minor in range(8, 20) for ending in ("", "t")]
 
 
-class Cell(NamedTuple):
-    platform: str
-    variant: str
-
-
 def is_on(value: object) -> bool:
     return str(value).lower() in _ON
 
@@ -35,97 +33,81 @@ def is_off(value: object) -> bool:
 
 
 class Matrix:
-    """The builds of a release, by platform and variant."""
+    """The builds of a release, by platform. ``platforms`` also has those of the last release."""
 
-    def __init__(self, project: Project, release: Release) -> None:
+    def __init__(self, project: Project, release: Release, last: LastRelease | None) -> None:
         self._project = project
         self._release = release
-        self.axes = _variant_axes(release.builds)
-        self.cells: dict[Cell, list[WheelBuild]] = {}
-        self.variants = list(dict.fromkeys(filter(None, map(self._variant_of, release.builds))))
+        self._released = last.platforms if last else {}
+        self._last = f"{last.project} {last.version}" if last else ""
+        self._builds: dict[str, list[WheelBuild]] = {}
         for build in release.builds:
-            own = self._variant_of(build)
-            # A job without the axes, such as another system's, builds for every variant.
-            variants = [own] if own else self.variants
-            for variant in variants or [""]:
-                self.cells.setdefault(Cell(build.platform.name, variant), []).append(build)
-        self.platforms = list(dict.fromkeys(platform for platform, _ in self.cells))
-
-    def _variant_of(self, build: WheelBuild) -> str:
-        if not all(axis in build.matrix for axis in self.axes):
-            return ""
-        return "-".join(_label(axis, build.matrix[axis]) for axis in self.axes)
+            self._builds.setdefault(build.platform.name, []).append(build)
+        self._is_in_workflow = any("$" not in build.job.runner for build in release.builds)
+        self.platforms = [name for name in PLATFORMS if name in (*self._builds, *self._released)]
 
     def findings(self) -> Iterator[Finding]:
         release = self._release
-        source = ", ".join(dict.fromkeys(build.job.workflow for build in release.builds))
-        if release.is_traced and any("$" not in build.job.runner for build in release.builds):
+        sources = [self._last] if self._released.keys() & PLATFORMS.keys() else []
+        if release.is_traced and self._is_in_workflow:
+            sources.append(release.main.job.workflow)
+        if sources:
             # A list that lacked a platform by mistake would keep it from being built at all.
-            has_linux = release.main.platform.system == "linux"
+            has_linux = self.platforms[0].startswith("linux")
             doubt = "" if has_linux else "no job was seen to build for Linux."
-            yield Finding("platforms", self.platforms, source, doubt)
-        for name, file in release.unsupported.items():
-            yield Finding(
-                "platforms", None, "", f"{file} also builds for {name}; wheelyard cannot."
-            )
-        if self.variants:
-            yield Finding("variants", self.variants, source)
-        yield from self.spread(self._pythons)
-        yield from self._glibc()
-        for platform in self.platforms:
-            for variant in self.variants:
-                if Cell(platform, variant) not in self.cells:
-                    skip = Finding("skip", True, source)
-                    yield skip.under(platform=[platform], variant=[variant])
+            yield Finding("platforms", self.platforms, ", ".join(sources), doubt)
+        if release.is_traced and any("$" in build.job.runner for build in release.builds):
+            doubt = f"{release.main.job.workflow} works out platforms as it runs. List them all."
+            yield Finding("platforms", None, "", doubt)
+        others = release.unsupported | dict.fromkeys(self._released, self._last)
+        for name in sorted(others.keys() - {*PLATFORMS, "any"}):
+            doubt = f"{others[name]} has a wheel for {name}, which wheelyard cannot build."
+            yield Finding("platforms", None, "", doubt)
+        if axes := ", ".join(_variant_axes(release.builds)):
+            doubt = f"the release has several wheels for each Python, by {axes}. This table is for"
+            yield Finding("variants", None, "", f"{doubt} the first. Add the others as variants.")
+        yield from self.by_platform(self._pythons)
+        yield from self.by_platform(self._oldest_system)
 
-    def spread(self, read: Callable[[list[WheelBuild]], Iterable[Finding]]) -> Iterator[Finding]:
-        """Read each cell. What all agree on goes in the table, and the rest in overrides."""
-        found: dict[tuple[str, str, str], tuple[Finding, list[Cell]]] = {}
-        for cell, builds in self.cells.items():
-            for finding in read(builds):
+    def spread(self, read: Callable[[WheelBuild], Iterable[Finding]]) -> Iterator[Finding]:
+        """Read each platform's build. One that no job was seen to build goes by the main one."""
+        builds = self._release.builds
+        return self.by_platform(lambda name: read(self._builds.get(name, builds)[0]))
+
+    def by_platform(self, read: Callable[[str], Iterable[Finding]]) -> Iterator[Finding]:
+        """Read each platform. What all agree on goes in the table, and the rest in overrides."""
+        found: dict[tuple[str, str, str], tuple[Finding, list[str]]] = {}
+        covered: dict[str, set[str]] = {}  # The platforms that give a key some value.
+        for platform in self.platforms:
+            for finding in read(platform):
                 identity = finding.key, repr(finding.value), finding.doubt
-                found.setdefault(identity, (finding, []))[1].append(cell)
-        main = next(iter(self.cells))
-        for finding, cells in found.values():
-            covered = set()  # The cells that give this key some value.
-            for other, other_cells in found.values():
-                if other.key == finding.key and bool(other.doubt) == bool(finding.doubt):
-                    covered.update(other_cells)
+                found.setdefault(identity, (finding, []))[1].append(platform)
+                if not finding.doubt:
+                    covered.setdefault(finding.key, set()).add(platform)
+        for finding, platforms in found.values():
             # An override can change a key, but not take one away.
-            if main in cells and (finding.doubt or covered == set(self.cells)):
+            is_for_all = finding.doubt or covered[finding.key] == {*self.platforms}
+            if finding.value is None or (self.platforms[0] in platforms and is_for_all):
                 yield finding
             else:
-                yield from self._overrides(finding, cells)
+                yield self.only_on(platforms, finding)
 
-    def _overrides(self, finding: Finding, cells: list[Cell]) -> Iterator[Finding]:
-        platforms = list(dict.fromkeys(platform for platform, _ in cells))
-        variants = list(dict.fromkeys(variant for _, variant in cells))
-        whole_variants = {cell for cell in self.cells if cell.variant in variants}
-        whole_platforms = {cell for cell in self.cells if cell.platform in platforms}
-        if set(cells) == whole_variants:
-            yield finding.under(variant=variants)
-        elif set(cells) == whole_platforms:
-            yield finding.under(platform=self.patterns(platforms))
-        else:
-            for cell in cells:
-                yield finding.under(platform=[cell.platform], variant=[cell.variant])
-
-    def patterns(self, platforms: list[str]) -> list[str]:
-        """Write `linux-*` where every Linux platform is meant."""
+    def only_on(self, platforms: list[str], finding: Finding) -> Finding:
+        """Put a finding in an override, with `linux-*` where every Linux platform is meant."""
         others = {name.partition("-")[0] for name in self.platforms if name not in platforms}
         patterns = []
         for name in platforms:
             system = name.partition("-")[0]
             patterns.append(name if system in others else f"{system}-*")
-        return list(dict.fromkeys(patterns))
+        return finding.under(platform=dict.fromkeys(patterns))
 
-    def _pythons(self, builds: list[WheelBuild]) -> Iterator[Finding]:
+    def _pythons(self, platform: str) -> Iterator[Finding]:
+        builds = self._builds.get(platform, self._release.builds)
         sources = {python: source for build in builds for python, source in _pythons_of(build)}
-        if not sources and self._release.main not in builds:
-            yield from self._pythons(next(iter(self.cells.values())))
-            return
-        if not sources:
-            sources = _declared_pythons(self._project, builds[0].cibuildwheel)
+        sources = sources or dict(_pythons_of(self._release.main))
+        if released := self._released.get(platform):
+            sources |= dict.fromkeys(released.pythons, self._last)
+        sources = sources or _declared_pythons(self._project, builds[0].cibuildwheel)
         allowed = self._project.requires_python
         wanted = [name for name in _ALL_PYTHONS if name in sources and admits(allowed, name)]
         locked = [name for name in wanted if (env_specs.SHIPPED / f"python-{name}.yml").exists()]
@@ -133,26 +115,19 @@ class Matrix:
         source = sources[locked[0]] if locked else "wheelyard's default"
         if locked or fallback:
             yield Finding("pythons", locked or fallback, source)
-        if lacking := [name for name in wanted if name not in locked]:
-            doubt = (
-                f"the release also has Python {', '.join(lacking)}, for which no lock is shipped."
-            )
+        lacking = [name for name in wanted if name not in locked]
+        if lacking := lacking + [name for name in sources if name not in _ALL_PYTHONS]:
+            doubt = f"the release also has Python {', '.join(lacking)}; no lock is shipped for it."
             yield Finding("pythons", None, "", doubt)
 
-    def _glibc(self) -> Iterator[Finding]:
-        build = self._release.main
-        texts = {build.job.container: build.job.workflow}
-        if options := build.cibuildwheel:
-            option = f"manylinux-{build.platform.arch.replace('_', '-')}-image"
-            texts[options.script(option)] = options.source(option)
-        texts |= {command.line: command.source for command in build.job.commands}
-        for text, source in texts.items():
-            if found := re.search(r"manylinux(2014|_2_(\d+))", text):
-                glibc = f"2.{found[2] or 17}"  # manylinux2014 has glibc 2.17.
-                if glibc != Settings.glibc:
-                    doubt = f"the release is built for glibc {glibc}, and wheelyard's for"
-                    yield Finding("glibc", glibc, source, f"{doubt} {Settings.glibc}.")
-                return
+    def _oldest_system(self, platform: str) -> Iterator[Finding]:
+        released = self._released.get(platform)
+        system, _, version = (released.oldest_system if released else "").partition(" ")
+        if system == "glibc" and Version(version) < Version(Settings.glibc):
+            doubt = f"{self._last} runs on glibc {version}. These wheels need {Settings.glibc}."
+            yield Finding("glibc", None, "", doubt)
+        elif system == "macOS" and version > Settings.macos:
+            yield Finding("macos", version, self._last)
 
 
 def _pythons_of(build: WheelBuild) -> Iterator[tuple[str, str]]:
@@ -193,48 +168,15 @@ def _declared_pythons(project: Project, options: Options | None) -> dict[str, st
     return dict.fromkeys(DEFAULT_PYTHONS, "wheelyard's default, within requires-python")
 
 
-def _variant_axes(builds: list[WheelBuild]) -> list[str]:
-    """Return the keys of the matrix that make differing wheels for one platform and Python."""
+def _variant_axes(builds: list[WheelBuild]) -> Iterator[str]:
+    """Yield the keys of the matrix that make differing wheels for one platform and Python."""
     first = builds[0]
-    # An axis that is named like a Python is one, even if its values cannot be read.
-    python_axes = list(filter(_PYTHON_AXIS.search, first.matrix))
     alike = [
         build
         for build in builds
-        if (build.job.workflow, build.job.name) == (first.job.workflow, first.job.name)
-        and (build.platform, build.job.runner) == (first.platform, first.job.runner)
+        if (build.job.name, build.platform) == (first.job.name, first.platform)
         and dict(_pythons_of(build)) == dict(_pythons_of(first))
-        and all(build.matrix.get(axis) == first.matrix[axis] for axis in python_axes)
     ]
-    axes = []
     for name, value in first.matrix.items():
-        varies = any(build.matrix.get(name, value) != value for build in alike)
-        # glibc's and musl's are no variants.
-        if varies and not re.search(r"linux|image", f"{name} {value}"):
-            axes.append(name)
-    # Keys that only repeat one another would make the names long.
-    for name in axes:
-        if len({build.matrix.get(name) for build in alike}) == len(alike):
-            return [name]
-    return axes
-
-
-def _label(axis: str, value: str) -> str:
-    """Name a variant: `ENABLE_RTTI: OFF` gives `no-rtti`, and `cuda: 12.9` gives `cuda129`."""
-    noun = re.sub(r"^(enable|use|with)|version$|[^a-z0-9]", "", axis.lower())
-    if is_on(value) or is_off(value):
-        return noun if is_on(value) else f"no-{noun}"
-    plain = re.sub(r"[^a-z0-9]", "", value.lower())
-    return plain if plain[:1].isalpha() else f"{noun}{plain}"
-
-
-def axis_values(matrix: Matrix, word: str) -> Mapping[str, str]:
-    """Return each variant's value of the axis whose name has this word, if there is one."""
-    axis = next((name for name in matrix.axes if word in name.lower()), None)
-    if axis is None:
-        return {}
-    return {
-        variant: builds[0].matrix[axis]
-        for (_, variant), builds in matrix.cells.items()
-        if axis in builds[0].matrix
-    }
+        if any(build.matrix.get(name, value) != value for build in alike):
+            yield name

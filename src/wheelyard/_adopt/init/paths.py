@@ -26,6 +26,7 @@ class Paths:
     """Knows where one job keeps LLVM, CUDA and the sidecar."""
 
     def __init__(self, checkout: Checkout, *, has_llvm: bool, has_cuda: bool, sidecar: str = ""):
+        self.makes_folders = False  # Whether steps are carried over that fill folders of their own.
         self._checkout = checkout
         self._has_llvm = has_llvm
         self._has_cuda = has_cuda
@@ -63,7 +64,8 @@ class Paths:
             return None
         # A folder that the job makes in the checkout will not be in the build's copy.
         in_source = re.findall(rf"\{{source\}}/({_PATH})", text)
-        if not all(self._checkout.has(name.rstrip("/")) for name in in_source):
+        is_there = all(self._checkout.has(name.rstrip("/")) for name in in_source)
+        if not (is_there or self.makes_folders):
             return None
         return text if is_known(text) and not has_absolute(text) else None
 
@@ -86,7 +88,7 @@ def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterat
     for command in commands:
         for word in command.words:
             name, _, value = word.removeprefix("-D").partition("=")
-            pairs.append((name, value))
+            pairs.append((name, value or word))
         if "llvmdev" in command.line:
             yield from command.values("-p", "--prefix")
     for name, value in pairs:

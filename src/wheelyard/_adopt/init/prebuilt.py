@@ -1,6 +1,5 @@
 """Chooses a prebuilt LLVM that can serve the project, or says why there is none."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -18,10 +17,6 @@ _LAST_OLD_RELEASES = (
     *("10.0.1", "11.1.0", "12.0.1", "13.0.1", "14.0.6"),
     *("15.0.7", "16.0.6", "17.0.6", "18.1.8"),
 )
-_OWN_WHEEL = re.compile(
-    r"pip\b.* (?:download|install) .*?(?<!\S)\"?((?:\w+-)?(?:llvm|mlir))\b\S*=="
-)
-_OWN_ARCHIVE = re.compile(r"https://[^\s@]*/([^\s/@]*llvm(?!-project)[^\s/]*\.tar\.\w+)")
 
 
 @dataclass(frozen=True)
@@ -88,29 +83,20 @@ def without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
         lacking = [name for name in matrix.platforms if name not in prebuilt.wheels]
         if lacking:
             finding = Finding("llvm.prebuilt", False, "the preset has no build for these")
-            yield finding.under(platform=matrix.patterns(lacking))
+            yield matrix.only_on(lacking, finding)
 
 
-def settings(prebuilt: KnownBuild | None, near: KnownBuild | None) -> Iterator[Finding]:
-    """Yield the prebuilt. With none, ``near`` is one that another release would allow."""
-    doubt = "no known prebuilt fits, so LLVM is built from source. That takes hours, once."
-    if prebuilt:
-        yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
-    elif near:
+def offer(pin: Pin, needs: Needs, near: KnownBuild | None, *, is_stock: bool) -> Finding:
+    """Say that LLVM will be built from source, and what could spare that."""
+    doubt = "LLVM is built from source, which takes hours, once."
+    releases = {commit: name for name, commit in known_builds.RELEASE_COMMITS.items()}
+    release = pin.release or releases.get(pin.commit)
+    if is_stock and release and not needs.has_bindings:
+        doubt += " For conda-forge's build of this release, use this line and run `invoke lock`."
+        if more := ", ".join(name for name in needs.projects if name != "mlir"):
+            doubt += f" Add its packages for {more} to the spec in env/."
+        return Finding("llvm.prebuilt", {"conda": release}, "built by conda-forge", doubt)
+    if near:
         doubt += f' With release = "{near.release}", this one would fit.'
-        yield Finding("llvm.prebuilt", dict(near.table), f"built by {near.builder}", doubt)
-    else:
-        yield Finding("llvm.prebuilt", None, "", doubt)
-
-
-def of_the_release(release: Release) -> Iterator[Finding]:
-    """Name the prebuilt that the release downloads. Only a download would give its hash."""
-    texts = [(command.line, command.source) for command in release.main.before]
-    if options := release.main.cibuildwheel:
-        texts.append((options.script("before-all"), options.source("before-all")))
-    for text, source in texts:
-        for key, pattern in (("pip", _OWN_WHEEL), ("url", _OWN_ARCHIVE)):
-            if found := pattern.search(text):
-                doubt = f"{source} takes LLVM from {found[1]}. To use that, set prebuilt.{key}"
-                yield Finding("llvm.prebuilt", None, "", f"{doubt} and prebuilt.sha256.")
-                return
+        return Finding("llvm.prebuilt", dict(near.table), f"built by {near.builder}", doubt)
+    return Finding("llvm.prebuilt", None, "", f"no known prebuilt fits, so {doubt}")

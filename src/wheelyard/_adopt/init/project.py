@@ -1,8 +1,8 @@
 """The Python project that is released: its folder, its metadata and its build files."""
 
 import contextlib
+import posixpath
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -39,7 +39,13 @@ class Project:
             if not any(map(file.is_relative_to, others))
             and (file.is_relative_to(folder) or not is_apart)
         ]
+        self.scripts: dict[str, str] = {}
         self.recipes = {str(file): checkout.code(file) for file in self.find(_BUILD_FILES)}
+
+    def add_script(self, name: str) -> None:
+        """Count a script that the build will run among the build files."""
+        if name:
+            self.scripts[name] = self.recipes[name] = self.checkout.code(name)
 
     def find(self, pattern: str) -> list[PurePosixPath]:
         """Return its files whose names match, nearest to the root first."""
@@ -50,6 +56,16 @@ class Project:
         for name, text in self.recipes.items():
             for found in re.finditer(pattern, text):
                 yield name, found
+
+    def added_cmake_files(self) -> list[str]:
+        """Return the text of the CMake files in the vendored folders that its own files add."""
+        folders = tuple(
+            posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))
+            for name, found in self.search(r"add_subdirectory\(\s*\"?([\w./-]+)")
+        )
+        files = files_named(r"CMakeLists\.txt", set(self.checkout.files) - set(self.files))
+        added = [file for file in files if str(file).startswith(folders)]
+        return [self.checkout.code(file) for file in added if "llvm-project" not in file.parts]
 
     def file_with(self, pattern: str) -> str:
         """Return the first build file with a match, or nothing."""
@@ -99,27 +115,19 @@ class Project:
     def import_name(self) -> Iterator[Finding]:
         """Yield the package to import, if the project has just one or names it after itself."""
         packages = {file.parent for file in self.files if file.name == "__init__.py"}
-        parents = [self.folder / name for name in _PACKAGE_PARENTS]
         tops = [package for package in sorted(packages) if package.parent not in packages]
-        tops.sort(key=lambda top: -len(top.parts))  # Of two with one name, the last is cited.
-        usual = [top for top in tops if top.parent in parents]
-        declared = [
-            *self.value("tool", "scikit-build", "wheel", "packages", default=[]),
-            *self.value("tool", "hatch", "build", "targets", "wheel", "packages", default=[]),
-        ]
-        if not all(self.checkout.has(self.folder / str(path) / "__init__.py") for path in declared):
-            return  # To import a namespace package would prove nothing.
-        scripts = self.value("project", "scripts", default={}).values()
         own_name = re.sub(r"[-.]", "_", self.name).lower()
-        # Each of these maps names to the files that show them. The surest evidence comes first.
-        by_backend = {PurePosixPath(str(path)).name: self.pyproject_file for path in declared}
-        by_name = {top.name: f"{top}/__init__.py" for top in tops if top.name.lower() == own_name}
-        by_scripts = {re.split(r"[.:]", str(target))[0]: self.pyproject_file for target in scripts}
-        by_layout = {top.name: f"{top}/__init__.py" for top in usual}
-        for sources in (by_backend, by_name, by_scripts, by_layout):
-            if len(sources) == 1:
-                name, source = sources.popitem()
-                yield Finding("import", name, source)
+        parents = [self.folder / name for name in _PACKAGE_PARENTS]
+        scripts = self.value("project", "scripts", default={}).values()
+        # A package's folder is named by its backend's table, or it starts a script's module.
+        declared = str([self.value("tool", "scikit-build", "wheel", default={}), *scripts])
+        for found in (
+            [top for top in tops if top.name.lower() == own_name],
+            [top for top in tops if re.search(rf"['/]{re.escape(top.name)}['.:]", declared)],
+            [top for top in tops if top.parent in parents],
+        ):
+            if len({top.name for top in found}) == 1:
+                yield Finding("import", found[0].name, f"{found[0]}/__init__.py")
                 return
 
 
@@ -152,16 +160,15 @@ def choose_folder(checkout: Checkout, built: Sequence[tuple[str, str]]) -> list[
     folders = list(map(str, package_folders(checkout)))
     if not folders:
         raise UsageError(
-            "No pyproject.toml or setup.py here describes a wheel.", "add one, then run this again."
+            "No pyproject.toml or setup.py here describes a wheel.",
+            "write a pyproject.toml with a [project] table that has a name and a version, such as"
+            ' name = "mycc" and version = "0.1.0". Then run this again.',
         )
     sources = {folder: source for folder, source in reversed(built) if folder in folders}
     if folders[0] == "." and (has_backend(checkout, _ROOT) or not sources):
         return []
     candidates = [folder for folder in folders if folder in sources] or folders
     chosen = candidates[0]
-    if len(candidates) > 1 and sys.stdin.isatty():
-        chosen = input(f"Which of {', '.join(candidates)} is to be built? [{chosen}] ") or chosen
-        candidates = [chosen]
     findings = [Finding("package", chosen, sources.get(chosen, "the nearest to the root"))]
     if others := ", ".join(candidates[1:]):
         doubt = f"there are other packages, which `init --package` takes: {others}"

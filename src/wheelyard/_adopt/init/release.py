@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twine.utils import DEFAULT_REPOSITORY
-
-from wheelyard._adopt.init.checkout import WORKSPACE, from_root
+from wheelyard._adopt.init.checkout import WORKSPACE, Checkout, from_root
 from wheelyard._adopt.init.cibuildwheel import Options
 from wheelyard._adopt.init.project import Project, package_folders
 from wheelyard._adopt.init.shell import Command, Variable
@@ -20,6 +18,7 @@ _FRONT_ENDS = (
     ("cibuildwheel",),
     ("pip", "wheel"),
     ("-m", "build"),
+    ("pipx", "run", "build"),
     ("pyproject-build",),
     ("uv", "build"),
     ("maturin", "build"),
@@ -30,12 +29,13 @@ _OPTION_WITH_VALUE = re.compile(
     r"-[woCfirce]|--(wheel-dir|out|out-?dir|output-dir|config-\w+|find-links|(extra-)?index-url"
     r"|only|platform|archs|python|installer)"
 )
-_GITHUB_RELEASE = re.compile(
-    r"gh-release|release-action|upload-release|^gh release (create|upload)"
+# What a script must hold to make a wheel: a front end, or the metadata to write one by itself.
+_PACKS_WHEEL = re.compile(
+    r"bdist_wheel|\bwheel\W+pack\b|-m\W+build\b|\bpip\W+wheel\b|\buv\W+build\b"
+    r"|Wheel-Version|WheelFile"
 )
-_INDEX_UPLOAD = re.compile(r"pypi-publish|twine upload|uv publish")
 _RELEASE_NAME = re.compile(r"wheel|release|publish|dist|deploy|pypi|packag", re.IGNORECASE)
-_OTHER_ARCH = re.compile(r"ppc64le|s390x|riscv64|i686|armv7l?|win32", re.IGNORECASE)
+_OTHER_ARCH = re.compile(r"ppc64le|s390x|riscv64|i686|armv7l?|win32|musl", re.IGNORECASE)
 _DEFAULT_PLATFORM = "linux-x86_64"
 
 
@@ -79,7 +79,7 @@ class Release:
     def __init__(self, project: Project, workflows: Workflows) -> None:
         self._project = project
         self.unsupported: dict[str, str] = {}  # Platforms, with the files that name them.
-        found = list(wheel_commands(workflows)) or list(_wheel_uploads(workflows))
+        found = list(wheel_commands(project.checkout, workflows))
         ours = [(job, command) for job, command, folder in found if folder == str(project.folder)]
         # A wheel that is put together outside the checkout may be of any of its packages.
         unplaced = [(job, command) for job, command, folder in found if folder is None]
@@ -87,8 +87,8 @@ class Release:
         may_be_ours = ours + unplaced
         chosen = _releasing(may_be_ours if is_only_package or not ours else ours, workflows)
         self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
-        self.scheduled = chosen & workflows.scheduled
-        self.tag_patterns = {name: workflows.tag_patterns[name] for name in sorted(chosen)}
+        self.uploads = [upload for upload in workflows.uploads if upload.workflow in chosen]
+        self.triggers = {name: workflows.triggers[name] for name in sorted(chosen)}
         self.builds: list[WheelBuild] = []
         for job, command in may_be_ours:
             if job.workflow in chosen:
@@ -130,7 +130,7 @@ class Release:
             arches = command.values("--archs") or options.words("archs") or named or arches
         for arch in dict.fromkeys(arches):
             is_native = arch.startswith(("auto", "native", "all")) or not is_known(arch)
-            name = platforms.name_of(job.system, _arch_of(job) if is_native else arch)
+            name = platforms.name_of(job.system, _arch_of(job, command) if is_native else arch)
             if name not in PLATFORMS:
                 self.unsupported[name] = job.workflow
                 continue
@@ -139,10 +139,14 @@ class Release:
             yield WheelBuild(job, command, platform, own_options)
 
 
-def wheel_commands(workflows: Workflows) -> Iterator[tuple[Job, Command, str | None]]:
+def wheel_commands(
+    checkout: Checkout, workflows: Workflows
+) -> Iterator[tuple[Job, Command, str | None]]:
     """Yield each command that builds a wheel, with the folder that it builds if that is known."""
     for job in workflows.jobs:
+        traced = {command.source for command in job.commands if _is_front_end(command)}
         for command in job.commands:
+            script = command.script(checkout)
             if "bdist_wheel" in command.words:
                 script = next((word for word in command.words if word.endswith(".py")), "setup.py")
                 yield job, command, from_root(f"{script}/..", command.cwd)
@@ -153,15 +157,16 @@ def wheel_commands(workflows: Workflows) -> Iterator[tuple[Job, Command, str | N
                 if {"--sdist", "-s", "-r"} & {*arguments} and not asks_for_wheel:
                     continue
                 yield job, command, from_root(_folder_in(command, arguments), command.cwd)
+            elif script not in traced and packs_wheel(checkout, script):
+                yield job, command, None
 
 
-def _wheel_uploads(workflows: Workflows) -> Iterator[tuple[Job, Command, str | None]]:
-    """Where a program of the project's builds the wheel, the job shows only the wheel's upload."""
-    for job in workflows.jobs:
-        if not any(command.program == "download-artifact" for command in job.commands):
-            for command in job.commands:
-                if command.program == "upload-artifact" and re.search(r"whl|wheel", command.line):
-                    yield job, command, None
+def packs_wheel(checkout: Checkout, script: str) -> bool:
+    return not script.endswith("setup.py") and bool(_PACKS_WHEEL.search(checkout.code(script)))
+
+
+def _is_front_end(command: Command) -> bool:
+    return "bdist_wheel" in command.words or front_end_arguments(command) is not None
 
 
 def front_end_arguments(command: Command) -> list[str] | None:
@@ -184,33 +189,19 @@ def _folder_in(command: Command, arguments: list[str]) -> str:
     return "."
 
 
-def destination_of(command: Command) -> str | None:
-    """Return where a command publishes, as `publish.to` names it."""
-    if _GITHUB_RELEASE.search(command.line):
-        return "github"
-    if not _INDEX_UPLOAD.search(command.line):
-        return None
-    urls = command.values("--repository-url", "--repository_url", "--publish-url")
-    if re.search(r"test\.?pypi", command.line):
-        return "testpypi"
-    for url in urls:
-        if url and is_known(url) and f"{url.rstrip('/')}/" != DEFAULT_REPOSITORY:
-            return url
-    return "pypi"
-
-
 def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[str]:
     """Of the workflows that build the wheel, leave out those that only test it."""
-    publishing = {job.workflow for job in workflows.jobs if any(map(destination_of, job.commands))}
+    publishing = {upload.workflow for upload in workflows.uploads}
     names = {job.workflow for job, _ in builds}
     portable = {job.workflow for job, command in builds if "cibuildwheel" in command.line}
     return (names & publishing) or set(filter(_RELEASE_NAME.search, names)) or portable
 
 
-def _arch_of(job: Job) -> str:
+def _arch_of(job: Job, command: Command) -> str:
     """A job may emulate another architecture than its runner's, and then its matrix says so."""
     arches = [value for name, value in _flattened(job.matrix) if "arch" in name.lower()]
-    for text in (" ".join(arches), job.container, job.runner):
+    tag = " ".join(command.values("--plat-name")).replace("_", " ")
+    for text in (tag, " ".join(arches), job.container, job.runner):
         if other := _OTHER_ARCH.search(text):
             return other[0]
         if re.search(r"aarch64|\barm(64)?\b", text, re.IGNORECASE):

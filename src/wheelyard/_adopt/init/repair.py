@@ -9,16 +9,16 @@ from wheelyard._adopt.init.draft import Draft, Finding
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild
 from wheelyard._adopt.init.shell import Command
-from wheelyard._systems.linux import loader
+from wheelyard._gpu import libraries
 
 _REPAIR_TOOL = re.compile(r"\b(auditwheel|delocate-wheel|delvewheel)\b")
 
 
-def settings(project: Project, draft: Draft, builds: list[WheelBuild]) -> Iterator[Finding]:
+def settings(project: Project, draft: Draft, build: WheelBuild) -> Iterator[Finding]:
     """Yield `exclude` and `provided-by` for one platform."""
     sidecar = draft.get("cuda.sidecar")
     lists: dict[str, list[str]] = {}
-    excluded = _excluded(builds[0])
+    excluded = _excluded(build)
     for pattern in excluded:
         if _is_driver(pattern) or _is_cuda_runtime(pattern) or _stem(pattern) == sidecar:
             continue  # wheelyard never bundles the first two, and itself adds the third.
@@ -57,17 +57,12 @@ def _excluded(build: WheelBuild) -> dict[str, str]:
     return excluded
 
 
-def _example(pattern: str) -> str:
-    """Return a name that the pattern matches, such as `libcuda.so.1` for `libcuda.so.*`."""
-    return pattern.replace("*", "1")
-
-
 def _is_driver(pattern: str) -> bool:
-    return bool(loader.DRIVER.fullmatch(_example(pattern)))
+    return libraries.is_driver(pattern.replace("*", "1"))  # As `libcuda.so.1` for `libcuda.so.*`.
 
 
 def _is_cuda_runtime(pattern: str) -> bool:
-    return bool(loader.CUDA_RUNTIME.fullmatch(_example(pattern)) or "/cuda" in pattern)
+    return libraries.is_runtime(pattern.replace("*", "1")) or "/cuda" in pattern
 
 
 def _stem(pattern: str) -> str:

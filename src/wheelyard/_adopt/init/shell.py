@@ -16,9 +16,10 @@ from wheelyard._adopt.init.shell_syntax import UNKNOWN, is_known
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"\d?&?[<>]+&?|\|")
 _LIST_VARIABLE = re.compile(r'\$\w+|\$\{\w+\}|"?\$\{\w+\[@\]\}"?|"\$@"')
-_PREFIXES = {"then", "do", "{", "}", "!", "sudo", "env", "time", "exec", "call", "nice"}
+_PREFIXES = {"then", "do", "{", "}", "(", ")", "!", "sudo", "env", "time", "exec", "call", "nice"}
 _DECLARATIONS = {"export", "local", "readonly", "declare"}
 _SHELLS = {"bash", "sh", "source", ".", "docker", "podman"}
+_INTERPRETER = re.compile(r"(bash|sh|python[\d.]*)(\.exe)?")
 _DEEPEST = 6  # Scripts within scripts.
 _MOST_COMMANDS = 5000
 
@@ -32,7 +33,7 @@ class Variable:
     is_certain: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Command:
     """One command, with its exported variables and the file that it stands in."""
 
@@ -59,6 +60,12 @@ class Command:
             if word in ("install", "echo", "add"):  # What follows is no program.
                 break
         return None
+
+    def script(self, checkout: Checkout) -> str:
+        """Return the project's file that this runs, by itself or through an interpreter."""
+        is_interpreted = _INTERPRETER.fullmatch(self.program) and self.words[1:]
+        name = from_root(self.words[1 if is_interpreted else 0], self.cwd) or ""
+        return name if checkout.has_file(name) else ""
 
     def values(self, *options: str) -> list[str]:
         """Return the value of each use of an option, as `--name value` or `--name=value`."""
@@ -99,9 +106,14 @@ class Shell:
             return
         self._sources = (*outer_sources, source)
         self._blocks = []
+        subshells = []  # The folders to come back to.
         for operator, words in shell_syntax.statements(script):
             if len(self.commands) > _MOST_COMMANDS:
                 break
+            if words == ["("]:
+                subshells.append(self._folders)
+            elif words == [")"] and subshells:  # A pattern of `case` ends with one too.
+                self._folders = subshells.pop()
             words = self._follow_blocks(words)
             if words and all(block.runs is not False for block in self._blocks):
                 is_certain = operator != "||" and all(block.runs for block in self._blocks)

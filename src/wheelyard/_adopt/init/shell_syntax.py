@@ -41,6 +41,8 @@ def statements(script: str) -> list[tuple[str, list[str]]]:
             position = operator.end()
             in_test = "[[" in words and "]]" not in words
             if operator[0] in _ENDS_STATEMENT and not in_test:
+                if operator[0] in "()":  # A subshell's ends are statements of their own.
+                    found.append((";", [operator[0]]))
                 found.append((operator[0], []))
             else:
                 words.append(operator[0])

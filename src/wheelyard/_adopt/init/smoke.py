@@ -17,8 +17,7 @@ from wheelyard._adopt.init.release import Release, WheelBuild
 from wheelyard._adopt.init.shell import Command, Shell, Variable
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
-_NOT_TESTS = {"pip", "venv", "build", "twine", "wheel", "auditwheel", "delvewheel", "ensurepip"}
-_FOR_TESTS_ONLY = ("run", "before", "requires", "requirements-files", "groups", "extras")
+_FOR_TESTS_ONLY = ("run", "requires", "requirements-files", "groups", "extras")
 _PYTEST_FILES = {
     "pytest.ini": "",
     "pyproject.toml": "[tool.pytest",
@@ -30,23 +29,21 @@ _SUITE_SECONDS = 3600
 
 
 def findings(project: Project, release: Release, draft: Draft) -> Iterator[Finding]:
-    """Yield the `smoke` table, from the first of three sources that has a test."""
+    """Yield the `smoke` table, from cibuildwheel's test or else the package's own."""
     options = release.main.cibuildwheel
     if options and options.script("test-command"):
         found = list(_from_cibuildwheel(project, options))
     else:
-        found = list(_from_workflow(project, release)) or list(_from_package(project, draft))
-    doubt = ""
-    if draft.get("build.backend") is False:
-        doubt = "this tests the wheel that the project's own scripts put together."
-    elif options and all(map(options.skips_tests, draft.get("pythons", []))):
+        found = list(_from_package(project, draft))
+    if options and all(map(options.skips_tests, draft.get("pythons", []))):
         doubt = "the release skips its tests on every Python."
-    if doubt:
         found = [dataclasses.replace(finding, doubt=doubt) for finding in found]
     found = list(_with_pytest(found))
     yield from found
     if not (draft.get("smoke.run") or any(finding.key == "smoke.run" for finding in found)):
-        doubt = "no test of the wheel was found, so it is only imported. Compile something too."
+        doubt = (
+            "no test of the wheel was carried over, so it is only imported. Compile something too."
+        )
         yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
 
 
@@ -61,9 +58,9 @@ def _with_pytest(found: list[Finding]) -> Iterator[Finding]:
     yield from found
 
 
-def environment(project: Project, builds: list[WheelBuild]) -> Iterator[Finding]:
+def environment(project: Project, build: WheelBuild) -> Iterator[Finding]:
     """Yield the tests' variables for one platform."""
-    if options := builds[0].cibuildwheel:
+    if options := build.cibuildwheel:
         yield from _variables(project, options.pairs("test-environment"))
 
 
@@ -88,31 +85,15 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
     yield from _commands(project, commands, listed)
     for command in commands:  # As in `NAME=1 pytest`.
         yield from _variables(project, command.env)
-    before = _traced(project, options.script("before-test"), options.source("before-test"))
     requires = [_with_paths(project, word) for word in options.words("test-requires")]
-    installs = [
-        Command(("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires"))
-    ]
-    yield from _requirements(project, [*installs, *before])
-    if others := [command for command in before if not _is_plain_install(command)]:
-        lines = [shlex.join(command.words) for command in others]
-        doubt = "this runs with no shell, beside a copy of smoke.files only."
-        if all(map(_runs_anywhere, others)):
-            doubt = ""
-        yield Finding("smoke.before", lines, others[0].source, doubt)
+    install = Command(("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires"))
+    if files := list(filter(project.checkout.has_file, build_reader.requirements_files(install))):
+        yield Finding("smoke.requirements-files", files, install.source)
+    if named := build_reader.named_requirements(install):
+        yield Finding("smoke.requires", named, install.source)
     for ours, theirs in (("groups", "test-groups"), ("extras", "test-extras")):
         if names := re.findall(r"[\w.-]+", options.script(theirs)):
             yield Finding(f"smoke.{ours}", names, options.source(theirs))
-
-
-def _is_plain_install(command: Command) -> bool:
-    return bool(command.after("pip", "install")) and not build_reader.names_index(command)
-
-
-def _runs_anywhere(command: Command) -> bool:
-    """Only pip is sure to need no root, and only with no path does it need no checkout."""
-    is_local = re.search(r"[/$]|\.txt", re.sub(r"https?://[^\s$]+", "", command.line))
-    return bool(command.after("pip")) and not is_local
 
 
 def skips(release: Release, draft: Draft) -> Iterator[Finding]:
@@ -143,33 +124,6 @@ def _traced(project: Project, script: str, source: str) -> list[Command]:
     ]
 
 
-def _from_workflow(project: Project, release: Release) -> Iterator[Finding]:
-    """Take the Python commands that follow the install of the built wheel."""
-    for job in (release.main.job, *release.jobs):
-        installs = [command for command in job.commands if _installs_wheel(command)]
-        if not installs or job.system != release.main.job.system:
-            continue
-        later = job.commands[job.commands.index(installs[0]) :]
-        tests = [command for command in later if _is_test(command)]
-        if tests:
-            yield from _commands(project, tests, [])
-            yield from _requirements(project, later[: later.index(tests[-1])])
-            return
-
-
-def _installs_wheel(command: Command) -> bool:
-    arguments = " ".join(command.after("pip", "install") or [])
-    return bool(
-        re.search(r"whl\b|wheelhouse|\bdist/|\$\{?\w*(whl|wheel)", arguments, re.IGNORECASE)
-    )
-
-
-def _is_test(command: Command) -> bool:
-    is_python = command.program == "pytest" or _PYTHON.fullmatch(command.program)
-    is_tool = _NOT_TESTS.intersection(command.values("-m")) or "setup.py" in command.words
-    return bool(is_python and not is_tool and shell_syntax.is_known(" ".join(command.words[1:])))
-
-
 def _from_package(project: Project, draft: Draft) -> Iterator[Finding]:
     """Tests that ship in the package, and can be run as a module, need nothing else."""
     name = draft.get("import")
@@ -184,12 +138,13 @@ def _commands(project: Project, commands: list[Command], listed: list[str]) -> I
     lines = []
     files = list(listed)
     for command in commands:
+        runs_python = command.program == "pytest" or _PYTHON.fullmatch(command.program)
         words = ["python" if _PYTHON.fullmatch(command.program) else command.words[0]]
         for previous, word in zip(command.words, command.words[1:], strict=False):
             path, separator, test = word.partition("::")
             name = from_root(path, command.cwd)
             is_module = previous in ("-m", "--pyargs")
-            is_work_folder = word == "." and not _is_test(command)
+            is_work_folder = word == "." and not runs_python
             if name and path and not (is_module or is_work_folder) and project.checkout.has(name):
                 files.append(name)
                 word = f"{name}{separator}{test}"
@@ -227,17 +182,3 @@ def _pytest_files(project: Project, tests: list[str]) -> list[str]:
             if checkout.has_file(folder / name) and mark in checkout.text(folder / name):
                 found.append(str(folder / name))
     return found
-
-
-def _requirements(project: Project, commands: list[Command]) -> Iterator[Finding]:
-    sources: dict[str, str] = {}
-    installs = list(filter(_is_plain_install, commands))
-    for command in installs:
-        for requirement in build_reader.named_requirements(command):
-            if requirement not in (project.name, "pip", "wheelhouse", "dist"):
-                sources.setdefault(requirement, command.source)
-    files = [name for command in installs for name in build_reader.requirements_files(command)]
-    if files := list(filter(project.checkout.has_file, dict.fromkeys(files))):
-        yield Finding("smoke.requirements-files", files, installs[0].source)
-    if sources:
-        yield Finding("smoke.requires", list(sources), next(iter(sources.values())))

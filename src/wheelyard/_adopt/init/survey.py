@@ -1,10 +1,22 @@
 """Reads a project, and drafts its table. Each part of the table has a reader of its own."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from wheelyard._adopt.init import build, cmake_steps, cuda, llvm, packages, publish, repair, smoke
+from wheelyard._adopt.init import (
+    build,
+    cmake_steps,
+    cuda,
+    last_release,
+    llvm,
+    publish,
+    repair,
+    smoke,
+    steps,
+    wheel_script,
+)
 from wheelyard._adopt.init.checkout import Checkout
 from wheelyard._adopt.init.draft import Draft, Finding
 from wheelyard._adopt.init.matrix import Matrix
@@ -25,9 +37,17 @@ def survey(context: Context, package: str | None) -> Draft:
     draft = Draft(context.root)
     project = _project(checkout, workflows, package, draft)
     release = Release(project, workflows)
-    matrix = Matrix(project, release)
+    last, why_not = last_release.find(context, project, workflows.uploads)
+    matrix = Matrix(project, release, last)
     llvm_submodules = submodules.llvm_pins(context)
+    recipes = [wheel_script.recipe_of(project, one).commands for one in release.builds]
+    for command in itertools.chain(*recipes):
+        project.add_script(command.script(checkout))
 
+    # The first value for a key stays, so the facts come before what the readers work out.
+    draft.add(
+        last_release.findings(project, last, matrix) if last else _no_release(release, why_not)
+    )
     draft.add(project.import_name())
     draft.add(matrix.findings())
     draft.add(_submodules(project, submodule_folders, llvm_submodules))
@@ -40,23 +60,32 @@ def survey(context: Context, package: str | None) -> Draft:
         has_cuda=bool(draft.get("cuda.version")),
         sidecar=draft.get("cuda.sidecar", ""),
     )
+    paths.makes_folders = any(recipes)
     draft.add(matrix.spread(functools.partial(build.settings, project, paths)))
-    if cmake_steps.is_needed(project):
-        draft.add(cmake_steps.findings(project))
-    draft.add(packages.findings(project, draft.get("build.requires", [])))
+    if cmake_steps.is_needed(project) and not recipes[0]:
+        draft.add(cmake_steps.findings(project, draft.get("import", "")))
     draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
     draft.add(smoke.findings(project, release, draft))
     draft.add(smoke.skips(release, draft))
     draft.add(matrix.spread(functools.partial(smoke.environment, project)))
-    draft.add(publish.findings(project, release, matrix))
+    draft.add(publish.findings(release))
+    draft.add(publish.default_branch(context, release))
+    draft.add(steps.findings(project, release, draft))
     return draft
+
+
+def _no_release(release: Release, why_not: str) -> Iterator[Finding]:
+    doubt = f"there is no last release to go by: {why_not}."
+    if not release.is_traced:
+        doubt += " No workflow was seen to release a wheel either, so check the platforms too."
+    yield Finding("compare.project", None, "", doubt)
 
 
 def _project(
     checkout: Checkout, workflows: Workflows, package: str | None, draft: Draft
 ) -> Project:
     if package is None:
-        commands = wheel_commands(workflows)
+        commands = wheel_commands(checkout, workflows)
         built = [(folder, job.workflow) for job, _, folder in commands if folder]
         draft.add(choose_folder(checkout, built))
         package = draft.get("package", ".")

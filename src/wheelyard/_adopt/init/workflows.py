@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -16,14 +16,27 @@ from wheelyard._adopt.init import expressions
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
 from wheelyard._adopt.init.shell import Command, Shell, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
+from wheelyard._adopt.init.uploads import Upload, destination_of
 from wheelyard._core import console
 
 VERSION = "@VERSION@"  # Stands for the version in the tag that is released.
 _FOLDER = ".github/workflows"
-_EVENTS = ("release", "push", "workflow_dispatch", "schedule")  # Likeliest to release first.
 _MOST_ROWS = 256  # GitHub's own limit.
 _DEEPEST = 4  # Actions within actions, or workflows within workflows.
+_MOST_STEPS = 10_000  # In one run. Matrices that call one another multiply.
+# A condition on one of these is a switch that the maintainers hold, and that no file shows.
+_SWITCH = re.compile(r"\b(vars|secrets|env|outputs)\.")
+_VERSION_START = re.compile(r"v?[*\[\d]")  # In a pattern for tags, such as `mycc-v[0-9]*`.
 _UNAME = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+
+
+class Step(NamedTuple):
+    """A step in ``file``. After a command that starts a script come those of that script."""
+
+    name: str
+    file: str
+    commands: list[Command]
+    switch: str  # A condition on the step or on its job that only a real run can decide.
 
 
 @dataclass
@@ -35,7 +48,11 @@ class Job:
     matrix: Mapping[str, Any]
     runner: str
     container: str
-    commands: list[Command] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def commands(self) -> list[Command]:
+        return [command for step in self.steps for command in step.commands]
 
     @property
     def system(self) -> str:
@@ -45,15 +62,16 @@ class Job:
 
 
 class Workflows:
-    """All jobs, and the variables that workflows set for every job of theirs."""
+    """The jobs of each workflow's likeliest release run, and what it uploads after each event."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._documents: dict[str, dict[str, Any]] = {}
         self.jobs: list[Job] = []
         self.env: dict[str, Variable] = {}
-        self.scheduled: set[str] = set()
-        self.tag_patterns: dict[str, list[str]] = {}
+        self.uploads: list[Upload] = []
+        self.triggers: dict[str, dict[str, Any]] = {}
+        self._steps_left = 0
         for file in checkout.files:
             if str(file.parent) == _FOLDER and file.suffix in (".yml", ".yaml"):
                 self._trace_workflow(str(file))
@@ -74,37 +92,52 @@ class Workflows:
         triggers = _triggers(document)
         if set(triggers) == {"workflow_call"}:
             return  # It is traced from its callers.
-        if "schedule" in triggers:
-            self.scheduled.add(name)
-        tags = _sequence(_mapping(triggers.get("push")).get("tags"))
-        self.tag_patterns[name] = [pattern for pattern in tags if isinstance(pattern, str)]
-        github = {
-            "event_name": next((event for event in _EVENTS if event in triggers), None),
-            "workspace": WORKSPACE,
-            "ref": f"refs/tags/v{VERSION}",
-            "ref_name": f"v{VERSION}",
-            "ref_type": "tag",
-        }
-        inputs = _defaults(_mapping(triggers.get("workflow_dispatch")))
-        contexts = {"github": github, "inputs": inputs}
+        self.triggers[name] = triggers
+        runs = []
+        for event, contexts in _events(triggers):
+            self._steps_left = _MOST_STEPS
+            jobs = list(self._jobs((name,), contexts))
+            uploads = [
+                Upload(destination, event, name, step.switch)
+                for job in jobs
+                for step in job.steps
+                for destination in filter(None, map(destination_of, step.commands))
+            ]
+            self.uploads += uploads
+            runs.append((bool(uploads), bool(jobs), jobs, contexts))
+        if self._steps_left <= 0:
+            console.warn(f"{name} has over {_MOST_STEPS:,} steps, so only the first are read")
+        *_, jobs, contexts = max(runs, key=lambda run: run[:2])
         self.env |= _variables(document, contexts, name)
-        self.jobs += self._jobs(name, name, contexts, depth=0)
+        self.jobs += jobs
 
-    def _jobs(self, workflow: str, file: str, outer: dict[str, Any], depth: int) -> Iterator[Job]:
-        document = self._read(file)
-        for name, value in _mapping(document.get("jobs")).items():
+    def _jobs(self, files: tuple[str, ...], outer: dict[str, Any]) -> Iterator[Job]:
+        """Yield the jobs that run. ``files`` are the workflow and those that it has called."""
+        skipped: set[str] = set()
+        for name, value in _mapping(self._read(files[-1]).get("jobs")).items():
             table = _mapping(value)
+            condition = str(table.get("if", ""))
+            needs_skipped = skipped.intersection(map(str, _sequence(table.get("needs"))))
+            runs_anyway = re.search(r"(always|cancelled|failure)\(", condition)
+            if expressions.is_false(condition, outer) or (needs_skipped and not runs_anyway):
+                skipped.add(name)
+                continue
             for row in _rows(_mapping(table.get("strategy")).get("matrix"), outer):
-                contexts = {**outer, "matrix": row}
+                self._steps_left -= 1
+                contexts = {**outer, "matrix": row, "switch": _switch(table, outer)}
                 called = expressions.fill(table.get("uses"), contexts).removeprefix("./")
-                if called and depth < _DEEPEST:
-                    declared = _mapping(_triggers(self._read(called)).get("workflow_call"))
-                    inputs = _defaults(declared) | _inputs(table, contexts)
-                    for job in self._jobs(workflow, called, {**outer, "inputs": inputs}, depth + 1):
-                        job.matrix = {**row, **job.matrix}
-                        yield job
+                if self._steps_left <= 0 or called in files or len(files) > _DEEPEST:
+                    return
+                if not self._checkout.has_file(called):
+                    # Another repository's workflow is one step that cannot be followed.
+                    steps = {"steps": [table]} if called else {}
+                    yield self._trace_job(files[0], files[-1], name, table | steps, contexts)
                     continue
-                yield self._trace_job(workflow, file, name, table, contexts)
+                declared = _mapping(_triggers(self._read(called)).get("workflow_call"))
+                inputs = _defaults(declared) | _inputs(table, contexts)
+                for job in self._jobs((*files, called), {**contexts, "inputs": inputs}):
+                    job.matrix = {**row, **job.matrix}
+                    yield job
 
     def _trace_job(
         self, workflow: str, file: str, name: str, table: dict[str, Any], contexts: dict[str, Any]
@@ -138,8 +171,10 @@ class Workflows:
         contexts = {**outer, "steps": {}}
         for step in map(_mapping, _sequence(table.get("steps"))):
             contexts["env"] = {name: variable.value for name, variable in env.items()}
-            if expressions.is_false(step.get("if"), contexts):
+            self._steps_left -= 1
+            if self._steps_left <= 0 or expressions.is_false(step.get("if"), contexts):
                 continue
+            switch = _switch(step, contexts)
             own_env = env | _variables(step, contexts, file)
             action = expressions.fill(step.get("uses"), contexts)
             inputs = _inputs(step, contexts)
@@ -148,24 +183,80 @@ class Workflows:
                 name = next(filter(self._checkout.has_file, names), names[0])
                 document = self._read(name)
                 inner = {**contexts, "inputs": _defaults(document) | inputs, "folder": "."}
+                inner["switch"] = switch
                 env |= own_env
                 self._trace_steps(job, _mapping(document.get("runs")), name, inner, env, depth + 1)
                 continue
+            commands = []
             if action:
                 options = [f"--{name}={value}" for name, value in inputs.items()]
                 words = (action.partition("@")[0], *options)
-                job.commands.append(Command(words, own_env, WORKSPACE, file))
+                commands.append(Command(words, own_env, WORKSPACE, file))
             # Actions that start a container take their script as an input.
             script = expressions.fill(step.get("run"), contexts) or str(inputs.get("run", ""))
             folder = expressions.fill(step.get("working-directory", contexts["folder"]), contexts)
             shell = Shell(self._checkout, own_env, posixpath.join(WORKSPACE, folder))
             shell.run(script, file)
-            job.commands += shell.commands
+            commands += shell.commands
+            if commands:
+                title = step.get("name") or action.partition("@")[0] or commands[0].line
+                job.steps.append(Step(str(title), file, commands, switch))
             env |= shell.handed_on["GITHUB_ENV"]
             outputs = shell.handed_on["GITHUB_OUTPUT"]
             contexts["steps"][expressions.fill(step.get("id"), contexts)] = {
                 "outputs": {name: output.value for name, output in outputs.items()}
             }
+
+
+def patterns(triggers: Mapping[str, Any], event: str, key: str) -> list[str]:
+    """Return a filter of an event, such as the `tags` of `push`."""
+    given = _sequence(_mapping(triggers.get(event)).get(key))
+    return [pattern for pattern in given if isinstance(pattern, str)]
+
+
+def tag_prefix(triggers: Mapping[str, Any]) -> str:
+    """Return what all the tags that start a workflow have before the version."""
+    prefixes = {_VERSION_START.split(tag)[0] for tag in patterns(triggers, "push", "tags")}
+    prefix = prefixes.pop() if len(prefixes) == 1 else ""
+    return prefix if re.fullmatch(r"[\w./-]+", prefix) else ""
+
+
+def _events(triggers: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each event that starts a workflow, with its contexts. A release is likeliest first."""
+    tag = f"refs/tags/{tag_prefix(triggers)}v{VERSION}"
+    branch = f"refs/heads/{next(iter(patterns(triggers, 'push', 'branches')), 'main')}"
+    filters = {key.removesuffix("-ignore") for key in _mapping(triggers.get("push"))}
+    pushed = filters & {"tags", "branches"} or {"tags", "branches"}
+    defaults = _defaults(_mapping(triggers.get("workflow_dispatch")))
+    # Where tags have an event of their own, a run by hand is taken to be on a branch.
+    manual_ref = branch if "push" in triggers and "tags" in pushed else tag
+    events = [("github-release", "release", tag, defaults)]
+    if "tags" in pushed:
+        events.append(("tag", "push", tag, defaults))
+    events.append(("manual", "workflow_dispatch", manual_ref, defaults))
+    if defaults:
+        events.append(("manual", "workflow_dispatch", manual_ref, {UNKNOWN: ""}))
+    if "branches" in pushed:
+        events.append(("push", "push", branch, defaults))
+    events.append(("schedule", "schedule", branch, defaults))
+    known = [event for event in events if event[1] in triggers]
+    for event, name, ref, inputs in known or [("other", UNKNOWN, tag, defaults)]:
+        github = {
+            "event_name": name,
+            "workspace": WORKSPACE,
+            "ref": ref,
+            "ref_name": ref.split("/", 2)[2],
+            "ref_type": "tag" if ref == tag else "branch",
+            "event": {"ref": ref, **({} if name == "release" else {"action": ""})},
+        }
+        yield event, {"github": github, "inputs": inputs}
+
+
+def _switch(table: dict[str, Any], contexts: expressions.Contexts) -> str:
+    """Return the `if` of a step or job if it rests on a hidden switch, or else its caller's."""
+    condition = " ".join(str(table.get("if", "")).split())
+    is_open = _SWITCH.search(condition) and expressions.outcome(condition, contexts) is None
+    return condition if is_open else str(contexts.get("switch", ""))
 
 
 def _mapping(value: Any) -> dict[str, Any]:
@@ -205,7 +296,7 @@ def _variables(
 
 
 def _built_in(job: Job, github: dict[str, Any], source: str) -> dict[str, Variable]:
-    values = {f"GITHUB_{name.upper()}": value for name, value in github.items() if value}
+    values = {f"GITHUB_{name.upper()}": github[name] for name in github if name != "event"}
     values["RUNNER_OS"] = _UNAME[job.system]
     return {name: Variable(value, source) for name, value in values.items()}
 

@@ -1,0 +1,100 @@
+"""Finds the project's last release on the public index, and takes from it what must come out."""
+
+import email.message
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from wheelyard._adopt.init.draft import Finding
+from wheelyard._adopt.init.matrix import Matrix
+from wheelyard._adopt.init.project import Project
+from wheelyard._adopt.init.uploads import Upload
+from wheelyard._compare import last_release, names
+from wheelyard._compare.last_release import LastRelease
+from wheelyard._core.context import Context
+from wheelyard._core.errors import WheelyardError
+
+_SETUP_FILES = ("setup.py", "setup.cfg")
+_DECLARED = re.compile(r"""\b(?:url|author|maintainer)(?:_email)?\s*=\s*["']?([^"'\n,]+)""")
+_FIELD = re.compile(r"(?i)(author|maintainer)(-email)?|home-page|project-url")
+
+
+def find(
+    context: Context, project: Project, uploads: Sequence[Upload]
+) -> tuple[LastRelease | None, str]:
+    """Return the last release, or why there is none. A private project's name is never sent."""
+    pkg_info = project.checkout.text(project.folder / "PKG-INFO")
+    if not (pkg_info or any(upload.destination == "pypi" for upload in uploads)):
+        return None, "no workflow publishes to PyPI, so that was not asked"
+    metadata = email.message_from_string(pkg_info)
+    name = metadata.get("Name") or project.name
+    if not name:
+        return None, "only the build backend knows the project's name"
+    own = _urls_and_authors(project, metadata)
+    if not own:
+        return None, "the project names no URL or author by which to know it on the index"
+    try:
+        found = last_release.find(context, name)
+    except WheelyardError as error:
+        return None, f"the index could not be read ({error.cause})"
+    if found is None:
+        return None, f"the index has no {name}"
+    if own.isdisjoint(map(_plain, [*found.urls, *found.authors])):
+        return None, f"{name} on the index has other URLs and authors, so it is not this project"
+    return found, ""
+
+
+def _urls_and_authors(project: Project, metadata: email.message.Message) -> set[str]:
+    """Return those that the project declares. Its README is left out: it may link to anyone."""
+    found = list(project.value("project", "urls", default={}).values())
+    for key in ("authors", "maintainers"):
+        people = project.value("project", key, default=[])
+        found += [text for person in people if isinstance(person, dict) for text in person.values()]
+    setup = "\n".join(project.checkout.code(project.folder / name) for name in _SETUP_FILES)
+    found += _DECLARED.findall(setup)
+    for field, text in metadata.items():
+        found += re.split("[,<>]", text) if _FIELD.fullmatch(field) else []
+    return set(map(_plain, found)) - {""}
+
+
+def _plain(text: object) -> str:
+    return re.sub(r"^https?://(www\.)?|(\.git)?/?$", "", str(text).strip().lower())
+
+
+def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Finding]:
+    """Yield the import, the sdist and the binaries. The matrix takes platforms and Pythons."""
+    source = f"{last.project} {last.version}"
+    yield Finding("compare.project", last.project, "its URLs or authors match")
+    packages = {name for facts in last.platforms.values() for name in facts.packages}
+    if len(packages) == 1:
+        yield Finding("import", packages.pop(), source)
+    if last.has_sdist:
+        yield Finding("publish.sdist", True, source)
+    build_files = "\n".join(
+        [*project.recipes.values(), project.checkout.text(project.pyproject_file)]
+    )
+
+    def required(platform: str) -> Iterator[Finding]:
+        facts = last.platforms.get(platform)
+        binaries = [path for path in facts.binaries if ".dSYM/" not in path] if facts else []
+        stems = {path: names.stem(posixpath.basename(path)) for path in binaries}
+        # The checkout may be older than the release, or have renamed a binary since.
+        named = [path for path in binaries if stems[path].removeprefix("lib") in build_files]
+        if named:
+            yield Finding("audit.require", list(dict.fromkeys(map(_pattern, named))), source)
+        if others := ", ".join(stems[path] for path in binaries if path not in named):
+            doubt = f"{source} also has {others}, which no build file names."
+            yield Finding("audit.require", None, "", doubt)
+
+    yield from matrix.by_platform(required)
+
+
+def _pattern(binary: str) -> str:
+    """Match a binary in a later release too, with another version or Python tag in its path."""
+    folder, name = posixpath.split(re.sub(r"^[^/]+\.data/(p\w+lib/)?", "*", binary))
+    folder = re.sub(r"\d+(\.\d+)+|(?<=/)\d+(?=/|$)", "*", folder)
+    stem = names.stem(name)
+    # Without its suffix, the pattern would also match a Python file that is named alike.
+    suffix = "".join(re.findall(r"\.(?:so|dylib|dll|pyd|exe)\b", name)[:1])
+    is_plain = name == stem + suffix and not name.endswith(".pyd")
+    return posixpath.join(folder, name if is_plain else f"{stem}*{suffix}*")

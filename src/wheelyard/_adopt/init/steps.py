@@ -1,0 +1,87 @@
+"""Accounts for every step of the old release: carried over, not needed, or not carried over.
+
+Only what is known to be needless is passed over. Anything else becomes a `Check:`.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from wheelyard._adopt.init import cmake_syntax, publish, wheel_script
+from wheelyard._adopt.init.checkout import WORKSPACE
+from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.project import Project
+from wheelyard._adopt.init.release import Release
+from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.uploads import destination_of
+from wheelyard._adopt.init.workflows import Step
+
+# These set a machine up, move a job's results, or only print. wheelyard's workflow has its own.
+_NOT_NEEDED = re.compile(
+    r"(actions/\S+|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
+    r"|\S*free-disk\S*|set|unset|shopt|trap|exit|return|shift|true|:|test|\[\[?|for|while|case"
+    r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command|sha\d*sum|mkdir|chmod|s?ccache"
+    r"|chown|otool|uname|git (config|log|status|submodule)|source"
+    r"|\.|docker pull|\S+ --version|(apt|apt-get|brew) update|(\S+ -m|uv) venv)( .*)?"
+    r"|.*\b(twine check|auditwheel|delocate|delvewheel)\b.*",
+    re.DOTALL,
+)
+_INSTALL = re.compile(r"\b(?:pip3?|apt|apt-get|yum|dnf|brew|conda|mamba|choco) .*?\binstall (.*)")
+_SUPPLIED = re.compile(
+    r"-.*|(lib)?(llvm|mlir|clang|lld|cuda).*|(python3?|pip|uv|wheel|build|setuptools|twine|cmake"
+    r"|ninja|patchelf|cibuildwheel|ccache|gcc|g\+\+|make|git|wget|curl|tar)([-=<>@].*)?|.*\.whl"
+)
+_FETCHES = ("git", "wget", "curl", "tar", "mv", "conda", "cmake", "ninja", "llvm.sh")
+_SHOWN_WIDTH = 150
+
+
+def findings(project: Project, release: Release, draft: Draft) -> Iterator[Finding]:
+    """Yield a doubt for each step that is not carried over, and note the others in the draft."""
+    carried = {command for command in release.commands() if publish.builds_sdist(command)}
+    for build in release.builds:
+        carried.update([build.command], wheel_script.recipe_of(project, build).commands)
+    left: dict[str, tuple[str, list[str]]] = {}
+    for job in release.jobs:
+        for step in job.steps:
+            title = textwrap.shorten(step.name, _SHOWN_WIDTH)
+            if lines := list(dict.fromkeys(_left_of(project, draft, step, carried))):
+                left.setdefault(f'"{title}"', (step.file, lines))
+            elif carried.intersection(step.commands) or any(map(destination_of, step.commands)):
+                draft.steps[title] = "Carried over"
+            else:
+                draft.steps.setdefault(title, "Not needed")
+    for build in release.builds:
+        for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
+            left.setdefault(f"cibuildwheel's {name} for {build.platform.system}", (source, [text]))
+    for title, (file, lines) in left.items():
+        shown = textwrap.shorten("; ".join(lines), _SHOWN_WIDTH, placeholder=" ...")
+        yield Finding(
+            "workflow.before", None, "", f"not carried over, of {title} in {file}: {shown}"
+        )
+
+
+def _left_of(project: Project, draft: Draft, step: Step, carried: set[Command]) -> Iterator[str]:
+    """Yield the commands of a step that nothing in the table stands for, or their scripts."""
+    has_llvm = "llvm" in draft.table()
+    builds_llvm = has_llvm and any(map(cmake_syntax.configures_llvm, step.commands))
+    builds_sidecar = any(draft.get("cuda.sidecar") in command.words for command in step.commands)
+    traced = {command.source for command in step.commands}
+    run_whole = {command.script(project.checkout) for command in carried} & project.scripts.keys()
+    caller = ""
+    for command in step.commands:
+        line = command.line.replace(f"{WORKSPACE}/", "")
+        caller = line if command.source == step.file else caller
+        is_followed = command.script(project.checkout) in traced  # Its own commands come next.
+        if command in carried or command.source in run_whole or is_followed:
+            continue
+        is_for_llvm = builds_llvm or (has_llvm and re.search(r"(?i)llvm(?!_dir|-config)", line))
+        is_replaced = command.program in _FETCHES and (is_for_llvm or builds_sidecar)
+        if is_replaced or destination_of(command) or _NOT_NEEDED.fullmatch(line):
+            continue
+        if install := _INSTALL.search(line):
+            known = [*draft.get("build.requires", []), *draft.get("smoke.requires", [])]
+            words = [word for word in install[1].split() if word not in known]
+            if others := [word for word in words if not _SUPPLIED.fullmatch(word)]:
+                yield f"install {' '.join(others)}"
+        else:
+            yield caller
