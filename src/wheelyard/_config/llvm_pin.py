@@ -11,7 +11,6 @@ from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._core.runner import Runner
 
 COMMIT = re.compile(r"\b[0-9a-fA-F]{40}\b")
-SUBMODULE_MODE = "160000"
 _KEY = "tool.wheelyard.llvm.commit-from"
 _RELEASE = re.compile(
     r"(?i)(?:llvmorg-|llvm-project-|(?:llvmdev|mlir)==?|llvm[\w-]*(?:version|tag|release)\W{1,4}"
@@ -103,34 +102,24 @@ def _release_of(name: str, text: str, expected: object) -> str:
 
 def _of_submodule(root: Path, name: str) -> str:
     """Return the commit that git has staged, which needs no checkout of the submodule."""
-    listed = _ask_git(root, "--literal-pathspecs", "ls-files", "-z", "--stage", "--", name)
-    entry = re.fullmatch(rf"{SUBMODULE_MODE} (\w+) 0\t{re.escape(name)}\0", listed)
-    if not entry:
+    runner = Runner(root)  # A query writes no log, so the runner never uses its folder.
+    commit = git.staged_commit(runner, root, name)
+    if commit is None:
         raise UsageError(
             f"{_KEY}: {name} is neither a file nor a submodule that git tracks.",
             "give its path from the folder of pyproject.toml, and resolve any conflict on it.",
         )
-    if (root / name / ".git").exists() and _ask_git(root / name, "rev-parse", "HEAD") != entry[1]:
+    if (root / name / ".git").exists() and _checked_out(runner, root / name) != commit:
         console.warn(
-            f"{name} is checked out at another commit than {entry[1][:12]}, which git has staged"
+            f"{name} is checked out at another commit than {commit[:12]}, which git has staged"
             f" and which is what gets built. Run `git add {name}` or `git submodule update`."
         )
-    return entry[1]
-
-
-def submodule_urls(root: Path) -> dict[str, str]:
-    """Map each folder in ``.gitmodules`` to its URL, which is empty if it has none."""
-    listed = _ask_git(root, "config", "-z", "--file", ".gitmodules", "--list")
-    settings = dict(entry.partition("\n")[::2] for entry in listed.split("\0"))
-    urls = {}
-    for key, folder in settings.items():
-        if key.endswith(".path"):
-            urls[folder] = settings.get(f"{key.removesuffix('.path')}.url", "")
-    return urls
+    return commit
 
 
 def _submodule_url(root: Path, name: str) -> str:
-    url = submodule_urls(root).get(name)
+    listed = git.submodules(Runner(root), root)
+    url = next((entry.url for entry in listed if entry.folder == name), "")
     # A relative URL starts from the project's own remote, which differs between clones.
     if url and not url.startswith("."):
         return url
@@ -139,9 +128,7 @@ def _submodule_url(root: Path, name: str) -> str:
     )
 
 
-def _ask_git(folder: Path, *arguments: str) -> str:
-    """Return git's answer, which is empty outside a repository."""
-    with contextlib.suppress(CommandError):
-        # A query writes no log, so the runner never uses its folder.
-        return Runner(folder).ask(["git", *arguments], env=git.env(), cwd=folder).strip()
-    return ""
+def _checked_out(runner: Runner, submodule: Path) -> str | None:
+    with contextlib.suppress(CommandError):  # Its repository is damaged, or has no commit.
+        return git.ask(runner, submodule, "rev-parse", "HEAD").strip()
+    return None

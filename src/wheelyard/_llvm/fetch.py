@@ -146,7 +146,7 @@ class _Repository:
         self._env = git.env(config) | {name: str(path) for name, path in self._paths.items()}
 
     def ask(self, *arguments: str) -> str:
-        return self._runner.ask(["git", *arguments], env=self._env, cwd=self._tree).strip()
+        return git.ask(self._runner, self._tree, *arguments, variables=self._env).strip()
 
     def run(self, title: str, *arguments: str | Path) -> str:
         """Any of these may download, since files are fetched when they are first read."""

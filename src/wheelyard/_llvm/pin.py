@@ -35,10 +35,9 @@ def move(context: Context, commit_from: str, commit: str) -> None:
         return
     # Unlike `git add`, this needs none of LLVM's gigabytes checked out. It takes its path from the
     # top of the repository, which may be above the project's root.
-    ask = context.runner.ask
-    prefix = ask(["git", "rev-parse", "--show-prefix"], env=git.env(), cwd=context.root).strip()
-    entry = f"{llvm_pin.SUBMODULE_MODE},{commit},{prefix}{commit_from.rstrip('/')}"
-    ask(["git", "update-index", "--cacheinfo", entry], env=git.env(), cwd=context.root)
+    prefix = git.ask(context.runner, context.root, "rev-parse", "--show-prefix").strip()
+    entry = f"{git.SUBMODULE_MODE},{commit},{prefix}{commit_from.rstrip('/')}"
+    git.ask(context.runner, context.root, "update-index", "--cacheinfo", entry)
     console.detail(f"staged the submodule {commit_from}")
     if (path / ".git").exists():
         console.detail("run `git submodule update` before `git commit -a`, which would undo that")

@@ -87,7 +87,7 @@ class SharedCache:
             self._put(_Record(name, sha256, entry.facts).archive, archive)
             fields = {"inputs": entry.inputs, "sha256": sha256, "facts": entry.facts}
             files.write_record(scratch / "record.json", FORMAT, fields)
-            self._backend.put(f"{name}.json", scratch / "record.json")
+            self._backend.upload(f"{name}.json", scratch / "record.json")
             # Another machine may have put its own record since, which serves as well.
             if self._record(entry.kind, entry.inputs) is None:
                 raise WheelyardError(_NOT_KEPT)
@@ -99,7 +99,7 @@ class SharedCache:
         try:
             with self._context.scratch() as scratch:
                 archive = scratch / "folder.tar.zst"
-                if not self._backend.get(f"{name}.tar.zst", archive):
+                if not self._backend.download(f"{name}.tar.zst", archive):
                     return False
                 tarballs.unpack(archive, folder)
         except _ERRORS as error:
@@ -128,15 +128,15 @@ class SharedCache:
 
     def _put(self, name: str, file: Path) -> None:
         """Write a file and read it back. A login page, for one, answers any request with 200."""
-        self._backend.put(name, file)
+        self._backend.upload(name, file)
         copy = file.with_name("read back")
-        if not self._backend.get(name, copy) or files.sha256(copy) != files.sha256(file):
+        if not self._backend.download(name, copy) or files.sha256(copy) != files.sha256(file):
             raise WheelyardError(_NOT_KEPT)
 
     def _unpack(self, record: _Record, folder: Path) -> Facts:
         with self._context.scratch() as scratch:
             archive = scratch / "entry.tar.zst"
-            if not self._backend.get(record.archive, archive):
+            if not self._backend.download(record.archive, archive):
                 raise WheelyardError("its archive is missing")
             if files.sha256(archive) != record.sha256:
                 raise WheelyardError("its archive does not match its hash")
@@ -166,7 +166,7 @@ class SharedCache:
         name = f"{kind}-{key_of(inputs)}"
         with self._context.scratch() as scratch:
             file = scratch / "record.json"
-            if not self._backend.get(f"{name}.json", file):
+            if not self._backend.download(f"{name}.json", file):
                 return None
             fields = files.read_record(file, FORMAT) or {}
         sha256 = str(fields.get("sha256", ""))

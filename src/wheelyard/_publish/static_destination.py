@@ -17,8 +17,9 @@ from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
 from wheelyard._publish.static_records import Record, Records
 from wheelyard._publish.static_upkeep import Upkeep
-from wheelyard._publish.storage import FileStorage, Folder, Storage
+from wheelyard._publish.storage import FileStorage, IndexFolder, Storage
 from wheelyard._publish.storage_git import PagesBranch
+from wheelyard._publish.storage_s3 import IndexBucket
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse
 from wheelyard._remote.github import Repository
 from wheelyard._remote.published import PublishedFile
@@ -178,15 +179,13 @@ def open_static(
         return
     storage: FileStorage
     if kind_of(name) == "s3":
-        from wheelyard._publish.storage_s3 import Bucket  # boto3 is slow to import.
-
-        storage = Bucket(name, settings.static)
+        storage = IndexBucket(name, settings.static)
         location = f"{settings.static.endpoint} {name.rstrip('/')}"
     else:
         folder = context.root / Path(name.removeprefix("folder:")).expanduser()
         if folder.is_file():
             raise UsageError(f"{folder} is a file.", "name a folder for the index.")
-        storage = Folder(folder)
+        storage = IndexFolder(folder)
         location = str(folder.resolve())
     host = in_releases(location) if settings.uses_github(name) else BesidePages(storage)
     yield StaticDestination(context, name, storage, host)

@@ -1,12 +1,9 @@
 """Where a static index is kept. A key is a path with forward slashes, below the index's root."""
 
 import contextlib
-import shutil
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
-from wheelyard._core import files
+from wheelyard._remote.blobs import BlobStore, Folder
 
 # No project has these names, since a normalised name has no dot.
 FILES = "wheelyard.files"
@@ -32,14 +29,8 @@ class Storage(Protocol):
         """Make the changes so far visible to others."""
 
 
-class FileStorage(Storage, Protocol):
+class FileStorage(Storage, BlobStore, Protocol):
     """A storage that can hold the wheels too."""
-
-    def upload(self, key: str, file: Path) -> None:
-        """Store a large file that never changes."""
-
-    def download(self, key: str, file: Path) -> bool:
-        """Save a large file, if it is there."""
 
     def read_range(self, key: str, start: int, end: int) -> bytes:
         """Return a slice of a large file."""
@@ -48,56 +39,18 @@ class FileStorage(Storage, Protocol):
         """Return a file's size, if it is there."""
 
 
-@dataclass(frozen=True)
-class Folder:
+class IndexFolder(Folder):
     """A folder that any web server can serve."""
 
-    root: Path
-
-    def keys(self, folder: str) -> list[str]:
-        return sorted(f"{folder}/{path.name}" for path in (self.root / folder).glob("[!.]*"))
-
-    def read(self, key: str) -> bytes | None:
-        try:
-            return (self.root / key).read_bytes()
-        except FileNotFoundError:
-            return None
-
-    def write(self, key: str, data: bytes) -> None:
-        with files.replacing(self.root / key) as partial:
-            partial.write_bytes(data)
-
     def delete(self, key: str) -> None:
-        path = self.root / key
-        path.unlink(missing_ok=True)
+        super().delete(key)
         if key.startswith(f"{FILES}/"):
             # A wheel has a folder to itself, so a partial file in it is a killed copy of it.
-            for partial in path.parent.glob(".*.partial"):
+            folder = (self.root / key).parent
+            for partial in folder.glob(".*.partial"):
                 partial.unlink(missing_ok=True)
             with contextlib.suppress(OSError):
-                path.parent.rmdir()
+                folder.rmdir()
 
     def flush(self) -> None:
         """Each change is visible at once."""
-
-    def upload(self, key: str, file: Path) -> None:
-        with files.replacing(self.root / key) as partial:
-            shutil.copyfile(file, partial)
-
-    def download(self, key: str, file: Path) -> bool:
-        try:
-            shutil.copyfile(self.root / key, file)
-        except FileNotFoundError:
-            return False
-        return True
-
-    def read_range(self, key: str, start: int, end: int) -> bytes:
-        with (self.root / key).open("rb") as stream:
-            stream.seek(start)
-            return stream.read(end - start)
-
-    def size(self, key: str) -> int | None:
-        try:
-            return (self.root / key).stat().st_size
-        except FileNotFoundError:
-            return None

@@ -10,7 +10,7 @@ from wheelyard._config.tables.publish import Publish
 from wheelyard._core import git, secrets
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._publish.storage import Folder
+from wheelyard._publish.storage import IndexFolder
 from wheelyard._remote import network
 from wheelyard._remote.github import Repository
 
@@ -33,7 +33,7 @@ class PagesBranch:
         self._repository = repository
         self._settings = settings
         self._checkout = checkout
-        self._folder = Folder(checkout / settings.static.path)
+        self._folder = IndexFolder(checkout / settings.static.path)
         self._ref = f"refs/heads/{settings.static.branch}"
         self._changes: dict[str, bytes | None] = {}
         self._has_pushed = False
@@ -117,7 +117,7 @@ class PagesBranch:
 
     def _git(self, *arguments: str) -> str:
         env = git.env(self._config)
-        return self._context.runner.ask(["git", *arguments], env=env, cwd=self._checkout)
+        return git.ask(self._context.runner, self._checkout, *arguments, variables=env)
 
 
 def _is_transient(error: Exception) -> bool:

@@ -5,10 +5,11 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._core import git
 from wheelyard._core.context import open_context
 from wheelyard._core.errors import UsageError
 from wheelyard._source import listing
-from wheelyard._source.history import ask_git, read_history
+from wheelyard._source.history import read_history
 
 
 def needed_files(project: Path, listed: Sequence[str]) -> list[Path]:
@@ -52,9 +53,11 @@ def _modes_in_index(project: Path) -> dict[Path, int]:
         if history is None:
             return {}
         query = ["config", "--type=bool", "--default=true", "core.fileMode"]
-        if ask_git(context, project, *query).strip() == "true":
+        if git.ask(context.runner, project, *query).strip() == "true":
             return {}
-        listed = ask_git(context, history.top, "ls-files", "-z", "--stage", "--recurse-submodules")
+        listed = git.ask(
+            context.runner, history.top, "ls-files", "-z", "--stage", "--recurse-submodules"
+        )
     top = history.top.resolve()
     modes = {}
     for line in listed.split("\0")[:-1]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._core import files, git
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
@@ -29,21 +28,21 @@ class History:
         inside = [path for path in paths if path.is_relative_to(self.top)]
         status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
         status.append("--ignore-submodules=none")  # `.gitmodules` may ask git to hide their edits.
-        listed = ask_git(context, self.top, "--no-optional-locks", *status, "--", *inside)
+        listed = git.ask(context.runner, self.top, "--no-optional-locks", *status, "--", *inside)
         return {self.top / line[3:]: line[:2] for line in listed.split("\0") if line}
 
     def state(self, context: Context) -> str:
         """Digest what else git can tell a build: its edited files, and where history is cut off."""
         status = ["status", "--porcelain=v2", "--untracked-files=no"]
         shallow = self.storage / "shallow"
-        edits = ask_git(context, self.top, "--no-optional-locks", *status)
+        edits = git.ask(context.runner, self.top, "--no-optional-locks", *status)
         return files.digest([edits, files.sha256(shallow) if shallow.exists() else None])
 
     def tags_here(self, context: Context) -> list[str]:
         """Return the tags of the checked-out commit."""
         if not self.tags:
             return []
-        return ask_git(context, self.top, "tag", "--points-at", self.commit).split()
+        return git.ask(context.runner, self.top, "tag", "--points-at", self.commit).split()
 
     def nearest_tag(self, context: Context, nightly: str) -> str:
         """Return the tag that `git describe` starts from, which is no rolling nightly's."""
@@ -57,14 +56,14 @@ class History:
             f"--exclude={nightly}-*",
         ]
         try:
-            return ask_git(context, self.top, *query, self.commit).strip()
+            return git.ask(context.runner, self.top, *query, self.commit).strip()
         except CommandError:  # No tag is on an ancestor.
             return ""
 
     def time(self, context: Context) -> int:
         """Return when the commit was made, in seconds since 1970."""
         query = ["log", "-1", "--no-show-signature", "--format=%ct", self.commit]
-        return int(ask_git(context, self.top, *query))
+        return int(git.ask(context.runner, self.top, *query))
 
     @property
     def objects(self) -> Path:
@@ -79,8 +78,8 @@ class History:
         algorithm = "sha256" if len(self.commit) > _SHA1_DIGITS else "sha1"
         # The files below are written by hand, so neither format is left to git's defaults.
         formats = {"GIT_DEFAULT_HASH": algorithm, "GIT_DEFAULT_REF_FORMAT": "files"}
-        command = ["git", "init", "--quiet", "--template="]
-        context.runner.ask(command, env=_env_of_copy() | formats, cwd=top)
+        variables = _env_of_copy() | formats
+        git.ask(context.runner, top, "init", "--quiet", "--template=", variables=variables)
         alternates = top / ".git/objects/info/alternates"
         alternates.write_bytes(os.fsencode(self.objects.as_posix()) + b"\n")
         if (self.storage / "shallow").exists():
@@ -110,12 +109,12 @@ class History:
 
     def _copy_index(self, context: Context, top: Path) -> None:
         """Backends ask git which files are tracked, so a file that is only staged counts too."""
-        entries = ask_git(context, self.top, "ls-files", "--stage", "-z")
+        entries = git.ask(context.runner, self.top, "ls-files", "--stage", "-z")
         _ask_copy(context, top, "update-index", "-z", "--index-info", given=entries)
         # Tracked files that were not copied must not look like deletions.
         not_copied = []
         for name, mode in _modes(entries).items():
-            is_in_checkout = os.path.lexists(self.top / name) or mode == SUBMODULE_MODE
+            is_in_checkout = os.path.lexists(self.top / name) or mode == git.SUBMODULE_MODE
             if is_in_checkout and not os.path.lexists(top / name):
                 not_copied.append(f"{name}\0")
         skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
@@ -130,42 +129,33 @@ def _modes(entries: str) -> Mapping[str, str]:
 
 def _freeze_submodules(context: Context, top: Path) -> None:
     """Many builds run `git submodule update`. Here it must change nothing and fetch nothing."""
-    if not (top / ".gitmodules").is_file():
-        return
-    keys = _ask_copy(context, top, "config", "--file", ".gitmodules", "--list", "--name-only", "-z")
-    for key in keys.split("\0"):
-        if key.startswith("submodule.") and key.endswith(".path"):
-            _ask_copy(context, top, "config", f"{key.removesuffix('.path')}.update", "none")
+    for submodule in git.submodules(context.runner, top):
+        _ask_copy(context, top, "config", f"submodule.{submodule.name}.update", "none")
 
 
 def read_history(context: Context, folder: Path) -> History | None:
     """Return the history of ``folder``, unless no commit holds any of its files."""
     questions = ("--show-toplevel", "--show-prefix", "--git-common-dir")
     try:
-        top, prefix, storage = ask_git(context, folder, "rev-parse", *questions).split("\n")[:3]
+        top, prefix, storage = git.ask(context.runner, folder, "rev-parse", *questions).split("\n")[
+            :3
+        ]
     except CommandError as error:
         if "not a git repository" in error.output:
             return None
         raise
-    commit = ask_git(context, folder, "rev-parse", "--revs-only", "HEAD").strip()
-    if not commit or not ask_git(context, folder, "ls-tree", "HEAD"):
+    commit = git.ask(context.runner, folder, "rev-parse", "--revs-only", "HEAD").strip()
+    if not commit or not git.ask(context.runner, folder, "ls-tree", "HEAD"):
         return None
-    tags = ask_git(
-        context, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"
+    tags = git.ask(
+        context.runner, folder, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"
     )
     return History(Path(top), prefix, (folder / storage).resolve(), commit, tags)
 
 
-def ask_git(context: Context, folder: Path, *arguments: str | Path, given: str = "") -> str:
-    """Run git in ``folder``. Paths among the arguments are no patterns."""
-    command = ["git", "--literal-pathspecs", *arguments]
-    return context.runner.ask(command, env=git.env(), cwd=folder, given=os.fsencode(given))
-
-
 def _ask_copy(context: Context, top: Path, *arguments: str, given: str = "") -> str:
     """Run git in a build's private repository."""
-    command = ["git", "--literal-pathspecs", *arguments]
-    return context.runner.ask(command, env=_env_of_copy(), cwd=top, given=os.fsencode(given))
+    return git.ask(context.runner, top, *arguments, variables=_env_of_copy(), given=given)
 
 
 def _env_of_copy() -> dict[str, str]:

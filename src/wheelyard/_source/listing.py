@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from wheelyard._config.llvm_pin import SUBMODULE_MODE
 from wheelyard._core import files, git
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, UsageError
@@ -65,7 +64,8 @@ def is_lock(name: str) -> bool:
 def is_ignored(context: Context, folder: Path, name: str) -> bool:
     """Say whether git would ignore a file of the project."""
     with _git_env(context, folder) as env, contextlib.suppress(CommandError):
-        return bool(context.runner.ask(["git", "check-ignore", "--", name], env=env, cwd=folder))
+        query = ["check-ignore", "--", name]  # It refuses the option for literal paths.
+        return bool(git.ask(context.runner, folder, *query, variables=env, literal_paths=False))
     return False
 
 
@@ -117,7 +117,7 @@ def _add_repository(
             continue
         path = project / name
         is_there = path.is_symlink() or path.is_file()
-        if mode == SUBMODULE_MODE:
+        if mode == git.SUBMODULE_MODE:
             if (path / ".git").exists():
                 submodules.append(name)
             else:
@@ -172,7 +172,7 @@ def _add_ignored_sdist_files(
 
 
 def _ls_files(context: Context, folder: Path, env: dict[str, str], *options: str) -> list[str]:
-    printed = context.runner.ask(["git", "ls-files", "-z", *options], env=env, cwd=folder)
+    printed = git.ask(context.runner, folder, "ls-files", "-z", *options, variables=env)
     return sorted(set(printed.split("\0")) - {""})
 
 
@@ -182,5 +182,5 @@ def _git_env(context: Context, folder: Path) -> Iterator[dict[str, str]]:
         yield git.env()
         return
     with context.scratch() as scratch:  # An empty repository lets git read .gitignore.
-        context.runner.ask(["git", "init", "--quiet", "--template=", scratch], env=git.env())
+        git.ask(context.runner, scratch, "init", "--quiet", "--template=")
         yield git.env() | {"GIT_DIR": str(scratch / ".git"), "GIT_WORK_TREE": str(folder)}

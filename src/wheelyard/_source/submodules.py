@@ -1,14 +1,12 @@
 """A project's git submodules, and the LLVM commit that one of them pins."""
 
-import contextlib
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from wheelyard._config.llvm_pin import SUBMODULE_MODE, submodule_urls
 from wheelyard._core import git
 from wheelyard._core.context import Context
-from wheelyard._core.errors import CommandError
+from wheelyard._core.runner import Runner
 
 _LLVM_URL = re.compile(r"llvm(-project)?(\.git)?/?$", re.IGNORECASE)
 
@@ -23,17 +21,15 @@ class Pin(NamedTuple):
 
 def listed(root: Path) -> dict[str, str]:
     """Map each submodule's folder to its URL."""
-    return submodule_urls(root)
+    # A query writes no log, so the runner never uses its folder.
+    return {entry.folder: entry.url for entry in git.submodules(Runner(root), root)}
 
 
 def llvm_pins(context: Context) -> list[Pin]:
     """Return the commits of the submodules that are LLVM, whether checked out or not."""
     pins = []
     for folder, url in listed(context.root).items():
-        if _LLVM_URL.search(url) or folder.endswith("llvm-project"):
-            with contextlib.suppress(CommandError):
-                command = ["git", "ls-files", "--stage", "--", folder]
-                entry = context.runner.ask(command, env=git.env(), cwd=context.root)
-                if found := re.match(rf"{SUBMODULE_MODE} (\w+)", entry):
-                    pins.append(Pin(folder, url, found[1]))
+        is_llvm = _LLVM_URL.search(url) or folder.endswith("llvm-project")
+        if is_llvm and (commit := git.staged_commit(context.runner, context.root, folder)):
+            pins.append(Pin(folder, url, commit))
     return pins

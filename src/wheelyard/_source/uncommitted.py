@@ -1,13 +1,12 @@
 """Finds what no commit holds, also where `git status` has been told to look away."""
 
 import collections
-import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from wheelyard._core import git
 from wheelyard._core.context import Context
-from wheelyard._source.history import History, ask_git, read_history
+from wheelyard._source.history import History, read_history
 from wheelyard._source.listing import Listing
 
 UNTRACKED = "??"
@@ -43,8 +42,10 @@ def not_as_committed(context: Context, paths: Iterable[Path]) -> list[Path]:
 def committed_text(context: Context, path: Path) -> str | None:
     """Return a file as the commit has it, if that has it."""
     folder = path.parent
-    if read_history(context, folder) and ask_git(context, folder, "ls-tree", "HEAD", path.name):
-        text = ask_git(context, folder, "cat-file", "blob", f"HEAD:./{path.name}")
+    if read_history(context, folder) and git.ask(
+        context.runner, folder, "ls-tree", "HEAD", path.name
+    ):
+        text = git.ask(context.runner, folder, "cat-file", "blob", f"HEAD:./{path.name}")
         return text.removeprefix("\N{BYTE ORDER MARK}")
     return None
 
@@ -52,7 +53,9 @@ def committed_text(context: Context, path: Path) -> str | None:
 def _status(context: Context, top: Path) -> dict[Path, str]:
     # A submodule counts here only if it is at another commit, whatever `.gitmodules` asks for.
     options = ["--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"]
-    listed = ask_git(context, top, "--no-optional-locks", "status", "--porcelain", "-z", *options)
+    listed = git.ask(
+        context.runner, top, "--no-optional-locks", "status", "--porcelain", "-z", *options
+    )
     return {top / line[3:]: line[:2] for line in listed.split("\0") if line}
 
 
@@ -61,14 +64,16 @@ def _same_as_committed(context: Context, folder: Path, names: Collection[str]) -
     if not (folder.is_dir() and read_history(context, folder)):
         return set()
     entries = {}
-    for line in ask_git(context, folder, "ls-tree", "-z", "--full-name", "HEAD").split("\0")[:-1]:
+    for line in git.ask(context.runner, folder, "ls-tree", "-z", "--full-name", "HEAD").split("\0")[
+        :-1
+    ]:
         name = line.partition("\t")[2].rpartition("/")[2]
         if name in names:
             entries[name] = f"{line}\0"
     with context.scratch() as scratch:
         env = git.env({"core.ignoreStat": "false", "core.splitIndex": "false"})
         env["GIT_INDEX_FILE"] = str(scratch / "index")
-        fill = ["git", "update-index", "-z", "--index-info"]
-        context.runner.ask(fill, env=env, cwd=folder, given=os.fsencode("".join(entries.values())))
-        modified = context.runner.ask(["git", "ls-files", "-z", "--modified"], env=env, cwd=folder)
+        fill = ["update-index", "-z", "--index-info"]
+        git.ask(context.runner, folder, *fill, variables=env, given="".join(entries.values()))
+        modified = git.ask(context.runner, folder, "ls-files", "-z", "--modified", variables=env)
     return entries.keys() - modified.split("\0")
