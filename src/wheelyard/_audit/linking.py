@@ -9,7 +9,7 @@ from wheelyard._audit.providers import how_to_declare, provider_of
 from wheelyard._facts.closure import Closure, Need
 from wheelyard._facts.known_libraries import is_libpython
 from wheelyard._facts.loader_rules import loader_of
-from wheelyard._gpu.libraries import _ACCELERATOR, is_accelerator, is_driver
+from wheelyard._gpu.libraries import is_accelerator, is_driver
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 
@@ -144,6 +144,3 @@ def search_path(wheel: AuditedWheel) -> Iterator[Fault]:
             else:  # It would run whatever library lies where the user happens to be.
                 cause = f'This looks for libraries in "{entry}", from the current folder.'
                 yield Fault(member, cause, fix)
-
-
-ACCELERATOR = _ACCELERATOR

@@ -8,6 +8,7 @@ from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
+from wheelyard._facts import llvm_names
 from wheelyard._wheel import unpacked
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -20,11 +21,6 @@ _LICENCE_PHRASES = (
 _OWN_LIBRARY = re.compile(r"(lib)?(LLVM|MLIR)")
 _NEEDED_LIBRARY = re.compile(r"(lib)?(llvm|mlir|clang(-cpp|-\d+)?\.)", re.IGNORECASE)
 _HEADERS = ("/llvm/ADT/StringRef.h", "/llvm-c/Core.h", "/mlir/IR/Operation.h")
-_SYMBOL = re.compile(
-    r"_?_Z(T[VIS])?NK?(4llvm|4mlir|5clang)"  # C++, as GCC and Clang mangle it.
-    r"|\?.*@(llvm|mlir|clang)@@"  # C++, as MSVC does.
-    r"|_?((LLVM|mlir)[A-Z][a-z]|clang_[a-z]+[A-Z])"  # The C interfaces.
-)
 # The namespaces as they stand in symbol tables and in RTTI, and a message of SmallVector's.
 # A link that takes only a few functions has these, and none of LLVM's error handling.
 _TRACES = (b"N4llvm", b"NK4llvm", b"N4mlir", b"NK4mlir", b"SmallVector unable to grow")
@@ -104,7 +100,9 @@ def _holds_llvm(binary: Binary) -> bool:
 
 def _calls_llvm(binary: Binary) -> bool:
     needed = [PurePosixPath(name).name for name in binary.needed]
-    return any(map(_NEEDED_LIBRARY.match, needed)) or any(map(_SYMBOL.match, binary.imports))
+    return any(map(_NEEDED_LIBRARY.match, needed)) or any(
+        map(llvm_names.is_spelled_as_llvms, binary.imports)
+    )
 
 
 def _uses_llvm(binary: Binary) -> bool:

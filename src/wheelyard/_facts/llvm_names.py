@@ -22,7 +22,6 @@ from wheelyard._binary import static_archive
 from wheelyard._facts import mangling
 from wheelyard._facts.mangling import Scope
 
-LLVM_LIBRARY = re.compile(r"lib(LLVM|MLIR)[\w-]*\.so[.\w]*")
 PRIVATE_PREFIX = re.compile(r"w[0-9a-f]{8}_")  # Repair puts one before the names that it isolates.
 # Each of LLVM's namespaces, and how the names of the libraries that fill it start.
 _LIBRARIES = {
@@ -37,6 +36,11 @@ _NAMESPACE = "|".join(f"{len(name)}{name}" for name in _LIBRARIES)
 _HAS_LLVM_TYPE = re.compile(rf"N[KVRO]{{0,3}}(?:{_NAMESPACE})")
 _IN_NAMESPACE = re.compile(rf"_Z(?:T[VISTCHW]|T[hv][\dn_]+|G[VR])?Z?N[KVRO]{{0,3}}({_NAMESPACE})")
 _C_API = re.compile(r"LLVM[A-Z][A-Za-z0-9]*|mlir[A-Z]\w*")
+_IN_ANY_SPELLING = re.compile(
+    r"_?_Z(T[VIS])?NK?(4llvm|4mlir|5clang)"  # C++, as GCC and Clang mangle it.
+    r"|\?.*@(llvm|mlir|clang)@@"  # C++, as MSVC does.
+    r"|_?((LLVM|mlir)[A-Z][a-z]|clang_[a-z]+[A-Z])"  # The C interfaces.
+)
 _STANDARD = re.compile(r"_Z(?:T[VISTC]|GV)?Z?N?K?(?:S[tasiod]|9__gnu|10__cxxabi)|_Z[nd][wal]|__")
 # LLVM's headers and its table generator put a project's definitions here, beside LLVM's own.
 _SHARED_NAMESPACES = {"detail", "impl", "OpTrait", "cl"}
@@ -56,6 +60,11 @@ class Exporter(Protocol):
 def is_c_api(name: str) -> bool:
     """Say whether a name is spelled as LLVM's and MLIR's C functions are."""
     return bool(_C_API.fullmatch(name))
+
+
+def is_spelled_as_llvms(name: str) -> bool:
+    """Say whether a name looks like one of LLVM's, MLIR's or clang's, from any compiler."""
+    return bool(_IN_ANY_SPELLING.match(name))
 
 
 def has_llvm_type(name: str) -> bool:

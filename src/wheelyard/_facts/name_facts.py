@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from wheelyard._facts.lookups import Lookups
-from wheelyard._facts.sdk import Verdict
+from wheelyard._facts.sdk import SdkVerdict
 
 
 @dataclass(frozen=True)
@@ -13,5 +13,5 @@ class NameFacts:
     The second link also knows more: it has the project's own object files.
     """
 
-    verdict: Verdict
+    verdict: SdkVerdict
     lookups: Lookups

@@ -60,7 +60,7 @@ class Linked(Protocol):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SdkVerdict:
     """What is known of the outside users of a wheel's LLVM.
 
     ``host`` says which binary loads plugins, and how. A host that ships plugins is ``is_open``: it
@@ -99,18 +99,18 @@ def decide(
     *,
     sharer: str = "",
     called: Mapping[Path, str] | None = None,
-) -> Verdict:
+) -> SdkVerdict:
     """Judge a wheel by ``repair.sdk``, by its files, and by the project's own ``binaries``.
 
     Two things only some callers know. ``sharer`` says why a library outside the wheel must use the
     same LLVM. ``called`` has the loader that a library's own object files call, or "" for none.
     """
     if setting is not None:
-        return Verdict(is_sdk=setting)
+        return SdkVerdict(is_sdk=setting)
     if sign := _llvms_own_file(files):
-        return Verdict(is_sdk=True, reason=f"{sign} suggests an SDK")
+        return SdkVerdict(is_sdk=True, reason=f"{sign} suggests an SDK")
     if sharer:
-        return Verdict(is_sdk=True, reason=sharer)
+        return SdkVerdict(is_sdk=True, reason=sharer)
     ships_plugins = any(map(_is_plugin, binaries))
     for binary in binaries:
         if called and binary.path in called:
@@ -119,8 +119,8 @@ def decide(
             loader = _loader_of(binary, ships_plugins=ships_plugins)
         if loader:
             host = f"{binary.path.name} loads plugins with {loader}"
-            return Verdict(host=host, ships_plugins=ships_plugins)
-    return Verdict()
+            return SdkVerdict(host=host, ships_plugins=ships_plugins)
+    return SdkVerdict()
 
 
 def loader_among(names: Iterable[str]) -> str:

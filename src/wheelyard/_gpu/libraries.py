@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Vendor:
+class LibraryNames:
     """The names of one maker's files, on every system."""
 
     driver: re.Pattern[str]  # It must match the kernel, so no wheel holds it.
@@ -17,7 +17,7 @@ class Vendor:
     interfaces: Mapping[str, tuple[str, int]]
 
 
-CUDA = Vendor(
+CUDA = LibraryNames(
     driver=re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.dll"),
     runtime=re.compile(
         r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"

@@ -152,6 +152,3 @@ def _stays_inside(record: SplitRecord) -> bool:
     paths = map(PurePosixPath, [*record.moved, *record.moved.values()])
     leaves = any(path.is_absolute() or ".." in path.parts for path in paths)
     return all(map(_IN_FILE_NAME.fullmatch, names)) and not leaves
-
-
-_parse = parse

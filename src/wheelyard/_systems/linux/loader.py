@@ -28,11 +28,9 @@ DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.d
 CUDA_RUNTIME = re.compile(
     r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
 )
+LLVM_LIBRARY = re.compile(r"lib(LLVM|MLIR)[\w-]*\.so[.\w]*")  # Any part of either.
 # libLLVM or libMLIR, perhaps with the mark of an earlier repair between the two groups.
 WHOLE_LLVM = re.compile(r"(libLLVM(?:-\d+\w{0,3})?|libMLIR)(?:-[0-9a-f]{8})?(\.so[.\w]*)")
-LIBPYTHON = re.compile(
-    r"libpython3[\d.]*[tdm]?(-[0-9a-f]{8})?\.(so[.\d]*|dylib)|python3\d*t?(_d)?\.dll|Python[3T]?"
-)
 
 
 class LinuxLoader(Loader):

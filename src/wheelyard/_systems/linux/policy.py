@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.tags import LEGACY, LinuxTag
 
 _C_LIBRARY = {
     "glibc": re.compile(r"ld-linux[\w-]*\.so\.\d|ld64\.so\.\d"),
     # musl's loader is the C library, and answers to the names of glibc's parts as well.
     "musl": re.compile(r"(libc\.|ld-)musl-[\w-]+\.so\.1|lib(c|m|dl|rt|pthread|util)\.so[.\d]*"),
 }
-_LEGACY = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014": "2.17"}
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Policy:
     @property
     def tags(self) -> list[str]:
         """Its tag, and the older spelling that old installers need."""
-        legacy = [name for name, glibc in _LEGACY.items() if glibc == f"2.{self.glibc_minor}"]
-        return [self.tag, *(f"{name}_{self.arch}" for name in legacy)]
+        legacy = LEGACY.get(self.glibc_minor)
+        return [self.tag, f"{legacy}_{self.arch}"] if legacy else [self.tag]
 
     def provides(self, library: str) -> bool:
         """Say whether every system of this tag has the library."""
@@ -119,14 +119,6 @@ def all_for_musl(arch: str) -> list[Policy]:
     return found
 
 
-def for_tag(tag: str) -> Policy | None:
-    """Return the policy of a platform tag, if it is a manylinux tag."""
-    if found := re.fullmatch(r"manylinux_(2)_(\d{1,2})_(\w+)", tag):
-        return for_glibc(f"{found[1]}.{found[2]}", found[3])
-    name, _, arch = tag.partition("_")
-    return for_glibc(_LEGACY[name], arch) if name in _LEGACY else None
-
-
 @functools.cache
 def _policies(family: str) -> dict[tuple[int, int], Any]:
     package = importlib.metadata.distribution("auditwheel")
@@ -150,3 +142,9 @@ def _glibc_symbols() -> dict[str, int]:
         else:
             first[word] = minor
     return first
+
+
+def for_tag(tag: str) -> Policy | None:
+    """Return the policy of a platform tag, if it is a manylinux tag."""
+    found = LinuxTag.parse(tag)
+    return found.policy if found and found.libc == "glibc" else None

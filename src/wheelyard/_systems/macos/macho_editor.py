@@ -9,7 +9,7 @@ from wheelyard._systems.macos import macho
 
 
 @dataclass
-class Edit:
+class MachOEdit:
     """What one file is to become. ``only`` is the start and size of the one slice to keep."""
 
     file: str
@@ -19,7 +19,7 @@ class Edit:
     only: list[int] | None = None
 
 
-def _edit(edit: Edit) -> None:
+def _edit(edit: MachOEdit) -> None:
     from repairwheel.macos import machotools  # Only the child needs it.
 
     file = Path(edit.file)
@@ -48,6 +48,6 @@ def _edit(edit: Edit) -> None:
 if __name__ == "__main__":
     for fields in json.loads(Path(sys.argv[1]).read_bytes()):
         try:
-            _edit(Edit(**fields))
+            _edit(MachOEdit(**fields))
         except Exception as error:  # macholib's errors share no base class.
             sys.exit(f"{Path(fields['file']).name}: {error}")

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import posixpath
-import re
 import shutil
 import struct
 from collections.abc import Mapping, Sequence
@@ -12,18 +11,18 @@ from pathlib import Path
 from wheelyard._core import console, environment
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.runner import module_command
+from wheelyard._facts import llvm_names
 from wheelyard._repair import isolate, launchers, sbom, tidy
 from wheelyard._repair.editor import Editor
 from wheelyard._repair.external_libs import ExternalLibs, toml_lines
 from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.macho import MachO
-from wheelyard._systems.macos.macho_editor import Edit
+from wheelyard._systems.macos.macho_editor import MachOEdit
 from wheelyard._systems.macos.tags import FIRST_ON_ARM, PART_OF_MACOS, MacTag, macos_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HERE = ("@loader_path", "@executable_path")
-_LLVM_NAME = re.compile(r"_?_Z.*N[KVRO]*4(llvm|mlir)")
 _FLAGS = struct.Struct("<24xI")  # In the file's header.
 _MH_TWOLEVEL = 0x80
 _MH_WEAK_DEFINES = 0x8000
@@ -106,7 +105,11 @@ def _warn_of_clashes(binaries: Sequence[MachO]) -> None:
             stream.seek(binary.slices[0].start)
             (flags,) = _FLAGS.unpack(stream.read(_FLAGS.size))
         may_merge = flags & _MH_WEAK_DEFINES or not flags & _MH_TWOLEVEL
-        if may_merge and not binary.is_program and any(map(_LLVM_NAME.match, binary.exports)):
+        if (
+            may_merge
+            and not binary.is_program
+            and any(map(llvm_names.has_llvm_type, binary.exports))
+        ):
             console.warn(
                 f"{binary.path.name} exports C++ symbols of LLVM or MLIR that dyld may merge with"
                 " another package's; build with -DCMAKE_CXX_VISIBILITY_PRESET=hidden and"
@@ -121,7 +124,7 @@ def _edit(
     files: Mapping[MachO, Path],
     arches: Sequence[str],
     external: ExternalLibs,
-) -> Edit:
+) -> MachOEdit:
     file = files[binary]
     is_own = file == binary.path
 
@@ -142,7 +145,7 @@ def _edit(
         for folder in external.folders([library := name.rpartition("/")[2]]):
             names[name] = f"@rpath/{library}"
             rpaths.append(path_to(folder))
-    edit = Edit(str(file), names, list(dict.fromkeys(rpaths)))
+    edit = MachOEdit(str(file), names, list(dict.fromkeys(rpaths)))
     if binary.soname.startswith("/") or (binary.soname and not is_own):
         edit.own_name = f"@rpath/{file.name}"
     if len(arches) == 1 < len(binary.slices):
@@ -228,7 +231,7 @@ def _tag(binaries: Sequence[MachO], arches: Sequence[str], wanted: str | None) -
     return wanted or macos_tag(oldest, arches)
 
 
-def _apply(job: RepairContext, edits: Sequence[Edit], timeout: int) -> None:
+def _apply(job: RepairContext, edits: Sequence[MachOEdit], timeout: int) -> None:
     """A child process does it, which gives it a time limit and a heartbeat."""
     listing = job.scratch / "edits.json"
     listing.write_text(json.dumps(list(map(dataclasses.asdict, edits))), "utf-8")

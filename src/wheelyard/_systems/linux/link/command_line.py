@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from wheelyard._facts import llvm_names
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.version_script import Node, render
 
 # These take a value, and the second link gives its own. lld accepts one dash or two.
 _REPLACED = {"o", "output", "Map", "dependency-file", "version-script", "rpath", "soname", "h"}
@@ -54,13 +55,12 @@ def version_script(binary: Elf, hidden: Collection[str]) -> str:
     for symbol in binary.symbols:
         is_own = symbol.defined and not symbol.library and symbol.name not in binary.versions
         if is_own and symbol.name not in hidden:
-            names[symbol.version].append(f'"{symbol.name}";')
+            names[symbol.version].append(symbol.name)
     unversioned = names.pop("", [])
     if not names:
-        exported = ["global:", *unversioned] if unversioned else []
-        return "\n".join(["{", *exported, "local: *; };"])
+        return render([Node("", unversioned, hides_the_rest=True)])
+    nodes = [Node(version, names[version]) for version in sorted(names)]
     # A script with versions cannot list unversioned names, so there the hidden ones are listed.
-    names[min(names)] += ["local:", *(f'"{name}";' for name in sorted(hidden))]
-    if not unversioned:
-        names[min(names)].append("*;")
-    return "".join("\n".join([f"{v} {{ global:", *names[v], "};\n"]) for v in sorted(names))
+    nodes[0].hidden = sorted(hidden)
+    nodes[0].hides_the_rest = not unversioned
+    return render(nodes)

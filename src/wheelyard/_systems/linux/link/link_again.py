@@ -29,7 +29,7 @@ from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf, strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.link import command_line, exports, links, recorder
-from wheelyard._systems.linux.link.links import CannotLinkAgainError, Link
+from wheelyard._systems.linux.link.links import CannotLinkAgainError, RecordedLink
 from wheelyard._systems.linux.repair import relink
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -127,7 +127,7 @@ class _Linker:
         return whole if any(own & library.exports for library in whole) else []
 
     def _repeat(
-        self, binary: Elf, link: Link, folder: Path, shared: Sequence[Elf]
+        self, binary: Elf, link: RecordedLink, folder: Path, shared: Sequence[Elf]
     ) -> tuple[Path, Mapping[str, int]]:
         """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
         neighbours = exports.in_one_process(binary, [*self._binaries, *self._outside_libraries])
@@ -156,7 +156,7 @@ class _Linker:
         return output, relink.components(folder / "link.map")
 
     @functools.cached_property
-    def verdict(self) -> sdk.Verdict:
+    def verdict(self) -> sdk.SdkVerdict:
         called = {}
         for binary in self._own:
             is_recorded = links.is_recorded(self._raw, binary.build_id)
@@ -245,7 +245,7 @@ def _identical_groups(binaries: Sequence[Elf]) -> list[list[Elf]]:
     return list(groups.values())
 
 
-def _refuse_later_edits(binary: Elf, link: Link) -> None:
+def _refuse_later_edits(binary: Elf, link: RecordedLink) -> None:
     """A second link would undo whatever the build did to the file after the first."""
     _, sections = recorder.sections_of(binary.path)
     edited = [name for name in sections if sections[name] != link.sections.get(name)]

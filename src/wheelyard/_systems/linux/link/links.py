@@ -66,7 +66,7 @@ def keep(build: Path, cache: Path, wheel: Path, entry: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Link:
+class RecordedLink:
     """One recorded link, with its paths moved to where its inputs are now."""
 
     cwd: Path
@@ -84,7 +84,7 @@ def own_inputs(entry: Path, build_id: str) -> list[Path]:
     return sorted(path for path in inputs if path.suffix in (".o", ".a") and path.is_file())
 
 
-def restore(entry: Path, build_id: str, cache: Path, folder: Path) -> Link:
+def restore(entry: Path, build_id: str, cache: Path, folder: Path) -> RecordedLink:
     """Lay a link's inputs out in ``folder``, as they were in the build's."""
     kept = entry / _LINKS / build_id
     record = json.loads((kept / recorder.RECORD).read_bytes())
@@ -103,4 +103,4 @@ def restore(entry: Path, build_id: str, cache: Path, folder: Path) -> Link:
 
     cwd = Path(moved(record["cwd"]))
     cwd.mkdir(parents=True, exist_ok=True)
-    return Link(cwd, list(map(moved, record["arguments"])), record["sections"])
+    return RecordedLink(cwd, list(map(moved, record["arguments"])), record["sections"])

@@ -8,7 +8,7 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._systems.linux.binary import elf_aliases, strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.binary.elf_aliases import Aliases
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 
 
 @dataclass
@@ -49,7 +49,7 @@ def can_strip(binary: Elf) -> bool:
     return strip.has_symbols(binary.path) and not strip.trailing_data(binary.path)
 
 
-def apply(edit: Edit, tools: Tools, debug: Path) -> None:
+def apply(edit: Edit, tools: RepairTools, debug: Path) -> None:
     """Write the new file, and save the symbols that it loses below ``debug``."""
     source = edit.binary.path
     staged = tools.scratch / f"edit-{id(edit)}" / edit.file.name
@@ -74,7 +74,7 @@ def apply(edit: Edit, tools: Tools, debug: Path) -> None:
     shutil.move(staged, edit.file)
 
 
-def _patch(edit: Edit, file: Path, tools: Tools) -> None:
+def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:
     if not edit.binary.sections:
         raise WheelyardError(
             f"{edit.binary.path.name} has to be edited, and has no section headers for patchelf.",

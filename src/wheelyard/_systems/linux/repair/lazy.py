@@ -11,11 +11,13 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._gpu.libraries import LAZY_INTERFACES
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
-from wheelyard._systems.linux.repair.tools import NATIVE, Tools
+from wheelyard._systems.linux.repair.tools import NATIVE, RepairTools
 from wheelyard._systems.linux.toolchain import stubs
 
 
-def stand_in(tools: Tools, name: str, real: Elf | None, users: Sequence[Elf], output: Path) -> None:
+def build(
+    tools: RepairTools, name: str, real: Elf | None, users: Sequence[Elf], output: Path
+) -> None:
     """Build ``output``, with each function that ``users`` take from the library ``name``."""
     pattern, status = LAZY_INTERFACES.get(name.partition(".")[0], ("", None))
     if not (real or pattern):

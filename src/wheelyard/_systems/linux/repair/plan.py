@@ -8,12 +8,12 @@ from typing import cast
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import needs_of
-from wheelyard._facts.llvm_names import LLVM_LIBRARY
 from wheelyard._repair import isolate
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.repair import editing, libpython, own_path, relink
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.editing import Edit
@@ -27,7 +27,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 @dataclass(frozen=True)
 class Planner:
-    """``stand_ins`` maps each lazy library's stand-in to the name of the real one."""
+    """``shims`` maps each lazy library's shim to the name of the real one."""
 
     tree: UnpackedWheel
     request: Request
@@ -35,15 +35,15 @@ class Planner:
     graph: DependencyGraph
     mentions: Mentions
     llvm: PrivateLlvm
-    stand_ins: Mapping[Elf, str]
+    shims: Mapping[Elf, str]
 
     def edits(self, report: Report) -> dict[Elf, Edit]:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
         isolated = {binary: renames_in(binary, llvm_names) for binary in graph.binaries}
         others = EntryFinder(self.tree, self.request, self.resolver, graph, self.mentions).find()
-        for stand_in, name in self.stand_ins.items():
-            others[stand_in].siblings += self.resolver.external.folders([name])
+        for shim, name in self.shims.items():
+            others[shim].siblings += self.resolver.external.folders([name])
         placements = Layout(
             self.tree,
             graph,
@@ -110,8 +110,8 @@ class Planner:
         return bool(is_sdks) or matcher(self.request.settings.keep)(name)
 
     def _lazy_names(self) -> dict[str, str]:
-        """A stand-in's functions are always renamed, so that they never hide the real ones."""
-        names = {name for stand_in in self.stand_ins for name in stand_in.exports}
+        """A shim's functions are always renamed, so that they never hide the real ones."""
+        names = {name for shim in self.shims for name in shim.exports}
         return isolate.marked_symbols(names - elf.LINKER_SYMBOLS, isolate.mark_of(self.tree))
 
     def _plain_names(self, binary: Elf) -> dict[str, str]:
@@ -128,8 +128,8 @@ class Planner:
             if replaced := [old.soname for old in successors if successors[old] is binary]:
                 action = "rebuilt" if binary.soname in replaced else "relinked"
                 report.add(action, name, ", ".join(replaced))
-            elif binary in self.stand_ins:
-                report.add("generated", name, self.stand_ins[binary])
+            elif binary in self.shims:
+                report.add("generated", name, self.shims[binary])
             elif binary not in self.graph.own:
                 report.add("bundled", name, str(binary.path))
             elif edit.file != binary.path:

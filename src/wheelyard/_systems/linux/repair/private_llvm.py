@@ -9,7 +9,7 @@ from wheelyard._binary import formats
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
 from wheelyard._facts import llvm_names, lookups, sdk
-from wheelyard._facts.llvm_names import LLVM_LIBRARY, LlvmNames
+from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups
 from wheelyard._repair import isolate
 from wheelyard._repair.request import RepairContext, Request, matcher
@@ -17,13 +17,14 @@ from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary import elf, elf_aliases
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.binary.elf_aliases import Aliases
+from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import copies, mlir_runtimes, private_names, relink
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.private_names import Selection
 from wheelyard._systems.linux.repair.relink import CannotRelinkError, Relinked, Relinker
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -37,7 +38,7 @@ class PrivateLlvm:
     job: RepairContext
     tree: UnpackedWheel
     request: Request
-    tools: Tools
+    tools: RepairTools
     resolver: MachineResolver
     mentions: Mentions
     policy: Policy
@@ -53,7 +54,7 @@ class PrivateLlvm:
         self.lookups = (
             known.lookups if known else Lookups(self.tree.files(), self._own, self.static)
         )
-        self._verdict = sdk.Verdict()
+        self._verdict = sdk.SdkVerdict()
         self._mark = isolate.mark_of(self.tree)
         self._keep = matcher(self.request.settings.keep)
         self._runtime_names: set[str] | None = None
@@ -203,7 +204,7 @@ class PrivateLlvm:
             return name in self._runtime_names
         return name in elf.LINKER_SYMBOLS or llvm_names.is_standard(name)
 
-    def _judge(self, raw: DependencyGraph) -> sdk.Verdict:
+    def _judge(self, raw: DependencyGraph) -> sdk.SdkVerdict:
         sharer = self._shared_with_others(raw)
         if self.request.names and not sharer:
             return self.request.names.verdict
@@ -317,7 +318,7 @@ class PrivateLlvm:
         return found
 
 
-def _explain(verdict: sdk.Verdict) -> None:
+def _explain(verdict: sdk.SdkVerdict) -> None:
     if verdict.reason:
         console.detail(
             f"keeping all of LLVM under its own names, since {verdict.reason}; set repair.sdk ="

@@ -21,8 +21,9 @@ from wheelyard._systems.linux.binary.elf import Elf, Symbol
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import llvm_archives, unreferenced
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver, elf_files
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.toolchain import stubs
+from wheelyard._systems.linux.version_script import Node, render
 
 # Debuggers and the JIT look these up in whichever LLVM they find, so they are never renamed.
 LOOKED_UP = ("__jit_debug_*", "llvm_orc_*")
@@ -65,7 +66,7 @@ class Relinker:
     After a link, ``resolver`` also knows the libraries that the result needs.
     """
 
-    tools: Tools
+    tools: RepairTools
     resolver: MachineResolver
     graph: DependencyGraph
     shared: Sequence[Elf]
@@ -361,15 +362,13 @@ def _roots(users: Sequence[Elf], offered: set[str]) -> tuple[set[str], set[str],
 
 def _version_script(versions: Mapping[str, str], all_nodes: set[str]) -> str:
     """Give each name the version that the wheel's binaries already ask for."""
-    nodes = sorted(all_nodes) or [""]
-    patterns: dict[str, list[str]] = {node: [] for node in nodes}
+    nodes = {version: Node(version) for version in sorted(all_nodes) or [""]}
+    first = nodes[min(nodes)]
+    first.patterns = list(LOOKED_UP)
+    first.hides_the_rest = True
     for name, version in versions.items():
-        patterns[version or nodes[0]].append(f'"{name}"')
-    patterns[nodes[0]] += [*LOOKED_UP, "local: *"]
-    script = ""
-    for node, listed in patterns.items():
-        script += f"{node} {{\n" + "".join(f"  {pattern};\n" for pattern in listed) + "};\n"
-    return script
+        nodes[version or first.version].names.append(name)
+    return render(nodes.values())
 
 
 def components(link_map: Path) -> dict[str, int]:

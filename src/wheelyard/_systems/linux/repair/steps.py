@@ -27,7 +27,7 @@ from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.opened import OpenedLibraries
 from wheelyard._systems.linux.repair.plan import Planner
 from wheelyard._systems.linux.repair.private_llvm import PrivateLlvm
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 # patchelf holds about three times a file's size in memory, so only a few run at once.
@@ -64,7 +64,7 @@ class _Repair:
         self._settings = dataclasses.replace(job.settings, repair=request.settings)
         tagged = dataclasses.replace(tree, tags=frozenset([Tag("py3", "none", policy.tag)]))
         self._raw_wheel = self_audit.subject(tagged, own, self._settings)
-        self._tools = Tools(job, policy.libc, request.settings.timeout)
+        self._tools = RepairTools(job, policy.libc, request.settings.timeout)
         self._mentions = Mentions(tree, own)
         resolver = MachineResolver(tree, own, policy, request, self._mentions, rebuilt)
         self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
@@ -82,7 +82,7 @@ class _Repair:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)
         self.llvm.prepare(self.raw)
         self._resolver = self.llvm.resolver
-        stand_ins = self._make_lazy()
+        shims = self._make_lazy()
         graph = self._resolver.graph()
         advice = functools.partial(providers.how_to_declare, self._raw_wheel)
         loadable.check(self._resolver, graph, advice)
@@ -91,10 +91,10 @@ class _Repair:
         options = self._request.options
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
         planner = Planner(
-            self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, stand_ins
+            self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, shims
         )
         edits = planner.edits(self._job.report)
-        components = self._components(graph, stand_ins)
+        components = self._components(graph, shims)
         # The raw files are about to be replaced, so read now what they are compared by.
         for binary in (*self.raw.binaries, *graph.binaries):
             _ = binary.definitions, binary.undefined
@@ -128,8 +128,8 @@ class _Repair:
         self._tree.finished(edit.file)
 
     def _make_lazy(self) -> dict[Elf, str]:
-        """Return each stand-in, with the name of the library that it opens."""
-        stand_ins: dict[Elf, str] = {}
+        """Return each shim, with the name of the library that it opens."""
+        shims: dict[Elf, str] = {}
         binaries = self._resolver.graph().binaries if self._request.settings.lazy else []
         for name in self._request.settings.lazy:
             users = [binary for binary in binaries if name in binary.needed]
@@ -140,21 +140,19 @@ class _Repair:
             locate = self._resolver.locate
             real = locate(users[0], name) or locate(users[0], for_linking)
             # Other packages find a GPU's runtime by searching the process for its file name.
-            output = self._tools.scratch / f"liblazy{len(stand_ins)}-{self._mark}.so"
-            lazy.stand_in(self._tools, name, real, binaries, output)
-            stand_in = self._resolver.adopt(output)
-            assert stand_in is not None
+            output = self._tools.scratch / f"liblazy{len(shims)}-{self._mark}.so"
+            lazy.build(self._tools, name, real, binaries, output)
+            shim = self._resolver.adopt(output)
+            assert shim is not None
             console.detail(f"{name} is opened at its first call")
-            stand_ins[stand_in] = name
-            self._resolver = self._resolver.redirecting({(user, name): stand_in for user in users})
-        return stand_ins
+            shims[shim] = name
+            self._resolver = self._resolver.redirecting({(user, name): shim for user in users})
+        return shims
 
-    def _components(
-        self, graph: DependencyGraph, stand_ins: Mapping[Elf, str]
-    ) -> list[sbom.Component]:
+    def _components(self, graph: DependencyGraph, shims: Mapping[Elf, str]) -> list[sbom.Component]:
         """Say whose code the wheel now holds."""
         llvm = self.llvm
-        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *stand_ins}
+        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *shims}
         others = [library.path for library in graph.outside if library not in ours]
         components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
         is_linked_in = llvm.is_present or self._request.linked_components

@@ -29,21 +29,15 @@ def arch_of_wheel(tree: UnpackedWheel, request: Request) -> str:
     return max(binaries, key=lambda binary: binary.is_module).arch
 
 
-def policy_of(tag: str) -> Policy | None:
-    """Return the policy of a manylinux or musllinux tag."""
-    found = LinuxTag.parse(tag)
-    return found.policy if found else None
-
-
 def candidates(
     tree: UnpackedWheel, request: Request, own: Sequence[Elf], arch: str
 ) -> list[Policy]:
     """Return the policies that the wheel may get, the oldest first."""
     libc = _libc_of(own, request)
-    claimed = list(filter(None, (policy_of(tag.platform) for tag in tree.tags)))
+    claimed = list(filter(None, (_policy_of(tag.platform) for tag in tree.tags)))
     if not (tag := request.tag or request.options.plat):
         return _any_policy(claimed, arch, libc or _assumed_libc(claimed, own))
-    wanted = policy_of(tag)
+    wanted = _policy_of(tag)
     if wanted is None:
         raise UsageError(
             f"{tag} is no manylinux or musllinux tag that wheelyard knows.",
@@ -80,7 +74,7 @@ def choose(
         return [request.tag]
     chosen = [oldest, newest] if request.options.plat else [oldest]
     if not request.options.only_plat:
-        claimed = filter(None, (policy_of(tag.platform) for tag in tree.tags))
+        claimed = filter(None, (_policy_of(tag.platform) for tag in tree.tags))
         # Static programs run with either C library, so such a wheel may have tags for both.
         is_static = all(binary.is_program and not binary.interpreter for binary in graph.binaries)
         claimed_for_libc = [known for known in claimed if is_static or known.libc == newest.libc]
@@ -93,7 +87,7 @@ def _any_policy(claimed: Sequence[Policy], arch: str, libc: str) -> list[Policy]
         found = policy.all_for(arch)
     else:
         # musl has no symbol versions, so a binary does not show how old a musl will do.
-        known = [*claimed, *filter(None, map(policy_of, packaging.tags.platform_tags()))]
+        known = [*claimed, *filter(None, map(_policy_of, packaging.tags.platform_tags()))]
         found = [match for match in known if (match.libc, match.arch) == (libc, arch)][:1]
         found = found or policy.all_for_musl(arch)[-1:]
     if not found:
@@ -158,3 +152,9 @@ def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> Wheely
         if request.llvm and any(path.is_relative_to(request.llvm.prefix) for path in too_new):
             fix += " A library of a prebuilt LLVM needs `--from-source` for that."
     return WheelyardError(f"These files need more than {newest.tag} promises:{bullets(lines)}", fix)
+
+
+def _policy_of(tag: str) -> Policy | None:
+    """Return the policy of a manylinux or musllinux tag."""
+    found = LinuxTag.parse(tag)
+    return found.policy if found else None

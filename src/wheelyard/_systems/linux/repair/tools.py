@@ -14,7 +14,7 @@ from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 NATIVE = "native"  # The scratch folder's copy of our C and assembly, which a container can see.
 
 
-class Tools:
+class RepairTools:
     """Runs programs in a scratch folder. The compiler is installed only if it is used."""
 
     def __init__(self, job: RepairContext, libc: str, timeout: int) -> None:

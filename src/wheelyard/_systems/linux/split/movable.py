@@ -23,7 +23,7 @@ class LinuxSurvey(Survey):
         binary = self.binaries[member]
         if self._platform is None or binary.arch != self._platform.arch:
             return "only binaries for glibc on x86_64 and aarch64 are moved"
-        if not self._platform.can_build_here:
+        if not self._platform.can_compile_here:
             return "the compiler that makes its stand-in runs only on Linux"
         if strip.trailing_data(binary.path):
             return "it has data at its end, which it may look for by its own name"
@@ -53,7 +53,7 @@ class LinuxSurvey(Survey):
         is_linked = any(need.library == member for need in self.needs)
         if is_linked or binary.soname or ".so" in binary.path.suffixes:
             return "it is both a program and a library"
-        if platform.is_foreign:
+        if platform.is_emulated:
             return "under QEMU, no test could start it through a launcher"
         return None
 

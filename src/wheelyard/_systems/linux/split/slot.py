@@ -9,7 +9,7 @@ from wheelyard._repair.request import RepairContext
 from wheelyard._split.stand_ins import Move, StandIns
 from wheelyard._systems import platforms
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.split import stand_ins
 from wheelyard._systems.linux.split.movable import LinuxSurvey
 from wheelyard._systems.platforms import Platform
@@ -49,8 +49,8 @@ class LinuxStandIns(StandIns):
         return dataclasses.replace(user, needed=tuple(needed), version_needs=versions)
 
 
-def _tools(job: RepairContext) -> Tools:
-    return Tools(job, "glibc", job.settings.repair.timeout)
+def _tools(job: RepairContext) -> RepairTools:
+    return RepairTools(job, "glibc", job.settings.repair.timeout)
 
 
 STAND_INS = LinuxStandIns()

@@ -9,8 +9,9 @@ from pathlib import Path
 from wheelyard._core import files
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
-from wheelyard._systems.linux.repair.tools import Tools
+from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.toolchain.stubs import DATA_KINDS, NO_EXECUTABLE_STACK
+from wheelyard._systems.linux.version_script import Node, render
 
 _LAUNCHER = Path(__file__).with_name("native") / "launcher.c"
 _PAGE = 4096
@@ -18,7 +19,7 @@ _GNU_HASH_HEADER = struct.Struct("<4I")  # Its third field counts the Bloom filt
 _WORD = 8
 
 
-def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: Tools) -> Path:
+def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: RepairTools) -> Path:
     """Return a stand-in for ``binary``, which will be in the same folder as ``new_name``."""
     folder = tools.scratch / "stand-ins" / new_name
     output = folder / "stand-in"
@@ -46,7 +47,7 @@ def _launcher_arguments(folder: Path, new_name: str, library_folders: Sequence[s
     return ["-Os", str(shutil.copy(_LAUNCHER, folder)), str(folder / "name.c")]
 
 
-def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: Tools) -> list[str]:
+def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: RepairTools) -> list[str]:
     """The stand-in needs the library, so the loader brings that in, and ``dlsym`` searches it."""
     shared = ["-shared", "-nostdlib"]
     # An empty library of the new name gives the linker something to record as needed.
@@ -98,11 +99,11 @@ def _label(symbol: Symbol, type_name: str) -> Iterator[str]:
 
 def _version_script(binary: Elf, symbols: Sequence[Symbol]) -> str:
     """The loader checks each version that a user needs against the file that the user names."""
-    names: dict[str, list[str]] = {version: [] for version in sorted(binary.versions)}
+    nodes = {version: Node(version) for version in sorted(binary.versions)}
     for symbol in symbols:
         if symbol.version:
-            names[symbol.version].append(f'"{symbol.name}";')
-    return "".join(f"{version} {{ {' '.join(listed)} }};\n" for version, listed in names.items())
+            nodes[symbol.version].names.append(symbol.name)
+    return render(nodes.values())
 
 
 def _hide_from_the_loader(library: Path) -> None:
