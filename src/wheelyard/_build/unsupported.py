@@ -15,13 +15,13 @@ def report(targets: Sequence[Target], to_build: Sequence[Target]) -> None:
     affected: dict[tuple[str, Gap], list[Target]] = {}
     for target in targets:
         for gap in gaps_of(target):
-            affected.setdefault((target.platform.system, gap), []).append(target)
+            affected.setdefault((target.platform.selector, gap), []).append(target)
 
     errors = []
-    for (system, gap), cells in affected.items():
+    for (selector, gap), cells in affected.items():
         names = " and ".join(dict.fromkeys(cell.platform.name for cell in cells))
         cause = f"{gap.key} is not supported on {names}: {gap.consequence}."
-        fix = f'add an override with when = {{ platform = "{system}-*" }} and {gap.override}.'
+        fix = f"add an override with {selector} and {gap.override}."
         if gap.severity is not Severity.ERROR:
             _show(gap, f"{cause} To accept that, {fix}" if gap.override else cause)
         elif any(cell in to_build for cell in cells):

@@ -1,1 +1,1 @@
-"""Running build stages inside the manylinux image, with podman or Docker."""
+"""Running build stages inside the builder image, with podman or Docker."""

@@ -41,7 +41,7 @@ _REFUSALS = {*range(1, 126), 255}
 
 def guards_of(platform: Platform) -> type[TestEnv]:
     """Return how a platform's system runs the steps."""
-    return protocol.named(platform.system).guards
+    return protocol.of(platform).guards
 
 
 def inputs(target: Target, settings: Settings) -> Inputs:

@@ -73,6 +73,11 @@ class Platform:
         return f"{self.system}-{self.arch}"
 
     @property
+    def selector(self) -> str:
+        """The ``when`` of an override for every platform of its system, for messages."""
+        return f'when = {{ platform = "{self.system}-*" }}'
+
+    @property
     def is_host(self) -> bool:
         """Say whether it is this machine's own platform."""
         return self == host()

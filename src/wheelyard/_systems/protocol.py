@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._split.stand_ins import StandIns
+    from wheelyard._systems.platforms import Platform
     from wheelyard._toolchain.toolchain import Toolchain
 
 NAMES = ("linux", "macos", "windows")
@@ -74,6 +75,10 @@ class System(abc.ABC):
 def named(name: str) -> System:
     system: System = importlib.import_module(f"wheelyard._systems.{name}.system").SYSTEM
     return system
+
+
+def of(platform: Platform) -> System:
+    return named(platform.system)
 
 
 def every() -> list[System]:

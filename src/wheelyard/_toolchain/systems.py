@@ -9,7 +9,7 @@ from wheelyard._toolchain.toolchain import Toolchain
 
 
 def toolchain_of(platform: Platform) -> Toolchain:
-    return protocol.named(platform.system).toolchain
+    return protocol.of(platform).toolchain
 
 
 def compiler_of(context: Context, target: Target) -> Compiler:
