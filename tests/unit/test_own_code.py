@@ -17,7 +17,13 @@ def covered(*modules):
 
 def imported_by(path, package):
     """Yield the dotted names that Python's own parser finds in a module's import statements."""
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    module = ast.parse(path.read_bytes())
+    module.body = [
+        node
+        for node in module.body
+        if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
+    ]
+    for node in ast.walk(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -33,12 +39,23 @@ def test_every_import_that_pythons_parser_sees_is_followed():
         package = ".".join(path.parent.relative_to(files.PACKAGE.parent).parts)
         names = [name for name in imported_by(path, package) if name.startswith("wheelyard._")]
         expected = set(filter(None, map(own_code._find, names)))
-        assert expected <= set(own_code._used_by(path)), path
+        of_slots = [file for _, used in own_code._slots_of(path) for file in used]
+        assert expected <= {*own_code._used_by(path), *of_slots}, path
 
 
 def test_child_processes_scripts_and_data_files_are_covered():
-    names = {name.rpartition("/")[2] for name in covered("wheelyard._smoke", "wheelyard._repair")}
+    names = {name.rpartition("/")[2] for name in covered("wheelyard._smoke", "wheelyard._passes")}
     assert {"installer.py", "macho_editor.py", "hooks.py", "crash.c", "glibc.txt"} <= names
+
+
+def test_a_slot_is_covered_only_by_the_code_that_uses_it():
+    relink = "_systems/linux/repair/relink.py"
+    assert relink in covered("wheelyard._passes.repair")
+    assert "_systems/linux/link/link_again.py" in covered("wheelyard._passes.link")
+    assert "_systems/linux/split/stand_ins.py" in covered("wheelyard._passes.split")
+    build = covered("wheelyard._build.backend")
+    assert {"_systems/linux/link/recorder.py", "_systems/linux/toolchain/wrappers.py"} <= build
+    assert relink not in build
 
 
 def test_code_that_is_not_used_is_left_out():

@@ -3,6 +3,10 @@
 The code is found by following imports, so there is no list of files to keep up to date.
 Nothing is imported or parsed, since a cached run has no time for either. The import statements
 are matched as text, and a test holds that against Python's parser for every module.
+
+Nearly all code reaches ``_systems.protocol``, and that leads to all of every system. So what a
+slot imports counts only if the code that was found names the slot: a build asks for the toolchain
+and not for the editor, so a change to the repair does not repeat it.
 """
 
 import functools
@@ -16,7 +20,12 @@ from wheelyard._core import files
 _FROM_IMPORT = re.compile(r"from (wheelyard\._[\w.]+) import (\([^)]*\)|.*)")
 _IMPORT = re.compile(r"import (wheelyard\._[\w.]*\w)")
 # A module for a child process. One that ends in an f-string's field stands for its package.
-_NAMED_MODULE = re.compile(r'"(wheelyard\._[\w.]*\w)(?:"|\.\{)')
+_NAMED_MODULE = re.compile(r'"(wheelyard\._[\w.]*\w)(?:"|\.\{(?!\w+\}\.\w+"))')
+# With such a field in the middle, it stands for that module of each subpackage.
+_IN_EACH_PACKAGE = re.compile(r'"(wheelyard\._[\w.]*\w)\.\{\w+\}\.(\w+)"')
+_ONLY_FOR_TYPES = re.compile(r"\nif TYPE_CHECKING:.*(?:\n(?: .*|(?=\n)))*")  # This never runs.
+_FILES_OF_SLOTS = ("system.py", "slot.py")
+_METHOD = re.compile(r"\n    def (\w+)\(.*(?:\n(?:(?: {8}| {4}\)).*|(?=\n)))*")
 # A script that is copied out, and never imported.
 _NAMED_SCRIPT = re.compile(r'with_name\("(\w+\.py)"\)')
 
@@ -35,29 +44,58 @@ def closure(*modules: str) -> set[Path]:
     """Return the files that ``digest`` covers."""
     found: set[Path] = set()
     pending = [path for name in modules for path in _modules_named(name)]
+    unused_slots: list[tuple[str, list[Path]]] = []
     while pending:
-        path = pending.pop()
-        if path not in found:
-            found.add(path)
-            pending += _used_by(path)
+        while pending:
+            path = pending.pop()
+            if path not in found:
+                found.add(path)
+                pending += _used_by(path)
+                unused_slots += _slots_of(path)
+        names = {name for name, _ in unused_slots}
+        used = {name for name in names if any(f".{name}" in _code_of(path) for path in found)}
+        pending = [path for name, paths in unused_slots if name in used for path in paths]
+        unused_slots = [slot for slot in unused_slots if slot[0] not in used]
     for folder in {path.parent for path in found}:
         found.update(_data_files(folder))
     return found
 
 
 @functools.cache
+def _code_of(module: Path) -> str:
+    return _ONLY_FOR_TYPES.sub("", module.read_text("utf-8"))
+
+
+@functools.cache
+def _slots_of(module: Path) -> list[tuple[str, list[Path]]]:
+    """Return each slot that a module fills, with the files that it uses when it is asked for."""
+    methods = _METHOD.finditer(_code_of(module)) if module.name in _FILES_OF_SLOTS else ()
+    return [(method[1], _named_in(method[0], module)) for method in methods]
+
+
+@functools.cache
 def _used_by(module: Path) -> list[Path]:
-    text = module.read_text("utf-8")
+    """Return the files that a module uses, apart from those of its slots."""
+    text = _code_of(module)
+    if module.name in _FILES_OF_SLOTS:
+        text = _METHOD.sub("", text)
+    used = _named_in(text, module)
+    # Python runs a module's packages first. The top one only starts the front ends.
+    package = module.parent.parent if module.name == "__init__.py" else module.parent
+    if package != files.PACKAGE:
+        used.append(package / "__init__.py")
+    return used
+
+
+def _named_in(text: str, module: Path) -> list[Path]:
     used = [_file_of(name) for name in _IMPORT.findall(text)]
     for source, names in _FROM_IMPORT.findall(text):
         used += _imported_from(source, names)
     for name in _NAMED_MODULE.findall(text):
         used += _modules_named(name)
     used += [module.with_name(name) for name in _NAMED_SCRIPT.findall(text)]
-    # Python runs a module's packages first. The top one only starts the front ends.
-    package = module.parent.parent if module.name == "__init__.py" else module.parent
-    if package != files.PACKAGE:
-        used.append(package / "__init__.py")
+    for package, name in _IN_EACH_PACKAGE.findall(text):
+        used += _file_of(package).parent.glob(f"*/{name}.py")
     return used
 
 

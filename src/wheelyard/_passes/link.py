@@ -20,7 +20,7 @@ class LinkPass(WheelPass):
         system = draft.job.system
         if not (draft.links and system and system.linker):
             return draft
-        request = system.linker.link_again(draft.job, draft.tree, draft.request, draft.links)
+        request = system.linker.replay(draft.job, draft.tree, draft.request, draft.links)
         return dataclasses.replace(draft, request=request)
 
 

@@ -23,7 +23,7 @@ class Linker(abc.ABC):
         """Copy the records of the wheel's own binaries into the raw wheel's cache entry."""
 
     @abc.abstractmethod
-    def link_again(
+    def replay(
         self, job: RepairContext, tree: UnpackedWheel, request: Request, entry: Path
     ) -> Request:
         """Repeat the links that were kept in ``entry``. Add what that found out to the request."""

@@ -20,7 +20,7 @@ class Lld(Linker):
     def keep(self, build: Path, cache: Path, wheel: Path, entry: Path) -> None:
         links.keep(build, cache, wheel, entry)
 
-    def link_again(
+    def replay(
         self, job: RepairContext, tree: UnpackedWheel, request: Request, entry: Path
     ) -> Request:
         from wheelyard._systems.linux.link import link_again  # A build has no need of it.
