@@ -36,7 +36,7 @@ ON_BOTH = {
     *("build.precompiled-headers", "llvm.precompiled-headers", "container", "smoke.second-llvm"),
 }
 EXPECTED = {
-    "macos-arm64": {*ON_BOTH, "repair.keep", "repair.sdk"},
+    "macos-arm64": {*ON_BOTH, "repair.sdk"},
     "windows-x86_64": {
         *ON_BOTH,
         *('compiler = "clang"', 'llvm.launcher = "distcc"', 'cuda.runtime = "wheels"'),

@@ -142,9 +142,8 @@ class PythonBuild:
             self._settings.repair,
             search,
             build_inputs.llvm,
-            self._settings.cuda,
-            build_inputs.compiler.tag,
-            siblings,
+            tag=build_inputs.compiler.tag,
+            siblings=siblings,
         )
         runner = build_inputs.runners.runner("wheels", [scratch], build_inputs.mounts())
         job = RepairContext(self._context, runner, self._target.platform, self._settings, scratch)

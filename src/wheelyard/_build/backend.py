@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from wheelyard._binary import companions
+from wheelyard._binary import programs
 from wheelyard._build import additions, git_folders, pins, pyproject, work_folder, workspace
 from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
@@ -111,7 +111,7 @@ class Backend:
                     linker.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
-                    companions.collect(project, patterns, folder / KEPT, "from-build")
+                    programs.collect(project, patterns, folder / KEPT, "from-build")
                 read += self._own_files_read(file)
                 live_links = self._build_inputs.sources.live_links(ready.workspace.project)
             return {

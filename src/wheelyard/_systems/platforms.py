@@ -102,9 +102,6 @@ class Platform:
         """Say whether this machine runs its programs in an emulator."""
         return self.can_run_here and not self.is_host
 
-    is_foreign = is_emulated
-    can_build_here = can_compile_here
-
 
 _ALL = (
     Platform(

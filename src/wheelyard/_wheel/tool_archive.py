@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from wheelyard._binary import companions
+from wheelyard._binary import programs
 from wheelyard._config.tables.build import Archive
 from wheelyard._core import files, tarballs
 from wheelyard._systems.platforms import Platform
@@ -16,7 +16,7 @@ def lay_out(wheel: UnpackedWheel, kept: Path, settings: Archive, folder: Path) -
     """Put the programs into ``folder``, with the wheel's metadata so that repair takes them."""
     if kept.exists():
         shutil.copytree(kept, folder)
-    companions.collect(wheel.folder, settings.from_wheel, folder, "from-wheel")
+    programs.collect(wheel.folder, settings.from_wheel, folder, "from-wheel")
     info = Path(shutil.copytree(wheel.dist_info, folder / wheel.dist_info.name))
     return UnpackedWheel(folder, wheel.name, wheel.version, "", wheel.tags, info)
 

@@ -11,13 +11,6 @@ from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.gaps import Gap, Severity
 from wheelyard._toolchain.toolchain import Toolchain
 
-
-def _keeps_a_library(settings: Settings) -> bool:
-    """Patterns of symbols are honoured, since none is renamed. Those of Linux's files are moot."""
-    patterns = [pattern for pattern in settings.repair.keep if ".so" not in pattern]
-    return any(pattern.startswith("lib") or ".dylib" in pattern for pattern in patterns)
-
-
 _GAPS = (
     *gaps.NO_SECOND_LINK,
     *gaps.NO_STAND_INS,
@@ -25,12 +18,6 @@ _GAPS = (
     *gaps.NO_COMPILER_CACHE,
     *gaps.NO_CONTAINER,
     *gaps.NO_SECOND_LLVM,
-    Gap(
-        "repair.keep",
-        _keeps_a_library,
-        "each library that repair bundles gets a new name",
-        "repair.keep = []",
-    ),
     # It must stay on, since the audit goes by it too.
     Gap(
         "repair.sdk",

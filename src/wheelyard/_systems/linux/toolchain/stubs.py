@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Symbol
+from wheelyard._systems.linux.version_script import Node, render
 
 NO_EXECUTABLE_STACK = '.section .note.GNU-stack,"",%progbits'
 _FUNCTION_SIZE = 4
@@ -40,6 +41,5 @@ def version_script(file: Path, versions: Mapping[str, str]) -> list[str]:
     for name, version in versions.items():
         if version:
             names[version].append(name)
-    nodes = [f"{version} {{ {'; '.join(names[version])}; }};\n" for version in sorted(names)]
-    file.write_text("".join(nodes))
+    file.write_text(render(Node(version, names[version]) for version in sorted(names)))
     return [f"-Wl,--version-script={file.name}"] if names else []
