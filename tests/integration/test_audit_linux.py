@@ -302,8 +302,11 @@ def test_a_program_needs_both_bits(builder, wheel, mode, fails):
 
 def test_declared_gpu_targets_need_device_code(builder, wheel):
     file = wheel({M: builder.library("m.so", INIT)})
-    assert found(file, settings=Settings(cuda=Cuda())) == set()
-    assert found(file, settings=Settings(cuda=Cuda(targets=("sm_90",)))) == {("gpu-targets", "")}
+    assert found(file, settings=Settings(cuda=Cuda())) == {("unused-cuda", "")}
+    assert found(file, settings=Settings(cuda=Cuda(targets=("sm_90",)))) == {
+        ("gpu-targets", ""),
+        ("unused-cuda", ""),
+    }
 
 
 def test_the_compiler_refuses_the_builders_own_cpu(builder):

@@ -146,3 +146,13 @@ def test_an_audit_library_of_the_build_machine_is_refused(plain):
     plain.program("w/demo/tool", "int main(void) {}", f"-Wl,--audit,{library}")
     with pytest.raises(WheelyardError, match="names the audit library"):
         plain.repair()
+
+
+def test_programs_that_look_for_each_other_move_together(plain):
+    library = plain.library("out/libdep.so", ANSWER)
+    finds_its_helper = FINDS_ITS_PRELUDE.replace("/../data/share/prelude.h", "/helper")
+    plain.program(f"w/{SCRIPTS}/tool", finds_its_helper, library, rpath(library))
+    plain.program(f"w/{SCRIPTS}/helper", PRINTS, library, rpath(library))
+    plain.library("w/demo/libown.so", "", library, rpath(library))
+    plain.repair()
+    assert plain.run("demo.scripts/tool") == "0"
