@@ -40,19 +40,22 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
     carried = {command for command in release.commands() if publish.builds_sdist(command)}
     for build in release.builds:
         carried.update([build.command], wheel_script.recipe_of(project, build).commands)
+    destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
     left: dict[str, tuple[str, list[str]]] = {}
     for job in release.jobs:
         for step in job.steps:
             title = textwrap.shorten(step.name, _SHOWN_WIDTH)
+            places = set(filter(None, map(destination_of, step.commands)))
             if lines := list(dict.fromkeys(_left_of(project, draft, step, carried))):
                 left.setdefault(f'"{title}"', (step.file, lines))
-            elif carried.intersection(step.commands) or any(map(destination_of, step.commands)):
+            elif carried.intersection(step.commands) or places & {*destinations}:
                 draft.steps[title] = "Carried over"
-            else:
+            elif not places:  # An upload that is left has a doubt of its own.
                 draft.steps.setdefault(title, "Not needed")
     for build in release.builds:
         for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
-            left.setdefault(f"cibuildwheel's {name} for {build.platform.system}", (source, [text]))
+            if (source, [text]) not in left.values():
+                left[f"cibuildwheel's {name} for {build.platform.system}"] = source, [text]
     for title, (file, lines) in left.items():
         shown = textwrap.shorten("; ".join(lines), _SHOWN_WIDTH, placeholder=" ...")
         yield Finding(
