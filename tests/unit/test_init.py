@@ -155,10 +155,10 @@ def test_nothing_is_written_for_a_project_that_allows_no_usable_python(project, 
     assert not (project.root / "noxfile.py").exists()
 
 
-def test_cuda_behind_an_option_that_is_off(project):
-    cmake = 'option(GPU "" OFF)\nif(B AND GPU)\nif(A)\nendif()\nfind_package(CUDAToolkit)\nendif()'
-    assert "cuda" not in Drafted(project, {"CMakeLists.txt": cmake}).table
-    assert "cuda" in Drafted(project, {"CMakeLists.txt": cmake.replace("OFF", "ON")}).table
+def test_cuda_under_a_condition_is_only_offered(project):
+    cmake = "if(GPU)\n  find_package(CUDAToolkit)\nendif()"
+    assert "it can use CUDA" in Drafted(project, {"CMakeLists.txt": cmake}).comments
+    assert "cuda" in Drafted(project, {"CMakeLists.txt": "find_package(CUDAToolkit)"}).table
 
 
 def test_pythons_and_tests_of_a_project_with_no_workflow(project):

@@ -241,11 +241,9 @@ def test_an_unknown_llvm_folder_is_cmakes_in_a_define_and_the_prefix_in_the_envi
     assert build["env"] == {"LLVM_DIR": "{llvm}"}
 
 
-@pytest.mark.parametrize(
-    "value", ["$(where)/lib/cmake/mlir", '"$(cygpath -w $(where)/lib/cmake/mlir)"']
-)
-def test_only_its_own_tail_places_an_unknown_value_in_llvm(project, value):
-    drafted = drafted_with_environment(project, f"MLIR_DIR={value} OLD_LIBLLVM=$(other)")
+def test_only_its_own_tail_places_an_unknown_value_in_llvm(project):
+    environment = "MLIR_DIR=$(where)/lib/cmake/mlir OLD_LIBLLVM=$(other)"
+    drafted = drafted_with_environment(project, environment)
     assert drafted.table["build"]["env"] == {"MLIR_DIR": "{llvm}/lib/cmake/mlir"}
     assert "works out OLD_LIBLLVM" in drafted.comments
 

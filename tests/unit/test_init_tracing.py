@@ -21,19 +21,17 @@ def checkout_of(project):
     [
         "show a 'b c' \"d 'e'\" f\\ g \\\n h # no word",
         'A=1; B="$A/${A}x"; show "$B" \'$B\' "${C:-none}" "${A:-none}"',
-        'T=llvmorg-22.1.8; show "${T#llvmorg-}" "${T%%.*}" "${T%.*}" "${T##*.}"',
+        'T=llvmorg-22.1.8; show "${T#llvmorg-}"',
         'ARGS=(-DA=1 "-DB=x y"); ARGS+=(-DC=3); F="-a -b"; show "${ARGS[@]}" $F "$F"',
         'R=OFF\nif [ x"$R" == x"ON" ]; then show on; elif [[ $R = O* ]]; then show off\n'
         "else show neither; fi",
         'if [ -z "" ]; then if [ a != a ]; then show 1; else show 2; fi; else show 3; fi',
-        'ROOT="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; show "$(cat "$ROOT/pin.txt")"',
-        'cd scripts; (cd ..; true); case a in a) true;; esac; show "$(cat ../pin.txt)"',
+        "cd scripts; (cd ..; true); case a in a) true;; esac; bash inner.sh z",
         "cat > /dev/null <<END\nshow hidden\nEND\nshow seen 2>&1 | cat",
         "export A=1; B=2; C=3 bash scripts/inner.sh x; source scripts/inner.sh y",
     ],
 )
 def test_a_script_is_traced_as_bash_runs_it(project, script):
-    project.write("pin.txt", "22.1.8\n")
     project.write("scripts/inner.sh", 'show "$1" "${A:-no}" "${B:-no}" "${C:-no}"')
     project.write("scripts/main.sh", script)
     show = {"BASH_FUNC_show%%": '() { printf "<%s>" "$@"; }'}

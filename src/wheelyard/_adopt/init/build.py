@@ -31,13 +31,7 @@ _OWN_TOOLS = re.compile(
     r"(pip|uv|wheel|build|twine|cmake|ninja|patchelf|auditwheel|delocate|delvewheel|cibuildwheel)"
     r"(?![\w-])"
 )
-_CONDITION = re.compile(r"(?im)^\s*(if|elseif|else|endif)\s*\(([^)]*)")
 _REQUIREMENT = re.compile(r"[A-Za-z][^/$\\]*")
-
-
-def is_own_define(name: str) -> bool:
-    """Say whether wheelyard chooses a CMake variable's value by itself."""
-    return bool(_OWN_DEFINES.fullmatch(name))
 
 
 def defines_of(build: WheelBuild) -> dict[str, Variable]:
@@ -56,7 +50,7 @@ def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
     env = build.env()
     prefixes = paths.llvm_prefixes(env, build.before)
     defines = defines_of(build)
-    kept = {name: defines[name] for name in defines if not is_own_define(name)}
+    kept = {name: defines[name] for name in defines if not _OWN_DEFINES.fullmatch(name)}
     yield from translated("build.cmake", kept, path_map, prefixes)
     for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
         # The backend is asked for the version with these variables, so it is not known yet.
@@ -171,21 +165,6 @@ def requirements_files(command: Command) -> list[str]:
 
 def switches(project: Project, word: str) -> dict[str, str]:
     """Return the CMake options, off by default, that turn on LLVM or CUDA. Each has its file."""
-    return _options_off(project, rf"(?:\w+_)?(?:USE|ENABLE|WITH)_{word}")
-
-
-def is_switched_off(project: Project, found: re.Match[str]) -> bool:
-    """Say whether a place in a CMake file lies within `if(OPTION)`, for an option that is off."""
-    conditions: list[str] = []
-    for keyword, condition in _CONDITION.findall(found.string, 0, found.start()):
-        if keyword.lower() != "if":
-            del conditions[-1:]
-        if keyword.lower() != "endif":
-            conditions.append(condition.strip())
-    required = " AND ".join(condition for condition in conditions if " OR " not in condition)
-    return bool(_options_off(project, r"\w+").keys() & {*required.split(" AND ")})
-
-
-def _options_off(project: Project, name: str) -> dict[str, str]:
+    name = rf"(?:\w+_)?(?:USE|ENABLE|WITH)_{word}"
     option = rf'(?i:option)\s*\(\s*({name})(?:\s+"[^"]*")?(?:\s+(?i:OFF|FALSE|0))?\s*\)'
     return {found[1]: file for file, found in project.search(option)}

@@ -40,14 +40,17 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
     sidecar = _sidecar(release)
     if not (in_sources or switches or is_switched_on or sidecar):
         return
-    are_off = [build_reader.is_switched_off(project, found) for _, found in project.search(_USES)]
+    # Only configuring can tell whether an indented use, which is under a condition, is reached.
+    is_conditional = project.file_with(_USES) and not project.file_with(
+        rf"(?m)^(?:\w+ ?)?(?:{_USES})"
+    )
     # A traced release that needed CUDA would show a toolkit's version, or a switch that is on.
-    is_optional = release.is_traced or (are_off and all(are_off) and not switches)
+    is_optional = release.is_traced or (is_conditional and not switches)
     is_left_off = states or (is_optional and not version)
     if is_left_off and not (is_switched_on or sidecar):
         source = in_sources or next(iter(switches.values()), "")
         yield Finding(
-            "cuda.version", Cuda.version, source, "it can use CUDA, but is released without."
+            "cuda.version", Cuda.version, source, "it can use CUDA, but no release was seen to."
         )
         return
     if version:

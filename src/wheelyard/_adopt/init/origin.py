@@ -45,8 +45,7 @@ def requirement(context: Context) -> str:
             return f"wheelyard @ {url.partition('#')[0]}#sha256={sha256}"
     if "dir_info" in source and (path / ".git").exists():
         with contextlib.suppress(CommandError):
-            command = ["git", "rev-parse", "HEAD"]
-            commit = context.runner.ask(command, env=git.env(), cwd=path).strip()
+            commit = git.ask(context.runner, path, "rev-parse", "HEAD").strip()
             return f"wheelyard @ git+{url}@{commit}"
     return f"wheelyard @ file:{_packed(context, installed).relative_to(context.root).as_posix()}"
 

@@ -116,7 +116,7 @@ def default_branch(context: Context, release: Release) -> Iterator[Finding]:
 
 def _ask_git(context: Context, *arguments: str) -> list[str]:
     try:
-        return context.runner.ask(["git", *arguments], env=git.env(), cwd=context.root).split()
+        return git.ask(context.runner, context.root, *arguments).split()
     except CommandError:  # There is no repository, or it has no remote.
         return []
 

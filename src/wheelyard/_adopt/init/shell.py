@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from wheelyard._adopt.init import shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout, from_root
-from wheelyard._adopt.init.shell_syntax import UNKNOWN, is_known
+from wheelyard._adopt.init.shell_syntax import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"\d?&?[<>]+&?|\|")
@@ -254,38 +254,12 @@ class Shell:
         return expanded
 
     def _expand(self, word: str) -> str:
-        return shell_syntax.expand(word, self._lookup, self._output_of)
+        return shell_syntax.expand(word, self._lookup)
 
     def _lookup(self, name: str) -> str | None:
         if name == "PWD":
             return self._folders[-1]
         return self._variables[name].value if name in self._variables else None
-
-    def _output_of(self, script: str) -> str | None:
-        """Work out the substitutions with which scripts find their folder and read a pin."""
-        if len(self._sources) > _DEEPEST:
-            return None
-        shell = copy.copy(self)
-        shell._sources = (*self._sources, self._sources[-1])
-        output = None
-        for _, raw in shell_syntax.statements(script):
-            match [word for word in shell._expand_all(raw) if word not in ("--", "-P", "-f")]:
-                case ["cd", folder, *_]:
-                    shell._change_folder(["cd", folder])
-                case ["pwd"]:
-                    output = shell._folders[-1]
-                case ["git", "rev-parse", "--show-toplevel"]:
-                    output = WORKSPACE
-                case ["dirname", path] if is_known(path):
-                    output = posixpath.dirname(path) or "."
-                case ["realpath" | "readlink", path]:
-                    output = shell._absolute(path)
-                case ["cat" | "<", path]:
-                    name = from_root(path, shell._folders[-1]) or ""
-                    output = self._checkout.text(name).strip() or None
-                case _:
-                    return None
-        return output
 
 
 def _count_leading(words: list[str], test: Callable[[str], object]) -> int:

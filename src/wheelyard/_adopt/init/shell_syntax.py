@@ -12,8 +12,7 @@ _CLOSERS = {"$(": ")", "${": "}", "(": ")", '"': '"', "`": "`"}
 _OPERATOR = re.compile(r"&&|\|\||;;|[;\n()]|&(?!>)|\d?&?[<>]+&?|\|")
 _ENDS_STATEMENT = {"&&", "||", ";;", ";", "\n", "(", ")", "&"}
 _HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$")
-_PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|##?|%%?)?(.*)", re.DOTALL)
-_CYGPATH = re.compile(r"\s*cygpath(?:\s+-[\w-]+)*\s+([^|;&]+?)\s*")
+_PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|#)?(.*)", re.DOTALL)
 _LONGEST_VALUE = 20_000  # A script that doubles a variable over and over must not fill the memory.
 _MOST_SUBSTITUTIONS = 100  # In one word. It keeps the recursion within Python's limit.
 UNKNOWN = "${unknown}"
@@ -89,8 +88,8 @@ def _end_of_part(text: str, position: int, *, quoted: bool = False) -> int:
     return min(position, len(text))
 
 
-def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False) -> str:
-    """Remove a word's quotes, and fill in its variables and command substitutions."""
+def expand(word: str, lookup: Lookup, *, quoted: bool = False) -> str:
+    """Remove a word's quotes, and fill in its variables. A command's output stays unknown."""
     if word.count("$") > _MOST_SUBSTITUTIONS:
         return UNKNOWN
     result = ""
@@ -104,12 +103,12 @@ def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False
         if plain:
             value = lookup(plain[1])
         elif part.startswith("${"):
-            value = _parameter(part[2:-1], lookup, output_of)
+            value = _parameter(part[2:-1], lookup)
         elif part.startswith(("$(", "`")):
-            value = _substitution(part.removeprefix("$")[1:-1], lookup, output_of)
+            value = lookup("PWD") if part == "$(pwd)" else None
             part = UNKNOWN
         elif part[0] == '"':
-            value = expand(part[1:-1], lookup, output_of, quoted=True)
+            value = expand(part[1:-1], lookup, quoted=True)
         elif part[0] == "'" and not quoted:
             value = part[1:-1]
         elif part[0] == "\\" and (not quoted or part[1:] in '"\\$'):
@@ -118,50 +117,24 @@ def expand(word: str, lookup: Lookup, output_of: Lookup, *, quoted: bool = False
     return result if len(result) <= _LONGEST_VALUE else UNKNOWN
 
 
-def _substitution(script: str, lookup: Lookup, output_of: Lookup) -> str | None:
-    """Return a command's output. cygpath only respells a path, so that path stands for it."""
-    if found := _CYGPATH.fullmatch(script):
-        return expand(found[1], lookup, output_of)
-    return output_of(script)
-
-
-def _parameter(body: str, lookup: Lookup, output_of: Lookup) -> str | None:
+def _parameter(body: str, lookup: Lookup) -> str | None:
     """Expand what stands between `${` and `}`."""
-    if body == "BASH_SOURCE[0]":
-        return lookup("0")
     found = _PARAMETER.fullmatch(body)
     if not found:
         return None
     name, operator, operand = found.groups("")
-    if operand and not operator:  # A form that is not followed, such as ${NAME/old/new}.
-        return None
     value = lookup(name)
-    argument = expand(operand, lookup, output_of)
     if operator.endswith(("-", "=")):
-        return value or argument
-    if value is None or not operator.startswith(("#", "%")):
-        return value
-    return _trimmed(value, operator, argument)
-
-
-def _trimmed(value: str, operator: str, pattern: str) -> str:
-    """`#` removes the shortest start that matches, `%` the shortest end. Doubled, the longest."""
-    lengths = range(len(value) + 1)
-    if operator in ("##", "%%"):
-        lengths = lengths[::-1]
-    for length in lengths:
-        if operator.startswith("#") and fnmatch.fnmatchcase(value[:length], pattern):
-            return value[length:]
-        end = len(value) - length
-        if operator.startswith("%") and fnmatch.fnmatchcase(value[end:], pattern):
-            return value[:end]
-    return value
+        return value or expand(operand, lookup)
+    if operator == "#" and value and re.fullmatch(r"[\w/-]+", operand):  # As in ${TAG#v}.
+        return value.removeprefix(operand)
+    return value if operator.endswith("?") or not operand else None
 
 
 def split(text: str) -> list[str]:
     """Split a list of arguments as a shell would, with no variable known."""
     words = [word for _, statement in statements(text) for word in statement]
-    return [expand(word, lambda _: None, lambda _: None) for word in words]
+    return [expand(word, lambda _: None) for word in words]
 
 
 def outcome(words: list[str]) -> bool | None:
