@@ -31,6 +31,9 @@ _PACKED_DATE = (1980, 1, 1, 0, 0, 0)
 _PACKED_MODES = (stat.S_IFREG | 0o644, stat.S_IFREG | 0o755)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, configparser.Error)
 
+# Whether a file is a program, by its checksum and size. A release's wheels share most files.
+_probed: dict[tuple[int, int], bool] = {}
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -124,9 +127,12 @@ class _Reader:
         is_plain = has_suffix or member.file_size < _SMALLEST_PROGRAM or _TEXT.search(path)
         if is_plain and not is_in_bin:
             return False
-        magics = formats.magics()
-        with self._zipped.open(member) as stream:
-            return stream.read(max(map(len, magics))).startswith(magics)
+        identity = (member.CRC, member.file_size)
+        if identity not in _probed:
+            magics = formats.magics()
+            with self._zipped.open(member) as stream:
+                _probed[identity] = stream.read(max(map(len, magics))).startswith(magics)
+        return _probed[identity]
 
 
 def _import_name(path: str) -> str | None:

@@ -1,6 +1,5 @@
 """One wheel of a release: whom its tags serve, and its contents once they are asked for."""
 
-import concurrent.futures
 import io
 import re
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from packaging.tags import Tag
 from wheelyard._binary import tags as platform_tags
 from wheelyard._compare import contents
 from wheelyard._compare.contents import Contents
+from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._remote.published import PublishedFile
 from wheelyard._systems import platforms
@@ -19,7 +19,6 @@ ANY = "any"
 _INTERPRETER = re.compile(r"(?P<kind>[a-z]+)(?P<major>\d)_?(?P<minor>\d*)")
 _RELEASE = re.compile(r"^([a-z]+)(_\d+)+_")  # As in pyodide_2025_0_wasm32.
 _KINDS = {"cp": "", "py": "", "pp": "pypy"}
-_PARALLEL_READS = 6
 
 
 @dataclass(frozen=True, order=True)
@@ -109,9 +108,11 @@ def size_of(file: PublishedFile) -> int | None:
 
 
 def read_all(wheels: Iterable[Wheel]) -> None:
-    """Read several wheels at once, since each takes a few round trips."""
-    with concurrent.futures.ThreadPoolExecutor(_PARALLEL_READS) as pool:
-        list(pool.map(Wheel.read, dict.fromkeys(wheels)))
+    """Read them in turn. Threads are unsafe: requests edits ``os.environ`` to find a proxy."""
+    with console.Progress("reading the wheels") as progress:
+        for wheel in wheels:
+            wheel.read()
+            progress.tick()
 
 
 def _platforms_of(platform_tag: str) -> list[str]:
