@@ -10,7 +10,7 @@ from packaging.tags import Tag
 from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, some
 from wheelyard._binary.formats import Binary
-from wheelyard._binary.tags import parse as parse_platform_tag
+from wheelyard._systems import protocol
 
 _VERSIONED_SUFFIX = re.compile(
     r"\.(?:cpython-|cp)(?P<abi>3\d+[tdm]*)(?:-(?P<platform>[\w-]+))?\.(?:so|pyd)$"
@@ -137,8 +137,6 @@ def _stable_since() -> dict[str, int]:
 def _fits_platform(suffix: str | None, binary: Binary, tag: Tag) -> bool:
     if suffix is None:
         return True
-    platform = parse_platform_tag(tag.platform)
+    parsed = protocol.named(binary.system).tags.parse(tag.platform)
     # The rule on architectures reports a binary under another system's tag.
-    if platform is None or platform.system != binary.system:
-        return True
-    return platform.imports_suffix(suffix, binary)
+    return parsed is None or parsed.imports_suffix(suffix, binary)

@@ -59,8 +59,8 @@ def parse(tag: str) -> PlatformTag | None:
 
 def is_for(platform: Platform, tag: str) -> bool:
     """Say whether a tag names a platform's system and architecture."""
-    found = parse(tag)
-    return found is not None and found.system == platform.system and platform.arch in found.arches
+    found = protocol.of(platform).tags.parse(tag)
+    return found is not None and platform.arch in found.arches
 
 
 def file_is_for(platform: Platform, wheel: str) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._config.model import Settings
-from wheelyard._config.tables.cuda import Cuda
 from wheelyard._config.tables.repair import Repair
 from wheelyard._core.context import Context
 from wheelyard._core.runner import Runner
@@ -40,7 +39,7 @@ class RepairContext:
 
     @property
     def system(self) -> System | None:
-        return protocol.named(self.platform.system) if self.platform else self.other_system
+        return protocol.of(self.platform) if self.platform else self.other_system
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,6 @@ class Request:
     settings: Repair = field(default_factory=Repair)
     search: Sequence[Path] = ()
     llvm: Install | None = None
-    cuda: Cuda | None = None
     tag: str | None = None
     siblings: Path | None = None
     options: AuditwheelOptions = field(default_factory=AuditwheelOptions)

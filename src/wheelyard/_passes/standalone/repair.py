@@ -177,7 +177,7 @@ def _target_of(
         tag = plat
     for platform in platforms.PLATFORMS.values():
         if tags.is_for(platform, tag):
-            return protocol.named(platform.system), platform
+            return protocol.of(platform), platform
     parsed = tags.parse(tag)
     if parsed and protocol.named(parsed.system).editor.edits_any_arch:
         return protocol.named(parsed.system), None

@@ -24,10 +24,6 @@ _HWCAPS = {
     "s390x": ("z13", "z14", "z15", "z16", "z17"),
 }
 HWCAPS_FOLDER = "glibc-hwcaps"
-DRIVER = re.compile(r"lib(cuda|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvapi64)\.dll")
-CUDA_RUNTIME = re.compile(
-    r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
-)
 LLVM_LIBRARY = re.compile(r"lib(LLVM|MLIR)[\w-]*\.so[.\w]*")  # Any part of either.
 # libLLVM or libMLIR, perhaps with the mark of an earlier repair between the two groups.
 WHOLE_LLVM = re.compile(r"(libLLVM(?:-\d+\w{0,3})?|libMLIR)(?:-[0-9a-f]{8})?(\.so[.\w]*)")

@@ -27,7 +27,7 @@ _IN_NAMESPACE_STD = ("_ZSt", "_ZNSt", "_ZNKSt")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BindingCheck:
     """``results`` maps each binary that ships to its repaired file, which ``after`` resolves.
 
     ``replacement`` gives what ships in the place of a binary, such as the relinked LLVM.

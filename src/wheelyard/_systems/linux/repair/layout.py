@@ -53,7 +53,7 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placements:
     """``found_at`` says where each binary lay. ``keeps_name`` is true of names that must stay."""
 
     tree: UnpackedWheel

@@ -17,7 +17,7 @@ from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.repair import editing, libpython, own_path, relink
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.editing import Edit
-from wheelyard._systems.linux.repair.layout import Layout
+from wheelyard._systems.linux.repair.layout import Placements
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.other_entries import EntryFinder
 from wheelyard._systems.linux.repair.private_llvm import PrivateLlvm
@@ -44,7 +44,7 @@ class Planner:
         others = EntryFinder(self.tree, self.request, self.resolver, graph, self.mentions).find()
         for shim, name in self.shims.items():
             others[shim].siblings += self.resolver.external.folders([name])
-        placements = Layout(
+        placements = Placements(
             self.tree,
             graph,
             cast(Mapping[Elf, str], self.resolver.paths),

@@ -20,7 +20,7 @@ from wheelyard._systems import machine
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import editing, lazy, loadable, mlir_runtimes, relink, tags
-from wheelyard._systems.linux.repair.bindings import Comparison
+from wheelyard._systems.linux.repair.bindings import BindingCheck
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.editing import Edit
 from wheelyard._systems.linux.repair.mentions import Mentions
@@ -179,7 +179,7 @@ class _Repair:
         }
         after = Resolver({result: tree.install_path(result.path) for result in results.values()})
         replaced = {*self.llvm.relinked.libraries, *self._resolver.replacements}
-        comparison = Comparison(after, results, edits, self._resolver.replacement, replaced)
+        comparison = BindingCheck(after, results, edits, self._resolver.replacement, replaced)
         comparison.check(self.raw.closures, graph.closures)
         # The audit does not know the paths of what stays out, so it is given their names.
         names = tuple(sorted({need.file for need in self._resolver.left_out}))
