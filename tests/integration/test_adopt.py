@@ -41,6 +41,8 @@ def test_nothing_is_overwritten_and_the_projects_sessions_stay(project):
     assert all(
         line in listed for line in ("* lint", "* release", "- wheels", "- wheelyard_release")
     )
+    summary = project.wheelyard("plan", "--python", "3.12").partition("Warnings:")[2]
+    assert "Check: there is no last release to go by" in summary
     before = {file: file.read_bytes() for file in project.root.rglob("*.*") if file.is_file()}
     project.wheelyard("init")
     assert all(file.read_bytes() == data for file, data in before.items())

@@ -42,6 +42,7 @@ def index(tmp_path, monkeypatch):
 
 def test_the_last_release_says_what_must_come_out(project, index):
     files = {"pyproject.toml": OURS, "CMakeLists.txt": "add_library(core a.c)"}
+    files["odd/place/kern/__init__.py"] = ""
     drafted = Drafted(project, {**files, WORKFLOW: workflow("push", BUILD, UPLOAD)})
     assert drafted.table["compare"] == {"project": "my-cc"}
     assert drafted.table["import"] == "kern"
@@ -57,6 +58,7 @@ def test_an_sdist_is_looked_up_with_no_workflow(project, index):
     drafted = Drafted(project, {"PKG-INFO": f"Name: my-cc\nProject-URL: Home, {HOME}\n"})
     assert drafted.table["compare"] == {"project": "my-cc"}
     assert drafted.table["publish"]["to"] == []
+    assert "import" not in drafted.table  # The checkout has no kern/__init__.py.
 
 
 def test_a_strangers_project_of_that_name_is_not_taken(project, index):
@@ -110,6 +112,19 @@ def test_a_job_that_needs_a_skipped_one_does_not_publish(project):
     more += f"  c: {{needs: b, steps: [{UPLOAD}]}}\n"
     drafted = Drafted(project, {WORKFLOW: workflow("[push, release]", BUILD, more=more)})
     assert drafted.table["workflow"] == {"release-on": ["github-release"]}
+
+
+def test_a_build_in_another_repositorys_workflow_is_named_and_its_upload_is_kept(project):
+    more = "  wheels: {uses: them/shared/.github/workflows/wheels.yml@v1}\n"
+    checkout = "{uses: actions/checkout@v4, with: {repository: them/stablehlo}}"
+    drafted = Drafted(project, {WORKFLOW: workflow("release", checkout, UPLOAD, more=more)})
+    assert drafted.table["publish"]["to"] == ["pypi"]
+    for doubt in ("no workflow was seen to build", "them/shared", "them/stablehlo"):
+        assert doubt in drafted.comments
+
+
+def test_rust_is_offered(project):
+    assert '# conda = ["rust"]' in Drafted(project, {"Cargo.toml": ""}).text
 
 
 def test_the_default_branch_is_the_remotes(project):

@@ -72,7 +72,7 @@ def test_a_test_command_gets_its_variables_and_pytest(project):
 
 
 def test_a_namespace_package_is_not_what_gets_imported(project):
-    table = '[tool.scikit-build]\nwheel.packages = ["python/space"]'
+    table = '[tool.scikit-build]\nwheel = {packages = ["python/space"], exclude = ["space/cc"]}'
     files = {"pyproject.toml": HEAD + table, "python/space/cc/__init__.py": ""}
     assert "import" not in Drafted(project, files).table
 

@@ -66,7 +66,10 @@ def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Fi
     source = f"{last.project} {last.version}"
     yield Finding("compare.project", last.project, "its URLs or authors match")
     packages = {name for facts in last.platforms.values() for name in facts.packages}
-    if len(packages) == 1:
+    # To import a namespace package would prove nothing.
+    if len(packages) == 1 and packages <= {
+        file.parent.name for file in project.find("__init__.py")
+    }:
         yield Finding("import", packages.pop(), source)
     if last.has_sdist:
         yield Finding("publish.sdist", True, source)

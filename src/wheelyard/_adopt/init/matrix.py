@@ -59,9 +59,9 @@ class Matrix:
         if release.is_traced and any("$" in build.job.runner for build in release.builds):
             doubt = f"{release.main.job.workflow} works out platforms as it runs. List them all."
             yield Finding("platforms", None, "", doubt)
-        others = release.unsupported | dict.fromkeys(self._released, self._last)
-        for name in sorted(others.keys() - {*PLATFORMS, "any"}):
-            doubt = f"{others[name]} has a wheel for {name}, which wheelyard cannot build."
+        others = {*release.unsupported, *self._released}
+        if names := ", ".join(sorted(others - {*PLATFORMS, "any"})):
+            doubt = f"the release also has wheels for {names}, which wheelyard cannot build."
             yield Finding("platforms", None, "", doubt)
         if axes := ", ".join(_variant_axes(release.builds)):
             doubt = f"the release has several wheels for each Python, by {axes}. This table is for"

@@ -119,11 +119,12 @@ class Project:
         own_name = re.sub(r"[-.]", "_", self.name).lower()
         parents = [self.folder / name for name in _PACKAGE_PARENTS]
         scripts = self.value("project", "scripts", default={}).values()
-        # A package's folder is named by its backend's table, or it starts a script's module.
-        declared = str([self.value("tool", "scikit-build", "wheel", default={}), *scripts])
+        folders = self.value("tool", "scikit-build", "wheel", "packages", default=[])
+        declared = {posixpath.basename(str(folder)) for folder in folders}
+        declared.update(re.split(r"[.:]", str(target))[0] for target in scripts)
         for found in (
             [top for top in tops if top.name.lower() == own_name],
-            [top for top in tops if re.search(rf"['/]{re.escape(top.name)}['.:]", declared)],
+            [top for top in tops if top.name in declared],
             [top for top in tops if top.parent in parents],
         ):
             if len({top.name for top in found}) == 1:

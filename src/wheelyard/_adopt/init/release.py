@@ -78,7 +78,7 @@ class Release:
 
     def __init__(self, project: Project, workflows: Workflows) -> None:
         self._project = project
-        self.unsupported: dict[str, str] = {}  # Platforms, with the files that name them.
+        self.unsupported: set[str] = set()  # The platforms that wheelyard has not.
         found = list(wheel_commands(project.checkout, workflows))
         ours = [(job, command) for job, command, folder in found if folder == str(project.folder)]
         # A wheel that is put together outside the checkout may be of any of its packages.
@@ -86,7 +86,10 @@ class Release:
         is_only_package = len(package_folders(project.checkout)) == 1
         may_be_ours = ours + unplaced
         chosen = _releasing(may_be_ours if is_only_package or not ours else ours, workflows)
+        if not chosen and is_only_package:  # Another repository's workflow may build the wheels.
+            chosen = {one.workflow for one in workflows.uploads if one.destination == "pypi"}
         self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
+        self.wheel_commands = [command for _, command in may_be_ours]
         self.uploads = [upload for upload in workflows.uploads if upload.workflow in chosen]
         self.triggers = {name: workflows.triggers[name] for name in sorted(chosen)}
         self.builds: list[WheelBuild] = []
@@ -132,7 +135,7 @@ class Release:
             is_native = arch.startswith(("auto", "native", "all")) or not is_known(arch)
             name = platforms.name_of(job.system, _arch_of(job, command) if is_native else arch)
             if name not in PLATFORMS:
-                self.unsupported[name] = job.workflow
+                self.unsupported.add(name)
                 continue
             platform = PLATFORMS[name]
             own_options = self._options(command.env, platform) if uses_cibuildwheel else None

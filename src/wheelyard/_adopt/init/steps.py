@@ -18,6 +18,7 @@ from wheelyard._adopt.init.workflows import Step
 
 # These set a machine up, move a job's results, or only print. wheelyard's workflow has its own.
 _NOT_NEEDED = re.compile(
+    r"(?!actions/checkout .*--repository=(?!\S*llvm-project)\w)"  # That brings other sources.
     r"(actions/\S+|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
     r"|\S*free-disk\S*|set|unset|shopt|trap|exit|return|shift|true|:|test|\[\[?|for|while|case"
     r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command|sha\d*sum|mkdir|chmod|s?ccache"
@@ -38,25 +39,26 @@ _SHOWN_WIDTH = 150
 def findings(project: Project, release: Release, draft: Draft) -> Iterator[Finding]:
     """Yield a doubt for each step that is not carried over, and note the others in the draft."""
     carried = {command for command in release.commands() if publish.builds_sdist(command)}
+    carried.update(release.wheel_commands)
     for build in release.builds:
-        carried.update([build.command], wheel_script.recipe_of(project, build).commands)
+        carried.update(wheel_script.recipe_of(project, build).commands)
     destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
-    left: dict[str, tuple[str, list[str]]] = {}
+    left: dict[tuple[str, str], tuple[str, list[str]]] = {}
     for job in release.jobs:
         for step in job.steps:
             title = textwrap.shorten(step.name, _SHOWN_WIDTH)
             places = set(filter(None, map(destination_of, step.commands)))
             if lines := list(dict.fromkeys(_left_of(project, draft, step, carried))):
-                left.setdefault(f'"{title}"', (step.file, lines))
+                # Workflows for other platforms repeat a step under its name, with other arguments.
+                left.setdefault((f'"{title}"', lines[0].partition(" ")[0]), (step.file, lines))
             elif carried.intersection(step.commands) or places & {*destinations}:
                 draft.steps[title] = "Carried over"
             elif not places:  # An upload that is left has a doubt of its own.
                 draft.steps.setdefault(title, "Not needed")
     for build in release.builds:
         for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
-            if (source, [text]) not in left.values():
-                left[f"cibuildwheel's {name} for {build.platform.system}"] = source, [text]
-    for title, (file, lines) in left.items():
+            left.setdefault((f"cibuildwheel's {name}", text), (source, [text]))
+    for (title, _), (file, lines) in left.items():
         shown = textwrap.shorten("; ".join(lines), _SHOWN_WIDTH, placeholder=" ...")
         yield Finding(
             "workflow.before", None, "", f"not carried over, of {title} in {file}: {shown}"

@@ -45,9 +45,9 @@ def survey(context: Context, package: str | None) -> Draft:
         project.add_script(command.script(checkout))
 
     # The first value for a key stays, so the facts come before what the readers work out.
-    draft.add(
-        last_release.findings(project, last, matrix) if last else _no_release(release, why_not)
-    )
+    if last:
+        draft.add(last_release.findings(project, last, matrix))
+    draft.add(_unknowns(project, release, why_not))
     draft.add(project.import_name())
     draft.add(matrix.findings())
     draft.add(_submodules(project, submodule_folders, llvm_submodules))
@@ -74,11 +74,20 @@ def survey(context: Context, package: str | None) -> Draft:
     return draft
 
 
-def _no_release(release: Release, why_not: str) -> Iterator[Finding]:
-    doubt = f"there is no last release to go by: {why_not}."
+def _unknowns(project: Project, release: Release, why_no_release: str) -> Iterator[Finding]:
+    """Say what there was not to go by."""
+    if why_no_release:
+        doubt = f"there is no last release to go by: {why_no_release}."
+        yield Finding("compare.project", None, "", doubt)
     if not release.is_traced:
-        doubt += " No workflow was seen to release a wheel either, so check the platforms too."
-    yield Finding("compare.project", None, "", doubt)
+        doubt = (
+            "no workflow was seen to build the wheel for a release. Add that build's platforms,"
+            " settings and steps, which are not carried over."
+        )
+        yield Finding("platforms", None, "", doubt)
+    if project.checkout.has_file(project.folder / "Cargo.toml"):
+        doubt = "wheelyard brings no Rust. Use this line and run `invoke lock`."
+        yield Finding("build.conda", ["rust"], "Cargo.toml", doubt)
 
 
 def _project(

@@ -144,8 +144,8 @@ def _translated(
     lost = []
     for word in cmake_syntax.joined_defines(command.words[1:]):
         name = next(iter(cmake_syntax.defines_in([word])), "")
-        if re.fullmatch(cmake_syntax.TOOL_VARIABLE, name):
-            continue  # wheelyard brings the compilers.
+        if re.fullmatch(rf"{cmake_syntax.TOOL_VARIABLE}|(?i:python)3?_EXECUTABLE", name):
+            continue  # wheelyard brings the compilers and Python.
         start, equals, value = word.partition("=") if name else ("", "", word)
         translated = path_map.translate(name, value, prefixes, is_define=bool(name))
         if translated is not None:
