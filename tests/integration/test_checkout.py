@@ -244,11 +244,6 @@ def test_only_local_and_a_trial_with_the_flag_take_uncommitted_work(project, sit
     assert "would put" in project.call("publish", site, "--dry-run", "--allow-dirty")
 
 
-def test_a_build_from_before_the_tag_is_not_the_tags(gated, site):
-    gated.git("tag", "v1.0")
-    assert "before its commit got the tag v1.0" in gated.call("publish", site, status=1)
-
-
 def test_an_incremental_wheel_is_not_published(project, site):
     project.package().committed().call("wheels", "--incremental")
     assert "was built with --incremental" in project.call("publish", site, status=1)

@@ -87,11 +87,6 @@ def check_builds(run: Run, builds: Sequence[TargetBuild]) -> None:
     for build in builds:
         for what, fix in _faults(run, build.origin):
             problems.append((f"{build.name} was {what}.", fix))
-        if build.run == "dev" and run.release.tags:
-            # It may hold what `git describe` said then, and a tag's build takes no guess at that.
-            tags = ", ".join(run.release.tags)
-            fix = "tag first, and build afterwards."
-            problems.append((f"{build.name} was built before its commit got the tag {tags}.", fix))
         if _may_hide_edits(build.origin) and run.checkout.is_dirty:
             names = first_few(run.checkout.uncommitted_inputs)
             problems.append((f"{build.name} may hold uncommitted work: {names}.", _COMMIT))

@@ -14,6 +14,7 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._release.build_origin import Origin
 
 FORMAT = 1
+_RELEASED_FORMAT = 1
 Kind = Literal["wheel", "companion", "sdist", "archive"]
 _REBUILD = "run `nox -s wheels`."
 _SAFE_NAME = re.compile(r"\w[\w.+!-]*")
@@ -80,6 +81,7 @@ class Wheelhouse:
         self.folder = folder
         self._records = self.folder / ".wheelyard"
         self.manifest = self._records / "manifest.json"
+        self._released = self._records / "released.json"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -187,6 +189,21 @@ class Wheelhouse:
             self._remove(build, artifact)
         self._record(build.name).unlink()
         self.manifest.unlink(missing_ok=True)
+
+    def note_released(self, builds: Sequence[TargetBuild]) -> None:
+        """Remember the builds from before any tag whose GitHub release has now made one."""
+        early = [build for build in builds if build.run == "dev"]
+        if hashes := {artifact.sha256 for build in early for artifact in build.files}:
+            fields = {"sha256": sorted(hashes | self._released_hashes())}
+            files.write_record(self._released, _RELEASED_FORMAT, fields)
+
+    def is_released(self, build: TargetBuild) -> bool:
+        """Say whether ``note_released`` was told of these very files."""
+        return {artifact.sha256 for artifact in build.files} <= self._released_hashes()
+
+    def _released_hashes(self) -> set[str]:
+        record = files.read_record(self._released, _RELEASED_FORMAT) or {}
+        return set(record.get("sha256", ()))
 
     def _all_artifacts(self) -> list[Artifact]:
         return [artifact for build in self.target_builds() for artifact in build.files]

@@ -8,7 +8,7 @@ from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError, WheelyardError, bullets
-from wheelyard._pipeline import nightly, origin, unfinished
+from wheelyard._pipeline import late_tag, nightly, origin, unfinished
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL, sent_to
@@ -75,6 +75,7 @@ def _gather(
         builds = _whole_release(run, builds, variants)
     if builds:
         unfinished.check_builds(run, builds)
+        late_tag.check(run, builds)
     results = []
     for build in builds:
         console.warn_again(build.warnings)

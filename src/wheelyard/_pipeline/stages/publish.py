@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from wheelyard._core.secrets import redact
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
+from wheelyard._publish.destination import GITHUB
 
 
 class Publish(Stage):
@@ -12,6 +13,8 @@ class Publish(Stage):
         def upload() -> Outcome:
             destination = run.destination(results[0].target)
             destination.publish(run.wheelhouse, finished(results), dry_run=run.options.dry_run)
+            if run.options.destination == GITHUB and not run.options.dry_run:
+                run.wheelhouse.note_released([build for _, build in finished(results)])
             return Outcome()
 
         if results:
