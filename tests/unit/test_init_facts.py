@@ -123,6 +123,12 @@ def test_a_build_in_another_repositorys_workflow_is_named_and_its_upload_is_kept
         assert doubt in drafted.comments
 
 
+def test_an_llvm_and_pythons_that_are_only_assumed_are_checks(project):
+    drafted = Drafted(project, {"CMakeLists.txt": MLIR, WORKFLOW: workflow("push", BUILD)})
+    assert "Check: no pin was found" in drafted.comments
+    assert "Check: the workflow's Pythons could not be read" in drafted.comments
+
+
 def test_rust_is_offered(project):
     assert '# conda = ["rust"]' in Drafted(project, {"Cargo.toml": ""}).text
 

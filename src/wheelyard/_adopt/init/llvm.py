@@ -120,6 +120,8 @@ def _table(
         yield Finding("llvm.commit-from", pin.source, "", doubt)
         return
     yield from _pin_settings(project, pin, prebuilt)
+    if pin.source == prebuilts.NO_PIN:
+        yield Finding("llvm.release", None, "", "no pin was found. Name the LLVM that you use.")
     if is_fork and not pin.is_submodule:
         yield Finding("llvm.repository", pin.repository, pin.source)
     if prebuilt:

@@ -107,6 +107,8 @@ class Matrix:
         sources = sources or dict(_pythons_of(self._release.main))
         if released := self._released.get(platform):
             sources |= dict.fromkeys(released.pythons, self._last)
+        if not sources and self._release.is_traced and not builds[0].cibuildwheel:
+            yield Finding("pythons", None, "", "the workflow's Pythons could not be read.")
         sources = sources or _declared_pythons(self._project, builds[0].cibuildwheel)
         allowed = self._project.requires_python
         wanted = [name for name in _ALL_PYTHONS if name in sources and admits(allowed, name)]

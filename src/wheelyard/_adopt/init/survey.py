@@ -114,7 +114,7 @@ def _submodules(
     project: Project, folders: Sequence[str], llvm_pins: Sequence[submodules.Pin]
 ) -> Iterator[Finding]:
     """wheelyard brings its own LLVM, so that submodule stays out unless the build reads it."""
-    recipes = "\n".join(project.recipes.values())
+    recipes = "\n".join([*project.recipes.values(), project.checkout.code(project.pyproject_file)])
     unused = [pin.where for pin in llvm_pins if PurePosixPath(pin.where).name not in recipes]
     if unused:
         yield Finding("leave-out", unused, ".gitmodules")

@@ -94,23 +94,23 @@ def _building(project: Project, commands: list[Command]) -> list[Command]:
         if cmake_syntax.is_configure(command):
             is_ours = not cmake_syntax.configures_llvm(command)
             waiting += [command] if is_ours else []
-        elif command.program == "mkdir" and "$" not in command.line:
+        elif _writes_in_checkout(command, "mkdir"):
             waiting.append(command)
         elif _runs_cmake(project, command) or (
             is_ours and command.program in ("cmake", "ninja", "make")
         ):
             found += [*waiting, command]
             waiting = []
-        elif _copies_in(command) and (found or _BINARY.search(command.line)):
+        elif _writes_in_checkout(command, "cp", "mv") and (found or _BINARY.search(command.line)):
             # Without a library that it copies in, the build must stop, and not pack the rest.
             found += [*(other for other in waiting if other.program == "mkdir"), command]
             waiting = []
     return found
 
 
-def _copies_in(command: Command) -> bool:
-    is_copy = command.program in ("cp", "mv") and "$" not in command.line
-    return is_copy and from_root(command.words[-1], command.cwd) is not None
+def _writes_in_checkout(command: Command, *programs: str) -> bool:
+    is_known = command.program in programs and "$" not in command.line
+    return is_known and from_root(command.words[-1], command.cwd) is not None
 
 
 def findings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
