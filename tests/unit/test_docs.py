@@ -51,9 +51,10 @@ def load_config(text, folder):
     (folder / table.get("source", ".") / table.get("package", ".")).mkdir(
         parents=True, exist_ok=True
     )
-    if pin := table.get("llvm", {}).get("commit-from"):
-        (folder / pin).parent.mkdir(parents=True, exist_ok=True)
-        (folder / pin).write_text("a" * 40)
+    for key, contents in (("commit-from", "a" * 40), ("release-from", "llvmorg-21.1.8")):
+        if pin := table.get("llvm", {}).get(key):
+            (folder / pin).parent.mkdir(parents=True, exist_ok=True)
+            (folder / pin).write_text(contents)
     jsonschema.Draft7Validator(SCHEMA).validate(table)
     load.check(folder, table)
     return table
@@ -141,3 +142,9 @@ def test_its_commands_parse(page):
         for line in re.findall(r"(?m)^(?:nox -s|wheelyard|invoke) (.*)", block):
             name, *arguments = (word for word in shlex.split(line, comments=True) if word != "--")
             assert parse_command(name, arguments) is not None
+
+
+def test_the_files_that_the_design_names_exist():
+    names = re.findall(r"`(_\w+/[\w/.]*)`", prose_of(DOCS / "design.md"))
+    source = REPOSITORY / "src/wheelyard"
+    assert [name for name in names if not (source / name).exists()] == ["_passes/notice.py"]
