@@ -56,6 +56,7 @@ def test_the_last_release_says_what_must_come_out(project, index):
 
 def test_an_sdist_is_looked_up_with_no_workflow(project, index):
     drafted = Drafted(project, {"PKG-INFO": f"Name: my-cc\nProject-URL: Home, {HOME}\n"})
+    assert "sdist" not in drafted.table["publish"]  # This folder may not be able to make one.
     assert drafted.table["compare"] == {"project": "my-cc"}
     assert drafted.table["publish"]["to"] == []
     assert "import" not in drafted.table  # The checkout has no kern/__init__.py.

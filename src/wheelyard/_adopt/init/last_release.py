@@ -72,7 +72,10 @@ def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Fi
     }:
         yield Finding("import", packages.pop(), source)
     if last.has_sdist:
-        yield Finding("publish.sdist", True, source)
+        # An sdist need not hold what it takes to make it again, such as its MANIFEST.in.
+        is_sdist = project.checkout.text(project.folder / "PKG-INFO")
+        doubt = f"{source} has an sdist, and this folder is one. Make the next from the repository."
+        yield Finding("publish.sdist", True, source, doubt if is_sdist else "")
     build_files = "\n".join(
         [*project.recipes.values(), project.checkout.text(project.pyproject_file)]
     )
