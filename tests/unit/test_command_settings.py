@@ -21,11 +21,14 @@ NEED_A_SHELL = [
     *("a && b", "a&&b", "a || b", "a; b", "a x;b", "a 'x'; b", "a | b", "a|b", "a & b", "a &"),
     *("a > out", "a>out", "a >>out", "a 2>&1", "a <in", "a x\nb y", "cmake -DA=1; make"),
     *("a $HOME", 'a "${HOME}/x"', "a $(b)", "a `b`", "cd build", "A=1 make", "sh -c a && b"),
+    *("rm -f demo/*.key", "rm 'a b'/*", "rm a?.key", "rm [ab].key", "cp ~/a b"),
 ]
 NEED_NONE = [
     *("sh -c 'a && b > c'", 'bash -ec "echo $HOME; b"', 'python -c "import a; a.b(1 > 0)"'),
     *("cmake -DPROJECTS=mlir;clang", "cmake -DRPATH=$ORIGIN/../lib", "cmake -B b\n  -DA=1\n"),
     *("pip install numpy>=1.2,<3", "a '$HOME' '&&'", r"find . -exec a {} \;", "grep a$ {llvm}/b"),
+    *("find . -name '*.key'", r"a \*", "a --include=*.py", "pip install a==1.* .[test] b[c]>=1"),
+    *("pytest a.py::test[1]", "a http://localhost/?b", "git diff HEAD~1"),
 ]
 
 

@@ -1,8 +1,6 @@
 """What counts as uncommitted work, and what wheelyard's own output is. Nothing is built."""
 
-import os
 import shutil
-import time
 
 import pytest
 from support.project import DATA, Project
@@ -13,8 +11,6 @@ from wheelyard._core import console, files
 from wheelyard._source.checkout import read_checkout
 from wheelyard._source.sources import of_config
 from wheelyard._toolchain import env_specs
-
-LAST_YEAR = time.time() - 365 * 24 * 3600
 
 
 def uncommitted(project, context):
@@ -156,37 +152,6 @@ def test_caches_reports_and_gathered_wheelhouses_are_no_inputs(project, context)
     project.write("sizes.html", (files.PACKAGE / "_wheel/treemap.html").read_text())
     project.write("outputs", "needed=true\nllvm=\n")
     assert inputs(project, context) == before
-
-
-@pytest.fixture
-def sdist(project):
-    """A project as `tar` leaves it: with no git, and with the times that the archive holds."""
-    project.plain().write(".gitignore", "*.dat\n.env\n")
-    project.write("demo/table.dat", ""), project.write("PKG-INFO", "")
-    for path in project.root.rglob("*"):
-        os.utime(path, (LAST_YEAR, LAST_YEAR))
-    return project
-
-
-def written_later(project, name):
-    later = time.time() + 5
-    os.utime(project.write(name, "changed"), (later, later))
-
-
-def test_an_unpacked_sdist_is_built_with_all_that_came_with_it(sdist, context):
-    for name in ("mine.dat", ".env", "noxfile.py"):
-        written_later(sdist, name)
-    sdist.append("pyproject.toml", 'build.env.A = "1"\n')  # As `init` does.
-    assert {"demo/table.dat", "mine.dat", ".env"} & inputs(sdist, context) == {"demo/table.dat"}
-    assert uncommitted(sdist, context) == []
-    written_later(sdist, "backend.py")
-    assert uncommitted(sdist, context) == ["backend.py"]
-
-
-def test_an_ignored_file_that_may_have_come_with_an_sdist_is_lacking(sdist, context):
-    (sdist.root / "PKG-INFO").touch()  # As in a copy that kept no times.
-    written_later(sdist, "demo/table.dat")
-    assert of_config(context, load.load(sdist.root)).absent == ["demo/table.dat"]
 
 
 @pytest.mark.parametrize(

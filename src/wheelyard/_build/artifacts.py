@@ -91,6 +91,8 @@ class PythonBuild:
             return None
         is_dirty = read_checkout(self._context, config).is_dirty
         build_inputs = self._build_inputs
+        if build_inputs.uncommitted_requirements([self.python], ()):
+            return False
         return not (is_dirty or build_inputs.sources.absent or build_inputs.options.incremental)
 
     def _make_wheel(self, folder: Path) -> Facts:

@@ -8,7 +8,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from wheelyard._binary import programs
-from wheelyard._build import additions, git_folders, pins, pyproject, work_folder, workspace
+from wheelyard._build import (
+    additions,
+    git_folders,
+    pins,
+    pyproject,
+    sdist_leftovers,
+    work_folder,
+    workspace,
+)
 from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
@@ -141,6 +149,8 @@ class Backend:
                 file = Path(shutil.move(ready.sdist(), folder))
                 read = self._build_inputs.reads(_inputs_read(ready, sidecar))
                 git_folders.remove_from_sdist(self._context, file, ready.workspace.git_folders)
+                copy, package = ready.workspace.project, self._settings.package
+                sdist_leftovers.remove(self._context, self._target.config, file, copy, package)
             if not file.name.endswith(f"-{version}.tar.gz"):
                 raise WheelyardError(
                     f"The backend made {file.name}, and the version is {version}.",
@@ -245,16 +255,16 @@ class Backend:
         name = late_requirements_name(self._python.version, asked_for)
         folder.note({"late": {**_late(folder), name: pinned.digest}})
         more = [line for line in pinned.lines if line not in self.requirements]
-        self._install(venv, "installing what the backend asks for", more)
+        self._install(venv, "installing what the backend asks for", more, pinned)
 
     def _has_current_requirements(self, folder: work_folder.WorkFolder) -> bool:
         late = _late(folder)
         return bool(self._build_inputs.reads(late)["read"] == late)
 
-    def _install(self, venv: python.Venv, title: str, lines: list[str]) -> None:
+    def _install(self, venv: python.Venv, title: str, lines: list[str], pinned: pins.Pins) -> None:
         options = self._build_inputs.runners.uv_options("wheels")
-        with pins.leaving_folders_clean(lines):
-            venv.install(title, lines, "--no-deps", *options)
+        with pins.leaving_folders_clean(pinned.folders):
+            venv.install(title, lines, "--no-deps", *options, *pinned.install_options)
 
     def _venv(self, folder: work_folder.WorkFolder) -> python.Venv:
         path = folder.path / "venv"
@@ -263,7 +273,7 @@ class Backend:
             return python.Venv(self._context, self._python, path)
         files.remove_tree(path)
         venv = python.Venv.create(self._context, self._python, path)
-        self._install(venv, "installing the build requirements", self.requirements)
+        self._install(venv, "installing the build requirements", self.requirements, self._pins)
         folder.note({"has_venv": True})
         return venv
 

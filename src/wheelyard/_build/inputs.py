@@ -18,6 +18,7 @@ from wheelyard._core.errors import CommandError
 from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
+from wheelyard._source import uncommitted
 from wheelyard._source.history import History
 from wheelyard._source.sources import HISTORY, Sources
 from wheelyard._systems import protocol
@@ -134,6 +135,25 @@ class BuildInputs:
         elif settings.isolation:
             wanted = [*pyproject.build_requirements(self.target.config), *wanted]
         return self._tools.pinned(wanted, python, self.runners.uv_options("wheels"))
+
+    def uncommitted_requirements(self, pythons: Iterable[str], read: Iterable[str]) -> list[str]:
+        """Name the uncommitted files of the build requirements that are folders.
+
+        ``read`` are a build's optional inputs, which say what else its backend asked for.
+        """
+        pinned = [self.requirements(python) for python in pythons]
+        for name in read:
+            if name.startswith(_LATE):
+                python, *late = json.loads(name.removeprefix(_LATE))
+                pinned.append(self.requirements(python, late))
+        folders = {folder for each in pinned for folder in each.folders}
+        # Resolving a setuptools project leaves an .egg-info folder there.
+        return sorted(
+            f"{folder.name}/{path.relative_to(folder).as_posix()}"
+            for folder in folders
+            for path in uncommitted.edited_below(self.context, folder)
+            if path.parent.suffix != ".egg-info"
+        )
 
     @property
     def linker(self) -> "Linker | None":

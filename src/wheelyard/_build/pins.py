@@ -7,8 +7,9 @@ leaves folders, which are digested here.
 
 import contextlib
 import os
+import tomllib
 import urllib.parse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,10 @@ class Pins:
 
     lines: list[str]
     digest: str
+    folders: list[Path]  # The local ones among them, and among what those are built with.
+    # uv's options for the install. Its cache would serve an old build of a folder that it is not
+    # asked for by name. `--refresh-package` would do too, but uv refuses that offline.
+    install_options: list[str]
 
 
 def pin(
@@ -36,17 +41,24 @@ def pin(
     hashes = python.resolve(context, requirements, version, options)
     # The environment lasts for one build, so an editable requirement is installed like any other.
     lines = [line.removeprefix("-e ") for line in hashes]
-    folders = [_folder_digest(context, folder) for folder in map(_folder_of, lines) if folder]
-    return Pins(lines, files.digest([hashes, folders]))
+    resolved = [hashes]
+    folders = _folders_of(hashes)
+    for folder in folders:  # It grows, since a folder may itself be built with another.
+        if local := [line for line in _build_requirements(folder) if "file:" in line]:
+            resolved.append(python.resolve(context, local, version, options))
+            folders += [inner for inner in _folders_of(resolved[-1]) if inner not in folders]
+    digests = [_folder_digest(context, folder) for folder in folders]
+    nested = [line for pins in resolved[1:] for line in pins if " @ " in line and _folder_of(line)]
+    refresh = [f"--reinstall-package={line.partition(' @ ')[0]}" for line in nested]
+    return Pins(lines, files.digest([resolved, digests]), folders, refresh)
 
 
 @contextlib.contextmanager
-def leaving_folders_clean(lines: Sequence[str]) -> Iterator[None]:
+def leaving_folders_clean(folders: Sequence[Path]) -> Iterator[None]:
     """Remove what the block's install adds to local folders, since uv builds those in place.
 
     setuptools would put it into its next build, even a module that has been deleted since.
     """
-    folders = list(filter(None, map(_folder_of, lines)))
 
     def outputs() -> set[Path]:
         found = (folder.glob(name) for folder in folders for name in _SETUPTOOLS_OUTPUT)
@@ -58,6 +70,18 @@ def leaving_folders_clean(lines: Sequence[str]) -> Iterator[None]:
     finally:
         for path in outputs() - before:
             files.remove_tree(path)
+
+
+def _build_requirements(folder: Path) -> list[str]:
+    """A folder whose ``pyproject.toml`` is broken has none here, and uv says what is wrong."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        document = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
+        return list(map(str, document["build-system"]["requires"]))
+    return []
+
+
+def _folders_of(lines: Iterable[str]) -> list[Path]:
+    return list(filter(None, (_folder_of(line.removeprefix("-e ")) for line in lines)))
 
 
 def _folder_of(line: str) -> Path | None:

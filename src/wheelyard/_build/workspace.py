@@ -16,6 +16,7 @@ from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._core.runner import Arguments, Runner
 from wheelyard._gpu.toolkit import Toolkit
 from wheelyard._llvm import searches, source_tree
+from wheelyard._source import lfs
 from wheelyard._source.sources import HISTORY, Sources
 from wheelyard._toolchain import ccache, cmake
 
@@ -32,6 +33,7 @@ class Workspace:
     env: Mapping[str, str]
     placeholders: Mapping[str, str]
     git_folders: Sequence[Path]  # Those that wheelyard made in the copy.
+    lfs_pointers: Sequence[str]
 
     def with_defaults(self, env: Mapping[str, str]) -> "Workspace":
         """Return it with more variables, which those that the config sets override."""
@@ -48,7 +50,12 @@ class Workspace:
         """Return the names of the sources' optional inputs that the build was seen to read."""
         if access.any_was_read(_heads(self.git_folders), self.folder.path):
             self.folder.note({"read_history": True})  # An incremental build may not ask again.
-        return [HISTORY] if self.folder.record.get("read_history") else []
+        read = [HISTORY] if self.folder.record.get("read_history") else []
+        # Many projects keep test data in LFS, which no build needs. So only a read counts.
+        for name in self.lfs_pointers:
+            if access.any_was_read([self.project / name], self.folder.path):
+                read.append(lfs.as_input(name))
+        return read
 
 
 @contextlib.contextmanager
@@ -87,7 +94,10 @@ def prepare(
         git_folders.append(folder.path / "source/.git")
     if build_inputs.options.for_users and git_folders:  # Access times are not trusted for these.
         folder.note({"read_history": True})
-    access.watch(_heads(git_folders), folder.path)
+    pointers = copied.lfs_pointers(project)
+    if copied.history:
+        copied.hide_from_git(context, project, pointers)
+    access.watch([*_heads(git_folders), *(project / name for name in pointers)], folder.path)
 
     prefixes = {"llvm": llvm.prefix} if llvm else {}
     if toolkit:
@@ -124,7 +134,7 @@ def prepare(
     env |= placeholders.fill(variables, values)
 
     try:
-        yield Workspace(runner, folder, project, env, values, git_folders)
+        yield Workspace(runner, folder, project, env, values, git_folders, pointers)
     except CommandError as error:
         if llvm:  # It may have failed for lack of a tool, whatever it printed.
             searches.refuse_unmet(folder.path, llvm.prefix)

@@ -20,6 +20,8 @@ _WORD = re.compile(rf"(\s*)((?:{_QUOTED.pattern}|\S)+)", re.DOTALL)
 _OPERATOR = re.compile(r"[&|;<>]+")
 # $ORIGIN is the loader's, and is meant to stay as it is.
 _EXPANSION = re.compile(r"\$(?!\{?ORIGIN\b)(?:\w+|[{(])|`")
+# Brackets at the end of a word are a requirement's extras, as in `.[test]`.
+_WILDCARD = re.compile(r"[*?]|\[[^]]+\][\w./]")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _CMAKE_LIST = re.compile(r"-D[^=]+=[^&|<>]*[^&|<>;]")
 _SCRIPT_OPTION = re.compile(r"-\w*c|/c|-command", re.IGNORECASE)  # As in `sh -ec SCRIPT`.
@@ -35,8 +37,9 @@ def refuse_shell_syntax(command: str) -> None:
     has_pipe = "|" in _OPERATOR.findall(_QUOTED.sub("", command))
     shell = "bash -o pipefail -ec" if has_pipe else "sh -ec"
     raise ValueError(
-        f"runs without a shell, so {syntax} would not work. If that is meant as text, put it in"
-        f" single quotes. For a shell, write: {shell} {shlex.quote(command.strip())}"
+        f"runs without a shell, so {syntax} would not work. If that is meant as text, or is a"
+        " pattern that the program expands itself, put it in single quotes."
+        f" For a shell, write: {shell} {shlex.quote(command.strip())}"
     )
 
 
@@ -54,7 +57,20 @@ def _shell_syntax(command: str) -> Iterator[str]:
         expansion = _EXPANSION.search(_QUOTED.sub(_what_a_shell_expands, word))
         if expansion and not _SCRIPT_OPTION.fullmatch(previous):
             yield f"`{expansion[0]}`"
+        if _is_expanded_to_paths(word) and not _SCRIPT_OPTION.fullmatch(previous):
+            yield f"`{word}`"
         previous = word
+
+
+def _is_expanded_to_paths(word: str) -> bool:
+    """Say whether a shell would put file names, or the home folder, in a word's place.
+
+    No file is called `--include=a.py` or `numpy==1.2`, so a shell leaves such a pattern alone.
+    """
+    bare = _QUOTED.sub("_", word)
+    if bare.startswith("-") or "://" in bare or "::" in bare:  # An option, a URL or a test's ID.
+        return False
+    return bare.startswith("~") or bool(_WILDCARD.search(bare.partition("=")[0]))
 
 
 def _what_a_shell_expands(quoted: re.Match[str]) -> str:

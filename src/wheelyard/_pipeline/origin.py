@@ -18,16 +18,22 @@ from wheelyard._pipeline import unfinished
 from wheelyard._pipeline.run import Run
 from wheelyard._release.build_origin import Flags, LlvmOrigin, Origin, Snapshot
 from wheelyard._release.wheelhouse import TargetBuild
+from wheelyard._source import lfs
 from wheelyard._source.checkout import MATRIX_SETTINGS, NOT_BUILD_SETTINGS, text_digest
 from wheelyard._systems import platforms
 
 
 def describe(
-    run: Run, build_inputs: BuildInputs, read: Collection[str], dead_links: Sequence[str]
+    run: Run,
+    build_inputs: BuildInputs,
+    pythons: Collection[str],
+    read: Collection[str],
+    dead_links: Sequence[str],
 ) -> Origin:
     """Record what a build was made from.
 
-    ``read`` are the optional inputs that it depends on, and ``dead_links`` led nowhere in it.
+    It ran on ``pythons``. ``read`` are the optional inputs that it depends on, and ``dead_links``
+    led nowhere in it.
     """
     target = build_inputs.target
     checkout = run.checkout
@@ -45,11 +51,16 @@ def describe(
         settings={python: _build_settings(target, python) for python in target.pythons()},
     )
     uncommitted = unfinished.uncommitted_inputs(run, target, read)
+    requirements = build_inputs.uncommitted_requirements(pythons, read)
+    pointers = lfs.among(read)
+    absent = [*unfinished.absent_inputs(run, target), *dead_links, *pointers]
     return Origin(
         commit=checkout.commit,
-        uncommitted=bool(uncommitted),
+        uncommitted=bool(uncommitted or requirements),
         uncommitted_inputs=uncommitted,
-        absent=tuple(dict.fromkeys([*unfinished.absent_inputs(run, target), *dead_links])),
+        uncommitted_requirements=tuple(requirements),
+        absent=tuple(dict.fromkeys(absent)),
+        lfs_pointers=tuple(pointers),
         incremental=build_inputs.options.incremental,
         sources=run.sources.digest,
         toolchain=build_inputs.compiler.key,

@@ -12,14 +12,23 @@ from wheelyard._core.errors import UsageError, WheelyardError, bullets, first_fe
 from wheelyard._pipeline.run import Run
 from wheelyard._release.build_origin import Origin
 from wheelyard._release.wheelhouse import TargetBuild
-from wheelyard._source import sources
+from wheelyard._source import sources, unpacked_sdist
 
 _COMMIT = (
     "commit that work, or undo it. Have git ignore a file that is no part of the project, or list"
-    " it in tool.wheelyard.leave-out."
+    " it in tool.wheelyard.leave-out. If `git status` shows no edit, a filter or a mark in the"
+    " index hides it."
 )
 _NO_COMMIT = "run `git init`, and commit the project."
 _EDITED_SDIST = "unpack the sdist again, or run `git init` and `git add --force .`, and commit."
+_UNKNOWN_SDIST = (
+    "nothing says which files came with this sdist. Put its archive beside the unpacked folder, or"
+    " run `wheelyard init`, which records them."
+)
+_PULL = (
+    "run `git lfs install` and `git lfs pull`, or list those files in tool.wheelyard.leave-out if"
+    " no build needs them."
+)
 _CHECK_OUT = (
     "check out or commit what is lacking, or list it in tool.wheelyard.leave-out if no build needs"
     " it."
@@ -112,15 +121,24 @@ def _is_trial(build: TargetBuild) -> bool:
 def _faults(run: Run, origin: Origin) -> Iterator[tuple[str, str]]:
     """Yield each way in which a build is unfinished, with its fix."""
     if origin.uncommitted:
-        names = f": {first_few(origin.uncommitted_inputs)}" if origin.uncommitted_inputs else ""
-        fix = _COMMIT
-        if origin.commit is None:
-            fix = _EDITED_SDIST if (run.context.root / "PKG-INFO").is_file() else _NO_COMMIT
-        yield f"built with uncommitted work{names}", fix
-    if origin.absent:
-        yield f"built without the tracked {first_few(origin.absent)}", _CHECK_OUT
+        names = [*(origin.uncommitted_inputs or ()), *origin.uncommitted_requirements]
+        listed = f": {first_few(names)}" if names else ""
+        fix = _COMMIT if origin.commit else _fix_without_git(run)
+        yield f"built with uncommitted work{listed}", fix
+    if absent := [name for name in origin.absent if name not in origin.lfs_pointers]:
+        yield f"built without the tracked {first_few(absent)}", _CHECK_OUT
+    if origin.lfs_pointers:
+        yield f"built with Git LFS pointers in place of {first_few(origin.lfs_pointers)}", _PULL
     if origin.incremental:
         yield "built with --incremental, which can leave old files in a wheel", _CLEAN
+
+
+def _fix_without_git(run: Run) -> str:
+    root, project = run.context.root.resolve(), run.config.project.resolve()
+    if unpacked_sdist.find(root, project):
+        return _EDITED_SDIST
+    is_an_sdist = any((top / "PKG-INFO").is_file() for top in (root, project))
+    return _UNKNOWN_SDIST if is_an_sdist else _NO_COMMIT
 
 
 def _refuse(run: Run, problems: Sequence[tuple[str, str]], then: str = "") -> None:

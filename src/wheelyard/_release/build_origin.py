@@ -55,7 +55,9 @@ class Origin:
     commit: str | None = None
     uncommitted: bool = False
     uncommitted_inputs: Sequence[str] | None = None  # The files and config keys behind that.
+    uncommitted_requirements: Sequence[str] = ()  # Those in folders that it was built with.
     absent: Sequence[str] = ()  # The tracked or listed files that the build did not get.
+    lfs_pointers: Sequence[str] = ()  # Those among `absent` that it read a pointer for.
     incremental: bool = False
     sources: str = ""
     toolchain: str = ""
@@ -94,6 +96,8 @@ class Origin:
             commit=record["commit"],
             uncommitted=record["uncommitted"],
             uncommitted_inputs=record.get("uncommitted_inputs"),
+            uncommitted_requirements=tuple(record.get("uncommitted_requirements", ())),
+            lfs_pointers=tuple(record.get("lfs_pointers", ())),
             absent=tuple(record.get("absent", ())),
             incremental=record.get("incremental", False),
             sources=record["sources"],

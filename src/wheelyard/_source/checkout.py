@@ -7,18 +7,18 @@ missing and line ends may differ. So this is the commit, and the files that diff
 import contextlib
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from wheelyard._config import committed_table, matrix
-from wheelyard._config.load import Config, read_toml
+from wheelyard._config.load import Config, read_text, read_toml
 from wheelyard._config.model import Settings
 from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._llvm import component_list
-from wheelyard._source import listing, sources, uncommitted, unpacked_sdist
+from wheelyard._source import listing, our_table, sources, uncommitted, unpacked_sdist
 from wheelyard._source.history import History, read_history
 from wheelyard._source.listing import Listing
 from wheelyard._source.uncommitted import UNTRACKED
@@ -96,7 +96,7 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         inputs += _config_edits(context, config)
     elif sdist := unpacked_sdist.find(root, project):
         own_edits = []  # `init` wrote them, and there is nowhere to commit them.
-        inputs = [name for name in sorted(edits) if not _came_with(sdist, name, root)]
+        inputs = _sdist_edits(config, sdist, edits)
     else:
         inputs = [*sorted(edits), *own_edits] or [sources.CONFIG]
     hidden = _hidden_inputs(config, found, behind_links)
@@ -104,7 +104,7 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         history,
         edits,
         hidden={_name(path, root): text_digest(path) for path in hidden},
-        pyproject=sources.digest_without_our_table(root / sources.CONFIG)[:12],
+        pyproject=our_table.digest_without(read_text(root / sources.CONFIG))[:12],
         nearest_tag=_nearest_tag(context, config, history),
         uncommitted_inputs=inputs,
         own_edits=own_edits,
@@ -210,9 +210,17 @@ def _wants_sdist(table: Mapping[str, Any]) -> bool:
     return isinstance(publish, dict) and bool(publish.get("sdist"))
 
 
-def _came_with(sdist: unpacked_sdist.UnpackedSdist, name: str, root: Path) -> bool:
-    """What `init` and `lock` add to an unpacked sdist is no edit of it."""
-    return sdist.brought(root / name) or listing.is_lock(name)
+def _sdist_edits(
+    config: Config, sdist: unpacked_sdist.UnpackedSdist, names: Iterable[str]
+) -> list[str]:
+    """Name the edited, new and deleted files. What `init` and `lock` add is no edit."""
+    root = config.root.resolve()
+    paths = [root / name for name in names if not listing.is_lock(name)]
+    if sdist.top == root:
+        paths.append(root / sources.CONFIG)
+    edited = [path for path in paths if not sdist.brought(path)]
+    deleted = _of_inputs(config, dict.fromkeys(sdist.deleted(), _DELETED), ())
+    return sorted(_name(path, root) for path in (*edited, *deleted))
 
 
 def _seen_by_git(

@@ -103,9 +103,8 @@ class History:
         # The second letter of a status compares the file with the index.
         changes = self.changes(context, [self.top])
         edited = {path for path, status in changes.items() if status[1] != " "}
-        unedited = "".join(f"{name}\0" for name in differing if self.top / name not in edited)
-        mark = ["update-index", "-z", "--assume-unchanged", "--stdin"]
-        _ask_copy(context, top, *mark, given=unedited)
+        unedited = [name for name in differing if self.top / name not in edited]
+        assume_unchanged(context, top, unedited)
 
     def _copy_index(self, context: Context, top: Path) -> None:
         """Backends ask git which files are tracked, so a file that is only staged counts too."""
@@ -120,6 +119,12 @@ class History:
         skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
         _ask_copy(context, top, *skip, given="".join(not_copied))
         _ask_copy(context, top, "update-index", "-q", "--unmerged", "--refresh")
+
+
+def assume_unchanged(context: Context, folder: Path, names: Iterable[str]) -> None:
+    """Have git in a build's copy take these files for unedited, without reading them."""
+    mark = ["update-index", "-z", "--assume-unchanged", "--stdin"]
+    _ask_copy(context, folder, *mark, given="".join(f"{name}\0" for name in names))
 
 
 def _modes(entries: str) -> Mapping[str, str]:

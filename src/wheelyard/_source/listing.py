@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -17,6 +18,8 @@ from wheelyard._source.own_output import is_published_output, is_tool_output
 # What `git ls-files -v` says of a file. It is in lower case if git assumes that it is unchanged.
 _ORDINARY = "H"
 _SKIP_WORKTREE = "S"
+_PROGRAM_MODE = "100755"
+_LINK_MODE = "120000"
 
 
 @dataclass
@@ -31,6 +34,9 @@ class Listing:
     overlooked: list[str] = field(default_factory=list)  # Git is told not to notice their edits.
     links: list[str] = field(default_factory=list)  # The tracked files that are symlinks.
     perhaps_from_sdist: list[str] = field(default_factory=list)  # Ignored, and so not listed.
+    # With `core.fileMode` off, the files whose executable bit is not the one that git has.
+    executable: dict[str, bool] = field(default_factory=dict)
+    flattened_links: list[str] = field(default_factory=list)  # `core.symlinks` made them files.
 
     @property
     def names(self) -> list[str]:
@@ -69,6 +75,16 @@ def is_ignored(context: Context, folder: Path, name: str) -> bool:
     return False
 
 
+def is_tracked(context: Context, missing: Path) -> bool:
+    """Say whether a path that is not there is in git's index, or in a submodule that is."""
+    tops = [folder for folder in missing.parents if (folder / ".git").exists()]
+    if not tops:
+        return False
+    name = PurePosixPath(missing.relative_to(tops[0]).as_posix())
+    entries = map(PurePosixPath, _ls_files(context, tops[0], git.env(), "--", name.parts[0]))
+    return any(name.is_relative_to(entry) or entry.is_relative_to(name) for entry in entries)
+
+
 def ignored_files(context: Context, folder: Path) -> list[str]:
     """Return the files that git ignores. An ignored folder comes once, with a slash at its end."""
     options = ("--others", "--ignored", "--exclude-standard", "--directory")
@@ -81,10 +97,11 @@ def is_below(name: str, folders: Sequence[str]) -> bool:
     return any(PurePosixPath(name).is_relative_to(folder) for folder in folders)
 
 
-def fingerprint(path: Path, project: Path) -> str:
+def fingerprint(path: Path, project: Path, *, is_executable: bool | None = None) -> str:
     """Describe a file by its contents and its executable bit, or a symlink by its target.
 
     A link out of the project counts as the file behind it, which a copy could not reach.
+    ``is_executable`` stands in for the bit on disk.
     """
     if path.is_symlink():
         target = os.path.realpath(path)
@@ -95,8 +112,13 @@ def fingerprint(path: Path, project: Path) -> str:
                 f"{path} links to a folder outside the project, where changes would be missed.",
                 "ignore the link in .gitignore, or move that folder into the project.",
             )
-    kind = "program" if path.stat().st_mode & 0o100 else "file"
-    return f"{kind} {files.sha256(path)}"
+    if is_executable is None:
+        is_executable = _is_executable(path)
+    return f"{'program' if is_executable else 'file'} {files.sha256(path)}"
+
+
+def _is_executable(path: Path) -> bool:
+    return bool(path.stat().st_mode & stat.S_IXUSR)
 
 
 def _add_repository(
@@ -109,6 +131,7 @@ def _add_repository(
 ) -> None:
     """Add the files of the repository at ``prefix``, and then of each one inside it."""
     submodules = []
+    modes = {}
     for line in _ls_files(context, project / prefix, env, "--stage", "-v"):
         details, _, name = line.partition("\t")
         status, mode = details.split()[:2]
@@ -129,8 +152,11 @@ def _add_repository(
                 listing.tracked.append(name)
             if path.is_symlink():
                 listing.links.append(name)
+            elif is_there:
+                modes[name] = mode
             if status != _ORDINARY:
                 listing.overlooked.append(name)
+    _add_unkept_modes(context, listing, project, prefix, modes)
     for name in submodules:
         listing.submodules.append(name)
         _add_repository(context, listing, project, f"{name}/", git.env(), left_out)
@@ -149,26 +175,41 @@ def _add_repository(
             listing.untracked += clone.names
 
 
+def _add_unkept_modes(
+    context: Context, listing: Listing, project: Path, prefix: str, modes: Mapping[str, str]
+) -> None:
+    """Note where plain files differ from the index's ``modes``, and git is set not to mind.
+
+    git sets itself so on a file system that has no executable bit, or no symlinks.
+    """
+
+    def is_off(setting: str) -> bool:
+        query = ["config", "--type=bool", "--default=true", setting]
+        return git.ask(context.runner, project / prefix, *query).strip() == "false"
+
+    links = [name for name, mode in modes.items() if mode == _LINK_MODE]
+    if links and is_off("core.symlinks"):
+        listing.flattened_links += links
+    wanted = {name: mode == _PROGRAM_MODE for name, mode in modes.items()}
+    differing = {name: bit for name, bit in wanted.items() if bit != _is_executable(project / name)}
+    if differing and is_off("core.fileMode"):
+        listing.executable |= differing
+
+
 def _add_ignored_sdist_files(
     context: Context, listing: Listing, folder: Path, env: dict[str, str], left_out: Sequence[str]
 ) -> None:
     """An sdist has no index, so its .gitignore also hides files that its project tracks."""
-    root = context.root.resolve()
-    sdist = unpacked_sdist.find(root, folder)
+    sdist = unpacked_sdist.find(context.root.resolve(), folder)
     if sdist is None:
         return
     for name in _ls_files(context, folder, env, "--others", "--ignored", "--exclude-standard"):
-        path = folder / name
-        if name.endswith("/") or not is_input(folder, name, left_out):
+        if not is_input(folder, name, left_out):
             continue
-        if is_tool_output(context, folder, path):
-            continue
-        if sdist.brought(path):
-            # A file such as `.env` keeps its old time when it is moved here.
-            is_hidden = any(part.startswith(".") for part in PurePosixPath(name).parts)
-            (listing.perhaps_from_sdist if is_hidden else listing.untracked).append(name)
-        elif not sdist.kept_times and path.parent != root / "env":  # `init` writes that folder.
+        if sdist.is_doubtful(folder / name):
             listing.perhaps_from_sdist.append(name)
+        elif sdist.has(folder / name):
+            listing.untracked.append(name)
 
 
 def _ls_files(context: Context, folder: Path, env: dict[str, str], *options: str) -> list[str]:

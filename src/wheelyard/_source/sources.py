@@ -1,10 +1,10 @@
 """The project's tracked and unignored files: their cache key, and writable copies of them."""
 
+import collections
 import dataclasses
 import fnmatch
 import os
 import shutil
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -14,8 +14,8 @@ from wheelyard._core import console, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError, first_few
 from wheelyard._core.store import Inputs
-from wheelyard._source import listing
-from wheelyard._source.history import History, read_history
+from wheelyard._source import lfs, listing, our_table
+from wheelyard._source.history import History, assume_unchanged, read_history
 from wheelyard._source.listing import Listing, fingerprint
 
 CONFIG = "pyproject.toml"
@@ -67,6 +67,22 @@ class Sources:
         histories = filter(None, [self.history, *self.submodules.values()])
         return {history.objects: _OBJECTS / str(n) for n, history in enumerate(histories)}
 
+    def lfs_pointers(self, project: Path) -> list[str]:
+        """Return the files of a copy that are Git LFS pointers, and not the files themselves."""
+        plain = [name for name, kind in self.contents.items() if not kind.startswith("link ")]
+        return [name for name in plain if lfs.is_pointer(project / name)]
+
+    def hide_from_git(self, context: Context, copy: Path, names: Sequence[str]) -> None:
+        """Keep git in a copy from opening these files, as `git describe --dirty` would."""
+        by_repository = collections.defaultdict(list)
+        for name in names:
+            if self.uncommitted.get(name) != "untracked":
+                inside = [folder for folder in self.submodules if listing.is_below(name, [folder])]
+                folder = max(inside, key=len, default=".")
+                by_repository[folder].append(PurePosixPath(name).relative_to(folder).as_posix())
+        for folder, tracked in by_repository.items():
+            assume_unchanged(context, copy / folder, tracked)
+
     def live_links(self, project: Path) -> list[str]:
         """Return the loose links that lead somewhere in a copy, after a build has run there."""
         return [name for name in self.loose_links if (project / name).exists()]
@@ -110,8 +126,9 @@ class Sources:
             copy.symlink_to(expected.removeprefix("link "))
             return
         shutil.copyfile(self.folder / name, copy)
-        copy.chmod(0o755 if expected.startswith("program ") else 0o644)
-        if fingerprint(copy, project) != expected:
+        is_executable = expected.startswith("program ")
+        copy.chmod(0o755 if is_executable else 0o644)
+        if fingerprint(copy, project, is_executable=is_executable) != expected:
             raise WheelyardError(f"{name} changed during this run.", "run it again.")
 
 
@@ -146,13 +163,23 @@ def of_config(context: Context, config: Config) -> Sources:
 def _digested(context: Context, folder: Path, found: Listing) -> Sources:
     history = read_history(context, folder)
     _warn_of_absent_files(found)
-    contents = {name: fingerprint(folder / name, folder) for name in found.names}
+    contents = {
+        name: fingerprint(folder / name, folder, is_executable=found.executable.get(name))
+        for name in found.names
+    }
     uncommitted = dict.fromkeys(found.untracked, "untracked")
     for path, status in (history.changes(context, [folder]) if history else {}).items():
         if "A" in status:
             uncommitted[path.relative_to(folder).as_posix()] = "staged"
     submodules = {name: read_history(context, folder / name) for name in found.submodules}
     absent = [*found.missing_submodules, *found.outside_sparse_checkout, *found.perhaps_from_sdist]
+    absent += found.flattened_links
+    if history and (broken := list(_links_to_absent_files(context, folder, history, found))):
+        console.warn(
+            f"these link to tracked files that are not checked out: {first_few(broken)}. Check"
+            " those out, as with `git submodule update --init --recursive`."
+        )
+        absent += broken
     return Sources(
         folder,
         contents,
@@ -238,20 +265,12 @@ def is_front_end_file(name: str) -> bool:
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in FRONT_END_FILES)
 
 
-def digest_without_our_table(pyproject: Path) -> str:
-    """Digest what a ``pyproject.toml`` tells the build backend."""
-    document = tomllib.loads(read_text(pyproject))
-    tools = document.pop("tool", {})
-    other_tools = {name: table for name, table in tools.items() if name != "wheelyard"}
-    return files.digest(repr([document, other_tools]))  # JSON cannot hold TOML's dates.
-
-
 def _own_files(root: Path, folder: Path, contents: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     if root != folder:  # The config lies above the project, so none of them is copied.
         return
     for name in contents:
         if name == CONFIG:
-            yield name, digest_without_our_table(folder / name)
+            yield name, our_table.digest_without(read_text(folder / name))
         elif is_front_end_file(name):
             yield name, ""
 
@@ -283,11 +302,27 @@ def _warn_of_absent_files(found: Listing) -> None:
             f"this sparse checkout lacks {len(sparse)} tracked files: {first_few(sparse)}. Run"
             " `git sparse-checkout disable`, or list their folders in tool.wheelyard.leave-out."
         )
+    if links := found.flattened_links:
+        console.warn(
+            f"git checked these symlinks out as plain files: {first_few(links)}. Clone with"
+            " `-c core.symlinks=true`, or list them in tool.wheelyard.leave-out."
+        )
     if doubtful := found.perhaps_from_sdist:
         console.warn(
             f"the build does not get these ignored files: {first_few(doubtful)}. If they came with"
-            " this sdist, run `git init` and `git add --force .`, and commit. If not, remove them."
+            " this sdist, put its archive beside this folder. If not, remove them."
         )
+
+
+def _links_to_absent_files(
+    context: Context, folder: Path, history: History, found: Listing
+) -> Iterator[str]:
+    """Yield the links out of the project whose tracked targets this checkout lacks."""
+    for name in found.links:
+        target = Path(os.path.realpath(folder / name))
+        leads_out = target.is_relative_to(history.top) and not target.is_relative_to(folder)
+        if leads_out and not target.exists() and listing.is_tracked(context, target):
+            yield name
 
 
 def _loose_links(context: Context, folder: Path, contents: Mapping[str, str]) -> Iterator[str]:
@@ -296,11 +331,13 @@ def _loose_links(context: Context, folder: Path, contents: Mapping[str, str]) ->
         if not described.startswith("link ") or PurePosixPath(name).name == _FOR_EDITORS:
             continue
         target = Path(os.path.realpath(folder / name))
-        if not target.is_relative_to(folder):
+        relative = Path(os.path.relpath(target, folder)).as_posix()
+        if relative in contents or any(listing.is_below(file, [relative]) for file in contents):
             continue
-        inside = target.relative_to(folder).as_posix()
-        if inside in contents or any(listing.is_below(file, [inside]) for file in contents):
-            continue
+        # A left-out submodule need not be checked out.
+        is_left_out = target.is_relative_to(folder) and (
+            target.exists() or listing.is_tracked(context, target)
+        )
         # A fresh clone has no ignored file. With a slash, a pattern for folders matches too.
-        if target.exists() or listing.is_ignored(context, folder, f"{inside}/"):
+        if is_left_out or listing.is_ignored(context, folder, f"{relative}/"):
             yield name

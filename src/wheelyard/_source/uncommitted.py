@@ -4,10 +4,10 @@ import collections
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from wheelyard._core import git
+from wheelyard._core import files, git
 from wheelyard._core.context import Context
 from wheelyard._source.history import History, read_history
-from wheelyard._source.listing import Listing
+from wheelyard._source.listing import Listing, list_files
 
 UNTRACKED = "??"
 _EDITED = " M"
@@ -23,6 +23,7 @@ def changes(context: Context, history: History, project: Path, found: Listing) -
     for name in found.submodules:
         changed |= _status(context, project / name)
     overlooked = [project / name for name in found.overlooked]
+    overlooked += [path for path in _filtered(context, project, found) if path not in changed]
     changed |= dict.fromkeys(not_as_committed(context, overlooked), _EDITED)
     return changed | {project / name: UNTRACKED for name in found.untracked}
 
@@ -50,6 +51,41 @@ def committed_text(context: Context, path: Path) -> str | None:
     return None
 
 
+def edited_below(context: Context, folder: Path) -> list[Path]:
+    """Return the uncommitted files in a folder. One with no commit at all has none."""
+    history = read_history(context, folder)
+    if history is None:
+        return []
+    changed = changes(context, history, folder, list_files(context, folder))
+    return [path for path in changed if path.is_relative_to(folder)]
+
+
+def _filtered(context: Context, project: Path, found: Listing) -> list[Path]:
+    """Return the tracked files that git sees only through a clean filter."""
+    remaining = set(found.tracked)
+    paths = []
+    for submodule in (*sorted(found.submodules, reverse=True), ""):  # The innermost come first.
+        prefix = submodule and f"{submodule}/"
+        own = {name for name in remaining if name.startswith(prefix)}
+        remaining -= own
+        names = [name.removeprefix(prefix) for name in own]
+        paths += [
+            project / prefix / name for name in _with_filter(context, project / prefix, names)
+        ]
+    return paths
+
+
+def _with_filter(context: Context, folder: Path, names: Collection[str]) -> list[str]:
+    """Keep the files with a filter that may drop something, as nbstripout does. LFS's does not."""
+    if not names:
+        return []
+    given = "".join(f"{name}\0" for name in names)
+    printed = git.ask(context.runner, folder, "check-attr", "-z", "--stdin", "filter", given=given)
+    fields = printed.split("\0")[:-1]  # A name, the attribute and its value, for each file.
+    filters = zip(fields[::3], fields[2::3], strict=True)
+    return [name for name, value in filters if value not in ("unspecified", "unset", "lfs")]
+
+
 def _status(context: Context, top: Path) -> dict[Path, str]:
     # A submodule counts here only if it is at another commit, whatever `.gitmodules` asks for.
     options = ["--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"]
@@ -61,7 +97,8 @@ def _status(context: Context, top: Path) -> dict[Path, str]:
 
 def _same_as_committed(context: Context, folder: Path, names: Collection[str]) -> set[str]:
     """Have git compare files with a new index, which holds no mark that hides an edit."""
-    if not (folder.is_dir() and read_history(context, folder)):
+    history = read_history(context, folder) if folder.is_dir() else None
+    if history is None:
         return set()
     entries = {}
     for line in git.ask(context.runner, folder, "ls-tree", "-z", "--full-name", "HEAD").split("\0")[
@@ -76,4 +113,16 @@ def _same_as_committed(context: Context, folder: Path, names: Collection[str]) -
         fill = ["update-index", "-z", "--index-info"]
         git.ask(context.runner, folder, *fill, variables=env, given="".join(entries.values()))
         modified = git.ask(context.runner, folder, "ls-files", "-z", "--modified", variables=env)
-    return entries.keys() - modified.split("\0")
+        same = entries.keys() - modified.split("\0")
+        # git has compared what a filter leaves of a file, and a build gets all of it.
+        plain = [name for name in same if not (folder / name).is_symlink()]
+        if filtered := _with_filter(context, folder, plain):
+            fresh = scratch / "fresh"
+            check_out = ["checkout-index", f"--prefix={fresh.as_posix()}/", "-z", "--stdin"]
+            given = "".join(f"{name}\0" for name in filtered)
+            git.ask(context.runner, folder, *check_out, variables=env, given=given)
+            for name in filtered:
+                committed = fresh / history.prefix / name
+                if files.text_sha256(folder / name) != files.text_sha256(committed):
+                    same.remove(name)
+    return same

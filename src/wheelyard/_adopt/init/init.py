@@ -9,11 +9,13 @@ from wheelyard._config import load, matrix, open_checks
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, bullets
+from wheelyard._source import unpacked_sdist
 from wheelyard._systems import platforms
 
 
 def run(context: Context, package: str | None, sessions: set[str]) -> None:
     """Set up the project at the context's root. ``sessions`` are the names that ours will have."""
+    unpacked_sdist.remember(context)  # First, since it must see the files as they came.
     if load.has_table(context.root):
         console.result("kept [tool.wheelyard]")
     else:

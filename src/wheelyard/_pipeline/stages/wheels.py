@@ -83,15 +83,16 @@ class Wheels(BuildStage):
                 entries = [file.entry for file in made if file.entry]
                 read = [name for entry in entries for name in entry.facts.get("read", ())]
                 dead_links = _dead_links(build_inputs, result, version, made)
-                made_from = origin.describe(run, build_inputs, read, dead_links)
+                pythons = {file.build.python for file in made}
+                made_from = origin.describe(run, build_inputs, pythons, read, dead_links)
                 passed = list(wheel_set.through_passes(build_inputs, _packed(made), make=True))
             entries += [each.entry for each in passed if each.entry]
             shipped = _shipped(made, passed)
             build = _record(run, result, version, list(shipped.values()), made_from)
             build = dataclasses.replace(build, warnings=warnings)
             for artifact in build.files:
-                pythons = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
-                console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){pythons}")
+                served = f" for Python {', '.join(artifact.pythons)}" if artifact.pythons else ""
+                console.detail(f"{artifact.file} ({console.megabytes(artifact.size)}){served}")
             folders = {path.name: path.parent for path in shipped}
             build = run.wheelhouse.add(build, folders, [*built_later, *_outdated(run, target)])
             return Outcome(
