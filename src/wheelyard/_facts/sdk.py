@@ -3,8 +3,11 @@
 If so, all of that LLVM stays, under its own names. ``repair.sdk`` settles it. Otherwise the wheel's
 files may: LLVM's own headers are there to be compiled against. A host of plugins shows nothing
 either way, and either answer can harm it, so its author is asked.
+
+Repair decides, and leaves its verdict in the wheel's SBOM. The gates read it there.
 """
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ from typing import Protocol
 
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
+from wheelyard._wheel.unpacked import SBOM, SDK_PROPERTY
 
 # Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
 _LLVMS_OWN = re.compile(
@@ -121,6 +125,30 @@ def decide(
             host = f"{binary.path.name} loads plugins with {loader}"
             return SdkVerdict(host=host, ships_plugins=ships_plugins)
     return SdkVerdict()
+
+
+def is_sdk(setting: bool | None, files: Sequence[Path]) -> bool:
+    """Say whether a finished wheel is an SDK: as its repair found, or else as ``decide`` does.
+
+    The repair knew more, such as which libraries stay out of the wheel.
+    """
+    recorded = _recorded_verdict(files)
+    return decide(setting, files).is_sdk if recorded is None else recorded
+
+
+def _recorded_verdict(files: Sequence[Path]) -> bool | None:
+    sboms = [path for path in files if path.match(SBOM)]
+    if not sboms:
+        return None
+    own = min(sboms, key=lambda path: len(path.parts))  # A deeper one is a vendored package's.
+    try:
+        for component in json.loads(own.read_bytes())["components"]:
+            for recorded in component.get("properties", ()):
+                if recorded["name"] == SDK_PROPERTY:
+                    return bool(recorded["value"] == "true")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None  # A damaged SBOM holds no verdict.
+    return None
 
 
 def loader_among(names: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.env_specs import LICENCES
-from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY, UnpackedWheel
+from wheelyard._wheel.unpacked import SBOM, SDK_PROPERTY, SIZE_PROPERTY, UnpackedWheel
 
 # A copy of LLVM's LICENSE.TXT, for the many installs that lack it. It covers MLIR and Clang too.
 _LLVM_LICENCE = Path(__file__).with_name("LICENSE-of-LLVM.txt")
@@ -122,6 +122,20 @@ def write(
         "dependencies": [{"ref": purl, "dependsOn": sorted(entries)}],
     }
     file.parent.mkdir(exist_ok=True)
+    _save(document, file)
+
+
+def record_verdict(tree: UnpackedWheel, *, is_sdk: bool) -> None:
+    """Note in LLVM's entry whether the wheel was repaired as an SDK, for the gates to read."""
+    file = tree.dist_info / SBOM
+    document = json.loads(file.read_bytes())
+    entry = next(entry for entry in document["components"] if entry["name"] == "llvm")
+    others = [found for found in entry.get("properties", ()) if found["name"] != SDK_PROPERTY]
+    entry["properties"] = [*others, {"name": SDK_PROPERTY, "value": json.dumps(is_sdk)}]
+    _save(document, file)
+
+
+def _save(document: Mapping[str, object], file: Path) -> None:
     file.write_text(json.dumps(document, indent=1) + "\n", "utf-8")
 
 

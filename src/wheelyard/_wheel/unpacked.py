@@ -19,6 +19,7 @@ from wheelyard._wheel.packing import HeadStart
 
 SBOM = "sboms/wheelyard.cdx.json"
 SIZE_PROPERTY = "wheelyard:bytes:"
+SDK_PROPERTY = "wheelyard:sdk"
 _REQUIRED_FILES = ("METADATA", "WHEEL")
 # An imagined environment, and where each folder of a wheel's .data is installed in it.
 PREFIX = "/prefix"

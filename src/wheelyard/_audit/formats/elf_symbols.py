@@ -112,7 +112,7 @@ def _is_exported(wheel: AuditedWheel, name: str) -> bool:
 
 def llvm_exports(wheel: AuditedWheel) -> Iterator[Fault]:
     """No library exports LLVM's or MLIR's symbols, which another LLVM in the process would take."""
-    if sdk.decide(wheel.settings.repair.sdk, wheel.tree.files()).is_sdk:
+    if sdk.is_sdk(wheel.settings.repair.sdk, wheel.tree.files()):
         return  # It offers them on purpose.
     for binary in wheel.native_of(Elf):
         if binary.is_program:
