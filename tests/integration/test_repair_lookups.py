@@ -64,6 +64,28 @@ def test_dlopen_finds_a_bundled_library_by_the_name_of_a_symbolic_link(builder):
     assert result_of("call", builder, builder.repair(members)) == 7
 
 
+def test_a_library_that_is_opened_under_two_names_is_loaded_once(builder):
+    builder.library("libhelper.so.1", "int count; int helper(void) { return ++count; }")
+    (builder.folder / "libhelper.so").symlink_to("libhelper.so.1")
+    source = """#include <dlfcn.h>
+    int by(const char *name) { return ((int (*)(void))dlsym(dlopen(name, RTLD_NOW), "helper"))(); }
+    int call(void) { by("libhelper.so"); return by("libhelper.so.1"); }
+    """
+    assert result_of("call", builder, builder.repair(package(builder, source, "-ldl"))) == 2
+
+
+def test_dlopen_of_a_library_that_the_relink_replaces_is_refused(builder):
+    source = "int LLVMUsed(void) { return 1; }"
+    builder.library("libLLVM.so.9", source)
+    (builder.folder / "libbackend.so").symlink_to("libLLVM.so.9")
+    builder.program("support.o", source, "-c", "-fPIC")
+    builder.tool("ar", "rcs", "libLLVMSupport.a", "support.o")
+    source = CALL % '#define name "libbackend.so"'
+    source += "int LLVMUsed(void); int top(void) { return LLVMUsed(); }"
+    builder.repair(package(builder, source, "-l:libLLVM.so.9", "-ldl"), status=1)
+    assert "may open libbackend.so, which the relink replaces" in builder.log
+
+
 def test_the_wheels_own_copy_of_a_system_library_stays_in_use(builder):
     own = {"demo/lib/libz.so.1": builder.library("libz.so.1", HELPER)}
     site = builder.repair(own | package(builder, TOP, "-l:libz.so.1"))

@@ -71,20 +71,66 @@ def test_only_llvm_and_what_is_built_on_its_types_is_renamed(plain):
     }
 
 
-@pytest.mark.parametrize("ships_headers", [False, True])
-def test_two_wheels_keep_apart_and_a_plugin_still_loads(plain, ships_headers):
+@pytest.mark.parametrize("code", ["", "LIBRARY = 'libdemo.so'"])
+def test_two_wheels_keep_apart_and_a_plugin_still_loads(plain, code):
     for number, name in enumerate(("first", "second"), 1):
         library = build(plain, number)
-        if ships_headers:
-            plain.write("w/demo/include/demo.hpp", "namespace demo { int answer(); }")
+        plain.write("w/demo/__init__.py", code)
         plain.repair(name)
         plain.site.rename(plain.folder / name)
-        assert (plain.folder / name / "demo/libdemo.so").exists() == ships_headers
+        assert (plain.folder / name / "demo/libdemo.so").exists()
     source = 'namespace demo { int answer(); } extern "C" int ask() { return demo::answer(); }'
     plugin = plain.library("plugin.so", source, library, language="c++")
     modules = [str(plain.folder / name / "demo/m.so") for name in ("first", "second")]
     code = f"print([CDLL(path, RTLD_GLOBAL).PyInit_m() for path in {modules}])\n"
     assert python(f"{code}print(CDLL({str(plugin)!r}).ask())") == "[1, 2]\n1\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--default-symver"]], ids=["plain", "versions"])
+def test_libraries_between_keep_apart_and_can_be_linked_against(plain, flags):
+    source = 'extern "C" int ask() { demo::Lowering pass; return demo::lower(pass); }'
+    for number, name in enumerate(("first", "second"), 1):
+        cxx = {"language": "c++"}
+        defines = (f"-DNUMBER={number}", "-fno-rtti")
+        core = plain.library("w/demo/libdemo.so", HEADER + LIBRARY, *defines, *flags, **cxx)
+        links = ("-lm", core, "-Wl,-rpath,$ORIGIN", "-fno-rtti")
+        between = plain.library("w/demo/libbetween.so", HEADER + source, *links, **cxx)
+        module = "int ask(void); int PyInit_m(void) { return ask(); }"
+        plain.library("w/demo/m.so", module, between, "-Wl,-rpath,$ORIGIN")
+        plain.repair(name)
+        plain.site.rename(plain.folder / name)
+    modules = [str(plain.folder / name / "demo/m.so") for name in ("first", "second")]
+    assert python(f"print([CDLL(path).PyInit_m() for path in {modules}])") == "[1, 2]\n"
+    folder = plain.folder / "second/demo"
+    needed = elf.require(folder / "libbetween.so").needed
+    assert (*needed[:2], needed[-1]) == ("libm.so.6", "$ORIGIN/libdemo.so", "libdemo.so")
+    source = "int ask(void); int main(void) { return ask(); }"
+    program = plain.program("tool", source, f"-L{folder}", "-lbetween", f"-Wl,-rpath,{folder}")
+    assert subprocess.run(program, check=False).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "stays"),
+    [("", False), ("'-lMLIRToy'", True), ("glob('*Toy.so')", True), ("f'lib{kind}Toy.so'", True)],
+)
+def test_a_library_with_a_stock_name_is_hidden_unless_code_names_it(plain, code, stays):
+    flags = ("-DNUMBER=1", "-fno-rtti")
+    library = plain.library("w/demo/libMLIRToy.so", HEADER + LIBRARY, *flags, language="c++")
+    flags = (library, "-Wl,-rpath,$ORIGIN", "-fno-rtti")
+    plain.library("w/demo/m.so", HEADER + MODULE, *flags, language="c++")
+    plain.write("w/demo/__init__.py", code)
+    plain.repair()
+    assert (plain.site / "demo/libMLIRToy.so").exists() == stays
+
+
+def test_code_still_chooses_among_libraries_of_one_name(plain):
+    plain.copy(build(plain, 2), "w/demo/fast/libdemo.so")
+    build(plain, 1)
+    plain.write("w/demo/__init__.py", "import ctypes; ctypes.CDLL(folder + '/libdemo.so')")
+    plain.repair()
+    folder = plain.site / "demo"
+    code = f"CDLL('{folder}/fast/libdemo.so'); print(CDLL('{folder}/m.so').PyInit_m())"
+    assert python(code) == "2\n"
 
 
 def test_only_copies_in_one_folder_are_dropped(plain):

@@ -3,8 +3,13 @@
 import pytest
 from support.plain import PlainBuilder
 
+from wheelyard._config.tables.repair import Repair
 from wheelyard._core.errors import WheelyardError
+from wheelyard._repair.external_libs import ExternalLibs
+from wheelyard._repair.request import Request
 from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.repair.tools import RepairTools
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 ANSWER = "int answer(void) { return 42; }"
 PRINTS = 'int answer(void), printf(const char *, ...); int main(void) { printf("%d", answer()); }'
@@ -53,8 +58,16 @@ def rpath(library):
         ("libback_gpu.so", 'sprintf(name, "libback_%s.so", kind)', False),
         ("libgpu.so", 'sprintf(name, "lib%s.so", kind)', True),
         ("libgpu.so.1", 'sprintf(name, "libgpu.so.%d", (int)strlen(kind) - 2)', True),
+        ("back_gpu.so", 'sprintf(name, "back_%s.so", kind)', False),
+        ("libgpu_rt.so", 'sprintf(name, "lib%s_rt.so", kind)', False),
+        ("libgpu.so", 'sprintf(name, "lib%s.so", kind)', False),
+        ("libback_gpu.so", 'strcpy(name, "libback_"); strcat(strcat(name, kind), ".so")', False),
+        ("libstem.so", 'sprintf(name, "%s%s%s", "libstem", kind + 3, ".so")', False),
     ],
-    ids=["string", "code", "code, linked", "vector", "pattern", "any name", "any version"],
+    ids=[
+        *("string", "code", "code, linked", "vector", "pattern", "any name", "any version"),
+        *("no lib", "fixed end", "a word", "fixed start", "stem"),
+    ],
 )
 def test_dlopen_still_finds_an_outside_library(plain, name, naming, is_linked):
     library = plain.library(f"out/{name}", ANSWER)
@@ -101,6 +114,52 @@ def test_a_bundled_library_that_reads_a_file_beside_itself_is_refused(plain):
     plain.write("out/share/a.bc", "")
     plain.program("w/demo/tool", PRINTS, library, rpath(library))
     with pytest.raises(WheelyardError, match=r"may open \S+/share/a\.bc from its own folder"):
+        plain.repair()
+
+
+def test_the_source_file_of_an_assertion_is_no_neighbour(plain):
+    source = """#define _GNU_SOURCE
+    #include <assert.h>
+    #include <dlfcn.h>
+    #line 1 "../src/dep.c"
+    int answer(void) { Dl_info me; assert(dladdr(answer, &me)); return 42; }
+    """
+    library = plain.library("out/build/libdep.so", source)
+    plain.write("out/src/dep.c", source)
+    plain.program("w/demo/tool", PRINTS, library, rpath(library))
+    plain.repair()
+    assert plain.run("demo/tool") == "42"
+
+
+def test_two_names_for_dlopen_are_refused_where_there_is_no_compiler(plain, monkeypatch):
+    monkeypatch.setattr(RepairTools, "has_compiler", False)
+    library = plain.library("out/libgpu.so.1", ANSWER)
+    library.with_name("libgpu.so").symlink_to(library.name)
+    naming = 'dlopen("libgpu.so.1", RTLD_NOW); sprintf(name, "%s%s", kind + 3, "libgpu.so")'
+    plain.program("w/demo/tool", OPENS % naming, rpath(library))
+    with pytest.raises(WheelyardError, match="can have only one name"):
+        plain.repair()
+
+
+def test_a_dependency_that_does_not_hold_its_library_is_refused(plain):
+    library = plain.library("out/libdep.so", ANSWER)
+    tool = elf.require(plain.program("w/demo/tool", PRINTS, library))
+    wheel = plain.pack(metadata="Requires-Dist: other\n")
+    tree = UnpackedWheel.unpack(wheel, plain.site)
+    request = Request(Repair(provided_by={"other": ("libdep.so",)}), siblings=library.parent)
+    ExternalLibs(tree, request).check(tool)
+    library.unlink()
+    with pytest.raises(WheelyardError, match="other, whose wheel does not hold it"):
+        ExternalLibs(tree, request).check(tool)
+
+
+def test_an_app_image_that_has_to_be_edited_is_refused(plain):
+    library = plain.library("out/libdep.so", ANSWER)
+    tool = plain.program("w/demo/tool", PRINTS, library, rpath(library))
+    with tool.open("r+b") as stream:
+        stream.seek(8)
+        stream.write(b"AI\x02")
+    with pytest.raises(WheelyardError, match="as an AppImage"):
         plain.repair()
 
 

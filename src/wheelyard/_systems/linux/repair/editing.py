@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._core.errors import WheelyardError
-from wheelyard._systems.linux.binary import elf_aliases, strip
+from wheelyard._systems.linux.binary import elf_aliases, elf_needs, strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.binary.elf_aliases import Aliases
 from wheelyard._systems.linux.repair.tools import RepairTools
@@ -25,6 +25,7 @@ class Edit:
     aliases: Aliases | None = None  # The renamed symbols that keep their first names too.
     unversioned: list[str] = field(default_factory=list)  # References that lose their version.
     replaced_needs: dict[str, str] = field(default_factory=dict)
+    paths: dict[str, str] = field(default_factory=dict)  # For each need that gets a path too.
     removed_needs: list[str] = field(default_factory=list)
     added_needs: list[str] = field(default_factory=list)
 
@@ -35,7 +36,7 @@ class Edit:
 
     @property
     def needs_patchelf(self) -> bool:
-        needs = self.replaced_needs or self.removed_needs or self.added_needs
+        needs = self.replaced_needs or self.removed_needs or self.added_needs or self.paths
         names = self.symbols or self.unversioned or self.soname != self.binary.soname
         return bool(needs or names or self.changes_search_path)
 
@@ -94,7 +95,7 @@ def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:
         arguments += ["--replace-needed", old, new]
     for name in edit.removed_needs:
         arguments += ["--remove-needed", name]
-    for name in edit.added_needs:
+    for name in [*edit.added_needs, *edit.paths.values()]:
         arguments += ["--add-needed", name]
     if edit.aliases:
         for number, name in enumerate(elf_aliases.placeholders(file, edit.aliases)):
@@ -111,6 +112,18 @@ def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:
         tools.patchelf(file, "--remove-rpath")
     if edit.aliases:
         elf_aliases.add(file, edit.aliases)
+    if edit.paths:
+        elf_needs.reorder(file, _order_with_paths(edit))
+
+
+def _order_with_paths(edit: Edit) -> list[str]:
+    """A path takes its name's place in the search for symbols.
+
+    The name stays at the end, since neither a linker nor a symbol version can go by a path.
+    """
+    new_names = {name: edit.replaced_needs.get(name, name) for name in edit.binary.needed}
+    in_place = [edit.paths.get(name, new_name) for name, new_name in new_names.items()]
+    return [*in_place, *(new_names[name] for name in edit.paths)]
 
 
 def _restore(payload: bytes, start: int, file: Path) -> None:

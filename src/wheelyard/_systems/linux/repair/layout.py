@@ -1,15 +1,16 @@
 """Chooses each binary's file and soname in the repaired wheel.
 
 The loader takes any library of the right name that is in the process already. So what is bundled
-gets a unique name, with the wheel's mark. The project's own files keep theirs, unless they are
-bound up with LLVM. A name or a place that anything may depend on stays:
+gets a unique name, with the wheel's mark. The project's own files keep theirs, and one that is
+bound up with LLVM is asked for by its path. A name or a place that anything may depend on stays:
 
     raw                                       repaired
     /build/libz3.so.4, linked                 mycc.libs/libz3-1a2b3c4d.so.4
     /build/libgpu.so, named for dlopen        mycc.libs/libgpu.so
     /a/libback.so and /b/libback.so           mycc.libs/1/ and mycc.libs/2/, under one name
     mycc/libplain.so                          unchanged
-    mycc/libmycc.so, with LLVM's symbols      mycc/libmycc-1a2b3c4d.so, unless code names it
+    mycc/libmycc.so, with LLVM's symbols      unchanged, and needed as $ORIGIN/libmycc.so
+    mycc/libMLIRPythonSupport.so              mycc/libMLIRPythonSupport-1a2b3c4d.so, unless named
     bin/tool, which needs libz3               mycc.scripts/tool, behind a launcher
     the same, if it looks for ../share        unchanged, with libz3 in lib/mycc.libs/
 """
@@ -31,6 +32,7 @@ from wheelyard._systems.linux.repair import own_path
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.scripts import looks_beside_itself
+from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 # Names that many wheels with LLVM have in common.
@@ -43,7 +45,7 @@ class Placement:
 
     file: Path
     soname: str
-    by_path: bool = False  # Modules ask for it by its path, since its name has to stay.
+    by_path: bool = False  # Its users ask for it by its path, since its name is not unique.
 
     @property
     def folder(self) -> Path:
@@ -80,22 +82,40 @@ class Placements:
         is_stock = bool(self.isolated and _STOCK.fullmatch(name))
         if binary.is_program or binary.is_module or not (is_stock or binary in self.isolated):
             return unchanged
-        if self._must_keep(name) or self._has_variants(name):
-            return unchanged
         # Plugins still find a library by its soname once it is loaded. A stock one must be hidden.
         soname = self._marked(binary.soname) if is_stock and binary.soname else binary.soname
+        must_keep = self._must_keep(name) or self._has_variants(name)
         if not self.graph.users_of(binary):
-            return Placement(binary.path, soname)
+            return unchanged if must_keep else Placement(binary.path, soname)
+        by_path = self._can_go_by_path(binary)
+        if (by_path and not is_stock) or must_keep or self._name_is_in_use(binary, is_stock):
+            return Placement(binary.path, binary.soname, by_path)
+        return Placement(binary.path.with_name(self._marked(name)), soname)
+
+    def _can_go_by_path(self, library: Elf) -> bool:
+        """musl takes no path from $ORIGIN, and a path would undo a choice among namesakes."""
+        if any(user.libc == "musl" for user in (library, *self.graph.users_of(library))):
+            return False
+        names = {library.path.name, library.soname} - {""}
+        for other in self.graph.binaries:
+            if other is library or names.isdisjoint((other.path.name, other.soname)):
+                continue
+            is_copy = other.path.parent == library.path.parent and are_twins(other, library)
+            if not is_copy or self.mentions.may_preload(other.path.name):
+                return False
+        return True
+
+    def _name_is_in_use(self, library: Elf, is_stock: bool) -> bool:
+        name = library.path.name
         if self.mentions.may_name(name):
             console.detail(f"{name} keeps its name, which the wheel's code mentions")
-            return unchanged
-        if neighbour := own_path.neighbour_by_name(binary, self.tree.files()):
+        elif neighbour := own_path.neighbour_by_name(library, self.tree.files()):
             console.detail(f"{name} keeps its name, from which it may find {neighbour.name}")
-            return Placement(binary.path, binary.soname, by_path=True)
-        if self.mentions.is_linked_against and not is_stock:
+        elif self.mentions.is_linked_against and not is_stock:
             console.detail(f"{name} keeps its name, since the wheel has files to build against it")
-            return Placement(binary.path, binary.soname, by_path=True)
-        return Placement(binary.path.with_name(self._marked(name)), soname)
+        else:
+            return False
+        return True
 
     def _bundled(self) -> dict[Elf, Placement]:
         """Libraries of one name keep one name, in a folder each, so the loader picks as it did."""

@@ -17,13 +17,16 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 _BUILD_FILES = (".cmake", ".pc", ".json", ".toml", ".cfg", ".sh", ".ini", ".conf", ".yaml", ".yml")
 _OBJECTS = (".o", ".a")
 _LOADER_CALL = re.compile(r"^dl(v?sym|m?open)$|DynamicLibrary")
-_PATH_CHARACTERS = (string.ascii_letters + string.digits + "_.+-/%{}$").encode()
+_PATH_CHARACTERS = (string.ascii_letters + string.digits + "_.+-/%{}$*").encode()
 _LONGEST_PATH = 512
 _PLACEHOLDER = re.compile(r"%\w|\{\w*\}|\*")
 _SHORTEST_STEM = len("libabc")  # Shorter runs of letters turn up in code by chance.
 _STARTS_WITH_LIB = re.compile(rb"lib(?<=[\0/]lib)[\w.+%$-]+(?=\0)")
 # The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
 _TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
+_ANY_LIBRARY = "lib*.so"
+_QUOTED = re.compile(rb"[\"'/]([\w.+%{}*-]+)(?=[\"'])")
+_OF_EVERY_LIBRARY = re.compile(r"^lib|\.so\b.*|[\W\d_]")
 
 
 class Mentions:
@@ -67,8 +70,35 @@ class Mentions:
         return [
             name
             for name in names
-            if name in spelled or (_is_worth_a_search(name) and _put_together(name, sources))
+            if name in spelled
+            or (not is_llvms(name) and (_is_made_by(name, sources) or self._joins(name, binary)))
         ]
+
+    def _joins(self, name: str, binary: Elf) -> bool:
+        """Say whether the code has a start or a stem, to which it may add the rest of a name."""
+        stem = name.removesuffix(".so")
+        if stem == name:  # A name with a version is spelled out, or has a pattern.
+            return False
+        is_own = binary in self._binaries
+        if is_own and name.startswith(self._templates):
+            return True
+        starts = [stem[: end.end()] for end in re.finditer(r"(?<=\w{3})[_-]", stem)]
+        for source in self._openers if is_own else [binary]:
+            long_starts = [_bytes(start) for start in starts if len(start) > _SHORTEST_STEM]
+            if name.startswith("lib") and any(spelling.builds(source, s) for s in long_starts):
+                return True
+            patterns = _patterns(source)
+            # LLVM adds ".so" to its plugins' names, and has a word for every common library.
+            if _ANY_LIBRARY not in patterns and formats.holds_llvm(source):
+                continue
+            words = spelling.path_steps(source)
+            if not words.isdisjoint(starts) or (is_own and stem in words and stem[:3] == "lib"):
+                return True
+            if is_own and any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
+                word = stem.removeprefix("lib")
+                if word in words or (_ANY_LIBRARY in patterns and word in self._quoted):
+                    return True
+        return False
 
     def may_open(self, name: str) -> bool:
         """Say whether a binary may give ``dlopen`` a name, in whatever form the wheel holds it."""
@@ -82,7 +112,7 @@ class Mentions:
         """Say whether a library's whole file name is spelled out."""
         if name in self._strings or name in self.opened_libraries or name in self._in_text_files:
             return True
-        if not is_llvms(name) and _put_together(name, self._openers):
+        if not is_llvms(name) and put_together(name, self._openers):
             return True
         if ".so" not in name and any(
             spelling.stores(binary, _bytes(name) + b"\0") for binary in self._loader_users
@@ -93,13 +123,19 @@ class Mentions:
     def may_name(self, name: str) -> bool:
         """Say whether a library's name is spelled out, or may be put together from its parts."""
         stem = _escaped(name.partition(".")[0].removeprefix("lib"))
-        pattern = rb"lib%b\b|[\"']%b(\.so|[\"'])" % (stem, stem)
+        pattern = rb"(lib|-l)%b\b|[\"']%b(\.so|[\"'])" % (stem, stem)
         return (
             self.names_exactly(name)
             or name.startswith(self._templates)
             or bool(re.search(pattern, self.code.text))
+            or any(fnmatch.fnmatchcase(name, pattern) for pattern in self._quoted_patterns)
             or self.may_open(name)
         )
+
+    def may_preload(self, name: str) -> bool:
+        """Say whether Python code may load a library itself, before any binary needs it."""
+        has_loader = b"ctypes" in self.code.text or b"cffi" in self.code.text
+        return has_loader and self.may_name(name)
 
     def _completes(self, name: str) -> bool:
         """Say whether a binary has a part of a name, to which it may add the rest."""
@@ -115,7 +151,7 @@ class Mentions:
                 word = b"\0%b\0" % _bytes(stem.removeprefix("lib"))
                 if not formats.holds_llvm(binary) or spelling.stores(binary, word):
                     return True
-        return _put_together(name, self._openers)
+        return put_together(name, self._openers)
 
     @functools.cached_property
     def _callers(self) -> list[Elf]:
@@ -136,6 +172,17 @@ class Mentions:
         paths = _paths_ending(rb"[\"']", self.code.text)
         paths |= _paths_ending(rb"[^\w.]|\Z", text + b"\n" + self._read(_BUILD_FILES))
         return {path.rpartition("/")[2] for path in paths}
+
+    @functools.cached_property
+    def _quoted(self) -> set[str]:
+        """The words and file names that end a string of Python code."""
+        return {word.decode() for word in set(_QUOTED.findall(self.code.text))}
+
+    @functools.cached_property
+    def _quoted_patterns(self) -> list[str]:
+        """What Python code's incomplete names match: ``*_rt.so`` for ``f"{kind}_rt.so"``."""
+        paths = _paths_ending(rb"[\"']", self.code.text)
+        return list(filter(_is_specific, _as_patterns(paths)))
 
     def _read(self, suffixes: Sequence[str]) -> bytes:
         return b"\n".join(path.read_bytes() for path in self._files if path.suffix in suffixes)
@@ -200,33 +247,46 @@ def _paths_ending(terminator: bytes, data: bytes) -> set[str]:
 @functools.cache
 def _patterns(binary: Elf) -> list[str]:
     """Return what its incomplete names match: ``libnet_*.so`` for ``libnet_%s.so``."""
+    return _as_patterns(library_paths(binary))
+
+
+def _as_patterns(paths: Iterable[str]) -> list[str]:
     patterns = []
-    for path in library_paths(binary):
+    for path in paths:
         name = path.rpartition("/")[2]
         pattern = _PLACEHOLDER.sub("*", name)
-        if name.startswith("."):
+        if name.startswith((".", "_", "-")):
             pattern = f"*{pattern}"
         if name.endswith("."):
             pattern = f"{pattern}*"
-        if pattern != name:
+        if "*" in pattern:
             patterns.append(pattern)
     return patterns
 
 
-def _is_worth_a_search(name: str) -> bool:
-    """Each other start than "lib" would take another pass over all the code."""
-    return name.startswith("lib") and not is_llvms(name)
+def _is_specific(pattern: str) -> bool:
+    """Say whether a pattern has letters besides those of every library's name."""
+    return bool(_OF_EVERY_LIBRARY.sub("", pattern))
 
 
-def _put_together(name: str, binaries: Iterable[Elf]) -> bool:
+def put_together(name: str, binaries: Iterable[Elf]) -> bool:
     """Say whether a binary makes this very name: by instructions, or from a pattern for it."""
-    for binary in binaries:
-        if spelling.builds(binary, _bytes(name)):
-            return True
-        specific = (text for text in _patterns(binary) if not text.startswith(("*", "lib*")))
-        if any(fnmatch.fnmatchcase(name, pattern) for pattern in specific):
-            return True
-    return False
+    return any(
+        _has_pattern_for(name, binary) or spelling.builds(binary, _bytes(name))
+        for binary in binaries
+    )
+
+
+def _is_made_by(name: str, binaries: Iterable[Elf]) -> bool:
+    """As ``put_together``, for a whole folder: each start but "lib" takes a pass over the code."""
+    if name.startswith("lib"):
+        return put_together(name, binaries)
+    return any(_has_pattern_for(name, binary) for binary in binaries)
+
+
+def _has_pattern_for(name: str, binary: Elf) -> bool:
+    specific = filter(_is_specific, _patterns(binary))
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in specific)
 
 
 def _bytes(name: str) -> bytes:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import cast
 
 from wheelyard._core.errors import WheelyardError
-from wheelyard._facts.closure import Link, needs_of, normalized
+from wheelyard._facts.closure import Link, normalized
+from wheelyard._facts.lookups import HEADERS
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
@@ -27,7 +28,8 @@ from wheelyard._systems.linux.repair.mentions import (
 from wheelyard._wheel.unpacked import PREFIX
 
 _FROM_ORIGIN = re.compile(rb"\$\{?ORIGIN\}?/([\w./+-]+)\0")
-_FILE_STRING = re.compile(rb"\0(?:%s)?/?([\w./+-]*\w\.\w+)(?=\0)")
+_FILE_STRING = re.compile(rb"\0((?:%s)?/?)([\w./+-]*\w\.\w+)(?=\0)")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".rs", ".f90")
 # Software that users install themselves, such as a GPU vendor's, has the same path for them.
 _USERS_MAY_HAVE = ("/lib", "/usr/", "/opt/")
 _OR_EXCLUDE = "If users have it, or it is optional, list it in repair.exclude (--exclude)."
@@ -55,7 +57,7 @@ class OpenedLibraries:
     def check(self, graph: DependencyGraph) -> None:
         """Refuse what finds a file of this machine in a way that bundling breaks."""
         for link in self.resolver.opened:
-            self._check_name(link)
+            self._check_not_relinked(link)
         for binary in graph.binaries:
             if "dlopen" in binary.imports:
                 self._check_absolute_paths(binary)
@@ -120,23 +122,13 @@ class OpenedLibraries:
     def _is_excluded(self, path: Path) -> bool:
         return self.resolver.external.has(path.name) or self.resolver.external.has_path(path)
 
-    def _check_name(self, link: Link) -> None:
-        """A wheel holds no symbolic links, so a library has one file name, and its soname."""
+    def _check_not_relinked(self, link: Link) -> None:
         library = cast(Elf, link.library)
         user = link.binary.path.name
         if self.resolver.replacement(library).soname != library.soname:
             raise WheelyardError(
                 f"{user} may open {link.name}, which the relink replaces.",
                 "keep LLVM's libraries whole with repair.sdk = true (--sdk).",
-            )
-        others = [other for other in self.resolver.opened if other.library is library]
-        # A library that is linked is loaded already, and answers to its soname.
-        names = sorted({other.name for other in others if other.name not in needs_of(other.binary)})
-        if len(names) > 1:
-            raise WheelyardError(
-                f"{user} may open {library.path} as {' and as '.join(names)}, and in a wheel it can"
-                " have only one name.",
-                "list the names that can go, such as a fallback, in repair.exclude (--exclude).",
             )
 
     def _check_absolute_paths(self, binary: Elf) -> None:
@@ -157,9 +149,11 @@ class OpenedLibraries:
         data = spelling.data_of(library)
         names = set(_FROM_ORIGIN.findall(data))
         if "dladdr" in library.imports:
-            # A library right beside it is bundled too, and so is still beside it.
-            strings = _FILE_STRING.findall(data)
-            names.update(name for name in strings if b"/" in name or b".so" not in name)
+            for start, name in _FILE_STRING.findall(data):
+                # A library right beside it is bundled too, and so is still beside it.
+                is_library_beside = b"/" not in name and b".so" in name
+                if not (is_library_beside or (not start and _is_own_source(name, library))):
+                    names.add(name)
         for path in _files_among(origin, (name.decode() for name in sorted(names))):
             is_bundled_beside = any(
                 (link.binary, origin / link.name) == (library, path) for link in graph.opened
@@ -178,6 +172,13 @@ def listing(folder: Path) -> list[str]:
         return sorted(path.name for path in folder.iterdir())
     except OSError:  # An RPATH may name a folder that is gone, or closed to us.
         return []
+
+
+def _is_own_source(path: bytes, library: Elf) -> bool:
+    """Say whether a relative path is a ``__FILE__``, as in the message of an assertion."""
+    name = path.decode()
+    asserts = "__assert_fail" in library.imports
+    return name.endswith(_SOURCES) or (asserts and name.endswith(HEADERS))
 
 
 def _files_among(folder: Path, paths: Iterable[str]) -> Iterator[Path]:

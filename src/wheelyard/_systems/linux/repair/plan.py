@@ -27,7 +27,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 @dataclass(frozen=True)
 class Planner:
-    """``shims`` maps each lazy library's shim to the name of the real one."""
+    """``shims`` maps each library that only leads on to another to that one's name."""
 
     tree: UnpackedWheel
     request: Request
@@ -67,6 +67,7 @@ class Planner:
                 strips=self._may_strip(binary),
                 symbols=isolated[binary] | renames_in(binary, lazy_names),
                 replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
+                paths={} if self._checksum_of(binary) else rewiring.paths(binary),
             )
             edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
             edit.aliases = self.llvm.aliases_of(binary)
@@ -147,7 +148,7 @@ class Planner:
                 report.add("needed", name, old, new)
             for old in edit.removed_needs:
                 report.add("unlinked" if libpython.is_libpython(old) else "needed", name, old)
-            for new in edit.added_needs:
+            for new in [*edit.added_needs, *edit.paths.values()]:
                 report.add("needed", name, new=new)
         for need in self.resolver.left_out:
             user = edits.get(cast(Elf, need.binary))

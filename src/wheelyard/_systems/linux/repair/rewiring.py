@@ -52,7 +52,7 @@ class Rewiring:
             links = [link for link in self._links[binary] if link.name == name]
             if not links or all(map(self._name_still_works, links)):
                 continue
-            names = set(map(self._new_name, links))
+            names = {self._target(link).file.name for link in links}
             if len(names) > 1:
                 meanings = bullets(sorted({str(link.library.path) for link in links}))
                 raise WheelyardError(
@@ -62,6 +62,23 @@ class Rewiring:
                 )
             changed[name] = names.pop()
         return {old: new for old, new in changed.items() if old != new}
+
+    def paths(self, binary: Elf) -> dict[str, str]:
+        """Map each need that another wheel's library could meet to the path of the wheel's own."""
+        if binary.is_program:  # It has a process to itself.
+            return {}
+        is_in_site = self._tree.is_in_site(self._placements[binary].file)
+        paths = {}
+        for link in self._links[binary]:
+            target = self._target(link)
+            is_plain_need = link.name in binary.needed and "/" not in link.name
+            if (
+                target.by_path
+                and is_plain_need
+                and self._tree.is_in_site(target.file) == is_in_site
+            ):
+                paths[link.name] = f"{self._path_to(target.folder, binary)}/{target.file.name}"
+        return {name: path for name, path in paths.items() if path not in binary.needed}
 
     def search_path(self, binary: Elf, others: OtherEntries) -> list[str]:
         """Return a binary's new RPATH."""
@@ -92,23 +109,11 @@ class Rewiring:
         return binary in self._graph.own and self._placements[cast(Elf, binary)].file == binary.path
 
     def _name_still_works(self, link: Link) -> bool:
-        if not self._is_unmoved(link.library) or self._goes_by_path(link):
+        if not self._is_unmoved(link.library):
             return False
         if loader.is_relative(link.name):
             return self._is_unmoved(link.binary)
         return link.was_loaded and link.name == self._target(link).soname
-
-    def _goes_by_path(self, link: Link) -> bool:
-        """glibc expands $ORIGIN in a need, but not where symbol versions name the library."""
-        user = cast(Elf, link.binary)
-        can = user.is_module and user.libc != "musl" and link.name not in user.version_needs
-        return self._target(link).by_path and can
-
-    def _new_name(self, link: Link) -> str:
-        target = self._target(link)
-        if self._goes_by_path(link):
-            return f"{self._path_to(target.folder, cast(Elf, link.binary))}/{target.file.name}"
-        return target.file.name
 
     def _entry_still_works(self, link: Link) -> bool:
         if link.entry is None:

@@ -32,6 +32,7 @@ def data_of(binary: Elf) -> bytes:
     return b"\0".join(map(binary.section, _DATA))
 
 
+@functools.cache
 def path_steps(binary: Elf) -> set[str]:
     """Return each name in those of a binary's strings that may be paths."""
     paths = _PATH.findall(data_of(binary))

@@ -24,10 +24,14 @@ class RepairTools:
         self._timeout = timeout
         self.is_waiting = threading.Event()  # Set once Python only waits for the compiler.
 
+    @property
+    def has_compiler(self) -> bool:
+        return self._job.platform is not None and self._libc == "glibc"
+
     @functools.cached_property
     def compiler(self) -> LockedCompiler:
         job = self._job
-        if job.platform is None or self._libc != "glibc":
+        if job.platform is None or not self.has_compiler:
             raise UsageError(
                 "This needs a compiler, which wheelyard has only for glibc on x86_64 and aarch64.",
                 "use --exclude in place of --lazy.",

@@ -15,7 +15,11 @@ from wheelyard._systems.linux.repair import mentions, own_path, spelling
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
 _SHELL_USE = re.compile(rb"(?:^|[;&|(])\s*(?:cp|install|rsync|cat|tar)\s|\bLD_PRELOAD=")
-_COPYING_FUNCTION = re.compile(r"copy_file[^_]|filesystem4copy")
+# What reads, copies or links a file, or starts a program that could.
+_HANDLES_FILES = re.compile(
+    r"^(__)?(f?open(at)?(64)?(_2)?|(sym)?link(at)?|system|popen|exec[lv]p?e?|posix_spawnp?)$"
+    r"|copy_file|filesystem|basic_filebuf|basic_i?fstream|MemoryBuffer|4llvm3sys2fs"
+)
 _OPERATOR_NEW = "_Znwm"
 _OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
 _HEXADECIMAL = re.compile(rb"[0-9a-f]{32,}")
@@ -111,15 +115,17 @@ class DirectUses:
         return None
 
     def _of_other_binaries(self, library: Elf) -> str | None:
-        """A binary that names a library for more than ``dlopen`` may copy, read or preload it."""
+        """A binary that names a library may copy it, unless all that it can do is ``dlopen``."""
         for member, binary in self._binaries.items():
-            if binary is library or library.path.name not in mentions.library_names(binary):
+            if binary is library or (binary.soname and binary.soname == library.soname):
                 continue
-            if binary.soname and binary.soname == library.soname:
+            name = library.path.name
+            is_made = not mentions.is_llvms(name) and mentions.put_together(name, [binary])
+            if not (is_made or name in mentions.library_names(binary)):
                 continue
-            copies = any(map(_COPYING_FUNCTION.search, binary.imports))
+            handles_files = any(map(_HANDLES_FILES.search, binary.imports))
             preloads = binary.is_program and spelling.stores(binary, b"LD_PRELOAD")
-            if copies or preloads or "dlopen" not in binary.imports:
+            if handles_files or preloads or "dlopen" not in binary.imports:
                 return f"{member} names it, and may copy, read or preload it"
         return None
 
