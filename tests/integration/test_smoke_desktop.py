@@ -7,8 +7,10 @@ import pytest
 
 from wheelyard._config.model import Settings
 from wheelyard._core.errors import CommandError
-from wheelyard._smoke import load_binary, loading
+from wheelyard._smoke import load_binary
 from wheelyard._smoke.installed import InstalledWheel
+from wheelyard._smoke.loading import Loads
+from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._systems import platforms
 from wheelyard._systems.macos.smoke import MacTestEnv
 from wheelyard._systems.windows.smoke import WindowsTestEnv
@@ -37,7 +39,7 @@ def load_all(context, tmp_path_factory, monkeypatch, capsys):
         )
         python = SimpleNamespace(version="3.12")
         venv = SimpleNamespace(site=folder, interpreter=folder / "python", python=python)
-        loading.load_the_rest(test_env, venv, folder)
+        Loads(test_env, Surroundings(test_env, folder), venv, None, folder).load_the_rest()
         return capsys.readouterr().err
 
     return run

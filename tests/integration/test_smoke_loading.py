@@ -64,7 +64,7 @@ def test_each_has_its_own_process_after_the_import(smoke, builder):
     members = {name: builder.library(name, once) for name in ("liba.so", "libb.so")}
     members["__init__.py"] = "import os; os.environ['PREPARED'] = '1'\nfrom . import eager"
     members["eager.abi3.so"] = module(builder, "eager")
-    members["extra/__init__.py"] = "import an_optional_dependency"
+    members["extra/__init__.py"] = ""
     members["extra/lazy.abi3.so"] = module(builder, "lazy")
     log = smoke(members)
     for name in ("liba.so", "libb.so", "extra/lazy.abi3.so"):

@@ -80,6 +80,7 @@ class Recording:
         )
         if self._platform.system != "linux":
             if "wy-smoke-" in words[0]:
+                Path(options["env"]["WHEELYARD_REPORT"]).touch()
                 return ""
             if words[0] == "cmake":
                 # The config's variables come in this file, and the build checks that they did.

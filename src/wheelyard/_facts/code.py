@@ -50,6 +50,13 @@ class Code:
         """Say whether any code spells out a binary's name."""
         return bool(self._files_naming(stem))
 
+    def imports(self, module: str) -> bool:
+        """Say whether an import statement names a module, given as a path without its ending."""
+        for file in self._files_naming(module.rpartition("/")[2]):
+            if module in _modules(ast.walk(self._parsed(file)), PurePosixPath(file).parent.parts):
+                return True
+        return False
+
     def loads_at_import(self, stem: str) -> bool:
         """Say whether importing a top-level package reaches that name, with no way round it."""
         pattern = _name_pattern(stem)

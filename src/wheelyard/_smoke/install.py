@@ -123,6 +123,10 @@ class Installer:
         wanted = [itself, *self._companions.values(), *self._siblings(), *packages]
         self._install("installing the smoke test's requirements", wanted, *options)
 
+    def install_aside(self, requirement: str, folder: Path) -> None:
+        """Install a package into a folder that the test's Python does not look in."""
+        self._install(f"looking into {requirement}", [requirement], "--target", str(folder))
+
     def _check_extras(self) -> None:
         """An installer only warns of an unknown extra, and the tests then fail obscurely."""
         declared = archive.metadata_of(self.wheel).get_all("Provides-Extra", [])

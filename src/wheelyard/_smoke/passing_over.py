@@ -1,18 +1,20 @@
-"""The reasons why a sound module or library cannot be loaded in a smoke test.
+"""The reasons why a sound module, library or program cannot be loaded in a smoke test.
 
-Each function returns words that follow the binary's name, or ``None`` if it has to load.
+A reason is words that follow the binary's name, or ``None`` if it has to load.
 """
 
 import contextlib
 import ctypes
 import fnmatch
 import re
+from pathlib import Path
 
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config import exclusions
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.gates import Waiver
+from wheelyard._core import console
 from wheelyard._facts.closure import Closure
 from wheelyard._facts.known_libraries import is_libpython
 from wheelyard._gpu import libraries
@@ -23,6 +25,10 @@ _PLUGIN_ENTRIES = {"llvmGetPassPluginInfo", "mlirGetDialectPluginInfo", "mlirGet
 _SANITIZER_ENTRY = "__sanitizer_set_report_path"  # Every sanitizer's runtime exports it.
 _RULES_ON_LOADING = ("unresolved-library", "undefined-symbol")
 _PYTHON_IN_SUFFIX = re.compile(r"\.(?P<kind>cpython-|cp|pypy)3(?P<minor>\d+t?)-")
+
+
+def say(binary: Binary, around: Surroundings, reason: str) -> None:
+    console.detail(f"passed over: {around.member(binary.path)} {reason}")
 
 
 def waivers(settings: Settings) -> list[Waiver]:
@@ -52,27 +58,56 @@ def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) ->
             continue
         if around.holds(need):
             return None  # It is out of reach, which is a fault whatever the library is.
-        if exclusions.excludes_name(test_env.settings.repair.exclude, need.file):
-            return f"needs {need.file}, which repair.exclude leaves to users"
-        if libraries.is_driver(need.file) or libraries.is_accelerator(need.file):
-            return f"needs {need.file}, which comes with a driver or its toolkit"
+        if reason := _left_to_users(need.file, test_env):
+            return reason
+        if is_libpython(need.file) and start.is_program:
+            return f"needs {need.file}, which comes with some Pythons"
         if is_libpython(need.file) and start in around.of_programs:
             return f"takes {need.file} from the program that links it"
     for link in closure.links:
         if link.library.is_program and not link.library.soname:  # Some libraries can be run too.
             return f"takes symbols from its host, {link.library.path.name}"
-    if not start.is_module and _SANITIZER_ENTRY in start.exports:
+    if not (start.is_module or start.is_program) and _SANITIZER_ENTRY in start.exports:
         return "is a sanitizer's runtime, which its host has to start with"
     return None
 
 
-def after_refusal(
-    closure: Closure, test_env: TestEnv, around: Surroundings, members: list[str]
-) -> str | None:
-    """Go by the symbols that it lacks. ``members`` are the files that it would bring in."""
+def _left_to_users(library: str, test_env: TestEnv) -> str | None:
+    if exclusions.excludes_name(test_env.settings.repair.exclude, library):
+        return f"needs {library}, which repair.exclude leaves to users"
+    if libraries.is_driver(library) or libraries.is_accelerator(library):
+        return f"needs {library}, which comes with a driver or its toolkit"
+    return None
+
+
+def by_waiver(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
+    """A waiver holds for every binary that brings in the member that it names."""
+    members = [around.member(binary.path) for binary in closure.loaded]
     for waiver in waivers(test_env.settings):
         if any(fnmatch.fnmatchcase(member, waiver.member) for member in members):
             return f"has a waiver of {waiver.rule}: {waiver.reason}"
+    return None
+
+
+def for_lack_of(
+    library: str, closure: Closure, test_env: TestEnv, around: Surroundings
+) -> str | None:
+    """Go by a library or module that its import asked for, and that the loader refused."""
+    path = Path(library)
+    binary = around.binary_at(path.resolve()) if path.is_absolute() else None
+    if binary is None:
+        return _left_to_users(path.name, test_env) or by_waiver(closure, test_env, around)
+    refused = around.load(binary)
+    reason = before_loading(refused, test_env, around) or after_refusal(refused, test_env, around)
+    if reason and binary is not closure.start:
+        return f"is imported with {around.member(binary.path)}, which {reason}"
+    return reason
+
+
+def after_refusal(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
+    """Go by the symbols that it lacks."""
+    if reason := by_waiver(closure, test_env, around):
+        return reason
     if not all(map(test_env.system_provides, closure.outside)):
         return None  # A library is missing, which no host makes up for.
     lacking = _lacking_symbols(closure, test_env)

@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import fnmatch
-import re
 import shlex
 import shutil
 import tempfile
@@ -14,14 +12,16 @@ from packaging.utils import parse_wheel_filename
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
-from wheelyard._core import console, files, own_code
+from wheelyard._core import files, own_code
 from wheelyard._core.context import Context
-from wheelyard._core.errors import CommandError
 from wheelyard._core.store import Inputs
 from wheelyard._release.wheelhouse import Artifact
-from wheelyard._smoke import loading, passing_over, project_files, requirements
+from wheelyard._smoke import passing_over, programs, project_files, requirements
+from wheelyard._smoke.extras import Extras
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
+from wheelyard._smoke.loading import Loads
+from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
 from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
@@ -32,11 +32,12 @@ from wheelyard._wheel.split_record import MOVED_SUFFIX
 # Folders of a test. The copied files must not stand in for the wheel's, so the import has none.
 _WORK = "work"
 _EMPTY = "empty"
+_SCRATCH = "scratch"  # For programs, which may write files where they are started.
 _HOOKS = "_wheelyard_hooks"
-_IMPORT = "import importlib, sys; [importlib.import_module(name) for name in sys.argv[1:]]"
-_TRACEBACK = re.compile(r"^Traceback \(most recent call last\)", re.MULTILINE)
-# The exit codes of a program that started and gave up. Others are the loader's or a signal's.
-_REFUSALS = {*range(1, 126), 255}
+_IMPORT = (
+    "import importlib, os, sys; [importlib.import_module(name) for name in sys.argv[1:]];"
+    ' open(os.environ["WHEELYARD_REPORT"], "w").close()'
+)
 
 
 def guards_of(platform: Platform) -> type[TestEnv]:
@@ -130,17 +131,24 @@ def check_wheel(
             if only_import:
                 continue
             scripts = [file for file in own_files if file.parent == venv.bin]
-            _start_programs(test_env, [file for file in scripts if file.suffix != MOVED_SUFFIX])
+            scripts = [file for file in scripts if file.suffix != MOVED_SUFFIX]
+            programs.start_scripts(test_env, scripts, folder / _EMPTY)
             installer.install_test_requirements()
             _run_commands(test_env, settings.smoke.run)
-            load_steps = loading.load_the_rest(test_env, venv, folder / _EMPTY)
+            around = Surroundings(test_env, venv.site)
+            extras = Extras(installer, folder / "extras")
+            loads = Loads(test_env, around, venv, extras, folder / _EMPTY)
+            loads.load_the_rest()
+            # These come last: a library that works in a program may still fail beside the package.
+            (folder / _SCRATCH).mkdir()
+            programs.start_the_rest(test_env, around, scripts, folder / _SCRATCH)
 
             if version == pythons[0] and installed.binaries:
                 for entering in test_env.scenarios():
                     with entering as scenario:
                         test_env.check(import_step, scenario)
                         _run_commands(test_env, settings.smoke.run, scenario)
-                        for step in load_steps:
+                        for step in loads.passed:
                             test_env.check(step, scenario)
 
 
@@ -154,13 +162,13 @@ def _check_archive(context: Context, target: Target, file: Path, debug: Path) ->
         env_class = guards_of(target.platform)
         test_env = env_class(context, target.platform, settings, folder, installed, None)
 
-        programs = [binary.path for binary in installed.binaries if binary.is_program]
-        _start_programs(test_env, programs)
+        tools = [binary.path for binary in installed.binaries if binary.is_program]
+        programs.start_scripts(test_env, tools, folder / _EMPTY)
         if settings.archive:
             _run_commands(test_env, settings.archive.run)
         for entering in test_env.scenarios():
             with entering as scenario:
-                _start_programs(test_env, programs, scenario)
+                programs.start_scripts(test_env, tools, folder / _EMPTY, scenario)
 
 
 @contextlib.contextmanager
@@ -195,33 +203,8 @@ def _prepare_import(test_env: TestEnv, venv: Venv) -> Step:
         [str(venv.interpreter), "-c", _IMPORT, *modules],
         test_env.folder / _EMPTY,
         "put what the import needs into the wheel, or declare it as a dependency.",
+        must_report=True,
     )
-
-
-def _start_programs(
-    test_env: TestEnv, programs: Sequence[Path], scenario: Scenario = PLAIN
-) -> None:
-    """Each must start. It may refuse ``--help``, but with neither a crash nor a traceback."""
-    skipped = test_env.settings.smoke.skip_scripts
-    fix = "correct the script, or list it in smoke.skip-scripts."
-    for program in programs:
-        if any(fnmatch.fnmatch(program.stem, pattern) for pattern in skipped):
-            continue
-        command = [str(program), "--help"]
-        step = Step(f"{program.name} --help", command, test_env.folder / _EMPTY, fix)
-        try:
-            test_env.check(step, scenario)
-        except CommandError as error:
-            if not _is_refusal(error):
-                raise
-            console.detail(f"passed: {program.name} starts")
-
-
-def _is_refusal(error: CommandError) -> bool:
-    """A script that takes ``--help`` for a file's name has started, whatever it then raises."""
-    if _TRACEBACK.search(error.output) and "--help" not in error.output.splitlines()[-1]:
-        return False
-    return error.status in _REFUSALS
 
 
 def _run_commands(test_env: TestEnv, commands: Sequence[str], scenario: Scenario = PLAIN) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Surroundings(Resolver):
         self._site = site
         self.own = list(filter(test_env.is_native, test_env.installed.binaries))
         super().__init__({binary: binary.path.as_posix() for binary in self.own})
-        self.code = Code({file.as_posix(): file for file in test_env.installed.files})
+        self.code = Code({self.member(file): file for file in test_env.installed.files})
         self._others: dict[Path, Binary | None] = {}
 
     def at(self, path: str, user: Binary) -> Binary | None:
@@ -46,6 +47,15 @@ class Surroundings(Resolver):
                 first.append(link.library.path)
             reached.add(link.library)
         return first[::-1]
+
+    def member(self, path: Path) -> str:
+        """Name an installed file by its path from ``site-packages``, as the wheel does."""
+        return Path(os.path.relpath(path, self._site)).as_posix()
+
+    def binary_at(self, path: Path) -> Binary | None:
+        """Return the binary of the wheel, or of a package beside it, that is at a path."""
+        own = (binary for binary in self.own if binary.path == path)
+        return next(own, None) or self._read_other(path)
 
     def holds(self, need: Need) -> bool:
         """Say whether the wheel has a library anywhere."""

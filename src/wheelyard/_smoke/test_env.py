@@ -2,6 +2,7 @@
 
 import abc
 import contextlib
+import dataclasses
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._core import console, environment
 from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
 from wheelyard._gpu import vendors
@@ -30,6 +32,8 @@ class Step:
     command: Sequence[str]
     cwd: Path
     fix: str
+    timeout: float | None = None  # In place of smoke.timeout.
+    must_report: bool = False  # Its last act is to write the report, which an early exit skips.
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class TestEnv(abc.ABC):
         self.venv = venv
         self.hidden = build_machine.folders(context, settings)
         self.loaded_files: set[Path] = set()  # By the steps so far, where the system has a trace.
+        self.imported_files: set[Path] = set()  # The extension modules of the steps so far.
+        self._report = folder / "report"
         self._imports = folder / "imported"
         self._imports.mkdir()
         programs = venv.bin if venv else folder / "tool" / "bin"
@@ -76,6 +82,7 @@ class TestEnv(abc.ABC):
             "PYTHONFAULTHANDLER": "1",
             **vendors.HIDING_ENV,
             "WHEELYARD_IMPORTED": str(self._imports),
+            "WHEELYARD_REPORT": str(self._report),
             **settings.smoke.env,
         }
 
@@ -107,9 +114,15 @@ class TestEnv(abc.ABC):
         if "/" in name:
             name = str(step.cwd / name)
         program = shutil.which(name, path=self.env["PATH"]) or name
-        self.execute(
-            Step(title, [program, *arguments], step.cwd, scenario.fix or step.fix), scenario
+        step = dataclasses.replace(
+            step, title=title, command=[program, *arguments], fix=scenario.fix or step.fix
         )
+        for note in [*self._imports.iterdir(), self._report]:
+            note.unlink(missing_ok=True)
+        try:
+            self.execute(step, scenario)
+        finally:
+            self.imported_files |= self.last_imported()
         console.detail(f"passed: {title}")
 
     def execute(self, step: Step, scenario: Scenario) -> None:
@@ -126,13 +139,20 @@ class TestEnv(abc.ABC):
         return [*python, *scenario.folders]
 
     def start(self, step: Step, env: Mapping[str, str]) -> None:
-        timeout = self.settings.smoke.timeout
+        timeout = step.timeout or self.settings.smoke.timeout
         self.context.runner.run(
             step.title, step.command, env=env, cwd=step.cwd, timeout=timeout, fix=step.fix
         )
+        if step.must_report and not self._report.exists():
+            cause = f"{step.title} ended the process before it was done, with exit code 0."
+            raise CommandError(cause, "remove the call of exit() from what it loads.", "", 0)
 
-    def imported_files(self) -> set[Path]:
-        """Return the extension modules that the steps so far have imported, by ``hooks.py``."""
+    def report(self) -> str:
+        """Return what the last step wrote as its report."""
+        return self._report.read_text("utf-8") if self._report.exists() else ""
+
+    def last_imported(self) -> set[Path]:
+        """Return the extension modules that the last step imported, by ``hooks.py``."""
         return {Path(note.read_text("utf-8")).resolve() for note in self._imports.iterdir()}
 
     def is_native(self, binary: Binary) -> bool:

@@ -109,7 +109,7 @@ class Smoke:
     )
     skip_scripts: tuple[str, ...] = setting(
         (),
-        "Patterns for the wheel's scripts that must not be started with `--help`.",
+        "Patterns for the wheel's scripts and programs that must not be started, by name or path.",
         example='["mycc-server"]',
     )
     second_llvm: bool | None = setting(

@@ -25,6 +25,7 @@ from wheelyard._systems.platforms import Platform
 _SIGTRAP = 5
 _SIGBUS = 7
 _CRASHES = {signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, _SIGTRAP, _SIGBUS}
+_GLIBC_LOADERS = ("ld-linux", "ld64.so")
 _SIGNAL_BASE = 128  # The sandbox adds this to a signal's number, as shells do.
 
 
@@ -67,6 +68,9 @@ class LinuxTestEnv(TestEnv):
         """Neither musl's libraries nor the variants for newer CPUs are for every user."""
         if not isinstance(binary, Elf) or loader.HWCAPS_FOLDER in binary.path.parts:
             return False
+        interpreter = binary.interpreter.rpartition("/")[2]
+        if interpreter and not interpreter.startswith(_GLIBC_LOADERS):
+            return False  # Such as a program for Android.
         return binary.libc != "musl" and super().is_native(binary)
 
     def system_provides(self, need: Need) -> bool:
