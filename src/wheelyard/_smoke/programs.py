@@ -62,7 +62,7 @@ def _is_only_a_program(binary: Binary) -> bool:
 
 
 def _reason_not_to_try(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
-    if not shutil.which(closure.start.path):
+    if not shutil.which(str(closure.start.path)):
         return "is not executable"  # The audit fails that, unless the wheel's code sets the bit.
     return passing_over.before_loading(closure, test_env, around)
 
