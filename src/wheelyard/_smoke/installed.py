@@ -28,7 +28,7 @@ class InstalledWheel:
         """Say whether it must work beside another LLVM. An SDK exports its own on purpose."""
         if settings.smoke.second_llvm is not None:
             return settings.smoke.second_llvm
-        is_sdk = sdk.decide(settings.repair.sdk, self.files).is_sdk
+        is_sdk = sdk.is_sdk(settings.repair.sdk, self.files)
         return not is_sdk and any(map(formats.holds_llvm, self.binaries))
 
     def top_level_modules(self, site: Path) -> list[str]:
