@@ -1,5 +1,7 @@
 """Which of LLVM's names a wheel's files may look up."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from wheelyard._facts.lookups import Lookups
@@ -31,3 +33,28 @@ def test_python_code(tmp_path, code, found):
 def test_a_headers_macro_may_paste_a_name_together(tmp_path):
     (tmp_path / "api.h").write_text("#define BUILD(what) LLVMBuild##what")
     assert Lookups([tmp_path / "api.h"], [], []).among(NAMES) == {"LLVMBuildAdd"}
+
+
+@pytest.mark.parametrize(
+    ("files", "found"),
+    [
+        ({"driver.c": "void LLVMBuildAdd(void);"}, {"LLVMBuildAdd"}),
+        ({"driver.cpp.in": "int main() { mlirTypeDump(@TYPE@); }"}, {"mlirTypeDump"}),
+        ({"driver.cu": 'sprintf(name, "LLVMBuild%s", what);'}, {"LLVMBuildAdd"}),
+        ({"driver.py": "SOURCE = '''\nint main() { LLVMBuildAdd(); }'''"}, {"LLVMBuildAdd"}),
+        ({"a.py": "PREFIX = 'mlir'", "b.py": LOADS + "hasattr(lib, PREFIX + x)"}, {"mlirTypeDump"}),
+        ({"a.py": "Api(prefix='mlir')", "b.py": LOADS + "lib[name]"}, {"mlirTypeDump"}),
+        ({"a.json": '{"prefix": "mlir"}', "b.py": LOADS + "getattr(lib, name)"}, {"mlirTypeDump"}),
+        ({"a.py": "BACKEND = 'LLVM'", "b.py": LOADS + "getattr(lib, 'version')"}, set()),
+        ({"a.py": "BACKEND = 'LLVM'", "b.py": "getattr(backends, name)"}, set()),
+    ],
+)
+def test_sources_and_prefixes_in_other_files(tmp_path, files, found):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert Lookups(sorted(tmp_path.iterdir()), [], []).among(NAMES) == found
+
+
+def test_a_binary_that_holds_llvm_may_append_to_a_string():
+    holder = SimpleNamespace(constants=b"LLVM\0mlir\0LLVM ERROR: \0LLVMBuild\0")
+    assert Lookups([], [holder], [holder]).among(NAMES) == {"LLVMBuildAdd"}

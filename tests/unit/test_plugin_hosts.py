@@ -59,3 +59,41 @@ def test_a_loader_that_came_with_llvms_lto_backend_makes_no_host(plain):
     source = HOST + 'const char *option = "lto-embed-bitcode";'
     plain.library("w/demo/host.so", source, language="c++")
     assert "_ZN4llvm4outsEv" in plain.repair().report.symbols
+
+
+OWN_HOST = """
+#include <dlfcn.h>
+const char *message = "LLVM ERROR: ";
+namespace llvm { int outs() { return 42; } }
+extern "C" void *load(const char *file) { return dlsym(dlopen(file, RTLD_NOW), "demo_init"); }
+"""
+OWN_INTERFACE = "#include <llvm-c/Core.h>\nint demo_init(void);"
+
+
+def test_a_host_with_an_interface_of_its_own_is_asked(plain):
+    plain.library("w/demo/host.so", OWN_HOST, language="c++")
+    plain.write("w/demo/plugin.h", "int demo_init(void);")
+    plain.repair()  # Nothing shows that its plugins know of LLVM.
+    plain.write("w/demo/plugin.h", OWN_INTERFACE)
+    with pytest.raises(UsageError, match=r"host\.so loads plugins with dlsym and demo_init"):
+        plain.repair()
+    plain.library("w/demo/own.so", "int demo_init(void) { return 1; }")
+    plain.repair()
+    assert users_plugin_gives(plain) == "42\n"
+
+
+def test_a_host_in_python_is_asked(plain):
+    plain.library("w/demo/host.so", OWN_HOST.replace("demo_init", "other"), language="c++")
+    plain.write("w/demo/plugin.h", OWN_INTERFACE)
+    plain.repair()
+    plain.write("w/demo/__init__.py", "import ctypes\nload = lambda f: ctypes.CDLL(f).demo_init()")
+    with pytest.raises(UsageError, match="Python code loads plugins that define demo_init"):
+        plain.repair()
+
+
+def test_a_function_that_the_host_defines_is_no_entry_point(plain):
+    source = OWN_HOST + 'extern "C" int demo_init() { return 1; }'
+    plain.library("w/demo/host.so", source, language="c++")
+    plain.write("w/demo/plugin.h", OWN_INTERFACE)
+    plain.repair()
+    assert users_plugin_gives(plain) == ""

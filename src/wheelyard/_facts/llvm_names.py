@@ -7,11 +7,11 @@ functions ``mlirMineCreate``. So LLVM's install is asked, through the indexes of
     mlir::mine::answer()                 in no archive                the project's
     mlir::mine::AddOp::getLhs(), weak    beside the one above         the project's
     llvm::ArrayRef<int>::slice(), weak   from a header, so in none    LLVM's
+    llvm::Registry<mine::Pass>::Head     has the project's type       the project's
 
 Spelling decides only where there is no archive to ask, and only in a binary that may hold LLVM.
 """
 
-import functools
 import itertools
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -20,6 +20,7 @@ from typing import Protocol
 
 from wheelyard._binary import static_archive
 from wheelyard._facts import mangling
+from wheelyard._facts.headers import Headers
 from wheelyard._facts.mangling import Scope
 
 PRIVATE_PREFIX = re.compile(r"w[0-9a-f]{8}_")  # Repair puts one before the names that it isolates.
@@ -44,6 +45,8 @@ _IN_ANY_SPELLING = re.compile(
 _STANDARD = re.compile(r"_Z(?:T[VISTC]|GV)?Z?N?K?(?:S[tasiod]|9__gnu|10__cxxabi)|_Z[nd][wal]|__")
 # LLVM's headers and its table generator put a project's definitions here, beside LLVM's own.
 _SHARED_NAMESPACES = {"detail", "impl", "OpTrait", "cl"}
+# How a type of LLVM's or of the C++ runtime's may start. "" is an abbreviated start.
+_NOT_THE_PROJECTS = re.compile(rf"|{'|'.join(_LIBRARIES)}|__\w+|(?:LLVM|Mlir)[A-Z]\w*")
 
 
 class Exporter(Protocol):
@@ -92,11 +95,21 @@ def aliases_among(exports: Iterable[str]) -> set[str]:
 def exposed(exports: Collection[str]) -> list[str]:
     """Return the exports, spelled as LLVM's, that another LLVM in the process would replace.
 
-    An alias is not among them: the wheel's own references use the private name.
+    An alias is not among them: the wheel's own references use the private name. Nor is a template
+    of LLVM's with a type of the project's, which no LLVM defines.
     """
     spelled = [name for name in exports if namespace_by_spelling(name) in ("llvm", "mlir")]
     aliases = aliases_among(exports) if spelled else set()
-    return [name for name in spelled if name not in aliases]
+    return [name for name in spelled if name not in aliases and not _has_outside_argument(name)]
+
+
+def _has_outside_argument(name: str) -> bool:
+    """Say whether a template has an argument from neither LLVM's namespaces nor ``std``."""
+    return any(map(_is_outside, mangling.template_arguments(name)))
+
+
+def _is_outside(scope: Scope) -> bool:
+    return not _NOT_THE_PROJECTS.fullmatch(scope[0])
 
 
 def archive_folder(folders: Iterable[Path]) -> Path | None:
@@ -105,97 +118,126 @@ def archive_folder(folders: Iterable[Path]) -> Path | None:
 
 
 class LlvmNames:
-    """Sorts the exports of ``binaries``. The ``holders`` among them have LLVM linked in.
+    """Sorts the exports of a wheel's binaries, each name once, for all the passes.
 
-    ``folders`` may have LLVM's archives, ``libraries`` are its shared ones, and the wheel's headers
-    open ``namespaces``.
+    LLVM's names are of three kinds. All others are the project's, or the C++ runtime's.
     """
 
-    def __init__(
+    def __init__(self, headers: Headers) -> None:
+        self.installed: set[str] = set()  # The install's archives or shared libraries define them.
+        self.guessed: set[str] = set()  # Only their spelling tells, for want of an archive to ask.
+        self.inline: set[str] = set()  # Copies of what LLVM's headers define. Each user has one.
+        self._headers = headers
+        self._archives: dict[str, list[Path]] = {}
+        self._sorted: set[str] = set()
+        self._own_scopes: set[Scope] = set()
+
+    def add(
         self,
         binaries: Sequence[Exporter],
         holders: Collection[Exporter],
         folders: Iterable[Path],
-        namespaces: Collection[str] = (),
         libraries: Sequence[Exporter] = (),
     ) -> None:
-        self._binaries = binaries
-        self._holders = holders
-        self._folder = archive_folder(folders)
-        self._namespaces = namespaces
-        self._libraries = libraries
+        """Sort those exports of ``binaries`` that are new. The ``holders`` have LLVM linked in.
 
-    @functools.cached_property
+        ``folders`` may have LLVM's archives, and ``libraries`` are its shared ones.
+        """
+        if not self._archives and (folder := archive_folder(folders)):
+            for name, stem in _LIBRARIES.items():
+                self._archives[name] = sorted(folder.glob(f"{stem}*.a"))
+        new = set().union(*(binary.exports for binary in binaries)) - self._sorted
+        self._sorted |= new
+        for library in libraries:
+            self.installed |= self._sorted & library.exports
+        asked = new - self.installed
+        if asked and libraries and not holders:
+            # What is weak came from a header, if no part of LLVM's core is linked in.
+            asked = asked.difference(*(binary.weak_exports for binary in binaries))
+            asked = {name for name in asked if has_llvm_type(name) or is_c_api(name)}
+        self.installed |= self._in_archives(asked)
+        for binary in binaries:
+            if binary in holders or binary.path.name.startswith(tuple(_LIBRARIES.values())):
+                self.guessed.update(filter(self._may_be_llvms, binary.exports & new))
+        self.guessed -= self.installed
+        self.inline |= self._inline_among(new - self.installed - self.guessed, binaries)
+        self.inline -= self.installed
+
+    @property
     def llvms(self) -> set[str]:
-        """The names that are LLVM's. All others are the project's, or the C++ runtime's."""
         return self.installed | self.guessed | self.inline
 
-    @functools.cached_property
-    def installed(self) -> set[str]:
-        """The exports that the install's archives or shared libraries define."""
-        exports = set().union(*(binary.exports for binary in self._binaries))
-        found: set[str] = set()
-        for library in self._libraries:
-            found |= exports & library.exports
-        rest = exports - found
-        if self._libraries and not self._holders:
-            # What is weak came from a header, if no part of LLVM's core is linked in.
-            rest = rest.difference(*(binary.weak_exports for binary in self._binaries))
-            rest = {name for name in rest if has_llvm_type(name) or is_c_api(name)}
-        # Most wheels with a static LLVM hide it, and the indexes are slow to read.
-        if any(has_llvm_type(name) or is_c_api(name) for name in rest):
-            for archive in itertools.chain(*self._archives.values()):
-                found |= static_archive.defined_among(archive, rest)
-        return found
-
-    @functools.cached_property
-    def guessed(self) -> set[str]:
-        """The exports that only their spelling gives to LLVM, for want of an archive to ask."""
-        unknown = {name for name in _LIBRARIES if not self._archives.get(name)}
-        found = set()
-        for binary in filter(self._may_hold_llvm, self._binaries):
-            for name in binary.exports - self.installed:
-                if namespace_by_spelling(name) in unknown and not self._is_in_own_namespace(name):
-                    found.add(name)
-        return found
-
-    @functools.cached_property
-    def inline(self) -> set[str]:
-        """The project's copies of what LLVM's headers define. Every user compiles its own."""
-        weak: set[str] = set()
-        strong: set[str] = set()
-        for binary in self._binaries:
-            rest = set(filter(has_llvm_type, binary.exports - self.installed - self.guessed))
-            if rest:
-                weak |= rest & binary.weak_exports
-                strong |= rest - binary.weak_exports
-        own_scopes = {mangling.scope_of(name)[:2] for name in strong}
-        return {name for name in weak - strong if self._is_from_headers(name, own_scopes)}
+    @property
+    def unsure(self) -> set[str]:
+        """Those of LLVM's names that may be the project's after all, so that they have to stay."""
+        mentioned = filter(self._headers.mention, self.guessed | self.inline)
+        return {*mentioned, *filter(is_c_api, self.guessed)}
 
     @property
     def has_install(self) -> bool:
-        return self._folder is not None
+        return bool(self._archives)
 
-    def _is_from_headers(self, name: str, own_scopes: Collection[Scope]) -> bool:
+    def is_for_type_in_headers(self, name: str) -> bool:
+        """Say whether a name is in a class that the wheel's headers define, or is made for one."""
+        if not self._headers:
+            return False
+        for scope in (mangling.scope_of(name), *mangling.template_arguments(name)):
+            if scope[:1] == ("",):  # The start of the name itself is what is abbreviated most.
+                spellings = [(namespace, *scope[1:]) for namespace in _LIBRARIES]
+            else:
+                spellings = [scope[: depth + 1] for depth in range(len(scope))]
+            if not self._headers.types.isdisjoint(spellings):
+                return True
+        return False
+
+    def _in_archives(self, names: set[str]) -> set[str]:
+        found: set[str] = set()
+        # Most wheels with a static LLVM hide it, and the indexes are slow to read.
+        if any(has_llvm_type(name) or is_c_api(name) for name in names):
+            for archive in itertools.chain(*self._archives.values()):
+                found |= static_archive.defined_among(archive, names)
+        return found
+
+    def _may_be_llvms(self, name: str) -> bool:
+        """Say whether a name is spelled as those of a part of LLVM that has no archives to ask."""
+        namespace = None if name in self.installed else namespace_by_spelling(name)
+        if namespace is None or self._archives.get(namespace):
+            return False
+        return not (self._is_in_own_namespace(name) or self.is_for_type_in_headers(name))
+
+    def _inline_among(self, names: set[str], binaries: Sequence[Exporter]) -> set[str]:
+        names = set(filter(has_llvm_type, names))
+        weak: set[str] = set()
+        strong: set[str] = set()
+        for binary in binaries:
+            if rest := names & binary.exports:
+                weak |= rest & binary.weak_exports
+                strong |= rest - binary.weak_exports
+        self._own_scopes.update(mangling.scope_of(name)[:2] for name in strong)
+        return set(filter(self._is_from_llvms_headers, weak - strong))
+
+    def _is_from_llvms_headers(self, name: str) -> bool:
         scope = mangling.scope_of(name)
         if not scope:  # A standard template, with one of LLVM's types.
             return True
         if scope[0] not in _LIBRARIES or self._is_in_own_namespace(name):
             return False
-        return scope[:2] not in own_scopes or not _SHARED_NAMESPACES.isdisjoint(scope[1:2])
+        if any(map(self._is_projects, (scope, *mangling.template_arguments(name)))):
+            return False
+        return not self.is_for_type_in_headers(name)
+
+    def _is_projects(self, scope: Scope) -> bool:
+        """Say whether a scope is outside LLVM's, or is one that the project has put code in."""
+        if _is_outside(scope):
+            return True
+        if not _SHARED_NAMESPACES.isdisjoint(scope[1:2]):
+            return False
+        starts = [scope[0]] if scope[0] else _LIBRARIES
+        return any((start, *scope[1:2]) in self._own_scopes for start in starts)
 
     def _is_in_own_namespace(self, name: str) -> bool:
         """Say whether a header of the wheel opens the ``mine`` of ``mlir::mine::f()``."""
-        if not self._namespaces:
+        if not self._headers:
             return False
-        inner = mangling.scope_of(name)[1:2]
-        return bool(inner) and inner[0] in self._namespaces and inner[0] not in _SHARED_NAMESPACES
-
-    def _may_hold_llvm(self, binary: Exporter) -> bool:
-        return binary in self._holders or binary.path.name.startswith(tuple(_LIBRARIES.values()))
-
-    @functools.cached_property
-    def _archives(self) -> dict[str, list[Path]]:
-        if self._folder is None:
-            return {}
-        return {name: sorted(self._folder.glob(f"{stem}*.a")) for name, stem in _LIBRARIES.items()}
+        inner = set(mangling.scope_of(name)[1:2]) - _SHARED_NAMESPACES
+        return not inner.isdisjoint(self._headers.namespaces)

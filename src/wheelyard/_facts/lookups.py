@@ -1,34 +1,39 @@
 """Answers "what can look names up?": which of LLVM's symbols a wheel reaches without a reference.
 
     lib.LLVMContextCreate, "LLVMContextCreate", @LLVMContextCreate    in Python or in IR
-    LLVMContextRef LLVMContextCreate(void);     in a header, or anywhere beside ctypes or cffi
+    LLVMContextRef LLVMContextCreate(void);     in C or C++, or anywhere beside ctypes or cffi
     f"LLVMInitialize{arch}Target"               beside ctypes or cffi: all names of that form
-    dlsym(self, "LLVMContextCreate")            a string in a binary, with ``%s`` in it too
+    dlsym(self, "LLVMContextCreate")            a string in a binary: a name, its start, or a format
 
 None of the wheel's code is run, so a name that may be looked up counts as one that is.
 """
 
 import functools
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from wheelyard._binary import formats
 from wheelyard._binary.malformed import mapped
-from wheelyard._facts import llvm_names, mangling
+from wheelyard._facts import llvm_names
+from wheelyard._facts.headers import Headers
 
 HEADERS = (".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc")
+_C_CODE = {*HEADERS, ".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".pxd"}
+_CONFIG = (".json", ".toml", ".yaml", ".yml")
 _PYTHON = (".py", ".pyi", ".pyx")
 _IR = (".mlir", ".ll")
 _OBJECTS = (".o", ".a")
 
 _MAY_JOIN_NAMES = re.compile(rb"\b(?:ctypes|cffi|getattr|hasattr)\b")
+# A lookup by a name that is not written there: `getattr(lib, name)`, and beside ctypes `lib[name]`.
+_COMPUTED_ATTRIBUTE = re.compile(rb"""attr\([^,\n]+,(?!\s*["']\w+["']\s*[,)])""")
+_COMPUTED_ITEM = re.compile(rb"""[\w)]\[(?:[A-Za-z_]|["'][^]\n]*(?:[+%]|format|join))""")
 _IN_CODE = re.compile(rb"""[.@"']([A-Za-z_]\w{3,})""")
-_WORD = re.compile(rb"[A-Za-z_]\w+")
-_NAMESPACE = re.compile(rb"\bnamespace\s+([\w:]+)")
 # One pattern for each prefix: a search for a fixed start is many times faster than for a choice.
 _C_NAMES = [re.compile(rb"%b\w+" % start) for start in (b"LLVM", b"mlir")]
+_C_CALLS = [re.compile(rb"%b\w+(?=\s*\()" % start) for start in (b"LLVM", b"mlir")]
 _C_STRINGS = [
     re.compile(rb"%b[\w%%]+(?=\0)" % start) for start in (b"LLVM", b"mlir", b"llvm_", b"_Z")
 ]
@@ -69,6 +74,7 @@ class Lookups:
         self._files = files
         self._binaries = binaries
         self._holders = holders
+        self.headers = Headers([path for path in files if path.suffix in HEADERS])
 
     def among(self, names: Collection[str]) -> set[str]:
         """Return those of ``names`` that something may look up."""
@@ -79,17 +85,14 @@ class Lookups:
 
     def read_binaries(self) -> None:
         """Read the binaries' strings now, before those files are replaced."""
-        _ = self._strings_by_binary
+        _ = self._strings
 
-    def declares(self, name: str) -> bool:
-        """Say whether the wheel's headers have every identifier of a C++ name."""
-        scope = mangling.scope_of(name) if self._header_words else ()
-        return bool(scope) and self._header_words.issuperset(scope)
-
-    @functools.cached_property
-    def namespaces(self) -> set[str]:
-        """The C++ namespaces that the wheel's headers open."""
-        return {word for path in _NAMESPACE.findall(self._headers) for word in _words(path)}
+    def called_from_python(self, names: Collection[str]) -> set[str]:
+        """Return those of the C ``names`` that Python code may call through ctypes or cffi."""
+        if not (names and self._calls_c):
+            return set()
+        spelled = {name.decode() for source in self._python for name in _IN_CODE.findall(source)}
+        return spelled.intersection(names)
 
     @functools.cached_property
     def loads_globally(self) -> bool:
@@ -101,6 +104,8 @@ class Lookups:
         found: set[bytes] = set()
         for source in (*self._python, *self._read(_IR)):
             found.update(_IN_CODE.findall(source))
+            found.update(_find(_C_CALLS, source))  # Python may hold C code in a string.
+        found.update(_find(_C_NAMES, self._c_code))
         for data in self._read(_OBJECTS):
             found.update(_find(_C_STRINGS, data))
         if self._calls_c:
@@ -110,68 +115,67 @@ class Lookups:
                     for pattern in _C_NAMES:
                         found.update(pattern.findall(contents))
         names = {name.decode() for name in found} | self._strings
-        if self._header_words:
-            names.update(filter(llvm_names.is_c_api, self._header_words), _ABI_CHECKS)
+        if self._c_code:
+            names.update(_ABI_CHECKS)
         return names
 
     @functools.cached_property
     def _composed(self) -> re.Pattern[str] | None:
         """Matches the names that start as one of the code's templates does."""
-        templates = {template.decode() for template in _PASTED.findall(self._headers)}
+        templates = {template.decode() for template in _PASTED.findall(self._c_code)}
         templates |= self._native_templates
-        for source in self._python if self._calls_c else ():
-            literals = [found for pattern in _LITERALS for found in pattern.findall(source)]
-            for text, is_joined in literals:
-                # A plain "LLVM" is a prefix only in a file that can look a name up.
-                is_template = is_joined or not _WORD.fullmatch(text)
-                if is_template or len(text) > len("LLVM") or _MAY_JOIN_NAMES.search(source):
-                    templates.add(text.decode("latin-1"))
+        templates.update(_templates_in(self._c_code, lambda: False))
+        for source in (*self._python, *self._read(_CONFIG)) if self._calls_c else ():
+            templates.update(_templates_in(source, functools.partial(self._may_join, source)))
         patterns = sorted(
             r"\w*".join(map(re.escape, re.split(_HOLE, template))) for template in templates
         )
         return re.compile("|".join(patterns)) if patterns else None
 
+    def _may_join(self, source: bytes) -> bool:
+        """Say whether a plain "LLVM" in this file may become part of a name, there or elsewhere."""
+        return bool(_MAY_JOIN_NAMES.search(source)) or self._computes_names
+
+    @functools.cached_property
+    def _computes_names(self) -> bool:
+        return any(
+            _COMPUTED_ATTRIBUTE.search(source)
+            or (_uses_c(source) and _COMPUTED_ITEM.search(source))
+            for source in self._python
+        )
+
     @functools.cached_property
     def _native_templates(self) -> set[str]:
         """The strings that a binary may complete, by ``snprintf`` or by appending to them."""
         found = set()
-        for binary, strings in self._strings_by_binary:
-            for text in strings:
-                is_start = binary not in self._holders and llvm_names.is_c_api(text)
-                if is_start or (text.startswith(("LLVM", "mlir")) and "%" in text):
-                    found.add(text)
+        for text in self._strings:
+            if llvm_names.is_c_api(text) or (text.startswith(("LLVM", "mlir")) and "%" in text):
+                found.add(text)
         return found
 
     @functools.cached_property
     def _strings(self) -> set[str]:
-        return set().union(*(strings for _, strings in self._strings_by_binary))
-
-    @functools.cached_property
-    def _strings_by_binary(self) -> list[tuple[Constants, set[str]]]:
-        result = []
+        found: set[bytes] = set()
         for binary in self._binaries:
             data = binary.constants
-            found = set(_find(_C_STRINGS, data))  # A linker may store one as another's end.
+            found.update(_find(_C_STRINGS, data))  # A linker may store one as another's end.
             if binary not in self._holders:
                 found.update(filter(_WHOLE_STRING.fullmatch, set(data.split(b"\0"))))
-            result.append((binary, {text.decode() for text in found}))
-        return result
+        return {text.decode() for text in found}
 
     @functools.cached_property
     def _calls_c(self) -> bool:
-        return any(b"ctypes" in source or b"cffi" in source for source in self._python)
+        return any(map(_uses_c, self._python))
 
     @functools.cached_property
     def _python(self) -> list[bytes]:
         return list(self._read(_PYTHON))
 
     @functools.cached_property
-    def _headers(self) -> bytes:
-        return b"\n".join(self._read(HEADERS))
-
-    @functools.cached_property
-    def _header_words(self) -> set[str]:
-        return _words(self._headers)
+    def _c_code(self) -> bytes:
+        """The headers and sources, and templates of them such as ``driver.c.in``."""
+        paths = [path for path in self._files if not _C_CODE.isdisjoint(path.suffixes[-2:])]
+        return b"\n".join(path.read_bytes() for path in paths)
 
     def _read(self, suffixes: Sequence[str]) -> Iterator[bytes]:
         return (path.read_bytes() for path in self._files if path.suffix in suffixes)
@@ -210,5 +214,13 @@ def _find(patterns: Iterable[re.Pattern[bytes]], data: bytes) -> Iterator[bytes]
         yield from pattern.findall(data)
 
 
-def _words(text: bytes) -> set[str]:
-    return {word.decode() for word in set(_WORD.findall(text))}
+def _templates_in(source: bytes, may_join: Callable[[], bool]) -> Iterator[str]:
+    """Yield the string literals that may start a name. ``may_join`` decides for a plain "LLVM"."""
+    for pattern in _LITERALS:
+        for text, is_joined in pattern.findall(source):
+            if is_joined or len(text) > len("LLVM") or may_join():
+                yield text.decode("latin-1")
+
+
+def _uses_c(source: bytes) -> bool:
+    return b"ctypes" in source or b"cffi" in source

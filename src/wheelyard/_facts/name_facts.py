@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups
 from wheelyard._facts.sdk import SdkVerdict
 
@@ -15,3 +16,4 @@ class NameFacts:
 
     verdict: SdkVerdict
     lookups: Lookups
+    llvm_names: LlvmNames

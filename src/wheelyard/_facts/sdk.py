@@ -16,6 +16,7 @@ from typing import Protocol
 
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
+from wheelyard._facts.lookups import Lookups
 from wheelyard._wheel.unpacked import SBOM, SDK_PROPERTY
 
 # Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
@@ -36,6 +37,7 @@ LOADERS = {
     "_ZN4mlir13DialectPlugin4load": "mlir::DialectPlugin::load",
 }
 _ENTRY_POINTS = ("llvmGetPassPluginInfo", "mlirGetPassPluginInfo", "mlirGetDialectPluginInfo")
+_DYNAMIC_LIBRARY = "4llvm3sys14DynamicLibrary"  # LLVM's wrapper of dlsym.
 _LOADERS_MESSAGE = b"Plugin entry point not found"
 # The parts of LLVM that call a loader by themselves, each known by one of its strings.
 _LLVMS_CALLERS = (
@@ -103,11 +105,13 @@ def decide(
     *,
     sharer: str = "",
     called: Mapping[Path, str] | None = None,
+    lookups: Lookups | None = None,
 ) -> SdkVerdict:
     """Judge a wheel by ``repair.sdk``, by its files, and by the project's own ``binaries``.
 
-    Two things only some callers know. ``sharer`` says why a library outside the wheel must use the
+    Only some callers know the rest. ``sharer`` says why a library outside the wheel must use the
     same LLVM. ``called`` has the loader that a library's own object files call, or "" for none.
+    ``lookups`` shows an interface for plugins that is the project's own.
     """
     if setting is not None:
         return SdkVerdict(is_sdk=setting)
@@ -124,7 +128,38 @@ def decide(
         if loader:
             host = f"{binary.path.name} loads plugins with {loader}"
             return SdkVerdict(host=host, ships_plugins=ships_plugins)
+    return _by_own_interface(binaries, lookups) if lookups else SdkVerdict()
+
+
+def _by_own_interface(binaries: Sequence[Linked], lookups: Lookups) -> SdkVerdict:
+    """Find a host that asks a plugin for a symbol which the wheel's headers declare."""
+    entries = lookups.headers.entry_points
+    for binary in binaries if entries else ():
+        entries = entries - binary.imports  # What the wheel links is not a plugin's.
+    if not entries:
+        return SdkVerdict()
+    exported = {name for binary in binaries for name in entries & binary.exports}
+    for binary in filter(_can_look_up, binaries):
+        asked = _among_strings(entries - binary.exports, binary)
+        if asked:
+            entry = min(asked - exported or asked)
+            host = f"{binary.path.name} loads plugins with dlsym and {entry}"
+            return SdkVerdict(host=host, ships_plugins=entry in exported)
+    if asked := lookups.called_from_python(entries - exported):
+        return SdkVerdict(host=f"The wheel's Python code loads plugins that define {min(asked)}")
     return SdkVerdict()
+
+
+def _can_look_up(binary: Linked) -> bool:
+    return "dlsym" in binary.imports or any(_DYNAMIC_LIBRARY in name for name in binary.imports)
+
+
+def _among_strings(names: set[str], binary: Linked) -> set[str]:
+    """Return the names that are whole strings of a binary."""
+    if not names:
+        return set()
+    strings = set(binary.constants.split(b"\0"))
+    return {name for name in names if name.encode("latin-1") in strings}
 
 
 def is_sdk(setting: bool | None, files: Sequence[Path]) -> bool:

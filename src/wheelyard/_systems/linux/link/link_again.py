@@ -78,7 +78,7 @@ def run(job: RepairContext, wheel: UnpackedWheel, request: Request, raw: Path) -
         shutil.copyfile(output, member)
         after = console.megabytes(member.stat().st_size)
         console.detail(f"linked {wheel.member(member)} again: {before} -> {after}, unpacked")
-    facts = NameFacts(linker.verdict, linker.lookups)
+    facts = NameFacts(linker.verdict, linker.lookups, linker.names)
     return dataclasses.replace(request, linked_components=dict(sizes.most_common()), names=facts)
 
 
@@ -131,7 +131,7 @@ class _Linker:
     ) -> tuple[Path, Mapping[str, int]]:
         """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
         neighbours = exports.in_one_process(binary, [*self._binaries, *self._outside_libraries])
-        hidden = exports.unused(binary, neighbours, self._names, self._kept(binary))
+        hidden = exports.unused(binary, neighbours, self.names, self._kept(binary))
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
         output = folder / "output"
         arguments = [
@@ -166,14 +166,16 @@ class _Linker:
                     links.own_inputs(self._raw, binary.build_id)
                 )
         setting = self._job.settings.repair.sdk
-        return sdk.decide(setting, self._wheel.files(), self._own, called=called)
+        return sdk.decide(
+            setting, self._wheel.files(), self._own, called=called, lookups=self.lookups
+        )
 
     def _kept(self, binary: Elf) -> set[str]:
         """Return the exports that something may reach without linking them."""
         if self.verdict.is_open:
             return binary.exports
         listed = filter(matcher(self._job.settings.repair.keep), binary.exports)
-        return self.lookups.among(binary.exports).union(listed)
+        return self.lookups.among(binary.exports).union(listed, self.names.unsure)
 
     @functools.cached_property
     def _own(self) -> list[Elf]:
@@ -188,8 +190,10 @@ class _Linker:
         return Lookups(self._wheel.files(), self._own, self._holders)
 
     @functools.cached_property
-    def _names(self) -> LlvmNames:
-        return LlvmNames(self._own, self._holders, self._llvm.libraries, self.lookups.namespaces)
+    def names(self) -> LlvmNames:
+        names = LlvmNames(self.lookups.headers)
+        names.add(self._own, self._holders, self._llvm.libraries)
+        return names
 
     @functools.cached_property
     def _outside_libraries(self) -> list[Elf]:

@@ -192,8 +192,10 @@ class PrivateLlvm:
         folders = [library.path.parent for library in self.shared]
         folders += self.request.llvm.libraries if self.request.llvm else []
         stock = [*self.shared, *filter(_is_stock, self.static)]
-        names = LlvmNames(others, holders, folders, self.lookups.namespaces, libraries=stock)
-        return private_names.select(others, holders, names, self.lookups)
+        known = self.request.names
+        names = known.llvm_names if known else LlvmNames(self.lookups.headers)
+        names.add(others, holders, folders, libraries=stock)
+        return private_names.select(others, holders, names, self.lookups.headers)
 
     def _is_from_earlier_repair(self, library: Elf) -> bool:
         """Such a private library has the names that it should."""
@@ -210,7 +212,8 @@ class PrivateLlvm:
             return self.request.names.verdict
         # LLVM's own libraries, as a build with BUILD_SHARED_LIBS has, define every loader.
         own = [binary for binary in self._own if not self._is_part_of_llvm(binary)]
-        return sdk.decide(self.request.settings.sdk, self.tree.files(), own, sharer=sharer)
+        setting = self.request.settings.sdk
+        return sdk.decide(setting, self.tree.files(), own, sharer=sharer, lookups=self.lookups)
 
     def _is_part_of_llvm(self, binary: Elf) -> bool:
         return self._is_from_earlier_repair(binary) or binary.soname.startswith(_COMPONENTS)

@@ -16,8 +16,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from wheelyard._facts import llvm_names, mangling
+from wheelyard._facts.headers import Headers
 from wheelyard._facts.llvm_names import LlvmNames
-from wheelyard._facts.lookups import Lookups
 from wheelyard._facts.mangling import Scope
 from wheelyard._systems.linux.binary import elf_reader
 from wheelyard._systems.linux.binary.elf import Elf
@@ -29,6 +29,8 @@ _IDENTIFIED = re.compile(
     r"(?:14TypeIDResolver|N4mlir2Op|11PassWrapper|15StorageUserBase|13PassInfoMixin)I(N?)(?=\d)"
 )
 _GENERATED_BASE = re.compile(r"N4mlir\w*?4impl\d+\w+?BaseI(N?)(?=\d)")
+# MLIR fills this variable by the type's name, so copies agree. Two wheels must not share one.
+_FOUND_BY_NAME = re.compile(r"_Z(?:GV)?ZN4mlir6detail14TypeIDResolverI.*13resolveTypeIDEvE2id")
 _OF_LLVM = re.compile(r"_Z(?:TI)?N[K]?4(?:llvm|mlir)")
 
 
@@ -42,7 +44,7 @@ class Selection:
 
 
 def select(
-    binaries: Sequence[Elf], holders: Sequence[Elf], names: LlvmNames, lookups: Lookups
+    binaries: Sequence[Elf], holders: Sequence[Elf], names: LlvmNames, headers: Headers
 ) -> Selection:
     """Sort what ``binaries`` define. The ``holders`` among them have LLVM linked in."""
     defined: set[str] = set()
@@ -57,9 +59,8 @@ def select(
     private |= options | _built_on_llvm(binaries, rest)
     private.update(filter(llvm_names.is_c_api, rest))
     own = private - options - names.llvms
-    shared = _shared_with_includers(binaries, own, lookups)
-    unsure = {name for name in names.guessed if llvm_names.is_c_api(name) or lookups.declares(name)}
-    return Selection(private - shared, own - shared, unsure)
+    shared = _shared_with_includers(binaries, own, names, headers)
+    return Selection(private - shared, own - shared, names.unsure)
 
 
 def _own_definitions(binary: Elf) -> set[str]:
@@ -78,17 +79,24 @@ def _outside_namespaces(holder: Elf, rest: set[str], names: LlvmNames) -> set[st
     return lookalikes.intersection(symbol.name for symbol in holder.variables if lookalikes)
 
 
-def _shared_with_includers(binaries: Sequence[Elf], own: set[str], lookups: Lookups) -> set[str]:
+def _shared_with_includers(
+    binaries: Sequence[Elf], own: set[str], names: LlvmNames, headers: Headers
+) -> set[str]:
     """Return the inline variables of the wheel's headers, which an alias would not serve.
 
     Code that includes such a header has a copy, and the loader makes the two one by their name.
+    That goes for LLVM's templates with one of the headers' types too, as ``llvm::Any``'s IDs.
     """
-    declared = {name for name in own if lookups.declares(name)}
-    found: set[str] = set()
-    for binary in binaries if declared else ():
-        variables = declared.intersection(symbol.name for symbol in binary.variables)
-        found |= variables & binary.weak_exports
-    return {name for name in found if not name.startswith(mangling.TYPE_DATA)}
+    inline: set[str] = set()
+    for binary in binaries if headers and own else ():
+        variables = own.intersection(symbol.name for symbol in binary.variables)
+        inline |= variables & binary.weak_exports
+    return {
+        name
+        for name in inline
+        if not (name.startswith(mangling.TYPE_DATA) or _FOUND_BY_NAME.fullmatch(name))
+        if headers.mention(name) or names.is_for_type_in_headers(name)
+    }
 
 
 def _built_on_llvm(binaries: Sequence[Elf], rest: set[str]) -> set[str]:
