@@ -21,8 +21,10 @@ def test_a_type_is_the_projects_only_where_it_is_defined(tmp_path):
     }
     namespace mlir::toy { class TOY_API Op final : public ::mlir::Op<Op> {}; }
     """
-    expected = {("llvm", "Cost"), ("llvm", "Cost", "Kind"), ("mlir", "toy", "Op")}
-    assert headers(tmp_path, toy=text).types == expected
+    defined = ["llvm::Cost", "llvm::Cost::Kind", "mlir::toy::Op"]
+    others = ["llvm::Module", "llvm::InComment", "llvm::DenseMapInfo", "mlir::Op", "mlir::toy"]
+    define = headers(tmp_path, toy=text).define
+    assert [name for name in defined + others if define(tuple(name.split("::")))] == defined
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,14 @@ from wheelyard._facts import mangling
 from wheelyard._facts.mangling import Scope
 
 _WORD = re.compile(r"[A-Za-z_]\w+", re.ASCII)
-_NAMESPACE = re.compile(r"\bnamespace\s+([\w:]+)")
+_NAMESPACE = re.compile(r"namespace\s+([\w:]+)")
 _INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"\n]+)')
 # The headers of MLIR's runtimes give their includers nothing of LLVM's to call.
 _LLVMS_HEADER = re.compile(r"(llvm|mlir|clang)(-c)?/(?!ExecutionEngine/\w*(Utils|Runtime)\.h)")
-_LLVMS_TYPE = re.compile(r"\b(?:(?:llvm|mlir|clang)::|LLVM\w+Ref\b|Mlir[A-Z])")
+# One pattern for each: a search for a fixed start is many times faster than for a choice.
+_LLVMS_TYPES = [
+    re.compile(pattern) for pattern in ("llvm::", "mlir::", "clang::", r"LLVM\w+Ref", "Mlir[A-Z]")
+]
 # Comments, directives, attributes and literals. The "C" of a linkage stays.
 _NOT_DECLARING = re.compile(
     r"//[^\n]*|/\*.*?\*/|#(?:\\\n|[^\n])*|__attribute__\s*\(\([^;{}]*?\)\)+"
@@ -40,6 +43,9 @@ class Headers:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
+        self._types: set[Scope] = set()
+        self._searched: set[str] = set()
+        self._parsed: set[Path] = set()
 
     def __bool__(self) -> bool:
         return bool(self._paths)
@@ -59,15 +65,16 @@ class Headers:
         opened = {path for text in self._texts.values() for path in _NAMESPACE.findall(text)}
         return {word for path in opened for word in path.split("::")}
 
-    @functools.cached_property
-    def types(self) -> set[Scope]:
-        """The classes and enums that they define. A forward declaration defines nothing."""
-        found = set()
-        for text in self._texts.values():
-            for scope, head, end in _statements(text):
-                if end == "{" and (defined := _CLASS.search(head)):
-                    found.add((*scope, defined[1]))
-        return found
+    def define(self, scope: Scope) -> bool:
+        """Say whether they define a class or an enum. A forward declaration defines nothing."""
+        outermost = scope[0]
+        if outermost not in self._searched:  # Headers are slow to parse, and few have the word.
+            self._searched.add(outermost)
+            for path, text in self._texts.items():
+                if path not in self._parsed and outermost in text:
+                    self._parsed.add(path)
+                    self._types.update(_defined_types(text))
+        return scope in self._types
 
     @functools.cached_property
     def entry_points(self) -> set[str]:
@@ -75,10 +82,10 @@ class Headers:
         found: set[str] = set()
         for path, text in self._texts.items():
             includes_llvm = path in self._includers_of_llvm
-            if not (includes_llvm or _LLVMS_TYPE.search(text)):
+            if not (includes_llvm or _has_llvms_type(text)):
                 continue
             for name, declaration in _c_symbols(text):
-                if includes_llvm or _LLVMS_TYPE.search(declaration):
+                if includes_llvm or _has_llvms_type(declaration):
                     found.add(name)
         return found
 
@@ -104,6 +111,10 @@ class Headers:
         return {path: path.read_text("latin-1") for path in self._paths}
 
 
+def _has_llvms_type(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _LLVMS_TYPES)
+
+
 def _statements(text: str) -> Iterator[tuple[Scope, str, str]]:
     """Yield each statement's scope, its text, and the brace or semicolon that ends it."""
     code = _NOT_DECLARING.sub(lambda found: _C_LINKAGE if found[1] else " ", text)
@@ -114,6 +125,12 @@ def _statements(text: str) -> Iterator[tuple[Scope, str, str]]:
             scopes.append(scopes[-1] + _opened_by(head.strip()))
         elif end == "}" and len(scopes) > 1:
             scopes.pop()
+
+
+def _defined_types(text: str) -> Iterator[Scope]:
+    for scope, head, end in _statements(text):
+        if end == "{" and (defined := _CLASS.search(head)):
+            yield (*scope, defined[1])
 
 
 def _opened_by(head: str) -> Scope:

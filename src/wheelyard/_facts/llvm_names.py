@@ -186,7 +186,7 @@ class LlvmNames:
                 spellings = [(namespace, *scope[1:]) for namespace in _LIBRARIES]
             else:
                 spellings = [scope[: depth + 1] for depth in range(len(scope))]
-            if not self._headers.types.isdisjoint(spellings):
+            if any(map(self._headers.define, spellings)):
                 return True
         return False
 
