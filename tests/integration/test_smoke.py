@@ -94,8 +94,9 @@ def test_a_wheel_whose_llvm_collides_with_another(smoke, builder):
 
 
 def test_the_second_llvm_is_also_loaded_after_the_import(smoke):
-    check = "import demo, ctypes; assert not hasattr(ctypes.CDLL(None), 'LLVMShutdown')"
-    code = "import ctypes, os\nif hasattr(ctypes.CDLL(None), 'LLVMShutdown'): os._exit(0)"
+    check = "import demo; assert demo.was_there or not demo.is_there()"
+    code = "import ctypes\ndef is_there(): return hasattr(ctypes.CDLL(None), 'LLVMShutdown')"
+    code += "\nwas_there = is_there()"
     members = {"demo/__init__.py": code, "demo/true": Path("/bin/true").read_bytes()}
     table = f'smoke = {{ second-llvm = true, run = """python -c "{check}" """ }}'
     assert "with a second LLVM loaded after it failed" in smoke(members, table)
