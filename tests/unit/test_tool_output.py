@@ -66,15 +66,9 @@ def test_a_heartbeat_has_the_steps_done(tmp_path, capsys, slow, line, expected):
     assert capsys.readouterr().err.splitlines()[-1].endswith(expected)
 
 
-def test_the_time_left_leaves_out_the_configure_step_and_the_cached_steps():
-    steps = tool_output.Steps()
-    for done in range(1, 301):
-        steps.read(f"[{done}/500] cached", now=1000)
-    for done in range(301, 401):
-        steps.read(f"[{done}/500] compiled", now=1000 + 6 * (done - 300))
-    assert steps.describe(now=1600) == "400/500 steps, about 10 min 0 s left"
-    steps.read("[1/40] a second build", now=1601)
-    assert steps.describe(now=1602) == "1/40 steps"
+def test_quick_first_steps_promise_no_time_left(tmp_path, capsys, slow):
+    shell(tmp_path, 'for n in $(seq 30); do echo "[$n/57] TableGen"; done')
+    assert capsys.readouterr().err.endswith(", 30/57 steps\n")
 
 
 def test_a_silent_build_is_counted_by_its_compiles(tmp_path, capsys, slow):

@@ -91,6 +91,10 @@ def unused_waiver(waivers: Iterable[Waiver]) -> Iterator[Fault]:
         yield Fault(waiver.member, cause, "remove it from audit.waive.", "warning")
 
 
+def unshipped_code() -> None:
+    """A build that compiles code ships some. The build checks this, since no wheel shows it."""
+
+
 def name_of(rule: Callable[..., object]) -> str:
     return rule.__name__.replace("_", "-")
 
@@ -100,6 +104,7 @@ _ALL: tuple[Callable[..., object], ...] = (
     *_OF_ONE_WHEEL,
     split_set.companion,
     release_set,
+    unshipped_code,
     unused_waiver,
 )
 RULES = {name_of(rule): rule for rule in _ALL}
@@ -107,7 +112,7 @@ RULES = {name_of(rule): rule for rule in _ALL}
 
 def check_waivers(settings: Settings) -> None:
     """Refuse a waiver of a rule that does not exist, before any work."""
-    known = list(map(name_of, _OF_ONE_WHEEL))
+    known = [*map(name_of, _OF_ONE_WHEEL), name_of(unshipped_code)]
     for waiver in settings.audit.waive:
         if waiver.rule not in known:
             raise UsageError(
@@ -245,7 +250,7 @@ def _apply_waivers(
 ) -> list[Finding]:
     """Turn what is waived into notes, and report the waivers that are left over."""
     result = []
-    unused = dict.fromkeys(waivers)
+    unused = dict.fromkeys(each for each in waivers if each.rule != name_of(unshipped_code))
     for finding in findings:
         fault = finding.fault
         for waiver in waivers:

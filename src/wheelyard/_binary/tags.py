@@ -40,6 +40,10 @@ class PlatformTag(abc.ABC):
     def imports_suffix(self, suffix: str, module: Binary) -> bool:
         """Say whether its Pythons look for a module's suffix, such as ``x86_64-linux-gnu``."""
 
+    def lacks(self, binary: Binary) -> list[str]:
+        """List the symbols that a binary takes from the system, and the tag does not promise."""
+        return []
+
     @property
     def is_known(self) -> bool:
         """Whether wheelyard knows what the tag promises."""

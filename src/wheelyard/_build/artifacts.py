@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import unshipped
 from wheelyard._build.backend import KEPT, Backend
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
@@ -97,6 +98,8 @@ class PythonBuild:
 
     def _make_wheel(self, folder: Path) -> Facts:
         raw = self.backend.wheel(self._version, self._sidecar)
+        # Not in the raw wheel's build, so that a waiver compiles nothing again.
+        unshipped.check(raw.facts["left-behind"], self._settings)
         with self._context.scratch() as scratch:
             wheel = self._unpack(raw, scratch)
             lfs.refuse_pointers(wheel.file_name, {wheel.member(f): f for f in wheel.files()})
@@ -146,6 +149,7 @@ class PythonBuild:
             build_inputs.llvm,
             tag=build_inputs.compiler.tag,
             siblings=siblings,
+            conda=build_inputs.extras.prefixes.get("conda"),
         )
         runner = build_inputs.runners.runner("wheels", [scratch], build_inputs.mounts())
         job = RepairContext(self._context, runner, self._target.platform, self._settings, scratch)

@@ -14,9 +14,11 @@ from wheelyard._build import (
     pins,
     pyproject,
     sdist_leftovers,
+    unshipped,
     work_folder,
     workspace,
 )
+from wheelyard._build.early_checks import EarlyChecks
 from wheelyard._build.inputs import BuildInputs, CacheSlot, late_requirements_name
 from wheelyard._build.prepared_build import PreparedBuild
 from wheelyard._build.sidecar import Sidecar
@@ -121,11 +123,15 @@ class Backend:
                     project = ready.workspace.project
                     programs.collect(project, patterns, folder / KEPT, "from-build")
                 read += self._own_files_read(file)
+                space = ready.workspace
+                own = self._build_inputs.sources.contents
+                left_behind = unshipped.left_behind(file, space.folder.path, space.project, own)
                 live_links = self._build_inputs.sources.live_links(ready.workspace.project)
             return {
                 "file": file.name,
                 "container": ready.workspace.runner.container,
                 "live-links": live_links,
+                "left-behind": left_behind,
                 **self._build_inputs.reads(read),
             }
 
@@ -238,7 +244,13 @@ class Backend:
                 space = space.with_defaults(self._backend_variables(folder.path, venv, version))
                 install_late = functools.partial(self._install_late, folder, venv)
                 build = self._settings.build
-                yield PreparedBuild(space, venv, space.project / package, build, install_late)
+                # An sdist is built as pip would, without the steps that the checks go by.
+                checks = (
+                    None if sdist else EarlyChecks(self._build_inputs, self._python.version, space)
+                )
+                yield PreparedBuild(
+                    space, venv, space.project / package, build, install_late, checks
+                )
 
     def _adjust_copy(self, package: Path, version: str | None) -> None:
         pyproject.adjust_copy(package / "pyproject.toml", version)

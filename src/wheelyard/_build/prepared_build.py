@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from wheelyard._build import additions
+from wheelyard._build.early_checks import EarlyChecks
 from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
 from wheelyard._config.tables.build import Build
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._core.runner import Arguments
 from wheelyard._toolchain import python
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class PreparedBuild:
     package: Path
     settings: Build
     install_late: Callable[[Collection[str]], None]  # Installs what the backend asks for.
+    checks: EarlyChecks | None = None
 
     @property
     def _output(self) -> Path:
@@ -75,7 +78,13 @@ class PreparedBuild:
 
     def _run(self, title: str, command: str) -> None:
         words = placeholders.command(command, self.workspace.placeholders)
-        self.workspace.run(title, words, cwd=self.package, timeout=self.settings.timeout, fix=_FIX)
+        self._run_in(self.workspace, title, words)
+
+    def _run_in(self, space: Workspace, title: str, command: Arguments) -> None:
+        if self.checks:
+            space = dataclasses.replace(space, runner=space.runner.calling(self.checks.look))
+        with self.checks.around_a_command() if self.checks else contextlib.nullcontext():
+            space.run(title, command, cwd=self.package, timeout=self.settings.timeout, fix=_FIX)
 
     def _apart_from_cmake(self) -> "PreparedBuild":
         """setuptools packs all that is in build/lib, where `cmake -B build` leaves its objects."""
@@ -117,17 +126,13 @@ class PreparedBuild:
             # The script is in our own environment, which a container does not see.
             scripts = space.folder.path / "hooks"
             scripts.mkdir(exist_ok=True)
-            dataclasses.replace(
+            for_hook = dataclasses.replace(
                 space,
                 runner=space.runner.also_writing(Path(exchange)),
                 env={**space.env, **(extra_environ or {})},
-            ).run(
-                f"the project's {hook}",
-                [interpreter, shutil.copy(script, scripts), hook, exchange],
-                cwd=self.package,
-                timeout=settings.timeout,
-                fix=_FIX,
             )
+            command = [interpreter, shutil.copy(script, scripts), hook, exchange]
+            self._run_in(for_hook, f"the project's {hook}", command)
 
         try:
             builder = build.ProjectBuilder(self.package, str(self.venv.interpreter), run_hook)

@@ -125,7 +125,9 @@ def prepare(
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
     implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
     toolchain_file = folder.path / "toolchain.cmake"
-    env |= cmake.toolchain_env(toolchain_file, compiler, all_defines, prefixes.values(), implicit)
+    env |= cmake.toolchain_env(
+        toolchain_file, compiler, all_defines, prefixes.values(), implicit, described=True
+    )
     if llvm:
         env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)
     if toolkit:

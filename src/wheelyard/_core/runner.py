@@ -1,6 +1,7 @@
 """Runs every child process: logged, time-limited, and never outliving the run."""
 
 import contextlib
+import copy
 import itertools
 import os
 import re
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, Queue
@@ -55,6 +56,13 @@ class Runner:
     def __init__(self, logs: Path, numbers: Iterator[int] | None = None) -> None:
         self.logs = logs
         self.numbers = numbers or itertools.count(1)
+        self._meanwhile: Callable[[], None] | None = None
+
+    def calling(self, meanwhile: Callable[[], None]) -> "Runner":
+        """Return a runner that calls this while a step runs. An error from it ends the step."""
+        runner = copy.copy(self)
+        runner._meanwhile = meanwhile
+        return runner
 
     def launch(self, plain: Launch) -> Launch:
         """Say how a command is started. The container's runner wraps it."""
@@ -94,7 +102,11 @@ class Runner:
         ):
             stream.write(f"$ {command}\n")
             deadline = time.monotonic() + timeout
+            next_call = 0.0
             for line in _follow(child, chunks, deadline):
+                if self._meanwhile and time.monotonic() >= next_call:
+                    self._meanwhile()
+                    next_call = time.monotonic() + _POLL_SECONDS
                 if line is not None:
                     lines.append(redact(line))
                     stream.write(lines[-1] + "\n")

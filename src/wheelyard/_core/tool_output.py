@@ -3,7 +3,6 @@
 import contextlib
 import re
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -15,8 +14,6 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _RELAYED = r"\s*(?:DEBUG\s+)?"
 _NINJA_STEP = re.compile(_RELAYED + r"\[(\d{1,9})/(\d{1,9})\]")
 _MAKE_PERCENT = re.compile(_RELAYED + r"\[ *(\d{1,3})%\]")
-_RECENT_STEPS = 100  # The time left follows these, as cached steps at the start take none.
-_FEWEST_STEPS = 5  # An estimate from fewer is a guess.
 _SOURCE_FILE = re.compile(r"# .*\.(c|cc|cpp|cxx|c\+\+|cu)", re.IGNORECASE)
 # CMake compiles most of its probes in their own folder, so ccache logs only these bare names.
 _CMAKE_PROBE = re.compile(r"CMakeScratch|CMakeTmp|CompilerId|CompilerABI|^# (src|Check\w+)\.\w+$")
@@ -29,40 +26,27 @@ _ERROR = re.compile(r"\berror( \w+)?: |^\s*CMake Error")
 
 
 class Steps:
-    """How far a build has come, by the counts that Ninja and CMake's Makefiles print."""
+    """How far a build has come, by the counts that Ninja and CMake's Makefiles print.
+
+    They give no time left. One step takes milliseconds and the next minutes, and the quick ones,
+    such as TableGen's and ccache's hits, come first.
+    """
 
     def __init__(self) -> None:
-        self._total = 0
-        self._is_percent = False
-        self._seen: deque[tuple[int, float]] = deque(maxlen=_RECENT_STEPS)  # Steps done, and when.
+        self._text = ""
 
-    def read(self, line: str, now: float) -> None:
+    def read(self, line: str) -> None:
         """Take the count from a line of output, if it has one."""
         line = _COLOUR.sub("", line)
         if counted := _NINJA_STEP.match(line):
-            self._total = int(counted[2])
+            done, total = map(int, counted.groups())
+            self._text = f"{done}/{total} steps" if done < total else ""
         elif counted := _MAKE_PERCENT.match(line):
-            self._total = 100
-        else:
-            return
-        self._is_percent = counted.re is _MAKE_PERCENT
-        done = int(counted[1])
-        if self._seen and done < self._seen[-1][0]:
-            self._seen.clear()  # Another build has begun.
-        if not self._seen or done > self._seen[-1][0]:
-            self._seen.append((done, now))
+            self._text = f"{counted[1]}%" if int(counted[1]) < 100 else ""
 
-    def describe(self, now: float) -> str:
-        """Return the steps done and the time left, or nothing if no build is under way."""
-        if not self._seen or self._seen[-1][0] >= self._total:
-            return ""
-        done = self._seen[-1][0]
-        text = f"{done}%" if self._is_percent else f"{done}/{self._total} steps"
-        first_done, first_time = self._seen[0]
-        if done - first_done < _FEWEST_STEPS:
-            return text
-        seconds_per_step = (now - first_time) / (done - first_done)
-        return f"{text}, about {console.duration(seconds_per_step * (self._total - done))} left"
+    def describe(self) -> str:
+        """Return the steps done, or nothing if no build is under way."""
+        return self._text
 
 
 class Compiles:
@@ -104,7 +88,7 @@ class Watcher:
 
     def read(self, line: str) -> None:
         """Take a line of the command's output."""
-        self._steps.read(line, time.monotonic())
+        self._steps.read(line)
         if console.is_verbose():
             console.detail(f"| {line}")
             self.progress.postpone()
@@ -116,7 +100,7 @@ class Watcher:
         self.progress.tick()
 
     def _work_done(self) -> str:
-        if steps := self._steps.describe(time.monotonic()):
+        if steps := self._steps.describe():
             return steps
         return self._compiles.describe() if self._compiles else ""
 

@@ -28,6 +28,7 @@ _STABLE_TARGETS = (
 )
 _SPIRV_STABLE_SINCE = 20
 _DEBIAN_EXPERIMENTAL_TARGETS = ("M68k", "Xtensa")
+EVERY_TARGET = (*_STABLE_TARGETS, *_DEBIAN_EXPERIMENTAL_TARGETS, "SPIRV", "ARC", "CSKY", "DirectX")
 _PACKAGED_PROJECTS = ("clang", "flang", "lld", "lldb", "mlir", "polly")
 _BUILDERS = {"conda": "conda-forge", "debian": "Debian"}
 _LLVM_FAMILIES = ("debian-mlir", "llvm", "mlir")

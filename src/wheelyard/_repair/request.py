@@ -71,6 +71,7 @@ class Request:
     linked_components: Mapping[str, int] = field(default_factory=dict)
     gpu: Runtimes = field(default_factory=Runtimes)
     names: NameFacts | None = None  # What the second link found out.
+    conda: Path | None = None  # The prefix of `build.conda`, so that errors can name its packages.
 
     @property
     def folders(self) -> list[Path]:

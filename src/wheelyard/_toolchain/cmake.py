@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._config.setting import Defines
+from wheelyard._toolchain import configured
 from wheelyard._toolchain.compiler import Compiler
 
 _API = ".cmake/api/v1"
@@ -30,11 +31,14 @@ def toolchain_env(
     defines: Defines,
     prefixes: Iterable[Path] = (),
     implicit: Path | None = None,
+    *,
+    described: bool = False,
 ) -> dict[str, str]:
     """Write a toolchain file, and return the variable through which CMake finds it.
 
     Libraries and packages are looked for in ``prefixes``, and then where the compiler says.
     ``implicit`` is a folder of libraries that the compiler searches, and that no RPATH names.
+    A build that is ``described`` can be read with ``configured``.
     """
     lines = [
         "include_guard(GLOBAL)",
@@ -42,6 +46,8 @@ def toolchain_env(
         # An absolute RPATH would leave its length in the binaries, even once removed.
         "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)",
     ]
+    if described:
+        lines.append(configured.REQUEST)
     settings = compiler.cmake_settings()
     # A name that starts with "+" is a list to add to.
     lists = [(name[1:], value) for name, value in settings.items() if name.startswith("+")]

@@ -11,6 +11,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._llvm import component_list, recipe
 from wheelyard._llvm.install import Install
 from wheelyard._llvm.provider import Choice, Provider, Source
+from wheelyard._pipeline import planned_llvm
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import BuildStage, Outcome, Step, TargetResult, Task
 from wheelyard._source import submodules
@@ -38,6 +39,8 @@ class BuildLlvm(BuildStage):
         choice = provider.choose()
 
         def obtain() -> Outcome:
+            if choice.source is Source.BUILD and not settings.has_auto_components:
+                planned_llvm.check(run, result.target, provider)
             taken, install = provider.obtain(choice)
             console.detail(f"LLVM {install.version} from {install.origin}: {install.prefix}")
             updated = _with_llvm(result, taken, install)

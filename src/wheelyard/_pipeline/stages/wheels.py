@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
-from wheelyard._build import versions, wheel_set
+from wheelyard._build import early_imports, versions, wheel_set
 from wheelyard._build.artifacts import Output, PythonBuild
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.wheel_set import PassResult, StoredSet
@@ -49,6 +49,7 @@ class Wheels(BuildStage):
             sources.named_files(run.context, target.config.project, archive.files, "archive.files")
         _check_twin_variants(run, target)
         passes.check(target)
+        early_imports.check_config(target)
 
     def outline(self, target: Target) -> Sequence[str | None]:
         return target.pythons()

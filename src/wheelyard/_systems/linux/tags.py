@@ -6,12 +6,13 @@ import functools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 from wheelyard._binary.tags import PlatformTag
 
 if TYPE_CHECKING:
     from wheelyard._binary.formats import Binary
+    from wheelyard._systems.linux.binary.elf import Elf
     from wheelyard._systems.linux.policy import Policy
 
 # The older spellings of three manylinux tags, by the minor version of their glibc.
@@ -88,6 +89,9 @@ class LinuxTag(PlatformTag):
         if self.manylinux:
             return self.manylinux.provides(library)
         return bool(_WITH_MUSL.fullmatch(library))
+
+    def lacks(self, binary: Binary) -> list[str]:
+        return self.policy.violations(cast("Elf", binary)) if self.policy else []
 
     def imports_suffix(self, suffix: str, module: Binary) -> bool:
         if "musl" in suffix and self.libc != "musl":

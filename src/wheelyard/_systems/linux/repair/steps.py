@@ -19,7 +19,16 @@ from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems import machine
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair import editing, lazy, loadable, mlir_runtimes, relink, tags
+from wheelyard._systems.linux.repair import (
+    editing,
+    lazy,
+    loadable,
+    mlir_runtimes,
+    origins,
+    relink,
+    second_names,
+    tags,
+)
 from wheelyard._systems.linux.repair.bindings import BindingCheck
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.editing import Edit
@@ -40,7 +49,8 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
     if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
         # An SDK's libLLVM is now another file, with other needs, so the wheel is read anew.
         steps = _Repair(job, tree, request, rebuilt)
-    return steps.run()
+    with origins.explaining(steps.raw, request):
+        return steps.run()
 
 
 class _Repair:
@@ -87,9 +97,15 @@ class _Repair:
         advice = functools.partial(providers.how_to_declare, self._raw_wheel)
         loadable.check(self._resolver, graph, advice)
         OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
+        self._resolver, forwarders = second_names.add(self._resolver, self._tools)
+        if forwarders:
+            shims |= forwarders
+            graph = self._resolver.graph()
         self._mentions.add_bundled(graph.outside)
         options = self._request.options
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
+        if self._request.tag:
+            origins.report_copies(graph.own, self._request)
         planner = Planner(
             self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, shims
         )
@@ -116,6 +132,8 @@ class _Repair:
             commit = self._request.llvm.commit if self._request.llvm else None
             sizes.update(self._request.linked_components)
             sbom.write(self._tree, components, commit, dict(sizes.most_common()))
+            if self.llvm.is_present:
+                sbom.record_verdict(self._tree, is_sdk=self.llvm.is_sdk)
             if options.update_tags:
                 self._tree.retag(*platforms)
             self._check(graph, edits)

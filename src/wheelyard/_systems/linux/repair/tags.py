@@ -11,6 +11,7 @@ from wheelyard._repair.request import Request
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
+from wheelyard._systems.linux.repair import origins
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph
 from wheelyard._systems.linux.tags import LinuxTag
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -140,18 +141,22 @@ def _too_new_unversioned(candidate: Policy, graph: DependencyGraph) -> dict[Elf,
 
 
 def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> WheelyardError:
+    general_fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
+    if request.tag:
+        general_fix = "build them with the locked toolchain, or raise tool.wheelyard.glibc."
     lines = []
-    too_new = []
+    fixes = []
     for binary, unversioned in _too_new_unversioned(newest, graph).items():
         if names := [*newest.violations(binary), *unversioned]:
-            lines.append(f"{binary.path.name}: {', '.join(names[:_MOST_SHOWN])}")
-            too_new.append(binary.path)
-    fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
-    if request.tag:
-        fix = "build them with the locked toolchain, or raise tool.wheelyard.glibc."
-        if request.llvm and any(path.is_relative_to(request.llvm.prefix) for path in too_new):
-            fix += " A library of a prebuilt LLVM needs `--from-source` for that."
-    return WheelyardError(f"These files need more than {newest.tag} promises:{bullets(lines)}", fix)
+            origin = origins.of(binary, request, is_own=binary in graph.own)
+            source = f" ({origin.text})" if origin else ""
+            lines.append(f"{binary.path.name}{source}: {', '.join(names[:_MOST_SHOWN])}")
+            # The fix for an origin names settings, which a wheel from another tool does not have.
+            fixes.append(origin.fix if origin and origin.fix and request.tag else general_fix)
+    return WheelyardError(
+        f"These files need more than {newest.tag} promises:{bullets(lines)}",
+        " Also: ".join(dict.fromkeys(fixes)),
+    )
 
 
 def _policy_of(tag: str) -> Policy | None:
