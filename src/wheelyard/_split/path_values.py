@@ -1,0 +1,95 @@
+"""What is known of a path in Python code that is not run: the texts that went into it."""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+_PLACEHOLDER = re.compile(r"%\w|\{\w*\}")
+_LETTER = re.compile("[A-Za-z]")
+_FILE_TEXT = re.compile(r"[\w.+*?/%{}=:-]+")
+COPYING_COMMANDS = {
+    *("cp", "install", "rsync", "scp", "tar", "push", "cat", "objcopy"),
+    *("ln", "mv", "dd", "zip", "patchelf"),
+}
+PRELOADING = re.compile(r"LD_PRELOAD|LD_AUDIT")
+
+
+@dataclass(frozen=True)
+class Value:
+    """What went into an expression. ``starts`` are the folders of the wheel that it starts from."""
+
+    texts: frozenset[str] = frozenset()
+    starts: frozenset[PurePosixPath] = frozenset()
+    is_resolved: bool = False  # Symbolic links in it were followed.
+    is_listed: bool = False  # It may be any file in a folder.
+
+    def __or__(self, other: "Value") -> "Value":
+        if self is other or other is NOTHING:
+            return self
+        if self is NOTHING:
+            return other
+        return Value(
+            self.texts | other.texts,
+            self.starts | other.starts,
+            self.is_resolved or other.is_resolved,
+            self.is_listed or other.is_listed,
+        )
+
+    def may_be(self, member: str) -> bool:
+        """Say whether this may be the path of a file in the wheel."""
+        path = PurePosixPath(member)
+        names = {_last_step(text) for text in self.texts} - {"", ".", ".."}
+        if path.name in names or (self.starts and path.name.partition(".so")[0] in names):
+            return True
+        if not self.starts:
+            return False
+        patterns = [name for name in names if "*" in name and _LETTER.search(name)]
+        if any(fnmatch.fnmatchcase(path.name, pattern) for pattern in patterns):
+            return True
+        if patterns or not self.is_listed:
+            return False
+        if names:
+            return not names.isdisjoint(path.parent.parts)
+        return any(path.is_relative_to(start) for start in self.starts)
+
+
+NOTHING = Value()
+# These stand for all the texts that bear on none of the files.
+_OTHER_NAME = Value(texts=frozenset(["other name"]))
+_OTHER_PATTERN = Value(texts=frozenset(["other pattern *"]))
+RESOLVED = Value(is_resolved=True)
+LISTED = Value(is_listed=True)
+
+
+def of_text(text: str, steps: Collection[str]) -> Value:
+    """Keep a text only if it bears on the files. A package has far too many to carry along."""
+    if not (_FILE_TEXT.fullmatch(text) and text.strip("*./")):
+        return NOTHING
+    text = _PLACEHOLDER.sub("*", text)
+    kept = Value(texts=frozenset([text]))
+    name = _last_step(text)
+    if text in COPYING_COMMANDS or is_preload(kept):
+        return kept
+    if "*" not in name:
+        return kept if name in steps else _OTHER_NAME
+    is_of_interest = _LETTER.search(name) and fnmatch.filter(steps, name)
+    if is_of_interest:
+        return kept
+    return _OTHER_PATTERN if _LETTER.search(name) else NOTHING
+
+
+def _last_step(text: str) -> str:
+    """Return ``librt.so`` of ``LD_PRELOAD=*/librt.so``, and ``runtime`` of ``runtime/*``."""
+    return re.split("[/=:]", text.removesuffix("/*").rstrip("/"))[-1]
+
+
+@functools.cache
+def folder_of(module: str) -> Value:
+    return Value(starts=frozenset([PurePosixPath(module).parent]))
+
+
+def is_preload(value: Value) -> bool:
+    return any(map(PRELOADING.match, value.texts))
