@@ -1,8 +1,11 @@
-"""What a package's Python code does with its library decides whether a split may move that."""
+"""What a package's code does with its library decides whether a split may move that."""
 
 import pytest
+from support.plain import PlainBuilder
 
 from wheelyard._split import python_paths
+from wheelyard._systems.linux.split.direct_uses import DirectUses
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 LIBRARY = "demo/runtime/librt.so"
 PATHS = b"""
@@ -61,3 +64,25 @@ def test_a_path_is_followed_to_its_use(code, verbs):
     modules = {"demo/__init__.py": f"import shutil\n{code}".encode(), "demo/paths.py": PATHS}
     uses = python_paths.uses(modules, [LIBRARY])
     assert {use.verb for use in uses if use.path.may_be(LIBRARY)} == verbs
+
+
+@pytest.mark.parametrize(
+    ("code", "stays"),
+    [
+        ('dlopen("librt.so", 2)', False),
+        ('dlopen(name, 2); fopen("librt.so", "rb")', True),
+        ('dlopen(name, 2); sprintf(name, "%s/%srt.so", "", name + 9); fopen(name, "rb")', True),
+        ('dlopen(name, 2); fopen("table.json", "rb")', False),
+    ],
+)
+def test_a_binary_that_names_a_library_and_reads_files_keeps_it(
+    tmp_path, context, needs, code, stays
+):
+    needs("gcc")
+    plain = PlainBuilder(tmp_path / "plain", context)
+    plain.library(f"w/{LIBRARY}", "int answer;")
+    source = f"#include <dlfcn.h>\n#include <stdio.h>\nvoid run(char *name) {{ {code}; }}"
+    plain.library("w/demo/m.so", source)
+    tree = UnpackedWheel.unpack(plain.pack(), plain.site)
+    binaries = {tree.member(binary.path): binary for binary in tree.binaries()}
+    assert bool(DirectUses(tree, binaries, ()).of_path(LIBRARY)) == stays

@@ -54,7 +54,7 @@ _KEEPING = {
     *("list", "tuple", "set", "sorted", "next", "iter", "min", "max", "get", "getenv", "path"),
     *("filter", "reversed", "enumerate", "zip", "dict", "frozenset", "cast", "fsdecode"),
     *("enter_context", "__enter__", "PosixPath", "PurePosixPath", "quote", "repr", "getattr"),
-    *(name for kind in (str, list, dict, set, PurePosixPath, os.path) for name in dir(kind)),
+    *(name for kind in (str, bytes, list, dict, set, PurePosixPath, os.path) for name in dir(kind)),
     *_RESOLVING,
     *_LISTING,
     *_IN_THE_PACKAGE,
@@ -70,7 +70,7 @@ _HARMLESS = {
     *("any", "all", "startswith", "endswith"),
     *("print", "debug", "info", "warn", "warning", "error", "exception", "exit", "write"),
 }
-_EXCEPTION = re.compile(r"(Error|Exception|Warning)$")
+_EXCEPTION = re.compile(r"(Error|Exception|Warning|Exit)$")
 _COPYING = {"copy", "copy2", "copyfile", "copy_file", "link", "symlink"}
 _ARCHIVING = {"write", "add"}  # Of a ZipFile or a TarFile.
 _COPYING_FOLDERS = {"copytree", "copy_tree", "make_archive"}
@@ -85,6 +85,11 @@ class Use:
     module: str
     verb: str
     path: Value
+
+    @property
+    def is_unknown(self) -> bool:
+        """Say whether the path only goes to a function of which nothing is known."""
+        return self.verb.startswith("gives ")
 
 
 def uses(modules: Mapping[str, bytes], files: Collection[str]) -> set[Use]:
@@ -250,8 +255,6 @@ class _Flow:
     def _callees(self, call: ast.Call, scope: Scope) -> list[Scope]:
         """Of many functions of one name, such as ``run``, only the module's own can be told."""
         named = self._functions.get(_name(call, scope), [])
-        if _name(call, scope) in _KEEPING:  # Such a method is nearly always a built-in type's.
-            named = [one for one in named if one.module == scope.module or not one.is_method]
         if len(named) > _MOST_NAMESAKES:
             named = [callee for callee in named if callee.module == scope.module]
         return named if len(named) <= _MOST_NAMESAKES else []

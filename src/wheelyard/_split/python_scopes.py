@@ -24,11 +24,6 @@ class Scope:
     imported_as: Mapping[str, str]  # The first name of what has another in this module.
     name: str  # What a call of it says. For a constructor, that is its class.
 
-    @property
-    def is_method(self) -> bool:
-        parameters = self.function.args.args if self.function else []
-        return any(parameter.arg == "self" for parameter in parameters)
-
 
 def scopes_of(module: str, source: bytes) -> Iterator[Scope]:
     """Yield a module's top level, and then each function."""

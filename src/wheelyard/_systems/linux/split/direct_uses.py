@@ -43,7 +43,8 @@ class DirectUses:
         binary = self._binaries[member]
         installed = self._installed(binary.path)
         for use in self._python_uses:
-            if not use.path.may_be(installed):
+            # A program's path is in command lines, which go to every kind of logger and runner.
+            if not use.path.may_be(installed) or (use.is_unknown and binary.is_program):
                 continue
             if use.verb == "resolves":
                 return (
