@@ -171,3 +171,11 @@ def test_sound_programs(smoke, builder, windows):
         "passed over: demo/bin/tool.exe is for another target",
     ):
         assert line in log
+
+
+def test_only_a_pattern_of_its_path_keeps_a_module_from_being_loaded(smoke, module):
+    members = {"gpu/__init__.py": "raise RuntimeError('no GPU')", "gpu/core.so": module("core")}
+    with pytest.raises(WheelyardError, match="no GPU"):
+        smoke(members, 'smoke.skip-scripts = ["*"]')
+    log = smoke(members, 'smoke.skip-scripts = ["demo/gpu/*"]')
+    assert "passed over: demo/gpu/core.so is listed in smoke.skip-scripts" in log

@@ -1,5 +1,6 @@
 """Loads each module and library of the wheel that no earlier step has, in a process of its own."""
 
+import fnmatch
 import shutil
 import signal
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ _SCRIPT = "_wheelyard_load"
 _FIX = (
     "correct it, or leave it out of the wheel. If it needs a library that users bring, list that in"
     " repair.exclude. If it loads only after other code, add a command that loads it to smoke.run."
+    " If it cannot load on a test machine at all, list its path in smoke.skip-scripts."
 )
 # As Python reports that signal, and as a shell or the sandbox does.
 _UNKNOWN_INSTRUCTION = (-signal.SIGILL, 128 + signal.SIGILL)
@@ -70,6 +72,11 @@ class Loads:
                 yield binary
 
     def _reason_not_to_try(self, closure: Closure) -> str | None:
+        member = self._around.member(closure.start.path)
+        # Only by a path, so that a pattern for scripts, such as "*", turns no load off.
+        patterns = [text for text in self._test_env.settings.smoke.skip_scripts if "/" in text]
+        if any(fnmatch.fnmatch(member, pattern) for pattern in patterns):
+            return "is listed in smoke.skip-scripts"
         python = self._venv.python.version
         reason = passing_over.for_another_python(closure.start, self._around.own, python)
         return reason or passing_over.before_loading(closure, self._test_env, self._around)

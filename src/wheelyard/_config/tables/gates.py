@@ -109,7 +109,8 @@ class Smoke:
     )
     skip_scripts: tuple[str, ...] = setting(
         (),
-        "Patterns for the wheel's scripts and programs that must not be started, by name or path.",
+        "Patterns for the wheel's scripts and programs that must not be started, by name or path."
+        " One with a `/` also keeps a module or a library from being loaded.",
         example='["mycc-server"]',
     )
     second_llvm: bool | None = setting(
