@@ -117,6 +117,8 @@ class DirectUses:
 
     def _of_other_binaries(self, library: Elf) -> str | None:
         """A binary that names a library may copy it, unless all that it can do is ``dlopen``."""
+        if library.is_program:
+            return None
         for member, binary in self._binaries.items():
             if binary is library or (binary.soname and binary.soname == library.soname):
                 continue
