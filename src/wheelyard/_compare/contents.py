@@ -1,5 +1,6 @@
 """Reads what a wheel gives its users, from its ZIP directory and its metadata."""
 
+import collections
 import configparser
 import email
 import email.message
@@ -14,18 +15,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary import formats
-from wheelyard._compare import names
+from wheelyard._compare import names, packages
+from wheelyard._compare.packages import Layout
 from wheelyard._remote.published import PublishedFile
 from wheelyard._wheel import archive, limits, split_record
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.split_record import SplitRecord
 
 _SMALLEST_PROGRAM = 4096
-_STATIC_LIBRARIES = (".a", ".lib")
+_LARGEST_TEXT = 4096  # Of a .pth file, or an `__init__.py` that only marks a package.
+_MOST_PROGRAMS = 20  # A suffix that more files share is that of a kind of data.
 # Files with no suffix that are not worth a request: C++ headers, LICENSE, Makefile and the like.
 _TEXT = re.compile(r"(^|/)(include/|[A-Z][A-Z_\d-]+$|[A-Z]\w+file$|\.[^/]+$)|\.dist-info/")
 _SCRIPT = re.compile(r"[^/]+\.data/(scripts|data/(bin|Scripts))/[^/]+")
-_SITE_SCHEME = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
 _OWN_RECORD = re.compile(r"[^/]+\.dist-info/(sboms/)?wheelyard[.-][\w.]*json")
 _PACKED_DATE = (1980, 1, 1, 0, 0, 0)
 _PACKED_MODES = (stat.S_IFREG | 0o644, stat.S_IFREG | 0o755)
@@ -33,6 +35,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, c
 
 # Whether a file is a program, by its checksum and size. A release's wheels share most files.
 _probed: dict[tuple[int, int], bool] = {}
+_texts: dict[tuple[int, int], str] = {}
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,18 @@ class Contents:
     """``binaries`` has the unpacked size of each program and shared library, by its path."""
 
     size: int
-    packages: frozenset[str]
+    layout: Layout
     scripts: frozenset[str]
     binaries: Mapping[str, int]
-    has_static_libraries: bool
+    static_libraries: frozenset[str]
     metadata: email.message.Message
     split: SplitRecord
     is_by_wheelyard: bool
+
+    @property
+    def packages(self) -> frozenset[str]:
+        """The top-level names that can be imported."""
+        return self.layout.top_names
 
     @property
     def own_binaries(self) -> list[str]:
@@ -55,7 +63,7 @@ class Contents:
 
 
 def read(file: PublishedFile) -> Contents:
-    """Read a wheel. Of its other members, only the first bytes of possible programs are fetched."""
+    """Read a wheel. Only a few small files, and the start of possible programs, are fetched."""
     wheel = Path(file.name)
     try:
         with file.open() as stream:
@@ -74,6 +82,7 @@ class _Reader:
         self._zipped = zipped
         self._size = size
         self._files = [member for member in zipped.infolist() if not member.is_dir()]
+        self._suffixes = collections.Counter(_suffix(member.filename) for member in self._files)
 
     def contents(self) -> Contents:
         # Some old wheels from Windows have backslashes, which installers there accept.
@@ -92,10 +101,10 @@ class _Reader:
         scripts = [name for name in scripts if not names.is_library(name)]
         return Contents(
             self._size,
-            frozenset(filter(None, map(_import_name, [*paths, *split.moved]))),
+            packages.layout_of([*paths, *split.moved], lambda path: self._text(paths.get(path))),
             frozenset([*scripts, *self._entry_points()]),
             binaries,
-            any(path.endswith(_STATIC_LIBRARIES) for path in paths),
+            frozenset(filter(names.is_static_library, [*paths, *split.moved])),
             email.message_from_string(metadata.decode("utf-8-sig", "replace")),
             split,
             is_by_wheelyard(self._zipped.infolist()),
@@ -109,6 +118,15 @@ class _Reader:
                 return self._zipped.read(member)
         return None
 
+    def _text(self, member: zipfile.ZipInfo | None) -> str | None:
+        if member is None or member.file_size > _LARGEST_TEXT:
+            return None
+        identity = (member.CRC, member.file_size)
+        if member.file_size and identity not in _texts:
+            with self._zipped.open(member) as stream:
+                _texts[identity] = stream.read(_LARGEST_TEXT).decode("utf-8-sig", "replace")
+        return _texts.get(identity, "")
+
     def _entry_points(self) -> list[str]:
         parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
         parser.optionxform = str  # type: ignore[assignment,method-assign]  # It keeps the case.
@@ -117,14 +135,18 @@ class _Reader:
         return [name for group in groups for name in parser[group]]
 
     def _is_binary(self, path: str, member: zipfile.ZipInfo) -> bool:
-        """A library is known by its name. A program has no suffix, so its first bytes decide."""
+        """A library is known by its name. A program may have any, so its first bytes decide."""
         folder, name = posixpath.split(path)
         if names.is_library(name) or name.lower().endswith(".exe"):
             return True
+        if name.endswith(split_record.MOVED_SUFFIX):
+            return False  # It counts under its old name, in the wheel that it came from.
         is_in_bin = posixpath.basename(folder) in ("bin", "scripts")
-        has_suffix = "." in names.stem(name) or name.endswith((".py", ".sh"))
+        suffix = _suffix(name)
+        is_common = "." in names.stem(name) and self._suffixes[suffix] > _MOST_PROGRAMS
+        is_data = is_common or suffix in names.DATA_SUFFIXES
         # The mode is no help: wheels lose the executable bit, or have it on every file.
-        is_plain = has_suffix or member.file_size < _SMALLEST_PROGRAM or _TEXT.search(path)
+        is_plain = is_data or member.file_size < _SMALLEST_PROGRAM or _TEXT.search(path)
         if is_plain and not is_in_bin:
             return False
         identity = (member.CRC, member.file_size)
@@ -135,15 +157,8 @@ class _Reader:
         return _probed[identity]
 
 
-def _import_name(path: str) -> str | None:
-    """Return the top-level package or module that a member makes importable, if any."""
-    top, *rest = _SITE_SCHEME.sub("", path).split("/")
-    name = rest[-1] if rest else top
-    is_plain_module = name.endswith(".so") and not name.startswith("lib")
-    if not (name.endswith(".py") or names.is_extension_module(name) or is_plain_module):
-        return None
-    imported = top if rest else top.partition(".")[0]
-    return imported if imported.isidentifier() else None
+def _suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower().removeprefix(".")
 
 
 def is_by_wheelyard(members: Sequence[zipfile.ZipInfo]) -> bool:

@@ -4,16 +4,14 @@ Each new wheel is set beside the old wheel that the same user would have got: th
 platform and Python. So one abi3 wheel can follow five others, and two can follow a universal2.
 """
 
-import collections
 import functools
-import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from wheelyard._compare import names, requirements, wheels
+from wheelyard._compare import binaries, names, packages, requirements, wheels
 from wheelyard._compare.contents import Contents
 from wheelyard._compare.releases import Release
 from wheelyard._compare.wheels import ANY, Python, Wheel
@@ -23,6 +21,7 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._systems import platforms
 
 Change = Literal["lost", "gained", "changed", "resized"]
+STATIC_LIBRARY = "static-library"
 _CURRENT = [Python.named(name) for name in DEFAULT_PYTHONS]
 _FIRST_FREE_THREADED = (3, 14)  # 3.13's build was an experiment.
 # A binary is shown as resized if it changed by at least this share and these bytes.
@@ -177,10 +176,8 @@ class Comparison:
 
     def _of_native_code(self, pair: Pair) -> Iterator[Difference]:
         old = pair.old.contents
-        new = pair.new.contents
-        had_code = bool(old.binaries) or old.has_static_libraries
-        # Static libraries alone do not make up for code that ran.
-        has_code = bool(self._new_binaries(pair)) or (new.has_static_libraries and not old.binaries)
+        had_code = bool(old.binaries or old.static_libraries)
+        has_code = binaries.has_native_code(old, pair.new.contents, self._new_binaries(pair))
         if had_code != has_code:
             yield Difference("lost" if had_code else "gained", "native-code", "all", pair.platform)
 
@@ -198,6 +195,7 @@ class Comparison:
         scripts = names.lost_and_gained(*({*map(names.stem, c.scripts)} for c in (old, new)))
         yield from _lost_and_gained("script", pair, *scripts)
         yield from _of_binaries(pair, self._new_binaries(pair))
+        yield from _of_static_libraries(pair)
         companions = [wheel.contents.metadata.get("Name", "") for wheel in self.new.companions]
         for change, name, detail in requirements.differences(old, new, companions):
             yield Difference(change, "requirement", name, pair.platform, detail)
@@ -247,9 +245,9 @@ def _lost_and_gained(
 
 
 def _of_packages(pair: Pair) -> Iterator[Difference]:
-    old = pair.old.contents.packages
-    new = pair.new.contents.packages
-    return _lost_and_gained("package", pair, sorted(old - new), sorted(new - old))
+    old = pair.old.contents.layout
+    new = pair.new.contents.layout
+    return _lost_and_gained("package", pair, packages.missing(old, new), packages.gained(old, new))
 
 
 def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
@@ -258,13 +256,13 @@ def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
     new = pair.new.contents
     # A library does not stand in for a program of the same name.
     for are_libraries in (True, False):
-        before = _by_stem(list(old.binaries), are_libraries)
-        now = _by_stem(new_paths, are_libraries)
+        before = binaries.by_stem(list(old.binaries), are_libraries)
+        now = binaries.by_stem(new_paths, are_libraries)
         lost, gained = names.lost_and_gained(before, now)
         lost = [stem for stem in lost if not all(map(names.is_bundled, before[stem]))]
         gained = [stem for stem in gained if not all(map(names.is_bundled, now[stem]))]
         for stem in sorted(before.keys() & now.keys()):
-            lost += _lost_namesakes(stem, before[stem], now[stem])
+            lost += binaries.lost_namesakes(stem, before[stem], now[stem])
             was = max(old.binaries[path] for path in before[stem])
             size = max(new.binaries.get(path, 0) for path in now[stem])
             # A file in a companion has no size here.
@@ -274,19 +272,11 @@ def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
         yield from _lost_and_gained("binary", pair, lost, gained)
 
 
-def _by_stem(paths: Sequence[str], are_libraries: bool) -> dict[str, list[str]]:
-    found = collections.defaultdict(list)
-    for path in paths:
-        name = posixpath.basename(path)
-        if names.is_library(name) == are_libraries:
-            found[names.stem(name)].append(path)
-    return dict(found)
-
-
-def _lost_namesakes(stem: str, before: Sequence[str], now: Sequence[str]) -> list[str]:
-    """`a/_core` and `b/_core` are two modules, while two copies of a library are one."""
-    old_folders = {posixpath.dirname(path) for path in before if names.is_extension_module(path)}
-    new_folders = set(map(posixpath.dirname, now))
-    if len(new_folders) >= len(old_folders):
-        return []
-    return [posixpath.join(folder, stem) for folder in sorted(old_folders - new_folders)]
+def _of_static_libraries(pair: Pair) -> Iterator[Difference]:
+    """A compiler cannot link without its runtime. Most others are left over from a build."""
+    old_runtimes, old_others = binaries.static_libraries(pair.old.contents)
+    new_runtimes, new_others = binaries.static_libraries(pair.new.contents)
+    yield from _lost_and_gained("binary", pair, *names.lost_and_gained(old_runtimes, new_runtimes))
+    yield from _lost_and_gained(
+        STATIC_LIBRARY, pair, *names.lost_and_gained(old_others, new_others)
+    )

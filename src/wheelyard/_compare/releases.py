@@ -1,7 +1,7 @@
 """Sorts listed files into releases, and chooses those that a new one is held to."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from packaging.tags import parse_tag
@@ -18,6 +18,9 @@ _WHEEL = re.compile(
 )
 _SDIST = re.compile(r"(?P<project>.+)-(?P<version>v?\d[^-]*)\.(tar\.gz|zip)")
 _COMMIT_OR_NUMBER = re.compile(r"\b(g|git)?[0-9a-f]{7,}\b|\bdirty\b|[\d.]")
+# The parts of a local version that tell builds apart: commits, dates and counts.
+_STAMP = re.compile(r"(g|git)?[0-9a-f]{7,}|dirty|(build|rev|r)?\d+")
+_COMMIT = re.compile(r"\b(g|git|(?!d\d{8}\b)(?=\d*[a-f]))[0-9a-f]{7,}\b")
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,35 @@ def below(releases: Sequence[Release], version: Version) -> list[Release]:
     Users of a final release have seen none of the nightlies and candidates before it, and those
     may lack a platform. So a final release is held to the last final one as well.
     """
-    earlier = [release for release in releases if public(release.version) < public(version)]
-    return _newest_for(earlier, version)
+    earlier = [release for release in releases if _precedes(release.version, version)]
+    return _and_with_wheels(earlier, lambda among: _newest_for(among, version))
+
+
+def _precedes(other: Version, version: Version) -> bool:
+    """`1.0+20240101` precedes `1.0+20240102`, while `1.0+cu128` stands beside `1.0+cu130`."""
+    if public(other) != public(version):
+        return public(other) < public(version)
+    if other == version or _without_stamps(other) != _without_stamps(version):
+        return False
+    # Commits have no order, so any that is published came before.
+    are_commits = all(_COMMIT.search(each.local or "") for each in (other, version))
+    return other < version or are_commits
+
+
+def _without_stamps(version: Version) -> list[str]:
+    parts = version.local.split(".") if version.local else []
+    return [part for part in parts if not _STAMP.fullmatch(part)]
+
+
+def _and_with_wheels(
+    releases: Sequence[Release], choose: Callable[[Sequence[Release]], list[Release]]
+) -> list[Release]:
+    """Choose, and again among those with wheels. An sdist does not say what a wheel must hold."""
+    chosen = choose(releases)
+    if all(release.wheels for release in chosen):
+        return chosen
+    with_wheels = choose([release for release in releases if release.wheels])
+    return chosen + [release for release in with_wheels if release not in chosen]
 
 
 def nearest(releases: Sequence[Release], version: Version) -> list[Release]:
@@ -93,7 +123,8 @@ def nearest(releases: Sequence[Release], version: Version) -> list[Release]:
     A checkout often still has the last release's version, or a placeholder such as 0.0.0.
     """
     so_far = [release for release in releases if public(release.version) <= public(version)]
-    return _newest_for(so_far, version) or newest(_of_variant(releases, version))
+    found = _and_with_wheels(so_far, lambda among: _newest_for(among, version))
+    return found or _and_with_wheels(_of_variant(releases, version), newest)
 
 
 def newest(releases: Sequence[Release]) -> list[Release]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._compare import wheels
-from wheelyard._compare.differences import Comparison, Difference
+from wheelyard._compare.differences import STATIC_LIBRARY, Comparison, Difference
 from wheelyard._compare.wheels import Wheel
 from wheelyard._config.tables.compare import LOSSES
 from wheelyard._core import console, files
@@ -16,7 +16,7 @@ from wheelyard._core.secrets import redact
 
 STOPS = "stops the upload"
 _CHANGES = ("lost", "gained", "changed", "resized")
-_KINDS = (*LOSSES, "requirement", "system")
+_KINDS = (*LOSSES, STATIC_LIBRARY, "requirement", "system")
 _MOST_NAMES = 8  # More harmless differences of one kind share a row.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#$@:!]")
 Rows = list[tuple[str, ...]]
@@ -88,7 +88,7 @@ def _changes(comparison: Comparison, findings: Sequence[Finding]) -> Rows:
         groups.setdefault((change, kind, place), []).append((change, kind, name, place, note))
     rows: Rows = [("change", "what", "name", "where", "")]
     for (change, kind, place), group in groups.items():
-        if len(group) > _MOST_NAMES and change != "lost":
+        if len(group) > _MOST_NAMES and (change != "lost" or kind == STATIC_LIBRARY):
             listed = first_few([row[2] for row in group])
             rows.append((change, kind, f"{len(group)} of them", place, listed))
         else:
