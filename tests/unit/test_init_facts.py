@@ -213,7 +213,7 @@ def test_a_module_is_shipped_with_its_package_where_there_is_no_backend(project)
 def test_each_step_that_is_left_is_an_open_check_until_it_is_deleted(project):
     steps = ["{uses: actions/checkout@v4}", "{name: Tools, run: apt-get install -y cmake flex}"]
     steps += ["{name: Sign, uses: some/signer@v1}", BUILD, UPLOAD]
-    Drafted(project, {WORKFLOW: workflow("push", *steps)})
+    Drafted(project, {WORKFLOW: workflow("release", *steps)})
     left = [check for check in open_checks.in_project(project.root) if "not carried" in check]
     assert [check.rpartition(": ")[2] for check in left] == ["install flex", "some/signer"]
     project.edit("pyproject.toml", '# Check: not carried over, of "Tools"', "# Done")

@@ -52,7 +52,6 @@ def test_cibuildwheels_table(project):
     [
         ('test-command = "pytest {project}"', "outside the checkout"),
         ('test-command = "python a.py | grep ok"', "no shell"),
-        ('test-command = "python -m a"\ntest-skip = "*"', "skips its tests"),
         ('environment = { "A B\\nskip = true" = "1" }', "wheelyard would refuse this"),
         ('environment = { A = "/x\\nskip = true" }', "belongs to the machine"),
     ],
@@ -63,12 +62,11 @@ def test_what_cannot_be_carried_over_is_only_a_comment(project, setting, doubt):
     assert doubt in drafted.comments
 
 
-def test_a_test_command_gets_its_variables_and_pytest(project):
+def test_a_test_command_gets_its_variables(project):
     table = '[tool.cibuildwheel]\ntest-command = "FAST=1 pytest --pyargs cc"'
     smoke = Drafted(project, {"pyproject.toml": HEAD + table}).settings().smoke
     assert smoke.run == ("pytest --pyargs cc",)
     assert smoke.env == {"FAST": "1"}
-    assert smoke.requires == ("pytest",)
 
 
 def test_a_namespace_package_is_not_what_gets_imported(project):
@@ -104,7 +102,7 @@ def test_a_release_with_a_sidecar_and_switches_for_each_platform(project):
                   CIBW_REPAIR_WHEEL_COMMAND_LINUX: >-
                     auditwheel repair --exclude libmy_cuda.so --exclude 'libcudart.so.*' {wheel}
               - run: python -m build --sdist
-              - uses: softprops/action-gh-release@v2
+              - {uses: softprops/action-gh-release@v2, with: {files: "dist/*"}}
         """
     script = "cmake -B out -DUSE_CUDA=/usr/local/cuda\ncmake --build out --target core my_cuda"
     cmake = 'option(USE_LLVM "" OFF)\noption(USE_CUDA "" OFF)\nfind_package(LLVM)'

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from wheelyard._adopt.init import cmake_steps, paths, shell_syntax, wheel_script
 from wheelyard._adopt.init.checkout import from_root
@@ -12,6 +13,7 @@ from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild
 from wheelyard._adopt.init.shell import Command, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
+from wheelyard._config.llvm_pin import releases_in
 from wheelyard._config.model import Settings
 
 _CMAKE_ARGUMENTS = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CONFIGURE_OPTIONS")
@@ -48,18 +50,18 @@ def defines_of(build: WheelBuild) -> dict[str, Variable]:
 def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
     """Yield the settings of one platform."""
     env = build.env()
-    prefixes = paths.llvm_prefixes(env, build.before)
+    prefixes = paths.llvm_prefixes(env, [*build.before, build.command])
+    path_map = replace(path_map, llvm_prefixes=prefixes)
     defines = defines_of(build)
     kept = {name: defines[name] for name in defines if not _OWN_DEFINES.fullmatch(name)}
-    yield from translated("build.cmake", kept, path_map, prefixes)
-    for finding in translated("build.env", _wanted_env(project, build), path_map, prefixes):
+    yield from translated("build.cmake", kept, path_map)
+    for finding in translated("build.env", _wanted_env(project, build), path_map):
         # The backend is asked for the version with these variables, so it is not known yet.
         if "{version}" in str(finding.value):
             doubt = "the tag gives the version. Set version-command too, for other runs."
-            yield Finding(finding.key, finding.value, finding.source, doubt)
-        else:
-            yield finding
-    yield from translated("build.config-settings", _config_settings(build), path_map, prefixes)
+            finding = replace(finding, doubt=doubt)
+        yield finding
+    yield from translated("build.config-settings", _config_settings(build), path_map)
     own_arguments = str(project.value("tool", "scikit-build", "cmake", default={}))
     if re.search(rf"{TOOL_VARIABLE}|_(DIR|EXECUTABLE)\W+/", own_arguments):
         doubt = "tool.scikit-build.cmake names a tool or a folder of one machine. Remove it there."
@@ -75,25 +77,24 @@ def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
         yield Finding("macos", f"{found[1]}{found[2] or '.0'}", target.source)
 
 
-def translated(
-    table: str, given: Mapping[str, Variable], path_map: Paths, llvm_prefixes: list[str]
-) -> Iterator[Finding]:
+def translated(table: str, given: Mapping[str, Variable], path_map: Paths) -> Iterator[Finding]:
     """Yield a finding for each variable. One that cannot be carried over as it is, is a doubt."""
     for name, variable in given.items():
         plain_name = name.removeprefix(_DEFINE_SETTING)
         is_define = table.endswith(".cmake") or plain_name != name
-        value = path_map.translate(plain_name, variable.value, llvm_prefixes, is_define=is_define)
+        value = path_map.translate(plain_name, variable.value, is_define=is_define)
         key = f"{table}.{name}"
-        if value is None:
+        if re.search(r"\b[0-9a-f]{40}\b", variable.value) or releases_in(f"{name}={value}"):
+            doubt = f"{variable.source} gives the build a pin in {name}. A copy would go stale."
+            yield Finding(key, None, "", doubt)
+        elif value is None and UNKNOWN in variable.value:
+            yield Finding(key, None, "", f"{variable.source} works out {name} as it runs.")
+        elif value is None:
             doubt = "this value belongs to the machine that builds the release today."
-            if UNKNOWN in variable.value:
-                yield Finding(key, None, "", f"{variable.source} works out {name} as it runs.")
-            else:
-                yield Finding(key, variable.value, variable.source, doubt)
-        elif not variable.is_certain:
-            yield Finding(key, value, variable.source, "the release sets this only at times.")
+            yield Finding(key, variable.value, variable.source, doubt)
         else:
-            yield Finding(key, value, variable.source)
+            doubt = "" if variable.is_certain else "the release sets this only at times."
+            yield Finding(key, value, variable.source, doubt)
 
 
 def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:

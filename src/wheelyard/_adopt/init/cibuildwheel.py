@@ -29,27 +29,15 @@ class Options:
         self._platform = platform
         self._values: dict[str, tuple[Any, str]] = {}
         self._env = env
-        if isinstance(table, dict):
-            self._read_table(table, source)
-        self._read_variables()
-
-    def _read_table(self, table: dict[str, Any], source: str) -> None:
-        for layer in (table, table.get(self._platform.system)):
+        for layer in (table, table.get(platform.system)):
             for name, value in layer.items() if isinstance(layer, dict) else ():
                 if name not in _SYSTEMS:
                     self._values[name] = value, source
-
-    def _read_variables(self) -> None:
-        for name in sorted(self._env, key=len):  # A name with the system's suffix is the longer.
-            variable = self._env[name]
+        for name in sorted(env, key=len):  # A name with the system's suffix is the longer.
             option = name.removeprefix(_PREFIX).lower().replace("_", "-")
-            option = option.removesuffix(f"-{self._platform.system}")
-            is_for_other_system = option.endswith(_SYSTEMS)
-            if name.startswith(_PREFIX) and variable.value and not is_for_other_system:
-                self._values[option] = variable.value, variable.source
-
-    def __bool__(self) -> bool:
-        return bool(self._values)
+            option = option.removesuffix(f"-{platform.system}")
+            if name.startswith(_PREFIX) and env[name].value and not option.endswith(_SYSTEMS):
+                self._values[option] = env[name].value, env[name].source
 
     def source(self, *names: str) -> str:
         """Return the file that sets the first of these options to be set."""

@@ -127,5 +127,6 @@ def _sidecar_settings(
         for name, value in defines_in(command.words).items()
         if not re.fullmatch(r"CMAKE_(BUILD_TYPE|\w+_COMPILER\w*)", name)
     }
-    path_map = Paths(project.checkout, has_llvm=False, has_cuda=True)
-    yield from build_reader.translated("cuda.cmake", defines, path_map, [])
+    yield from build_reader.translated(
+        "cuda.cmake", defines, Paths(project.checkout, has_cuda=True)
+    )

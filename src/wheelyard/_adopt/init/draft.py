@@ -115,10 +115,7 @@ def _rank(path: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
 
 
 def _conditions(when: When) -> dict[str, Any]:
-    conditions: dict[str, Any] = {}
-    for name, patterns in when:
-        conditions[name] = list(patterns) if len(patterns) > 1 else patterns[0]
-    return conditions
+    return {name: list(patterns) if patterns[1:] else patterns[0] for name, patterns in when}
 
 
 def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed: bool) -> str:
@@ -145,12 +142,8 @@ def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed:
 
 
 def _value(value: Any) -> str:
-    """Spell a value on one line."""
+    """Spell a value on one line. tomlkit would put no spaces in an inline table's braces."""
     if isinstance(value, dict):
         pairs = [f"{tomlkit.key(key).as_string()} = {_value(item)}" for key, item in value.items()]
         return f"{{ {', '.join(pairs)} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, str) and '"' in value and "'" not in value and value.isprintable():
-        return f"'{value}'"  # A literal string, in which double quotes need no escape.
     return str(tomlkit.item(value).as_string())

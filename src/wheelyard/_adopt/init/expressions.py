@@ -1,17 +1,21 @@
 """Evaluates GitHub Actions' `${{ ... }}` expressions, as far as a workflow's text decides them.
 
 None stands for a value that only a real run knows, such as a secret or another job's output.
+Python's parser reads them: `!a.b-c && f('d')` is spelled `~_['a']['b-c'] and _['f']('d')` for it.
 """
 
+import ast
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from wheelyard._adopt.init.shell_syntax import UNKNOWN, is_known
+from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION, is_known
 
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 _TOKEN = re.compile(r"'(?:[^']|'')*'|[=!<>]=|&&|\|\||[\w.*-]+|\S")
+# `~` binds as tightly as GitHub's `!`, which Python's `not` does not.
+_IN_PYTHON = {"&&": "and", "||": "or", "!": "~", "true": "True", "false": "False"}
 _COMPLETE_CONTEXTS = ("matrix", "inputs")  # A key that these lack is empty, not unknown.
 _LONGEST = 200  # Tokens. It keeps the recursion within Python's limit.
 
@@ -22,29 +26,41 @@ def fill(value: Any, contexts: Contexts) -> str:
     """Return a workflow's value as text, with its expressions replaced."""
     if not isinstance(value, str):
         return ""
-    return _EXPRESSION.sub(lambda found: _text(_evaluate(found[1], contexts)), value)
+    return _EXPRESSION.sub(lambda found: _text(evaluate(found[1], contexts)), value)
 
 
 def resolve(value: Any, contexts: Contexts) -> Any:
     """Like ``fill``, but a lone expression may give a list or a mapping."""
     if not isinstance(value, str):
         return value
-    found = _EXPRESSION.findall(value)
-    if len(found) == 1 and _EXPRESSION.fullmatch(value.strip()):
-        result = _evaluate(found[0], contexts)
-        return result if isinstance(result, list | dict) else _text(result)
-    return fill(value, contexts)
-
-
-def outcome(condition: str, contexts: Contexts) -> Any:
-    """Return the value of an `if`, which may or may not be written in `${{ }}`."""
-    return _evaluate(_EXPRESSION.sub(r"\1", condition), contexts)
+    result = evaluate(value, contexts) if _EXPRESSION.fullmatch(value.strip()) else None
+    return result if isinstance(result, list | dict) else fill(value, contexts)
 
 
 def is_false(condition: Any, contexts: Contexts) -> bool:
     """Say whether an `if` is known to keep its step or job from running."""
-    result = outcome(condition, contexts) if condition and isinstance(condition, str) else None
-    return result is not None and not result
+    return evaluate(str(condition or "true"), contexts) in (False, "")
+
+
+def evaluate(expression: str, contexts: Contexts) -> Any:
+    """Return the value of an expression, which may or may not be written in `${{ }}`."""
+    text = _EXPRESSION.sub(r"\1", expression).replace("github.event.inputs", "inputs")
+    tokens = _TOKEN.findall(text)
+    try:
+        tree = ast.parse(" ".join(map(_in_python, tokens[:_LONGEST])), mode="eval")
+    except (SyntaxError, ValueError):
+        return None
+    return _value(tree.body, contexts) if len(tokens) <= _LONGEST else None
+
+
+def _in_python(token: str) -> str:
+    if token.startswith("'"):
+        return repr(token[1:-1].replace("''", "'"))
+    if token[0].isdigit():
+        return repr(token)  # YAML is read as text, so that 3.10 stays 3.10.
+    if token in _IN_PYTHON or not token[0].isalpha():
+        return _IN_PYTHON.get(token, token)
+    return "_" + "".join(f"[{name!r}]" for name in token.split("."))
 
 
 def _text(value: Any) -> str:
@@ -53,89 +69,44 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else UNKNOWN
 
 
-def _evaluate(expression: str, contexts: Contexts) -> Any:
-    tokens = _TOKEN.findall(expression)
-    if len(tokens) > _LONGEST:
-        return None
-    parser = _Parser(tokens, contexts)
-    result = parser.either()
-    return None if parser.tokens else result
-
-
-class _Parser:
-    """One method for each level of precedence, loosest first."""
-
-    def __init__(self, tokens: list[str], contexts: Contexts) -> None:
-        self.tokens = tokens
-        self._contexts = contexts
-
-    def _take(self, *wanted: str) -> str:
-        return self.tokens.pop(0) if self.tokens and self.tokens[0] in wanted else ""
-
-    def either(self) -> Any:
-        value = self._both()
-        while self._take("||"):
-            other = self._both()
-            if value is not None and not value:  # An unknown left side may still be the result.
-                value = other
-        return value
-
-    def _both(self) -> Any:
-        value = self._comparison()
-        while self._take("&&"):
-            other = self._comparison()
-            if value or (value is None and other is False):  # That is false whatever is unknown.
-                value = other
-        return value
-
-    def _comparison(self) -> Any:
-        value = self._operand()
-        if operator := self._take("==", "!="):
-            sides = [_text(value).lower(), _text(self._operand()).lower()]
-            if not all(map(is_known, sides)):
-                return None
-            return (sides[0] == sides[1]) == (operator == "==")
-        return value
-
-    def _operand(self) -> Any:
-        if self._take("!"):
-            value = self._operand()
-            return None if value is None else not value
-        if self._take("("):
-            value = self.either()
-            self._take(")")
+def _value(node: ast.expr, contexts: Contexts) -> Any:
+    match node:
+        case ast.Constant(value):
             return value
-        token = self.tokens.pop(0) if self.tokens else ""
-        if token.startswith("'"):
-            return token[1:-1].replace("''", "'")
-        if token in ("true", "false"):
-            return token == "true"
-        if token[:1].isdigit():
-            return token
-        if not self._take("("):
-            return self._property(token)
-        arguments = []
-        while self.tokens and not self._take(")"):
-            arguments.append(self.either())
-            self._take(",")
-        return _call(token.lower(), arguments)
+        case ast.UnaryOp(ast.Invert(), operand):
+            result = _value(operand, contexts)
+            return None if result is None else not result
+        case ast.BoolOp(ast.Or(), operands):  # An unknown operand may still be the result.
+            values = [_value(operand, contexts) for operand in operands]
+            return next((one for one in values if one or one is None), values[-1])
+        case ast.BoolOp(ast.And(), operands):  # It is false if any is, whatever is unknown.
+            values = [_value(operand, contexts) for operand in operands]
+            return (
+                False if False in values else next((one for one in values if not one), values[-1])
+            )
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [right]):
+            is_equal = _call("==", [_value(left, contexts), _value(right, contexts)])
+            return None if is_equal is None else is_equal == isinstance(operator, ast.Eq)
+        case ast.Call(ast.Subscript(slice=ast.Constant(str(name))), arguments):
+            return _call(name.lower(), [_value(argument, contexts) for argument in arguments])
+    return _property(node, contexts)
 
-    def _property(self, path: str) -> Any:
-        names = path.replace("github.event.inputs", "inputs").split(".")
-        while self._take("["):
-            names.append(_text(self.either()))
-            self._take("]")
-        value: Any = self._contexts
-        for name in names:
-            if not isinstance(value, Mapping):
-                return None
-            if name not in value:
-                is_complete = names[0] in _COMPLETE_CONTEXTS and UNKNOWN not in value
-                return "" if is_complete else None
-            value = value[name]
-        if value == "false" and names[0] in _COMPLETE_CONTEXTS:
-            return False  # YAML is read as text, so that 3.10 stays 3.10.
-        return None if value == UNKNOWN else value
+
+def _property(node: ast.expr, contexts: Contexts) -> Any:
+    names: list[str] = []
+    while isinstance(node, ast.Subscript):
+        names.insert(0, _text(_value(node.slice, contexts)))
+        node = node.value
+    value: Any = contexts if isinstance(node, ast.Name) and names else None
+    for name in names:
+        if not isinstance(value, Mapping):
+            return None
+        if name not in value:
+            return "" if names[0] in _COMPLETE_CONTEXTS and UNKNOWN not in value else None
+        value = value[name]
+    if value == "false" and names[0] in _COMPLETE_CONTEXTS:
+        return False
+    return None if value == UNKNOWN else value
 
 
 def _call(function: str, arguments: list[Any]) -> Any:
@@ -145,12 +116,8 @@ def _call(function: str, arguments: list[Any]) -> Any:
     if not all(map(is_known, texts)):
         return None
     match function, texts:
-        case "contains", [whole, part]:
-            return part.lower() in whole.lower()
-        case "startswith", [whole, part]:
-            return whole.lower().startswith(part.lower())
-        case "endswith", [whole, part]:
-            return whole.lower().endswith(part.lower())
+        case "==" | "contains" | "startswith" | "endswith", [whole, part]:
+            return _compare(function, whole, part)
         case "format", [template, *values]:
             for number, value in enumerate(values):
                 template = template.replace(f"{{{number}}}", value)
@@ -161,3 +128,14 @@ def _call(function: str, arguments: list[Any]) -> Any:
             except (ValueError, RecursionError):
                 return None
     return None
+
+
+def _compare(function: str, whole: str, part: str) -> bool | None:
+    """A tag's version may be any, so what fails for one release may hold for another."""
+    start, version, _ = whole.lower().partition(VERSION.lower())
+    whole, part = whole.lower(), part.lower()
+    results = {"==": whole == part, "contains": part in whole}
+    results |= {"startswith": whole.startswith(part), "endswith": whole.endswith(part)}
+    is_from_start = function in ("==", "startswith")
+    may_hold = part.startswith(start.removesuffix("v")) if is_from_start else "refs/" not in part
+    return results[function] or (None if version and may_hold else False)

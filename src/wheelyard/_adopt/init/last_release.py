@@ -1,6 +1,7 @@
 """Finds the project's last release on the public index, and takes from it what must come out."""
 
 import email.message
+import email.utils
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ from wheelyard._core.errors import WheelyardError
 
 _SETUP_FILES = ("setup.py", "setup.cfg")
 _DECLARED = re.compile(r"""\b(?:url|author|maintainer)(?:_email)?\s*=\s*["']?([^"'\n,]+)""")
-_FIELD = re.compile(r"(?i)(author|maintainer)(-email)?|home-page|project-url")
+# A project may link to anyone, such as LLVM. Only a link with such a label is its own.
+_OWN_LINK = re.compile(r"(?i)home|source|repo|code|github|issue|bug|track")
 
 
 def find(
@@ -39,21 +41,28 @@ def find(
         return None, f"the index could not be read ({error.cause})"
     if found is None:
         return None, f"the index has no {name}"
-    if own.isdisjoint(map(_plain, [*found.urls, *found.authors])):
+    theirs = set(map(_plain, [*found.urls, *found.authors]))
+    # The index's authors come split at commas. One part, such as "Inc.", proves nothing.
+    if not any({*map(_plain, text.split(","))} <= theirs for text in own):
         return None, f"{name} on the index has other URLs and authors, so it is not this project"
     return found, ""
 
 
 def _urls_and_authors(project: Project, metadata: email.message.Message) -> set[str]:
     """Return those that the project declares. Its README is left out: it may link to anyone."""
-    found = list(project.value("project", "urls", default={}).values())
+    links = list(project.value("project", "urls", default={}).items())
+    links += [str(line).partition(",")[::2] for line in metadata.get_all("Project-URL", [])]
+    found = [url for label, url in links if _OWN_LINK.search(label)]
     for key in ("authors", "maintainers"):
         people = project.value("project", key, default=[])
         found += [text for person in people if isinstance(person, dict) for text in person.values()]
     setup = "\n".join(project.checkout.code(project.folder / name) for name in _SETUP_FILES)
     found += _DECLARED.findall(setup)
-    for field, text in metadata.items():
-        found += re.split("[,<>]", text) if _FIELD.fullmatch(field) else []
+    found += [metadata.get(field, "") for field in ("Home-page", "Author", "Maintainer")]
+    addresses = [metadata.get(f"{role}-email", "") for role in ("Author", "Maintainer")]
+    found += [
+        part for pair in email.utils.getaddresses([*filter(None, addresses)]) for part in pair
+    ]
     return set(map(_plain, found)) - {""}
 
 
@@ -79,6 +88,10 @@ def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Fi
     build_files = "\n".join(
         [*project.recipes.values(), project.checkout.text(project.pyproject_file)]
     )
+    is_abi3 = any(facts.is_abi3 for facts in last.platforms.values())
+    if is_abi3 and not re.search(r"(?i)py.api|limited.api|abi3", build_files):
+        doubt = f"{source} has abi3 wheels, but no build file asks the backend for them."
+        yield Finding("build.config-settings", None, "", doubt)
 
     def required(platform: str) -> Iterator[Finding]:
         facts = last.platforms.get(platform)

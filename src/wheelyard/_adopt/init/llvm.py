@@ -128,7 +128,7 @@ def _table(
         yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
         yield from prebuilts.without_prebuilt(matrix, prebuilt)
     else:
-        offer = prebuilts.offer(pin, needs, prebuilts.same_major(pin, fitting), is_stock=is_stock)
+        offer = prebuilts.offer(pin, needs, is_stock=is_stock)
         yield offer
         if offer.value != {"conda": pin.release}:  # Taking the offer should be one edit.
             yield from _fast_source_build(project)
@@ -145,7 +145,12 @@ def _table(
         yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
     for key, name in _OPTIONS.items():
         if name in options and "$" not in options[name].value:
-            yield from _option(key, options[name], prebuilt)
+            wanted = is_on(options[name].value)
+            doubt = "the prebuilt differs from the project's LLVM here. This needs a source build."
+            if prebuilt is None:
+                yield Finding(f"llvm.{key}", wanted, options[name].source)
+            elif getattr(prebuilt.traits, key) != wanted:
+                yield Finding(f"llvm.{key}", wanted, options[name].source, doubt)
     settled = ["MLIR_ENABLE_BINDINGS_PYTHON"] if needs.has_bindings else []
     if others := [name for name in options if not (_SETTLED.fullmatch(name) or name in settled)]:
         values = {name: options[name].value for name in others}
@@ -284,15 +289,6 @@ def _projects(
         source = listed.source
     if projects != list(Llvm.projects):
         yield Finding("llvm.projects", projects, source)
-
-
-def _option(key: str, given: Variable, prebuilt: KnownBuild | None) -> Iterator[Finding]:
-    wanted = is_on(given.value)
-    if prebuilt is None:
-        yield Finding(f"llvm.{key}", wanted, given.source)
-    elif getattr(prebuilt.traits, key) != wanted:
-        doubt = "the prebuilt differs from the project's own LLVM here. This needs a source build."
-        yield Finding(f"llvm.{key}", wanted, given.source, doubt)
 
 
 def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding]:

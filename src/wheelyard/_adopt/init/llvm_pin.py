@@ -31,6 +31,7 @@ _MAJOR = re.compile(
     r"(?i)(?:find_package\s*\(\s*(?:LLVM|MLIR|Clang)\s+|llvm(?!\w*min)\w*version\w*[\s=:\"']+"
     r"|llvmdev==?|\b(?:llvm-config|llvm|libmlir)-|llvm@|llvm\.sh )(1\d|[2-4]\d)(?!\w)"
 )
+_READS_FILE = re.compile(r'(?m)^(.*?(?:(\w+)="?)?\$\((?:cat |< ?)"?(?:\$\S+?/|\./)?([\w./-]+).*)')
 _PATCHED_FILE = re.compile(r"(?m)^(?:---|\+\+\+) [ab]/(?:llvm|mlir|clang|lld|compiler-rt)/")
 
 
@@ -92,10 +93,17 @@ def patches(project: Project, release: Release, pin_source: str) -> dict[str, st
 
 
 def _pin_files(project: Project) -> list[str]:
-    """Return the files that are named like a pin. One may lie beside the vendored code."""
+    """Return the files that are named like a pin, or that a script reads for a line about LLVM."""
+    # A pin may lie beside the vendored code.
     shallow = [file for file in project.checkout.files if len(file.parts) == 2]
     files = [file for file in (*project.files, *shallow) if re.fullmatch(_PIN_FILE, file.name)]
-    return [str(file) for file in dict.fromkeys(files) if file.suffix not in _NOT_PINS]
+    names = [str(file) for file in files if file.suffix not in _NOT_PINS]
+    for text in _scripts(project).values():
+        for line, variable, path in _READS_FILE.findall(text):
+            uses = re.findall(rf"(?m)^.*\$\{{?{variable}\b.*", text) if variable else []
+            if "llvm" in " ".join([line, *uses]).lower() and project.checkout.has_file(path):
+                names.append(path)
+    return list(dict.fromkeys(names))
 
 
 def _scripts(project: Project) -> dict[str, str]:

@@ -15,8 +15,6 @@ from wheelyard._config.model import Settings
 from wheelyard._systems.platforms import PLATFORMS
 from wheelyard._toolchain import env_specs
 
-_ON = ("on", "true", "yes", "1")
-_OFF = ("off", "false", "no", "0")
 _INTERPRETER = r"(?:cp|py|c?python[-_]?)3"
 _PYTHON = re.compile(rf"\b(?:{_INTERPRETER}[._]?|3\.)(\d\d?)(?:-cp3\d+)?(t?)(?![a-z\d])")
 _BARE_PYTHON = re.compile(r"3\d\d?t?")
@@ -25,11 +23,11 @@ _ALL_PYTHONS = [f"3.{minor}{ending}" for minor in range(8, 20) for ending in (""
 
 
 def is_on(value: object) -> bool:
-    return str(value).lower() in _ON
+    return str(value).lower() in ("on", "true", "yes", "1")
 
 
 def is_off(value: object) -> bool:
-    return str(value).lower() in _OFF
+    return str(value).lower() in ("off", "false", "no", "0")
 
 
 class Matrix:
@@ -125,29 +123,25 @@ class Matrix:
     def _oldest_system(self, platform: str) -> Iterator[Finding]:
         released = self._released.get(platform)
         system, _, version = (released.oldest_system if released else "").partition(" ")
-        if system == "glibc" and Version(version) < Version(Settings.glibc):
-            doubt = f"{self._last} runs on glibc {version}. These wheels need {Settings.glibc}."
-            yield Finding("glibc", None, "", doubt)
-        elif system == "macOS" and version > Settings.macos:
+        oldest = {"glibc": Settings.glibc, "macOS": Settings.macos}.get(system)
+        if oldest and Version(version) < Version(oldest):
+            doubt = f"{self._last} runs on {system} {version}. These wheels need {oldest}."
+            yield Finding(system.lower(), None, "", doubt)
+        elif system == "macOS" and version != oldest:
             yield Finding("macos", version, self._last)
 
 
 def _pythons_of(build: WheelBuild) -> Iterator[tuple[str, str]]:
     """Yield each Python that a build names, with the file that does so."""
     options = build.cibuildwheel
-    if options and _selects_by_python(options):
+    # A pattern such as `cp3{10,11}` names Pythons too.
+    if options and _PYTHON.search(re.sub(r"cp3?[{\[?]", "cp30-", options.script("build"))):
         for name in filter(options.selects, _ALL_PYTHONS):
             yield name, options.source("build")
         return
     texts = [_python_text(name, value) for name, value in build.matrix.items()]
     for minor, ending in _PYTHON.findall(" ".join([*texts, *build.command.values("--only")])):
         yield f"3.{minor}{ending}", build.job.workflow
-
-
-def _selects_by_python(options: Options) -> bool:
-    """Say whether `build` names Pythons. A pattern such as `cp3{10,11}` counts as naming some."""
-    spelled_out = re.sub(r"cp3?[{\[?]", "cp30-", options.script("build"))
-    return bool(_PYTHON.search(spelled_out))
 
 
 def _python_text(axis: str, value: str) -> str:

@@ -1,18 +1,18 @@
 """Turns the paths of a project's own CI machine into wheelyard's placeholders."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
 from wheelyard._adopt.init.shell import Command, Variable
-from wheelyard._adopt.init.shell_syntax import UNKNOWN, is_known
-from wheelyard._adopt.init.workflows import VERSION
+from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION, is_known
 
 _PATH = r"[^\s=;'\"]+"
 _LLVM_TAIL = r"/(?:bin/llvm-config|lib(?:64)?/cmake/(?:llvm|mlir|clang|lld))\b"
 _IN_LLVM = re.compile(rf"({_PATH}?){_LLVM_TAIL}")
 _PACKAGE_FOLDER_NAME = re.compile(r"(LLVM|MLIR|Clang|LLD)_DIR")
-LLVM_PREFIX_NAME = re.compile(
+_LLVM_PREFIX_NAME = re.compile(
     r"(\w+_)?(LLVM|MLIR)(_(INSTALL|BUILD|ABS))*_(DIR|PATH|ROOT|HOME|PREFIX|SYSPATH)"
 )
 _CUDA_PREFIX = r"/usr/local/cuda(-[\d.]+)?"
@@ -22,38 +22,34 @@ _ONLY_IN_BUILD_TREE = "{llvm}/tools/"  # wheelyard provides an install, which la
 _ABSOLUTE = re.compile(r"(^|[\s=:;,]|-[IL])(/(?!/)|~/)|\b[A-Za-z]:[/\\]")
 
 
+@dataclass(frozen=True)
 class Paths:
     """Knows where one job keeps LLVM, CUDA and the sidecar."""
 
-    def __init__(self, checkout: Checkout, *, has_llvm: bool, has_cuda: bool, sidecar: str = ""):
-        self.makes_folders = False  # Whether steps are carried over that fill folders of their own.
-        self._checkout = checkout
-        self._has_llvm = has_llvm
-        self._has_cuda = has_cuda
-        self._sidecar = sidecar
+    checkout: Checkout
+    has_llvm: bool = False
+    has_cuda: bool = False
+    sidecar: str = ""
+    makes_folders: bool = False  # Whether steps are carried over that fill folders of their own.
+    llvm_prefixes: Sequence[str] = ()
 
-    def translate(
-        self, name: str, value: str, llvm_prefixes: list[str], *, is_define: bool
-    ) -> str | None:
+    def translate(self, name: str, value: str, *, is_define: bool) -> str | None:
         """Return a variable's value for wheelyard, or None if it suits that machine only."""
         package = _PACKAGE_FOLDER_NAME.fullmatch(name)
         is_opaque = not is_known(value) and "/" not in value
         is_no_prefix = is_opaque or _IN_LLVM.search(value)
         # To CMake, this is the folder of the package's config file. In the environment, a prefix.
-        if self._has_llvm and is_define and package and is_no_prefix:
+        if self.has_llvm and is_define and package and is_no_prefix:
             return f"{{llvm}}/lib/cmake/{package[1].lower()}"
-        if self._has_llvm and value == UNKNOWN and LLVM_PREFIX_NAME.fullmatch(name):
+        if self.has_llvm and value == UNKNOWN and _LLVM_PREFIX_NAME.fullmatch(name):
             return "{llvm}"
-        return self._translate(value, llvm_prefixes)
-
-    def _translate(self, value: str, llvm_prefixes: list[str]) -> str | None:
         rules = []
-        if self._sidecar:
-            rules.append((rf"[^\s=;]*{re.escape(self._sidecar)}\.(so|dll)", "{sidecar}"))
-        if self._has_llvm:
-            rules += [(re.escape(escaped(prefix)), "{llvm}") for prefix in llvm_prefixes]
+        if self.sidecar:
+            rules.append((rf"[^\s=;]*{re.escape(self.sidecar)}\.(so|dll)", "{sidecar}"))
+        if self.has_llvm:
+            rules += [(re.escape(escaped(prefix)), "{llvm}") for prefix in self.llvm_prefixes]
             rules.append((rf"{re.escape(escaped(UNKNOWN))}(?={_LLVM_TAIL})", "{llvm}"))
-        if self._has_cuda:
+        if self.has_cuda:
             rules.append((_CUDA_PREFIX, "{cuda}"))
         rules += [(WORKSPACE, "{source}"), (VERSION, "{version}")]
         text = escaped(value)
@@ -64,15 +60,10 @@ class Paths:
             return None
         # A folder that the job makes in the checkout will not be in the build's copy.
         in_source = re.findall(rf"\{{source\}}/({_PATH})", text)
-        is_there = all(self._checkout.has(name.rstrip("/")) for name in in_source)
+        is_there = all(self.checkout.has(name.rstrip("/")) for name in in_source)
         if not (is_there or self.makes_folders):
             return None
-        return text if is_known(text) and not has_absolute(text) else None
-
-
-def has_absolute(text: str) -> bool:
-    """Say whether a value holds an absolute path."""
-    return bool(_ABSOLUTE.search(text))
+        return text if is_known(text) and not _ABSOLUTE.search(text) else None
 
 
 def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[str]:
@@ -94,7 +85,7 @@ def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterat
     for name, value in pairs:
         inside = _IN_LLVM.findall(value)
         yield from inside
-        if LLVM_PREFIX_NAME.fullmatch(name) and not inside and "/" in value:
+        if _LLVM_PREFIX_NAME.fullmatch(name) and not inside and "/" in value:
             yield value.rstrip("/")
 
 

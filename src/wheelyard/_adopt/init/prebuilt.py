@@ -56,18 +56,14 @@ def assumed_pin(project: Project, release: Release, needs: Needs) -> Pin:
     return Pin(source, release=next(old, f"{major}.1.0"))
 
 
-def same_major(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
-    major = pin.release.partition(".")[0]
-    return next((build for build in prebuilts if build.release.startswith(f"{major}.")), None)
-
-
 def prebuilt_for(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
     """Return a build of just that LLVM. For one of conda-forge's, another bugfix release does."""
     for build in prebuilts:
         if pin.release == build.release or pin.commit == build.commit:
             return build
-    near = same_major(pin, prebuilts)
-    return near if near and pin.is_from_conda and "conda" in near.table else None
+    major = pin.release.partition(".")[0]
+    near = [build for build in prebuilts if build.table.get("conda", "").startswith(f"{major}.")]
+    return near[0] if near and pin.is_from_conda else None
 
 
 def comes_only_with_mlir(prebuilt: KnownBuild) -> bool:
@@ -87,7 +83,7 @@ def without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
             yield matrix.only_on(lacking, finding)
 
 
-def offer(pin: Pin, needs: Needs, near: KnownBuild | None, *, is_stock: bool) -> Finding:
+def offer(pin: Pin, needs: Needs, *, is_stock: bool) -> Finding:
     """Say that LLVM will be built from source, and what could spare that."""
     doubt = "LLVM is built from source, which takes hours, once."
     releases = {commit: name for name, commit in known_builds.RELEASE_COMMITS.items()}
@@ -97,7 +93,4 @@ def offer(pin: Pin, needs: Needs, near: KnownBuild | None, *, is_stock: bool) ->
         if more := ", ".join(name for name in needs.projects if name != "mlir"):
             doubt += f" Add its packages for {more} to the spec in env/."
         return Finding("llvm.prebuilt", {"conda": release}, "built by conda-forge", doubt)
-    if near:
-        doubt += f' With release = "{near.release}", this one would fit.'
-        return Finding("llvm.prebuilt", dict(near.table), f"built by {near.builder}", doubt)
     return Finding("llvm.prebuilt", None, "", f"no known prebuilt fits, so {doubt}")

@@ -7,7 +7,6 @@ from wheelyard._adopt.init import workflows
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.release import Release
 from wheelyard._adopt.init.shell import Command
-from wheelyard._adopt.init.shell_syntax import UNKNOWN
 from wheelyard._adopt.init.uploads import Upload
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.workflow import Workflow
@@ -24,17 +23,14 @@ _EVENTS = {
     "other": "after an event that wheelyard's workflow does not have",
 }
 _RELEASE_EVENTS = ("github-release", "tag", "manual")
+_RANKS = {"pypi": 0, "github": 2, "testpypi": 3}  # Any other index comes second.
 
 
 def findings(release: Release) -> Iterator[Finding]:
-    """Yield `publish` and `workflow`. An upload is carried over only if its event is known."""
-    known = list(filter(_is_known_release, release.uploads))
-    # A GitHub release also pushes its tag, so only one of the two may publish: the index's.
-    automatic = [upload for upload in known if upload.event != "manual"]
-    automatic.sort(key=lambda upload: upload.destination == "github")
-    manual = [upload for upload in known if upload.event == "manual"]
-    if known:
-        yield from _routes(release, automatic, manual)
+    """Yield `publish` and `workflow`. Only an upload that is wholly understood is carried over."""
+    uploads = _carried(release)
+    if uploads:
+        yield from _routes(release, uploads)
     else:
         yield Finding("publish.to", [], "nowhere, until you say where")
         doubt = (
@@ -42,59 +38,67 @@ def findings(release: Release) -> Iterator[Finding]:
             ' nothing. To release each version tag, name a destination above, such as "pypi".'
         )
         yield Finding("publish.to", None, "", doubt)
-    carried = {upload.destination for upload in known}
     for upload in release.uploads:
-        is_nightly = upload.event == "schedule" or "nightly" in upload.workflow.lower()
-        if upload not in known and (is_nightly or upload.destination not in carried):
-            yield Finding("publish.to", None, "", _not_carried(upload))
-    for workflow, triggers in release.triggers.items():
-        if prefix := workflows.tag_prefix(triggers):
+        if upload not in uploads:
+            how = f"{upload.destination} {_EVENTS[upload.event]}, {upload.doubt}".strip(", ")
+            doubt = f"{upload.workflow} uploads to {how}. That is not carried over: add it to"
+            yield Finding("publish.to", None, "", f"{doubt} publish.to, or to publish.nightly-to.")
+    for workflow in [uploads[0].workflow] if uploads else release.triggers:
+        if prefix := workflows.tag_prefix(release.triggers[workflow]):
             yield Finding("tag-prefix", prefix, workflow)
     for command in filter(builds_sdist, release.commands()):
         yield Finding("publish.sdist", True, command.source)
 
 
-def _is_known_release(upload: Upload) -> bool:
-    is_open = upload.condition or upload.destination == UNKNOWN
-    is_release = upload.event in _RELEASE_EVENTS and "nightly" not in upload.workflow.lower()
-    return is_release and not is_open
+def _carried(release: Release) -> list[Upload]:
+    """Return the uploads that the new workflow can make just as the old ones did.
+
+    It has one automatic trigger for all destinations. That is PyPI's, if the project has several.
+    """
+    known = [
+        upload
+        for upload in release.uploads
+        if upload.event in _RELEASE_EVENTS
+        and not (upload.doubt or "nightly" in upload.workflow.lower())
+    ]
+    known.sort(key=lambda upload: _RANKS.get(upload.destination, 1))
+    automatic = [upload for upload in known if upload.event != "manual"]
+    manual = [upload for upload in known if upload.event == "manual"]
+    main = automatic or manual
+    carried = [upload for upload in main if upload.event == main[0].event]
+    carried = [one for one in carried if _filters(release, one) == _filters(release, main[0])]
+    if main and main[0].destination == "pypi":  # `publish -- testpypi` is there for rehearsals.
+        carried = [upload for upload in carried if upload.destination != "testpypi"]
+    return carried + manual if automatic else carried
 
 
-def _routes(release: Release, automatic: list[Upload], manual: list[Upload]) -> Iterator[Finding]:
-    first = (automatic or manual)[0]
-    destinations = list(dict.fromkeys(upload.destination for upload in automatic or manual))
-    if "pypi" in destinations and "testpypi" in destinations:
-        destinations.remove("testpypi")  # It is for rehearsals, which `publish -- testpypi` does.
+def _filters(release: Release, upload: Upload) -> list[str]:
+    """Return the tags, or the types of GitHub release, for which an upload's workflow runs."""
+    where = ("push", "tags") if upload.event == "tag" else ("release", "types")
+    return workflows.patterns(release.triggers[upload.workflow], *where)
+
+
+def _routes(release: Release, uploads: list[Upload]) -> Iterator[Finding]:
+    first = uploads[0]
+    destinations = [*dict.fromkeys(one.destination for one in uploads if one.event == first.event)]
     yield Finding("publish.to", destinations, first.workflow)
-    events = list(dict.fromkeys([first.event, *(upload.event for upload in manual)]))
+    events = [*dict.fromkeys(upload.event for upload in uploads)]
     if events != list(Workflow.release_on):
         yield Finding("workflow.release-on", events, first.workflow)
-    by_hand = list(dict.fromkeys(upload.destination for upload in manual))
+    by_hand = [*dict.fromkeys(one.destination for one in uploads if one.event == "manual")]
     if by_hand and {*by_hand} != {*destinations}:
-        yield Finding("workflow.manual-to", by_hand, manual[0].workflow)
-    triggers = release.triggers[first.workflow]
-    tags = workflows.patterns(triggers, "push", "tags")
-    if first.event == "tag" and {*tags} - {"*", "**"}:
-        yield Finding("workflow.tags", tags, first.workflow)
-    types = workflows.patterns(triggers, "release", "types")
-    if first.event == "github-release" and {*types} - {*Workflow.release_types}:
-        yield Finding("workflow.release-types", types, first.workflow)
-    for upload in automatic:
-        if upload.event != first.event:
-            doubt = f"{upload.workflow} uploads to {upload.destination} {_EVENTS[upload.event]}."
-            doubt += f" Here that happens {_EVENTS[first.event]}."
-            yield Finding("workflow.release-on", None, "", doubt)
-
-
-def _not_carried(upload: Upload) -> str:
-    where = (
-        "an index that it does not name" if upload.destination == UNKNOWN else upload.destination
-    )
-    when = f"if {upload.condition}" if upload.condition else _EVENTS[upload.event]
-    return (
-        f"{upload.workflow} uploads to {where} {when}. That is not carried over: add it to"
-        " publish.to, or to publish.nightly-to."
-    )
+        yield Finding("workflow.manual-to", by_hand, uploads[-1].workflow)
+    filters = _filters(release, first)
+    if first.event == "tag" and {*filters} - {"*", "**"}:
+        yield Finding("workflow.tags", filters, first.workflow)
+    if first.event == "github-release" and {*filters} - {*Workflow.release_types}:
+        yield Finding("workflow.release-types", filters, first.workflow)
+    for upload in uploads:
+        # The new workflow names its environment after the destination.
+        if upload.environment not in ("", upload.destination):
+            doubt = f"{upload.workflow} uploads from the environment {upload.environment}. Give its"
+            doubt += " reviewers and its trusted publisher to the new workflow's."
+            yield Finding("publish.to", None, "", doubt)
 
 
 def default_branch(context: Context, release: Release) -> Iterator[Finding]:

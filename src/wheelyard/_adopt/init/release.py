@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout, from_root
@@ -90,7 +90,11 @@ class Release:
             chosen = {one.workflow for one in workflows.uploads if one.destination == "pypi"}
         self.jobs = [job for job in workflows.jobs if job.workflow in chosen]
         self.wheel_commands = [command for _, command in may_be_ours]
-        self.uploads = [upload for upload in workflows.uploads if upload.workflow in chosen]
+        apart = "but was not seen to build this wheel"
+        self.uploads = [
+            upload if upload.workflow in chosen else upload._replace(doubt=apart)
+            for upload in workflows.uploads
+        ]
         self.triggers = {name: workflows.triggers[name] for name in sorted(chosen)}
         self.builds: list[WheelBuild] = []
         for job, command in may_be_ours:
@@ -99,7 +103,7 @@ class Release:
         self.builds.sort(key=lambda build: list(PLATFORMS).index(build.platform.name))
         self.is_traced = bool(self.builds)
         if not self.builds:
-            self.builds = [self._assumed(workflows.env)]
+            self.builds = [self._assumed()]
 
     @property
     def main(self) -> WheelBuild:
@@ -115,24 +119,28 @@ class Release:
         table = self._project.value("tool", "cibuildwheel", default={})
         return Options(table, self._project.pyproject_file, env, platform)
 
-    def _assumed(self, workflow_env: Mapping[str, Variable]) -> WheelBuild:
-        """With no job to go by, cibuildwheel's settings may still describe a build."""
-        env = {name: value for name, value in workflow_env.items() if name.startswith("CIBW_")}
+    def _assumed(self) -> WheelBuild:
+        """With no job to go by, cibuildwheel's table may still describe a build."""
         platform = platforms.named(_DEFAULT_PLATFORM)
-        command = Command(("build",), env, WORKSPACE, self._project.pyproject_file)
-        options = self._options(env, platform) or None
+        command = Command(("build",), {}, WORKSPACE, self._project.pyproject_file)
+        has_table = self._project.value("tool", "cibuildwheel", default={})
+        options = self._options({}, platform) if has_table else None
         return WheelBuild(Job("", "", {}, "", ""), command, platform, options)
 
     def _for_each_platform(self, job: Job, command: Command) -> Iterator[WheelBuild]:
         uses_cibuildwheel = command.after("cibuildwheel") is not None
         arches = ["auto"]
         if uses_cibuildwheel:
-            system = next(known for known in PLATFORMS.values() if known.system == job.system)
-            options = self._options(command.env, system)
+            own = [known for known in PLATFORMS.values() if known.system == job.system]
+            options = self._options(command.env, own[0])
+            given = " ".join(command.values("--archs") or options.words("archs"))
             named = re.findall(r"x86_64|aarch64|arm64|amd64", options.script("build"))
-            arches = command.values("--archs") or options.words("archs") or named or arches
+            arches = given.replace(",", " ").split() or named or arches
+            if "all" in arches:
+                arches = [known.arch for known in own]
+                self.unsupported.add(f"{job.system} on cibuildwheel's other architectures")
         for arch in dict.fromkeys(arches):
-            is_native = arch.startswith(("auto", "native", "all")) or not is_known(arch)
+            is_native = arch.startswith(("auto", "native")) or not is_known(arch)
             name = platforms.name_of(job.system, _arch_of(job, command) if is_native else arch)
             if name not in PLATFORMS:
                 self.unsupported.add(name)
@@ -175,8 +183,7 @@ def _is_front_end(command: Command) -> bool:
 def front_end_arguments(command: Command) -> list[str] | None:
     """Return the arguments of a build front end, if the command is one."""
     words = tuple(word for word in command.words if word != "--")
-    plain = Command(words, command.env, command.cwd, command.source)
-    found = (plain.after(*front_end) for front_end in _FRONT_ENDS)
+    found = (replace(command, words=words).after(*front_end) for front_end in _FRONT_ENDS)
     return next((arguments for arguments in found if arguments is not None), None)
 
 

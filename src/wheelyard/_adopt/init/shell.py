@@ -15,8 +15,13 @@ from wheelyard._adopt.init.shell_syntax import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"\d?&?[<>]+&?|\|")
+_ONLY_SHOWN = re.compile(
+    r"(\d?&?>+&?|\| tee( -a)?) (\d\b|/dev/\w+|\S*GITHUB_(ENV|OUTPUT|PATH|STEP_SUMMARY)\S*)"
+    r"|\| (head|tail|grep|sort|wc)\b[^|>]*"
+)
 _LIST_VARIABLE = re.compile(r'\$\w+|\$\{\w+\}|"?\$\{\w+\[@\]\}"?|"\$@"')
 _PREFIXES = {"then", "do", "{", "}", "(", ")", "!", "sudo", "env", "time", "exec", "call", "nice"}
+_TESTS = {"[", "[[", "test", "grep"}
 _DECLARATIONS = {"export", "local", "readonly", "declare"}
 _SHELLS = {"bash", "sh", "source", ".", "docker", "podman"}
 _INTERPRETER = re.compile(r"(bash|sh|python[\d.]*)(\.exe)?")
@@ -35,12 +40,17 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Command:
-    """One command, with its exported variables and the file that it stands in."""
+    """One command, with its exported variables and the file that it stands in.
+
+    It runs only under its ``condition``, if any. ``output`` is a redirection that may do something.
+    """
 
     words: tuple[str, ...]
     env: Mapping[str, Variable]
     cwd: str
     source: str
+    condition: str = ""
+    output: str = ""
 
     @property
     def line(self) -> str:
@@ -91,6 +101,7 @@ class Shell:
     def __init__(self, checkout: Checkout, env: Mapping[str, Variable], cwd: str = WORKSPACE):
         self.commands: list[Command] = []
         self.handed_on: dict[str, dict[str, Variable]] = {"GITHUB_ENV": {}, "GITHUB_OUTPUT": {}}
+        self.condition = ""  # What the next command depends on, that only a real run can decide.
         self._checkout = checkout
         self._variables = dict(env)
         self._exported = set(env)
@@ -107,6 +118,8 @@ class Shell:
         self._sources = (*outer_sources, source)
         self._blocks = []
         subshells = []  # The folders to come back to.
+        condition = self.condition
+        follows_test = False
         for operator, words in shell_syntax.statements(script):
             if len(self.commands) > _MOST_COMMANDS:
                 break
@@ -117,7 +130,12 @@ class Shell:
             words = self._follow_blocks(words)
             if words and all(block.runs is not False for block in self._blocks):
                 is_certain = operator != "||" and all(block.runs for block in self._blocks)
+                follows_test = words[0] in _TESTS or (follows_test and operator == "&&")
+                is_open = follows_test or not is_certain
+                self.condition = condition or (f"a test in {source} holds" if is_open else "")
                 self._statement(words, is_certain)
+                if words in (["exit"], ["exit", "0"]):  # The rest may be skipped with no failure.
+                    condition = f"{source} does not exit before"
         self._sources = outer_sources
         self._blocks = outer_blocks
 
@@ -155,6 +173,7 @@ class Shell:
     def _statement(self, raw: list[str], is_certain: bool) -> None:
         end = _count_leading(raw, lambda word: not _REDIRECTION.fullmatch(word))
         redirection = " ".join(raw[end:])
+        output = _ONLY_SHOWN.sub("", redirection).strip()
         raw = raw[:end]
         if not raw:
             return
@@ -168,7 +187,7 @@ class Shell:
         words = self._expand_all(raw[start:])
         if not words:
             self._variables |= assigned
-        elif words[0] == "echo":
+        elif words[0] == "echo" and not output:
             self._echo(" ".join(words[1:]), redirection, is_certain)
         elif "$env:GITHUB_ENV" in redirection:  # PowerShell, whose conditions are not followed.
             self._echo(words[-1], redirection, is_certain=False)
@@ -177,7 +196,8 @@ class Shell:
         else:
             exported = sorted(self._exported & self._variables.keys())
             env = {name: self._variables[name] for name in exported}
-            command = Command(tuple(words), env | assigned, self._folders[-1], self._sources[-1])
+            cwd, source = self._folders[-1], self._sources[-1]
+            command = Command(tuple(words), env | assigned, cwd, source, self.condition, output)
             self.commands.append(command)
             self._enter_scripts(command)
 

@@ -16,6 +16,7 @@ _PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|#)?(.*)", re.DOTALL)
 _LONGEST_VALUE = 20_000  # A script that doubles a variable over and over must not fill the memory.
 _MOST_SUBSTITUTIONS = 100  # In one word. It keeps the recursion within Python's limit.
 UNKNOWN = "${unknown}"
+VERSION = "@VERSION@"  # Stands for the version in the tag that is released.
 
 Lookup = Callable[[str], str | None]
 
@@ -146,8 +147,8 @@ def outcome(words: list[str]) -> bool | None:
             return not value
         case ["-n", value]:
             return bool(value)
-        case [value, "=" | "==", pattern]:
-            return fnmatch.fnmatchcase(value, pattern)
-        case [value, "!=", pattern]:
-            return not fnmatch.fnmatchcase(value, pattern)
+        case [value, "=" | "==" | "!=" as operator, pattern]:
+            matches = fnmatch.fnmatchcase(value, pattern)
+            if matches or VERSION not in value:  # Some versions may match, as with `*rc*`.
+                return matches == (operator != "!=")
     return None

@@ -17,7 +17,9 @@ from wheelyard._adopt.init.release import Release, WheelBuild
 from wheelyard._adopt.init.shell import Command, Shell, Variable
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
-_FOR_TESTS_ONLY = ("run", "requires", "requirements-files", "groups", "extras")
+_FOR_TESTS_ONLY = [
+    f"smoke.{name}" for name in ("run", "requires", "requirements-files", "groups", "extras")
+]
 _PYTEST_FILES = {
     "pytest.ini": "",
     "pyproject.toml": "[tool.pytest",
@@ -32,30 +34,20 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
     """Yield the `smoke` table, from cibuildwheel's test or else the package's own."""
     options = release.main.cibuildwheel
     if options and options.script("test-command"):
-        found = list(_from_cibuildwheel(project, options))
-    else:
-        found = list(_from_package(project, draft))
-    if options and all(map(options.skips_tests, draft.get("pythons", []))):
-        doubt = "the release skips its tests on every Python."
-        found = [dataclasses.replace(finding, doubt=doubt) for finding in found]
-    found = list(_with_pytest(found))
-    yield from found
-    if not (draft.get("smoke.run") or any(finding.key == "smoke.run" for finding in found)):
-        doubt = (
-            "no test of the wheel was carried over, so it is only imported. Compile something too."
-        )
-        yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
-
-
-def _with_pytest(found: list[Finding]) -> Iterator[Finding]:
-    """The old machine may have had pytest already, from its image or from an earlier step."""
-    values = {finding.key: finding.value for finding in found if not finding.doubt}
-    is_run = any("pytest" in line.split() for line in values.get("smoke.run", []))
-    may_be_installed = {"smoke.groups", "smoke.extras", "smoke.requirements-files"} & {*values}
-    requires = values.get("smoke.requires", [])
-    if is_run and not (may_be_installed or any(name.startswith("pytest") for name in requires)):
-        yield Finding("smoke.requires", [*requires, "pytest"], "the tests run pytest")
-    yield from found
+        yield from _from_cibuildwheel(project, options)
+        # Only the import is left for the Pythons that the release does not test.
+        skipped = list(filter(options.skips_tests, draft.get("pythons", [])))
+        for key in filter(draft.get, _FOR_TESTS_ONLY) if skipped else ():
+            yield Finding(key, [], options.source("test-skip")).under(python=skipped)
+        return
+    name = draft.get("import")
+    for file in project.checkout.files:
+        # Tests that ship in the package, and can be run as a module, need nothing else.
+        if file.parts[-3:] in ((name, "tests", "__main__.py"), (name, "test", "__main__.py")):
+            yield Finding("smoke.run", [f"python -m {name}.{file.parent.name}"], str(file))
+            return
+    doubt = "no test of the wheel was carried over, so it is only imported. Compile something too."
+    yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
 
 
 def environment(project: Project, build: WheelBuild) -> Iterator[Finding]:
@@ -65,8 +57,7 @@ def environment(project: Project, build: WheelBuild) -> Iterator[Finding]:
 
 
 def _variables(project: Project, given: Mapping[str, Variable]) -> Iterator[Finding]:
-    path_map = Paths(project.checkout, has_llvm=False, has_cuda=False)
-    for finding in build_reader.translated("smoke.env", given, path_map, []):
+    for finding in build_reader.translated("smoke.env", given, Paths(project.checkout)):
         if not finding.doubt and "{" in finding.value:  # The smoke test has no placeholders.
             doubt = "the tests run outside the checkout, beside a copy of smoke.files."
             yield dataclasses.replace(finding, doubt=doubt)
@@ -96,15 +87,6 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
             yield Finding(f"smoke.{ours}", names, options.source(theirs))
 
 
-def skips(release: Release, draft: Draft) -> Iterator[Finding]:
-    """Leave only the import for the Pythons that the release does not test."""
-    options = release.main.cibuildwheel
-    if options and (skipped := list(filter(options.skips_tests, draft.get("pythons", [])))):
-        for key in (f"smoke.{name}" for name in _FOR_TESTS_ONLY):
-            if draft.get(key):
-                yield Finding(key, [], options.source("test-skip")).under(python=skipped)
-
-
 def _with_paths(project: Project, text: str) -> str:
     return text.replace("{package}", str(WORKSPACE / project.folder)).replace(
         "{project}", WORKSPACE
@@ -124,15 +106,6 @@ def _traced(project: Project, script: str, source: str) -> list[Command]:
     ]
 
 
-def _from_package(project: Project, draft: Draft) -> Iterator[Finding]:
-    """Tests that ship in the package, and can be run as a module, need nothing else."""
-    name = draft.get("import")
-    for file in project.checkout.files:
-        if file.parts[-3:] in ((name, "tests", "__main__.py"), (name, "test", "__main__.py")):
-            yield Finding("smoke.run", [f"python -m {name}.{file.parent.name}"], str(file))
-            return
-
-
 def _commands(project: Project, commands: list[Command], listed: list[str]) -> Iterator[Finding]:
     """Yield `run`, and `files` with what the commands name of the project."""
     lines = []
@@ -149,7 +122,7 @@ def _commands(project: Project, commands: list[Command], listed: list[str]) -> I
                 files.append(name)
                 word = f"{name}{separator}{test}"
             words.append(word)
-        lines.append(" ".join(map(_quoted, words)))
+        lines.append(shlex.join(words))
     source = commands[0].source
     text = " ".join(lines)
     runs_pytest = any(command.after("pytest") is not None for command in commands)
@@ -164,13 +137,6 @@ def _commands(project: Project, commands: list[Command], listed: list[str]) -> I
         yield Finding("smoke.timeout", _SUITE_SECONDS, "a whole suite")
     if files:
         yield Finding("smoke.files", list(dict.fromkeys(files)), source)
-
-
-def _quoted(word: str) -> str:
-    """Code reads better in double quotes than as `shlex` writes its single ones."""
-    if "'" in word and not re.search(r'["\\]', word):
-        return f'"{word}"'
-    return shlex.quote(word)
 
 
 def _pytest_files(project: Project, tests: list[str]) -> list[str]:

@@ -19,13 +19,19 @@ from wheelyard._adopt.init.workflows import Step
 # These set a machine up, move a job's results, or only print. wheelyard's workflow has its own.
 _NOT_NEEDED = re.compile(
     r"(?!actions/checkout .*--repository=(?!\S*llvm-project)\w)"  # That brings other sources.
-    r"(actions/\S+|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
-    r"|\S*free-disk\S*|set|unset|shopt|trap|exit|return|shift|true|:|test|\[\[?|for|while|case"
-    r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command|sha\d*sum|mkdir|chmod|s?ccache"
-    r"|chown|otool|uname|git (config|log|status|submodule)|source"
-    r"|\.|docker pull|\S+ --version|(apt|apt-get|brew) update|(\S+ -m|uv) venv)( .*)?"
-    r"|.*\b(twine check|auditwheel|delocate|delvewheel)\b.*",
+    r"(actions/(checkout|setup-python|(cache|upload-artifact)\S*)|\S*free-disk\S*"
+    r"|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
+    r"|set|unset|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chmod|chown|s?ccache"
+    r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command -v|sha\d*sum|otool|uname"
+    r"|git (config|log|status|submodule)|(source|\.) \S*activate|docker pull|\S+ --version"
+    r"|(apt|apt-get|brew) update|(\S+ -m|uv) venv"
+    r"|(\S+ -m |uvx |.* run )?(twine check|auditwheel|delocate-\w+|delvewheel))( .*)?",
     re.DOTALL,
+)
+# The options of a wheel's build that the table stands for, or that do not shape the wheel.
+_READ_OPTION = re.compile(
+    r"-([mnsqwo]|v+|C.*)|--(wheel|sdist|verbose|no-deps|no-(build-)?isolation|config-settings?"
+    r"|(wheel|out|output|dist|package)-?dir|only|platform|archs|plat-name|python|)"
 )
 _INSTALL = re.compile(r"\b(?:pip3?|apt|apt-get|yum|dnf|brew|conda|mamba|choco) .*?\binstall (.*)")
 _SUPPLIED = re.compile(
@@ -40,24 +46,30 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
     """Yield a doubt for each step that is not carried over, and note the others in the draft."""
     carried = {command for command in release.commands() if publish.builds_sdist(command)}
     carried.update(release.wheel_commands)
-    for build in release.builds:
-        carried.update(wheel_script.recipe_of(project, build).commands)
-    destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
     left: dict[tuple[str, str], tuple[str, list[str]]] = {}
+    for build in release.builds:
+        recipe = wheel_script.recipe_of(project, build)
+        carried.update(recipe.commands)
+        for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
+            left.setdefault((f"cibuildwheel's {name}", text), (source, [text]))
+        for word in () if recipe.command else build.command.words:
+            if word.startswith("-") and not _READ_OPTION.fullmatch(word.partition("=")[0]):
+                left.setdefault(("the wheel's build", word), (build.command.source, [word]))
+    destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
     for job in release.jobs:
+        builds_wheel = any(build.job is job for build in release.builds)
         for step in job.steps:
             title = textwrap.shorten(step.name, _SHOWN_WIDTH)
-            places = set(filter(None, map(destination_of, step.commands)))
-            if lines := list(dict.fromkeys(_left_of(project, draft, step, carried))):
+            places = {place for place, _ in filter(None, map(destination_of, step.commands))}
+            lines = list(dict.fromkeys(_left_of(project, draft, step, carried)))
+            # Where no wheel is built, a download only hands the wheels on.
+            if lines and (builds_wheel or not lines[0].startswith("actions/download-artifact")):
                 # Workflows for other platforms repeat a step under its name, with other arguments.
                 left.setdefault((f'"{title}"', lines[0].partition(" ")[0]), (step.file, lines))
             elif carried.intersection(step.commands) or places & {*destinations}:
                 draft.steps[title] = "Carried over"
             elif not places:  # An upload that is left has a doubt of its own.
                 draft.steps.setdefault(title, "Not needed")
-    for build in release.builds:
-        for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
-            left.setdefault((f"cibuildwheel's {name}", text), (source, [text]))
     for (title, _), (file, lines) in left.items():
         shown = textwrap.shorten("; ".join(lines), _SHOWN_WIDTH, placeholder=" ...")
         yield Finding(
@@ -74,14 +86,15 @@ def _left_of(project: Project, draft: Draft, step: Step, carried: set[Command]) 
     run_whole = {command.script(project.checkout) for command in carried} & project.scripts.keys()
     caller = ""
     for command in step.commands:
-        line = command.line.replace(f"{WORKSPACE}/", "")
+        line = f"{command.line} {command.output}".strip().replace(f"{WORKSPACE}/", "")
         caller = line if command.source == step.file else caller
         is_followed = command.script(project.checkout) in traced  # Its own commands come next.
         if command in carried or command.source in run_whole or is_followed:
             continue
         is_for_llvm = builds_llvm or (has_llvm and re.search(r"(?i)llvm(?!_dir|-config)", line))
         is_replaced = command.program in _FETCHES and (is_for_llvm or builds_sidecar)
-        if is_replaced or destination_of(command) or _NOT_NEEDED.fullmatch(line):
+        is_needless = _NOT_NEEDED.fullmatch(line) and not command.output
+        if is_replaced or is_needless or destination_of(command):
             continue
         if install := _INSTALL.search(line):
             known = [*draft.get("build.requires", []), *draft.get("smoke.requires", [])]

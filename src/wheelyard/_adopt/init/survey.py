@@ -59,14 +59,13 @@ def survey(context: Context, package: str | None) -> Draft:
         has_llvm="llvm" in draft.table(),
         has_cuda=bool(draft.get("cuda.version")),
         sidecar=draft.get("cuda.sidecar", ""),
+        makes_folders=any(recipes),
     )
-    paths.makes_folders = any(recipes)
     draft.add(matrix.spread(functools.partial(build.settings, project, paths)))
     if cmake_steps.is_needed(project) and not recipes[0]:
         draft.add(cmake_steps.findings(project, draft.get("import", "")))
     draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
     draft.add(smoke.findings(project, release, draft))
-    draft.add(smoke.skips(release, draft))
     draft.add(matrix.spread(functools.partial(smoke.environment, project)))
     draft.add(publish.findings(release))
     draft.add(publish.default_branch(context, release))

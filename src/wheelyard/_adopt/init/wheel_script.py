@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from wheelyard._adopt.init import cmake_steps, cmake_syntax, paths
+from wheelyard._adopt.init import cmake_steps, cmake_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE, from_root
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.paths import Paths
@@ -116,10 +116,9 @@ def _writes_in_checkout(command: Command, *programs: str) -> bool:
 def findings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
     """Yield `build.before`, `build.command` and `build.output` for one platform."""
     recipe = recipe_of(project, build)
-    prefixes = paths.llvm_prefixes(build.env(), [*build.before, build.command])
     lines = {}
     for command in recipe.commands:
-        lines[command], lost = _translated(project, command, path_map, prefixes)
+        lines[command], lost = _translated(project, command, path_map)
         if lost:
             doubt = f"`{command.program}` in {command.source} is also given {', '.join(lost)},"
             yield Finding("build.before", None, "", f"{doubt} which suits only that machine.")
@@ -135,9 +134,7 @@ def findings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
                 yield Finding("build.output", output, command.source)
 
 
-def _translated(
-    project: Project, command: Command, path_map: Paths, prefixes: list[str]
-) -> tuple[str, list[str]]:
+def _translated(project: Project, command: Command, path_map: Paths) -> tuple[str, list[str]]:
     """Return a command with wheelyard's placeholders, and the arguments that have none."""
     words = [re.sub(r"^.*\bpython[\d.]*(\.exe)?$", "python", command.words[0])]
     words[0] = words[0].replace(WORKSPACE, "{source}")
@@ -147,7 +144,7 @@ def _translated(
         if re.fullmatch(rf"{cmake_syntax.TOOL_VARIABLE}|(?i:python)3?_EXECUTABLE", name):
             continue  # wheelyard brings the compilers and Python.
         start, equals, value = word.partition("=") if name else ("", "", word)
-        translated = path_map.translate(name, value, prefixes, is_define=bool(name))
+        translated = path_map.translate(name, value, is_define=bool(name))
         if translated is not None:
             words.append(f"{start}{equals}{translated}")
         elif re.fullmatch(r"-j\S*", word) is None:  # wheelyard sets the number of jobs.

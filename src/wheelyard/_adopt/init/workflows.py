@@ -15,17 +15,22 @@ import yaml
 from wheelyard._adopt.init import expressions
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
 from wheelyard._adopt.init.shell import Command, Shell, Variable
-from wheelyard._adopt.init.shell_syntax import UNKNOWN
+from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION
 from wheelyard._adopt.init.uploads import Upload, destination_of
 from wheelyard._core import console
 
-VERSION = "@VERSION@"  # Stands for the version in the tag that is released.
 _FOLDER = ".github/workflows"
 _MOST_ROWS = 256  # GitHub's own limit.
 _DEEPEST = 4  # Actions within actions, or workflows within workflows.
 _MOST_STEPS = 10_000  # In one run. Matrices that call one another multiply.
-# A condition on one of these is a switch that the maintainers hold, and that no file shows.
-_SWITCH = re.compile(r"\b(vars|secrets|env|outputs)\.")
+# These parts of an `if` hold in any release that goes well, in the project's own repository.
+_USUAL = re.compile(
+    r"github\.repository(_owner)? *== *'[^']*'|needs\.[\w-]+\.result *== *'success'"
+    r"|(success|always|! *cancelled|! *failure)\(\)"
+    # GitHub itself skips the new workflow for such a commit.
+    r"|! *contains\(github\.event\.head_commit\.message, *'\[?(skip ci|ci skip)\]?'\)"
+)
+_CHOICE = re.compile(r"!?(github\.event\.)?inputs\.[\w-]+( *[=!]= *('[^']*'|\w+))?")
 _VERSION_START = re.compile(r"v?[*\[\d]")  # In a pattern for tags, such as `mycc-v[0-9]*`.
 _UNAME = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
@@ -36,7 +41,6 @@ class Step(NamedTuple):
     name: str
     file: str
     commands: list[Command]
-    switch: str  # A condition on the step or on its job that only a real run can decide.
 
 
 @dataclass
@@ -48,6 +52,7 @@ class Job:
     matrix: Mapping[str, Any]
     runner: str
     container: str
+    environment: str = ""
     steps: list[Step] = field(default_factory=list)
 
     @property
@@ -68,7 +73,6 @@ class Workflows:
         self._checkout = checkout
         self._documents: dict[str, dict[str, Any]] = {}
         self.jobs: list[Job] = []
-        self.env: dict[str, Variable] = {}
         self.uploads: list[Upload] = []
         self.triggers: dict[str, dict[str, Any]] = {}
         self._steps_left = 0
@@ -97,34 +101,40 @@ class Workflows:
         for event, contexts in _events(triggers):
             self._steps_left = _MOST_STEPS
             jobs = list(self._jobs((name,), contexts))
-            uploads = [
-                Upload(destination, event, name, step.switch)
-                for job in jobs
-                for step in job.steps
-                for destination in filter(None, map(destination_of, step.commands))
-            ]
+            uploads = [upload for job in jobs for upload in self._uploads(job, event)]
             self.uploads += uploads
-            runs.append((bool(uploads), bool(jobs), jobs, contexts))
+            runs.append((bool(uploads), jobs))
         if self._steps_left <= 0:
             console.warn(f"{name} has over {_MOST_STEPS:,} steps, so only the first are read")
-        *_, jobs, contexts = max(runs, key=lambda run: run[:2])
-        self.env |= _variables(document, contexts, name)
-        self.jobs += jobs
+        self.jobs += max(runs, key=lambda run: (run[0], bool(run[1])))[1]
+
+    def _uploads(self, job: Job, event: str) -> Iterator[Upload]:
+        for command in job.commands:
+            if found := destination_of(command):
+                destination, doubt = found
+                texts = [f"{other.line} {other.output}" for other in job.commands]
+                texts += map(self._checkout.code, self._checkout.find(r"(pyproject|uv)\.toml"))
+                if named := re.search(r"\.pypirc|(?m:^)publish-url", "\n".join(texts)):
+                    doubt = doubt or f"or wherever {named[0]} says"
+                yield Upload(destination, event, job.workflow, doubt, job.environment)
 
     def _jobs(self, files: tuple[str, ...], outer: dict[str, Any]) -> Iterator[Job]:
         """Yield the jobs that run. ``files`` are the workflow and those that it has called."""
         skipped: set[str] = set()
-        for name, value in _mapping(self._read(files[-1]).get("jobs")).items():
-            table = _mapping(value)
+        tables = _mapping(self._read(files[-1]).get("jobs"))
+        for name in tables:
+            table = _mapping(tables[name])
             condition = str(table.get("if", ""))
             needs_skipped = skipped.intersection(map(str, _sequence(table.get("needs"))))
             runs_anyway = re.search(r"(always|cancelled|failure)\(", condition)
             if expressions.is_false(condition, outer) or (needs_skipped and not runs_anyway):
                 skipped.add(name)
                 continue
+            needed = [tables.get(other) for other in _needed(tables, name) if other not in skipped]
+            undecided = _undecided(needed, outer)
             for row in _rows(_mapping(table.get("strategy")).get("matrix"), outer):
                 self._steps_left -= 1
-                contexts = {**outer, "matrix": row, "switch": _switch(table, outer)}
+                contexts = {**outer, "matrix": row, "undecided": undecided}
                 called = expressions.fill(table.get("uses"), contexts).removeprefix("./")
                 if self._steps_left <= 0 or called in files or len(files) > _DEEPEST:
                     return
@@ -147,14 +157,18 @@ class Workflows:
         image = _mapping(container).get("image", container)
         runner = _runner(table.get("runs-on"), contexts)
         job = Job(workflow, name, contexts["matrix"], runner, expressions.fill(image, contexts))
+        environment = table.get("environment")
+        job.environment = expressions.fill(_mapping(environment).get("name", environment), contexts)
         contexts["runner"] = {"os": _UNAME[job.system]}
         env = _built_in(job, contexts["github"], file)
         env |= _variables(self._read(file), contexts, file)
         # The job's own variables may use the workflow's.
         contexts["env"] = {key: variable.value for key, variable in env.items()}
         env |= _variables(table, contexts, file)
-        defaults = _mapping(_mapping(table.get("defaults")).get("run"))
-        contexts["folder"] = defaults.get("working-directory", ".")
+        contexts["folder"] = "."
+        for layer in (self._read(file), table):
+            defaults = _mapping(_mapping(layer.get("defaults")).get("run"))
+            contexts["folder"] = defaults.get("working-directory", contexts["folder"])
         self._trace_steps(job, table, file, contexts, env, depth=0)
         return job
 
@@ -174,7 +188,7 @@ class Workflows:
             self._steps_left -= 1
             if self._steps_left <= 0 or expressions.is_false(step.get("if"), contexts):
                 continue
-            switch = _switch(step, contexts)
+            undecided = _undecided([step], contexts)
             own_env = env | _variables(step, contexts, file)
             action = expressions.fill(step.get("uses"), contexts)
             inputs = _inputs(step, contexts)
@@ -183,7 +197,7 @@ class Workflows:
                 name = next(filter(self._checkout.has_file, names), names[0])
                 document = self._read(name)
                 inner = {**contexts, "inputs": _defaults(document) | inputs, "folder": "."}
-                inner["switch"] = switch
+                inner["undecided"] = undecided
                 env |= own_env
                 self._trace_steps(job, _mapping(document.get("runs")), name, inner, env, depth + 1)
                 continue
@@ -191,16 +205,17 @@ class Workflows:
             if action:
                 options = [f"--{name}={value}" for name, value in inputs.items()]
                 words = (action.partition("@")[0], *options)
-                commands.append(Command(words, own_env, WORKSPACE, file))
+                commands.append(Command(words, own_env, WORKSPACE, file, undecided))
             # Actions that start a container take their script as an input.
             script = expressions.fill(step.get("run"), contexts) or str(inputs.get("run", ""))
             folder = expressions.fill(step.get("working-directory", contexts["folder"]), contexts)
             shell = Shell(self._checkout, own_env, posixpath.join(WORKSPACE, folder))
+            shell.condition = undecided
             shell.run(script, file)
             commands += shell.commands
             if commands:
                 title = step.get("name") or action.partition("@")[0] or commands[0].line
-                job.steps.append(Step(str(title), file, commands, switch))
+                job.steps.append(Step(str(title), file, commands))
             env |= shell.handed_on["GITHUB_ENV"]
             outputs = shell.handed_on["GITHUB_OUTPUT"]
             contexts["steps"][expressions.fill(step.get("id"), contexts)] = {
@@ -239,6 +254,8 @@ def _events(triggers: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     if "branches" in pushed:
         events.append(("push", "push", branch, defaults))
     events.append(("schedule", "schedule", branch, defaults))
+    types = patterns(triggers, "release", "types") or ["published"]
+    action = types[0] if len(types) == 1 else UNKNOWN
     known = [event for event in events if event[1] in triggers]
     for event, name, ref, inputs in known or [("other", UNKNOWN, tag, defaults)]:
         github = {
@@ -247,16 +264,32 @@ def _events(triggers: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
             "ref": ref,
             "ref_name": ref.split("/", 2)[2],
             "ref_type": "tag" if ref == tag else "branch",
-            "event": {"ref": ref, **({} if name == "release" else {"action": ""})},
+            "event": {"ref": ref, "action": action if name == "release" else ""},
         }
-        yield event, {"github": github, "inputs": inputs}
+        is_filtered = event == "tag" and patterns(triggers, "push", "tags-ignore")
+        undecided = "tags-ignore lets the tag through" if is_filtered else ""
+        yield event, {"github": github, "inputs": inputs, "undecided": undecided}
 
 
-def _switch(table: dict[str, Any], contexts: expressions.Contexts) -> str:
-    """Return the `if` of a step or job if it rests on a hidden switch, or else its caller's."""
-    condition = " ".join(str(table.get("if", "")).split())
-    is_open = _SWITCH.search(condition) and expressions.outcome(condition, contexts) is None
-    return condition if is_open else str(contexts.get("switch", ""))
+def _needed(tables: dict[str, Any], name: str) -> list[str]:
+    """Return a job, and all those that it waits for."""
+    names = [name]
+    for job in names:  # The list grows as it is read.
+        needs = map(str, _sequence(_mapping(tables.get(job)).get("needs")))
+        names += [other for other in needs if other not in names]
+    return names
+
+
+def _undecided(tables: list[Any], contexts: expressions.Contexts) -> str:
+    """Return the first `if` of these jobs or steps that is not known to hold, or their caller's."""
+    for table in map(_mapping, tables):
+        condition = " ".join(str(table.get("if", "true")).split())
+        assumed = _USUAL.sub("true", condition)
+        if contexts["github"]["event_name"] == "workflow_dispatch":
+            assumed = _CHOICE.sub("true", assumed)  # The new workflow asks whoever starts it, too.
+        if not expressions.evaluate(assumed, contexts):
+            return condition
+    return str(contexts["undecided"])
 
 
 def _mapping(value: Any) -> dict[str, Any]:
