@@ -147,3 +147,34 @@ def test_an_older_macos_and_abi3_are_named(project, monkeypatch):
     comments = drafted_after(project, monkeypatch, own, ["Acme", "Inc."]).comments
     assert "macOS 10.14" in comments
     assert "abi3" in comments
+
+
+def test_what_is_not_known_of_the_projects_llvm_is_named(project):
+    url = "https://example.invalid/us/ours/releases/download/llvmorg-18.1.8/a.tgz"
+    files = {"get.sh": f"wget {url}", "llvm-hash.txt": COMMIT}
+    assert "look for an installed LLVM" in Drafted(project, files).comments
+    files |= {"llvm-hash.txt": "", "CMakeLists.txt": MLIR}
+    comments = Drafted(project, files).comments
+    assert "from https://example.invalid/us/ours." in comments
+    assert "not seen how the project configures its LLVM" in comments
+
+
+def test_variants_on_any_platform_are_named(project):
+    windows = job(BUILD, strategy={"matrix": {"bits": ["64", "32"]}}, **{"runs-on": "windows-2022"})
+    assert (
+        "by bits"
+        in Drafted(project, {WORKFLOW: workflow(jobs={"a": job(BUILD), "b": windows})}).comments
+    )
+
+
+def test_the_name_in_setup_cfg_is_looked_up(project, monkeypatch):
+    monkeypatch.setattr(last_release, "find", lambda *_: None)
+    files = {"pyproject.toml": "", "setup.py": "setup()", WORKFLOW: workflow(BUILD, UPLOAD)}
+    files["setup.cfg"] = "[metadata]\nname = PyCC\nauthor = Me"
+    assert "the index has no PyCC" in Drafted(project, files).comments
+
+
+def test_a_major_version_from_outside_the_release_is_a_check(project):
+    drafted = Drafted(project, {"CMakeLists.txt": MLIR, "Dockerfile": "RUN apt install llvm-20"})
+    assert drafted.table["llvm"]["release"] == "20.1.8"
+    assert "no pin was found" in drafted.comments

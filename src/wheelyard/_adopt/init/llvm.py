@@ -25,6 +25,7 @@ from wheelyard._systems.platforms import PLATFORMS
 
 _FINDS = r"(?i)(?:find_package\s*\(\s*|dependency\(\s*')(MLIR|LLVM|Clang|LLD)\b"
 _USES = rf"{_FINDS}|llvm[-_]config"
+_DOWNLOADS = re.compile(r"(https://[\w./-]+?)/(?:releases/download|archive)\S*/llvmorg-")
 _BINDINGS = r"AddMLIRPython|add_mlir_python_modules"
 _MLIR_PACKAGE = r"MLIR_PYTHON_PACKAGE_DIR|python_packages/mlir_core"
 _OPTIONS = {"rtti": "LLVM_ENABLE_RTTI", "assertions": "LLVM_ENABLE_ASSERTIONS"}
@@ -76,6 +77,9 @@ def findings(
         yield replace(next(_pin_settings(project, pins[0], None)), doubt=doubt)
         return
     yield from _table(project, release, matrix, pins)
+    if not used_in:
+        doubt = "no build file was seen to look for an installed LLVM. If the build brings its own,"
+        yield Finding("llvm.release", None, "", f"{doubt} see llvm.in-tree.")
     if not states:
         yield from (Finding(f"build.cmake.{name}", "ON", file) for name, file in switches.items())
     yield from _locations(project, given)
@@ -120,7 +124,9 @@ def _table(
         yield Finding("llvm.commit-from", pin.source, "", doubt)
         return
     yield from _pin_settings(project, pin, prebuilt)
-    if pin.source == prebuilts.NO_PIN:
+    # A major version in any other file may be that of a developer's own machine.
+    trusted = (*project.recipes, *(command.source for command in release.commands()))
+    if not (pins or pin.source.startswith(trusted)):
         yield Finding("llvm.release", None, "", "no pin was found. Name the LLVM that you use.")
     if is_fork and not pin.is_submodule:
         yield Finding("llvm.repository", pin.repository, pin.source)
@@ -181,7 +187,10 @@ def _backends(
         doubt = f'{source} builds {listed.value}. For each platform\'s own backend, add "host".'
         yield Finding("llvm.targets", None, "", doubt)
     elif not (prebuilt or options):
-        doubt = "a source build has only the host's backend and those listed. Add any others."
+        doubt = (
+            "it was not seen how the project configures its LLVM. A source build has only the"
+            " host's backend, and the backends and projects that are listed. Add any others."
+        )
         yield Finding("llvm.targets", None, "", doubt)
 
 
@@ -265,7 +274,11 @@ def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
             doubt = f"{pin.source} names another LLVM, {pin.commit or pin.release}."
             yield Finding("llvm.commit", None, "", doubt)
         seen.add(revision)
-    if pins and re.search(r"sed -i.*\b(llvm|mlir|clang)/", project.checkout.code(pins[0].source)):
+    script = project.checkout.code(pins[0].source) if pins else ""
+    for repository in sorted({*_DOWNLOADS.findall(script)} - {UPSTREAM_LLVM}):
+        doubt = f"{pins[0].source} takes LLVM from {repository}. If that is a fork, name it."
+        yield Finding("llvm.repository", None, "", doubt)
+    if re.search(r"sed -i.*\b(llvm|mlir|clang)/", script):
         doubt = f"{pins[0].source} edits LLVM's sources. Turn that into a file in llvm.patches."
         yield Finding("llvm.patches", None, "", doubt)
     if file := project.file_with(_MLIR_PACKAGE):

@@ -61,7 +61,7 @@ class Matrix:
         if names := ", ".join(sorted(others - {*PLATFORMS, "any"})):
             doubt = f"the release also has wheels for {names}, which wheelyard cannot build."
             yield Finding("platforms", None, "", doubt)
-        if axes := ", ".join(_variant_axes(release.builds)):
+        if axes := ", ".join(dict.fromkeys(_variant_axes(release.builds))):
             doubt = f"the release has several wheels for each Python, by {axes}. This table is for"
             yield Finding("variants", None, "", f"{doubt} the first. Add the others as variants.")
         yield from self.by_platform(self._pythons)
@@ -166,13 +166,8 @@ def _declared_pythons(project: Project, options: Options | None) -> dict[str, st
 
 def _variant_axes(builds: list[WheelBuild]) -> Iterator[str]:
     """Yield the keys of the matrix that make differing wheels for one platform and Python."""
-    first = builds[0]
-    alike = [
-        build
-        for build in builds
-        if (build.job.name, build.platform) == (first.job.name, first.platform)
-        and dict(_pythons_of(build)) == dict(_pythons_of(first))
-    ]
-    for name, value in first.matrix.items():
-        if any(build.matrix.get(name, value) != value for build in alike):
-            yield name
+    firsts: dict[object, dict[str, str]] = {}
+    for build in builds:
+        wheel = build.job.name, build.platform.name, tuple(_pythons_of(build))
+        first = firsts.setdefault(wheel, build.matrix)
+        yield from (name for name, value in build.matrix.items() if first.get(name, value) != value)

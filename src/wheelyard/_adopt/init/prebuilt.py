@@ -13,7 +13,6 @@ from wheelyard._llvm import known_builds
 from wheelyard._llvm.known_builds import KnownBuild
 from wheelyard._systems import platforms
 
-NO_PIN = "no pin in sight"
 _LAST_OLD_RELEASES = (
     *("10.0.1", "11.1.0", "12.0.1", "13.0.1", "14.0.6"),
     *("15.0.7", "16.0.6", "17.0.6", "18.1.8"),
@@ -47,7 +46,7 @@ def shipped() -> list[KnownBuild]:
 def assumed_pin(project: Project, release: Release, needs: Needs) -> Pin:
     """With no pin, take the best prebuilt of the major version that the project asks for."""
     major, source = llvm_pin.major_version(project, release) or ("", "")
-    source = f"{source} asks for LLVM {major}" if major else NO_PIN
+    source = f"{source} asks for LLVM {major}" if major else "no pin in sight"
     builds = [build for build in shipped() if build.release.startswith(major)]
     if builds:
         best = next(filter(needs.are_met_by, builds), builds[0])

@@ -17,6 +17,7 @@ from wheelyard._core.errors import UsageError
 
 _ROOT = PurePosixPath()
 _BUILD_FILES = r"CMakeLists\.txt|.*\.cmake|setup\.py|meson\.build|build\.(rs|py)|Makefile"
+_NAME_IN_CFG = r"(?m)^name *= *([\w.-]+)"
 _PACKAGE_PARENTS = ("", "src", "python")
 
 
@@ -87,6 +88,7 @@ class Project:
         if found and (variable := found[2]):
             assignment = rf"(?m)^{variable} = ['\"]([\w.-]+)"
             found = re.search(assignment, self.checkout.code(self.setup_file))
+        found = found or re.search(_NAME_IN_CFG, self.checkout.code(self.folder / "setup.cfg"))
         return found[1] if found else ""
 
     @property
