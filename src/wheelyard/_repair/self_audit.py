@@ -1,8 +1,9 @@
 """Applies the audit's rules on loading to a repaired wheel, before it is written."""
 
+import dataclasses
 import fnmatch
 import zipfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import cast
@@ -12,6 +13,7 @@ from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
+from wheelyard._config.tables.repair import Repair
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -34,10 +36,24 @@ def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings)
     return AuditedWheel(Path(tree.file_name), tree, members, binaries, settings, {}, Future())
 
 
-def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str] = ()) -> None:
-    """Fail on an error that makes the result unfit, and warn of the others."""
+def leaving_out(settings: Settings, repair: Repair, names: Iterable[str]) -> Settings:
+    """Return the settings for the check. It knows no paths of what stays out, so it gets names."""
+    repair = dataclasses.replace(repair, exclude=tuple(sorted(set(names))))
+    return dataclasses.replace(settings, repair=repair)
+
+
+def check(
+    wheel: AuditedWheel,
+    changed: Collection[str],
+    skipped: Collection[str] = (),
+    of_system: Collection[str] = (),
+) -> None:
+    """Fail on an error that makes the result unfit, and warn of the others.
+
+    ``changed`` are the edited members. ``of_system`` are more rules whose errors are fatal.
+    """
     fatal = {}
-    for rule in (*_FATAL, *_FATAL_UNLESS_PLUGIN, *_REPORTED):
+    for rule in (*_FATAL, *of_system, *_FATAL_UNLESS_PLUGIN, *_REPORTED):
         if rule in skipped:
             continue
         for fault in dict.fromkeys(_errors(rule, wheel)):
@@ -57,7 +73,7 @@ def check(wheel: AuditedWheel, changed: Collection[str], skipped: Collection[str
 def _is_fatal(rule: str, fault: Fault, wheel: AuditedWheel) -> bool:
     if rule in _FATAL_UNLESS_PLUGIN:
         return fault.member in _loaded_by_modules_and_programs(wheel)
-    return rule in _FATAL
+    return rule not in _REPORTED
 
 
 def _loaded_by_modules_and_programs(wheel: AuditedWheel) -> set[str]:

@@ -11,7 +11,6 @@ from wheelyard._systems.linux.repair import spelling
 
 _ASKS_THE_LOADER = re.compile(r"^(dladdr1?|dlinfo)$|getMainExecutable|_current_exe")
 _ASKS_THE_KERNEL = re.compile(rb"/proc/(self|%\w+)/(exe|maps)")
-_CHECKSUMS = (".hmac", ".chk", ".md5", ".sha1", ".sha256", ".sha512", ".sig", ".asc")
 # Files that are named after a binary for the sake of compilers, debuggers and people.
 _NOT_FOR_THE_BINARY = (".a", ".la", ".debug", ".dwp", ".h", ".pyi", ".md", ".pc", ".cmake")
 
@@ -23,16 +22,6 @@ def is_known(binary: Elf) -> bool:
         or bool(_ASKS_THE_KERNEL.search(spelling.data_of(binary)))
         or spelling.builds(binary, b"/proc/self/exe")
     )
-
-
-def checksum_of(binary: Elf) -> Path | None:
-    """Return the file beside a binary that vouches for its bytes, such as ``.libx.so.hmac``."""
-    name = binary.path.name
-    for base in (name, f".{name}", name.partition(".")[0]):
-        for suffix in _CHECKSUMS:
-            if (file := binary.path.with_name(base + suffix)).is_file():
-                return file
-    return None
 
 
 def is_app_image(binary: Elf) -> bool:

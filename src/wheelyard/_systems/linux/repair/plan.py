@@ -8,6 +8,7 @@ from typing import cast
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import needs_of
+from wheelyard._facts.file_names import checksum_of
 from wheelyard._repair import isolate
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import Request, matcher
@@ -86,7 +87,7 @@ class Planner:
         return is_wanted and editing.can_strip(binary)
 
     def _checksum_of(self, binary: Elf) -> Path | None:
-        return own_path.checksum_of(binary) if binary in self.graph.own else None
+        return checksum_of(binary) if binary in self.graph.own else None
 
     def _refuse_to_spoil(self, edit: Edit) -> None:
         """Refuse to edit a file whose bytes something relies on."""

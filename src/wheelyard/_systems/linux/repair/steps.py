@@ -12,9 +12,9 @@ from packaging.tags import Tag
 from wheelyard._audit import providers
 from wheelyard._audit.llvm import has_code_of_llvm
 from wheelyard._binary.formats import Binary
-from wheelyard._core import console, tarballs
+from wheelyard._core import console
 from wheelyard._facts.closure import Resolver
-from wheelyard._repair import isolate, launchers, sbom, self_audit, tidy
+from wheelyard._repair import debug_data, isolate, launchers, sbom, self_audit, tidy
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems import machine
 from wheelyard._systems.linux.binary import elf
@@ -126,8 +126,7 @@ class _Repair:
             sizes = collections.Counter(relink.components(link_map) if link_map else {})
             for editing_job in editing_jobs:
                 editing_job.result()
-            archive = debug.with_suffix(".tar.zst") if debug.exists() else None
-            packing = pool.submit(tarballs.pack, debug, archive, level=1) if archive else None
+            packing = pool.submit(debug_data.pack, debug)
             self._remove_old_files(edits)
             commit = self._request.llvm.commit if self._request.llvm else None
             sizes.update(self._request.linked_components)
@@ -137,9 +136,7 @@ class _Repair:
             if options.update_tags:
                 self._tree.retag(*platforms)
             self._check(graph, edits)
-            if packing:
-                packing.result()
-        return archive
+            return packing.result()
 
     def _apply(self, edit: Edit, debug: Path) -> None:
         editing.apply(edit, self._tools, debug)
@@ -199,10 +196,8 @@ class _Repair:
         replaced = {*self.llvm.relinked.libraries, *self._resolver.replacements}
         comparison = BindingCheck(after, results, edits, self._resolver.replacement, replaced)
         comparison.check(self.raw.closures, graph.closures)
-        # The audit does not know the paths of what stays out, so it is given their names.
-        names = tuple(sorted({need.file for need in self._resolver.left_out}))
-        repair = dataclasses.replace(self._request.settings, exclude=names)
-        settings = dataclasses.replace(self._settings, repair=repair)
+        left_out = (need.file for need in self._resolver.left_out)
+        settings = self_audit.leaving_out(self._settings, self._request.settings, left_out)
         binaries: Sequence[Binary] = [*results.values(), *self._foreign]
         changed = {tree.member(edit.file) for edit in edits.values() if edit.needs_patchelf}
         skipped = () if self._request.options.check_isa else (self_audit.CPU_RULE,)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from wheelyard._binary import formats
+from wheelyard._facts.file_names import checksum_of
 from wheelyard._split import python_paths
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
@@ -56,7 +57,7 @@ class DirectUses:
         for script, text in self._shell_scripts.items():
             if _copies_or_preloads(text, binary.path.name):
                 return f"{script} may copy or preload it"
-        if checksum := own_path.checksum_of(binary):
+        if checksum := checksum_of(binary):
             return f"{checksum.name} holds its checksum"
         if binary.is_program and (data := self._data_found_by(binary)):
             return f"it may look for {data} from its own path"
