@@ -22,7 +22,7 @@ def test_a_dialect_with_python_bindings_is_released_from_the_preset(tmp_path):
 
     output = tally.wheelyard("release")
 
-    assert "LLVM 22.1.8 from the preset xtc" in output
+    assert "LLVM 22.1.8 from the third-party preset xtc" in output
     assert "wheelyard_tally/dialects/_tally_ops_gen.py" in wheels.names(tally.wheel)
     # With the preset's libLLVM as it comes, the wheel would be over 50 MB.
     assert tally.wheel.stat().st_size < 20_000_000

@@ -98,7 +98,7 @@ def test_a_single_download_keeps_its_released_cache_key(context):
     [
         (f'pip = ["a==1", "b==1"], sha256 = "{"a" * 64}"', "one sha256 for each requirement"),
         (f'url = "a.tar", sha256 = ["{"a" * 64}", "{"b" * 64}"]', "needs a single sha256"),
-        ('preset = "xdc"', 'must be "xtc"'),
+        ('preset = "xdc"', '"xtc"'),
         ('preset = "xtc", conda = "21.1.8"', "exactly one of preset, conda"),
         (f'preset = "xtc", commit = "{"a" * 40}"', "no other key beside preset"),
     ],
@@ -126,6 +126,35 @@ def test_a_preset_stands_in_only_for_its_commit_and_its_platforms(context):
     assert prebuilt.objection(Llvm(commit="a" * 40), declared) == "it was built from ca7933e47d3a"
     with pytest.raises(UsageError, match="no build for windows-x86_64"):
         predict(context, declared, platforms.named("windows-x86_64"))
+
+
+@pytest.mark.parametrize(
+    ("platform", "targets", "count"),
+    [
+        ("linux-x86_64", ("host",), 1),
+        ("macos-arm64", ("AArch64",), 1),
+        ("linux-aarch64", ("host", "X86"), 2),
+        ("windows-x86_64", ("all",), 2),
+    ],
+)
+def test_a_presets_other_backends_are_taken_only_if_asked_for(context, platform, targets, count):
+    hashes = known_builds.presets()["mlc-llvm-static"].wheels[platform].sha256[:count]
+    expected = downloads.key_for(Sdk(pip=("a==1",) * count, sha256=hashes))
+    declared = Prebuilt(preset="mlc-llvm-static")
+    found = predict(context, declared, platforms.named(platform), targets=targets, projects=())
+    assert (found.key, found.misfits) == (expected, [])
+
+
+def test_an_install_has_only_those_optional_backends_that_are_there(project, context, prefix):
+    optional = f"if(NOT extra)\n{CONFIG}else()\n  set(LLVM_TARGETS_TO_BUILD NVPTX;X86)\nendif()"
+    project.write("llvm/lib/cmake/llvm/LLVMConfig.cmake", optional)
+    (prefix / "lib/LLVMX86CodeGen.lib").touch()
+    keys = {"targets": ("host", "NVPTX"), "projects": ()}
+    assert predict(context, Prebuilt(prefix="llvm"), **keys).misfits == [
+        "it lacks the NVPTX target"
+    ]
+    (prefix / "lib/libLLVMNVPTXCodeGen.a").touch()
+    assert predict(context, Prebuilt(prefix="llvm"), **keys).misfits == []
 
 
 def test_the_shipped_builds_can_be_declared_and_have_a_known_commit():

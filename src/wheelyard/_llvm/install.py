@@ -80,7 +80,8 @@ def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
             f"The LLVM from {origin} has no {_CONFIG}.",
             "use a whole LLVM install, with its CMake files.",
         )
-    settings = dict(_SETTING.findall(config.read_text("utf-8", "replace")))
+    assignments = _SETTING.findall(config.read_text("utf-8", "replace"))
+    settings = dict(assignments)
     prefix = config.parents[_CONFIG.count("/")]
     if is_true(settings.get("LLVM_ENABLE_SHARED_LIBS")):
         linkage = "split"
@@ -99,9 +100,22 @@ def inspect(folder: Path, *, key: str, origin: str, reused: bool) -> Install:
         version=version,
         rtti=is_true(settings.get("LLVM_ENABLE_RTTI")),
         assertions=is_true(settings.get("LLVM_ENABLE_ASSERTIONS")),
-        targets=tuple(settings.get("LLVM_TARGETS_TO_BUILD", "").split(";")),
+        targets=_targets(prefix, assignments),
         linkage=linkage,
     )
+
+
+def _targets(prefix: Path, assignments: list[tuple[str, str]]) -> tuple[str, ...]:
+    """Return the backends.
+
+    An install whose backends are an optional package has one list for each case, in the branches
+    of an ``if``. Its libraries then show which of them it has.
+    """
+    lists = [value for name, value in assignments if name == "LLVM_TARGETS_TO_BUILD"]
+    names = dict.fromkeys(";".join(lists).split(";"))
+    if len(lists) <= 1:
+        return tuple(names)
+    return tuple(name for name in names if any(prefix.glob(f"lib/*LLVM{name}CodeGen.*")))
 
 
 def _find_config(folder: Path) -> Path | None:

@@ -2,7 +2,7 @@
 
 import functools
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ RELEASE_COMMITS = {
     "21.1.8": "2078da43e25a4623cab2d0d60decddf709aaea28",
     "22.1.2": "1ab49a973e210e97d61e5db6557180dcb92c3e98",
     "22.1.8": "ca7933e47d3a3451d81e72ac174dcb5aa28b59d1",
+    "23.1.1": "6dfe1677ab8dffbc6ec13d53a1e0215d75147689",
 }
 # Both distributions build every target that is not experimental.
 _STABLE_TARGETS = (
@@ -50,9 +51,23 @@ class KnownBuild:
 
 @dataclass(frozen=True)
 class Preset(KnownBuild):
-    """A build that is published as wheels."""
+    """A build that is published as wheels. Its traits are those of all its wheels together."""
 
     wheels: Mapping[str, Sdk]  # By the platform's name.
+    oldest: Mapping[str, str | None]  # Likewise: the glibc or macOS that it was built for.
+    for_other_targets: str | None  # A wheel that only adds backends beside the platform's own.
+
+    def wheels_for(self, platform: Platform, targets: Collection[str]) -> Sdk:
+        """Return the wheels that these backends need.
+
+        A project that initialises every target would link each backend that is installed.
+        """
+        whole = self.wheels[platform.name]
+        if any(target != platform.llvm_target for target in targets):
+            return whole
+        hashes = dict(zip(whole.pip, whole.sha256, strict=True))
+        hashes.pop(self.for_other_targets or "", None)
+        return Sdk(pip=tuple(hashes), sha256=tuple(hashes.values()))
 
 
 @functools.cache
@@ -70,11 +85,20 @@ def presets() -> Mapping[str, Preset]:
             has_archives=table["has_archives"],
             has_binding_sources=table["has_binding_sources"],
         )
-        wheels = {
-            platform: Sdk(pip=tuple(table["pip"]), sha256=tuple(hashes))
-            for platform, hashes in table["sha256"].items()
-        }
-        found[name] = Preset({"preset": name}, table["release"], table["builder"], traits, wheels)
+        wheels = {}
+        oldest = {}
+        for platform, files in table["platforms"].items():
+            wheels[platform] = Sdk(pip=tuple(table["pip"]), sha256=tuple(files["sha256"]))
+            oldest[platform] = files.get("oldest")
+        found[name] = Preset(
+            table={"preset": name},
+            release=table["release"],
+            builder=table["builder"],
+            traits=traits,
+            wheels=wheels,
+            oldest=oldest,
+            for_other_targets=table.get("for_other_targets"),
+        )
     return found
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from packaging.version import Version
+
+from wheelyard._config.matrix import Target
 from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
@@ -13,6 +16,7 @@ from wheelyard._llvm.known_builds import KnownBuild
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._toolchain.systems import toolchain_of
 
 _TABLE = "llvm.prebuilt"
 
@@ -26,6 +30,7 @@ class Prediction:
     misfits: list[str]
     version: str | None
     origin: str
+    oldest: str | None  # The glibc or macOS that it was built for.
 
 
 def commit_of(declared: Prebuilt) -> str | None:
@@ -87,7 +92,7 @@ def obtain(context: Context, settings: Llvm, declared: Prebuilt, platform: Platf
     if env_spec := inventory.llvm_spec(settings, platform):
         entry = LockedEnv(context, env_spec).entry()
         return install.inspect(entry.path, key=entry.key, origin=origin, reused=entry.reused)
-    found = downloads.obtain(context, _files_of(declared, platform), platform, _TABLE)
+    found = downloads.obtain(context, _files_of(settings, declared, platform), platform, _TABLE)
     return install.inspect(found.folder, key=found.key, origin=origin, reused=found.reused)
 
 
@@ -101,40 +106,61 @@ def predict(context: Context, settings: Llvm, declared: Prebuilt, platform: Plat
         key = locked.key
         known = known_builds.packaged(env_spec, platform, context.root)
     else:
-        wanted = _files_of(declared, platform)
+        wanted = _files_of(settings, declared, platform)
         download = downloads.peek(context, wanted, _TABLE)
         folder = download.folder if download else None
         key = download.key if download else downloads.key_for(wanted)
         known = known_builds.presets().get(declared.preset or "")
     origin = _origin(settings, declared, platform)
+    oldest = known.oldest[platform.name] if isinstance(known, known_builds.Preset) else None
     if folder:
         found = install.inspect(folder, key=key, origin=origin, reused=True)
         problems = list(misfits(found, settings, platform))
-        return Prediction(key, cached=True, misfits=problems, version=found.version, origin=origin)
+        return Prediction(
+            key, cached=True, misfits=problems, version=found.version, origin=origin, oldest=oldest
+        )
     problems = list(_misfits(known.traits, settings, platform)) if known else []
     version = known.release if known else None
-    return Prediction(key, cached=False, misfits=problems, version=version, origin=origin)
+    return Prediction(
+        key, cached=False, misfits=problems, version=version, origin=origin, oldest=oldest
+    )
 
 
-def _files_of(declared: Prebuilt, platform: Platform) -> Sdk:
+def refuse_an_older_system(target: Target, found: Prediction) -> None:
+    """Stop if the wheels' tag would promise an older system than their LLVM was built for.
+
+    No later check could tell: a link gives the code from a static archive the project's own target.
+    """
+    promised = toolchain_of(target.platform).oldest_version(target.settings)
+    if promised and found.oldest and Version(promised) < Version(found.oldest):
+        key = target.platform.traits.oldest_key
+        raise UsageError(
+            f"The LLVM from {found.origin} needs {key} {found.oldest} on {target.platform.name},"
+            f" and tool.wheelyard.{key} is {promised}.",
+            f'set {key} = "{found.oldest}" in [tool.wheelyard]. To support {promised}, declare'
+            " another prebuilt, or remove it to build LLVM.",
+        )
+
+
+def _files_of(settings: Llvm, declared: Prebuilt, platform: Platform) -> Sdk:
     """Return what to download, with a preset spelled out."""
     if not declared.preset:
         return declared
-    wheels = known_builds.presets()[declared.preset].wheels
-    if platform.name not in wheels:
+    preset = known_builds.presets()[declared.preset]
+    if platform.name not in preset.wheels:
         raise UsageError(
             f"The preset {declared.preset} has no build for {platform.name}, only for"
-            f" {' and '.join(wheels)}.",
+            f" {', '.join(preset.wheels)}.",
             f'in an override with when = {{ platform = "{platform.name}" }}, declare another'
             " prebuilt, or set llvm.prebuilt = false to build LLVM.",
         )
-    return wheels[platform.name]
+    return preset.wheels_for(platform, recipe.targets_of(settings, platform))
 
 
 def _origin(settings: Llvm, declared: Prebuilt, platform: Platform) -> str:
     """Name the prebuilt, in words that follow "LLVM from"."""
     if declared.preset:
-        return f"the preset {declared.preset}"
+        return f"the third-party preset {declared.preset}"
     if declared.debian:
         return "Debian's packages"
     if env_spec := inventory.llvm_spec(settings, platform):

@@ -159,6 +159,7 @@ class Provider:
             return None, misfits
         if found.version:
             self._check_version(found.version, found.origin)
+        prebuilt.refuse_an_older_system(self._target, found)
         commit = pin.known_commit(self._settings) or prebuilt.commit_of(declared)
         return Choice(Source.PREBUILT, found.key, found.cached, commit), None
 

@@ -26,6 +26,8 @@ class OsTraits:
     conda_python: str = "bin/python"
     library_path: str = "LD_LIBRARY_PATH"
     oldest_host: tuple[tuple[str, str], ...] = ()  # What conda is told that the tools run on.
+    oldest_key: str = ""  # The setting for the oldest version that the wheels run on.
+    uv_newest: tuple[tuple[str, str], ...] = ()  # Makes uv accept a wheel for any version of it.
 
 
 _TRAITS = {
@@ -35,9 +37,13 @@ _TRAITS = {
         has_emulator=True,
         has_compiler_cache=True,
         oldest_host=(("__glibc", "2.28"), ("__unix", "0"), ("__linux", "4.18")),
+        oldest_key="glibc",
     ),
     "macos": OsTraits(
-        library_path="DYLD_LIBRARY_PATH", oldest_host=(("__osx", "13.0"), ("__unix", "0"))
+        library_path="DYLD_LIBRARY_PATH",
+        oldest_host=(("__osx", "13.0"), ("__unix", "0")),
+        oldest_key="macos",
+        uv_newest=(("MACOSX_DEPLOYMENT_TARGET", "99.0"),),
     ),
     "windows": OsTraits(
         has_shared_llvm=False,

@@ -50,4 +50,7 @@ def install(
         listed.write_text("".join(lines), "utf-8")
         command = ["pip", "install", *options(platform), "--target", str(folder), *more]
         command += ["--no-build", "--no-cache", "--require-hashes", "--requirements", str(listed)]
-        uv_tool.run(context, f"downloading {packages[0].url}", command, fix=fix)
+        # The hash has chosen the file, so uv need not guess how old a system it must suit.
+        variables = dict(platform.traits.uv_newest)
+        title = f"downloading {packages[0].url}"
+        uv_tool.run(context, title, command, fix=fix, variables=variables)

@@ -73,11 +73,18 @@ def _names_an_index(file: Path) -> bool:
     return not _INDEX_KEYS.isdisjoint([*document, *document.get("pip", ())])
 
 
-def run(context: Context, title: str, arguments: Sequence[str], *, fix: str) -> None:
-    """Run uv as a step."""
-    context.runner.run(
-        title, [uv.find_uv_bin(), *arguments], env=env(context), cwd=_NEUTRAL, fix=fix
-    )
+def run(
+    context: Context,
+    title: str,
+    arguments: Sequence[str],
+    *,
+    fix: str,
+    variables: Mapping[str, str] | None = None,
+) -> None:
+    """Run uv as a step. ``variables`` join its environment."""
+    command = [uv.find_uv_bin(), *arguments]
+    whole_env = {**env(context), **(variables or {})}
+    context.runner.run(title, command, env=whole_env, cwd=_NEUTRAL, fix=fix)
 
 
 def ask(context: Context, arguments: Sequence[str], given: str = "") -> str:

@@ -73,10 +73,11 @@ class Prebuilt(Sdk):
     Give one of `preset`, `conda`, `debian`, `pip`, `url` and `prefix`.
     """
 
-    preset: Literal["xtc"] | None = setting(
+    preset: Literal["xtc", "mlc-llvm-static"] | None = setting(
         None,
-        "A published build whose files and hashes wheelyard knows. `xtc` is LLVM and MLIR 22.1.8"
-        " with the sources of the Python bindings, as built by the XTC project, a third party.",
+        "A third party's build, whose files and hashes wheelyard knows. `xtc` is the XTC project's"
+        " LLVM and MLIR 22.1.8, with the sources of the Python bindings. `mlc-llvm-static` is MLC"
+        " AI's static LLVM 23.1.1, without MLIR.",
         example='"xtc"',
     )
     conda: str | None = setting(

@@ -72,6 +72,8 @@ class Qemu:
         self.env()
 
     def wrap(self, program: Path, install: Path) -> None:
+        if _shebang_of(program):
+            return  # This machine's own interpreter runs a script.
         # A prebuilt from Debian brings the newer glibc that its programs need.
         system = install if any(install.glob("lib/ld-linux-*")) else None
         self.script(program, program.rename(f"{program}.target"), root=system)
