@@ -1,6 +1,5 @@
 """The tutorial, the how-tos and the four shapes, as they stand in the docs."""
 
-import json
 import os
 import re
 import sys
@@ -110,9 +109,7 @@ def expanded(project, number, *flags):
     for named_in_a_config in ("tests/wheel/test_it.py", "test/add.mlir", "README.md"):
         project.write(named_in_a_config, "")
     project.configure(head + text).commit()
-    targets = json.loads(
-        run(sys.executable, "-m", "wheelyard", "plan", "--json", *flags, cwd=project.root)
-    )["targets"]
+    targets = project.plan(*flags)
     return {f"{target['platform']} {target['variant']}".strip(): target for target in targets}
 
 
