@@ -95,10 +95,7 @@ class AuditedWheel:
     @functools.cached_property
     def closures(self) -> list[Closure]:
         paths = {binary: self.tree.install_path(binary.path) for binary in self.native}
-        return closure.closures(paths, functools.cache(self._is_preloaded))
-
-    def _is_preloaded(self, library: str) -> bool:
-        return any(loader.is_preloaded(library, self.code) for loader in self.loaders)
+        return closure.closures(paths, self.code)
 
     @functools.cached_property
     def loaders(self) -> list[Loader]:

@@ -4,10 +4,11 @@ This is the one resolver. The audit sees only the wheel; repair extends it with 
 """
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from wheelyard._binary.formats import Binary
+from wheelyard._facts.code import Code
 from wheelyard._facts.loader_rules import SearchEntry as SearchEntry
 from wheelyard._facts.loader_rules import loader_of
 from wheelyard._facts.loader_rules import normalized as normalized
@@ -57,14 +58,13 @@ class Closure:
 class Resolver:
     """Finds libraries among ``paths``, which maps each binary to where it is installed.
 
-    ``preloaded`` says whether Python code brings a library within reach before it is needed.
+    ``code`` is the Python code, which may bring a library within reach before it is needed.
     """
 
-    def __init__(
-        self, paths: Mapping[Binary, str], preloaded: Callable[[str], bool] = lambda _: False
-    ) -> None:
+    def __init__(self, paths: Mapping[Binary, str], code: Code | None = None) -> None:
         self.paths = {binary: normalized(path) for binary, path in paths.items()}
-        self._preloaded = preloaded
+        self._code = code
+        self._preloaded: dict[str, bool] = {}
         self._by_path = {_key(binary, path): binary for binary, path in self.paths.items()}
         # Few wheels have variants for newer CPUs, and looking for them takes several passes.
         self.may_have_cpu_variants = any(
@@ -77,7 +77,7 @@ class Resolver:
 
     def closures(self, binaries: Sequence[Binary]) -> list[Closure]:
         """Start from each module and program, then from each library that none of those reaches."""
-        linked = {posixpath.basename(name) for binary in binaries for name in needs_of(binary)}
+        linked = {posixpath.basename(name) for binary in binaries for name in self.needs(binary)}
         entry_points = [binary for binary in binaries if binary.is_program or binary.is_module]
         plugins = [binary for binary in binaries if _key(binary, binary.path.name) not in linked]
         result: list[Closure] = []
@@ -97,7 +97,7 @@ class Resolver:
         queue: list[tuple[Binary, list[SearchEntry]]] = [(start, [])]
         for binary, inherited in queue:  # The list grows as it is read.
             search, passed_on = loader.search(binary, start, inherited, self.paths)
-            for name in loader.needs(binary):
+            for name in self.needs(binary):
                 if name in by_name:
                     closure.links.append(Link(binary, name, by_name[name], was_loaded=True))
                     continue
@@ -118,6 +118,10 @@ class Resolver:
                     queue.append((library, passed_on))
         return closure
 
+    def needs(self, binary: Binary) -> tuple[str, ...]:
+        """Return the names of the libraries that count as loaded for a binary."""
+        return needs_of(binary)
+
     def at(self, path: str, user: Binary) -> Binary | None:
         """Return the library at a path, if ``user`` could load it."""
         library = self._by_path.get(_key(user, path))
@@ -127,9 +131,15 @@ class Resolver:
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         """Have the last word on a need, given what its search path leads to."""
-        if found or closure.start.is_program:
+        start = closure.start
+        if found or start.is_program or self._code is None or need.name not in self._by_name:
             return found
-        if need.name in self._by_name and self._preloaded(need.name):
+        loader = loader_of(start)
+        if library := loader.found_later(need.name, need.binary, start, self.paths, self._code):
+            return Link(need.binary, need.name, library)
+        if need.name not in self._preloaded:
+            self._preloaded[need.name] = loader.is_preloaded(need.name, self._code)
+        if self._preloaded[need.name]:
             return Link(need.binary, need.name, self._by_name[need.name], was_loaded=True)
         return None
 
@@ -166,9 +176,9 @@ class Resolver:
         return None
 
 
-def closures(paths: Mapping[Binary, str], preloaded: Callable[[str], bool]) -> list[Closure]:
+def closures(paths: Mapping[Binary, str], code: Code) -> list[Closure]:
     """Return the closures of a wheel's binaries, given where each is installed."""
-    return Resolver(paths, preloaded).closures(list(paths))
+    return Resolver(paths, code).closures(list(paths))
 
 
 def needs_of(binary: Binary) -> tuple[str, ...]:

@@ -46,6 +46,10 @@ class Code:
         wanted = [word.encode(errors="replace") for word in words]
         return any(all(map(source.__contains__, wanted)) for source in self._sources.values())
 
+    def holding(self, word: str) -> dict[str, bytes]:
+        """Return the source of each file that has a word."""
+        return {file: text for file, text in self._sources.items() if word.encode() in text}
+
     def names(self, stem: str) -> bool:
         """Say whether any code spells out a binary's name."""
         return bool(self._files_naming(stem))

@@ -5,7 +5,7 @@ It errs towards yes. Linux's repair also reads instructions, so it has a finer a
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -25,6 +25,7 @@ class FileNames(Generic[_Binary]):
     """The names in a wheel's text files and binaries. Case is ignored, as file systems may.
 
     ``strings_of`` returns a binary's data, without the tables that name what it links.
+    ``ignored`` are files whose names the caller will correct itself.
     """
 
     def __init__(
@@ -32,8 +33,10 @@ class FileNames(Generic[_Binary]):
         tree: UnpackedWheel,
         binaries: Sequence[_Binary],
         strings_of: Callable[[_Binary], bytes],
+        ignored: Collection[Path] = (),
     ) -> None:
-        self._files = [file for file in tree.files() if not file.is_relative_to(tree.dist_info)]
+        files = (file for file in tree.files() if file not in ignored)
+        self._files = [file for file in files if not file.is_relative_to(tree.dist_info)]
         self._binaries = binaries
         self._strings_of = strings_of
 

@@ -90,6 +90,12 @@ class Loader(abc.ABC):
         """Return the names under which the system itself may meet a need."""
         return [name]
 
+    def found_later(
+        self, name: str, binary: Binary, start: Binary, paths: Paths, code: Code
+    ) -> Binary | None:
+        """Return the library that is in reach by then, although no search path leads to it."""
+        return None
+
     def is_preloaded(self, library: str, code: Code) -> bool:
         """Say whether Python code may make a library loadable before anything needs it."""
         return code.has("ctypes", library.partition(".")[0] + ".")
