@@ -39,7 +39,7 @@ EXPECTED = {
     "macos-arm64": {*ON_BOTH, "repair.sdk"},
     "windows-x86_64": {
         *ON_BOTH,
-        *('compiler = "clang"', 'llvm.launcher = "distcc"', 'cuda.runtime = "wheels"'),
+        *('llvm.launcher = "distcc"', 'cuda.runtime = "wheels"'),
     },
 }
 

@@ -330,8 +330,7 @@ class Backend:
     def _precompiled_headers(self, folder: Path) -> dict[str, str]:
         headers = self._settings.build.precompiled_headers
         compiler = self._build_inputs.compiler
-        # The compiler cache runs the launcher. A system without one reports this gap.
-        if not (headers and compiler.cache_program):
+        if not (headers and compiler.can_precompile):
             return {}
         launcher = compiler.precompiling(folder / "pch", self._python.interpreter, headers)
         if launcher is None:

@@ -1,5 +1,6 @@
 """A copy of the project that is ready to build, and the ways of getting a wheel out of it."""
 
+import configparser
 import contextlib
 import dataclasses
 import email.message
@@ -90,10 +91,15 @@ class PreparedBuild:
         """setuptools packs all that is in build/lib, where `cmake -B build` leaves its objects."""
         if not (self.settings.before and (self.package / "build/CMakeCache.txt").exists()):
             return self
-        config = self.workspace.folder.path / "setuptools.cfg"
-        config.write_text("[build]\nbuild_base = build/setuptools\n", "utf-8")
-        workspace = self.workspace.with_defaults({"DIST_EXTRA_CONFIG": str(config)})
-        return dataclasses.replace(self, workspace=workspace)
+        config = configparser.RawConfigParser()
+        config["build"] = {"build_base": "build/setuptools"}
+        if other := self.workspace.env.get("DIST_EXTRA_CONFIG"):  # setuptools reads only one.
+            config.read(self.package / other, "utf-8")
+        file = self.workspace.folder.path / "setuptools.cfg"
+        with file.open("w", encoding="utf-8") as stream:
+            config.write(stream)
+        env = {**self.workspace.env, "DIST_EXTRA_CONFIG": str(file)}
+        return dataclasses.replace(self, workspace=dataclasses.replace(self.workspace, env=env))
 
     def _wheel_from_command(self, command: str) -> Path:
         output = self.package / self.settings.output

@@ -125,8 +125,15 @@ def prepare(
     # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
     implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
     toolchain_file = folder.path / "toolchain.cmake"
+    last = compiler.last_cmake_options(assertions=llvm.assertions) if llvm else []
     env |= cmake.toolchain_env(
-        toolchain_file, compiler, all_defines, prefixes.values(), implicit, described=True
+        toolchain_file,
+        compiler,
+        all_defines,
+        prefixes.values(),
+        implicit,
+        described=True,
+        last_options=last,
     )
     if llvm:
         env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)

@@ -116,7 +116,16 @@ class Settings:
         example='"13.0"',
     )
     compiler: Literal["gcc", "clang"] = setting(
-        "gcc", "The C and C++ compiler on Linux.", example='"clang"'
+        "gcc",
+        "The C and C++ compiler. On Windows, `gcc` stands for MSVC and `clang` for clang-cl. macOS"
+        " always has Xcode's.",
+        example='"clang"',
+    )
+    visual_studio: Literal["2019", "2022", "2026"] | None = setting(
+        None,
+        "The Visual Studio that Windows wheels are built with.",
+        example='"2022"',
+        unset="the newest that has the C++ tools",
     )
     max_size: int = setting(
         100_000_000,

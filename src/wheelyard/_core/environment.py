@@ -41,7 +41,7 @@ def scrubbed(scratch: Path, programs: Iterable[Path] = ()) -> dict[str, str]:
     temporary.mkdir(exist_ok=True)
     return {
         **_basics(),
-        "PATH": os.pathsep.join([*map(str, programs), *system.SYSTEM_PATH]),
+        "PATH": os.pathsep.join([*map(str, programs), *system.base_path()]),
         **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary)),
         "TZ": "UTC",

@@ -93,11 +93,10 @@ class CudaToolkit(Toolkit):
             "CUDA_PATH": str(self.prefix),
             "CUDAToolkit_ROOT": str(self.prefix),
             "CUDAFLAGS": " ".join(_REPEATABLE),
+            "CMAKE_CUDA_COMPILER_LAUNCHER": "ccache",
         }
         if self.settings.targets:
             variables["CUDAARCHS"] = ";".join(map(cuda_targets.for_cmake, self.settings.targets))
-        if self._compiler.cache_program:
-            variables["CMAKE_CUDA_COMPILER_LAUNCHER"] = self._compiler.cache_program
         return variables | self._layout.env(self.prefix, compiler_env)
 
     def check_targets(self, env: Mapping[str, str]) -> None:

@@ -75,7 +75,6 @@ class Progress:
 
     def save(self) -> bool:
         """Put it into the shared cache. Return whether there was any."""
-        # There is no ccache on macOS and Windows, so the folder stays empty there.
         if not (self._shared and any(self._folder.glob("*"))):
             return False
         self._shared.save_folder(self._name, self._folder)

@@ -11,6 +11,7 @@ from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Facts
 from wheelyard._llvm import (
     bindings,
+    built_by,
     completeness,
     components,
     cross,
@@ -107,7 +108,8 @@ class SourceBuild:
         self._prefix.rename(entry)
         if push:
             self._progress.withdraw()
-        return {"container": self._runner.container, **completeness.facts_of(self._recipe, entry)}
+        facts = completeness.facts_of(self._recipe, entry) | built_by.facts_of(self._compiler)
+        return {"container": self._runner.container, **facts}
 
     def outline(self, commit: str) -> outline.Outline:
         """Fetch and configure, and compile nothing."""
@@ -139,7 +141,7 @@ class SourceBuild:
             )
 
     def _use_precompiled_headers(self) -> None:
-        if not self._compiler.cache_program:  # It runs the launcher. The system reports this gap.
+        if not self._compiler.can_precompile:
             return
         if not self._launcher:
             interpreter = self._base_python().interpreter

@@ -68,6 +68,11 @@ class Recipe:
     def has_debug_info(self) -> bool:
         return self.options["CMAKE_BUILD_TYPE"] in ("Debug", "RelWithDebInfo")
 
+    @property
+    def has_lto(self) -> bool:
+        names = ("LLVM_ENABLE_LTO", "CMAKE_INTERPROCEDURAL_OPTIMIZATION")
+        return any(self.options.get(name, "OFF").upper() != "OFF" for name in names)
+
     def inputs(self, commit: str, toolchain: str) -> Inputs:
         """Return all that shapes the install. Paths, URLs, job counts and Pythons do not."""
         options = {name: value for name, value in self.options.items() if name not in _JOB_COUNTS}

@@ -125,6 +125,8 @@ def check_wheel(
             installed = InstalledWheel(own_files, debug, _platform_tags(wheel))
             env_class = guards_of(target.platform)
             test_env = env_class(context, target.platform, settings, folder, installed, venv)
+            if version == pythons[0]:
+                test_env.say_what_lacks()
 
             import_step = _prepare_import(test_env, venv)
             test_env.check(import_step)
@@ -161,6 +163,7 @@ def _check_archive(context: Context, target: Target, file: Path, debug: Path) ->
         installed = InstalledWheel(unpacked, debug)
         env_class = guards_of(target.platform)
         test_env = env_class(context, target.platform, settings, folder, installed, None)
+        test_env.say_what_lacks()
 
         tools = [binary.path for binary in installed.binaries if binary.is_program]
         programs.start_scripts(test_env, tools, folder / _EMPTY)

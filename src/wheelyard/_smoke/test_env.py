@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import dataclasses
+import enum
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,6 +48,16 @@ class Scenario:
 
 
 PLAIN = Scenario()
+
+
+class Guard(enum.Enum):
+    """A guard that not every system allows. Each value says what goes untested without it."""
+
+    HIDING = "native code is not kept from the build machine's files"
+    LOADER_TRACE = "the libraries that were loaded are not checked"
+    OLDEST_SYSTEM = "nothing runs on the oldest supported system"
+    SECOND_LLVM = "nothing runs beside a second LLVM"
+    BACKTRACE = "a crash gets no native backtrace"
 
 
 class TestEnv(abc.ABC):
@@ -100,6 +111,15 @@ class TestEnv(abc.ABC):
     def has_sandbox(cls, context: Context) -> bool:
         """Say whether the steps would run in a sandbox on this machine."""
         return False
+
+    def lacking_guards(self) -> Sequence[Guard]:
+        """Return the guards that the steps run without, on this machine."""
+        return ()
+
+    def say_what_lacks(self) -> None:
+        if lacking := self.lacking_guards():
+            listed = "; ".join(guard.value for guard in lacking)
+            console.detail(f"note: the smoke test lacks guards on {self.platform.name}: {listed}")
 
     def check(self, step: Step, scenario: Scenario = PLAIN) -> None:
         """Run a step, and fail if it does."""

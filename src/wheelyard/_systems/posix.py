@@ -28,6 +28,11 @@ _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.lim
 _WATCHDOG = """trap '' TERM; read -r done || { kill -TERM 0; sleep 1; "$@"; }; kill -KILL 0"""
 
 
+def base_path() -> list[str]:
+    """Return the folders that every command has on its PATH."""
+    return SYSTEM_PATH
+
+
 def default_cache() -> Path:
     return Path(platformdirs.user_cache_dir("wheelyard"))
 

@@ -1,12 +1,29 @@
-"""Reads ccache's log: what a build has compiled, and how much of that the cache saved."""
+"""Sets ccache up, and reads its log: what a build has compiled, and what the cache saved."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from wheelyard._core import console
+from wheelyard._core import console, environment
 
 LOG = "ccache.log"  # The file that a build's CCACHE_STATSLOG names.
 _CMAKE_PROBES = ("CMake", "cmTC_", "link.stub")
+
+
+def variables(cache: Path, namespace: str) -> dict[str, str]:
+    """Return ccache's settings. ``namespace`` names the compiler, with its headers."""
+    return {
+        "CCACHE_DIR": str(cache / "ccache"),
+        "CCACHE_MAXSIZE": "20G",
+        **environment.inherited("CCACHE_MAXSIZE"),  # CI has less disk to give.
+        # Paths in the cache become relative, so they do not depend on the scratch folder.
+        "CCACHE_BASEDIR": str(cache),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_COMPILERCHECK": "content",
+        "CCACHE_NAMESPACE": namespace,
+        # The sources were copied a moment ago, and nothing edits them during a compile.
+        "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
+    }
 
 
 def report(log: Path) -> None:
@@ -47,4 +64,4 @@ def _records(log: Path) -> Iterator[tuple[str, list[str]]]:
     text = log.read_text("utf-8", "replace") if log.exists() else ""
     for record in text.split("# ")[1:]:
         name, *outcomes = record.splitlines()
-        yield name, outcomes
+        yield name.replace(os.sep, "/"), outcomes

@@ -1,7 +1,7 @@
 """Hands settings to CMake, whoever runs it, and reads back what it configured."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,12 +33,14 @@ def toolchain_env(
     implicit: Path | None = None,
     *,
     described: bool = False,
+    last_options: Sequence[str] = (),
 ) -> dict[str, str]:
     """Write a toolchain file, and return the variable through which CMake finds it.
 
     Libraries and packages are looked for in ``prefixes``, and then where the compiler says.
     ``implicit`` is a folder of libraries that the compiler searches, and that no RPATH names.
     A build that is ``described`` can be read with ``configured``.
+    ``last_options`` follow the flags of the build type, in each compile of C or C++.
     """
     lines = [
         "include_guard(GLOBAL)",
@@ -48,6 +50,8 @@ def toolchain_env(
     ]
     if described:
         lines.append(configured.REQUEST)
+    for option in last_options:
+        lines.append(f"add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:{option}>)")
     settings = compiler.cmake_settings()
     # A name that starts with "+" is a list to add to.
     lists = [(name[1:], value) for name, value in settings.items() if name.startswith("+")]

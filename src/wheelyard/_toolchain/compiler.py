@@ -8,6 +8,7 @@ from wheelyard._core import environment
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._systems.platforms import Platform
+from wheelyard._toolchain import ccache
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 
@@ -17,13 +18,27 @@ class Compiler(abc.ABC):
 
     platform: Platform
     links_without_rpath = False  # Whether ``matching`` lets builds find LLVM with no RPATH to it.
-    cache_program: str | None = None  # The compiler cache that is on the PATH of its builds.
+    can_precompile = False  # Whether its system has ``precompiling``. The others report a gap.
     tag: str  # The platform tag that its wheels get.
 
     @property
     @abc.abstractmethod
     def key(self) -> str:
-        """Names the compiler in the cache key of a source-built LLVM, so it must stay stable."""
+        """Names the exact compiler. An upgrade of wheelyard must not change it."""
+
+    @property
+    def llvm_key(self) -> str:
+        """Names it in the cache key of a source-built LLVM.
+
+        A machine's own compiler is updated every few weeks, and not on all runners at once. So
+        its version may stay out of this key, and be ``release`` instead.
+        """
+        return self.key
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """The version that ``llvm_key`` leaves out. It links what any earlier one has compiled."""
+        return ()
 
     @property
     def build_key(self) -> str:
@@ -52,6 +67,14 @@ class Compiler(abc.ABC):
 
         Code that disagrees with its LLVM on RTTI or assertions refers to symbols that it lacks.
         """
+
+    def last_cmake_options(self, *, assertions: bool) -> list[str]:
+        """Return the options that must follow a build type's own, if ``matching`` cannot."""
+        return []
+
+    def advice_on_version(self) -> str | None:
+        """Say how to choose another version for a GPU toolkit. A locked compiler suits them all."""
+        return None
 
     def cmake_settings(self) -> Mapping[str, str]:
         """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
@@ -84,25 +107,36 @@ class Compiler(abc.ABC):
 
 
 class MachineCompiler(Compiler):
-    """Xcode or MSVC, which cannot be locked. CMake and Ninja beside it are."""
+    """Xcode or MSVC, which cannot be locked. CMake, Ninja and ccache beside it are."""
 
     def __init__(self, context: Context, platform: Platform) -> None:
         self.platform = platform
         self._context = context
         self._tools = LockedEnv(context, tools_spec(platform))
+        self._ccache = LockedEnv(context, self.ccache_spec(platform))
+
+    @staticmethod
+    def ccache_spec(platform: Platform) -> EnvSpec:
+        """It is apart from the other tools, so that a new ccache changes no cache key."""
+        return EnvSpec("ccache", "", platform.conda)
+
+    @property
+    def ccache(self) -> Path:
+        return self._ccache.prefix / "bin" / f"ccache{self.platform.traits.exe}"
 
     def _base_env(
         self, scratch: Path, before: Iterable[Path], after: Iterable[Path]
     ) -> dict[str, str]:
         tools = [self._tools.prefix / name for name in ("cmake/data/bin", "bin")]
         return {
-            **environment.scrubbed(scratch, [*before, *tools, *after]),
+            **environment.scrubbed(scratch, [*before, *tools, self.ccache.parent, *after]),
+            **ccache.variables(self._context.cache, self.key),
             "CMAKE_GENERATOR": "Ninja",
         }
 
     def launching(self, launcher: Path) -> dict[str, str]:
-        names = ("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER")
-        return dict.fromkeys(names, launcher.as_posix())
+        """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
+        return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": str(launcher.parent)}
 
 
 def tools_spec(platform: Platform) -> EnvSpec:

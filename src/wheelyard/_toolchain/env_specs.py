@@ -22,7 +22,7 @@ CHANNEL_ALIAS = "${CONDA_CHANNEL_ALIAS}"
 SHIPPED = Path(wheelyard.env.__file__).parent
 LICENCES = "conda-meta/licenses"  # In an installed environment, one folder for each package.
 LOCKS = "*.*.*lock.yml"
-_SOURCES = {"debian-mlir": "debian", "tools": "pip", **vendors.LOCK_SOURCES}
+_SOURCES = {"debian-mlir": "debian", "tools": "pip", "ccache": "pip", **vendors.LOCK_SOURCES}
 _SHA256 = re.compile("[0-9a-f]{64}")
 RENEW = "run `invoke lock`, and commit env/."
 

@@ -13,7 +13,7 @@ from wheelyard._config.model import Settings
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._systems.platforms import Platform
-from wheelyard._toolchain.compiler import Compiler, tools_spec
+from wheelyard._toolchain.compiler import Compiler, MachineCompiler, tools_spec
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.gaps import Gap
 
@@ -51,7 +51,7 @@ class Toolchain(abc.ABC):
 
     def env_specs(self, platform: Platform, settings: Settings, host: Platform) -> list[EnvSpec]:
         """Return the locked environments that its builds and tests on ``host`` may install."""
-        return [tools_spec(platform)]
+        return [tools_spec(platform), MachineCompiler.ccache_spec(platform)]
 
     def oldest_version(self, settings: Settings) -> str | None:
         """Return the oldest version of the system that the wheels' tag promises, if it has one."""

@@ -222,7 +222,7 @@ class Workflow:
     )
     ccache_size: int | None = setting(
         None,
-        "How much of ccache each Linux job keeps in the Actions cache.",
+        "How much of ccache each job keeps in the Actions cache.",
         values.size,
         example='"2GB"',
         unset="An equal share of 5 GB, which leaves the other half of GitHub's 10 GB to LLVM.",

@@ -1,92 +1,131 @@
-"""The machine's MSVC, found without a developer prompt."""
+"""The machine's MSVC or clang-cl, found without a developer prompt."""
 
 import functools
-import json
 import os
-import sys
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from wheelyard._config.model import Settings
 from wheelyard._core import environment
 from wheelyard._core.context import Context
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core.errors import UsageError
 from wheelyard._core.store import key_of
 from wheelyard._systems.platforms import Platform
+from wheelyard._systems.windows import tags, visual_studio
 from wheelyard._toolchain.compiler import MachineCompiler
+from wheelyard._toolchain.env_specs import EnvSpec
 
-_COMPONENT = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
-# Paths reach it as variables, so that cmd's quoting never sees them.
-_SCRIPT = """@call "%WHEELYARD_VCVARS%" x64 >nul
-@"%WHEELYARD_PYTHON%" -I -c "import json, os; print(json.dumps(dict(os.environ)))"
-"""
-_FIX = 'install Visual Studio or its Build Tools, with "Desktop development with C++".'
+_ARCHES = {"x86_64": "x64", "arm64": "arm64"}  # As Visual Studio spells them.
+_SETUPTOOLS_WITH_ASSERTIONS = Path(__file__).with_name("assertions.cfg")
 
 
 class Msvc(MachineCompiler):
-    """The newest Visual Studio that has the C++ tools."""
-
-    tag = "win_amd64"
+    """Visual Studio's headers and libraries, with its own ``cl`` or with clang-cl."""
 
     def __init__(self, context: Context, platform: Platform, settings: Settings) -> None:
         super().__init__(context, platform)
+        self.tag = tags.windows_tag(platform.arch)
+        self._arch = _ARCHES[platform.arch]
+        self._year = settings.visual_studio
+        self._is_clang = settings.compiler == "clang"
+        self._driver = "clang-cl" if self._is_clang else "cl"
 
-    @property
+    @staticmethod
+    def ccache_spec(platform: Platform) -> EnvSpec:
+        """ccache has no wheel for Arm, where Windows runs the one for x64."""
+        return EnvSpec("ccache", "", "win-64")
+
+    @functools.cached_property
     def key(self) -> str:
         versions = [self._variables.get(name) for name in ("VCTOOLSVERSION", "WINDOWSSDKVERSION")]
-        return key_of({"tools": self._tools.key, "msvc": versions})
+        inputs: dict[str, object] = {"tools": self._tools.key, "msvc": versions}
+        if self._is_clang:
+            command = [self._clang_cl, "--version"]
+            version = self._context.runner.ask(command, env=environment.networked())
+            inputs["clang"] = version.splitlines()[0]
+        return key_of(inputs)
+
+    @property
+    def llvm_key(self) -> str:
+        return key_of({"tools": self._tools.key, "driver": self._driver})
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """Such as 14.44. Its libraries serve the objects of each earlier one, and clang-cl's."""
+        return tuple(map(int, self._variables["VCTOOLSVERSION"].split(".")[:2]))
 
     @property
     def cxx(self) -> Path:
-        return Path(self._variables["VCTOOLSINSTALLDIR"], "bin/Hostx64/x64/cl.exe")
+        """nvcc takes no other host compiler than ``cl``."""
+        tools = self._variables["VCTOOLSINSTALLDIR"]
+        return Path(tools, f"bin/Host{self._arch}/{self._arch}/cl.exe")
 
     @property
     def libraries(self) -> list[Path]:
         """Its own C++ runtime. An older one from the PATH would crash in ``std::mutex``."""
-        return sorted(Path(self._variables["VCTOOLSREDISTDIR"]).glob("x64/Microsoft.VC*"))
+        return sorted(Path(self._variables["VCTOOLSREDISTDIR"]).glob(f"{self._arch}/Microsoft.VC*"))
 
     def env(
         self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
     ) -> dict[str, str]:
         own = [Path(folder) for folder in self._variables["PATH"].split(";") if folder]
+        if self._is_clang:
+            own.insert(0, self._clang_cl.parent)
         return {
             **self._variables,
             **self._base_env(scratch, before, [*own, *after]),
-            "CC": "cl",
-            "CXX": "cl",
+            "CC": self._driver,
+            "CXX": self._driver,
+            "CMAKE_C_COMPILER_LAUNCHER": "ccache",
+            "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
             "DISTUTILS_USE_SDK": "1",
         }
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
-        """``cl`` puts ``CL`` before a command's own arguments, and ``_CL_`` after them."""
-        return {"CL": "" if rtti else "/GR-", "_CL_": "/UNDEBUG" if assertions else "/DNDEBUG"}
+        """The compiler's own variables, ``CL`` and ``_CL_``, would be shorter, and must stay unset.
+
+        With either, ccache caches nothing. clang-cl also takes ``_CL_`` for a source file, since
+        CMake ends the options with ``--``.
+        """
+        flags = ["-UNDEBUG" if assertions else "-DNDEBUG"]
+        if not rtti:
+            flags.append("-GR-")
+        variables = {"CXXFLAGS": " ".join(flags)}
+        if assertions:  # setuptools reads no CXXFLAGS here, and defines NDEBUG.
+            variables["DIST_EXTRA_CONFIG"] = str(_SETUPTOOLS_WITH_ASSERTIONS)
+        return variables
+
+    def last_cmake_options(self, *, assertions: bool) -> list[str]:
+        return ["-UNDEBUG"] if assertions else []
+
+    def advice_on_version(self) -> str:
+        found = visual_studio.installed(self._context, self._arch)
+        years = " and ".join(dict.fromkeys(studio.year for studio in found))
+        return (
+            "set tool.wheelyard.visual-studio to a year that it supports."
+            f" This build took {self._studio.year}, and this machine has {years}."
+        )
+
+    @functools.cached_property
+    def _studio(self) -> visual_studio.VisualStudio:
+        return visual_studio.choose(self._context, self._arch, self._year)
 
     @functools.cached_property
     def _variables(self) -> dict[str, str]:
-        """What ``vcvarsall.bat`` sets."""
-        with self._context.scratch() as scratch:
-            before = environment.scrubbed(scratch)
-            try:
-                studio = self._find_visual_studio(before)
-                before["WHEELYARD_VCVARS"] = str(studio / "VC/Auxiliary/Build/vcvarsall.bat")
-                before["WHEELYARD_PYTHON"] = sys.executable
-                before["VSCMD_SKIP_SENDTELEMETRY"] = "1"
-                (scratch / "msvc.bat").write_text(_SCRIPT, newline="\r\n")
-                command = ["cmd.exe", "/d", "/c", "msvc.bat"]
-                after = json.loads(self._context.runner.ask(command, env=before, cwd=scratch))
-            except WheelyardError as error:
-                raise WheelyardError(f"MSVC was not found: {error.cause}", _FIX) from None
-        if not {"VCTOOLSINSTALLDIR", "VCTOOLSREDISTDIR"} <= after.keys():
-            raise WheelyardError(f"The Visual Studio in {studio} did not set its tools up.", _FIX)
-        changed = {name: value for name, value in after.items() if before.get(name) != value}
-        return changed | {"PATH": after["PATH"]}
+        return self._studio.variables(self._context)
 
-    def _find_visual_studio(self, env: Mapping[str, str]) -> Path:
-        programs = os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)")
-        vswhere = Path(programs, "Microsoft Visual Studio/Installer/vswhere.exe")
-        query = ["-latest", "-products", "*", "-requires", _COMPONENT, "-utf8"]
-        command = [str(vswhere), *query, "-property", "installationPath"]
-        folder = self._context.runner.ask(command, env=env).strip()
-        if not folder:
-            raise WheelyardError("no Visual Studio has the C++ tools")
-        return Path(folder)
+    @functools.cached_property
+    def _clang_cl(self) -> Path:
+        """Visual Studio's own comes first, since its C++ headers refuse an older clang."""
+        own = self._studio.folder / "VC/Tools/Llvm" / self._arch / "bin/clang-cl.exe"
+        installers = Path(os.environ.get("PROGRAMFILES", ""), "LLVM/bin/clang-cl.exe")
+        for program in (own, shutil.which("clang-cl"), installers):
+            if program and Path(program).is_file():
+                return Path(program).absolute()
+        raise UsageError(
+            'tool.wheelyard.compiler is "clang", and clang-cl is neither in Visual Studio'
+            f" {self._studio.year} nor on the PATH.",
+            'add "C++ Clang tools for Windows" in the Visual Studio Installer. For MSVC, add an'
+            f' override with {self.platform.selector} and compiler = "gcc".',
+        )

@@ -6,6 +6,7 @@ assert sys.platform == "win32"
 
 import contextlib
 import ctypes
+import functools
 import msvcrt
 import os
 import shutil
@@ -16,11 +17,10 @@ from ctypes import wintypes
 from pathlib import Path
 from typing import Any
 
+from wheelyard._systems.windows import git_shell
+
 _ROOT = os.environ.get("SYSTEMROOT", r"C:\Windows")
-# Builds run git, which is not among the system's own programs here.
 SYSTEM_PATH = [rf"{_ROOT}\System32", _ROOT]
-if _git := shutil.which("git"):
-    SYSTEM_PATH.append(str(Path(_git).parent))
 # Without these, programs find neither sockets nor other programs.
 ALWAYS_INHERITED = (
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS"),
@@ -38,6 +38,12 @@ _KILL_ON_CLOSE = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = wintypes.HANDLE
+
+
+@functools.cache
+def base_path() -> list[str]:
+    """Return the folders that every command has on its PATH. Builds need git and a shell too."""
+    return git_shell.around(SYSTEM_PATH, shutil.which("git"))
 
 
 def default_cache() -> Path:

@@ -7,7 +7,8 @@ from wheelyard._core.context import Context
 from wheelyard._systems.platforms import Platform
 from wheelyard._systems.windows.compiler import Msvc
 from wheelyard._toolchain import gaps
-from wheelyard._toolchain.compiler import Compiler
+from wheelyard._toolchain.compiler import Compiler, tools_spec
+from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.gaps import Gap
 from wheelyard._toolchain.toolchain import Toolchain
 
@@ -18,12 +19,6 @@ _GAPS = (
     *gaps.NO_COMPILER_CACHE,
     *gaps.NO_CONTAINER,
     *gaps.NO_SECOND_LLVM,
-    Gap(
-        'compiler = "clang"',
-        lambda settings: settings.compiler == "clang",
-        "MSVC compiles everything",
-        'compiler = "gcc"',  # The default, which stands for the system's usual compiler.
-    ),
     Gap(
         'llvm.launcher = "distcc"',
         lambda settings: settings.llvm and settings.llvm.launcher == "distcc",
@@ -39,6 +34,9 @@ class WindowsToolchain(Toolchain):
 
     def gaps(self, platform: Platform) -> Sequence[Gap]:
         return _GAPS
+
+    def env_specs(self, platform: Platform, settings: Settings, host: Platform) -> list[EnvSpec]:
+        return [tools_spec(platform), Msvc.ccache_spec(platform)]
 
     def llvm_options(self) -> Mapping[str, str]:
         # With the DIA SDK, the install would name one edition of Visual Studio by its path.

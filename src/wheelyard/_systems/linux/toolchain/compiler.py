@@ -15,6 +15,7 @@ from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.toolchain import pch, runtime, stubs, wrappers
 from wheelyard._systems.platforms import Platform
+from wheelyard._toolchain import ccache
 from wheelyard._toolchain.compiler import Compiler, gnu_flags
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -35,7 +36,7 @@ class LockedCompiler(Compiler):
     """The compilers for one platform and glibc. Nothing is installed until it is used."""
 
     links_without_rpath = True
-    cache_program = "ccache"
+    can_precompile = True
 
     def __init__(
         self, context: Context, platform: Platform, glibc: str, family: str = "gcc"
@@ -110,17 +111,8 @@ class LockedCompiler(Compiler):
             "CXX": cxx_compiler,
             "CMAKE_GENERATOR": "Ninja",
             "PKG_CONFIG_LIBDIR": str(self.sysroot / "usr/lib64/pkgconfig"),
-            "CCACHE_DIR": str(self._context.cache / "ccache"),
-            "CCACHE_MAXSIZE": "20G",
-            **environment.inherited("CCACHE_MAXSIZE"),  # CI has less disk to give.
-            # Paths in the cache become relative, so they do not depend on the scratch folder.
-            "CCACHE_BASEDIR": str(self._context.cache),
-            "CCACHE_NOHASHDIR": "1",
+            **ccache.variables(self._context.cache, self.locked.key),
             "CCACHE_IGNOREOPTIONS": self._options_to_ignore(),
-            "CCACHE_COMPILERCHECK": "content",
-            "CCACHE_NAMESPACE": self.locked.key,
-            # The sources were copied a moment ago, and nothing edits them during a compile.
-            "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
         }
 
     def _options_to_ignore(self) -> str:
