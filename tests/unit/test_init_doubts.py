@@ -178,3 +178,20 @@ def test_a_major_version_from_outside_the_release_is_a_check(project):
     drafted = Drafted(project, {"CMakeLists.txt": MLIR, "Dockerfile": "RUN apt install llvm-20"})
     assert drafted.table["llvm"]["release"] == "20.1.8"
     assert "no pin was found" in drafted.comments
+
+
+@pytest.mark.parametrize(
+    ("settings", "script"),
+    [
+        ({}, "cmake -B out\\build `\n -S .\ncmake --build out\\build"),
+        ({"shell": "cmd"}, "cmake -B out\\build ^\n -S .\ncmake --build out\\build"),
+        ({"shell": "bash"}, "cmake -B out/build \\\n -S .\ncmake --build out/build"),
+    ],
+)
+def test_a_step_on_windows_is_read_as_its_shell_reads_it(project, settings, script):
+    steps = {"run": script, **settings}, {"run": "python setup.py bdist_wheel"}, UPLOAD
+    windows = job(*steps, **{"runs-on": "windows-2022"})
+    files = {WORKFLOW: workflow(jobs={"a": windows}), "CMakeLists.txt": "", "setup.py": "setup()"}
+    files["pyproject.toml"] = '[project]\nname = "mycc"\nversion = "1.0"'
+    before = Drafted(project, files).table["build"]["before"]
+    assert before == ["cmake -B out/build -S .", "cmake --build out/build"]

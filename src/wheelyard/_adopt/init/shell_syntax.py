@@ -13,6 +13,7 @@ _OPERATOR = re.compile(r"&&|\|\||;;|[;\n()]|&(?!>)|\d?&?[<>]+&?|\|")
 _ENDS_STATEMENT = {"&&", "||", ";;", ";", "\n", "(", ")", "&"}
 _HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$")
 _PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|#)?(.*)", re.DOTALL)
+_LINE_CONTINUATIONS = {"pwsh": "`", "powershell": "`", "cmd": "^"}
 _LONGEST_VALUE = 20_000  # A script that doubles a variable over and over must not fill the memory.
 _MOST_SUBSTITUTIONS = 100  # In one word. It keeps the recursion within Python's limit.
 UNKNOWN = "${unknown}"
@@ -23,6 +24,14 @@ Lookup = Callable[[str], str | None]
 
 def is_known(text: str) -> bool:
     return "$" not in text.replace("$ORIGIN", "")
+
+
+def for_bash(script: str, shell: str) -> str:
+    """Respell a script for PowerShell or cmd, where a backslash is part of a path."""
+    continuation = _LINE_CONTINUATIONS.get(shell.partition(" ")[0])
+    if continuation is None:
+        return script
+    return script.replace("\\", "/").replace(f"{continuation}\n", " ")
 
 
 @functools.cache

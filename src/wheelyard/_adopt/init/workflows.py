@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from wheelyard._adopt.init import expressions
+from wheelyard._adopt.init import expressions, shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
 from wheelyard._adopt.init.shell import Command, Shell, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION
@@ -166,9 +166,11 @@ class Workflows:
         contexts["env"] = {key: variable.value for key, variable in env.items()}
         env |= _variables(table, contexts, file)
         contexts["folder"] = "."
+        contexts["shell"] = "pwsh" if job.system == "windows" else "bash"
         for layer in (self._read(file), table):
             defaults = _mapping(_mapping(layer.get("defaults")).get("run"))
             contexts["folder"] = defaults.get("working-directory", contexts["folder"])
+            contexts["shell"] = defaults.get("shell", contexts["shell"])
         self._trace_steps(job, table, file, contexts, env, depth=0)
         return job
 
@@ -207,7 +209,10 @@ class Workflows:
                 words = (action.partition("@")[0], *options)
                 commands.append(Command(words, own_env, WORKSPACE, file, undecided))
             # Actions that start a container take their script as an input.
-            script = expressions.fill(step.get("run"), contexts) or str(inputs.get("run", ""))
+            script = shell_syntax.for_bash(
+                expressions.fill(step.get("run"), contexts),
+                expressions.fill(step.get("shell", contexts["shell"]), contexts),
+            ) or str(inputs.get("run", ""))
             folder = expressions.fill(step.get("working-directory", contexts["folder"]), contexts)
             shell = Shell(self._checkout, own_env, posixpath.join(WORKSPACE, folder))
             shell.condition = undecided
