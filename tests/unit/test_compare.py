@@ -181,7 +181,7 @@ def test_digits_that_tell_two_files_apart_count(folders):
         (MAC, ["macos-arm64"]),
         ("cp312-cp312-macosx_10_9_universal2", ["macos-arm64", "macos-x86_64"]),
         ("cp312-cp312-musllinux_1_2_x86_64", ["musllinux-x86_64"]),
-        ("cp312-cp312-win_arm64", ["windows-aarch64"]),
+        ("cp312-cp312-win_arm64", ["windows-arm64"]),
         ("cp312-cp312-pyodide_2025_0_wasm32", ["pyodide_wasm32"]),
     ],
 )

@@ -109,7 +109,8 @@ def test_a_release_with_a_sidecar_and_switches_for_each_platform(project):
     drafted = Drafted(
         project, {WORKFLOW: workflow, "ci/sidecar.sh": script, "CMakeLists.txt": cmake}
     )
-    assert drafted.table["platforms"] == ["linux-x86_64", "linux-aarch64", "macos-arm64"]
+    platforms = ["linux-x86_64", "linux-aarch64", "macos-arm64", "windows-arm64"]
+    assert drafted.table["platforms"] == platforms
     assert drafted.table["pythons"] == ["3.11"]
     assert drafted.table["tag-prefix"] == "cc-"
     assert drafted.table["llvm"] == stock("22.1.2", projects=[])
@@ -123,10 +124,10 @@ def test_a_release_with_a_sidecar_and_switches_for_each_platform(project):
     use_llvm = {"USE_LLVM": "{llvm}/bin/llvm-config --link-static"}
     assert drafted.settings("linux-aarch64").build.cmake == {**use_llvm, "EXTRA": "{sidecar}"}
     assert drafted.settings("macos-arm64").build.cmake == {**use_llvm, "USE_METAL": "ON"}
-    assert drafted.settings("macos-arm64").cuda is None
+    assert drafted.settings("macos-arm64").cuda is drafted.settings("windows-arm64").cuda is None
     assert not drafted.settings().build.env
     assert not drafted.settings().repair.exclude
-    for doubt in ("windows-aarch64", 'version = "12.8"', 'release = "22.1.0"', "works out KEY"):
+    for doubt in ('version = "12.8"', 'release = "22.1.0"', "works out KEY"):
         assert doubt in drafted.comments
 
 

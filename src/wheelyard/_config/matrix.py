@@ -74,7 +74,16 @@ class Target:
             )
         if self.config.only_pythons:
             usable = [name for name in usable if name in self.config.only_pythons]
-        return [name for name in usable if not self.settings_for(name).skip]
+        usable = [name for name in usable if not self.settings_for(name).skip]
+        lacking = [name for name in usable if not self.platform.has_python(name)]
+        if declared and lacking:
+            raise UsageError(
+                f"There is no Python {', '.join(lacking)} for {self.platform.name}, which starts"
+                f" at {self.platform.oldest_python}.",
+                f'in an override with when = {{ platform = "{self.platform.name}" }}, list'
+                " `pythons` from there on.",
+            )
+        return [name for name in usable if name not in lacking]
 
 
 def _oldest_first(python: str) -> tuple[bool, int]:

@@ -40,7 +40,7 @@ class Nvidia(Vendor):
         if platform.name not in CUDA_PLATFORMS:
             raise UsageError(
                 f"There is no CUDA on {platform.name}.",
-                f"add an override with {platform.selector} and cuda = false.",
+                f'add an override with when = {{ platform = "{platform.name}" }} and cuda = false.',
             )
 
     def gaps(self, platform: Platform) -> Sequence[Gap]:

@@ -76,10 +76,11 @@ def _pythons_for(context: Context, target: Target, wheel: Path, asked: Sequence[
     requires_python = _requires_python(wheel)
 
     def fits(version: str) -> bool:
-        return runs_on(wheel.name, version) and matrix.admits(requires_python, version)
+        is_allowed = target.platform.has_python(version) and matrix.admits(requires_python, version)
+        return is_allowed and runs_on(wheel.name, version)
 
     def is_locked(version: str) -> bool:
-        return not inventory.missing(context.root, [python.env_spec(version, target.platform)])
+        return not inventory.missing(context.root, python.env_specs(version, target.platform))
 
     wanted = asked or target.settings.pythons or matrix.DEFAULT_PYTHONS
     chosen = [version for version in _EVERY_PYTHON if version in wanted and fits(version)]

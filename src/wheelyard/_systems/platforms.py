@@ -4,6 +4,8 @@ import platform
 import sys
 from dataclasses import dataclass
 
+from packaging.version import Version
+
 from wheelyard._core.errors import UsageError
 
 _SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows"}
@@ -69,6 +71,9 @@ class Platform:
     uv: str
     runner: str  # GitHub's native one.
     debian: str = ""
+    oldest_python: str = "3.0"
+    has_locked_pythons: bool = True  # Or else builds use those that the machine has.
+    emulates: str = ""  # Another conda platform whose programs it runs, where it lacks its own.
 
     @property
     def traits(self) -> OsTraits:
@@ -77,6 +82,15 @@ class Platform:
     @property
     def name(self) -> str:
         return f"{self.system}-{self.arch}"
+
+    @property
+    def conda_for_tools(self) -> str:
+        """The conda platform for programs whose own code ends up in no wheel."""
+        return self.emulates or self.conda
+
+    def has_python(self, version: str) -> bool:
+        """Say whether a Python such as ``3.14t`` exists for it."""
+        return Version(version.removesuffix("t")) >= Version(self.oldest_python)
 
     @property
     def selector(self) -> str:
@@ -157,6 +171,18 @@ _ALL = (
         uv="x86_64-pc-windows-msvc",
         runner="windows-2022",
     ),
+    Platform(
+        system="windows",
+        arch="arm64",
+        conda="win-arm64",
+        triple="aarch64-pc-windows-msvc",
+        llvm_target="AArch64",
+        uv="aarch64-pc-windows-msvc",
+        runner="windows-11-arm",
+        oldest_python="3.11",
+        has_locked_pythons=False,  # conda-forge's start at 3.14.
+        emulates="win-64",
+    ),
 )
 PLATFORMS = {supported.name: supported for supported in _ALL}
 
@@ -179,8 +205,8 @@ def for_arch(arch: str) -> Platform:
 def name_of(system: str, arch: str) -> str:
     """Return a platform's name, supported or not, however its architecture is spelled."""
     arch = _SPELLINGS.get(arch.lower(), arch.lower())
-    if system == "macos" and arch == "aarch64":
-        arch = "arm64"  # Apple's name for it, which its wheels have too.
+    if system in ("macos", "windows") and arch == "aarch64":
+        arch = "arm64"  # Apple's and Microsoft's name for it, which their wheels have too.
     return f"{system}-{arch}"
 
 

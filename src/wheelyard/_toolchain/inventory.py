@@ -14,8 +14,12 @@ from wheelyard._toolchain import env_specs, python
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.systems import toolchain_of
 
-# LLVM's CMake files run Python. Nothing that is installed depends on which one.
 CONFIGURE_PYTHON = "3.10"
+
+
+def configure_python(host: Platform) -> str:
+    """Return the Python that LLVM's CMake files run. Nothing that is installed depends on it."""
+    return CONFIGURE_PYTHON if host.has_python(CONFIGURE_PYTHON) else host.oldest_python
 
 
 def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
@@ -30,13 +34,13 @@ def specs_of(target: Target, host: Platform) -> list[EnvSpec]:
     if conda := settings.build.conda:
         found += [extras_spec(conda, platform), extras_spec(conda, host)]
     for version in target.pythons():
-        found += [python.env_spec(version, host), python.env_spec(version, platform)]
+        found += python.env_specs(version, host, platform)
     return list(dict.fromkeys(found))
 
 
 def _llvm_specs(settings: Llvm, platform: Platform, host: Platform) -> list[EnvSpec]:
     if not settings.prebuilt:
-        return [python.env_spec(CONFIGURE_PYTHON, host)]
+        return python.env_specs(configure_python(host), host)
     candidates = (llvm_spec(settings, platform), generators_spec(settings, platform, host))
     return [env_spec for env_spec in candidates if env_spec]
 

@@ -11,9 +11,10 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._systems import platforms
 from wheelyard._systems.platforms import Platform
-from wheelyard._toolchain import uv_tool
+from wheelyard._toolchain import machine_python, uv_tool
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
+from wheelyard._toolchain.machine_python import MachinePython
 from wheelyard._toolchain.systems import toolchain_of
 
 _INSTALL_FIX = "check these requirements and the network. UV_INDEX_URL names a mirror."
@@ -23,21 +24,35 @@ def env_spec(version: str, platform: Platform) -> EnvSpec:
     return EnvSpec("python", version, platform.conda)
 
 
+def env_specs(version: str, *needed_on: Platform) -> list[EnvSpec]:
+    """Return a Python's environments, for those of the platforms on which it is locked."""
+    return [env_spec(version, platform) for platform in needed_on if platform.has_locked_pythons]
+
+
+def _install_for(context: Context, version: str, platform: Platform) -> LockedEnv | MachinePython:
+    if platform.has_locked_pythons:
+        return LockedEnv(context, env_spec(version, platform), _forget_prefix_flags)
+    return machine_python.find(context, version, platform)
+
+
 class Python:
     """One version of Python for one platform, and the same version for this machine."""
 
     def __init__(self, context: Context, version: str, platform: Platform) -> None:
         self.version = version
         self.platform = platform
-        self.target = LockedEnv(context, env_spec(version, platform), _forget_prefix_flags)
-        self.host = LockedEnv(context, env_spec(version, platforms.host()), _forget_prefix_flags)
+        self.host = _install_for(context, version, platforms.host())
+        self.target = self.host
         self.key = self.host.key
         if not platform.is_host:
+            self.target = _install_for(context, version, platform)
             self.key = f"{self.target.key}-{self.host.key}"
 
     @property
     def interpreter(self) -> Path:
         """The one that runs on this machine."""
+        if isinstance(self.host, MachinePython):
+            return self.host.interpreter
         return self.host.prefix / platforms.host().traits.conda_python
 
     def cross_env(self, scratch: Path) -> dict[str, str]:
@@ -103,19 +118,17 @@ class Venv:
     @contextlib.contextmanager
     def on_target(self) -> Iterator[None]:
         """Swap in the target's interpreter, which uv could not run to install anything."""
-        self._point_at(self.python.host, self.python.target)
+        self._point_at(self.python.host.prefix, self.python.target.prefix)
         try:
             yield
         finally:
-            self._point_at(self.python.target, self.python.host)
+            self._point_at(self.python.target.prefix, self.python.host.prefix)
 
-    def _point_at(self, old: LockedEnv, new: LockedEnv) -> None:
+    def _point_at(self, old: Path, new: Path) -> None:
         self.interpreter.unlink()
-        self.interpreter.symlink_to(new.prefix / "bin/python")
+        self.interpreter.symlink_to(new / "bin/python")
         config = self.path / "pyvenv.cfg"
-        config.write_text(
-            config.read_text("utf-8").replace(str(old.prefix), str(new.prefix)), "utf-8"
-        )
+        config.write_text(config.read_text("utf-8").replace(str(old), str(new)), "utf-8")
 
 
 def resolve(

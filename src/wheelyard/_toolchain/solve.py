@@ -24,7 +24,7 @@ _VERSION = re.compile(r"\d+(\.\d+)*t?")
 
 def solver_spec() -> EnvSpec:
     """micromamba is locked itself, so that conda-lock downloads no binary without a hash."""
-    return EnvSpec("solver", "", platforms.host().conda)
+    return EnvSpec("solver", "", platforms.host().conda_for_tools)
 
 
 def renew(context: Context, env_spec: EnvSpec) -> Path:

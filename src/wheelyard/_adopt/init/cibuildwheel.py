@@ -10,7 +10,7 @@ from wheelyard._adopt.init.shell import Variable
 from wheelyard._systems.platforms import Platform
 
 _SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
-_IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_amd64"}
+_IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_{}"}
 # The options that a reader takes, or that say only how cibuildwheel itself works.
 _READ = re.compile(
     r"build|skip|archs|enable|environment(-pass)?|config-settings|repair-wheel-command"
@@ -87,6 +87,7 @@ class Options:
 
     def _matches(self, python: str, patterns: list[str]) -> bool:
         ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)
+        ending = ending.replace("win_x86_64", "win_amd64")
         identifier = f"cp{python.replace('.', '')}-{ending}"
         return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in _expand_braces(patterns))
 

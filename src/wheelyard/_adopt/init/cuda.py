@@ -15,6 +15,7 @@ from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import Release
 from wheelyard._adopt.init.shell import Command, Variable
 from wheelyard._config.tables.cuda import Cuda
+from wheelyard._gpu.cuda_platforms import CUDA_PLATFORMS
 from wheelyard._toolchain import env_specs
 
 _VERSION = re.compile(r"cuda[a-z_-]*[ =:@-]*v?(1[1-9])[._-](\d)(?!\d)", re.IGNORECASE)
@@ -57,8 +58,8 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield from _nearest_locked(*version)
     else:
         yield Finding("cuda.version", Cuda.version, f"wheelyard's default, for {in_sources}")
-    if any(platform.startswith("macos") for platform in matrix.platforms):
-        yield Finding("cuda", False, "macOS has no CUDA").under(platform=["macos-*"])
+    if lacking := [name for name in matrix.platforms if name not in CUDA_PLATFORMS]:
+        yield matrix.only_on(lacking, Finding("cuda", False, "there is no CUDA for these"))
     if sidecar:
         yield from _sidecar_settings(project, sidecar, given)
         return

@@ -109,9 +109,11 @@ class Matrix:
             yield Finding("pythons", None, "", "the workflow's Pythons could not be read.")
         sources = sources or _declared_pythons(self._project, builds[0].cibuildwheel)
         allowed = self._project.requires_python
-        wanted = [name for name in _ALL_PYTHONS if name in sources and admits(allowed, name)]
+        existing = filter(PLATFORMS[platform].has_python, _ALL_PYTHONS)
+        possible = [name for name in existing if admits(allowed, name)]
+        wanted = [name for name in possible if name in sources]
         locked = [name for name in wanted if (env_specs.SHIPPED / f"python-{name}.yml").exists()]
-        fallback = [name for name in DEFAULT_PYTHONS if admits(allowed, name)]
+        fallback = [name for name in DEFAULT_PYTHONS if name in possible]
         source = sources[locked[0]] if locked else "wheelyard's default"
         if locked or fallback:
             yield Finding("pythons", locked or fallback, source)

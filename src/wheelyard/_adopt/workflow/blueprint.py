@@ -6,7 +6,13 @@ from typing import Any, Protocol
 
 from wheelyard._adopt.workflow import steps
 from wheelyard._adopt.workflow.cells import Cell, Cells, runs_on
-from wheelyard._adopt.workflow.expressions import expression, secret, secret_variables, shell_words
+from wheelyard._adopt.workflow.expressions import (
+    expression,
+    secret,
+    secret_variables,
+    shell_words,
+    string,
+)
 from wheelyard._adopt.workflow.steps import Step, action
 from wheelyard._adopt.workflow.triggers import Triggers
 from wheelyard._config import matrix
@@ -17,6 +23,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._source import submodules
 from wheelyard._systems import platforms
+from wheelyard._toolchain import inventory
 
 Job = dict[str, Any]
 
@@ -24,6 +31,7 @@ LINUX = platforms.named("linux-x86_64")
 # A branch may move during a run, so only `plan` resolves it.
 _PLANNED_COMMIT = expression("needs.plan.outputs.commit")
 _CELL_VARIABLES = ("arch", "variant", "container", "run")
+_NATIVE_JOBS = ("llvm", "wheels", "verify")  # Those that run on each platform.
 
 
 class StageInfo(Protocol):
@@ -102,6 +110,7 @@ class Blueprint:
             checkout["with"]["lfs"] = True
         found = [
             checkout,
+            *self._machine_pythons(job),
             action("setup-python", python_version="3.13"),
             *steps.own(self.table.before, job),
         ]
@@ -112,6 +121,23 @@ class Blueprint:
         install = 'python -P -m pip install --quiet "$PIN"'
         variables = self.git_token | secret_variables(self.table.secrets)
         return [*found, _script("Install wheelyard", install, variables)]
+
+    def _machine_pythons(self, job: str) -> list[Step]:
+        """Return the steps that give a runner the Pythons that are not locked for its platform."""
+        if job not in _NATIVE_JOBS:
+            return []
+        by_platform: dict[str, list[str]] = {}
+        for target in self.all_targets:
+            if not target.platform.has_locked_pythons:
+                versions = by_platform.setdefault(target.platform.name, [])
+                versions += target.pythons()
+                if target.settings.llvm and not target.settings.llvm.in_tree:
+                    versions.append(inventory.configure_python(target.platform))
+        found = []
+        for name, versions in by_platform.items():
+            step = action("setup-python", python_version="\n".join(dict.fromkeys(versions)))
+            found.append(steps.only_if(f"matrix.platform == {string(name)}", step))
+        return found
 
     def command(self, name: str, arguments: str, env: Mapping[str, str]) -> Step:
         """Return a step that runs one of wheelyard's commands.
