@@ -176,7 +176,7 @@ class Actions:
             shutil.copyfile(self.env["PYPIRC"], home / ".pypirc")
         done = subprocess.run(
             ["bash", "-eo", "pipefail", "-c", script],
-            cwd=home / "work",
+            cwd=home / "work" / step.get("working-directory", ""),
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -42,9 +42,9 @@ llvm.rtti = false
 """
 
 
-def generate(project, stages=STAGES):
+def generate(project, stages=STAGES, file=workflow.FILE):
     """Write the workflow in this process, and return it parsed."""
     project.write("noxfile.py", NOXFILE)
     with open_context(project.root) as context:
         workflow.run(context, load.load(project.root), stages, check=False)
-    return yaml.safe_load((project.root / workflow.FILE).read_text())
+    return yaml.safe_load((project.root / file).read_text())

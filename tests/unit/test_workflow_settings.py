@@ -3,7 +3,7 @@
 import pytest
 from support import workflows
 from support.expressions import expand
-from support.project import run
+from support.project import Project, run
 
 from wheelyard._core import git
 from wheelyard._core.errors import UsageError
@@ -199,3 +199,24 @@ def test_a_release_outlasts_the_wait_for_its_approval(project, ref_type, days):
 def test_a_setting_that_cannot_work_is_refused(project, table, expected):
     with pytest.raises(UsageError, match=expected):
         workflows.generate(project.configure(f"[tool.wheelyard.workflow]\n{table}"))
+
+
+def test_a_project_in_a_folder_gets_a_workflow_at_the_top_of_its_repository(project):
+    for name in ("packages/cc/llvm", "packages/other/data"):
+        for key, value in (("path", name), ("url", "https://example.org/x")):
+            project.git("config", "--file", ".gitmodules", f"submodule.{name}.{key}", value)
+    inner = Project(project.root / "packages/cc").configure("[tool.wheelyard]")
+    project.commit()
+    file = "../../.github/workflows/wheelyard-packages-cc.yml"
+    jobs = workflows.generate(inner, file=file)["jobs"]
+    for job in jobs.values():
+        for step in job["steps"]:
+            script = step.get("run", "")
+            is_ours = script.startswith("wheelyard") or "$PIN" in script
+            assert step.get("working-directory") == ("packages/cc" if is_ours else None)
+            if "submodule update" in script:
+                assert script.endswith(" -- packages/cc/llvm")
+    assert "packages/cc/llvm" in str(jobs["wheels"])
+    download, attest = jobs["provenance"]["steps"]
+    assert download["with"]["path"] == "packages/cc/wheelhouse"
+    assert attest["with"]["subject-path"].startswith("packages/cc/wheelhouse/*.whl")

@@ -1,7 +1,9 @@
 """What the workflow's jobs need to know of a project, and the parts that all of them share."""
 
 import contextlib
+import posixpath
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 from wheelyard._adopt.workflow import steps
@@ -22,6 +24,7 @@ from wheelyard._core import git
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._source import submodules
+from wheelyard._source.history import read_history
 from wheelyard._systems import platforms
 from wheelyard._toolchain import inventory
 
@@ -60,8 +63,13 @@ class Blueprint:
         self.all_targets = [target for run in RUNS for target in self.targets[run]]
         self.triggers = Triggers(config.base, self.targets)
         self.cells = Cells(self.table, self.targets)
-        self._submodules = _needed_submodules(config)
-        self._uses_lfs = _uses_lfs(context)
+        history = read_history(context, config.root)
+        # GitHub reads workflows, and starts each step, at the top of the repository.
+        self.top = history.top if history and history.prefix else config.root
+        self.folder = history.prefix.removesuffix("/") if history else ""
+        self.wheelhouse = posixpath.join(self.folder, "wheelhouse")
+        self._submodules = _needed_submodules(config, self.top)
+        self._uses_lfs = _uses_lfs(context, self.top)
         self._stages = [stage for stage in stages if stage.is_command]
 
     @property
@@ -120,7 +128,7 @@ class Blueprint:
             found.append(_script("Check out the submodules", command, self.git_token))
         install = 'python -P -m pip install --quiet "$PIN"'
         variables = self.git_token | secret_variables(self.table.secrets)
-        return [*found, _script("Install wheelyard", install, variables)]
+        return [*found, self._in_project(_script("Install wheelyard", install, variables))]
 
     def _machine_pythons(self, job: str) -> list[Step]:
         """Return the steps that give a runner the Pythons that are not locked for its platform."""
@@ -146,7 +154,12 @@ class Blueprint:
         project's own session of the same name, in a job that may be allowed to publish.
         """
         line = f"wheelyard {name.replace('_', '-')} {arguments}"
-        return _script(name, line, {**secret_variables(self.table.secrets), **env})
+        variables = {**secret_variables(self.table.secrets), **env}
+        return self._in_project(_script(name, line, variables))
+
+    def _in_project(self, step: Step) -> Step:
+        """This is no default for all steps, since some run before the checkout makes the folder."""
+        return step | {"working-directory": self.folder} if self.folder else step
 
     def stages(self, job: str, arguments: str, env: Mapping[str, str]) -> list[Step]:
         """Return a step for each of the job's stages, in the pipeline's order."""
@@ -190,18 +203,22 @@ def _script(name: str, script: str, env: Mapping[str, str]) -> Step:
     return step
 
 
-def _needed_submodules(config: Config) -> list[str]:
-    left_out = [config.project / name for name in config.base.leave_out]
+def _needed_submodules(config: Config, top: Path) -> list[str]:
+    """Leave out those of the repository's other projects."""
+    project = config.project.resolve()
+    ours = [config.root.resolve(), project]
+    left_out = [project / name for name in config.base.leave_out]
     needed = []
-    for name in submodules.listed(config.root):
-        if not any((config.root / name).is_relative_to(folder) for folder in left_out):
+    for name in submodules.listed(top):
+        folder = top.resolve() / name
+        if any(map(folder.is_relative_to, ours)) and not any(map(folder.is_relative_to, left_out)):
             needed.append(name)
     return needed
 
 
-def _uses_lfs(context: Context) -> bool:
+def _uses_lfs(context: Context, top: Path) -> bool:
     command = ["git", "grep", "--untracked", "-l", "filter=lfs", "--", ":(glob)**/.gitattributes"]
     # git fails if nothing matches, and outside a repository.
     with contextlib.suppress(CommandError):
-        return bool(context.runner.ask(command, env=git.env(), cwd=context.root))
+        return bool(context.runner.ask(command, env=git.env(), cwd=top))
     return False

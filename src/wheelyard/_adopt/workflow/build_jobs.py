@@ -132,7 +132,7 @@ def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
         *blueprint.after("wheels"),
         # After a timeout too, so that the next run gets further.
         cache.save(f"always() && {llvm_job.on_default_branch(blueprint)}"),
-        blueprint.hand_over("wheelhouse-${{ matrix.name }}", "wheelhouse"),
+        blueprint.hand_over("wheelhouse-${{ matrix.name }}", blueprint.wheelhouse),
     ]
     return {"timeout-minutes": blueprint.table.timeout_minutes, "steps": own}
 
@@ -150,7 +150,7 @@ def _gather(blueprint: Blueprint) -> Job:
         *blueprint.stages("gather", '--from "$RUNNER_TEMP/gathered"', {}),
         *blueprint.after("gather"),
         # An environment's approval may take 30 days.
-        blueprint.upload("release", "wheelhouse", days=7, days_in_release=31),
+        blueprint.upload("release", blueprint.wheelhouse, days=7, days_in_release=31),
     ]
     if _has_cheaper_pull_requests(blueprint):
         # Part of the matrix is no release, so there is nothing to check it against.

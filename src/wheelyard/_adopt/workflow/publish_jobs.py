@@ -7,12 +7,11 @@ from wheelyard._adopt.workflow import steps
 from wheelyard._adopt.workflow.blueprint import Blueprint, Job
 from wheelyard._adopt.workflow.cells import Cell, is_hosted
 from wheelyard._adopt.workflow.expressions import any_of, expression
-from wheelyard._adopt.workflow.steps import action, only_if
+from wheelyard._adopt.workflow.steps import Step, action, only_if
 from wheelyard._adopt.workflow.triggers import Route
 from wheelyard._config.tables.publish import kind_of
 from wheelyard._core.errors import UsageError
 
-_DOWNLOAD = action("download-artifact", name="release", path="wheelhouse")
 _ATTESTED = ("*.whl", "*.tar.gz", ".tools/*.tar.gz", ".tools/*.zip")
 _TRUSTED_PUBLISHING = ("pypi", "testpypi")
 _SECRETS = {
@@ -64,9 +63,13 @@ def _refuse_what_is_thrown_away(blueprint: Blueprint, destination: str) -> None:
         )
 
 
+def _download(blueprint: Blueprint) -> Step:
+    return action("download-artifact", name="release", path=blueprint.wheelhouse)
+
+
 def _provenance(blueprint: Blueprint, routes: list[Route]) -> Job:
-    subjects = "\n".join(f"wheelhouse/{pattern}" for pattern in _ATTESTED)
-    own = [_DOWNLOAD, action("attest", subject_path=subjects)]
+    subjects = "\n".join(f"{blueprint.wheelhouse}/{pattern}" for pattern in _ATTESTED)
+    own = [_download(blueprint), action("attest", subject_path=subjects)]
     # Skipping the job would skip the publishing that follows it.
     own = [only_if(_BUILDS_OWN_COMMIT, step) for step in own]
     if blueprint.table.provenance is None:
@@ -91,7 +94,7 @@ def _publish(blueprint: Blueprint, route: Route, needs: list[str]) -> Job:
         # A larger runner of GitHub's has a label of the owner's choice, so only the job can tell.
         *([steps.REFUSE_HOSTED] if kind_of(route.destination) == "folder" else []),
         *blueprint.set_up("publish"),
-        _DOWNLOAD,
+        _download(blueprint),
         *blueprint.stages("publish", '"$DESTINATION"', _env(blueprint, route)),
         *blueprint.after("publish"),
     ]
@@ -109,7 +112,7 @@ def _verify(blueprint: Blueprint, route: Route, cells: Sequence[Cell]) -> Job:
     job["steps"] = [
         steps.ALLOW_SANDBOX,
         *blueprint.set_up("verify"),
-        _DOWNLOAD,
+        _download(blueprint),
         *blueprint.stages("verify", '"$DESTINATION" --arch "$ARCH"', _env(blueprint, route)),
         *blueprint.after("verify"),
     ]

@@ -46,31 +46,43 @@ def run(context: Context, config: Config, stages: Sequence[StageInfo], *, check:
     pin = origin.in_noxfile(config.root) or origin.requirement(context)
     document = _document(blueprint, pin)
     text = _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, width=1000)
-    file = config.root / FILE
+    name = _file_name(blueprint.folder)
+    file = blueprint.top / name
     present = load.read_text(file) if file.exists() else None
     if check:
         if present != text:
-            raise WheelyardError(f"{FILE} is stale.", "run `invoke workflow`, and commit it.")
-        console.result(f"{FILE} is up to date")
+            raise WheelyardError(f"{name} is stale.", "run `invoke workflow`, and commit it.")
+        console.result(f"{name} is up to date")
         return
     if present and not present.startswith(_MARK):
-        raise UsageError(f"{FILE} was not made by wheelyard.", "rename it, then run this again.")
+        raise UsageError(f"{name} was not made by wheelyard.", "rename it, then run this again.")
     load.write_text(file, text)
-    console.result(f"wrote {FILE}")
+    console.result(f"wrote {name}")
     for route in blueprint.triggers.routes:
         environment = publish_jobs.environment_of(route)
         console.detail(f"{route.destination} gets its secrets from the environment {environment}")
     _warn_of_what_runners_lack(blueprint, pin)
 
 
+def _file_name(folder: str) -> str:
+    """Each project in a folder of the repository has a workflow of its own."""
+    if not folder:
+        return FILE
+    return f"{FILE.removesuffix('.yml')}-{folder.replace('/', '-')}.yml"
+
+
 def _document(blueprint: Blueprint, pin: str) -> dict[str, Any]:
     if not blueprint.all_targets:
         raise UsageError("There is nothing to build.", "remove an override with skip = true.")
-    for what, text in (("tag-prefix", blueprint.config.base.tag_prefix), ("noxfile.py's pin", pin)):
+    for what, text in (
+        ("tag-prefix", blueprint.config.base.tag_prefix),
+        ("noxfile.py's pin", pin),
+        ("the project's folder", blueprint.folder),
+    ):
         if "${{" in text:
             raise UsageError(f"GitHub would take {what} for an expression.", "remove its `${{`.")
     return {
-        "name": "wheelyard",
+        "name": f"wheelyard {blueprint.folder}".rstrip(),
         "on": blueprint.triggers.events(),
         "permissions": {},
         "concurrency": {

@@ -1,0 +1,6 @@
+# /// script
+# dependencies = ["nox", "wheelyard @ file:../.."]
+# ///
+import wheelyard
+
+wheelyard.add_sessions()
