@@ -70,7 +70,7 @@ NO_STRIPPING = (
         Severity.NOTE,
     ),
 )
-NO_COMPILER_CACHE = (
+NO_PRECOMPILED_HEADERS = (
     Gap(
         "build.precompiled-headers",
         lambda settings: settings.build.precompiled_headers,

@@ -15,7 +15,7 @@ _GAPS = (
     *gaps.NO_SECOND_LINK,
     *gaps.NO_STAND_INS,
     *gaps.NO_STRIPPING,
-    *gaps.NO_COMPILER_CACHE,
+    *gaps.NO_PRECOMPILED_HEADERS,
     *gaps.NO_CONTAINER,
     *gaps.NO_SECOND_LLVM,
     # It must stay on, since the audit goes by it too.
