@@ -30,7 +30,7 @@ from wheelyard._systems import platforms
 from wheelyard._toolchain import ccache, cmake, python
 from wheelyard._toolchain.cmake import CMakeTarget
 from wheelyard._toolchain.compiler import Compiler
-from wheelyard._toolchain.inventory import CONFIGURE_PYTHON
+from wheelyard._toolchain.inventory import configure_python
 
 _FIX = "correct the cause, then run this again; the build resumes where it stopped."
 # The generators are copied out of their build tree, so they must not need its libraries.
@@ -235,7 +235,8 @@ class SourceBuild:
         }
 
     def _base_python(self) -> python.Python:
-        return python.Python(self._context, CONFIGURE_PYTHON, platforms.host())
+        host = platforms.host()
+        return python.Python(self._context, configure_python(host), host)
 
     def _interpreter(self) -> Path:
         """Return the Python for LLVM's CMake files, with what the bindings need."""

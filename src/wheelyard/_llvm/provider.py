@@ -20,6 +20,7 @@ from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._llvm import (
     build,
+    built_by,
     completeness,
     explain,
     install,
@@ -85,7 +86,6 @@ class Provider:
         self._recipe = recipe.make(settings, target.platform, context.root)
         self._compiler = compiler
         self._runners = Runners(context, target.settings, everything=options.container)
-        self._flaw = functools.partial(completeness.flaw, self._recipe)
         self._shared = shared_cache.configured(context, settings.shared_cache, self._flaw)
         if options.push and self._shared is None:
             raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
@@ -134,7 +134,13 @@ class Provider:
 
     @functools.cached_property
     def source_inputs(self) -> Inputs:
-        return self._recipe.inputs(pin.resolve(self._context, self._settings), self._compiler.key)
+        # With LTO the libraries hold the compiler's own code, which no other version may read.
+        toolchain = self._compiler.key if self._recipe.has_lto else self._compiler.llvm_key
+        return self._recipe.inputs(pin.resolve(self._context, self._settings), toolchain)
+
+    def _flaw(self, prefix: Path, facts: Facts) -> str | None:
+        lacking = completeness.flaw(self._recipe, prefix, facts)
+        return lacking or built_by.flaw(self._compiler, facts)
 
     @property
     def _declared(self) -> Prebuilt | None:

@@ -21,7 +21,6 @@ class OsTraits:
     has_shared_llvm: bool = True
     cross_compiles: bool = False  # For its other architectures.
     has_emulator: bool = False  # That runs programs of its other architectures.
-    has_compiler_cache: bool = False
     archive: str = ".tar.gz"
     exe: str = ""
     venv_bin: str = "bin"
@@ -37,7 +36,6 @@ _TRAITS = {
         has_container=True,
         cross_compiles=True,
         has_emulator=True,
-        has_compiler_cache=True,
         oldest_host=(("__glibc", "2.28"), ("__unix", "0"), ("__linux", "4.18")),
         oldest_key="glibc",
     ),

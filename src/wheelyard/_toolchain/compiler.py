@@ -118,7 +118,7 @@ class MachineCompiler(Compiler):
     @staticmethod
     def ccache_spec(platform: Platform) -> EnvSpec:
         """It is apart from the other tools, so that a new ccache changes no cache key."""
-        return EnvSpec("ccache", "", platform.conda)
+        return EnvSpec("ccache", "", platform.conda_for_tools)
 
     @property
     def ccache(self) -> Path:

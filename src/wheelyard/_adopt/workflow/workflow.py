@@ -117,9 +117,8 @@ def _ccache_size(blueprint: Blueprint) -> int:
     """GitHub evicts the entries that were used longest ago, so a big ccache would evict LLVM."""
     if blueprint.table.ccache_size:
         return blueprint.table.ccache_size
-    targets = blueprint.all_targets
-    cached = {target.name for target in targets if target.platform.traits.has_compiler_cache}
-    jobs = len(cached) + len(blueprint.cells.llvm(cached))
+    names = {target.name for target in blueprint.all_targets}
+    jobs = len(names) + len(blueprint.cells.llvm(names))
     return _CCACHE_TOTAL // max(1, jobs)
 
 

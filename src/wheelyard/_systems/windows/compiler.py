@@ -14,7 +14,6 @@ from wheelyard._core.store import key_of
 from wheelyard._systems.platforms import Platform
 from wheelyard._systems.windows import tags, visual_studio
 from wheelyard._toolchain.compiler import MachineCompiler
-from wheelyard._toolchain.env_specs import EnvSpec
 
 _ARCHES = {"x86_64": "x64", "arm64": "arm64"}  # As Visual Studio spells them.
 _SETUPTOOLS_WITH_ASSERTIONS = Path(__file__).with_name("assertions.cfg")
@@ -30,11 +29,6 @@ class Msvc(MachineCompiler):
         self._year = settings.visual_studio
         self._is_clang = settings.compiler == "clang"
         self._driver = "clang-cl" if self._is_clang else "cl"
-
-    @staticmethod
-    def ccache_spec(platform: Platform) -> EnvSpec:
-        """ccache has no wheel for Arm, where Windows runs the one for x64."""
-        return EnvSpec("ccache", "", "win-64")
 
     @functools.cached_property
     def key(self) -> str:

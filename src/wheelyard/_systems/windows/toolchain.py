@@ -7,8 +7,7 @@ from wheelyard._core.context import Context
 from wheelyard._systems.platforms import Platform
 from wheelyard._systems.windows.compiler import Msvc
 from wheelyard._toolchain import gaps
-from wheelyard._toolchain.compiler import Compiler, tools_spec
-from wheelyard._toolchain.env_specs import EnvSpec
+from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.gaps import Gap
 from wheelyard._toolchain.toolchain import Toolchain
 
@@ -34,9 +33,6 @@ class WindowsToolchain(Toolchain):
 
     def gaps(self, platform: Platform) -> Sequence[Gap]:
         return _GAPS
-
-    def env_specs(self, platform: Platform, settings: Settings, host: Platform) -> list[EnvSpec]:
-        return [tools_spec(platform), Msvc.ccache_spec(platform)]
 
     def llvm_options(self) -> Mapping[str, str]:
         # With the DIA SDK, the install would name one edition of Visual Studio by its path.
