@@ -23,7 +23,7 @@ env:
   PIN: wheelyard @ file:../..
   NIGHTLY: ''
   WHEELYARD_CACHE: ~/.wy
-  CCACHE_MAXSIZE: 1250M
+  CCACHE_MAXSIZE: 500M
   GIT_CONFIG_PARAMETERS: '''core.autocrlf=false'' ''core.longpaths=true'' ''url.https://github.com/.insteadOf=git@github.com:'' ''url.https://github.com/.insteadOf=ssh://git@github.com/'''
   WHEELYARD_CONTAINER: required
 jobs:
