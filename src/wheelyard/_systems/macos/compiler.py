@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheelyard._config.model import Settings
-from wheelyard._core import environment
+from wheelyard._core import environment, own_code
 from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import key_of
-from wheelyard._systems.macos import tags
+from wheelyard._systems.macos import tags, wrappers
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import MachineCompiler, gnu_flags
 
+XCRUN = "/usr/bin/xcrun"
 # The package managers' libraries are not on users' machines, and need the builder's own macOS.
 _NOT_SEARCHED = "/opt/homebrew;/usr/local;/opt/local;/sw"
 
@@ -32,8 +33,17 @@ class Xcode(MachineCompiler):
     @functools.cached_property
     def key(self) -> str:
         clang = self._xcrun("clang", "--version").splitlines()[0]
-        sdk = self._xcrun("--show-sdk-version")
-        return key_of({"tools": self._tools.key, "xcode": [clang, sdk], "target": self._target})
+        xcode = [clang, self._sdk_version]
+        return key_of({"tools": self._tools.key, "xcode": xcode, "target": self._target})
+
+    @property
+    def llvm_key(self) -> str:
+        return key_of({"tools": self._tools.key, "target": self._target})
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """The SDK's major version, which the updates of one Xcode share."""
+        return (int(self._sdk_version.partition(".")[0]),)
 
     @functools.cached_property
     def cxx(self) -> Path:
@@ -43,11 +53,26 @@ class Xcode(MachineCompiler):
     def _sdk(self) -> str:
         return self._xcrun("--show-sdk-path")
 
+    @functools.cached_property
+    def _sdk_version(self) -> str:
+        return self._xcrun("--show-sdk-version")
+
+    @functools.cached_property
+    def _scripts(self) -> Path:
+        """They are in the store, since a project's own use of ccache hashes them."""
+        paths = {"compilers": self.cxx.parent, "sdk": Path(self._sdk), "ccache": self.ccache}
+        inputs = {
+            "code": own_code.digest(wrappers.__name__),
+            "paths": list(map(str, paths.values())),
+        }
+        write = functools.partial(wrappers.write, **paths)
+        return self._context.store.get("compiler", inputs, write, rooted=True).path / "bin"
+
     def env(
         self, scratch: Path, before: Iterable[Path] = (), after: Iterable[Path] = ()
     ) -> dict[str, str]:
         return {
-            **self._base_env(scratch, before, [self.cxx.parent, *after]),
+            **self._base_env(scratch, [*before, self._scripts], [self.cxx.parent, *after]),
             **environment.inherited("DEVELOPER_DIR"),
             "CC": "clang",
             "CXX": "clang++",
@@ -58,14 +83,15 @@ class Xcode(MachineCompiler):
             "_PYTHON_HOST_PLATFORM": f"macosx-{self._target}-{self.platform.arch}",
             "LDFLAGS": "-Wl,-headerpad_max_install_names",  # Space for repair's longer names.
             "ZERO_AR_DATE": "1",
+            "CCACHE_IGNOREOPTIONS": "-L*",  # No compile reads those folders.
         }
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
         flags = gnu_flags(rtti=rtti, assertions=assertions)
-        variables = {"CXXFLAGS": flags, "LIBRARY_PATH": str(libraries)}
+        variables = {"CXXFLAGS": flags, wrappers.LIBRARIES: str(libraries)}
         if assertions:
-            # A release build's own -DNDEBUG follows CXXFLAGS. clang appends this after it.
-            variables["CCC_OVERRIDE_OPTIONS"] = "# +-UNDEBUG"
+            # A release build's own -DNDEBUG follows CXXFLAGS, so undoing it has to come last.
+            variables[wrappers.LAST_FLAGS] = "-UNDEBUG"
         return variables
 
     def cmake_settings(self) -> Mapping[str, str]:
@@ -76,7 +102,7 @@ class Xcode(MachineCompiler):
         }
 
     def _xcrun(self, *arguments: str) -> str:
-        command = ["/usr/bin/xcrun", "--sdk", "macosx", *arguments]
+        command = [XCRUN, "--sdk", "macosx", *arguments]
         env = environment.networked("DEVELOPER_DIR")
         try:
             return self._context.runner.ask(command, env=env).strip()

@@ -1,0 +1,59 @@
+"""The scripts that stand for clang in a build on macOS.
+
+They add ccache, and decide where the linker looks. So every build backend gets this search:
+
+1. the SDK's libc++, and nothing else of the SDK;
+2. the build's own ``-L`` folders;
+3. the rest of the SDK;
+4. LLVM's folder.
+
+conda's LLVM has a libc++ and a libxml2 beside it. A wheel that linked those would bundle them,
+and then share a process with the system's, which every other wheel uses.
+"""
+
+import shlex
+from pathlib import Path
+
+from wheelyard._core import files
+
+# The variables through which one build adds to every command.
+LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries, searched last.
+LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
+
+# Each compiler, and its other name.
+_NAMES = {"clang": "cc", "clang++": "c++"}
+_RUNTIME = ("libc++.tbd", "libc++abi.tbd")
+_SCRIPT = """\
+#!/bin/sh
+case " $* " in
+  *" -march=native "* | *" -mcpu=native "*)
+    echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
+    exit 1 ;;
+  # CMake asks the linker for its own folders like this, and never writes a run path to those.
+  *" -Wl,-v "*) ;;
+  *) [ -z "${libraries}" ] || set -- "$@" {sdk_option} "-L${libraries}" ;;
+esac
+exec {command} "$@" ${last_flags}
+"""
+
+
+def write(folder: Path, compilers: Path, sdk: Path, ccache: Path) -> None:
+    """Write a script for each of the ``compilers`` into ``folder / "bin"``."""
+    programs = folder / "bin"
+    runtime = folder / "lib"
+    programs.mkdir()
+    runtime.mkdir()
+    for name in _RUNTIME:
+        if (sdk / "usr/lib" / name).exists():
+            (runtime / name).symlink_to(sdk / "usr/lib" / name)
+    for name, other_name in _NAMES.items():
+        # A command that only compiles has no use for the folders, and would warn of them.
+        command = [str(ccache), str(compilers / name), "-Qunused-arguments", f"-L{runtime}"]
+        script = _SCRIPT.format(
+            command=shlex.join(command),
+            sdk_option=shlex.quote(f"-L{sdk / 'usr/lib'}"),
+            libraries=LIBRARIES,
+            last_flags=LAST_FLAGS,
+        )
+        files.write_script(programs / name, script)
+        (programs / other_name).symlink_to(name)
