@@ -173,7 +173,9 @@ class PythonBuild:
         command += ["--python-version", self.python.rstrip("t"), "--target", str(folder)]
         command += ["--", *wanted]
         fix = "check the names in tool.wheelyard.repair.provided-by."
-        uv_tool.run(self._context, "fetching sibling wheels", command, fix=fix)
+        # Most users have a later system than the oldest that the tag allows, and get those wheels.
+        newest = dict(self._target.platform.traits.uv_newest)
+        uv_tool.run(self._context, "fetching sibling wheels", command, fix=fix, variables=newest)
         return folder
 
 
