@@ -1,13 +1,49 @@
-"""The smoke test on macOS."""
+"""The smoke test on macOS: hidden from the build and traced, where this machine allows that."""
+
+import dataclasses
+import functools
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from wheelyard._binary.formats import Binary
+from wheelyard._core.context import Context
+from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._facts.closure import Need
-from wheelyard._smoke.test_env import TestEnv
-from wheelyard._systems.macos import tags
+from wheelyard._smoke.test_env import Guard, Scenario, Step, TestEnv
+from wheelyard._systems.macos import loader_trace, sandbox, tags
 from wheelyard._systems.macos.macho import MachO
 
 
 class MacTestEnv(TestEnv):
+    """Each guard is tried first. One that is not seen to work is reported as lacking."""
+
+    @classmethod
+    def has_sandbox(cls, context: Context) -> bool:
+        return sandbox.works(context)
+
+    def lacking_guards(self) -> Sequence[Guard]:
+        lacking = [] if self.has_sandbox(self.context) else [Guard.HIDING]
+        if not self._has_trace:
+            lacking.append(Guard.LOADER_TRACE)
+        return [*lacking, Guard.OLDEST_SYSTEM, Guard.SECOND_LLVM, Guard.BACKTRACE]
+
+    def execute(self, step: Step, scenario: Scenario) -> None:
+        self._trace.unlink(missing_ok=True)
+        prefix = self._prefix(scenario)
+        try:
+            super().execute(dataclasses.replace(step, command=[*prefix, *step.command]), scenario)
+        except CommandError as error:
+            # The sandbox's options would bury the command. The log still has them.
+            cause = error.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
+            raise CommandError(cause, error.fix, error.output, error.status) from None
+        # They stay out of `loaded_files`, since dyld also lists a file whose load then fails.
+        processes = loader_trace.read(self._trace, self._own_folders(scenario))
+        own_files = set(self.installed.files)
+        excluded = self.settings.repair.exclude
+        loader_trace.check(step.title, processes, self.folder, own_files, excluded)
+
     def is_native(self, binary: Binary) -> bool:
         """Code for iOS has the same format and architecture."""
         return isinstance(binary, MachO) and any(
@@ -20,3 +56,34 @@ class MacTestEnv(TestEnv):
     def unbound_symbols(self, binary: Binary) -> set[str]:
         # dyld gives this one to each file that binds lazily, and `dlsym` does not know it.
         return binary.imports - {"yld_stub_binder"}  # The reader drops each name's first letter.
+
+    @property
+    def _trace(self) -> Path:
+        return self.folder / "trace"
+
+    @functools.cached_property
+    def _has_trace(self) -> bool:
+        """dyld ignores its variables for a Python that is signed with the hardened runtime."""
+        python = self.venv.interpreter if self.venv else sys.executable
+        self._trace.unlink(missing_ok=True)
+        try:
+            command = [*self._tracing(self.env), python, "-I", "-S", "-c", ""]
+            self.context.runner.ask(command, env=self.env, cwd=self.folder)
+        except WheelyardError:
+            return False
+        return bool(loader_trace.read(self._trace, [Path("/")]))
+
+    def _prefix(self, scenario: Scenario) -> list[str]:
+        tracing = self._tracing({**self.env, **scenario.env})
+        if not self.has_sandbox(self.context):
+            return tracing
+        return [*sandbox.prefix(self._own_folders(scenario), self.hidden), *tracing]
+
+    def _own_folders(self, scenario: Scenario) -> list[Path]:
+        return [path.resolve() for path in (self.folder, *self.visible(scenario))]
+
+    def _tracing(self, env: Mapping[str, str]) -> list[str]:
+        """macOS removes dyld's variables as its own programs start, so `env` sets them again."""
+        for_dyld = {name: value for name, value in env.items() if name.startswith("DYLD_")}
+        for_dyld |= loader_trace.variables(self._trace)
+        return ["/usr/bin/env", *(f"{name}={value}" for name, value in for_dyld.items())]
