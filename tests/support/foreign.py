@@ -12,6 +12,7 @@ exports:
     symbols: [ dyld_stub_binder ]
 ...
 """
+_PADDING = "-headerpad_max_install_names"
 
 
 class Mac:
@@ -22,10 +23,10 @@ class Mac:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "libSystem.tbd").write_text(_SYSTEM)
 
-    def program(self, name, source, *flags, arch="arm64", minimum="11.0"):
+    def program(self, name, source, *flags, arch="arm64", minimum="11.0", padding=_PADDING):
         (self.folder / "unit.c").write_text(source)
         target = ("-target", f"{arch}-apple-macos{minimum}", "-fuse-ld=lld", "-mlinker-version=700")
-        link = ("-nostdlib", "-L.", "-lSystem", "-Wl,-headerpad_max_install_names")
+        link = ("-nostdlib", "-L.", "-lSystem", f"-Wl,{padding}")
         run(self._clang, *target, *link, "unit.c", *flags, "-o", name, cwd=self.folder)
         return (self.folder / name).read_bytes()
 

@@ -45,7 +45,7 @@ def test_every_import_that_pythons_parser_sees_is_followed():
 
 def test_child_processes_scripts_and_data_files_are_covered():
     names = {name.rpartition("/")[2] for name in covered("wheelyard._smoke", "wheelyard._passes")}
-    assert {"installer.py", "macho_editor.py", "hooks.py", "crash.c", "glibc.txt"} <= names
+    assert {"installer.py", "hooks.py", "crash.c", "glibc.txt"} <= names
 
 
 def test_a_slot_is_covered_only_by_the_code_that_uses_it():

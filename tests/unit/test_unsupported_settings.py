@@ -32,13 +32,14 @@ when = { platform = "macos-*" }
 cuda = false
 """
 ON_BOTH = {
-    *("shrink.link-again", "shrink.targets", "shrink.icf", "repair.lazy", "repair.strip", "split"),
+    *("shrink.link-again", "shrink.targets", "shrink.icf", "repair.lazy", "split"),
     *("build.precompiled-headers", "llvm.precompiled-headers", "container", "smoke.second-llvm"),
 }
 EXPECTED = {
     "macos-arm64": {*ON_BOTH, "repair.sdk"},
     "windows-x86_64": {
         *ON_BOTH,
+        "repair.strip",
         *('llvm.launcher = "distcc"', 'cuda.runtime = "wheels"'),
     },
 }

@@ -95,7 +95,8 @@ class AuditedWheel:
     @functools.cached_property
     def closures(self) -> list[Closure]:
         paths = {binary: self.tree.install_path(binary.path) for binary in self.native}
-        return closure.closures(paths, self.code)
+        arches = sorted({arch for tag in self.platform_tags for arch in tag.arches})
+        return closure.closures(paths, self.code, arches)
 
     @functools.cached_property
     def loaders(self) -> list[Loader]:

@@ -23,6 +23,8 @@ def architecture(wheel: AuditedWheel) -> Iterator[Fault]:
         for tag in wheel.platform_tags:
             if tag.system == binary.system and set(tag.arches) <= set(binary.arches):
                 continue
+            if len(tag.arches) > 1 and _serves_only_its_architecture(wheel, binary):
+                continue
             is_used = (
                 binary.is_module
                 or binary.path.name.lower() in missing
@@ -48,6 +50,15 @@ def _native_code_in_pure_wheel(wheel: AuditedWheel) -> Iterator[Fault]:
             cause += " Importing the package reaches it."
             severity = "error"
         yield Fault(wheel.member(binary), cause, fix, severity)
+
+
+def _serves_only_its_architecture(wheel: AuditedWheel, binary: Binary) -> bool:
+    """Each architecture of a universal binary may link libraries of its own."""
+    closures = wheel.closures
+    if any(need.file == binary.path.name for closure in closures for need in closure.outside):
+        return False
+    is_linked = any(binary in closure.loaded[1:] for closure in closures)
+    return is_linked and not binary.is_module
 
 
 def _needed_but_not_native(wheel: AuditedWheel) -> set[str]:

@@ -3,6 +3,7 @@
 This is the one resolver. The audit sees only the wheel; repair extends it with this machine.
 """
 
+import collections
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -45,7 +46,7 @@ class Closure:
     """All that loading ``start`` brings in, in the order in which symbols are looked up.
 
     ``outside`` holds the needs that were not met. ``cpu_folders`` are the subfolders of
-    libraries that the imagined CPU can use, the best first.
+    libraries that the imagined CPU can use, the best first. ``arch`` is that CPU's, if it is known.
     """
 
     start: Binary
@@ -53,15 +54,20 @@ class Closure:
     outside: list[Need] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     cpu_folders: tuple[str, ...] = ()
+    arch: str = ""
 
 
 class Resolver:
     """Finds libraries among ``paths``, which maps each binary to where it is installed.
 
     ``code`` is the Python code, which may bring a library within reach before it is needed.
+    ``arch`` says which code counts, in a file that has several architectures.
     """
 
-    def __init__(self, paths: Mapping[Binary, str], code: Code | None = None) -> None:
+    def __init__(
+        self, paths: Mapping[Binary, str], code: Code | None = None, arch: str = ""
+    ) -> None:
+        self.arch = arch
         self.paths = {binary: normalized(path) for binary, path in paths.items()}
         self._code = code
         self._preloaded: dict[str, bool] = {}
@@ -90,37 +96,58 @@ class Resolver:
         return result
 
     def load(self, start: Binary, cpu_folders: tuple[str, ...] = ()) -> Closure:
-        """Load one binary, and what it needs, breadth first."""
-        loader = loader_of(start)
-        closure = Closure(start, [start], cpu_folders=cpu_folders)
-        by_name = {start.soname: start}
-        queue: list[tuple[Binary, list[SearchEntry]]] = [(start, [])]
-        for binary, inherited in queue:  # The list grows as it is read.
+        """Load one binary, and what it needs, in the loader's order."""
+        loader = loader_of(start, self.arch)
+        closure = Closure(start, [start], cpu_folders=cpu_folders, arch=self.arch)
+        by_name = dict.fromkeys(loader.answers_to(start, start.soname), start)
+        pending = collections.deque[tuple[Binary, list[SearchEntry]]]([(start, [])])
+        done = set()
+        while pending:
+            binary, inherited = pending.popleft()
+            if binary in done:
+                continue
+            done.add(binary)
             search, passed_on = loader.search(binary, start, inherited, self.paths)
-            for name in self.needs(binary):
-                if name in by_name:
-                    closure.links.append(Link(binary, name, by_name[name], was_loaded=True))
-                    continue
-                candidates = self._candidates(binary, name, search, closure)
-                need = Need(binary, name, tuple(path for path, _ in candidates), tuple(search))
-                link = self.settle(need, self._first(need, candidates), closure)
-                if link is None:
-                    if not loader.may_be_absent(binary, name):
-                        closure.outside.append(need)
-                    continue
-                closure.links.append(link)
-                by_name[name] = library = link.library
-                by_name.setdefault(library.soname, library)
-                if library not in closure.loaded:
-                    wins = loader.goes_before(binary, name)
-                    position = closure.loaded.index(binary) if wins else len(closure.loaded)
-                    closure.loaded.insert(position, library)
-                    queue.append((library, passed_on))
+            links = list(self._load_needs(binary, search, by_name, closure))
+            closure.links += links
+            following = [(link.library, passed_on) for link in links]
+            if loader.is_depth_first:
+                pending.extendleft(reversed(following))
+            else:
+                pending.extend(following)
         return closure
+
+    def _load_needs(
+        self,
+        binary: Binary,
+        search: Sequence[SearchEntry],
+        by_name: dict[str, Binary],
+        closure: Closure,
+    ) -> Iterator[Link]:
+        """Add one binary's own libraries to the closure, and to those that are loaded by name."""
+        loader = loader_of(binary, self.arch)
+        for name in self.needs(binary):
+            if name in by_name:
+                yield Link(binary, name, by_name[name], was_loaded=True)
+                continue
+            candidates = self._candidates(binary, name, search, closure)
+            need = Need(binary, name, tuple(path for path, _ in candidates), tuple(search))
+            link = self.settle(need, self._first(need, candidates), closure)
+            if link is None:
+                if not loader.may_be_absent(binary, name):
+                    closure.outside.append(need)
+                continue
+            for known_as in loader.answers_to(link.library, name):
+                by_name.setdefault(known_as, link.library)
+            if link.library not in closure.loaded:
+                wins = loader.goes_before(binary, name)
+                position = closure.loaded.index(binary) if wins else len(closure.loaded)
+                closure.loaded.insert(position, link.library)
+            yield link
 
     def needs(self, binary: Binary) -> tuple[str, ...]:
         """Return the names of the libraries that count as loaded for a binary."""
-        return needs_of(binary)
+        return loader_of(binary, self.arch).needs(binary)
 
     def at(self, path: str, user: Binary) -> Binary | None:
         """Return the library at a path, if ``user`` could load it."""
@@ -171,14 +198,20 @@ class Resolver:
         self, need: Need, candidates: Iterable[tuple[str, SearchEntry | None]]
     ) -> Link | None:
         for path, entry in candidates:
+            if loader_of(need.binary).is_systems(path):
+                break
             if library := self.at(path, need.binary):
                 return Link(need.binary, need.name, library, entry)
         return None
 
 
-def closures(paths: Mapping[Binary, str], code: Code) -> list[Closure]:
-    """Return the closures of a wheel's binaries, given where each is installed."""
-    return Resolver(paths, code).closures(list(paths))
+def closures(paths: Mapping[Binary, str], code: Code, arches: Iterable[str]) -> list[Closure]:
+    """Return the closures of a wheel's binaries on each architecture, given where they are."""
+    result = []
+    for arch in arches:
+        loadable = {binary: path for binary, path in paths.items() if arch in binary.arches}
+        result += Resolver(loadable, code, arch).closures(list(loadable))
+    return result
 
 
 def needs_of(binary: Binary) -> tuple[str, ...]:

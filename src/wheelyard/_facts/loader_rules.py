@@ -39,6 +39,12 @@ class Loader(abc.ABC):
     libpython: re.Pattern[str]  # The names of a shared Python.
     program_libraries = "lib"  # The folder of a prefix in which its programs find libraries.
     needs_run_bit = True  # Whether a program starts only if its mode says that it may.
+    # Whether all below a binary's first library is loaded before what its second one needs.
+    is_depth_first = False
+
+    def on(self, arch: str) -> Loader:
+        """Return the loader for one architecture, if a file may have code for several."""
+        return self
 
     @abc.abstractmethod
     def search(
@@ -64,6 +70,14 @@ class Loader(abc.ABC):
 
     def may_be_absent(self, binary: Binary, name: str) -> bool:
         """Say whether a binary loads without one of those."""
+        return False
+
+    def answers_to(self, library: Binary, asked: str) -> list[str]:
+        """Return the needs that a loaded library meets with no search, once ``asked`` found it."""
+        return [asked, library.soname]
+
+    def is_systems(self, path: str) -> bool:
+        """Say whether a search ends at this path, since every system has a library there."""
         return False
 
     def goes_before(self, binary: Binary, name: str) -> bool:
@@ -113,13 +127,13 @@ class Loader(abc.ABC):
         return False
 
 
-def loader_of(binary: Binary) -> Loader:
-    return _loader(binary.system)
+def loader_of(binary: Binary, arch: str = "") -> Loader:
+    return _loader(binary.system, arch)
 
 
 @functools.cache
-def _loader(system: str) -> Loader:
-    return protocol.named(system).loader
+def _loader(system: str, arch: str) -> Loader:
+    return protocol.named(system).loader.on(arch)
 
 
 @functools.cache

@@ -26,8 +26,8 @@ _FATAL = (
 )
 # A plugin may get its symbols from a host outside the wheel. A module or a program cannot.
 _FATAL_UNLESS_PLUGIN = ("undefined-symbol",)
-# Such a wheel works where there is a GPU, and that may be all that its maker wants of a repair.
-_REPORTED = ("gpu-at-import",)
+# Such a wheel works where there is a GPU, or by itself. That may be all that its maker wants.
+_REPORTED = ("gpu-at-import", "second-cxx-runtime")
 
 
 def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings) -> AuditedWheel:

@@ -18,6 +18,8 @@ RULES = (
     elf_symbols.cxx_runtime_exports,
     macho.minimum_os,
     macho.signature,
+    macho.repeated_command,
+    macho.second_cxx_runtime,
     pe.msvc_runtime,
     pe.long_path,
 )
@@ -30,4 +32,5 @@ def undefined_in(binary: Binary, wheel: AuditedWheel, closure: Closure) -> set[s
 
 
 undefined_in.register(elf_symbols.undefined)
+undefined_in.register(macho.undefined)
 undefined_in.register(pe.undefined)

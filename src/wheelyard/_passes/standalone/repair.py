@@ -109,6 +109,7 @@ def _repair(
         job = dataclasses.replace(job, platform=platform, other_system=system)
         unsupported = [flag for flag in system.editor.unsupported_flags if flag in options.flags]
         _refuse([flag for flag in unsupported if flag != "--plat"], wheel)
+        options = _without_foreign_plat(options, system)
         request = _request(options, system.editor, binaries, scratch)
     # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.
     budget = options.max_size or (Settings.max_size if options.level is None else None)
@@ -122,6 +123,16 @@ def _repair(
         with files.replacing(debug_archive(output)) as partial:
             shutil.copyfile(draft.debug, partial)
     return Repaired(wheel, output, job.report)
+
+
+def _without_foreign_plat(options: RepairOptions, system: System) -> RepairOptions:
+    """A build image sets AUDITWHEEL_PLAT, which says nothing about another system's wheels."""
+    tag = tags.parse(options.auditwheel.plat or "")
+    if "--plat" in options.flags or tag is None or tag.system == system.name:
+        return options
+    return dataclasses.replace(
+        options, auditwheel=dataclasses.replace(options.auditwheel, plat=None)
+    )
 
 
 def _refuse(flags: Sequence[str], wheel: Path) -> None:
@@ -182,7 +193,7 @@ def _target_of(
     if parsed and protocol.named(parsed.system).editor.edits_any_arch:
         return protocol.named(parsed.system), None
     raise UsageError(
-        f"repair takes no wheel for {tag}.", "it takes wheels for Linux, macOS and win_amd64."
+        f"repair takes no wheel for {tag}.", "it takes wheels for Linux, macOS and Windows."
     )
 
 

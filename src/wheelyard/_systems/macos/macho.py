@@ -12,7 +12,8 @@ from typing import ClassVar
 
 from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import mapped, starts_with
-from wheelyard._systems.macos import code_signature
+from wheelyard._systems.macos import code_signature, export_trie
+from wheelyard._systems.macos import constants as mh
 
 _WIDE_MAGIC = b"\xcf\xfa\xed\xfe"
 _HEADER_SIZES = {_WIDE_MAGIC: 32, b"\xce\xfa\xed\xfe": 28}
@@ -22,55 +23,70 @@ MAGICS = (*_HEADER_SIZES, *_FAT_ROWS)
 _FAT_HEADER = struct.Struct(">4xI")
 _MOST_SLICES = 20  # A Java class has the same magic, and then a larger number.
 _CPUS = {7: "i386", 0x01000007: "x86_64", 0x0100000C: "arm64"}
-_LONGEST_NAME = 4096
-
-# These have their names from <mach-o/loader.h> and <mach-o/nlist.h>.
-_MH_EXECUTE = 2
-_MH_DYLIB = 6
-_MH_BUNDLE = 8
-_LC_SYMTAB = 0x2
-_LC_LOAD_DYLIB = 0xC
-_LC_ID_DYLIB = 0xD
-_LC_SEGMENT_64 = 0x19
-_LC_UUID = 0x1B
-_LC_CODE_SIGNATURE = 0x1D
-_LC_LAZY_LOAD_DYLIB = 0x20
-_LC_VERSION_MIN_MACOSX = 0x24
-_LC_BUILD_VERSION = 0x32
-_LC_LOAD_WEAK_DYLIB = 0x80000018
-_LC_RPATH = 0x8000001C
-_LC_REEXPORT_DYLIB = 0x8000001F
-_LC_LOAD_UPWARD_DYLIB = 0x80000023
+_SPECIAL_CPUS = {("arm64", 2): "arm64e", ("x86_64", 8): "x86_64h"}  # By their subtypes.
 _PLATFORM_MACOS = 1
-_N_EXT = 0x01
-_N_TYPE = 0x0E
-_N_PEXT = 0x10
-_N_STAB = 0xE0
-_N_WEAK_REF = 0x40
-
-_LOADABLE = (_MH_EXECUTE, _MH_DYLIB, _MH_BUNDLE)
-_NEEDS_LIBRARY = (_LC_LOAD_DYLIB, _LC_LAZY_LOAD_DYLIB, _LC_REEXPORT_DYLIB, _LC_LOAD_UPWARD_DYLIB)
-_COMMAND = struct.Struct("<II")  # Every load command starts with its kind and its size.
+_LOADABLE = (mh.MH_EXECUTE, mh.MH_DYLIB, mh.MH_BUNDLE)
+# Since macOS 15, a command that has this marker says in flags how its library is linked.
+_WITH_FLAGS = struct.pack("<II", 28, 0x1A741800)
+_DYLIB_USE_REEXPORT = 2
 
 
-@dataclass
+@dataclass(frozen=True)
+class Library:
+    """A load command that links a library."""
+
+    name: str
+    is_weak: bool  # The file loads without it.
+    is_reexported: bool  # Its exports count as the file's own.
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section that has bytes in the file. Its offset counts from the start of the slice."""
+
+    segment: str
+    name: str
+    offset: int
+    size: int
+
+
+@dataclass(eq=False)
 class Slice:
-    """The code for one architecture. Offsets count from the start of the file."""
+    """The code for one architecture. ``start`` and ``signature`` are offsets in the file."""
 
     arch: str
     kind: int
+    flags: int
     start: int
     size: int
     wide: bool
+    room: int  # The offset of the first contents, at which the load commands have to end.
+    commands: list[bytes] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
     name: str = ""
     uuid: str = ""
     minimum: tuple[int, int] = (0, 0)
+    sdk: int = 0  # The major version of the SDK that it was linked with.
     for_macos: bool = True
-    needed: list[str] = field(default_factory=list)
-    optional: list[str] = field(default_factory=list)
+    # A symbol names its library by its place in this list, counted from 1: its *ordinal*.
+    libraries: list[Library] = field(default_factory=list)
     rpaths: list[str] = field(default_factory=list)
     symbols: tuple[int, ...] = (0, 0, 0, 0)
+    trie: tuple[int, ...] = (0, 0)
     signature: int | None = None
+
+    @property
+    def needed(self) -> list[str]:
+        return [library.name for library in self.libraries if not library.is_weak]
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """One slice's external symbols, as C spells them."""
+
+    exports: set[str] = field(default_factory=set)
+    imports: set[str] = field(default_factory=set)  # Those without which it does not load.
+    ordinals: dict[str, int] = field(default_factory=dict)  # Where only one library may have it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +104,10 @@ class MachO:
 
     @property
     def is_program(self) -> bool:
-        return self.slices[0].kind == _MH_EXECUTE
+        return self.slices[0].kind == mh.MH_EXECUTE
 
     @property
     def is_module(self) -> bool:
-        if not self.exports:  # A fully stripped file lists them only for dyld.
-            return self.path.suffix == ".so"
         return any(name.startswith(("PyInit_", "PyModExport_")) for name in self.exports)
 
     @property
@@ -109,25 +123,33 @@ class MachO:
         return _merged(part.needed for part in self.slices)
 
     @property
-    def optional(self) -> tuple[str, ...]:
-        """The libraries that are linked weakly, and so may be missing."""
-        return _merged(part.optional for part in self.slices)
-
-    @property
-    def rpath(self) -> tuple[str, ...]:
+    def search_path(self) -> tuple[str, ...]:
         return _merged(part.rpaths for part in self.slices)
 
-    @property
-    def search_path(self) -> tuple[str, ...]:
-        return self.rpath
-
-    @property
+    @functools.cached_property
     def exports(self) -> set[str]:
-        return self._symbols[0]
+        return set().union(*(self.symbols(part).exports for part in self.slices))
 
-    @property
+    @functools.cached_property
     def imports(self) -> set[str]:
-        return self._symbols[1]
+        return set().union(*(self.symbols(part).imports for part in self.slices))
+
+    def slice_for(self, arch: str) -> Slice:
+        """Return the code for one of its architectures."""
+        return self.slices[self.arches.index(arch)]
+
+    def symbols(self, part: Slice) -> Symbols:
+        return self._symbols[part]
+
+    def strings(self) -> bytes:
+        """Return the sections in which it may have a file's name."""
+        with mapped(self.path) as data:
+            return b"\0".join(
+                data[part.start + section.offset : part.start + section.offset + section.size]
+                for part in self.slices
+                for section in part.sections
+                if section.name in ("__cstring", "__const", "__data", "__rodata", "__ustring")
+            )
 
     def section(self, name: str) -> bytes:
         """No rule reads a section of a Mach-O file, and none holds GPU code."""
@@ -141,22 +163,29 @@ class MachO:
             return code_signature.matches(data, part.start, part.signature)
 
     @functools.cached_property
-    def _symbols(self) -> tuple[set[str], set[str]]:
-        """The external symbols, as C spells them: those defined, then those that are needed."""
-        defined = set()
-        needed = set()
+    def _symbols(self) -> dict[Slice, Symbols]:
         with mapped(self.path) as data:
-            for part in self.slices:
-                for name, kind, description in _external_symbols(data, part):
-                    if kind & _N_TYPE:
-                        defined.add(name)
-                    elif not description & _N_WEAK_REF:
-                        needed.add(name)
-        return defined, needed
+            return {part: _read_symbols(data, part) for part in self.slices}
 
 
 def _merged(lists: Iterable[list[str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(itertools.chain.from_iterable(lists)))
+
+
+def _read_symbols(data: mmap.mmap, part: Slice) -> Symbols:
+    found = Symbols()
+    offset, size = part.trie
+    for name, _ in export_trie.entries(data[part.start + offset : part.start + offset + size]):
+        found.exports.add(name[1:].decode("latin-1"))
+    for symbol, kind, description in _external_symbols(data, part):
+        if kind & mh.N_TYPE:
+            found.exports.add(symbol)
+        elif not description & mh.N_WEAK_REF:
+            found.imports.add(symbol)
+            # Any file in the process may define a weak symbol.
+            if part.flags & mh.MH_TWOLEVEL and not description & mh.N_REF_TO_WEAK:
+                found.ordinals[symbol] = description >> 8
+    return found
 
 
 def _external_symbols(data: mmap.mmap, part: Slice) -> Iterator[tuple[str, int, int]]:
@@ -167,8 +196,8 @@ def _external_symbols(data: mmap.mmap, part: Slice) -> Iterator[tuple[str, int, 
     table = data[table_start : table_start + count * row.size]
     strings = data[strings_start : strings_start + strings_size].decode("latin-1")
     for start, kind, description in row.iter_unpack(table):
-        if kind & _N_EXT and not kind & (_N_STAB | _N_PEXT):
-            end = max(start, strings.find("\0", start, start + _LONGEST_NAME))
+        if kind & mh.N_EXT and not kind & (mh.N_STAB | mh.N_PEXT):
+            end = max(start, strings.find("\0", start, start + export_trie.LONGEST_NAME))
             yield strings[start + 1 : end], kind, description  # Without the leading underscore.
 
 
@@ -202,52 +231,81 @@ def _read_slice(data: mmap.mmap, start: int, end: int) -> Slice | None:
     magic = data[start : start + 4]
     if magic not in _HEADER_SIZES:
         return None  # A static library.
-    cpu, kind, command_count = struct.unpack_from("<4xI4xII", data, start)
-    part = Slice(_CPUS.get(cpu, f"CPU {cpu:#x}"), kind, start, end - start, magic == _WIDE_MAGIC)
+    cpu, subtype, kind, command_count, flags = struct.unpack_from("<4xIB3xII4xI", data, start)
+    arch = _CPUS.get(cpu, f"CPU {cpu:#x}")
+    arch = _SPECIAL_CPUS.get((arch, subtype), arch)
+    part = Slice(arch, kind, flags, start, end - start, magic == _WIDE_MAGIC, room=end - start)
     offset = start + _HEADER_SIZES[magic]
-    for _ in range(command_count):
-        command, size = _COMMAND.unpack_from(data, offset)
-        if size < _COMMAND.size or offset + size > end:
+    for _ in range(command_count if kind in _LOADABLE else 0):
+        _, size = mh.COMMAND.unpack_from(data, offset)
+        if size < mh.COMMAND.size or offset + size > end:
             raise ValueError("a load command has a wrong size")
-        _read_command(part, command, data[offset : offset + size])
+        _read_command(part, data[offset : offset + size])
         offset += size
     return part
 
 
-def _read_command(part: Slice, command: int, whole: bytes) -> None:
+def _read_command(part: Slice, whole: bytes) -> None:
     """Record in ``part`` what one load command says."""
-    body = whole[_COMMAND.size :]
-    if command in _NEEDS_LIBRARY:
-        part.needed.append(_text(whole))
-    elif command == _LC_LOAD_WEAK_DYLIB:
-        part.optional.append(_text(whole))
-    elif command == _LC_RPATH:
-        part.rpaths.append(_text(whole))
-    elif command == _LC_ID_DYLIB:
-        part.name = _text(whole)
-    elif command == _LC_UUID:
+    part.commands.append(whole)
+    command = kind_of(whole)
+    body = whole[mh.COMMAND.size :]
+    if command in mh.LINKS_LIBRARY:
+        flags = struct.unpack_from("<16xI", body)[0] if body.startswith(_WITH_FLAGS) else 0
+        is_reexported = command == mh.LC_REEXPORT_DYLIB or bool(flags & _DYLIB_USE_REEXPORT)
+        is_weak = command == mh.LC_LOAD_WEAK_DYLIB and not is_reexported
+        part.libraries.append(Library(text_of(whole), is_weak, is_reexported))
+    elif command == mh.LC_RPATH:
+        part.rpaths.append(text_of(whole))
+    elif command == mh.LC_ID_DYLIB:
+        part.name = text_of(whole)
+    elif command == mh.LC_UUID:
         part.uuid = body.hex()
-    elif command == _LC_VERSION_MIN_MACOSX:
-        minor, major = struct.unpack_from("<xBH", body)
+    elif command == mh.LC_VERSION_MIN_MACOSX:
+        minor, major, part.sdk = struct.unpack_from("<xBH2xH", body)
         part.minimum = (major, minor)
-    elif command == _LC_BUILD_VERSION and not any(part.minimum):
-        platform, minor, major = struct.unpack_from("<IxBH", body)
+    elif command == mh.LC_BUILD_VERSION and not any(part.minimum):
+        platform, minor, major, part.sdk = struct.unpack_from("<IxBH2xH", body)
         part.minimum = (major, minor)
         part.for_macos = platform == _PLATFORM_MACOS
-    elif command == _LC_SYMTAB:
+    elif command == mh.LC_SYMTAB:
         part.symbols = struct.unpack_from("<4I", body)
-    elif command == _LC_CODE_SIGNATURE:
+    elif command in (mh.LC_DYLD_INFO, mh.LC_DYLD_INFO_ONLY):
+        part.trie = struct.unpack_from("<32xII", body)
+    elif command == mh.LC_DYLD_EXPORTS_TRIE:
+        part.trie = struct.unpack_from("<II", body)
+    elif command == mh.LC_CODE_SIGNATURE:
         part.signature = part.start + struct.unpack_from("<I", body)[0]
-    elif command == _LC_SEGMENT_64:
-        offset, size = struct.unpack_from("<32xQQ", body)
-        if offset + size > part.size:
-            raise ValueError("a segment ends past the file")
+    elif command == mh.LC_SEGMENT_64:
+        _read_segment(part, whole)
 
 
-def _text(command: bytes) -> str:
+def _read_segment(part: Slice, command: bytes) -> None:
+    _, _, _, offset, size, count = mh.SEGMENT.unpack_from(command)
+    if offset + size > part.size:
+        raise ValueError("a segment ends past the file")
+    if offset and size:
+        part.room = min(part.room, offset)
+    for number in range(count):
+        row = mh.SEGMENT.size + number * mh.SECTION.size
+        name, segment, size, offset = mh.SECTION.unpack_from(command, row)
+        if offset and size:
+            part.sections.append(Section(_padded(segment), _padded(name), offset, size))
+            part.room = min(part.room, offset)
+
+
+def kind_of(command: bytes | bytearray) -> int:
+    return int.from_bytes(command[:4], "little")
+
+
+def text_of(command: bytes) -> str:
     """Return the string that a load command's first field points to."""
-    (start,) = struct.unpack_from("<I", command, _COMMAND.size)
-    return command[start:].partition(b"\0")[0].decode(errors="replace")
+    (start,) = struct.unpack_from("<I", command, mh.COMMAND.size)
+    return _padded(command[start:])
+
+
+def _padded(text: bytes) -> str:
+    return text.partition(b"\0")[0].decode(errors="replace")
 
 
 FORMAT = BinaryFormat(MAGICS, read, re.compile(r".*\.(abi3t?|cpython-3[\w-]+)\.so"))

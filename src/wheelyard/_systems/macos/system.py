@@ -43,7 +43,7 @@ class MacOs(System):
 
     @functools.cached_property
     def editor(self) -> Editor:
-        from wheelyard._systems.macos.repair import EDITOR
+        from wheelyard._systems.macos.repair.slot import EDITOR
 
         return EDITOR
 

@@ -1,0 +1,1 @@
+"""Edits Mach-O files, on any host."""

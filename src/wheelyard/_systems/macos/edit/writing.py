@@ -1,0 +1,123 @@
+"""Writes each binary of the repaired wheel: linked anew, stripped, and then signed."""
+
+import hashlib
+import io
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from repairwheel.macos import machosign
+
+from wheelyard._binary.malformed import mapped
+from wheelyard._core.errors import WheelyardError
+from wheelyard._systems.macos import constants as mh
+from wheelyard._systems.macos.edit import ordinals
+from wheelyard._systems.macos.edit.commands import SliceEdit
+from wheelyard._systems.macos.edit.image import Image, joined
+from wheelyard._systems.macos.edit.strip import Stripper
+from wheelyard._systems.macos.macho import MachO
+
+_SIGNED_PAGE = machosign.CODE_DIRECTORY_PAGE_SIZE
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What one binary is to become, at ``file``. It loses each slice that is not listed.
+
+    ``keeps_slices`` says that this alone is no reason to touch it.
+    """
+
+    binary: MachO
+    file: Path
+    slices: Sequence[SliceEdit]
+    may_strip: bool
+    keeps_slices: bool = False
+
+
+@dataclass(frozen=True)
+class Written:
+    """``symbols`` is the file for a dSYM, if any were stripped."""
+
+    is_changed: bool
+    symbols: bytearray | None
+
+
+def apply(edit: Edit) -> Written:
+    """Write the new file. One that needs nothing keeps its bytes, and with them its signature."""
+    binary = edit.binary
+    is_changed = len(edit.slices) != len(binary.slices) and not edit.keeps_slices
+    slices = []
+    symbols = []
+    with mapped(binary.path) as file:  # This also words what goes wrong with a damaged file.
+        for change in edit.slices:
+            part = change.part
+            data = bytearray(file[part.start : part.start + part.size])
+            image = Image(data, list(map(bytearray, change.commands)))
+            end = part.signature - part.start if part.signature else part.size
+            stripper = _stripper(image, end) if edit.may_strip else None
+            if stripper or needs_writing(binary, change):
+                is_changed = True
+                symbols += [stripper.symbols_file()] if stripper else []
+                _rewrite(edit, change, image, end, stripper)
+            slices.append(data)
+    if is_changed or edit.file != binary.path:
+        result = joined(slices) if is_changed else binary.path.read_bytes()
+        is_executable = binary.path.stat().st_mode & 0o100
+        edit.file.parent.mkdir(parents=True, exist_ok=True)
+        edit.file.unlink(missing_ok=True)  # It may be read-only.
+        edit.file.write_bytes(result)
+        edit.file.chmod(0o755 if is_executable else 0o644)
+    return Written(is_changed, joined(symbols) if symbols else None)
+
+
+def needs_writing(binary: MachO, change: SliceEdit) -> bool:
+    """Say whether a slice changes even if it is not stripped."""
+    return change.changes_links or (change.is_signed and not binary.is_signed_right(change.part))
+
+
+def _stripper(image: Image, end: int) -> Stripper | None:
+    has_tables = any(image.of_kind(mh.LC_SYMTAB)) and any(image.of_kind(mh.LC_DYSYMTAB))
+    if not has_tables or _has_payload(image):
+        return None
+    stripper = Stripper(image, end)
+    return stripper if stripper.can_strip() else None
+
+
+def _has_payload(image: Image) -> bool:
+    """Say whether something was appended to it, or it does not end as a linker's file does."""
+    return image.span(b"__LINKEDIT")[1] != len(image.data)
+
+
+def _rewrite(
+    edit: Edit, change: SliceEdit, image: Image, end: int, stripper: Stripper | None
+) -> None:
+    if change.is_signed and _has_payload(image):
+        raise WheelyardError(
+            f"{edit.binary.path.name} has to be signed anew, and has data after its Mach-O part.",
+            "link it statically, or with a relative run path to libraries in the wheel.",
+        )
+    if change.ordinals:
+        ordinals.renumber(image, change.part, change.ordinals)
+    del image.data[end:]
+    if stripper:
+        stripper.strip()
+    if change.is_signed:
+        _sign(image, edit.file.name, is_program=change.part.kind == mh.MH_EXECUTE)
+    else:
+        image.write_commands()
+
+
+def _sign(image: Image, name: str, *, is_program: bool) -> None:
+    """Add an ad hoc signature. It covers the load commands, which say how large it is."""
+    start = image.append(b"", machosign.CODE_SIGNATURE_ALIGNMENT)
+    text_start, text_end = image.span(b"__TEXT")
+    signature = machosign.SuperBlob(start, name, text_start, text_end - text_start, is_program)
+    size = signature.length
+    struct.pack_into("<II", image.only(mh.LC_CODE_SIGNATURE), 8, start, size)
+    image.end_at(start + size)
+    image.write_commands()
+    pages = (image.data[at : at + _SIGNED_PAGE] for at in range(0, start, _SIGNED_PAGE))
+    stream = io.BytesIO()
+    signature.write(stream, (hashlib.sha256(page).digest() for page in pages))
+    image.data += stream.getvalue().ljust(size, b"\0")

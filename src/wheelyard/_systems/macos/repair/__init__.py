@@ -1,0 +1,1 @@
+"""The repair of a macOS wheel. It runs on any host."""

@@ -1,0 +1,126 @@
+"""Turns a resolved wheel into one edit for each of its binaries.
+
+Each library in the wheel is named by a path from its user, since dyld would take any loaded library
+of the same ``@rpath`` name, from whatever package. A binary whose header has no room for that, or
+whose bytes someone vouches for, gets only the edits without which it would not load.
+"""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from wheelyard._binary.malformed import mapped
+from wheelyard._core.errors import WheelyardError
+from wheelyard._facts.closure import Link
+from wheelyard._facts.file_names import checksum_of
+from wheelyard._systems.macos import code_signature
+from wheelyard._systems.macos.edit import writing
+from wheelyard._systems.macos.edit.commands import SliceEdit
+from wheelyard._systems.macos.edit.writing import Edit
+from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
+from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.repair.dependencies import Graph
+from wheelyard._systems.macos.repair.layout import Layout
+from wheelyard._systems.macos.repair.left_out import LeftOut
+
+_DELOCATES_NAME = "/DLC/"  # It is unique to a package already, and other wheels may link it.
+
+
+@dataclass(frozen=True)
+class Planner:
+    """``left_out`` has an entry for each graph's architecture."""
+
+    graphs: Sequence[Graph]
+    layout: Layout
+    left_out: Mapping[str, LeftOut]
+    strips: bool
+
+    def edit_of(self, binary: MachO) -> Edit:
+        graphs = [graph for graph in self.graphs if binary in graph.binaries]
+        seal = self._seal_of(binary)
+        is_sealed = bool(seal) or _is_developers(binary)
+        slices = []
+        for graph in graphs:
+            change = self._slice_edit(binary, graph, only_needed=is_sealed)
+            if change.lacking:
+                change = self._slice_edit(binary, graph, only_needed=True)
+            if change.lacking:
+                raise WheelyardError(
+                    f"{binary.path.name} has to be edited, and its header is {change.lacking} bytes"
+                    " short of room for that.",
+                    "link it with -Wl,-headerpad_max_install_names.",
+                )
+            slices.append(change)
+        must_change = any(writing.needs_writing(binary, change) for change in slices)
+        if seal and must_change:
+            raise WheelyardError(
+                f"{binary.path.name} has to be edited, and {seal}.",
+                "link it statically, or with a relative run path to libraries in the wheel.",
+            )
+        may_strip = self.strips and (must_change or not is_sealed)
+        return Edit(binary, self.layout.files[binary], slices, may_strip, keeps_slices=bool(seal))
+
+    def _slice_edit(self, binary: MachO, graph: Graph, *, only_needed: bool) -> SliceEdit:
+        layout, left_out = self.layout, self.left_out[graph.arch]
+        part = binary.slice_for(graph.arch)
+        names = dict(left_out.names[binary])
+        for library in part.libraries:
+            link = graph.links.get((binary, library.name))
+            if link and self._is_renamed(link, graph, only_needed=only_needed):
+                target = layout.files[layout.stands_for(link.library)]
+                names[library.name] = layout.path(binary, target)
+
+        added = list(left_out.rpaths[binary])
+        for link in (link for link in graph.opened if link.binary is binary):
+            added.append(layout.path(binary, layout.files[layout.stands_for(link.library)].parent))
+        rpaths = [
+            entry
+            for entry in part.rpaths
+            if entry in added
+            or (layout.is_in_place(binary) if is_relative(entry) else LOADER.is_portable(entry))
+        ]
+
+        own_name = part.name
+        is_of_machine = own_name.startswith("/") and not own_name.startswith(_DELOCATES_NAME)
+        if own_name and not only_needed and binary in layout.install_names:
+            own_name = layout.install_names[binary]
+        elif is_of_machine and not only_needed:
+            own_name = f"{RPATH}{binary.path.name}"
+        return SliceEdit(part, names, list(dict.fromkeys([*rpaths, *added])), own_name)
+
+    def _is_renamed(self, link: Link, graph: Graph, *, only_needed: bool) -> bool:
+        layout, key = self.layout, (link.binary, link.name)
+        user, library = layout.stands_for(link.binary), layout.stands_for(link.library)
+        is_unmoved = layout.is_in_place(link.binary) and layout.is_in_place(link.library)
+        is_found = key not in graph.redirected and not posixpath.isabs(link.name)
+        if is_unmoved and is_found and library is link.library:
+            is_wanted = not (only_needed or is_relative(link.name) or key in graph.variable)
+            return is_wanted and layout.has_path(user, layout.files[library])
+        if key in graph.variable:
+            raise WheelyardError(
+                f"{link.binary.path.name} needs {link.name}, and which library that is depends on"
+                " what loads it.",
+                "give it a run path to the one that it should load.",
+            )
+        return True
+
+    def _seal_of(self, binary: MachO) -> str:
+        """Say what an edit would spoil."""
+        if binary in self.layout.own and (checksum := checksum_of(binary)):
+            return f"{checksum.name} would no longer match it"
+        with mapped(binary.path) as data:
+            signatures = [part.signature for part in binary.slices if part.signature]
+            is_entitled = any(code_signature.has_entitlements(data, at) for at in signatures)
+        if binary.is_program and is_entitled:
+            return "a new signature would lack its entitlements"
+        return ""
+
+
+def _is_developers(binary: MachO) -> bool:
+    """Say whether it has a developer's signature that holds, which an ad hoc one cannot replace."""
+    with mapped(binary.path) as data:
+        return any(
+            code_signature.has_signer(data, part.signature) and binary.is_signed_right(part)
+            for part in binary.slices
+            if part.signature
+        )

@@ -1,0 +1,202 @@
+"""The steps of a repair on macOS, in order: resolve, lay out, plan, edit, check.
+
+Symbols are not renamed, as they are on Linux.
+"""
+
+import dataclasses
+import functools
+import plistlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from packaging.tags import Tag
+
+from wheelyard._audit import providers
+from wheelyard._audit.audited_wheel import AuditedWheel
+from wheelyard._audit.finding import some
+from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError, bullets
+from wheelyard._facts import llvm_names
+from wheelyard._repair import debug_data, launchers, sbom, self_audit, tidy
+from wheelyard._repair.external_libs import ExternalLibs
+from wheelyard._repair.report import Report
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._systems.macos import constants as mh
+from wheelyard._systems.macos.edit import writing
+from wheelyard._systems.macos.edit.writing import Edit
+from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.repair import target
+from wheelyard._systems.macos.repair.dependencies import Graph, MachineResolver, OutsideFiles
+from wheelyard._systems.macos.repair.layout import Layout
+from wheelyard._systems.macos.repair.left_out import LeftOut
+from wheelyard._systems.macos.repair.plan import Planner
+from wheelyard._systems.macos.tags import FIRST_ON_ARM, MacTag, macos_tag
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_FATAL_RULES = ("minimum-os", "signature", "repeated-command")
+
+
+def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
+    """Repair in place, or fail. Return the archive of the symbols, if there were any."""
+    promised = target.promised_tag(tree, request)
+    own, graphs = _resolve(job, tree, request, promised)
+    tag = target.choose_tag(tree, graphs, promised)
+    layout = Layout(tree, own, graphs, request)
+    external = ExternalLibs(tree, request)
+    for binary in layout.files:
+        external.check(binary)
+    _warn_of_clashes(layout.files)
+    cache = job.context.cache
+    left_out = {graph.arch: LeftOut(tree, graph, layout, external, cache) for graph in graphs}
+    planner = Planner(graphs, layout, left_out, request.settings.strip)
+    edits = [planner.edit_of(binary) for binary in layout.files]
+
+    _report_plan(tree, graphs, layout, edits, job.report)
+    sbom.write_for(tree, request.llvm, own, [library.path for library in layout.bundled])
+    tidy.restore_executable_bits(tree, layout.own, job.report)
+    debug = job.scratch / "debug"
+    changed = _write(tree, layout, edits, debug, job.report)
+    if request.options.update_tags:
+        tree.retag(tag)
+
+    names = (need.file for graph in graphs for need in graph.left_out)
+    settings = self_audit.leaving_out(job.settings, request.settings, names)
+    result = self_audit.subject(_tagged(tree, tag), tree.binaries(), settings)
+    self_audit.check(result, changed, of_system=_FATAL_RULES)
+    _check_links(result, graphs, layout)
+    return debug_data.pack(debug)
+
+
+def _resolve(
+    job: RepairContext, tree: UnpackedWheel, request: Request, promised: MacTag | None
+) -> tuple[list[MachO], list[Graph]]:
+    """Return the wheel's binaries, and what they load. Code for another machine is only data."""
+    binaries = [binary for binary in tree.binaries() if isinstance(binary, MachO)]
+    arches = promised.arches if promised else target.claimed_arches(tree, binaries)
+    own = [
+        binary
+        for binary in binaries
+        if any(part.arch in arches and part.for_macos for part in binary.slices)
+    ]
+    outside = OutsideFiles()
+    graphs = [MachineResolver(tree, own, arch, request, outside).graph() for arch in arches]
+    settings = dataclasses.replace(job.settings, repair=request.settings)
+    raw = self_audit.subject(_tagged(tree, macos_tag(FIRST_ON_ARM, arches)), own, settings)
+    advice = functools.partial(providers.how_to_declare, raw)
+    return own, target.loadable(graphs, own, promised, advice)
+
+
+def _tagged(tree: UnpackedWheel, platform: str) -> UnpackedWheel:
+    tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in tree.tags)
+    return dataclasses.replace(tree, tags=tags)
+
+
+def _warn_of_clashes(binaries: Iterable[MachO]) -> None:
+    if names := [binary.path.name for binary in binaries if _may_clash(binary)]:
+        console.warn(
+            "C++ symbols of LLVM or MLIR that dyld may merge with another package's are exported"
+            f" by {some(names, most=3)}; build with -DCMAKE_CXX_VISIBILITY_PRESET=hidden and"
+            " -DCMAKE_VISIBILITY_INLINES_HIDDEN=ON, and link without -flat_namespace"
+        )
+
+
+def _may_clash(binary: MachO) -> bool:
+    """dyld merges weak definitions across a process, and in a flat namespace all symbols."""
+    flags = binary.slices[0].flags
+    if binary.is_program or (flags & mh.MH_TWOLEVEL and not flags & mh.MH_WEAK_DEFINES):
+        return False
+    return any(map(llvm_names.has_llvm_type, binary.exports))
+
+
+def _report_plan(
+    tree: UnpackedWheel,
+    graphs: Sequence[Graph],
+    layout: Layout,
+    edits: Sequence[Edit],
+    report: Report,
+) -> None:
+    for spare, twin in layout.spares.items():
+        report.add("dropped", tree.member(spare.path), tree.member(twin.path))
+    left_out = {(need.binary, need.name) for graph in graphs for need in graph.left_out}
+    for edit in edits:
+        binary, member = edit.binary, tree.member(edit.file)
+        changes = []  # Most are the same for each architecture.
+        if binary in layout.bundled:
+            changes.append(("bundled", str(binary.path), ""))
+        elif edit.file != binary.path:
+            changes.append(("moved", tree.member(binary.path), ""))
+        for change in edit.slices:
+            part = change.part
+            if change.rpaths != part.rpaths and binary in layout.own:
+                changes.append(("search-path", ":".join(part.rpaths), ":".join(change.rpaths)))
+            if change.own_name != part.name:
+                changes.append(("soname", part.name, change.own_name))
+            for old in (library.name for library in part.libraries):
+                new = change.names.get(old, old)
+                if new != old:
+                    changes.append(("needed" if new else "unlinked", old, new or ""))
+                if new and (binary, old) in left_out:
+                    changes.append(("excluded", old, ""))
+        for action, old, new in dict.fromkeys(changes):
+            report.add(action, member, old, new)
+
+
+def _write(
+    tree: UnpackedWheel, layout: Layout, edits: Sequence[Edit], debug: Path, report: Report
+) -> set[str]:
+    """Carry out the plan. Return the members that were edited."""
+    changed = set()
+    stripped = 0
+    for edit in edits:
+        written = writing.apply(edit)
+        member = tree.member(edit.file)
+        if written.is_changed:
+            changed.add(member)
+        if written.symbols:
+            _save_dsym(debug / tree.member(tree.installed(edit.file)), written.symbols)
+            report.add("stripped", member)
+            stripped += 1
+        if edit.binary in layout.own and edit.file != edit.binary.path:
+            launchers.write(tree, edit.binary.path)
+        tree.finished(edit.file)
+    for spare in layout.spares:
+        spare.path.unlink()
+    layout.copy_resources()
+    if stripped:
+        console.detail(f"binaries stripped: {stripped}")
+    return changed
+
+
+def _save_dsym(binary: Path, symbols: bytearray) -> None:
+    """LLDB and atos find such a folder by themselves, once it lies beside the binary."""
+    contents = binary.with_name(f"{binary.name}.dSYM") / "Contents"
+    file = contents / "Resources/DWARF" / binary.name
+    file.parent.mkdir(parents=True)
+    file.write_bytes(symbols)
+    description = {
+        "CFBundleIdentifier": f"com.apple.xcode.dsym.{binary.name}",
+        "CFBundlePackageType": "dSYM",
+    }
+    (contents / "Info.plist").write_bytes(plistlib.dumps(description))
+
+
+def _check_links(result: AuditedWheel, graphs: Sequence[Graph], layout: Layout) -> None:
+    """Load the files that were written. Each must get the libraries that it had before."""
+    made = {
+        (closure.arch, link.binary.path, link.library.path)
+        for closure in result.closures
+        for link in closure.links
+    }
+    lost = set()
+    for graph in graphs:
+        for link in graph.links.values():
+            user = layout.files[layout.stands_for(link.binary)]
+            library = layout.files[layout.stands_for(link.library)]
+            if (graph.arch, user, library) not in made:
+                lost.add(f"{result.tree.member(user)} would not load {result.tree.member(library)}")
+    if lost:
+        raise WheelyardError(
+            "The repaired wheel would load other libraries than the raw one, so it was not"
+            f" written:{bullets(sorted(lost))}",
+            "give each of those libraries an install name of its own.",
+        )
