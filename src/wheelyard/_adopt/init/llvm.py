@@ -138,6 +138,8 @@ def _table(
         yield offer
         if offer.value != {"conda": pin.release}:  # Taking the offer should be one edit.
             yield from _fast_source_build(project)
+    is_free = not (pins or llvm_pin.major_version(project, release))
+    yield from prebuilts.other_presets(pin, prebuilt, fitting, matrix, is_free=is_free)
     if applied:
         yield Finding("llvm.patches", applied, patches[applied[0]])
     if len(applied) < len(patches):
@@ -175,9 +177,10 @@ def _backends(
     if experimental and not prebuilt:  # LLVM's CMake takes these only in their own variable.
         yield Finding(f"llvm.cmake.{_EXPERIMENTAL}", experimental.value, experimental.source)
         targets = [name for name in targets if name not in experimental.value.split(";")]
-    if options and not listed and not prebuilt:
+    must_ask = prebuilts.lacks_backends_unless_asked(prebuilt)
+    if options and not listed and must_ask:
         targets, source = ["all"], "LLVM's own default, which the project keeps"
-    if targets not in ([], ["host"]) and not (prebuilt and "all" in targets):
+    if targets not in ([], ["host"]) and (must_ask or "all" not in targets):
         yield Finding("llvm.targets", targets, source)
     if prebuilt and listed and targets and "all" not in targets:
         # A prebuilt has more backends than the project's own LLVM, and the wheel would grow.
@@ -186,9 +189,9 @@ def _backends(
     if listed and not ({"host", "all"} & {*targets} or natives <= {*targets}):
         doubt = f'{source} builds {listed.value}. For each platform\'s own backend, add "host".'
         yield Finding("llvm.targets", None, "", doubt)
-    elif not (prebuilt or options):
+    elif must_ask and not options:
         doubt = (
-            "it was not seen how the project configures its LLVM. A source build has only the"
+            "it was not seen how the project configures its LLVM. This one has only the"
             " host's backend, and the backends and projects that are listed. Add any others."
         )
         yield Finding("llvm.targets", None, "", doubt)

@@ -67,6 +67,9 @@ class Matrix:
         yield from self.by_platform(self._pythons)
         yield from self.by_platform(self._oldest_system)
 
+    def was_released_for(self, platform: str) -> bool:
+        return platform in self._released
+
     def spread(self, read: Callable[[WheelBuild], Iterable[Finding]]) -> Iterator[Finding]:
         """Read each platform's build. One that no job was seen to build goes by the main one."""
         builds = self._release.builds

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from packaging.version import Version
+
 from wheelyard._adopt.init import llvm_pin
-from wheelyard._adopt.init.draft import Finding
+from wheelyard._adopt.init.draft import Draft, Finding
 from wheelyard._adopt.init.llvm_pin import Pin
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import Release
+from wheelyard._config.model import Settings
 from wheelyard._llvm import known_builds
 from wheelyard._llvm.known_builds import KnownBuild
 from wheelyard._systems import platforms
@@ -65,6 +68,38 @@ def prebuilt_for(pin: Pin, prebuilts: list[KnownBuild]) -> KnownBuild | None:
     return near[0] if near and pin.is_from_conda else None
 
 
+def other_presets(
+    pin: Pin, chosen: KnownBuild | None, fitting: list[KnownBuild], matrix: Matrix, *, is_free: bool
+) -> Iterator[Finding]:
+    """Offer a preset that would spare a source build, or the locks that are not shipped.
+
+    It is only offered, since it is another release, and a third party's. A project ``is_free`` if
+    it names no version of LLVM. Any other is offered only its own major version.
+    """
+    if isinstance(chosen, known_builds.Preset):
+        return
+    if chosen and all(_is_shipped_for(chosen, name) for name in matrix.platforms):
+        return
+    major = pin.release.partition(".")[0]
+    for build in fitting:
+        is_near = is_free or build.release.startswith(f"{major}.")
+        is_everywhere = all(_is_shipped_for(build, name) for name in matrix.platforms)
+        if "preset" in build.table and is_near and is_everywhere:
+            doubt = (
+                f"a preset has LLVM {build.release} for all your platforms, with nothing to"
+                f" build or lock. It is built by {build.builder}. To take it, use this line and"
+                f' release = "{build.release}".'
+            )
+            yield Finding("llvm.prebuilt", dict(build.table), "", doubt)
+            return
+
+
+def _is_shipped_for(build: KnownBuild, platform: str) -> bool:
+    return any(
+        other.table == build.table for other in known_builds.shipped(platforms.named(platform))
+    )
+
+
 def comes_only_with_mlir(prebuilt: KnownBuild) -> bool:
     """Say whether `projects = []` would ask for a lock of LLVM alone that is not shipped."""
     if "conda" not in prebuilt.table:
@@ -80,6 +115,38 @@ def without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
         if lacking:
             finding = Finding("llvm.prebuilt", False, "the preset has no build for these")
             yield matrix.only_on(lacking, finding)
+
+
+def lacks_backends_unless_asked(prebuilt: KnownBuild | None) -> bool:
+    """Say whether `llvm.targets` decides which backends there are, as in a source build."""
+    if isinstance(prebuilt, known_builds.Preset):
+        return prebuilt.for_other_targets is not None
+    return prebuilt is None
+
+
+def oldest_macos(draft: Draft, matrix: Matrix) -> Iterator[Finding]:
+    """A preset may need a later macOS. A release that has users on an older one keeps them."""
+    preset = known_builds.presets().get(draft.get("llvm.prebuilt", {}).get("preset", ""))
+    if preset is None:
+        return
+    stated = [each.value for each in draft.findings if each.key == "macos" and not each.doubt]
+    for name in matrix.platforms:
+        needed = preset.oldest.get(name)
+        if not (needed and name.startswith("macos")):
+            continue
+        promised = min(stated, key=Version, default=Settings.macos)
+        if Version(promised) >= Version(needed):
+            continue
+        if not (stated or matrix.was_released_for(name)):
+            yield Finding("macos", needed, "the preset's oldest")
+            continue
+        reason = f"the preset needs macOS {needed}"
+        yield matrix.only_on([name], Finding("llvm.prebuilt", False, reason))
+        doubt = (
+            f"{reason}, and the release runs on {promised}, so LLVM is built from source there. To"
+            " take the preset, use this line and remove that override."
+        )
+        yield Finding("macos", needed, "", doubt)
 
 
 def offer(pin: Pin, needs: Needs, *, is_stock: bool) -> Finding:

@@ -11,6 +11,7 @@ from wheelyard._adopt.init import (
     cuda,
     last_release,
     llvm,
+    prebuilt,
     publish,
     repair,
     smoke,
@@ -62,6 +63,7 @@ def survey(context: Context, package: str | None) -> Draft:
         makes_folders=any(recipes),
     )
     draft.add(matrix.spread(functools.partial(build.settings, project, paths)))
+    draft.add(prebuilt.oldest_macos(draft, matrix))
     if cmake_steps.is_needed(project) and not recipes[0]:
         draft.add(cmake_steps.findings(project, draft.get("import", "")))
     draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
