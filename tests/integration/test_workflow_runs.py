@@ -320,3 +320,33 @@ def test_a_submodule_with_an_ssh_url_and_an_odd_name_is_checked_out(repository, 
     assert repository.outcome(PUSH) == "build"
     for job in ("wheels linux-x86_64", "gather"):
         assert (repository.actions.homes[job] / "work" / name / "header.h").exists()
+
+
+def test_a_run_by_hand_takes_a_short_hash_unless_a_branch_has_that_name(repository):
+    repository.set_up("")
+    first = repository.project.git("rev-parse", "HEAD")
+    second = repository.project.commit()
+    repository.project.commit()
+    assert repository.outcome(by_hand(ref=first[:8])) == "build"
+    assert repository.commits == {first}
+    repository.project.git("branch", first[:8], second)
+    repository.outcome(by_hand(ref=first[:8]))
+    assert repository.commits == {second}
+    assert repository.run(by_hand(ref="0123abcd"))["plan"] == "failure"
+
+
+def test_an_immutable_release_stops_the_run_before_any_destination_has_files(repository):
+    table = 'workflow.release-on = ["github-release"]\npublish.to = '
+    event = Event("release", TAG.ref, action="published", immutable=True)
+    repository.set_up(table + '["pypi", "github"]')
+    assert repository.run(event)["plan"] == "failure"
+    assert repository.commands == []
+    repository.set_up(table + '["pypi"]')
+    assert repository.outcome(event) == "build to pypi"
+
+
+def test_only_a_tags_plan_asks_github_whether_its_files_were_promoted(repository):
+    repository.set_up('publish.to = ["pypi", "github"]')
+    for event, asks in ((TAG, True), (PUSH, False)):
+        repository.outcome(event)
+        assert repository.arguments_of("plan")[0].startswith("github ") == asks

@@ -27,6 +27,7 @@ class Event:
     ref: str = DEFAULT_BRANCH
     inputs: dict = field(default_factory=dict)
     action: str = ""
+    immutable: bool = False  # Of the release.
     changed: tuple = ("src/main.cpp",)
 
 
@@ -95,7 +96,10 @@ class Actions:
         _, kind, ref_name = event.ref.split("/", 2)
         github = {
             "event_name": event.name,
-            "event": {"repository": {"visibility": self.visibility}},
+            "event": {
+                "repository": {"visibility": self.visibility},
+                "release": {"immutable": event.immutable},
+            },
             "ref": event.ref,
             "ref_name": ref_name,
             "ref_type": "tag" if kind == "tags" else "branch",
@@ -197,8 +201,8 @@ class Actions:
         ]
         outputs = {}
         if name == "checkout":
-            self._check_out(given["ref"] or context["github"]["sha"], work)
-        elif name == "upload-artifact":
+            return self._check_out(given.get("ref") or context["github"]["sha"], work), {}
+        if name == "upload-artifact":
             self._upload(given, paths[0])
         elif name == "download-artifact":
             self._download(given, paths[0])
@@ -216,10 +220,19 @@ class Actions:
         return 0, outputs
 
     def _check_out(self, ref, work):
-        """A branch is taken as it is now, not as it was when the run started."""
-        commit = run("git", "rev-parse", f"{ref}^{{commit}}", cwd=self.repository).strip()
+        """A branch is taken as it is now, not as it was when the run started.
+
+        Anything but a full hash is taken for the name of a branch or a tag.
+        """
+        names = run("git", "for-each-ref", "--format=%(refname:lstrip=2)", cwd=self.repository)
+        if not (re.fullmatch("[0-9a-f]{40}", ref) or ref in names.split()):
+            return 1
+        shutil.rmtree(work)
+        quietly = ("-c", "core.warnAmbiguousRefs=false")
+        commit = run("git", *quietly, "rev-parse", f"{ref}^{{commit}}", cwd=self.repository).strip()
         run("git", "clone", "--quiet", "--no-checkout", self.repository, work)
         run("git", "checkout", "--quiet", "--detach", commit, cwd=work)
+        return 0
 
     def _upload(self, given, path):
         hidden = None if given["include-hidden-files"] == "true" else shutil.ignore_patterns(".*")

@@ -59,6 +59,12 @@ class Api(Handler):
     def answer(self, parts, body):
         state = self.state
         match self.command, *parts:
+            case "GET", "immutable-releases" if not state.is_admin:
+                self.reply(403, {"message": "Resource not accessible by integration"})
+            case "GET", "immutable-releases" if state.immutable:
+                self.reply(200, {"enabled": True})
+            case "POST", "releases", int(number), "assets" if is_immutable(state, number):
+                self.reply(422, {"message": "Cannot upload assets to an immutable release."})
             case "GET", "releases":
                 self.page(list(reversed(state.releases.values())))
             case "GET", "releases", "tags", *tag:
@@ -122,6 +128,7 @@ class Api(Handler):
             if published(state).get(release["tag_name"], release)["id"] != release["id"]:
                 return self.reply(422, TAKEN)
             state.tags.setdefault(release["tag_name"], release["target_commitish"])
+            release.setdefault("immutable", state.immutable)
         state.releases[release["id"]] = release
         return self.reply(status, release)
 
@@ -178,6 +185,10 @@ def published(state):
     return {release["tag_name"]: release for release in releases if not release["draft"]}
 
 
+def is_immutable(state, number):
+    return state.releases[number].get("immutable")
+
+
 def assets_of(state, number):
     return [asset for asset in list(state.assets.values()) if asset["release"] == number]
 
@@ -187,6 +198,7 @@ def github():
     """`before` sees each request, and may give a status. `seen` has what users could see.
 
     `other_workflows` holds the commits whose workflow files differ from the default branch's.
+    `immutable` is the repository's setting, which only a token that `is_admin` may read.
     """
     state = types.SimpleNamespace(
         releases={},
@@ -199,6 +211,8 @@ def github():
         before=lambda *_: None,
         digests=True,
         annotated=False,
+        immutable=False,
+        is_admin=False,
         other_workflows=set(),
         most_assets=1000,
         page_size=2,

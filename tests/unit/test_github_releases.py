@@ -1,5 +1,6 @@
 """Tags, old nightlies, and two publishers, against the stand-in for GitHub."""
 
+import dataclasses
 import itertools
 import re
 import types
@@ -9,6 +10,7 @@ from support.publisher import Publisher, commit_of, nightly_version
 
 from wheelyard._core.errors import WheelyardError
 from wheelyard._publish import github_notes, github_release
+from wheelyard._release.build_origin import Promoted
 from wheelyard._remote import github as client
 from wheelyard._remote import network
 
@@ -159,7 +161,56 @@ def test_an_immutable_release_is_refused_before_any_upload(publisher, github):
     assert github.changes == 0
 
 
-@pytest.mark.parametrize("position", range(15))
+VARIANTS = """variants = ["cpu", "gpu"]
+publish.to = ["github"]
+[[tool.wheelyard.override]]
+when.variant = "gpu"
+version-suffix = "+gpu"
+"""
+
+
+@pytest.mark.parametrize("is_admin", [False, True])
+@pytest.mark.parametrize(
+    ("table", "day", "expected"),
+    [
+        ("", 1, "the next nightly"),
+        ('publish.to = ["github", "github-pages"]', None, "the metadata files of github-pages"),
+        (VARIANTS, None, "the wheels of the variant gpu"),
+    ],
+)
+def test_no_release_is_made_immutable_while_it_lacks_files(
+    publisher, github, is_admin, table, day, expected
+):
+    github.immutable = True
+    github.is_admin = is_admin
+    if not is_admin:
+        add_release(github, "v0.9", immutable=True)
+    publisher.project.package(table)
+    wheelhouse, builds = publisher.build(day)
+    with pytest.raises(WheelyardError, match=f"could not take {expected}"):
+        publisher.send(wheelhouse, builds[:1])
+    assert github.changes == 0
+
+
+def test_a_whole_release_may_become_immutable(publisher, github):
+    github.immutable = github.is_admin = True
+    publisher.project.package(VARIANTS)
+    assert publisher.serves(*publisher.publish())
+
+
+@pytest.mark.parametrize("promoted", [None, Promoted("github-pages", "1.0.dev1")])
+def test_the_tag_of_promoted_files_needs_no_build(publisher, github, tmp_path, promoted):
+    wheelhouse, [(target, build)] = publisher.build()
+    origin = dataclasses.replace(build.origin, promoted=promoted)
+    publisher.send(wheelhouse, [(target, dataclasses.replace(build, origin=origin))])
+    publisher.project.edit("pyproject.toml", '["setuptools"]', "[]")  # So that no index is asked.
+    publisher.project.committed().git("tag", "v1.0")
+    output = publisher.project.wheelyard("plan", "github", "--outputs", tmp_path / "outputs")
+    needed = "false" if promoted else "true"
+    assert f"needed={needed}" in (tmp_path / "outputs").read_text(), output
+
+
+@pytest.mark.parametrize("position", range(17))
 def test_two_publishers_at_once_lose_nothing(publisher, github, position):
     """The newer nightly is published whole, between two of the older one's requests."""
     requests = itertools.count()
@@ -174,4 +225,4 @@ def test_two_publishers_at_once_lose_nothing(publisher, github, position):
     assert days_in(files.pop("SHA256SUMS")) == days_in(sorted(files)) == [1, 1, 2, 2]
     assert len(github.releases) == 1
     # GitHub has no conditional write, so just before its last request the older one wins the tag.
-    assert github.tags == {"nightly": commit_of(2 if position < 14 else 1)}
+    assert github.tags == {"nightly": commit_of(2 if position < 16 else 1)}

@@ -21,7 +21,7 @@ from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Step, TargetResult
 from wheelyard._pipeline.table import Phase, Row
-from wheelyard._publish.destination import check_name
+from wheelyard._publish.destination import GITHUB, check_name
 from wheelyard._systems import platforms
 
 _STATES = {True: "cached", False: "to do", None: "-"}
@@ -47,7 +47,7 @@ def show(
         check_name(options.destination)
     with Run(context, config, options) as run:
         plans = _plans(run)
-        is_needed = not _is_published_nightly(run, plans)
+        is_needed = not (_is_published_nightly(run, plans) or _is_promoted_tag(run, plans))
         if outputs:
             _refuse_other_files(run, outputs)
             # The job would build LLVM, and save it under a key that no later run asks for.
@@ -131,6 +131,18 @@ def _is_published_nightly(run: Run, plans: Sequence[TargetPlan]) -> bool:
     with contextlib.suppress(_UnknownVersionError):
         return all(nightly.is_published(run, variant, base_version) for variant in sorted(variants))
     return False
+
+
+def _is_promoted_tag(run: Run, plans: Sequence[TargetPlan]) -> bool:
+    """Publishing promoted files makes their tag. A run for it would replace them with a rebuild."""
+    if not (plans and run.options.destination == GITHUB and run.release.kind == "tag"):
+        return False
+    from wheelyard._publish import github_release  # It is slow to import.
+
+    is_promoted = github_release.holds_promoted_files(plans[0].target, run.release.tags)
+    if is_promoted:
+        console.say("This tag's release holds promoted files, so it needs no build.")
+    return is_promoted
 
 
 def _refuse_other_files(run: Run, file: Path) -> None:

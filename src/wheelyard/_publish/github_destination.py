@@ -155,5 +155,6 @@ def releases_for(
         target_builds = [target_build for _, target_build in group]
         artifacts = distinct(target_builds, "companion", "wheel", "archive", "sdist")
         wanted = {wheelhouse.path(artifact): artifact.sha256 for artifact in artifacts}
-        releases.append(Release(context, repository, *group[0], wanted))
+        variants = {target.variant for target, _ in group}
+        releases.append(Release(context, repository, *group[0], wanted, variants))
     return releases

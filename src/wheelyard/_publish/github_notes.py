@@ -7,7 +7,7 @@ from wheelyard._remote.github import Json
 
 _STAMP = re.compile(
     r"<!-- wheelyard commit: (?P<commit>\w+) version: (?P<version>\S+)"
-    r"(?: project: (?P<project>\S+))? -->"
+    r"(?: project: (?P<project>\S+))?(?P<promoted> promoted)? -->"
 )
 
 
@@ -18,17 +18,22 @@ class Stamp:
     commit: str
     version: str
     project: str | None
+    is_promoted: bool = False  # Its files were built before the tag was there.
 
     def __str__(self) -> str:
         project = f" project: {self.project}" if self.project else ""
-        return f"<!-- wheelyard commit: {self.commit} version: {self.version}{project} -->"
+        mark = " promoted" if self.is_promoted else ""
+        return f"<!-- wheelyard commit: {self.commit} version: {self.version}{project}{mark} -->"
 
 
 def stamps(release: Json | None) -> list[Stamp]:
     """Return every project's stamp."""
     if release is None or release["draft"]:
         return []
-    return [Stamp(**found.groupdict()) for found in _STAMP.finditer(release.get("body") or "")]
+    return [
+        Stamp(found["commit"], found["version"], found["project"], bool(found["promoted"]))
+        for found in _STAMP.finditer(release.get("body") or "")
+    ]
 
 
 def stamp_of(release: Json | None, project: str) -> Stamp | None:

@@ -61,6 +61,11 @@ class StaticDestination:
                 console.result("\n".join([*lines, "Nothing was uploaded."]))
             else:
                 self._ship(shipment)
+            # Only a page that is there shows whether the bucket is public.
+            if isinstance(self._storage, IndexBucket):
+                record = shipment.records[0]
+                page = static_pages.key_of(record.variant, record.project, "json")
+                self._storage.warn_if_it_stops_uv(page)
 
     def download(
         self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path

@@ -1,12 +1,15 @@
 """A static index in a bucket, whose pages need content types and a copy for each folder."""
 
 import urllib.parse
+from http import HTTPStatus
 
 from wheelyard._config.tables.publish import Static
+from wheelyard._core import console
 from wheelyard._publish import simple_api
 from wheelyard._remote.bucket import Bucket
 
 _CONTENT_TYPES = {"index.html": "text/html; charset=utf-8", "index.json": simple_api.JSON}
+_MISSING = "wheelyard.missing/"  # No project has this name, since it has a dot.
 _FIX = (
     "check the bucket, publish.static.endpoint, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. The"
     " key must be allowed to list, get, put and delete objects."
@@ -34,6 +37,25 @@ class IndexBucket(Bucket):
             if self._folder_pages and name == "index.html" and folder["Key"]:
                 # pip asks for `project/`, and only a bucket's website looks for an index.html.
                 client.put_object(**folder, **fields)
+
+    def warn_if_it_stops_uv(self, page: str) -> None:
+        """Ask as an installer would: for one of the pages, and for a project that is not there.
+
+        S3 answers 403 for a missing key unless the reader may list the bucket. uv then gives up on
+        that project, and asks no other index. Only the bucket's owner can change its policy.
+        """
+        from wheelyard._remote import s3  # It is slow to import.
+
+        def status_of(key: str) -> int | None:
+            with self._request("reading as a user") as client:
+                return s3.anonymous_status(client, self._bucket, self._prefix + key)
+
+        if status_of(page) == HTTPStatus.OK and status_of(_MISSING) == HTTPStatus.FORBIDDEN:
+            console.warn(
+                f"{self._name} is public, but answers 403 for a project that it lacks. So with it"
+                " as an extra index, uv finds no other package. Allow s3:ListBucket for everyone"
+                " in the bucket's policy"
+            )
 
     def flush(self) -> None:
         """Each change is visible at once."""

@@ -22,6 +22,7 @@ _API = "https://api.github.com"
 _SHOWN_REPLY_CHARS = 300
 _RATE_LIMIT_SECONDS = 60  # What GitHub asks for if it names no time.
 _LONGEST_WAIT_SECONDS = 600
+_NOT_READABLE = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
 class Repository:
@@ -62,6 +63,21 @@ class Repository:
             return found
         drafts = [release for release in self.releases() if release["tag_name"] == tag]
         return min(drafts, key=lambda release: release["id"], default=None)
+
+    def makes_releases_immutable(self) -> bool:
+        """Say whether a release would take no more files once it is published.
+
+        Only an admin may read that setting, and a workflow's token is none. The last release then
+        shows how it stood.
+        """
+        try:
+            return bool(self.call("GET", "immutable-releases")["enabled"])
+        except requests.HTTPError as error:
+            status = error.response.status_code if error.response is not None else None
+            if status not in _NOT_READABLE:
+                raise
+        last = next((release for release in self.releases() if not release["draft"]), {})
+        return bool(last.get("immutable"))
 
     def commit_of(self, tag: str) -> str | None:
         """Return the commit that a tag names, if the tag exists."""

@@ -21,6 +21,24 @@ ERRORS = (
 )
 
 
+def anonymous_status(signed: Any, bucket: str, key: str) -> int | None:
+    """Return the HTTP status that a reader without credentials gets for an object, if any."""
+    changes = botocore.config.Config(signature_version=botocore.UNSIGNED)
+    unsigned = boto3.Session().client(
+        "s3",
+        endpoint_url=signed.meta.endpoint_url,
+        verify=proxies.variables().get("AWS_CA_BUNDLE"),
+        config=signed.meta.config.merge(changes),
+    )
+    try:
+        reply = unsigned.head_object(Bucket=bucket, Key=key)
+    except botocore.exceptions.ClientError as error:
+        reply = error.response
+    except botocore.exceptions.BotoCoreError:
+        return None
+    return int(reply["ResponseMetadata"]["HTTPStatusCode"])
+
+
 def client(endpoint: str | None, region: str | None, *, anonymous: bool = False) -> Any:
     """Find credentials as the AWS command line does. With ``anonymous``, none are needed."""
     session = boto3.Session(region_name=region)

@@ -21,6 +21,18 @@ echo "commit=$(git rev-parse HEAD)" >> "$GITHUB_OUTPUT"
 merged=$(git for-each-ref --contains HEAD "refs/remotes/origin/$BRANCH" refs/tags)
 if [ -z "$REF" ] || [ -n "$merged" ]; then echo trusted=true >> "$GITHUB_OUTPUT"; fi
 """
+# actions/checkout takes a short hash for a name. A branch or tag of that name does come first.
+_EXPAND_HASH = """\
+if [[ $REF =~ ^[0-9a-fA-F]{4,39}$ ]] && ! git show-ref --quiet "$REF"; then
+  commit=$(git rev-parse --verify "$REF^{commit}")
+  echo "commit=$commit" >> "$GITHUB_OUTPUT"
+fi
+"""
+_REFUSE_IMMUTABLE = {
+    "name": "Fail, since the release is immutable and can take no files",
+    "if": "github.event.release.immutable",
+    "run": """echo '::error::Set release-on = ["tag"], and push a new tag.'; exit 1""",
+}
 
 
 def jobs(blueprint: Blueprint) -> dict[str, Job]:
@@ -66,7 +78,13 @@ def _choose(
 
 def _plan(blueprint: Blueprint) -> Job:
     ref = expression("inputs.ref")
-    own = blueprint.set_up("plan", ref=ref)
+    own: list[Step] = []
+    if "github-release" in blueprint.table.release_on and _uploads_to_own_releases(blueprint):
+        own.append(_REFUSE_IMMUTABLE)  # Now, and not after another destination has the files.
+    whole_history = action("checkout", fetch_depth=0, persist_credentials=False)
+    expand = {"id": "hash", "name": "Expand a short hash", "env": {"REF": ref}, "run": _EXPAND_HASH}
+    own += [only_if("inputs.ref", step) for step in (whole_history, expand)]
+    own += blueprint.set_up("plan", ref=expression("steps.hash.outputs.commit || inputs.ref"))
     if launchers := launchers_of(blueprint.all_targets):
         own.append(steps.install_launchers(" ".join(launchers)))
     resolve = {
@@ -88,7 +106,7 @@ def _plan(blueprint: Blueprint) -> Job:
 
 
 def _plan_step(blueprint: Blueprint) -> Step:
-    """A nightly that its last destination already has stops here."""
+    """A nightly that its last destination already has stops here. So does a promoted tag."""
     env = blueprint.git_token | llvm_job.NO_SHARED_CACHE
     flags = NIGHTLY_FLAG
     destination = _last_nightly_destination(blueprint)
@@ -96,7 +114,17 @@ def _plan_step(blueprint: Blueprint) -> Step:
         flags = f"${{NIGHTLY:+{destination} --nightly}}"
         if blueprint.config.base.publish.uses_github(destination):
             env |= blueprint.github_token
+    if blueprint.triggers.on_release and _uploads_to_own_releases(blueprint):
+        flags += " ${TAGGED:+github}"
+        env |= {"TAGGED": flag(blueprint.triggers.on_release), **blueprint.github_token}
     return {"id": "plan", **blueprint.command("plan", f'{flags} --outputs "$GITHUB_OUTPUT"', env)}
+
+
+def _uploads_to_own_releases(blueprint: Blueprint) -> bool:
+    """Say whether a release's files go into a GitHub release of this same repository."""
+    tables = [target.settings.publish for target in blueprint.targets["tag"]]
+    own = [table for table in tables if not table.github.repository]
+    return any(table.uses_github(name) for table in own for name in table.to)
 
 
 def _last_nightly_destination(blueprint: Blueprint) -> str:

@@ -50,6 +50,12 @@ class Triggers:
         return [route for route in self._routes.values() if route.conditions]
 
     @property
+    def on_release(self) -> str:
+        """The condition for a run that a tag or a GitHub release starts. It may be empty."""
+        events = self._table.release_on
+        return any_of(text for event, text in _RELEASE_CONDITIONS.items() if event in events)
+
+    @property
     def is_nightly(self) -> str:
         """The condition for a nightly. It is empty if there are none."""
         conditions = {
@@ -125,7 +131,7 @@ class Triggers:
 
     def _inputs(self) -> dict[str, Any]:
         inputs: dict[str, Any] = {
-            "ref": {"description": "The branch, tag or full commit hash to build", "type": "string"}
+            "ref": {"description": "The branch, tag or commit to build", "type": "string"}
         }
         if self._choices:
             inputs["publish"] = {
