@@ -10,7 +10,7 @@ name: wheelyard examples/adder
   workflow_dispatch:
     inputs:
       ref:
-        description: The branch, tag or full commit hash to build
+        description: The branch, tag or commit to build
         type: string
 permissions: {}
 concurrency:
@@ -20,7 +20,7 @@ defaults:
   run:
     shell: bash
 env:
-  PIN: wheelyard @ file:../..
+  PIN: wheelyard @ file:..%2F..
   NIGHTLY: ''
   WHEELYARD_CACHE: ~/.wy
   CCACHE_MAXSIZE: 500M
@@ -39,9 +39,24 @@ jobs:
       trusted: ${{ steps.ref.outputs.trusted }}
       needed: ${{ steps.plan.outputs.needed }}
     steps:
+    - if: inputs.ref
+      uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
+      with:
+        fetch-depth: 0
+        persist-credentials: false
+    - if: inputs.ref
+      id: hash
+      name: Expand a short hash
+      env:
+        REF: ${{ inputs.ref }}
+      run: |
+        if [[ $REF =~ ^[0-9a-fA-F]{4,39}$ ]] && ! git show-ref --quiet "$REF"; then
+          commit=$(git rev-parse --verify "$REF^{commit}")
+          echo "commit=$commit" >> "$GITHUB_OUTPUT"
+        fi
     - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
       with:
-        ref: ${{ inputs.ref }}
+        ref: ${{ steps.hash.outputs.commit || inputs.ref }}
         fetch-depth: 0
         persist-credentials: false
     - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97

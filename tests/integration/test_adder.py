@@ -1,6 +1,7 @@
 """examples/adder on Linux, by way of the workflow that is committed for it."""
 
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,13 @@ def test_it_uses_each_systems_own_runner_and_can_publish_nothing(workflow):
     assert [cell["runner"] for cell in cells] == runners
     assert all(job["permissions"] == {"contents": "read"} for job in workflow["jobs"].values())
     assert "secrets." not in str(workflow)
+
+
+def test_the_runners_install_this_checkouts_wheelyard(workflow):
+    (step,) = (step for step in workflow["jobs"]["plan"]["steps"] if "$PIN" in step.get("run", ""))
+    pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-deps", "--ignore-installed"]
+    output = run(*pip, workflow["env"]["PIN"], cwd=REPOSITORY / step["working-directory"])
+    assert f"Would install wheelyard-{version('wheelyard')}" in output
 
 
 def test_its_linux_jobs_build_the_example_and_run_its_jit(workflow, tmp_path, cache):

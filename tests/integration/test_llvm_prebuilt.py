@@ -127,14 +127,16 @@ def test_a_release_pin_takes_condas_prebuilt(project):
         ("linux-x86_64", {"conda": "21.1.8"}),
         ("linux-x86_64", {"preset": "xtc"}),
         ("linux-aarch64", {"debian": "19.1.7"}),
+        ("macos-arm64", {"preset": "mlc-llvm-static"}),
     ],
     ids=str,
 )
 def test_what_a_plan_knows_of_a_build_is_what_gets_installed(context, platform, table):
     platform = platforms.named(platform)
     shipped = known_builds.shipped(platform)
-    (known,) = (build for build in shipped if build.table == table and build.traits.projects)
-    settings = Llvm(release=known.release, prebuilt=Prebuilt(**table))
+    alike = [build for build in shipped if build.table == table]
+    known = max(alike, key=lambda build: len(build.traits.projects))
+    settings = Llvm(release=known.release, prebuilt=Prebuilt(**table), targets=("all",))
     found = prebuilt.obtain(context, settings, settings.prebuilt, platform)
     assert found.version == known.release
     assert set(found.targets) == set(known.traits.targets)

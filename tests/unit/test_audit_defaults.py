@@ -208,6 +208,15 @@ def test_a_tag_that_admits_a_free_threaded_python(compiler, tmp_path, member, ta
     assert "abi-tag" in broken_rules(make_wheel(tmp_path, members, f"{tag}-manylinux_2_28_x86_64"))
 
 
+@pytest.mark.parametrize(("tag", "fails"), [("cp315-abi3.abi3t", False), ("cp312-abi3", True)])
+def test_python3t_dll_comes_only_with_a_free_threaded_abi(windows, tmp_path, tag, fails):
+    windows.library("python3t.dll", "int PyLong_FromLong(int n) { return n; }")
+    source = "int PyLong_FromLong(int); int PyInit_m(void) { return PyLong_FromLong(1); }"
+    members = {"demo/m.pyd": windows.library("m.pyd", source, "python3t.dll")}
+    broken = broken_rules(make_wheel(tmp_path, members, f"{tag}-win_amd64"))
+    assert ("libpython" in broken) == fails
+
+
 @pytest.mark.parametrize("command", ["audit", "check-size", "smoke"])
 def test_a_flag_of_the_build_is_refused_with_named_wheels(project, command):
     wheel = make_wheel(project.root, {}, PURE)

@@ -4,12 +4,13 @@ import os
 import pytest
 from support.wheels import make_wheel
 
-from wheelyard._config import load
+from wheelyard._config import load, matrix
 from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
 from wheelyard._core.context import open_context
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.store import key_of
 from wheelyard._llvm import known_builds, prebuilt
+from wheelyard._llvm.provider import LlvmOptions, Provider
 from wheelyard._systems import platforms
 from wheelyard._toolchain import downloads
 
@@ -195,3 +196,28 @@ def test_the_key_of_a_local_prefix_follows_modes_and_links(project, context, pre
     project.write("outside/a.h", "edited")
     assert_new_key()
     assert predict(context, Prebuilt(prefix="llvm")).key == keys[-1]
+
+
+@pytest.mark.parametrize(
+    ("platform", "table", "fix"),
+    [
+        ("macos-arm64", "", 'set macos = "14.0"'),
+        ("macos-arm64", 'macos = "13.3"', 'set macos = "14.0"'),
+        ("linux-aarch64", 'glibc = "2.17"', 'set glibc = "2.28"'),
+        ("macos-arm64", 'macos = "14.0"', None),
+        ("windows-arm64", 'glibc = "2.17"', None),
+    ],
+)
+def test_a_tag_cannot_promise_an_older_system_than_the_presets(
+    project, context, platform, table, fix
+):
+    llvm = 'llvm = { release = "23.1.1", projects = [], prebuilt.preset = "mlc-llvm-static" }'
+    config = load.load(project.configure(f"[tool.wheelyard]\n{table}\n{llvm}").root)
+    target = matrix.target(config, platforms.named(platform), "")
+    provider = Provider(context, target, compiler=None, options=LlvmOptions())
+    if fix is None:
+        assert provider.has_fitting_prebuilt()
+    else:
+        with pytest.raises(UsageError, match=fix):
+            provider.choose()
+    assert list(context.store.entries()) == []
