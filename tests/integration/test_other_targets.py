@@ -36,6 +36,38 @@ def test_two_architectures_in_one_run_with_llvm_from_source(project, tmp_path):
     assert wheels.read(arm, "dialect/llvm-tblgen") == b"x86_64\n"
 
 
+MODULES = """
+cmake_minimum_required(VERSION 3.26...4.1)
+project(demo C)
+find_package(Python REQUIRED COMPONENTS Development.Module)
+python_add_library(without MODULE WITH_SOABI module.c)
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+python3_add_library(with MODULE WITH_SOABI module.c)
+install(TARGETS without with DESTINATION demo)
+try_run(status compiled SOURCES ${CMAKE_SOURCE_DIR}/machine.c RUN_OUTPUT_VARIABLE machine)
+file(WRITE ${CMAKE_BINARY_DIR}/machine "${machine}")
+install(FILES ${CMAKE_BINARY_DIR}/machine DESTINATION demo)
+"""
+MACHINE = """
+#include <stdio.h>
+#include <sys/utsname.h>
+int main(void) { struct utsname name; uname(&name); fputs(name.machine, stdout); }
+"""
+
+
+def test_cmake_learns_the_targets_python_with_or_without_its_interpreter(project):
+    project.package(pythons='["3.10"]')
+    project.edit("pyproject.toml", '["setuptools"]', '["scikit-build-core"]')
+    project.edit("pyproject.toml", "setuptools.build_meta", "scikit_build_core.build")
+    project.write("CMakeLists.txt", MODULES)
+    project.write("module.c", "#include <Python.h>\nint value = PY_MINOR_VERSION;")
+    project.write("machine.c", MACHINE)
+    project.wheelyard("wheels", "--arch", "aarch64")
+    for name in ("without", "with"):
+        assert wheels.read(project.wheel, f"demo/{name}.cpython-310-aarch64-linux-gnu.so")
+    assert wheels.read(project.wheel, "demo/machine") == b"aarch64"
+
+
 def test_a_native_arm_machine_is_told_to_lock(tmp_path):
     native = env_specs.EnvSpec("gcc-aarch64", "2.28", "linux-aarch64")
     assert native.spec(tmp_path)

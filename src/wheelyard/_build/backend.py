@@ -31,6 +31,7 @@ from wheelyard._llvm import python_package
 from wheelyard._source import lfs, sources
 from wheelyard._source.sources import Sources
 from wheelyard._toolchain import python
+from wheelyard._toolchain.systems import toolchain_of
 from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
@@ -314,6 +315,11 @@ class Backend:
     ) -> dict[str, str]:
         files.remove_tree(folder / "cross-python")
         env = {"VIRTUAL_ENV": str(venv.path), **self._python.cross_env(folder)}
+        platform = self._target.platform
+        if platform.is_emulated:
+            # Since CMake 4.1, FindPython takes no interpreter in a cross build without this.
+            emulator = toolchain_of(platform).emulator(self._context, platform, self._settings)
+            env["CMAKE_CROSSCOMPILING_EMULATOR"] = str(emulator.launcher(folder / "emulate"))
         if version:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
         if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.

@@ -37,6 +37,9 @@ class Emulator(Protocol):
     def wrap(self, program: Path, install: Path) -> None:
         """Replace a program below ``install`` with one that runs it in the emulator."""
 
+    def launcher(self, file: Path) -> Path:
+        """Write a program that runs its arguments, in the emulator if they need that."""
+
 
 class Toolchain(abc.ABC):
     """One system's way of building."""

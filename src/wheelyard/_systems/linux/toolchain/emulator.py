@@ -9,6 +9,7 @@ from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._systems import platforms
 from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.toolchain import wrappers
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
@@ -16,6 +17,13 @@ from wheelyard._toolchain.locked import LockedEnv
 # What manylinux promises beyond glibc, as far as compilers use it.
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1")
 _MAX_SHEBANG = 4096
+# The two bytes at offset 18 of an ELF file name its architecture.
+_LAUNCHER = """\
+#!/bin/sh
+machine() {{ od -An -tx1 -j18 -N2 "$1" 2>/dev/null; }}
+[ "$(machine "$1")" = "$(machine {sample})" ] || exec "$@"
+exec env LD_LIBRARY_PATH={libraries} {qemu} "$@"
+"""
 
 
 def env_specs(platform: Platform, glibc: str, host: Platform) -> tuple[EnvSpec, EnvSpec]:
@@ -77,6 +85,19 @@ class Qemu:
         # A prebuilt from Debian brings the newer glibc that its programs need.
         system = install if any(install.glob("lib/ld-linux-*")) else None
         self.script(program, program.rename(f"{program}.target"), root=system)
+
+    def launcher(self, file: Path) -> Path:
+        """CMake puts it before the build's own programs, and before this machine's Python too."""
+        variables = self.env()
+        libraries = variables.pop("LD_LIBRARY_PATH")
+        settings = [f"{name}={value}" for name, value in variables.items()]
+        script = _LAUNCHER.format(
+            sample=shlex.quote(f"{libraries}/{_SYSTEM_LIBRARIES[0]}"),
+            libraries=f'{shlex.quote(libraries)}"${{{wrappers.LIBRARIES}:+:${wrappers.LIBRARIES}}}"',
+            qemu=shlex.join([*settings, str(self.program)]),
+        )
+        files.write_script(file, script)
+        return file
 
     def adapt(self, venv: Path) -> None:
         """Let an emulated Python in ``venv`` start other emulated programs."""

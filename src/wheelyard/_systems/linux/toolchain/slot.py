@@ -1,12 +1,11 @@
 """What a build for Linux takes from this system."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._config.model import Settings
 from wheelyard._core.context import Context
-from wheelyard._systems.linux.toolchain import compiler, emulator, images, smoke_specs
+from wheelyard._systems.linux.toolchain import compiler, cross_python, emulator, images, smoke_specs
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.compiler import Compiler
@@ -56,15 +55,7 @@ class LinuxToolchain(Toolchain):
         return emulator.Qemu(context, platform, settings.glibc)
 
     def cross_python_env(self, platform: Platform, prefix: Path, scratch: Path) -> dict[str, str]:
-        data = next(prefix.glob("lib/python3*/_sysconfigdata_*_linux_*.py"))
-        folder = scratch / "cross-python"
-        folder.mkdir()
-        shutil.copy(data, folder)
-        return {
-            "PYTHONPATH": str(folder),
-            "_PYTHON_SYSCONFIGDATA_NAME": data.stem,
-            "_PYTHON_HOST_PLATFORM": platform.name,
-        }
+        return cross_python.env(platform, prefix, scratch / "cross-python")
 
 
 TOOLCHAIN = LinuxToolchain()
