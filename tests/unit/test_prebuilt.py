@@ -1,7 +1,9 @@
 import hashlib
 import os
+import types
 
 import pytest
+from support.project import run
 from support.wheels import make_wheel
 
 from wheelyard._config import load, matrix
@@ -221,3 +223,30 @@ def test_a_tag_cannot_promise_an_older_system_than_the_presets(
         with pytest.raises(UsageError, match=fix):
             provider.choose()
     assert list(context.store.entries()) == []
+
+
+@pytest.mark.parametrize(
+    ("arch", "built_for", "macos", "refused"),
+    [
+        ("arm64", "13.3", "13.0", True),
+        ("arm64", "13.3", "13.3", False),
+        ("arm64", "11.0", "10.15", False),  # No build for arm64 is for less than 11.0.
+        ("x86_64", "10.13", "10.12", True),  # Before 10.14, another load command has the version.
+    ],
+)
+def test_a_prebuilt_for_a_later_macos_is_refused(
+    project, context, prefix, needs, arch, built_for, macos, refused
+):
+    project.write("llvm/lib/a.c", "int a;")
+    compile_it = [needs("clang"), f"--target={arch}-apple-macos{built_for}", "-c", "a.c"]
+    run(*compile_it, cwd=prefix / "lib")
+    run(needs("llvm-ar"), "--format=darwin", "rcs", "libLLVMSupport.a", "a.o", cwd=prefix / "lib")
+    llvm = 'llvm = { release = "22.1.8", projects = [], targets = "X86", prebuilt.prefix = "llvm" }'
+    config = load.load(project.configure(f'[tool.wheelyard]\nmacos = "{macos}"\n{llvm}').root)
+    target = matrix.target(config, platforms.named(f"macos-{arch}"), "")
+    provider = Provider(context, target, types.SimpleNamespace(llvm_key="xcode"), LlvmOptions())
+    if refused:
+        with pytest.raises(UsageError, match=f'set macos = "{built_for}"'):
+            provider.obtain(provider.choose())
+    else:
+        assert provider.obtain(provider.choose())[1].prefix == prefix

@@ -108,8 +108,8 @@ class SourceBuild:
         self._prefix.rename(entry)
         if push:
             self._progress.withdraw()
-        facts = completeness.facts_of(self._recipe, entry) | built_by.facts_of(self._compiler)
-        return {"container": self._runner.container, **facts}
+        parts = completeness.facts_of(self._recipe, entry)
+        return {"container": self._runner.container, **parts, **built_by.facts_of(self._compiler)}
 
     def outline(self, commit: str) -> outline.Outline:
         """Fetch and configure, and compile nothing."""
@@ -156,7 +156,7 @@ class SourceBuild:
     def _configure_distribution(self, generators: Path | None) -> None:
         """Configure twice, since only the first time tells which components there are."""
         # The build runs both of these, and a machine that resumes it may not have them yet.
-        self._base_python().host.entry()
+        self._base_python().install()
         cross_options = self._cross_options(generators)
         if (self._work / "configured").exists():
             return

@@ -126,20 +126,28 @@ def predict(context: Context, settings: Llvm, declared: Prebuilt, platform: Plat
     )
 
 
-def refuse_an_older_system(target: Target, found: Prediction) -> None:
+def refuse_an_older_system(target: Target, origin: str, oldest: str | None) -> None:
     """Stop if the wheels' tag would promise an older system than their LLVM was built for.
 
     No later check could tell: a link gives the code from a static archive the project's own target.
     """
     promised = toolchain_of(target.platform).oldest_version(target.settings)
-    if promised and found.oldest and Version(promised) < Version(found.oldest):
+    if promised and oldest and Version(promised) < Version(oldest):
         key = target.platform.traits.oldest_key
         raise UsageError(
-            f"The LLVM from {found.origin} needs {key} {found.oldest} on {target.platform.name},"
+            f"The LLVM from {origin} needs {key} {oldest} on {target.platform.name},"
             f" and tool.wheelyard.{key} is {promised}.",
-            f'set {key} = "{found.oldest}" in [tool.wheelyard]. To support {promised}, declare'
+            f'set {key} = "{oldest}" in [tool.wheelyard]. To support {promised}, declare'
             " another prebuilt, or remove it to build LLVM.",
         )
+
+
+def check_archives(target: Target, found: Install) -> None:
+    """Do the same for a prebuilt of which nothing was known before it was here."""
+    archive = found.prefix / "lib/libLLVMSupport.a"
+    if archive.is_file() and archive.stat().st_size:
+        oldest = toolchain_of(target.platform).oldest_version_for(target.platform, archive)
+        refuse_an_older_system(target, found.origin, oldest)
 
 
 def _files_of(settings: Llvm, declared: Prebuilt, platform: Platform) -> Sdk:

@@ -114,6 +114,8 @@ class Provider:
             failed.add(choice.source)
             choice = self.choose(failed)
         self._check_version(found.version, found.origin)
+        if choice.source is Source.PREBUILT:
+            prebuilt.check_archives(self._target, found)
         if self._options.push and choice.source is Source.PREBUILT:
             console.detail("--push has nothing to save: every machine gets this prebuilt itself")
         return choice, dataclasses.replace(found, commit=choice.commit)
@@ -165,7 +167,7 @@ class Provider:
             return None, misfits
         if found.version:
             self._check_version(found.version, found.origin)
-        prebuilt.refuse_an_older_system(self._target, found)
+        prebuilt.refuse_an_older_system(self._target, found.origin, found.oldest)
         commit = pin.known_commit(self._settings) or prebuilt.commit_of(declared)
         return Choice(Source.PREBUILT, found.key, found.cached, commit), None
 

@@ -55,6 +55,11 @@ class Python:
             return self.host.interpreter
         return self.host.prefix / platforms.host().traits.conda_python
 
+    def install(self) -> None:
+        """Put this machine's into the store, if it is a locked one."""
+        if isinstance(self.host, LockedEnv):
+            self.host.entry()
+
     def cross_env(self, scratch: Path) -> dict[str, str]:
         """Return the variables that make this machine's Python describe the target's."""
         if self.platform.is_host:

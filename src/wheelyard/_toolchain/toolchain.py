@@ -60,6 +60,10 @@ class Toolchain(abc.ABC):
         """Return the oldest version of the system that the wheels' tag promises, if it has one."""
         return None
 
+    def oldest_version_for(self, platform: Platform, archive: Path) -> str | None:
+        """Return the version that a static library needs, if a link would not notice an older."""
+        return None
+
     def llvm_options(self) -> Mapping[str, str]:
         """Return the CMake options that each build of LLVM gets. They are in no cache key."""
         return {}

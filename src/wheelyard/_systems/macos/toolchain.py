@@ -1,9 +1,11 @@
 """What a build for macOS takes from this system."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from wheelyard._config.model import Settings
 from wheelyard._core.context import Context
+from wheelyard._systems.macos import archives, tags
 from wheelyard._systems.macos.compiler import Xcode
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import gaps
@@ -37,6 +39,13 @@ class MacOsToolchain(Toolchain):
 
     def oldest_version(self, settings: Settings) -> str:
         return settings.macos
+
+    def oldest_version_for(self, platform: Platform, archive: Path) -> str | None:
+        """Apple's linker only warns, and marks its output with the project's own target."""
+        target = archives.deployment_target(archive)
+        if target is None or (platform.arch == "arm64" and target <= tags.FIRST_ON_ARM):
+            return None  # Every build for arm64 is raised to that first release.
+        return "{}.{}".format(*target)
 
 
 TOOLCHAIN = MacOsToolchain()
