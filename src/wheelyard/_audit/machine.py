@@ -1,11 +1,12 @@
 """Rules about whether the tag's machines can run each binary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from wheelyard._audit.audited_wheel import AuditedWheel
+from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._binary.formats import Binary
+from wheelyard._facts.code import Code
 
 _ARCH_IN_NAME = re.compile(r"aarch64|arm|x86|x64|amd64|i.86|ppc|riscv|s390|mips|win(32|64)")
 
@@ -29,7 +30,7 @@ def architecture(wheel: AuditedWheel) -> Iterator[Fault]:
                 binary.is_module
                 or binary.path.name.lower() in missing
                 or _is_command(wheel, binary)
-                or binary in wheel.native  # It lacks only one of the tag's architectures.
+                or (binary in wheel.native and not _is_optional(wheel, binary, tag.arches))
             )
             may_be_data = bool(wheel.native) and not is_used
             cause = f"This is built for {_built_for(binary)}, and the tag says {tag.tag}."
@@ -50,6 +51,23 @@ def _native_code_in_pure_wheel(wheel: AuditedWheel) -> Iterator[Fault]:
             cause += " Importing the package reaches it."
             severity = "error"
         yield Fault(wheel.member(binary), cause, fix, severity)
+
+
+def _is_optional(wheel: AuditedWheel, binary: Binary, arches: Sequence[str]) -> bool:
+    lacking = (arch for arch in arches if arch not in binary.arches)
+    return all(works_without(binary, arch, wheel.native, wheel.code) for arch in lacking)
+
+
+def works_without(library: Binary, arch: str, binaries: Sequence[Binary], code: Code) -> bool:
+    """Say whether a universal wheel may work on ``arch``, which an unlinked library of it lacks.
+
+    It may if the code never names that library, or has one for each architecture to choose from.
+    """
+    of_arch = [binary for binary in binaries if arch in binary.arches]
+    if library.is_module or library.is_program or not of_arch:
+        return False
+    has_a_choice = any(set(other.arches).isdisjoint(library.arches) for other in of_arch)
+    return has_a_choice or not code.names(stem_of(library))
 
 
 def _serves_only_its_architecture(wheel: AuditedWheel, binary: Binary) -> bool:

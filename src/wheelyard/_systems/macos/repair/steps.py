@@ -4,14 +4,12 @@ Symbols are not renamed, as they are on Linux.
 """
 
 import dataclasses
-import functools
 import plistlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from packaging.tags import Tag
 
-from wheelyard._audit import providers
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import some
 from wheelyard._core import console
@@ -82,8 +80,7 @@ def _resolve(
     graphs = [MachineResolver(tree, own, arch, request, outside).graph() for arch in arches]
     settings = dataclasses.replace(job.settings, repair=request.settings)
     raw = self_audit.subject(_tagged(tree, macos_tag(FIRST_ON_ARM, arches)), own, settings)
-    advice = functools.partial(providers.how_to_declare, raw)
-    return own, target.loadable(graphs, own, promised, advice)
+    return own, target.loadable(graphs, raw, promised)
 
 
 def _tagged(tree: UnpackedWheel, platform: str) -> UnpackedWheel:
@@ -96,7 +93,8 @@ def _warn_of_clashes(binaries: Iterable[MachO]) -> None:
         console.warn(
             "C++ symbols of LLVM or MLIR that dyld may merge with another package's are exported"
             f" by {some(names, most=3)}; build with -DCMAKE_CXX_VISIBILITY_PRESET=hidden and"
-            " -DCMAKE_VISIBILITY_INLINES_HIDDEN=ON, and link without -flat_namespace"
+            " -DCMAKE_VISIBILITY_INLINES_HIDDEN=ON, link without -flat_namespace, and link LLVM"
+            " statically"
         )
 
 

@@ -1,10 +1,13 @@
 """Chooses the architectures and the tag of the repaired wheel, or holds it to the given ones."""
 
 import json
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import cast
 
+from wheelyard._audit import machine, providers
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._facts.closure import Need
@@ -12,10 +15,11 @@ from wheelyard._repair.external_libs import toml_lines
 from wheelyard._repair.request import Request
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.dependencies import Graph
-from wheelyard._systems.macos.tags import FIRST_ON_ARM, MacTag, macos_tag
+from wheelyard._systems.macos.tags import FIRST_ON_ARM, LAST_WITH_MINOR_TAGS, MacTag, macos_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _ARCHES = ("x86_64", "arm64")
+_TARGET = "MACOSX_DEPLOYMENT_TARGET"
 _OLDEST_ON_INTEL = (10, 9)
 
 
@@ -39,20 +43,24 @@ def claimed_arches(tree: UnpackedWheel, binaries: Sequence[MachO]) -> list[str]:
 
 def loadable(
     graphs: Sequence[Graph],
-    own: Sequence[MachO],
+    raw: AuditedWheel,
     promised: MacTag | None,
-    how_to_declare: Callable[[Sequence[Need]], str],
 ) -> list[Graph]:
     """Return the graphs of the architectures on which the whole wheel loads.
 
     A universal Python tags a wheel as universal2 whatever is in it, so one may be given up.
     """
     linked = {link.library for graph in graphs for link in graph.links.values()}
-    starts = [binary for binary in own if binary.is_module or binary not in linked]
+    starts = [binary for binary in raw.binaries if binary.is_module or binary not in linked]
     lacks = {}
     for graph in graphs:
-        candidates = [*starts, *graph.of_other_arch.values()]
-        if unfit := [binary for binary in candidates if graph.arch not in binary.arches]:
+        unfit = [
+            binary
+            for binary in starts
+            if graph.arch not in binary.arches
+            and not machine.works_without(binary, graph.arch, raw.binaries, raw.code)
+        ]
+        if unfit := [*unfit, *graph.of_other_arch.values()]:
             arches = " and ".join(unfit[0].arches)
             lacks[graph.arch] = f"{unfit[0].path.name} is for {arches}, not {graph.arch}"
     fitting = [graph for graph in graphs if graph.arch not in lacks]
@@ -60,7 +68,7 @@ def loadable(
         cause = ", and ".join(lacks.values())
         raise WheelyardError(f"{cause}.", "build every library for the wheel's architecture.")
     if unmet := [need for graph in fitting for need in graph.unmet]:
-        raise _not_found(unmet, how_to_declare(unmet))
+        raise _not_found(unmet, providers.how_to_declare(raw, unmet))
     for reason in lacks.values():
         console.warn(f"{reason}, so the wheel is only for {fitting[0].arch}")
     return fitting
@@ -87,10 +95,29 @@ def choose_tag(tree: UnpackedWheel, graphs: Sequence[Graph], promised: MacTag | 
                 + toml_lines("tool.wheelyard", f'macos = "{release}"'),
             )
         return promised.tag
+    if target := _deployment_target():
+        needed = max(floors, default=(0, 0))
+        if needed > target:
+            release = "{}.{}".format(*needed)
+            raise WheelyardError(
+                f"{floors[needed]} needs macOS {release}, which is later than {_TARGET}.",
+                f"build it for the deployment target, or set {_TARGET}={release}.",
+            )
+        floors[target if target[0] <= LAST_WITH_MINOR_TAGS else (target[0], 0)] = _TARGET
     # With no binary to go by, the wheel's own word stands.
     claimed = [] if any(graph.binaries for graph in graphs) else _own_tags(tree)
     least = FIRST_ON_ARM if arches == ["arm64"] else _OLDEST_ON_INTEL
     return macos_tag(max([least, *floors, *(tag.oldest for tag in claimed)]), arches)
+
+
+def _deployment_target() -> tuple[int, int] | None:
+    """Return the release that the environment asks for, as cibuildwheel's does."""
+    text = os.environ.get(_TARGET)
+    if not text:
+        return None
+    if found := re.fullmatch(r"(\d\d)(?:\.(\d\d?))?(?:\.\d+)?", text):
+        return int(found[1]), int(found[2] or 0)
+    raise UsageError(f'{_TARGET} is "{text}".', "set it to a release of macOS, such as 13.0.")
 
 
 def _own_tags(tree: UnpackedWheel) -> list[MacTag]:
