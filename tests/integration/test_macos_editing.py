@@ -7,8 +7,11 @@ import struct
 import pytest
 from support.audit import found
 from support.mac_repair import ARM, CALLS, HELPER, INTEL, UNIVERSAL, Bench, M
+from support.project import DATA, run
+from support.xcode import Xcode
 
 from wheelyard._core import tarballs
+from wheelyard._core.context import open_context
 
 pytestmark = pytest.mark.usefixtures("without_twine")
 
@@ -186,6 +189,31 @@ def test_a_module_loses_its_link_to_python_and_a_program_keeps_it(bench, before)
     assert bound["helper"].startswith("libhelper-")
     assert "_Py_Main (dynamically looked up)" in bench.tool("nm", "-m", bench.site / M)
     assert str(python) in bench.loaded("demo/tool")
+
+
+@pytest.mark.parametrize("fixups", ["-fixup_chains", "-no_fixup_chains"])
+def test_a_file_from_apples_linker_is_edited_as_its_tools_expect(bench, fixups):
+    with open_context(DATA) as context:
+        xcode = Xcode(context)
+    python = bench.outside("libpython3.12.dylib", "int Py_Main() {}")
+    helper = bench.outside("libhelper.dylib", HELPER + "int passed_on;")
+    source, raw = bench.folder / "m.c", bench.folder / "m.so"
+    source.write_text(WITH_LOCALS + "int Py_Main(); int PyInit_m(void) { return Py_Main(); }")
+    (bench.folder / "passed.txt").write_text("_passed_on")
+    flags = ("-dynamiclib", "-mmacos-version-min=13.0", f"-Wl,{fixups}", "-Wl,-headerpad,100")
+    flags += (f"-Wl,-reexported_symbols_list,{bench.folder}/passed.txt",)
+    run(xcode.system / "cc", *flags, source, python, helper, "-o", raw)
+    bench.repair({M: raw.read_bytes()})
+
+    result = bench.site / M
+    assert bench.is_signed(M)
+    bound = xcode.objdump("--dyld-info" if fixups == "-fixup_chains" else "--lazy-bind", result)
+    assert re.search(r"flat-namespace +_Py_Main", bound)
+    assert re.search(r"libhelper-\w+ +_helper", bound)
+    assert "_passed_on (from libhelper-" in xcode.objdump("--exports-trie", result)
+    assert run(xcode.toolchain / "nm", result) == run(xcode.toolchain / "nm", "-g", raw)
+    # Apple's tools refuse a file whose tables are out of order, or do not fill its last segment.
+    run(xcode.toolchain / "install_name_tool", "-add_rpath", "@loader_path", result)
 
 
 def test_a_damaged_file_is_repaired_or_refused_and_never_an_exception(bench):

@@ -191,6 +191,21 @@ def test_plat_is_the_tag_or_an_error(bench, monkeypatch):
     monkeypatch.setenv("AUDITWHEEL_PLAT", "manylinux_2_28_x86_64")
     bench.repair(members)
     assert bench.wheel.name.endswith("-macosx_14_0_arm64.whl")
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "15.1")
+    bench.repair(members)
+    assert bench.wheel.name.endswith("-macosx_15_0_arm64.whl")
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "13.0")
+    assert "MACOSX_DEPLOYMENT_TARGET=13.3" in bench.refusal(members)
+
+
+def test_a_wheel_stays_universal_if_each_architecture_has_what_its_code_opens(bench):
+    members = {M: bench.fat("fat.so", bench.module(""), bench.module("", **OLD_INTEL))}
+    members["demo/libneon.dylib"] = bench.library("libneon.dylib", HELPER)
+    code = {"demo/__init__.py": "load('libneon.dylib' if is_arm else 'libavx.dylib')"}
+    avx = {"demo/libavx.dylib": bench.library("libavx.dylib", HELPER, **OLD_INTEL)}
+    for more, tag in (({}, UNIVERSAL), (code, ARM), (code | avx, UNIVERSAL)):
+        bench.repair(members | more, tag=UNIVERSAL)
+        assert bench.wheel.name.endswith(f"{tag}.whl")
 
 
 def test_each_architecture_gets_its_own_libraries(bench):

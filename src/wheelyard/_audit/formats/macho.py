@@ -75,8 +75,9 @@ def second_cxx_runtime(wheel: AuditedWheel) -> Iterator[Fault]:
     Two of them disagree about exceptions, streams and locales. A program may have its own.
     """
     fix = (
-        "link the SDK's libc++, by keeping folders that hold another, such as conda's lib, out"
-        " of -L and LIBRARY_PATH."
+        "link the SDK's libc++: keep any folder that holds another, such as conda's lib, out of -L"
+        " and LIBRARY_PATH. If a prebuilt library needs it, as conda's libLLVM does, link that"
+        " library statically, or waive this rule with audit.waive."
     )
     for closure in wheel.closures:
         if closure.start.is_program or _is_cxx_runtime(closure.start.path.name):
