@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import struct
 
 import pytest
+from support.audit import found
 from support.mac_repair import ARM, CALLS, HELPER, INIT, INTEL, UNIVERSAL, USES, Bench, M
 
 pytestmark = pytest.mark.usefixtures("without_twine")
@@ -158,6 +160,24 @@ def test_an_excluded_library_stays_within_reach(bench):
     shutil.rmtree(brew)
     bench.repair(members, "--exclude", "libhelper*", errors=["unresolved-library"])
     assert bench.commands(M, "RPATH") == [str(bench.mac.folder), str(brew)]
+
+
+def test_what_an_excluded_library_needs_too_keeps_its_install_name(bench):
+    bench.library("libhelper.dylib", HELPER)
+    bench.library("libuse.dylib", CALLS, "libhelper.dylib")
+    members = {M: bench.module(USES, "libhelper.dylib", "libuse.dylib", rpath(bench))}
+    bench.repair(members, "--exclude", "libuse*", errors=["unresolved-library"])
+    assert bench.commands(*bench.site.glob("demo.libs/*"), "ID_DYLIB") == ["@rpath/libhelper.dylib"]
+
+
+def test_a_runtime_for_ios_is_only_data_unless_it_is_linked(bench):
+    runtime = bytearray(bench.library("librt.dylib", HELPER, "-Wl,-no_adhoc_codesign"))
+    runtime[runtime.index(struct.pack("<II", 0x32, 32)) + 8] = 2  # LC_BUILD_VERSION's platform.
+    members = {"demo/librt.dylib": bytes(runtime), M: bench.module("")}
+    bench.repair(members)
+    assert (bench.site / "demo/librt.dylib").read_bytes() == runtime
+    members[M] = bench.module(CALLS, "librt.dylib", HERE)
+    assert found(bench.raw(members)) == {("minimum-os", "demo/librt.dylib")}
 
 
 @pytest.mark.parametrize("is_by_path", [False, True])

@@ -23,7 +23,10 @@ def _tagged_slices(wheel: AuditedWheel) -> Iterator[tuple[MachO, Slice]]:
 
 
 def minimum_os(wheel: AuditedWheel) -> Iterator[Fault]:
-    """No Mach-O file needs a later macOS than the tag says, or is for iOS."""
+    """No Mach-O file needs a later macOS than the tag says, or is for iOS.
+
+    A library for iOS that nothing links may be a compiler's runtime, and is a warning.
+    """
     fix = "build it for macOS, with MACOSX_DEPLOYMENT_TARGET at the tag's version."
     for binary, part in _tagged_slices(wheel):
         member = wheel.member(binary)
@@ -33,11 +36,20 @@ def minimum_os(wheel: AuditedWheel) -> Iterator[Fault]:
         if part.arch == "arm64":
             oldest = max(oldest, FIRST_ON_ARM)
         if not part.for_macos:
-            yield Fault(member, "This is built for an Apple system other than macOS.", fix)
+            cause = "This is built for an Apple system other than macOS."
+            yield Fault(member, cause, fix, "error" if _is_used(wheel, binary) else "warning")
         elif part.minimum > oldest:
             needed = ".".join(map(str, part.minimum))
             cause = f"Its {part.arch} code needs macOS {needed}, and the tag is {oldest_tag.tag}."
             yield Fault(member, cause, fix)
+
+
+def _is_used(wheel: AuditedWheel, binary: MachO) -> bool:
+    """Say whether a file for another system has to work on macOS all the same."""
+    on_macos = [each for each, part in _tagged_slices(wheel) if part.for_macos]
+    if binary.is_module or not on_macos:
+        return True
+    return any(binary in closure.loaded for closure in wheel.closures if closure.start in on_macos)
 
 
 def signature(wheel: AuditedWheel) -> Iterator[Fault]:
@@ -46,7 +58,7 @@ def signature(wheel: AuditedWheel) -> Iterator[Fault]:
     for binary, part in _tagged_slices(wheel):
         member = wheel.member(binary)
         if part.signature is None:
-            if part.arch == "arm64":
+            if part.arch == "arm64" and part.for_macos:
                 yield Fault(member, "Its arm64 code has no signature.", fix)
         elif not binary.is_signed_right(part):
             yield Fault(member, f"Its {part.arch} code was changed after it was signed.", fix)

@@ -29,7 +29,7 @@ from wheelyard._facts.code import Code
 from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.request import Request
 from wheelyard._systems.macos import macho
-from wheelyard._systems.macos.loader import LOADER, RPATH
+from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.twins import are_twins
 from wheelyard._systems.macos.tags import PART_OF_MACOS
@@ -188,9 +188,9 @@ class MachineResolver(Resolver):
         """``DYLD_LIBRARY_PATH`` comes before all else, and the given folders after."""
         if found := self._in_folders(need, self._request.options.library_path) or found:
             return found
-        # Python may have loaded a library of this install name, for another module.
+        # Python may have loaded a library of this name, for another module.
         earlier = None if closure.start.is_program else self._seen.get(need.name)
-        if earlier and need.name in self._loader.answers_to(earlier, need.name):
+        if earlier and not is_relative(need.name):
             return Link(need.binary, need.name, earlier, was_loaded=True)
         return self._in_folders(need, self._request.folders)
 

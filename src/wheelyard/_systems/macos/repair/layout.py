@@ -139,7 +139,13 @@ class Layout:
             number += 1
             file = folder / str(number) / name
         self.files[library] = file
-        self.install_names[library] = f"@rpath/{file.relative_to(folder).as_posix()}"
+        new_name = f"@rpath/{file.relative_to(folder).as_posix()}"
+        self.install_names[library] = library.soname if self._is_shared(library) else new_name
+
+    def _is_shared(self, library: MachO) -> bool:
+        """A library that stays out takes the wheel's copy of what it needs by its install name."""
+        found = (link for graph in self._graphs for link in graph.left_out.values() if link)
+        return any(library.soname in link.library.needed for link in found)
 
     def _name_of(self, library: MachO) -> str:
         """A name that anything may ask for stays. Any other becomes unique to the distribution."""

@@ -48,7 +48,8 @@ class Planner:
                 raise WheelyardError(
                     f"{binary.path.name} has to be edited, and its header is {change.lacking} bytes"
                     " short of room for that.",
-                    "link it with -Wl,-headerpad_max_install_names.",
+                    "link it with -Wl,-headerpad_max_install_names. If it is prebuilt, list its"
+                    " libraries in repair.keep (--keep), so that their names grow less.",
                 )
             slices.append(change)
         must_change = any(writing.needs_writing(binary, change) for change in slices)
