@@ -12,6 +12,7 @@ from support.github import github as github_server
 from support.native import NativeBuilder
 from support.project import DATA, REPOSITORY, Project, copy_checkout, run
 from support.warehouse import warehouse
+from support.wine import Wine
 
 from wheelyard._core.context import open_context
 from wheelyard._core.files import remove_tree
@@ -182,6 +183,16 @@ def mac(tmp_path, needs):
 @pytest.fixture
 def windows(tmp_path, needs):
     return Windows(tmp_path / "windows", needs)
+
+
+@pytest.fixture(scope="session")
+def wine(tmp_path_factory, own_wheel, needs):
+    folder = tmp_path_factory.mktemp("wine")
+    with open_context(REPOSITORY) as context:
+        started = Wine(context, folder, own_wheel, needs)
+        yield started
+    started.stop()
+    remove_tree(folder)
 
 
 @pytest.fixture

@@ -1,17 +1,15 @@
 """Real PE files from mingw-w64, and a Windows Python under Wine."""
 
-import re
-import struct
 import sys
 import textwrap
 
 import pytest
 from support.audit import findings, found
+from support.msvc_style import linked_by
 from support.project import REPOSITORY, run
 from support.wheels import make_wheel, names, read
-from support.wine import Wine, dos
+from support.wine import dos
 
-from wheelyard._core.context import open_context
 from wheelyard._core.files import remove_tree
 from wheelyard._wheel import archive
 
@@ -32,17 +30,7 @@ PyMODINIT_FUNC PyInit_m(void) { return PyModule_Create(&module); }
 """
 
 
-@pytest.fixture(scope="module")
-def wine(tmp_path_factory, own_wheel, needs):
-    folder = tmp_path_factory.mktemp("wine")
-    with open_context(REPOSITORY) as context:
-        started = Wine(context, folder, own_wheel, needs)
-        yield started
-    started.stop()
-    remove_tree(folder)
-
-
-def test_a_repaired_wheel_imports_and_its_program_runs(project, windows, wine, needs):
+def test_a_repaired_wheel_imports_and_its_program_runs(project, windows, wine):
     windows.library("deep.dll", HELPER)
     windows.library("nvcuda.dll", HELPER)
     python = (f"-I{wine.prefix}/include", "-DMS_WIN64", wine.prefix / "python3.dll")
@@ -64,10 +52,6 @@ def test_a_repaired_wheel_imports_and_its_program_runs(project, windows, wine, n
     remove_tree(windows.folder)
     archive.unpack(wheel, site)
     assert not any("nvcuda" in name for name in names(wheel))
-    for file in (M, "demo/bin/tool.exe"):
-        assert re.search(
-            r"DLL Name: mid-[0-9a-f]+\.dll", run(needs("llvm-objdump"), "-p", site / file)
-        )
     assert wine.python("-c", "import demo; print(demo.answer())", cwd=site).split() == ["42"]
     wine.run(site / "demo/bin/tool.exe", status=42)
     assert "found no errors" in wine.python("-m", "wheelyard", "audit", dos(wheel))
@@ -151,12 +135,6 @@ def test_the_bootstraps_twin_hands_on_arguments_and_the_exit_code(project, wine)
     env = {"PYTHON": dos(wine.prefix / "python.exe")}
     output = wine.run("cmd", "/c", "nox.cmd", "-s", "a b", env=env, cwd=project.root, status=7)
     assert "['nox', '-s', 'a b']" in output
-
-
-def linked_by(dll, major, minor):
-    data = bytearray(dll)
-    struct.pack_into("BB", data, struct.unpack_from("<I", data, 60)[0] + 26, major, minor)
-    return bytes(data)
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,14 @@ def excludes(patterns: Iterable[str], library: str) -> bool:
     A pattern with a ``/`` is for the library's path, and any other is for its name.
     """
     name = posixpath.basename(library)
-    return any(
-        fnmatch.fnmatchcase(library if "/" in pattern else name, pattern) for pattern in patterns
-    )
+    return any(matches(library if "/" in pattern else name, pattern) for pattern in patterns)
+
+
+def matches(library: str, pattern: str) -> bool:
+    """Say whether a library fits a shell-style pattern. The case of a DLL's name means nothing."""
+    if library.lower().endswith((".dll", ".pyd")):
+        library, pattern = library.lower(), pattern.lower()
+    return fnmatch.fnmatchcase(library, pattern)
 
 
 def excludes_name(patterns: Iterable[str], name: str) -> bool:

@@ -1,10 +1,8 @@
 """Answers "which libraries stay out?", by their names and by the config."""
 
-import fnmatch
-
 from packaging.requirements import Requirement
 
-from wheelyard._config.exclusions import excludes
+from wheelyard._config.exclusions import excludes, matches
 from wheelyard._config.tables.repair import Repair
 from wheelyard._gpu import libraries
 from wheelyard._systems import protocol
@@ -34,6 +32,6 @@ def is_left_out(repair: Repair, name: str) -> bool:
 def declared_provider(repair: Repair, name: str) -> str | None:
     """Return the dependency that ``provided-by`` gives for a library."""
     for requirement, patterns in repair.provided_by.items():
-        if any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
+        if any(matches(name, pattern) for pattern in patterns):
             return Requirement(requirement).name
     return None

@@ -11,7 +11,6 @@ class LibraryNames:
 
     driver: re.Pattern[str]  # It must match the kernel, so no wheel holds it.
     runtime: re.Pattern[str]  # A process must have only one, so no repair bundles it.
-    dlls: tuple[str, ...]  # Both of those for Windows, as shell patterns.
     code_section: str  # The section of a binary that holds device code.
     # By a library's stem: its functions' names, and the error that a call gives without it.
     interfaces: Mapping[str, tuple[str, int]]
@@ -22,7 +21,6 @@ CUDA = LibraryNames(
     runtime=re.compile(
         r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
     ),
-    dlls=("nvcuda.dll", "nvml.dll", "nvapi64.dll", "cudart64_*.dll", "nvrtc*64_*.dll"),
     code_section=".nv_fatbin",
     interfaces={
         "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
@@ -32,11 +30,10 @@ CUDA = LibraryNames(
     },
 )
 _VENDORS = (CUDA,)
-NEVER_BUNDLED_DLLS = tuple(pattern for vendor in _VENDORS for pattern in vendor.dlls)
 LAZY_INTERFACES = {stem: known for each in _VENDORS for stem, known in each.interfaces.items()}
 CODE_SECTIONS = tuple(vendor.code_section for vendor in _VENDORS)
 _ACCELERATOR = re.compile(
-    r"(lib)?(cu(da|dart|blas|blasLt|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
+    r"(lib)?(cu(da|dart|blas|blas[Ll]t|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
     r"|nv(cuda|ml|rtc|idia|JitLink|jitlink|ToolsExt|vm)|hip(blas|rtc)|hsa-runtime|roc(blas|m)"
     r"|OpenCL|opencl|vulkan|ze_loader|xrt)(64)?([_.-].*)?"
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from wheelyard._binary.formats import Binary
-from wheelyard._config.exclusions import excludes
+from wheelyard._config.exclusions import excludes, matches
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.known_libraries import declared_provider, is_left_out, is_never_bundled
 from wheelyard._repair.request import Request
@@ -32,16 +32,17 @@ class ExternalLibs:
     def has_path(self, path: Path) -> bool:
         """Say whether a library stays out because of where it lies."""
         by_path = [pattern for pattern in self._request.settings.exclude if "/" in pattern]
-        return excludes(by_path, str(path)) or excludes(by_path, str(path.resolve()))
+        return any(excludes(by_path, each.as_posix()) for each in (path, path.resolve()))
 
     def provider(self, name: str) -> str | None:
         """Return the dependency that ``provided-by`` gives for a library."""
         return declared_provider(self._settings, name)
 
-    def check(self, binary: Binary) -> None:
+    def check(self, binary: Binary, more_needs: Iterable[str] = ()) -> None:
         """Refuse a need that the installed wheel could not meet."""
         gpu = self._request.gpu
-        for name in filter(self.has, (name.rpartition("/")[2] for name in binary.needed)):
+        needs = [name.rpartition("/")[2] for name in (*binary.needed, *more_needs)]
+        for name in filter(self.has, needs):
             if provider := self.provider(name):
                 self._require(provider, name)
                 self._look_in(provider, name)
@@ -65,7 +66,9 @@ class ExternalLibs:
     def sibling(self, name: str) -> Path | None:
         """Find a library in the wheels that ``provided-by`` names."""
         siblings = self._request.siblings
-        return min(siblings.rglob(glob.escape(Path(name).name)), default=None) if siblings else None
+        pattern = glob.escape(Path(name).name)
+        files = siblings.rglob("*") if siblings else ()
+        return min((file for file in files if matches(file.name, pattern)), default=None)
 
     def _look_in(self, project: str, library: str) -> None:
         """Refuse a ``provided-by`` that is untrue, where the dependencies are at hand."""

@@ -16,6 +16,7 @@ _LOG_LINES = {
     "rebuilt": "linked {member} anew from the static archives",
     "excluded": "left out {old}, which {member} needs",
     "search-path": 'changed the RPATH of {member} from "{old}" to "{new}"',
+    "patched": "made {member} tell the loader where the package's libraries are",
     "executable": "set the executable bit of {member}",
 }
 

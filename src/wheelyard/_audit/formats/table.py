@@ -21,6 +21,7 @@ RULES = (
     macho.repeated_command,
     macho.second_cxx_runtime,
     pe.msvc_runtime,
+    pe.late_library,
     pe.long_path,
 )
 

@@ -43,7 +43,7 @@ class Windows(System):
 
     @functools.cached_property
     def editor(self) -> Editor:
-        from wheelyard._systems.windows.repair import EDITOR
+        from wheelyard._systems.windows.repair.slot import EDITOR
 
         return EDITOR
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +14,9 @@ if TYPE_CHECKING:
     from wheelyard._binary.formats import Binary
 
 _WINDOWS_ARCHES = {"win32": "x86", "win_amd64": "x86_64", "win_arm64": "arm64"}
-_WITH_PYTHON = re.compile(r"(api|ext)-ms-.*|(combase|ucrtbase|vcruntime140(_1)?)\.dll")
+_WITH_PYTHON = re.compile(
+    r"(api|ext)-ms-.*|(combase|ucrtbase|vcruntime140(_1)?|libpypy[\d.]+-c|python-native)\.dll"
+)
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,26 @@ class WindowsTag(PlatformTag):
         return cls(tag, (_WINDOWS_ARCHES[tag],)) if tag in _WINDOWS_ARCHES else None
 
     def provides(self, library: str) -> bool:
-        return is_part_of_windows(library)
+        return is_part_of_windows(library, self.arches[0])
 
     def imports_suffix(self, suffix: str, module: Binary) -> bool:
         return suffix == self.tag
 
 
 def windows_tag(arch: str) -> str:
-    return next(tag for tag, its_arch in _WINDOWS_ARCHES.items() if its_arch == arch)
+    """Return an architecture's tag. It is empty for one that has none, such as ARM64EC."""
+    return next((tag for tag, its_arch in _WINDOWS_ARCHES.items() if its_arch == arch), "")
 
 
-def is_part_of_windows(library: str) -> bool:
+def is_part_of_windows(library: str, arch: str = "x86_64") -> bool:
     """Say whether a DLL, named in lower case, comes with Windows or with Python's installer."""
-    return bool(_WITH_PYTHON.fullmatch(library)) or library in _windows_dlls()
+    return bool(_WITH_PYTHON.fullmatch(library)) or library in _windows_dlls(arch)
 
 
 @functools.cache
-def _windows_dlls() -> frozenset[str]:
-    from delvewheel._dll_list import ignore_names
+def _windows_dlls(arch: str) -> frozenset[str]:
+    """delvewheel's lists for x86 go back to Windows 7. That for Arm has what Windows 10 added."""
+    from delvewheel import _dll_list
 
-    return frozenset(itertools.chain.from_iterable(ignore_names.values()))
+    since_7 = {"x86": _dll_list.ignore_names_x86, "x86_64": _dll_list.ignore_names_x64}
+    return frozenset([*since_7.get(arch, ()), *_dll_list.ignore_names_arm64])

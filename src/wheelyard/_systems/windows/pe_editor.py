@@ -1,0 +1,146 @@
+"""Strips a PE file, and renames the DLLs that it imports. No code or data changes its address.
+
+GNU strip knows one architecture, and llvm-strip refuses MinGW's libstdc++.
+"""
+
+import struct
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wheelyard._systems.windows.pe_layout import DISCARDABLE, EXECUTABLE, READABLE, Layout, Section
+
+_SECTION_HEADER_SIZE = 40
+_SHORT_NAME = 8
+# Offsets in a section's header.
+_VIRTUAL_SIZE = 8
+_RAW_SIZE = 16
+_FLAGS = 36
+
+
+def can_strip(layout: Layout) -> bool:
+    """A strip would void a signature, and move a payload."""
+    return layout.has_symbols and not (layout.is_signed or layout.has_payload)
+
+
+def has_room(layout: Layout, length: int) -> bool:
+    """Say whether the file can take that many bytes of new names."""
+    return bool(_with_padding(layout, length)) or _can_grow(layout, layout.sections, layout.dwarf)
+
+
+def write(
+    source: Path,
+    layout: Layout,
+    output: Path,
+    renames: Mapping[str, str],
+    *,
+    strips: bool,
+    clears_load_flags: bool,
+) -> None:
+    """Write the edited file. It has no signature, since the old one would no longer hold."""
+    data = bytearray(source.read_bytes())
+    sections = [*layout.sections, *([] if strips else layout.dwarf)]
+    if layout.is_signed:
+        _clear_directory(data, layout, "Certificates")
+    symbols = _strip(data, layout) if strips else bytes(data[layout.symbols])
+    if not layout.has_payload:  # The last section may have to grow, so what follows is set aside.
+        del data[max(section.end for section in sections) :]
+    elif layout.signature.stop >= len(data):
+        del data[layout.signature.start :]
+    if renames:
+        _rename(data, layout, sections[-1], renames)
+    if clears_load_flags:
+        data[layout.load_flags] = bytes(2)
+    if not layout.has_payload and layout.symbols.stop:
+        _put(data, layout.fields["PointerToSymbolTable"], len(data) if symbols else 0)
+        data += symbols
+    _renew_checksum(data, layout.fields["CheckSum"])
+    output.write_bytes(data)
+
+
+def _strip(data: bytearray, layout: Layout) -> bytes:
+    """Take DWARF's sections and the symbols out of the headers. Return the strings that stay."""
+    for section in layout.dwarf:
+        data[section.header : section.header + _SECTION_HEADER_SIZE] = bytes(_SECTION_HEADER_SIZE)
+    struct.pack_into("<H", data, layout.fields["NumberOfSections"], len(layout.sections))
+    last = layout.sections[-1]
+    _set_image_end(data, layout, last.address + last.virtual_size)
+    _put(data, layout.fields["NumberOfSymbols"], 0)
+    strings = b""
+    for section in layout.sections:
+        if len(section.name) > _SHORT_NAME:  # Such as .eh_frame. Its header has only an offset.
+            offset = f"/{4 + len(strings)}".encode()
+            struct.pack_into("8s", data, section.header, offset)
+            strings += section.name + b"\0"
+    return struct.pack("<I", 4 + len(strings)) + strings if strings else b""
+
+
+def _rename(data: bytearray, layout: Layout, last: Section, renames: Mapping[str, str]) -> None:
+    """Store the new names at the end of a section, and point the imports at them."""
+    text = b""
+    starts = {}
+    for old, new in renames.items():
+        starts[old] = len(text)
+        text += new.encode(errors="surrogateescape") + b"\0"
+    section = _with_padding(layout, len(text)) or last
+    start, end = section.virtual_size, section.virtual_size + len(text)
+    if end > section.size:
+        size = _aligned(end, layout.file_alignment)
+        data += bytes(size - section.size)
+        _put(data, section.header + _RAW_SIZE, size)
+    data[section.offset + start : section.offset + end] = text
+    _put(data, section.header + _VIRTUAL_SIZE, end)
+    if section is last:
+        _put(data, section.header + _FLAGS, section.flags & ~DISCARDABLE | READABLE)
+        _set_image_end(data, layout, section.address + end)
+    for entry in layout.imports:
+        if entry.dll in starts:
+            _put(data, entry.field, section.address + start + starts[entry.dll])
+    _clear_directory(data, layout, "BoundImports")  # That is a cache, with the old names.
+
+
+def _with_padding(layout: Layout, length: int) -> Section | None:
+    """Find a section of data that has that much to spare, in the file and in memory."""
+    for section in layout.sections:
+        is_data = section.flags & (READABLE | EXECUTABLE | DISCARDABLE) == READABLE
+        limit = min(section.size, _aligned(section.virtual_size, layout.section_alignment))
+        if is_data and section.virtual_size + length <= limit:
+            return section
+    return None
+
+
+def _can_grow(layout: Layout, *groups: Sequence[Section]) -> bool:
+    """The last section in memory must be the last in the file, with and without a strip."""
+    end = 0
+    for group in filter(None, groups):
+        end = max(end, *(section.end for section in group))
+        if group[-1].end != end:
+            return False
+    return end > 0 and not layout.has_payload
+
+
+def _set_image_end(data: bytearray, layout: Layout, end: int) -> None:
+    _put(data, layout.fields["SizeOfImage"], _aligned(end, layout.section_alignment))
+
+
+def _clear_directory(data: bytearray, layout: Layout, name: str) -> None:
+    if name in layout.fields:
+        struct.pack_into("<II", data, layout.fields[name], 0, 0)
+
+
+def _renew_checksum(data: bytearray, field: int) -> None:
+    """It is the file's length plus the sum of its 16-bit words, with each carry added back in.
+
+    Such a sum is the remainder of the whole file, read as one number, by 0xFFFF.
+    """
+    if any(data[field : field + 4]):
+        _put(data, field, 0)
+        folded = int.from_bytes(data, "little") % 0xFFFF or 0xFFFF
+        _put(data, field, (folded + len(data)) & 0xFFFF_FFFF)
+
+
+def _put(data: bytearray, offset: int, value: int) -> None:
+    struct.pack_into("<I", data, offset, value)
+
+
+def _aligned(number: int, alignment: int) -> int:
+    return -(-number // alignment) * alignment

@@ -1,0 +1,147 @@
+"""Where the parts of a PE file lie.
+
+    headers | sections, DWARF's last | COFF symbols and their strings | signature
+
+Anything else after the sections is a payload, which a program may find by its offset or from the
+end of the file.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wheelyard._systems.windows import pe, pe_tables
+
+DISCARDABLE = 0x0200_0000
+EXECUTABLE = 0x2000_0000
+READABLE = 0x4000_0000
+# Indexes of data directories.
+_CERTIFICATES = 4
+_BOUND_IMPORTS = 11
+_DWARF = (b".debug_", b".zdebug_")
+_SYMBOL_SIZE = 18
+_LONG_NAME = re.compile(rb"/(\d+)")  # An offset among the COFF strings.
+
+
+@dataclass(frozen=True)
+class Section:
+    """The first ``used`` of its ``size`` bytes in the file have a meaning. The rest is padding."""
+
+    name: bytes
+    header: int  # Where its entry in the section table is.
+    address: int
+    virtual_size: int
+    offset: int
+    size: int
+    flags: int
+
+    @property
+    def used(self) -> int:
+        return min(self.virtual_size, self.size)
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.size if self.size else 0
+
+
+@dataclass(frozen=True)
+class Layout:
+    """All offsets are in the file."""
+
+    sections: Sequence[Section]  # Those that a strip keeps.
+    dwarf: Sequence[Section]
+    symbols: slice
+    symbol_count: int
+    signature: slice
+    has_payload: bool
+    imports: Sequence[pe_tables.Import]
+    link_names: Sequence[slice]  # Of the DLLs and symbols that it imports, and of its exports.
+    load_flags: slice
+    fields: dict[str, int]  # Where the headers have each of their fields.
+    file_alignment: int
+    section_alignment: int
+
+    @property
+    def is_signed(self) -> bool:
+        return bool(self.signature.stop)
+
+    @property
+    def has_symbols(self) -> bool:
+        return bool(self.dwarf or self.symbol_count)
+
+
+def read(path: Path) -> Layout:
+    with pe.opened(path) as file:
+        header = file.FILE_HEADER
+        strings = header.PointerToSymbolTable + _SYMBOL_SIZE * header.NumberOfSymbols
+        sections = [_section(file, section, strings) for section in file.sections]
+        end = max([file.OPTIONAL_HEADER.SizeOfHeaders, *(section.end for section in sections)])
+        symbols = signature = slice(0, 0)
+        if header.PointerToSymbolTable >= end:  # Go's linker makes a section of them instead.
+            length = max(file.get_dword_from_offset(strings) or 0, 4)
+            symbols = slice(header.PointerToSymbolTable, strings + length)
+        if certificates := pe_tables.directory(file, _CERTIFICATES):
+            start = certificates.VirtualAddress  # This one is an offset, and no address.
+            signature = slice(start, start + certificates.Size)
+        kept = len(sections)
+        while kept > 1 and sections[kept - 1].name.startswith(_DWARF):
+            kept -= 1
+        imports = list(pe_tables.imports(file))
+        return Layout(
+            sections[:kept],
+            sections[kept:],
+            symbols,
+            header.NumberOfSymbols if symbols.stop else 0,
+            signature,
+            _has_payload(file.__data__, end, [symbols, signature]),
+            imports,
+            [*_export_directory(file), *(text for entry in imports for text in entry.texts)],
+            pe.load_flags_span(file),
+            _fields(file),
+            max(file.OPTIONAL_HEADER.FileAlignment, 1),
+            max(file.OPTIONAL_HEADER.SectionAlignment, 1),
+        )
+
+
+def _section(file: Any, section: Any, strings: int) -> Section:
+    name = section.Name.rstrip(b"\0")
+    if file.FILE_HEADER.PointerToSymbolTable and (long := _LONG_NAME.fullmatch(name)):
+        start = strings + int(long[1])
+        name = file.__data__[start : file.__data__.find(b"\0", start)]
+    return Section(
+        name,
+        section.get_file_offset(),
+        section.VirtualAddress,
+        section.Misc_VirtualSize or section.SizeOfRawData,  # Old linkers leave it at 0.
+        section.PointerToRawData,
+        section.SizeOfRawData,
+        section.Characteristics,
+    )
+
+
+def _has_payload(data: Any, start: int, known: list[slice]) -> bool:
+    """Say whether anything but padding and the known parts follows the sections."""
+    for part in sorted([*known, slice(len(data), len(data))], key=lambda part: part.start):
+        if data[start : part.start].strip(b"\0"):
+            return True
+        start = max(start, part.stop)
+    return False
+
+
+def _export_directory(file: Any) -> Iterator[slice]:
+    if table := pe_tables.directory(file, pe_tables.EXPORTS):
+        start = file.get_offset_from_rva(table.VirtualAddress)
+        yield slice(start, start + table.Size)
+
+
+def _fields(file: Any) -> dict[str, int]:
+    of_file = ("NumberOfSections", "PointerToSymbolTable", "NumberOfSymbols")
+    fields = {name: file.FILE_HEADER.get_field_absolute_offset(name) for name in of_file}
+    for name in ("SizeOfImage", "CheckSum"):
+        fields[name] = file.OPTIONAL_HEADER.get_field_absolute_offset(name)
+    for name, index in (("Certificates", _CERTIFICATES), ("BoundImports", _BOUND_IMPORTS)):
+        if entry := pe_tables.directory(file, index):
+            fields[name] = entry.get_file_offset()
+    return fields

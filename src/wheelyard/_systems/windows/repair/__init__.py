@@ -1,0 +1,1 @@
+"""The repair of a Windows wheel. It runs on any host."""

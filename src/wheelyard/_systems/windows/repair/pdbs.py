@@ -1,0 +1,46 @@
+"""Keeps the PDB files of a wheel's binaries aside, laid out as a symbol server has them."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from wheelyard._binary.malformed import mapped
+from wheelyard._repair.report import Report
+from wheelyard._systems.windows.pe import Pdb, Pe
+from wheelyard._systems.windows.repair.survey import Survey
+
+_MAGIC = b"Microsoft C/C++ MSF 7.00"  # A protein's structure has the same ending.
+
+
+def set_aside(survey: Survey, binaries: Iterable[Pe], debug: Path, report: Report) -> None:
+    """Take them out of the wheel, and copy those that lie with the libraries outside it."""
+    tree = survey.tree
+    in_wheel = [file for file in tree.files() if file.suffix.lower() == ".pdb"]
+    for binary in binaries:
+        pdb = binary.pdb
+        if pdb is None:
+            continue
+        folders = [binary.path.parent, *survey.request.folders]
+        outside = [survey.listing(folder).get(pdb.name.lower()) for folder in folders]
+        for file in dict.fromkeys(filter(None, [*in_wheel, *outside])):
+            if not _is_the_file(pdb, file):
+                continue
+            # The name comes from the binary, so only one that a file really has is used.
+            name = pdb.name if pdb.name.lower() == file.name.lower() else file.name
+            saved = debug / name / pdb.key / name
+            saved.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, saved)
+            if file in in_wheel and not _is_named(survey, file):
+                file.unlink()
+                report.add("stripped", tree.member(file))
+
+
+def _is_the_file(pdb: Pdb, file: Path) -> bool:
+    if not (file.is_file() and file.stat().st_size):
+        return False
+    with mapped(file) as data:
+        return data[: len(_MAGIC)] == _MAGIC and data.find(pdb.guid) >= 0
+
+
+def _is_named(survey: Survey, file: Path) -> bool:
+    return survey.is_kept(file.name) or survey.code.quotes(file.name)

@@ -1,0 +1,225 @@
+"""Decides where each DLL goes, and which packages have to tell Windows about it.
+
+Each binary that can be started has one of two ways to its DLLs:
+
+- One in a package can use any folder in ``site-packages``, through that package's ``__init__.py``.
+- A program, or a module outside any package, needs them beside it. A program's plugin needs them
+  beside that program.
+
+The second kind is served first, so that the first can share its files. With ``demo/m.pyd`` and
+``demo/bin/tool.exe``, a DLL that both need goes to ``demo/bin``, and ``demo/__init__.py`` adds that
+folder. Only a DLL that has no place by then goes to ``demo.libs``.
+"""
+
+import collections
+import posixpath
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import cast
+
+from wheelyard._binary.formats import Binary
+from wheelyard._core.errors import WheelyardError
+from wheelyard._facts.closure import SITE, Closure, Link, normalized
+from wheelyard._repair.external_libs import ExternalLibs
+from wheelyard._systems.windows.dll_search import Patch
+from wheelyard._systems.windows.loader import LOADER
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.repair.survey import Survey
+
+_OLD_NAMESPACE = (b"extend_path", b"declare_namespace")
+
+
+class Placement:
+    """``folders`` has the places of each DLL that is linked, and ``patches`` the code to add."""
+
+    def __init__(
+        self,
+        survey: Survey,
+        closures: Sequence[Closure],
+        names: Mapping[Pe, str],
+        external: ExternalLibs,
+    ) -> None:
+        self._survey = survey
+        self._names = names
+        self._tree = survey.tree
+        self._external = external
+        self._closures = closures
+        self._inits = self._find_packages()
+        paths: dict[Binary, str] = {binary: self.installed(binary.path) for binary in survey.own}
+        # The program in whose process each started binary runs. The others run in Python's.
+        self._programs = {
+            start: start if start.is_program else LOADER.program_of(start, paths, survey.code)
+            for start in (closure.start for closure in closures)
+        }
+        self._hosted = {
+            binary
+            for closure in closures
+            if closure.start.is_module or closure.start.is_program
+            for binary in closure.loaded
+        }
+        self.folders: dict[Pe, list[Path]] = collections.defaultdict(list)
+        self.patches: dict[Path, Patch] = collections.defaultdict(Patch)
+
+        packaged = []
+        for closure in closures:
+            init = self._init_of(closure)
+            if init is None or self._programs[closure.start]:
+                self._serve_from_beside(closure)
+            if init:  # Another wheel's code may open what looks like a program's plugin.
+                packaged.append((closure, init))
+        for library in survey.own:
+            if not self._moves(library):
+                self._add(library, library.path.parent)
+        for closure, init in packaged:
+            self._serve_by_patch(closure, init)
+
+    def installed(self, path: Path) -> str:
+        return normalized(self._tree.install_path(path))
+
+    def _serve_from_beside(self, closure: Closure) -> None:
+        start = closure.start
+        program = self._programs[start]
+        for link in _links(closure):
+            library = cast(Pe, link.library)
+            is_own = library in self._survey.own
+            if not program and _is_only_delayed(link, closure) and not is_own:
+                raise WheelyardError(
+                    f"{link.binary.path.name} delay-loads {link.name}, which Windows finds only if"
+                    f" Python code loads it first, and {start.path.name} is in no package.",
+                    "move it into a package with an __init__.py, or link without /DELAYLOAD.",
+                )
+            if is_own and self._sees(closure, library.path.parent):
+                self._add(library, library.path.parent)
+            elif is_own and not start.is_program and self._survey.search.may_open(link.name):
+                self._add(library, library.path.parent)  # It is loaded by then.
+            elif not self._has_it_from_host(closure, library):
+                self._add(library, (program or start).path.parent)
+        for need in closure.outside:
+            provider = self._external.provider(need.name)
+            is_plugin = not (start.is_program or start.is_module)
+            is_imported_first = start.is_module and self._survey.search.may_reach(need.name)
+            if provider and not (is_plugin or is_imported_first):
+                raise WheelyardError(
+                    f"{self._tree.member(start.path)} needs {need.name} from {provider}, and only"
+                    " a module in a package can reach a DLL in another wheel.",
+                    "take it out of repair.provided-by, so that it is bundled. If your own code"
+                    " brings it within reach, as through the PATH, list it in repair.exclude.",
+                )
+
+    def _serve_by_patch(self, closure: Closure, init: Path) -> None:
+        start = closure.start
+        wanted = Patch()
+        for link in _links(closure):
+            library = cast(Pe, link.library)
+            folder = self._folder_for(closure, library)
+            if folder is None:
+                continue
+            self._add(library, folder)
+            wanted.folders.add(self.installed(folder))
+            if _is_late(link, closure) and not self._is_opened_by_wheel(library):
+                wanted.early.add(self._names[library].lower())
+        for need in closure.outside:
+            if provider := self._external.provider(need.name):
+                wanted.provided.setdefault(provider, set()).add(need.name)
+                if need.name not in need.binary.needed:
+                    wanted.early.add(need.name)
+        if not wanted.early:  # Windows looks beside the started file by itself.
+            wanted.folders.discard(self.installed(start.path.parent))
+        present = self._in_force(closure)
+        provided = {
+            provider: names
+            for provider, names in wanted.provided.items()
+            if not names <= present.provided.get(provider, set())
+        }
+        new = Patch(wanted.folders - present.folders, wanted.early - present.early, provided)
+        self.patches[init].add(new)
+
+    def _is_opened_by_wheel(self, library: Pe) -> bool:
+        """Code that loads one of the wheel's DLLs itself may well mean to do that late."""
+        return library in self._survey.own and self._survey.search.may_open(library.path.name)
+
+    def _folder_for(self, closure: Closure, library: Pe) -> Path | None:
+        """Prefer a place that the library has anyway, and of those one that is in reach."""
+        folders = self.folders[library]
+        seen = [folder for folder in folders if self._sees(closure, folder)]
+        if usable := seen or list(filter(self._tree.is_in_site, folders)):
+            return usable[0]
+        if self._has_it_from_host(closure, library):
+            return None
+        # LoadLibrary may ignore the added folders, so what only plugins need goes beside them.
+        starts = [other.start for other in self._closures if library in other.loaded[1:]]
+        homes = {start.path.parent for start in starts}
+        if len(homes) == 1 and not any(start.is_module for start in starts):
+            return homes.pop()
+        return self._tree.folder / (self._tree.name + self._survey.request.options.lib_sdir)
+
+    def _moves(self, library: Pe) -> bool:
+        """Say whether one of the wheel's DLLs can leave its place, now that it has another."""
+        others = self.folders[library]
+        if not any(map(self._tree.is_in_site, others)) or library.path.parent in others:
+            return False
+        looks_beside_itself = any(name.startswith("GetModuleFileName") for name in library.imports)
+        if library.is_module or library.is_program or looks_beside_itself:
+            return False
+        is_start = any(closure.start is library for closure in self._closures)
+        return not (is_start or self._survey.may_be_opened(library))
+
+    def _has_it_from_host(self, closure: Closure, library: Pe) -> bool:
+        """A plugin is opened by a module or a program, which has loaded its own DLLs by then."""
+        start = closure.start
+        if start.is_module or start.is_program or library not in self._hosted:
+            return False
+        return library.is_program or not self._survey.search.may_open(start.path.name)
+
+    def _sees(self, closure: Closure, folder: Path) -> bool:
+        folders = {self.installed(closure.start.path.parent), *self._in_force(closure).folders}
+        return self.installed(folder).lower() in map(str.lower, folders)
+
+    def _in_force(self, closure: Closure) -> Patch:
+        start = closure.start
+        if start.is_program:
+            return Patch()
+        return self._survey.search.in_force(self.installed(start.path), is_module=start.is_module)
+
+    def _add(self, library: Pe, folder: Path) -> None:
+        if self.installed(folder) not in map(self.installed, self.folders[library]):
+            self.folders[library].append(folder)
+
+    def _init_of(self, closure: Closure) -> Path | None:
+        """Return the ``__init__.py`` of the outermost package around a binary that Python loads."""
+        path = self.installed(closure.start.path)
+        around = [folder for folder in self._inits if path.startswith(f"{folder}/")]
+        return (
+            self._inits[min(around, key=len)] if around and not closure.start.is_program else None
+        )
+
+    def _find_packages(self) -> dict[str, Path]:
+        compiled = {
+            self.installed(binary.path.parent)
+            for binary in self._survey.own
+            if binary.is_module and binary.path.name.startswith("__init__.")
+        }
+        found = {}
+        for file in self._tree.folder.rglob("__init__.py"):
+            folder = self.installed(file.parent)
+            steps = posixpath.relpath(folder, SITE).split("/")
+            if folder in compiled or not all(map(str.isidentifier, steps)):
+                continue
+            # Other distributions install the same file for such a namespace, over this one.
+            if file.is_file() and not any(map(file.read_bytes().__contains__, _OLD_NAMESPACE)):
+                found[folder] = file
+        return found
+
+
+def _links(closure: Closure) -> list[Link]:
+    return [link for link in closure.links if link.library is not closure.start]
+
+
+def _is_late(link: Link, closure: Closure) -> bool:
+    """Say whether the DLL is loaded only after the started file, since nothing imports it."""
+    users = (other.binary for other in closure.links if other.library is link.library)
+    return all(link.name not in user.needed for user in users)
+
+
+def _is_only_delayed(link: Link, closure: Closure) -> bool:
+    return link.name in cast(Pe, link.binary).delayed and _is_late(link, closure)

@@ -1,0 +1,209 @@
+"""The steps of a repair for Windows, in order: resolve, plan, edit, check."""
+
+import dataclasses
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from packaging.tags import Tag
+
+from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._facts.closure import Link
+from wheelyard._facts.known_libraries import is_libpython
+from wheelyard._repair import debug_data, sbom, self_audit
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._systems.windows import dll_search, pe_editor
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.repair import naming, pdbs, twins
+from wheelyard._systems.windows.repair.needs import MachineResolver
+from wheelyard._systems.windows.repair.placement import Placement
+from wheelyard._systems.windows.repair.survey import Survey, listing
+from wheelyard._systems.windows.tags import WindowsTag, windows_tag
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_FATAL_RULES = ("late-library", "msvc-runtime")
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """What one binary is to become, in each of ``files``."""
+
+    binary: Pe
+    files: Sequence[Path]
+    renames: Mapping[str, str]
+    strips: bool
+    clears_load_flags: bool
+
+    @property
+    def changes_contents(self) -> bool:
+        return bool(self.renames or self.strips or self.clears_load_flags)
+
+
+def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
+    """Repair in place, or fail. Return the archive of the symbols, if there were any."""
+    return _Repair(job, tree, request).run()
+
+
+class _Repair:
+    def __init__(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
+        self._job = job
+        self._tree = tree
+        self._request = request
+        self._debug = job.scratch / "debug"
+        binaries = [binary for binary in tree.binaries() if isinstance(binary, Pe)]
+        self._tag = _choose_tag(tree, request, binaries)
+        own = [binary for binary in binaries if binary.arches == self._tag.arches]
+        self._survey = Survey(tree, own, request)
+        self._spares = twins.spares(self._survey)
+        self._resolver = MachineResolver(self._survey, self._tag, self._spares)
+
+    def run(self) -> Path | None:
+        tree, survey, report = self._tree, self._survey, self._job.report
+        closures = self._resolver.all_closures()
+        settings = dataclasses.replace(self._job.settings, repair=self._request.settings)
+        self._resolver.check(self_audit.subject(self._tagged(), survey.own, settings))
+        links = list(dict.fromkeys(link for closure in closures for link in closure.links))
+        names = naming.choose(survey, links)
+        placement = Placement(survey, closures, names, self._resolver.external)
+        edits = [
+            self._plan(
+                binary, [folder / name for folder in placement.folders[binary]], names, links
+            )
+            for binary, name in names.items()
+            if binary not in self._spares
+        ]
+
+        if self._request.settings.strip:
+            pdbs.set_aside(survey, names, self._debug, report)
+        self._write(edits)
+        for file, patch in placement.patches.items():
+            if patch.folders or patch.early or patch.provided:
+                dll_search.insert(patch, file, placement.installed(file.parent))
+                for stale in file.parent.glob("__pycache__/__init__.*.pyc"):
+                    stale.unlink()
+                report.add("patched", tree.member(file))
+        self._report_left_out(edits)
+        binaries = tree.binaries()
+        bundled = [binary.path for binary in names if binary not in survey.own]
+        sbom.write_for(tree, self._request.llvm, binaries, bundled)
+        if self._request.options.update_tags:
+            tree.retag(self._tag.tag)
+
+        left_out = [name for _, name in self._resolver.left_out]
+        settings = self_audit.leaving_out(settings, self._request.settings, left_out)
+        changed = {tree.member(file) for edit in edits if edit.renames for file in edit.files}
+        result = self_audit.subject(self._tagged(), binaries, settings)
+        self_audit.check(result, changed, of_system=_FATAL_RULES)
+        return debug_data.pack(self._debug)
+
+    def _tagged(self) -> UnpackedWheel:
+        """The wheel as the audit is to see it, even if it keeps its old tags."""
+        tags = frozenset(Tag(tag.interpreter, tag.abi, self._tag.tag) for tag in self._tree.tags)
+        return dataclasses.replace(self._tree, tags=tags)
+
+    def _plan(
+        self, binary: Pe, files: Sequence[Path], names: Mapping[Pe, str], links: Sequence[Link]
+    ) -> _Edit:
+        linked = {
+            link.name: names[cast(Pe, link.library)] for link in links if link.binary is binary
+        }
+        renames = {old: new for old, new in linked.items() if old != new.lower()}
+        has_provider = any(map(self._resolver.external.provider, binary.needed))
+        may_edit = not self._survey.is_sealed(binary)
+        can_strip = may_edit and pe_editor.can_strip(self._survey.layout(binary))
+        # Those flags could confine the search to System32, which has none of the wheel's DLLs.
+        clears_load_flags = bool(binary.load_flags and (linked or has_provider) and may_edit)
+        strips = can_strip and self._request.settings.strip
+        return _Edit(binary, files, renames, strips, clears_load_flags)
+
+    def _write(self, edits: Sequence[_Edit]) -> None:
+        """Stage every file first, since one may take the place of another."""
+        tree, own = self._tree, self._survey.own
+        busy = [edit for edit in edits if edit.changes_contents or edit.files != [edit.binary.path]]
+        staged = [self._stage(edit, number) for number, edit in enumerate(busy)]
+        modes = {binary: binary.path.stat().st_mode & 0o777 for binary in own}
+        for binary in (*self._spares, *(edit.binary for edit in busy if edit.binary in own)):
+            binary.path.unlink()
+        for edit, source in zip(busy, staged, strict=True):
+            for file in edit.files:
+                if taken := listing(file.parent).get(file.name.lower()):
+                    raise WheelyardError(
+                        f"{edit.binary.path.name} has to go to {tree.member(taken)}, and the wheel"
+                        " has another file there.",
+                        "rename that file, or move it to another folder.",
+                    )
+                file.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, file)
+                file.chmod(modes.get(edit.binary, 0o644))
+                self._report(edit, file)
+        for spare, kept in self._spares.items():
+            if not spare.path.exists():  # A program beside it may have needed it after all.
+                self._job.report.add("dropped", tree.member(spare.path), tree.member(kept.path))
+        for order in self._survey.load_orders:
+            names = order.read_bytes().split()
+            present = [name for name in names if name.decode().lower() in listing(order.parent)]
+            if present != names:
+                order.write_bytes(b"".join(name + b"\n" for name in present))
+
+    def _stage(self, edit: _Edit, number: int) -> Path:
+        source, staged = edit.binary.path, self._job.scratch / f"edit-{number}"
+        if not edit.changes_contents:
+            return Path(shutil.copyfile(source, staged))
+        if edit.strips:  # No address changes, so the whole old file serves a debugger.
+            saved = self._debug / f"{self._tree.member(edit.files[0])}.debug"
+            saved.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, saved)
+        pe_editor.write(
+            source,
+            self._survey.layout(edit.binary),
+            staged,
+            edit.renames,
+            strips=edit.strips,
+            clears_load_flags=edit.clears_load_flags,
+        )
+        return staged
+
+    def _report(self, edit: _Edit, file: Path) -> None:
+        report, source = self._job.report, edit.binary.path
+        member = self._tree.member(file)
+        if edit.binary not in self._survey.own:
+            report.add("bundled", member, str(source))
+        elif source not in edit.files:
+            report.add("renamed", member, self._tree.member(source))
+        elif file != source and all(spare.path != file for spare in self._spares):
+            report.add("bundled", member, self._tree.member(source))
+        for old, new in edit.renames.items():
+            report.add("needed", member, old, new)
+        if edit.strips:
+            report.add("stripped", member)
+
+    def _report_left_out(self, edits: Sequence[_Edit]) -> None:
+        files = {edit.binary: edit.files for edit in edits}
+        for binary, name in self._resolver.left_out:
+            if not is_libpython(name):
+                self._job.report.add(
+                    "excluded", self._tree.member(files[cast(Pe, binary)][0]), name
+                )
+
+
+def _choose_tag(tree: UnpackedWheel, request: Request, binaries: Sequence[Pe]) -> WindowsTag:
+    """Go by ``--plat``, or else by the wheel's tag, or else by its binaries."""
+    if asked := request.options.plat or request.tag:
+        if tag := WindowsTag.parse(asked):
+            return tag
+        raise UsageError(
+            f"--plat {asked} is no tag for Windows, which {tree.file_name} is for.",
+            "give win_amd64, win_arm64 or win32, or leave --plat out.",
+        )
+    tags = [WindowsTag.parse(name) for name in sorted({tag.platform for tag in tree.tags})]
+    if tag := next(filter(None, tags), None):
+        return tag
+    main = max(binaries, key=lambda binary: (binary.is_module, not binary.is_program))
+    if tag := WindowsTag.parse(windows_tag(main.arches[0])):
+        return tag
+    raise WheelyardError(
+        f"{tree.member(main.path)} is built for {main.arches[0]}, for which no wheel has a tag.",
+        "build it for x64, ARM64 or x86.",
+    )

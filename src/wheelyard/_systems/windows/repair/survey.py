@@ -1,0 +1,103 @@
+"""What a repair may change about each DLL, and what it has to leave alone."""
+
+import functools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from wheelyard._binary.malformed import mapped
+from wheelyard._facts.code import Code
+from wheelyard._facts.file_names import FileNames, checksum_of
+from wheelyard._repair.request import Request, matcher
+from wheelyard._systems.windows import dll_search, pe_editor, pe_layout
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.pe_layout import EXECUTABLE
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_HASH = re.compile(r"(-[0-9a-f]{8,32})+(?=\.\w+$)")
+_LONGEST_HASH = len("-") + 32
+
+
+class Survey:
+    """The raw wheel. ``own`` are its binaries for the tag's machine."""
+
+    def __init__(self, tree: UnpackedWheel, own: Sequence[Pe], request: Request) -> None:
+        self.tree = tree
+        self.own = own
+        self.request = request
+        files = tree.files()
+        self.code = Code.of(tree, files)
+        self.search = dll_search.of(self.code)
+        self.layout = functools.cache(lambda binary: pe_layout.read(binary.path))
+        self.listing = functools.cache(listing)
+        # delvewheel lists the DLLs that it has bundled, for old Pythons to load.
+        self.load_orders = [file for file in files if file.name.startswith(".load-order-")]
+        self.names = FileNames(tree, own, self.strings_of, ignored=self.load_orders)
+        self._archives = [file for file in files if file.suffix in (".lib", ".a")]
+        self._keep = matcher(pattern.lower() for pattern in request.settings.keep)
+
+    def is_kept(self, name: str) -> bool:
+        """Say whether ``repair.keep`` has a DLL."""
+        return self._keep(name.lower())
+
+    def is_sealed(self, binary: Pe) -> bool:
+        """Say whether the project vouches for a file's bytes, by a signature or a checksum."""
+        return binary in self.own and bool(self.layout(binary).is_signed or checksum_of(binary))
+
+    def can_relink(self, binary: Pe, name: str) -> bool:
+        """Say whether a binary can be made to ask for one of its DLLs by another name."""
+        if name in binary.forwarded or self.is_sealed(binary):
+            return False
+        # This is an upper bound, as if each of its DLLs were to get a hash.
+        names = {*binary.taken, *binary.delayed}
+        length = sum(
+            len(each.encode(errors="replace")) + _LONGEST_HASH + 1
+            for each in names
+            if "-ms-" not in each
+        )
+        return pe_editor.has_room(self.layout(binary), length)
+
+    def may_be_opened(self, library: Pe) -> bool:
+        """Say whether anything but an import may ask for a DLL of the wheel."""
+        name = library.path.name
+        return self.is_kept(name) or self.names.spells(name) or self.names.may_complete(name)
+
+    def has_import_library(self, library: Pe) -> bool:
+        """Say whether others can link a DLL of the wheel, and would then ask for it by name."""
+        name = library.path.name.encode(errors="replace")
+        for archive in self._archives:
+            if archive.stat().st_size:
+                with mapped(archive) as data:
+                    if data.find(name + b"\0") >= 0:
+                        return True
+        return False
+
+    def strings_of(self, binary: Pe) -> bytes:
+        """Return a binary's data, without the names of what it imports and exports."""
+        layout = self.layout(binary)
+        data = bytearray(binary.path.read_bytes())
+        for span in layout.link_names:
+            data[span] = bytes(len(data[span]))
+        text = b"\0".join(
+            data[section.offset : section.offset + section.used]
+            for section in layout.sections
+            # The resources have the file's own name, in the record of its version.
+            if not section.flags & EXECUTABLE and section.name != b".rsrc"
+        ).lower()
+        for name in (*binary.taken, *binary.delayed):
+            if (former := without_hash(name)) != name:  # A repair leaves the old name behind.
+                text = text.replace(former.encode(errors="surrogateescape") + b"\0", b"\0", 1)
+        return text
+
+
+def without_hash(name: str) -> str:
+    """Return the name that a DLL had before a repair bundled it."""
+    return _HASH.sub("", name)
+
+
+def listing(folder: Path) -> dict[str, Path]:
+    """Map the names in a folder, in lower case, to its files. The PATH may name any folder."""
+    try:
+        return {file.name.lower(): file for file in sorted(folder.iterdir(), reverse=True)}
+    except OSError:
+        return {}

@@ -1,0 +1,97 @@
+"""Recognises one library in two files, and chooses the copies that go."""
+
+import collections
+import re
+from collections.abc import Iterator
+
+from wheelyard._repair import copies
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.repair.survey import Survey, without_hash
+
+_DLL_NAMES = re.compile(rb"(?i)[\w.+-]+\.(dll|pyd)")
+_VERSION = re.compile(r"[-.\d]*\.\w+$")
+
+
+def are_twins(survey: Survey, first: Pe, second: Pe) -> bool:
+    """Say whether two files are one library, but for a strip, a signature and renamed imports.
+
+    Their names must be alike too, as ``libx.dll`` and ``libx-1.dll`` are. Code may choose between
+    ``backend_a.dll`` and ``backend_b.dll``, even if they happen to be the same.
+    """
+    if _traits(first) != _traits(second):
+        return False
+    ours, theirs = dict(_contents(survey, first)), dict(_contents(survey, second))
+    for address in ours.keys() | theirs.keys():
+        short, long = sorted([ours.get(address, b""), theirs.get(address, b"")], key=len)
+        # A repair stores new names at the end of a section, or in a section of their own.
+        if not long.startswith(short) or _DLL_NAMES.sub(b"", long[len(short) :]).strip(b"\0"):
+            return False
+    return True
+
+
+def spares(survey: Survey) -> dict[Pe, Pe]:
+    """Map each of the wheel's copies that can go to the one that stays."""
+    found: dict[Pe, Pe] = {}
+    linked = {name for binary in survey.own for name in (*binary.taken, *binary.delayed)}
+    for group in _groups(survey):
+        # The name from an earlier repair is best, since no other wheel has it.
+        group.sort(key=lambda copy: (_name(copy) not in linked, not _has_hash(copy)))
+        pinned = {copy.path.name for copy in group if _is_pinned(survey, copy, group)}
+        chosen = copies.spares(group, survey.names, pinned.__contains__, survey.has_import_library)
+        # If nothing is seen to use any of them, then there is no telling which one is loaded.
+        found |= {
+            spare: kept
+            for spare, kept in chosen.items()
+            if any(_name(copy) in linked for copy in group) or survey.may_be_opened(kept)
+        }
+    return found
+
+
+def _groups(survey: Survey) -> Iterator[list[Pe]]:
+    alike = collections.defaultdict(list)
+    for binary in survey.own:
+        if not (binary.is_module or binary.is_program):
+            alike[_traits(binary)].append(binary)
+    for rest in alike.values():
+        while len(rest) > 1:
+            group = [rest[0], *(other for other in rest[1:] if are_twins(survey, rest[0], other))]
+            rest[:] = [other for other in rest if other not in group]
+            if len(group) > 1:
+                yield group
+
+
+def _is_pinned(survey: Survey, copy: Pe, group: list[Pe]) -> bool:
+    name, folder = _name(copy), copy.path.parent
+    for user in survey.own:
+        is_user = name in (*user.taken, *user.delayed, *user.forwarded)
+        if is_user and not survey.can_relink(user, name):
+            return True
+    # Code may load whatever lies in a folder that it names.
+    is_alone = all(other.path.parent != folder for other in group if other is not copy)
+    is_named = any(survey.names.spells(folder.name + end) for end in ('"', "'", "/*", "\\*"))
+    return survey.is_kept(name) or (is_alone and is_named and not copies.is_bundled(copy.path))
+
+
+def _traits(binary: Pe) -> tuple[object, ...]:
+    needs = frozenset(map(without_hash, (*binary.taken, *binary.delayed)))
+    family = _VERSION.sub("", without_hash(_name(binary)).removeprefix("lib"))
+    return family, binary.arches, binary.is_program, binary.build_id, needs
+
+
+def _contents(survey: Survey, binary: Pe) -> Iterator[tuple[int, bytes]]:
+    """Yield each section by its address, with zeros for the fields that a repair changes."""
+    layout = survey.layout(binary)
+    data = bytearray(binary.path.read_bytes())
+    fields = [slice(entry.field, entry.field + 4) for entry in layout.imports]
+    for span in (layout.load_flags, *fields):
+        data[span] = bytes(len(data[span]))
+    for section in layout.sections:
+        yield section.address, bytes(data[section.offset : section.offset + section.used])
+
+
+def _name(binary: Pe) -> str:
+    return binary.path.name.lower()
+
+
+def _has_hash(binary: Pe) -> bool:
+    return without_hash(binary.path.name) != binary.path.name
