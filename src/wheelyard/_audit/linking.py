@@ -63,7 +63,7 @@ def unresolved_library(wheel: AuditedWheel) -> Iterator[Fault]:
             continue
         if need.file.lower() in present:
             cause = f"This needs {need.name}, which is in the wheel but out of reach."
-            fix = "run `wheelyard repair`, or give this file a relative RPATH to it."
+            fix = f"run `wheelyard repair`, or {loader_of(need.binary).how_to_reach}."
             yield Fault(member, cause, fix, severity)
         elif not is_accelerator(need.file):
             tag = wheel.platform_tags[0].tag

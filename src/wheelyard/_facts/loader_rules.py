@@ -38,6 +38,7 @@ class Loader(abc.ABC):
 
     libpython: re.Pattern[str]  # The names of a shared Python.
     program_libraries = "lib"  # The folder of a prefix in which its programs find libraries.
+    how_to_reach = "give this file a relative RPATH to it"  # For a library out of reach.
     needs_run_bit = True  # Whether a program starts only if its mode says that it may.
     # Whether all below a binary's first library is loaded before what its second one needs.
     is_depth_first = False

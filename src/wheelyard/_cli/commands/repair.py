@@ -208,9 +208,7 @@ def _typed_flags(arguments: Namespace) -> list[str]:
         "--targets": arguments.targets,
         "--icf": arguments.icf,
         "--lazy": arguments.lazy,
-        "--strip": arguments.strip,
         "--plat": arguments.plat not in (None, "auto"),
-        "--lib-sdir": arguments.lib_sdir != ".libs",
     }
     return [flag for flag, value in asked.items() if value]
 

@@ -101,22 +101,17 @@ def _repair(
     binaries = tree.binaries()
     job = RepairContext(context, context.runner, None, Settings(shrink=options.shrink), scratch)
     request = Request(options.settings)
-    unsupported: list[str] = []
     if _is_pure(tree, binaries):
         console.detail("the wheel has no native code for one platform, so it keeps its tag")
     else:
         system, platform = _target_of(tree, binaries, options.auditwheel.plat)
         job = dataclasses.replace(job, platform=platform, other_system=system)
-        unsupported = [flag for flag in system.editor.unsupported_flags if flag in options.flags]
-        _refuse([flag for flag in unsupported if flag != "--plat"], wheel)
+        _refuse([flag for flag in system.editor.unsupported_flags if flag in options.flags], wheel)
         options = _without_foreign_plat(options, system)
         request = _request(options, system.editor, binaries, scratch)
     # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.
     budget = options.max_size or (Settings.max_size if options.level is None else None)
     draft = table.run_on_wheel(Draft(job, request, tree, budget=budget, level=options.level))
-    # Such a system chooses the tag by itself, which may well be the one that was asked for.
-    if options.auditwheel.plat not in {tag.platform for tag in tree.tags}:
-        _refuse(unsupported, wheel)
     assert draft.packed is not None
     output = outputs.add(wheel, draft.packed)
     if draft.debug:

@@ -31,6 +31,7 @@ _ADDED_FOLDERS = 0x400 | 0x1000
 class WindowsLoader(Loader):
     libpython = re.compile(r"python3\d*t?(_d)?\.dll")
     program_libraries = "bin"
+    how_to_reach = "put it beside what is started, and link without /DEPENDENTLOADFLAG"
     needs_run_bit = False
 
     def search(
