@@ -345,7 +345,7 @@ def test_what_cannot_be_mended_is_refused(bench, link, needs):
     Linker(link.folder, needs, "arm64")("deep.dll", DEEP)
     error = bench.repair(raw, status=1)
     assert "demo/m.pyd needs deep.dll" in error
-    assert "is no DLL for that machine" in error
+    assert "is no DLL for win_amd64" in error
     assert "the tag says win_arm64" in bench.repair(raw, "--plat=win_arm64", status=1)
     assert "no tag for Windows" in bench.repair(raw, "--plat=macosx_11_0_arm64", status=2)
 

@@ -39,7 +39,6 @@ EXPECTED = {
     "macos-arm64": {*ON_BOTH, "repair.sdk"},
     "windows-x86_64": {
         *ON_BOTH,
-        "repair.strip",
         *('llvm.launcher = "distcc"', 'cuda.runtime = "wheels"'),
     },
 }

@@ -61,15 +61,6 @@ NO_STAND_INS = (
     # It must stay on, since every wheel of a release has to have the same requirements.
     Gap("split", lambda settings: settings.split, "the wheel stays whole", None, Severity.NOTE),
 )
-NO_STRIPPING = (
-    Gap(
-        "repair.strip",
-        lambda settings: settings.repair.strip,
-        "binaries keep their symbols",
-        "repair.strip = false",
-        Severity.NOTE,
-    ),
-)
 NO_PRECOMPILED_HEADERS = (
     Gap(
         "build.precompiled-headers",

@@ -81,7 +81,7 @@ class MachineResolver(Resolver):
         if any(map(LOADER.is_compiler_runtime, names)):
             fix += " MSVC's runtime is below VC\\Redist\\MSVC, and in conda-forge's vc14_runtime."
         raise WheelyardError(
-            f"No DLL for {self._tag.tag} was found for these needs:{bullets(lines)}",
+            f"Some libraries are not in the wheel, and were not found:{bullets(lines)}",
             f"{fix} If users have it, list it in repair.exclude (--exclude)."
             f" {providers.how_to_declare(raw_wheel, self.missing)}",
         )
@@ -183,5 +183,5 @@ class MachineResolver(Resolver):
         line = f"{self._survey.tree.member(user.path) if is_own else user.path} needs {need.name}"
         for folder in self._survey.request.folders:
             if file := self._survey.listing(folder).get(need.name):
-                return f"{line}; {file} is damaged, or is no DLL for that machine"
+                return f"{line}; {file} is damaged, or is no DLL for {self._tag.tag}"
         return line
