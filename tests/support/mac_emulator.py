@@ -22,6 +22,7 @@ _ARGUMENTS = [getattr(arm, f"UC_ARM64_REG_X{number}") for number in range(8)]
 _FLOATING_POINT_ON = 3 << 20  # In the register CPACR_EL1.
 _SECTION_TYPE = 0xFF  # The mask for a section's flags.
 _INIT_POINTERS = 0x9
+_INIT_OFFSETS = 0x16
 _THREAD_DATA = (0x11, 0x12)  # With and without initial values.
 
 
@@ -59,11 +60,18 @@ class Emulator:
             if section.flags & _SECTION_TYPE in _THREAD_DATA:
                 self.system.thread_data.setdefault(base // _IMAGES, start)
         for section in sections:
-            if section.flags & _SECTION_TYPE == _INIT_POINTERS:
-                pointers = self._cpu.mem_read(base + section.addr, section.size)
-                for (constructor,) in struct.iter_unpack("<Q", pointers):
-                    self._run(constructor)
-                    self.constructors += 1
+            for constructor in self._constructors(section, base):
+                self._run(constructor)
+                self.constructors += 1
+
+    def _constructors(self, section, base):
+        kind = section.flags & _SECTION_TYPE
+        if kind not in (_INIT_POINTERS, _INIT_OFFSETS):
+            return []
+        listed = self._cpu.mem_read(base + section.addr, section.size)
+        if kind == _INIT_POINTERS:
+            return [pointer for (pointer,) in struct.iter_unpack("<Q", listed)]
+        return [base + offset for (offset,) in struct.iter_unpack("<I", listed)]
 
     def _map(self, file, base):
         data = file.read_bytes()
@@ -86,6 +94,12 @@ class Emulator:
             self.system.set_pointer(base + int(words[2], 16), self._address_of(words[4]))
         for words in self._rows(file, "--bind"):
             target = self._address_of(words[6]) + int(words[4])
+            self.system.set_pointer(base + int(words[2], 16), target)
+        for words in self._rows(file, "--dyld-info"):  # Chained fixups, in place of those three.
+            if words[4] == "rebase":
+                target = base + int(words[5], 16)
+            else:
+                target = self._address_of(words[7]) + int(words[5], 16)
             self.system.set_pointer(base + int(words[2], 16), target)
 
     def _rows(self, file, table):
