@@ -11,7 +11,9 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._core import files
 from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._smoke import passing_over
 from wheelyard._smoke.installed import InstalledWheel
+from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import Guard, Step
 from wheelyard._systems import platforms
 from wheelyard._systems.macos import sandbox
@@ -112,3 +114,30 @@ def test_a_sandbox_that_hides_nothing_does_not_count(guards, tmp_path, monkeypat
 def test_a_failure_shows_the_command_alone(guards, tmp_path):
     with pytest.raises(CommandError, match=r"\$ \S*/false$|\$ \S*/false\n"):
         guards.check(Step("the test", ["false"], tmp_path, "correct it."))
+
+
+def test_which_binaries_have_to_load(context, mac, tmp_path):
+    mac.library("libz.dylib", ZLIB)
+    mac.library("libuser.dylib", USER, "-lz", "-Wl,-rpath,@loader_path")
+    mac.library("libintel.dylib", ZLIB, arch="x86_64")
+    mac.library("libplugin.dylib", USER, "-Wl,-undefined,dynamic_lookup")
+    installed = InstalledWheel(sorted(mac.folder.glob("*.dylib")), None)
+    platform = platforms.named("macos-arm64")
+    test_env = MacTestEnv(context, platform, Settings(), tmp_path, installed, None)
+    around = Surroundings(test_env, mac.folder)
+
+    closures = {binary.path.name: around.load(binary) for binary in around.own}
+    assert sorted(closures) == ["libplugin.dylib", "libuser.dylib", "libz.dylib"]
+    assert [library.path.name for library in around.linked] == ["libz.dylib"]
+    assert not any(
+        passing_over.before_loading(each, test_env, around) for each in closures.values()
+    )
+    excuses = {
+        name: passing_over.after_refusal(closure, test_env, around)
+        for name, closure in closures.items()
+    }
+    assert excuses == {
+        "libplugin.dylib": "takes symbols from its host, libz.dylib",
+        "libuser.dylib": None,
+        "libz.dylib": None,
+    }
