@@ -122,11 +122,11 @@ def test_a_command_an_sdk_for_each_variant_conda_packages_and_exclusions(project
     project.wheelyard("gather")
 
 
-def test_a_pin_that_its_submodule_has_left_behind_is_reported(project, tmp_path):
+def test_a_pin_that_its_submodule_has_left_behind_is_refused(project, tmp_path):
     tree = llvm.make_tree(tmp_path / "llvm-project")
     project.configure(llvm.table(tree)).commit()
     project.git("-c", "protocol.file.allow=always", "submodule", "add", tree.root, "llvm")
     assert "warning" not in project.wheelyard("build-llvm")
     moved = Project(project.root / "llvm").commit()
     project.commit()
-    assert f"invoke bump-llvm {moved}" in project.wheelyard("build-llvm")
+    assert f"invoke bump-llvm {moved}" in project.wheelyard("build-llvm", status=2)

@@ -14,7 +14,7 @@ def test_every_stage_is_a_session_and_a_command(project):
 def test_sessions_accept_each_others_arguments(project):
     project.configure("[tool.wheelyard]\n")
     output = project.nox(
-        "-s", "build_llvm", "build_cuda", "--", "--arch", "amd64", "arm64", "testpypi"
+        "-s", "build_llvm", "build_cuda", "--", "--arch", "amd64", "arm64", "--run=dev"
     )
     assert "linux-x86_64 needs no LLVM" in output
     assert "linux-aarch64 has no CUDA sidecar" in output

@@ -115,8 +115,9 @@ def test_bump_llvm_moves_the_pin_and_nothing_else(project, tree, ref):
     text = "# Ours.\n" + llvm.table(tree, "rtti   = true  # Why.").replace(
         '"\nrtti', '"  # Pin.\nrtti'
     )
-    before = b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode()
-    (project.root / "pyproject.toml").write_bytes(before)
+    before = text.replace("\n", "\r\n").encode()
+    # A byte-order mark is read, and not written back: pip cannot read a pyproject.toml with one.
+    (project.root / "pyproject.toml").write_bytes(b"\xef\xbb\xbf" + before)
     new = tree.commit()
     tree.git("tag", "--annotate", "--message", "two", "v2")
     project.invoke("bump-llvm", ref)

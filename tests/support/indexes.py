@@ -84,6 +84,7 @@ def s3(weed, folder):
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = [weed, "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={folder}"]
     command += ["-master.peers=none", "-master.telemetry=false", "-master.volumeSizeLimitMB=64"]
+    command += ["-volume.max=100"]  # Each bucket takes up to seven, and the default is eight.
     command += ["-volume.minFreeSpace=0", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"]
     command += ["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
     command += [f"-{name}={port}" for name, port in ports.items()]
