@@ -62,6 +62,7 @@ install(TARGETS tool by_name _native DESTINATION dialect)
 install(CODE "file(COPY \\"$<TARGET_FILE:tool>\\" \\"$<TARGET_FILE:by_name>\\"
   \\"$<TARGET_FILE:_native>\\" DESTINATION \\"%s\\")")
 """
+LINKED = ["tool", "libby_name.dylib", "_native.cpython-310-darwin.so"]
 MODULE = """
 #include <Python.h>
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_native"};
@@ -182,18 +183,20 @@ def test_llvm_serves_every_update_of_its_xcode_and_later_ones(
     assert ("this machine's 14 is older" not in output) == is_reused
 
 
-def test_a_program_of_the_build_finds_a_shared_llvm(xcode, dialect):
-    libraries = {str(dialect.prefix / "lib" / name) for name in ("libLLVM.dylib", "libMLIR.dylib")}
-    assert loaded_with(xcode, dialect.built / "tool") == {*libraries, LIBCXX, LIBSYSTEM}
+@pytest.mark.parametrize("name", LINKED)
+def test_a_step_of_the_build_finds_a_shared_llvm(xcode, dialect, name):
+    libraries = {str(dialect.prefix / "lib" / file) for file in ("libLLVM.dylib", "libMLIR.dylib")}
+    assert loaded_with(xcode, dialect.built / name) == {*libraries, LIBCXX, LIBSYSTEM}
 
 
-@pytest.mark.parametrize("name", ["tool", "libby_name.dylib", "_native.cpython-310-darwin.so"])
+@pytest.mark.parametrize("name", LINKED)
 def test_no_library_beside_llvm_replaces_the_systems(xcode, dialect, name):
     llvm_libraries = {"@rpath/libLLVM.dylib", "@rpath/libMLIR.dylib"}
     assert set(xcode.libraries(dialect.built / name)) == {*llvm_libraries, LIBCXX, LIBSYSTEM}
 
     bundled = loaded_with(xcode, dialect.site / "dialect" / name) - {LIBCXX, LIBSYSTEM}
     assert {Path(file).parent for file in bundled} == {dialect.site / "dialect.libs"}
+    assert all(path.startswith("@") for path in xcode.run_paths(dialect.site / "dialect" / name))
     assert sorted(Path(file).name[:7] for file in bundled) == ["libLLVM", "libMLIR"]
 
 

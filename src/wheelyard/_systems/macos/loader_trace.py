@@ -52,7 +52,7 @@ def check(
     excluded: Sequence[str],
 ) -> None:
     """Fail for each library from outside ``folder`` that neither macOS nor ``excluded`` has."""
-    problems = set()
+    problems: set[str] = set()
     for loaded in processes:
         problems.update(_outsiders(loaded, folder, own_files, excluded))
     if problems:

@@ -25,14 +25,28 @@ _NAMES = {"clang": "cc", "clang++": "c++"}
 _RUNTIME = ("libc++.tbd", "libc++abi.tbd")
 _SCRIPT = """\
 #!/bin/sh
+llvm=${libraries}
 case " $* " in
   *" -march=native "* | *" -mcpu=native "*)
     echo "error: wheelyard refuses -march=native and -mcpu=native: users have other CPUs." >&2
     exit 1 ;;
   # CMake asks the linker for its own folders like this, and never writes a run path to those.
-  *" -Wl,-v "*) ;;
-  *) [ -z "${libraries}" ] || set -- "$@" {sdk_option} "-L${libraries}" ;;
+  *" -Wl,-v "*) llvm= ;;
 esac
+if [ -n "$llvm" ]; then
+  # What links a shared library of LLVM's must start during the build. Repair removes this run path.
+  # The dot sets it apart from one that the build adds or removes, since dyld refuses a repeat.
+  for argument; do
+    case $argument in
+      -l*) [ -e "$llvm/lib${{argument#-l}}.dylib" ] || continue ;;
+      "$llvm"/*.dylib) ;;
+      *) continue ;;
+    esac
+    set -- "$@" -Xlinker -rpath -Xlinker "$llvm/."
+    break
+  done
+  set -- "$@" {sdk_option} "-L$llvm"
+fi
 exec {command} "$@" ${last_flags}
 """
 
