@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._build import unshipped
-from wheelyard._build.backend import KEPT, Backend
+from wheelyard._build.backend import KEPT, SYMBOLS, Backend
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._config.tables.build import Archive
@@ -142,6 +142,7 @@ class PythonBuild:
             *(toolkit.libraries if toolkit else ()),
             *build_inputs.compiler.libraries,
             *build_inputs.extras.libraries,
+            *sorted(raw.path.glob(f"{SYMBOLS}/*")),
         ]
         request = Request(
             self._settings.repair,

@@ -35,6 +35,7 @@ from wheelyard._toolchain.systems import toolchain_of
 from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
+SYMBOLS = "symbols"  # The one with the files of ``Compiler.keep_symbols``.
 _TASK_RUNNER = re.compile(r"\b(nox|invoke|inv)\b")
 
 
@@ -120,6 +121,8 @@ class Backend:
                 git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
                 if linker := self._build_inputs.linker:
                     linker.keep(ready.workspace.folder.path, self._context.cache, file, folder)
+                work = ready.workspace.folder.path
+                self._build_inputs.compiler.keep_symbols(file, work, folder / SYMBOLS)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
                     programs.collect(project, patterns, folder / KEPT, "from-build")

@@ -139,6 +139,7 @@ def prepare(
         env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)
     if toolkit:
         env |= toolkit.env(env)
+        toolkit.check_compiler()
         toolkit.check_targets(env)
     env |= placeholders.fill(variables, values)
 

@@ -10,7 +10,7 @@ from wheelyard._config.setting import Defines
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._core import environment
 from wheelyard._core.context import Context
-from wheelyard._core.errors import WheelyardError
+from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Inputs
 from wheelyard._gpu import cuda_layout, cuda_runtime, cuda_targets, fatbin
 from wheelyard._gpu.cuda_platforms import CUDA_PLATFORMS
@@ -21,6 +21,8 @@ from wheelyard._toolchain.compiler import Compiler
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 
+ANY_COMPILER = "-allow-unsupported-compiler"
+_WITHOUT_THE_CHECK = "-D__NV_NO_HOST_COMPILER_CHECK"  # What nvcc makes of that flag.
 # nvcc puts its process's number and a hash of the source's folder into symbols' names.
 _REPEATABLE = (
     "--objdir-as-tempdir",
@@ -41,7 +43,10 @@ class CudaToolkit(Toolkit):
 
     placeholder = "cuda"
 
-    def __init__(self, context: Context, settings: Cuda, compiler: Compiler) -> None:
+    def __init__(
+        self, context: Context, settings: Cuda, compiler: Compiler, *, any_compiler: bool = False
+    ) -> None:
+        self._any_compiler = any_compiler
         self.settings = settings
         self.title = f"CUDA {settings.version}"
         self._context = context
@@ -103,6 +108,33 @@ class CudaToolkit(Toolkit):
         """Refuse a GPU target that this nvcc lacks, before anything is compiled."""
         usage = self._context.runner.ask([self._nvcc, "--help"], env=env)
         cuda_targets.require(self.settings, cuda_targets.in_help(usage))
+
+    def check_compiler(self) -> None:
+        """Have the compiler read the header in which nvcc says which versions it supports."""
+        advice = self._compiler.advice_on_version()
+        if advice is None or self._any_compiler:
+            return
+        for header in self.prefix.glob("**/crt/host_config.h"):
+            refusal = self._preprocess(header)
+            if refusal and not self._preprocess(header, _WITHOUT_THE_CHECK):
+                raise UsageError(
+                    f"{self.title} does not support this machine's compiler:\n{refusal.output}",
+                    f"{advice} To try it all the same, put"
+                    f' NVCC_APPEND_FLAGS = "{ANY_COMPILER}" in build.env, or for a sidecar in'
+                    " cuda.env.",
+                )
+
+    def _preprocess(self, header: Path, *flags: str) -> CommandError | None:
+        """Return the compiler's error, if it has one."""
+        with self._context.scratch() as scratch:
+            (scratch / "probe.cpp").write_text(f"#include <crt/{header.name}>\n")
+            command = [str(self._compiler.cxx), "-E", "-D__CUDACC__", *flags]
+            command += [f"-I{header.parents[1]}", "probe.cpp"]
+            try:
+                self._context.runner.ask(command, env=self._compiler.env(scratch), cwd=scratch)
+            except CommandError as error:
+                return error
+        return None
 
     def check_targets_early(self) -> None:
         """Refuse a GPU target that this release is known to lack. Nothing is installed."""

@@ -54,7 +54,9 @@ class Nvidia(Vendor):
     def toolkit(self, context: Context, settings: Settings, compiler: Compiler) -> Toolkit:
         from wheelyard._gpu import cuda
 
-        return cuda.CudaToolkit(context, _table(settings), compiler)
+        # The flag may be in any variable, define or command of these tables.
+        any_compiler = cuda.ANY_COMPILER in repr((settings.build, settings.cuda))
+        return cuda.CudaToolkit(context, _table(settings), compiler, any_compiler=any_compiler)
 
     def sidecar(self, settings: Settings) -> SidecarRecipe | None:
         cuda = _table(settings)

@@ -64,6 +64,10 @@ class Toolkit(abc.ABC):
         """Refuse a GPU target that the installed toolkit lacks, before anything is compiled."""
 
     @abc.abstractmethod
+    def check_compiler(self) -> None:
+        """Refuse a machine's own compiler that the toolkit does not support. That installs it."""
+
+    @abc.abstractmethod
     def check_targets_early(self) -> None:
         """Refuse a GPU target that this release is known to lack. Nothing is installed."""
 

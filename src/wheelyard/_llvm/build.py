@@ -158,14 +158,17 @@ class SourceBuild:
         # The build runs both of these, and a machine that resumes it may not have them yet.
         self._base_python().install()
         cross_options = self._cross_options(generators)
-        if (self._work / "configured").exists():
+        marker = self._work / "configured"
+        # A machine's own compiler may have been updated since. Older markers are empty.
+        if marker.exists() and marker.read_text("utf-8") in ("", self._compiler.key):
             return
+        marker.unlink(missing_ok=True)
         options = {**self._recipe.options, "CMAKE_INSTALL_PREFIX": self._prefix.as_posix()}
         targets = self._configure(self._compiler, self._tree, options | cross_options)
         chosen = ";".join(components.choose(self._recipe, targets))
         choice = f"-DLLVM_DISTRIBUTION_COMPONENTS={chosen}"
         self._cmake(self._compiler, "configuring LLVM's components", self._tree, choice)
-        (self._work / "configured").touch()
+        marker.write_text(self._compiler.key, "utf-8")
 
     def _compile(self) -> None:
         console.detail(

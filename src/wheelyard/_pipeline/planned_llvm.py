@@ -9,6 +9,7 @@ from wheelyard._build.backend import Backend
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
+from wheelyard._gpu import vendors
 from wheelyard._llvm import known_builds
 from wheelyard._llvm.lacking import LLD_LIBRARY, LackingError
 from wheelyard._llvm.provider import Provider
@@ -21,6 +22,9 @@ _LLD = re.compile(rf"find_package\s*\(\s*LLD\b|\b{LLD_LIBRARY.pattern}\b")
 
 def check(run: Run, target: Target, provider: Provider) -> None:
     """Fail if the project's build needs a backend or LLD that the source build would lack."""
+    # The way out of this error is another compiler, which may have to build LLVM again.
+    if toolkit := vendors.toolkit_of(run.context, target.settings, run.tools.compiler(target)):
+        toolkit.check_compiler()
     if not _may_need_more(run, target):
         return
     console.detail("asking the project's CMake whether this LLVM will do")

@@ -76,6 +76,13 @@ class Compiler(abc.ABC):
         """Say how to choose another version for a GPU toolkit. A locked compiler suits them all."""
         return None
 
+    def keep_symbols(self, wheel: Path, work: Path, folder: Path) -> None:
+        """Copy the symbols that the build in ``work`` left outside its wheel's binaries.
+
+        Each file goes into a subfolder of ``folder``, where repair looks for it.
+        """
+        return
+
     def cmake_settings(self) -> Mapping[str, str]:
         """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
         return {}

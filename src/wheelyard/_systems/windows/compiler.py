@@ -12,7 +12,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._core.store import key_of
 from wheelyard._systems.platforms import Platform
-from wheelyard._systems.windows import tags, visual_studio
+from wheelyard._systems.windows import build_symbols, tags, visual_studio
 from wheelyard._toolchain.compiler import MachineCompiler
 
 _ARCHES = {"x86_64": "x64", "arm64": "arm64"}  # As Visual Studio spells them.
@@ -35,7 +35,7 @@ class Msvc(MachineCompiler):
         versions = [self._variables.get(name) for name in ("VCTOOLSVERSION", "WINDOWSSDKVERSION")]
         inputs: dict[str, object] = {"tools": self._tools.key, "msvc": versions}
         if self._is_clang:
-            command = [self._clang_cl, "--version"]
+            command = [str(self._clang_cl), "--version"]
             version = self._context.runner.ask(command, env=environment.networked())
             inputs["clang"] = version.splitlines()[0]
         return key_of(inputs)
@@ -92,6 +92,10 @@ class Msvc(MachineCompiler):
 
     def last_cmake_options(self, *, assertions: bool) -> list[str]:
         return ["-UNDEBUG"] if assertions else []
+
+    def keep_symbols(self, wheel: Path, work: Path, folder: Path) -> None:
+        with self._context.scratch() as scratch:
+            build_symbols.keep(wheel, work, folder, scratch)
 
     def advice_on_version(self) -> str:
         found = visual_studio.installed(self._context, self._arch)
