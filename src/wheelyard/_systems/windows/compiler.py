@@ -3,7 +3,7 @@
 import functools
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wheelyard._config.model import Settings
@@ -17,6 +17,7 @@ from wheelyard._toolchain.compiler import MachineCompiler
 
 _ARCHES = {"x86_64": "x64", "arm64": "arm64"}  # As Visual Studio spells them.
 _SETUPTOOLS_WITH_ASSERTIONS = Path(__file__).with_name("assertions.cfg")
+_SHOW_INCLUDES = Path(__file__).with_name("show_includes.cmake")
 
 
 class Msvc(MachineCompiler):
@@ -92,6 +93,11 @@ class Msvc(MachineCompiler):
 
     def last_cmake_options(self, *, assertions: bool) -> list[str]:
         return ["-UNDEBUG"] if assertions else []
+
+    def cmake_settings(self) -> Mapping[str, str]:
+        """These hold for MSVC too, since a project may choose clang-cl by itself."""
+        names = ("CMAKE_USER_MAKE_RULES_OVERRIDE_C", "CMAKE_USER_MAKE_RULES_OVERRIDE_CXX")
+        return dict.fromkeys(names, _SHOW_INCLUDES.as_posix())
 
     def keep_symbols(self, wheel: Path, work: Path, folder: Path) -> None:
         with self._context.scratch() as scratch:
