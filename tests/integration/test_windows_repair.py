@@ -234,6 +234,26 @@ def test_a_programs_plugin_gets_its_dlls_beside_the_program(bench, link, wine):
     wine.run(bench.site / TOOL, status=42, cwd=bench.site)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "os.add_dll_directory(os.path.abspath('shared'))",
+        "ctypes.CDLL(os.path.abspath('sha' 'red/%s%d.dll' % ('deep', 312)))",
+    ],
+    ids=["by-its-folder", "by-a-pattern"],
+)
+def test_a_dll_that_code_may_reach_does_not_move(bench, link, answer, wine, code):
+    members = {
+        "start.py": f"import ctypes, os; {code}",
+        "shared/deep312.dll": link("deep312.dll", DEEP),
+        "m.pyd": link("m.pyd", ANSWERS.format("deep"), "deep312.lib"),
+        TOOL: link("tool.exe", MAIN.format("deep"), "deep312.lib"),
+    }
+    assert "shared/deep312.dll" in dlls(bench.install(members))
+    assert answer("m.pyd", "start") == 42
+    wine.run(bench.site / TOOL, status=42)
+
+
 def test_a_stub_of_the_driver_is_not_brought_within_reach(bench, link):
     members = {INIT: "", "demo/stubs/nvcuda.dll": link("nvcuda.dll", DEEP)}
     members["demo/lib/sidecar.dll"] = link("sidecar.dll", CORE, "nvcuda.lib")
@@ -308,6 +328,15 @@ def test_of_the_copies_that_links_became_one_stays(bench, link, answer):
         "demo/libdeep-2.dll",
         "demo/other.dll",
     ]
+    assert answer() == 42
+
+
+def test_a_dll_with_two_names_outside_the_wheel_is_bundled_once(bench, link, answer):
+    link("deep-1.dll", DEEP)
+    members = {INIT: "", M: module(link), "demo/n.pyd": link("n.pyd", CORE, "deep-1.lib")}
+    (link.folder / "deep.dll").unlink()
+    (link.folder / "deep.dll").symlink_to("deep-1.dll")
+    assert dlls(bench.install(members)) == ["demo.libs/deep-HASH.dll"]
     assert answer() == 42
 
 

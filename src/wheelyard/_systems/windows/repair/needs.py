@@ -121,7 +121,7 @@ class MachineResolver(Resolver):
             if added:
                 return cast(Pe, added)
         if all(twins.are_twins(survey, namesakes[0], other) for other in namesakes[1:]):
-            return namesakes[0]
+            return max(namesakes, key=survey.names_folder_of)
         if not start.is_program and survey.search.may_reach(need.name):
             return None  # The package's code chooses, perhaps by the CPU.
         members = [survey.tree.member(library.path) for library in namesakes]

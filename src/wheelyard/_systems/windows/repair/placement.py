@@ -88,10 +88,8 @@ class Placement:
                     f" Python code loads it first, and {start.path.name} is in no package.",
                     "move it into a package with an __init__.py, or link without /DELAYLOAD.",
                 )
-            if is_own and self._sees(closure, library.path.parent):
+            if is_own and self._finds_in_place(closure, library):
                 self._add(library, library.path.parent)
-            elif is_own and not start.is_program and self._survey.search.may_open(link.name):
-                self._add(library, library.path.parent)  # It is loaded by then.
             elif not self._has_it_from_host(closure, library):
                 self._add(library, (program or start).path.parent)
         for need in closure.outside:
@@ -116,7 +114,8 @@ class Placement:
                 continue
             self._add(library, folder)
             wanted.folders.add(self.installed(folder))
-            if _is_late(link, closure) and not self._is_opened_by_wheel(library):
+            is_loaded_anyway = library.is_program or self._is_opened_by_wheel(library)
+            if _is_late(link, closure) and not is_loaded_anyway:
                 wanted.early.add(self._names[library].lower())
         for need in closure.outside:
             if provider := self._external.provider(need.name):
@@ -137,6 +136,15 @@ class Placement:
     def _is_opened_by_wheel(self, library: Pe) -> bool:
         """Code that loads one of the wheel's DLLs itself may well mean to do that late."""
         return library in self._survey.own and self._survey.search.may_open(library.path.name)
+
+    def _finds_in_place(self, closure: Closure, library: Pe) -> bool:
+        """Say whether one of the wheel's DLLs is in reach, perhaps through the wheel's own code."""
+        if self._sees(closure, library.path.parent):
+            return True
+        is_added = self._survey.search.adds_unknown_folders and self._survey.names_folder_of(
+            library
+        )
+        return not closure.start.is_program and (is_added or self._is_opened_by_wheel(library))
 
     def _folder_for(self, closure: Closure, library: Pe) -> Path | None:
         """Prefer a place that the library has anyway, and of those one that is in reach."""
@@ -162,7 +170,10 @@ class Placement:
         if library.is_module or library.is_program or looks_beside_itself:
             return False
         is_start = any(closure.start is library for closure in self._closures)
-        return not (is_start or self._survey.may_be_opened(library))
+        # Code that names the folder may need it to exist. A package's own folder always does.
+        is_in_package = self.installed(library.path.parent) in self._inits
+        is_named = not is_in_package and self._survey.names_folder_of(library)
+        return not (is_start or is_named or self._survey.may_be_opened(library))
 
     def _has_it_from_host(self, closure: Closure, library: Pe) -> bool:
         """A plugin is opened by a module or a program, which has loaded its own DLLs by then."""

@@ -170,7 +170,7 @@ class _Repair:
         member = self._tree.member(file)
         if edit.binary not in self._survey.own:
             report.add("bundled", member, str(source))
-        elif source not in edit.files:
+        elif source not in edit.files and file == edit.files[0]:
             report.add("renamed", member, self._tree.member(source))
         elif file != source and all(spare.path != file for spare in self._spares):
             report.add("bundled", member, self._tree.member(source))

@@ -8,6 +8,7 @@ from pathlib import Path
 from wheelyard._binary.malformed import mapped
 from wheelyard._facts.code import Code
 from wheelyard._facts.file_names import FileNames, checksum_of
+from wheelyard._repair.copies import is_bundled
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.windows import dll_search, pe_editor, pe_layout
 from wheelyard._systems.windows.pe import Pe
@@ -15,6 +16,7 @@ from wheelyard._systems.windows.pe_layout import EXECUTABLE
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HASH = re.compile(r"(-[0-9a-f]{8,32})+(?=\.\w+$)")
+_VERSION = re.compile(r"[-_.\d]*\.\w+$")
 _LONGEST_HASH = len("-") + 32
 
 
@@ -60,7 +62,17 @@ class Survey:
     def may_be_opened(self, library: Pe) -> bool:
         """Say whether anything but an import may ask for a DLL of the wheel."""
         name = library.path.name
-        return self.is_kept(name) or self.names.spells(name) or self.names.may_complete(name)
+        # Code may put a version after the stem, as in "%s%d.dll" % ("core", 312).
+        parts = dict.fromkeys([name, without_version(name)])
+        is_spelled = self.is_kept(name) or self.names.spells(name)
+        return is_spelled or any(map(self.names.may_complete, filter(None, parts)))
+
+    def names_folder_of(self, library: Pe) -> bool:
+        """Say whether code names a DLL's folder, so that it may list it or add it to the search."""
+        if is_bundled(library.path):  # Only the patch of an earlier repair knows that one.
+            return False
+        folder = library.path.parent.name
+        return any(self.names.spells(folder + end) for end in ('"', "'", "/*", "\\*"))
 
     def has_import_library(self, library: Pe) -> bool:
         """Say whether others can link a DLL of the wheel, and would then ask for it by name."""
@@ -93,6 +105,11 @@ class Survey:
 def without_hash(name: str) -> str:
     """Return the name that a DLL had before a repair bundled it."""
     return _HASH.sub("", name)
+
+
+def without_version(name: str) -> str:
+    """Return ``libx`` for ``libx-1.2.dll``."""
+    return _VERSION.sub("", name)
 
 
 def listing(folder: Path) -> dict[str, Path]:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from wheelyard._repair import copies
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.repair.survey import Survey, without_hash
+from wheelyard._systems.windows.repair.survey import Survey, without_hash, without_version
 
 _DLL_NAMES = re.compile(rb"(?i)[\w.+-]+\.(dll|pyd)")
-_VERSION = re.compile(r"[-.\d]*\.\w+$")
 
 
 def are_twins(survey: Survey, first: Pe, second: Pe) -> bool:
@@ -66,15 +65,18 @@ def _is_pinned(survey: Survey, copy: Pe, group: list[Pe]) -> bool:
         is_user = name in (*user.taken, *user.delayed, *user.forwarded)
         if is_user and not survey.can_relink(user, name):
             return True
-    # Code may load whatever lies in a folder that it names.
+    if survey.is_kept(name):
+        return True
+    # Code may list a folder, or add a version to a stem. A copy in the same folder then serves.
     is_alone = all(other.path.parent != folder for other in group if other is not copy)
-    is_named = any(survey.names.spells(folder.name + end) for end in ('"', "'", "/*", "\\*"))
-    return survey.is_kept(name) or (is_alone and is_named and not copies.is_bundled(copy.path))
+    if not is_alone or copies.is_bundled(copy.path):
+        return False
+    return survey.names_folder_of(copy) or survey.may_be_opened(copy)
 
 
 def _traits(binary: Pe) -> tuple[object, ...]:
     needs = frozenset(map(without_hash, (*binary.taken, *binary.delayed)))
-    family = _VERSION.sub("", without_hash(_name(binary)).removeprefix("lib"))
+    family = without_version(without_hash(_name(binary)).removeprefix("lib"))
     return family, binary.arches, binary.is_program, binary.build_id, needs
 
 
