@@ -45,7 +45,7 @@ class Bench:
             assert not list(self.folder.glob(f"{out}/*.whl"))
             return " ".join(printed.err.split())
         (report,) = json.loads(printed.out)["wheels"]
-        self.changes = report["changes"]
+        self.changes, self.log = report["changes"], printed.err
         return self.folder / report["output"]
 
     def install(self, members, *flags, **options):
@@ -423,6 +423,7 @@ def test_the_newest_runtime_is_bundled_wherever_it_is_in_the_search(
     (redist / "msvcp140.dll").write_bytes(newest := linked_by(runtime, 14, 44))
     wheel = bench.repair(raw)
     assert [read(wheel, name) for name in names(wheel) if name.endswith(".dll")] == [newest]
+    assert "warning" not in bench.log  # As for a licence text, which that runtime lacks.
 
 
 def test_flags_that_confine_the_search_to_system32_are_cleared(bench, link):

@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ class Component:
     version: str = ""
     licence: str = ""
     texts: tuple[Path, ...] = ()
+    needs_text: bool = True  # Whether its licence has to ship with it.
 
 
 def of_file(path: Path) -> Component:
@@ -76,11 +77,15 @@ def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
 
 
 def write_for(
-    tree: UnpackedWheel, llvm: Install | None, own: Iterable[Binary], bundled: Sequence[Path]
+    tree: UnpackedWheel,
+    llvm: Install | None,
+    own: Iterable[Binary],
+    bundled: Sequence[Path],
+    describe: Callable[[Path], Component] = of_file,
 ) -> None:
     """Credit the bundled libraries, and LLVM if it is among them or is static in ``own``."""
     shared = [path for path in bundled if path.name.startswith(("libLLVM", "libMLIR", "LLVM"))]
-    components = [of_file(path) for path in bundled if path not in shared]
+    components = [describe(path) for path in bundled if path not in shared]
     if shared or any(map(holds_llvm, own)):
         components.append(of_llvm(llvm, shared))
     write(tree, components, llvm.commit if llvm else None, {})
@@ -161,7 +166,7 @@ def _earlier_entries(file: Path) -> dict[str, dict[str, Any]]:
 
 def _add_licence(tree: UnpackedWheel, component: Component) -> list[str]:
     """Copy a component's licence texts, and return their names below ``licenses/``."""
-    if not component.texts:
+    if component.needs_text and not component.texts:
         _check_own_licences(tree, component)
     names = [f"bundled/{component.name}/{text.name}" for text in component.texts]
     for text, name in zip(component.texts, names, strict=True):

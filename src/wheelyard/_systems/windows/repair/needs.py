@@ -20,7 +20,7 @@ from wheelyard._systems.windows.repair import twins
 from wheelyard._systems.windows.repair.survey import Survey, without_hash
 from wheelyard._systems.windows.tags import WindowsTag
 
-_C_RUNTIME = ("vcruntime140.dll", "vcruntime140_1.dll")
+C_RUNTIME = ("vcruntime140.dll", "vcruntime140_1.dll")
 
 
 class MachineResolver(Resolver):
@@ -62,7 +62,7 @@ class MachineResolver(Resolver):
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         name, user = need.name, cast(Pe, need.binary)
-        if name in _C_RUNTIME and not closure.start.is_program:
+        if name in C_RUNTIME and not closure.start.is_program:
             return None  # Python has loaded its own.
         library = cast(Pe, found.library) if found else self._find(need, closure)
         if library is None:
@@ -89,7 +89,7 @@ class MachineResolver(Resolver):
     def _find(self, need: Need, closure: Closure) -> Pe | None:
         """Look further than beside the file that was started."""
         name, user = need.name, cast(Pe, need.binary)
-        if name in _C_RUNTIME:  # No Python brings it to a program, though most machines have it.
+        if name in C_RUNTIME:  # No Python brings it to a program, though most machines have it.
             return next(iter(self._own[name]), None) or self._from_machine(name, user)
         if self._tag.provides(name):
             return None
@@ -140,7 +140,7 @@ class MachineResolver(Resolver):
     def _from_machine(self, name: str, user: Pe) -> Pe | None:
         if name not in self._outside:
             found = self._in_folders(name)
-            if LOADER.is_compiler_runtime(name) or name in _C_RUNTIME:
+            if LOADER.is_compiler_runtime(name) or name in C_RUNTIME:
                 # A newer runtime serves older code. An older one, as LLVM's may be, would crash.
                 library = max(found, key=self._rank_of_runtime, default=None)
             else:

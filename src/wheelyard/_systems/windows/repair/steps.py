@@ -15,15 +15,17 @@ from wheelyard._facts.known_libraries import is_libpython
 from wheelyard._repair import debug_data, sbom, self_audit
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems.windows import dll_search, pe_editor
+from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import naming, pdbs, twins
-from wheelyard._systems.windows.repair.needs import MachineResolver
+from wheelyard._systems.windows.repair.needs import C_RUNTIME, MachineResolver
 from wheelyard._systems.windows.repair.placement import Placement
 from wheelyard._systems.windows.repair.survey import Survey, listing
 from wheelyard._systems.windows.tags import WindowsTag, windows_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _FATAL_RULES = ("late-library", "msvc-runtime")
+_RUNTIMES_LICENCE = "Microsoft Software License Terms"
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class _Repair:
         self._report_left_out(edits)
         binaries = tree.binaries()
         bundled = [binary.path for binary in names if binary not in survey.own]
-        sbom.write_for(tree, self._request.llvm, binaries, bundled)
+        sbom.write_for(tree, self._request.llvm, binaries, bundled, _component)
         if self._request.options.update_tags:
             tree.retag(self._tag.tag)
 
@@ -186,6 +188,14 @@ class _Repair:
                 self._job.report.add(
                     "excluded", self._tree.member(files[cast(Pe, binary)][0]), name
                 )
+
+
+def _component(dll: Path) -> sbom.Component:
+    """Visual Studio's own licence lets its users pass on the runtime, which has no text to ship."""
+    component, name = sbom.of_file(dll), dll.name.lower()
+    if component.texts or not (LOADER.is_compiler_runtime(name) or name in C_RUNTIME):
+        return component
+    return dataclasses.replace(component, licence=_RUNTIMES_LICENCE, needs_text=False)
 
 
 def _choose_tag(tree: UnpackedWheel, request: Request, binaries: Sequence[Pe]) -> WindowsTag:
