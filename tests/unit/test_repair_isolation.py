@@ -1,10 +1,12 @@
 """What a repair renames in a wheel with LLVM. A few declarations stand in for LLVM's headers."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from auditwheel import lddtree
 from support.plain import PlainBuilder
 
 from wheelyard._facts import sdk
@@ -103,10 +105,30 @@ def test_libraries_between_keep_apart_and_can_be_linked_against(plain, flags):
     assert python(f"print([CDLL(path).PyInit_m() for path in {modules}])") == "[1, 2]\n"
     folder = plain.folder / "second/demo"
     needed = elf.require(folder / "libbetween.so").needed
-    assert (*needed[:2], needed[-1]) == ("libm.so.6", "$ORIGIN/libdemo.so", "libdemo.so")
+    assert (*needed[:2], needed[-1]) == ("libm.so.6", "$ORIGIN/../demo/libdemo.so", "libdemo.so")
     source = "int ask(void); int main(void) { return ask(); }"
     program = plain.program("tool", source, f"-L{folder}", "-lbetween", f"-Wl,-rpath,{folder}")
     assert subprocess.run(program, check=False).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("module", "library"),
+    [("demo", "demo"), ("demo", "demo/lib"), ("demo/sub", "demo"), ("demo/a/b", "other")],
+)
+def test_auditwheel_follows_the_path_to_the_wheels_own_library(plain, module, library):
+    cxx = {"language": "c++"}
+    flags = ("-DNUMBER=1", "-fno-rtti")
+    own = plain.library(f"w/{library}/libdemo.so", HEADER + LIBRARY, *flags, **cxx)
+    flags = (own, f"-Wl,-rpath,$ORIGIN/{os.path.relpath(library, module)}", "-fno-rtti")
+    plain.library(f"w/{module}/m.so", HEADER + MODULE, *flags, **cxx)
+    plain.repair()
+    repaired = plain.site / module / "m.so"
+    assert any("/" in name for name in elf.require(repaired).needed)
+    assert python(f"print(CDLL({str(repaired)!r}).PyInit_m())") == "1\n"
+    found = lddtree.ldd(repaired).libraries
+    assert {found[name].realpath for name in found if name.endswith("libdemo.so")} == {
+        plain.site / library / "libdemo.so"
+    }
 
 
 @pytest.mark.parametrize(

@@ -59,16 +59,17 @@ class Planner:
         lazy_names = self._lazy_names()
         edits = {}
         for binary, placement in placements.items():
+            paths = {} if self._checksum_of(binary) else rewiring.paths(binary)
             edits[binary] = edit = Edit(
                 binary,
                 placement.file,
                 placement.soname,
-                rewiring.search_path(binary, others[binary]),
+                rewiring.search_path(binary, others[binary], gets_paths=bool(paths)),
                 is_runpath=rewiring.uses_runpath(binary),
                 strips=self._may_strip(binary),
                 symbols=isolated[binary] | renames_in(binary, lazy_names),
                 replaced_needs=self._plain_names(binary) | rewiring.needed(binary),
-                paths={} if self._checksum_of(binary) else rewiring.paths(binary),
+                paths=paths,
             )
             edit.symbols |= self.llvm.relinked.aliases.get(binary, {})
             edit.aliases = self.llvm.aliases_of(binary)

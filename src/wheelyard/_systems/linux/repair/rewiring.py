@@ -9,6 +9,13 @@ entry of the project's stays, and any other goes. A folder that is still lacking
 
 Where one name means two libraries, depending on who loads it, no folder is added. Only the entries
 that found them are replaced, in whichever binary they are, so the loader picks as it did.
+
+A library whose name another wheel may have too is needed by its path. auditwheel expands no $ORIGIN
+there, and would call the wheel's own library an outside one. It appends the need to each RPATH
+entry, and lets `..` cancel the step before it. So the path and one more entry are spelled to lead
+both to the file. The loader gets nothing from that entry, whose first folder does not exist:
+
+    mycc/_m.so    needs $ORIGIN/../mycc/libmycc.so, and has the entry $ORIGIN/for-auditwheel/../..
 """
 
 import collections
@@ -26,6 +33,8 @@ from wheelyard._systems.linux.repair.dependencies import DependencyGraph
 from wheelyard._systems.linux.repair.layout import Placement
 from wheelyard._systems.linux.repair.other_entries import OtherEntries
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
+
+_PARENT_FOR_AUDITWHEEL = "$ORIGIN/for-auditwheel/../.."
 
 
 class Rewiring:
@@ -77,10 +86,10 @@ class Rewiring:
                 and is_plain_need
                 and self._tree.is_in_site(target.file) == is_in_site
             ):
-                paths[link.name] = f"{self._path_to(target.folder, binary)}/{target.file.name}"
+                paths[link.name] = self._path_by_parent(target.file, binary)
         return {name: path for name, path in paths.items() if path not in binary.needed}
 
-    def search_path(self, binary: Elf, others: OtherEntries) -> list[str]:
+    def search_path(self, binary: Elf, others: OtherEntries, *, gets_paths: bool) -> list[str]:
         """Return a binary's new RPATH."""
         entries = []
         for text in binary.search_path:
@@ -94,6 +103,8 @@ class Rewiring:
         for folder in [*lacking, *others.siblings]:
             if self._installed(folder) not in self._folders(entries, binary):
                 entries.append(self._path_to(folder, binary))
+        if gets_paths and self._has_own_folder(binary):
+            entries.append(_PARENT_FOR_AUDITWHEEL)
         if entries == list(binary.search_path):
             return entries
         return list(dict.fromkeys(entries))
@@ -158,6 +169,18 @@ class Rewiring:
 
     def _installed(self, path: Path) -> str:
         return normalized(self._tree.install_path(path))
+
+    def _has_own_folder(self, binary: Elf) -> bool:
+        """Say whether the wheel names a binary's folder, as it does not site-packages."""
+        file = self._placements[binary].file
+        return self._tree.is_in_site(file) and self._installed(file.parent) != SITE
+
+    def _path_by_parent(self, file: Path, binary: Elf) -> str:
+        path = f"{self._path_to(file.parent, binary)}/{file.name}"
+        if path.startswith("$ORIGIN/../") or not self._has_own_folder(binary):
+            return path
+        own_folder = posixpath.basename(self._installed(self._placements[binary].file.parent))
+        return path.replace("$ORIGIN", f"$ORIGIN/../{own_folder}", 1)
 
     def _path_to(self, folder: Path, binary: Elf) -> str:
         file = self._placements[binary].file
