@@ -94,6 +94,35 @@ def test_a_file_with_a_payload_or_a_checksum_keeps_its_bytes(bench):
     assert "sha256 would no longer match" in bench.refusal(members, tag=INTEL)
 
 
+@pytest.mark.parametrize("is_universal", [False, True])
+def test_data_after_a_signature_or_after_the_last_slice_stays(bench, is_universal):
+    helpers, tools = [], []
+    for arch in ("arm64", "x86_64"):
+        helpers.append(bench.library("libhelper.dylib", HELPER, arch=arch))
+        source = WITH_LOCALS + "int main() {}"
+        tools.append(bench.mac.program("tool", source, "libhelper.dylib", HERE, arch=arch))
+    tool = (bench.fat("tool", *tools) if is_universal else tools[0]) + b"payload"
+    bench.repair({"demo/tool": tool, "demo/libhelper.dylib": helpers[0]})
+    assert (bench.site / "demo/tool").read_bytes() == tool
+    output = bench.refusal({"demo/tool": tool, "demo/far/libhelper.dylib": helpers[0]})
+    assert "the data after its Mach-O part would be lost" in output
+
+
+def test_a_runtime_that_nothing_links_keeps_its_other_architectures(bench):
+    source = HELPER + WITH_LOCALS
+    slices = [bench.library("librt.dylib", source, arch=arch) for arch in ("arm64", "x86_64")]
+    members = {"demo/librt.dylib": bench.fat("fat.dylib", *slices), M: bench.module("")}
+    bench.repair(members)
+    for arch in ("arm64", "x86_64"):
+        thin = ("-thin", arch, "-output", bench.site / arch)
+        bench.tool("lipo-14", bench.site / "demo/librt.dylib", *thin)
+    assert (bench.site / "x86_64").read_bytes() == slices[1]
+    assert b"secret" not in (bench.site / "arm64").read_bytes()
+    assert bench.is_signed("arm64")
+    members[M] = bench.module(CALLS, "fat.dylib", HERE)
+    assert "dropped the x86_64 code of demo/librt.dylib" in bench.repair(members)
+
+
 def test_an_archive_that_hides_among_the_symbols_names_is_not_stripped(bench):
     """PyInstaller grows the table of names and __LINKEDIT over what it appends."""
     data = bytearray(bench.module(HELPER + WITH_LOCALS, arch="x86_64") + b"\0archive")

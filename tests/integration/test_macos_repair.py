@@ -12,7 +12,6 @@ pytestmark = pytest.mark.usefixtures("without_twine")
 
 HERE = "-Wl,-rpath,@loader_path"
 OLD_INTEL = {"arch": "x86_64", "minimum": "10.15"}
-OPENS = "void *dlopen(const char *, int); void *f(void) { return dlopen(%s, 1); }"
 
 
 @pytest.fixture
@@ -142,12 +141,13 @@ def test_a_framework_is_bundled_with_its_resources(bench):
     ]
 
 
-def test_a_library_that_dlopen_is_asked_for_keeps_its_name_and_stays_in_reach(bench):
-    bench.library("libplugin.dylib", CALLS, bench.outside("libhelper.dylib", HELPER))
-    flags = (rpath(bench), "-Wl,-undefined,dynamic_lookup")
-    bench.repair({M: bench.module(OPENS % '"libplugin.dylib"', *flags)})
-    assert bench.commands(M, "RPATH") == ["@loader_path/../demo.libs"]
-    assert bench.loaded("demo.libs/libplugin.dylib") == ["demo.libs/libhelper-X.dylib"]
+def test_a_bare_install_name_is_looked_for_on_the_run_paths(bench):
+    bench.library("libhelper.dylib", HELPER, install_name="libhelper.dylib")
+    members = {M: bench.module(CALLS, "libhelper.dylib", rpath(bench))}
+    bench.repair(members)
+    assert bench.loaded() == ["demo.libs/libhelper-X.dylib"]
+    bench.repair(members, "--exclude", "libhelper*", errors=["unresolved-library"])
+    assert bench.commands(M, "RPATH") == [str(bench.mac.folder)]
 
 
 def test_an_excluded_library_stays_within_reach(bench):
@@ -228,6 +228,24 @@ def test_a_wheel_stays_universal_if_each_architecture_has_what_its_code_opens(be
         assert bench.wheel.name.endswith(f"{tag}.whl")
 
 
+def test_a_wheel_stays_universal_with_a_program_for_each_architecture(bench):
+    members = {"demo/tool-arm64": bench.mac.program("tool", "int main() {}")}
+    intel = bench.mac.program("tool", "int main() {}", **OLD_INTEL)
+    bench.repair({**members, "demo/tool-x86_64": intel}, tag=UNIVERSAL)
+    assert bench.wheel.name.endswith(f"{UNIVERSAL}.whl")
+    assert "not x86_64" in bench.refusal({**members, "demo/other": intel}, tag=UNIVERSAL)
+
+
+def test_the_tag_is_not_lowered_below_what_a_static_library_needs(bench):
+    bench.mac.program("helper.o", HELPER, "-c", minimum="13.0")
+    bench.tool("ar", "rc", bench.folder / "libhelper.a", bench.mac.folder / "helper.o")
+    members = {M: bench.module(""), "demo/empty.a": ""}
+    members["demo/libhelper.a"] = (bench.folder / "libhelper.a").read_bytes()
+    for claimed, true in ((14, 13), (12, 12)):
+        bench.repair(members, tag=f"cp310-abi3-macosx_{claimed}_0_arm64")
+        assert bench.wheel.name.endswith(f"macosx_{true}_0_arm64.whl")
+
+
 def test_each_architecture_gets_its_own_libraries(bench):
     arm = bench.module(CALLS, bench.outside("opt/libhelper.dylib", HELPER))
     of_intel = bench.outside("local/libhelper.dylib", HELPER, **OLD_INTEL)
@@ -277,6 +295,19 @@ def test_a_copy_that_a_symbolic_link_became_goes_unless_it_can_be_reached(bench,
     bench.repair({**members, **more})
     assert bench.members("demo/libhelper*") == [f"demo/libhelper{each}.dylib" for each in staying]
     assert len(bench.loaded()) == 2
+
+
+def test_links_lead_to_the_copy_that_code_opens(bench):
+    """Otherwise a process would have two of the library, each with its own state."""
+    helper = bench.library("libhelper.1.dylib", HELPER)
+    members = {"demo/libhelper.1.dylib": helper, "demo/libhelper.dylib": helper}
+    members["demo/helperConfig.cmake"] = "set(library libhelper.1.dylib)"
+    members["demo/__init__.py"] = "ctypes.CDLL(here / 'libhelper.dylib')"
+    members[M] = bench.module(CALLS, "libhelper.1.dylib", HERE)
+    bench.repair(members)
+    assert bench.loaded() == ["demo/libhelper.dylib"]
+    bench.repair({**members, f"{M}.sha256": "0123"})
+    assert (bench.site / M).read_bytes() == members[M]
 
 
 def test_a_copy_that_an_earlier_repair_made_goes(bench):

@@ -59,15 +59,23 @@ def _is_optional(wheel: AuditedWheel, binary: Binary, arches: Sequence[str]) -> 
 
 
 def works_without(library: Binary, arch: str, binaries: Sequence[Binary], code: Code) -> bool:
-    """Say whether a universal wheel may work on ``arch``, which an unlinked library of it lacks.
+    """Say whether a universal wheel may work on ``arch``, which an unlinked binary of it lacks.
 
     It may if the code never names that library, or has one for each architecture to choose from.
+    A program needs its like for that architecture.
     """
     of_arch = [binary for binary in binaries if arch in binary.arches]
-    if library.is_module or library.is_program or not of_arch:
+    if library.is_module or not of_arch:
         return False
-    has_a_choice = any(set(other.arches).isdisjoint(library.arches) for other in of_arch)
-    return has_a_choice or not code.names(stem_of(library))
+    choices = [other for other in of_arch if set(other.arches).isdisjoint(library.arches)]
+    if library.is_program:
+        return any(_plain_name(other) == _plain_name(library) for other in choices)
+    return bool(choices) or not code.names(stem_of(library))
+
+
+def _plain_name(program: Binary) -> str:
+    """Return what tool-arm64 and tool-x86_64 have in common."""
+    return _ARCH_IN_NAME.sub("", re.sub(r"(arm|x86_)64", "", program.path.name))
 
 
 def _serves_only_its_architecture(wheel: AuditedWheel, binary: Binary) -> bool:

@@ -12,6 +12,7 @@ _LOG_LINES = {
     "renamed": "renamed {old} to {member}",
     "moved": "moved {old} to {member}, behind a launcher",
     "dropped": "dropped {member}, a copy of {old}",
+    "thinned": "dropped the {old} code of {member}",
     "relinked": "relinked {old} for this wheel, as {member}",
     "rebuilt": "linked {member} anew from the static archives",
     "excluded": "left out {old}, which {member} needs",

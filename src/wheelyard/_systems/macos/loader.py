@@ -97,6 +97,11 @@ def is_relative(text: str) -> bool:
     return bool(_VARIABLE.match(text))
 
 
+def is_searched(name: str) -> bool:
+    """Say whether the run paths are tried for a name. Since macOS 12 they are for a bare one."""
+    return name.startswith(RPATH) or not name.startswith(("/", "@"))
+
+
 def _expanded(text: str, binary: Binary, start: Binary, paths: Paths) -> str:
     if variable := _VARIABLE.match(text):
         if variable[0] == LOADER_PATH:

@@ -6,7 +6,7 @@ library counts if the code spells its name. What bundling cannot keep working is
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -14,6 +14,7 @@ from typing import cast
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import Link, normalized
 from wheelyard._facts.lookups import HEADERS
+from wheelyard._repair import opened_files
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
@@ -29,10 +30,8 @@ from wheelyard._wheel.unpacked import PREFIX
 
 _FROM_ORIGIN = re.compile(rb"\$\{?ORIGIN\}?/([\w./+-]+)\0")
 _FILE_STRING = re.compile(rb"\0((?:%s)?/?)([\w./+-]*\w\.\w+)(?=\0)")
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".rs", ".f90")
 # Software that users install themselves, such as a GPU vendor's, has the same path for them.
 _USERS_MAY_HAVE = ("/lib", "/usr/", "/opt/")
-_OR_EXCLUDE = "If users have it, or it is optional, list it in repair.exclude (--exclude)."
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,8 @@ class OpenedLibraries:
         """Return the first library of each name that a binary may ask for."""
         found: dict[str, Elf] = {}
         for folder in self._folders(binary, graph):
-            names = [name for name in listing(folder) if ".so" in name and name not in found]
+            listed = opened_files.listing(folder)
+            names = [name for name in listed if ".so" in name and name not in found]
             for name in self.mentions.opened_among(names, binary):
                 if library := self.resolver.at(normalized(f"{folder}/{name}"), binary):
                     found[name] = cast(Elf, library)
@@ -136,10 +136,7 @@ class OpenedLibraries:
             path = Path(text)
             is_this_machines = path.is_absolute() and not text.startswith(_USERS_MAY_HAVE)
             if is_this_machines and os.path.isfile(path) and not self._is_excluded(path):  # noqa: PTH113
-                raise WheelyardError(
-                    f"{binary.path.name} may open {path}, a path that only this machine has.",
-                    f"open it by its name, with its folder on the RPATH. {_OR_EXCLUDE}",
-                )
+                raise opened_files.only_on_this_machine(binary, path)
 
     def _check_neighbours(self, library: Elf, graph: DependencyGraph) -> None:
         """A path from a library's own folder leads elsewhere once the library is bundled."""
@@ -154,35 +151,16 @@ class OpenedLibraries:
                 is_library_beside = b"/" not in name and b".so" in name
                 if not (is_library_beside or (not start and _is_own_source(name, library))):
                     names.add(name)
-        for path in _files_among(origin, (name.decode() for name in sorted(names))):
+        for path in opened_files.files_among(origin, (name.decode() for name in sorted(names))):
             is_bundled_beside = any(
                 (link.binary, origin / link.name) == (library, path) for link in graph.opened
             )
             if not (is_bundled_beside or self._is_excluded(path)):
-                raise WheelyardError(
-                    f"{library.path.name} may open {path} from its own folder, which fails once it"
-                    " is bundled.",
-                    f"install both into the wheel, as they lie now. {_OR_EXCLUDE}",
-                )
-
-
-def listing(folder: Path) -> list[str]:
-    """Return the names in a folder of a search path."""
-    try:
-        return sorted(path.name for path in folder.iterdir())
-    except OSError:  # An RPATH may name a folder that is gone, or closed to us.
-        return []
+                raise opened_files.no_longer_beside(library, path)
 
 
 def _is_own_source(path: bytes, library: Elf) -> bool:
     """Say whether a relative path is a ``__FILE__``, as in the message of an assertion."""
     name = path.decode()
     asserts = "__assert_fail" in library.imports
-    return name.endswith(_SOURCES) or (asserts and name.endswith(HEADERS))
-
-
-def _files_among(folder: Path, paths: Iterable[str]) -> Iterator[Path]:
-    first_steps = {".", "..", *listing(folder)}
-    for path in paths:
-        if path.partition("/")[0] in first_steps and os.path.isfile(folder / path):  # noqa: PTH113
-            yield Path(os.path.normpath(folder / path))
+    return name.endswith(opened_files.SOURCES) or (asserts and name.endswith(HEADERS))

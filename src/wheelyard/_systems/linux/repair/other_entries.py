@@ -10,13 +10,13 @@ from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts import known_libraries
 from wheelyard._facts.closure import Need, normalized
+from wheelyard._repair.opened_files import listing
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import libpython
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
 from wheelyard._systems.linux.repair.mentions import Mentions
-from wheelyard._systems.linux.repair.opened import listing
 from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import UnpackedWheel
 

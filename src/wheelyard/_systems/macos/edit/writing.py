@@ -10,22 +10,21 @@ from pathlib import Path
 from repairwheel.macos import machosign
 
 from wheelyard._binary.malformed import mapped
-from wheelyard._core.errors import WheelyardError
 from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos.edit import ordinals
 from wheelyard._systems.macos.edit.commands import SliceEdit
 from wheelyard._systems.macos.edit.image import Image, joined
 from wheelyard._systems.macos.edit.strip import Stripper
-from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.macho import MachO, Slice
 
 _SIGNED_PAGE = machosign.CODE_DIRECTORY_PAGE_SIZE
 
 
 @dataclass(frozen=True)
 class Edit:
-    """What one binary is to become, at ``file``. It loses each slice that is not listed.
+    """What one binary is to become, at ``file``.
 
-    ``keeps_slices`` says that this alone is no reason to touch it.
+    A slice that is not listed goes or, with ``keeps_slices``, stays as it is.
     """
 
     binary: MachO
@@ -33,6 +32,11 @@ class Edit:
     slices: Sequence[SliceEdit]
     may_strip: bool
     keeps_slices: bool = False
+
+    @property
+    def lost_arches(self) -> list[str]:
+        listed = {change.part.arch for change in self.slices}
+        return [arch for arch in self.binary.arches if not (arch in listed or self.keeps_slices)]
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Written:
 def apply(edit: Edit) -> Written:
     """Write the new file. One that needs nothing keeps its bytes, and with them its signature."""
     binary = edit.binary
-    is_changed = len(edit.slices) != len(binary.slices) and not edit.keeps_slices
+    is_changed = bool(edit.lost_arches)
     slices = []
     symbols = []
     with mapped(binary.path) as file:  # This also words what goes wrong with a damaged file.
@@ -55,12 +59,16 @@ def apply(edit: Edit) -> Written:
             data = bytearray(file[part.start : part.start + part.size])
             image = Image(data, list(map(bytearray, change.commands)))
             end = part.signature - part.start if part.signature else part.size
-            stripper = _stripper(image, end) if edit.may_strip else None
+            stripper = _stripper(part, image, end) if edit.may_strip else None
             if stripper or needs_writing(binary, change):
                 is_changed = True
                 symbols += [stripper.symbols_file()] if stripper else []
                 _rewrite(edit, change, image, end, stripper)
             slices.append(data)
+        if edit.keeps_slices:
+            listed = [change.part for change in edit.slices]
+            others = (part for part in binary.slices if part not in listed)
+            slices += [bytearray(file[part.start : part.start + part.size]) for part in others]
     if is_changed or edit.file != binary.path:
         result = joined(slices) if is_changed else binary.path.read_bytes()
         is_executable = binary.path.stat().st_mode & 0o100
@@ -76,27 +84,32 @@ def needs_writing(binary: MachO, change: SliceEdit) -> bool:
     return change.changes_links or (change.is_signed and not binary.is_signed_right(change.part))
 
 
-def _stripper(image: Image, end: int) -> Stripper | None:
+def would_lose_payload(binary: MachO) -> bool:
+    """Say whether data follows a signature or a universal file's slices. No edit can keep that."""
+    with mapped(binary.path) as file:
+        if file[max(part.start + part.size for part in binary.slices) :].strip(b"\0"):
+            return True
+        signed = (part for part in binary.slices if part.signature or part.arch == "arm64")
+        return any(_has_payload(part) for part in signed if part.wide)
+
+
+def _stripper(part: Slice, image: Image, end: int) -> Stripper | None:
     has_tables = any(image.of_kind(mh.LC_SYMTAB)) and any(image.of_kind(mh.LC_DYSYMTAB))
-    if not has_tables or _has_payload(image):
+    if not has_tables or _has_payload(part):
         return None
     stripper = Stripper(image, end)
     return stripper if stripper.can_strip() else None
 
 
-def _has_payload(image: Image) -> bool:
+def _has_payload(part: Slice) -> bool:
     """Say whether something was appended to it, or it does not end as a linker's file does."""
-    return image.span(b"__LINKEDIT")[1] != len(image.data)
+    header = Image(bytearray(), list(map(bytearray, part.commands)))
+    return header.span(b"__LINKEDIT")[1] != part.size
 
 
 def _rewrite(
     edit: Edit, change: SliceEdit, image: Image, end: int, stripper: Stripper | None
 ) -> None:
-    if change.is_signed and _has_payload(image):
-        raise WheelyardError(
-            f"{edit.binary.path.name} has to be signed anew, and has data after its Mach-O part.",
-            "link it statically, or with a relative run path to libraries in the wheel.",
-        )
     if change.ordinals:
         ordinals.renumber(image, change.part, change.ordinals)
     del image.data[end:]

@@ -24,21 +24,20 @@ from typing import cast
 
 from wheelyard._binary.formats import Binary
 from wheelyard._core import console
-from wheelyard._facts.closure import Closure, Link, Need, Resolver
+from wheelyard._facts.closure import Closure, Link, Need, Resolver, SearchEntry
 from wheelyard._facts.code import Code
 from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.request import Request
 from wheelyard._systems.macos import macho
-from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
+from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative, is_searched
 from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.repair import opened
 from wheelyard._systems.macos.repair.twins import are_twins
 from wheelyard._systems.macos.tags import PART_OF_MACOS
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 _IN_FRAMEWORK = re.compile(r"[^/]+\.framework/(Versions/[^/]+/)?[^/]+$")
-_OPENED_NAME = re.compile(rb"(?:@rpath/|@loader_path/)?([\w+-][\w.+-]*)")
-# Compilers only pass these names on to the tools that they run.
-_ONLY_PRINTED = re.compile(r"lib(LLVM|MLIR|LTO|clang|c\+\+|System)")
+_FALLBACK = Path("/usr/local/lib")  # What every program finds there is the user's to provide.
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Graph:
     links: dict[tuple[Binary, str], Link]  # What each name of each binary means.
     redirected: set[tuple[Binary, str]]  # Those links that dyld would not make by itself.
     variable: set[tuple[Binary, str]]  # Those that mean another library in another process.
-    opened: Sequence[Link]  # To the outside libraries that `dlopen` may be asked for.
+    opened: Sequence[Link]  # To the libraries for `dlopen` that no relative run path finds.
     left_out: dict[Need, Link | None]  # Each with where it was found, if it was.
     unmet: Sequence[Need]
     of_other_arch: dict[Need, MachO]  # What an unmet need found, and could not load.
@@ -113,14 +112,17 @@ class MachineResolver(Resolver):
 
     def graph(self) -> Graph:
         closures = self.closures(self._own)
-        opened: list[Link] = []
-        examined: set[Binary] = set()
+        by_dlopen: dict[tuple[Binary, str], Link] = {}
+        examined: set[tuple[Binary, Binary | None]] = set()
         for closure in closures:  # The list grows as it is read.
-            for binary in [binary for binary in closure.loaded if binary not in examined]:
-                examined.add(binary)
-                links = list(self._opened_by(cast(MachO, binary), closure))
-                opened += links
-                closures += [self.load(link.library) for link in links]
+            program = closure.start if closure.start.is_program else None
+            for binary in closure.loaded:
+                if (binary, program) in examined or "dlopen" not in binary.imports:
+                    continue
+                examined.add((binary, program))
+                for link in self._opened_by(cast(MachO, binary), closure):
+                    if by_dlopen.setdefault((binary, link.name), link) is link:
+                        closures.append(self.load(link.library))
         links_by_name = _meanings(closures)
         unmet = [need for need in self._unmet if (need.binary, need.name) not in links_by_name]
         unfit = {need: library for need in unmet if (library := self._unfit_for(need))}
@@ -130,7 +132,7 @@ class MachineResolver(Resolver):
             links_by_name,
             self._redirected,
             set(self._variable(closures, links_by_name)),
-            opened,
+            list(by_dlopen.values()),
             self._left_out,
             unmet,
             unfit,
@@ -181,13 +183,17 @@ class MachineResolver(Resolver):
     def _outside_at(self, path: str) -> MachO | None:
         # In the pipeline, the current folder is no input of the build.
         is_allowed = Path(path).is_absolute() or self._request.tag is None
-        is_searched = is_allowed and not path.startswith(("@", *PART_OF_MACOS))
-        return self._outside.at(path) if is_searched else None
+        is_on_disk = is_allowed and not path.startswith(("@", *PART_OF_MACOS))
+        return self._outside.at(path) if is_on_disk else None
 
     def _on_machine(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         """``DYLD_LIBRARY_PATH`` comes before all else, and the given folders after."""
         if found := self._in_folders(need, self._request.options.library_path) or found:
             return found
+        # The audit does not count on this for a bare name, since an older dyld would not look.
+        for entry in need.search if is_searched(need.name) else ():
+            if library := self.at(f"{entry.folder}/{need.name.removeprefix(RPATH)}", need.binary):
+                return Link(need.binary, need.name, library, entry)
         # Python may have loaded a library of this name, for another module.
         earlier = None if closure.start.is_program else self._seen.get(need.name)
         if earlier and not is_relative(need.name):
@@ -251,20 +257,48 @@ class MachineResolver(Resolver):
         return self._are_several(named) and self._is_preloaded(need, closure)
 
     def _opened_by(self, binary: MachO, closure: Closure) -> Iterator[Link]:
-        """Find the outside libraries whose names a binary may give to ``dlopen``."""
-        search, _ = self._loader.search(binary, closure.start, [], self.paths)
-        folders = [entry.folder for entry in search]
-        folders += [] if binary in self._own else [binary.path.parent.as_posix()]
-        if all(folder.startswith(f"{PREFIX}/") for folder in folders):
-            return
-        for name in _library_names(binary) if "dlopen" in binary.imports else ():
-            found = (self.at(f"{folder}/{name}", binary) for folder in folders)
-            library = next(filter(None, found), None)
-            if library and library is not binary and library not in self._own:
-                link = Link(binary, name, library)
-                need = Need(binary, f"{RPATH}{name}", ())
-                if not (self._own_named(need) or self._stays_out(need, link)):
-                    yield link
+        """Find the libraries that ``dlopen`` gets from this machine. The wheel may have them."""
+        linked = {link.library for link in closure.links}
+        first: dict[str, Link] = {}
+        for link, is_spelled in self._offered_to_dlopen(binary, closure):
+            # A pattern fits each symbolic link to a library, and the wheel can hold one name.
+            known = (other.library for other in first.values())
+            is_loaded = link.library in linked and not self._python.quotes(link.name)
+            if is_spelled or not (is_loaded or link.library in known):
+                first.setdefault(link.name, link)
+        for name, link in first.items():
+            if link.library is binary or link.library in self._own or link.library.is_module:
+                continue
+            need = Need(binary, f"{RPATH}{name}", ())
+            if self._stays_out(need, link):
+                if link.entry:
+                    self._left_out.setdefault(need, link)
+            elif own := [each for each in self._own if self.paths[each].endswith(f"/{name}")]:
+                if link.entry and not self._are_several(own):
+                    yield Link(binary, name, own[0])
+            elif not self._own_named(need):
+                yield link
+
+    def _offered_to_dlopen(self, binary: MachO, closure: Closure) -> Iterator[tuple[Link, bool]]:
+        """Yield each library in reach that it may ask for, and whether it has the whole name."""
+        names = opened.searched_names(binary)
+        # `dlopen` tries the run paths of its caller, and then those of the program.
+        owners = [binary, closure.start] if closure.start.is_program else [binary]
+        places: list[tuple[str, SearchEntry | None, list[str]]] = []
+        for owner in owners:
+            search, _ = self._loader.search(owner, closure.start, [], self.paths)
+            places += [(entry.folder, entry, names) for entry in search]
+        if binary not in self._own:
+            nearby = [*names, *opened.names_below(binary)]
+            places.append((binary.path.parent.as_posix(), None, nearby))
+        if self._request.tag is None:  # The pipeline's folders only serve the link.
+            given = (folder for folder in self._request.search if folder != _FALLBACK)
+            places += [(folder.as_posix(), None, names) for folder in given]
+        for folder, entry, spelled in places:
+            fitting = opened.fitting_names(binary, Path(folder), self._python) if entry else []
+            for name in (*spelled, *fitting):
+                if library := self.at(f"{folder}/{name}", binary):
+                    yield Link(binary, name, library, entry), name in spelled
 
     def _unfit_for(self, need: Need) -> MachO | None:
         paths = [*need.tried, *_paths_in(self._request.folders, need)]
@@ -289,17 +323,6 @@ def _paths_in(folders: Iterable[Path], need: Need) -> list[str]:
     if in_framework := _IN_FRAMEWORK.search(need.name):
         tails.append(in_framework[0])
     return [(folder / tail).as_posix() for folder in folders for tail in (*tails, need.file)]
-
-
-def _library_names(binary: MachO) -> list[str]:
-    """Return the file names among a binary's strings that ``dlopen`` would search for."""
-    data = binary.strings()
-    names = set()
-    for ending in re.finditer(rb"\.dylib(?=\0)", data):
-        text = data[data.rfind(b"\0", 0, ending.start()) + 1 : ending.end()]
-        if found := _OPENED_NAME.fullmatch(text):
-            names.add(found[1].decode())
-    return sorted(name for name in names if not _ONLY_PRINTED.match(name))
 
 
 def _meanings(closures: Sequence[Closure]) -> dict[tuple[Binary, str], Link]:

@@ -1,6 +1,7 @@
 """Decides where each binary lies in the repaired wheel, and which copies go."""
 
 import collections
+import os
 import posixpath
 import shutil
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,14 @@ from typing import cast
 
 from wheelyard._binary.formats import Binary
 from wheelyard._core.errors import WheelyardError
+from wheelyard._facts.closure import Link
 from wheelyard._facts.file_names import FileNames
-from wheelyard._repair import copies, isolate, launchers
+from wheelyard._repair import copies, isolate, launchers, opened_files
 from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.macos.loader import LOADER_PATH
 from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.repair import opened
 from wheelyard._systems.macos.repair.dependencies import Graph
 from wheelyard._systems.macos.repair.twins import are_twins, stem_of
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -32,6 +35,8 @@ class Layout:
         self._keep = matcher(request.settings.keep)
         loaded = list(dict.fromkeys(binary for graph in graphs for binary in graph.binaries))
         self._names = FileNames(tree, loaded, MachO.strings)
+        not_python = {file for file in tree.files() if file.suffix != ".py"}
+        self._names_in_code = FileNames(tree, loaded, MachO.strings, ignored=not_python)
         self.own = [binary for binary in own if binary in loaded]
         self.bundled = [binary for binary in loaded if binary not in own]
         self.spares: dict[MachO, MachO] = {}
@@ -41,6 +46,7 @@ class Layout:
             self._drop_spares(twins)
         self.files = {binary: binary.path for binary in self.own if binary not in self.spares}
         self.install_names: dict[MachO, str] = {}
+        self._stay_outside_site = set(filter(self._stays_outside_site, self.files))
         for library in self.bundled:
             self._place(library)
         for script in [binary for binary in self.files if self._needs_site(binary)]:
@@ -69,6 +75,36 @@ class Layout:
         origin = posixpath.dirname(tree.install_path(file))
         steps = posixpath.relpath(tree.install_path(target), origin)
         return LOADER_PATH if steps == "." else f"{LOADER_PATH}/{steps}"
+
+    def check_opened_paths(self) -> None:
+        """Refuse what finds a file of this machine in a way that bundling breaks."""
+        external = ExternalLibs(self._tree, self._request)
+
+        def is_needed(path: Path) -> bool:
+            return not (external.has(path.name) or external.has_path(path))
+
+        for binary in self.files:
+            for path in filter(is_needed, opened.paths_of_this_machine(binary)):
+                raise opened_files.only_on_this_machine(binary, path)
+        for library in self.bundled:
+            for path in filter(is_needed, opened.files_nearby(library)):
+                if not self._is_still_nearby(library, path):
+                    raise opened_files.no_longer_beside(library, path)
+
+    def _is_still_nearby(self, library: MachO, path: Path) -> bool:
+        if (resources := _resources_of(library)) and path.is_relative_to(resources):
+            return True
+        steps = os.path.relpath(path, library.path.parent)
+        # It may give a library's name to `dlopen` as it is, and so find it on a run path.
+        return any(
+            (link.binary, link.name) == (library, steps)
+            and (link.library in self.own or link.entry or self._is_at(library, link))
+            for graph in self._graphs
+            for link in graph.opened
+        )
+
+    def _is_at(self, library: MachO, link: Link) -> bool:
+        return self.files[cast(MachO, link.library)] == self.files[library].parent / link.name
 
     def copy_resources(self) -> None:
         """Put a bundled framework's files where it looks for them, beside its library."""
@@ -121,13 +157,19 @@ class Layout:
             ranked = [copy for copy in ranked if copy.path.parent == ranked[0].path.parent]
         spares = copies.spares(ranked, self._names, self._keep, _serves_other_builds)
         self.spares |= spares
-        staying = next(copy for copy in ranked if copy not in spares)
-        self._linked_copy.update(dict.fromkeys(ranked, staying))
+        staying = [copy for copy in ranked if copy not in spares]
+        # dyld loads each file once, so links must lead to the copy that code opens by its path.
+        self._linked_copy.update(dict.fromkeys(ranked, min(staying, key=self._is_never_opened)))
+
+    def _is_never_opened(self, copy: MachO) -> bool:
+        name = copy.path.name
+        return not (self._names_in_code.spells(name) or self._names_in_code.may_complete(name))
 
     def _place(self, library: MachO) -> None:
         """Find a bundled library its file. A second one of its name gets a folder of its own."""
         name = self._name_of(library)
-        if _resources_of(library):  # It is known by its folder, and its Info.plist has its name.
+        # A framework is known by its folder, and its Info.plist has its name.
+        if _resources_of(library) and ".framework/" not in name:
             name = f"{name}.framework/{library.path.name}"
         folder = self._tree.folder / f"{self._tree.name}{self._request.options.lib_sdir}"
         if self._serves_prefix(library):
@@ -150,33 +192,47 @@ class Layout:
     def _name_of(self, library: MachO) -> str:
         """A name that anything may ask for stays. Any other becomes unique to the distribution."""
         graphs = self._graphs
-        opened = {link.name for graph in graphs for link in graph.opened if link.library is library}
-        if len(opened) > 1:
+        asked = {link.name for graph in graphs for link in graph.opened if link.library is library}
+        if len(asked) > 1:
             raise WheelyardError(
-                f"The wheel may open {library.path} as {' and as '.join(sorted(opened))}, and it"
+                f"The wheel may open {library.path} as {' and as '.join(sorted(asked))}, and it"
                 " can have only one name.",
                 "open it by one name.",
             )
         usual = posixpath.basename(library.soname) or library.path.name
-        for name in (*opened, usual, library.path.name):
+        for name in (*asked, usual, library.path.name):
             # A framework's name is a plain word, which proves nothing.
             is_spelled = name.endswith((".dylib", ".so")) and self._names.spells(name)
-            if name in opened or self._keep(name) or is_spelled:
+            if name in asked or self._keep(name) or is_spelled:
                 return name
         return isolate.marked_library(usual, isolate.mark_of(self._tree))
 
     def _serves_prefix(self, library: MachO) -> bool:
         """Say whether a file that is installed outside ``site-packages`` loads it, and stays."""
         return any(
-            library in closure.loaded
-            and closure.start.path.is_relative_to(self._tree.data / "data")
+            library in closure.loaded and closure.start in self._stay_outside_site
             for graph in self._graphs
             for closure in graph.closures
         )
 
+    def _stays_outside_site(self, binary: MachO) -> bool:
+        """A program in ``bin/`` cannot move if it may look for a file that does not move too."""
+        tree = self._tree
+        if not (binary.is_program and launchers.is_script(tree, binary.path)):
+            return binary.path.is_relative_to(tree.data / "data")
+        programs = {other.path for other in self.own if other.is_program}
+        names = set()
+        for file in tree.files():
+            if not (tree.is_in_site(file) or file in programs):
+                _scheme, *steps = file.relative_to(tree.data).parts
+                names.update(steps)
+        return opened.looks_for(binary, names - {"bin", "lib"})
+
     def _needs_site(self, binary: MachO) -> bool:
         """Say whether it is a program in ``bin/`` that needs a library in ``site-packages``."""
         if not (binary in self.own and launchers.is_script(self._tree, binary.path)):
+            return False
+        if binary in self._stay_outside_site:
             return False
         external = ExternalLibs(self._tree, self._request)
         for graph in self._graphs:

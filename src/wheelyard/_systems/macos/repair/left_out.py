@@ -12,7 +12,7 @@ from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import Link, Need
 from wheelyard._facts.known_libraries import is_libpython
 from wheelyard._repair.external_libs import ExternalLibs
-from wheelyard._systems.macos.loader import RPATH, is_relative
+from wheelyard._systems.macos.loader import RPATH, is_relative, is_searched
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.dependencies import Graph
 from wheelyard._systems.macos.repair.layout import Layout
@@ -44,7 +44,7 @@ class LeftOut:
                 self.names[need.binary][need.name] = None  # Python has those symbols.
             elif folders := external.folders([need.file]):
                 self._lead_to(need, folders[0])
-            elif need.name.startswith(RPATH):
+            elif is_searched(need.name):
                 self._keep_search(need, found)
             else:
                 self._keep_path(need, found)

@@ -8,6 +8,7 @@ whose bytes someone vouches for, gets only the edits without which it would not 
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from wheelyard._binary.malformed import mapped
 from wheelyard._core.errors import WheelyardError
@@ -59,7 +60,18 @@ class Planner:
                 "link it statically, or with a relative run path to libraries in the wheel.",
             )
         may_strip = self.strips and (must_change or not is_sealed)
-        return Edit(binary, self.layout.files[binary], slices, may_strip, keeps_slices=bool(seal))
+        keeps_slices = bool(seal) or self._may_serve_other_machines(binary, graphs)
+        return Edit(binary, self.layout.files[binary], slices, may_strip, keeps_slices)
+
+    def _may_serve_other_machines(self, binary: MachO, graphs: Sequence[Graph]) -> bool:
+        """A library that nothing here links may be a compiler's runtime, for all its targets."""
+        linked = (link.library for graph in graphs for link in graph.links.values())
+        if binary.is_module or binary.is_program or binary in (*linked, *self.layout.bundled):
+            return False
+        repaired = {graph.arch for graph in graphs}
+        others = (part for part in binary.slices if part.arch not in repaired)
+        paths = (path for part in others for path in (*part.needed, *part.rpaths))
+        return all(LOADER.is_portable(path) or path.startswith(RPATH) for path in paths)
 
     def _slice_edit(self, binary: MachO, graph: Graph, *, only_needed: bool) -> SliceEdit:
         layout, left_out = self.layout, self.left_out[graph.arch]
@@ -73,7 +85,8 @@ class Planner:
 
         added = list(left_out.rpaths[binary])
         for link in (link for link in graph.opened if link.binary is binary):
-            added.append(layout.path(binary, layout.files[layout.stands_for(link.library)].parent))
+            file = layout.files.get(cast(MachO, link.library), link.library.path)
+            added.append(layout.path(binary, file.parents[link.name.count("/")]))
         rpaths = [
             entry
             for entry in part.rpaths
@@ -94,8 +107,9 @@ class Planner:
         user, library = layout.stands_for(link.binary), layout.stands_for(link.library)
         is_unmoved = layout.is_in_place(link.binary) and layout.is_in_place(link.library)
         is_found = key not in graph.redirected and not posixpath.isabs(link.name)
-        if is_unmoved and is_found and library is link.library:
-            is_wanted = not (only_needed or is_relative(link.name) or key in graph.variable)
+        if is_unmoved and is_found:
+            is_pinned = is_relative(link.name) and library is link.library
+            is_wanted = not (only_needed or is_pinned or key in graph.variable)
             return is_wanted and layout.has_path(user, layout.files[library])
         if key in graph.variable:
             raise WheelyardError(
@@ -109,6 +123,8 @@ class Planner:
         """Say what an edit would spoil."""
         if binary in self.layout.own and (checksum := checksum_of(binary)):
             return f"{checksum.name} would no longer match it"
+        if writing.would_lose_payload(binary):
+            return "the data after its Mach-O part would be lost"
         with mapped(binary.path) as data:
             signatures = [part.signature for part in binary.slices if part.signature]
             is_entitled = any(code_signature.has_entitlements(data, at) for at in signatures)

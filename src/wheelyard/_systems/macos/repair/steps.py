@@ -40,6 +40,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
     own, graphs = _resolve(job, tree, request, promised)
     tag = target.choose_tag(tree, graphs, promised)
     layout = Layout(tree, own, graphs, request)
+    layout.check_opened_paths()
     external = ExternalLibs(tree, request)
     for binary in layout.files:
         external.check(binary)
@@ -123,6 +124,8 @@ def _report_plan(
             changes.append(("bundled", str(binary.path), ""))
         elif edit.file != binary.path:
             changes.append(("moved", tree.member(binary.path), ""))
+        if lost := edit.lost_arches:
+            changes.append(("thinned", " and ".join(lost), ""))
         for change in edit.slices:
             part = change.part
             if change.rpaths != part.rpaths and binary in layout.own:
@@ -190,7 +193,8 @@ def _check_links(result: AuditedWheel, graphs: Sequence[Graph], layout: Layout) 
         for link in graph.links.values():
             user = layout.files[layout.stands_for(link.binary)]
             library = layout.files[layout.stands_for(link.library)]
-            if (graph.arch, user, library) not in made:
+            # A file that must not be edited goes on linking its own copy of a library.
+            if made.isdisjoint((graph.arch, user, each) for each in (library, link.library.path)):
                 lost.add(f"{result.tree.member(user)} would not load {result.tree.member(library)}")
     if lost:
         raise WheelyardError(

@@ -1,9 +1,11 @@
 """Chooses the architectures and the tag of the repaired wheel, or holds it to the given ones."""
 
+import contextlib
 import json
 import os
 import re
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from wheelyard._audit import machine, providers
@@ -13,6 +15,7 @@ from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._facts.closure import Need
 from wheelyard._repair.external_libs import toml_lines
 from wheelyard._repair.request import Request
+from wheelyard._systems.macos import archives
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.dependencies import Graph
 from wheelyard._systems.macos.tags import FIRST_ON_ARM, LAST_WITH_MINOR_TAGS, MacTag, macos_tag
@@ -105,9 +108,20 @@ def choose_tag(tree: UnpackedWheel, graphs: Sequence[Graph], promised: MacTag | 
             )
         floors[target if target[0] <= LAST_WITH_MINOR_TAGS else (target[0], 0)] = _TARGET
     # With no binary to go by, the wheel's own word stands.
-    claimed = [] if any(graph.binaries for graph in graphs) else _own_tags(tree)
+    claimed = [tag.oldest for tag in _own_tags(tree)]
+    if claimed and any(graph.binaries for graph in graphs):
+        # A static library may be for other machines, so it only keeps the tag from being lowered.
+        claimed = [min(*claimed, release) for release in _of_static_libraries(tree)]
     least = FIRST_ON_ARM if arches == ["arm64"] else _OLDEST_ON_INTEL
-    return macos_tag(max([least, *floors, *(tag.oldest for tag in claimed)]), arches)
+    return macos_tag(max([least, *floors, *claimed]), arches)
+
+
+def _of_static_libraries(tree: UnpackedWheel) -> Iterator[tuple[int, int]]:
+    for file in tree.files():
+        # One that cannot be read is only data.
+        with contextlib.suppress(ValueError, struct.error):
+            if file.suffix == ".a" and (release := archives.deployment_target(file)):
+                yield release
 
 
 def _deployment_target() -> tuple[int, int] | None:
