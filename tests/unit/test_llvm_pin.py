@@ -5,8 +5,10 @@ from support.project import Project
 
 from wheelyard._cli.maintenance import bump_llvm
 from wheelyard._config import llvm_pin, load
+from wheelyard._core.context import open_context
 from wheelyard._core.errors import UsageError
 from wheelyard._llvm import pin
+from wheelyard._source import submodules
 
 OLD = "a" * 40
 NEW = "b" * 40
@@ -57,6 +59,20 @@ def test_a_copy_of_a_submodules_pin_that_is_left_behind_is_refused(project, more
     project.plain(f'[tool.wheelyard.llvm]\ncommit = "{NEW}"\n{more}')
     output = project.call("wheels", "--require-cached", status=2)
     assert f"invoke bump-llvm {OLD}" in output
+
+
+def test_a_project_in_a_folder_sees_the_repositorys_submodules(project):
+    add_submodule(project)
+    beside = Project(project.root / "python")
+    with open_context(beside.root) as context:
+        pin.move(context, "../third party/llvm", NEW)
+    found = resolved(beside, commit_from="../third party/llvm")
+    assert (found["commit"], found["repository"]) == (NEW, FORK)
+    assert submodules.listed(beside.root) == {}
+
+    above = Project(project.root / "third party")
+    above.plain(f'[tool.wheelyard.llvm]\ncommit = "{OLD}"')
+    assert f"invoke bump-llvm {NEW}" in above.call("wheels", "--require-cached", status=2)
 
 
 def test_a_checkout_at_another_commit_gives_a_warning(project, capsys):

@@ -118,7 +118,7 @@ def _of_submodule(root: Path, name: str) -> str:
 
 
 def _submodule_url(root: Path, name: str) -> str:
-    listed = git.submodules(Runner(root), root)
+    listed = git.submodules_around(Runner(root), root)
     url = next((entry.url for entry in listed if entry.folder == name), "")
     # A relative URL starts from the project's own remote, which differs between clones.
     if url and not url.startswith("."):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -75,6 +76,20 @@ def submodules(runner: Runner, top: Path) -> list[Submodule]:
             name = section[1]
             found.append(Submodule(name, folder, settings.get(f"submodule.{name}.url", "")))
     return found
+
+
+def submodules_around(runner: Runner, folder: Path) -> list[Submodule]:
+    """Return those of the repository that ``folder`` is in, with their paths from ``folder``."""
+    way_up = prefix = ""
+    with contextlib.suppress(CommandError):  # There is no repository.
+        answers = ask(runner, folder, "rev-parse", "--show-cdup", "--show-prefix")
+        way_up, _, prefix = answers.removesuffix("\n").partition("\n")
+    if not prefix or (folder / ".gitmodules").is_file():
+        return submodules(runner, folder)
+    return [
+        entry._replace(folder=posixpath.relpath(f"/{entry.folder}", f"/{prefix}"))
+        for entry in submodules(runner, folder / way_up)
+    ]
 
 
 def staged_commit(runner: Runner, root: Path, folder: str) -> str | None:

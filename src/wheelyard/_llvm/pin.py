@@ -1,5 +1,6 @@
 """Says which commit is pinned, and moves a pin that is kept outside ``pyproject.toml``."""
 
+import posixpath
 import re
 
 from wheelyard._config import llvm_pin
@@ -36,7 +37,7 @@ def move(context: Context, commit_from: str, commit: str) -> None:
     # Unlike `git add`, this needs none of LLVM's gigabytes checked out. It takes its path from the
     # top of the repository, which may be above the project's root.
     prefix = git.ask(context.runner, context.root, "rev-parse", "--show-prefix").strip()
-    entry = f"{git.SUBMODULE_MODE},{commit},{prefix}{commit_from.rstrip('/')}"
+    entry = f"{git.SUBMODULE_MODE},{commit},{posixpath.normpath(prefix + commit_from)}"
     git.ask(context.runner, context.root, "update-index", "--cacheinfo", entry)
     console.detail(f"staged the submodule {commit_from}")
     if (path / ".git").exists():

@@ -20,9 +20,10 @@ class Pin(NamedTuple):
 
 
 def listed(root: Path) -> dict[str, str]:
-    """Map each submodule's folder to its URL."""
+    """Map the folder of each submodule below ``root`` to its URL."""
     # A query writes no log, so the runner never uses its folder.
-    return {entry.folder: entry.url for entry in git.submodules(Runner(root), root)}
+    entries = git.submodules_around(Runner(root), root)
+    return {entry.folder: entry.url for entry in entries if not entry.folder.startswith("../")}
 
 
 def llvm_pins(context: Context) -> list[Pin]:
