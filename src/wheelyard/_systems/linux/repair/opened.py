@@ -60,7 +60,9 @@ class OpenedLibraries:
         for binary in graph.binaries:
             if "dlopen" in binary.imports:
                 self._check_absolute_paths(binary)
-            if binary in graph.outside and not is_llvms(binary.path.name):
+            # What the relink made is LLVM's too, and has no folder of its own.
+            is_relinked = binary in self.resolver.replacements.values()
+            if binary in graph.outside and not (is_relinked or is_llvms(binary.path.name)):
                 self._check_neighbours(binary, graph)
 
     def _links(self, graph: DependencyGraph) -> Iterator[Link]:
