@@ -25,6 +25,7 @@ _SLOWEST = {
     "test_guides",
     "test_other_targets",
     "test_uploads",
+    "test_windows_builds",
     "test_workflow",
 }
 _SHARED = "TESTS_SHARED_FOLDER"
