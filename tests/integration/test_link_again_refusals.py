@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.project import MLIR_21, Project, run
 
-from wheelyard._systems.linux.link import links
+from wheelyard._link import recorder, records
 from wheelyard._wheel import archive
 
 WIDTH = """
@@ -37,6 +37,9 @@ sleep 0.01; touch changed.o
 
 (cd "$OUTSIDE" && link elsewhere)
 
+link loading
+patchelf --add-needed libutil.so.1 demo/libloading.so
+
 link appended
 echo payload >> demo/libappended.so
 
@@ -60,9 +63,8 @@ object section.o '__attribute__((used, section(".demo.table"))) static int table
 link section section.o -Wl,--no-gc-sections
 """
 REASONS = {
-    "unidentified": "it was not linked by the locked lld, with a build ID",
-    "changed": "the build changed ",
-    "elsewhere": "it was linked outside the build's folder",
+    "changed": "changed.o was changed or removed after the link",
+    "loading": "the build edited its section of needed libraries",
     "appended": "the build added data to its end",
     "gone": "linking libgone.so again failed",
     "less": "a second link does not export lost",
@@ -93,24 +95,28 @@ def built(tmp_path_factory):
 @pytest.mark.parametrize(("name", "reason"), REASONS.items(), ids=REASONS)
 def test_the_first_link_stands_and_works(built, name, reason):
     log, site = built
-    assert "linked demo/libplain.so again" in log
     assert f"demo/lib{name}.so keeps its first link: {reason}" in log
     code = f"import ctypes; print(ctypes.CDLL('demo/lib{name}.so').width())"
     assert run(sys.executable, "-c", code, cwd=site) == "2\n"
 
 
-@pytest.mark.parametrize("version", [None, links.FORMAT, links.FORMAT + 1])
+@pytest.mark.parametrize("name", ["plain", "unidentified", "elsewhere"])
+def test_a_link_needs_no_build_id_and_may_run_in_any_folder(built, name):
+    assert f"linked demo/lib{name}.so again" in built[0]
+
+
+@pytest.mark.parametrize("version", [None, 1, recorder.FORMAT + 1])
 def test_only_a_record_of_a_later_format_is_refused(tmp_path, version):
     record = {"cwd": "/build", "build": "/build", "cache": "/cache", "arguments": ["/build/a.o"]}
     record |= {"changed": [], "sections": {}} | ({"format": version} if version else {})
     (tmp_path / "links/1234").mkdir(parents=True)
     (tmp_path / "links/1234/link.json").write_text(json.dumps(record))
-    arguments = tmp_path, "1234", tmp_path / "cache", tmp_path / "again"
-    if version == links.FORMAT + 1:
-        with pytest.raises(links.CannotLinkAgainError, match="by a later wheelyard"):
-            links.restore(*arguments)
+    (stored,) = records.read(tmp_path / "links", tmp_path / "cache")
+    if version == recorder.FORMAT + 1:
+        with pytest.raises(records.CannotLinkAgainError, match="by a later wheelyard"):
+            stored.restore(tmp_path / "again")
     else:
-        assert links.restore(*arguments).arguments == [f"{tmp_path}/again/a.o"]
+        assert stored.restore(tmp_path / "again").command == ["ld.lld", f"{tmp_path}/again/a.o"]
 
 
 @pytest.mark.parametrize("is_called", [True, False])

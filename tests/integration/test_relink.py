@@ -164,7 +164,7 @@ def test_a_static_llvm_is_isolated_where_it_is(context, project, llvm):
     assert not any(name.startswith(("_ZN4llvm", "LLVM")) for name in exports)
     assert "OutsideAnyNamespace" in exports  # It is spelled as LLVM's options are, and is not one.
     builder.repair(members, "--llvm", llvm, "--icf", status=2)
-    assert "apply to a shared LLVM, and this wheel's is static" in builder.log
+    assert "no recorded link made it" in builder.log
     assert builder.python("import demo; print(demo.lib.top(0))", site) == "5\n"
     assert (site / "demo-1.0.dist-info/licenses/bundled/llvm").is_dir()
 

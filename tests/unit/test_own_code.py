@@ -54,7 +54,7 @@ def test_a_slot_is_covered_only_by_the_code_that_uses_it():
     assert "_systems/linux/link/link_again.py" in covered("wheelyard._passes.link")
     assert "_systems/linux/split/stand_ins.py" in covered("wheelyard._passes.split")
     build = covered("wheelyard._build.backend")
-    assert {"_systems/linux/link/recorder.py", "_systems/linux/toolchain/wrappers.py"} <= build
+    assert {"_systems/linux/link/dialect.py", "_systems/linux/toolchain/wrappers.py"} <= build
     assert relink not in build
 
 

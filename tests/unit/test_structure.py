@@ -10,8 +10,8 @@ SOURCE = REPOSITORY / "src/wheelyard"
 # A layer may import only those before it.
 LAYERS = [
     *("_core", "_remote", "_config", "_binary", "_toolchain", "_container", "_llvm", "_wheel"),
-    *("_facts", "_release", "_audit", "_repair", "_split", "_passes", "_publish", "_compare"),
-    *("_source", "_build", "_smoke", "_pipeline", "_adopt", "_cli"),
+    *("_link", "_facts", "_release", "_audit", "_repair", "_split", "_passes", "_publish"),
+    *("_compare", "_source", "_build", "_smoke", "_pipeline", "_adopt", "_cli"),
 ]
 # These fill slots in many layers, and so stand beside them.
 PLUGINS = ("_systems", "_gpu")

@@ -27,6 +27,7 @@ from wheelyard._core import console, files, own_code, tarballs
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._gpu import vendors
+from wheelyard._link import in_build
 from wheelyard._llvm import python_package
 from wheelyard._source import lfs, sources
 from wheelyard._source.sources import Sources
@@ -119,9 +120,9 @@ class Backend:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
                 git_folders.remove_from_wheel(self._context, file, ready.workspace.git_folders)
-                if linker := self._build_inputs.linker:
-                    linker.keep(ready.workspace.folder.path, self._context.cache, file, folder)
                 work = ready.workspace.folder.path
+                if linker := self._build_inputs.linker:
+                    in_build.keep(linker.dialect, work, self._context.cache, file, folder)
                 self._build_inputs.compiler.keep_symbols(file, work, folder / SYMBOLS)
                 if self._settings.archive and (patterns := self._settings.archive.from_build):
                     project = ready.workspace.project
@@ -327,8 +328,9 @@ class Backend:
             env["SETUPTOOLS_SCM_PRETEND_VERSION"] = version
         if self._settings.build.before:  # So that a plain `cmake` finds pybind11 and nanobind.
             env["CMAKE_PREFIX_PATH"] = str(venv.site)
-        if (llvm := self._build_inputs.llvm) and (linker := self._build_inputs.linker):
-            env |= linker.start_recording(folder, self._python.interpreter, llvm.prefix)
+        if linker := self._build_inputs.linker:
+            launcher = in_build.launcher(linker.dialect, folder, self._python.interpreter)
+            env |= linker.recording_variables(launcher, folder)
         env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings

@@ -158,7 +158,7 @@ class BuildInputs:
     @property
     def linker(self) -> "Linker | None":
         """What records the build's links, if it has an LLVM that a second link could shrink."""
-        return protocol.of(self.target.platform).linker if self.provided_llvm else None
+        return protocol.of(self.target.platform).linker if self.target.settings.llvm else None
 
     def mounts(self) -> dict[Path, Path]:
         """Return what a container may read beyond the store. The checkout is not among it."""

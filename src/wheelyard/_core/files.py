@@ -99,13 +99,14 @@ def tree_size(path: Path) -> int:
     return sum(file.lstat().st_size for file in path.rglob("*") if not file.is_dir())
 
 
+def link_file(source: str | Path, destination: str | Path) -> None:
+    """Copy a file by a hard link if it can, so replace it and never edit it."""
+    try:
+        os.link(source, destination)
+    except OSError:  # Another file system, or one without hard links.
+        shutil.copy2(source, destination)
+
+
 def link_tree(source: Path, destination: Path) -> None:
     """Copy a folder with hard links where it can, so replace its files and never edit them."""
-
-    def link(old: str, new: str) -> None:
-        try:
-            os.link(old, new)
-        except OSError:  # Another file system, or one without hard links.
-            shutil.copy2(old, new)
-
-    shutil.copytree(source, destination, symlinks=True, copy_function=link, dirs_exist_ok=True)
+    shutil.copytree(source, destination, symlinks=True, copy_function=link_file, dirs_exist_ok=True)

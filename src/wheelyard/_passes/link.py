@@ -17,10 +17,15 @@ class LinkPass(WheelPass):
         }
 
     def run(self, draft: Draft) -> Draft:
-        system = draft.job.system
-        if not (draft.links and system and system.linker):
+        if not draft.links:
             return draft
-        request = system.linker.replay(draft.job, draft.tree, draft.request, draft.links)
+        from wheelyard._repair import link_again  # A cached run has no use for it.
+
+        # A config serves many targets, so there a setting that one cannot honour is only a warning.
+        is_typed = draft.request.tag is None
+        request = link_again.run(
+            draft.job, draft.tree, draft.request, draft.links / "links", insists=is_typed
+        )
         return dataclasses.replace(draft, request=request)
 
 

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import abc
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wheelyard._repair.request import RepairContext, Request
-    from wheelyard._wheel.unpacked import UnpackedWheel
+    from wheelyard._link.dialect import Dialect
+    from wheelyard._repair.second_link import SecondLink
 
 
 class Linker(abc.ABC):
-    """Speaks the dialect of one system's linker."""
+    """One system's linkers. ``wheelyard-link`` imports this, so it must be quick to import."""
 
-    @abc.abstractmethod
-    def start_recording(self, build: Path, python: Path, llvm: Path) -> dict[str, str]:
-        """Return the variables that have the links recorded, for a build in that folder."""
+    dialect: Dialect
 
-    @abc.abstractmethod
-    def keep(self, build: Path, cache: Path, wheel: Path, entry: Path) -> None:
-        """Copy the records of the wheel's own binaries into the raw wheel's cache entry."""
+    def recording_variables(self, launcher: Sequence[str], build: Path) -> dict[str, str]:
+        """Return the variables that put ``launcher`` before each link of a build in that folder."""
+        return {
+            f"CMAKE_{language}_LINKER_LAUNCHER": ";".join(launcher) for language in ("C", "CXX")
+        }
 
+    @property
     @abc.abstractmethod
-    def replay(
-        self, job: RepairContext, tree: UnpackedWheel, request: Request, entry: Path
-    ) -> Request:
-        """Repeat the links that were kept in ``entry``. Add what that found out to the request."""
+    def second_link(self) -> type[SecondLink[Any]]:
+        """How the links of one wheel are repeated. A build has no need of it."""

@@ -15,6 +15,7 @@ from wheelyard._config.tables.shrink import Shrink
 from wheelyard._core import console, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
+from wheelyard._link import expiry, records
 from wheelyard._llvm import install, known_builds
 from wheelyard._llvm.install import Install
 from wheelyard._passes import table
@@ -64,6 +65,7 @@ def repair_each(
 ) -> Iterator[Repaired]:
     """Repair wheels in turn. The first failure stops the run, and writes nothing for that wheel."""
     outputs = Outputs(options.folder, wheels, options.max_size)
+    expiry.sweep(context.cache / records.FOLDER)
     for folder in options.libs:
         if not folder.is_dir():
             raise UsageError(f"--libs: there is no folder {folder}.", "correct the path.")
@@ -111,7 +113,8 @@ def _repair(
         request = _request(options, system.editor, binaries, scratch)
     # Unless a level was chosen, pack harder for a wheel that is just over PyPI's limit.
     budget = options.max_size or (Settings.max_size if options.level is None else None)
-    draft = table.run_on_wheel(Draft(job, request, tree, budget=budget, level=options.level))
+    draft = Draft(job, request, tree, links=context.cache, budget=budget, level=options.level)
+    draft = table.run_on_wheel(draft)
     assert draft.packed is not None
     output = outputs.add(wheel, draft.packed)
     if draft.debug:

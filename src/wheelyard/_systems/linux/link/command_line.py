@@ -1,27 +1,94 @@
-"""Turns the arguments of a recorded link into those of its second run."""
+"""Turns the command of a recorded link into that of its second run."""
 
 import collections
+import dataclasses
+import itertools
+import os
+import re
 from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Self
 
 from wheelyard._facts import llvm_names
+from wheelyard._link.records import CannotLinkAgainError
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.link import dialect
 from wheelyard._systems.linux.version_script import Node, render
 
-# These take a value, and the second link gives its own. lld accepts one dash or two.
+# These take a value, and the second link gives its own. The linkers accept one dash or two.
 _REPLACED = {"o", "output", "Map", "dependency-file", "version-script", "rpath", "soname", "h"}
+_FILE = re.compile(r"\.(o|obj|a|so|c|cc|cpp|cxx)$|\.so\.")
+_CHOOSES_THE_MACHINE = ("--target=", "-m32", "-m64", "-mx32", "-march=", "-mabi=", "-B")
+# One object that lacks such a protection turns it off for the whole binary.
+_PROTECTS_BRANCHES = ("-fcf-protection", "-mbranch-protection")
 
 
-def without_replaced_options(arguments: Sequence[str]) -> list[str]:
-    kept = []
-    remaining = list(arguments)
-    while remaining:
-        argument = remaining.pop(0)
-        name, has_value, _ = argument.lstrip("-").partition("=")
-        if not (argument.startswith("-") and name in _REPLACED):
-            kept.append(argument)
-        elif not has_value:
-            remaining.pop(0)
-    return kept
+@dataclasses.dataclass(frozen=True)
+class Command:
+    """A link, without the options that the second one replaces."""
+
+    program: list[str]  # More than one word for the likes of `ccache g++`.
+    arguments: list[str]
+    is_direct: bool  # Whether the program is the linker itself, and not a compiler.
+
+    @classmethod
+    def parse(cls, words: Sequence[str]) -> Self:
+        more = itertools.takewhile(_is_command, words[1:])
+        is_direct = dialect.is_linker(words[0])
+        program = [words[0], *(() if is_direct else more)]
+        arguments = []
+        remaining = iter(dialect.taken_apart(words[len(program) :]))
+        for word, is_passed_on in remaining:
+            name, has_value, _ = word.lstrip("-").partition("=")
+            if not (word.startswith("-") and name in _REPLACED):
+                arguments += ["-Xlinker", word] if is_passed_on else [word]
+            elif not has_value:
+                next(remaining, None)
+        return cls(program, arguments, is_direct)
+
+    @property
+    def compiler(self) -> list[str]:
+        """A command that compiles for the machine that this links for."""
+        if self.is_direct:
+            return ["gcc"]
+        words = list(self.program)
+        for before, word in itertools.pairwise(["", *self.arguments]):
+            is_flag = word.startswith((*_CHOOSES_THE_MACHINE, *_PROTECTS_BRANCHES))
+            if before != "-Xlinker" and (is_flag or {before, word} & {"-target", "-B"}):
+                words.append(word)
+        return words
+
+    def spelled(
+        self, first: Sequence[str], last: Sequence[str], output: Path, response_file: Path
+    ) -> list[str]:
+        """Return the command, with more words for the linker before and after its own."""
+        words = [*self._passed_on(first), *self.arguments, *self._passed_on(last)]
+        quoted = (re.sub(r"""[\s'"\\]""", r"\\\g<0>", word) or "''" for word in words)
+        response_file.write_bytes(os.fsencode("\n".join(quoted)))
+        return [*self.program, f"@{response_file}", "-o", str(output)]
+
+    def _passed_on(self, words: Sequence[str]) -> list[str]:
+        return [*words] if self.is_direct else [it for word in words for it in ("-Xlinker", word)]
+
+
+def _is_command(word: str) -> bool:
+    return not (word.startswith("-") or _FILE.search(word))
+
+
+def is_lld(version: str) -> bool:
+    """Say whether what a linker prints for ``--version`` is lld's."""
+    return bool(re.search(r"\bLLD \d", version))
+
+
+def dropping(version: str, *, icf: bool) -> list[str]:
+    """Return the options that have this linker drop the code which nothing reaches."""
+    if icf and re.search(r"^GNU ld\b", version, re.MULTILINE):
+        raise CannotLinkAgainError(
+            "GNU ld linked it, and cannot fold functions as -fuse-ld=lld and -fuse-ld=gold do"
+        )
+    # The other linkers do these two by default. One keeps a section that `__start_NAME` finds.
+    like_gnu = ["--undefined-version", "-znostart-stop-gc"] if is_lld(version) else []
+    return ["--gc-sections", *like_gnu, *(["--icf=all"] if icf else [])]
 
 
 def preferring(shared: Sequence[Elf], binary: Elf) -> list[str]:

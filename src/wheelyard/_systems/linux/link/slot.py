@@ -1,31 +1,42 @@
-"""Records and repeats the links of lld."""
+"""Records and repeats the links of GNU ld, gold and lld."""
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wheelyard._repair.linker import Linker
-from wheelyard._systems.linux.link import links
+from wheelyard._systems.linux.link.dialect import GnuDialect
 
 if TYPE_CHECKING:
-    from wheelyard._repair.request import RepairContext, Request
-    from wheelyard._wheel.unpacked import UnpackedWheel
+    from wheelyard._systems.linux.link.link_again import ElfSecondLink
+
+# Most links are CMake's probes, which are not worth starting Python for.
+_HOOK = """#!/bin/sh
+case " $* " in *LLVM* | *MLIR* | *" @"*) exec {launcher} "$@" ;; esac
+exec "$@"
+"""
 
 
-class Lld(Linker):
-    def start_recording(self, build: Path, python: Path, llvm: Path) -> dict[str, str]:
-        return links.start_recording(build, python, llvm)
+class GnuLinker(Linker):
+    dialect = GnuDialect()
 
-    def keep(self, build: Path, cache: Path, wheel: Path, entry: Path) -> None:
-        links.keep(build, cache, wheel, entry)
+    def recording_variables(self, launcher: Sequence[str], build: Path) -> dict[str, str]:
+        """The locked compiler runs its linker through a hook, so any build system is served."""
+        from wheelyard._core import files
+        from wheelyard._systems.linux.toolchain import wrappers
 
-    def replay(
-        self, job: RepairContext, tree: UnpackedWheel, request: Request, entry: Path
-    ) -> Request:
-        from wheelyard._systems.linux.link import link_again  # A build has no need of it.
+        hook = build / "record_link"
+        files.write_script(hook, _HOOK.format(launcher=shlex.join(launcher)))
+        return {wrappers.LINK_HOOK: str(hook)}
 
-        return link_again.run(job, tree, request, entry)
+    @property
+    def second_link(self) -> type[ElfSecondLink]:
+        from wheelyard._systems.linux.link.link_again import ElfSecondLink
+
+        return ElfSecondLink
 
 
-LINKER = Lld()
+LINKER = GnuLinker()

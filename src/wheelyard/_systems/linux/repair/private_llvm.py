@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from wheelyard._binary import formats
 from wheelyard._core import console
-from wheelyard._core.errors import UsageError
 from wheelyard._facts import llvm_names, lookups, sdk
 from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups
@@ -87,12 +86,6 @@ class PrivateLlvm:
             more = f" and {len(self.static) - 1} more" if len(self.static) > 1 else ""
             console.detail(f"LLVM or MLIR is static in {largest.path.name}{more}")
         self.shared = _shared_in(graph)
-        shrink = self.job.settings.shrink
-        if (shrink.targets or shrink.icf) and self.request.tag is None and not self.shared:
-            raise UsageError(
-                "--targets and --icf apply to a shared LLVM, and this wheel's is static.",
-                "leave them out, or build with `wheelyard wheels`, which can repeat the link.",
-            )
         if self.shared:
             with concurrent.futures.ThreadPoolExecutor(1) as pool:
                 selecting = pool.submit(self._select_while_linking, graph)

@@ -1,0 +1,51 @@
+"""Removes the launcher's records once they are of no more use."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import json
+import shutil
+import time
+from pathlib import Path
+
+from wheelyard._link import recorder
+
+_DAY = 24 * 60 * 60
+_MOST_FOR_ONE_OUTPUT = 12  # One build folder may serve each Python in turn, before any repair.
+
+
+def sweep(records: Path) -> None:
+    """Remove the records that are a day old, and the oldest of an output that is linked often.
+
+    An output's newest record stays for as long as the output does, since an incremental build may
+    not link again. It shares its files with that build, so it takes no room.
+    """
+    links: collections.Counter[str | None] = collections.Counter()
+    for made, folder in _newest_first(records):
+        output = _output_of(folder)
+        is_current = output and not links[output] and Path(output).exists()
+        is_surplus = output and links[output] >= _MOST_FOR_ONE_OUTPUT
+        if is_surplus or (time.time() - made > _DAY and not is_current):
+            shutil.rmtree(folder, ignore_errors=True)
+        links[output] += 1
+    for copy in records.glob(f"{recorder.COPIES}/*"):
+        with contextlib.suppress(OSError):
+            if copy.stat().st_nlink == 1:
+                copy.unlink()
+
+
+def _newest_first(records: Path) -> list[tuple[float, Path]]:
+    found = []
+    for folder in records.glob("*-*"):
+        with contextlib.suppress(OSError):  # A link beside this one may be sweeping too.
+            found.append((folder.stat().st_mtime, folder))
+    return sorted(found, reverse=True)
+
+
+def _output_of(folder: Path) -> str | None:
+    """A record that is still being written, or whose launcher was killed, has none."""
+    try:
+        return str(json.loads((folder / recorder.RECORD).read_bytes())["output"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

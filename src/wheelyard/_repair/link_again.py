@@ -1,0 +1,112 @@
+"""Replaces each binary of a wheel whose link was recorded by a smaller one, where that is safe."""
+
+import collections
+import dataclasses
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wheelyard._binary.formats import Binary
+from wheelyard._core import console, files
+from wheelyard._core.errors import UsageError
+from wheelyard._link import records
+from wheelyard._link.dialect import Fingerprint
+from wheelyard._link.records import CannotLinkAgainError
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._repair.second_link import Linked, SecondLink
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+_NOT_RECORDED = "no recorded link made it"
+_HOW_TO_RECORD = (
+    "build it again, from an empty build folder, with CMAKE_C_LINKER_LAUNCHER and "
+    "CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link, and with Ninja or Make as CMake's generator. "
+    "Then repair it within a day, on the same machine and with the same WHEELYARD_CACHE."
+)
+
+
+def run(
+    job: RepairContext, wheel: UnpackedWheel, request: Request, folder: Path, *, insists: bool
+) -> Request:
+    """Repeat the links that are recorded in ``folder``, and return the request for the repair.
+
+    If it ``insists``, a static LLVM that ``targets`` or ``icf`` cannot reach is an error.
+    """
+    system = job.system
+    settings = job.settings.shrink
+    if not (system and system.linker and settings.link_again):
+        return request
+    recorded = records.read(folder, job.context.cache)
+    flags = ["--targets"] * bool(settings.targets) + ["--icf"] * settings.icf
+    if not (recorded or flags):
+        return request
+    binaries = [binary for binary in wheel.binaries() if binary.system == system.name]
+    fingerprints = {
+        binary: fingerprint
+        for binary in (binaries if recorded else ())
+        if (fingerprint := system.linker.dialect.fingerprint(binary.path))
+    }
+    found = {
+        binary: record
+        for binary, fingerprint in fingerprints.items()
+        if (record := records.closest(recorded, fingerprint))
+    }
+    if not (found or flags):
+        return request
+    second = system.linker.second_link(job, wheel, request, binaries, found)
+
+    # Choose everything first: the binaries are read from the files that are about to be replaced.
+    sizes: collections.Counter[str] = collections.Counter()
+    results: dict[Path, Path] = {}
+    for copies in _identical_groups([b for b in binaries if b in found or b in second.holders]):
+        binary = copies[0]
+        try:
+            linked = _link(second, binary, fingerprints.get(binary))
+        except CannotLinkAgainError as error:
+            member = wheel.member(binary.path)
+            if insists and flags and not second.has_shared_llvm:
+                raise _refusal(flags, member, str(error)) from None
+            report = console.warn if flags else console.detail
+            report(f"{member} keeps its first link: {error}")
+            continue
+        sizes.update(linked.components)
+        results |= dict.fromkeys((copy.path for copy in copies), linked.output)
+    if not results:
+        return request
+    request = second.finish(results)
+    for path, output in results.items():
+        before = console.megabytes(path.stat().st_size)
+        shutil.copyfile(output, path)
+        after = console.megabytes(path.stat().st_size)
+        console.detail(f"linked {wheel.member(path)} again: {before} -> {after}, unpacked")
+    return dataclasses.replace(request, linked_components=dict(sizes.most_common()))
+
+
+def _link(second: SecondLink[Any], binary: Binary, fingerprint: Fingerprint | None) -> Linked:
+    if second.is_sdk:
+        raise CannotLinkAgainError("the wheel is an SDK, and others may use any of its symbols")
+    record = second.records.get(binary)
+    if not (record and fingerprint):
+        raise CannotLinkAgainError(_NOT_RECORDED)
+    # A second link would undo whatever the build did to the file after the first.
+    if edited := record.edited_sections(fingerprint):
+        raise CannotLinkAgainError(f"the build edited its section {edited[0]} after linking it")
+    folder = second.job.scratch / f"link-{second.binaries.index(binary)}"
+    files.remove_tree(folder)
+    return second.repeat(binary, record.restore(folder / "in"), folder)
+
+
+def _refusal(flags: Sequence[str], member: str, reason: str) -> UsageError:
+    listed = " and ".join(flags)
+    fix = _HOW_TO_RECORD if reason == _NOT_RECORDED else f"mend that, or leave out {listed}."
+    return UsageError(f"{listed} cannot reach the static LLVM in {member}: {reason}.", fix)
+
+
+def _identical_groups(binaries: Sequence[Binary]) -> list[list[Binary]]:
+    """A wheel holds each symlink to a library as a copy of it."""
+    counts = collections.Counter(binary.path.stat().st_size for binary in binaries)
+    groups = collections.defaultdict(list)
+    for binary in binaries:
+        may_be_a_copy = counts[binary.path.stat().st_size] > 1
+        groups[files.sha256(binary.path) if may_be_a_copy else str(binary.path)].append(binary)
+    return list(groups.values())

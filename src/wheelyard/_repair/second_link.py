@@ -1,0 +1,108 @@
+"""What the second links of one wheel have in common on every system, and what each system adds."""
+
+import abc
+import contextlib
+import functools
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from wheelyard._binary import formats
+from wheelyard._binary.formats import Binary
+from wheelyard._core import files
+from wheelyard._core.errors import CommandError
+from wheelyard._link.records import CannotLinkAgainError, Record, RecordedLink
+from wheelyard._llvm import backends
+from wheelyard._repair.request import RepairContext, Request
+from wheelyard._systems import machine
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+B = TypeVar("B", bound=Binary)
+
+
+@dataclass(frozen=True)
+class Linked:
+    """The file that a second link wrote, and the bytes of each of LLVM's components in it."""
+
+    output: Path
+    components: Mapping[str, int] = field(default_factory=dict)
+
+
+class SecondLink(abc.ABC, Generic[B]):
+    """Repeats the links of one wheel. ``records`` has those of its binaries that were recorded."""
+
+    def __init__(
+        self,
+        job: RepairContext,
+        wheel: UnpackedWheel,
+        request: Request,
+        binaries: Sequence[B],
+        records: Mapping[B, Record],
+    ) -> None:
+        self.job = job
+        self.wheel = wheel
+        self.request = request
+        self.binaries = binaries
+        self.records = records
+        self.settings = job.settings.shrink
+
+    @abc.abstractmethod
+    def repeat(self, binary: B, link: RecordedLink, folder: Path) -> Linked:
+        """Link again into ``folder``, and check the result against ``binary``.
+
+        Raise ``CannotLinkAgainError`` with the reason, if the first link has to stand.
+        """
+
+    @property
+    @abc.abstractmethod
+    def is_sdk(self) -> bool:
+        """Whether others may use any of the wheel's symbols, so that every first link stands."""
+
+    @property
+    def has_shared_llvm(self) -> bool:
+        """Whether the repair will apply ``targets`` and ``icf`` to a shared LLVM."""
+        return False
+
+    def finish(self, results: Mapping[Path, Path]) -> Request:
+        """Return the request for the repair. Each member is about to be replaced by its result."""
+        return self.request
+
+    @functools.cached_property
+    def holders(self) -> list[B]:
+        """The binaries with a static LLVM, which only a second link can make smaller."""
+        return list(filter(formats.holds_llvm, self.binaries))
+
+    @functools.cached_property
+    def llvm_folders(self) -> list[Path]:
+        """The folders with LLVM's archives: the install's, or else those that the links took."""
+        if self.request.llvm:
+            return list(self.request.llvm.libraries)
+        folder = self.job.scratch / "llvm-archives"
+        folder.mkdir(exist_ok=True)
+        taken = {path.name: path for each in self.records.values() for path in each.llvm_inputs}
+        for name, path in taken.items():
+            with contextlib.suppress(FileNotFoundError):  # Restoring its link will say so.
+                files.link_file(path, folder / name)
+        return [folder]
+
+    @functools.cached_property
+    def dropped_backends(self) -> list[str]:
+        """The backends that ``targets`` leaves out."""
+        if not self.settings.targets:
+            return []
+        if self.job.platform is None:
+            raise CannotLinkAgainError("wheelyard does not know this machine's backend")
+        available = {name for folder in self.llvm_folders for name in backends.in_archives(folder)}
+        return backends.unwanted(sorted(available), self.settings.targets, self.job.platform)
+
+    def run(self, title: str, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> str:
+        """Run one of the project's tools, and return its output."""
+        always = [name for name in machine.system.ALWAYS_INHERITED if name in os.environ]
+        env = {name: os.environ[name] for name in always} | dict(env)
+        timeout = self.job.settings.repair.timeout
+        try:
+            return self.job.runner.run(title, command, env=env, cwd=cwd, timeout=timeout)
+        except CommandError as error:
+            raise CannotLinkAgainError(error.cause) from None
