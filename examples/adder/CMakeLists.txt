@@ -10,13 +10,4 @@ target_include_directories(_native SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 llvm_map_components_to_libnames(llvm_libraries MCJIT native)
 target_link_libraries(_native PRIVATE ${llvm_libraries})
 
-if(APPLE)
-  # Keep LLVM private, and drop what the module does not reach. On Linux wheelyard does both, and
-  # on Windows they are the linker's defaults.
-  target_link_options(_native PRIVATE
-    LINKER:-exported_symbol,_PyInit__native
-    LINKER:-exported_symbol,_adder_add
-    LINKER:-dead_strip)
-endif()
-
 install(TARGETS _native DESTINATION adder)

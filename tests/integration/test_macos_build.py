@@ -123,7 +123,7 @@ def compiles(output):
 
 def test_a_jit_on_real_llvm_gives_the_right_number(xcode, on_a_mac, tmp_path):
     project = Project(shutil.copytree(REPOSITORY / "examples/adder", tmp_path / "an adder"))
-    project.committed().call("wheels", "--python", "3.10")
+    output = project.committed().call("wheels", "--python", "3.10")
     project.call("audit", "--python", "3.10")
 
     assert project.wheel.name == "wheelyard_adder-0.1.0-cp310-abi3-macosx_14_0_arm64.whl"
@@ -131,7 +131,11 @@ def test_a_jit_on_real_llvm_gives_the_right_number(xcode, on_a_mac, tmp_path):
     assert loaded_with(xcode, module) == {LIBCXX, LIBSYSTEM}
     assert xcode.run_paths(module) == []
     assert oldest_macos(xcode, module) == ["14.0"]
-    assert "_PyInit__native" in xcode.objdump("--exports-trie", module)
+    exports = xcode.objdump("--exports-trie", module)
+    assert "_PyInit__native" in exports
+    assert "_LLVMContextCreate" in exports
+    assert "__ZN4llvm" not in exports  # The second link has hidden them.
+    assert "dyld may merge" not in output
     emulator = Emulator(xcode, module)
     assert emulator.call("adder_add", 40, 2) == 42
     assert emulator.call("adder_add", -(2**40), 7) == 7 - 2**40

@@ -14,10 +14,12 @@ _SIZE_FIELD = slice(48, 58)
 _FEW = 40
 _START = 16  # Names that are looked for together mostly share this many characters.
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
+_LONG_NAME = "#1/"  # In Apple's format, a name of that many bytes comes before the contents.
+_APPLES_INDEX = "__.SYMDEF"
 
 
 def defined_symbols(archive: Path) -> list[str]:
-    """Return the names in a static library's index."""
+    """Return the names in a static library's index, as C spells them."""
     return _index(archive).decode("latin-1").split("\0")
 
 
@@ -36,12 +38,21 @@ def defined_among(archive: Path, names: Collection[str]) -> set[str]:
 def _index(archive: Path) -> bytes:
     with opened(archive) as data:
         name, start, size = next(members(data), ("", 0, 0))
+        if name.startswith(_APPLES_INDEX):
+            return _apples_names(data[start : start + size], 8 if "_64" in name else 4)
         width = _INDEX_WIDTHS.get(name.strip())
         if width is None:
             return b""
         count = int.from_bytes(data[start : start + width])
         names_start = start + width * (1 + count)  # After the count, and each symbol's offset.
         return data[names_start : start + size]
+
+
+def _apples_names(index: bytes, width: int) -> bytes:
+    """The index has a table and then the names, each part after its size."""
+    table_size = int.from_bytes(index[:width], "little")
+    names = b"\0" + index[width + table_size + width :]
+    return names.replace(b"\0_", b"\0")[1:]  # Without each one's leading underscore.
 
 
 def member(archive: Path, prefix: str) -> bytes:
@@ -70,5 +81,9 @@ def members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
     while at + _HEADER_SIZE <= len(data):
         header = data[at : at + _HEADER_SIZE]
         size = int(header[_SIZE_FIELD])
-        yield header[_NAME_FIELD].decode("latin-1"), at + _HEADER_SIZE, size
+        name, start = header[_NAME_FIELD].decode("latin-1"), at + _HEADER_SIZE
+        length = int(name.removeprefix(_LONG_NAME)) if name.startswith(_LONG_NAME) else 0
+        if length:
+            name = data[start : start + length].rstrip(b"\0").decode("latin-1")
+        yield name, start + length, size - length
         at += _HEADER_SIZE + size + size % 2  # Members start at even offsets.

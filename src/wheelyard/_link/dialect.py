@@ -53,10 +53,6 @@ class Dialect(abc.ABC):
         """Split what is in an ``@FILE``."""
         return shlex.split(os.fsdecode(response_file))
 
-    def unwrapped(self, command: list[str]) -> list[str]:
-        """Return the part of a command that is worth repeating."""
-        return command
-
     def files_behind(self, file: Path) -> Iterable[Path]:
         """Return the files that an input only names, as a thin archive does its members."""
         return ()

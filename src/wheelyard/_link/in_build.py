@@ -1,7 +1,9 @@
 """Sets the recorder up for a build that wheelyard runs, and keeps its records afterwards."""
 
+import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._core import files
@@ -19,6 +21,11 @@ from wheelyard._link import recorder
 
 sys.exit(recorder.run(sys.argv[1:], [{dialect}()], Path({records!r}), Path({build!r})))
 """
+# Most links are CMake's probes, which are not worth starting Python for.
+_HOOK = """#!/bin/sh
+case " $* " in *LLVM* | *MLIR* | *" @"*) exec {launcher} "$@" ;; esac
+exec "$@"
+"""
 
 
 def launcher(dialect: Dialect, build: Path, python: Path) -> list[str]:
@@ -35,6 +42,13 @@ def launcher(dialect: Dialect, build: Path, python: Path) -> list[str]:
     )
     (folder / "__main__.py").write_text(main, "utf-8")
     return [str(python), "-I", "-S", str(folder)]
+
+
+def shell_hook(launcher: Sequence[str], build: Path) -> Path:
+    """Write a script that stands for the ``launcher``, where a compiler's script can call one."""
+    hook = build / "record_link"
+    files.write_script(hook, _HOOK.format(launcher=shlex.join(launcher)))
+    return hook
 
 
 def keep(dialect: Dialect, build: Path, cache: Path, wheel: Path, entry: Path) -> None:

@@ -37,6 +37,8 @@ COPIES = "copies"  # Holds one copy of each input from another file system, for 
 # A path may follow one of these in a word, as in -Wl,-T,FILE or --version-script=FILE or /DEF:FILE.
 _BEFORE_A_PATH = re.compile(r"^|^-T|[,=:]")
 _AFTER_A_PATH = re.compile(r",|$")
+# A linker is no input. It finds its own libraries from where it is installed.
+_NAME_THE_LINKER = ("--ld-path=", "-fuse-ld=")
 
 
 def run(
@@ -72,7 +74,7 @@ class _Link:
         self._started = started
         self._cwd = Path.cwd()
         try:
-            self._words = dialect.unwrapped(self._expanded(command))
+            self._words = self._expanded(command)
         except ValueError:  # The response file is in another dialect.
             self._words = list(command)
         self._output = dialect.output(self._words)
@@ -131,6 +133,8 @@ class _Link:
         """Return the inputs that each word names, as they are spelled there."""
         named = collections.defaultdict(list)
         for number, word in enumerate(self._words[1:], start=1):
+            if word.startswith(_NAME_THE_LINKER):
+                continue
             done = 0
             for start in sorted(found.end() for found in _BEFORE_A_PATH.finditer(word)):
                 ends = [found.start() for found in _AFTER_A_PATH.finditer(word, start)]
@@ -176,7 +180,7 @@ class _Link:
 
     def _is_temporary(self, file: Path) -> bool:
         trees = [each for each in self._cwd.parents if (each / "CMakeCache.txt").exists()]
-        return any(map(file.is_relative_to, [self._cwd, tempfile.gettempdir(), *trees]))
+        return any(map(file.is_relative_to, [self._cwd, Path(tempfile.gettempdir()), *trees]))
 
     def _keep(self, files: set[Path], tree: _Tree, inputs: Path, copies: Path) -> set[Path]:
         """Keep all the inputs of a folder or none, so that one search folder finds them."""

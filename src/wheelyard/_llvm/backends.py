@@ -4,6 +4,7 @@ Programs reach a backend only through its ``LLVMInitialize...`` functions. An ob
 those as empty, first on the command line, leaves the linker no reason to open its archives.
 """
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,12 +20,20 @@ _PARTS = (
     "Disassembler",
     "TargetMCA",
 )
+_ARCHIVE = re.compile(
+    r"(?:lib)?LLVM(\w+)(?:CodeGen|Desc|Info|Utils|AsmParser|Disassembler|TargetMCA)\.(?:a|lib)"
+)
 
 
 def in_archives(folder: Path) -> list[str]:
     """Return the backends whose static archives are in a folder."""
-    names = [path.name.removeprefix("libLLVM") for path in folder.glob("libLLVM*Desc.a")]
-    return sorted(name.removesuffix("Desc.a") for name in names)
+    return sorted(filter(None, map(owner_of, folder.glob("*LLVM*Desc.*"))))
+
+
+def owner_of(archive: Path) -> str:
+    """Return the backend that an archive would belong to by its name, if there is such a one."""
+    found = _ARCHIVE.fullmatch(archive.name)
+    return found[1] if found else ""
 
 
 def unwanted(available: Sequence[str], wanted: Sequence[str], platform: Platform) -> list[str]:
@@ -41,7 +50,11 @@ def unwanted(available: Sequence[str], wanted: Sequence[str], platform: Platform
     return [name for name in available if name not in kept]
 
 
+def entry_points(backends: Sequence[str]) -> list[str]:
+    """Return the functions through which a program reaches these backends."""
+    return [f"LLVMInitialize{backend}{part}" for backend in backends for part in _PARTS]
+
+
 def stub_source(dropped: Sequence[str]) -> str:
     """Return the C source of the object that stands in for these backends."""
-    functions = [f"LLVMInitialize{backend}{part}" for backend in dropped for part in _PARTS]
-    return "".join(f"void {function}(void) {{}}\n" for function in functions)
+    return "".join(f"void {function}(void) {{}}\n" for function in entry_points(dropped))

@@ -10,6 +10,7 @@ from typing import Any
 from wheelyard._binary.formats import Binary
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError
+from wheelyard._facts.file_names import checksum_of
 from wheelyard._link import records
 from wheelyard._link.dialect import Fingerprint
 from wheelyard._link.records import CannotLinkAgainError
@@ -54,21 +55,28 @@ def run(
     if not (found or flags):
         return request
     second = system.linker.second_link(job, wheel, request, binaries, found)
+    candidates = [binary for binary in binaries if binary in found or binary in second.holders]
+    if flags and not candidates and second.is_only_way:
+        _report_no_static_llvm(flags, insists=insists)
 
     # Choose everything first: the binaries are read from the files that are about to be replaced.
     sizes: collections.Counter[str] = collections.Counter()
     results: dict[Path, Path] = {}
-    for copies in _identical_groups([b for b in binaries if b in found or b in second.holders]):
+    for copies in _identical_groups(candidates):
         binary = copies[0]
+        member = wheel.member(binary.path)
         try:
             linked = _link(second, binary, fingerprints.get(binary))
         except CannotLinkAgainError as error:
-            member = wheel.member(binary.path)
             if insists and flags and not second.has_shared_llvm:
                 raise _refusal(flags, member, str(error)) from None
             report = console.warn if flags else console.detail
             report(f"{member} keeps its first link: {error}")
             continue
+        if linked.unfolded and insists:
+            raise UsageError(f"repair cannot honour --icf for {member}.", linked.unfolded)
+        if linked.unfolded:
+            console.warn(f"shrink.icf does not apply to {member}: {linked.unfolded}")
         sizes.update(linked.components)
         results |= dict.fromkeys((copy.path for copy in copies), linked.output)
     if not results:
@@ -91,9 +99,21 @@ def _link(second: SecondLink[Any], binary: Binary, fingerprint: Fingerprint | No
     # A second link would undo whatever the build did to the file after the first.
     if edited := record.edited_sections(fingerprint):
         raise CannotLinkAgainError(f"the build edited its section {edited[0]} after linking it")
+    if checksum := checksum_of(binary):
+        raise CannotLinkAgainError(f"{checksum.name} would no longer match it")
     folder = second.job.scratch / f"link-{second.binaries.index(binary)}"
     files.remove_tree(folder)
     return second.repeat(binary, record.restore(folder / "in"), folder)
+
+
+def _report_no_static_llvm(flags: Sequence[str], *, insists: bool) -> None:
+    listed = " and ".join(flags)
+    reason = "no binary has a static LLVM, and on this system a shared one stays whole"
+    if insists:
+        fix = f"link LLVM statically, or leave out {listed}."
+        raise UsageError(f"repair cannot honour {listed}: {reason}.", fix)
+    keys = listed.replace("--", "shrink.")
+    console.warn(f"{keys} cannot apply: {reason}. Link LLVM statically, or add an override")
 
 
 def _refusal(flags: Sequence[str], member: str, reason: str) -> UsageError:

@@ -28,10 +28,13 @@ class Linked:
 
     output: Path
     components: Mapping[str, int] = field(default_factory=dict)
+    unfolded: str = ""  # Why ``icf`` was not honoured, though all else was, and what to do.
 
 
 class SecondLink(abc.ABC, Generic[B]):
     """Repeats the links of one wheel. ``records`` has those of its binaries that were recorded."""
+
+    is_only_way = True  # Whether the system's repair leaves a shared LLVM as it is.
 
     def __init__(
         self,

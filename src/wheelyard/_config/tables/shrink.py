@@ -8,7 +8,7 @@ from wheelyard._config.values import matching
 
 @dataclass(frozen=True)
 class Shrink:
-    """How much of LLVM goes into a Linux wheel. None of these settings compiles anything again."""
+    """How much of LLVM goes into a wheel. None of these settings compiles anything again."""
 
     link_again: bool = setting(
         True,
@@ -25,7 +25,7 @@ class Shrink:
     )
     icf: bool = setting(
         False,
-        "Fold functions with identical machine code into one (lld's `--icf=all`). Two such"
-        " functions then have the same address.",
+        "Fold functions with identical machine code into one (`--icf=all`, `/OPT:ICF`). Two such"
+        " functions then have the same address. Apple's linker cannot.",
         example="true",
     )

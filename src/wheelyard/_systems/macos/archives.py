@@ -10,15 +10,13 @@ _HEADER = struct.Struct("<16xI12x")  # Of a 64-bit object file. This takes its n
 _COMMAND = struct.Struct("<II")  # Each load command starts with its kind and its size.
 # Where the version lies in LC_VERSION_MIN_MACOSX and in LC_BUILD_VERSION.
 _VERSION_OFFSETS = {0x24: 8, 0x32: 12}
-_LONG_NAME = "#1/"  # In Apple's format, a name of that many bytes comes before the contents.
 
 
 def deployment_target(archive: Path) -> tuple[int, int] | None:
     """Return that of the first object file. An archive of bitcode has none."""
     with static_archive.opened(archive) as data:
-        for name, start, size in static_archive.members(data):
-            skipped = int(name.removeprefix(_LONG_NAME)) if name.startswith(_LONG_NAME) else 0
-            contents = data[start + skipped : start + size]
+        for _, start, size in static_archive.members(data):
+            contents = data[start : start + size]
             if contents.startswith(_MAGIC):
                 return _of_object(contents)
     return None

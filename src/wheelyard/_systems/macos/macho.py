@@ -29,6 +29,7 @@ _LOADABLE = (mh.MH_EXECUTE, mh.MH_DYLIB, mh.MH_BUNDLE)
 # Since macOS 15, a command that has this marker says in flags how its library is linked.
 _WITH_FLAGS = struct.pack("<II", 28, 0x1A741800)
 _DYLIB_USE_REEXPORT = 2
+_EXPORT_IS_WEAK = 4  # Among the flags of an entry of the export trie.
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Symbols:
     """One slice's external symbols, as C spells them."""
 
     exports: set[str] = field(default_factory=set)
+    weak_exports: set[str] = field(default_factory=set)  # dyld merges these across a process.
+    optional: set[str] = field(default_factory=set)  # The imports that may be missing.
     imports: set[str] = field(default_factory=set)  # Those without which it does not load.
     ordinals: dict[str, int] = field(default_factory=dict)  # Where only one library may have it.
 
@@ -131,6 +134,10 @@ class MachO:
         return set().union(*(self.symbols(part).exports for part in self.slices))
 
     @functools.cached_property
+    def weak_exports(self) -> set[str]:
+        return set().union(*(self.symbols(part).weak_exports for part in self.slices))
+
+    @functools.cached_property
     def imports(self) -> set[str]:
         return set().union(*(self.symbols(part).imports for part in self.slices))
 
@@ -143,12 +150,20 @@ class MachO:
 
     def strings(self) -> bytes:
         """Return the sections in which it may have a file's name."""
+        return self._contents("__cstring", "__const", "__data", "__rodata", "__ustring")
+
+    @property
+    def constants(self) -> bytes:
+        """The sections that have its string literals."""
+        return self._contents("__cstring", "__const")
+
+    def _contents(self, *names: str) -> bytes:
         with mapped(self.path) as data:
             return b"\0".join(
                 data[part.start + section.offset : part.start + section.offset + section.size]
                 for part in self.slices
                 for section in part.sections
-                if section.name in ("__cstring", "__const", "__data", "__rodata", "__ustring")
+                if section.name in names
             )
 
     def section(self, name: str) -> bytes:
@@ -175,12 +190,18 @@ def _merged(lists: Iterable[list[str]]) -> tuple[str, ...]:
 def _read_symbols(data: mmap.mmap, part: Slice) -> Symbols:
     found = Symbols()
     offset, size = part.trie
-    for name, _ in export_trie.entries(data[part.start + offset : part.start + offset + size]):
-        found.exports.add(name[1:].decode("latin-1"))
+    trie = data[part.start + offset : part.start + offset + size]
+    for name, entry in export_trie.entries(trie):
+        symbol = name[1:].decode("latin-1")
+        found.exports.add(symbol)
+        if trie[entry] & _EXPORT_IS_WEAK:
+            found.weak_exports.add(symbol)
     for symbol, kind, description in _external_symbols(data, part):
         if kind & mh.N_TYPE:
             found.exports.add(symbol)
-        elif not description & mh.N_WEAK_REF:
+        elif description & mh.N_WEAK_REF:
+            found.optional.add(symbol)
+        else:
             found.imports.add(symbol)
             # Any file in the process may define a weak symbol.
             if part.flags & mh.MH_TWOLEVEL and not description & mh.N_REF_TO_WEAK:

@@ -1,6 +1,7 @@
 """The scripts that stand for clang in a build on macOS.
 
-They add ccache, and decide where the linker looks. So every build backend gets this search:
+They add ccache, have links recorded, and decide where the linker looks. So every build backend
+gets this search:
 
 1. the SDK's libc++, and nothing else of the SDK;
 2. the build's own ``-L`` folders;
@@ -19,6 +20,7 @@ from wheelyard._core import files
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries, searched last.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
+LINK_HOOK = "WHEELYARD_LINK_HOOK"  # A program that runs each link, which its arguments are.
 
 # Each compiler, and its other name.
 _NAMES = {"clang": "cc", "clang++": "c++"}
@@ -47,7 +49,11 @@ if [ -n "$llvm" ]; then
   done
   set -- "$@" {sdk_option} "-L$llvm"
 fi
-exec {command} "$@" ${last_flags}
+case " $* " in
+  *" -c "* | *" -E "* | *" -S "*) ;;
+  *) [ -n "${link_hook}" ] && exec "${link_hook}" {command} "$@" ${last_flags} ;;
+esac
+exec {ccache} {command} "$@" ${last_flags}
 """
 
 
@@ -62,8 +68,10 @@ def write(folder: Path, compilers: Path, sdk: Path, ccache: Path) -> None:
             (runtime / name).symlink_to(sdk / "usr/lib" / name)
     for name, other_name in _NAMES.items():
         # A command that only compiles has no use for the folders, and would warn of them.
-        command = [str(ccache), str(compilers / name), "-Qunused-arguments", f"-L{runtime}"]
+        command = [str(compilers / name), "-Qunused-arguments", f"-L{runtime}"]
         script = _SCRIPT.format(
+            ccache=shlex.quote(str(ccache)),
+            link_hook=LINK_HOOK,
             command=shlex.join(command),
             sdk_option=shlex.quote(f"-L{sdk / 'usr/lib'}"),
             libraries=LIBRARIES,

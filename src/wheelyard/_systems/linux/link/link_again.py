@@ -11,17 +11,14 @@ import functools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._binary import formats
-from wheelyard._binary.malformed import mapped
 from wheelyard._core import console
-from wheelyard._facts import llvm_names, sdk
-from wheelyard._facts.llvm_names import LlvmNames
-from wheelyard._facts.lookups import Lookups
+from wheelyard._facts import llvm_names
 from wheelyard._facts.name_facts import NameFacts
-from wheelyard._link.records import CannotLinkAgainError, Record, RecordedLink
+from wheelyard._link.records import CannotLinkAgainError, RecordedLink
 from wheelyard._llvm import backends
-from wheelyard._repair.request import Request, matcher
-from wheelyard._repair.second_link import Linked, SecondLink
+from wheelyard._repair.hiding_link import HidingLink
+from wheelyard._repair.request import Request
+from wheelyard._repair.second_link import Linked
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf, strip
 from wheelyard._systems.linux.binary.elf import Elf
@@ -37,18 +34,12 @@ _GENERATED_SECTIONS = (
 )
 
 
-class ElfSecondLink(SecondLink[Elf]):
-    @property
-    def is_sdk(self) -> bool:
-        return self.verdict.is_sdk
-
-    @functools.cached_property
-    def holders(self) -> list[Elf]:
-        return list(filter(formats.holds_llvm, self._own))
+class ElfSecondLink(HidingLink[Elf]):
+    is_only_way = False
 
     @property
     def has_shared_llvm(self) -> bool:
-        inside = {binary.soname for binary in self._own}
+        inside = {binary.soname for binary in self.own}
         needed = {name for binary in self.binaries for name in binary.needed} - inside
         return any(map(loader.LLVM_LIBRARY.fullmatch, needed))
 
@@ -103,7 +94,7 @@ class ElfSecondLink(SecondLink[Elf]):
         is_lld = command_line.is_lld(version)
         dropping = command_line.dropping(version, icf=self.settings.icf)
         neighbours = exports.in_one_process(binary, [*self.binaries, *self._outside_libraries])
-        hidden = exports.unused(binary, neighbours, self.names, self._kept(binary))
+        hidden = exports.unused(binary, neighbours, self.names, self.looked_up(binary))
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
         first = [*self._stubs(command, link, folder), *command_line.preferring(shared, binary)]
         last = [
@@ -129,38 +120,8 @@ class ElfSecondLink(SecondLink[Elf]):
         return [str(stubs), "--allow-multiple-definition"]
 
     @functools.cached_property
-    def verdict(self) -> sdk.SdkVerdict:
-        called = {}
-        for binary in self._own:
-            record = self.records.get(binary)
-            # LLVM calls its loaders too, so the finished library cannot tell who brought one in.
-            if record and not binary.is_program and sdk.loader_among(binary.exports):
-                called[binary.path] = _loader_called_by(_own_objects(record))
-        setting = self.job.settings.repair.sdk
-        return sdk.decide(
-            setting, self.wheel.files(), self._own, called=called, lookups=self.lookups
-        )
-
-    def _kept(self, binary: Elf) -> set[str]:
-        """Return the exports that something may reach without linking them."""
-        if self.verdict.is_open:
-            return binary.exports
-        listed = filter(matcher(self.job.settings.repair.keep), binary.exports)
-        return self.lookups.among(binary.exports).union(listed, self.names.unsure)
-
-    @functools.cached_property
-    def _own(self) -> list[Elf]:
+    def own(self) -> list[Elf]:
         return [each for each in self.binaries if not loader.WHOLE_LLVM.fullmatch(each.soname)]
-
-    @functools.cached_property
-    def lookups(self) -> Lookups:
-        return Lookups(self.wheel.files(), self._own, self.holders)
-
-    @functools.cached_property
-    def names(self) -> LlvmNames:
-        names = LlvmNames(self.lookups.headers)
-        names.add(self._own, self.holders, self.llvm_folders)
-        return names
 
     @functools.cached_property
     def _outside_libraries(self) -> list[Elf]:
@@ -171,22 +132,6 @@ class ElfSecondLink(SecondLink[Elf]):
         paths = [folder / name for name in sorted(needed) for folder in folders]
         of_llvm = [path for path in paths if path.name.lower().startswith(("libllvm", "libmlir"))]
         return [elf.require(path) for path in of_llvm if path.is_file()]
-
-
-def _own_objects(record: Record) -> list[Path]:
-    """Return the object files and archives that the project itself gave to a link."""
-    own = set(record.inputs) - set(record.llvm_inputs)
-    return sorted(path for path in own if path.suffix in (".o", ".a") and path.is_file())
-
-
-def _loader_called_by(objects: Sequence[Path]) -> str:
-    """Return the plain name of a loader of plugins that one of these files refers to."""
-    for path in objects:
-        with mapped(path) as data:
-            for start, plain in sdk.LOADERS.items():
-                if data.find(start.encode()) >= 0:
-                    return plain
-    return ""
 
 
 def _check(

@@ -10,12 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from wheelyard._binary.malformed import mapped
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import Link
 from wheelyard._facts.file_names import checksum_of
-from wheelyard._systems.macos import code_signature
-from wheelyard._systems.macos.edit import writing
+from wheelyard._systems.macos.edit import seals, writing
 from wheelyard._systems.macos.edit.commands import SliceEdit
 from wheelyard._systems.macos.edit.writing import Edit
 from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
@@ -39,7 +37,7 @@ class Planner:
     def edit_of(self, binary: MachO) -> Edit:
         graphs = [graph for graph in self.graphs if binary in graph.binaries]
         seal = self._seal_of(binary)
-        is_sealed = bool(seal) or _is_developers(binary)
+        is_sealed = bool(seal) or seals.is_developers(binary)
         slices = []
         for graph in graphs:
             change = self._slice_edit(binary, graph, only_needed=is_sealed)
@@ -123,21 +121,4 @@ class Planner:
         """Say what an edit would spoil."""
         if binary in self.layout.own and (checksum := checksum_of(binary)):
             return f"{checksum.name} would no longer match it"
-        if writing.would_lose_payload(binary):
-            return "the data after its Mach-O part would be lost"
-        with mapped(binary.path) as data:
-            signatures = [part.signature for part in binary.slices if part.signature]
-            is_entitled = any(code_signature.has_entitlements(data, at) for at in signatures)
-        if binary.is_program and is_entitled:
-            return "a new signature would lack its entitlements"
-        return ""
-
-
-def _is_developers(binary: MachO) -> bool:
-    """Say whether it has a developer's signature that holds, which an ad hoc one cannot replace."""
-    with mapped(binary.path) as data:
-        return any(
-            code_signature.has_signer(data, part.signature) and binary.is_signed_right(part)
-            for part in binary.slices
-            if part.signature
-        )
+        return seals.seal_of(binary)

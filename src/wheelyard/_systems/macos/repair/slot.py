@@ -13,7 +13,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 class MacEditor(Editor):
     library_path = "DYLD_LIBRARY_PATH"
-    unsupported_flags = ("--targets", "--icf", "--lazy")
+    unsupported_flags = ("--lazy",)
 
     def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
         return steps.repair(job, tree, request)

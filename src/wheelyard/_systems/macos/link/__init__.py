@@ -1,0 +1,1 @@
+"""Repeating the links of Apple's linker and of ld64.lld, with less of LLVM."""
