@@ -8,7 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from benchmarks import inputs, projects, timing
+from benchmarks import in_cibuildwheel, inputs, launcher, projects, timing
 from benchmarks.timing import row
 from wheelyard._core.context import open_context
 from wheelyard._systems import platforms
@@ -165,7 +165,8 @@ def audit(context, _):
 
 ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit)
 ON_PROJECTS = (projects.llvmlite, projects.triton, projects.incremental)
-CASES = {case.__name__: case for case in (*ON_WHEELS, *ON_PROJECTS)}
+WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
+CASES = {case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, *ON_PROJECTS)}
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
 chosen = parser.parse_args().cases or list(CASES)

@@ -54,7 +54,7 @@ COMPONENTS = (
     *("LanaiInfo", "X86Info", "LanaiDesc", "X86Desc", "MC", "BinaryFormat"),
     *("DebugInfoDWARFLowLevel", "TargetParser", "Support", "Demangle"),
 )
-ARCHIVES = [f"libLLVM{name}.a" for name in COMPONENTS]
+ARCHIVES = ["libMLIRSupport.a", *(f"libLLVM{name}.a" for name in COMPONENTS)]
 OF_THE_SYSTEM = ("-l:libz.so.1", "-l:libzstd.so.1")
 
 
@@ -131,12 +131,13 @@ def test_the_projects_own_linker_links_again(build, needs, compiler, linker):
     words = ("core.o", "mine.o", f"-fuse-ld={linker}", "-Wl,--build-id=none,-soname,libcore.so")
     build.link(*words, compiler=needs(compiler), launcher=())
     first = build.library.read_bytes()
+    exported = len(elf.require(build.library).exports)
     assert build.link(*words, compiler=compiler) == ""
     assert build.library.read_bytes() == first
 
     can_fold = linker != "bfd"
     assert build.repair("--targets", "host", *["--icf"] * can_fold) == (HOST_ONLY, FOLDED)[can_fold]
-    assert build.repaired.path.stat().st_size < len(first) / 2
+    assert len(build.repaired.exports) < exported / 4
     assert SPARE in build.repaired.exports
     assert not Path(os.environ["WHEELYARD_CACHE"], "store/toolchain").exists()
 
@@ -197,7 +198,8 @@ def test_the_projects_version_script_and_map_are_left_alone(build):
 
 
 def test_an_in_tree_llvm_is_shrunk_and_the_projects_dialect_stays(build):
-    for folder in ("lib", "CMakeFiles", "tools/mine/CMakeFiles/MLIRMine.dir"):
+    made_by = ("tools/mlir/CMakeFiles/MLIRSupport.dir", "tools/mine/CMakeFiles/MLIRMine.dir")
+    for folder in ("lib", "CMakeFiles", *made_by):
         (build.folder / folder).mkdir(parents=True)
     small = [path for path in build.archives if "X86Desc" not in path.name]
     build.archives = [shutil.copy(path, build.folder / "lib") for path in small]
@@ -242,8 +244,11 @@ def test_parallel_links_keep_no_secret_and_expire(build):
     assert len(records()) == 4
     for record in records():
         os.utime(record.parent, (time.time() - 90_000,) * 2)
+    (folder / "my-holidays/photos").mkdir(parents=True)
+    os.utime(folder / "my-holidays", (0, 0))
     expiry.sweep(folder)
     assert len(records()) == 1
+    assert (folder / "my-holidays/photos").exists()
 
 
 def test_the_link_decides_the_status(build, tmp_path):

@@ -13,12 +13,13 @@ from support.released import LLVM_KEY, NIGHTLIES, SECOND, TAGGED_COMMIT, TAGS
 
 from wheelyard._build import work_folder
 from wheelyard._core import integrity
+from wheelyard._link import records
+from wheelyard._link.dialect import Fingerprint
 from wheelyard._llvm import component_list, not_built
 from wheelyard._llvm.budget import Progress
 from wheelyard._llvm.shared_cache import SharedCache
 from wheelyard._publish import github_notes
 from wheelyard._release.wheelhouse import Wheelhouse
-from wheelyard._systems.linux.link import links
 from wheelyard._wheel import split_record
 
 WHEELHOUSE = SECOND / "wheelhouses/split"
@@ -72,15 +73,17 @@ def test_the_list_of_an_entrys_files_still_tells_damage(old_cache):
 def test_a_recorded_link_is_laid_out_in_another_cache(old_cache, context, tmp_path):
     (entry,) = context.store.entries("raw-wheel")
     build_id = "d4020a40509aad51ff0825d1e6c58a48a12076c6"
-    assert links.is_recorded(entry.path, build_id)
-    link = links.restore(entry.path, build_id, old_cache, tmp_path / "again")
-    inputs = [link.cwd / word for word in link.arguments if word.endswith(("cpp.o", "Support.a"))]
+    fingerprint = Fingerprint(build_id, {".text": 3950352944, "of needed libraries": 1})
+    record = records.closest(records.read(entry.path / "links", old_cache), fingerprint)
+    link = record.restore(tmp_path / "again")
+    inputs = [link.cwd / word for word in link.command if word.endswith(("cpp.o", "Support.a"))]
     assert inputs == [
         tmp_path / "again/source/build/CMakeFiles/core.dir/core.cpp.o",
         old_cache / "store/llvm" / LLVM_KEY / "lib/libLLVMSupport.a",
     ]
     assert all(file.is_file() for file in inputs)
-    assert link.sections[".text"] == 3950352944
+    assert record.edited_sections(fingerprint) == []
+    assert record.edited_sections(Fingerprint(build_id, {".text": 1})) == [".text"]
 
 
 def test_a_kept_build_folder_has_its_environment(old_cache, context):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import collections
 import contextlib
 import json
+import re
 import shutil
 import time
 from pathlib import Path
 
 from wheelyard._link import recorder
 
+_NAME = re.compile(r"\w{1,16}-\w{8}")
 _DAY = 24 * 60 * 60
 _MOST_FOR_ONE_OUTPUT = 12  # One build folder may serve each Python in turn, before any repair.
 
@@ -29,7 +31,7 @@ def sweep(records: Path) -> None:
         if is_surplus or (time.time() - made > _DAY and not is_current):
             shutil.rmtree(folder, ignore_errors=True)
         links[output] += 1
-    for copy in records.glob(f"{recorder.COPIES}/*"):
+    for copy in records.glob(f"{recorder.COPIES}/[0-9]*-*-*-*[0-9]"):
         with contextlib.suppress(OSError):
             if copy.stat().st_nlink == 1:
                 copy.unlink()
@@ -37,10 +39,20 @@ def sweep(records: Path) -> None:
 
 def _newest_first(records: Path) -> list[tuple[float, Path]]:
     found = []
-    for folder in records.glob("*-*"):
+    for folder in filter(_is_ours, records.glob("*-*")):
         with contextlib.suppress(OSError):  # A link beside this one may be sweeping too.
             found.append((folder.stat().st_mtime, folder))
     return sorted(found, reverse=True)
+
+
+def _is_ours(folder: Path) -> bool:
+    """The cache may share its folder with other programs."""
+    parts = {recorder.RECORD, recorder.INPUTS, recorder.PARTIAL}
+    try:
+        held = {path.name for path in folder.iterdir()}
+    except OSError:
+        return False
+    return bool(_NAME.fullmatch(folder.name)) and held <= parts
 
 
 def _output_of(folder: Path) -> str | None:

@@ -32,6 +32,7 @@ from wheelyard._link.dialect import Dialect, Fingerprint
 
 FORMAT = 2
 RECORD = "link.json"
+PARTIAL = "partial"  # The record, while it is written.
 INPUTS = "inputs"
 COPIES = "copies"  # Holds one copy of each input from another file system, for all records.
 # A path may follow one of these in a word, as in -Wl,-T,FILE or --version-script=FILE or /DEF:FILE.
@@ -113,8 +114,8 @@ class _Link:
                 "outside": {str(file): stamp(file) for file in sorted(outside)},
                 "llvm": [tree.name_of(file) if file in kept else str(file) for file in self.llvms],
             }
-            (folder / "partial").write_text(json.dumps(record), "utf-8")
-            (folder / "partial").rename(folder / RECORD)
+            (folder / PARTIAL).write_text(json.dumps(record), "utf-8")
+            (folder / PARTIAL).rename(folder / RECORD)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

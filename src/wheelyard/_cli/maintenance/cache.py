@@ -13,9 +13,10 @@ from wheelyard._build import work_folder
 from wheelyard._core import console, files, locks
 from wheelyard._core.context import Context
 from wheelyard._core.store import KEY, Entry
+from wheelyard._link import expiry, records
 
 _DAY = 86400
-_OTHER_FOLDERS = ("builds", "ccache", "git", "index", "logs", "solver", "uv", "work")
+_OTHER_FOLDERS = ("builds", "ccache", "git", "index", "links", "logs", "solver", "uv", "work")
 _LOG_FOLDER = re.compile(r"\d{8}-\d{6}-\d+")
 _LOG_FILE = re.compile(r"\d{3,}-.*\.log")
 _DISTRIBUTION = re.compile(r".*\.(whl|tar\.gz)")
@@ -43,6 +44,7 @@ def prune(context: Context, days: int, max_size: int | None) -> None:
     freed = _prune_store(context, cutoff, max_size)
     context.store.remove_unfinished()
     _prune_build_folders(context, cutoff)
+    expiry.sweep(context.cache / records.FOLDER)
     yesterday = min(cutoff, time.time() - _DAY)  # A run that is going on may be writing to these.
     for name, folder_name, file_name in (
         ("logs", _LOG_FOLDER, _LOG_FILE),

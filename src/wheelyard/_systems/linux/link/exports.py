@@ -4,6 +4,7 @@ Only LLVM's and MLIR's C++ symbols qualify, and only if nothing in the wheel lin
 them up. Repair would leave those no name but a private one, so nothing outside can be using them.
 """
 
+import filecmp
 from collections.abc import Collection, Sequence
 
 from wheelyard._facts import llvm_names, mangling
@@ -25,9 +26,7 @@ def unused(binary: Elf, others: Sequence[Elf], names: LlvmNames, kept: Collectio
 
 def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
     """Return the binaries whose symbols may meet this one's."""
-    others = [
-        other for other in binaries if other.build_id != binary.build_id or not other.build_id
-    ]
+    others = [other for other in binaries if not _is_copy(other, binary)]
     libraries = [other for other in others if not other.is_program]
     if not binary.is_program:
         # Python may load any two libraries. A program loads only what it links, or its plugins.
@@ -47,6 +46,12 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
                 pending += set(library.needed) - linked
                 linked.update(library.needed)
     return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
+
+
+def _is_copy(one: Elf, other: Elf) -> bool:
+    if one.build_id or other.build_id:
+        return one.build_id == other.build_id
+    return one is other or filecmp.cmp(one.path, other.path, shallow=False)
 
 
 def _may_go(symbol: Symbol, names: LlvmNames) -> bool:
