@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import pefile
@@ -124,9 +125,24 @@ def test_a_driver_behind_a_delay_load_does_not_stop_the_import(bench, link, wine
     )
 
 
-def test_a_delay_load_that_could_never_work_is_refused(bench, link):
-    raw = bench.wheel({"m.pyd": delaying(link, "deep")})
-    assert "m.pyd is in no package" in bench.repair(raw, status=1)
+@pytest.mark.parametrize("is_own", [False, True])
+def test_outside_a_package_a_delay_load_becomes_an_import(bench, link, answer, needs, is_own):
+    core = link("core.dll", DELAY_HELPER + CORE, "deep.lib", link.kernel32(), "/delayload:deep.dll")
+    members = {"m.pyd": delaying(link, "core", "core")} | ({"core.dll": core} if is_own else {})
+    wheel = bench.install(members)
+    assert dlls(wheel) == ["core.dll" if is_own else "core-HASH.dll", "deep-HASH.dll"]
+    listed = run(needs("llvm-readobj"), "--coff-imports", bench.site / "m.pyd")
+    assert re.findall(r"(?m)^Import \{\s+Name: ([a-z]+)", listed) == ["kernel", "core"]
+    assert answer("m.pyd", "sys") == 42
+
+
+def test_a_delay_load_that_can_be_no_import_is_refused(bench, link):
+    raw = bench.wheel({"m.pyd": signed(delaying(link, "deep"))})
+    assert "m.pyd is in no package, and m.pyd cannot be edited" in bench.repair(raw, status=1)
+    link("nvcuda.dll", DEEP)
+    link("core.dll", CORE, "nvcuda.lib")
+    raw = bench.wheel({"m.pyd": delaying(link, "core", "core")})
+    assert "wherever nvcuda.dll is missing" in bench.repair(raw, status=1)
 
 
 def test_a_forwarded_dll_is_bundled_under_its_name(bench, link, answer):
@@ -209,6 +225,58 @@ def test_a_module_in_no_package_of_its_own_gets_its_dlls_beside_it(
     assert answer(member, "sys") == 42
 
 
+def test_a_module_that_a_pth_file_puts_on_the_path_needs_no_package(bench, link, answer):
+    bench.install({INIT: "", "demo.pth": "# Ours.\ndemo\\lib\n", "demo/lib/m.pyd": module(link)})
+    assert answer("demo/lib/m.pyd", "sys") == 42
+
+
+def test_another_wheel_may_overwrite_the_file_of_a_namespace(bench, link, answer):
+    bench.install(
+        {"space/__init__.py": "", "space/a/__init__.py": "", "space/a/m.pyd": module(link)}
+    )
+    (bench.site / "space/__init__.py").write_text("")
+    assert answer("space/a/m.pyd", "space.a") == 42
+
+
+def test_two_wheels_each_load_their_own_dll_of_a_common_name(bench, link, wine):
+    for name, number in (("one", "1"), ("two", "2")):
+        members = {
+            f"{name}/__init__.py": "# This needs MLIRPythonSupport.dll and deep.dll.",
+            f"{name}/LICENSE.txt": "deep.dll is under the MIT licence.",
+            f"{name}/MLIRPythonSupport.dll": link(
+                "MLIRPythonSupport.dll", CORE.replace("deep();", f"deep() + {number}0;"), "deep.lib"
+            ),
+            f"{name}/m.pyd": link("m.pyd", ANSWERS.format("core"), "MLIRPythonSupport.lib"),
+        }
+        link("deep.dll", DEEP.replace("42", number))
+        bench.install(members, name=name)
+    call = "ctypes.CDLL({}.__path__[0] + '/m.pyd').answer()"
+    code = f"import ctypes, one, two; print({call.format('one')}, {call.format('two')})"
+    assert wine.python("-c", code, cwd=bench.site).split() == ["11", "22"]
+
+
+@pytest.mark.parametrize("user", ["demo/LLVM-C.lib", "demo/load.py"])
+def test_a_common_name_stays_if_others_may_ask_for_it(bench, link, user):
+    members = {INIT: "", "demo/LLVM-C.dll": link("LLVM-C.dll", DEEP)}
+    members[M] = link("m.pyd", ANSWERS.format("deep"), "LLVM-C.lib")
+    users = {".lib": (link.folder / "LLVM-C.lib").read_bytes(), "d.py": "load('LLVM-C.dll')"}
+    assert dlls(bench.repair(bench.wheel(members | {user: users[user[-4:]]}))) == [
+        "demo/LLVM-C.dll"
+    ]
+
+
+def test_a_dll_may_have_a_name_that_windows_took_later(bench, link, answer):
+    crypto = link("libcrypto.dll", DEEP)
+    members = {INIT: "", M: link("m.pyd", ANSWERS.format("deep"), "libcrypto.lib")}
+    assert dlls(bench.install(members)) == ["demo.libs/libcrypto-HASH.dll"]
+    assert answer() == 42
+    shutil.rmtree(bench.site)
+    bench.install(members | {"demo/lib/libcrypto.dll": crypto})
+    assert answer() == 42
+    (link.folder / "ntdll.dll").touch()  # Now that folder is System32.
+    assert dlls(bench.repair(bench.wheel(members), out="system")) == []
+
+
 def test_a_program_and_a_module_share_one_copy(bench, link, answer, wine):
     members = {
         INIT: "",
@@ -238,9 +306,10 @@ def test_a_programs_plugin_gets_its_dlls_beside_the_program(bench, link, wine):
     "code",
     [
         "os.add_dll_directory(os.path.abspath('shared'))",
+        "os.add_dll_directory(os.getcwd() + '/shared/')",
         "ctypes.CDLL(os.path.abspath('sha' 'red/%s%d.dll' % ('deep', 312)))",
     ],
-    ids=["by-its-folder", "by-a-pattern"],
+    ids=["by-its-folder", "with-a-slash", "by-a-pattern"],
 )
 def test_a_dll_that_code_may_reach_does_not_move(bench, link, answer, wine, code):
     members = {
@@ -279,11 +348,14 @@ def test_a_dll_that_the_code_opens_is_copied_for_a_program_and_not_moved(bench, 
     wine.run(bench.site / "demo-1.0.data/scripts/tool.exe", status=42)
 
 
-def test_a_dll_that_a_binary_also_opens_by_name_keeps_it(bench, link, answer):
+@pytest.mark.parametrize("name", ["Deep.dll", "Deep"])
+def test_a_dll_that_a_binary_also_opens_by_name_keeps_it(bench, link, answer, name):
     source = """
         __declspec(dllimport) void *LoadLibraryA(char *);
         int deep(void);
-        API int answer(void) { return LoadLibraryA("Deep.dll") ? deep() : 0; }"""
+        API int answer(void) { return LoadLibraryA("Deep.dll") ? deep() : 0; }""".replace(
+        "Deep.dll", name
+    )
     wheel = bench.install({INIT: "", M: link("m.pyd", source, "deep.lib", link.kernel32())})
     assert dlls(wheel) == ["demo.libs/deep.dll"]
     assert answer() == 42
@@ -329,6 +401,20 @@ def test_of_the_copies_that_links_became_one_stays(bench, link, answer):
         "demo/other.dll",
     ]
     assert answer() == 42
+
+
+def test_a_copy_that_goes_by_its_own_folder_stays(bench, link, answer):
+    source = """
+        __declspec(dllimport) int GetModuleFileNameW(void *, short *, int);
+        extern char __ImageBase[];
+        API int deep(void) {  // The last letter of its folder's name.
+            short path[500];
+            return path[GetModuleFileNameW(__ImageBase, path, 500) - sizeof "/deep.dll"];
+        }"""
+    files = {"__init__.py": "", "deep.dll": link("deep.dll", source, link.kernel32())}
+    files["m.pyd"] = module(link)
+    bench.install({f"{folder}/{name}": data for folder in "ab" for name, data in files.items()})
+    assert answer("b/m.pyd", "b") == ord("b")
 
 
 def test_a_dll_with_two_names_outside_the_wheel_is_bundled_once(bench, link, answer):
@@ -394,6 +480,15 @@ def test_each_architecture_gets_its_own_dlls(bench, needs, tmp_path, arch, platf
     assert f"Name: {bundled.name}" in run(needs("llvm-readobj"), "--coff-imports", bench.site / M)
 
 
+@pytest.mark.parametrize("platform", ["any", "win32.win_amd64"])
+def test_a_wheel_for_two_architectures_loses_neither_in_silence(bench, link, needs, platform):
+    other = Linker(bench.folder / "x86", needs, "x86")("deep.dll", DEEP)
+    members = {"demo/32/deep.dll": other, "demo/64/deep.dll": link("deep.dll", DEEP)}
+    raw = make_wheel(bench.folder, members, f"py3-none-{platform}")
+    assert "has binaries for win32 and win_amd64" in bench.repair(raw, status=2)
+    assert bench.repair(raw, "--plat=win32").name.endswith("-win32.whl")
+
+
 def test_arm64ec_is_not_x64_and_arm_lacks_some_of_windows(bench, link, needs, tmp_path):
     hybrid = link("m.pyd", DEEP + load_config(is_hybrid=True))
     assert found(bench.wheel({M: hybrid})) == {("architecture", M)}
@@ -451,6 +546,22 @@ def test_names_that_fit_in_no_padding_make_the_file_longer(bench, link, answer):
     wheel = bench.repair(bench.wheel({INIT: "", M: dll + b"payload"}), out="payload")
     assert read(wheel, M) == dll + b"payload"
     assert dlls(wheel) == [f"demo.libs/{name}.dll" for name in long]
+
+
+def test_a_strip_keeps_names_that_an_earlier_repair_put_after_dwarf(bench, link, answer, needs):
+    name = "long" * 50
+    for number in range(3):
+        link(f"{name}{number}.dll", f"API int f{number}(void) {{ return 14; }}")
+    source = "int f0(), f1(), f2(); API int answer(void) { return f0() + f1() + f2(); }"
+    source += '__attribute__((section(".debug_info"))) const int dwarf = 1;'
+    libraries = (f"{name}{number}.lib" for number in range(3))
+    raw = bench.wheel({INIT: "", M: link("m.pyd", source, *libraries, "/debug:dwarf")})
+    first = bench.repair(raw, "--no-strip", out="first")
+    last = pefile.PE(data=read(first, M)).sections[-1]
+    assert last.Name.startswith(b"/")  # As a long name does.
+    assert name.encode() in last.get_data()
+    archive.unpack(bench.repair(first), bench.site)
+    assert answer() == 42
 
 
 def test_the_projects_signature_stays_and_a_bundled_dlls_void_one_goes(bench, link, answer):

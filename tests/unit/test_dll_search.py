@@ -1,6 +1,7 @@
 """The lines that a repair adds to an `__init__.py` for Windows."""
 
 import ast
+import re
 
 import pytest
 
@@ -52,6 +53,12 @@ def test_they_go_before_all_code_and_change_none(tmp_path, source, position):
 def test_the_rest_may_be_for_a_later_python(tmp_path):
     rest = b"lazy import a\nx = t'{y}' ?? 1\n"
     assert patched(tmp_path, b"'Text.'\n" + rest).read_bytes().endswith(rest)
+
+
+@pytest.mark.parametrize("head", [b"# By Jos\xe9\n", b"'Text.'\n\n# By Jos\xe9\n'caf\xc3\xa9'\n"])
+def test_a_stray_byte_in_a_comment_stays(tmp_path, head):
+    result = patched(tmp_path, head + b"x = 1\n").read_bytes()
+    assert re.sub(rb"(?s)\n\ndef _wheelyard.*del \w+\n\n", b"", result) == head + b"x = 1\n"
 
 
 def test_a_file_that_is_no_python_is_an_error(tmp_path):

@@ -16,6 +16,9 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 _Binary = TypeVar("_Binary", bound=Binary)
 _FOR_OTHER_BUILDS = (*HEADERS, ".o", ".obj", ".a", ".lib", ".cmake", ".pc")
 _CHECKSUMS = (".hmac", ".chk", ".md5", ".sha1", ".sha256", ".sha512", ".sig", ".asc")
+# These name a library to a reader, and to no loader.
+_PROSE = re.compile(r"(?i).*\.(md|rst)|(licen[cs]e|copying|notice|readme)[\w-]*(\.txt)?")
+_PYTHON_COMMENT = re.compile(rb"(?m)^[ \t]*# .*")
 _START_OF_TEXT = 1024  # A file with a zero byte this early is no text.
 _WORD_STARTS = rb"(?<![\w-])"
 _PLACEHOLDER = rb"[.-]?(?:[%{$*?\[]|(?<=[.-])[\"'\0])"  # What follows a stem in "libx.%d.dylib".
@@ -70,8 +73,9 @@ class FileNames(Generic[_Binary]):
     def _texts(self) -> dict[Path, bytes]:
         texts = {binary.path: self._strings_of(binary).lower() for binary in self._binaries}
         for file in self._files:
-            if file not in texts and _is_text(file):
-                texts[file] = file.read_bytes().lower()
+            if file not in texts and _is_text(file) and not _PROSE.fullmatch(file.name):
+                text = file.read_bytes().lower()
+                texts[file] = _PYTHON_COMMENT.sub(b"", text) if file.suffix == ".py" else text
         return texts
 
 

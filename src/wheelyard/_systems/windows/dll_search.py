@@ -4,6 +4,7 @@ A PE file has no search path. So a repair adds a few lines to a package's ``__in
 """
 
 import ast
+import codecs
 import functools
 import io
 import posixpath
@@ -157,7 +158,7 @@ def insert(patch: Patch, file: Path, package: str) -> None:
     lines = lines.format(folders=folders, provided=provided, early=sorted(patch.early)) + _CALL
     source = file.read_bytes()
     try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
+        encoding = _encoding_of(source)
         head, rest = _split(source.decode(encoding))
     except (SyntaxError, UnicodeError, tokenize.TokenError) as error:
         raise WheelyardError(
@@ -170,6 +171,18 @@ def insert(patch: Patch, file: Path, package: str) -> None:
     if b"\r\n" in source:
         lines = lines.replace("\n", "\r\n")
     file.write_bytes((head + lines + rest).encode(encoding))
+
+
+def _encoding_of(source: bytes) -> str:
+    """Python overlooks a stray byte in a comment. Latin-1 carries any byte through unchanged."""
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
+        source.decode(encoding)
+    except (SyntaxError, UnicodeError):
+        if source.startswith(codecs.BOM_UTF8):
+            raise
+        return "latin-1"
+    return encoding
 
 
 def _split(text: str) -> tuple[str, str]:

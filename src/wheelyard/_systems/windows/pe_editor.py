@@ -1,13 +1,21 @@
-"""Strips a PE file, and renames the DLLs that it imports. No code or data changes its address.
+"""Strips a PE file, and changes which DLLs it imports. No code or data changes its address.
 
 GNU strip knows one architecture, and llvm-strip refuses MinGW's libstdc++.
 """
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from wheelyard._systems.windows.pe_layout import DISCARDABLE, EXECUTABLE, READABLE, Layout, Section
+from wheelyard._systems.windows import pe_layout
+from wheelyard._systems.windows.pe_layout import (
+    DISCARDABLE,
+    EXECUTABLE,
+    READABLE,
+    WRITABLE,
+    Layout,
+    Section,
+)
 
 _SECTION_HEADER_SIZE = 40
 _SHORT_NAME = 8
@@ -15,6 +23,10 @@ _SHORT_NAME = 8
 _VIRTUAL_SIZE = 8
 _RAW_SIZE = 16
 _FLAGS = 36
+_IMPORT = struct.Struct("<I8xII")  # The symbols' names, the DLL's name, and their addresses.
+_NAME_IN_IMPORT = 12
+_DELAY_IMPORT = struct.Struct("<I8xI")  # From the DLL's name to the symbols' names.
+_WORD = 8
 
 
 def can_strip(layout: Layout) -> bool:
@@ -24,7 +36,17 @@ def can_strip(layout: Layout) -> bool:
 
 def has_room(layout: Layout, length: int) -> bool:
     """Say whether the file can take that many bytes of new names."""
-    return bool(_with_padding(layout, length)) or _can_grow(layout, layout.sections, layout.dwarf)
+    return bool(_with_padding(layout, length)) or can_grow(layout)
+
+
+def can_grow(layout: Layout) -> bool:
+    """The last section in memory must be the last in the file, with and without a strip."""
+    end = 0
+    for group in filter(None, (layout.sections, layout.dwarf)):
+        end = max(end, *(section.end for section in group))
+        if group[-1].end != end:
+            return False
+    return end > 0 and not layout.has_payload
 
 
 def write(
@@ -50,6 +72,45 @@ def write(
         _rename(data, layout, sections[-1], renames)
     if clears_load_flags:
         data[layout.load_flags] = bytes(2)
+    _finish(data, layout, symbols, output)
+
+
+def import_at_load(file: Path, dlls: Collection[str]) -> None:
+    """Make an unsigned file that can grow import some of the DLLs that it delay-loads.
+
+    Windows then looks for them as it does for its other imports. At the first call, the file's own
+    code asks for such a DLL by name, and gets the one that is loaded.
+
+    A longer table of imports goes at the end of the last section. Before it is the place where
+    the loader writes the addresses for each new entry. No code reads those.
+    """
+    layout = pe_layout.read(file)
+    data = bytearray(file.read_bytes())
+    last = [*layout.sections, *layout.dwarf][-1]
+    symbols = bytes(data[layout.symbols])
+    del data[last.end :]
+    start = last.address + last.virtual_size
+    added = bytes(-start % _WORD)
+    rows = b""
+    for entry in layout.imports:
+        if not entry.is_delayed:
+            row = entry.field - _NAME_IN_IMPORT
+            rows += data[row : row + _IMPORT.size]
+        elif entry.dll in dlls:
+            name, symbol_names = _DELAY_IMPORT.unpack_from(data, entry.field)
+            rows += _IMPORT.pack(symbol_names, name, start + len(added))
+            added += data[entry.table]
+    rows += bytes(_IMPORT.size)
+    struct.pack_into("<II", data, layout.fields["Imports"], start + len(added), len(rows))
+    _append(data, layout, last, added + rows)
+    _put(data, last.header + _FLAGS, last.flags & ~DISCARDABLE | READABLE | WRITABLE)
+    _set_image_end(data, layout, start + len(added + rows))
+    _clear_directory(data, layout, "BoundImports")
+    _finish(data, layout, symbols, file)
+
+
+def _finish(data: bytearray, layout: Layout, symbols: bytes, output: Path) -> None:
+    """Put the symbols back after the sections, and write the file."""
     if not layout.has_payload and layout.symbols.stop:
         _put(data, layout.fields["PointerToSymbolTable"], len(data) if symbols else 0)
         data += symbols
@@ -83,12 +144,7 @@ def _rename(data: bytearray, layout: Layout, last: Section, renames: Mapping[str
         text += new.encode(errors="surrogateescape") + b"\0"
     section = _with_padding(layout, len(text)) or last
     start, end = section.virtual_size, section.virtual_size + len(text)
-    if end > section.size:
-        size = _aligned(end, layout.file_alignment)
-        data += bytes(size - section.size)
-        _put(data, section.header + _RAW_SIZE, size)
-    data[section.offset + start : section.offset + end] = text
-    _put(data, section.header + _VIRTUAL_SIZE, end)
+    _append(data, layout, section, text)
     if section is last:
         _put(data, section.header + _FLAGS, section.flags & ~DISCARDABLE | READABLE)
         _set_image_end(data, layout, section.address + end)
@@ -96,6 +152,17 @@ def _rename(data: bytearray, layout: Layout, last: Section, renames: Mapping[str
         if entry.dll in starts:
             _put(data, entry.field, section.address + start + starts[entry.dll])
     _clear_directory(data, layout, "BoundImports")  # That is a cache, with the old names.
+
+
+def _append(data: bytearray, layout: Layout, section: Section, more: bytes) -> None:
+    """Add to a section that has enough padding, or else ends the data."""
+    start, end = section.virtual_size, section.virtual_size + len(more)
+    if end > section.size:
+        size = _aligned(end, layout.file_alignment)
+        data += bytes(size - section.size)
+        _put(data, section.header + _RAW_SIZE, size)
+    data[section.offset + start : section.offset + end] = more
+    _put(data, section.header + _VIRTUAL_SIZE, end)
 
 
 def _with_padding(layout: Layout, length: int) -> Section | None:
@@ -106,16 +173,6 @@ def _with_padding(layout: Layout, length: int) -> Section | None:
         if is_data and section.virtual_size + length <= limit:
             return section
     return None
-
-
-def _can_grow(layout: Layout, *groups: Sequence[Section]) -> bool:
-    """The last section in memory must be the last in the file, with and without a strip."""
-    end = 0
-    for group in filter(None, groups):
-        end = max(end, *(section.end for section in group))
-        if group[-1].end != end:
-            return False
-    return end > 0 and not layout.has_payload
 
 
 def _set_image_end(data: bytearray, layout: Layout, end: int) -> None:

@@ -17,6 +17,7 @@ from wheelyard._systems.windows import pe, pe_tables
 DISCARDABLE = 0x0200_0000
 EXECUTABLE = 0x2000_0000
 READABLE = 0x4000_0000
+WRITABLE = 0x8000_0000
 # Indexes of data directories.
 _CERTIFICATES = 4
 _BOUND_IMPORTS = 11
@@ -86,7 +87,7 @@ def read(path: Path) -> Layout:
             start = certificates.VirtualAddress  # This one is an offset, and no address.
             signature = slice(start, start + certificates.Size)
         kept = len(sections)
-        while kept > 1 and sections[kept - 1].name.startswith(_DWARF):
+        while kept > 1 and _is_only_dwarf(sections[kept - 1]):
             kept -= 1
         imports = list(pe_tables.imports(file))
         return Layout(
@@ -121,6 +122,11 @@ def _section(file: Any, section: Any, strings: int) -> Section:
     )
 
 
+def _is_only_dwarf(section: Section) -> bool:
+    """A repair without a strip may have put names there, and then has cleared that flag."""
+    return section.name.startswith(_DWARF) and bool(section.flags & DISCARDABLE)
+
+
 def _has_payload(data: Any, start: int, known: list[slice]) -> bool:
     """Say whether anything but padding and the known parts follows the sections."""
     for part in sorted([*known, slice(len(data), len(data))], key=lambda part: part.start):
@@ -144,4 +150,6 @@ def _fields(file: Any) -> dict[str, int]:
     for name, index in (("Certificates", _CERTIFICATES), ("BoundImports", _BOUND_IMPORTS)):
         if entry := pe_tables.directory(file, index):
             fields[name] = entry.get_file_offset()
+    for entry in file.OPTIONAL_HEADER.DATA_DIRECTORY[pe_tables.IMPORTS :][:1]:
+        fields["Imports"] = entry.get_file_offset()
     return fields

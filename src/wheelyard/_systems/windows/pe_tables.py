@@ -12,7 +12,7 @@ from typing import Any
 
 # Indexes of data directories.
 EXPORTS = 0
-_IMPORTS = 1
+IMPORTS = 1
 _DELAY_IMPORTS = 13
 _IMPORT = struct.Struct("<I8xII")  # The symbols' names, the DLL's name, and their addresses.
 _DELAY_IMPORT = struct.Struct("<II8xI12x")  # Flags, the DLL's name, and the symbols' names.
@@ -29,6 +29,7 @@ class Import:
     symbols: frozenset[str]  # But for those that it takes by number.
     field: int  # Where in the file the address of the DLL's name is.
     texts: tuple[slice, ...]  # Where all those names are.
+    table: slice  # Where the list of its symbols is, with the zero that ends it.
 
 
 def directory(file: Any, index: int) -> Any:
@@ -42,7 +43,7 @@ def is_64_bit(file: Any) -> bool:
 
 
 def imports(file: Any) -> Iterator[Import]:
-    for offset, (names, dll, addresses) in _rows(file, _IMPORTS, _IMPORT):
+    for offset, (names, dll, addresses) in _rows(file, IMPORTS, _IMPORT):
         if not (dll and addresses):
             break
         # Some old linkers write the names only where the loader will put the addresses.
@@ -82,14 +83,17 @@ def _rows(file: Any, index: int, row: struct.Struct) -> Iterator[tuple[int, tupl
 def _import(file: Any, field: int, dll: int, names: int, *, is_delayed: bool) -> Iterator[Import]:
     """The loader passes over an entry with no symbols, as ARM64X has for its other half."""
     word = struct.Struct("<q" if is_64_bit(file) else "<i")
-    offsets = itertools.count(file.get_offset_from_rva(names), word.size)
+    start = file.get_offset_from_rva(names)
+    offsets = itertools.count(start, word.size)
     values = (word.unpack_from(file.__data__, offset)[0] for offset in offsets)
     if entries := list(itertools.takewhile(bool, values)):
         # The highest bit marks a symbol that is taken by its number.
         texts = [_text_at(file, entry + _HINT_SIZE) for entry in entries if entry > 0]
         symbols = frozenset(_decoded(file, text) for text in texts)
         name = _text_at(file, dll)
-        yield Import(_file_name(_decoded(file, name)), is_delayed, symbols, field, (name, *texts))
+        file_name = _file_name(_decoded(file, name))
+        table = slice(start, start + word.size * (len(entries) + 1))
+        yield Import(file_name, is_delayed, symbols, field, (name, *texts), table)
 
 
 def _export_lists(file: Any) -> tuple[tuple[int, ...], tuple[int, ...]]:

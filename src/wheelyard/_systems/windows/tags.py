@@ -49,6 +49,18 @@ def is_part_of_windows(library: str, arch: str = "x86_64") -> bool:
     return bool(_WITH_PYTHON.fullmatch(library)) or library in _windows_dlls(arch)
 
 
+def is_late_addition(library: str) -> bool:
+    """Say whether Windows has had a DLL only after version 7.
+
+    Such a name may be another project's too, as ``libcrypto.dll`` and ``icuuc.dll`` are. Or a
+    project brings a newer one, as of ``DirectML.dll``.
+    """
+    from delvewheel import _dll_list
+
+    is_old = library in _dll_list.ignore_names_x64 or library in _dll_list.ignore_names_x86
+    return library in _dll_list.ignore_names_arm64 and not (is_old or _WITH_PYTHON.match(library))
+
+
 @functools.cache
 def _windows_dlls(arch: str) -> frozenset[str]:
     """delvewheel's lists for x86 go back to Windows 7. That for Arm has what Windows 10 added."""

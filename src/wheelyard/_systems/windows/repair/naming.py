@@ -1,30 +1,50 @@
-"""Names the DLLs that are bundled.
+"""Names the DLLs.
 
 A process holds one DLL of each name, whichever wheel brought it. So a bundled one gets a hash in
-its name, unless something that repair cannot change may ask for the old name.
+its name, unless something that repair cannot change may ask for the old name. So does one of
+the wheel's own, if many wheels have its name. The rest may be what another wheel links.
 """
 
 import functools
 import hashlib
+import re
 from collections.abc import Sequence
 from typing import cast
 
 from wheelyard._core import console, files
 from wheelyard._facts.closure import Link
+from wheelyard._facts.file_names import checksum_of
+from wheelyard._repair.copies import is_bundled
 from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.repair.survey import Survey
-from wheelyard._systems.windows.tags import is_part_of_windows
+from wheelyard._systems.windows.repair.needs import C_RUNTIME
+from wheelyard._systems.windows.repair.survey import Survey, without_hash
 
 _HASH_LENGTH = 16
+# LLVM's libraries, those of MLIR's bindings, and MinGW's runtimes.
+_STOCK = re.compile(
+    r"((lib)?(LLVM|MLIR|nanobind)[\w-]*|lib(stdc\+\+|gcc_s_\w+|winpthread)-\d+)\.dll"
+)
 
 
 def choose(survey: Survey, links: Sequence[Link]) -> dict[Pe, str]:
-    """Return the file name of every binary. The wheel's own keep theirs."""
+    """Return the file name of every binary."""
     names = {binary: binary.path.name for binary in survey.own}
     outside = dict.fromkeys(cast(Pe, link.library) for link in links if link.library not in names)
-    strings = functools.cache(survey.strings_of)
     digest_of = functools.cache(files.sha256)
+
+    def hashed(library: Pe) -> str:
+        # One name must mean one behaviour, so the hash covers the DLLs that this one loads.
+        covered = [dll for dll in reached(library, links) if dll in outside or dll is library]
+        text = " ".join([survey.tree.name, *sorted(digest_of(dll.path) for dll in covered)])
+        digest = hashlib.sha256(text.encode()).hexdigest()[:_HASH_LENGTH]
+        return f"{library.path.stem}-{digest}{library.path.suffix}"
+
+    of_modules = {dll for own in survey.own if own.is_module for dll in reached(own, links)}
+    for library in survey.own:
+        is_private = library in of_modules and _is_private_copy(survey, library)
+        if is_private and not _must_keep_name(survey, library, links):
+            names[library] = hashed(library)
     for library in outside:
         name = library.path.name
         # A DLL that has the name among its data may give it to LoadLibrary or GetModuleHandle.
@@ -32,23 +52,31 @@ def choose(survey: Survey, links: Sequence[Link]) -> dict[Pe, str]:
         is_asked_for = not LOADER.is_compiler_runtime(name.lower()) and (
             survey.names.spells(name)
             or survey.search.may_open(name)
-            or any(form in strings(other) for other in outside for form in forms)
+            or survey.opens_by_stem(library)
+            or any(form in survey.strings(other) for other in outside for form in forms)
         )
-        if is_asked_for or _must_keep_name(survey, library, links):
-            names[library] = name
-            continue
-        # One name must mean one behaviour, so the hash covers the DLLs that this one loads.
-        digests = sorted(digest_of(dll.path) for dll in _reached(library, links) if dll in outside)
-        text = " ".join([survey.tree.name, *digests])
-        digest = hashlib.sha256(text.encode()).hexdigest()[:_HASH_LENGTH]
-        names[library] = f"{library.path.stem}-{digest}{library.path.suffix}"
+        keeps_name = is_asked_for or _must_keep_name(survey, library, links)
+        names[library] = name if keeps_name else hashed(library)
     return names
+
+
+def _is_private_copy(survey: Survey, library: Pe) -> bool:
+    """Say whether one of the wheel's DLLs has a common name, and only imports lead to it."""
+    name = library.path.name.lower()
+    if not (_STOCK.fullmatch(library.path.name) or LOADER.is_compiler_runtime(name)):
+        return False
+    if without_hash(name) != name or is_bundled(library.path):  # An earlier repair has chosen.
+        return False
+    has_namesake = sum(dll.path.name.lower() == name for dll in survey.own) > 1
+    is_for_others = survey.request.settings.sdk or survey.has_import_library(library)
+    is_opened = survey.may_be_opened(library) or survey.search.may_open(name)
+    return not (has_namesake or is_for_others or is_opened or checksum_of(library))
 
 
 def _must_keep_name(survey: Survey, library: Pe, links: Sequence[Link]) -> bool:
     name = library.path.name
     # A program's copy of the C runtime serves DLLs that Python loads too, with its own copy.
-    if survey.is_kept(name) or is_part_of_windows(name.lower(), library.arches[0]):
+    if survey.is_kept(name) or name.lower() in C_RUNTIME:
         return True
     for link in links:
         if link.library is library and not survey.can_relink(cast(Pe, link.binary), link.name):
@@ -57,7 +85,8 @@ def _must_keep_name(survey: Survey, library: Pe, links: Sequence[Link]) -> bool:
     return False
 
 
-def _reached(start: Pe, links: Sequence[Link]) -> list[Pe]:
+def reached(start: Pe, links: Sequence[Link]) -> list[Pe]:
+    """Return a binary, and each DLL that it leads to."""
     found = [start]
     for binary in found:  # The list grows as it is read.
         needed = dict.fromkeys(cast(Pe, link.library) for link in links if link.binary is binary)

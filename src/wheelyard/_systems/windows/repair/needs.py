@@ -1,6 +1,7 @@
 """Meets each need of a wheel's binaries: from the wheel, or else from this machine's folders."""
 
 import collections
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import cast
 
@@ -18,7 +19,7 @@ from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import twins
 from wheelyard._systems.windows.repair.survey import Survey, without_hash
-from wheelyard._systems.windows.tags import WindowsTag
+from wheelyard._systems.windows.tags import WindowsTag, is_late_addition
 
 C_RUNTIME = ("vcruntime140.dll", "vcruntime140_1.dll")
 
@@ -91,7 +92,7 @@ class MachineResolver(Resolver):
         name, user = need.name, cast(Pe, need.binary)
         if name in C_RUNTIME:  # No Python brings it to a program, though most machines have it.
             return next(iter(self._own[name]), None) or self._from_machine(name, user)
-        if self._tag.provides(name):
+        if self._tag.provides(name) and not self._replaces_windows_dll(name, user):
             return None
         # The wheel's copy of a driver is a stub to link against, and one of Python a program's.
         is_theirs = is_driver(name) or (is_libpython(name) and not closure.start.is_program)
@@ -111,6 +112,14 @@ class MachineResolver(Resolver):
         elif library is None:
             self.missing[need] = None
         return library
+
+    def _replaces_windows_dll(self, name: str, user: Pe) -> bool:
+        """Say whether the wheel or the build has a DLL of its own under one of Windows' names."""
+        if not is_late_addition(name):
+            return False
+        found = next(itertools.chain(self._own[name], self._in_folders(name)), None)
+        symbols = user.taken.get(name, set()) | user.delayed.get(name, set())
+        return found is not None and symbols <= found.exports
 
     def _choose(self, need: Need, closure: Closure) -> Pe | None:
         """Choose among the wheel's DLLs of a name, none of which is beside the started file."""
@@ -165,7 +174,10 @@ class MachineResolver(Resolver):
     def _in_folders(self, name: str) -> Iterator[Pe]:
         """Yield the DLLs of a name, but for other machines' and for files that are no DLLs."""
         for folder in self._survey.request.folders:
-            file = self._survey.listing(folder).get(name)
+            files = self._survey.listing(folder)
+            if "ntdll.dll" in files and is_late_addition(name):
+                continue  # This is System32, which is on every PATH.
+            file = files.get(name)
             try:
                 library = pe.read(file) if file and file.is_file() else None
             except (MalformedBinaryError, OSError):

@@ -12,25 +12,27 @@ folder. Only a DLL that has no place by then goes to ``demo.libs``.
 """
 
 import collections
-import posixpath
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
 from wheelyard._binary.formats import Binary
 from wheelyard._core.errors import WheelyardError
-from wheelyard._facts.closure import SITE, Closure, Link, normalized
+from wheelyard._facts.closure import Closure, Link, normalized
 from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._systems.windows.dll_search import Patch
 from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.repair.survey import Survey
-
-_OLD_NAMESPACE = (b"extend_path", b"declare_namespace")
+from wheelyard._systems.windows.repair import delay_loads
+from wheelyard._systems.windows.repair.packages import Packages
+from wheelyard._systems.windows.repair.survey import Survey, looks_beside_itself
 
 
 class Placement:
-    """``folders`` has the places of each DLL that is linked, and ``patches`` the code to add."""
+    """``folders`` has the places of each DLL that is linked, and ``patches`` the code to add.
+
+    ``imports`` has the delay-loaded DLLs that a binary is to import too, since no code loads them.
+    """
 
     def __init__(
         self,
@@ -44,7 +46,7 @@ class Placement:
         self._tree = survey.tree
         self._external = external
         self._closures = closures
-        self._inits = self._find_packages()
+        self._packages = Packages(survey)
         paths: dict[Binary, str] = {binary: self.installed(binary.path) for binary in survey.own}
         # The program in whose process each started binary runs. The others run in Python's.
         self._programs = {
@@ -59,14 +61,16 @@ class Placement:
         }
         self.folders: dict[Pe, list[Path]] = collections.defaultdict(list)
         self.patches: dict[Path, Patch] = collections.defaultdict(Patch)
+        self.imports: dict[Binary, set[str]] = collections.defaultdict(set)
 
         packaged = []
         for closure in closures:
-            init = self._init_of(closure)
-            if init is None or self._programs[closure.start]:
+            start = closure.start
+            inits = [] if start.is_program else self._packages.around(start.path)
+            if not inits or self._programs[start]:
                 self._serve_from_beside(closure)
-            if init:  # Another wheel's code may open what looks like a program's plugin.
-                packaged.append((closure, init))
+            # Another wheel's code may open what looks like a program's plugin.
+            packaged += [(closure, init) for init in inits]
         for library in survey.own:
             if not self._moves(library):
                 self._add(library, library.path.parent)
@@ -82,12 +86,9 @@ class Placement:
         for link in _links(closure):
             library = cast(Pe, link.library)
             is_own = library in self._survey.own
-            if not program and _is_only_delayed(link, closure) and not is_own:
-                raise WheelyardError(
-                    f"{link.binary.path.name} delay-loads {link.name}, which Windows finds only if"
-                    f" Python code loads it first, and {start.path.name} is in no package.",
-                    "move it into a package with an __init__.py, or link without /DELAYLOAD.",
-                )
+            is_delayed = link.name in cast(Pe, link.binary).delayed and _is_late(link, closure)
+            if is_delayed and not program and delay_loads.must_import(self._survey, link, closure):
+                self.imports[link.binary].add(link.name)
             if is_own and self._finds_in_place(closure, library):
                 self._add(library, library.path.parent)
             elif not self._has_it_from_host(closure, library):
@@ -166,12 +167,11 @@ class Placement:
         others = self.folders[library]
         if not any(map(self._tree.is_in_site, others)) or library.path.parent in others:
             return False
-        looks_beside_itself = any(name.startswith("GetModuleFileName") for name in library.imports)
-        if library.is_module or library.is_program or looks_beside_itself:
+        if library.is_module or library.is_program or looks_beside_itself(library):
             return False
         is_start = any(closure.start is library for closure in self._closures)
         # Code that names the folder may need it to exist. A package's own folder always does.
-        is_in_package = self.installed(library.path.parent) in self._inits
+        is_in_package = self.installed(library.path.parent) in self._packages.inits
         is_named = not is_in_package and self._survey.names_folder_of(library)
         return not (is_start or is_named or self._survey.may_be_opened(library))
 
@@ -196,31 +196,6 @@ class Placement:
         if self.installed(folder) not in map(self.installed, self.folders[library]):
             self.folders[library].append(folder)
 
-    def _init_of(self, closure: Closure) -> Path | None:
-        """Return the ``__init__.py`` of the outermost package around a binary that Python loads."""
-        path = self.installed(closure.start.path)
-        around = [folder for folder in self._inits if path.startswith(f"{folder}/")]
-        return (
-            self._inits[min(around, key=len)] if around and not closure.start.is_program else None
-        )
-
-    def _find_packages(self) -> dict[str, Path]:
-        compiled = {
-            self.installed(binary.path.parent)
-            for binary in self._survey.own
-            if binary.is_module and binary.path.name.startswith("__init__.")
-        }
-        found = {}
-        for file in self._tree.folder.rglob("__init__.py"):
-            folder = self.installed(file.parent)
-            steps = posixpath.relpath(folder, SITE).split("/")
-            if folder in compiled or not all(map(str.isidentifier, steps)):
-                continue
-            # Other distributions install the same file for such a namespace, over this one.
-            if file.is_file() and not any(map(file.read_bytes().__contains__, _OLD_NAMESPACE)):
-                found[folder] = file
-        return found
-
 
 def _links(closure: Closure) -> list[Link]:
     return [link for link in closure.links if link.library is not closure.start]
@@ -230,7 +205,3 @@ def _is_late(link: Link, closure: Closure) -> bool:
     """Say whether the DLL is loaded only after the started file, since nothing imports it."""
     users = (other.binary for other in closure.links if other.library is link.library)
     return all(link.name not in user.needed for user in users)
-
-
-def _is_only_delayed(link: Link, closure: Closure) -> bool:
-    return link.name in cast(Pe, link.binary).delayed and _is_late(link, closure)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -37,10 +37,11 @@ class _Edit:
     renames: Mapping[str, str]
     strips: bool
     clears_load_flags: bool
+    imports: Collection[str]  # The delay-loaded DLLs that it is to import too, by their new names.
 
     @property
     def changes_contents(self) -> bool:
-        return bool(self.renames or self.strips or self.clears_load_flags)
+        return bool(self.renames or self.strips or self.clears_load_flags or self.imports)
 
 
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
@@ -70,10 +71,8 @@ class _Repair:
         names = naming.choose(survey, links)
         placement = Placement(survey, closures, names, self._resolver.external)
         edits = [
-            self._plan(
-                binary, [folder / name for folder in placement.folders[binary]], names, links
-            )
-            for binary, name in names.items()
+            self._plan(binary, placement, names, links)
+            for binary in names
             if binary not in self._spares
         ]
 
@@ -106,7 +105,7 @@ class _Repair:
         return dataclasses.replace(self._tree, tags=tags)
 
     def _plan(
-        self, binary: Pe, files: Sequence[Path], names: Mapping[Pe, str], links: Sequence[Link]
+        self, binary: Pe, placement: Placement, names: Mapping[Pe, str], links: Sequence[Link]
     ) -> _Edit:
         linked = {
             link.name: names[cast(Pe, link.library)] for link in links if link.binary is binary
@@ -118,7 +117,9 @@ class _Repair:
         # Those flags could confine the search to System32, which has none of the wheel's DLLs.
         clears_load_flags = bool(binary.load_flags and (linked or has_provider) and may_edit)
         strips = can_strip and self._request.settings.strip
-        return _Edit(binary, files, renames, strips, clears_load_flags)
+        files = [folder / names[binary] for folder in placement.folders[binary]]
+        imports = {linked[name].lower() for name in placement.imports[binary]}
+        return _Edit(binary, files, renames, strips, clears_load_flags, imports)
 
     def _write(self, edits: Sequence[_Edit]) -> None:
         """Stage every file first, since one may take the place of another."""
@@ -165,6 +166,8 @@ class _Repair:
             strips=edit.strips,
             clears_load_flags=edit.clears_load_flags,
         )
+        if edit.imports:
+            pe_editor.import_at_load(staged, edit.imports)
         return staged
 
     def _report(self, edit: _Edit, file: Path) -> None:
@@ -178,6 +181,8 @@ class _Repair:
             report.add("bundled", member, self._tree.member(source))
         for old, new in edit.renames.items():
             report.add("needed", member, old, new)
+        for name in sorted(edit.imports):
+            report.add("needed", member, new=name)
         if edit.strips:
             report.add("stripped", member)
 
@@ -208,9 +213,21 @@ def _choose_tag(tree: UnpackedWheel, request: Request, binaries: Sequence[Pe]) -
             "give win_amd64, win_arm64 or win32, or leave --plat out.",
         )
     tags = [WindowsTag.parse(name) for name in sorted({tag.platform for tag in tree.tags})]
-    if tag := next(filter(None, tags), None):
-        return tag
-    main = max(binaries, key=lambda binary: (binary.is_module, not binary.is_program))
+    claimed = [tag for tag in tags if tag]
+    if len(claimed) == 1:
+        return claimed[0]
+    # Modules settle it, and failing those the DLLs. A program may be there for another machine.
+    modules = [binary for binary in binaries if binary.is_module]
+    deciding = modules or [binary for binary in binaries if not binary.is_program] or binaries
+    if not deciding:
+        return claimed[0]
+    fitting = sorted({windows_tag(binary.arches[0]) for binary in deciding} - {""})
+    if len(fitting) > 1:
+        raise UsageError(
+            f"{tree.file_name} has binaries for {' and '.join(fitting)}, and a repair serves one.",
+            f"repair it once for each, as with --plat {fitting[0]}.",
+        )
+    main = max(deciding, key=lambda binary: windows_tag(binary.arches[0]))
     if tag := WindowsTag.parse(windows_tag(main.arches[0])):
         return tag
     raise WheelyardError(

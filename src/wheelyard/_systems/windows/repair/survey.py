@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wheelyard._binary.formats import holds_llvm
 from wheelyard._binary.malformed import mapped
 from wheelyard._facts.code import Code
 from wheelyard._facts.file_names import FileNames, checksum_of
@@ -17,6 +18,9 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HASH = re.compile(r"(-[0-9a-f]{8,32})+(?=\.\w+$)")
 _VERSION = re.compile(r"[-_.\d]*\.\w+$")
+_OPENS_A_DLL = re.compile(r"(LoadLibrary|GetModuleHandle)(Ex)?(?P<width>[AW])")
+# What follows a folder's name in "lib", "lib/", "lib/*.dll" and f"lib\\{name}".
+_ENDS_OF_A_FOLDER = (*"\"'", *(slash + end for slash in ("/", "\\", "\\\\") for end in "\"'*{%\0"))
 _LONGEST_HASH = len("-") + 32
 
 
@@ -34,7 +38,8 @@ class Survey:
         self.listing = functools.cache(listing)
         # delvewheel lists the DLLs that it has bundled, for old Pythons to load.
         self.load_orders = [file for file in files if file.name.startswith(".load-order-")]
-        self.names = FileNames(tree, own, self.strings_of, ignored=self.load_orders)
+        self.strings = functools.cache(self._read_strings)
+        self.names = FileNames(tree, own, self.strings, ignored=self.load_orders)
         self._archives = [file for file in files if file.suffix in (".lib", ".a")]
         self._keep = matcher(pattern.lower() for pattern in request.settings.keep)
 
@@ -67,12 +72,23 @@ class Survey:
         is_spelled = self.is_kept(name) or self.names.spells(name)
         return is_spelled or any(map(self.names.may_complete, filter(None, parts)))
 
+    def opens_by_stem(self, library: Pe) -> bool:
+        """Say whether a binary of the wheel may ask for a DLL as ``LoadLibraryA("core")`` does."""
+        stem = f"\0{library.path.stem.lower()}\0"
+        for user in self.own:
+            for function in filter(None, map(_OPENS_A_DLL.fullmatch, user.imports)):
+                encoding = "utf-16-le" if function["width"] == "W" else "utf-8"
+                has_stem = stem.encode(encoding, "replace") in b"\0\0" + self.strings(user)
+                if has_stem and not holds_llvm(user):  # LLVM has a word for many a library.
+                    return True
+        return False
+
     def names_folder_of(self, library: Pe) -> bool:
         """Say whether code names a DLL's folder, so that it may list it or add it to the search."""
         if is_bundled(library.path):  # Only the patch of an earlier repair knows that one.
             return False
         folder = library.path.parent.name
-        return any(self.names.spells(folder + end) for end in ('"', "'", "/*", "\\*"))
+        return any(self.names.spells(folder + end) for end in _ENDS_OF_A_FOLDER)
 
     def has_import_library(self, library: Pe) -> bool:
         """Say whether others can link a DLL of the wheel, and would then ask for it by name."""
@@ -84,7 +100,7 @@ class Survey:
                         return True
         return False
 
-    def strings_of(self, binary: Pe) -> bytes:
+    def _read_strings(self, binary: Pe) -> bytes:
         """Return a binary's data, without the names of what it imports and exports."""
         layout = self.layout(binary)
         data = bytearray(binary.path.read_bytes())
@@ -100,6 +116,11 @@ class Survey:
             if (former := without_hash(name)) != name:  # A repair leaves the old name behind.
                 text = text.replace(former.encode(errors="surrogateescape") + b"\0", b"\0", 1)
         return text
+
+
+def looks_beside_itself(library: Pe) -> bool:
+    """Say whether a DLL may find files by its own path, so that its folder matters."""
+    return any(name.startswith("GetModuleFileName") for name in library.imports)
 
 
 def without_hash(name: str) -> str:

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 
 from wheelyard._repair import copies
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.repair.survey import Survey, without_hash, without_version
+from wheelyard._systems.windows.repair.survey import (
+    Survey,
+    looks_beside_itself,
+    without_hash,
+    without_version,
+)
 
 _DLL_NAMES = re.compile(rb"(?i)[\w.+-]+\.(dll|pyd)")
 
@@ -71,6 +76,9 @@ def _is_pinned(survey: Survey, copy: Pe, group: list[Pe]) -> bool:
     is_alone = all(other.path.parent != folder for other in group if other is not copy)
     if not is_alone or copies.is_bundled(copy.path):
         return False
+    # After an earlier repair, it is the bundled copy that runs, away from any such files.
+    if looks_beside_itself(copy) and not any(copies.is_bundled(other.path) for other in group):
+        return True
     return survey.names_folder_of(copy) or survey.may_be_opened(copy)
 
 
