@@ -16,6 +16,9 @@ PLATFORM = "manylinux_2_28_x86_64"
 PYTHON = f"cp3{sys.version_info.minor}"
 OTHER_PYTHON = "cp39"
 COMPANION = f"demo_libs-1.0-py3-none-{PLATFORM}.whl"
+REQUIREMENT = "demo-libs===1.0; " + " or ".join(
+    f'sys_platform == "{name}"' for name in ("darwin", "linux", "win32")
+)
 LOADS_CORE = 'import ctypes\ncore = ctypes.CDLL(__path__[0] + "/libcore.so")\n'
 
 
@@ -95,16 +98,17 @@ def test_one_companion_holds_what_all_pythons_share(builder):
 
     log, out = split(builder, [*wheels, mac])
 
-    assert {path.name for path in out.iterdir()} == {COMPANION, mac.name, *(w.name for w in wheels)}
+    companions = {COMPANION, COMPANION.replace(PLATFORM, "macosx_11_0_arm64")}
+    assert {path.name for path in out.iterdir()} == {*companions, *(w.name for w in (*wheels, mac))}
     assert "demo/libown.so stays: it differs between Pythons" in log
     assert "demo/table.bin stays: only a shared library or a program" in log
-    assert f"{mac.name} stays whole: only wheels for Linux" in log
+    assert f"{mac.name} stays whole: it has no large file" in log
     (moved,) = (name for name in names(out / COMPANION) if name.startswith("demo/"))
     assert read(out / COMPANION, moved) == shared
     assert read(out / COMPANION, "demo_libs-1.0.dist-info/LICENSE") == b"Terms."
     for wheel in (*wheels, mac):
         metadata = archive.metadata_of(out / wheel.name)
-        assert metadata.get_all("Requires-Dist") == ['demo-libs===1.0; sys_platform == "linux"']
+        assert metadata.get_all("Requires-Dist") == [REQUIREMENT]
     builder.project.call("audit", out / COMPANION, *(out / wheel.name for wheel in wheels))
     _, again = split(builder, [*wheels, mac], out="again")
     assert all(path.read_bytes() == (again / path.name).read_bytes() for path in out.iterdir())

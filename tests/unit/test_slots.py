@@ -35,7 +35,7 @@ def test_any_tag_in_a_files_name_counts():
         ("macosx_11_0_arm64", ["repair", "--icf"]),
         ("macosx_11_0_arm64", ["repair", "--plat", "macosx_10_9_arm64"]),
         ("win_amd64", ["repair", "--lazy", "libcuda.so.1"]),
-        ("win_amd64", ["split", "--keep", "demo/*"]),
+        ("any", ["split", "--keep", "demo/*"]),
     ],
 )
 def test_a_flag_that_the_wheels_system_cannot_honour_is_an_error(project, tmp_path, tag, command):

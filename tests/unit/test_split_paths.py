@@ -4,7 +4,7 @@ import pytest
 from support.plain import PlainBuilder
 
 from wheelyard._split import python_paths
-from wheelyard._systems.linux.split.direct_uses import DirectUses
+from wheelyard._systems.linux.split.direct_uses import LinuxUses
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 LIBRARY = "demo/runtime/librt.so"
@@ -63,7 +63,7 @@ def runtime():
 def test_a_path_is_followed_to_its_use(code, verbs):
     modules = {"demo/__init__.py": f"import shutil\n{code}".encode(), "demo/paths.py": PATHS}
     uses = python_paths.uses(modules, [LIBRARY])
-    assert {use.verb for use in uses if use.path.may_be(LIBRARY)} == verbs
+    assert {use.verb for use in uses if use.path.may_be(LIBRARY) and not use.is_load} == verbs
 
 
 @pytest.mark.parametrize(
@@ -85,4 +85,4 @@ def test_a_binary_that_names_a_library_and_reads_files_keeps_it(
     plain.library("w/demo/m.so", source)
     tree = UnpackedWheel.unpack(plain.pack(), plain.site)
     binaries = {tree.member(binary.path): binary for binary in tree.binaries()}
-    assert bool(DirectUses(tree, binaries, ()).of_path(LIBRARY)) == stays
+    assert bool(LinuxUses(tree, binaries, ()).of_path(LIBRARY)) == stays

@@ -32,7 +32,7 @@ when = { platform = "macos-*" }
 cuda = false
 """
 ON_BOTH = {
-    *("shrink.link-again", "shrink.targets", "shrink.icf", "repair.lazy", "split"),
+    *("shrink.link-again", "shrink.targets", "shrink.icf", "repair.lazy"),
     *("build.precompiled-headers", "llvm.precompiled-headers", "container", "smoke.second-llvm"),
 }
 EXPECTED = {

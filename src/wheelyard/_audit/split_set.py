@@ -45,8 +45,9 @@ def with_old_names(binary: Binary, record: SplitRecord) -> Binary:
     for old, new in record.moved.items():
         for name in _named(binary.needed, old):
             old_names |= dict.fromkeys(_named(binary.needed, new), name)
-    stand_ins = protocol.named(binary.system).stand_ins if old_names else None
-    return stand_ins.before_split(binary, old_names) if stand_ins else binary
+    if not old_names:
+        return binary
+    return protocol.named(binary.system).stand_ins.before_split(binary, old_names)
 
 
 def _named(needed: Sequence[str], path: str) -> list[str]:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wheelyard._core import files
+from wheelyard._binary import formats
 from wheelyard._core.errors import WheelyardError
 from wheelyard._repair.request import RepairContext
 from wheelyard._split.stand_ins import Move, StandIns
@@ -40,7 +40,7 @@ def move(
             binary = wheel.binary(movable)
             new_path = binary.path.with_name(new_names[movable.members[0]])
             recorded = split_record.recorded_path(tree, new_path)
-            _put(binary.path, split_record.path_in(companion, recorded))
+            _put(binary.path, split_record.path_in(companion, recorded), stand_ins)
             for member in movable.members:
                 shutil.copyfile(made[movable], tree.folder / member)  # The old mode stays.
                 moved[split_record.recorded_path(tree, tree.folder / member)] = recorded
@@ -75,12 +75,12 @@ def _link_directly(
         stand_ins.link_directly(job, wheel.binaries[user], replaced)
 
 
-def _put(file: Path, destination: Path) -> None:
+def _put(file: Path, destination: Path, stand_ins: StandIns) -> None:
     if not destination.exists():
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, destination)
         destination.chmod(0o755)
-    elif files.sha256(destination) != files.sha256(file):
+    elif stand_ins.digest(formats.require(destination)) != stand_ins.digest(formats.require(file)):
         raise WheelyardError(
             f"{file.name} is the same for every Python, but finds other libraries in each wheel.",
             "list it in split.keep, or give it to --keep.",

@@ -9,12 +9,14 @@ from pathlib import PurePosixPath
 
 _PLACEHOLDER = re.compile(r"%\w|\{\w*\}")
 _LETTER = re.compile("[A-Za-z]")
-_FILE_TEXT = re.compile(r"[\w.+*?/%{}=:-]+")
+_FILE_TEXT = re.compile(r"[\w.+*?/\\%{}=:-]+")
 COPYING_COMMANDS = {
     *("cp", "install", "rsync", "scp", "tar", "push", "cat", "objcopy"),
     *("ln", "mv", "dd", "zip", "patchelf"),
+    *("ditto", "lipo", "codesign", "install_name_tool", "xcopy", "robocopy"),
 }
-PRELOADING = re.compile(r"LD_PRELOAD|LD_AUDIT")
+PRELOADING = re.compile(r"LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES")
+LIBRARY_ENDING = re.compile(r"\.(so|dylib$|dll$|pyd$).*")
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ class Value:
 
     def may_be(self, member: str) -> bool:
         """Say whether this may be the path of a file in the wheel."""
-        path = PurePosixPath(member)
+        path = PurePosixPath(member.lower())
         names = {_last_step(text) for text in self.texts} - {"", ".", ".."}
-        if path.name in names or (self.starts and path.name.partition(".so")[0] in names):
+        if path.name in names or (self.starts and LIBRARY_ENDING.sub("", path.name) in names):
             return True
         if not self.starts:
             return False
@@ -53,7 +55,7 @@ class Value:
             return False
         if names:
             return not names.isdisjoint(path.parent.parts)
-        return any(path.is_relative_to(start) for start in self.starts)
+        return any(PurePosixPath(member).is_relative_to(start) for start in self.starts)
 
 
 NOTHING = Value()
@@ -82,8 +84,12 @@ def of_text(text: str, steps: Collection[str]) -> Value:
 
 
 def _last_step(text: str) -> str:
-    """Return ``librt.so`` of ``LD_PRELOAD=*/librt.so``, and ``runtime`` of ``runtime/*``."""
-    return re.split("[/=:]", text.removesuffix("/*").rstrip("/"))[-1]
+    """Return ``librt.so`` of ``LD_PRELOAD=*/librt.so``, and ``runtime`` of ``runtime/*``.
+
+    It is in lower case, since file systems may ignore the case.
+    """
+    path = text.lower().replace("\\", "/")
+    return re.split("[/=:]", path.removesuffix("/*").rstrip("/"))[-1]
 
 
 @functools.cache

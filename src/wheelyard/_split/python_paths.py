@@ -25,6 +25,7 @@ from typing import cast
 
 from wheelyard._split.path_values import (
     COPYING_COMMANDS,
+    LIBRARY_ENDING,
     LISTED,
     NOTHING,
     PRELOADING,
@@ -36,14 +37,21 @@ from wheelyard._split.path_values import (
 )
 from wheelyard._split.python_scopes import Scope, scopes_of
 
+LOADS = "loads"  # With ctypes, and its own flags for the loader.
+OPENS = "opens"  # With other flags, or through other code.
 _MOST_NAMESAKES = 4
 _RESULT = "return"  # No variable can have this name.
 # Other modules are not parsed. MLIR's generated ones are huge, and only exclude their __file__
 # from tracebacks.
 _HANDLES_PATHS = re.compile(
-    rb"(?<!_exclusion\()__file__|__path__|importlib|_resources|\.so\b|shutil|zipfile|tarfile|\bopen\(|read_bytes|PRELOAD"
-    rb"|subprocess|link(_to)?\(|os\.system"
+    rb"(?<!_exclusion\()__file__|__path__|importlib|_resources|\.so\b|shutil|zipfile|tarfile"
+    rb"|\bopen\(|read_bytes|PRELOAD|DYLD_INSERT|subprocess|link(_to)?\(|os\.system"
 )
+# What counts too, in a wheel that has a file with that ending.
+_NAMES_FILES = {
+    ".dylib": re.compile(rb"\.dylib\b"),
+    ".dll": re.compile(rb"\.(dll|DLL|pyd)\b|DLL\(|dlopen\("),
+}
 
 _RESOLVING = {"resolve", "realpath", "readlink"}
 _LISTING = {"listdir", "scandir", "iterdir", "walk", "glob", "iglob", "rglob"}
@@ -60,10 +68,13 @@ _KEEPING = {
     *_IN_THE_PACKAGE,
 }
 _COLLECTING = {"append", "extend", "insert", "add", "update", "setdefault"}
+_OF_CTYPES = {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"}
+_OTHER_LOADERS = {"dlopen", "load_library", "load_library_permanently", "ExecutionEngine"}
 # A stand-in serves for these as its binary would, and their results are no paths.
 _HARMLESS = {
-    *("CDLL", "PyDLL", "LoadLibrary", "dlopen", "load_library", "load_library_permanently"),
-    *("spec_from_file_location", "ExtensionFileLoader", "import_module", "ExecutionEngine"),
+    *_OF_CTYPES,
+    *_OTHER_LOADERS,
+    *("spec_from_file_location", "ExtensionFileLoader", "import_module", "add_dll_directory"),
     *("run", "call", "check_call", "check_output", "Popen", "system", "which"),
     *("execv", "execve", "execvp", "execl", "spawnv"),
     *("exists", "isfile", "isdir", "is_file", "is_dir", "access", "isinstance", "len", "bool"),
@@ -91,12 +102,19 @@ class Use:
         """Say whether the path only goes to a function of which nothing is known."""
         return self.verb.startswith("gives ")
 
+    @property
+    def is_load(self) -> bool:
+        """Say whether the path only goes to the loader, as ``LOADS`` or ``OPENS``."""
+        return self.verb in (LOADS, OPENS)
+
 
 def uses(modules: Mapping[str, bytes], files: Collection[str]) -> set[Use]:
     """Return what modules do with paths that may be those of ``files``. Both are as installed."""
     scopes: list[Scope] = []
+    endings = {PurePosixPath(file).suffix.lower() for file in files}
+    signs = [_HANDLES_PATHS, *(sign for ending, sign in _NAMES_FILES.items() if ending in endings)]
     for module, source in modules.items():
-        if _HANDLES_PATHS.search(source):
+        if any(sign.search(source) for sign in signs):
             scopes += scopes_of(module, source)
     flow = _Flow(scopes, files)
     while True:  # Values only grow, and there are only so many texts.
@@ -114,8 +132,8 @@ class _Flow:
     """The value of each name. A function's variables are its own, and all else is shared."""
 
     def __init__(self, scopes: Iterable[Scope], files: Collection[str]) -> None:
-        steps = {step for file in files for step in file.split("/")}
-        steps |= {step.partition(".so")[0] for step in steps}
+        steps = {step for file in files for step in file.lower().split("/")}
+        steps |= {LIBRARY_ENDING.sub("", step) for step in steps}
         self._text = functools.cache(functools.partial(of_text, steps=steps))
         self.values: dict[tuple[object, str], Value] = {}
         self._functions = collections.defaultdict(list)
@@ -204,6 +222,11 @@ class _Flow:
             yield reads, receiver | (first if name == "open" else arguments)
         elif arguments.starts and arguments.texts & COPYING_COMMANDS:
             yield "copies", arguments
+        elif name in _OF_CTYPES:
+            has_flags = any(word.arg == "winmode" for word in call.keywords)
+            yield OPENS if has_flags else LOADS, arguments
+        elif name in _OTHER_LOADERS and not self._callees(call, scope):
+            yield OPENS, arguments
         elif self._is_unknown(call, scope):
             yield f"gives {name or 'a function'}() a path to", arguments | receiver
         if is_preload(arguments) or any(PRELOADING.match(word.arg or "") for word in call.keywords):

@@ -1,6 +1,5 @@
 """Splits the wheels of one version of one project."""
 
-import collections
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from wheelyard._split import companion, moving, plan
 from wheelyard._split.plan import Plan
 from wheelyard._split.stand_ins import StandIns
 from wheelyard._split.survey import Survey
-from wheelyard._systems import protocol
+from wheelyard._systems import platforms, protocol
 from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import split_record
 from wheelyard._wheel.split_record import Companion, SplitRecord
@@ -45,12 +44,17 @@ class Machine:
     """
 
     stand_ins: StandIns
-    arch: str
+    arches: frozenset[str]
     libc: str
 
     @property
     def platform(self) -> Platform | None:
-        return self.stand_ins.platform(self.arch, self.libc)
+        return self.stand_ins.platform("+".join(sorted(self.arches)), self.libc)
+
+    def overlaps(self, other: "Machine") -> bool:
+        """Say whether an installer could take one's companion for the other's wheel."""
+        is_alike = (self.stand_ins, self.libc) == (other.stand_ins, other.libc)
+        return is_alike and not self.arches.isdisjoint(other.arches)
 
 
 class Splitting:
@@ -67,16 +71,15 @@ class Splitting:
             wheel: self._unpack(wheel, scratch / "wheels" / str(number))
             for number, wheel in enumerate(wheels)
         }
-        by_machine = collections.defaultdict(list)
+        surveys = []
         for wheel, tree in self._trees.items():
             if machine := machine_of(tree.tags):
-                survey = machine.stand_ins.survey(wheel, tree, machine.platform, self._split.keep)
-                by_machine[machine].append(survey)
+                keep = self._split.keep
+                surveys.append(machine.stand_ins.survey(wheel, tree, machine.platform, keep))
             else:
-                console.detail(f"{wheel.name} stays whole: only wheels for Linux are split")
-        surveys = [survey for group in by_machine.values() for survey in group]
+                console.detail(f"{wheel.name} stays whole: it is for no system that is split")
         _refuse_unmatched(self._split.keep, surveys)
-        self._plans = [plan.make(group, settings.max_size) for group in by_machine.values()]
+        self._plans = [plan.make(group, settings.max_size) for group in _by_machine(surveys)]
         for made in self._plans:
             _explain(made)
 
@@ -88,7 +91,7 @@ class Splitting:
     def write(self, folder: Path) -> Result:
         """Give every wheel the same requirements, and those that are split their companions."""
         names = self._names()
-        records = dict.fromkeys(self._trees, SplitRecord(required=names))
+        records = dict.fromkeys(self._trees, SplitRecord(required=names, systems=self._systems))
         companions: dict[str, UnpackedWheel] = {}
         for made in self._plans:
             for wheel in made.own:
@@ -101,6 +104,14 @@ class Splitting:
                 records[file].write(tree)
             packed[file] = tree.pack(folder, limit)
         return Result(packed, [tree.pack(folder, limit) for tree in companions.values()])
+
+    @property
+    def _systems(self) -> list[str]:
+        """Each system's wheels may be split in a run of their own, so those at hand do not tell."""
+        listed = [protocol.of(platforms.named(name)) for name in self._settings.platforms]
+        return sorted(
+            {system.tags.markers["sys_platform"] for system in listed or protocol.every()}
+        )
 
     def _unpack(self, wheel: Path, folder: Path) -> UnpackedWheel:
         tree = UnpackedWheel.unpack(wheel, folder)
@@ -143,19 +154,36 @@ class Splitting:
             self._context, self._context.runner, machine.platform, self._settings, self._scratch
         )
         moved = moving.move(wheel, filled, machine.stand_ins, job)
-        return SplitRecord(required=names, companions=listed, moved=moved)
+        return SplitRecord(required=names, companions=listed, moved=moved, systems=self._systems)
 
 
 def machine_of(tags: Collection[Tag]) -> Machine | None:
-    """Return the machine of a wheel with these tags, if its system has stand-ins."""
+    """Return the machine of a wheel with these tags, if its system is known."""
     parsed = [parse_platform_tag(text) for text in sorted(tag.platform for tag in tags)]
     first = parsed[0]
-    stand_ins = protocol.named(first.system).stand_ins if first and first.is_known else None
-    if not (first and stand_ins):
+    if not (first and first.is_known):
         return None
     # A static program is often tagged for two C libraries. No launcher would serve both.
     libcs = "+".join(sorted({tag.libc for tag in parsed if tag}))
-    return Machine(stand_ins, first.arches[0], libcs)
+    arches = frozenset(arch for tag in parsed if tag for arch in tag.arches)
+    return Machine(protocol.named(first.system).stand_ins, arches, libcs)
+
+
+def share_companions(first: Collection[Tag], second: Collection[Tag]) -> bool:
+    """Say whether some machine can install wheels with either of these tags."""
+    one, other = machine_of(first), machine_of(second)
+    return bool(one and other and one.overlaps(other))
+
+
+def _by_machine(wheels: Sequence[Survey]) -> list[list[Survey]]:
+    """Group the wheels. One for two CPUs joins the groups of both, whose companions serve it."""
+    groups: list[list[Survey]] = []
+    for wheel in wheels:
+        peers = [other for other in wheels if share_companions(wheel.tree.tags, other.tree.tags)]
+        joined = [group for group in groups if any(peer in group for peer in peers)]
+        groups = [group for group in groups if group not in joined]
+        groups.append([*(other for group in joined for other in group), wheel])
+    return groups
 
 
 def _for_every_python(made: Plan) -> set[Tag]:
@@ -204,7 +232,9 @@ def _reason(made: Plan, wheel: Survey, member: str) -> str:
     if reason := wheel.reason_to_stay(member):
         return reason
     if len({frozenset(tag.platform for tag in other.tree.tags) for other in made.own}) > 1:
-        return "it differs between Pythons or glibcs, and one companion has to serve them all"
+        return (
+            "it differs between Pythons or platform tags, and one companion has to serve them all"
+        )
     if len(made.own) > 1:
         return "it differs between Pythons"
     if any(wheel.uses_python(file) for file in wheel.movable if member in file.members):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from wheelyard._binary.malformed import mapped
 
 if TYPE_CHECKING:
     from wheelyard._binary.formats import Binary
@@ -28,9 +31,24 @@ class Move:
 class StandIns(abc.ABC):
     """What a split needs from one system."""
 
-    @abc.abstractmethod
     def platform(self, arch: str, libc: str) -> Platform | None:
         """Return the platform whose compiler makes the stand-ins for a machine, if any does."""
+        return None
+
+    def digest(self, binary: Binary) -> str:
+        """Return a SHA-256 that two links of the same inputs have in common."""
+        digest = hashlib.sha256()
+        start = 0
+        with mapped(binary.path) as data, memoryview(data) as view:
+            for stamp in sorted(self._stamps(binary), key=lambda stamp: stamp.start):
+                digest.update(view[start : stamp.start])
+                start = max(start, stamp.stop)
+            digest.update(view[start:])
+        return digest.hexdigest()
+
+    def _stamps(self, binary: Binary) -> Iterable[slice]:
+        """Return where a file says when it was linked, and what the linker worked out from that."""
+        return ()
 
     @abc.abstractmethod
     def survey(
@@ -42,10 +60,17 @@ class StandIns(abc.ABC):
     def make(self, job: RepairContext, moves: Sequence[Move]) -> list[Path]:
         """Return a stand-in for each, in the job's scratch folder."""
 
-    @abc.abstractmethod
     def link_directly(self, job: RepairContext, user: Binary, new_names: Mapping[str, str]) -> None:
-        """Have a binary ask for moved libraries by their new names, and for their stand-ins too."""
+        """Have a binary ask for moved libraries by their new names, and for their stand-ins too.
 
-    @abc.abstractmethod
+        Where each import names its library, no other can answer first, and nothing has to change.
+        """
+        return
+
     def before_split(self, user: Binary, old_names: Mapping[str, str]) -> Binary:
         """Return a binary as it read before that edit. Its file stays as it is."""
+        return user
+
+    def after_renaming(self, file: Path) -> None:
+        """Make a binary valid again, once the names of moved files in it were overwritten."""
+        return

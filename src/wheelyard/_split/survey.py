@@ -7,13 +7,15 @@ import zipfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import deflate
 
 from wheelyard._binary.formats import Binary
-from wheelyard._core import files
 from wheelyard._facts import closure
 from wheelyard._repair.request import matcher
+from wheelyard._split.direct_uses import DirectUses
+from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
 from wheelyard._wheel import archive, packing, split_names
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -27,7 +29,7 @@ class Movable:
     """A binary, under each name that it has in one folder. Wheels hold symlinks as copies."""
 
     members: tuple[str, ...]
-    sha256: str
+    sha256: str  # As ``StandIns.digest`` gives it.
 
     def new_name(self, companion: str) -> str:
         """Return its file name in a companion, which no whole wheel or other companion has."""
@@ -110,7 +112,9 @@ class Survey(abc.ABC):
         for member in members:
             binary = self.binaries[member]
             if not self.reason_to_stay(member):
-                copies[binary.path.parent, files.sha256(binary.path)].append(member)
+                copies[
+                    binary.path.parent, protocol.named(binary.system).stand_ins.digest(binary)
+                ].append(member)
         return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
 
     def binary(self, movable: Movable) -> Binary:
@@ -126,7 +130,28 @@ class Survey(abc.ABC):
             return "it is to be kept"
         if member not in self.binaries:
             return "only a shared library or a program can lead on to a file of another name"
-        return self._reason_of_system(member)
+        return (
+            self._reason_of_system(member)
+            or self._used_by_path.get(member)
+            or self._direct_uses.of_name(member)
+        )
+
+    @functools.cached_property
+    def _used_by_path(self) -> dict[str, str]:
+        """Say why each such binary stays. Its libraries go where it goes, so they stay too."""
+        reasons = {}
+        for member in self.binaries:
+            if reason := self._direct_uses.of_path(member):
+                reasons[member] = reason
+        for user, reason in list(reasons.items()):
+            for library in self.libraries_of(user):
+                reasons.setdefault(library, f"{user} needs it, and {reason}")
+        return reasons
+
+    @property
+    @abc.abstractmethod
+    def _direct_uses(self) -> DirectUses[Any]:
+        """What reads its system's binaries for such uses."""
 
     @abc.abstractmethod
     def _reason_of_system(self, member: str) -> str | None:

@@ -57,7 +57,7 @@ class System(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def stand_ins(self) -> StandIns | None:
+    def stand_ins(self) -> StandIns:
         """How its wheels are split, if they can be."""
 
     @property

@@ -51,15 +51,13 @@ NO_SECOND_LINK = (
         "shrink.icf = false",
     ),
 )
-NO_STAND_INS = (
+NO_LAZY_LIBRARIES = (
     Gap(
         "repair.lazy",
         lambda settings: settings.repair.lazy,
         "each library that a binary links is loaded with it",
         "repair.lazy = []",
     ),
-    # It must stay on, since every wheel of a release has to have the same requirements.
-    Gap("split", lambda settings: settings.split, "the wheel stays whole", None, Severity.NOTE),
 )
 NO_PRECOMPILED_HEADERS = (
     Gap(

@@ -35,7 +35,7 @@ def rename_files(tree: UnpackedWheel, record: SplitRecord, companion: str) -> Sp
     ``tree`` is the wheel or any of its companions. A new name follows from the old one and from
     what the companions' names have in common, so each of them works it out alone.
     """
-    binaries = [binary for binary in tree.binaries() if protocol.named(binary.system).stand_ins]
+    binaries = tree.binaries()
     held = [binary.path for binary in binaries] if record.is_companion else []
     paths = [*record.moved.values(), *(file.name for file in held)]
     for binary in binaries:
@@ -47,7 +47,8 @@ def rename_files(tree: UnpackedWheel, record: SplitRecord, companion: str) -> Sp
             new_names[name] = moved_name(parts[1], [family, name])
 
     for binary in binaries:
-        _replace_names(binary.path, new_names)
+        if _replace_names(binary.path, new_names):
+            protocol.named(binary.system).stand_ins.after_renaming(binary.path)
     for file in held:
         file.rename(file.with_name(new_names.get(file.name, file.name)))
     moved = {}
@@ -57,12 +58,15 @@ def rename_files(tree: UnpackedWheel, record: SplitRecord, companion: str) -> Sp
     return replace(record, moved=moved)
 
 
-def _replace_names(binary: Path, new_names: Mapping[str, str]) -> None:
-    """Write over each name in place. The new one is as long, so nothing in the file moves."""
+def _replace_names(binary: Path, new_names: Mapping[str, str]) -> bool:
+    """Write over each name in place, and say if there was one. The new one is as long."""
+    has_changed = False
     with binary.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as data:
         for old, new in new_names.items():
-            text = old.encode() + b"\0"
+            text = old.encode()
             position = 0
             while (position := data.find(text, position)) >= 0:
-                data[position : position + len(text)] = new.encode() + b"\0"
+                data[position : position + len(text)] = new.encode()
                 position += len(text)
+                has_changed = True
+    return has_changed

@@ -16,11 +16,10 @@ from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.filenames import version_of_wheel
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-FORMAT = 1
+FORMAT = 2
 FILE = "wheelyard-split.json"
 MOVED_SUFFIX = ".split"  # Ends the name of each file in a companion.
-# Lockers read one wheel's requirements for every platform. So all have these, with a marker.
-_MARKER = 'sys_platform == "linux"'
+_SYSTEMS_OF_FORMAT_1 = ["linux"]  # It had no such field, since no other system's wheels were split.
 _DATA = ".data"  # Stands for a wheel's `NAME-VERSION.data`, which a new version would rename.
 _IN_FILE_NAME = re.compile(r"\w[\w.-]*")
 
@@ -40,13 +39,15 @@ class Companion:
 class SplitRecord:
     """``moved`` maps each file's old path to its path in a companion.
 
-    A wheel for another system has ``required`` names, and no companion of its own.
+    Lockers read one wheel's requirements for every platform. So all have the same ``required``
+    names, with a marker for the ``systems`` that have companions, as ``sys.platform`` names them.
     """
 
     is_companion: bool = False
     required: Sequence[str] = ()
     companions: Sequence[Companion] = ()
     moved: Mapping[str, str] = field(default_factory=dict)
+    systems: Sequence[str] = ()
 
     def write(self, tree: UnpackedWheel) -> None:
         """Store it in the wheel, which then requires the companions at its own version."""
@@ -56,8 +57,9 @@ class SplitRecord:
         for line in tree.metadata().get_all("Requires-Dist", []):
             if canonicalize_name(Requirement(str(line)).name) not in replaced:
                 lines.append(str(line))
+        marker = " or ".join(f'sys_platform == "{system}"' for system in self.systems)
         # `==1.0` would also admit 1.0+cu130, which is another build, and installers prefer that.
-        lines += [f"{name}==={tree.version}; {_MARKER}" for name in self.required]
+        lines += [f"{name}==={tree.version}; {marker}" for name in self.required]
         tree.set_requirements(lines)
         document = {"format": FORMAT, **dataclasses.asdict(self)}
         (tree.dist_info / FILE).write_bytes(json.dumps(document, indent=1).encode())
@@ -132,12 +134,14 @@ def companions_beside(wheel: Path) -> list[Path]:
 def parse(wheel: Path, data: bytes) -> SplitRecord:
     try:
         fields = json.loads(data)
-        if (found := fields.pop("format")) != FORMAT:
+        if (found := fields.pop("format")) not in (1, FORMAT):
             cause = f"its {FILE} has format {found}, and this wheelyard reads {FORMAT}"
             raise BadWheelError(wheel, cause, fix="upgrade wheelyard.")
+        if found == 1:
+            fields["systems"] = _SYSTEMS_OF_FORMAT_1
         fields["companions"] = [Companion(**companion) for companion in fields["companions"]]
         record = SplitRecord(**fields)
-        if _stays_inside(record):
+        if _stays_inside(record) and (record.systems or not record.required):
             return record
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
@@ -146,7 +150,7 @@ def parse(wheel: Path, data: bytes) -> SplitRecord:
 
 def _stays_inside(record: SplitRecord) -> bool:
     """The wheel may come from anywhere, and these names become paths."""
-    names = [*record.required]
+    names = [*record.required, *record.systems]
     for companion in record.companions:
         names += [companion.name, companion.tags]
     paths = map(PurePosixPath, [*record.moved, *record.moved.values()])

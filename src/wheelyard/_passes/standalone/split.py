@@ -15,7 +15,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._passes import table
 from wheelyard._passes.kinds import WheelSet
 from wheelyard._passes.standalone.outputs import Outputs
-from wheelyard._split.split import machine_of
+from wheelyard._split.split import machine_of, share_companions
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 
@@ -53,7 +53,7 @@ def _refuse_unsupported(wheels: Sequence[Path], settings: Settings) -> None:
             raise UsageError(
                 f"split cannot honour {flag}, since none of these wheels is for a system whose"
                 " wheels it splits.",
-                f"give the release's Linux wheels too, or leave out {flag}.",
+                f"give the release's wheels for Linux, macOS or Windows too, or leave out {flag}.",
             )
 
 
@@ -93,4 +93,4 @@ def _takes_the_place_of(new: Path, old: Path) -> bool:
         return old.is_file() and not filecmp.cmp(old, new, shallow=False)
     new_name, _, _, new_tags = parse_wheel_filename(new.name)
     old_name, _, _, old_tags = parse_wheel_filename(old.name)
-    return new_name == old_name and machine_of(new_tags) == machine_of(old_tags)
+    return new_name == old_name and share_companions(new_tags, old_tags)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wheelyard._repair.editor import Editor
     from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
+    from wheelyard._split.stand_ins import StandIns
     from wheelyard._toolchain.toolchain import Toolchain
 
 
@@ -50,9 +51,11 @@ class MacOs(System):
 
         return EDITOR
 
-    @property
-    def stand_ins(self) -> None:
-        return None
+    @functools.cached_property
+    def stand_ins(self) -> StandIns:
+        from wheelyard._systems.macos.split.slot import STAND_INS
+
+        return STAND_INS
 
     @property
     def toolchain(self) -> Toolchain:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wheelyard._facts.loader_rules import Loader
     from wheelyard._repair.editor import Editor
     from wheelyard._smoke.test_env import TestEnv
+    from wheelyard._split.stand_ins import StandIns
     from wheelyard._toolchain.toolchain import Toolchain
 
 
@@ -47,9 +48,11 @@ class Windows(System):
 
         return EDITOR
 
-    @property
-    def stand_ins(self) -> None:
-        return None
+    @functools.cached_property
+    def stand_ins(self) -> StandIns:
+        from wheelyard._systems.windows.split.slot import STAND_INS
+
+        return STAND_INS
 
     @property
     def toolchain(self) -> Toolchain:

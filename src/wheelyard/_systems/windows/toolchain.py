@@ -13,7 +13,7 @@ from wheelyard._toolchain.toolchain import Toolchain
 
 _GAPS = (
     *gaps.NO_SECOND_LINK,
-    *gaps.NO_STAND_INS,
+    *gaps.NO_LAZY_LIBRARIES,
     *gaps.NO_PRECOMPILED_HEADERS,
     *gaps.NO_CONTAINER,
     *gaps.NO_SECOND_LLVM,

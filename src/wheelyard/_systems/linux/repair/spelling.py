@@ -1,30 +1,16 @@
-"""Finds a text in a binary, be it stored as a string or put together by instructions.
-
-A compiler turns the copy of a short string into stores of constants, which leaves no string behind.
-On x86-64, ``std::string("libgpu.so")`` becomes
-
-    movabs $0x732e75706762696c, %rax    # "libgpu.s"
-    movb   $0x6f, 24(%rsp)              # "o"
-
-So each place in the code that holds the start of the text is searched for the rest, two letters at
-a time. That is also how much an aarch64 instruction holds.
-"""
+"""Finds a text in a binary, be it stored as a string or put together by instructions."""
 
 import functools
 import re
-import struct
 from collections.abc import Iterator
 
 from wheelyard._binary.malformed import mapped
+from wheelyard._facts import built_texts
 from wheelyard._systems.linux.binary.elf import Elf
 
 _DATA = (".rodata", ".data")
 _PATH = re.compile(rb"(?<![^\0])[\w%$./+-]+(?=\0)")
-_REACH = 128  # Bytes of code, on either side of a text's start, in which the rest is stored.
-_START = 3  # Most names start with "lib", so one pass over the code serves them all.
 _VECTOR = 16  # The start of a longer text is loaded as one aligned constant.
-_MOVE_WIDE_MASK = 0x5F800000  # The bits that make an aarch64 instruction a movz or a movk.
-_MOVE_WIDE = 0x52800000
 
 
 def data_of(binary: Elf) -> bytes:
@@ -46,7 +32,8 @@ def stores(binary: Elf, text: bytes) -> bool:
 
 def builds(binary: Elf, text: bytes) -> bool:
     """Say whether a binary's instructions put a text together."""
-    return any(_covers(constants, text) for constants in _constants_near(binary, text[:_START]))
+    near = _constants_near(binary, text[: built_texts.START])
+    return any(built_texts.covers(constants, text) for constants in near)
 
 
 def loads_start_of(binary: Elf, text: bytes) -> bool:
@@ -74,39 +61,4 @@ def _places(binary: Elf, section_name: str, text: bytes) -> Iterator[int]:
 
 @functools.cache
 def _constants_near(binary: Elf, start: bytes) -> list[bytes]:
-    """Return the constants around each place where the code holds the start of a text."""
-    if binary.arch == "aarch64":
-        return _aarch64_constants_near(binary.section(".text"), start)
-    places = list(_places(binary, ".text", start))
-    with mapped(binary.path) as data:
-        return [data[max(place - _REACH, 0) : place + _REACH] for place in places]
-
-
-def _aarch64_constants_near(code: bytes, start: bytes) -> list[bytes]:
-    found = []
-    # libc++ stores a string's length before its first letter, which shifts the pairs by one.
-    for pair in (start[:2], start[1:]):
-        value = int.from_bytes(pair, "little")
-        third_bytes = bytes(0x80 | shift << 5 | value >> 11 for shift in range(4))
-        second_byte = bytes([value >> 3 & 0xFF])
-        move = b"%b[%b][\x52\x72\xd2\xf2]" % (re.escape(second_byte), re.escape(third_bytes))
-        for match in re.finditer(move, code):
-            place = match.start() - 1
-            if place % 4 == 0:
-                found.append(_moved_constants(code[max(place - _REACH, 0) : place + _REACH]))
-    return found
-
-
-def _moved_constants(code: bytes) -> bytes:
-    words = struct.unpack_from(f"<{len(code) // 4}I", code)
-    moves = (word for word in words if word & _MOVE_WIDE_MASK == _MOVE_WIDE)
-    return b"".join((word >> 5 & 0xFFFF).to_bytes(2, "little") for word in moves)
-
-
-def _covers(constants: bytes, text: bytes) -> bool:
-    """The first and the last letter may be stored alone, and one byte proves nothing."""
-    # The first piece has four letters or more. Otherwise "zlib" and "zstd" would give "libzstd".
-    return text[2:4] in constants and all(
-        text[index - 1 : index + 1] in constants or text[index : index + 2] in constants
-        for index in range(1, len(text) - 1)
-    )
+    return built_texts.constants_near(binary.section(".text"), binary.arch, start)

@@ -5,7 +5,7 @@ import functools
 from wheelyard._split.survey import Movable, Survey
 from wheelyard._systems.linux.binary import strip
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.split.direct_uses import DirectUses
+from wheelyard._systems.linux.split.direct_uses import LinuxUses
 from wheelyard._systems.platforms import Platform
 
 
@@ -28,26 +28,12 @@ class LinuxSurvey(Survey):
         if strip.trailing_data(binary.path):
             return "it has data at its end, which it may look for by its own name"
         if binary.is_program:
-            reason = self._reason_of_program(member, binary, self._platform)
-        else:
-            reason = self._reason_of_library(member, binary)
-        return reason or self._used_by_path.get(member) or self._direct_uses.of_name(member)
+            return self._reason_of_program(member, binary, self._platform)
+        return self._reason_of_library(member, binary)
 
     @functools.cached_property
-    def _direct_uses(self) -> DirectUses:
-        return DirectUses(self.tree, self.binaries, {need.library for need in self.needs})
-
-    @functools.cached_property
-    def _used_by_path(self) -> dict[str, str]:
-        """Say why each such binary stays. It must not be edited, so its libraries stay too."""
-        reasons = {}
-        for member in self.binaries:
-            if reason := self._direct_uses.of_path(member):
-                reasons[member] = reason
-        for user, reason in list(reasons.items()):
-            for library in self.libraries_of(user):
-                reasons.setdefault(library, f"{user} needs it, and {reason}")
-        return reasons
+    def _direct_uses(self) -> LinuxUses:
+        return LinuxUses(self.tree, self.binaries, {need.library for need in self.needs})
 
     def _reason_of_program(self, member: str, binary: Elf, platform: Platform) -> str | None:
         is_linked = any(need.library == member for need in self.needs)

@@ -1,0 +1,1 @@
+"""Splits wheels for macOS, with dylibs that re-export the real ones."""

@@ -1,0 +1,1 @@
+"""Splits wheels for Windows, with DLLs that forward every export."""

@@ -1,0 +1,137 @@
+"""Says which binaries of a Windows wheel cannot move to a companion, and why."""
+
+import functools
+import re
+import struct
+from collections.abc import Iterator
+
+from wheelyard._binary.formats import Binary
+from wheelyard._binary.malformed import mapped
+from wheelyard._facts.lookups import HEADERS
+from wheelyard._split import python_paths
+from wheelyard._split.survey import Movable
+from wheelyard._split.unedited import UneditedSurvey, UsesInStrings
+from wheelyard._systems.windows import pe, pe_layout, pe_tables
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.pe_layout import EXECUTABLE
+from wheelyard._systems.windows.split import exports
+from wheelyard._systems.windows.tags import is_part_of_windows, windows_tag
+
+_RESOURCES, _DOT_NET = 2, 14  # Indexes of data directories.
+_ONLY_DESCRIBING = {16, 24}  # The kinds of resource for a version and a manifest.
+_OF_HYBRID_CODE = {b".a64xrm", b".hexpthk"}
+_FORWARD_SIZE = 50  # An export's rows and its forward, beside its name.
+_LOADS_DLLS = re.compile(r"LoadLibrary(Ex)?[AW]|.*@DynamicLibrary@.*|LLVMLoadLibraryPermanently")
+_MICROSOFTS = re.compile(r"(msvcp|vcruntime|concrt|vcomp)\d")
+
+
+class WindowsSurvey(UneditedSurvey):
+    @functools.cached_property
+    def binaries(self) -> dict[str, Pe]:
+        found = [binary for binary in self.tree.binaries() if isinstance(binary, Pe)]
+        return {self.tree.member(binary.path): binary for binary in found}
+
+    def symbols_size(self, movable: Movable) -> int:
+        return sum(len(name) + _FORWARD_SIZE for name in self.binary(movable).exports)
+
+    def _linked_names(self, binary: Binary) -> list[str]:
+        assert isinstance(binary, Pe)
+        return [*binary.taken, *binary.delayed, *binary.forwarded]
+
+    @functools.cached_property
+    def _direct_uses(self) -> "_WindowsUses":
+        return _WindowsUses(self.tree, self.binaries, {need.library for need in self.needs})
+
+    def _reason_of_system(self, member: str) -> str | None:
+        dll = self.binaries[member]
+        if dll.is_program:
+            return "no stand-in can lead on to a program on Windows"
+        if is_part_of_windows(dll.path.name.lower()):
+            return "Windows may know it by its name"
+        if not dll.path.name.isascii():
+            return "an import can name it only in the user's code page"
+        return _reason_in_file(dll) or self._reason_of_exports(dll) or self._plain_load(member)
+
+    def _reason_of_exports(self, dll: Pe) -> str | None:
+        exported = exports.read(dll.path)
+        if not exported.own:
+            return "it exports nothing that a stand-in could import"
+        if exported.has_data and self._is_linked_as_it_is(dll):
+            return "it exports data, which a linker that reads the stand-in would take for code"
+        return None
+
+    def _is_linked_as_it_is(self, dll: Pe) -> bool:
+        """MinGW links against a DLL itself, where there is no import library."""
+        files = self.tree.files()
+        stem = dll.path.stem.lower().removeprefix("lib")
+        names = {file.name.lower().removeprefix("lib") for file in files}
+        has_import_library = not names.isdisjoint([f"{stem}.lib", f"{stem}.dll.a"])
+        return not has_import_library and any(file.suffix in HEADERS for file in files)
+
+    def _plain_load(self, member: str) -> str | None:
+        """Unlike Python, ``LoadLibrary`` does not look beside a DLL for what that imports."""
+        outcome = "which would not look beside the stand-in"
+        uses = self._direct_uses.in_python(member)
+        for use in uses:
+            if use.verb == python_paths.OPENS:
+                return f"{use.module} may give it to LoadLibrary, {outcome}"
+        is_linked = any(need.library == member for need in self.needs)
+        is_loaded = any(use.verb == python_paths.LOADS for use in uses)
+        if is_linked or is_loaded or self.binaries[member].is_module:
+            return None
+        for host, binary in self.binaries.items():
+            if host != member and _loads_dlls(binary):
+                return f"it may be a plugin that {host} gives to LoadLibrary, {outcome}"
+        return None
+
+
+def _loads_dlls(binary: Pe) -> bool:
+    """Microsoft's runtime loads only parts of Windows."""
+    is_runtime = _MICROSOFTS.match(binary.path.name.lower())
+    return not is_runtime and any(map(_LOADS_DLLS.fullmatch, binary.imports))
+
+
+def _reason_in_file(dll: Pe) -> str | None:
+    layout = pe_layout.read(dll.path)
+    is_hybrid = any(section.name in _OF_HYBRID_CODE for section in layout.sections)
+    if is_hybrid or not windows_tag(dll.arches[0]):
+        return "only DLLs for one of x86, x86_64 and arm64 are moved"
+    if layout.has_payload:
+        return "it has data at its end, which it may look for by its own name"
+    with pe.opened(dll.path) as file:
+        if pe_tables.directory(file, _DOT_NET):
+            return ".NET reads its classes from the file itself"
+        if table := pe_tables.directory(file, _RESOURCES):
+            start = file.get_offset_from_rva(table.VirtualAddress)
+            count = sum(struct.unpack_from("<12xHH", file.__data__, start))
+            kinds = struct.unpack_from(f"<16x{2 * count}I", file.__data__, start)[::2]
+            if not _ONLY_DESCRIBING.issuperset(kinds):
+                return "it has resources, which a stand-in cannot forward"
+    return None
+
+
+class _WindowsUses(UsesInStrings[Pe]):
+    def _strings(self, binary: Pe) -> bytes:
+        layout = pe_layout.read(binary.path)
+        data = bytearray(binary.path.read_bytes())
+        for span in layout.link_names:
+            data[span] = bytes(len(data[span]))
+        return b"\0\0".join(
+            data[section.offset : section.offset + section.used]
+            for section in layout.sections
+            # The resources have the file's own name, in the record of its version.
+            if not section.flags & EXECUTABLE and section.name != b".rsrc"
+        )
+
+    def _code(self, binary: Pe) -> Iterator[tuple[str, bytes]]:
+        with mapped(binary.path) as data:
+            for section in pe_layout.read(binary.path).sections:
+                if section.flags & EXECUTABLE:
+                    yield binary.arches[0], data[section.offset : section.offset + section.used]
+
+    def _knows_its_path(self, binary: Pe) -> bool:
+        return any("GetModuleFileName" in name for name in binary.imports)
+
+    def _needs_the_real_file(self, user: Pe) -> bool:
+        """Even if it only loads the DLL: see ``_plain_load``."""
+        return True
