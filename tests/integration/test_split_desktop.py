@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import struct
 import sys
 import tempfile
@@ -329,3 +330,27 @@ def test_listed_platforms_and_an_old_record_keep_other_systems_free(bench, conte
     (tree.dist_info / split_record.FILE).write_text(json.dumps({"format": 1, **old}))
     relabel(tree, None, "1.1", ["*"])
     assert tree.metadata()["Requires-Dist"] == 'demo-libs===1.1; sys_platform == "linux"'
+
+
+def test_check_size_names_backends_symbols_and_copies(bench, link, mac):
+    passes = "".join(
+        f'API const char *{name}(void) {{ return "\\0{name} DAG->DAG Instruction Selection"; }}'
+        for name in ("X86", "AArch64", "AMDGPU")
+    )
+    noise = random.Random(0).randbytes(20_000).hex()
+    source = f'{passes} API const char noise[] = "{noise}";'
+    own, bundled = (link("core.dll", source, f"/timestamp:{stamp}") for stamp in (1000, 2000))
+    locals_ = "".join(
+        f"__attribute__((used)) static void f{noise[at : at + 200]}(void) {{}}"
+        for at in range(0, 20_000, 200)
+    )
+    dylib = mac.library("libcore.dylib", passes.replace("API", "") + locals_)
+    of_windows = {DLL: own, "demo.libs/core-0123456789abcdef.dll": bundled}
+    of_mac = {DYLIB: dylib, "demo/libcore.1.dylib": dylib}
+
+    for platform, members, expected in (
+        (WINDOWS, of_windows, [".rdata", f"ship {DLL} once"]),
+        (MAC, of_mac, ["local symbols", "strip it", "once, such as demo/libcore.1.dylib"]),
+    ):
+        report = bench.call("check-size", bench.wheels(platform, members)[0])
+        assert all(text in report for text in [*expected, "6.7 MB AMDGPU"]), report

@@ -66,6 +66,15 @@ class Span(Protocol):
 
 
 @dataclass(frozen=True)
+class Region:
+    """A ``Span`` of a file, be it a section or a table."""
+
+    name: str
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True)
 class BinaryFormat:
     """A system's slot for reading its binaries."""
 
@@ -105,6 +114,11 @@ def require(path: Path) -> Binary:
     if binary is None:
         raise MalformedBinaryError(path, "it is no executable or shared library")
     return binary
+
+
+def uses_python(binary: Binary) -> bool:
+    """Say whether a binary is built for a Python."""
+    return binary.is_module or any(name.startswith(("Py", "_Py")) for name in binary.imports)
 
 
 def holds_llvm(binary: Binary) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from wheelyard._split import bin_packing
 from wheelyard._split.survey import Movable, Survey
+from wheelyard._wheel.sharing import LARGE
 
-LARGE = 1_000_000  # Unpacked bytes. A smaller file moves only to get a wheel under the limit.
 _USABLE = 0.99  # Of the limit, since packed sizes are estimates.
 _EMPTY_STAND_IN = 4096
 _SYMBOL_PACKING = 3  # Symbol tables pack to less than a third.

@@ -21,7 +21,7 @@ from wheelyard._split.stand_ins import StandIns
 from wheelyard._split.survey import Survey
 from wheelyard._systems import platforms, protocol
 from wheelyard._systems.platforms import Platform
-from wheelyard._wheel import split_record
+from wheelyard._wheel import sharing, split_record
 from wheelyard._wheel.split_record import Companion, SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -224,7 +224,7 @@ def _explain(made: Plan) -> None:
 
 def _large_members(wheel: Survey) -> Iterator[str]:
     for member in sorted(wheel.packed_sizes, key=wheel.packed_sizes.__getitem__, reverse=True):
-        if (wheel.tree.folder / member).stat().st_size >= plan.LARGE:
+        if (wheel.tree.folder / member).stat().st_size >= sharing.LARGE:
             yield member
 
 

@@ -13,6 +13,7 @@ from wheelyard._binary.malformed import mapped
 
 if TYPE_CHECKING:
     from wheelyard._binary.formats import Binary
+    from wheelyard._binary.tags import PlatformTag
     from wheelyard._repair.request import RepairContext
     from wheelyard._split.survey import Survey
     from wheelyard._systems.platforms import Platform
@@ -34,6 +35,10 @@ class StandIns(abc.ABC):
     def platform(self, arch: str, libc: str) -> Platform | None:
         """Return the platform whose compiler makes the stand-ins for a machine, if any does."""
         return None
+
+    @abc.abstractmethod
+    def serves(self, binary: Binary, tag: PlatformTag) -> bool:
+        """Say whether there are stand-ins for its kind of binary. ``survey`` looks closer."""
 
     def digest(self, binary: Binary) -> str:
         """Return a SHA-256 that two links of the same inputs have in common."""

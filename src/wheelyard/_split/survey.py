@@ -11,6 +11,7 @@ from typing import Any
 
 import deflate
 
+from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._facts import closure
 from wheelyard._repair.request import matcher
@@ -121,8 +122,7 @@ class Survey(abc.ABC):
         return self.binaries[movable.members[0]]
 
     def uses_python(self, movable: Movable) -> bool:
-        binary = self.binary(movable)
-        return binary.is_module or any(name.startswith(("Py", "_Py")) for name in binary.imports)
+        return formats.uses_python(self.binary(movable))
 
     def reason_to_stay(self, member: str) -> str | None:
         """Say why nothing could stand in for a file at its old path."""

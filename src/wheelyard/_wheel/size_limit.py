@@ -6,7 +6,7 @@ from pathlib import Path
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError, bullets
-from wheelyard._wheel import archive, sizes, treemap
+from wheelyard._wheel import archive, sharing, sizes, treemap
 
 
 def check(context: Context, wheels: Sequence[Path], limit: int) -> None:
@@ -21,7 +21,8 @@ def check(context: Context, wheels: Sequence[Path], limit: int) -> None:
         with context.scratch() as scratch:
             measured = sizes.measure(wheel, scratch)
         over = f"{wheel.name} is {size:,} bytes, {size - limit:,} over the limit of {limit:,}."
-        failures.append(f"{over}\n\n{_described(measured)}\n")
+        split = sharing.advice_for_limit(size, measured.shareable, limit)
+        failures.append("\n\n".join(filter(None, [over, _described(measured), split])) + "\n")
     if failures:
         fix = "make the wheel smaller. If your index allows more, raise max-size."
         raise WheelyardError("\n".join(failures), fix)
@@ -41,6 +42,8 @@ def report(
             console.result(f"{wheel_sizes.whole.name}\n\n{_described(wheel_sizes)}\n")
         if before:
             console.result(f"{wheel_sizes.changes_since(before)}\n")
+    if split := sharing.advice({each.whole.name: each.shareable for each in measured}):
+        console.result(f"{split}\n")
     if page:
         treemap.write(page, measured)
 

@@ -1,21 +1,24 @@
 """Says where a wheel's bytes are, what changed since an earlier one, and what would help."""
 
 import collections
+import contextlib
 import json
+import math
+import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import deflate
 
-from wheelyard._binary import formats
+from wheelyard._binary import formats, tags
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._core import console
 from wheelyard._gpu import libraries
-from wheelyard._systems import protocol
-from wheelyard._wheel import archive, llvm_contents
+from wheelyard._systems import platforms, protocol
+from wheelyard._wheel import archive, llvm_contents, sharing, split_record
 from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
 
 _ROWS_SHOWN = 10
@@ -26,7 +29,11 @@ _WORTH_OPENING = 0.001  # Of the largest member's size.
 _REPACKING_SAVES = 0.05
 _ICF_SAVES = 0.04
 # The version in a folder's name, and the hash in a bundled library's.
-_CHANGES_EACH_RELEASE = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8}(?=\.so)")
+_CHANGES_EACH_RELEASE = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8,32}(?=\.)")
+_HASH = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
+_BUNDLE_FOLDERS = (".libs", ".dylibs")
+_EDITS_ADD = 0.02  # To a library's size, at most, when it is bundled.
+_DEBUG_FILE = re.compile(r"\.pdb$|\.dSYM/")
 
 
 @dataclass
@@ -45,8 +52,10 @@ class Sizes:
     whole: Part
     unpacked: dict[str, int]
     components: dict[str, int]  # The unpacked bytes of each part of an LLVM that we linked.
-    duplicated: int  # The compressed bytes of members that repeat another.
+    copies: dict[str, int]  # The compressed bytes of each member that repeats another.
     backends: dict[str, int] = field(default_factory=dict)  # About how many compressed bytes.
+    bundled_again: dict[str, int] = field(default_factory=dict)  # Those of the second copies.
+    shareable: list[sharing.Shareable] = field(default_factory=list)
 
     def describe(self) -> str:
         """List the largest members, the largest binary's sections, and LLVM's components."""
@@ -91,23 +100,38 @@ class Sizes:
     def _savings(self) -> Iterator[tuple[int, str]]:
         members = self.whole.parts
         whole_llvm = sum(member.size for member in members if _is_whole_llvm(member.name))
-        archives = sum(member.size for member in members if member.name.endswith(".a"))
+        archives = sum(member.size for member in members if member.name.endswith((".a", ".lib")))
         repacking = int(self.whole.size * _REPACKING_SAVES)
         yield whole_llvm, "relink LLVM, with `wheelyard repair --llvm PREFIX`"
         debug = [name for known in formats.every() for name in known.debug_sections]
-        yield self._in_sections(*debug), "strip it, with `wheelyard repair`"
-        yield self.duplicated, "store each file once; a wheel holds a symbolic link as a copy"
+        debug_files = sum(member.size for member in members if _DEBUG_FILE.search(member.name))
+        yield self._in_sections(*debug) + debug_files, "strip it, with `wheelyard repair`"
+        if copy := next(iter(self.copies), None):
+            tip = f"store each file once, such as {copy}; a wheel holds a symbolic link as a copy"
+            yield sum(self.copies.values()), tip
+        if copy := next(iter(self.bundled_again), None):
+            tip = f"ship {copy} once, not also as a bundled library, with `wheelyard repair`"
+            yield sum(self.bundled_again.values()), tip
         yield self._in_sections(*libraries.CODE_SECTIONS), "build for fewer GPU targets"
         yield archives, "leave out static archives"
         yield repacking, "pack harder, with `wheelyard repack --max-size SIZE`"
         host = llvm_contents.host_backend(self.whole.name, self.backends)
-        if host and len(self.backends) > 1:
+        if host and len(self.backends) > 1 and self._honours("shrink.targets"):
             others = sum(self.backends.values()) - self.backends[host]
             tip = 'keep only the backends in use: in [tool.wheelyard.shrink], targets = ["host"]'
             yield others, tip
-        if self.backends or self.components:
+        if (self.backends or self.components) and self._honours("shrink.icf"):
             tip = "fold equal functions, if you do not yet: in [tool.wheelyard.shrink], icf = true"
             yield int(members[0].size * _ICF_SAVES), tip
+
+    def _honours(self, key: str) -> bool:
+        """Say whether a setting does anything on the wheel's platform."""
+        return not any(
+            gap.key == key
+            for platform in platforms.PLATFORMS.values()
+            if tags.file_is_for(platform, self.whole.name)
+            for gap in protocol.of(platform).toolchain.gaps(platform)
+        )
 
     def _in_sections(self, *prefixes: str) -> int:
         total = 0
@@ -121,43 +145,64 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
     parts = []
     components = {}
     backends: set[str] = set()
+    shareable = []
     with archive.opened(wheel) as zipped:
         members = sorted(zipped.infolist(), key=lambda member: -member.compress_size)
+        is_split = any(member.filename.endswith(f"/{split_record.FILE}") for member in members)
         for member in members:
             part = Part(member.filename, member.compress_size)
             if member.filename.endswith(f".dist-info/{SBOM}"):
                 components = _components(zipped.read(member))
-            elif member.compress_size > members[0].compress_size * _WORTH_OPENING:
-                part.parts, found = _look_inside(zipped, member, scratch)
-                backends |= found
+            elif part.size > members[0].compress_size * _WORTH_OPENING and _is_binary(
+                zipped, member
+            ):
+                file = Path(zipped.extract(member, scratch))
+                part.parts = sections_of(file, part.size)
+                backends |= llvm_contents.backends_in(file)
+                if not is_split:
+                    with contextlib.suppress(MalformedBinaryError):  # The audit reports it.
+                        shareable.append(sharing.examine(wheel.name, part.name, file, part.size))
+                file.unlink()
             parts.append(part)
     # Members with one checksum and one size count as copies of each other.
-    distinct = {(member.CRC, member.file_size): member.compress_size for member in members}
-    duplicated = sum(part.size for part in parts) - sum(distinct.values())
+    distinct = {(member.CRC, member.file_size): member for member in reversed(members)}
+    copies = {
+        member.filename: member.compress_size
+        for member in members
+        if distinct[member.CRC, member.file_size] is not member
+    }
     unpacked = {member.filename: member.file_size for member in members}
     costs = {name: llvm_contents.packed_size(name, components) for name in sorted(backends)}
     largest_first = dict(sorted(costs.items(), key=lambda item: -item[1]))
     whole = Part(wheel.name, wheel.stat().st_size, parts)
-    return Sizes(whole, unpacked, components, duplicated, largest_first)
+    binaries = list(filter(None, shareable))
+    twice = _bundled_again(members)
+    return Sizes(whole, unpacked, components, copies, largest_first, twice, binaries)
 
 
 def _is_whole_llvm(member: str) -> bool:
     return any(system.loader.is_whole_llvm(Path(member).name) for system in protocol.every())
 
 
-def _look_inside(
-    zipped: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
-) -> tuple[list[Part], set[str]]:
-    """Return a binary's sections, and the LLVM backends in it."""
+def _is_binary(zipped: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
     with zipped.open(member) as stream:
-        start = stream.read(4)
-    if not any(known.sections and start.startswith(known.magics) for known in formats.every()):
-        return [], set()
-    file = Path(zipped.extract(member, scratch))
-    sections = sections_of(file, member.compress_size)
-    backends = llvm_contents.backends_in(file)
-    file.unlink()
-    return sections, backends
+        return stream.read(4).startswith(formats.magics())
+
+
+def _bundled_again(members: Sequence[zipfile.ZipInfo]) -> dict[str, int]:
+    """Find the wheel's own libraries that a repair tool has also bundled, with a few edits."""
+    bundled = {}
+    for member in members:
+        folder, name = posixpath.split(member.filename)
+        if folder.endswith(_BUNDLE_FOLDERS):
+            bundled[_HASH.sub("", name)] = member
+    found = {}
+    for member in members:
+        copy = bundled.get(posixpath.basename(member.filename), member)
+        is_alike = math.isclose(copy.file_size, member.file_size, rel_tol=_EDITS_ADD)
+        if is_alike and copy.CRC != member.CRC:  # An exact copy is counted already.
+            found[member.filename] = copy.compress_size
+    return found
 
 
 def sections_of(file: Path, compressed: int) -> list[Part]:
@@ -168,16 +213,17 @@ def sections_of(file: Path, compressed: int) -> list[Part]:
         ]
     except MalformedBinaryError:
         return []  # The audit reports it.
-    weights = {}
+    weights: dict[str, float] = collections.defaultdict(float)  # A name may come several times.
     with file.open("rb") as stream:
         for section in sections:
-            if not section.size:
+            if section.size <= 0:
                 continue
             middle = max(0, section.size - _SAMPLE_SIZE) // 2
             stream.seek(section.offset + middle)
             sample = stream.read(min(section.size, _SAMPLE_SIZE))
-            ratio = len(deflate.deflate_compress(sample, 1)) / len(sample)
-            weights[section.name] = section.size * ratio
+            if sample:  # In a damaged file, a table may lie past the end.
+                ratio = len(deflate.deflate_compress(sample, 1)) / len(sample)
+                weights[section.name] += section.size * ratio
     total = sum(weights.values())
     parts = [Part(name, round(compressed * weight / total)) for name, weight in weights.items()]
     return sorted(parts, key=lambda part: -part.size)

@@ -23,7 +23,7 @@ class MacOs(System):
 
     @functools.cached_property
     def binary_format(self) -> BinaryFormat:
-        from wheelyard._systems.macos.macho import FORMAT
+        from wheelyard._systems.macos.sections import FORMAT
 
         return FORMAT
 

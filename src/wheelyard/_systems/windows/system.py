@@ -22,7 +22,7 @@ class Windows(System):
 
     @functools.cached_property
     def binary_format(self) -> BinaryFormat:
-        from wheelyard._systems.windows.pe import FORMAT
+        from wheelyard._systems.windows.sections import FORMAT
 
         return FORMAT
 

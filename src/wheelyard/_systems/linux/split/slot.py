@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._binary.formats import Binary
+from wheelyard._binary.tags import PlatformTag
 from wheelyard._repair.request import RepairContext
 from wheelyard._split.stand_ins import Move, StandIns
 from wheelyard._systems import platforms
@@ -19,6 +20,9 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 class LinuxStandIns(StandIns):
     def platform(self, arch: str, libc: str) -> Platform | None:
         return platforms.PLATFORMS.get(f"linux-{arch}") if libc == "glibc" else None
+
+    def serves(self, binary: Binary, tag: PlatformTag) -> bool:
+        return self.platform(tag.arches[0], tag.libc) is not None
 
     def survey(
         self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]

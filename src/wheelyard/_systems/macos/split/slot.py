@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import mapped
+from wheelyard._binary.tags import PlatformTag
 from wheelyard._repair.request import RepairContext
 from wheelyard._split.stand_ins import Move, StandIns
 from wheelyard._systems.macos import constants as mh
@@ -19,6 +20,9 @@ _SYMBOL_TYPE, _SYMBOL_VALUE = 4, 8  # Offsets in a symbol.
 
 
 class MacStandIns(StandIns):
+    def serves(self, binary: Binary, tag: PlatformTag) -> bool:
+        return bool(binary.soname)  # Only a dylib has an install name.
+
     def survey(
         self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
     ) -> MacSurvey:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._binary.formats import Binary
+from wheelyard._binary.tags import PlatformTag
 from wheelyard._repair.request import RepairContext
 from wheelyard._split.stand_ins import Move, StandIns
 from wheelyard._systems.platforms import Platform
@@ -18,6 +19,9 @@ _PDB_IDENTITY = slice(4, 24)  # After "RSDS": a GUID that each link draws anew, 
 
 
 class WindowsStandIns(StandIns):
+    def serves(self, binary: Binary, tag: PlatformTag) -> bool:
+        return not binary.is_program
+
     def survey(
         self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
     ) -> WindowsSurvey:
