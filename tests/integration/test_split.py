@@ -226,7 +226,7 @@ def test_no_companion_hides_the_one_for_an_older_glibc(builder):
 
     split(builder, wheels[:1], out="in turn")
     assert "in one run" in split(builder, wheels[1:], out="in turn", status=2)[0]
-    assert "differs between Pythons or glibcs" in split(builder, wheels, out="with room")[0]
+    assert "differs between Pythons or platform tags" in split(builder, wheels, out="with room")[0]
 
     _, out = split(builder, wheels, "--max-size", "2500000")
     (companion,) = out.glob("demo_libs-*")
