@@ -44,7 +44,7 @@ def test_a_split_nightly_is_promoted_and_released(project, file_server, pypi, gi
 
     log = project.wheelyard("release", nightlies, "--nightly")
     assert re.search(r"serves demo_nightly_libs-\S+ unchanged", log)
-    assert "one wheel could serve every Python" in log
+    assert "narrow-tag" not in log
     (companion,) = (wheel for wheel in project.wheels if "_libs-" in wheel.name)
     assert companion.name.startswith("demo_nightly_libs-")
     assert len(project.wheels) == 3

@@ -11,6 +11,7 @@ from wheelyard._audit.audited_wheel import AuditedWheel, stem_of
 from wheelyard._audit.finding import Fault, some
 from wheelyard._binary.formats import Binary
 from wheelyard._systems import protocol
+from wheelyard._wheel import split_record
 
 _VERSIONED_SUFFIX = re.compile(
     r"\.(?:cpython-|cp)(?P<abi>3\d+[tdm]*)(?:-(?P<platform>[\w-]+))?\.(?:so|pyd)$"
@@ -100,9 +101,13 @@ def narrow_tag(wheel: AuditedWheel) -> Iterator[Fault]:
     for binary in wheel.native:
         taken |= _taken_from_python(wheel, binary)
     if not taken and not any(binary.is_module for binary in wheel.native):
+        if split_record.read(wheel.tree):  # Its Pythons share the large files already.
+            return
         cause = "None of its binaries uses Python's C API, so one wheel could serve every Python."
-        fix = 'tag it py3-none, as with wheel.py-api = "py3" in scikit-build-core, or use split.'
-        yield Fault("", cause, fix, "note")
+        fix = 'tag it py3-none, as with wheel.py-api = "py3" in scikit-build-core'
+        yield Fault(
+            "", cause, f"{fix}." if wheel.settings.split else f"{fix}, or use split.", "note"
+        )
     elif taken and taken <= _stable_since().keys():
         oldest = max(_stable_since()[name] for name in taken)
         cause = f"It calls only functions that are in the stable ABI of Python 3.{oldest}."

@@ -127,6 +127,7 @@ def inputs(settings: Settings) -> dict[str, object]:
         "audit": dataclasses.asdict(settings.audit),
         "repair": dataclasses.asdict(settings.repair),
         "llvm": settings.llvm is not None,
+        "split": settings.split is not None,
         **gpu_audit.inputs(settings),
     }
 

@@ -12,6 +12,7 @@ from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
 from wheelyard._config.tables.build import Archive
 from wheelyard._core import files, own_code
+from wheelyard._core.shared_work import SharedWork
 from wheelyard._core.store import Entry, Facts, Inputs
 from wheelyard._passes import table
 from wheelyard._passes.kinds import Draft
@@ -20,7 +21,7 @@ from wheelyard._source import lfs, listing, sources
 from wheelyard._source.checkout import read_checkout
 from wheelyard._toolchain import pip_envs, uv_tool
 from wheelyard._wheel import packing, requirements, source_record, tool_archive
-from wheelyard._wheel.unpacked import UnpackedWheel
+from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,12 @@ class PythonBuild:
     """The build of one target on one Python."""
 
     def __init__(
-        self, build_inputs: BuildInputs, python: str, version: str, sidecar: Sidecar | None
+        self,
+        build_inputs: BuildInputs,
+        python: str,
+        version: str,
+        sidecar: Sidecar | None,
+        shared: SharedWork | None = None,
     ) -> None:
         self.python = python
         self.backend = Backend(build_inputs, python)
@@ -47,6 +53,7 @@ class PythonBuild:
         self._settings = self._target.settings_for(python)
         self._version = version
         self._sidecar = sidecar
+        self._shared = shared or SharedWork()
 
     @functools.cached_property
     def wheel(self) -> Output:
@@ -97,6 +104,8 @@ class PythonBuild:
         return not (is_dirty or build_inputs.sources.absent or build_inputs.options.incremental)
 
     def _make_wheel(self, folder: Path) -> Facts:
+        from wheelyard._build import equal_wheels  # A cached run has no use for it.
+
         raw = self.backend.wheel(self._version, self._sidecar)
         # Not in the raw wheel's build, so that a waiver compiles nothing again.
         unshipped.check(raw.facts["left-behind"], self._settings)
@@ -105,9 +114,16 @@ class PythonBuild:
             lfs.refuse_pointers(wheel.file_name, {wheel.member(f): f for f in wheel.files()})
             if self._is_clean is not None:
                 source_record.write(wheel, is_clean=self._is_clean)
-            wheel.head_start = packing.HeadStart()
+            # Often the first wheel serves every Python, and then nothing is worth keeping.
+            pythons = self._target.pythons()
+            is_alone = all(runs_on(raw.facts["file"], python) for python in pythons)
+            shared = SharedWork() if is_alone else self._shared
+            wheel.head_start = packing.HeadStart(shared)
             siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
-            done = table.run_on_wheel(self._draft(wheel, raw, scratch, siblings))
+            draft = self._draft(wheel, raw, scratch, siblings, shared)
+            folders = {"siblings": siblings, "symbols": raw.path / SYMBOLS}
+            done = equal_wheels.through_passes(draft, repr(self._settings), folders)
+            shared.finish_wheel()
             assert done.packed is not None
             file = Path(shutil.move(done.packed, folder))
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
@@ -120,7 +136,8 @@ class PythonBuild:
             wheel = self._unpack(raw, scratch)
             programs = tool_archive.lay_out(wheel, raw.path / KEPT, settings, scratch / "tool")
             # An archive has no sidecar, no recorded links, and its own way of packing.
-            done = table.wheel_passes()["repair"].run(self._draft(programs, raw, scratch, None))
+            draft = self._draft(programs, raw, scratch, None, SharedWork())
+            done = table.wheel_passes()["repair"].run(draft)
             file = tool_archive.pack(programs, added, self._target.platform, folder)
             return _facts(file, done.debug, raw)
 
@@ -131,7 +148,12 @@ class PythonBuild:
         return wheel
 
     def _draft(
-        self, tree: UnpackedWheel, raw: Entry, scratch: Path, siblings: Path | None
+        self,
+        tree: UnpackedWheel,
+        raw: Entry,
+        scratch: Path,
+        siblings: Path | None,
+        shared: SharedWork,
     ) -> Draft:
         # The repair is slow to import, and a cached run has no use for it.
         from wheelyard._repair.request import RepairContext, Request
@@ -153,7 +175,8 @@ class PythonBuild:
             conda=build_inputs.extras.prefixes.get("conda"),
         )
         runner = build_inputs.runners.runner("wheels", [scratch], build_inputs.mounts())
-        job = RepairContext(self._context, runner, self._target.platform, self._settings, scratch)
+        platform = self._target.platform
+        job = RepairContext(self._context, runner, platform, self._settings, scratch, shared=shared)
         return Draft(
             job,
             request,

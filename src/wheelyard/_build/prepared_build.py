@@ -63,7 +63,7 @@ class PreparedBuild:
         if self.settings.command:
             wheel = self._wheel_from_command(self.settings.command)
         else:
-            wheel = self._apart_from_cmake().wheel_from_backend()
+            wheel = self._with_setuptools_options().wheel_from_backend()
         if not self.settings.add:
             return wheel
         scratch = self.workspace.folder.path / "additions"
@@ -87,14 +87,20 @@ class PreparedBuild:
         with self.checks.around_a_command() if self.checks else contextlib.nullcontext():
             space.run(title, command, cwd=self.package, timeout=self.settings.timeout, fix=_FIX)
 
-    def _apart_from_cmake(self) -> "PreparedBuild":
-        """setuptools packs all that is in build/lib, where `cmake -B build` leaves its objects."""
-        if not (self.settings.before and (self.package / "build/CMakeCache.txt").exists()):
-            return self
+    def _with_setuptools_options(self) -> "PreparedBuild":
+        """Return the build with a config file for setuptools. Other backends do not read it."""
         config = configparser.RawConfigParser()
-        config["build"] = {"build_base": "build/setuptools"}
+        config.optionxform = str  # type: ignore[assignment,method-assign]  # Names keep their case.
+        # The raw wheel is packed anew, and zlib takes longer over a static LLVM than a link does.
+        config["bdist_wheel"] = {"compression": "stored"}
+        if self.settings.before and (self.package / "build/CMakeCache.txt").exists():
+            # setuptools packs all that is in build/lib, where `cmake -B build` leaves its objects.
+            config["build"] = {"build_base": "build/setuptools"}
         if other := self.workspace.env.get("DIST_EXTRA_CONFIG"):  # setuptools reads only one.
-            config.read(self.package / other, "utf-8")
+            try:
+                config.read(self.package / other, "utf-8")
+            except (configparser.Error, UnicodeError):
+                return self  # setuptools says what is wrong with it.
         file = self.workspace.folder.path / "setuptools.cfg"
         with file.open("w", encoding="utf-8") as stream:
             config.write(stream)

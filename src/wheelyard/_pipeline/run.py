@@ -15,6 +15,7 @@ from wheelyard._pipeline.schedule import Schedule
 from wheelyard._pipeline.stage import TargetResult
 from wheelyard._publish.destination import LOCAL, Destination, check_name, open_destination
 from wheelyard._release.wheelhouse import Wheelhouse
+from wheelyard._smoke.scenario_passes import ScenarioPasses
 from wheelyard._source import sources
 from wheelyard._source.checkout import Checkout, read_checkout
 
@@ -41,6 +42,7 @@ class Run(contextlib.ExitStack):
         self.config = config.during(kind, self.release.name, options.pythons)
         self.wheelhouse = wheelhouse_of(context)
         self.tools = Tools(context)
+        self.scenario_passes = ScenarioPasses()
         self._destination: Destination | None = None
         self._stated_versions: dict[str, str | None] = {}
 

@@ -10,6 +10,7 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
 from wheelyard._core.context import Context
 from wheelyard._core.runner import Runner
+from wheelyard._core.shared_work import SharedWork
 from wheelyard._facts.name_facts import NameFacts
 from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._llvm.install import Install
@@ -36,6 +37,7 @@ class RepairContext:
     scratch: Path
     report: Report = field(default_factory=Report)
     other_system: System | None = None
+    shared: SharedWork = field(default_factory=SharedWork)  # With the other Pythons' wheels.
 
     @property
     def system(self) -> System | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import shlex
 import shutil
 import tempfile
@@ -21,6 +22,7 @@ from wheelyard._smoke.extras import Extras
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
 from wheelyard._smoke.loading import Loads
+from wheelyard._smoke.scenario_passes import ScenarioPasses
 from wheelyard._smoke.surroundings import Surroundings
 from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
 from wheelyard._systems import protocol
@@ -95,10 +97,12 @@ def run(
     debug: Path,
     *,
     only_import: bool = False,
+    passes: ScenarioPasses | None = None,
 ) -> None:
     """Test a wheel or a tool archive. An sdist was built, and a companion goes with its wheel."""
     if artifact.kind == "wheel":
-        check_wheel(context, target, artifact.pythons, file, debug, only_import=only_import)
+        pythons = artifact.pythons
+        check_wheel(context, target, pythons, file, debug, only_import=only_import, passes=passes)
     elif artifact.kind == "archive":
         _check_archive(context, target, file, debug)
 
@@ -111,8 +115,13 @@ def check_wheel(
     debug: Path,
     *,
     only_import: bool = False,
+    passes: ScenarioPasses | None = None,
 ) -> None:
-    """Test a wheel on each Python, and on the first of them in each harder scenario too."""
+    """Test a wheel on each Python, and on the first of them in each harder scenario too.
+
+    ``passes`` knows the wheels that have been through those scenarios before it.
+    """
+    passes = passes or ScenarioPasses()
     for version in pythons:
         settings = target.settings_for(version)
         with _test_folder(context, target, settings) as folder:
@@ -146,12 +155,19 @@ def check_wheel(
             programs.start_the_rest(test_env, around, scripts, folder / _SCRATCH)
 
             if version == pythons[0] and installed.binaries:
-                for entering in test_env.scenarios():
-                    with entering as scenario:
-                        test_env.check(import_step, scenario)
-                        _run_commands(test_env, settings.smoke.run, scenario)
-                        for step in loads.passed:
-                            test_env.check(step, scenario)
+                check = functools.partial(_check_scenarios, test_env, import_step, loads.passed)
+                # The tags say which system is the oldest.
+                conditions = {**inputs(target, settings), "tags": installed.platform_tags}
+                passes.check_once(wheel, around, conditions, check)
+
+
+def _check_scenarios(test_env: TestEnv, import_step: Step, loads: Sequence[Step]) -> None:
+    for entering in test_env.scenarios():
+        with entering as scenario:
+            test_env.check(import_step, scenario)
+            _run_commands(test_env, test_env.settings.smoke.run, scenario)
+            for step in loads:
+                test_env.check(step, scenario)
 
 
 def _check_archive(context: Context, target: Target, file: Path, debug: Path) -> None:

@@ -15,6 +15,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._release.wheelhouse import debug_archive
 from wheelyard._smoke import smoke_test
+from wheelyard._smoke.scenario_passes import ScenarioPasses
 from wheelyard._systems import platforms
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import inventory, python
@@ -44,12 +45,14 @@ def run(
         raise UsageError(
             f"None of these wheels runs on Python {', '.join(pythons)}.", "leave --python out."
         )
+    passes = ScenarioPasses()
     for wheel, target, versions in planned:
         if not versions:
             console.say(f"{wheel.name} is left out by --python.")
             continue
         console.say(f"{wheel.name}, on Python {', '.join(versions)}")
-        smoke_test.check_wheel(context, target, versions, wheel.absolute(), debug_archive(wheel))
+        debug = debug_archive(wheel)
+        smoke_test.check_wheel(context, target, versions, wheel.absolute(), debug, passes=passes)
 
 
 def _platform_of(wheel: Path) -> Platform:

@@ -116,11 +116,7 @@ def _inflate_whole(wheel: Path, member: zipfile.ZipInfo, plain: IO[bytes]) -> bo
     if not _IN_MEMORY.acquire(blocking=False):
         return False
     try:
-        with wheel.open("rb") as stream:
-            stream.seek(member.header_offset)
-            name_size, extras_size = _LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))
-            stream.seek(name_size + extras_size, os.SEEK_CUR)
-            data = deflate.deflate_decompress(stream.read(member.compress_size), member.file_size)
+        data = deflate.deflate_decompress(packed_data(wheel, member), member.file_size)
         if deflate.crc32(data) != member.CRC:
             return False  # zipfile says what is wrong.
         plain.write(data)
@@ -129,6 +125,15 @@ def _inflate_whole(wheel: Path, member: zipfile.ZipInfo, plain: IO[bytes]) -> bo
         return False
     finally:
         _IN_MEMORY.release()
+
+
+def packed_data(wheel: Path, member: zipfile.ZipInfo) -> bytes:
+    """Return a member's data as it is in the archive."""
+    with wheel.open("rb") as stream:
+        stream.seek(member.header_offset)
+        name_size, extras_size = _LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))
+        stream.seek(name_size + extras_size, os.SEEK_CUR)
+        return stream.read(member.compress_size)
 
 
 def record_hash(path: Path, algorithm: str = "sha256") -> str:

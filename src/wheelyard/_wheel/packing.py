@@ -3,6 +3,7 @@
 import collections
 import concurrent.futures
 import dataclasses
+import hashlib
 import stat
 import time
 import zipfile
@@ -14,6 +15,7 @@ from typing import TypeVar
 import deflate
 
 from wheelyard._core import console, environment, files
+from wheelyard._core.shared_work import SharedWork
 from wheelyard._systems import machine
 
 # The first is about as tight as zlib's default, and each later one takes several times as long.
@@ -39,24 +41,26 @@ class Member:
     read: Callable[[], bytes]
     is_executable: bool = False
     head_start: "concurrent.futures.Future[_Compressed] | None" = None  # At the first level.
+    shared: SharedWork | None = None  # With the wheels that may hold the same data.
 
 
 class HeadStart:
     """Compresses large files that are finished, while the rest of the wheel is still worked on."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: SharedWork | None = None) -> None:
+        self._shared = shared
         self._pool = concurrent.futures.ThreadPoolExecutor(THREADS)
         self._started: dict[tuple[object, ...], concurrent.futures.Future[_Compressed]] = {}
 
     def add(self, name: str, file: Path) -> None:
         if file.stat().st_size >= _LARGE_FILE:
-            future = self._pool.submit(_compress, member_of(name, file), LEVELS[0])
+            future = self._pool.submit(_compress, self.member(name, file), LEVELS[0])
             self._started[_identity(name, file)] = future
 
     def member(self, name: str, file: Path) -> Member:
         """Return the member for a file. Its head start counts only if it has not changed since."""
         started = self._started.pop(_identity(name, file), None)
-        return dataclasses.replace(member_of(name, file), head_start=started)
+        return dataclasses.replace(member_of(name, file), head_start=started, shared=self._shared)
 
 
 def member_of(name: str, file: Path) -> Member:
@@ -138,13 +142,22 @@ def _compress(member: Member, level: int) -> _Compressed:
     info.external_attr = _mode(member) << 16
     info.file_size = len(data)
     info.CRC = deflate.crc32(data)
-    stored = deflate.deflate_compress(data, level) if level else data
+    stored = _deflated(data, level, member.shared) if level else data
     if len(stored) < len(data):
         info.compress_type = zipfile.ZIP_DEFLATED
     else:
         stored = data
     info.compress_size = len(stored)
     return info, stored
+
+
+def _deflated(data: bytes, level: int, shared: SharedWork | None) -> bytes | bytearray:
+    if shared is None or len(data) < _LARGE_FILE:
+        return deflate.deflate_compress(data, level)
+    return shared.once(
+        lambda: ["deflate", level, hashlib.sha256(data).hexdigest()],
+        lambda: bytes(deflate.deflate_compress(data, level)),
+    )
 
 
 def _mode(member: Member) -> int:

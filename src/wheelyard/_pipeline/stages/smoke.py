@@ -54,7 +54,8 @@ class Smoke(FileGate):
             )
         file = run.wheelhouse.path(artifact)
         try:
-            smoke_test.run(run.context, target, artifact, file, debug_archive(file))
+            debug = debug_archive(file)
+            smoke_test.run(run.context, target, artifact, file, debug, passes=run.scenario_passes)
         except CommandError as error:
             # A build may succeed without an ignored module, such as a generated `_version.py`.
             raise hints.with_missing_files(run.context, target.config, error) from None

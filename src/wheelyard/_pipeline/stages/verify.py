@@ -52,6 +52,7 @@ def _verify(run: Run, result: TargetResult) -> Outcome:
                 scratch / artifact.file,
                 debug,
                 only_import=only_import,
+                passes=run.scenario_passes,
             )
     return Outcome()
 

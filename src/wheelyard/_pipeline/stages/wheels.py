@@ -17,6 +17,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.secrets import redact
+from wheelyard._core.shared_work import SharedWork
 from wheelyard._core.store import Entry
 from wheelyard._llvm import backends
 from wheelyard._passes import table as passes
@@ -80,7 +81,9 @@ class Wheels(BuildStage):
 
         def work() -> Outcome:
             with console.recording_warnings() as warnings:
-                made = list(_files(build_inputs, result, version, make=True))
+                with run.context.scratch() as scratch:
+                    shared = SharedWork(scratch)
+                    made = list(_files(build_inputs, result, version, make=True, shared=shared))
                 entries = [file.entry for file in made if file.entry]
                 read = [name for entry in entries for name in entry.facts.get("read", ())]
                 dead_links = _dead_links(build_inputs, result, version, made)
@@ -206,13 +209,18 @@ def _dead_links(
 
 
 def _files(
-    build_inputs: BuildInputs, result: TargetResult, version: str, *, make: bool
+    build_inputs: BuildInputs,
+    result: TargetResult,
+    version: str,
+    *,
+    make: bool,
+    shared: SharedWork | None = None,
 ) -> Iterator[_File]:
     """Build for each Python that no wheel so far runs on. So an abi3 wheel is built once."""
     pythons = result.target.pythons()
     pending = list(pythons)
     while pending:
-        build = PythonBuild(build_inputs, pending[0], version, result.sidecar)
+        build = PythonBuild(build_inputs, pending[0], version, result.sidecar, shared)
         entry = build.wheel.make() if make else build.wheel.slot.entry
         served = _served(build, entry, pending)
         yield _File(build, build.wheel, entry, served)

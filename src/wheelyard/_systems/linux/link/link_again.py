@@ -16,6 +16,7 @@ from wheelyard._facts import llvm_names
 from wheelyard._facts.name_facts import NameFacts
 from wheelyard._link.records import CannotLinkAgainError, RecordedLink
 from wheelyard._llvm import backends
+from wheelyard._repair import shared_link
 from wheelyard._repair.hiding_link import HidingLink
 from wheelyard._repair.request import Request
 from wheelyard._repair.second_link import Linked
@@ -103,11 +104,17 @@ class ElfSecondLink(HidingLink[Elf]):
             *dropping,
             *(["--no-demangle", f"-Map={folder / 'link.map'}"] if is_lld else []),
         ]
-        run(f"linking {binary.path.name} again", first, last)
+
+        def link_and_measure() -> Mapping[str, int]:
+            run(f"linking {binary.path.name} again", first, last)
+            return relink.components(folder / "link.map") if is_lld else {}
+
+        (folder / "link.rsp").unlink()  # It was the question's, and is no input.
+        components = shared_link.once(self.job, link, [*first, *last], output, link_and_measure)
         elsewhere = {name for library in shared for name in library.exports & binary.exports}
         elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
         _check(binary, elf.require(output), hidden, elsewhere, self.binaries)
-        return Linked(output, relink.components(folder / "link.map") if is_lld else {})
+        return Linked(output, components)
 
     def _stubs(self, command: Command, link: RecordedLink, folder: Path) -> list[str]:
         if not self.dropped_backends:

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
 from wheelyard._systems.linux.binary import elf_aliases, elf_needs, strip
 from wheelyard._systems.linux.binary.elf import Elf
@@ -55,13 +56,33 @@ def apply(edit: Edit, tools: RepairTools, debug: Path) -> None:
     source = edit.binary.path
     staged = tools.scratch / f"edit-{id(edit)}" / edit.file.name
     staged.parent.mkdir()
+    symbols = staged.with_name(f"{staged.name}.debug")  # Two binaries may share a build ID.
+    tools.shared.once(
+        lambda: _inputs(edit),
+        lambda: _write(edit, staged, symbols, tools),
+        [staged, symbols] if edit.strips else [staged],
+    )
+    if edit.strips:
+        saved = debug / (edit.binary.debug_file or f"{edit.file.name}.debug")
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        symbols.replace(saved)
+    staged.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
+    edit.file.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(staged, edit.file)
+
+
+def _inputs(edit: Edit) -> object:
+    """Return all of an edit, whatever folder its wheel is in."""
+    changes = {**vars(edit), "binary": files.sha256(edit.binary.path), "file": edit.file.name}
+    # As text, so that the order of a mapping counts. It is that of patchelf's arguments.
+    return ["edit", repr(changes)]
+
+
+def _write(edit: Edit, staged: Path, symbols: Path, tools: RepairTools) -> None:
+    source = edit.binary.path
     if edit.strips:
         strip.write_stripped(source, staged)
-        saved = debug / (edit.binary.debug_file or f"{edit.file.name}.debug")
-        partial = staged.with_name(f"{staged.name}.debug")  # Two binaries may share a build ID.
-        strip.write_debug_file(source, partial)
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        partial.replace(saved)
+        strip.write_debug_file(source, symbols)
     else:
         shutil.copyfile(source, staged)
     if edit.needs_patchelf:
@@ -70,9 +91,6 @@ def apply(edit: Edit, tools: RepairTools, debug: Path) -> None:
         _patch(edit, staged, tools)
         if payload:
             _restore(payload, start, staged)
-    staged.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
-    edit.file.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(staged, edit.file)
 
 
 def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:

@@ -19,6 +19,7 @@ class RepairTools:
 
     def __init__(self, job: RepairContext, libc: str, timeout: int) -> None:
         self.scratch = job.scratch
+        self.shared = job.shared
         self._job = job
         self._libc = libc
         self._timeout = timeout

@@ -12,7 +12,7 @@ from wheelyard._core import files
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 4
+VERSION = 5
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
@@ -39,6 +39,13 @@ esac"""
 
 # Parallel LTO writes unquoted paths into a Makefile. With no working make, it takes one job.
 _SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
+# Make and Ninja link again whenever a file in the linker's list of inputs is gone, as LTO's are.
+_FORGET_LTO_OBJECTS = r"""for word; do
+  case "$word" in --dependency-file=*)
+    [ ! -f "${word#*=}" ] ||
+      sed -i -E '/\.(ltrans[0-9]*|lto|debug\.temp)\.o(:| \\)?$/{\|/cc[^/]*$|d}' "${word#*=}"
+  esac
+done"""
 
 
 def write_linker(file: Path, linker: Path) -> None:
@@ -53,8 +60,8 @@ def write_collect2(file: Path, real: Path) -> None:
     GCC hands collect2 the path of lto-wrapper with its spaces escaped, and collect2 takes it as is.
     """
     lto_wrapper = shlex.quote(str(real.with_name("lto-wrapper")))
-    command = f'COLLECT_LTO_WRAPPER={lto_wrapper} exec {shlex.quote(str(real))} "$@"'
-    files.write_script(file, f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n")
+    command = f'COLLECT_LTO_WRAPPER={lto_wrapper} {shlex.quote(str(real))} "$@" || exit'
+    files.write_script(file, f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n{_FORGET_LTO_OBJECTS}\n")
 
 
 def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
