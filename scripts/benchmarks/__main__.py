@@ -8,7 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from benchmarks import in_cibuildwheel, inputs, launcher, projects, timing
+from benchmarks import in_cibuildwheel, inputs, launcher, projects, shared_work, timing
 from benchmarks.timing import row
 from wheelyard._core.context import open_context
 from wheelyard._systems import platforms
@@ -164,7 +164,7 @@ def audit(context, _):
 
 
 ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit)
-ON_PROJECTS = (projects.llvmlite, projects.triton, projects.incremental)
+ON_PROJECTS = (projects.llvmlite, shared_work.six_pythons, projects.triton, projects.incremental)
 WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
 CASES = {case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, *ON_PROJECTS)}
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

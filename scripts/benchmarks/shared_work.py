@@ -1,4 +1,4 @@
-"""llvmlite's release for six Pythons, beside that of a wheelyard which shared no work among them."""
+"""llvmlite's release for six Pythons, beside that of a wheelyard which shared no work."""
 
 import subprocess
 import sys
