@@ -8,7 +8,15 @@ import sys
 import zipfile
 from pathlib import Path
 
-from benchmarks import in_cibuildwheel, inputs, launcher, projects, shared_work, timing
+from benchmarks import (
+    in_cibuildwheel,
+    inputs,
+    launcher,
+    projects,
+    shared_work,
+    split_release,
+    timing,
+)
 from benchmarks.timing import row
 from wheelyard._core.context import open_context
 from wheelyard._systems import platforms
@@ -163,7 +171,7 @@ def audit(context, _):
     print(*(f"{tool}: {seconds:.1f} s in all" for tool, seconds in totals.items()), sep="; ")
 
 
-ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit)
+ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit, split_release.split)
 ON_PROJECTS = (projects.llvmlite, shared_work.six_pythons, projects.triton, projects.incremental)
 WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
 CASES = {case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, *ON_PROJECTS)}
