@@ -32,6 +32,8 @@ def pip_wheel(context, source, llvm, folder):
         "CMAKE_C_LINKER_LAUNCHER": LAUNCHER,
         "CMAKE_CXX_LINKER_LAUNCHER": LAUNCHER,
         "CMAKE_PREFIX_PATH": str(llvm),
+        # GNU ld 2.40 turns a `push` from conda-forge's newer assembler into a `call`.
+        "LDFLAGS": "-Wl,--no-relax",
     }
     python = folder / "venv/bin/python"
     timing.once([inputs.python(context, "3.12"), "-m", "venv", folder / "venv"])
