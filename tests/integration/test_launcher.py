@@ -96,8 +96,8 @@ class Build:
         command = (compiler, "-shared", *words, *self.archives, *OF_THE_SYSTEM, "-o", self.library)
         return self.run(*launcher, *command, **options)
 
-    def pack(self):
-        members = {"demo/libcore.so": self.library.read_bytes()}
+    def pack(self, others=None):
+        members = {"demo/libcore.so": self.library.read_bytes(), **(others or {})}
         self.raw = make_wheel(self.project.root, members, "py3-none-linux_x86_64")
         shutil.rmtree(self.folder)
 
@@ -148,6 +148,43 @@ def test_one_record_serves_several_repairs_and_gnu_ld_cannot_fold(build):
     assert "no backend NVPTX" in build.repair("--targets", "NVPTX", status=2)
     assert build.repair() == WHOLE
     assert "linked demo/libcore.so again" in build.log
+
+
+def test_a_library_without_a_record_is_still_isolated(build):
+    extra = build.archives[0].with_name("libLLVMOption.a")
+    build.link("-Wl,--whole-archive", extra, "-Wl,--no-whole-archive", launcher=())
+    members = {"demo/libother.so": build.library.read_bytes()}
+    build.link()
+    build.pack(members)
+    assert build.repair() == WHOLE
+    other = elf.require(build.repaired.path.with_name("libother.so"))
+    assert [name for name in other.exports if "_ZN4llvm3opt" in name]
+    assert not [name for name in other.exports if name.startswith("_ZN4llvm3opt")]
+
+
+def test_a_program_whose_library_needs_another_of_the_builds(build):
+    sources = {
+        "inner.c": "int inner(void) { return 7; }",
+        "outer.c": "int inner(void); int outer(void) { return inner(); }",
+        "main.c": "int outer(void); int main(void) { return outer(); }",
+    }
+    for name, text in sources.items():
+        (build.folder / name).write_text(text)
+    near = "-Wl,-rpath,$ORIGIN"
+    build.run("gcc", "-shared", "-fPIC", "inner.c", "-o", "libinner.so")
+    build.run("gcc", "-shared", "-fPIC", "outer.c", "-L.", "-linner", near, "-o", "libouter.so")
+    build.run("gcc", "-c", "main.c")
+    words = ("main.o", "-L.", "-louter", "-Wl,-rpath-link,.", near, build.archives[-2])
+    build.run(*LAUNCHER, "g++", *words, "-o", "tool")
+    names = ("tool", "libinner.so", "libouter.so")
+    members = {f"demo/{name}": (build.folder / name).read_bytes() for name in names}
+    build.link()
+    build.pack(members)
+    assert build.repair("--targets", "host") == HOST_ONLY
+    assert "linked demo/tool again" in build.log
+    tool = build.repaired.path.with_name("tool")
+    tool.chmod(0o755)
+    run(tool, status=7)
 
 
 def test_a_flag_without_a_record_says_how_to_get_one(build):

@@ -37,6 +37,11 @@ sleep 0.01; touch changed.o
 
 (cd "$OUTSIDE" && link elsewhere)
 
+object member.o 'int member;'
+ar rcT libthin.a member.o
+link thin -Wl,-u,member libthin.a
+rm member.o libthin.a
+
 link loading
 patchelf --add-needed libutil.so.1 demo/libloading.so
 
@@ -100,8 +105,8 @@ def test_the_first_link_stands_and_works(built, name, reason):
     assert run(sys.executable, "-c", code, cwd=site) == "2\n"
 
 
-@pytest.mark.parametrize("name", ["plain", "unidentified", "elsewhere"])
-def test_a_link_needs_no_build_id_and_may_run_in_any_folder(built, name):
+@pytest.mark.parametrize("name", ["plain", "unidentified", "elsewhere", "thin"])
+def test_links_of_every_shape_are_repeated(built, name):
     assert f"linked demo/lib{name}.so again" in built[0]
 
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import mapped
-from wheelyard._facts import sdk
+from wheelyard._facts import llvm_names, sdk
 from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups
 from wheelyard._link.records import Record
@@ -52,6 +52,18 @@ class HidingLink(SecondLink[E]):
     def names(self) -> LlvmNames:
         names = LlvmNames(self.lookups.headers)
         names.add(self.own, self.holders, self.llvm_folders)
+        if not self.has_install:
+            names.guessed |= self._from_unknown_archives() - names.llvms
+        return names
+
+    def _from_unknown_archives(self) -> set[str]:
+        """Return the exports that are spelled as LLVM's, where no recorded archive could tell."""
+        names: set[str] = set()
+        for binary in self.holders:
+            # An aggregate library takes MLIR's C API as loose objects.
+            is_recorded = binary in self.records
+            may_be_llvms = llvm_names.is_c_api if is_recorded else llvm_names.namespace_by_spelling
+            names.update(filter(may_be_llvms, binary.exports))
         return names
 
     @functools.cached_property

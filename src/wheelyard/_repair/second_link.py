@@ -77,10 +77,16 @@ class SecondLink(abc.ABC, Generic[B]):
         """The binaries with a static LLVM, which only a second link can make smaller."""
         return list(filter(formats.holds_llvm, self.binaries))
 
+    @property
+    def has_install(self) -> bool:
+        """A build tree does not count, since the project's archives may lie beside LLVM's there."""
+        llvm = self.request.llvm
+        return llvm is not None and not (llvm.prefix / "CMakeFiles").is_dir()
+
     @functools.cached_property
     def llvm_folders(self) -> list[Path]:
         """The folders with LLVM's archives: the install's, or else those that the links took."""
-        if self.request.llvm:
+        if self.request.llvm and self.has_install:
             return list(self.request.llvm.libraries)
         folder = self.job.scratch / "llvm-archives"
         folder.mkdir(exist_ok=True)

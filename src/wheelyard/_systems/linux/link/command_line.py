@@ -88,7 +88,8 @@ def dropping(version: str, *, icf: bool) -> list[str]:
         )
     # The other linkers do these two by default. One keeps a section that `__start_NAME` finds.
     like_gnu = ["--undefined-version", "-znostart-stop-gc"] if is_lld(version) else []
-    return ["--gc-sections", *like_gnu, *(["--icf=all"] if icf else [])]
+    # What the linked libraries need in turn was checked by the first link, and is not laid out.
+    return ["--gc-sections", "--allow-shlib-undefined", *like_gnu, *(["--icf=all"] if icf else [])]
 
 
 def preferring(shared: Sequence[Elf], binary: Elf) -> list[str]:
