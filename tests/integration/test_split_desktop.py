@@ -15,6 +15,7 @@ from support.foreign import Mac, Windows
 from support.msvc_style import Linker
 from support.project import DATA, run
 from support.wheels import make_wheel, names, read
+from support.wine import dos
 from support.xcode import Xcode
 
 from wheelyard._cli import cli
@@ -138,6 +139,21 @@ print(core.answer(), core[40](), core["with.dot"](), core.passed(), data, module
     assert wine.python("-c", code, cwd=site).split() == ["42", "9", "42", "5", "7", "59"]
     wine.run(site / "demo/tool.exe", status=42)
     assert found(bench.out / wheel.name) == set()
+
+
+def test_the_smoke_test_loads_each_real_dll_through_its_stand_in(bench, link, dll, wine, project):
+    link("nvcuda.dll", "API int answer(void) { return 0; }")
+    source = LARGE + "int answer(void); API int run(void) { return answer(); }"
+    members = {DLL: dll, "demo/gpu.dll": link("gpu.dll", source, "nvcuda.lib")}
+    wheel = make_wheel(bench.folder, {INIT: "", **members}, f"py3-none-{WINDOWS}")
+    bench.split([wheel])
+    assert bench.moved(wheel) == set(members)
+    project.plain("")
+
+    log = wine.wheelyard(project, "smoke", dos(bench.out / wheel.name), "--python", "3.11")
+
+    assert f"passed: loading {DLL}" in log
+    assert "passed over: demo/gpu.dll needs nvcuda.dll" in log
 
 
 @pytest.mark.parametrize(
