@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import uv
 from packaging.requirements import Requirement
 from support.audit import found
 from support.foreign import Mac, Windows
@@ -188,6 +189,33 @@ def test_links_of_the_same_inputs_are_one_file(bench, link):
     assert "Splitting" not in bench.call("check-size", *bench.out.glob(f"*{WINDOWS}.whl"))
 
 
+def test_pythons_that_have_one_build_share_a_companion_of_their_own(bench, link, dll):
+    other = link("core.dll", LARGE + CORE.replace("42", "43"))
+    builds = {"cp310": other, "cp311": dll, "cp312": dll, "cp313": other}
+    wheels = bench.wheels(WINDOWS, *({DLL: build} for build in builds.values()), pythons=builds)
+
+    bench.split(wheels)
+
+    tags = {file.name.split("-", 2)[2] for file in bench.out.glob("demo_libs-*")}
+    assert tags == {f"cp310.cp313-none-{WINDOWS}.whl", f"cp311.cp312-none-{WINDOWS}.whl"}
+    for python in ("cp310", "cp311"):
+        target = ["--python-version", f"3.{python[3:]}", "--python-platform", "windows"]
+        install = ["install", "-n", "--no-config", "--no-index", "-f", bench.out, *target]
+        run(
+            uv.find_uv_bin(),
+            "pip",
+            *install,
+            "--python",
+            sys.executable,
+            "--target",
+            python,
+            "demo",
+        )
+        (real,) = bench.folder.glob(f"{python}/demo/*.split")
+        assert real.read_bytes() == builds[python]
+    bench.call("audit", *bench.out.iterdir())
+
+
 def test_dylibs_that_differ_in_their_objects_times_are_one_file(bench, mac, needs):
     (mac.folder / "kept.c").write_text(LARGE + CORE.replace("API", ""))
     run(needs("clang"), "-target", "arm64-apple-macos11", "-g", "-c", "kept.c", cwd=mac.folder)
@@ -307,7 +335,7 @@ def test_wheels_that_one_mac_can_install_share_a_companion(bench, mac, dylib):
     )
     header = struct.pack(">II", 0xCAFEBABE, 2) + b"".join(rows)
     universal = (header.ljust(starts[0], b"\0") + intel).ljust(starts[1], b"\0") + dylib
-    (both,) = bench.wheels("macosx_11_0_universal2", {DYLIB: universal}, pythons=["cp310"])
+    (both,) = bench.wheels("macosx_11_0_universal2", {DYLIB: universal}, pythons=["cp311"])
     bench.split([both])
     assert macho.read(bench.install(both) / DYLIB).arches == ("x86_64", "arm64")
 

@@ -20,6 +20,7 @@ class Plan:
 
     shared: Sequence[Part]
     own: Mapping[Survey, Sequence[Part]]
+    serves_every_python: bool = True  # Or else the platform has another plan for other Pythons.
 
     @property
     def count(self) -> int:

@@ -1,7 +1,7 @@
 """Splits the wheels of one version of one project."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.tags import Tag
@@ -15,7 +15,7 @@ from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._repair.request import RepairContext, matcher
-from wheelyard._split import companion, moving, plan
+from wheelyard._split import companion, groups, moving, plan
 from wheelyard._split.plan import Plan
 from wheelyard._split.stand_ins import StandIns
 from wheelyard._split.survey import Survey
@@ -79,7 +79,12 @@ class Splitting:
             else:
                 console.detail(f"{wheel.name} stays whole: it is for no system that is split")
         _refuse_unmatched(self._split.keep, surveys)
-        self._plans = [plan.make(group, settings.max_size) for group in _by_machine(surveys)]
+        self._plans = []
+        for of_one_machine in _by_machine(surveys):
+            divided = groups.by_build(of_one_machine)
+            for group in divided:
+                made = plan.make(group, settings.max_size)
+                self._plans.append(replace(made, serves_every_python=len(divided) == 1))
         for made in self._plans:
             _explain(made)
 
@@ -141,7 +146,7 @@ class Splitting:
         filled = []
         for number, name in enumerate(names):
             is_own = len(made.shared) <= number < made.count
-            tags = _for_its_python(made, wheel) if is_own else _for_every_python(made)
+            tags = _for_its_python(made, wheel) if is_own else _for_all_its_wheels(made)
             folder = self._scratch / "companions" / wheel.tree.folder.name / str(number)
             started = companion.start(wheel.tree, name, tags, folder)
             tree = companions.setdefault(started.file_name, started)
@@ -177,17 +182,19 @@ def share_companions(first: Collection[Tag], second: Collection[Tag]) -> bool:
 
 def _by_machine(wheels: Sequence[Survey]) -> list[list[Survey]]:
     """Group the wheels. One for two CPUs joins the groups of both, whose companions serve it."""
-    groups: list[list[Survey]] = []
+    found: list[list[Survey]] = []
     for wheel in wheels:
         peers = [other for other in wheels if share_companions(wheel.tree.tags, other.tree.tags)]
-        joined = [group for group in groups if any(peer in group for peer in peers)]
-        groups = [group for group in groups if group not in joined]
-        groups.append([*(other for group in joined for other in group), wheel])
-    return groups
+        joined = [group for group in found if any(peer in group for peer in peers)]
+        found = [group for group in found if group not in joined]
+        found.append([*(other for group in joined for other in group), wheel])
+    return found
 
 
-def _for_every_python(made: Plan) -> set[Tag]:
-    return {Tag("py3", "none", tag.platform) for wheel in made.own for tag in wheel.tree.tags}
+def _for_all_its_wheels(made: Plan) -> set[Tag]:
+    tags = {tag for wheel in made.own for tag in wheel.tree.tags}
+    pythons = {"py3"} if made.serves_every_python else {tag.interpreter for tag in tags}
+    return {Tag(python, "none", tag.platform) for python in pythons for tag in tags}
 
 
 def _for_its_python(made: Plan, wheel: Survey) -> set[Tag]:
