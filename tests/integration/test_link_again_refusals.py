@@ -29,6 +29,7 @@ link() {
 object() { echo "$2" | gcc -fPIC -c -xc - -o "$1"; }
 
 link plain
+link gnu -fuse-ld=bfd
 link unidentified -Wl,--build-id=none -Wl,-u,_ZN4llvm18report_fatal_errorEPKcb
 
 object changed.o 'int changed;'
@@ -105,7 +106,7 @@ def test_the_first_link_stands_and_works(built, name, reason):
     assert run(sys.executable, "-c", code, cwd=site) == "2\n"
 
 
-@pytest.mark.parametrize("name", ["plain", "unidentified", "elsewhere", "thin"])
+@pytest.mark.parametrize("name", ["plain", "gnu", "unidentified", "elsewhere", "thin"])
 def test_links_of_every_shape_are_repeated(built, name):
     assert f"linked demo/lib{name}.so again" in built[0]
 

@@ -190,6 +190,7 @@ class LockedCompiler(Compiler):
         for name in (*_BINUTILS, *_LTO_TOOLS):
             (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
         wrappers.write_linker(programs / "ld.lld", real / "ld.lld")
+        wrappers.write_linker(programs / "ld.bfd", real / f"{self.platform.triple}-ld")
         collect2 = next(self.locked.prefix.glob(f"libexec/gcc/{self.platform.triple}/*/collect2"))
         wrappers.write_collect2(programs / "collect2", collect2)
         flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]

@@ -12,7 +12,7 @@ from wheelyard._core import files
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 5
+VERSION = 6
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
@@ -49,7 +49,7 @@ done"""
 
 
 def write_linker(file: Path, linker: Path) -> None:
-    """Write the script that the compilers run as lld."""
+    """Write the script that the compilers run as their linker."""
     hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
     files.write_script(file, f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n')
 
