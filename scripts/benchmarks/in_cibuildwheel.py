@@ -25,7 +25,7 @@ cgroup_manager = "cgroupfs"
 events_logger = "none"
 """
 VARIABLES = (
-    "PATH=/opt/python/cp313-cp313/bin:/usr/bin:/bin",
+    "PATH=/opt/python/cp313-cp313/bin:/usr/local/bin:/usr/bin:/bin",
     "HOME=/root",
     "CMAKE_PREFIX_PATH=/opt/llvm",
     *("PIP_NO_INDEX=1", "PIP_FIND_LINKS=/wheels"),
@@ -46,6 +46,7 @@ def make_image(python, folder, env):
     script = venv / "bin/pip"
     script.write_text(script.read_text().replace(str(root), ""))
     (root / "opt/python/cp39-cp39").symlink_to(venv.name)  # cibuildwheel's own helper.
+    (root / "usr/local/bin/python3.13").symlink_to(python)
     timing.once(["tar", "-C", root, "-cf", folder / "root.tar", "."])
     changes = [f"--change=ENV={variable}" for variable in VARIABLES]
     timing.once(["podman", "import", *changes, folder / "root.tar", IMAGE], env)

@@ -11,6 +11,7 @@ from benchmarks.timing import row
 from wheelyard._build.inputs import Tools
 from wheelyard._config import load, matrix
 from wheelyard._core import tarballs
+from wheelyard._llvm import backends
 from wheelyard._llvm.provider import LlvmOptions, Provider
 from wheelyard._systems import platforms
 from wheelyard._toolchain.env_specs import EnvSpec
@@ -73,16 +74,21 @@ def jit_over_every_backend(context, folder):
     """Return a copy of the adder that links all 20 of LLVM 23's backends, and that LLVM."""
     source = shutil.copytree(ADDER, folder / "adder", ignore=shutil.ignore_patterns("wheelhouse"))
     replace(source / "src/adder.c", "LLVMLinkInMCJIT();", EVERY_BACKEND)
-    replace(source / "CMakeLists.txt", "MCJIT native", "MCJIT AllTargetsCodeGens")
-    (target,) = matrix.targets(load.load(ADDER), (), ())
+    replace(source / "CMakeLists.txt", "MCJIT native", "MCJIT ${LLVM_TARGETS_TO_BUILD}")
+    # Asking for any other backend brings all of them.
+    replace(
+        source / "pyproject.toml", "projects = []", 'projects = []\ntargets = ["host", "NVPTX"]'
+    )
+    (target,) = matrix.targets(load.load(source), (), ())
     provider = Provider(context, target, Tools(context).compiler(target), LlvmOptions())
     _, llvm = provider.obtain(provider.choose())
+    assert len(backends.in_archives(llvm.prefix / "lib")) == 20
     return source, llvm.prefix
 
 
 def launcher_jit(context, folder):
     raw = pip_wheel(context, *jit_over_every_backend(context, folder), folder)
-    for flags in ([], ["--targets", "host"]):
+    for flags in (["--targets", "host"], []):
         repair_and_run(context, raw, flags, [ADDER / "tests/smoke.py"], folder)
 
 
