@@ -223,6 +223,9 @@ def test_each_step_that_is_left_is_an_open_check_until_it_is_deleted(project):
 def test_a_stock_release_with_no_shipped_lock_is_offered_from_conda_forge(project):
     drafted = Drafted(project, {"CMakeLists.txt": MLIR, "llvm-version.txt": "llvmorg-18.1.8"})
     assert '# prebuilt = { conda = "18.1.8" }' in drafted.text
+    # clang makes a smaller LLVM from source, but is not the compiler of conda-forge's.
+    assert '# compiler = "clang"' in drafted.text
+    assert "compiler" not in drafted.table
 
 
 def test_a_pin_that_cannot_be_followed_is_not_copied(project):

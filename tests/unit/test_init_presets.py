@@ -6,6 +6,7 @@ from support.drafts import MLIR, WORKFLOW, Drafted
 
 LLVM = "find_package(LLVM)\n"
 MLC = {"preset": "mlc-llvm-static"}
+BUILDS_LLVM = "cmake -S llvm-project/llvm -DLLVM_ENABLE_PROJECTS=mlir"
 PINNED = {"CMakeLists.txt": LLVM, "llvm-version.txt": "llvmorg-23.1.1"}
 
 
@@ -62,3 +63,21 @@ def test_a_preset_of_another_release_is_only_offered(project, files, offered):
         assert f'# prebuilt = {{ preset = "{offered}" }}' in drafted.text
     else:
         assert "preset" not in drafted.text
+
+
+@pytest.mark.parametrize(
+    ("files", "is_offered"),
+    [
+        ({}, True),
+        ({"llvm.sh": f"{BUILDS_LLVM} -DLLVM_ENABLE_ASSERTIONS=OFF"}, True),
+        ({"llvm.sh": f"{BUILDS_LLVM} -DLLVM_ENABLE_ASSERTIONS=ON"}, False),
+        ({"CMakeLists.txt": MLIR + "include(AddMLIRPython)"}, False),  # Only the preset serves.
+    ],
+)
+def test_a_build_without_assertions_is_offered_beside_a_preset_with_them(
+    project, files, is_offered
+):
+    pinned = {"CMakeLists.txt": MLIR, "llvm-version.txt": "llvmorg-22.1.8"}
+    drafted = Drafted(project, pinned | files)
+    assert drafted.table["llvm"]["prebuilt"] == {"preset": "xtc"}
+    assert ('# prebuilt = { conda = "22.1.8" }' in drafted.text) == is_offered

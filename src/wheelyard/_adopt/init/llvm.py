@@ -41,6 +41,14 @@ _READS_PREFIX = (
     r"""(?:ENV\{|environ(?:\.get\(|\[)["']|getenv\(["'])"""
     r"((?:LLVM|MLIR)_(?:SYSPATH|BUILD_DIR|INSTALL_DIR|INSTALL_PATH|ROOT|PREFIX|HOME|CONFIG))\b"
 )
+# It is only offered, so that a project which takes conda-forge's build keeps that build's compiler.
+_CLANG_IF_FROM_SOURCE = Finding(
+    "compiler",
+    "clang",
+    "",
+    "on Linux, a wheel is up to a third larger if GCC compiled its LLVM, as it did conda-forge's."
+    " For the smallest wheel, keep the source build and use this line.",
+)
 
 
 def findings(
@@ -133,11 +141,16 @@ def _table(
     if prebuilt:
         yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
         yield from prebuilts.without_prebuilt(matrix, prebuilt)
+        assertions = options.get(_OPTIONS["assertions"])
+        if not (assertions and is_on(assertions.value)):
+            yield from prebuilts.without_assertions(prebuilt, needs)
     else:
         offer = prebuilts.offer(pin, needs, is_stock=is_stock)
         yield offer
         if offer.value != {"conda": pin.release}:  # Taking the offer should be one edit.
             yield from _fast_source_build(project)
+        else:
+            yield _CLANG_IF_FROM_SOURCE
     is_free = not (pins or llvm_pin.major_version(project, release))
     yield from prebuilts.other_presets(pin, prebuilt, fitting, matrix, is_free=is_free)
     if applied:

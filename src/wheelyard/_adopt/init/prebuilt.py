@@ -149,6 +149,20 @@ def oldest_macos(draft: Draft, matrix: Matrix) -> Iterator[Finding]:
         yield Finding("macos", needed, "", doubt)
 
 
+def without_assertions(prebuilt: KnownBuild, needs: Needs) -> Iterator[Finding]:
+    """Offer conda-forge's build in place of one with assertions, which is larger and slower.
+
+    It is only offered, since it needs a lock. The figures are those of `scripts/bench prebuilts`.
+    """
+    if prebuilt.traits.assertions and not needs.has_bindings:
+        doubt = (
+            "the preset has assertions on. With conda-forge's build of this release, a wheel is"
+            " about a seventh smaller, and compiles in a fifth less time. For that, use this line"
+            " and run `invoke lock`."
+        )
+        yield Finding("llvm.prebuilt", {"conda": prebuilt.release}, "built by conda-forge", doubt)
+
+
 def offer(pin: Pin, needs: Needs, *, is_stock: bool) -> Finding:
     """Say that LLVM will be built from source, and what could spare that."""
     doubt = "LLVM is built from source, which takes hours, once."
