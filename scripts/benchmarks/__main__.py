@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 from benchmarks import (
+    desktop,
     in_cibuildwheel,
     inputs,
     launcher,
@@ -174,7 +175,9 @@ def audit(context, _):
 ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit, split_release.split)
 ON_PROJECTS = (projects.llvmlite, shared_work.six_pythons, projects.triton, projects.incremental)
 WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
-CASES = {case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, *ON_PROJECTS)}
+CASES = {
+    case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, desktop.macos_jit, *ON_PROJECTS)
+}
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
 chosen = parser.parse_args().cases or list(CASES)

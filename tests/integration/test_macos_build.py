@@ -12,7 +12,7 @@ from support import llvm
 from support.mac_bench import pretending
 from support.mac_emulator import Emulator
 from support.project import DATA, REPOSITORY, Project, run
-from support.wheels import make_wheel
+from support.wheels import make_wheel, read
 from support.xcode import LIBCXX, LIBSYSTEM, Xcode
 
 from wheelyard._core.context import open_context
@@ -56,8 +56,11 @@ target_link_libraries(by_name dialect MLIR LLVM m)
 python_add_library(_native MODULE WITH_SOABI module.c)
 target_link_directories(_native PRIVATE "${MLIR_INSTALL_PREFIX}/lib")
 target_link_libraries(_native PRIVATE dialect MLIR LLVM)
+add_library(beside SHARED $<TARGET_OBJECTS:dialect>)
+target_link_libraries(beside by_name)
+set_target_properties(beside PROPERTIES INSTALL_RPATH @loader_path)
 
-install(TARGETS tool by_name _native DESTINATION dialect)
+install(TARGETS tool by_name beside _native DESTINATION dialect)
 # The files as a step of the build would run them.
 install(CODE "file(COPY \\"$<TARGET_FILE:tool>\\" \\"$<TARGET_FILE:by_name>\\"
   \\"$<TARGET_FILE:_native>\\" DESTINATION \\"%s\\")")
@@ -225,6 +228,13 @@ def test_a_second_python_and_a_new_version_compile_little(dialect, on_a_mac):
     project = Project(shutil.copytree(dialect.root, dialect.root.with_name("bumped")))
     project.edit("pyproject.toml", 'version = "1.0"', 'version = "1.1"')
     assert compiles(project.call("wheels", "--python", "3.10")) == [(0, 3)]
+
+
+def test_each_python_gets_the_same_libraries(dialect):
+    """Each is built in a folder of its own."""
+    for name in ("tool", "libby_name.dylib", "libbeside.dylib"):
+        first, second = (read(wheel, f"dialect/{name}") for wheel in dialect.wheels)
+        assert first == second, name
 
 
 def test_setuptools_builds_for_an_intel_mac(xcode, project, tmp_path):

@@ -36,6 +36,11 @@ compiler = "clang"
 visual-studio = "2022"
 archive.from-wheel = ["adder/tool.exe"]
 """
+LINKS_AGAIN = """
+[[tool.wheelyard.override]]
+when.python = "3.14"
+shrink = { targets = ["host"], icf = true }
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -63,6 +68,7 @@ def test_a_whole_release_of_a_jit_and_then_a_bump(wine, tmp_path):
     adder.edit("pyproject.toml", ">=3.10", ">=3.9")
     adder.edit("pyproject.toml", '\nplatforms = ["linux-x86_64",', "\n# [")
     adder.edit("pyproject.toml", 'pythons = ["3.10", "3.14"]', SETTINGS)
+    adder.append("pyproject.toml", LINKS_AGAIN)
     adder.append("CMakeLists.txt", TOOL)
     adder.write("src/core.cpp", CORE)
     adder.commit()
@@ -79,6 +85,7 @@ def test_a_whole_release_of_a_jit_and_then_a_bump(wine, tmp_path):
         assert f"passed: python tests/smoke.py on Python {version}" in output
     assert "the smoke test lacks guards on windows-x86_64: native code is not kept" in output
     assert compiles(output) == [(2, 0), (1, 1)]
+    assert "linked adder/_native.cp314-win_amd64.pyd again" in output
     assert any(re.search(r"msvcp140-\w+\.dll$", name) for name in wheels.names(adder.wheels[0]))
     (tools,) = adder.root.glob("wheelhouse/.tools/*.zip")
     assert any(name.endswith("bin/tool.exe") for name in zipfile.ZipFile(tools).namelist())
@@ -86,8 +93,12 @@ def test_a_whole_release_of_a_jit_and_then_a_bump(wine, tmp_path):
     tarballs.unpack(next(adder.root.glob("wheelhouse/.debug/*cp39*")), tmp_path / "symbols")
     assert {file.name for file in (tmp_path / "symbols").rglob("*.pdb")} == {"tool.pdb"}
 
+    module = "adder/_native.cp39-win_amd64.pyd"
+    before = wheels.read(adder.wheels[1], module)
     adder.edit("pyproject.toml", 'version = "0.1.0"', 'version = "0.2.0"')
     assert compiles(wine.wheelyard(adder, "wheels", "--python", "3.9")) == [(0, 2)]
+    (bumped,) = adder.root.glob("wheelhouse/*-0.2.0-*.whl")
+    assert wheels.read(bumped, module) == before  # It was linked anew, and has no time stamp.
 
 
 CHECKED = """

@@ -7,7 +7,6 @@ from wheelyard._build import unsupported
 from wheelyard._config import load, matrix
 from wheelyard._core.errors import UsageError
 from wheelyard._systems import platforms
-from wheelyard._toolchain.gaps import Severity
 
 HEAD = """
 [project]
@@ -21,7 +20,7 @@ EVERYTHING = """
 compiler = "clang"
 llvm = { release = "21.1.8", precompiled-headers = true, launcher = "distcc" }
 cuda.runtime = "wheels"
-shrink = { targets = ["host"], icf = true }
+shrink = { targets = ["host"], icf = true, link-again = false }
 repair = { lazy = ["libcuda.so.1"], keep = ["libplugin*"], sdk = true }
 split = {}
 build.precompiled-headers = ["api.h"]
@@ -32,7 +31,7 @@ when = { platform = "macos-*" }
 cuda = false
 """
 ON_BOTH = {
-    *("shrink.link-again", "shrink.targets", "shrink.icf", "repair.lazy"),
+    *("shrink.link-again = false", "repair.lazy"),
     *("build.precompiled-headers", "llvm.precompiled-headers", "container", "smoke.second-llvm"),
 }
 EXPECTED = {
@@ -73,7 +72,7 @@ def test_each_gap_is_found_documented_and_silenced_by_its_override(project, name
 def test_an_ordinary_table_gets_no_warning(project, name):
     table = 'llvm.release = "21.1.8"\nrepair.keep = ["mlirRegister*", "libplugin_*.so"]'
     gaps = unsupported.gaps_of(target(project, table, name))
-    assert {gap.severity for gap in gaps} == {Severity.NOTE}
+    assert not list(gaps)
 
 
 def test_an_override_for_one_python_counts(project):
@@ -83,10 +82,13 @@ def test_an_override_for_one_python_counts(project):
 
 
 def test_plan_names_a_gap_once_for_a_system(project):
-    project.write("pyproject.toml", HEAD + "shrink.icf = true\n[build-system]\nrequires = []")
+    project.write(
+        "pyproject.toml", HEAD + "smoke.second-llvm = true\n[build-system]\nrequires = []"
+    )
     output = project.call("plan")
-    assert output.count("warning: shrink.icf is not supported on macos-arm64 and macos-x86_64") == 1
-    assert 'when = { platform = "windows-*" } and shrink.icf = false.' in output
+    warning = "warning: smoke.second-llvm is not supported on macos-arm64 and macos-x86_64"
+    assert output.count(warning) == 1
+    assert 'when = { platform = "windows-*" } and smoke.second-llvm = false.' in output
 
 
 def test_a_wrong_release_stops_only_the_platform_that_it_is_for(project, capsys):

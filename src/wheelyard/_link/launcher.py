@@ -44,7 +44,7 @@ def _link(command: Sequence[str]) -> int:
 
     cache = Path(os.environ.get("WHEELYARD_CACHE") or machine.system.default_cache())
     records = cache.expanduser() / "links"
-    dialects = (system.linker.dialect for system in protocol.every() if system.linker)
+    dialects = (system.linker.dialect for system in protocol.every())
     status = recorder.run(command, dialects, records)
     expiry.sweep(records)
     return status

@@ -35,7 +35,7 @@ def run(
     """
     system = job.system
     settings = job.settings.shrink
-    if not (system and system.linker and settings.link_again):
+    if not (system and settings.link_again):
         return request
     recorded = records.read(folder, job.context.cache)
     flags = ["--targets"] * bool(settings.targets) + ["--icf"] * settings.icf

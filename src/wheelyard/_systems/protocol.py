@@ -47,8 +47,8 @@ class System(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def linker(self) -> Linker | None:
-        """How a build's links are recorded and repeated, if they can be."""
+    def linker(self) -> Linker:
+        """How a build's links are recorded and repeated."""
 
     @property
     @abc.abstractmethod

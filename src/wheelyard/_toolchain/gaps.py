@@ -25,30 +25,22 @@ class Gap:
     severity: Severity = Severity.WARNING
 
 
+def _shrinks_without_second_link(settings: Settings) -> bool:
+    shrink = settings.shrink
+    return bool(shrink.targets or shrink.icf) and not shrink.link_again
+
+
 def _uses_own_container(settings: Settings) -> bool:
     return bool(settings.container.stages) and settings.container != Container()
 
 
 # What a system lacks for want of each feature. It lists the groups that apply to it.
-NO_SECOND_LINK = (
+NO_RELINK = (
     Gap(
-        "shrink.link-again",
-        lambda settings: settings.llvm and settings.shrink.link_again,
-        "unused LLVM code stays in",
         "shrink.link-again = false",
-        Severity.NOTE,
-    ),
-    Gap(
-        "shrink.targets",
-        lambda settings: settings.shrink.targets,
-        "the wheel keeps every backend that the project links",
-        "shrink.targets = []",
-    ),
-    Gap(
-        "shrink.icf",
-        lambda settings: settings.shrink.icf,
-        "identical functions are not folded",
-        "shrink.icf = false",
+        _shrinks_without_second_link,
+        "shrink.targets and shrink.icf do nothing without the second link",
+        "shrink.link-again = true",
     ),
 )
 NO_LAZY_LIBRARIES = (

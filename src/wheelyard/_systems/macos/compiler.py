@@ -97,6 +97,9 @@ class Xcode(MachineCompiler):
     def cmake_settings(self) -> Mapping[str, str]:
         return {
             "+CMAKE_SYSTEM_IGNORE_PREFIX_PATH": _NOT_SEARCHED,
+            # This makes a build's run paths relative, so its folder stays out of each UUID.
+            # The dot sets them apart from one that the build adds, since dyld refuses a repeat.
+            "CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN": "@loader_path/.",
             "CMAKE_OSX_ARCHITECTURES": self.platform.arch,
             "CMAKE_OSX_DEPLOYMENT_TARGET": self._target,
         }

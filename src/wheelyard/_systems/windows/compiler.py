@@ -75,6 +75,7 @@ class Msvc(MachineCompiler):
             "CMAKE_C_COMPILER_LAUNCHER": "ccache",
             "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
             "DISTUTILS_USE_SDK": "1",
+            "_LINK_": "/Brepro",  # No time stamp, so that one source always gives one file.
         }
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wheelyard._binary.tags import PlatformTag
     from wheelyard._facts.loader_rules import Loader
     from wheelyard._repair.editor import Editor
+    from wheelyard._repair.linker import Linker
     from wheelyard._smoke.test_env import TestEnv
     from wheelyard._split.stand_ins import StandIns
     from wheelyard._toolchain.toolchain import Toolchain
@@ -39,8 +40,10 @@ class Windows(System):
         return LOADER
 
     @property
-    def linker(self) -> None:
-        return None
+    def linker(self) -> Linker:
+        from wheelyard._systems.windows.link.slot import LINKER
+
+        return LINKER
 
     @functools.cached_property
     def editor(self) -> Editor:

@@ -101,10 +101,8 @@ def _warn_of_clashes(binaries: Iterable[MachO]) -> None:
 
 def _may_clash(binary: MachO) -> bool:
     """dyld merges weak definitions across a process, and in a flat namespace all symbols."""
-    flags = binary.slices[0].flags
-    if binary.is_program or (flags & mh.MH_TWOLEVEL and not flags & mh.MH_WEAK_DEFINES):
-        return False
-    return any(map(llvm_names.has_llvm_type, binary.exports))
+    merged = binary.weak_exports if binary.slices[0].flags & mh.MH_TWOLEVEL else binary.exports
+    return not binary.is_program and any(map(llvm_names.has_llvm_type, merged))
 
 
 def _report_plan(

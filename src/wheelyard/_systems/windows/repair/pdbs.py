@@ -23,7 +23,7 @@ def set_aside(survey: Survey, binaries: Iterable[Pe], debug: Path, report: Repor
         folders = [binary.path.parent, *survey.request.folders]
         outside = [survey.listing(folder).get(pdb.name.lower()) for folder in folders]
         for file in dict.fromkeys(filter(None, [*in_wheel, *outside])):
-            if not _is_the_file(pdb, file):
+            if not is_the_file(pdb, file):
                 continue
             # The name comes from the binary, so only one that a file really has is used.
             name = pdb.name if pdb.name.lower() == file.name.lower() else file.name
@@ -35,7 +35,7 @@ def set_aside(survey: Survey, binaries: Iterable[Pe], debug: Path, report: Repor
                 report.add("stripped", tree.member(file))
 
 
-def _is_the_file(pdb: Pdb, file: Path) -> bool:
+def is_the_file(pdb: Pdb, file: Path) -> bool:
     if not (file.is_file() and file.stat().st_size):
         return False
     with mapped(file) as data:

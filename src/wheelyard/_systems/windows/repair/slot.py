@@ -17,7 +17,7 @@ _RUNTIMES = "Microsoft Visual Studio/*/*/VC/Redist/MSVC/*/*/Microsoft.VC*"
 class WindowsEditor(Editor):
     library_path = "PATH"
     edits_any_arch = True
-    unsupported_flags = ("--targets", "--icf", "--lazy")
+    unsupported_flags = ("--lazy",)
 
     def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
         return steps.repair(job, tree, request)

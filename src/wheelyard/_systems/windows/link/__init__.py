@@ -1,0 +1,1 @@
+"""Repeating the links of MSVC's link and of lld-link, with less of LLVM."""

@@ -1,0 +1,112 @@
+"""Repeats a link for Windows, without the backends that ``targets`` leaves out.
+
+A DLL exports only what it was told to, so every export stays. What is left to gain is the
+backends, folded functions, and the unused code that a link with /DEBUG keeps.
+"""
+
+import dataclasses
+import functools
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from wheelyard._facts import sdk
+from wheelyard._link.records import CannotLinkAgainError, RecordedLink
+from wheelyard._llvm import backends
+from wheelyard._repair.request import Request
+from wheelyard._repair.second_link import Linked, SecondLink
+from wheelyard._systems.windows import pe, pe_layout
+from wheelyard._systems.windows.link import command_line, dialect, stubs
+from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.repair import pdbs
+
+_SYMBOLS = "symbols"  # The folder for the new PDB file, beside the new binary.
+# These come and go with the code that needs them.
+_GENERATED_SECTIONS = (
+    *(b".data", b".rdata", b".pdata", b".idata", b".reloc", b".tls", b"_RDATA"),
+    *(b".00cfg", b".gfids", b".textbss"),
+)
+
+
+class WindowsSecondLink(SecondLink[Pe]):
+    @functools.cached_property
+    def is_sdk(self) -> bool:
+        return sdk.decide(self.request.settings.sdk, self.wheel.files()).is_sdk
+
+    def repeat(self, binary: Pe, link: RecordedLink, folder: Path) -> Linked:
+        linker, arguments = command_line.parts(link)
+        chosen = command_line.optimisations(arguments)
+        if chosen["ref"] == "ref" and not (self.settings.targets or self.settings.icf):
+            raise CannotLinkAgainError("that has dropped the unused code already")
+        layout = pe_layout.read(binary.path)
+        if layout.is_signed or layout.has_payload:
+            raise CannotLinkAgainError("the build signed it, or added data to its end")
+        chosen["ref"] = "ref"
+        if self.settings.icf:
+            chosen["icf"] = "icf"
+        # The linker writes this name into the file, and the wheel may have it under another.
+        output = folder / "out" / Path(dialect.values("out", arguments)[-1]).name
+        (output.parent / _SYMBOLS).mkdir(parents=True)
+        arguments = [
+            *self._stubs(binary, folder),
+            *command_line.without_replaced_options(arguments),
+            *(f"/OPT:{word}" for word in chosen.values()),
+            *("/INCREMENTAL:NO", "/Brepro", f"/OUT:{output}"),
+        ]
+        if binary.pdb:
+            symbols = output.parent / _SYMBOLS / binary.pdb.name
+            arguments += [f"/PDB:{symbols}", f"/PDBALTPATH:{binary.pdb.path}"]
+        (folder / "link.rsp").write_bytes(command_line.response_file(arguments))
+        env = {k: v for k, v in link.env.items() if k not in command_line.ARGUMENT_VARIABLES}
+        env["TMP"] = str(folder)
+        command = [*linker, f"@{folder / 'link.rsp'}"]
+        said = self.run(f"linking {binary.path.name} again", command, link.cwd, env)
+        if f"LNK{command_line.LOST_DEBUG_DATA}" in said:
+            raise CannotLinkAgainError("its debug data is in the compiler's PDB files. Use /Z7")
+        _check(binary, layout, output, {each.path.name.lower() for each in self.binaries})
+        return Linked(output)
+
+    def finish(self, results: Mapping[Path, Path]) -> Request:
+        """Put each new PDB file where the repair looks for it, and in the place of the old one."""
+        folders = []
+        in_wheel = [file for file in self.wheel.files() if file.suffix.lower() == ".pdb"]
+        for binary in self.binaries:
+            if binary.pdb and binary.path in results:
+                folders.append(results[binary.path].parent / _SYMBOLS)
+                for file in in_wheel:
+                    if pdbs.is_the_file(binary.pdb, file):
+                        shutil.copyfile(folders[-1] / binary.pdb.name, file)
+        return dataclasses.replace(self.request, search=[*self.request.search, *folders])
+
+    def _stubs(self, binary: Pe, folder: Path) -> list[str]:
+        if not self.dropped_backends:
+            return []
+        (arch,) = binary.arches
+        if arch not in stubs.ARCHES:
+            raise CannotLinkAgainError(f"wheelyard has no stubs of backends for {arch}")
+        file = folder / "backends.obj"
+        file.write_bytes(stubs.object_file(backends.entry_points(self.dropped_backends), arch))
+        return [str(file)]
+
+
+def _check(old: Pe, old_layout: pe_layout.Layout, output: Path, own: set[str]) -> None:
+    """The new file must offer what the old one did, need no more, and load the ``own`` DLLs."""
+    new = pe.read(output) if output.is_file() else None
+    if new is None or (new.arches, new.is_program) != (old.arches, old.is_program):
+        raise CannotLinkAgainError("a second link makes another kind of file")
+    if lost := old.exports - new.exports:
+        raise CannotLinkAgainError(f"a second link does not export {min(lost)}")
+    if more := new.exports - old.exports:  # That would change the numbers of the others.
+        raise CannotLinkAgainError(f"a second link would export {min(more)}")
+    for before, after in ((old.taken, new.taken), (old.delayed, new.delayed)):
+        for dll, symbols in after.items():
+            if dll not in before or not symbols <= before[dll]:
+                raise CannotLinkAgainError(f"a second link would import more from {dll}")
+    # Loading a DLL may be all that a file wants of it, since that runs its constructors.
+    if lost := (old.taken.keys() - new.taken.keys()) & own:
+        raise CannotLinkAgainError(f"a second link would not load {min(lost)}")
+    kept = {section.name for section in pe_layout.read(output).sections}
+    for section in old_layout.sections:
+        if section.name not in kept and section.name not in _GENERATED_SECTIONS:
+            name = section.name.decode("latin-1")
+            raise CannotLinkAgainError(f"a second link would drop its section {name}")
