@@ -52,7 +52,8 @@ def test_a_slot_is_covered_only_by_the_code_that_uses_it():
     relink = "_systems/linux/repair/relink.py"
     assert relink in covered("wheelyard._passes.repair")
     assert "_systems/linux/link/link_again.py" in covered("wheelyard._passes.link")
-    assert "_systems/linux/split/stand_ins.py" in covered("wheelyard._passes.split")
+    makers = ("linux/split/stand_ins", "macos/split/reexporter", "windows/split/forwarder")
+    assert all(f"_systems/{name}.py" in covered("wheelyard._passes.split") for name in makers)
     build = covered("wheelyard._build.backend")
     assert {"_systems/linux/link/dialect.py", "_systems/linux/toolchain/wrappers.py"} <= build
     assert relink not in build

@@ -28,7 +28,7 @@ def by_build(wheels: Sequence[Survey]) -> list[list[Survey]]:
         by_version[versions.pop()].append(wheel)
     held = {version: _in_all(group) for version, group in by_version.items()}
     counts = collections.Counter(file for files in held.values() for file in files)
-    groups = collections.defaultdict(list)
+    groups: dict[frozenset[Movable], list[Survey]] = collections.defaultdict(list)
     for version, files in held.items():
         groups[frozenset(file for file in files if counts[file] > 1)] += by_version[version]
     divided = list(groups.values())
