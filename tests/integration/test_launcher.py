@@ -187,6 +187,27 @@ def test_a_program_whose_library_needs_another_of_the_builds(build):
     run(tool, status=7)
 
 
+def test_a_c_function_that_only_a_dropped_backend_called_stays(build):
+    sources = {
+        "lib/libLLVMToyDesc": "namespace std { inline int &toy() { static int it; return it; } }"
+        'extern "C" int LLVMAid();'
+        'extern "C" int LLVMInitializeToyTarget() { return LLVMAid() + std::toy(); }',
+        "lib/libLLVMAid": 'extern "C" int LLVMAid() { return 1; }',
+        "start": 'extern "C" int LLVMInitializeToyTarget();'
+        "int (*start)() = LLVMInitializeToyTarget;",
+    }
+    (build.folder / "lib").mkdir()
+    (build.folder / "lib/libLLVMSupport.a").touch()
+    for name, text in sources.items():
+        (build.folder / "unit.cpp").write_text(text)
+        build.run("g++", "-fPIC", "-c", "unit.cpp", "-o", f"{name}.o")
+        build.run("ar", "rc", f"{name}.a", f"{name}.o")
+    build.link("core.o", "mine.o", "start.o", "lib/libLLVMToyDesc.a", "lib/libLLVMAid.a")
+    assert build.repair("--targets", "host") == HOST_ONLY
+    assert [name for name in build.repaired.exports if name.endswith("LLVMAid")]
+    assert "_ZZSt3toyvE2it" not in build.repaired.exports
+
+
 def test_a_flag_without_a_record_says_how_to_get_one(build):
     build.link(launcher=())
     error = build.repair("--targets", "host", status=2)

@@ -24,6 +24,19 @@ def unused(binary: Elf, others: Sequence[Elf], names: LlvmNames, kept: Collectio
     return {name for name in candidates if name not in used and name not in kept}
 
 
+def going_with_their_code(
+    binary: Elf, others: Sequence[Elf], names: LlvmNames, kept: Collection[str]
+) -> set[str]:
+    """Return the exports that are never hidden, but may go with the backend that brought them.
+
+    Those are the statics of the C++ runtime's templates, of which each user has a copy.
+    """
+    brought = set(filter(llvm_names.is_standard, binary.exports & names.installed))
+    return set(filter(mangling.is_mangled, brought)).difference(
+        kept, *(other.imports for other in others)
+    )
+
+
 def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
     """Return the binaries whose symbols may meet this one's."""
     others = [other for other in binaries if not _is_copy(other, binary)]

@@ -95,9 +95,15 @@ class ElfSecondLink(HidingLink[Elf]):
         is_lld = command_line.is_lld(version)
         dropping = command_line.dropping(version, icf=self.settings.icf)
         neighbours = exports.in_one_process(binary, [*self.binaries, *self._outside_libraries])
-        hidden = exports.unused(binary, neighbours, self.names, self.looked_up(binary))
+        kept = self.looked_up(binary)
+        hidden = exports.unused(binary, neighbours, self.names, kept)
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
         first = [*self._stubs(command, link, folder), *command_line.preferring(shared, binary)]
+        if self.dropped_backends:
+            hidden |= exports.going_with_their_code(binary, neighbours, self.names, kept)
+            # Perhaps only a backend had the linker take such a name from its archive.
+            staying = (binary.exports & self.names.installed) - hidden
+            first += [f"--undefined={name}" for name in sorted(staying)]
         last = [
             *command_line.as_installed(binary),
             f"--version-script={folder / 'exports.map'}",
