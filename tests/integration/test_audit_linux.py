@@ -213,6 +213,14 @@ def test_a_symbol_or_its_version_is_absent_from_the_bundled_library(builder, whe
         assert found(wheel(members | {"demo/libhelper.so": wrong})) == {("undefined-symbol", M)}
 
 
+def test_a_module_with_versions_and_no_soname_owns_no_unversioned_symbol(builder, wheel):
+    helper = builder.library("libhelper.so", HELPER)
+    (builder.folder / "map").write_text("V1 { use; };")
+    flags = ("-shared", "-lhelper", ORIGIN, "-Wl,--version-script=map")
+    module = builder.program("m.so", INIT + CALLS, *flags)
+    assert found(wheel({M: module, "demo/libhelper.so": helper})) == set()
+
+
 def test_stable_abi_agrees_with_abi3audit(builder, wheel):
     for name in ("PyLong_AsLong", "PyType_GetName", "PyFrame_GetLasti"):
         source = INIT + f"int {name}(); int f() {{ return {name}(); }}"

@@ -63,7 +63,8 @@ def undefined(binary: Elf, wheel: AuditedWheel, closure: Closure) -> set[str]:
     outside = {need.name for need in closure.outside}
     unknown = any(name not in _DEFINES and not _GLIBC.fullmatch(name) for name in outside)
     libraries = [library for library in closure.loaded if isinstance(library, Elf)]
-    by_name = {library.soname: library for library in libraries}
+    # A reference with no version names no library, so the empty SONAME must not stand for one.
+    by_name = {library.soname: library for library in libraries if library.soname}
     by_name |= {library.path.name: library for library in libraries}
     # The linker would have given a version to what it found in a versioned library.
     unseen = outside - (binary.version_needs.keys() - {"libz.so.1"})
