@@ -13,6 +13,7 @@ from benchmarks import (
     in_cibuildwheel,
     inputs,
     launcher,
+    prebuilts,
     projects,
     shared_work,
     split_release,
@@ -173,7 +174,13 @@ def audit(context, _):
 
 
 ON_WHEELS = (minijit, dialect, bindings, packing, repack, scaling, audit, split_release.split)
-ON_PROJECTS = (projects.llvmlite, shared_work.six_pythons, projects.triton, projects.incremental)
+ON_PROJECTS = (
+    projects.llvmlite,
+    shared_work.six_pythons,
+    projects.triton,
+    projects.incremental,
+    prebuilts.prebuilts,
+)
 WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
 CASES = {
     case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, desktop.macos_jit, *ON_PROJECTS)
