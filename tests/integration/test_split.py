@@ -16,7 +16,7 @@ PLATFORM = "manylinux_2_28_x86_64"
 PYTHON = f"cp3{sys.version_info.minor}"
 OTHER_PYTHON = "cp39"
 COMPANION = f"demo_libs-1.0-py3-none-{PLATFORM}.whl"
-REQUIREMENT = "demo-libs===1.0 ; " + " or ".join(
+REQUIREMENT = "demo-libs===1.0; " + " or ".join(
     f'sys_platform == "{name}"' for name in ("darwin", "linux", "win32")
 )
 LOADS_CORE = 'import ctypes\ncore = ctypes.CDLL(__path__[0] + "/libcore.so")\n'

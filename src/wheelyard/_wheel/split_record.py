@@ -59,8 +59,7 @@ class SplitRecord:
                 lines.append(str(line))
         marker = " or ".join(f'sys_platform == "{system}"' for system in self.systems)
         # `==1.0` would also admit 1.0+cu130, which is another build, and installers prefer that.
-        # Without the space, pip before 24.1 takes the semicolon for a part of that version.
-        lines += [f"{name}==={tree.version} ; {marker}" for name in self.required]
+        lines += [f"{name}==={tree.version}; {marker}" for name in self.required]
         tree.set_requirements(lines)
         document = {"format": FORMAT, **dataclasses.asdict(self)}
         (tree.dist_info / FILE).write_bytes(json.dumps(document, indent=1).encode())
