@@ -25,9 +25,10 @@ def six_pythons(context, folder):
         tarballs.unpack(inputs.sdist(context, projects.LLVMLITE), folder / label)
         (root,) = (folder / label).iterdir()
         timing.once([*wheelyard, "init"], cwd=root)
-        with (root / "pyproject.toml").open("a") as table:
-            table.write('[[tool.wheelyard.override]]\nwhen = { platform = "*" }\n')
-            table.write(projects.with_empty_ccache())
+        config = root / "pyproject.toml"
+        table = config.read_text().replace('"3.14t", ', "")  # Only the later `init` lists it.
+        override = '[[tool.wheelyard.override]]\nwhen = { platform = "*" }\n'
+        config.write_text(table + override + projects.with_empty_ccache())
         timing.once([*wheelyard, "build-llvm"], cwd=root)
         _install_tools(context, root)
 
