@@ -232,6 +232,87 @@ def test_an_input_that_was_overwritten_is_not_linked(build):
     assert "mine.o was changed" in build.repair("--targets", "host", status=2)
 
 
+@pytest.mark.parametrize(
+    ("text", "word"), [("mine.o", "-Wl,-O1,@more"), ("INPUT(mine.o) /* Or not. */", "more")]
+)
+def test_an_input_that_only_the_linker_is_told_of_is_kept(build, text, word):
+    (build.folder / "more").write_text(text)
+    build.link("core.o", word)
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+def test_a_file_that_a_script_names_by_its_path_has_to_be_unchanged(build):
+    outside = Path(shutil.copy(build.folder / "mine.o", build.project.root))
+    (build.folder / "libmine.so").write_text(f'GROUP("{outside}")')
+    build.link("core.o", "-L.", "-lmine")
+    outside.write_bytes(outside.read_bytes() + b"\0")
+    assert "mine.o was changed" in build.repair("--targets", "host", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("more.cpp", "int more;", "also compiles more.cpp"),
+        ("table.ld", "SECTIONS { .data.table : { *(.data.table) } }", "lays out its sections"),
+    ],
+)
+def test_a_source_or_a_layout_among_the_inputs_keeps_the_first_link(build, name, text, reason):
+    (build.folder / name).write_text(text)
+    build.link("core.o", "mine.o", "-fuse-ld=bfd", name)
+    assert reason in build.repair("--targets", "host", status=2)
+
+
+def test_a_library_that_only_dead_code_calls_is_still_loaded(build):
+    (build.folder / "side.c").write_text("void side(void) {}")
+    (build.folder / "dead.c").write_text("void side(void); void dead(void) { side(); }")
+    build.run("gcc", "-shared", "-fPIC", "side.c", "-o", "libside.so")
+    build.run("gcc", "-c", "-fPIC", "-fvisibility=hidden", "dead.c")
+    build.link("core.o", "mine.o", "dead.o", "-fuse-ld=lld", "-Wl,--as-needed", "-L.", "-lside")
+    assert "would not load libside.so" in build.repair("--targets", "host", status=2)
+
+
+def test_an_edit_outside_the_sections_is_not_undone(build):
+    patchelf = Path(sys.executable).with_name("patchelf")
+    build.link("core.o", "mine.o", "-Wl,-z,execstack")
+    build.run(patchelf, "--clear-execstack", build.library)
+    cleared = build.library.read_bytes()
+    assert build.repair("--targets", "host") == HOST_ONLY  # The audit refuses such a stack.
+
+    build.folder.mkdir()
+    build.library.write_bytes(cleared)
+    build.run(patchelf, "--no-default-lib", build.library)
+    assert "other flags" in build.repair("--targets", "host", status=2)
+
+
+def test_a_path_through_a_symlink_names_the_file_that_the_linker_read(build):
+    (build.folder / "real/inner").mkdir(parents=True)
+    (build.folder / "way").symlink_to("real/inner")
+    (build.folder / "mine.o").rename(build.folder / "real/mine.o")
+    (build.folder / "mine.o").write_text("Another file.")
+    build.link("core.o", "way/../mine.o")
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+def test_a_library_that_has_come_into_a_search_folder_is_not_taken(build):
+    build.run("ar", "rc", "libmine.a", "mine.o")
+    build.link("core.o", f"-L{build.project.root}", "-L.", "-lmine")
+    shutil.copy(build.folder / "libmine.a", build.project.root)
+    assert "libmine.a, which is new" in build.repair("--targets", "host", status=2)
+
+
+def test_a_backend_of_which_the_link_takes_one_archive(build):
+    build.archives = [path for path in build.archives if "LanaiDesc" not in path.name]
+    build.link()
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+def test_a_flag_for_a_wheel_without_llvm_is_not_ignored_in_silence(build):
+    build.run("g++", "-shared", "mine.o", "-o", build.library)
+    build.pack()
+    log = build.project.call("repair", build.raw, "-w", build.project.root / "out", "--icf")
+    assert "--icf change nothing here" in log
+
+
 @pytest.mark.parametrize("member", ["../mine.o", "{folder}/mine.o"])
 def test_a_thin_archive_in_a_response_file(build, member):
     (build.folder / "sub").mkdir()

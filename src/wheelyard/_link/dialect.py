@@ -53,6 +53,10 @@ class Dialect(abc.ABC):
         """Split what is in an ``@FILE``."""
         return shlex.split(os.fsdecode(response_file))
 
+    def script_words(self, file: Path) -> list[str]:
+        """Return the paths and options in an input that tells the linker to read more files."""
+        return []
+
     def files_behind(self, file: Path) -> Iterable[Path]:
         """Return the files that an input only names, as a thin archive does its members."""
         return ()

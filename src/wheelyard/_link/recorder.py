@@ -81,9 +81,9 @@ class _Link:
         self._output = dialect.output(self._words)
         self._folders = dialect.search_folders(self._words) if self._output else {}
         self._named = self._named_files() if self._output else {}
+        self._fixed: set[Path] = set()  # The command cannot be made to reach these anywhere else.
         self._inputs = self._on_command_line() if self._output else set()
-        # The command cannot be made to reach these anywhere else.
-        self._fixed = self._found_in(dialect.named_folders(os.environ)) - self._inputs
+        self._fixed |= self._found_in(dialect.named_folders(os.environ)) - self._inputs
         self.llvms = llvm_inputs.among(self._inputs | self._fixed) if self._output else []
 
     def fingerprint(self) -> Fingerprint | None:
@@ -112,6 +112,7 @@ class _Link:
                     name: stamp(folder / INPUTS / name) for name in sorted(map(tree.name_of, kept))
                 },
                 "outside": {str(file): stamp(file) for file in sorted(outside)},
+                "absent": self._not_found(kept),
                 "llvm": [tree.name_of(file) if file in kept else str(file) for file in self.llvms],
             }
             (folder / PARTIAL).write_text(json.dumps(record), "utf-8")
@@ -126,6 +127,10 @@ class _Link:
         for word in words:
             if word.startswith("@") and _is_file(word[1:]):
                 expanded += self._expanded(self._dialect.words(Path(word[1:]).read_bytes()))
+            elif word.startswith("-Wl,") and _names_response_file(word.split(",")):
+                # The linker reads this one, so none of its words is the compiler's.
+                for part in self._expanded(word.split(",")[1:]):
+                    expanded += ["-Xlinker", part]
             else:
                 expanded.append(word)
         return expanded
@@ -151,6 +156,13 @@ class _Link:
         paths = (str(Path(folder, name)) for folder in set(folders) for name in names)
         return set(map(self._absolute, filter(self._is_input, paths)))
 
+    def _not_found(self, kept: set[Path]) -> list[str]:
+        """Return where a second link would find a library that the first did not."""
+        live = set(map(self._absolute, self._folders.values())) - {file.parent for file in kept}
+        names = set(self._dialect.searched_names(self._words))
+        paths = (str(folder / name) for folder in live for name in names)
+        return sorted(path for path in paths if not _is_file(path))
+
     def _on_command_line(self) -> set[Path]:
         pending = list(map(str, self._found_in(self._folders.values())))
         pending += [path for paths in self._named.values() for path in paths]
@@ -160,7 +172,20 @@ class _Link:
             if file not in inputs:
                 inputs.add(file)
                 pending += filter(_is_file, map(str, self._dialect.files_behind(file)))
+                pending += self._named_by_script(file)
         return inputs
+
+    def _named_by_script(self, file: Path) -> list[str]:
+        """Return the inputs that a script has the linker search for, and note the fixed ones."""
+        words = self._dialect.script_words(file)
+        if not words:
+            return []
+        fixed = [word for word in words if Path(word).is_absolute()]
+        self._fixed.update(map(self._absolute, filter(self._is_input, fixed)))
+        names = {*words, *self._dialect.searched_names(words)}.difference(fixed)
+        folders = {self._cwd, file.parent, *map(Path, self._folders.values())}
+        paths = (str(Path(folder, name)) for folder in folders for name in names)
+        return list(filter(self._is_input, paths))
 
     def _is_input(self, path: str) -> bool:
         """A file that was written during the link is one of its outputs, such as a map."""
@@ -169,9 +194,11 @@ class _Link:
         return not self._started <= Path(path).stat().st_mtime_ns <= time.time_ns()
 
     def _absolute(self, path: str) -> Path:
-        plain = Path(os.path.normpath(self._cwd / path))
+        spelled = self._cwd / path
+        plain = Path(os.path.normpath(spelled))
         # After a symlink, `..` leads elsewhere than its spelling says.
-        return (self._cwd / path).resolve() if ".." in path and not plain.exists() else plain
+        is_same = ".." not in path or plain.resolve() == spelled.resolve()
+        return plain if is_same else spelled.resolve()
 
     def _may_vanish(self, file: Path, build: Path | None) -> bool:
         if build:
@@ -245,6 +272,10 @@ class _Tree:
 
 def _is_file(path: str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises for a word that is too long.
+
+
+def _names_response_file(words: Iterable[str]) -> bool:
+    return any(word.startswith("@") and _is_file(word[1:]) for word in words)
 
 
 def _hard_link(file: Path, target: Path) -> bool:

@@ -13,6 +13,7 @@ from wheelyard._link import recorder
 from wheelyard._link.dialect import Fingerprint
 
 FOLDER = "links"  # In the cache, in a build's folder, and in a raw wheel's entry.
+_SOURCES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".m", ".mm", ".s", ".cu", ".hip", ".f90")
 
 
 class CannotLinkAgainError(Exception):
@@ -65,6 +66,10 @@ class Record:
             raise CannotLinkAgainError(
                 f"{Path(changed[0]).name} was changed or removed after the link"
             )
+        # A cache entry's key stands for the files outside the build.
+        absent = () if "changed" in self._fields else self._fields.get("absent", ())
+        if added := list(filter(os.path.isfile, absent)):
+            raise CannotLinkAgainError(f"the linker would now find {added[0]}, which is new")
         if (self.folder / recorder.INPUTS).is_dir():
             files.link_tree(self.folder / recorder.INPUTS, folder)
         if self._format == 1:
@@ -74,6 +79,7 @@ class Record:
             env = {name: self._moved(value) for name, value in self._fields["env"].items()}
             link = RecordedLink(folder / self._fields["cwd"], command, env)
         link.cwd.mkdir(parents=True, exist_ok=True)
+        _refuse_unrecorded_inputs(link)
         return link
 
     def copy_to(self, folder: Path, copy: Callable[[str, str], object]) -> None:
@@ -109,6 +115,18 @@ class Record:
 
         arguments = map(moved, self._fields["arguments"])
         return RecordedLink(Path(moved(cwd)), ["ld.lld", *arguments], {})
+
+
+def _refuse_unrecorded_inputs(link: RecordedLink) -> None:
+    """A source's headers, or the files in a list, may have changed since without a sign."""
+    for word in link.command[1:]:
+        is_source = word.lower().endswith(_SOURCES) and not word.startswith("-")
+        if is_source and (link.cwd / word).is_file():
+            raise CannotLinkAgainError(
+                f"the command that links it also compiles {Path(word).name}. Compile that first"
+            )
+        if "-filelist" in word.split(","):
+            raise CannotLinkAgainError("its inputs are in a -filelist. Use an @FILE for them")
 
 
 def read(folder: Path, cache: Path) -> list[Record]:

@@ -27,7 +27,9 @@ _ARCHIVE = re.compile(
 
 def in_archives(folder: Path) -> list[str]:
     """Return the backends whose static archives are in a folder."""
-    return sorted(filter(None, map(owner_of, folder.glob("*LLVM*Desc.*"))))
+    # Only backends have these two, and a link may take either without the other.
+    archives = [*folder.glob("*LLVM*Desc.*"), *folder.glob("*LLVM*Info.*")]
+    return sorted(set(filter(None, map(owner_of, archives))))
 
 
 def owner_of(archive: Path) -> str:

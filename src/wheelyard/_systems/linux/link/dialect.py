@@ -28,6 +28,10 @@ _EDITED_LATER = re.compile(
     r"\.(dyn|symtab|strtab|shstrtab|z?debug|comment|gnu\.hash|hash|gnu\.build\.attributes)"
 )
 
+_BINARY_STARTS = (b"\x7fELF", b"!<", b"BC\xc0\xde")  # A linker takes any other input for a script.
+_READS_FILES = re.compile(r"\b(INPUT|GROUP|STARTUP)\s*\(|\bINCLUDE\s")
+_SCRIPT_WORD = re.compile(r'"([^"]+)"|([^\s"(),;]+)')
+
 _THIN = b"!<thin>\n"
 _HEADER_SIZE = 60  # Of an archive's member. It starts with the name, and has the size at 48.
 _INDEX_WIDTHS = {b"/": 4, b"/SYM64/": 8}
@@ -64,6 +68,12 @@ class GnuDialect(Dialect):
     def named_folders(self, env: Mapping[str, str]) -> list[str]:
         return list(filter(None, env.get("LIBRARY_PATH", "").split(":")))
 
+    def script_words(self, file: Path) -> list[str]:
+        """``libncurses.so`` may be only the text ``INPUT(libncurses.so.6 -ltinfo)``."""
+        text = script_in(file)
+        words = _SCRIPT_WORD.findall(text) if _READS_FILES.search(text) else []
+        return [quoted or bare for quoted, bare in words]
+
     def files_behind(self, file: Path) -> Iterable[Path]:
         return [file.parent / name for name in _ThinArchive(file).members.values()]
 
@@ -71,6 +81,15 @@ class GnuDialect(Dialect):
         archive = _ThinArchive(file)
         names = {at: way(file.parent / name) for at, name in archive.members.items()}
         return archive.renamed(names) if names != archive.members else None
+
+
+def script_in(file: Path) -> str:
+    """Return the text of an input that is a linker script, without its comments."""
+    with file.open("rb") as stream:
+        start = stream.read(1024)
+        if start.startswith(_BINARY_STARTS) or b"\0" in start:
+            return ""
+        return re.sub(r"(?s)/\*.*?\*/", " ", os.fsdecode(start + stream.read()))
 
 
 def is_linker(program: str) -> bool:

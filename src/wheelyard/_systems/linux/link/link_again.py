@@ -8,6 +8,7 @@ that one name. The result replaces the first file only if it offers the rest, an
 
 import dataclasses
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from wheelyard._repair.second_link import Linked
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf, strip
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.link import command_line, exports
+from wheelyard._systems.linux.link import command_line, dialect, exports
 from wheelyard._systems.linux.link.command_line import Command
 from wheelyard._systems.linux.repair import relink
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
@@ -33,6 +34,14 @@ _GENERATED_SECTIONS = (
     *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
     *(".rodata", ".data", ".tdata", ".tbss", ".tm_clone_table", ".llvm", ".stapsdt", ".note"),
 )
+# What LLVM's dropped code may have been alone in using. Any other library may be there for its
+# constructors, or for a binary that does not link it itself.
+_MAY_BE_DROPPED = re.compile(
+    r"lib(m|dl|rt|pthread|util|atomic|gcc_s|stdc\+\+|c\+\+(abi)?|unwind|z|zstd|lzma|iconv|icu\w+"
+    r"|xml2|ffi|edit|tinfow?|ncursesw?|z3|curl|pfm)\.so.*|ld(64|-[\w-]+)\.so.*"
+)
+_DT_FLAGS_1 = 0x6FFFFFFB
+_PF_X = 1
 
 
 class ElfSecondLink(HidingLink[Elf]):
@@ -47,6 +56,7 @@ class ElfSecondLink(HidingLink[Elf]):
     def repeat(self, binary: Elf, link: RecordedLink, folder: Path) -> Linked:
         if strip.trailing_data(binary.path):
             raise CannotLinkAgainError("the build added data to its end")
+        self._refuse_own_layout(binary, link)
         link = self._with_tools(link, folder)
         if not self.verdict.is_open and (shared := self._shared_copies(binary)):
             try:
@@ -62,6 +72,17 @@ class ElfSecondLink(HidingLink[Elf]):
             raise self.verdict.question(whole, sum(new.stat().st_size for new in results.values()))
         facts = NameFacts(self.verdict, self.lookups, self.names)
         return dataclasses.replace(self.request, names=facts)
+
+    def _refuse_own_layout(self, binary: Elf, link: RecordedLink) -> None:
+        """A script may gather a table that no code refers to. Only --gc-sections needs its KEEP."""
+        words = (word.lstrip("-") for word, _ in dialect.taken_apart(link.command))
+        if [word for word in words if word.endswith("gc-sections")][-1:] == ["gc-sections"]:
+            return
+        for file in filter(Path.is_file, self.records[binary].inputs):
+            if re.search(r"\bSECTIONS\s*\{", dialect.script_in(file)):
+                raise CannotLinkAgainError(
+                    f"{file.name} lays out its sections, and the link has no --gc-sections"
+                )
 
     def _with_tools(self, link: RecordedLink, folder: Path) -> RecordedLink:
         """A build that wheelyard ran used the locked compiler, which may have left the cache."""
@@ -106,6 +127,7 @@ class ElfSecondLink(HidingLink[Elf]):
             first += [f"--undefined={name}" for name in sorted(staying)]
         last = [
             *command_line.as_installed(binary),
+            *_stack_option(binary),
             f"--version-script={folder / 'exports.map'}",
             *dropping,
             *(["--no-demangle", f"-Map={folder / 'link.map'}"] if is_lld else []),
@@ -147,6 +169,12 @@ class ElfSecondLink(HidingLink[Elf]):
         return [elf.require(path) for path in of_llvm if path.is_file()]
 
 
+def _stack_option(binary: Elf) -> list[str]:
+    """The build may have changed this with patchelf, which leaves every section as it was."""
+    stacks = (segment for segment in binary.segments if segment.kind == elf.STACK)
+    return ["-zexecstack" if stack.flags & _PF_X else "-znoexecstack" for stack in stacks]
+
+
 def _check(
     old: Elf, new: Elf, hidden: set[str], elsewhere: set[str], members: Sequence[Elf]
 ) -> None:
@@ -163,6 +191,11 @@ def _check(
     lost = set(old.needed) - set(new.needed)
     if not set(new.needed) <= set(old.needed) or lost & own or new.interpreter != old.interpreter:
         raise CannotLinkAgainError("a second link would load other libraries")
+    for name in sorted(lost):
+        if not (_MAY_BE_DROPPED.fullmatch(name) or loader.LLVM_LIBRARY.fullmatch(name)):
+            raise CannotLinkAgainError(f"a second link would not load {name}. Use --no-as-needed")
+    if new.dynamic.get(_DT_FLAGS_1, 0) != old.dynamic.get(_DT_FLAGS_1, 0):
+        raise CannotLinkAgainError("a second link would give the loader other flags")
     kept_sections = {section.name for section in new.sections}
     for section in old.sections:
         if section.name not in kept_sections and not section.name.startswith(_GENERATED_SECTIONS):

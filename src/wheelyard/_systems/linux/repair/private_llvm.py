@@ -73,6 +73,13 @@ class PrivateLlvm:
         self.shared = _shared_in(raw)
         if not self.is_present:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
+            shrink = self.job.settings.shrink
+            is_typed = (shrink.targets or shrink.icf) and not self.request.tag
+            if is_typed and not self.request.names:  # A second link would have left those.
+                console.warn(
+                    "--targets and --icf change nothing here: no LLVM was found in the wheel,"
+                    " and wheelyard-link recorded none of its links"
+                )
             return
         self._verdict = self._judge(raw)
         _explain(self._verdict)
