@@ -13,7 +13,7 @@ import uv
 from packaging.requirements import Requirement
 from support.audit import found
 from support.foreign import Mac, Windows
-from support.msvc_style import Linker
+from support.msvc_style import DELAY_HELPER, Linker
 from support.project import DATA, run
 from support.wheels import make_wheel, names, read
 from support.wine import dos
@@ -171,6 +171,16 @@ def test_a_stand_in_is_for_its_dlls_cpu(bench, needs, arch, platform, machine):
         assert text in shown
 
 
+def test_copies_of_a_dll_keep_their_own_variables(bench, link, wine):
+    counts = link("core.dll", LARGE + "int calls; API int count(void) { return ++calls; }")
+    code = LOADS + 'other = ctypes.cdll.LoadLibrary(__path__[0] + "/other.dll")'
+    wheel, _ = wheels = bench.wheels(WINDOWS, {INIT: code, DLL: counts, "demo/other.dll": counts})
+    bench.split(wheels)
+    assert bench.moved(wheel) == {DLL, "demo/other.dll"}
+    code = "from demo import *; print(core.count(), other.count())"
+    assert wine.python("-c", code, cwd=bench.install(wheel)).split() == ["1", "1"]
+
+
 def test_links_of_the_same_inputs_are_one_file(bench, link):
     first, second, other = (
         {DLL: link("core.dll", LARGE + source, "/debug", f"/timestamp:{stamp}")}
@@ -238,6 +248,21 @@ def windows_cases(link, dll):
     yield "may copy or preload it", {"demo/deploy.bat": "copy %~dp0core.dll %1"}
     yield "holds its checksum", {"demo/core.dll.sha256": "0"}
     yield "may give it to LoadLibrary", {INIT: LOADS.replace('dll")', 'dll", winmode=0)')}
+    for load in (
+        "ctypes.CDLL(path, 0, None, False, False, 0)",
+        "ctypes.CDLL(path, **options)",
+        "_ctypes.LoadLibrary(path)",
+        "os.environ['DEMO_RUNTIME'] = path",
+        "subprocess.run([tool, '--load', path])",
+    ):
+        yield "may give it to LoadLibrary", {INIT: f'path = __path__[0] + "/core.dll"\n{load}'}
+    yield "demo/plugins.json names it", {INIT: LOADS, "demo/plugins.json": '["Core.dll"]'}
+    finds = 'void *GetModuleHandleA(char *); API void *f() { return GetModuleHandleA("core.dll"); }'
+    yield "its own handle", {DLL: link("core.dll", LARGE + finds, kernel32)}
+    hook = f"{DELAY_HELPER} int answer(), GetModuleFileNameW();"
+    hook += "API int f(void) { return GetModuleFileNameW() + answer(); }"
+    late = link("late.dll", hook, relinked(link), kernel32, "/delayload:core.dll")
+    yield "late.dll delays its load", {"demo/late.dll": late}
     yield "may be a plugin", {"demo/host.dll": link("host.dll", opens, kernel32)}
     for text in ('char name[] = "CORE.dll"', 'short name[] = L"co%s.dll"'):
         yield "user.dll names it", {"demo/user.dll": link("user.dll", f"API unsigned {text};")}
@@ -359,6 +384,27 @@ def test_each_system_installs_its_companion_by_the_same_requirement(bench, dll, 
         (companion,) = (bench.folder / platform).glob(f"demo_libs-1.0-py3-none-{platform}.whl")
         assert sum(name.endswith(".split") for name in names(companion)) == 1
     bench.call("audit", *bench.out.iterdir())
+
+
+def test_wheels_for_no_system_that_is_split_have_the_requirement_and_can_meet_it(bench, dll):
+    """A locker reads one wheel's requirements for all, and uv prefers the pure one's."""
+    mingw = "mingw_x86_64_ucrt_gnu"
+    wheels = bench.wheels(WINDOWS, {DLL: dll})
+    wheels += [make_wheel(bench.folder, {INIT: ""}, f"py3-none-{tag}") for tag in ("any", mingw)]
+    bench.split(wheels)
+
+    listed = {archive.metadata_of(bench.out / wheel.name)["Requires-Dist"] for wheel in wheels}
+    assert len(listed) == 1
+    for tag, platform in ((WINDOWS, WINDOWS), (mingw, mingw), ("any", "win32")):
+        pip = [sys.executable, "-m", "pip", "--isolated", "download", "--no-index", "-f", bench.out]
+        target = ["--only-binary", ":all:", "--platform", platform, "--python-version", "3.12"]
+        run(*pip, *target, "-d", tag, "demo", env={"PIP_CONFIG_FILE": os.devnull})
+        assert (bench.folder / tag / f"demo_libs-1.0-py3-none-{tag}.whl").is_file()
+    target = ["--python-version", "3.12", "--python-platform", "windows", "--target", bench.site]
+    install = ["install", "-n", "--no-config", "--no-index", "-f", bench.out, *target]
+    run(uv.find_uv_bin(), "pip", *install, "--python", sys.executable, "demo")
+    assert [real.read_bytes() for real in bench.site.glob("demo/*.split")] == [dll]
+    bench.call("audit", *bench.out.glob("*-any.whl"))
 
 
 def test_listed_platforms_and_an_old_record_keep_other_systems_free(bench, context, dll):

@@ -43,7 +43,7 @@ class Linker:
 
     def kernel32(self):
         """Return the name of an import library for the few functions that the tests call."""
-        functions = ("LoadLibraryA", "GetProcAddress", "GetModuleFileNameW")
+        functions = ("LoadLibraryA", "GetProcAddress", "GetModuleFileNameW", "GetModuleHandleA")
         self("kernel32.dll", "".join(f"API void {name}(void) {{}}" for name in functions))
         (self.folder / "kernel32.dll").unlink()
         return "kernel32.lib"

@@ -35,6 +35,7 @@ from wheelyard._split.path_values import (
     is_preload,
     of_text,
 )
+from wheelyard._split.python_loads import has_default_flags, last_name
 from wheelyard._split.python_scopes import Scope, scopes_of
 
 LOADS = "loads"  # With ctypes, and its own flags for the loader.
@@ -69,16 +70,19 @@ _KEEPING = {
 }
 _COLLECTING = {"append", "extend", "insert", "add", "update", "setdefault"}
 _OF_CTYPES = {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"}
+_RUNNING = {
+    *("run", "call", "check_call", "check_output", "Popen", "system"),
+    *("execv", "execve", "execvp", "execl", "spawnv"),
+}
 _OTHER_LOADERS = {"dlopen", "load_library", "load_library_permanently", "ExecutionEngine"}
 # A stand-in serves for these as its binary would, and their results are no paths.
 _HARMLESS = {
     *_OF_CTYPES,
     *_OTHER_LOADERS,
     *("spec_from_file_location", "ExtensionFileLoader", "import_module", "add_dll_directory"),
-    *("run", "call", "check_call", "check_output", "Popen", "system", "which"),
-    *("execv", "execve", "execvp", "execl", "spawnv"),
+    *_RUNNING,
     *("exists", "isfile", "isdir", "is_file", "is_dir", "access", "isinstance", "len", "bool"),
-    *("any", "all", "startswith", "endswith"),
+    *("which", "any", "all", "startswith", "endswith"),
     *("print", "debug", "info", "warn", "warning", "error", "exception", "exit", "write"),
 }
 _EXCEPTION = re.compile(r"(Error|Exception|Warning|Exit)$")
@@ -194,11 +198,13 @@ class _Flow:
         match node:
             case ast.Call():
                 yield from self._uses_in_call(node, scope, reads)
-            case ast.Assign([ast.Subscript(slice=key)], value) | ast.AugAssign(
-                ast.Subscript(slice=key), _, value
+            case ast.Assign([ast.Subscript(owner, key)], value) | ast.AugAssign(
+                ast.Subscript(owner, key), _, value
             ):
                 if is_preload(self._value(key, scope)):
                     yield "preloads", self._value(value, scope)
+                elif last_name(owner) == "environ" and getattr(key, "value", None) != "PATH":
+                    yield OPENS, self._value(value, scope)  # Native code may read it, to load it.
             case ast.Dict(keys, values):
                 for dict_key, value in zip(keys, values, strict=True):
                     if dict_key and is_preload(self._value(dict_key, scope)):
@@ -223,10 +229,9 @@ class _Flow:
         elif arguments.starts and arguments.texts & COPYING_COMMANDS:
             yield "copies", arguments
         elif name in _OF_CTYPES:
-            has_flags = any(word.arg == "winmode" for word in call.keywords)
-            yield OPENS if has_flags else LOADS, arguments
-        elif name in _OTHER_LOADERS and not self._callees(call, scope):
-            yield OPENS, arguments
+            yield LOADS if has_default_flags(call, name) else OPENS, arguments
+        elif name in _RUNNING or (name in _OTHER_LOADERS and not self._callees(call, scope)):
+            yield OPENS, arguments  # A program may load a library that its command line names.
         elif self._is_unknown(call, scope):
             yield f"gives {name or 'a function'}() a path to", arguments | receiver
         if is_preload(arguments) or any(PRELOADING.match(word.arg or "") for word in call.keywords):

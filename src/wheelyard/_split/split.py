@@ -96,17 +96,19 @@ class Splitting:
     def write(self, folder: Path) -> Result:
         """Give every wheel the same requirements, and those that are split their companions."""
         names = self._names()
-        records = dict.fromkeys(self._trees, SplitRecord(required=names, systems=self._systems))
+        records = {}
         companions: dict[str, UnpackedWheel] = {}
         for made in self._plans:
             for wheel in made.own:
                 records[wheel.file] = self._move(made, wheel, names, companions)
         limit = self._settings.max_size
         packed = {}
+        # A locker may read the requirements of a pure wheel for the others too.
+        is_native = any(tag.platform != "any" for tree in self._trees.values() for tag in tree.tags)
         for file, tree in self._trees.items():
-            # No companion could serve all the machines that such a wheel installs on.
-            if all(tag.platform != "any" for tag in tree.tags):
-                records[file].write(tree)
+            if is_native:
+                record = records.get(file) or self._keep_whole(tree, names, companions)
+                record.write(tree)
             packed[file] = tree.pack(folder, limit)
         return Result(packed, [tree.pack(folder, limit) for tree in companions.values()])
 
@@ -147,10 +149,8 @@ class Splitting:
         for number, name in enumerate(names):
             is_own = len(made.shared) <= number < made.count
             tags = _for_its_python(made, wheel) if is_own else _for_all_its_wheels(made)
-            folder = self._scratch / "companions" / wheel.tree.folder.name / str(number)
-            started = companion.start(wheel.tree, name, tags, folder)
-            tree = companions.setdefault(started.file_name, started)
-            listed.append(Companion(name, tree.file_name.removesuffix(".whl").split("-", 2)[2]))
+            tree = self._companion(wheel.tree, name, tags, companions)
+            listed.append(_as_listed(name, tree))
             if number < len(parts):
                 filled.append((tree, parts[number]))
         machine = machine_of(wheel.tree.tags)
@@ -160,6 +160,31 @@ class Splitting:
         )
         moved = moving.move(wheel, filled, machine.stand_ins, job)
         return SplitRecord(required=names, companions=listed, moved=moved, systems=self._systems)
+
+    def _keep_whole(
+        self, wheel: UnpackedWheel, names: Sequence[str], companions: dict[str, UnpackedWheel]
+    ) -> SplitRecord:
+        """Give empty companions to a wheel for no system that is split, so that it installs.
+
+        An installer takes one for ``any`` only where there is none for the machine's platform.
+        """
+        tags = {Tag("py3", "none", tag.platform) for tag in wheel.tags}
+        listed = [
+            _as_listed(name, self._companion(wheel, name, tags, companions)) for name in names
+        ]
+        return SplitRecord(required=names, companions=listed, systems=self._systems)
+
+    def _companion(
+        self, wheel: UnpackedWheel, name: str, tags: set[Tag], companions: dict[str, UnpackedWheel]
+    ) -> UnpackedWheel:
+        """Start a companion, unless another wheel has done so."""
+        folder = self._scratch / "companions" / wheel.folder.name / split_record.escaped(name)
+        started = companion.start(wheel, name, tags, folder)
+        return companions.setdefault(started.file_name, started)
+
+
+def _as_listed(name: str, tree: UnpackedWheel) -> Companion:
+    return Companion(name, tree.file_name.removesuffix(".whl").split("-", 2)[2])
 
 
 def machine_of(tags: Collection[Tag]) -> Machine | None:

@@ -50,6 +50,8 @@ class Dependency:
 class Survey(abc.ABC):
     """One unpacked wheel. Without a ``platform``, wheelyard has no compiler for it."""
 
+    _has_symlinks = True  # Then equal files in one folder are taken for the names of one file.
+
     def __init__(
         self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
     ) -> None:
@@ -113,9 +115,9 @@ class Survey(abc.ABC):
         for member in members:
             binary = self.binaries[member]
             if not self.reason_to_stay(member):
-                copies[
-                    binary.path.parent, protocol.named(binary.system).stand_ins.digest(binary)
-                ].append(member)
+                place = binary.path.parent if self._has_symlinks else binary.path
+                sha256 = protocol.named(binary.system).stand_ins.digest(binary)
+                copies[place, sha256].append(member)
         return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
 
     def binary(self, movable: Movable) -> Binary:

@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Iterator
 
+from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import mapped
 from wheelyard._facts.lookups import HEADERS
@@ -23,9 +24,12 @@ _OF_HYBRID_CODE = {b".a64xrm", b".hexpthk"}
 _FORWARD_SIZE = 50  # An export's rows and its forward, beside its name.
 _LOADS_DLLS = re.compile(r"LoadLibrary(Ex)?[AW]|.*@DynamicLibrary@.*|LLVMLoadLibraryPermanently")
 _MICROSOFTS = re.compile(r"(msvcp|vcruntime|concrt|vcomp)\d")
+_SETTINGS = {".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".config", ".xml"}
 
 
 class WindowsSurvey(UneditedSurvey):
+    _has_symlinks = False  # Each copy of a DLL is loaded by itself, and has its own variables.
+
     @functools.cached_property
     def binaries(self) -> dict[str, Pe]:
         found = [binary for binary in self.tree.binaries() if isinstance(binary, Pe)]
@@ -75,6 +79,14 @@ class WindowsSurvey(UneditedSurvey):
         for use in uses:
             if use.verb == python_paths.OPENS:
                 return f"{use.module} may give it to LoadLibrary, {outcome}"
+        name = self.binaries[member].path.name.lower()
+        for file, text in self._settings_files.items():
+            if name.encode() in text:
+                return f"{file} names it, perhaps for LoadLibrary, {outcome}"
+        for user, binary in self.binaries.items():
+            # A hook for delayed loads may put its own folder before the name.
+            if name in map(str.lower, binary.delayed) and _asks_for_its_path(binary):
+                return f"{user} delays its load, and may give its path to LoadLibrary, {outcome}"
         is_linked = any(need.library == member for need in self.needs)
         is_loaded = any(use.verb == python_paths.LOADS for use in uses)
         if is_linked or is_loaded or self.binaries[member].is_module:
@@ -83,6 +95,18 @@ class WindowsSurvey(UneditedSurvey):
             if host != member and _loads_dlls(binary):
                 return f"it may be a plugin that {host} gives to LoadLibrary, {outcome}"
         return None
+
+    @functools.cached_property
+    def _settings_files(self) -> dict[str, bytes]:
+        return {
+            self.tree.member(file): file.read_bytes().lower()
+            for file in self.tree.files()
+            if file.suffix.lower() in _SETTINGS and not file.is_relative_to(self.tree.dist_info)
+        }
+
+
+def _asks_for_its_path(binary: Pe) -> bool:
+    return any("GetModuleFileName" in name for name in binary.imports)
 
 
 def _loads_dlls(binary: Pe) -> bool:
@@ -111,6 +135,13 @@ def _reason_in_file(dll: Pe) -> str | None:
 
 
 class _WindowsUses(UsesInStrings[Pe]):
+    def of_name(self, member: str) -> str | None:
+        dll = self._binaries[member]
+        asks = any("GetModuleHandle" in name for name in dll.imports)
+        if asks and not formats.holds_llvm(dll) and dll.path.name.lower() in self._names_in(dll):
+            return "it may ask for its own handle by name, and would get the stand-in's"
+        return super().of_name(member)
+
     def _strings(self, binary: Pe) -> bytes:
         layout = pe_layout.read(binary.path)
         data = bytearray(binary.path.read_bytes())
@@ -130,7 +161,7 @@ class _WindowsUses(UsesInStrings[Pe]):
                     yield binary.arches[0], data[section.offset : section.offset + section.used]
 
     def _knows_its_path(self, binary: Pe) -> bool:
-        return any("GetModuleFileName" in name for name in binary.imports)
+        return _asks_for_its_path(binary)
 
     def _needs_the_real_file(self, user: Pe) -> bool:
         """Even if it only loads the DLL: see ``_plain_load``."""
