@@ -10,15 +10,15 @@ from support.native import NativeBuilder
 from support.project import run
 from support.wheels import make_wheel, names, read
 
+from wheelyard._config.model import Settings
+from wheelyard._split.split import Splitting
 from wheelyard._wheel import archive
 
 PLATFORM = "manylinux_2_28_x86_64"
 PYTHON = f"cp3{sys.version_info.minor}"
 OTHER_PYTHON = "cp39"
 COMPANION = f"demo_libs-1.0-py3-none-{PLATFORM}.whl"
-REQUIREMENT = "demo-libs===1.0; " + " or ".join(
-    f'sys_platform == "{name}"' for name in ("darwin", "linux", "win32")
-)
+REQUIREMENT = "demo-libs===1.0"
 LOADS_CORE = 'import ctypes\ncore = ctypes.CDLL(__path__[0] + "/libcore.so")\n'
 
 
@@ -79,6 +79,30 @@ def test_installs_upgrades_downgrades_and_uninstalls_with_no_file_missing(builde
     confirmed = ["-y"] if installer == "pip" else []
     run(*tools[installer], "uninstall", *confirmed, "demo", "demo-libs", env=env)
     assert not list(venv.glob("lib/*/site-packages/demo*"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "requirement"),
+    [
+        ({}, REQUIREMENT),
+        ({"platforms": ("linux-x86_64",)}, 'demo-libs==1.0; sys_platform == "linux"'),
+        ({"platforms": ("linux-x86_64",), "variants": ("cpu", "cuda")}, REQUIREMENT),
+    ],
+)
+def test_the_pip_of_debian_12_installs_a_split_wheel(builder, context, settings, requirement):
+    members = {"demo/__init__.py": LOADS_CORE, "demo/libcore.so": core(builder)}
+    wheels = whole_wheels(builder.folder / "whole", members)
+    links = builder.folder / "links"
+    result = Splitting(context, wheels, Settings(**settings), builder.folder / "work").write(links)
+    assert archive.metadata_of(result.wheels[wheels[0]])["Requires-Dist"] == requirement
+
+    venv = builder.folder / "venv"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    python = venv / "bin/python"
+    run(uv.find_uv_bin(), "pip", "install", "--python", python, "pip==23.0.1")
+    install = [python, "-m", "pip", "--isolated", "install", "--no-index", "-f", links, "demo"]
+    run(*install, env={"PIP_CONFIG_FILE": os.devnull})
+    assert run(python, "-c", "import demo; print(demo.core.answer())") == "42\n"
 
 
 def test_one_companion_holds_what_all_pythons_share(builder):

@@ -56,8 +56,7 @@ def test_a_split_nightly_is_promoted_and_released(project, file_server, pypi, gi
     released += [f"demo-1.0-{tag}-{tag}-{PLATFORM}.whl" for tag in ("cp310", "cp311")]
     assert {wheel.name for wheel in project.wheels} == set(released)
     metadata = archive.metadata_of(project.root / "wheelhouse" / released[1])
-    (requirement,) = metadata.get_all("Requires-Dist")
-    assert requirement.startswith("demo-libs===1.0; sys_platform == ")
+    assert metadata.get_all("Requires-Dist") == ["demo-libs===1.0"]
 
     total = sum(wheel.stat().st_size for wheel in project.wheels)
     shared = (project.root / "wheelhouse" / released[0]).stat().st_size

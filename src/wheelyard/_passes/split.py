@@ -25,6 +25,7 @@ class SplitWheels(SetPass):
             "split": settings.split and changes.from_defaults(settings.split),
             "budget": settings.max_size,
             "platforms": settings.platforms,
+            "has variants": bool(settings.variants),
         }
 
     def check(self, target: Target) -> None:

@@ -114,11 +114,15 @@ class Splitting:
 
     @property
     def _systems(self) -> list[str]:
-        """Each system's wheels may be split in a run of their own, so those at hand do not tell."""
-        listed = [protocol.of(platforms.named(name)) for name in self._settings.platforms]
-        return sorted(
-            {system.tags.markers["sys_platform"] for system in listed or protocol.every()}
-        )
+        """The systems that a marker limits the requirement to, so that others can use the sdist.
+
+        Each system's wheels may be split in a run of their own, so those at hand do not tell.
+        """
+        listed = {protocol.of(platforms.named(name)) for name in self._settings.platforms}
+        # A variant needs the exact requirement, which can have no marker.
+        if self._settings.variants or listed == set(protocol.every()):
+            return []
+        return sorted(system.tags.markers["sys_platform"] for system in listed)
 
     def _unpack(self, wheel: Path, folder: Path) -> UnpackedWheel:
         tree = UnpackedWheel.unpack(wheel, folder)

@@ -40,7 +40,7 @@ class SplitRecord:
     """``moved`` maps each file's old path to its path in a companion.
 
     Lockers read one wheel's requirements for every platform. So all have the same ``required``
-    names, with a marker for the ``systems`` that have companions, as ``sys.platform`` names them.
+    names. If ``systems`` lists any, as ``sys.platform`` names them, a marker admits only those.
     """
 
     is_companion: bool = False
@@ -57,12 +57,18 @@ class SplitRecord:
         for line in tree.metadata().get_all("Requires-Dist", []):
             if canonicalize_name(Requirement(str(line)).name) not in replaced:
                 lines.append(str(line))
-        marker = " or ".join(f'sys_platform == "{system}"' for system in self.systems)
-        # `==1.0` would also admit 1.0+cu130, which is another build, and installers prefer that.
-        lines += [f"{name}==={tree.version}; {marker}" for name in self.required]
+        lines += [self._requirement(name, str(tree.version)) for name in self.required]
         tree.set_requirements(lines)
         document = {"format": FORMAT, **dataclasses.asdict(self)}
         (tree.dist_info / FILE).write_bytes(json.dumps(document, indent=1).encode())
+
+    def _requirement(self, name: str, version: str) -> str:
+        if not self.systems:
+            # `==1.0` would also admit 1.0+cu130, another build, and installers prefer that.
+            return f"{name}==={version}"
+        # pip before 24.1 cannot read `===` with a marker: it takes the semicolon for the version's.
+        marker = " or ".join(f'sys_platform == "{system}"' for system in self.systems)
+        return f"{name}=={version}; {marker}"
 
     def renamed(self, first: str) -> "SplitRecord":
         """Return it with other names for the companions, which follow from the first one's."""
@@ -141,7 +147,7 @@ def parse(wheel: Path, data: bytes) -> SplitRecord:
             fields["systems"] = _SYSTEMS_OF_FORMAT_1
         fields["companions"] = [Companion(**companion) for companion in fields["companions"]]
         record = SplitRecord(**fields)
-        if _stays_inside(record) and (record.systems or not record.required):
+        if _stays_inside(record):
             return record
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
