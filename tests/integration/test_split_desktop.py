@@ -414,12 +414,12 @@ def test_listed_platforms_and_an_old_record_keep_other_systems_free(bench, conte
         bench.folder / "out"
     )
     tree = UnpackedWheel.unpack(result.wheels[wheel], bench.folder / "tree")
-    assert tree.metadata()["Requires-Dist"] == 'demo-libs===1.0; sys_platform == "win32"'
+    assert tree.metadata()["Requires-Dist"] == 'demo-libs==1.0; sys_platform == "win32"'
 
     old = {"is_companion": False, "required": ["demo-libs"], "companions": [], "moved": {}}
     (tree.dist_info / split_record.FILE).write_text(json.dumps({"format": 1, **old}))
     relabel(tree, None, "1.1", ["*"])
-    assert tree.metadata()["Requires-Dist"] == 'demo-libs===1.1; sys_platform == "linux"'
+    assert tree.metadata()["Requires-Dist"] == 'demo-libs==1.1; sys_platform == "linux"'
 
 
 def test_check_size_names_backends_symbols_and_copies(bench, link, mac):
