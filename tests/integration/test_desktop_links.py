@@ -356,6 +356,16 @@ def test_a_dll_keeps_its_first_link(link_for_windows, repair, edit, reason):
     assert reason in log
 
 
+def test_a_dll_that_only_dead_code_calls_is_still_loaded(link_for_windows, repair, needs, tmp_path):
+    (tmp_path / "side.def").write_text("LIBRARY side.dll\nEXPORTS side")
+    (tmp_path / "dead.c").write_text("void side(void); void dead(void) { side(); }")
+    run(needs("lld-link"), "/def:side.def", "/machine:x64", "/out:side.lib", cwd=tmp_path)
+    run(needs("clang"), "--driver-mode=cl", "/c", "/Gy", "/GS-", "/Zl", "dead.c", cwd=tmp_path)
+    build = link_for_windows("/OPT:NOREF", tmp_path / "dead.obj", tmp_path / "side.lib")
+    log, _ = repair(build, WINDOWS, "--targets", "host", status=2)
+    assert "a second link would not load side.dll" in log
+
+
 def test_a_link_that_was_not_recorded_is_an_error(link_for_windows, repair):
     log, _ = repair(link_for_windows(launcher=()), WINDOWS, "--targets", "host", status=2)
     assert "CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link" in log

@@ -6,6 +6,7 @@ backends, folded functions, and the unused code that a link with /DEBUG keeps.
 
 import dataclasses
 import functools
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +16,7 @@ from wheelyard._link.records import CannotLinkAgainError, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair.request import Request
 from wheelyard._repair.second_link import Linked, SecondLink
-from wheelyard._systems.windows import pe, pe_layout
+from wheelyard._systems.windows import pe, pe_layout, tags
 from wheelyard._systems.windows.link import command_line, dialect, stubs
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import pdbs
@@ -25,6 +26,10 @@ _SYMBOLS = "symbols"  # The folder for the new PDB file, beside the new binary.
 _GENERATED_SECTIONS = (
     *(b".data", b".rdata", b".pdata", b".idata", b".reloc", b".tls", b"_RDATA"),
     *(b".00cfg", b".gfids", b".textbss"),
+)
+# What LLVM's dropped code may have been alone in using, apart from Windows' own DLLs.
+_MAY_BE_DROPPED = re.compile(
+    r"((msvcp|vcruntime)\d\w*|ucrtbased|(lib)?(z|zlib\w*|zstd|xml2|ffi[-\d]*|z3))\.dll"
 )
 
 
@@ -103,8 +108,9 @@ def _check(old: Pe, old_layout: pe_layout.Layout, output: Path, own: set[str]) -
             if dll not in before or not symbols <= before[dll]:
                 raise CannotLinkAgainError(f"a second link would import more from {dll}")
     # Loading a DLL may be all that a file wants of it, since that runs its constructors.
-    if lost := (old.taken.keys() - new.taken.keys()) & own:
-        raise CannotLinkAgainError(f"a second link would not load {min(lost)}")
+    for dll in sorted(old.taken.keys() - new.taken.keys()):
+        if dll in own or not (tags.is_part_of_windows(dll) or _MAY_BE_DROPPED.fullmatch(dll)):
+            raise CannotLinkAgainError(f"a second link would not load {dll}")
     kept = {section.name for section in pe_layout.read(output).sections}
     for section in old_layout.sections:
         if section.name not in kept and section.name not in _GENERATED_SECTIONS:
