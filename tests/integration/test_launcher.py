@@ -306,11 +306,10 @@ def test_a_backend_of_which_the_link_takes_one_archive(build):
     assert build.repair("--targets", "host") == HOST_ONLY
 
 
-def test_a_flag_for_a_wheel_without_llvm_is_not_ignored_in_silence(build):
+def test_a_flag_for_a_wheel_without_llvm_is_refused(build):
     build.run("g++", "-shared", "mine.o", "-o", build.library)
     build.pack()
-    log = build.project.call("repair", build.raw, "-w", build.project.root / "out", "--icf")
-    assert "--icf change nothing here" in log
+    assert "--icf can change nothing here" in build.repair("--icf", status=2)
 
 
 @pytest.mark.parametrize("member", ["../mine.o", "{folder}/mine.o"])

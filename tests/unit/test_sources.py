@@ -150,8 +150,9 @@ def test_a_link_to_an_ignored_file_is_known_whether_or_not_that_is_there(project
 
 
 def test_a_link_to_a_tracked_folder_brings_its_files_into_a_named_one(project, context):
-    project.write("shared/a.txt", ""), project.write("examples/b.txt", "")
-    (project.root / "examples/more").symlink_to("../shared")
+    project.write("common/a.txt", "")
+    project.write("examples/b.txt", "")
+    (project.root / "examples/more").symlink_to("../common")
     project.commit()
     found = named_files(context, project.root, ["examples"], "key")
     assert list(found) == ["examples/b.txt", "examples/more/a.txt"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from wheelyard._binary import formats
 from wheelyard._core import console
+from wheelyard._core.errors import UsageError
 from wheelyard._facts import llvm_names, lookups, sdk
 from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups
@@ -76,9 +77,11 @@ class PrivateLlvm:
             shrink = self.job.settings.shrink
             is_typed = (shrink.targets or shrink.icf) and not self.request.tag
             if is_typed and not self.request.names:  # A second link would have left those.
-                console.warn(
-                    "--targets and --icf change nothing here: no LLVM was found in the wheel,"
-                    " and wheelyard-link recorded none of its links"
+                raise UsageError(
+                    "--targets and --icf can change nothing here: no LLVM was found in the wheel,"
+                    " and wheelyard-link recorded none of its links.",
+                    "if LLVM is linked in, build with CMAKE_C_LINKER_LAUNCHER and"
+                    " CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link. If not, leave the flag out.",
                 )
             return
         self._verdict = self._judge(raw)
