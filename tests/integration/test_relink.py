@@ -262,18 +262,16 @@ def test_two_wheels_with_the_same_dialect_work_in_one_process(tmp_path, context,
     source = shutil.copytree(
         REPOSITORY / "examples/counter", tmp_path / "counter", ignore=lambda *_: ["wheelhouse"]
     )
-    counter, sites = Project(source), []
+    counter = Project(source)
+    site = tmp_path / "site"
     for name in ("first", "second"):
         counter.edit("pyproject.toml", "[tool.wheelyard]\n", f'[tool.wheelyard]\nname = "{name}"\n')
         counter.wheelyard("smoke")
         assert counter.wheel.stat().st_size < 4_000_000
-        sites.append(tmp_path / name)
-        archive.unpack(counter.wheel, sites[-1])
-        (sites[-1] / "counter").rename(sites[-1] / name)
+        archive.unpack(counter.wheel, site / name)  # Both have a package of one name.
         counter.edit("pyproject.toml", f'\nname = "{name}"', "")
-    code = (
-        "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL); import first, second\n"
-    )
+    code = "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)\n"
+    code += "import first.counter as first, second.counter as second\n"
     code += "print([package.total('counter.add 4') for package in (first, second, first)])"
-    assert NativeBuilder(context, project).python(code, *sites) == "[4, 4, 4]\n"
-    assert "counter.add 1" in run(sites[1] / "second/counter-opt", source / "three.mlir")
+    assert NativeBuilder(context, project).python(code, site) == "[4, 4, 4]\n"
+    assert "counter.add 1" in run(site / "second/counter/counter-opt", source / "three.mlir")

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 import uv
-from packaging.requirements import Requirement
 from support.audit import found
 from support.foreign import Mac, Windows
 from support.msvc_style import DELAY_HELPER, Linker
@@ -375,8 +374,7 @@ def test_each_system_installs_its_companion_by_the_same_requirement(bench, dll, 
     bench.call("split", *wheels[2:], "-w", bench.out)
 
     listed = {archive.metadata_of(bench.out / wheel.name)["Requires-Dist"] for wheel in wheels}
-    assert len(listed) == 1
-    assert Requirement(listed.pop()).marker.evaluate({"sys_platform": "win32"})
+    assert listed == {"demo-libs===1.0"}
     for platform in (WINDOWS, MAC):
         pip = [sys.executable, "-m", "pip", "--isolated", "download", "--no-index", "-f", bench.out]
         target = ["--only-binary", ":all:", "--platform", platform, "--python-version", "3.12"]
