@@ -185,7 +185,7 @@ def test_llvm_is_built_for_the_configured_macos(xcode, llvm_project):
 def test_llvm_serves_every_update_of_its_xcode_and_later_ones(
     llvm_project, on_a_mac, monkeypatch, sdk, is_reused
 ):
-    monkeypatch.setattr(compiler.Xcode, "_sdk_version", sdk)
+    monkeypatch.setattr(compiler.Xcode, "_apple_sdk_version", sdk)
     output = llvm_project.call("build-llvm", "--require-cached", status=0 if is_reused else 1)
     assert ("this machine's 14 is older" not in output) == is_reused
 

@@ -7,7 +7,7 @@ from support.project import run
 from support.wheels import make_wheel
 
 from wheelyard._config import load, matrix
-from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._config.tables.llvm import Llvm, Prebuilt, PrebuiltFiles
 from wheelyard._core.context import open_context
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._core.store import key_of
@@ -92,7 +92,7 @@ def test_each_wheel_is_held_to_its_own_hash(project, context):
 
 
 def test_a_single_download_keeps_its_released_cache_key(context):
-    key, _ = downloads.predict(context, Sdk(url=("a.tar",), sha256=("ab" * 32,)), "sdk")
+    key, _ = downloads.predict(context, PrebuiltFiles(url=("a.tar",), sha256=("ab" * 32,)), "sdk")
     assert key == key_of({"sha256": "ab" * 32})
 
 
@@ -142,7 +142,7 @@ def test_a_preset_stands_in_only_for_its_commit_and_its_platforms(context):
 )
 def test_a_presets_other_backends_are_taken_only_if_asked_for(context, platform, targets, count):
     hashes = known_builds.presets()["mlc-llvm-static"].wheels[platform].sha256[:count]
-    expected = downloads.key_for(Sdk(pip=("a==1",) * count, sha256=hashes))
+    expected = downloads.key_for(PrebuiltFiles(pip=("a==1",) * count, sha256=hashes))
     declared = Prebuilt(preset="mlc-llvm-static")
     found = predict(context, declared, platforms.named(platform), targets=targets, projects=())
     assert (found.key, found.misfits) == (expected, [])

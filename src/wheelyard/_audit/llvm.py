@@ -21,7 +21,7 @@ _LICENCE_PHRASES = (
 _OWN_LIBRARY = re.compile(r"(lib)?(LLVM|MLIR)")
 _NEEDED_LIBRARY = re.compile(r"(lib)?(llvm|mlir|clang(-cpp|-\d+)?\.)", re.IGNORECASE)
 _HEADERS = ("/llvm/ADT/StringRef.h", "/llvm-c/Core.h", "/mlir/IR/Operation.h")
-# The namespaces as they stand in symbol tables and in RTTI, and a message of SmallVector's.
+# The namespaces as they appear in symbol tables and in RTTI, and a message of SmallVector's.
 # A link that takes only a few functions has these, and none of LLVM's error handling.
 _TRACES = (b"N4llvm", b"NK4llvm", b"N4mlir", b"NK4mlir", b"SmallVector unable to grow")
 _OPENED_BY_NAME = (b"libLLVM", b"libMLIR", b"LLVM-C.dll")

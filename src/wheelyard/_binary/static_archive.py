@@ -27,7 +27,7 @@ def defined_among(archive: Path, names: Collection[str]) -> set[str]:
     """Return those of ``names`` that are in a static library's index."""
     if len(names) > _FEW:
         return set(filter(names.__contains__, defined_symbols(archive)))
-    # For a few names, searching is much faster than splitting the index up.
+    # For a few names, searching is much faster than parsing the whole index.
     index = b"\0" + _index(archive) if names else b""
     starts = {f"\0{name[:_START]}".encode() for name in names}
     if not any(start in index for start in starts):  # This rules out most archives at once.

@@ -1,4 +1,4 @@
-"""What a build gets beside LLVM and a GPU toolkit: a second SDK, and conda packages."""
+"""What a build gets beside LLVM and a GPU toolkit: a second prebuilt, and conda packages."""
 
 import functools
 from pathlib import Path
@@ -25,20 +25,22 @@ class Extras:
 
     @property
     def inputs(self) -> Inputs:
-        sdk = self._target.settings.sdk
-        sdk_key = downloads.predict(self._context, sdk, "sdk")[0] if sdk else None
-        return {"sdk": sdk_key, "conda": [locked.key for locked in self._conda]}
+        declared = self._target.settings.sdk
+        key = downloads.predict(self._context, declared, "sdk")[0] if declared else None
+        return {"sdk": key, "conda": [locked.key for locked in self._conda]}
 
     @functools.cached_property
     def prefixes(self) -> dict[str, Path]:
         """The prefixes for the target, by their placeholders' names."""
         found = {"conda": self._conda[0].libraries_prefix} if self._conda else {}
-        return found | ({"sdk": _inner(self._sdk.folder)} if self._sdk else {})
+        if self._second_prebuilt:
+            found["sdk"] = _inner(self._second_prebuilt.folder)
+        return found
 
     @property
     def programs(self) -> list[Path]:
         """The folders of programs. Conda's are for this machine."""
-        own = [self.prefixes["sdk"] / "bin"] if self._sdk else []
+        own = [self.prefixes["sdk"] / "bin"] if self._second_prebuilt else []
         return [*own, *(locked.libraries_prefix / "bin" for locked in self._conda[-1:])]
 
     @property
@@ -48,9 +50,11 @@ class Extras:
         ]
 
     @functools.cached_property
-    def _sdk(self) -> downloads.Download | None:
-        sdk = self._target.settings.sdk
-        return downloads.obtain(self._context, sdk, self._target.platform, "sdk") if sdk else None
+    def _second_prebuilt(self) -> downloads.Download | None:
+        declared = self._target.settings.sdk  # The table's name. It holds any prebuilt.
+        if declared is None:
+            return None
+        return downloads.obtain(self._context, declared, self._target.platform, "sdk")
 
 
 def _inner(folder: Path) -> Path:

@@ -74,7 +74,7 @@ def prepare(
 ) -> Iterator[Workspace]:
     """Copy the sources into ``folder`` and set the tools up. Afterwards, say what compiled.
 
-    ``values`` are the caller's placeholders. ``sources`` stand in for the project's own.
+    ``values`` are the caller's placeholders. ``sources`` replace the project's own.
     ``adjust`` makes wheelyard's own edits to the project's copy, which git is not to report.
     """
     context = build_inputs.context

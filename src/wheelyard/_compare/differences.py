@@ -254,7 +254,7 @@ def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
     """A binary may move to another folder. One that is bundled on either side is no difference."""
     old = pair.old.contents
     new = pair.new.contents
-    # A library does not stand in for a program of the same name.
+    # A library does not replace a program of the same name.
     for are_libraries in (True, False):
         before = binaries.by_stem(list(old.binaries), are_libraries)
         now = binaries.by_stem(new_paths, are_libraries)

@@ -9,7 +9,7 @@ from wheelyard._config.tables.build import Archive, Build, Container
 from wheelyard._config.tables.compare import Compare
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._config.tables.gates import Audit, Smoke
-from wheelyard._config.tables.llvm import Llvm, Sdk
+from wheelyard._config.tables.llvm import Llvm, PrebuiltFiles
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.repair import Repair
 from wheelyard._config.tables.shrink import Shrink
@@ -135,7 +135,7 @@ class Settings:
     )
     llvm: Llvm | None = setting(None, "")
     cuda: Cuda | None = setting(None, "")
-    sdk: Sdk | None = setting(None, "")
+    sdk: PrebuiltFiles | None = setting(None, "")
     container: Container = setting(Container, "")
     build: Build = setting(Build, "")
     repair: Repair = setting(Repair, "")

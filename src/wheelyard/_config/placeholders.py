@@ -37,7 +37,7 @@ def fill(table: Mapping[str, V], known: Mapping[str, str]) -> dict[str, V | str]
 
 
 def command(text: str, known: Mapping[str, str]) -> list[str]:
-    """Split a command before it is filled, so that a path with a space stays one argument."""
+    """Cut a command into words, then fill each, so that a path with a space stays one argument."""
     return [fill({"": word}, known)[""] for word in shlex.split(text)]
 
 

@@ -79,7 +79,7 @@ def version(text: str) -> str:
 
 
 def command(text: str) -> str:
-    """Accept one command, which splits into words as a POSIX shell would split it."""
+    """Accept one command, which is cut into words as a POSIX shell would cut it."""
     try:
         words = shlex.split(text)
     except ValueError:

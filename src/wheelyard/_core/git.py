@@ -52,7 +52,7 @@ def ask(
     given: str = "",
     literal_paths: bool = True,
 ) -> str:
-    """Run git in ``folder``, and return what it prints. ``variables`` stand in for ``env()``.
+    """Run git in ``folder``, and return what it prints. ``variables`` replace ``env()``.
 
     With ``literal_paths``, a path among the arguments is no pattern, whatever characters it has.
     """

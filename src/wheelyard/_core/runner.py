@@ -33,7 +33,7 @@ _GRACE = 2.0  # Seconds to wait for output, from a process that has ended and le
 
 
 def module_command(name: str) -> list[str]:
-    """Return the command for a module of our environment. No project's file can stand in for it."""
+    """Return the command for a module of our environment. No project's file can replace it."""
     return [sys.executable, "-P", "-m", name]
 
 

@@ -166,7 +166,7 @@ def _swallows_errors(node: ast.AST) -> bool:
 
 
 def _name_pattern(stem: str) -> re.Pattern[str]:
-    """A library's name may be put together from its stem, which then stands in quotes."""
+    """A library's name may be put together from its stem, which then appears in quotes."""
     short = re.escape(stem.removeprefix("lib"))
     return re.compile(rf"\b{re.escape(stem)}\b|[\"']{short}[\"'.]")
 

@@ -50,7 +50,7 @@ class Dialect(abc.ABC):
         return []
 
     def words(self, response_file: bytes) -> list[str]:
-        """Split what is in an ``@FILE``."""
+        """Return the words in an ``@FILE``."""
         return shlex.split(os.fsdecode(response_file))
 
     def script_words(self, file: Path) -> list[str]:

@@ -58,5 +58,5 @@ def entry_points(backends: Sequence[str]) -> list[str]:
 
 
 def stub_source(dropped: Sequence[str]) -> str:
-    """Return the C source of the object that stands in for these backends."""
+    """Return the C source of the stubs that replace these backends."""
     return "".join(f"void {function}(void) {{}}\n" for function in entry_points(dropped))

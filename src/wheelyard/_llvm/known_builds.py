@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from wheelyard._config.tables.llvm import Sdk
+from wheelyard._config.tables.llvm import PrebuiltFiles
 from wheelyard._llvm.install import Traits
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import env_specs
@@ -53,11 +53,11 @@ class KnownBuild:
 class Preset(KnownBuild):
     """A build that is published as wheels. Its traits are those of all its wheels together."""
 
-    wheels: Mapping[str, Sdk]  # By the platform's name.
+    wheels: Mapping[str, PrebuiltFiles]  # By the platform's name.
     oldest: Mapping[str, str | None]  # Likewise: the glibc or macOS that it was built for.
     for_other_targets: str | None  # A wheel that only adds backends beside the platform's own.
 
-    def wheels_for(self, platform: Platform, targets: Collection[str]) -> Sdk:
+    def wheels_for(self, platform: Platform, targets: Collection[str]) -> PrebuiltFiles:
         """Return the wheels that these backends need.
 
         A project that initialises every target would link each backend that is installed.
@@ -67,7 +67,7 @@ class Preset(KnownBuild):
             return whole
         hashes = dict(zip(whole.pip, whole.sha256, strict=True))
         hashes.pop(self.for_other_targets or "", None)
-        return Sdk(pip=tuple(hashes), sha256=tuple(hashes.values()))
+        return PrebuiltFiles(pip=tuple(hashes), sha256=tuple(hashes.values()))
 
 
 @functools.cache
@@ -88,7 +88,7 @@ def presets() -> Mapping[str, Preset]:
         wheels = {}
         oldest = {}
         for platform, files in table["platforms"].items():
-            wheels[platform] = Sdk(pip=tuple(table["pip"]), sha256=tuple(files["sha256"]))
+            wheels[platform] = PrebuiltFiles(pip=tuple(table["pip"]), sha256=tuple(files["sha256"]))
             oldest[platform] = files.get("oldest")
         found[name] = Preset(
             table={"preset": name},

@@ -1,4 +1,4 @@
-"""Takes an LLVM that is already built, and says when it cannot stand in for the pinned one."""
+"""Takes an LLVM that is already built, and says when it cannot replace the pinned one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from wheelyard._config.matrix import Target
-from wheelyard._config.tables.llvm import Llvm, Prebuilt, Sdk
+from wheelyard._config.tables.llvm import Llvm, Prebuilt, PrebuiltFiles
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._llvm import install, known_builds, recipe
@@ -41,7 +41,7 @@ def commit_of(declared: Prebuilt) -> str | None:
 
 
 def objection(settings: Llvm, declared: Prebuilt) -> str | None:
-    """Say why the prebuilt cannot stand in, as far as the config alone tells."""
+    """Say why the prebuilt cannot be used, as far as the config alone tells."""
     if settings.patches:
         return "it lacks the patches"
     if settings.cmake:
@@ -150,7 +150,7 @@ def check_archives(target: Target, found: Install) -> None:
         refuse_an_older_system(target, found.origin, oldest)
 
 
-def _files_of(settings: Llvm, declared: Prebuilt, platform: Platform) -> Sdk:
+def _files_of(settings: Llvm, declared: Prebuilt, platform: Platform) -> PrebuiltFiles:
     """Return what to download, with a preset spelled out."""
     if not declared.preset:
         return declared

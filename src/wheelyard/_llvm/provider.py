@@ -149,7 +149,7 @@ class Provider:
         return None if self._options.from_source else self._settings.prebuilt
 
     def _as_prebuilt(self) -> tuple[Choice | None, str | None]:
-        """Return the declared prebuilt, or else why it cannot stand in."""
+        """Return the declared prebuilt, or else why it cannot be used."""
         declared = self._declared
         if declared is None:
             return None, None
@@ -183,7 +183,7 @@ class Provider:
         if self._options.require_cached:
             lines = [f"--require-cached forbids building LLVM {key_of(self.source_inputs)}."]
             if passed_over:
-                lines.append(f"The prebuilt cannot stand in: {passed_over}.")
+                lines.append(f"The prebuilt cannot be used: {passed_over}.")
             lines.append(self.why_not_cached())
             fix = "run `nox -s build_llvm -- --push` once, where the shared cache may be written."
             raise WheelyardError("\n".join(lines), fix)
@@ -218,7 +218,7 @@ class Provider:
 
     def _build(self, choice: Choice) -> Entry:
         if choice.passed_over:
-            console.warn(f"the prebuilt cannot stand in: {choice.passed_over}")
+            console.warn(f"the prebuilt cannot be used: {choice.passed_over}")
         for line in self.why_not_cached().splitlines():
             console.detail(line)
         work = build.work_folder(self._context, choice.key)
@@ -252,5 +252,5 @@ def describe(context: Context, target: Target, settings: Llvm) -> str:
     if settings.prebuilt is None:
         return text
     if objection := prebuilt.objection(settings, settings.prebuilt):
-        return f"{text}\nThe declared prebuilt cannot stand in: {objection}."
+        return f"{text}\nThe declared prebuilt cannot be used: {objection}."
     return f"{text}\nThe declared prebuilt is tried before a source build."

@@ -73,7 +73,7 @@ class Task:
 
     @classmethod
     def waiting_for_version(cls, label: str, pythons: Sequence[str | None]) -> "Task":
-        """Stand in for a task in a plan. A run resolves it again once the version is known."""
+        """Hold a task's place in a plan. A run resolves it again once the version is known."""
 
         def refuse() -> Outcome:
             raise AssertionError("the version stage runs first")

@@ -33,7 +33,7 @@ class Index:
 
     @property
     def has_pypi_rules(self) -> bool:
-        """Say whether it is PyPI or TestPyPI, or stands in for one under its name."""
+        """Say whether it is PyPI or TestPyPI, or replaces one under its name."""
         return self.name in _NAMED or self.is_public
 
     @property

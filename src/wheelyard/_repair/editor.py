@@ -35,5 +35,5 @@ class Editor(abc.ABC):
 
 
 def folders_in(text: str) -> list[Path]:
-    """Split a list such as ``LD_LIBRARY_PATH``."""
+    """Parse a list such as ``LD_LIBRARY_PATH``."""
     return [Path(entry).absolute() for entry in text.split(os.pathsep) if entry]

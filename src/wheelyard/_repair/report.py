@@ -7,7 +7,7 @@ from wheelyard._core import console
 
 _LOG_LINES = {
     "bundled": "bundled {member} from {old}",
-    "generated": "bundled {member}, which stands in for {old}",
+    "generated": "bundled {member}, a stub for {old}",
     "unlinked": "{member} no longer links {old}, whose symbols Python has",
     "renamed": "renamed {old} to {member}",
     "moved": "moved {old} to {member}, behind a launcher",

@@ -8,7 +8,7 @@ from wheelyard._systems import machine
 
 
 def folders(context: Context, settings: Settings) -> list[Path]:
-    """Return the checkout, the cache with its build folders, and a configured LLVM or SDK."""
+    """Return the checkout, the cache with its build folders, and each prebuilt's prefix."""
     found = [context.root, context.cache]
     for folder in (context.root, *context.root.parents):
         if (folder / ".git").exists():  # The project may be one folder of its repository.

@@ -31,7 +31,7 @@ from wheelyard._toolchain.python import Python, Venv
 from wheelyard._wheel import tool_archive
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 
-# Folders of a test. The copied files must not stand in for the wheel's, so the import has none.
+# Folders of a test. The copied files must not replace the wheel's, so the import has none.
 _WORK = "work"
 _EMPTY = "empty"
 _SCRATCH = "scratch"  # For programs, which may write files where they are started.

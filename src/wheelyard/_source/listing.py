@@ -101,7 +101,7 @@ def fingerprint(path: Path, project: Path, *, is_executable: bool | None = None)
     """Describe a file by its contents and its executable bit, or a symlink by its target.
 
     A link out of the project counts as the file behind it, which a copy could not reach.
-    ``is_executable`` stands in for the bit on disk.
+    ``is_executable`` replaces the bit on disk.
     """
     if path.is_symlink():
         target = os.path.realpath(path)

@@ -1,4 +1,4 @@
-"""A project that was unpacked from an sdist. The list of what came with it stands in for a commit.
+"""A project that was unpacked from an sdist. The list of what came with it replaces a commit.
 
 The list is read from the archive, if that lies beside the folder, or else from the record that
 `init` made. With neither, no file is known to have come with the sdist.

@@ -142,7 +142,7 @@ class MachineCompiler(Compiler):
         }
 
     def launching(self, launcher: Path) -> dict[str, str]:
-        """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
+        """ccache runs it on a miss. It cuts its prefix at spaces, so the folder goes apart."""
         return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": str(launcher.parent)}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from wheelyard._config.tables.llvm import Sdk
+from wheelyard._config.tables.llvm import PrebuiltFiles
 from wheelyard._core import console, files, tarballs
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError, bullets
@@ -31,7 +31,7 @@ class Download:
     reused: bool
 
 
-def origin(declared: Sdk) -> str:
+def origin(declared: PrebuiltFiles) -> str:
     """Say in words what kind of prebuilt this is."""
     if declared.prefix:
         return "the local prefix"
@@ -40,7 +40,7 @@ def origin(declared: Sdk) -> str:
     return "the prebuilt wheels" if len(declared.pip) > 1 else "the prebuilt wheel"
 
 
-def obtain(context: Context, declared: Sdk, platform: Platform, table: str) -> Download:
+def obtain(context: Context, declared: PrebuiltFiles, platform: Platform, table: str) -> Download:
     """Fetch it if the store lacks it. ``table`` is where the config declares it."""
     if declared.prefix:
         return _local(context.root, declared.prefix, table)
@@ -54,7 +54,7 @@ def obtain(context: Context, declared: Sdk, platform: Platform, table: str) -> D
     return _stored(context.store.get(_KIND, _inputs(declared), make), declared)
 
 
-def peek(context: Context, declared: Sdk, table: str) -> Download | None:
+def peek(context: Context, declared: PrebuiltFiles, table: str) -> Download | None:
     """Return it if it is here, and neither fetch nor write anything."""
     if declared.prefix:
         return _local(context.root, declared.prefix, table)
@@ -62,24 +62,24 @@ def peek(context: Context, declared: Sdk, table: str) -> Download | None:
     return _stored(entry, declared) if entry else None
 
 
-def predict(context: Context, declared: Sdk, table: str) -> tuple[str, bool]:
+def predict(context: Context, declared: PrebuiltFiles, table: str) -> tuple[str, bool]:
     """Return its cache key, and whether it is here."""
     if found := peek(context, declared, table):
         return found.key, True
     return key_for(declared), False
 
 
-def key_for(declared: Sdk) -> str:
+def key_for(declared: PrebuiltFiles) -> str:
     """Return the cache key of a tarball or of wheels."""
     return key_of(_inputs(declared))
 
 
-def _stored(entry: Entry, declared: Sdk) -> Download:
+def _stored(entry: Entry, declared: PrebuiltFiles) -> Download:
     folder = entry.path / merged_wheels.PREFIX if len(declared.pip) > 1 else entry.path
     return Download(folder, entry.key, entry.reused)
 
 
-def _inputs(declared: Sdk) -> Inputs:
+def _inputs(declared: PrebuiltFiles) -> Inputs:
     if len(declared.sha256) == 1:
         return {"sha256": declared.sha256[0]}
     return {"sha256": sorted(declared.sha256), "merged": merged_wheels.VERSION}
@@ -120,7 +120,7 @@ def _stamps(prefix: Path) -> Inputs:
     return stamps
 
 
-def _fetch_tarball(context: Context, declared: Sdk, folder: Path, table: str) -> None:
+def _fetch_tarball(context: Context, declared: PrebuiltFiles, folder: Path, table: str) -> None:
     (expected,) = declared.sha256
     failures = []
     with context.scratch() as scratch:
@@ -153,7 +153,7 @@ def _copy_url(url: str, root: Path, file: Path) -> None:
 
 
 def _fetch_wheels(
-    context: Context, declared: Sdk, platform: Platform, folder: Path, table: str
+    context: Context, declared: PrebuiltFiles, platform: Platform, folder: Path, table: str
 ) -> None:
     options = []
     if links := declared.find_links:

@@ -79,7 +79,7 @@ def _forget_prefix_flags(prefix: Path) -> None:
     for file in prefix.glob("lib/python3*/_sysconfigdata*.py"):
         if file.is_symlink():
             continue
-        # Long values are split into adjacent string literals, one a line.
+        # Long values are cut into adjacent string literals, one a line.
         text = re.sub(r"'\n\s+'", "", file.read_text("utf-8"))
         file.unlink()  # It may be a hard link.
         file.write_text(pattern.sub("", text), "utf-8")

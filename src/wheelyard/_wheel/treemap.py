@@ -26,7 +26,7 @@ class _Box(NamedTuple):
     width: float
     height: float
 
-    def split(self, share: float) -> tuple["_Box", "_Box"]:
+    def divide(self, share: float) -> tuple["_Box", "_Box"]:
         """Cut the longer side, and give ``share`` of it to the first box."""
         if self.width >= self.height:
             cut = self.width * share
@@ -105,7 +105,7 @@ def _shape(part: Part, box: _Box, colour: str) -> str:
 
 
 def _layout(parts: Sequence[Part], box: _Box) -> Iterator[tuple[Part, _Box]]:
-    """Split the box again and again, with about half of the bytes on each side of a cut."""
+    """Divide the box again and again, with about half of the bytes on each side of a cut."""
     total = sum(part.size for part in parts)
     if not total or box.width * box.height < 1:
         return
@@ -117,6 +117,6 @@ def _layout(parts: Sequence[Part], box: _Box) -> Iterator[tuple[Part, _Box]]:
     while count < len(parts) - 1 and taken + parts[count].size <= total / 2:
         taken += parts[count].size
         count += 1
-    first, second = box.split(taken / total)
+    first, second = box.divide(taken / total)
     yield from _layout(parts[:count], first)
     yield from _layout(parts[count:], second)

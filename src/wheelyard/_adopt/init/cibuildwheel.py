@@ -59,8 +59,8 @@ class Options:
         if isinstance(value, dict):
             pairs = {key: " ".join(_as_list(item)) for key, item in value.items()}
         else:
-            split = [word.partition("=") for word in _words(value)]
-            pairs = {key: item for key, equals, item in split if equals}
+            assignments = [word.partition("=") for word in _words(value)]
+            pairs = {key: item for key, equals, item in assignments if equals}
         known = {key: variable.value for key, variable in self._env.items()}
         found = {}
         for key, item in pairs.items():

@@ -42,7 +42,7 @@ def find(
     if found is None:
         return None, f"the index has no {name}"
     theirs = set(map(_plain, [*found.urls, *found.authors]))
-    # The index's authors come split at commas. One part, such as "Inc.", proves nothing.
+    # The index's authors come cut at commas. One part, such as "Inc.", proves nothing.
     if not any({*map(_plain, text.split(","))} <= theirs for text in own):
         return None, f"{name} on the index has other URLs and authors, so it is not this project"
     return found, ""

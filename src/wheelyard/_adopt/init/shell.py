@@ -40,7 +40,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Command:
-    """One command, with its exported variables and the file that it stands in.
+    """One command, with its exported variables and the file that has it.
 
     It runs only under its ``condition``, if any. ``output`` is a redirection that may do something.
     """
@@ -205,7 +205,7 @@ class Shell:
         assigned = {}
         for found in filter(None, map(_ASSIGNMENT.fullmatch, words)):
             name, appends, raw = found.groups()
-            if raw.startswith("("):  # An array is kept as quoted text, and split where it is used.
+            if raw.startswith("("):  # An array is kept as quoted text, and parsed where it is used.
                 items = [word for _, line in shell_syntax.statements(raw[1:-1]) for word in line]
                 value = " " + shlex.join(self._expand_all(items))
             else:

@@ -1,4 +1,4 @@
-"""Splits a shell script into statements, and expands their words.
+"""Cuts a shell script into statements, and expands their words.
 
 It accepts any text. What it cannot work out keeps its `$`, which is how later steps know.
 """
@@ -142,7 +142,7 @@ def _parameter(body: str, lookup: Lookup) -> str | None:
 
 
 def split(text: str) -> list[str]:
-    """Split a list of arguments as a shell would, with no variable known."""
+    """Parse a list of arguments as a shell would, with no variable known."""
     words = [word for _, statement in statements(text) for word in statement]
     return [expand(word, lambda _: None) for word in words]
 

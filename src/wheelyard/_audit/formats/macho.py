@@ -12,7 +12,7 @@ from wheelyard._systems.macos.macho import MachO, Slice
 from wheelyard._systems.macos.tags import FIRST_ON_ARM, MacTag
 
 _CXX_RUNTIME = re.compile(r"libc\+\+(abi)?[.\d]*\.dylib")
-_FIRST_STRICT_SDK = 15  # dyld lets a file from an older SDK link a library twice.
+_FIRST_STRICT_APPLE_SDK = 15  # dyld lets a file from an older one link a library twice.
 
 
 def _tagged_slices(wheel: AuditedWheel) -> Iterator[tuple[MachO, Slice]]:
@@ -71,7 +71,7 @@ def repeated_command(wheel: AuditedWheel) -> Iterator[Fault]:
         member = wheel.member(binary)
         for entry in _repeated(part.rpaths):
             yield Fault(member, f"This has the run path {entry} twice.", fix)
-        is_refused = part.sdk >= _FIRST_STRICT_SDK
+        is_refused = part.apple_sdk >= _FIRST_STRICT_APPLE_SDK
         for name in _repeated([library.name for library in part.libraries]):
             cause = f"This links {name} twice."
             yield Fault(member, cause, fix, "error" if is_refused else "warning")

@@ -157,7 +157,7 @@ def _one_variant(asked: Sequence[str], known: Sequence[str]) -> str:
 
 
 def check_without_wheels(arguments: Namespace) -> None:
-    """Refuse the flags that stand in for the config, when the config is in use."""
+    """Refuse the flags that replace the config, when the config is in use."""
     for flag in (_EXCLUDE, PROVIDED_BY):
         if getattr(arguments, flag.attribute, None):
             raise UsageError(

@@ -47,7 +47,7 @@ def run(context: Context, config: Config, ref: str) -> None:
         _change_table(config, changes)
     console.result(f"llvm.commit: {settings.commit or 'unset'} -> {commit}")
     if settings.prebuilt:
-        console.warn("llvm.prebuilt stands in only if it was built from the new commit")
+        console.warn("llvm.prebuilt is used only if it was built from the new commit")
 
 
 def _change_table(config: Config, changes: Mapping[str, str]) -> None:

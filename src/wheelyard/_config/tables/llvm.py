@@ -19,7 +19,7 @@ _EXAMPLE_COMMIT = '"2078da43e25a4623cab2d0d60decddf709aaea28"'
 
 
 @dataclass(frozen=True)
-class Sdk:
+class PrebuiltFiles:
     """A second prebuilt beside LLVM, as `{sdk}`. Give one of `pip`, `url` and `prefix`."""
 
     pip: tuple[str, ...] = setting(
@@ -67,7 +67,7 @@ class Sdk:
 
 
 @dataclass(frozen=True)
-class Prebuilt(Sdk):
+class Prebuilt(PrebuiltFiles):
     """An LLVM that is already built.
 
     Give one of `preset`, `conda`, `debian`, `pip`, `url` and `prefix`.

@@ -48,7 +48,7 @@ class BuildLlvm(BuildStage):
 
         note = f"from {choice.source.value}"
         if choice.passed_over:
-            note += f", as the declared build cannot stand in: {choice.passed_over}"
+            note += f", as the declared build cannot be used: {choice.passed_over}"
         is_unlisted = settings.has_auto_components and not component_list.read(run.context.root)
         if is_unlisted and choice.source is Source.BUILD:
             note += f", under another key once {component_list.FILE} is written"

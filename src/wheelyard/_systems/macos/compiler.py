@@ -33,7 +33,7 @@ class Xcode(MachineCompiler):
     @functools.cached_property
     def key(self) -> str:
         clang = self._xcrun("clang", "--version").splitlines()[0]
-        xcode = [clang, self._sdk_version]
+        xcode = [clang, self._apple_sdk_version]
         return key_of({"tools": self._tools.key, "xcode": xcode, "target": self._target})
 
     @property
@@ -42,25 +42,29 @@ class Xcode(MachineCompiler):
 
     @property
     def release(self) -> tuple[int, ...]:
-        """The SDK's major version, which the updates of one Xcode share."""
-        return (int(self._sdk_version.partition(".")[0]),)
+        """The major version of Apple's SDK, which the updates of one Xcode share."""
+        return (int(self._apple_sdk_version.partition(".")[0]),)
 
     @functools.cached_property
     def cxx(self) -> Path:
         return Path(self._xcrun("--find", "clang++"))
 
     @functools.cached_property
-    def _sdk(self) -> str:
+    def _apple_sdk(self) -> str:
         return self._xcrun("--show-sdk-path")
 
     @functools.cached_property
-    def _sdk_version(self) -> str:
+    def _apple_sdk_version(self) -> str:
         return self._xcrun("--show-sdk-version")
 
     @functools.cached_property
     def _scripts(self) -> Path:
         """They are in the store, since a project's own use of ccache hashes them."""
-        paths = {"compilers": self.cxx.parent, "sdk": Path(self._sdk), "ccache": self.ccache}
+        paths = {
+            "compilers": self.cxx.parent,
+            "apple_sdk": Path(self._apple_sdk),
+            "ccache": self.ccache,
+        }
         inputs = {
             "code": own_code.digest(wrappers.__name__),
             "paths": list(map(str, paths.values())),
@@ -76,7 +80,7 @@ class Xcode(MachineCompiler):
             **environment.inherited("DEVELOPER_DIR"),
             "CC": "clang",
             "CXX": "clang++",
-            "SDKROOT": self._sdk,
+            "SDKROOT": self._apple_sdk,
             "MACOSX_DEPLOYMENT_TARGET": self._target,
             # These two keep a universal Python from asking for both architectures.
             "ARCHFLAGS": f"-arch {self.platform.arch}",

@@ -67,7 +67,7 @@ class Slice:
     name: str = ""
     uuid: str = ""
     minimum: tuple[int, int] = (0, 0)
-    sdk: int = 0  # The major version of the SDK that it was linked with.
+    apple_sdk: int = 0  # The major version of Apple's SDK that it was linked with.
     for_macos: bool = True
     # A symbol names its library by its place in this list, counted from 1: its *ordinal*.
     libraries: list[Library] = field(default_factory=list)
@@ -283,10 +283,10 @@ def _read_command(part: Slice, whole: bytes) -> None:
     elif command == mh.LC_UUID:
         part.uuid = body.hex()
     elif command == mh.LC_VERSION_MIN_MACOSX:
-        minor, major, part.sdk = struct.unpack_from("<xBH2xH", body)
+        minor, major, part.apple_sdk = struct.unpack_from("<xBH2xH", body)
         part.minimum = (major, minor)
     elif command == mh.LC_BUILD_VERSION and not any(part.minimum):
-        platform, minor, major, part.sdk = struct.unpack_from("<IxBH2xH", body)
+        platform, minor, major, part.apple_sdk = struct.unpack_from("<IxBH2xH", body)
         part.minimum = (major, minor)
         part.for_macos = platform == _PLATFORM_MACOS
     elif command == mh.LC_SYMTAB:

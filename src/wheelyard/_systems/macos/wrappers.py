@@ -3,9 +3,9 @@
 They add ccache, have links recorded, and decide where the linker looks. So every build backend
 gets this search:
 
-1. the SDK's libc++, and nothing else of the SDK;
+1. the libc++ of Apple's SDK, and nothing else of it;
 2. the build's own ``-L`` folders;
-3. the rest of the SDK;
+3. the rest of Apple's SDK;
 4. LLVM's folder.
 
 conda's LLVM has a libc++ and a libxml2 beside it. A wheel that linked those would bundle them,
@@ -47,7 +47,7 @@ if [ -n "$llvm" ]; then
     set -- "$@" -Xlinker -rpath -Xlinker "$llvm/."
     break
   done
-  set -- "$@" {sdk_option} "-L$llvm"
+  set -- "$@" {apple_sdk_option} "-L$llvm"
 fi
 case " $* " in
   *" -c "* | *" -E "* | *" -S "*) ;;
@@ -57,15 +57,15 @@ exec {ccache} {command} "$@" ${last_flags}
 """
 
 
-def write(folder: Path, compilers: Path, sdk: Path, ccache: Path) -> None:
+def write(folder: Path, compilers: Path, apple_sdk: Path, ccache: Path) -> None:
     """Write a script for each of the ``compilers`` into ``folder / "bin"``."""
     programs = folder / "bin"
     runtime = folder / "lib"
     programs.mkdir()
     runtime.mkdir()
     for name in _RUNTIME:
-        if (sdk / "usr/lib" / name).exists():
-            (runtime / name).symlink_to(sdk / "usr/lib" / name)
+        if (apple_sdk / "usr/lib" / name).exists():
+            (runtime / name).symlink_to(apple_sdk / "usr/lib" / name)
     for name, other_name in _NAMES.items():
         # A command that only compiles has no use for the folders, and would warn of them.
         command = [str(compilers / name), "-Qunused-arguments", f"-L{runtime}"]
@@ -73,7 +73,7 @@ def write(folder: Path, compilers: Path, sdk: Path, ccache: Path) -> None:
             ccache=shlex.quote(str(ccache)),
             link_hook=LINK_HOOK,
             command=shlex.join(command),
-            sdk_option=shlex.quote(f"-L{sdk / 'usr/lib'}"),
+            apple_sdk_option=shlex.quote(f"-L{apple_sdk / 'usr/lib'}"),
             libraries=LIBRARIES,
             last_flags=LAST_FLAGS,
         )

@@ -159,7 +159,7 @@ def insert(patch: Patch, file: Path, package: str) -> None:
     source = file.read_bytes()
     try:
         encoding = _encoding_of(source)
-        head, rest = _split(source.decode(encoding))
+        head, rest = _head_and_rest(source.decode(encoding))
     except (SyntaxError, UnicodeError, tokenize.TokenError) as error:
         raise WheelyardError(
             f"{posixpath.relpath(package, SITE)}/{file.name} has to tell Windows where the DLLs"
@@ -185,8 +185,8 @@ def _encoding_of(source: bytes) -> str:
     return encoding
 
 
-def _split(text: str) -> tuple[str, str]:
-    """Split a file after what has to come first: comments, a docstring and ``__future__``.
+def _head_and_rest(text: str) -> tuple[str, str]:
+    """Cut a file after what has to come first: comments, a docstring and ``__future__``.
 
     Only that much is read, so the rest may be written for a later Python than this one.
     """

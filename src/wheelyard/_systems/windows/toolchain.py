@@ -34,7 +34,7 @@ class WindowsToolchain(Toolchain):
         return _GAPS
 
     def llvm_options(self) -> Mapping[str, str]:
-        # With the DIA SDK, the install would name one edition of Visual Studio by its path.
+        # With Microsoft's DIA, the install would name one edition of Visual Studio by its path.
         return {"LLVM_ENABLE_DIA_SDK": "OFF"}
 
 

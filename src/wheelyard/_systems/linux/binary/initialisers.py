@@ -33,7 +33,7 @@ def outside_code(binary: Elf) -> list[str]:
         return []  # Its function pointers lead to descriptors, which are data.
     names = {section.name for section in binary.sections}
     if ".text" not in names and names & {".debug_info", ".symtab"}:
-        return []  # Debug data that was split off keeps the headers, and none of the code.
+        return []  # Debug data that was kept aside keeps the headers, and none of the code.
     code = _code_ranges(binary)
     return [
         f"{name} at {address:#x}"

@@ -1,4 +1,4 @@
-"""Splits an ELF file into what runs and what only debuggers read.
+"""Divides an ELF file into what runs and what only debuggers read.
 
 binutils' ``strip`` knows one architecture, drops data that follows the file, and lays the
 segments out anew, which breaks a file that patchelf has edited. Here no segment moves.

@@ -166,7 +166,7 @@ class Placements:
         return sorted(names, key=lambda name: name == library.soname)
 
     def _origin(self, library: Elf) -> tuple[Path, Path]:
-        """Split where a library was found into its plain path and its ``glibc-hwcaps`` part."""
+        """Cut a library's location into its plain path and its ``glibc-hwcaps`` part."""
         path = Path(self.found_at[library])
         if path.parent.parent.name != loader.HWCAPS_FOLDER:
             return path, Path()

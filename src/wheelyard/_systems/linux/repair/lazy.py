@@ -1,4 +1,4 @@
-"""Stands in for a library that users may lack, and opens the real one at the first call.
+"""Makes a stub for a library that users may lack. It opens the real one at the first call.
 
 Import then works on a machine with no GPU driver, even for a binary linked with ``-z now``.
 """

@@ -120,7 +120,7 @@ class LockedCompiler(Compiler):
 
         No compile reads a ``-L`` folder, and ccache's namespace already says which GCC is ours.
         """
-        # ccache splits this list at spaces, so a star stands for the rest of the path.
+        # ccache cuts this list at spaces, so a star stands for the rest of the path.
         cache_up_to_a_space = str(self._context.cache).split()[0]
         return f"-L* --gcc-install-dir={cache_up_to_a_space}*"
 
@@ -175,7 +175,7 @@ class LockedCompiler(Compiler):
         return pch.write_launcher(folder, python, headers)
 
     def launching(self, launcher: Path) -> dict[str, str]:
-        """ccache runs it on a miss. It splits its prefix at spaces, so the folder goes apart."""
+        """ccache runs it on a miss. It cuts its prefix at spaces, so the folder goes apart."""
         # A project's own `ccache g++` then looks for the compiler there too, and not on the PATH.
         return {"CCACHE_PREFIX": launcher.name, "CCACHE_PATH": f"{launcher.parent}:{self.bin}"}
 

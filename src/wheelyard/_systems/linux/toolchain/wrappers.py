@@ -1,7 +1,7 @@
 """The scripts that stand for gcc and clang in a build on Linux.
 
 They add ccache, lld and the one C++ runtime. So every build backend gets those, and no path has
-to survive being split out of ``CFLAGS``.
+to survive being cut out of ``CFLAGS``.
 """
 
 import shlex

@@ -4,7 +4,7 @@ Each imported symbol names its library by an *ordinal*, the place of its load co
 module links libpython (1) and libSystem (2), and the first link goes. libSystem's symbols then need
 the ordinal 1, and Python's the special one that means "any library".
 
-Ordinals stand in four tables. No ordinal grows, so each is overwritten where it stands.
+Ordinals occur in four tables. No ordinal grows, so each is overwritten where it stands.
 """
 
 import struct

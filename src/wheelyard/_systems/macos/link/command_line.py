@@ -16,7 +16,7 @@ _EXPORT_OPTIONS = {
 
 
 def for_linker(*words: str) -> list[str]:
-    """Pass words through the driver. ``-Wl,`` would split a path at its commas."""
+    """Pass words through the driver. ``-Wl,`` would cut a path at its commas."""
     return [part for word in words for part in ("-Xlinker", word)]
 
 

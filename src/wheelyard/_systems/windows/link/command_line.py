@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from wheelyard._link.records import RecordedLink
-from wheelyard._systems.windows.link.dialect import option, split, values
+from wheelyard._systems.windows.link.dialect import option, values, words_of
 
 ARGUMENT_VARIABLES = ("LINK", "_LINK_")  # The linker reads these before and after its arguments.
 LOST_DEBUG_DATA = "4099"  # Both linkers give this number to their warning of a missing PDB file.
@@ -21,7 +21,7 @@ def parts(link: RecordedLink) -> tuple[list[str], list[str]]:
     """Return the linker, which may have several words, and all of its arguments."""
     stems = [PureWindowsPath(word).stem.lower() for word in link.command[:2]]
     start = 2 if stems[1:] == ["lld-link"] else 1  # As in `zig lld-link`.
-    before, after = (split(link.env.get(name, "")) for name in ARGUMENT_VARIABLES)
+    before, after = (words_of(link.env.get(name, "")) for name in ARGUMENT_VARIABLES)
     return link.command[:start], [*before, *link.command[start:], *after]
 
 

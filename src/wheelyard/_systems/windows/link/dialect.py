@@ -39,8 +39,8 @@ def values(name: str, arguments: Sequence[str]) -> list[str]:
     return [value for given, value in map(option, arguments) if given == name]
 
 
-def split(text: str) -> list[str]:
-    """Split a command line as Windows' programs do."""
+def words_of(text: str) -> list[str]:
+    """Cut a command line into words as Windows' programs do."""
 
     def unquoted(found: re.Match[str]) -> str:
         pairs, is_escaped = divmod(len(found[1]), 2)
@@ -82,11 +82,11 @@ class MsvcDialect(Dialect):
 
     def words(self, response_file: bytes) -> list[str]:
         if response_file.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return split(response_file.decode("utf-16"))
+            return words_of(response_file.decode("utf-16"))
         try:
-            return split(response_file.decode("utf-8-sig"))
+            return words_of(response_file.decode("utf-8-sig"))
         except UnicodeDecodeError:
-            return split(response_file.decode(locale.getpreferredencoding()))
+            return words_of(response_file.decode(locale.getpreferredencoding()))
 
 
 def _fingerprint(data: mmap.mmap) -> Fingerprint | None:

@@ -22,7 +22,7 @@ static void open_library(void) {
 #endif
 }
 
-// Stand-ins for functions that cannot be had. Callers describe a failure with another call, and
+// Substitutes for functions that cannot be had. Callers describe a failure with another call, and
 // use that call's result unchecked.
 static intptr_t fail(void) {
 #ifdef STATUS
@@ -40,7 +40,7 @@ static int describe_into(int status, const char** text) {
   return 0;
 }
 
-static void* stand_in(const char* name) {
+static void* substitute(const char* name) {
   if (!strcmp(name, "cuGetErrorString") || !strcmp(name, "cuGetErrorName")) return describe_into;
   return strstr(name, "ErrorString") || strstr(name, "GetErrorName") ? (void*)describe : (void*)fail;
 }
@@ -49,7 +49,7 @@ static void* stand_in(const char* name) {
 HIDDEN void* lazy_resolve(uintptr_t index) {
   pthread_once(&once, open_library);
   void* address = library ? dlsym(library, lazy_names[index]) : NULL;
-  if (!address) address = stand_in(lazy_names[index]);
+  if (!address) address = substitute(lazy_names[index]);
   __atomic_store_n(&lazy_slots[index], address, __ATOMIC_RELEASE);
   return address;
 }
