@@ -1,6 +1,7 @@
 """Runs wheelyard and its peers in turn on the same inputs, and prints what each took."""
 
 import argparse
+import functools
 import os
 import re
 import subprocess
@@ -15,6 +16,7 @@ from benchmarks import (
     launcher,
     prebuilts,
     projects,
+    releases,
     shared_work,
     split_release,
     timing,
@@ -182,9 +184,12 @@ ON_PROJECTS = (
     prebuilts.prebuilts,
 )
 WITH_LAUNCHER = (launcher.launcher_llvmlite, launcher.launcher_jit, in_cibuildwheel.cibuildwheel)
+ON_OTHER_SYSTEMS = (desktop.macos_jit, desktop.windows_jit)
 CASES = {
-    case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, desktop.macos_jit, *ON_PROJECTS)
+    case.__name__: case for case in (*ON_WHEELS, *WITH_LAUNCHER, *ON_OTHER_SYSTEMS, *ON_PROJECTS)
 }
+for release in releases.RELEASES:
+    CASES[f"whole-{release.name}"] = functools.partial(releases.whole, release)
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default all")
 chosen = parser.parse_args().cases or list(CASES)

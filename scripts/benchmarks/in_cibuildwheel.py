@@ -9,11 +9,10 @@ import subprocess
 import sys
 import tempfile
 
-from benchmarks import inputs, launcher, timing
+from benchmarks import inputs, small_jit, timing
 from benchmarks.timing import row
 from wheelyard._toolchain import debian
 
-ROOT = launcher.ADDER.parents[1]
 IMAGE = "localhost/wheelyard-bench:latest"
 TOOLS = ("uv", "build", "virtualenv", "scikit-build-core", "cmake", "ninja")
 ENGINE = """
@@ -41,7 +40,7 @@ def make_image(python, folder, env):
     venv = root / "opt/python/cp313-cp313"
     timing.once([python, "-m", "venv", venv])
     pip = [venv / "bin/python", "-m", "pip"]
-    timing.once([*pip, "wheel", "--wheel-dir", root / "wheels", ROOT, *TOOLS])
+    timing.once([*pip, "wheel", "--wheel-dir", root / "wheels", inputs.REPOSITORY, *TOOLS])
     timing.once([*pip, "install", "--no-index", "--find-links", root / "wheels", *TOOLS[:3]])
     script = venv / "bin/pip"
     script.write_text(script.read_text().replace(str(root), ""))
@@ -55,7 +54,8 @@ def make_image(python, folder, env):
 
 def cibuildwheel(context, folder):
     python = inputs.python(context, "3.13")
-    source, llvm = launcher.jit_over_every_backend(context, folder)
+    source = small_jit.write(folder)
+    llvm = small_jit.llvm_of(context, source)
     timing.once([python, "-m", "venv", folder / "venv"])
     timing.once([folder / "venv/bin/python", "-m", "pip", "install", "cibuildwheel==4.4.0"])
     with tempfile.TemporaryDirectory(dir="/run") as short_path:  # podman limits its length.
@@ -69,7 +69,7 @@ def cibuildwheel(context, folder):
         }
         try:
             own_wheel = make_image(python, folder, env)
-            page = (ROOT / "docs/how-to/cibuildwheel.md").read_text()
+            page = (inputs.REPOSITORY / "docs/how-to/cibuildwheel.md").read_text()
             lines = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
             with (source / "pyproject.toml").open("a") as table:
                 table.write("\n" + re.sub(r"git\+\S+@COMMIT", own_wheel, lines))

@@ -1,5 +1,6 @@
 """The raw wheels that the benchmarks repair."""
 
+import fnmatch
 import json
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 from wheelyard._build.backend import Backend
 from wheelyard._build.inputs import BuildInputs, BuildOptions, Tools
 from wheelyard._build.llvm import ProvidedLlvm
+from wheelyard._compare import public_index
 from wheelyard._config import load, matrix
 from wheelyard._llvm.provider import LlvmOptions, Provider
 from wheelyard._source.sources import read_sources
@@ -20,6 +22,7 @@ from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._toolchain.python import Python
 from wheelyard._wheel import archive
 
+REPOSITORY = Path(__file__).resolve().parents[2]
 TVM = "apache-tvm==0.27.0.post1"
 PUBLISHED = [TVM, "heir-py==2026.11.1", "iree-base-compiler==3.14.0", "llvmlite==0.50.0"]
 PUBLISHED += ["pycde==0.12.1", "tilelang==0.1.16"]
@@ -73,6 +76,17 @@ def published(context, requirement):
         subprocess.run([*pip, "--only-binary", ":all:", requirement], check=True, stdout=sys.stderr)
 
     return next(context.store.get("benchmark", {"input": requirement}, make).path.glob("*.whl"))
+
+
+def release(context, requirement, folder, tags="*"):
+    """Download a version's wheels into ``folder``: all, or those whose tags match a pattern."""
+    name, _, version = requirement.partition("==")
+    folder.mkdir(exist_ok=True)
+    for file in public_index.files_of(context, name):
+        if fnmatch.fnmatch(file.name, f"*-{version}-{tags}.whl"):
+            with file.open() as stream:
+                (folder / file.name).write_bytes(stream.read())
+    return folder
 
 
 def sdist(context, requirement):

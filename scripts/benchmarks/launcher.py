@@ -6,25 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import inputs, timing
-from benchmarks.timing import row
-from wheelyard._build.inputs import Tools
-from wheelyard._config import load, matrix
+from benchmarks import inputs, small_jit, timing
+from benchmarks.timing import row, size_row
 from wheelyard._core import tarballs
-from wheelyard._llvm import backends
-from wheelyard._llvm.provider import LlvmOptions, Provider
 from wheelyard._systems import platforms
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 from wheelyard._wheel import archive
 
-ADDER = Path(__file__).resolve().parents[2] / "examples/adder"
 LAUNCHER = str(Path(sys.executable).with_name("wheelyard-link"))
-EVERY_BACKEND = """LLVMLinkInMCJIT();
-  LLVMInitializeAllTargetInfos();
-  LLVMInitializeAllTargets();
-  LLVMInitializeAllTargetMCs();
-  LLVMInitializeAllAsmPrinters();"""
 
 
 def pip_wheel(context, source, llvm, folder):
@@ -61,7 +51,7 @@ def repair_and_run(context, raw, flags, arguments, folder):
 
 def launcher_llvmlite(context, folder):
     published = inputs.published(context, "llvmlite==0.50.0")
-    print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes", flush=True)
+    size_row("llvmlite, published", published.stat().st_size)
     llvm = LockedEnv(context, EnvSpec("llvm", "22.1.2", platforms.host().conda)).prefix
     tarballs.unpack(inputs.sdist(context, "llvmlite==0.50.0"), folder / "source")
     (source,) = (folder / "source").iterdir()
@@ -70,29 +60,8 @@ def launcher_llvmlite(context, folder):
     repair_and_run(context, raw, ["--targets", "host"], ["-m", "llvmlite.tests"], folder)
 
 
-def jit_over_every_backend(context, folder):
-    """Return a copy of the adder that links all 20 of LLVM 23's backends, and that LLVM."""
-    source = shutil.copytree(ADDER, folder / "adder", ignore=shutil.ignore_patterns("wheelhouse"))
-    replace(source / "src/adder.c", "LLVMLinkInMCJIT();", EVERY_BACKEND)
-    replace(source / "CMakeLists.txt", "MCJIT native", "MCJIT ${LLVM_TARGETS_TO_BUILD}")
-    # Asking for any other backend brings all of them.
-    replace(
-        source / "pyproject.toml", "projects = []", 'projects = []\ntargets = ["host", "NVPTX"]'
-    )
-    (target,) = matrix.targets(load.load(source), (), ())
-    provider = Provider(context, target, Tools(context).compiler(target), LlvmOptions())
-    _, llvm = provider.obtain(provider.choose())
-    assert len(backends.in_archives(llvm.prefix / "lib")) == 20
-    return source, llvm.prefix
-
-
 def launcher_jit(context, folder):
-    raw = pip_wheel(context, *jit_over_every_backend(context, folder), folder)
+    source = small_jit.write(folder)
+    raw = pip_wheel(context, source, small_jit.llvm_of(context, source), folder)
     for flags in (["--targets", "host"], []):
-        repair_and_run(context, raw, flags, [ADDER / "tests/smoke.py"], folder)
-
-
-def replace(file, old, new):
-    text = file.read_text()
-    assert old in text, f"{file} has no {old}"
-    file.write_text(text.replace(old, new))
+        repair_and_run(context, raw, flags, [small_jit.SMOKE_TEST], folder)

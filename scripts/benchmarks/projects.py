@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 
 from benchmarks import inputs, timing
-from benchmarks.timing import row
+from benchmarks.timing import row, size_row
 from wheelyard._core import files, tarballs
 from wheelyard._wheel import archive
 
@@ -89,13 +89,18 @@ def unpacked(wheels, site):
 
 def output_of(context, site, code):
     """Run code on unpacked wheels."""
+    return run_job(inputs.python(context, "3.12"), site, code, PYTHONPATH=site)
+
+
+def run_job(python, home, code, **variables):
+    """Run code, and return what it prints."""
     # Triton reads a kernel's source from its file.
-    job = site.parent / "job.py"
+    job = home / "job.py"
     job.write_text(code)
-    env = {"PYTHONPATH": site, "HOME": site, "PYTHONWARNINGS": "ignore"}
+    env = {"HOME": home, "PYTHONWARNINGS": "ignore", **variables}
     env["TRITON_DISABLE_LINE_INFO"] = "1"  # A line table would differ from one run to the next.
-    command = [inputs.python(context, "3.12"), job]
-    return subprocess.check_output(command, env=env, text=True).strip()
+    env["TRITON_ALWAYS_COMPILE"] = "1"  # Else a second wheel would take the first one's result.
+    return subprocess.check_output([python, job], env=env, text=True).strip()
 
 
 def compare_compiles(context, sites):
@@ -112,7 +117,7 @@ def compare_compiles(context, sites):
 
 def llvmlite(context, folder):
     published = inputs.published(context, LLVMLITE)
-    print(f"{'llvmlite, published':66}{published.stat().st_size:>14,} bytes", flush=True)
+    size_row("llvmlite, published", published.stat().st_size)
     sites = {"published": unpacked([published], folder / "published")}
     tarballs.unpack(inputs.sdist(context, LLVMLITE), folder / "source")
     (root,) = (folder / "source").iterdir()
@@ -151,7 +156,7 @@ def llvmlite(context, folder):
 def triton(context, folder):
     published = inputs.published(context, "triton==3.9.0")
     note = output_of(context, unpacked([published], folder / "published"), KERNEL)
-    print(f"{'triton, published':66}{published.stat().st_size:>14,} bytes  {note}", flush=True)
+    size_row("triton, published", published.stat().st_size, note)
     cost = timing.once([*WHEELYARD, "repair", published, "-w", folder / "repaired"])
     (repaired,) = folder.glob("repaired/*.whl")
     row("triton, repaired", *cost, repaired.stat().st_size)

@@ -1,55 +1,30 @@
 """Splits every wheel of the published llvmlite, and runs its tests before and after."""
 
-import collections
 import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import uv
 
 from benchmarks import inputs, timing
+from benchmarks.releases import size_by_platform
 from benchmarks.timing import row
 
 WHOLE = "llvmlite==0.45.1"  # What users upgrade from.
 SPLIT = "llvmlite==0.50.0"
-_ABIS = ("cp310", "cp311", "cp312", "cp313", "cp314", "cp314t", "cp315", "cp315t")
-_PUBLISHED = {
-    "manylinux_2_28_x86_64": _ABIS,
-    "manylinux_2_28_aarch64": _ABIS,
-    "macosx_12_0_arm64": _ABIS,
-    "win_amd64": _ABIS,
-    "win_arm64": ("cp312", "cp313", "cp314"),
-}
 _TESTS = ("-m", "llvmlite.tests")
 _VERDICT = re.compile(r"^(Ran \d+ tests|OK.*|FAILED.*?)(?: in .*)?\r?$", re.MULTILINE)
 
 
-def download(context, requirement, platforms):
-    """Return the folder with a release's wheels. ``platforms`` maps each to its ABI tags."""
-
-    def make(folder):
-        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
-        for platform, abis in platforms.items():
-            for abi in abis:
-                target = ["--platform", platform, "--abi", abi, "--python-version", abi[2:5]]
-                command = [*pip, *target, "--only-binary", ":all:", requirement]
-                subprocess.run(command, check=True, stdout=sys.stderr)
-
-    return context.store.get("benchmark", {"release": requirement, **platforms}, make).path
-
-
 def split(context, folder):
-    published = download(context, SPLIT, _PUBLISHED)
-    earlier = download(
-        context, WHOLE, dict.fromkeys(("manylinux2014_x86_64", "win_amd64"), ("cp311",))
-    )
+    published = inputs.release(context, SPLIT, folder / "published")
+    earlier = inputs.release(context, WHOLE, folder / "earlier", "cp311-*")
     out = folder / "split"
     wheels = sorted(published.glob("*.whl"))
     cost = timing.once([sys.executable, "-m", "wheelyard", "split", *wheels, "-w", out])
-    before, after = _by_platform(published), _by_platform(out)
+    before, after = size_by_platform(published), size_by_platform(out)
     row(f"split {len(wheels)} wheels", *cost, after.total(), f"from {before.total():,}")
     for platform in sorted(before):
         print(f"  {platform}: {before[platform]:,} -> {after[platform]:,} bytes", flush=True)
@@ -59,13 +34,6 @@ def split(context, folder):
         _under_wine(context, folder, links)
     else:
         print("  Wine is not installed, so no wheel for Windows was run.")
-
-
-def _by_platform(folder):
-    sizes = collections.Counter()
-    for wheel in folder.glob("*.whl"):
-        sizes[re.split("[-.]", wheel.stem)[-1]] += wheel.stat().st_size
-    return sizes
 
 
 def _scenarios(links):
@@ -93,7 +61,7 @@ def _on_linux(context, folder, links):
 
 
 def _under_wine(context, folder, links):
-    sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
+    sys.path.append(str(inputs.REPOSITORY / "tests"))
     from support.wine import Wine, dos
 
     (folder / "windows").mkdir()

@@ -44,3 +44,8 @@ def once(command, env=None, cwd=None):
 def row(label, seconds, cpu_seconds, memory, size, more=""):
     cost = f"{seconds:7.1f} s{cpu_seconds:7.1f} s of CPU{memory:7.0f} MB RAM"
     print(f"{label:28}{cost}{size:>14,} bytes  {more}", flush=True)
+
+
+def size_row(label, size, more=""):
+    """Print a row that has no cost, with its size in the same column as `row` has."""
+    print(f"{label:67}{size:>14,} bytes  {more}", flush=True)

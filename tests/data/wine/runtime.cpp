@@ -100,6 +100,8 @@ namespace std {
 enum class align_val_t : size_t {};
 struct nothrow_t {};
 extern const nothrow_t nothrow = {};
+class _Facet_base;
+void _Facet_Register(_Facet_base *) {} // The real one has the facet freed at exit.
 }
 void *operator new(size_t size) { return malloc(size); }
 void *operator new[](size_t size) { return malloc(size); }
@@ -166,6 +168,20 @@ ALGORITHMS(8, u64, long long)
 
 void __std_swap_ranges_trivially_swappable_noalias(u8 *at, u8 *end, u8 *other) {
   while (at != end) swap(*at++, *other++);
+}
+void __std_reverse_copy_trivially_copyable_1(u8 *start, u8 *end, u8 *copy) {
+  while (end != start) *copy++ = *--end;
+}
+float *__std_min_element_f(float *at, float *end, bool) { return best(at, end, false); }
+struct Extremes { void *first_lowest, *last_highest; };
+Extremes __std_minmax_element_8(u64 *at, u64 *end, bool is_signed) {
+  u64 sign = u64(is_signed) << 63; // With that bit flipped, signed numbers sort as unsigned ones.
+  u64 *lowest = at, *highest = at;
+  for (; at != end; at++) {
+    if ((*at ^ sign) < (*lowest ^ sign)) lowest = at;
+    if ((*at ^ sign) >= (*highest ^ sign)) highest = at;
+  }
+  return {lowest, highest};
 }
 u8 *__std_search_1(u8 *at, u8 *end, u8 *part, size_t length) {
   for (; size_t(end - at) >= length; at++)
