@@ -133,7 +133,7 @@ def llvmlite(context, folder):
     measure("cold, first link only", cold + "shrink.link-again = false")
     # Another limit has only the repair run again. The next row's extra time is the second link.
     measure("repair, first link only", cold + 'shrink.link-again = false\nmax-size = "99MB"')
-    measure("repair, linked again", cold)
+    measure("repair, with the second link", cold)
     first = files.sha256(project.wheels[0])
     project.run(cold + 'build.env.ANY = "setting"', "wheels", *ONE_PYTHON)
     print("  another folder gives the same bytes:", files.sha256(project.wheels[0]) == first)

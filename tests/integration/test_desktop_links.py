@@ -1,7 +1,7 @@
 """`wheelyard-link`, then `wheelyard repair`, for macOS and Windows.
 
 The linkers are real, and so are the runs: in the emulator, and under Wine. LLVM is a few lines in
-archives of its names. test_macos_build.py and test_windows_builds.py link the real one again.
+archives of its names. test_macos_build.py and test_windows_builds.py use the real one.
 """
 
 import re
@@ -199,7 +199,7 @@ def test_the_projects_own_list_of_exports_holds(xcode, link_for_mac, repair):
     assert Emulator(xcode, demo / "libcore.dylib").call("backends") == BACKENDS["X86"]
 
 
-def test_a_program_is_linked_again_too(xcode, link_for_mac, repair):
+def test_a_program_gets_a_second_link_too(xcode, link_for_mac, repair):
     _, demo = repair(link_for_mac("-Wl,-e,_backends", name="tool"), MAC, "--targets", "host")
     assert b"text of Lanai" not in (demo / "tool").read_bytes()
     assert "mlir::mine::answer()" in exports(xcode, demo / "tool")

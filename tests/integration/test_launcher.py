@@ -147,7 +147,7 @@ def test_one_record_serves_several_repairs_and_gnu_ld_cannot_fold(build):
     assert "-fuse-ld=lld" in build.repair("--icf", status=2)
     assert "no backend NVPTX" in build.repair("--targets", "NVPTX", status=2)
     assert build.repair() == WHOLE
-    assert "linked demo/libcore.so again" in build.log
+    assert "repeated the link of demo/libcore.so" in build.log
 
 
 def test_a_library_without_a_record_is_still_isolated(build):
@@ -181,7 +181,7 @@ def test_a_program_whose_library_needs_another_of_the_builds(build):
     build.link()
     build.pack(members)
     assert build.repair("--targets", "host") == HOST_ONLY
-    assert "linked demo/tool again" in build.log
+    assert "repeated the link of demo/tool" in build.log
     tool = build.repaired.path.with_name("tool")
     tool.chmod(0o755)
     run(tool, status=7)

@@ -39,7 +39,7 @@ def test_an_external_project_is_released_and_its_edits_recompile_no_llvm(project
     project.append("dialect.cpp", f'static_assert(sizeof "{tree.pin}");\n')
     log = project.call("wheels")
     assert "files compiled: 1; taken from ccache: 2" in log
-    assert "linked dialect/libdialect.so again" in log
+    assert "repeated the link of dialect/libdialect.so" in log
 
 
 def test_a_build_reads_the_sources_of_the_current_pin(project, tree):

@@ -32,7 +32,7 @@ def test_gcc_optimises_across_files_and_keeps_what_archives_use(builder):
     builder.tool("cmake", "-Bbuild", "-DCMAKE_BUILD_TYPE=Release")
     builder.tool("cmake", "--build", "build")
     assert ctypes.CDLL(builder.folder / "build/libdemo.so").answer() == 42
-    # The objects that LTO made are gone, and that is no reason to link again.
+    # The objects that LTO made are gone, and that is no reason to redo the link.
     linked = (builder.folder / "build/libdemo.so").stat().st_mtime_ns
     builder.tool("cmake", "--build", "build")
     assert (builder.folder / "build/libdemo.so").stat().st_mtime_ns == linked

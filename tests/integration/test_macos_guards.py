@@ -14,7 +14,7 @@ from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._smoke import passing_over
 from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._smoke.surroundings import Surroundings
-from wheelyard._smoke.test_env import Guard, Step
+from wheelyard._smoke.test_env import Guard, SmokeStep
 from wheelyard._systems import platforms
 from wheelyard._systems.macos import sandbox
 from wheelyard._systems.macos.smoke import MacTestEnv
@@ -62,7 +62,7 @@ def guards(context, mac, tmp_path):
 
     def load(*names):
         paths = [str(tmp_path / FILES[name]) for name in names]
-        test_env.check(Step("the test", ["python", *paths], tmp_path, "correct it."))
+        test_env.check(SmokeStep("the test", ["python", *paths], tmp_path, "correct it."))
 
     test_env.load = load
     return test_env
@@ -113,7 +113,7 @@ def test_a_sandbox_that_hides_nothing_does_not_count(guards, tmp_path, monkeypat
 
 def test_a_failure_shows_the_command_alone(guards, tmp_path):
     with pytest.raises(CommandError, match=r"\$ \S*/false$|\$ \S*/false\n"):
-        guards.check(Step("the test", ["false"], tmp_path, "correct it."))
+        guards.check(SmokeStep("the test", ["false"], tmp_path, "correct it."))
 
 
 def test_which_binaries_have_to_load(context, mac, tmp_path):

@@ -109,7 +109,9 @@ def released(folder, linkage, ways, types):
     hook = "import shutil, subprocess\nsubprocess.check_call(['sh', 'build.sh'])\n"
     project.write("hook.py", f"{hook}shutil.copytree('demo', {str(folder / 'raw/demo')!r})")
     log = project.call("wheels")
-    assert {"shared": "relinked libLLVM", "static": "linked demo/libcore.so again"}[linkage] in log
+    assert {"shared": "relinked libLLVM", "static": "repeated the link of demo/libcore.so"}[
+        linkage
+    ] in log
     archive.unpack(project.wheel, folder / "released")
     return folder / "raw", folder / "released"
 

@@ -212,7 +212,7 @@ def test_an_sdks_own_libllvm_is_linked_anew_if_it_is_too_new(builder):
     members["demo/lib/libLLVM.so"] = shared
     members["demo/top.so"] = builder.library("top.so", top, "-l:libLLVM.so.9")
     site = builder.repair(members, "--sdk", "--libs", ".", "--plat", "manylinux_2_28_x86_64")
-    assert "linked demo/lib/libLLVM.so anew" in builder.log
+    assert "relinked demo/lib/libLLVM.so whole" in builder.log
     assert builder.python("import demo; print(demo.lib.top())", site) == "2\n"
 
 
@@ -250,7 +250,7 @@ def test_an_sdk_on_condas_mlir_is_whole_and_fits_the_old_tag(builder, llvm):
     library = builder.library("top.so", source, *flags, language="cpp")
     members = {"demo/__init__.py": opens("top.so"), "demo/top.so": library}
     site = builder.repair(members, "--sdk", "--plat", "manylinux_2_28_x86_64", "-z", "1")
-    assert "libMLIR.so.21.1 anew" in builder.log
+    assert "libMLIR.so.21.1 whole" in builder.log
     source = "int LLVMIsMultithreaded(void); int plugin(void) { return LLVMIsMultithreaded(); }"
     builder.library("plugin.so", source, f"-L{llvm}/lib", "-lLLVM")
     code = f"import demo; plugin = ctypes.CDLL({str(builder.folder / 'plugin.so')!r})\n"

@@ -85,7 +85,7 @@ def test_a_whole_release_of_a_jit_and_then_a_bump(wine, tmp_path):
         assert f"passed: python tests/smoke.py on Python {version}" in output
     assert "the smoke test lacks guards on windows-x86_64: native code is not kept" in output
     assert compiles(output) == [(2, 0), (1, 1)]
-    assert "linked adder/_native.cp314-win_amd64.pyd again" in output
+    assert "repeated the link of adder/_native.cp314-win_amd64.pyd" in output
     assert any(re.search(r"msvcp140-\w+\.dll$", name) for name in wheels.names(adder.wheels[0]))
     (tools,) = adder.root.glob("wheelhouse/.tools/*.zip")
     assert any(name.endswith("bin/tool.exe") for name in zipfile.ZipFile(tools).namelist())

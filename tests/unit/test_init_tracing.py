@@ -7,13 +7,15 @@ import pytest
 from support.project import run
 
 from wheelyard._adopt.init import expressions, shell
-from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
+from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout
 from wheelyard._adopt.init.workflows import Workflows
 
 
 def checkout_of(project):
     files = [path for path in project.root.rglob("*") if path.is_file()]
-    return Checkout(project.root, [PurePosixPath(path.relative_to(project.root)) for path in files])
+    return ScannedCheckout(
+        project.root, [PurePosixPath(path.relative_to(project.root)) for path in files]
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from wheelyard._config.tables.llvm import Llvm
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.files import remove_tree
 from wheelyard._llvm import completeness, finish, recipe
-from wheelyard._llvm.budget import Progress
+from wheelyard._llvm.budget import BuildProgress
 from wheelyard._llvm.shared_cache import SharedCache
 from wheelyard._systems import platforms
 
@@ -141,7 +141,7 @@ def test_a_push_that_saves_nothing_fails(checkout, prefix, context, keeps_nothin
     assert f"error: Cannot save llvm-{LLVM_KEY} to the shared cache" in output
     assert "from the local cache" in checkout.call("build-llvm", "--require-cached")
 
-    progress = Progress(checkout.root, SharedCache(context, keeps_nothing))
+    progress = BuildProgress(checkout.root, SharedCache(context, keeps_nothing))
     checkout.write("progress/a compile", "")
     with pytest.raises(WheelyardError, match="Cannot save llvm-progress"):
         progress.save()

@@ -51,7 +51,7 @@ def test_child_processes_scripts_and_data_files_are_covered():
 def test_a_slot_is_covered_only_by_the_code_that_uses_it():
     relink = "_systems/linux/repair/relink.py"
     assert relink in covered("wheelyard._passes.repair")
-    assert "_systems/linux/link/link_again.py" in covered("wheelyard._passes.link")
+    assert "_systems/linux/link/second_link.py" in covered("wheelyard._passes.link")
     makers = ("linux/split/stand_ins", "macos/split/reexporter", "windows/split/forwarder")
     assert all(f"_systems/{name}.py" in covered("wheelyard._passes.split") for name in makers)
     build = covered("wheelyard._build.backend")

@@ -16,7 +16,7 @@ from wheelyard._core import integrity
 from wheelyard._link import records
 from wheelyard._link.dialect import Fingerprint
 from wheelyard._llvm import component_list, not_built
-from wheelyard._llvm.budget import Progress
+from wheelyard._llvm.budget import BuildProgress
 from wheelyard._llvm.shared_cache import SharedCache
 from wheelyard._publish import github_notes
 from wheelyard._release.wheelhouse import Wheelhouse
@@ -55,7 +55,7 @@ def test_the_shared_cache_gives_the_same_llvm(checkout, empty_cache, monkeypatch
 def test_a_stopped_build_hands_its_compiles_to_ccache(context, tmp_path):
     work = tmp_path / LLVM_KEY
     work.mkdir()
-    progress = Progress(work, SharedCache(context, str(SECOND / "stopped-build")))
+    progress = BuildProgress(work, SharedCache(context, str(SECOND / "stopped-build")))
     progress.restore()
     assert progress.env()["CCACHE_REMOTE_STORAGE"] == f"file:{work / 'progress'}"
     sizes = sorted(file.stat().st_size for file in work.glob("progress/*/*"))

@@ -1,6 +1,7 @@
 """The code keeps the shape that docs/design.md describes."""
 
 import ast
+import collections
 import re
 
 import pytest
@@ -100,3 +101,13 @@ def test_only_a_systems_own_folder_names_its_format_or_branches_on_it():
         for node in knowledge_of_systems(ast.parse(file.read_text())):
             wrong.append(f"{name}:{node.lineno}: {ast.unparse(node)[:60]}")
     assert not wrong, "\n".join(wrong)
+
+
+def test_no_class_name_is_defined_twice():
+    """So a search for a name finds one thing."""
+    places = collections.defaultdict(list)
+    for file in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ClassDef):
+                places[node.name].append(file.relative_to(SOURCE).as_posix())
+    assert {name: files for name, files in places.items() if len(files) > 1} == {}

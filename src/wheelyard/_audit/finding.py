@@ -19,7 +19,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     """A fault, with its rule's and its wheel's names."""
 
     rule: str

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from wheelyard._audit.finding import Finding
+from wheelyard._audit.finding import AuditFinding
 from wheelyard._core import console
 from wheelyard._core.secrets import redact
 
@@ -16,7 +16,7 @@ _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _BEFORE_CONFIG_LINE = re.compile(r"\n    (?=[\[\w])")
 
 
-def show(findings: Sequence[Finding], style: Style) -> None:
+def show(findings: Sequence[AuditFinding], style: Style) -> None:
     """Print the findings. Names from a wheel stay text, and can start no workflow command."""
     if style == "json":
         print(json.dumps({"findings": list(map(_redacted, findings))}, indent=2), flush=True)
@@ -34,6 +34,6 @@ def show(findings: Sequence[Finding], style: Style) -> None:
             console.result(f"{severity} [{finding.rule}] {location}\n    {message}")
 
 
-def _redacted(finding: Finding) -> dict[str, str]:
+def _redacted(finding: AuditFinding) -> dict[str, str]:
     """Hide secrets before JSON escapes them, after which they might not be recognised."""
     return {key: redact(text) for key, text in finding.as_json().items()}

@@ -20,7 +20,7 @@ from wheelyard._audit import (
     symbols,
 )
 from wheelyard._audit.audited_wheel import AuditedWheel
-from wheelyard._audit.finding import Fault, Finding
+from wheelyard._audit.finding import AuditFinding, Fault
 from wheelyard._audit.formats.table import RULES as OF_ONE_FORMAT
 from wheelyard._audit.release_set import release_set
 from wheelyard._audit.zip_form import zip_form
@@ -132,7 +132,7 @@ def inputs(settings: Settings) -> dict[str, object]:
     }
 
 
-def audit(context: Context, wheels: Sequence[Path], settings: Settings) -> list[Finding]:
+def audit(context: Context, wheels: Sequence[Path], settings: Settings) -> list[AuditFinding]:
     """Apply every rule to each wheel, and then to all of them as one release."""
     check_waivers(settings)
     neighbours = _file_names_by_project(wheels) if len(wheels) > 1 else {}
@@ -152,12 +152,12 @@ def _is_companion(wheel: Path) -> bool:
     return False
 
 
-def as_one_release(wheels: Sequence[Path]) -> list[Finding]:
+def as_one_release(wheels: Sequence[Path]) -> list[AuditFinding]:
     """Apply only the rule that compares wheels."""
     if len(wheels) < 2:
         return []
     rule = name_of(release_set)
-    return [Finding(rule, wheel.name, fault) for wheel, fault in release_set(wheels)]
+    return [AuditFinding(rule, wheel.name, fault) for wheel, fault in release_set(wheels)]
 
 
 def _file_names_by_project(wheels: Sequence[Path]) -> dict[str, set[str]]:
@@ -171,7 +171,7 @@ def _file_names_by_project(wheels: Sequence[Path]) -> dict[str, set[str]]:
 
 def _examine(
     context: Context, file: Path, settings: Settings, neighbours: Mapping[str, set[str]]
-) -> list[Finding]:
+) -> list[AuditFinding]:
     with context.scratch() as scratch, context.scratch() as companions:
         collector = _Collector(file, scratch)
         with collector.reporting_malformed(), concurrent.futures.ThreadPoolExecutor(1) as pool:
@@ -203,13 +203,13 @@ class _Collector:
     """The findings on one wheel, which is unpacked in ``folder``. A bad file is one more."""
 
     def __init__(self, file: Path, folder: Path) -> None:
-        self.findings: list[Finding] = []
+        self.findings: list[AuditFinding] = []
         self._file = file
         self._folder = folder
 
     def add(self, rule: Callable[..., object], faults: Iterable[Fault]) -> None:
         for fault in faults:
-            self.findings.append(Finding(name_of(rule), self._file.name, fault))
+            self.findings.append(AuditFinding(name_of(rule), self._file.name, fault))
 
     def apply(self, rules: Iterable[Rule], wheel: AuditedWheel) -> None:
         for rule in rules:
@@ -234,21 +234,21 @@ class _Collector:
             self.add(malformed, [malformed(error, self._folder)])
 
 
-def _gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+def _gravest_first(findings: Iterable[AuditFinding]) -> list[AuditFinding]:
     """Sort the findings. Several closures can lead to one fault, whose gravest form counts."""
 
-    def order(finding: Finding) -> tuple[int, str]:
+    def order(finding: AuditFinding) -> tuple[int, str]:
         return _SEVERITY_ORDER[finding.fault.severity], finding.rule
 
-    unique: dict[tuple[str, str, str], Finding] = {}
+    unique: dict[tuple[str, str, str], AuditFinding] = {}
     for finding in sorted(findings, key=order):
         unique.setdefault((finding.rule, finding.fault.member, finding.fault.cause), finding)
     return list(unique.values())
 
 
 def _apply_waivers(
-    findings: Iterable[Finding], waivers: Sequence[Waiver], wheel: str
-) -> list[Finding]:
+    findings: Iterable[AuditFinding], waivers: Sequence[Waiver], wheel: str
+) -> list[AuditFinding]:
     """Turn what is waived into notes, and report the waivers that are left over."""
     result = []
     unused = dict.fromkeys(each for each in waivers if each.rule != name_of(unshipped_code))
@@ -260,5 +260,5 @@ def _apply_waivers(
                 fault = Fault(fault.member, fault.cause, f"none; waived: {waiver.reason}", "note")
         result.append(dataclasses.replace(finding, fault=fault))
     for fault in unused_waiver(unused):
-        result.append(Finding(name_of(unused_waiver), wheel, fault))
+        result.append(AuditFinding(name_of(unused_waiver), wheel, fault))
     return result

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wheelyard._audit import metadata, output, rules, stray_files
-from wheelyard._audit.finding import Finding
+from wheelyard._audit.finding import AuditFinding
 from wheelyard._audit.output import Style
 from wheelyard._config.model import Settings
 from wheelyard._core import console
@@ -14,7 +14,9 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError, bullets
 
 
-def examine(context: Context, wheel: Path, settings: Settings) -> tuple[list[Finding], list[str]]:
+def examine(
+    context: Context, wheel: Path, settings: Settings
+) -> tuple[list[AuditFinding], list[str]]:
     """Audit a project's wheel. What only PyPI refuses is a warning, and is returned again apart."""
     findings = []
     refusals = []
@@ -27,7 +29,7 @@ def examine(context: Context, wheel: Path, settings: Settings) -> tuple[list[Fin
     return findings, refusals
 
 
-def conclude(findings: Sequence[Finding], style: Style) -> None:
+def conclude(findings: Sequence[AuditFinding], style: Style) -> None:
     """Print the findings, then fail if any is an error."""
     output.show(findings, style)
     errors = [finding for finding in findings if finding.fault.severity == "error"]

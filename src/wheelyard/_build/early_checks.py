@@ -14,7 +14,7 @@ from wheelyard._build.workspace import Workspace
 from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._llvm import lacking
 from wheelyard._toolchain import configured
-from wheelyard._toolchain.configured import ConfiguredBuild, Target
+from wheelyard._toolchain.configured import CmakeTarget, ConfiguredBuild
 
 
 class EarlyChecks:
@@ -118,7 +118,7 @@ class EarlyChecks:
             names = [self._shown(target) for target in built if target.is_linked]
             raise unshipped.error("would compile", names or [built[0].name], way)
 
-    def _refuse_imported(self, left: list[Target], way: str) -> None:
+    def _refuse_imported(self, left: list[CmakeTarget], way: str) -> None:
         module = self._settings.import_
         sources = self._inputs.sources.contents
         imported = early_imports.imported_by(module, self._project, sources) if module else set()
@@ -132,7 +132,7 @@ class EarlyChecks:
                     f"give it {way}.",
                 )
 
-    def _shown(self, target: Target) -> str:
+    def _shown(self, target: CmakeTarget) -> str:
         """Name a target's file as `build.add` would."""
         file = target.files[0]
         package = self._plan.package
@@ -140,8 +140,8 @@ class EarlyChecks:
 
 
 def _surely_built(
-    build: ConfiguredBuild, is_faulty: Callable[[Target], bool], *, builds_installed: bool
-) -> list[Target]:
+    build: ConfiguredBuild, is_faulty: Callable[[CmakeTarget], bool], *, builds_installed: bool
+) -> list[CmakeTarget]:
     """Return the faulty targets that the build cannot avoid. An example may never be built."""
     linked = [target for target in build.compiled if target.is_linked]
     faulty = list(filter(is_faulty, linked))

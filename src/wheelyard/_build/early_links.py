@@ -12,12 +12,12 @@ from wheelyard._core.errors import UsageError, bullets, first_few
 from wheelyard._llvm import lacking
 from wheelyard._llvm.install import Install
 from wheelyard._repair import origins
-from wheelyard._toolchain.configured import Target
+from wheelyard._toolchain.configured import CmakeTarget
 
 
-def check_llvm(targets: Sequence[Target], llvm: Install, folders: Sequence[Path]) -> None:
+def check_llvm(targets: Sequence[CmakeTarget], llvm: Install, folders: Sequence[Path]) -> None:
     """Refuse a link with a library of a backend, or of LLD, that ``llvm`` does not have."""
-    parts: set[lacking.Part] = set()
+    parts: set[lacking.LlvmPart] = set()
     lines = []
     for target in targets:
         if missing := missing_from_llvm(target, llvm, folders):
@@ -28,8 +28,8 @@ def check_llvm(targets: Sequence[Target], llvm: Install, folders: Sequence[Path]
 
 
 def missing_from_llvm(
-    target: Target, llvm: Install, folders: Sequence[Path]
-) -> Mapping[str, lacking.Part]:
+    target: CmakeTarget, llvm: Install, folders: Sequence[Path]
+) -> Mapping[str, lacking.LlvmPart]:
     """CMake hands a name that is no target's to the linker, which fails only after the compile."""
     searched = [*target.library_folders, *llvm.libraries, *folders]
     missing = {}
@@ -41,7 +41,7 @@ def missing_from_llvm(
     return missing
 
 
-def check_conda(targets: Sequence[Target], prefix: Path, tag: str, repair: Repair) -> None:
+def check_conda(targets: Sequence[CmakeTarget], prefix: Path, tag: str, repair: Repair) -> None:
     """Refuse a library of `build.conda` that takes more from the system than the tag promises."""
     faults = {}
     for target in targets:
@@ -57,7 +57,7 @@ def check_conda(targets: Sequence[Target], prefix: Path, tag: str, repair: Repai
 
 
 def too_new_from_conda(
-    target: Target, prefix: Path, tag: str, repair: Repair
+    target: CmakeTarget, prefix: Path, tag: str, repair: Repair
 ) -> Mapping[Path, list[str]]:
     """Return the libraries that the repair would have to bundle, each with what it needs."""
     platform = tags.parse(tag)

@@ -115,7 +115,7 @@ def _links(draft: Draft) -> list[str]:
     for record in recorded:
         try:
             inputs = shared_link.inputs(job, record.restore(folder), [], folder)
-        except records.CannotLinkAgainError as error:
+        except records.CannotRepeatLinkError as error:
             inputs = str(error)
         files.remove_tree(folder)
         digests.append(files.digest([record.mark, inputs]))

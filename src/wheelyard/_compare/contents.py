@@ -16,7 +16,7 @@ from pathlib import Path
 
 from wheelyard._binary import formats
 from wheelyard._compare import names, packages
-from wheelyard._compare.packages import Layout
+from wheelyard._compare.packages import ModuleLayout
 from wheelyard._remote.published import PublishedFile
 from wheelyard._wheel import archive, limits, split_record
 from wheelyard._wheel.archive import BadWheelError
@@ -43,7 +43,7 @@ class Contents:
     """``binaries`` has the unpacked size of each program and shared library, by its path."""
 
     size: int
-    layout: Layout
+    layout: ModuleLayout
     scripts: frozenset[str]
     binaries: Mapping[str, int]
     static_libraries: frozenset[str]

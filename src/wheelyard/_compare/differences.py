@@ -14,7 +14,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from wheelyard._compare import binaries, names, packages, requirements, wheels
 from wheelyard._compare.contents import Contents
 from wheelyard._compare.releases import Release
-from wheelyard._compare.wheels import ANY, Python, Wheel
+from wheelyard._compare.wheels import ANY, TaggedPython, Wheel
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
@@ -22,7 +22,7 @@ from wheelyard._systems import platforms
 
 Change = Literal["lost", "gained", "changed", "resized"]
 STATIC_LIBRARY = "static-library"
-_CURRENT = [Python.named(name) for name in DEFAULT_PYTHONS]
+_CURRENT = [TaggedPython.named(name) for name in DEFAULT_PYTHONS]
 _FIRST_FREE_THREADED = (3, 14)  # 3.13's build was an experiment.
 # A binary is shown as resized if it changed by at least this share and these bytes.
 _NOTABLE_SHARE = 0.1
@@ -158,14 +158,14 @@ class Comparison:
             elif was_served and was_promised and not is_served:
                 yield Difference("lost", "python", str(python), platform, "", self._excuse(python))
 
-    def _admits(self, release: Release, wheel: Wheel, python: Python) -> bool:
+    def _admits(self, release: Release, wheel: Wheel, python: TaggedPython) -> bool:
         """Go by ``requires-python``. An old wheel that was not read goes by its tags alone."""
         if release is self.old and wheel not in self._read:
             return True
         outcome = wheel.read()
         return not isinstance(outcome, Contents) or admits(allowed_by(outcome), python.version)
 
-    def _excuse(self, python: Python) -> str:
+    def _excuse(self, python: TaggedPython) -> str:
         if not any(self._admits(self.new, wheel, python) for wheel in self.new.wheels):
             return "requires-python rules it out"
         if (python.major, python.minor) < (_CURRENT[0].major, _CURRENT[0].minor):
@@ -216,7 +216,7 @@ def _platforms(release: Release) -> set[str]:
     return {platform for wheel in release.wheels for platform in wheel.platforms}
 
 
-def _chosen(release: Release, platform: str, python: Python) -> Wheel | None:
+def _chosen(release: Release, platform: str, python: TaggedPython) -> Wheel | None:
     """Return the wheel that an installer takes: the most specific of those that fit."""
 
     def rank(wheel: Wheel) -> tuple[bool, bool, int]:
@@ -227,7 +227,7 @@ def _chosen(release: Release, platform: str, python: Python) -> Wheel | None:
 
 
 def _likest(candidates: Sequence[Wheel], wheel: Wheel) -> Wheel:
-    def rank(other: Wheel) -> tuple[bool, list[Python]]:
+    def rank(other: Wheel) -> tuple[bool, list[TaggedPython]]:
         return bool(set(other.platforms) & set(wheel.platforms)), sorted(other.named_pythons)
 
     return max(candidates, key=rank)

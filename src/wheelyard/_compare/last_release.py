@@ -13,7 +13,7 @@ from typing import IO
 from wheelyard._compare import public_index, releases, wheels
 from wheelyard._compare.differences import allowed_by
 from wheelyard._compare.releases import Release
-from wheelyard._compare.wheels import Python, Wheel
+from wheelyard._compare.wheels import TaggedPython, Wheel
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError
@@ -91,7 +91,9 @@ def _age(wheel: Wheel) -> list[tuple[bool, int, int]]:
 def _of_platform(group: Sequence[Wheel]) -> PlatformFacts:
     sample = group[-1]
     contents = sample.contents
-    candidates = set(map(Python.named, DEFAULT_PYTHONS)).union(*(w.named_pythons for w in group))
+    candidates = set(map(TaggedPython.named, DEFAULT_PYTHONS)).union(
+        *(w.named_pythons for w in group)
+    )
     served = [python for python in sorted(candidates) if any(w.serves(python) for w in group)]
     return PlatformFacts(
         [str(python) for python in served if admits(allowed_by(contents), python.version)],

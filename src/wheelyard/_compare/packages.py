@@ -23,7 +23,7 @@ _OLD_NAMESPACE = re.compile(r"extend_path|declare_namespace")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ModuleLayout:
     """Where a wheel's modules lie. ``files`` and ``added_folders`` are below site-packages.
 
     ``markers`` are the top-level packages whose `__init__.py` does nothing that users would miss.
@@ -39,7 +39,7 @@ class Layout:
         return frozenset(module[0] for module in _as_meant(self))
 
 
-def layout_of(paths: Iterable[str], text_of: Callable[[str], str | None]) -> Layout:
+def layout_of(paths: Iterable[str], text_of: Callable[[str], str | None]) -> ModuleLayout:
     """Sort a wheel's members. ``text_of`` reads a small one, and gives None for any other."""
     files = set()
     folders = set()
@@ -59,10 +59,10 @@ def layout_of(paths: Iterable[str], text_of: Callable[[str], str | None]) -> Lay
                     folders.add(posixpath.normpath(line.rstrip().replace("\\", "/")))
     # A package's own folder may be added too, but its modules are not meant as top-level ones.
     folders = {folder for folder in folders if f"{folder}/{_INIT}.py" not in files}
-    return Layout(frozenset(files), frozenset(folders), runs_code, frozenset(markers))
+    return ModuleLayout(frozenset(files), frozenset(folders), runs_code, frozenset(markers))
 
 
-def missing(had: Layout, has: Layout) -> list[str]:
+def missing(had: ModuleLayout, has: ModuleLayout) -> list[str]:
     """Return the top-level packages of ``had`` that ``has`` does not give."""
     folders = {"", *has.added_folders}
     if has.runs_code_at_start:  # That code is not run here, and may add the same folders.
@@ -82,7 +82,7 @@ def missing(had: Layout, has: Layout) -> list[str]:
     return sorted(lost)
 
 
-def gained(old: Layout, new: Layout) -> list[str]:
+def gained(old: ModuleLayout, new: ModuleLayout) -> list[str]:
     """A package that only got an `__init__` is no gain."""
     return [name for name in missing(new, old) if name not in old.top_names]
 
@@ -110,7 +110,7 @@ def _modules(files: Iterable[str], folder: str) -> set[Module]:
     return found
 
 
-def _as_meant(layout: Layout) -> set[Module]:
+def _as_meant(layout: ModuleLayout) -> set[Module]:
     """Return the modules by the names that users import. One in an added folder has two."""
     added = tuple(f"{folder}/" for folder in layout.added_folders)
     found = _modules((path for path in layout.files if not path.startswith(added)), "")
@@ -119,10 +119,10 @@ def _as_meant(layout: Layout) -> set[Module]:
     return found
 
 
-def _is_now_namespace(name: str, had: Layout, has: Layout) -> bool:
+def _is_now_namespace(name: str, had: ModuleLayout, has: ModuleLayout) -> bool:
     """Say whether a package that dropped its `__init__` lost nothing by that."""
 
-    def sources(layout: Layout) -> set[str]:
+    def sources(layout: ModuleLayout) -> set[str]:
         inside = {path for path in layout.files if path.startswith(f"{name}/")}
         return {path for path in inside if path.endswith(".py")}
 

@@ -23,14 +23,14 @@ Rows = list[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class CompareFinding:
     """A difference, and what follows from it."""
 
     difference: Difference
     verdict: str
 
 
-def show(comparison: Comparison, findings: Sequence[Finding], where: str) -> None:
+def show(comparison: Comparison, findings: Sequence[CompareFinding], where: str) -> None:
     """Print the comparison, and add it to the job's summary if there is one."""
     old = comparison.old
     new = comparison.new
@@ -61,17 +61,17 @@ def in_words(loss: Difference) -> str:
     return phrases.get(loss.kind, f"the {loss.kind} {loss.name}")
 
 
-def _conclusion(findings: Sequence[Finding]) -> str:
+def _conclusion(findings: Sequence[CompareFinding]) -> str:
     losses = [finding for finding in findings if finding.difference.change == "lost"]
     if any(finding.verdict == STOPS for finding in losses):
         return "What was lost stops the upload."
     return "No loss stops the upload." if losses else "Nothing was lost."
 
 
-def _changes(comparison: Comparison, findings: Sequence[Finding]) -> Rows:
+def _changes(comparison: Comparison, findings: Sequence[CompareFinding]) -> Rows:
     """Give each difference one row, however many platforms have it. Those that stop come first."""
 
-    def order(finding: Finding) -> tuple[bool, int, int]:
+    def order(finding: CompareFinding) -> tuple[bool, int, int]:
         change, kind = finding.difference.change, finding.difference.kind
         return finding.verdict != STOPS, _CHANGES.index(change), _KINDS.index(kind)
 
@@ -139,7 +139,7 @@ def _on(wheel: Wheel) -> str:
     return ", ".join(wheel.platforms)
 
 
-def _pythons(wheel: Wheel | None) -> list[wheels.Python]:
+def _pythons(wheel: Wheel | None) -> list[wheels.TaggedPython]:
     return sorted(wheel.named_pythons) if wheel else []
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wheelyard._compare import report
 from wheelyard._compare.differences import Comparison, Difference
 from wheelyard._compare.releases import Release
-from wheelyard._compare.report import STOPS, Finding
+from wheelyard._compare.report import STOPS, CompareFinding
 from wheelyard._config.tables.compare import LOSSES, AcceptedLoss
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError, bullets
@@ -53,7 +53,7 @@ def hold(successions: Sequence[Succession], where: str) -> None:
         ]
         comparison = Comparison(old, new, siblings)
         findings = [
-            Finding(difference, _verdict(difference, comparison, rules))
+            CompareFinding(difference, _verdict(difference, comparison, rules))
             for difference in comparison.differences()
         ]
         report.show(comparison, findings, where)

@@ -22,7 +22,7 @@ _KINDS = {"cp": "", "py": "", "pp": "pypy"}
 
 
 @dataclass(frozen=True, order=True)
-class Python:
+class TaggedPython:
     """An interpreter. ``kind`` is empty for CPython."""
 
     kind: str
@@ -31,7 +31,7 @@ class Python:
     minor: int
 
     @classmethod
-    def named(cls, name: str) -> "Python":
+    def named(cls, name: str) -> "TaggedPython":
         """Read a name as the config has it, such as ``3.14t``."""
         major, minor = name.rstrip("t").split(".")
         return cls("", name.endswith("t"), int(major), int(minor))
@@ -62,11 +62,11 @@ class Wheel:
         return tag.abi if tag.abi.startswith("cp") else tag.interpreter
 
     @property
-    def named_pythons(self) -> set[Python]:
+    def named_pythons(self) -> set[TaggedPython]:
         """The Pythons that its tags name. An abi3 or a py3 wheel serves more."""
         return {python for tag in self.tags if (python := _python_of(tag))}
 
-    def serves(self, python: Python) -> bool:
+    def serves(self, python: TaggedPython) -> bool:
         return any(_serves(tag, python) for tag in self.tags)
 
     def oldest_system(self) -> str:
@@ -124,16 +124,16 @@ def _platforms_of(platform_tag: str) -> list[str]:
     return [platforms.name_of(system, arch) for arch in tag.arches]
 
 
-def _python_of(tag: Tag) -> Python | None:
+def _python_of(tag: Tag) -> TaggedPython | None:
     parts = _INTERPRETER.fullmatch(tag.interpreter)
     if not (parts and parts["minor"]):
         return None
     kind = _KINDS.get(parts["kind"], parts["kind"])
     is_free_threaded = tag.abi.startswith(("cp", "abi")) and tag.abi.endswith("t")
-    return Python(kind, is_free_threaded, int(parts["major"]), int(parts["minor"]))
+    return TaggedPython(kind, is_free_threaded, int(parts["major"]), int(parts["minor"]))
 
 
-def _serves(tag: Tag, python: Python) -> bool:
+def _serves(tag: Tag, python: TaggedPython) -> bool:
     named = _python_of(tag)
     if named is None:
         return tag.interpreter == f"py{python.major}"

@@ -50,7 +50,7 @@ _LLVMS_CALLERS = (
 )
 
 
-class Linked(Protocol):
+class LinkedBinary(Protocol):
     """A binary of any format."""
 
     @property
@@ -101,7 +101,7 @@ class SdkVerdict:
 def decide(
     setting: bool | None,
     files: Iterable[Path],
-    binaries: Sequence[Linked] = (),
+    binaries: Sequence[LinkedBinary] = (),
     *,
     sharer: str = "",
     called: Mapping[Path, str] | None = None,
@@ -131,7 +131,7 @@ def decide(
     return _by_own_interface(binaries, lookups) if lookups else SdkVerdict()
 
 
-def _by_own_interface(binaries: Sequence[Linked], lookups: Lookups) -> SdkVerdict:
+def _by_own_interface(binaries: Sequence[LinkedBinary], lookups: Lookups) -> SdkVerdict:
     """Find a host that asks a plugin for a symbol which the wheel's headers declare."""
     entries = lookups.headers.entry_points
     for binary in binaries if entries else ():
@@ -150,11 +150,11 @@ def _by_own_interface(binaries: Sequence[Linked], lookups: Lookups) -> SdkVerdic
     return SdkVerdict()
 
 
-def _can_look_up(binary: Linked) -> bool:
+def _can_look_up(binary: LinkedBinary) -> bool:
     return "dlsym" in binary.imports or any(_DYNAMIC_LIBRARY in name for name in binary.imports)
 
 
-def _among_strings(names: set[str], binary: Linked) -> set[str]:
+def _among_strings(names: set[str], binary: LinkedBinary) -> set[str]:
     """Return the names that are whole strings of a binary."""
     if not names:
         return set()
@@ -193,11 +193,11 @@ def loader_among(names: Iterable[str]) -> str:
     return next((plain for start, plain in LOADERS.items() if found.startswith(start)), "")
 
 
-def _is_plugin(binary: Linked) -> bool:
+def _is_plugin(binary: LinkedBinary) -> bool:
     return not binary.is_program and not binary.exports.isdisjoint(_ENTRY_POINTS)
 
 
-def _loader_of(binary: Linked, *, ships_plugins: bool) -> str:
+def _loader_of(binary: LinkedBinary, *, ships_plugins: bool) -> str:
     """Say how a binary loads plugins that can call its LLVM, if it does."""
     if loader := loader_among(binary.exports):
         # Its LLVM is static, and on offer. A program offers it only if it was linked for plugins.
@@ -214,7 +214,7 @@ def _loader_of(binary: Linked, *, ships_plugins: bool) -> str:
     return f"dlsym and {asked[0]}" if asked and _LOADERS_MESSAGE not in constants else ""
 
 
-def _has_llvms_caller(binary: Linked) -> bool:
+def _has_llvms_caller(binary: LinkedBinary) -> bool:
     constants = binary.constants
     return any(text in constants for text in _LLVMS_CALLERS)
 

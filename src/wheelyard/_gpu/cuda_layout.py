@@ -20,7 +20,7 @@ _DRIVER_STUB = "lib/stubs/libcuda.so"
 
 
 @dataclass(frozen=True)
-class Layout(abc.ABC):
+class CudaLayout(abc.ABC):
     """``locked`` has nvcc's environment and, for a cross build, that of the target's libraries."""
 
     context: Context
@@ -45,7 +45,7 @@ class Layout(abc.ABC):
         """Return the variables that nvcc needs to find its files."""
 
 
-class FlatLayout(Layout):
+class FlatLayout(CudaLayout):
     """The packages are used where conda puts them."""
 
     def root(self) -> Path:
@@ -55,7 +55,7 @@ class FlatLayout(Layout):
         return {"INCLUDE": include_path(root, compiler_env)}
 
 
-class TargetsLayout(Layout):
+class TargetsLayout(CudaLayout):
     """Each platform's files are in ``targets/``, with links to them as NVIDIA's installer makes."""
 
     def root(self) -> Path:
@@ -91,7 +91,7 @@ class TargetsLayout(Layout):
         self.compiler.write_stub(tools / native / _DRIVER_STUB, target / _DRIVER_STUB)
 
 
-LAYOUTS: dict[str, type[Layout]] = {"flat": FlatLayout, "targets": TargetsLayout}
+LAYOUTS: dict[str, type[CudaLayout]] = {"flat": FlatLayout, "targets": TargetsLayout}
 
 
 def _add_nvidia_paths(root: Path, target: Path) -> None:

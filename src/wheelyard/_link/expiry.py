@@ -21,7 +21,7 @@ def sweep(records: Path) -> None:
     """Remove the records that are a day old, and the oldest of an output that is linked often.
 
     An output's newest record stays for as long as the output does, since an incremental build may
-    not link again. It shares its files with that build, so it takes no room.
+    not redo the link. It shares its files with that build, so it takes no room.
     """
     links: collections.Counter[str | None] = collections.Counter()
     for made, folder in _newest_first(records):

@@ -16,7 +16,7 @@ FOLDER = "links"  # In the cache, in a build's folder, and in a raw wheel's entr
 _SOURCES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".m", ".mm", ".s", ".cu", ".hip", ".f90")
 
 
-class CannotLinkAgainError(Exception):
+class CannotRepeatLinkError(Exception):
     """A second link could not be shown to behave as the first does."""
 
 
@@ -61,15 +61,15 @@ class Record:
     def restore(self, folder: Path) -> RecordedLink:
         """Lay the inputs out in ``folder``."""
         if self._format > recorder.FORMAT:
-            raise CannotLinkAgainError("its link was recorded by a later wheelyard")
+            raise CannotRepeatLinkError("its link was recorded by a later wheelyard")
         if changed := self._changed():
-            raise CannotLinkAgainError(
+            raise CannotRepeatLinkError(
                 f"{Path(changed[0]).name} was changed or removed after the link"
             )
         # A cache entry's key stands for the files outside the build.
         absent = () if "changed" in self._fields else self._fields.get("absent", ())
         if added := list(filter(os.path.isfile, absent)):
-            raise CannotLinkAgainError(f"the linker would now find {added[0]}, which is new")
+            raise CannotRepeatLinkError(f"the linker would now find {added[0]}, which is new")
         if (self.folder / recorder.INPUTS).is_dir():
             files.link_tree(self.folder / recorder.INPUTS, folder)
         if self._format == 1:
@@ -108,7 +108,7 @@ class Record:
         """That has the arguments of the locked lld, with the paths that they had in the build."""
         build, cwd = self._fields["build"], self._fields["cwd"]
         if not Path(cwd).is_relative_to(build):
-            raise CannotLinkAgainError(f"it was linked outside the build's folder, in {cwd}")
+            raise CannotRepeatLinkError(f"it was linked outside the build's folder, in {cwd}")
 
         def moved(text: str) -> str:
             return str(folder).join(map(self._moved, text.split(build)))
@@ -122,11 +122,11 @@ def _refuse_unrecorded_inputs(link: RecordedLink) -> None:
     for word in link.command[1:]:
         is_source = word.lower().endswith(_SOURCES) and not word.startswith("-")
         if is_source and (link.cwd / word).is_file():
-            raise CannotLinkAgainError(
+            raise CannotRepeatLinkError(
                 f"the command that links it also compiles {Path(word).name}. Compile that first"
             )
         if "-filelist" in word.split(","):
-            raise CannotLinkAgainError("its inputs are in a -filelist. Use an @FILE for them")
+            raise CannotRepeatLinkError("its inputs are in a -filelist. Use an @FILE for them")
 
 
 def read(folder: Path, cache: Path) -> list[Record]:

@@ -41,7 +41,7 @@ class Budget:
         )
 
 
-class Progress:
+class BuildProgress:
     """What one build has compiled so far, as a second storage folder of ccache.
 
     Unlike the build tree it holds no absolute paths or dates, so it works on any machine. Unlike

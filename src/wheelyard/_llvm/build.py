@@ -24,7 +24,7 @@ from wheelyard._llvm import (
     patches,
     shared_cache,
 )
-from wheelyard._llvm.budget import Budget, OutOfTimeError, Progress
+from wheelyard._llvm.budget import Budget, BuildProgress, OutOfTimeError
 from wheelyard._llvm.recipe import Recipe
 from wheelyard._systems import platforms
 from wheelyard._toolchain import ccache, cmake, python
@@ -69,7 +69,7 @@ class SourceBuild:
         self._tree = self._work / "build"
         self._prefix = self._work / "install"
         self._budget = Budget()
-        self._progress = Progress(
+        self._progress = BuildProgress(
             self._work, shared_cache.configured(context, settings.shared_cache)
         )
         self._jobs = jobs.plan(context, settings.launcher, asked_jobs, debug=recipe.has_debug_info)

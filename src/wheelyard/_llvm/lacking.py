@@ -23,35 +23,35 @@ class LackingError(UsageError):
 
 
 @dataclass(frozen=True, order=True)
-class Part:
+class LlvmPart:
     """A backend or a subproject, and the key of ``[tool.wheelyard.llvm]`` that lists it."""
 
     key: str
     name: str
 
 
-def of_library(library: str, llvm: Install) -> Part | None:
+def of_library(library: str, llvm: Install) -> LlvmPart | None:
     """Return the part that would have a library, such as ``lldELF``, if the install lacks it."""
     if backend := _BACKEND_LIBRARY.fullmatch(library):
-        return None if backend[1] in llvm.targets else Part("targets", backend[1])
+        return None if backend[1] in llvm.targets else LlvmPart("targets", backend[1])
     if LLD_LIBRARY.fullmatch(library):
         return _project("lld", llvm)
     return None
 
 
-def in_failure(output: str, llvm: Install) -> set[Part]:
+def in_failure(output: str, llvm: Install) -> set[LlvmPart]:
     """Return the parts for lack of which a configure step has failed."""
     errors = " ".join(" ".join(_CMAKE_ERROR.findall(output)).split())
     projects = [_project(name.lower(), llvm) for name in _NO_PACKAGE.findall(errors)]
     backends = set(_NO_BACKEND.findall(errors)).difference(llvm.targets)
-    return {*filter(None, projects), *(Part("targets", name) for name in backends)}
+    return {*filter(None, projects), *(LlvmPart("targets", name) for name in backends)}
 
 
-def _project(name: str, llvm: Install) -> Part | None:
-    return None if (llvm.prefix / "lib/cmake" / name).is_dir() else Part("projects", name)
+def _project(name: str, llvm: Install) -> LlvmPart | None:
+    return None if (llvm.prefix / "lib/cmake" / name).is_dir() else LlvmPart("projects", name)
 
 
-def error(parts: Iterable[Part], evidence: str) -> LackingError:
+def error(parts: Iterable[LlvmPart], evidence: str) -> LackingError:
     """``evidence`` says how the build asked for them."""
     ordered = sorted(parts)
     names = ", ".join(part.name for part in ordered)

@@ -47,22 +47,22 @@ class _Place(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Fault:
+class PatchFault:
     """``problem`` continues a sentence that starts with the line's number."""
 
     line: int
     problem: str
 
 
-def first_fault(patch: bytes) -> Fault | None:
+def first_fault(patch: bytes) -> PatchFault | None:
     """Return the first line whose change would be lost. git itself reports any other fault."""
     place = _Place.PROSE
     whole_lines = patch.count(b"\n")
     for number, line, following in _outside_hunks(patch):
         if number > whole_lines and place is _Place.GIT_HEADER and _HEADER_FIELD.match(line):
-            return Fault(number, "has no line end")
+            return PatchFault(number, "has no line end")
         if problem := _problem(line, following, place):
-            return Fault(number, problem)
+            return PatchFault(number, problem)
         place = _place_after(line, following, place)
     return None
 

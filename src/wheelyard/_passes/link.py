@@ -19,11 +19,11 @@ class LinkPass(WheelPass):
     def run(self, draft: Draft) -> Draft:
         if not draft.links:
             return draft
-        from wheelyard._repair import link_again  # A cached run has no use for it.
+        from wheelyard._repair import repeat_links  # A cached run has no use for it.
 
         # A config serves many targets, so there a setting that one cannot honour is only a warning.
         is_typed = draft.request.tag is None
-        request = link_again.run(
+        request = repeat_links.run(
             draft.job, draft.tree, draft.request, draft.links / "links", insists=is_typed
         )
         return dataclasses.replace(draft, request=request)

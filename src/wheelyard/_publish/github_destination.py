@@ -14,7 +14,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._publish import github_assets, github_notes, github_release, nightly
 from wheelyard._publish.destination import Builds, PublishedWheel
-from wheelyard._publish.github_release import Release
+from wheelyard._publish.github_release import WantedRelease
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 from wheelyard._remote.github import Json, Repository, with_retries
 from wheelyard._remote.published import HttpFile, PublishedFile
@@ -139,7 +139,7 @@ def download_asset(repository: Repository, tag: str, name: str, file: Path) -> N
 
 def releases_for(
     context: Context, repository: Repository, wheelhouse: Wheelhouse, builds: Builds
-) -> list[Release]:
+) -> list[WantedRelease]:
     """Sort the builds' files into the releases that they belong in."""
     by_tag: dict[str, list[tuple[Target, TargetBuild]]] = {}
     for target, target_build in builds:
@@ -156,5 +156,5 @@ def releases_for(
         artifacts = distinct(target_builds, "companion", "wheel", "archive", "sdist")
         wanted = {wheelhouse.path(artifact): artifact.sha256 for artifact in artifacts}
         variants = {target.variant for target, _ in group}
-        releases.append(Release(context, repository, *group[0], wanted, variants))
+        releases.append(WantedRelease(context, repository, *group[0], wanted, variants))
     return releases

@@ -59,7 +59,7 @@ def holds_promoted_files(target: Target, tags: Collection[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Release:
+class WantedRelease:
     """What is wanted. ``wanted`` maps each file to its hash.
 
     ``variants`` are those that the files belong to. ``prunes`` is off where a static index decides

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from wheelyard._core.errors import WheelyardError
-from wheelyard._publish.static_records import Record, Records, key_of
+from wheelyard._publish.static_records import Records, UploadRecord, key_of
 
 _STALE_AFTER = timedelta(days=1)  # No run takes as long, so such a claim is a killed run's.
 
 
-def list_records(index: str, records: Records, new: Sequence[Record]) -> None:
+def list_records(index: str, records: Records, new: Sequence[UploadRecord]) -> None:
     """List all of the records, or none. Their files must be there already."""
     # GitHub gives an asset's name to only one upload, so files in a release need no claim.
     claims = [record for record in new if not record.release]
@@ -36,7 +36,7 @@ def list_records(index: str, records: Records, new: Sequence[Record]) -> None:
             records.remove(claim, "claimed")
 
 
-def _refuse_rivals(index: str, records: Records, record: Record) -> None:
+def _refuse_rivals(index: str, records: Records, record: UploadRecord) -> None:
     # A rival is listed before it drops its claim, so in this order it is seen at least once.
     for claim in records.of(record.variant, "claimed"):
         if claim.age < _STALE_AFTER and (name := _clash(record, claim)):
@@ -51,7 +51,7 @@ def _refuse_rivals(index: str, records: Records, record: Record) -> None:
             raise WheelyardError(cause, "raise the version.")
 
 
-def _clash(ours: Record, theirs: Record) -> str | None:
+def _clash(ours: UploadRecord, theirs: UploadRecord) -> str | None:
     """Return a name that the two records have with differing contents."""
     hashes = {file.name: file.sha256 for file in theirs.files}
     for file in ours.files:

@@ -15,7 +15,7 @@ from wheelyard._core.errors import UsageError, WheelyardError, bullets
 from wheelyard._publish import nightly, static_claims, static_pages, static_shipment
 from wheelyard._publish.destination import Builds, PublishedWheel
 from wheelyard._publish.static_files import BesidePages, FileHost, InReleases, Shipment
-from wheelyard._publish.static_records import Record, Records
+from wheelyard._publish.static_records import Records, UploadRecord
 from wheelyard._publish.static_upkeep import Upkeep
 from wheelyard._publish.storage import FileStorage, IndexFolder, Storage
 from wheelyard._publish.storage_git import PagesBranch
@@ -145,7 +145,7 @@ class StaticDestination:
             upkeep.run()
             self._confirm(upkeep.new)
 
-    def _confirm(self, record: Record) -> None:
+    def _confirm(self, record: UploadRecord) -> None:
         """Read the pages back."""
         what = f"{record.project} {record.version} {record.variant}".rstrip()
         listed = {other.id for other in self._records.of(record.variant)}

@@ -19,8 +19,8 @@ from wheelyard._publish.github_assets import (
     is_for_an_index,
 )
 from wheelyard._publish.github_destination import download_asset, open_asset, releases_for
-from wheelyard._publish.github_release import Release
-from wheelyard._publish.static_records import IndexFile, Record
+from wheelyard._publish.github_release import WantedRelease
+from wheelyard._publish.static_records import IndexFile, UploadRecord
 from wheelyard._publish.storage import FileStorage
 from wheelyard._release.wheelhouse import Wheelhouse
 from wheelyard._remote.github import Repository, with_retries
@@ -33,7 +33,7 @@ class Shipment:
 
     wheelhouse: Wheelhouse
     builds: Builds
-    records: Sequence[Record]
+    records: Sequence[UploadRecord]
     paths: Mapping[str, Path]
 
 
@@ -52,19 +52,19 @@ class FileHost(Protocol):
     def add(self, shipment: Shipment) -> None:
         """Store the files, and see that they are there."""
 
-    def remove(self, records: Sequence[Record], staying: Sequence[Record]) -> None:
+    def remove(self, records: Sequence[UploadRecord], staying: Sequence[UploadRecord]) -> None:
         """Delete the records' files, apart from those that a staying record has too."""
 
-    def download(self, record: Record, file: IndexFile, path: Path) -> None:
+    def download(self, record: UploadRecord, file: IndexFile, path: Path) -> None:
         """Save one file."""
 
-    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+    def open(self, record: UploadRecord, file: IndexFile) -> IO[bytes]:
         """Open one file, to read parts of it."""
 
-    def capacity(self, new: Record, listed: Sequence[Record]) -> int | None:
+    def capacity(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> int | None:
         """Return how many files the listed records may have beside a new one, if it matters."""
 
-    def lost(self, new: Record, listed: Sequence[Record]) -> list[Record]:
+    def lost(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> list[UploadRecord]:
         """Return the records whose files something else has removed or replaced."""
 
 
@@ -89,23 +89,23 @@ class BesidePages:
                 for suffix in file.suffixes:
                     self._put(file.key + suffix, shipment.paths[file.name + suffix])
 
-    def remove(self, records: Sequence[Record], staying: Sequence[Record]) -> None:
+    def remove(self, records: Sequence[UploadRecord], staying: Sequence[UploadRecord]) -> None:
         for key in sorted(_keys(records) - _keys(staying)):
             self.storage.delete(key)
 
-    def download(self, record: Record, file: IndexFile, path: Path) -> None:
+    def download(self, record: UploadRecord, file: IndexFile, path: Path) -> None:
         if not self.storage.download(file.key, path):
             raise _lacking(file)
 
-    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+    def open(self, record: UploadRecord, file: IndexFile) -> IO[bytes]:
         if self.storage.size(file.key) is None:
             raise _lacking(file)
         return RangedFile(file.size, functools.partial(self.storage.read_range, file.key))
 
-    def capacity(self, new: Record, listed: Sequence[Record]) -> None:
+    def capacity(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> None:
         return None
 
-    def lost(self, new: Record, listed: Sequence[Record]) -> list[Record]:
+    def lost(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> list[UploadRecord]:
         return []
 
     def _put(self, key: str, path: Path) -> None:
@@ -122,7 +122,7 @@ def _lacking(file: IndexFile) -> WheelyardError:
     return WheelyardError(f"The index lists {file.name}, and lacks it.", "publish it again.")
 
 
-def _keys(records: Sequence[Record]) -> set[str]:
+def _keys(records: Sequence[UploadRecord]) -> set[str]:
     keys: set[str] = set()
     for record in records:
         for file in record.files:
@@ -130,7 +130,7 @@ def _keys(records: Sequence[Record]) -> set[str]:
     return keys
 
 
-def _asset_names(records: Sequence[Record]) -> set[str]:
+def _asset_names(records: Sequence[UploadRecord]) -> set[str]:
     return {name for record in records for name in record.asset_names}
 
 
@@ -161,7 +161,7 @@ class InReleases:
         for release in self._releases(shipment):
             with_retries(f"publishing {release.tag}", release.sync, self.retry_seconds)
 
-    def remove(self, records: Sequence[Record], staying: Sequence[Record]) -> None:
+    def remove(self, records: Sequence[UploadRecord], staying: Sequence[UploadRecord]) -> None:
         # A tagged release is never thinned out.
         nightlies = [record for record in records if record.nightly_time]
         for tag in sorted({record.release for record in nightlies if record.release}):
@@ -170,7 +170,7 @@ class InReleases:
             delete = functools.partial(self._delete, tag, leaving, kept)
             with_retries("removing old nightlies", delete, self.retry_seconds)
 
-    def _delete(self, tag: str, records: Sequence[Record], kept: set[str]) -> None:
+    def _delete(self, tag: str, records: Sequence[UploadRecord], kept: set[str]) -> None:
         release = self.repository.release(tag)
         if release is None:
             return
@@ -188,23 +188,23 @@ class InReleases:
         if unwanted:
             assets.settle(unwanted)
 
-    def download(self, record: Record, file: IndexFile, path: Path) -> None:
+    def download(self, record: UploadRecord, file: IndexFile, path: Path) -> None:
         download_asset(self.repository, record.release or "", file.name, path)
 
-    def open(self, record: Record, file: IndexFile) -> IO[bytes]:
+    def open(self, record: UploadRecord, file: IndexFile) -> IO[bytes]:
         tag = record.release or ""
         assets = with_retries(f"reading {tag}", lambda: self.repository.public_assets(tag))
         if file.name not in assets:
             raise _lacking(file)
         return open_asset(self.repository, assets[file.name])
 
-    def capacity(self, new: Record, listed: Sequence[Record]) -> int:
+    def capacity(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> int:
         others = {*self._digests(new), *new.asset_names} - {CHECKSUMS}
         for record in listed:
             others -= record.asset_names
         return CAPACITY - len(others)
 
-    def lost(self, new: Record, listed: Sequence[Record]) -> list[Record]:
+    def lost(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> list[UploadRecord]:
         # `listed` was read before the assets, so no record in it is still being uploaded.
         digests = self._digests(new)
 
@@ -214,12 +214,12 @@ class InReleases:
         same_release = [record for record in listed if record.release == new.release]
         return [record for record in same_release if not all(map(is_there, record.files))]
 
-    def _digests(self, record: Record) -> dict[str, str | None]:
+    def _digests(self, record: UploadRecord) -> dict[str, str | None]:
         tag = record.release or ""
         assets = with_retries(f"reading {tag}", lambda: self.repository.public_assets(tag))
         return {name: asset.get("digest") for name, asset in assets.items()}
 
-    def _releases(self, shipment: Shipment) -> list[Release]:
+    def _releases(self, shipment: Shipment) -> list[WantedRelease]:
         found = []
         wheelhouse = shipment.wheelhouse
         for release in releases_for(self.context, self.repository, wheelhouse, shipment.builds):

@@ -6,7 +6,7 @@ import urllib.parse
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from wheelyard._publish.static_records import IndexFile, Record
+from wheelyard._publish.static_records import IndexFile, UploadRecord
 from wheelyard._wheel.filenames import project_of, spelled_version
 
 _API_VERSION = "1.1"
@@ -23,9 +23,9 @@ def is_ours(page: bytes) -> bool:
     return _MARK.encode() in page
 
 
-def listed_files(records: Sequence[Record]) -> dict[str, tuple[Record, IndexFile]]:
+def listed_files(records: Sequence[UploadRecord]) -> dict[str, tuple[UploadRecord, IndexFile]]:
     """Return the files by name. If two records have one name, the first keeps it."""
-    found: dict[str, tuple[Record, IndexFile]] = {}
+    found: dict[str, tuple[UploadRecord, IndexFile]] = {}
     for record in records:
         for file in record.files:
             found.setdefault(file.name, (record, file))
@@ -33,7 +33,7 @@ def listed_files(records: Sequence[Record]) -> dict[str, tuple[Record, IndexFile
 
 
 def render(
-    variant: str, records: Sequence[Record], emptied: Iterable[str] = ()
+    variant: str, records: Sequence[UploadRecord], emptied: Iterable[str] = ()
 ) -> dict[str, bytes]:
     """Return one variant's pages by their keys. The ``emptied`` projects may have no file left."""
     projects: dict[str, list[Json]] = {project: [] for project in emptied}
@@ -64,7 +64,7 @@ def hashes_in(page: bytes | None) -> dict[str, str]:
         return {}  # The next publisher writes the page anew, or refuses it as a stranger's.
 
 
-def _entry(record: Record, file: IndexFile) -> Json:
+def _entry(record: UploadRecord, file: IndexFile) -> Json:
     # Relative links let the index be served from any address.
     to_root = "../../" if record.variant else "../"
     entry: Json = {

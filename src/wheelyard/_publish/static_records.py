@@ -45,7 +45,7 @@ class IndexFile:
 
 
 @dataclass(frozen=True)
-class Record:
+class UploadRecord:
     """The files of one variant that were published together.
 
     ``release`` is the tag of the GitHub release that holds them, if one does. ``others`` are that
@@ -89,13 +89,13 @@ class Records:
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._read: dict[str, Record] = {}
+        self._read: dict[str, UploadRecord] = {}
 
-    def of(self, variant: str, state: State = "listed") -> list[Record]:
+    def of(self, variant: str, state: State = "listed") -> list[UploadRecord]:
         """Return a variant's records, in the order in which they were published."""
         return [record for record in self.all(state) if record.variant == variant]
 
-    def all(self, state: State) -> list[Record]:
+    def all(self, state: State) -> list[UploadRecord]:
         found = []
         for key in self._storage.keys(f"{RECORDS}/{state}"):
             # Another publisher may remove a record between the listing and the reading.
@@ -107,21 +107,21 @@ class Records:
                 found.append(self._read[key])
         return sorted(found, key=lambda record: (record.published, record.id))
 
-    def add(self, record: Record, state: State) -> None:
+    def add(self, record: UploadRecord, state: State) -> None:
         document = {"format": FORMAT, **dataclasses.asdict(record)}
         self._storage.write(key_of(record, state), json.dumps(document, indent=2).encode())
 
-    def remove(self, record: Record, state: State) -> None:
+    def remove(self, record: UploadRecord, state: State) -> None:
         self._storage.delete(key_of(record, state))
 
 
-def key_of(record: Record, state: State) -> str:
+def key_of(record: UploadRecord, state: State) -> str:
     """Return where a record is stored. Two runs with the same files each have their own claim."""
     run = f"-{files.digest(record.published)[:8]}" if state == "claimed" else ""
     return f"{RECORDS}/{state}/{record.id}{run}.json"
 
 
-def _parse(key: str, data: bytes) -> Record:
+def _parse(key: str, data: bytes) -> UploadRecord:
     try:
         fields = json.loads(data)
         if (found := fields.pop("format")) != FORMAT:
@@ -129,7 +129,7 @@ def _parse(key: str, data: bytes) -> Record:
             raise WheelyardError(cause, "upgrade wheelyard.")
         fields["files"] = tuple(IndexFile(**file) for file in fields["files"])
         fields["others"] = tuple(fields["others"])
-        record = Record(**fields)
+        record = UploadRecord(**fields)
         datetime.fromisoformat(record.published)
         # These become paths that are deleted.
         for file in record.files:

@@ -8,7 +8,7 @@ from wheelyard._core import files
 from wheelyard._publish.destination import Builds
 from wheelyard._publish.github_release import tag_of
 from wheelyard._publish.static_files import FileHost, Shipment
-from wheelyard._publish.static_records import IndexFile, Record
+from wheelyard._publish.static_records import IndexFile, UploadRecord
 from wheelyard._release.wheelhouse import Wheelhouse, distinct
 from wheelyard._wheel import archive
 from wheelyard._wheel.filenames import project_of
@@ -26,7 +26,7 @@ def describe(wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Pat
 
 def _record(
     wheelhouse: Wheelhouse, builds: Builds, host: FileHost, folder: Path, paths: dict[str, Path]
-) -> Record:
+) -> UploadRecord:
     target, first = builds[0]
     target_builds = [target_build for _, target_build in builds]
     tag = tag_of(target, first)
@@ -55,7 +55,7 @@ def _record(
         paths[mark] = folder / mark
         paths[mark].write_bytes(b"A package index links to the files of this version.\n")
         others.append(mark)
-    return Record(
+    return UploadRecord(
         variant=target.variant,
         project=project,
         version=first.version,

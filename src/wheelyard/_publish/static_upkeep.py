@@ -9,7 +9,7 @@ from wheelyard._config.tables.publish import Publish
 from wheelyard._core import console
 from wheelyard._publish import nightly, static_pages
 from wheelyard._publish.static_files import FileHost
-from wheelyard._publish.static_records import Record, Records
+from wheelyard._publish.static_records import Records, UploadRecord
 from wheelyard._publish.storage import Storage
 from wheelyard._wheel.filenames import project_of
 
@@ -24,7 +24,7 @@ class Upkeep:
     records: Records
     host: FileHost
     settings: Publish
-    new: Record
+    new: UploadRecord
 
     def free_capacity(self) -> None:
         """Remove old nightlies before the upload, but only if it would not fit otherwise."""
@@ -40,7 +40,7 @@ class Upkeep:
         listed = [record for record in listed if record not in lost]
         self._retire(listed, [*lost, *self._expired(listed)])
 
-    def _retire(self, listed: Sequence[Record], leaving: Sequence[Record]) -> None:
+    def _retire(self, listed: Sequence[UploadRecord], leaving: Sequence[UploadRecord]) -> None:
         """A file leaves the pages before it is deleted, and its record goes last."""
         gone = {record.id: record for record in [*leaving, *self._abandoned(listed)]}
         for record in leaving:
@@ -60,7 +60,7 @@ class Upkeep:
             console.detail(f"removed {record.project} {record.version} {record.variant}".rstrip())
         self.storage.flush()
 
-    def _write_pages(self, gone: Sequence[Record]) -> None:
+    def _write_pages(self, gone: Sequence[UploadRecord]) -> None:
         """Write them until the records stand still: these pages may have replaced newer ones."""
         emptied: set[str] = set()
         for record in gone:
@@ -72,11 +72,13 @@ class Upkeep:
             self.storage.flush()
             written = listed
 
-    def _own(self, records: Sequence[Record]) -> list[Record]:
+    def _own(self, records: Sequence[UploadRecord]) -> list[UploadRecord]:
         """Other projects may share the index, and have settings of their own."""
         return [record for record in records if record.project == self.new.project]
 
-    def _expired(self, records: Sequence[Record], capacity: int | None = None) -> list[Record]:
+    def _expired(
+        self, records: Sequence[UploadRecord], capacity: int | None = None
+    ) -> list[UploadRecord]:
         if not self.new.nightly_time:  # An override may give nightlies other settings than these.
             return []
         counts: collections.Counter[datetime] = collections.Counter()
@@ -86,7 +88,7 @@ class Upkeep:
         old = nightly.expired(counts, self.settings, capacity)
         return [record for record in records if record.nightly_time in old]
 
-    def _abandoned(self, listed: Sequence[Record]) -> list[Record]:
+    def _abandoned(self, listed: Sequence[UploadRecord]) -> list[UploadRecord]:
         """A pending record may be another publisher's, so it goes only if that loses nothing."""
         found = []
         for record in self._own(self.records.of(self.new.variant, "pending")):

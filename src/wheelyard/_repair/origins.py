@@ -11,7 +11,7 @@ CONDA_FIX = (
 
 
 @dataclass(frozen=True)
-class Origin:
+class LibraryOrigin:
     """Where a library came from, and what to do if it needs too new a system."""
 
     text: str

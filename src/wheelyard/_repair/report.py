@@ -14,7 +14,7 @@ _LOG_LINES = {
     "dropped": "dropped {member}, a copy of {old}",
     "thinned": "dropped the {old} code of {member}",
     "relinked": "relinked {old} for this wheel, as {member}",
-    "rebuilt": "linked {member} anew from the static archives",
+    "rebuilt": "relinked {member} whole, from the static archives",
     "excluded": "left out {old}, which {member} needs",
     "search-path": 'changed the RPATH of {member} from "{old}" to "{new}"',
     "patched": "made {member} tell the loader where the package's libraries are",

@@ -13,7 +13,7 @@ from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._core import files
 from wheelyard._core.errors import CommandError
-from wheelyard._link.records import CannotLinkAgainError, Record, RecordedLink
+from wheelyard._link.records import CannotRepeatLinkError, Record, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems import machine
@@ -23,7 +23,7 @@ B = TypeVar("B", bound=Binary)
 
 
 @dataclass(frozen=True)
-class Linked:
+class SecondLinkResult:
     """The file that a second link wrote, and the bytes of each of LLVM's components in it."""
 
     output: Path
@@ -52,10 +52,10 @@ class SecondLink(abc.ABC, Generic[B]):
         self.settings = job.settings.shrink
 
     @abc.abstractmethod
-    def repeat(self, binary: B, link: RecordedLink, folder: Path) -> Linked:
-        """Link again into ``folder``, and check the result against ``binary``.
+    def repeat(self, binary: B, link: RecordedLink, folder: Path) -> SecondLinkResult:
+        """Repeat the link into ``folder``, and check the result against ``binary``.
 
-        Raise ``CannotLinkAgainError`` with the reason, if the first link has to stand.
+        Raise ``CannotRepeatLinkError`` with the reason, if the first link has to stand.
         """
 
     @property
@@ -102,7 +102,7 @@ class SecondLink(abc.ABC, Generic[B]):
         if not self.settings.targets:
             return []
         if self.job.platform is None:
-            raise CannotLinkAgainError("wheelyard does not know this machine's backend")
+            raise CannotRepeatLinkError("wheelyard does not know this machine's backend")
         available = {name for folder in self.llvm_folders for name in backends.in_archives(folder)}
         return backends.unwanted(sorted(available), self.settings.targets, self.job.platform)
 
@@ -114,4 +114,4 @@ class SecondLink(abc.ABC, Generic[B]):
         try:
             return self.job.runner.run(title, command, env=env, cwd=cwd, timeout=timeout)
         except CommandError as error:
-            raise CannotLinkAgainError(error.cause) from None
+            raise CannotRepeatLinkError(error.cause) from None

@@ -14,7 +14,7 @@ from wheelyard._wheel import archive, requirements
 from wheelyard._wheel.filenames import project_of_wheel
 
 
-class Extras:
+class WheelExtras:
     """A wheel's optional dependencies. ``folder`` takes those that have to be looked into."""
 
     def __init__(self, installer: Installer, folder: Path) -> None:

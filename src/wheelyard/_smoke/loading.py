@@ -10,9 +10,9 @@ from wheelyard._binary.formats import Binary
 from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Closure
 from wheelyard._smoke import importable, load_binary, passing_over
-from wheelyard._smoke.extras import Extras
+from wheelyard._smoke.extras import WheelExtras
 from wheelyard._smoke.surroundings import Surroundings
-from wheelyard._smoke.test_env import Step, TestEnv
+from wheelyard._smoke.test_env import SmokeStep, TestEnv
 from wheelyard._toolchain.python import Venv
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 
@@ -30,14 +30,14 @@ class Loads:
     """Loads the wheel's binaries. ``passed`` collects the steps, for the other scenarios."""
 
     def __init__(
-        self, test_env: TestEnv, around: Surroundings, venv: Venv, extras: Extras, cwd: Path
+        self, test_env: TestEnv, around: Surroundings, venv: Venv, extras: WheelExtras, cwd: Path
     ) -> None:
         self._test_env = test_env
         self._around = around
         self._venv = venv
         self._extras = extras
         self._cwd = cwd
-        self.passed: list[Step] = []
+        self.passed: list[SmokeStep] = []
 
     def load_the_rest(self) -> None:
         """Load each binary, or say why not."""
@@ -81,14 +81,14 @@ class Loads:
         reason = passing_over.for_another_python(closure.start, self._around.own, python)
         return reason or passing_over.before_loading(closure, self._test_env, self._around)
 
-    def _step(self, way: str, closure: Closure) -> Step:
+    def _step(self, way: str, closure: Closure) -> SmokeStep:
         path = closure.start.path
         paths = map(str, [path, *self._around.to_load_first(closure)])
         command = [str(self._venv.interpreter), "-m", _SCRIPT, way, *paths]
         title = f"loading {self._around.member(path)}"
         if way in (load_binary.BARE, load_binary.ALONE):
             title += " without its package"
-        return Step(title, command, self._cwd, _FIX, must_report=True)
+        return SmokeStep(title, command, self._cwd, _FIX, must_report=True)
 
     def _try(self, way: str, closure: Closure) -> str | None:
         """Load a binary, or return why that cannot be done here."""

@@ -12,7 +12,7 @@ from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Closure
 from wheelyard._smoke import passing_over
 from wheelyard._smoke.surroundings import Surroundings
-from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
+from wheelyard._smoke.test_env import PLAIN, Scenario, SmokeStep, TestEnv
 from wheelyard._wheel.split_record import MOVED_SUFFIX
 
 _TRACEBACK = re.compile(r"^Traceback \(most recent call last\)", re.MULTILINE)
@@ -30,7 +30,7 @@ def start_scripts(
     fix = "correct the script, or list it in smoke.skip-scripts."
     for script in scripts:
         if not _is_skipped(test_env, script.stem, script.name):
-            step = Step(f"{script.name} --help", [str(script), "--help"], cwd, fix)
+            step = SmokeStep(f"{script.name} --help", [str(script), "--help"], cwd, fix)
             _start(test_env, step, script.name, scenario)
 
 
@@ -76,7 +76,7 @@ def _try(closure: Closure, test_env: TestEnv, around: Surroundings, cwd: Path) -
     failures = []
     # One that takes `--help` for its input may crash on that. It then gets no arguments.
     for arguments in (["--help"], []):
-        step = Step(" ".join([member, *arguments]), [str(path), *arguments], cwd, fix, timeout)
+        step = SmokeStep(" ".join([member, *arguments]), [str(path), *arguments], cwd, fix, timeout)
         try:
             _start(test_env, step, member)
         except CommandError as error:
@@ -102,7 +102,7 @@ def _reason_not_to_find_libraries(
     return passing_over.by_waiver(closure, test_env, around)
 
 
-def _start(test_env: TestEnv, step: Step, name: str, scenario: Scenario = PLAIN) -> None:
+def _start(test_env: TestEnv, step: SmokeStep, name: str, scenario: Scenario = PLAIN) -> None:
     try:
         test_env.check(step, scenario)
     except CommandError as error:

@@ -18,13 +18,13 @@ from wheelyard._core.context import Context
 from wheelyard._core.store import Inputs
 from wheelyard._release.wheelhouse import Artifact
 from wheelyard._smoke import passing_over, programs, project_files, requirements
-from wheelyard._smoke.extras import Extras
+from wheelyard._smoke.extras import WheelExtras
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
 from wheelyard._smoke.loading import Loads
 from wheelyard._smoke.scenario_passes import ScenarioPasses
 from wheelyard._smoke.surroundings import Surroundings
-from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
+from wheelyard._smoke.test_env import PLAIN, Scenario, SmokeStep, TestEnv
 from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.python import Python, Venv
@@ -147,7 +147,7 @@ def check_wheel(
             installer.install_test_requirements()
             _run_commands(test_env, settings.smoke.run)
             around = Surroundings(test_env, venv.site)
-            extras = Extras(installer, folder / "extras")
+            extras = WheelExtras(installer, folder / "extras")
             loads = Loads(test_env, around, venv, extras, folder / _EMPTY)
             loads.load_the_rest()
             # These come last: a library that works in a program may still fail beside the package.
@@ -161,7 +161,7 @@ def check_wheel(
                 passes.check_once(wheel, around, conditions, check)
 
 
-def _check_scenarios(test_env: TestEnv, import_step: Step, loads: Sequence[Step]) -> None:
+def _check_scenarios(test_env: TestEnv, import_step: SmokeStep, loads: Sequence[SmokeStep]) -> None:
     for entering in test_env.scenarios():
         with entering as scenario:
             test_env.check(import_step, scenario)
@@ -208,7 +208,7 @@ def _platform_tags(wheel: Path) -> list[str]:
     return sorted({tag.platform for tag in tags})
 
 
-def _prepare_import(test_env: TestEnv, venv: Venv) -> Step:
+def _prepare_import(test_env: TestEnv, venv: Venv) -> SmokeStep:
     """Install ``hooks.py``, and return the step that imports the wheel's modules."""
     if test_env.settings.import_:
         modules = [test_env.settings.import_]
@@ -217,7 +217,7 @@ def _prepare_import(test_env: TestEnv, venv: Venv) -> Step:
     shutil.copyfile(Path(__file__).with_name("hooks.py"), venv.site / f"{_HOOKS}.py")
     (venv.site / f"{_HOOKS}.pth").write_text(f"import {_HOOKS}\n")
     test_env.env |= {"PYTEST_PLUGINS": _HOOKS, "WHEELYARD_MODULES": " ".join(modules)}
-    return Step(
+    return SmokeStep(
         f"import {', '.join(modules) or 'nothing (the wheel has no module)'}",
         [str(venv.interpreter), "-c", _IMPORT, *modules],
         test_env.folder / _EMPTY,
@@ -229,4 +229,6 @@ def _prepare_import(test_env: TestEnv, venv: Venv) -> Step:
 def _run_commands(test_env: TestEnv, commands: Sequence[str], scenario: Scenario = PLAIN) -> None:
     fix = "correct the wheel. A file that the command reads goes in smoke.files."
     for command in commands:
-        test_env.check(Step(command, shlex.split(command), test_env.folder / _WORK, fix), scenario)
+        test_env.check(
+            SmokeStep(command, shlex.split(command), test_env.folder / _WORK, fix), scenario
+        )

@@ -26,7 +26,7 @@ from wheelyard._toolchain.python import Venv
 
 
 @dataclass(frozen=True)
-class Step:
+class SmokeStep:
     """One command, and what to suggest if it fails."""
 
     title: str
@@ -121,7 +121,7 @@ class TestEnv(abc.ABC):
             listed = "; ".join(guard.value for guard in lacking)
             console.detail(f"note: the smoke test lacks guards on {self.platform.name}: {listed}")
 
-    def check(self, step: Step, scenario: Scenario = PLAIN) -> None:
+    def check(self, step: SmokeStep, scenario: Scenario = PLAIN) -> None:
         """Run a step, and fail if it does."""
         title = step.title
         if self.venv:
@@ -145,7 +145,7 @@ class TestEnv(abc.ABC):
             self.imported_files |= self.last_imported()
         console.detail(f"passed: {title}")
 
-    def execute(self, step: Step, scenario: Scenario) -> None:
+    def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         """Run a step. With no help from the system, ``hooks.py`` hides the build machine."""
         view = {
             "hidden": list(map(str, self.hidden)),
@@ -158,7 +158,7 @@ class TestEnv(abc.ABC):
         python = [self.venv.python.target.prefix] if self.venv else []
         return [*python, *scenario.folders]
 
-    def start(self, step: Step, env: Mapping[str, str]) -> None:
+    def start(self, step: SmokeStep, env: Mapping[str, str]) -> None:
         timeout = step.timeout or self.settings.smoke.timeout
         self.context.runner.run(
             step.title, step.command, env=env, cwd=step.cwd, timeout=timeout, fix=step.fix

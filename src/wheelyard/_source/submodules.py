@@ -11,7 +11,7 @@ from wheelyard._core.runner import Runner
 _LLVM_URL = re.compile(r"llvm(-project)?(\.git)?/?$", re.IGNORECASE)
 
 
-class Pin(NamedTuple):
+class CommitPin(NamedTuple):
     """Where the project names an LLVM commit. ``url`` is empty if it names no repository."""
 
     where: str
@@ -26,11 +26,11 @@ def listed(root: Path) -> dict[str, str]:
     return {entry.folder: entry.url for entry in entries if not entry.folder.startswith("../")}
 
 
-def llvm_pins(context: Context) -> list[Pin]:
+def llvm_pins(context: Context) -> list[CommitPin]:
     """Return the commits of the submodules that are LLVM, whether checked out or not."""
     pins = []
     for folder, url in listed(context.root).items():
         is_llvm = _LLVM_URL.search(url) or folder.endswith("llvm-project")
         if is_llvm and (commit := git.staged_commit(context.runner, context.root, folder)):
-            pins.append(Pin(folder, url, commit))
+            pins.append(CommitPin(folder, url, commit))
     return pins

@@ -28,7 +28,7 @@ _POST_BUILD = re.compile(r"(?m)^  POST_BUILD = (?!(:|cd \.)\s*$)")
 
 
 @dataclass(frozen=True)
-class Target:
+class CmakeTarget:
     """One target. ``libraries`` are the files and the ``-l`` names of its link."""
 
     name: str
@@ -56,7 +56,7 @@ class ConfiguredBuild:
         self.index = index
 
     @functools.cached_property
-    def compiled(self) -> list[Target]:
+    def compiled(self) -> list[CmakeTarget]:
         """The targets that compile something."""
         return [self._target(each) for each in self._targets if each["type"] in _COMPILED_KINDS]
 
@@ -90,7 +90,7 @@ class ConfiguredBuild:
                 return True
         return False
 
-    def builds_by_default(self, target: Target) -> bool:
+    def builds_by_default(self, target: CmakeTarget) -> bool:
         """Say whether Ninja's ``all`` names a target's file. The file API does not tell."""
         default = " ".join(_ALL.findall(self.rules or "")).replace("\\", "/")
         return any(
@@ -104,12 +104,12 @@ class ConfiguredBuild:
         is_whole = file.exists() and not (self.folder / "CMakeFiles/common.ninja").exists()
         return file.read_text("utf-8", "replace") if is_whole else None
 
-    def _target(self, described: dict[str, Any]) -> Target:
+    def _target(self, described: dict[str, Any]) -> CmakeTarget:
         fragments = described.get("link", {}).get("commandFragments", ())
         words = [each["fragment"].strip('"') for each in fragments if each["role"] == "libraries"]
         every = [each["fragment"].replace('"', "") for each in fragments]
         folders = [re.sub("^(-L|[-/]LIBPATH:)", "", word) for word in every]
-        return Target(
+        return CmakeTarget(
             described["name"],
             described["type"],
             tuple(self.folder / each["path"] for each in described.get("artifacts", ())),

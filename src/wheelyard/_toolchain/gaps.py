@@ -35,7 +35,7 @@ def _uses_own_container(settings: Settings) -> bool:
 
 
 # What a system lacks for want of each feature. It lists the groups that apply to it.
-NO_RELINK = (
+NO_SHRINKING_SHARED_LLVM = (
     Gap(
         "shrink.link-again = false",
         _shrinks_without_second_link,

@@ -11,7 +11,7 @@ from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild
-from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.shell import ShellCommand, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
 from wheelyard._config.llvm_pin import releases_in
 from wheelyard._config.model import Settings
@@ -147,19 +147,19 @@ def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:
         yield Finding("build.requires", list(sources), next(iter(sources.values())))
 
 
-def names_index(command: Command) -> bool:
+def names_index(command: ShellCommand) -> bool:
     """Say whether a `pip install` looks elsewhere than the usual index."""
     return bool(command.values("-f", "--find-links", "-i", "--index-url", "--extra-index-url"))
 
 
-def named_requirements(command: Command) -> list[str]:
+def named_requirements(command: ShellCommand) -> list[str]:
     """Return the requirements among the arguments of a `pip install`."""
     arguments = command.after("pip", "install") or []
     words = [word for word in arguments if not word.endswith((".txt", ".whl"))]
     return list(filter(_REQUIREMENT.fullmatch, words))
 
 
-def requirements_files(command: Command) -> list[str]:
+def requirements_files(command: ShellCommand) -> list[str]:
     names = [from_root(name, command.cwd) for name in command.values("-r", "--requirement")]
     return list(filter(None, names))
 

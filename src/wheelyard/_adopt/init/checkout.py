@@ -13,7 +13,7 @@ _FOREIGN_FOLDER = re.compile(
 )
 
 
-class Checkout:
+class ScannedCheckout:
     """The tracked and unignored files, by their paths from the root."""
 
     def __init__(self, root: Path, files: Iterable[PurePosixPath]) -> None:

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.shell import ShellCommand
 
 FOR_LLVM_ITSELF = r"LLVM_ENABLE_PROJECTS|LLVM_TARGETS_TO_BUILD"
 TOOL_VARIABLE = r"CMAKE_(\w+_COMPILER(_LAUNCHER)?|LINKER|AR|RANLIB|MAKE_PROGRAM)"
 _DEFINE = re.compile(r"-D([A-Za-z_][\w.-]*)(?::\w+)?=(.*)", re.DOTALL)
 
 
-def is_configure(command: Command) -> bool:
+def is_configure(command: ShellCommand) -> bool:
     """Say whether a command configures a CMake project."""
     is_other_mode = {"--build", "--install", "--version", "-E", "-P"} & {*command.words}
     return command.program == "cmake" and not is_other_mode
 
 
-def configures_llvm(command: Command) -> bool:
+def configures_llvm(command: ShellCommand) -> bool:
     return any(re.fullmatch(FOR_LLVM_ITSELF, name) for name in defines_in(command.words))
 
 

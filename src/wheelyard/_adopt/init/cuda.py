@@ -12,8 +12,8 @@ from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release
-from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.release import ReleaseProcess
+from wheelyard._adopt.init.shell import ShellCommand, Variable
 from wheelyard._config.tables.cuda import Cuda
 from wheelyard._gpu.cuda_platforms import CUDA_PLATFORMS
 from wheelyard._toolchain import env_specs
@@ -23,14 +23,14 @@ _USES = r"\(\s*CUDAToolkit|(?:enable_language|project)\s*\([^)]*\bCUDA\b"
 _SWITCH = re.compile(r"(\w+_)?(USE|ENABLE|WITH)_CUDA")
 
 
-class Sidecar(NamedTuple):
+class SidecarTarget(NamedTuple):
     """A CMake target that the release builds apart from the wheel, with CUDA."""
 
     target: str
-    configure: Command
+    configure: ShellCommand
 
 
-def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Finding]:
+def findings(project: Project, release: ReleaseProcess, matrix: Matrix) -> Iterator[Finding]:
     """Yield the `cuda` table, and the switch that makes the build use it."""
     in_sources = project.file_with(_USES) or next(map(str, project.find(r".*\.cu")), "")
     switches = build_reader.switches(project, "CUDA")
@@ -69,7 +69,7 @@ def findings(project: Project, release: Release, matrix: Matrix) -> Iterator[Fin
         yield Finding("repair.lazy", ["libcuda.so.1"], file)
 
 
-def _version(release: Release) -> tuple[str, str] | None:
+def _version(release: ReleaseProcess) -> tuple[str, str] | None:
     """Return the toolkit's version that the release names, and where."""
     build = release.main
     texts = [(f"{name}={value}", build.job.workflow) for name, value in build.matrix.items()]
@@ -97,7 +97,7 @@ def _nearest_locked(version: str, source: str) -> Iterator[Finding]:
     yield Finding("cuda.version", version, source, "the release's own toolkit needs `invoke lock`.")
 
 
-def _sidecar(release: Release) -> Sidecar | None:
+def _sidecar(release: ReleaseProcess) -> SidecarTarget | None:
     configure = None
     for command in release.commands():
         if is_configure(command):
@@ -108,12 +108,12 @@ def _sidecar(release: Release) -> Sidecar | None:
             targets = command.words[command.words.index("--target") + 1 :]
             named = [word for word in targets if re.fullmatch(r"\w*(cuda|gpu)\w*", word, re.I)]
             if named:
-                return Sidecar(named[-1], configure)
+                return SidecarTarget(named[-1], configure)
     return None
 
 
 def _sidecar_settings(
-    project: Project, sidecar: Sidecar, given: dict[str, Variable]
+    project: Project, sidecar: SidecarTarget, given: dict[str, Variable]
 ) -> Iterator[Finding]:
     command = sidecar.configure
     yield Finding("cuda.sidecar", sidecar.target, command.source)

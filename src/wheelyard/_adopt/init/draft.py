@@ -44,7 +44,7 @@ class Finding:
         return dataclasses.replace(self, when=when)
 
 
-class Draft:
+class TableDraft:
     """Collects findings. One that wheelyard would refuse becomes a doubt."""
 
     def __init__(self, root: Path) -> None:

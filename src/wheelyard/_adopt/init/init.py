@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from wheelyard._adopt.init import scaffold, survey
-from wheelyard._adopt.init.draft import Draft
+from wheelyard._adopt.init.draft import TableDraft
 from wheelyard._config import load, matrix, open_checks
 from wheelyard._core import console
 from wheelyard._core.context import Context
@@ -35,7 +35,7 @@ def run(context: Context, package: str | None, sessions: set[str]) -> None:
     )
 
 
-def _add_table(root: Path, draft: Draft) -> None:
+def _add_table(root: Path, draft: TableDraft) -> None:
     # It fails, before anything is written, for a project that allows no Python with a lock.
     matrix.whole(load.check(root, draft.table()), [platforms.host()])
     file = root / "pyproject.toml"

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.uploads import Upload
+from wheelyard._adopt.init.uploads import UploadStep
 from wheelyard._compare import last_release, names
 from wheelyard._compare.last_release import LastRelease
 from wheelyard._core.context import Context
@@ -22,7 +22,7 @@ _OWN_LINK = re.compile(r"(?i)home|source|repo|code|github|issue|bug|track")
 
 
 def find(
-    context: Context, project: Project, uploads: Sequence[Upload]
+    context: Context, project: Project, uploads: Sequence[UploadStep]
 ) -> tuple[LastRelease | None, str]:
     """Return the last release, or why there is none. A private project's name is never sent."""
     pkg_info = project.checkout.text(project.folder / "PKG-INFO")

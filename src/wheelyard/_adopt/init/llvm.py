@@ -14,7 +14,7 @@ from wheelyard._adopt.init.llvm_pin import Pin
 from wheelyard._adopt.init.matrix import Matrix, is_off, is_on
 from wheelyard._adopt.init.prebuilt import Needs
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release
+from wheelyard._adopt.init.release import ReleaseProcess
 from wheelyard._adopt.init.shell import Variable
 from wheelyard._config.llvm_pin import commits_in, releases_in
 from wheelyard._config.tables.llvm import AUTO, UPSTREAM_LLVM, Llvm
@@ -52,7 +52,10 @@ _CLANG_IF_FROM_SOURCE = Finding(
 
 
 def findings(
-    project: Project, release: Release, matrix: Matrix, in_submodules: Sequence[submodules.Pin]
+    project: Project,
+    release: ReleaseProcess,
+    matrix: Matrix,
+    in_submodules: Sequence[submodules.CommitPin],
 ) -> Iterator[Finding]:
     """Yield the `llvm` table, and the switches that make the build use it."""
     used_in = project.file_with(_USES)
@@ -109,7 +112,7 @@ def _builds_its_own(project: Project, pin: Pin) -> str:
 
 
 def _table(
-    project: Project, release: Release, matrix: Matrix, pins: list[Pin]
+    project: Project, release: ReleaseProcess, matrix: Matrix, pins: list[Pin]
 ) -> Iterator[Finding]:
     options = _options(project, release)
     needs = _needs(project, options)
@@ -228,7 +231,7 @@ def _may_build_with_it(project: Project, pin: Pin) -> bool:
     )
 
 
-def _options(project: Project, release: Release) -> dict[str, Variable]:
+def _options(project: Project, release: ReleaseProcess) -> dict[str, Variable]:
     """Return the CMake variables with which the project's scripts build LLVM."""
     commands = release.commands()
     for script in project.find(r"(?!.*cross).*(llvm|mlir).*\.sh"):

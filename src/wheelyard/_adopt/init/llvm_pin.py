@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release
+from wheelyard._adopt.init.release import ReleaseProcess
 from wheelyard._config import llvm_pin
 
 _PIN_FILE = r"(?i).*(llvm|mlir).*(hash|commit|version|rev|sha|tag|info|pin).*"
@@ -47,7 +47,7 @@ class Pin:
     is_submodule: bool = False
 
 
-def pins(project: Project, release: Release) -> Iterator[Pin]:
+def pins(project: Project, release: ReleaseProcess) -> Iterator[Pin]:
     """Yield the pins that its files name, the one most likely to be released first."""
     pin_files = _pin_files(project)
     scripts = _scripts(project)
@@ -63,7 +63,7 @@ def pins(project: Project, release: Release) -> Iterator[Pin]:
         yield Pin(source, pin.commit, pin.release, repository, pin.is_from_conda)
 
 
-def major_version(project: Project, release: Release) -> tuple[str, str] | None:
+def major_version(project: Project, release: ReleaseProcess) -> tuple[str, str] | None:
     """Return the major version that the project asks for, and the file that does."""
     pin_files = {name: project.checkout.code(name) for name in _pin_files(project)}
     for texts in (_traced_texts(release), project.recipes, pin_files, _scripts(project)):
@@ -74,7 +74,7 @@ def major_version(project: Project, release: Release) -> tuple[str, str] | None:
     return None
 
 
-def patches(project: Project, release: Release, pin_source: str) -> dict[str, str]:
+def patches(project: Project, release: ReleaseProcess, pin_source: str) -> dict[str, str]:
     """Map each patch to LLVM to the script that applies it, or to nothing. They come in order."""
     checkout = project.checkout
     files = [file for file in checkout.files if file.suffix in (".patch", ".diff")]
@@ -115,7 +115,7 @@ def _scripts(project: Project) -> dict[str, str]:
     return {name: text for name, text in texts.items() if "llvm" in f"{name}{text}".lower()}
 
 
-def _traced_texts(release: Release) -> dict[str, str]:
+def _traced_texts(release: ReleaseProcess) -> dict[str, str]:
     """Return the release's commands and variables with their values filled in, file by file."""
     lines: dict[str, dict[str, None]] = {}
     for command in release.commands():

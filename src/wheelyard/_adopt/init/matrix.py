@@ -8,7 +8,7 @@ from packaging.version import Version
 from wheelyard._adopt.init.cibuildwheel import Options
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release, WheelBuild
+from wheelyard._adopt.init.release import ReleaseProcess, WheelBuild
 from wheelyard._compare.last_release import LastRelease
 from wheelyard._config.matrix import DEFAULT_PYTHONS, admits
 from wheelyard._config.model import Settings
@@ -33,7 +33,7 @@ def is_off(value: object) -> bool:
 class Matrix:
     """The builds of a release, by platform. ``platforms`` also has those of the last release."""
 
-    def __init__(self, project: Project, release: Release, last: LastRelease | None) -> None:
+    def __init__(self, project: Project, release: ReleaseProcess, last: LastRelease | None) -> None:
         self._project = project
         self._release = release
         self._released = last.platforms if last else {}

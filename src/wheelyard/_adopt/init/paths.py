@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
-from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout
+from wheelyard._adopt.init.shell import ShellCommand, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION, is_known
 
 _PATH = r"[^\s=;'\"]+"
@@ -26,7 +26,7 @@ _ABSOLUTE = re.compile(r"(^|[\s=:;,]|-[IL])(/(?!/)|~/)|\b[A-Za-z]:[/\\]")
 class Paths:
     """Knows where one job keeps LLVM, CUDA and the sidecar."""
 
-    checkout: Checkout
+    checkout: ScannedCheckout
     has_llvm: bool = False
     has_cuda: bool = False
     sidecar: str = ""
@@ -66,7 +66,7 @@ class Paths:
         return text if is_known(text) and not _ABSOLUTE.search(text) else None
 
 
-def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[str]:
+def llvm_prefixes(env: Mapping[str, Variable], commands: list[ShellCommand]) -> list[str]:
     """Return the folders where a job has LLVM installed, longest first."""
     found = set(_prefixes_in(env, commands)) - {"", "/", "/usr", "/usr/local", WORKSPACE}
     # All unknown values look alike, so one that is LLVM's says nothing of the others.
@@ -74,7 +74,7 @@ def llvm_prefixes(env: Mapping[str, Variable], commands: list[Command]) -> list[
     return sorted(found, key=lambda prefix: (-len(prefix), prefix))
 
 
-def _prefixes_in(env: Mapping[str, Variable], commands: list[Command]) -> Iterator[str]:
+def _prefixes_in(env: Mapping[str, Variable], commands: list[ShellCommand]) -> Iterator[str]:
     pairs = [(name, variable.value) for name, variable in env.items()]
     for command in commands:
         for word in command.words:

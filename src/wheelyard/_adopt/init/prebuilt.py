@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from wheelyard._adopt.init import llvm_pin
-from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.llvm_pin import Pin
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release
+from wheelyard._adopt.init.release import ReleaseProcess
 from wheelyard._config.model import Settings
 from wheelyard._llvm import known_builds
 from wheelyard._llvm.known_builds import KnownBuild
@@ -46,7 +46,7 @@ def shipped() -> list[KnownBuild]:
     return sorted(builds, key=lambda build: "preset" in build.table)
 
 
-def assumed_pin(project: Project, release: Release, needs: Needs) -> Pin:
+def assumed_pin(project: Project, release: ReleaseProcess, needs: Needs) -> Pin:
     """With no pin, take the best prebuilt of the major version that the project asks for."""
     major, source = llvm_pin.major_version(project, release) or ("", "")
     source = f"{source} asks for LLVM {major}" if major else "no pin in sight"
@@ -124,7 +124,7 @@ def lacks_backends_unless_asked(prebuilt: KnownBuild | None) -> bool:
     return prebuilt is None
 
 
-def oldest_macos(draft: Draft, matrix: Matrix) -> Iterator[Finding]:
+def oldest_macos(draft: TableDraft, matrix: Matrix) -> Iterator[Finding]:
     """A preset may need a later macOS. A release that has users on an older one keeps them."""
     preset = known_builds.presets().get(draft.get("llvm.prebuilt", {}).get("preset", ""))
     if preset is None:

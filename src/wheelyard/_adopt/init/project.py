@@ -10,7 +10,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from wheelyard._adopt.init.checkout import Checkout, files_named
+from wheelyard._adopt.init.checkout import ScannedCheckout, files_named
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._config.load import read_toml
 from wheelyard._core.errors import UsageError
@@ -24,7 +24,7 @@ _PACKAGE_PARENTS = ("", "src", "python")
 class Project:
     """The package in ``folder``. ``recipes`` are the build files that may shape its wheel."""
 
-    def __init__(self, checkout: Checkout, folder: PurePosixPath) -> None:
+    def __init__(self, checkout: ScannedCheckout, folder: PurePosixPath) -> None:
         self.checkout = checkout
         self.folder = folder
         self.pyproject_file = str(folder / "pyproject.toml")
@@ -134,14 +134,14 @@ class Project:
                 return
 
 
-def has_backend(checkout: Checkout, folder: PurePosixPath) -> bool:
+def has_backend(checkout: ScannedCheckout, folder: PurePosixPath) -> bool:
     """Say whether a folder tells how to build a wheel, and does not only describe one."""
     file = folder / "pyproject.toml"
     declares = checkout.has_file(file) and "build-system" in _tables(checkout, file)
     return declares or checkout.has_file(folder / "setup.py")
 
 
-def package_folders(checkout: Checkout) -> list[PurePosixPath]:
+def package_folders(checkout: ScannedCheckout) -> list[PurePosixPath]:
     """Return the folders that hold a Python project, nearest to the root first."""
     folders = [
         file.parent
@@ -152,13 +152,13 @@ def package_folders(checkout: Checkout) -> list[PurePosixPath]:
     return list(dict.fromkeys(folders))
 
 
-def _tables(checkout: Checkout, file: PurePosixPath) -> list[str]:
+def _tables(checkout: ScannedCheckout, file: PurePosixPath) -> list[str]:
     if file.parent == _ROOT:
         return list(read_toml(checkout.root / file))
     return re.findall(r"(?m)^\[([\w-]+)", checkout.text(file))  # It may be a template.
 
 
-def choose_folder(checkout: Checkout, built: Sequence[tuple[str, str]]) -> list[Finding]:
+def choose_folder(checkout: ScannedCheckout, built: Sequence[tuple[str, str]]) -> list[Finding]:
     """Choose the package. ``built`` has each folder that a workflow builds, with that workflow."""
     folders = list(map(str, package_folders(checkout)))
     if not folders:

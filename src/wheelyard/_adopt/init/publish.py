@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from wheelyard._adopt.init import release as release_reader
 from wheelyard._adopt.init import workflows
 from wheelyard._adopt.init.draft import Finding
-from wheelyard._adopt.init.release import Release
-from wheelyard._adopt.init.shell import Command
-from wheelyard._adopt.init.uploads import Upload
+from wheelyard._adopt.init.release import ReleaseProcess
+from wheelyard._adopt.init.shell import ShellCommand
+from wheelyard._adopt.init.uploads import UploadStep
 from wheelyard._config.tables.publish import Publish
 from wheelyard._config.tables.workflow import Workflow
 from wheelyard._core import git
@@ -26,7 +26,7 @@ _RELEASE_EVENTS = ("github-release", "tag", "manual")
 _RANKS = {"pypi": 0, "github": 2, "testpypi": 3}  # Any other index comes second.
 
 
-def findings(release: Release) -> Iterator[Finding]:
+def findings(release: ReleaseProcess) -> Iterator[Finding]:
     """Yield `publish` and `workflow`. Only an upload that is wholly understood is carried over."""
     uploads = _carried(release)
     if uploads:
@@ -50,7 +50,7 @@ def findings(release: Release) -> Iterator[Finding]:
         yield Finding("publish.sdist", True, command.source)
 
 
-def _carried(release: Release) -> list[Upload]:
+def _carried(release: ReleaseProcess) -> list[UploadStep]:
     """Return the uploads that the new workflow can make just as the old ones did.
 
     It has one automatic trigger for all destinations. That is PyPI's, if the project has several.
@@ -72,13 +72,13 @@ def _carried(release: Release) -> list[Upload]:
     return carried + manual if automatic else carried
 
 
-def _filters(release: Release, upload: Upload) -> list[str]:
+def _filters(release: ReleaseProcess, upload: UploadStep) -> list[str]:
     """Return the tags, or the types of GitHub release, for which an upload's workflow runs."""
     where = ("push", "tags") if upload.event == "tag" else ("release", "types")
     return workflows.patterns(release.triggers[upload.workflow], *where)
 
 
-def _routes(release: Release, uploads: list[Upload]) -> Iterator[Finding]:
+def _routes(release: ReleaseProcess, uploads: list[UploadStep]) -> Iterator[Finding]:
     first = uploads[0]
     destinations = [*dict.fromkeys(one.destination for one in uploads if one.event == first.event)]
     yield Finding("publish.to", destinations, first.workflow)
@@ -101,7 +101,7 @@ def _routes(release: Release, uploads: list[Upload]) -> Iterator[Finding]:
             yield Finding("publish.to", None, "", doubt)
 
 
-def default_branch(context: Context, release: Release) -> Iterator[Finding]:
+def default_branch(context: Context, release: ReleaseProcess) -> Iterator[Finding]:
     """Ask git, which knows it in a clone. Otherwise the workflow or the only branch shows it."""
     remote = _ask_git(context, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
     local = _ask_git(context, "for-each-ref", "--format=%(refname:short)", "refs/heads")
@@ -125,7 +125,7 @@ def _ask_git(context: Context, *arguments: str) -> list[str]:
         return []
 
 
-def builds_sdist(command: Command) -> bool:
+def builds_sdist(command: ShellCommand) -> bool:
     if "sdist" in command.words and command.after("setup.py") is not None:
         return True
     arguments = release_reader.front_end_arguments(command)

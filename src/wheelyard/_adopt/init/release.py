@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wheelyard._adopt.init.checkout import WORKSPACE, Checkout, from_root
+from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout, from_root
 from wheelyard._adopt.init.cibuildwheel import Options
 from wheelyard._adopt.init.project import Project, package_folders
-from wheelyard._adopt.init.shell import Command, Variable
+from wheelyard._adopt.init.shell import ShellCommand, Variable
 from wheelyard._adopt.init.shell_syntax import is_known
 from wheelyard._adopt.init.workflows import Job, Workflows
 from wheelyard._systems import platforms
@@ -44,18 +44,18 @@ class WheelBuild:
     """One command that builds the wheel, for one platform."""
 
     job: Job
-    command: Command
+    command: ShellCommand
     platform: Platform
     cibuildwheel: Options | None
 
     @property
-    def before(self) -> list[Command]:
+    def before(self) -> list[ShellCommand]:
         """The job's commands up to this one."""
         commands = self.job.commands
         return commands[: commands.index(self.command)] if self.command in commands else []
 
     @property
-    def after(self) -> list[Command]:
+    def after(self) -> list[ShellCommand]:
         return self.job.commands[len(self.before) + 1 :]
 
     @property
@@ -73,7 +73,7 @@ class WheelBuild:
         return env | self.cibuildwheel.pairs("environment")
 
 
-class Release:
+class ReleaseProcess:
     """How the project is released today. ``builds`` is never empty; Linux on x86_64 comes first."""
 
     def __init__(self, project: Project, workflows: Workflows) -> None:
@@ -109,7 +109,7 @@ class Release:
     def main(self) -> WheelBuild:
         return self.builds[0]
 
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[ShellCommand]:
         """Return the commands of every job, starting with those of the main build's."""
         others = [job for job in self.jobs if job is not self.main.job]
         others.sort(key=lambda job: job.system != self.main.job.system)
@@ -122,12 +122,12 @@ class Release:
     def _assumed(self) -> WheelBuild:
         """With no job to go by, cibuildwheel's table may still describe a build."""
         platform = platforms.named(_DEFAULT_PLATFORM)
-        command = Command(("build",), {}, WORKSPACE, self._project.pyproject_file)
+        command = ShellCommand(("build",), {}, WORKSPACE, self._project.pyproject_file)
         has_table = self._project.value("tool", "cibuildwheel", default={})
         options = self._options({}, platform) if has_table else None
         return WheelBuild(Job("", "", {}, "", ""), command, platform, options)
 
-    def _for_each_platform(self, job: Job, command: Command) -> Iterator[WheelBuild]:
+    def _for_each_platform(self, job: Job, command: ShellCommand) -> Iterator[WheelBuild]:
         uses_cibuildwheel = command.after("cibuildwheel") is not None
         arches = ["auto"]
         if uses_cibuildwheel:
@@ -151,8 +151,8 @@ class Release:
 
 
 def wheel_commands(
-    checkout: Checkout, workflows: Workflows
-) -> Iterator[tuple[Job, Command, str | None]]:
+    checkout: ScannedCheckout, workflows: Workflows
+) -> Iterator[tuple[Job, ShellCommand, str | None]]:
     """Yield each command that builds a wheel, with the folder that it builds if that is known."""
     for job in workflows.jobs:
         traced = {command.source for command in job.commands if _is_front_end(command)}
@@ -172,22 +172,22 @@ def wheel_commands(
                 yield job, command, None
 
 
-def packs_wheel(checkout: Checkout, script: str) -> bool:
+def packs_wheel(checkout: ScannedCheckout, script: str) -> bool:
     return not script.endswith("setup.py") and bool(_PACKS_WHEEL.search(checkout.code(script)))
 
 
-def _is_front_end(command: Command) -> bool:
+def _is_front_end(command: ShellCommand) -> bool:
     return "bdist_wheel" in command.words or front_end_arguments(command) is not None
 
 
-def front_end_arguments(command: Command) -> list[str] | None:
+def front_end_arguments(command: ShellCommand) -> list[str] | None:
     """Return the arguments of a build front end, if the command is one."""
     words = tuple(word for word in command.words if word != "--")
     found = (replace(command, words=words).after(*front_end) for front_end in _FRONT_ENDS)
     return next((arguments for arguments in found if arguments is not None), None)
 
 
-def _folder_in(command: Command, arguments: list[str]) -> str:
+def _folder_in(command: ShellCommand, arguments: list[str]) -> str:
     if folders := command.values("--package-dir"):
         return folders[0]
     is_pip = command.after("pip", "wheel") is not None
@@ -199,7 +199,7 @@ def _folder_in(command: Command, arguments: list[str]) -> str:
     return "."
 
 
-def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[str]:
+def _releasing(builds: list[tuple[Job, ShellCommand]], workflows: Workflows) -> set[str]:
     """Of the workflows that build the wheel, leave out those that only test it."""
     publishing = {upload.workflow for upload in workflows.uploads}
     names = {job.workflow for job, _ in builds}
@@ -207,7 +207,7 @@ def _releasing(builds: list[tuple[Job, Command]], workflows: Workflows) -> set[s
     return (names & publishing) or set(filter(_RELEASE_NAME.search, names)) or portable
 
 
-def _arch_of(job: Job, command: Command) -> str:
+def _arch_of(job: Job, command: ShellCommand) -> str:
     """A job may emulate another architecture than its runner's, and then its matrix says so."""
     arches = [value for name, value in _flattened(job.matrix) if "arch" in name.lower()]
     tag = " ".join(command.values("--plat-name")).replace("_", " ")

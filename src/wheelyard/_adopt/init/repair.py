@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from wheelyard._adopt.init import shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE
-from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild
-from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.shell import ShellCommand
 from wheelyard._gpu import libraries
 
 _REPAIR_TOOL = re.compile(r"\b(auditwheel|delocate-wheel|delvewheel)\b")
 
 
-def settings(project: Project, draft: Draft, build: WheelBuild) -> Iterator[Finding]:
+def settings(project: Project, draft: TableDraft, build: WheelBuild) -> Iterator[Finding]:
     """Yield `exclude` and `provided-by` for one platform."""
     sidecar = draft.get("cuda.sidecar")
     lists: dict[str, list[str]] = {}
@@ -32,7 +32,7 @@ def settings(project: Project, draft: Draft, build: WheelBuild) -> Iterator[Find
     yield from (Finding(key, names, excluded[names[0]]) for key, names in lists.items())
 
 
-def cuda_runtime(project: Project, draft: Draft, build: WheelBuild) -> Iterator[Finding]:
+def cuda_runtime(project: Project, draft: TableDraft, build: WheelBuild) -> Iterator[Finding]:
     """A release that leaves cudart out takes it from NVIDIA's wheels or the user's toolkit."""
     sources = [source for name, source in _excluded(build).items() if _is_cuda_runtime(name)]
     if sources and draft.get("cuda.version"):
@@ -47,7 +47,7 @@ def _excluded(build: WheelBuild) -> dict[str, str]:
         source = options.source("repair-wheel-command")
         lines = options.script("repair-wheel-command").replace("\\\n", " ").splitlines()
         commands = [
-            Command(tuple(shell_syntax.split(line)), {}, WORKSPACE, source) for line in lines
+            ShellCommand(tuple(shell_syntax.split(line)), {}, WORKSPACE, source) for line in lines
         ]
     excluded: dict[str, str] = {}
     for command in commands:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from wheelyard._adopt.init import shell_syntax
-from wheelyard._adopt.init.checkout import WORKSPACE, Checkout, from_root
+from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout, from_root
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
@@ -39,7 +39,7 @@ class Variable:
 
 
 @dataclass(frozen=True, eq=False)
-class Command:
+class ShellCommand:
     """One command, with its exported variables and the file that has it.
 
     It runs only under its ``condition``, if any. ``output`` is a redirection that may do something.
@@ -71,7 +71,7 @@ class Command:
                 break
         return None
 
-    def script(self, checkout: Checkout) -> str:
+    def script(self, checkout: ScannedCheckout) -> str:
         """Return the project's file that this runs, by itself or through an interpreter."""
         is_interpreted = _INTERPRETER.fullmatch(self.program) and self.words[1:]
         name = from_root(self.words[1 if is_interpreted else 0], self.cwd) or ""
@@ -98,8 +98,10 @@ class _Block:
 class Shell:
     """A shell's state. Those of the scripts that it starts add to the same ``commands``."""
 
-    def __init__(self, checkout: Checkout, env: Mapping[str, Variable], cwd: str = WORKSPACE):
-        self.commands: list[Command] = []
+    def __init__(
+        self, checkout: ScannedCheckout, env: Mapping[str, Variable], cwd: str = WORKSPACE
+    ):
+        self.commands: list[ShellCommand] = []
         self.handed_on: dict[str, dict[str, Variable]] = {"GITHUB_ENV": {}, "GITHUB_OUTPUT": {}}
         self.condition = ""  # What the next command depends on, that only a real run can decide.
         self._checkout = checkout
@@ -197,7 +199,9 @@ class Shell:
             exported = sorted(self._exported & self._variables.keys())
             env = {name: self._variables[name] for name in exported}
             cwd, source = self._folders[-1], self._sources[-1]
-            command = Command(tuple(words), env | assigned, cwd, source, self.condition, output)
+            command = ShellCommand(
+                tuple(words), env | assigned, cwd, source, self.condition, output
+            )
             self.commands.append(command)
             self._enter_scripts(command)
 
@@ -234,7 +238,7 @@ class Shell:
             return UNKNOWN
         return posixpath.normpath(posixpath.join(self._folders[-1], path))
 
-    def _enter_scripts(self, command: Command) -> None:
+    def _enter_scripts(self, command: ShellCommand) -> None:
         """Trace the project's script that a command starts, perhaps in a container."""
         words = list(command.words)
         searched = words if command.program in _SHELLS or words[0] == "." else words[:1]
@@ -257,7 +261,7 @@ class Shell:
         names = [from_root(word, self._folders[-1]) or "", *endings]
         return next(filter(self._checkout.has_file, names), None)
 
-    def _child(self, command: Command) -> "Shell":
+    def _child(self, command: ShellCommand) -> "Shell":
         child = copy.copy(self)  # A shallow copy, so its commands go into our list.
         child._variables = dict(command.env)
         if command.program in ("docker", "podman"):
@@ -286,7 +290,7 @@ def _count_leading(words: list[str], test: Callable[[str], object]) -> int:
     return len(list(itertools.takewhile(test, words)))
 
 
-def trace_file(checkout: Checkout, name: str) -> list[Command]:
+def trace_file(checkout: ScannedCheckout, name: str) -> list[ShellCommand]:
     """Return the commands of a script that is started from the project's root."""
     shell = Shell(checkout, {})
     shell.run_file(name, [])

@@ -10,11 +10,11 @@ from wheelyard._adopt.init import build as build_reader
 from wheelyard._adopt.init import shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE, from_root
 from wheelyard._adopt.init.cibuildwheel import Options
-from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release, WheelBuild
-from wheelyard._adopt.init.shell import Command, Shell, Variable
+from wheelyard._adopt.init.release import ReleaseProcess, WheelBuild
+from wheelyard._adopt.init.shell import Shell, ShellCommand, Variable
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?")
 _FOR_TESTS_ONLY = [
@@ -30,7 +30,7 @@ _PYTEST_FILES = {
 _SUITE_SECONDS = 3600
 
 
-def findings(project: Project, release: Release, draft: Draft) -> Iterator[Finding]:
+def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> Iterator[Finding]:
     """Yield the `smoke` table, from cibuildwheel's test or else the package's own."""
     options = release.main.cibuildwheel
     if options and options.script("test-command"):
@@ -77,7 +77,9 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
     for command in commands:  # As in `NAME=1 pytest`.
         yield from _variables(project, command.env)
     requires = [_with_paths(project, word) for word in options.words("test-requires")]
-    install = Command(("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires"))
+    install = ShellCommand(
+        ("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires")
+    )
     if files := list(filter(project.checkout.has_file, build_reader.requirements_files(install))):
         yield Finding("smoke.requirements-files", files, install.source)
     if named := build_reader.named_requirements(install):
@@ -93,7 +95,7 @@ def _with_paths(project: Project, text: str) -> str:
     )
 
 
-def _traced(project: Project, script: str, source: str) -> list[Command]:
+def _traced(project: Project, script: str, source: str) -> list[ShellCommand]:
     """Trace one of cibuildwheel's commands. A script of the project's gives way to its lines."""
     shell = Shell(project.checkout, {})
     shell.run(_with_paths(project, script), source)
@@ -106,7 +108,9 @@ def _traced(project: Project, script: str, source: str) -> list[Command]:
     ]
 
 
-def _commands(project: Project, commands: list[Command], listed: list[str]) -> Iterator[Finding]:
+def _commands(
+    project: Project, commands: list[ShellCommand], listed: list[str]
+) -> Iterator[Finding]:
     """Yield `run`, and `files` with what the commands name of the project."""
     lines = []
     files = list(listed)

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 from wheelyard._adopt.init import cmake_syntax, publish, wheel_script
 from wheelyard._adopt.init.checkout import WORKSPACE
-from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import Release
-from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.release import ReleaseProcess
+from wheelyard._adopt.init.shell import ShellCommand
 from wheelyard._adopt.init.uploads import destination_of
-from wheelyard._adopt.init.workflows import Step
+from wheelyard._adopt.init.workflows import WorkflowStep
 
 # These set a machine up, move a job's results, or only print. wheelyard's workflow has its own.
 _NOT_NEEDED = re.compile(
@@ -42,7 +42,7 @@ _FETCHES = ("git", "wget", "curl", "tar", "mv", "conda", "cmake", "ninja", "llvm
 _SHOWN_WIDTH = 150
 
 
-def findings(project: Project, release: Release, draft: Draft) -> Iterator[Finding]:
+def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> Iterator[Finding]:
     """Yield a doubt for each step that is not carried over, and note the others in the draft."""
     carried = {command for command in release.commands() if publish.builds_sdist(command)}
     carried.update(release.wheel_commands)
@@ -77,7 +77,9 @@ def findings(project: Project, release: Release, draft: Draft) -> Iterator[Findi
         )
 
 
-def _left_of(project: Project, draft: Draft, step: Step, carried: set[Command]) -> Iterator[str]:
+def _left_of(
+    project: Project, draft: TableDraft, step: WorkflowStep, carried: set[ShellCommand]
+) -> Iterator[str]:
     """Yield the commands of a step that nothing in the table stands for, or their scripts."""
     has_llvm = "llvm" in draft.table()
     builds_llvm = has_llvm and any(map(cmake_syntax.configures_llvm, step.commands))

@@ -18,26 +18,28 @@ from wheelyard._adopt.init import (
     steps,
     wheel_script,
 )
-from wheelyard._adopt.init.checkout import Checkout
-from wheelyard._adopt.init.draft import Draft, Finding
+from wheelyard._adopt.init.checkout import ScannedCheckout
+from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.matrix import Matrix
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project, choose_folder, package_folders
-from wheelyard._adopt.init.release import Release, wheel_commands
+from wheelyard._adopt.init.release import ReleaseProcess, wheel_commands
 from wheelyard._adopt.init.workflows import Workflows
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._source import sources, submodules
 
 
-def survey(context: Context, package: str | None) -> Draft:
+def survey(context: Context, package: str | None) -> TableDraft:
     """Draft the table for the project at the context's root."""
     submodule_folders = tuple(submodules.listed(context.root))
-    checkout = Checkout(context.root, sources.listed(context, context.root, submodule_folders))
+    checkout = ScannedCheckout(
+        context.root, sources.listed(context, context.root, submodule_folders)
+    )
     workflows = Workflows(checkout)
-    draft = Draft(context.root)
+    draft = TableDraft(context.root)
     project = _project(checkout, workflows, package, draft)
-    release = Release(project, workflows)
+    release = ReleaseProcess(project, workflows)
     last, why_not = last_release.find(context, project, workflows.uploads)
     matrix = Matrix(project, release, last)
     llvm_submodules = submodules.llvm_pins(context)
@@ -75,7 +77,7 @@ def survey(context: Context, package: str | None) -> Draft:
     return draft
 
 
-def _unknowns(project: Project, release: Release, why_no_release: str) -> Iterator[Finding]:
+def _unknowns(project: Project, release: ReleaseProcess, why_no_release: str) -> Iterator[Finding]:
     """Say what there was not to go by."""
     if why_no_release:
         doubt = f"there is no last release to go by: {why_no_release}."
@@ -92,7 +94,7 @@ def _unknowns(project: Project, release: Release, why_no_release: str) -> Iterat
 
 
 def _project(
-    checkout: Checkout, workflows: Workflows, package: str | None, draft: Draft
+    checkout: ScannedCheckout, workflows: Workflows, package: str | None, draft: TableDraft
 ) -> Project:
     if package is None:
         commands = wheel_commands(checkout, workflows)
@@ -112,7 +114,7 @@ def _project(
 
 
 def _submodules(
-    project: Project, folders: Sequence[str], llvm_pins: Sequence[submodules.Pin]
+    project: Project, folders: Sequence[str], llvm_pins: Sequence[submodules.CommitPin]
 ) -> Iterator[Finding]:
     """wheelyard brings its own LLVM, so that submodule stays out unless the build reads it."""
     recipes = "\n".join([*project.recipes.values(), project.checkout.code(project.pyproject_file)])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
-from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.shell import ShellCommand
 
 _TO_GITHUB = re.compile(r"gh-release|release-action|upload-release|^gh release (create|upload)")
 _WHEELS = re.compile(r"(?m)(\.whl|\*)(,| |$)")
@@ -29,7 +29,7 @@ _HARMLESS = re.compile(
 )
 
 
-class Upload(NamedTuple):
+class UploadStep(NamedTuple):
     """A step that publishes after an event. ``doubt`` is the part that is not understood."""
 
     destination: str
@@ -39,7 +39,7 @@ class Upload(NamedTuple):
     environment: str
 
 
-def destination_of(command: Command) -> tuple[str, str] | None:
+def destination_of(command: ShellCommand) -> tuple[str, str] | None:
     """Return where a command publishes wheels, as `publish.to` names it, and any doubt."""
     if _TO_GITHUB.search(command.line) and _WHEELS.search(command.line):
         return "github", _doubt(command, command.words, ())
@@ -58,7 +58,7 @@ def destination_of(command: Command) -> tuple[str, str] | None:
     return index, _doubt(command, command.after(*tool[1].split()) or command.words, _INDEX_OPTIONS)
 
 
-def _doubt(command: Command, words: Sequence[str], read: Sequence[str]) -> str:
+def _doubt(command: ShellCommand, words: Sequence[str], read: Sequence[str]) -> str:
     """Name the first thing that may change whether or where a command uploads."""
     for previous, word in itertools.pairwise(["", *words]):
         name, _, value = word.partition("=")

@@ -15,7 +15,7 @@ from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild, front_end_arguments, packs_wheel
-from wheelyard._adopt.init.shell import Command
+from wheelyard._adopt.init.shell import ShellCommand
 
 _RUNS_CMAKE = re.compile(r"""(?m)^\s*cmake |["']cmake["']""")
 _COMPILING_BACKEND = re.compile(r"scikit|skbuild|meson|maturin")
@@ -30,23 +30,23 @@ _TOOLS = {
 
 
 @dataclass
-class Recipe:
+class WheelRecipe:
     """The commands of one build. With no ``command``, the backend packs the wheel."""
 
-    before: list[Command] = field(default_factory=list)
-    command: Command | None = None
+    before: list[ShellCommand] = field(default_factory=list)
+    command: ShellCommand | None = None
 
     @property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[ShellCommand]:
         return [*self.before, self.command] if self.command else self.before
 
 
-def recipe_of(project: Project, build: WheelBuild) -> Recipe:
+def recipe_of(project: Project, build: WheelBuild) -> WheelRecipe:
     """Return what the release runs for one wheel, where the backend does not do it all."""
     if build.cibuildwheel:
-        return Recipe()
+        return WheelRecipe()
     if not build.job.steps:
-        return Recipe(command=_lone_script(project))
+        return WheelRecipe(command=_lone_script(project))
     earlier = build.before
     command = build.command
     caller = next(
@@ -58,35 +58,35 @@ def recipe_of(project: Project, build: WheelBuild) -> Recipe:
         earlier = earlier[: earlier.index(caller)]
     is_backend = front_end_arguments(command) is not None or command.after("setup.py") is not None
     if is_backend and _has_compiling_backend(project):
-        return Recipe()
+        return WheelRecipe()
     in_workflow = [other for other in earlier if other.source == command.source]
-    return Recipe(_building(project, in_workflow), None if is_backend else command)
+    return WheelRecipe(_building(project, in_workflow), None if is_backend else command)
 
 
 def _has_compiling_backend(project: Project) -> bool:
     return bool(_COMPILING_BACKEND.search(str(project.value("build-system", default={}))))
 
 
-def _runs_cmake(project: Project, command: Command) -> bool:
+def _runs_cmake(project: Project, command: ShellCommand) -> bool:
     """Say whether a command starts a script that builds with CMake, and not one for LLVM."""
     text = project.checkout.code(command.script(project.checkout))
     return bool(_RUNS_CMAKE.search(text)) and not re.search(cmake_syntax.FOR_LLVM_ITSELF, text)
 
 
-def _lone_script(project: Project) -> Command | None:
+def _lone_script(project: Project) -> ShellCommand | None:
     """With no workflow to go by, take a script that both builds and packs."""
     for file in project.find(r".*wheel.*\.(sh|py)") if cmake_steps.is_needed(project) else ():
         words = ("python" if file.suffix == ".py" else "bash", str(file))
-        command = Command(words, {}, WORKSPACE, str(file))
+        command = ShellCommand(words, {}, WORKSPACE, str(file))
         if _runs_cmake(project, command) and packs_wheel(project.checkout, str(file)):
             return command
     return None
 
 
-def _building(project: Project, commands: list[Command]) -> list[Command]:
+def _building(project: Project, commands: list[ShellCommand]) -> list[ShellCommand]:
     """Return the commands that build the project, and those that put its results in place."""
-    found: list[Command] = []
-    waiting: list[Command] = []  # They matter only if a build follows.
+    found: list[ShellCommand] = []
+    waiting: list[ShellCommand] = []  # They matter only if a build follows.
     is_ours = False  # Whether the last configure was of the project.
     for command in commands:
         if from_root(".", command.cwd) is None:
@@ -108,7 +108,7 @@ def _building(project: Project, commands: list[Command]) -> list[Command]:
     return found
 
 
-def _writes_in_checkout(command: Command, *programs: str) -> bool:
+def _writes_in_checkout(command: ShellCommand, *programs: str) -> bool:
     is_known = command.program in programs and "$" not in command.line
     return is_known and from_root(command.words[-1], command.cwd) is not None
 
@@ -134,7 +134,7 @@ def findings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
                 yield Finding("build.output", output, command.source)
 
 
-def _translated(project: Project, command: Command, path_map: Paths) -> tuple[str, list[str]]:
+def _translated(project: Project, command: ShellCommand, path_map: Paths) -> tuple[str, list[str]]:
     """Return a command with wheelyard's placeholders, and the arguments that have none."""
     words = [re.sub(r"^.*\bpython[\d.]*(\.exe)?$", "python", command.words[0])]
     words[0] = words[0].replace(WORKSPACE, "{source}")
@@ -159,7 +159,7 @@ def _translated(project: Project, command: Command, path_map: Paths) -> tuple[st
     return line if folder == "." else f"cmake -E chdir {shlex.quote(folder)} {line}", lost
 
 
-def tools(project: Project, command: Command) -> list[str]:
+def tools(project: Project, command: ShellCommand) -> list[str]:
     """Return the packing tools that a wheel script calls. The old machine had them already."""
     text = f"{command.line}\n{project.checkout.code(command.script(project.checkout))}"
     used = [names for pattern, names in _TOOLS.items() if re.search(pattern, text)]

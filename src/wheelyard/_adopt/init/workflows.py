@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import yaml
 
 from wheelyard._adopt.init import expressions, shell_syntax
-from wheelyard._adopt.init.checkout import WORKSPACE, Checkout
-from wheelyard._adopt.init.shell import Command, Shell, Variable
+from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout
+from wheelyard._adopt.init.shell import Shell, ShellCommand, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN, VERSION
-from wheelyard._adopt.init.uploads import Upload, destination_of
+from wheelyard._adopt.init.uploads import UploadStep, destination_of
 from wheelyard._core import console
 
 _FOLDER = ".github/workflows"
@@ -35,12 +35,12 @@ _VERSION_START = re.compile(r"v?[*\[\d]")  # In a pattern for tags, such as `myc
 _UNAME = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
 
-class Step(NamedTuple):
+class WorkflowStep(NamedTuple):
     """A step in ``file``. After a command that starts a script come those of that script."""
 
     name: str
     file: str
-    commands: list[Command]
+    commands: list[ShellCommand]
 
 
 @dataclass
@@ -53,10 +53,10 @@ class Job:
     runner: str
     container: str
     environment: str = ""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[WorkflowStep] = field(default_factory=list)
 
     @property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[ShellCommand]:
         return [command for step in self.steps for command in step.commands]
 
     @property
@@ -69,11 +69,11 @@ class Job:
 class Workflows:
     """The jobs of each workflow's likeliest release run, and what it uploads after each event."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ScannedCheckout) -> None:
         self._checkout = checkout
         self._documents: dict[str, dict[str, Any]] = {}
         self.jobs: list[Job] = []
-        self.uploads: list[Upload] = []
+        self.uploads: list[UploadStep] = []
         self.triggers: dict[str, dict[str, Any]] = {}
         self._steps_left = 0
         for file in checkout.files:
@@ -108,7 +108,7 @@ class Workflows:
             console.warn(f"{name} has over {_MOST_STEPS:,} steps, so only the first are read")
         self.jobs += max(runs, key=lambda run: (run[0], bool(run[1])))[1]
 
-    def _uploads(self, job: Job, event: str) -> Iterator[Upload]:
+    def _uploads(self, job: Job, event: str) -> Iterator[UploadStep]:
         for command in job.commands:
             if found := destination_of(command):
                 destination, doubt = found
@@ -116,7 +116,7 @@ class Workflows:
                 texts += map(self._checkout.code, self._checkout.find(r"(pyproject|uv)\.toml"))
                 if named := re.search(r"\.pypirc|(?m:^)publish-url", "\n".join(texts)):
                     doubt = doubt or f"or wherever {named[0]} says"
-                yield Upload(destination, event, job.workflow, doubt, job.environment)
+                yield UploadStep(destination, event, job.workflow, doubt, job.environment)
 
     def _jobs(self, files: tuple[str, ...], outer: dict[str, Any]) -> Iterator[Job]:
         """Yield the jobs that run. ``files`` are the workflow and those that it has called."""
@@ -207,7 +207,7 @@ class Workflows:
             if action:
                 options = [f"--{name}={value}" for name, value in inputs.items()]
                 words = (action.partition("@")[0], *options)
-                commands.append(Command(words, own_env, WORKSPACE, file, undecided))
+                commands.append(ShellCommand(words, own_env, WORKSPACE, file, undecided))
             # Actions that start a container take their script as an input.
             script = shell_syntax.for_bash(
                 expressions.fill(step.get("run"), contexts),
@@ -220,7 +220,7 @@ class Workflows:
             commands += shell.commands
             if commands:
                 title = step.get("name") or action.partition("@")[0] or commands[0].line
-                job.steps.append(Step(str(title), file, commands))
+                job.steps.append(WorkflowStep(str(title), file, commands))
             env |= shell.handed_on["GITHUB_ENV"]
             outputs = shell.handed_on["GITHUB_OUTPUT"]
             contexts["steps"][expressions.fill(step.get("id"), contexts)] = {

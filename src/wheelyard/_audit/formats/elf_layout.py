@@ -34,7 +34,7 @@ def alignment(wheel: AuditedWheel) -> Iterator[Fault]:
         page = _LARGEST_PAGES.get(binary.arch, _SMALL_PAGE)
         if aligned_to % _SMALL_PAGE:
             cause = "A load segment's offset and address are not aligned, so it cannot be mapped."
-            yield Fault(member, cause, "link it again, and strip it before patchelf edits it.")
+            yield Fault(member, cause, "redo its link, and strip it before patchelf edits it.")
         elif aligned_to % page:
             cause = f"This is aligned for {aligned_to // 1024}K pages, so a 64K kernel refuses it."
             yield Fault(member, cause, f"link with -Wl,-z,max-page-size={page}.")
@@ -43,7 +43,7 @@ def alignment(wheel: AuditedWheel) -> Iterator[Fault]:
 def initialiser(wheel: AuditedWheel) -> Iterator[Fault]:
     """Each function that the loader calls when an ELF file starts or ends lies in its code."""
     fix = (
-        "link it again, and set its RPATH in the link or with a current patchelf. Some releases of"
+        "redo its link, and set its RPATH in the link or with a current patchelf. Some releases of"
         " patchelf move the code and keep the old address."
     )
     for binary in wheel.native_of(Elf):

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from wheelyard._audit import rules, verdict
-from wheelyard._audit.finding import Finding
+from wheelyard._audit.finding import AuditFinding
 from wheelyard._config.matrix import Target
 from wheelyard._config.model import Settings
 from wheelyard._core import console, own_code
@@ -15,7 +15,7 @@ from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
 from wheelyard._release.wheelhouse import Artifact, distinct
 
 
-class Audit(Gate):
+class AuditStage(Gate):
     """One task for all targets, since it prints one list, and compares the wheels as a set."""
 
     name = "audit"
@@ -67,7 +67,7 @@ def _settings_for(target: Target, artifact: Artifact) -> Settings:
     return target.settings_for(artifact.pythons[0]) if artifact.pythons else target.settings
 
 
-def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[Finding], Artifact]:
+def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[AuditFinding], Artifact]:
     """Return the findings, and the file's record with its warnings and what PyPI would refuse."""
     path = run.wheelhouse.path(artifact)
     if artifact.kind == "sdist":
@@ -77,24 +77,24 @@ def _examine(run: Run, target: Target, artifact: Artifact) -> tuple[list[Finding
     warnings = [_summary(finding) for finding in findings if finding.fault.severity == "warning"]
     for warning in warnings:
         console.note_warning(warning)
-    by_gate = {**artifact.warnings, Audit.name: warnings}
+    by_gate = {**artifact.warnings, AuditStage.name: warnings}
     return findings, dataclasses.replace(artifact, refusals=refusals, warnings=by_gate)
 
 
-def _summary(finding: Finding) -> str:
+def _summary(finding: AuditFinding) -> str:
     """Return a finding as one line of the run's closing summary."""
     place = f"{finding.wheel}: {finding.fault.member}".removesuffix(": ")
     return console.printable(f"[{finding.rule}] {place}: {finding.fault.cause}")
 
 
-def _compare_as_releases(run: Run, results: Sequence[TargetResult]) -> list[Finding]:
+def _compare_as_releases(run: Run, results: Sequence[TargetResult]) -> list[AuditFinding]:
     """Each variant's wheels are one release."""
     builds = [build for _, build in finished(results)]
-    findings: list[Finding] = []
+    findings: list[AuditFinding] = []
     for variant in dict.fromkeys(build.variant for build in builds):
         wheels = distinct([build for build in builds if build.variant == variant], "wheel")
         findings += rules.as_one_release(list(map(run.wheelhouse.path, wheels)))
     return findings
 
 
-STAGE = Audit()
+STAGE = AuditStage()

@@ -25,7 +25,7 @@ from wheelyard._remote.published import PublishedFile
 _REHEARSALS = (LOCAL, "testpypi")
 
 
-class Compare(Stage):
+class CompareStage(Stage):
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         if results:
             name = redact(str(run.options.destination))
@@ -136,4 +136,4 @@ def _without_other_variants(target: Target, published: Sequence[Release]) -> lis
     return []
 
 
-STAGE = Compare()
+STAGE = CompareStage()

@@ -8,7 +8,7 @@ from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, 
 from wheelyard._publish.destination import GITHUB
 
 
-class Publish(Stage):
+class PublishStage(Stage):
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
         def upload() -> Outcome:
             destination = run.destination(results[0].target)
@@ -22,4 +22,4 @@ class Publish(Stage):
             yield Task(name, [Step(note=f"to {name}")], upload)
 
 
-STAGE = Publish()
+STAGE = PublishStage()

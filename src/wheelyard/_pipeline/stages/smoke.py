@@ -14,7 +14,7 @@ from wheelyard._smoke import smoke_test
 _NO_SANDBOX = "-without-sandbox"  # Follows the key in the record of such a pass.
 
 
-class Smoke(FileGate):
+class SmokeStage(FileGate):
     name = "smoke"
     kinds = ("wheel", "archive")
 
@@ -61,4 +61,4 @@ class Smoke(FileGate):
             raise hints.with_missing_files(run.context, target.config, error) from None
 
 
-STAGE = Smoke()
+STAGE = SmokeStage()

@@ -42,7 +42,7 @@ class Library:
 
 
 @dataclass(frozen=True)
-class Section:
+class MachOSection:
     """A section that has bytes in the file. Its offset counts from the start of the slice."""
 
     segment: str
@@ -63,7 +63,7 @@ class Slice:
     wide: bool
     room: int  # The offset of the first contents, at which the load commands have to end.
     commands: list[bytes] = field(default_factory=list)
-    sections: list[Section] = field(default_factory=list)
+    sections: list[MachOSection] = field(default_factory=list)
     name: str = ""
     uuid: str = ""
     minimum: tuple[int, int] = (0, 0)
@@ -311,7 +311,7 @@ def _read_segment(part: Slice, command: bytes) -> None:
         row = mh.SEGMENT.size + number * mh.SECTION.size
         name, segment, size, offset = mh.SECTION.unpack_from(command, row)
         if offset and size:
-            part.sections.append(Section(_padded(segment), _padded(name), offset, size))
+            part.sections.append(MachOSection(_padded(segment), _padded(name), offset, size))
             part.room = min(part.room, offset)
 
 

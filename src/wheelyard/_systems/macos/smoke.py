@@ -11,7 +11,7 @@ from wheelyard._binary.formats import Binary
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._facts.closure import Need
-from wheelyard._smoke.test_env import Guard, Scenario, Step, TestEnv
+from wheelyard._smoke.test_env import Guard, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.macos import loader_trace, sandbox, tags
 from wheelyard._systems.macos.macho import MachO
 
@@ -29,7 +29,7 @@ class MacTestEnv(TestEnv):
             lacking.append(Guard.LOADER_TRACE)
         return [*lacking, Guard.OLDEST_SYSTEM, Guard.SECOND_LLVM, Guard.BACKTRACE]
 
-    def execute(self, step: Step, scenario: Scenario) -> None:
+    def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         self._trace.unlink(missing_ok=True)
         prefix = self._prefix(scenario)
         try:

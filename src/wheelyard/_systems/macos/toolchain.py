@@ -14,7 +14,7 @@ from wheelyard._toolchain.gaps import Gap, Severity
 from wheelyard._toolchain.toolchain import Toolchain
 
 _GAPS = (
-    *gaps.NO_RELINK,
+    *gaps.NO_SHRINKING_SHARED_LLVM,
     *gaps.NO_LAZY_LIBRARIES,
     *gaps.NO_PRECOMPILED_HEADERS,
     *gaps.NO_CONTAINER,

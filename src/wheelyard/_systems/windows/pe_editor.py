@@ -13,8 +13,8 @@ from wheelyard._systems.windows.pe_layout import (
     EXECUTABLE,
     READABLE,
     WRITABLE,
-    Layout,
-    Section,
+    PeLayout,
+    PeSection,
 )
 
 _SECTION_HEADER_SIZE = 40
@@ -29,17 +29,17 @@ _DELAY_IMPORT = struct.Struct("<I8xI")  # From the DLL's name to the symbols' na
 _WORD = 8
 
 
-def can_strip(layout: Layout) -> bool:
+def can_strip(layout: PeLayout) -> bool:
     """A strip would void a signature, and move a payload."""
     return layout.has_symbols and not (layout.is_signed or layout.has_payload)
 
 
-def has_room(layout: Layout, length: int) -> bool:
+def has_room(layout: PeLayout, length: int) -> bool:
     """Say whether the file can take that many bytes of new names."""
     return bool(_with_padding(layout, length)) or can_grow(layout)
 
 
-def can_grow(layout: Layout) -> bool:
+def can_grow(layout: PeLayout) -> bool:
     """The last section in memory must be the last in the file, with and without a strip."""
     end = 0
     for group in filter(None, (layout.sections, layout.dwarf)):
@@ -51,7 +51,7 @@ def can_grow(layout: Layout) -> bool:
 
 def write(
     source: Path,
-    layout: Layout,
+    layout: PeLayout,
     output: Path,
     renames: Mapping[str, str],
     *,
@@ -109,7 +109,7 @@ def import_at_load(file: Path, dlls: Collection[str]) -> None:
     _finish(data, layout, symbols, file)
 
 
-def _finish(data: bytearray, layout: Layout, symbols: bytes, output: Path) -> None:
+def _finish(data: bytearray, layout: PeLayout, symbols: bytes, output: Path) -> None:
     """Put the symbols back after the sections, and write the file."""
     if not layout.has_payload and layout.symbols.stop:
         _put(data, layout.fields["PointerToSymbolTable"], len(data) if symbols else 0)
@@ -118,7 +118,7 @@ def _finish(data: bytearray, layout: Layout, symbols: bytes, output: Path) -> No
     output.write_bytes(data)
 
 
-def _strip(data: bytearray, layout: Layout) -> bytes:
+def _strip(data: bytearray, layout: PeLayout) -> bytes:
     """Take DWARF's sections and the symbols out of the headers. Return the strings that stay."""
     for section in layout.dwarf:
         data[section.header : section.header + _SECTION_HEADER_SIZE] = bytes(_SECTION_HEADER_SIZE)
@@ -135,7 +135,7 @@ def _strip(data: bytearray, layout: Layout) -> bytes:
     return struct.pack("<I", 4 + len(strings)) + strings if strings else b""
 
 
-def _rename(data: bytearray, layout: Layout, last: Section, renames: Mapping[str, str]) -> None:
+def _rename(data: bytearray, layout: PeLayout, last: PeSection, renames: Mapping[str, str]) -> None:
     """Store the new names at the end of a section, and point the imports at them."""
     text = b""
     starts = {}
@@ -154,7 +154,7 @@ def _rename(data: bytearray, layout: Layout, last: Section, renames: Mapping[str
     _clear_directory(data, layout, "BoundImports")  # That is a cache, with the old names.
 
 
-def _append(data: bytearray, layout: Layout, section: Section, more: bytes) -> None:
+def _append(data: bytearray, layout: PeLayout, section: PeSection, more: bytes) -> None:
     """Add to a section that has enough padding, or else ends the data."""
     start, end = section.virtual_size, section.virtual_size + len(more)
     if end > section.size:
@@ -165,7 +165,7 @@ def _append(data: bytearray, layout: Layout, section: Section, more: bytes) -> N
     _put(data, section.header + _VIRTUAL_SIZE, end)
 
 
-def _with_padding(layout: Layout, length: int) -> Section | None:
+def _with_padding(layout: PeLayout, length: int) -> PeSection | None:
     """Find a section of data that has that much to spare, in the file and in memory."""
     for section in layout.sections:
         is_data = section.flags & (READABLE | EXECUTABLE | DISCARDABLE) == READABLE
@@ -175,11 +175,11 @@ def _with_padding(layout: Layout, length: int) -> Section | None:
     return None
 
 
-def _set_image_end(data: bytearray, layout: Layout, end: int) -> None:
+def _set_image_end(data: bytearray, layout: PeLayout, end: int) -> None:
     _put(data, layout.fields["SizeOfImage"], _aligned(end, layout.section_alignment))
 
 
-def _clear_directory(data: bytearray, layout: Layout, name: str) -> None:
+def _clear_directory(data: bytearray, layout: PeLayout, name: str) -> None:
     if name in layout.fields:
         struct.pack_into("<II", data, layout.fields[name], 0, 0)
 

@@ -27,7 +27,7 @@ _LONG_NAME = re.compile(rb"/(\d+)")  # An offset among the COFF strings.
 
 
 @dataclass(frozen=True)
-class Section:
+class PeSection:
     """The first ``used`` of its ``size`` bytes in the file have a meaning. The rest is padding."""
 
     name: bytes
@@ -48,11 +48,11 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PeLayout:
     """All offsets are in the file."""
 
-    sections: Sequence[Section]  # Those that a strip keeps.
-    dwarf: Sequence[Section]
+    sections: Sequence[PeSection]  # Those that a strip keeps.
+    dwarf: Sequence[PeSection]
     symbols: slice
     symbol_count: int
     signature: slice
@@ -73,7 +73,7 @@ class Layout:
         return bool(self.dwarf or self.symbol_count)
 
 
-def read(path: Path) -> Layout:
+def read(path: Path) -> PeLayout:
     with pe.opened(path) as file:
         header = file.FILE_HEADER
         strings = header.PointerToSymbolTable + _SYMBOL_SIZE * header.NumberOfSymbols
@@ -90,7 +90,7 @@ def read(path: Path) -> Layout:
         while kept > 1 and _is_only_dwarf(sections[kept - 1]):
             kept -= 1
         imports = list(pe_tables.imports(file))
-        return Layout(
+        return PeLayout(
             sections[:kept],
             sections[kept:],
             symbols,
@@ -106,12 +106,12 @@ def read(path: Path) -> Layout:
         )
 
 
-def _section(file: Any, section: Any, strings: int) -> Section:
+def _section(file: Any, section: Any, strings: int) -> PeSection:
     name = section.Name.rstrip(b"\0")
     if file.FILE_HEADER.PointerToSymbolTable and (long := _LONG_NAME.fullmatch(name)):
         start = strings + int(long[1])
         name = file.__data__[start : file.__data__.find(b"\0", start)]
-    return Section(
+    return PeSection(
         name,
         section.get_file_offset(),
         section.VirtualAddress,
@@ -122,7 +122,7 @@ def _section(file: Any, section: Any, strings: int) -> Section:
     )
 
 
-def _is_only_dwarf(section: Section) -> bool:
+def _is_only_dwarf(section: PeSection) -> bool:
     """A repair without a strip may have put names there, and then has cleared that flag."""
     return section.name.startswith(_DWARF) and bool(section.flags & DISCARDABLE)
 

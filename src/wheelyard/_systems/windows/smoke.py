@@ -13,7 +13,7 @@ from wheelyard._core.errors import CommandError, WheelyardError, bullets
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
 from wheelyard._facts.known_libraries import is_libpython, is_never_bundled
-from wheelyard._smoke.test_env import Guard, Scenario, Step, TestEnv
+from wheelyard._smoke.test_env import Guard, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.windows import tags
 
 _TRACER = Path(__file__).with_name("tracer.py")
@@ -25,7 +25,7 @@ class WindowsTestEnv(TestEnv):
     def lacking_guards(self) -> Sequence[Guard]:
         return [Guard.HIDING, Guard.OLDEST_SYSTEM, Guard.SECOND_LLVM, Guard.BACKTRACE]
 
-    def execute(self, step: Step, scenario: Scenario) -> None:
+    def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         super().execute(step, scenario)
         # The trace stays out of ``loaded_files``, since it also has the DLLs whose start failed.
         problems: set[str] = set()
@@ -41,7 +41,7 @@ class WindowsTestEnv(TestEnv):
                 " or that is optional, in repair.exclude.",
             )
 
-    def start(self, step: Step, env: Mapping[str, str]) -> None:
+    def start(self, step: SmokeStep, env: Mapping[str, str]) -> None:
         # With -I and -S, the test's variables do not steer the tracer's own Python.
         tracer = [sys.executable, "-I", "-S", str(_TRACER), str(self._trace)]
         try:

@@ -11,8 +11,8 @@ from typing import ClassVar
 from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import MalformedBinaryError, starts_with
 from wheelyard._systems.linux.binary import elf_reader
+from wheelyard._systems.linux.binary.elf_reader import ElfSection as ElfSection
 from wheelyard._systems.linux.binary.elf_reader import Reader, opened
-from wheelyard._systems.linux.binary.elf_reader import Section as Section
 from wheelyard._systems.linux.binary.elf_reader import Segment as Segment
 from wheelyard._systems.linux.binary.elf_reader import Symbol as Symbol
 
@@ -169,7 +169,7 @@ class Elf:
         return any(map(_MODULE_INIT.match, self.definitions))
 
     @functools.cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ElfSection]:
         with opened(self.path) as reader:
             return reader.sections()
 
@@ -270,7 +270,7 @@ def _arch(reader: Reader) -> str:
     return arch
 
 
-def _sections_of(path: Path) -> list[Section]:
+def _sections_of(path: Path) -> list[ElfSection]:
     binary = read(path)
     return binary.sections if binary else []
 

@@ -95,7 +95,7 @@ class Segment(NamedTuple):
     align: int
 
 
-class Section(NamedTuple):
+class ElfSection(NamedTuple):
     """A section, with the bytes that it takes in the file."""
 
     name: str
@@ -264,10 +264,10 @@ class Reader:
         names = {index: self._text(name_starts[index]) for index in used}
         return [(address, names[info >> _SYMBOL_SHIFT]) for address, info in rows]
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ElfSection]:
         headers = self.section_headers()
         return [
-            Section(name, header.offset, header.size, header.address, header.flags)
+            ElfSection(name, header.offset, header.size, header.address, header.flags)
             for name, header in zip(self.section_names(headers)[1:], headers[1:], strict=True)
             if header.kind != SHT_NOBITS and header.offset + header.size <= len(self.data)
         ]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from wheelyard._facts import llvm_names
-from wheelyard._link.records import CannotLinkAgainError
+from wheelyard._link.records import CannotRepeatLinkError
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.link import dialect
 from wheelyard._systems.linux.version_script import Node, render
@@ -24,7 +24,7 @@ _PROTECTS_BRANCHES = ("-fcf-protection", "-mbranch-protection")
 
 
 @dataclasses.dataclass(frozen=True)
-class Command:
+class ElfLinkCommand:
     """A link, without the options that the second one replaces."""
 
     program: list[str]  # More than one word for the likes of `ccache g++`.
@@ -83,7 +83,7 @@ def is_lld(version: str) -> bool:
 def dropping(version: str, *, icf: bool) -> list[str]:
     """Return the options that have this linker drop the code which nothing reaches."""
     if icf and re.search(r"^GNU ld\b", version, re.MULTILINE):
-        raise CannotLinkAgainError(
+        raise CannotRepeatLinkError(
             "GNU ld linked it, and cannot fold functions as -fuse-ld=lld and -fuse-ld=gold do"
         )
     # The other linkers do these two by default. One keeps a section that `__start_NAME` finds.

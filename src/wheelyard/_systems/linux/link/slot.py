@@ -10,7 +10,7 @@ from wheelyard._repair.linker import Linker
 from wheelyard._systems.linux.link.dialect import GnuDialect
 
 if TYPE_CHECKING:
-    from wheelyard._systems.linux.link.link_again import ElfSecondLink
+    from wheelyard._systems.linux.link.second_link import ElfSecondLink
 
 
 class GnuLinker(Linker):
@@ -25,7 +25,7 @@ class GnuLinker(Linker):
 
     @property
     def second_link(self) -> type[ElfSecondLink]:
-        from wheelyard._systems.linux.link.link_again import ElfSecondLink
+        from wheelyard._systems.linux.link.second_link import ElfSecondLink
 
         return ElfSecondLink
 

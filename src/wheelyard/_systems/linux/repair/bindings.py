@@ -20,7 +20,7 @@ from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._facts.closure import Closure, Resolver
 from wheelyard._systems.linux.binary.elf import OBJECT, TLS, Elf
 from wheelyard._systems.linux.repair.dependencies import elf_files
-from wheelyard._systems.linux.repair.editing import Edit
+from wheelyard._systems.linux.repair.editing import ElfEdit
 
 _MOST_SHOWN = 8
 _IN_NAMESPACE_STD = ("_ZSt", "_ZNSt", "_ZNKSt")
@@ -35,7 +35,7 @@ class BindingCheck:
 
     after: Resolver
     results: Mapping[Elf, Elf]
-    edits: Mapping[Elf, Edit]
+    edits: Mapping[Elf, ElfEdit]
     replacement: Callable[[Elf], Elf]
     relinked: Collection[object]
 

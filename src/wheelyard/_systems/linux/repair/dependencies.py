@@ -38,7 +38,7 @@ from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 
-class MachineResolver(Resolver):
+class ElfMachineResolver(Resolver):
     """The audit's resolver, which here also sees the libraries outside the wheel.
 
     Nobody changes one. A step that substitutes a library asks for another resolver that does so.
@@ -51,9 +51,9 @@ class MachineResolver(Resolver):
         policy: Policy,
         request: Request,
         mentions: Mentions,
-        rebuilt: Collection[str] = (),
+        relinked: Collection[str] = (),
     ) -> None:
-        """``rebuilt`` names own libraries that were linked anew, and so match no original."""
+        """``relinked`` names own libraries that were relinked, and so match no original."""
         super().__init__({binary: tree.install_path(binary.path) for binary in own})
         self.own = own
         self.external = ExternalLibs(tree, request)
@@ -63,7 +63,7 @@ class MachineResolver(Resolver):
         self.unlinked: Collection[tuple[Binary, str]] = ()  # Needs that the repair removes.
         self.opened: Sequence[Link] = ()  # To the outside libraries that dlopen is asked for.
         self.left_out: dict[Need, Link | None] = {}  # Each with where it was found, if it was.
-        self._rebuilt = rebuilt
+        self._relinked = relinked
         self._policy = policy
         self._request = request
         self._mentions = mentions
@@ -83,25 +83,25 @@ class MachineResolver(Resolver):
         opened = [replace(link, library=self.replacement(link.library)) for link in self.opened]
         return DependencyGraph(self.own, closures, opened)
 
-    def opening(self, links: Sequence[Link]) -> "MachineResolver":
+    def opening(self, links: Sequence[Link]) -> "ElfMachineResolver":
         """Return a resolver whose graph also has the libraries that these links lead to."""
         other = copy.copy(self)
         other.opened = links
         return other
 
-    def replacing(self, libraries: Mapping[Elf, Elf]) -> "MachineResolver":
+    def replacing(self, libraries: Mapping[Elf, Elf]) -> "ElfMachineResolver":
         """Return a resolver that finds each of these libraries' successors in its place."""
         other = copy.copy(self)  # The two share the files that have been read.
         other.replacements = dict([*self.replacements.items(), *libraries.items()])
         return other
 
-    def redirecting(self, needs: Mapping[tuple[Elf, str], Elf]) -> "MachineResolver":
+    def redirecting(self, needs: Mapping[tuple[Elf, str], Elf]) -> "ElfMachineResolver":
         """Return a resolver that meets a binary's need for a name with the library given."""
         other = copy.copy(self)
         other._overrides = dict([*self._overrides.items(), *needs.items()])
         return other
 
-    def unlinking(self, needs: Collection[tuple[Elf, str]]) -> "MachineResolver":
+    def unlinking(self, needs: Collection[tuple[Elf, str]]) -> "ElfMachineResolver":
         """Return a resolver in which each of these binaries no longer needs that name."""
         other = copy.copy(self)
         other.unlinked = needs
@@ -270,7 +270,7 @@ class MachineResolver(Resolver):
             return found
         if found and (twins := [twin for twin in own if are_twins(twin, found.library)]):
             own = twins
-        elif found and not (need.file in self._rebuilt or self._is_preloaded(need, closure)):
+        elif found and not (need.file in self._relinked or self._is_preloaded(need, closure)):
             self._warn(
                 f"{need.binary.path.name} loads {found.library.path}, and not the wheel's own"
                 f" {need.file}, which differs and is not on its RPATH"

@@ -13,7 +13,7 @@ from wheelyard._systems.linux.repair.tools import RepairTools
 
 
 @dataclass
-class Edit:
+class ElfEdit:
     """What one binary is to become, at ``file``."""
 
     binary: Elf
@@ -51,7 +51,7 @@ def can_strip(binary: Elf) -> bool:
     return strip.has_symbols(binary.path) and not strip.trailing_data(binary.path)
 
 
-def apply(edit: Edit, tools: RepairTools, debug: Path) -> None:
+def apply(edit: ElfEdit, tools: RepairTools, debug: Path) -> None:
     """Write the new file, and save the symbols that it loses below ``debug``."""
     source = edit.binary.path
     staged = tools.scratch / f"edit-{id(edit)}" / edit.file.name
@@ -71,14 +71,14 @@ def apply(edit: Edit, tools: RepairTools, debug: Path) -> None:
     shutil.move(staged, edit.file)
 
 
-def _inputs(edit: Edit) -> object:
+def _inputs(edit: ElfEdit) -> object:
     """Return all of an edit, whatever folder its wheel is in."""
     changes = {**vars(edit), "binary": files.sha256(edit.binary.path), "file": edit.file.name}
     # As text, so that the order of a mapping counts. It is that of patchelf's arguments.
     return ["edit", repr(changes)]
 
 
-def _write(edit: Edit, staged: Path, symbols: Path, tools: RepairTools) -> None:
+def _write(edit: ElfEdit, staged: Path, symbols: Path, tools: RepairTools) -> None:
     source = edit.binary.path
     if edit.strips:
         strip.write_stripped(source, staged)
@@ -93,7 +93,7 @@ def _write(edit: Edit, staged: Path, symbols: Path, tools: RepairTools) -> None:
             _restore(payload, start, staged)
 
 
-def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:
+def _patch(edit: ElfEdit, file: Path, tools: RepairTools) -> None:
     if not edit.binary.sections:
         raise WheelyardError(
             f"{edit.binary.path.name} has to be edited, and has no section headers for patchelf.",
@@ -134,7 +134,7 @@ def _patch(edit: Edit, file: Path, tools: RepairTools) -> None:
         elf_needs.reorder(file, _order_with_paths(edit))
 
 
-def _order_with_paths(edit: Edit) -> list[str]:
+def _order_with_paths(edit: ElfEdit) -> list[str]:
     """A path takes its name's place in the search for symbols.
 
     The name stays at the end, since neither a linker nor a symbol version can go by a path.

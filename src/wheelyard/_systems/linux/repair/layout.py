@@ -40,7 +40,7 @@ _STOCK = re.compile(r"lib(LLVM|MLIR|nanobind)[\w-]*\.so[.\w]*")
 
 
 @dataclass(frozen=True)
-class Placement:
+class ElfPlacement:
     """Where a binary lies in the repaired wheel, and what it calls itself."""
 
     file: Path
@@ -67,17 +67,17 @@ class Placements:
     links_siblings: Collection[Elf]  # Those that need a path to another wheel.
     lib_sdir: str
 
-    def placements(self) -> dict[Elf, Placement]:
+    def placements(self) -> dict[Elf, ElfPlacement]:
         own = {binary: self._own(binary) for binary in self.graph.binaries if self._is_own(binary)}
         return own | self._bundled()
 
     def _is_own(self, binary: object) -> bool:
         return binary in self.graph.own
 
-    def _own(self, binary: Elf) -> Placement:
-        unchanged = Placement(binary.path, binary.soname)
+    def _own(self, binary: Elf) -> ElfPlacement:
+        unchanged = ElfPlacement(binary.path, binary.soname)
         if self._moves_behind_launcher(binary):
-            return Placement(launchers.destination(self.tree, binary.path), binary.soname)
+            return ElfPlacement(launchers.destination(self.tree, binary.path), binary.soname)
         name = binary.path.name
         is_stock = bool(self.isolated and _STOCK.fullmatch(name))
         if binary.is_program or binary.is_module or not (is_stock or binary in self.isolated):
@@ -86,11 +86,11 @@ class Placements:
         soname = self._marked(binary.soname) if is_stock and binary.soname else binary.soname
         must_keep = self._must_keep(name) or self._has_variants(name)
         if not self.graph.users_of(binary):
-            return unchanged if must_keep else Placement(binary.path, soname)
+            return unchanged if must_keep else ElfPlacement(binary.path, soname)
         by_path = self._can_go_by_path(binary)
         if (by_path and not is_stock) or must_keep or self._name_is_in_use(binary, is_stock):
-            return Placement(binary.path, binary.soname, by_path)
-        return Placement(binary.path.with_name(self._marked(name)), soname)
+            return ElfPlacement(binary.path, binary.soname, by_path)
+        return ElfPlacement(binary.path.with_name(self._marked(name)), soname)
 
     def _can_go_by_path(self, library: Elf) -> bool:
         """musl takes no path from $ORIGIN, and a path would undo a choice among namesakes."""
@@ -117,7 +117,7 @@ class Placements:
             return False
         return True
 
-    def _bundled(self) -> dict[Elf, Placement]:
+    def _bundled(self) -> dict[Elf, ElfPlacement]:
         """Libraries of one name keep one name, in a folder each, so the loader picks as it did."""
         namesakes = collections.defaultdict(list)
         for library in self.graph.outside:
@@ -140,10 +140,10 @@ class Placements:
                 soname = library.soname if stays else file
                 if is_asked_for and not stays:
                     soname = name
-                placements[library] = Placement(folder / variant / file, soname)
+                placements[library] = ElfPlacement(folder / variant / file, soname)
         return self._without_clashes(placements)
 
-    def _without_clashes(self, placements: dict[Elf, Placement]) -> dict[Elf, Placement]:
+    def _without_clashes(self, placements: dict[Elf, ElfPlacement]) -> dict[Elf, ElfPlacement]:
         for library, placement in placements.items():
             if placement.file.exists():
                 raise WheelyardError(

@@ -10,8 +10,12 @@ from wheelyard._facts.closure import Closure
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver, elf_files
-from wheelyard._systems.linux.repair.editing import Edit
+from wheelyard._systems.linux.repair.dependencies import (
+    DependencyGraph,
+    ElfMachineResolver,
+    elf_files,
+)
+from wheelyard._systems.linux.repair.editing import ElfEdit
 
 
 def is_libpython(name: str) -> bool:
@@ -26,7 +30,10 @@ def served_by_python(graph: DependencyGraph) -> list[Elf]:
 
 
 def unlink(
-    graph: DependencyGraph, resolver: MachineResolver, edits: Mapping[Elf, Edit], request: Request
+    graph: DependencyGraph,
+    resolver: ElfMachineResolver,
+    edits: Mapping[Elf, ElfEdit],
+    request: Request,
 ) -> None:
     """Add this to the edits. A program takes over the link of a library that Python loads too."""
     for binary in served_by_python(graph):

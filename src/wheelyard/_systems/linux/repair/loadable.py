@@ -12,7 +12,7 @@ from wheelyard._facts.closure import Link, Need
 from wheelyard._repair.external_libs import toml_lines
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
 from wheelyard._systems.linux.repair.system_copies import LOADER_FOLDERS
 
 _LOADER_VARIABLE = re.compile(r"\$(LIB|PLATFORM)\b|\$\{(LIB|PLATFORM)\}")
@@ -20,7 +20,7 @@ _AUDIT_TAGS = (0x6FFFFEFB, 0x6FFFFEFC)  # DT_DEPAUDIT and DT_AUDIT.
 
 
 def check(
-    resolver: MachineResolver,
+    resolver: ElfMachineResolver,
     graph: DependencyGraph,
     how_to_declare: Callable[[Sequence[Need]], str],
 ) -> None:
@@ -51,7 +51,7 @@ def check(
         )
 
 
-def _check_auditors(binary: Elf, resolver: MachineResolver) -> None:
+def _check_auditors(binary: Elf, resolver: ElfMachineResolver) -> None:
     """The loader only prints a line if an audit library is missing, and patchelf cannot edit it."""
     for tag in binary.dynamic.keys() & _AUDIT_TAGS:
         names, _, _ = binary.section(".dynstr")[binary.dynamic[tag] :].partition(b"\0")

@@ -1,7 +1,7 @@
 """Deals with those of MLIR's runtime libraries that are too new for a wheel's tag.
 
 A project links one for the code that it generates, or gets them all with ``MLIR_ALL_LIBS``. They
-have no static archives to be linked anew from. So a runtime is made to fit the tag if it can be.
+have no static archives to be relinked from. So a runtime is made to fit the tag if it can be.
 Otherwise it is left out if nothing can reach it, and the repair stops if something may.
 """
 

@@ -19,7 +19,7 @@ from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import spelling, system_copies
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
 from wheelyard._systems.linux.repair.mentions import (
     Mentions,
     is_llvms,
@@ -38,7 +38,7 @@ _USERS_MAY_HAVE = ("/lib", "/usr/", "/opt/")
 class OpenedLibraries:
     """Looks at one wheel, as ``resolver`` sees it."""
 
-    resolver: MachineResolver
+    resolver: ElfMachineResolver
     mentions: Mentions
     request: Request
 

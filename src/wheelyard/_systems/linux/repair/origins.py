@@ -9,7 +9,7 @@ from pathlib import Path
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._repair import origins
-from wheelyard._repair.origins import Origin
+from wheelyard._repair.origins import LibraryOrigin
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf
@@ -26,7 +26,7 @@ _COPY_FIX = (
 _MACHINE_FIX = "take that library from build.conda, or build it with the project."
 
 
-def of(binary: Elf, request: Request, *, is_own: bool) -> Origin | None:
+def of(binary: Elf, request: Request, *, is_own: bool) -> LibraryOrigin | None:
     """Say where a binary came from. One that the project built gives ``None``.
 
     ``is_own`` means that the raw wheel holds it. Then it may be a copy that an install step made.
@@ -37,9 +37,9 @@ def of(binary: Elf, request: Request, *, is_own: bool) -> Origin | None:
     if original is None:
         return None
     if _is_this_machines(original, binary.arch):
-        return Origin(f"a copy of this machine's {original}, made by the build", _COPY_FIX)
+        return LibraryOrigin(f"a copy of this machine's {original}, made by the build", _COPY_FIX)
     origin = _of_file(original, binary.arch, request)
-    return Origin(f"{origin.text}, copied by the build", origin.fix)
+    return LibraryOrigin(f"{origin.text}, copied by the build", origin.fix)
 
 
 @contextlib.contextmanager
@@ -70,17 +70,17 @@ def report_copies(own: Iterable[Elf], request: Request) -> None:
             console.warn(f"{binary.path.name} is {origin.text}. To lock it, {origin.fix}")
 
 
-def _of_file(file: Path, arch: str, request: Request) -> Origin:
+def _of_file(file: Path, arch: str, request: Request) -> LibraryOrigin:
     def is_in(folder: Path) -> bool:
         return file.resolve().is_relative_to(folder.resolve())
 
     if request.conda and is_in(request.conda):
-        return Origin(origins.of_conda(file.resolve()), origins.CONDA_FIX)
+        return LibraryOrigin(origins.of_conda(file.resolve()), origins.CONDA_FIX)
     if request.llvm and is_in(request.llvm.folder):
-        return Origin(f"from the LLVM of {request.llvm.origin}", _LLVM_FIX)
+        return LibraryOrigin(f"from the LLVM of {request.llvm.origin}", _LLVM_FIX)
     if _is_this_machines(file, arch):
-        return Origin(f"this machine's {file}", _MACHINE_FIX)
-    return Origin(f"from {file.parent}")
+        return LibraryOrigin(f"this machine's {file}", _MACHINE_FIX)
+    return LibraryOrigin(f"from {file.parent}")
 
 
 def _original(binary: Elf, request: Request) -> Path | None:

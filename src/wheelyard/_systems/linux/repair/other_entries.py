@@ -15,7 +15,7 @@ from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import libpython
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -38,7 +38,7 @@ class EntryFinder:
         self,
         tree: UnpackedWheel,
         request: Request,
-        resolver: MachineResolver,
+        resolver: ElfMachineResolver,
         graph: DependencyGraph,
         mentions: Mentions,
     ) -> None:

@@ -16,8 +16,8 @@ from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.repair import editing, libpython, own_path, relink
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
-from wheelyard._systems.linux.repair.editing import Edit
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.editing import ElfEdit
 from wheelyard._systems.linux.repair.layout import Placements
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.other_entries import EntryFinder
@@ -27,18 +27,18 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 
 @dataclass(frozen=True)
-class Planner:
+class ElfPlanner:
     """``shims`` maps each library that only leads on to another to that one's name."""
 
     tree: UnpackedWheel
     request: Request
-    resolver: MachineResolver
+    resolver: ElfMachineResolver
     graph: DependencyGraph
     mentions: Mentions
     llvm: PrivateLlvm
     shims: Mapping[Elf, str]
 
-    def edits(self, report: Report) -> dict[Elf, Edit]:
+    def edits(self, report: Report) -> dict[Elf, ElfEdit]:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
         isolated = {binary: renames_in(binary, llvm_names) for binary in graph.binaries}
@@ -60,7 +60,7 @@ class Planner:
         edits = {}
         for binary, placement in placements.items():
             paths = {} if self._checksum_of(binary) else rewiring.paths(binary)
-            edits[binary] = edit = Edit(
+            edits[binary] = edit = ElfEdit(
                 binary,
                 placement.file,
                 placement.soname,
@@ -90,7 +90,7 @@ class Planner:
     def _checksum_of(self, binary: Elf) -> Path | None:
         return checksum_of(binary) if binary in self.graph.own else None
 
-    def _refuse_to_spoil(self, edit: Edit) -> None:
+    def _refuse_to_spoil(self, edit: ElfEdit) -> None:
         """Refuse to edit a file whose bytes something relies on."""
         if not edit.needs_patchelf:
             return
@@ -121,7 +121,7 @@ class Planner:
         """A library that stays out may have been linked by its path on the build machine."""
         return {name: Path(name).name for name in binary.needed if name.startswith("/")}
 
-    def _report(self, edits: Mapping[Elf, Edit], report: Report) -> None:
+    def _report(self, edits: Mapping[Elf, ElfEdit], report: Report) -> None:
         member = self.tree.member
         for copy in (binary for binary in self.graph.own if binary not in edits):
             report.add("dropped", member(copy.path), self.resolver.replacements[copy].path.name)

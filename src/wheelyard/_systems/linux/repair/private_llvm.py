@@ -20,7 +20,7 @@ from wheelyard._systems.linux.binary.elf_aliases import Aliases
 from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import copies, mlir_runtimes, private_names, relink
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.private_names import Selection
 from wheelyard._systems.linux.repair.relink import CannotRelinkError, Relinked, Relinker
@@ -39,7 +39,7 @@ class PrivateLlvm:
     tree: UnpackedWheel
     request: Request
     tools: RepairTools
-    resolver: MachineResolver
+    resolver: ElfMachineResolver
     mentions: Mentions
     policy: Policy
     external: Sequence[Elf]
@@ -117,8 +117,8 @@ class PrivateLlvm:
         self.tools.is_waiting.wait()
         return self._select(graph)
 
-    def rebuild_own_copies(self, raw: DependencyGraph) -> set[str]:
-        """Link an SDK's own libLLVM anew, in place, if it is too new. Return the sonames."""
+    def relink_own_copies(self, raw: DependencyGraph) -> set[str]:
+        """Relink an SDK's own libLLVM, in place, if it is too new. Return the sonames."""
         copies = list(filter(_is_stock, self.static))
         if not (self._are_too_new(copies, raw) and self._judge(raw).is_sdk):
             return set()
@@ -126,14 +126,14 @@ class PrivateLlvm:
         ranked = sorted(copies, key=lambda copy: copy.path.name == copy.soname)
         chosen = {copy.soname: copy for copy in ranked}
         try:
-            rebuilt = self._relinker(raw, list(chosen.values())).whole()
-            if rebuilt.aliases or rebuilt.unversioned:
+            whole = self._relinker(raw, list(chosen.values())).whole()
+            if whole.aliases or whole.unversioned:
                 raise CannotRelinkError("the wheel takes part of the C++ runtime from them")
         except CannotRelinkError as reason:
-            console.warn(f"the wheel's LLVM libraries cannot be linked anew: {reason}")
+            console.warn(f"the wheel's LLVM libraries cannot be relinked: {reason}")
             return set()
         for copy in [copy for copy in copies if are_twins(copy, chosen[copy.soname])]:
-            shutil.copyfile(rebuilt.libraries[chosen[copy.soname]].path, copy.path)
+            shutil.copyfile(whole.libraries[chosen[copy.soname]].path, copy.path)
             self.job.report.add("rebuilt", self.tree.member(copy.path))
         return set(chosen)
 
@@ -289,7 +289,7 @@ class PrivateLlvm:
             result = relinker.whole()
         except CannotRelinkError as reason:
             sonames = ", ".join(library.soname for library in self.shared)
-            console.warn(f"{sonames} cannot be linked anew for an older system: {reason}")
+            console.warn(f"{sonames} cannot be relinked for an older system: {reason}")
             return Relinked()
         self.resolver = relinker.resolver
         return result

@@ -1,4 +1,4 @@
-"""Links LLVM and MLIR anew from the static archives, in the place of their shared libraries."""
+"""Relinks LLVM and MLIR from the static archives, in the place of their shared libraries."""
 
 import collections
 import concurrent.futures
@@ -20,7 +20,11 @@ from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import llvm_archives, unreferenced
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver, elf_files
+from wheelyard._systems.linux.repair.dependencies import (
+    DependencyGraph,
+    ElfMachineResolver,
+    elf_files,
+)
 from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.toolchain import stubs
 from wheelyard._systems.linux.version_script import Node, render
@@ -67,7 +71,7 @@ class Relinker:
     """
 
     tools: RepairTools
-    resolver: MachineResolver
+    resolver: ElfMachineResolver
     graph: DependencyGraph
     shared: Sequence[Elf]
     policy: Policy
@@ -135,7 +139,7 @@ class Relinker:
         return result
 
     def whole(self) -> Relinked:
-        """Link each shared library again, complete and under its name, for an older system."""
+        """Relink each shared library, complete and under its name, for an older system."""
         result = Relinked()
         archives = list(self._archives)
         imported = {symbol.name for user in self._users for symbol in user.undefined}

@@ -30,7 +30,7 @@ from wheelyard._facts.closure import Link, normalized
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair.dependencies import DependencyGraph
-from wheelyard._systems.linux.repair.layout import Placement
+from wheelyard._systems.linux.repair.layout import ElfPlacement
 from wheelyard._systems.linux.repair.other_entries import OtherEntries
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
@@ -41,7 +41,7 @@ class Rewiring:
     """Adds only what a link lacks, and keeps the order in which folders are searched."""
 
     def __init__(
-        self, tree: UnpackedWheel, graph: DependencyGraph, placements: Mapping[Elf, Placement]
+        self, tree: UnpackedWheel, graph: DependencyGraph, placements: Mapping[Elf, ElfPlacement]
     ) -> None:
         self._tree = tree
         self._graph = graph
@@ -113,7 +113,7 @@ class Rewiring:
         """A bundled library gets an RPATH, which wins over LD_LIBRARY_PATH, if that is safe."""
         return bool(binary.runpath) and (binary in self._graph.own or bool(self._ambiguous))
 
-    def _target(self, link: Link) -> Placement:
+    def _target(self, link: Link) -> ElfPlacement:
         return self._placements[cast(Elf, link.library)]
 
     def _is_unmoved(self, binary: Binary) -> bool:

@@ -13,12 +13,14 @@ from typing import cast
 from wheelyard._core.errors import WheelyardError
 from wheelyard._facts.closure import Link, needs_of
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.dependencies import MachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
 from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.toolchain.stubs import NO_EXECUTABLE_STACK
 
 
-def add(resolver: MachineResolver, tools: RepairTools) -> tuple[MachineResolver, dict[Elf, str]]:
+def add(
+    resolver: ElfMachineResolver, tools: RepairTools
+) -> tuple[ElfMachineResolver, dict[Elf, str]]:
     """Return a resolver that opens such libraries, and the name that each of them leads to."""
     made: dict[tuple[object, str], Elf] = {}
     leads_to = {}
@@ -37,7 +39,7 @@ def add(resolver: MachineResolver, tools: RepairTools) -> tuple[MachineResolver,
     return resolver.opening(list(map(opened, resolver.opened))), leads_to
 
 
-def _further_names(resolver: MachineResolver) -> Iterator[tuple[Elf, str, str]]:
+def _further_names(resolver: ElfMachineResolver) -> Iterator[tuple[Elf, str, str]]:
     """Yield a library, the name that its file gets, and another."""
     names = collections.defaultdict(set)
     for link in resolver.opened:

@@ -30,11 +30,11 @@ from wheelyard._systems.linux.repair import (
     tags,
 )
 from wheelyard._systems.linux.repair.bindings import BindingCheck
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, MachineResolver
-from wheelyard._systems.linux.repair.editing import Edit
+from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.editing import ElfEdit
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.opened import OpenedLibraries
-from wheelyard._systems.linux.repair.plan import Planner
+from wheelyard._systems.linux.repair.plan import ElfPlanner
 from wheelyard._systems.linux.repair.private_llvm import PrivateLlvm
 from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -45,21 +45,21 @@ _MOST_EDITS_AT_ONCE = 4
 
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair in place, or fail. Return the archive of the debug data, if there was any."""
-    steps = _Repair(job, tree, request)
-    if rebuilt := steps.llvm.rebuild_own_copies(steps.raw):
+    steps = _ElfRepair(job, tree, request)
+    if relinked := steps.llvm.relink_own_copies(steps.raw):
         # An SDK's libLLVM is now another file, with other needs, so the wheel is read anew.
-        steps = _Repair(job, tree, request, rebuilt)
+        steps = _ElfRepair(job, tree, request, relinked)
     with origins.explaining(steps.raw, request):
         return steps.run()
 
 
-class _Repair:
+class _ElfRepair:
     def __init__(
         self,
         job: RepairContext,
         tree: UnpackedWheel,
         request: Request,
-        rebuilt: Collection[str] = (),
+        relinked: Collection[str] = (),
     ) -> None:
         self._job = job
         self._tree = tree
@@ -76,7 +76,7 @@ class _Repair:
         self._raw_wheel = self_audit.subject(tagged, own, self._settings)
         self._tools = RepairTools(job, policy.libc, request.settings.timeout)
         self._mentions = Mentions(tree, own)
-        resolver = MachineResolver(tree, own, policy, request, self._mentions, rebuilt)
+        resolver = ElfMachineResolver(tree, own, policy, request, self._mentions, relinked)
         self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
         self.raw = self._resolver.graph()
         external = self._resolver.external_libraries()
@@ -106,7 +106,7 @@ class _Repair:
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
         if self._request.tag:
             origins.report_copies(graph.own, self._request)
-        planner = Planner(
+        planner = ElfPlanner(
             self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, shims
         )
         edits = planner.edits(self._job.report)
@@ -138,7 +138,7 @@ class _Repair:
             self._check(graph, edits)
             return packing.result()
 
-    def _apply(self, edit: Edit, debug: Path) -> None:
+    def _apply(self, edit: ElfEdit, debug: Path) -> None:
         editing.apply(edit, self._tools, debug)
         self._tree.finished(edit.file)
 
@@ -176,7 +176,7 @@ class _Repair:
             components.append(sbom.of_llvm(self._request.llvm, libraries))
         return components
 
-    def _remove_old_files(self, edits: Mapping[Elf, Edit]) -> None:
+    def _remove_old_files(self, edits: Mapping[Elf, ElfEdit]) -> None:
         for binary in self._resolver.own:
             edit = edits.get(binary)
             if edit and edit.file == binary.path:
@@ -185,7 +185,7 @@ class _Repair:
             if edit and edit.file.parent != binary.path.parent:
                 launchers.write(self._tree, binary.path)
 
-    def _check(self, graph: DependencyGraph, edits: Mapping[Elf, Edit]) -> None:
+    def _check(self, graph: DependencyGraph, edits: Mapping[Elf, ElfEdit]) -> None:
         """Read the files that were written, and hold them against the raw ones and the audit."""
         tree = self._tree
         results = {

@@ -13,7 +13,7 @@ from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
-from wheelyard._smoke.test_env import PLAIN, Scenario, Step, TestEnv
+from wheelyard._smoke.test_env import PLAIN, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.smoke import backtrace, loader_trace, sandbox, scenarios
@@ -47,7 +47,7 @@ class LinuxTestEnv(TestEnv):
     def has_sandbox(cls, context: Context) -> bool:
         return sandbox.starts(context)
 
-    def execute(self, step: Step, scenario: Scenario) -> None:
+    def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         traces = self.folder / "trace"
         files.remove_tree(traces)
         traces.mkdir()
@@ -103,7 +103,7 @@ class LinuxTestEnv(TestEnv):
             emulator.adapt(self.venv.path)
         return emulator
 
-    def _start_sandboxed(self, step: Step, scenario: Scenario, env: Mapping[str, str]) -> None:
+    def _start_sandboxed(self, step: SmokeStep, scenario: Scenario, env: Mapping[str, str]) -> None:
         env = {**env, **scenario.env}
         command = step.command
         visible = self.visible(scenario)
@@ -122,7 +122,9 @@ class LinuxTestEnv(TestEnv):
                 cause = error.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
                 raise CommandError(cause, error.fix, error.output, error.status) from None
 
-    def _with_backtrace(self, error: CommandError, step: Step, scenario: Scenario) -> CommandError:
+    def _with_backtrace(
+        self, error: CommandError, step: SmokeStep, scenario: Scenario
+    ) -> CommandError:
         """For a crash, name the signal, and run the step once more for a native backtrace."""
         status = error.status or 0
         number = -status if status < 0 else status - _SIGNAL_BASE

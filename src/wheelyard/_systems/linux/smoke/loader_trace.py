@@ -37,7 +37,7 @@ class Outsider(NamedTuple):
 
 
 @dataclass
-class Loads:
+class ProcessLoads:
     """The files that one process loaded, and those of them that it named to ``dlopen``."""
 
     loaded: list[Path] = field(default_factory=list)
@@ -66,13 +66,13 @@ def check(title: str, found: Iterable[Outsider], policy: Policy, excluded: Seque
         )
 
 
-def read(traces: Path) -> list[Loads]:
+def read(traces: Path) -> list[ProcessLoads]:
     """Return what each traced process loaded."""
     return [_parse(trace.read_text("utf-8", "replace")) for trace in traces.iterdir()]
 
 
 def outsiders(
-    processes: Iterable[Loads], folder: Path, own_files: Sequence[Path]
+    processes: Iterable[ProcessLoads], folder: Path, own_files: Sequence[Path]
 ) -> Iterator[Outsider]:
     """Yield what the processes took from outside ``folder``."""
     own = set(own_files)
@@ -80,12 +80,12 @@ def outsiders(
         yield from _outsiders_of(loads, folder, own)
 
 
-def _parse(trace: str) -> Loads:
+def _parse(trace: str) -> ProcessLoads:
     """A file counts once its ``dlopen`` has returned, or its program has started.
 
     A ``dlopen`` that fails maps some files first, and unmaps them again before any of them runs.
     """
-    loads = Loads()
+    loads = ProcessLoads()
     pending: list[Path] = []
     last_tried = ""
     for event in _EVENT.finditer(trace):
@@ -105,7 +105,7 @@ def _parse(trace: str) -> Loads:
     return loads
 
 
-def _outsiders_of(loads: Loads, folder: Path, own_files: set[Path]) -> Iterator[Outsider]:
+def _outsiders_of(loads: ProcessLoads, folder: Path, own_files: set[Path]) -> Iterator[Outsider]:
     inside = {path for path in loads.loaded if path.is_relative_to(folder)}
     if not inside:
         return  # It is one of the system's programs, such as a compiler.

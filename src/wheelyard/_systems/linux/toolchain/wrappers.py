@@ -39,7 +39,7 @@ esac"""
 
 # Parallel LTO writes unquoted paths into a Makefile. With no working make, it takes one job.
 _SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
-# Make and Ninja link again whenever a file in the linker's list of inputs is gone, as LTO's are.
+# Make and Ninja redo a link whenever a file in the linker's list of inputs is gone, as LTO's are.
 _FORGET_LTO_OBJECTS = r"""for word; do
   case "$word" in --dependency-file=*)
     [ ! -f "${word#*=}" ] ||

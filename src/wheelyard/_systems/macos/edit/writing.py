@@ -1,4 +1,4 @@
-"""Writes each binary of the repaired wheel: linked anew, stripped, and then signed."""
+"""Writes each binary of the repaired wheel: with new load commands, stripped, and then signed."""
 
 import hashlib
 import io
@@ -21,7 +21,7 @@ _SIGNED_PAGE = machosign.CODE_DIRECTORY_PAGE_SIZE
 
 
 @dataclass(frozen=True)
-class Edit:
+class MachOEdit:
     """What one binary is to become, at ``file``.
 
     A slice that is not listed goes or, with ``keeps_slices``, stays as it is.
@@ -47,7 +47,7 @@ class Written:
     symbols: bytearray | None
 
 
-def apply(edit: Edit) -> Written:
+def apply(edit: MachOEdit) -> Written:
     """Write the new file. One that needs nothing keeps its bytes, and with them its signature."""
     binary = edit.binary
     is_changed = bool(edit.lost_arches)
@@ -108,7 +108,7 @@ def _has_payload(part: Slice) -> bool:
 
 
 def _rewrite(
-    edit: Edit, change: SliceEdit, image: Image, end: int, stripper: Stripper | None
+    edit: MachOEdit, change: SliceEdit, image: Image, end: int, stripper: Stripper | None
 ) -> None:
     if change.ordinals:
         ordinals.renumber(image, change.part, change.ordinals)

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from wheelyard._link.records import CannotLinkAgainError
+from wheelyard._link.records import CannotRepeatLinkError
 from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos.macho import MachO, Slice
 
@@ -17,20 +17,20 @@ _GENERATED_SECTIONS = (
 def checked(old: MachO, new: MachO | None, required: set[str]) -> MachO:
     """Return the new file, if it exports what is ``required`` and needs nothing more."""
     if new is None or list(map(_kind, new.slices)) != list(map(_kind, old.slices)):
-        raise CannotLinkAgainError("a second link makes another kind of file")
+        raise CannotRepeatLinkError("a second link makes another kind of file")
     (before,), (after,) = old.slices, new.slices
     if lost := required - new.exports:
-        raise CannotLinkAgainError(f"a second link does not export {min(lost)}")
+        raise CannotRepeatLinkError(f"a second link does not export {min(lost)}")
     if more := new.exports - old.exports:
-        raise CannotLinkAgainError(f"a second link would export {min(more)}")
+        raise CannotRepeatLinkError(f"a second link would export {min(more)}")
     if more := new.imports - old.imports:
-        raise CannotLinkAgainError(f"a second link would import {min(more)}")
+        raise CannotRepeatLinkError(f"a second link would import {min(more)}")
     if _libraries(after) != _libraries(before):
-        raise CannotLinkAgainError("a second link would load other libraries")
+        raise CannotRepeatLinkError("a second link would load other libraries")
     kept = {section.name for section in after.sections}
     for section in before.sections:
         if section.name not in kept and not section.name.startswith(_GENERATED_SECTIONS):
-            raise CannotLinkAgainError(f"a second link would drop its section {section.name}")
+            raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")
     return new
 
 

@@ -10,7 +10,7 @@ from wheelyard._repair.linker import Linker
 from wheelyard._systems.macos.link.dialect import AppleDialect
 
 if TYPE_CHECKING:
-    from wheelyard._systems.macos.link.link_again import MacSecondLink
+    from wheelyard._systems.macos.link.second_link import MacSecondLink
 
 
 class MacLinker(Linker):
@@ -25,7 +25,7 @@ class MacLinker(Linker):
 
     @property
     def second_link(self) -> type[MacSecondLink]:
-        from wheelyard._systems.macos.link.link_again import MacSecondLink
+        from wheelyard._systems.macos.link.second_link import MacSecondLink
 
         return MacSecondLink
 

@@ -85,7 +85,7 @@ class OutsideFiles:
         return None
 
 
-class MachineResolver(Resolver):
+class MachOMachineResolver(Resolver):
     """The audit's resolver, which here also sees the libraries outside the wheel."""
 
     def __init__(

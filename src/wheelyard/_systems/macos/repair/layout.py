@@ -23,7 +23,7 @@ from wheelyard._systems.macos.repair.twins import are_twins, stem_of
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 
-class Layout:
+class MachOLayout:
     """``files`` maps each binary that ships to its file, and ``spares`` each copy to its twin."""
 
     def __init__(

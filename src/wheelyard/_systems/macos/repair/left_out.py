@@ -15,7 +15,7 @@ from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._systems.macos.loader import RPATH, is_relative, is_searched
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.dependencies import Graph
-from wheelyard._systems.macos.repair.layout import Layout
+from wheelyard._systems.macos.repair.layout import MachOLayout
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 _IN_SITE = re.compile(r".*/(?:site|dist)-packages(?:/(.*))?")
@@ -28,7 +28,12 @@ class LeftOut:
     """
 
     def __init__(
-        self, tree: UnpackedWheel, graph: Graph, layout: Layout, external: ExternalLibs, cache: Path
+        self,
+        tree: UnpackedWheel,
+        graph: Graph,
+        layout: MachOLayout,
+        external: ExternalLibs,
+        cache: Path,
     ) -> None:
         self._tree = tree
         self._graph = graph

@@ -15,26 +15,26 @@ from wheelyard._facts.closure import Link
 from wheelyard._facts.file_names import checksum_of
 from wheelyard._systems.macos.edit import seals, writing
 from wheelyard._systems.macos.edit.commands import SliceEdit
-from wheelyard._systems.macos.edit.writing import Edit
+from wheelyard._systems.macos.edit.writing import MachOEdit
 from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair.dependencies import Graph
-from wheelyard._systems.macos.repair.layout import Layout
+from wheelyard._systems.macos.repair.layout import MachOLayout
 from wheelyard._systems.macos.repair.left_out import LeftOut
 
 _DELOCATES_NAME = "/DLC/"  # It is unique to a package already, and other wheels may link it.
 
 
 @dataclass(frozen=True)
-class Planner:
+class MachOPlanner:
     """``left_out`` has an entry for each graph's architecture."""
 
     graphs: Sequence[Graph]
-    layout: Layout
+    layout: MachOLayout
     left_out: Mapping[str, LeftOut]
     strips: bool
 
-    def edit_of(self, binary: MachO) -> Edit:
+    def edit_of(self, binary: MachO) -> MachOEdit:
         graphs = [graph for graph in self.graphs if binary in graph.binaries]
         seal = self._seal_of(binary)
         is_sealed = bool(seal) or seals.is_developers(binary)
@@ -59,7 +59,7 @@ class Planner:
             )
         may_strip = self.strips and (must_change or not is_sealed)
         keeps_slices = bool(seal) or self._may_serve_other_machines(binary, graphs)
-        return Edit(binary, self.layout.files[binary], slices, may_strip, keeps_slices)
+        return MachOEdit(binary, self.layout.files[binary], slices, may_strip, keeps_slices)
 
     def _may_serve_other_machines(self, binary: MachO, graphs: Sequence[Graph]) -> bool:
         """A library that nothing here links may be a compiler's runtime, for all its targets."""

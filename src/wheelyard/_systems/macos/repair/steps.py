@@ -21,13 +21,13 @@ from wheelyard._repair.report import Report
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos.edit import writing
-from wheelyard._systems.macos.edit.writing import Edit
+from wheelyard._systems.macos.edit.writing import MachOEdit
 from wheelyard._systems.macos.macho import MachO
 from wheelyard._systems.macos.repair import target
-from wheelyard._systems.macos.repair.dependencies import Graph, MachineResolver, OutsideFiles
-from wheelyard._systems.macos.repair.layout import Layout
+from wheelyard._systems.macos.repair.dependencies import Graph, MachOMachineResolver, OutsideFiles
+from wheelyard._systems.macos.repair.layout import MachOLayout
 from wheelyard._systems.macos.repair.left_out import LeftOut
-from wheelyard._systems.macos.repair.plan import Planner
+from wheelyard._systems.macos.repair.plan import MachOPlanner
 from wheelyard._systems.macos.tags import FIRST_ON_ARM, MacTag, macos_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -39,7 +39,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
     promised = target.promised_tag(tree, request)
     own, graphs = _resolve(job, tree, request, promised)
     tag = target.choose_tag(tree, graphs, promised)
-    layout = Layout(tree, own, graphs, request)
+    layout = MachOLayout(tree, own, graphs, request)
     layout.check_opened_paths()
     external = ExternalLibs(tree, request)
     for binary in layout.files:
@@ -47,7 +47,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
     _warn_of_clashes(layout.files)
     cache = job.context.cache
     left_out = {graph.arch: LeftOut(tree, graph, layout, external, cache) for graph in graphs}
-    planner = Planner(graphs, layout, left_out, request.settings.strip)
+    planner = MachOPlanner(graphs, layout, left_out, request.settings.strip)
     edits = [planner.edit_of(binary) for binary in layout.files]
 
     _report_plan(tree, graphs, layout, edits, job.report)
@@ -78,7 +78,7 @@ def _resolve(
         if any(part.arch in arches and part.for_macos for part in binary.slices)
     ]
     outside = OutsideFiles()
-    graphs = [MachineResolver(tree, own, arch, request, outside).graph() for arch in arches]
+    graphs = [MachOMachineResolver(tree, own, arch, request, outside).graph() for arch in arches]
     settings = dataclasses.replace(job.settings, repair=request.settings)
     raw = self_audit.subject(_tagged(tree, macos_tag(FIRST_ON_ARM, arches)), own, settings)
     return own, target.loadable(graphs, raw, promised)
@@ -108,8 +108,8 @@ def _may_clash(binary: MachO) -> bool:
 def _report_plan(
     tree: UnpackedWheel,
     graphs: Sequence[Graph],
-    layout: Layout,
-    edits: Sequence[Edit],
+    layout: MachOLayout,
+    edits: Sequence[MachOEdit],
     report: Report,
 ) -> None:
     for spare, twin in layout.spares.items():
@@ -141,7 +141,11 @@ def _report_plan(
 
 
 def _write(
-    tree: UnpackedWheel, layout: Layout, edits: Sequence[Edit], debug: Path, report: Report
+    tree: UnpackedWheel,
+    layout: MachOLayout,
+    edits: Sequence[MachOEdit],
+    debug: Path,
+    report: Report,
 ) -> set[str]:
     """Carry out the plan. Return the members that were edited."""
     changed = set()
@@ -179,7 +183,7 @@ def _save_dsym(binary: Path, symbols: bytearray) -> None:
     (contents / "Info.plist").write_bytes(plistlib.dumps(description))
 
 
-def _check_links(result: AuditedWheel, graphs: Sequence[Graph], layout: Layout) -> None:
+def _check_links(result: AuditedWheel, graphs: Sequence[Graph], layout: MachOLayout) -> None:
     """Load the files that were written. Each must get the libraries that it had before."""
     made = {
         (closure.arch, link.binary.path, link.library.path)

@@ -43,7 +43,7 @@ def sign(file: Path) -> None:
     binary = macho.read(file)
     assert binary is not None
     unchanged = [SliceEdit(part, {}, part.rpaths, part.name) for part in binary.slices]
-    writing.apply(writing.Edit(binary, file, unchanged, may_strip=False))
+    writing.apply(writing.MachOEdit(binary, file, unchanged, may_strip=False))
 
 
 def _slice(magic_and_cpu: bytes, real: Slice, new_name: str) -> bytearray:

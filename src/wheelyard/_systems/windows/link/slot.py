@@ -8,7 +8,7 @@ from wheelyard._repair.linker import Linker
 from wheelyard._systems.windows.link.dialect import MsvcDialect
 
 if TYPE_CHECKING:
-    from wheelyard._systems.windows.link.link_again import WindowsSecondLink
+    from wheelyard._systems.windows.link.second_link import WindowsSecondLink
 
 
 class WindowsLinker(Linker):
@@ -16,7 +16,7 @@ class WindowsLinker(Linker):
 
     @property
     def second_link(self) -> type[WindowsSecondLink]:
-        from wheelyard._systems.windows.link.link_again import WindowsSecondLink
+        from wheelyard._systems.windows.link.second_link import WindowsSecondLink
 
         return WindowsSecondLink
 

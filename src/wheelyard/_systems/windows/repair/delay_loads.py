@@ -13,13 +13,13 @@ from wheelyard._facts.known_libraries import is_libpython
 from wheelyard._systems.windows import pe_editor
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair.naming import reached
-from wheelyard._systems.windows.repair.survey import Survey
+from wheelyard._systems.windows.repair.survey import DllSurvey
 from wheelyard._systems.windows.tags import is_part_of_windows
 
 _STEERS_THE_SEARCH = re.compile(r"GetModuleFileName|SetDllDirectory|AddDllDirectory")
 
 
-def must_import(survey: Survey, link: Link, closure: Closure) -> bool:
+def must_import(survey: DllSurvey, link: Link, closure: Closure) -> bool:
     """Say whether a delay load is to become an import. Refuse a bundled DLL that cannot be one."""
     library = cast(Pe, link.library)
     obstacle = _obstacle(survey, link, closure)
@@ -37,7 +37,7 @@ def must_import(survey: Survey, link: Link, closure: Closure) -> bool:
     return True
 
 
-def _obstacle(survey: Survey, link: Link, closure: Closure) -> str:
+def _obstacle(survey: DllSurvey, link: Link, closure: Closure) -> str:
     """Say why an import cannot be added, or could stop a module from loading that loads now."""
     user = cast(Pe, link.binary)
     if survey.is_sealed(user) or not pe_editor.can_grow(survey.layout(user)):

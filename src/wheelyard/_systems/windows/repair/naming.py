@@ -18,7 +18,7 @@ from wheelyard._repair.copies import is_bundled
 from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair.needs import C_RUNTIME
-from wheelyard._systems.windows.repair.survey import Survey, without_hash
+from wheelyard._systems.windows.repair.survey import DllSurvey, without_hash
 
 _HASH_LENGTH = 16
 # LLVM's libraries, those of MLIR's bindings, and MinGW's runtimes.
@@ -27,7 +27,7 @@ _STOCK = re.compile(
 )
 
 
-def choose(survey: Survey, links: Sequence[Link]) -> dict[Pe, str]:
+def choose(survey: DllSurvey, links: Sequence[Link]) -> dict[Pe, str]:
     """Return the file name of every binary."""
     names = {binary: binary.path.name for binary in survey.own}
     outside = dict.fromkeys(cast(Pe, link.library) for link in links if link.library not in names)
@@ -60,7 +60,7 @@ def choose(survey: Survey, links: Sequence[Link]) -> dict[Pe, str]:
     return names
 
 
-def _is_private_copy(survey: Survey, library: Pe) -> bool:
+def _is_private_copy(survey: DllSurvey, library: Pe) -> bool:
     """Say whether one of the wheel's DLLs has a common name, and only imports lead to it."""
     name = library.path.name.lower()
     if not (_STOCK.fullmatch(library.path.name) or LOADER.is_compiler_runtime(name)):
@@ -73,13 +73,15 @@ def _is_private_copy(survey: Survey, library: Pe) -> bool:
     return not (has_namesake or is_for_others or is_opened or checksum_of(library))
 
 
-def _must_keep_name(survey: Survey, library: Pe, links: Sequence[Link]) -> bool:
+def _must_keep_name(survey: DllSurvey, library: Pe, links: Sequence[Link]) -> bool:
     name = library.path.name
     # A program's copy of the C runtime serves DLLs that Python loads too, with its own copy.
     if survey.is_kept(name) or name.lower() in C_RUNTIME:
         return True
     for link in links:
-        if link.library is library and not survey.can_relink(cast(Pe, link.binary), link.name):
+        if link.library is library and not survey.can_rename_import(
+            cast(Pe, link.binary), link.name
+        ):
             console.detail(f"{name} keeps its name, which cannot change in {link.binary.path.name}")
             return True
     return False

@@ -18,19 +18,19 @@ from wheelyard._systems.windows import pe
 from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import twins
-from wheelyard._systems.windows.repair.survey import Survey, without_hash
+from wheelyard._systems.windows.repair.survey import DllSurvey, without_hash
 from wheelyard._systems.windows.tags import WindowsTag, is_late_addition
 
 C_RUNTIME = ("vcruntime140.dll", "vcruntime140_1.dll")
 
 
-class MachineResolver(Resolver):
+class PeMachineResolver(Resolver):
     """Links each need to the DLL that repair will bring within reach.
 
     Delay-loaded and forwarded DLLs count as loaded. ``spares`` are the copies that will go.
     """
 
-    def __init__(self, survey: Survey, tag: WindowsTag, spares: Mapping[Pe, Pe]) -> None:
+    def __init__(self, survey: DllSurvey, tag: WindowsTag, spares: Mapping[Pe, Pe]) -> None:
         tree, request = survey.tree, survey.request
         super().__init__({binary: tree.install_path(binary.path) for binary in survey.own})
         self.external = ExternalLibs(tree, request)
@@ -142,7 +142,7 @@ class MachineResolver(Resolver):
     def _bundled_earlier(self, name: str, user: Pe) -> Pe | None:
         """Return the wheel's copy of a DLL to which an earlier repair gave another name."""
         found = [dll for dll in self._survey.own if without_hash(dll.path.name.lower()) == name]
-        if len(found) != 1 or not self._survey.can_relink(user, name):
+        if len(found) != 1 or not self._survey.can_rename_import(user, name):
             return None
         return found[0] if user.taken.get(name, set()) <= found[0].exports else None
 
@@ -159,7 +159,7 @@ class MachineResolver(Resolver):
             self._outside[name] = library
             self.paths[library] = library.path.as_posix()
         library = self._outside[name]
-        if not self._survey.can_relink(user, name):
+        if not self._survey.can_rename_import(user, name):
             return library
         known = (*self._survey.own, *self._outside.values())
         # A symbolic link, or a copy, may have given one DLL two names.

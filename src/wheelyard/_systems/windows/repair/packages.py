@@ -4,7 +4,7 @@ import posixpath
 from pathlib import Path
 
 from wheelyard._facts.closure import SITE, normalized
-from wheelyard._systems.windows.repair.survey import Survey
+from wheelyard._systems.windows.repair.survey import DllSurvey
 
 _OLD_NAMESPACE = (b"extend_path", b"declare_namespace")
 
@@ -12,7 +12,7 @@ _OLD_NAMESPACE = (b"extend_path", b"declare_namespace")
 class Packages:
     """``inits`` has the file of each package that takes a patch, by its installed folder."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: DllSurvey) -> None:
         self._survey = survey
         self.inits = self._find_inits()
         self._roots = self._find_roots()

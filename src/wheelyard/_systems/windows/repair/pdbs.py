@@ -7,12 +7,12 @@ from pathlib import Path
 from wheelyard._binary.malformed import mapped
 from wheelyard._repair.report import Report
 from wheelyard._systems.windows.pe import Pdb, Pe
-from wheelyard._systems.windows.repair.survey import Survey
+from wheelyard._systems.windows.repair.survey import DllSurvey
 
 _MAGIC = b"Microsoft C/C++ MSF 7.00"  # A protein's structure has the same ending.
 
 
-def set_aside(survey: Survey, binaries: Iterable[Pe], debug: Path, report: Report) -> None:
+def set_aside(survey: DllSurvey, binaries: Iterable[Pe], debug: Path, report: Report) -> None:
     """Take them out of the wheel, and copy those that lie with the libraries outside it."""
     tree = survey.tree
     in_wheel = [file for file in tree.files() if file.suffix.lower() == ".pdb"]
@@ -42,5 +42,5 @@ def is_the_file(pdb: Pdb, file: Path) -> bool:
         return data[: len(_MAGIC)] == _MAGIC and data.find(pdb.guid) >= 0
 
 
-def _is_named(survey: Survey, file: Path) -> bool:
+def _is_named(survey: DllSurvey, file: Path) -> bool:
     return survey.is_kept(file.name) or survey.code.quotes(file.name)

@@ -25,10 +25,10 @@ from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import delay_loads
 from wheelyard._systems.windows.repair.packages import Packages
-from wheelyard._systems.windows.repair.survey import Survey, looks_beside_itself
+from wheelyard._systems.windows.repair.survey import DllSurvey, looks_beside_itself
 
 
-class Placement:
+class DllPlacement:
     """``folders`` has the places of each DLL that is linked, and ``patches`` the code to add.
 
     ``imports`` has the delay-loaded DLLs that a binary is to import too, since no code loads them.
@@ -36,7 +36,7 @@ class Placement:
 
     def __init__(
         self,
-        survey: Survey,
+        survey: DllSurvey,
         closures: Sequence[Closure],
         names: Mapping[Pe, str],
         external: ExternalLibs,

@@ -18,9 +18,9 @@ from wheelyard._systems.windows import dll_search, pe_editor
 from wheelyard._systems.windows.loader import LOADER
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair import naming, pdbs, twins
-from wheelyard._systems.windows.repair.needs import C_RUNTIME, MachineResolver
-from wheelyard._systems.windows.repair.placement import Placement
-from wheelyard._systems.windows.repair.survey import Survey, listing
+from wheelyard._systems.windows.repair.needs import C_RUNTIME, PeMachineResolver
+from wheelyard._systems.windows.repair.placement import DllPlacement
+from wheelyard._systems.windows.repair.survey import DllSurvey, listing
 from wheelyard._systems.windows.tags import WindowsTag, windows_tag
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -46,10 +46,10 @@ class _Edit:
 
 def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
     """Repair in place, or fail. Return the archive of the symbols, if there were any."""
-    return _Repair(job, tree, request).run()
+    return _PeRepair(job, tree, request).run()
 
 
-class _Repair:
+class _PeRepair:
     def __init__(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> None:
         self._job = job
         self._tree = tree
@@ -58,9 +58,9 @@ class _Repair:
         binaries = [binary for binary in tree.binaries() if isinstance(binary, Pe)]
         self._tag = _choose_tag(tree, request, binaries)
         own = [binary for binary in binaries if binary.arches == self._tag.arches]
-        self._survey = Survey(tree, own, request)
+        self._survey = DllSurvey(tree, own, request)
         self._spares = twins.spares(self._survey)
-        self._resolver = MachineResolver(self._survey, self._tag, self._spares)
+        self._resolver = PeMachineResolver(self._survey, self._tag, self._spares)
 
     def run(self) -> Path | None:
         tree, survey, report = self._tree, self._survey, self._job.report
@@ -69,7 +69,7 @@ class _Repair:
         self._resolver.check(self_audit.subject(self._tagged(), survey.own, settings))
         links = list(dict.fromkeys(link for closure in closures for link in closure.links))
         names = naming.choose(survey, links)
-        placement = Placement(survey, closures, names, self._resolver.external)
+        placement = DllPlacement(survey, closures, names, self._resolver.external)
         edits = [
             self._plan(binary, placement, names, links)
             for binary in names
@@ -105,7 +105,7 @@ class _Repair:
         return dataclasses.replace(self._tree, tags=tags)
 
     def _plan(
-        self, binary: Pe, placement: Placement, names: Mapping[Pe, str], links: Sequence[Link]
+        self, binary: Pe, placement: DllPlacement, names: Mapping[Pe, str], links: Sequence[Link]
     ) -> _Edit:
         linked = {
             link.name: names[cast(Pe, link.library)] for link in links if link.binary is binary

@@ -24,7 +24,7 @@ _ENDS_OF_A_FOLDER = (*"\"'", *(slash + end for slash in ("/", "\\", "\\\\") for 
 _LONGEST_HASH = len("-") + 32
 
 
-class Survey:
+class DllSurvey:
     """The raw wheel. ``own`` are its binaries for the tag's machine."""
 
     def __init__(self, tree: UnpackedWheel, own: Sequence[Pe], request: Request) -> None:
@@ -51,7 +51,7 @@ class Survey:
         """Say whether the project vouches for a file's bytes, by a signature or a checksum."""
         return binary in self.own and bool(self.layout(binary).is_signed or checksum_of(binary))
 
-    def can_relink(self, binary: Pe, name: str) -> bool:
+    def can_rename_import(self, binary: Pe, name: str) -> bool:
         """Say whether a binary can be made to ask for one of its DLLs by another name."""
         if name in binary.forwarded or self.is_sealed(binary):
             return False

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from wheelyard._repair import copies
 from wheelyard._systems.windows.pe import Pe
 from wheelyard._systems.windows.repair.survey import (
-    Survey,
+    DllSurvey,
     looks_beside_itself,
     without_hash,
     without_version,
@@ -16,7 +16,7 @@ from wheelyard._systems.windows.repair.survey import (
 _DLL_NAMES = re.compile(rb"(?i)[\w.+-]+\.(dll|pyd)")
 
 
-def are_twins(survey: Survey, first: Pe, second: Pe) -> bool:
+def are_twins(survey: DllSurvey, first: Pe, second: Pe) -> bool:
     """Say whether two files are one library, but for a strip, a signature and renamed imports.
 
     Their names must be alike too, as ``libx.dll`` and ``libx-1.dll`` are. Code may choose between
@@ -33,7 +33,7 @@ def are_twins(survey: Survey, first: Pe, second: Pe) -> bool:
     return True
 
 
-def spares(survey: Survey) -> dict[Pe, Pe]:
+def spares(survey: DllSurvey) -> dict[Pe, Pe]:
     """Map each of the wheel's copies that can go to the one that stays."""
     found: dict[Pe, Pe] = {}
     linked = {name for binary in survey.own for name in (*binary.taken, *binary.delayed)}
@@ -51,7 +51,7 @@ def spares(survey: Survey) -> dict[Pe, Pe]:
     return found
 
 
-def _groups(survey: Survey) -> Iterator[list[Pe]]:
+def _groups(survey: DllSurvey) -> Iterator[list[Pe]]:
     alike = collections.defaultdict(list)
     for binary in survey.own:
         if not (binary.is_module or binary.is_program):
@@ -64,11 +64,11 @@ def _groups(survey: Survey) -> Iterator[list[Pe]]:
                 yield group
 
 
-def _is_pinned(survey: Survey, copy: Pe, group: list[Pe]) -> bool:
+def _is_pinned(survey: DllSurvey, copy: Pe, group: list[Pe]) -> bool:
     name, folder = _name(copy), copy.path.parent
     for user in survey.own:
         is_user = name in (*user.taken, *user.delayed, *user.forwarded)
-        if is_user and not survey.can_relink(user, name):
+        if is_user and not survey.can_rename_import(user, name):
             return True
     if survey.is_kept(name):
         return True
@@ -88,7 +88,7 @@ def _traits(binary: Pe) -> tuple[object, ...]:
     return family, binary.arches, binary.is_program, binary.build_id, needs
 
 
-def _contents(survey: Survey, binary: Pe) -> Iterator[tuple[int, bytes]]:
+def _contents(survey: DllSurvey, binary: Pe) -> Iterator[tuple[int, bytes]]:
     """Yield each section by its address, with zeros for the fields that a repair changes."""
     layout = survey.layout(binary)
     data = bytearray(binary.path.read_bytes())

@@ -72,7 +72,7 @@ REASONS = {
     "changed": "changed.o was changed or removed after the link",
     "loading": "the build edited its section of needed libraries",
     "appended": "the build added data to its end",
-    "gone": "linking libgone.so again failed",
+    "gone": "the second link of libgone.so failed",
     "less": "a second link does not export lost",
     "more": "a second link would import getppid",
     "needs": "a second link would load other libraries",
@@ -108,7 +108,7 @@ def test_the_first_link_stands_and_works(built, name, reason):
 
 @pytest.mark.parametrize("name", ["plain", "gnu", "unidentified", "elsewhere", "thin"])
 def test_links_of_every_shape_are_repeated(built, name):
-    assert f"linked demo/lib{name}.so again" in built[0]
+    assert f"repeated the link of demo/lib{name}.so" in built[0]
 
 
 @pytest.mark.parametrize("version", [None, 1, recorder.FORMAT + 1])
@@ -119,7 +119,7 @@ def test_only_a_record_of_a_later_format_is_refused(tmp_path, version):
     (tmp_path / "links/1234/link.json").write_text(json.dumps(record))
     (stored,) = records.read(tmp_path / "links", tmp_path / "cache")
     if version == recorder.FORMAT + 1:
-        with pytest.raises(records.CannotLinkAgainError, match="by a later wheelyard"):
+        with pytest.raises(records.CannotRepeatLinkError, match="by a later wheelyard"):
             stored.restore(tmp_path / "again")
     else:
         assert stored.restore(tmp_path / "again").command == ["ld.lld", f"{tmp_path}/again/a.o"]
@@ -132,4 +132,4 @@ def test_only_a_loader_that_the_project_calls_makes_a_host(tmp_path, is_called):
     project = project_with(tmp_path, script, WIDTH + call * is_called)
     log = project.call("wheels", status=2 if is_called else 0)
     assert ("libhost.so loads plugins with LLVM's -load option" in log) == is_called
-    assert ("linked demo/libhost.so again" in log) != is_called
+    assert ("repeated the link of demo/libhost.so" in log) != is_called

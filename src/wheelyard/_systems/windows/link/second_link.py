@@ -12,10 +12,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wheelyard._facts import sdk
-from wheelyard._link.records import CannotLinkAgainError, RecordedLink
+from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair.request import Request
-from wheelyard._repair.second_link import Linked, SecondLink
+from wheelyard._repair.second_link import SecondLink, SecondLinkResult
 from wheelyard._systems.windows import pe, pe_layout, tags
 from wheelyard._systems.windows.link import command_line, dialect, stubs
 from wheelyard._systems.windows.pe import Pe
@@ -38,14 +38,14 @@ class WindowsSecondLink(SecondLink[Pe]):
     def is_sdk(self) -> bool:
         return sdk.decide(self.request.settings.sdk, self.wheel.files()).is_sdk
 
-    def repeat(self, binary: Pe, link: RecordedLink, folder: Path) -> Linked:
+    def repeat(self, binary: Pe, link: RecordedLink, folder: Path) -> SecondLinkResult:
         linker, arguments = command_line.parts(link)
         chosen = command_line.optimisations(arguments)
         if chosen["ref"] == "ref" and not (self.settings.targets or self.settings.icf):
-            raise CannotLinkAgainError("that has dropped the unused code already")
+            raise CannotRepeatLinkError("that has dropped the unused code already")
         layout = pe_layout.read(binary.path)
         if layout.is_signed or layout.has_payload:
-            raise CannotLinkAgainError("the build signed it, or added data to its end")
+            raise CannotRepeatLinkError("the build signed it, or added data to its end")
         chosen["ref"] = "ref"
         if self.settings.icf:
             chosen["icf"] = "icf"
@@ -65,11 +65,11 @@ class WindowsSecondLink(SecondLink[Pe]):
         env = {k: v for k, v in link.env.items() if k not in command_line.ARGUMENT_VARIABLES}
         env["TMP"] = str(folder)
         command = [*linker, f"@{folder / 'link.rsp'}"]
-        said = self.run(f"linking {binary.path.name} again", command, link.cwd, env)
+        said = self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
         if f"LNK{command_line.LOST_DEBUG_DATA}" in said:
-            raise CannotLinkAgainError("its debug data is in the compiler's PDB files. Use /Z7")
+            raise CannotRepeatLinkError("its debug data is in the compiler's PDB files. Use /Z7")
         _check(binary, layout, output, {each.path.name.lower() for each in self.binaries})
-        return Linked(output)
+        return SecondLinkResult(output)
 
     def finish(self, results: Mapping[Path, Path]) -> Request:
         """Put each new PDB file where the repair looks for it, and in the place of the old one."""
@@ -88,31 +88,31 @@ class WindowsSecondLink(SecondLink[Pe]):
             return []
         (arch,) = binary.arches
         if arch not in stubs.ARCHES:
-            raise CannotLinkAgainError(f"wheelyard has no stubs of backends for {arch}")
+            raise CannotRepeatLinkError(f"wheelyard has no stubs of backends for {arch}")
         file = folder / "backends.obj"
         file.write_bytes(stubs.object_file(backends.entry_points(self.dropped_backends), arch))
         return [str(file)]
 
 
-def _check(old: Pe, old_layout: pe_layout.Layout, output: Path, own: set[str]) -> None:
+def _check(old: Pe, old_layout: pe_layout.PeLayout, output: Path, own: set[str]) -> None:
     """The new file must offer what the old one did, need no more, and load the ``own`` DLLs."""
     new = pe.read(output) if output.is_file() else None
     if new is None or (new.arches, new.is_program) != (old.arches, old.is_program):
-        raise CannotLinkAgainError("a second link makes another kind of file")
+        raise CannotRepeatLinkError("a second link makes another kind of file")
     if lost := old.exports - new.exports:
-        raise CannotLinkAgainError(f"a second link does not export {min(lost)}")
+        raise CannotRepeatLinkError(f"a second link does not export {min(lost)}")
     if more := new.exports - old.exports:  # That would change the numbers of the others.
-        raise CannotLinkAgainError(f"a second link would export {min(more)}")
+        raise CannotRepeatLinkError(f"a second link would export {min(more)}")
     for before, after in ((old.taken, new.taken), (old.delayed, new.delayed)):
         for dll, symbols in after.items():
             if dll not in before or not symbols <= before[dll]:
-                raise CannotLinkAgainError(f"a second link would import more from {dll}")
+                raise CannotRepeatLinkError(f"a second link would import more from {dll}")
     # Loading a DLL may be all that a file wants of it, since that runs its constructors.
     for dll in sorted(old.taken.keys() - new.taken.keys()):
         if dll in own or not (tags.is_part_of_windows(dll) or _MAY_BE_DROPPED.fullmatch(dll)):
-            raise CannotLinkAgainError(f"a second link would not load {dll}")
+            raise CannotRepeatLinkError(f"a second link would not load {dll}")
     kept = {section.name for section in pe_layout.read(output).sections}
     for section in old_layout.sections:
         if section.name not in kept and section.name not in _GENERATED_SECTIONS:
             name = section.name.decode("latin-1")
-            raise CannotLinkAgainError(f"a second link would drop its section {name}")
+            raise CannotRepeatLinkError(f"a second link would drop its section {name}")

@@ -13,9 +13,9 @@ from wheelyard._core.errors import UsageError
 from wheelyard._facts.file_names import checksum_of
 from wheelyard._link import records
 from wheelyard._link.dialect import Fingerprint
-from wheelyard._link.records import CannotLinkAgainError
+from wheelyard._link.records import CannotRepeatLinkError
 from wheelyard._repair.request import RepairContext, Request
-from wheelyard._repair.second_link import Linked, SecondLink
+from wheelyard._repair.second_link import SecondLink, SecondLinkResult
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _NOT_RECORDED = "no recorded link made it"
@@ -67,7 +67,7 @@ def run(
         member = wheel.member(binary.path)
         try:
             linked = _link(second, binary, fingerprints.get(binary))
-        except CannotLinkAgainError as error:
+        except CannotRepeatLinkError as error:
             if insists and flags and not second.has_shared_llvm:
                 raise _refusal(flags, member, str(error)) from None
             report = console.warn if flags else console.detail
@@ -86,21 +86,23 @@ def run(
         before = console.megabytes(path.stat().st_size)
         shutil.copyfile(output, path)
         after = console.megabytes(path.stat().st_size)
-        console.detail(f"linked {wheel.member(path)} again: {before} -> {after}, unpacked")
+        console.detail(f"repeated the link of {wheel.member(path)}: {before} -> {after}, unpacked")
     return dataclasses.replace(request, linked_components=dict(sizes.most_common()))
 
 
-def _link(second: SecondLink[Any], binary: Binary, fingerprint: Fingerprint | None) -> Linked:
+def _link(
+    second: SecondLink[Any], binary: Binary, fingerprint: Fingerprint | None
+) -> SecondLinkResult:
     if second.is_sdk:
-        raise CannotLinkAgainError("the wheel is an SDK, and others may use any of its symbols")
+        raise CannotRepeatLinkError("the wheel is an SDK, and others may use any of its symbols")
     record = second.records.get(binary)
     if not (record and fingerprint):
-        raise CannotLinkAgainError(_NOT_RECORDED)
+        raise CannotRepeatLinkError(_NOT_RECORDED)
     # A second link would undo whatever the build did to the file after the first.
     if edited := record.edited_sections(fingerprint):
-        raise CannotLinkAgainError(f"the build edited its section {edited[0]} after linking it")
+        raise CannotRepeatLinkError(f"the build edited its section {edited[0]} after linking it")
     if checksum := checksum_of(binary):
-        raise CannotLinkAgainError(f"{checksum.name} would no longer match it")
+        raise CannotRepeatLinkError(f"{checksum.name} would no longer match it")
     folder = second.job.scratch / f"link-{second.binaries.index(binary)}"
     files.remove_tree(folder)
     return second.repeat(binary, record.restore(folder / "in"), folder)

@@ -1,4 +1,4 @@
-"""A statically linked LLVM is linked again with only what the wheel uses. The LLVM is real."""
+"""A statically linked LLVM gets a second link, with only what the wheel uses. The LLVM is real."""
 
 import sys
 import uuid
@@ -156,16 +156,16 @@ def test_only_llvms_unused_cxx_symbols_go(first_link, by_default):
     assert [name for name in before - after if not name.startswith("_Z")] == []
 
 
-def test_a_program_and_a_library_with_symbol_versions_are_linked_again(first_link, by_default):
+def test_a_program_and_a_library_with_symbol_versions_get_a_second_link(first_link, by_default):
     log, shrunk = by_default
-    assert "linked demo/tool again" in log
-    assert "linked demo/libversioned.so again" in log
+    assert "repeated the link of demo/tool" in log
+    assert "repeated the link of demo/libversioned.so" in log
     assert binary(shrunk, "libversioned.so").definitions["width"] == "V1"
     assert "_ZN4llvm14getSLEB128SizeEl" in exports(first_link, "tool") - exports(shrunk, "tool")
 
 
-def test_a_library_that_the_build_stripped_is_linked_again(by_default):
-    assert "linked demo/libstripped.so again" in by_default[0]
+def test_a_library_that_the_build_stripped_gets_a_second_link(by_default):
+    assert "repeated the link of demo/libstripped.so" in by_default[0]
 
 
 def test_a_file_that_the_build_edited_keeps_its_first_link(by_default):

@@ -15,17 +15,17 @@ from pathlib import Path
 from wheelyard._core import console
 from wheelyard._facts import llvm_names
 from wheelyard._facts.name_facts import NameFacts
-from wheelyard._link.records import CannotLinkAgainError, RecordedLink
+from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair import shared_link
 from wheelyard._repair.hiding_link import HidingLink
 from wheelyard._repair.request import Request
-from wheelyard._repair.second_link import Linked
+from wheelyard._repair.second_link import SecondLinkResult
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf, strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.link import command_line, dialect, exports
-from wheelyard._systems.linux.link.command_line import Command
+from wheelyard._systems.linux.link.command_line import ElfLinkCommand
 from wheelyard._systems.linux.repair import relink
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 
@@ -53,15 +53,15 @@ class ElfSecondLink(HidingLink[Elf]):
         needed = {name for binary in self.binaries for name in binary.needed} - inside
         return any(map(loader.LLVM_LIBRARY.fullmatch, needed))
 
-    def repeat(self, binary: Elf, link: RecordedLink, folder: Path) -> Linked:
+    def repeat(self, binary: Elf, link: RecordedLink, folder: Path) -> SecondLinkResult:
         if strip.trailing_data(binary.path):
-            raise CannotLinkAgainError("the build added data to its end")
+            raise CannotRepeatLinkError("the build added data to its end")
         self._refuse_own_layout(binary, link)
         link = self._with_tools(link, folder)
         if not self.verdict.is_open and (shared := self._shared_copies(binary)):
             try:
                 return self._link(binary, link, folder, shared)
-            except CannotLinkAgainError as error:
+            except CannotRepeatLinkError as error:
                 console.detail(f"{binary.path.name} keeps its own copy of LLVM too: {error}")
         return self._link(binary, link, folder, [])
 
@@ -80,7 +80,7 @@ class ElfSecondLink(HidingLink[Elf]):
             return
         for file in filter(Path.is_file, self.records[binary].inputs):
             if re.search(r"\bSECTIONS\s*\{", dialect.script_in(file)):
-                raise CannotLinkAgainError(
+                raise CannotRepeatLinkError(
                     f"{file.name} lays out its sections, and the link has no --gc-sections"
                 )
 
@@ -103,9 +103,11 @@ class ElfSecondLink(HidingLink[Elf]):
         own = {symbol.name for symbol in binary.symbols if symbol.defined and not symbol.weak}
         return whole if any(own & library.exports for library in whole) else []
 
-    def _link(self, binary: Elf, link: RecordedLink, folder: Path, shared: Sequence[Elf]) -> Linked:
+    def _link(
+        self, binary: Elf, link: RecordedLink, folder: Path, shared: Sequence[Elf]
+    ) -> SecondLinkResult:
         """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
-        command = Command.parse(link.command)
+        command = ElfLinkCommand.parse(link.command)
         output = folder / "output"
 
         def run(title: str, first: Sequence[str], last: Sequence[str]) -> str:
@@ -134,7 +136,7 @@ class ElfSecondLink(HidingLink[Elf]):
         ]
 
         def link_and_measure() -> Mapping[str, int]:
-            run(f"linking {binary.path.name} again", first, last)
+            run(f"the second link of {binary.path.name}", first, last)
             return relink.components(folder / "link.map") if is_lld else {}
 
         (folder / "link.rsp").unlink()  # It was the question's, and is no input.
@@ -142,9 +144,9 @@ class ElfSecondLink(HidingLink[Elf]):
         elsewhere = {name for library in shared for name in library.exports & binary.exports}
         elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
         _check(binary, elf.require(output), hidden, elsewhere, self.binaries)
-        return Linked(output, components)
+        return SecondLinkResult(output, components)
 
-    def _stubs(self, command: Command, link: RecordedLink, folder: Path) -> list[str]:
+    def _stubs(self, command: ElfLinkCommand, link: RecordedLink, folder: Path) -> list[str]:
         if not self.dropped_backends:
             return []
         source, stubs = folder / "backends.c", folder / "backends.o"
@@ -184,19 +186,19 @@ def _check(
     """
     for name, version in old.definitions.items():
         if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:
-            raise CannotLinkAgainError(f"a second link does not export {name}")
+            raise CannotRepeatLinkError(f"a second link does not export {name}")
     if more := sorted(new.imports - old.imports - elsewhere):
-        raise CannotLinkAgainError(f"a second link would import {more[0]}")
+        raise CannotRepeatLinkError(f"a second link would import {more[0]}")
     own = {member.soname or member.path.name for member in members}
     lost = set(old.needed) - set(new.needed)
     if not set(new.needed) <= set(old.needed) or lost & own or new.interpreter != old.interpreter:
-        raise CannotLinkAgainError("a second link would load other libraries")
+        raise CannotRepeatLinkError("a second link would load other libraries")
     for name in sorted(lost):
         if not (_MAY_BE_DROPPED.fullmatch(name) or loader.LLVM_LIBRARY.fullmatch(name)):
-            raise CannotLinkAgainError(f"a second link would not load {name}. Use --no-as-needed")
+            raise CannotRepeatLinkError(f"a second link would not load {name}. Use --no-as-needed")
     if new.dynamic.get(_DT_FLAGS_1, 0) != old.dynamic.get(_DT_FLAGS_1, 0):
-        raise CannotLinkAgainError("a second link would give the loader other flags")
+        raise CannotRepeatLinkError("a second link would give the loader other flags")
     kept_sections = {section.name for section in new.sections}
     for section in old.sections:
         if section.name not in kept_sections and not section.name.startswith(_GENERATED_SECTIONS):
-            raise CannotLinkAgainError(f"a second link would drop its section {section.name}")
+            raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from wheelyard._binary import static_archive
-from wheelyard._link.records import CannotLinkAgainError, RecordedLink
+from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair.hiding_link import HidingLink
-from wheelyard._repair.second_link import Linked
+from wheelyard._repair.second_link import SecondLinkResult
 from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.edit import seals, writing
@@ -27,7 +27,7 @@ _NO_ICF = "Apple's linker cannot fold functions, so link with -fuse-ld=lld or le
 
 
 class MacSecondLink(HidingLink[MachO]):
-    def repeat(self, binary: MachO, link: RecordedLink, folder: Path) -> Linked:
+    def repeat(self, binary: MachO, link: RecordedLink, folder: Path) -> SecondLinkResult:
         self._refuse_what_must_stand(binary)
         # The signature has the file's name in it. Time stamps of objects would go into the symbols.
         output = folder / "out" / binary.path.name
@@ -51,23 +51,23 @@ class MacSecondLink(HidingLink[MachO]):
             # With a source file and -g, the compiler would go on to run dsymutil.
             command = [*command_line.with_first_input(command, str(folder / "backends.s")), "-g0"]
 
-        self.run(f"linking {binary.path.name} again", command, link.cwd, env)
+        self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
         new = macho.read(output) if output.is_file() else None
         _edit_as_installed(binary, comparison.checked(binary, new, required))
-        return Linked(output, unfolded=_NO_ICF if self.settings.icf and not folds else "")
+        return SecondLinkResult(output, unfolded=_NO_ICF if self.settings.icf and not folds else "")
 
     def _refuse_what_must_stand(self, binary: MachO) -> None:
         if self.verdict.host:
-            raise CannotLinkAgainError(
+            raise CannotRepeatLinkError(
                 f"{self.verdict.host}, and a plugin may call any part of LLVM."
                 " If none does, set repair.sdk = false, or pass --no-sdk"
             )
         if len(binary.slices) > 1:
-            raise CannotLinkAgainError("it has several architectures. Build a wheel for each")
+            raise CannotRepeatLinkError("it has several architectures. Build a wheel for each")
         if seals.is_developers(binary):
-            raise CannotLinkAgainError("it has a developer's signature. Sign it after the repair")
+            raise CannotRepeatLinkError("it has a developer's signature. Sign it after the repair")
         if seal := seals.seal_of(binary):
-            raise CannotLinkAgainError(seal)
+            raise CannotRepeatLinkError(seal)
 
     def _exports(self, binary: MachO) -> tuple[set[str], set[str]]:
         """Return the exports that must stay, and those that may leave with a backend."""
@@ -96,7 +96,7 @@ class MacSecondLink(HidingLink[MachO]):
         """Ask the linker that this command starts. Apple's does not know the option."""
         try:
             said = self.run("asking the linker", [*command, *for_linker("--version")], cwd, env)
-        except CannotLinkAgainError:
+        except CannotRepeatLinkError:
             return False
         return "LLD" in said
 
@@ -114,8 +114,8 @@ def _edit_as_installed(old: MachO, new: MachO) -> None:
     }
     change = SliceEdit(after, names, before.rpaths, before.name)
     if change.lacking:
-        raise CannotLinkAgainError("a second link has no room for the names of its libraries")
+        raise CannotRepeatLinkError("a second link has no room for the names of its libraries")
     tables = (command for command in before.commands if macho.kind_of(command) == mh.LC_DYSYMTAB)
     # Apple's strip leaves one local symbol, as a marker.
     was_stripped = all(struct.unpack_from("<12xI", table)[0] <= 1 for table in tables)
-    writing.apply(writing.Edit(new, new.path, [change], may_strip=was_stripped))
+    writing.apply(writing.MachOEdit(new, new.path, [change], may_strip=was_stripped))
