@@ -165,3 +165,16 @@ def test_a_lost_list_of_files_does_not_hide_damage(tmp_path, lose):
     (entry.path / "file").write_text("cut")
     lose(entry.path.with_suffix(".files"))
     assert not get().reused
+
+
+def test_an_entry_that_one_caller_cannot_use_is_not_called_damaged(tmp_path, capsys):
+    def too_new(folder, facts):
+        return "a later compiler made it"
+
+    with Store(tmp_path) as store:
+        store.get("thing", {}, fill)
+        assert store.find("thing", {}, lambda *_: None)
+        assert store.find("thing", {}, too_new) is None  # Although this run has just used it.
+        assert not store.get("thing", {}, fill, flaw=too_new).reused
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert warning.endswith("serve this build, so it is made again: a later compiler made it")

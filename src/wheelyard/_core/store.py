@@ -21,7 +21,7 @@ FORMAT = 1
 KEY = re.compile(r"[0-9a-f]{24}")
 Inputs = Mapping[str, Any]
 Facts = Mapping[str, Any]
-# Says what is wrong with an entry whose files are as they were stored, given its folder and facts.
+# Says why an undamaged entry cannot serve this caller, given the entry's folder and facts.
 Flaw = Callable[[Path, Facts], str | None]
 
 
@@ -60,10 +60,11 @@ class Store(contextlib.ExitStack):
         self.root = root
         self._in_use: set[Path] = set()
         self._verdicts: dict[Path, integrity.Verdict] = {}  # Files are checked once a run.
+        self._warned_of: set[Path] = set()
 
     def peek(self, kind: str, inputs: Inputs, flaw: Flaw | None = None) -> Entry | None:
         """Return what ``find`` would, but take no lock and write nothing."""
-        return self._undamaged(self.root / kind / key_of(inputs), flaw, may_write=False)
+        return self._usable(self.root / kind / key_of(inputs), flaw, may_write=False)
 
     def find(self, kind: str, inputs: Inputs, flaw: Flaw | None = None) -> Entry | None:
         """Return the finished entry for these inputs, if there is one."""
@@ -71,7 +72,7 @@ class Store(contextlib.ExitStack):
         if path not in self._in_use:
             self.enter_context(locks.hold(path.with_suffix(".use"), kind, shared=True))
             self._in_use.add(path)
-        entry = self._undamaged(path, flaw, may_write=True)
+        entry = self._usable(path, flaw, may_write=True)
         if entry:
             os.utime(path.with_suffix(".json"))  # Pruning reads this time as the last use.
             console.warn_again(entry.facts.get("warnings", ()))
@@ -137,36 +138,39 @@ class Store(contextlib.ExitStack):
                 _erase(path)
             return is_free
 
-    def _undamaged(self, path: Path, flaw: Flaw | None, *, may_write: bool) -> Entry | None:
+    def _usable(self, path: Path, flaw: Flaw | None, *, may_write: bool) -> Entry | None:
         entry = _read(path)
         if entry is None:
             return None
-        last = self._verdicts.get(path)
-        # A damaged entry is checked again, since another run may have rebuilt it.
-        verdict = last if last and not last.damage else _check(entry, flaw)
-        self._verdicts[path] = verdict
+        verdict = self._verdicts.get(path)
+        if verdict is None or verdict.damage:  # Another run may have made a damaged one again.
+            verdict = self._verdicts[path] = _check(entry)
         if verdict.damage:
-            if last is None:  # Warn once a run.
-                console.warn(
-                    f"the cache entry {path} is damaged, so it is made again: {verdict.damage}",
-                    lasting=False,
-                )
+            self._warn_once(path, "is damaged", verdict.damage)
+            return None
+        # A flaw is never remembered: two variants with different compilers may share one entry.
+        if flaw and (reason := flaw(path, entry.facts)):
+            self._warn_once(path, "cannot serve this build", reason)
             return None
         if may_write:
             verdict.settle(path)
             self._verdicts[path] = integrity.Verdict()
         return entry
 
+    def _warn_once(self, path: Path, state: str, reason: str) -> None:
+        if path not in self._warned_of:
+            self._warned_of.add(path)
+            text = f"the cache entry {path} {state}, so it is made again: {reason}"
+            console.warn(text, lasting=False)
 
-def _check(entry: Entry, flaw: Flaw | None) -> integrity.Verdict:
+
+def _check(entry: Entry) -> integrity.Verdict:
     verdict = integrity.check(entry.path)
     # A wheel's hash is in its record too, so even one whose list is lost can be checked.
     if verdict.needs_new_listing and "sha256" in entry.facts:
         file = entry.path / entry.facts["file"]
         if not file.is_file() or files.sha256(file) != entry.facts["sha256"]:
             return integrity.Verdict(f"{file.name} has other contents")
-    if flaw and not verdict.damage and (found := flaw(entry.path, entry.facts)):
-        return integrity.Verdict(found)
     return verdict
 
 
