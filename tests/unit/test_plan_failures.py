@@ -72,3 +72,28 @@ def test_outputs_are_added_only_to_a_file_of_outputs(project, tmp_path):
 def test_variants_that_would_clash_are_pointed_out(project):
     output = project.plain('variants = ["a", "b"]').call("plan")
     assert output.count("linux-x86_64-a and linux-x86_64-b have the same name and version") == 2
+
+
+@pytest.mark.parametrize(
+    ("platform", "llvm", "expected"),
+    [
+        ("windows-x86_64", "", "The preset xtc has no build for windows-x86_64"),
+        ("macos-x86_64", "", "The preset xtc has no build for macos-x86_64"),
+        ("macos-arm64", "", 'set macos = "14.0"'),
+        ("windows-x86_64", 'linkage = "shared"', "LLVM is static on windows-x86_64"),
+    ],
+)
+def test_another_systems_llvm_that_is_sure_to_fail_is_pointed_out(
+    project, platform, llvm, expected
+):
+    project.plain(f"""
+        platforms = ["{platform}"]
+        [tool.wheelyard.llvm]
+        release = "22.1.8"
+        prebuilt.preset = "xtc"
+        {llvm}
+        """)
+    output = project.call("plan")
+    assert f"the build of {platform} will stop" in output
+    assert expected in output
+    assert ("will stop" in project.call("plan", "--from-source")) == bool(llvm)

@@ -91,7 +91,7 @@ class Provider:
             raise UsageError("--push has no shared cache to write to.", "set llvm.shared-cache.")
 
     def choose(self, failed: Collection[Source] = ()) -> Choice:
-        """Decide, and download and build nothing. Fail where getting it is sure to fail."""
+        """Choose a source, with no download and no build. Raise what ``obtain`` is sure to."""
         as_prebuilt, passed_over = self._as_prebuilt()
         # Do not ask the repository what a release's tag names, if a prebuilt will do.
         if as_prebuilt and pin.known_commit(self._settings) is None:
@@ -108,12 +108,12 @@ class Provider:
         return dataclasses.replace(source_build, passed_over=passed_over)
 
     def obtain(self, choice: Choice) -> tuple[Choice, Install]:
-        """Get it. A download may turn out to be of no use, and then the next source is tried."""
+        """Get the chosen LLVM. If a download turns out to be of no use, try the next source."""
         failed = set()
         while (found := self._try(choice)) is None:
             failed.add(choice.source)
             choice = self.choose(failed)
-        self._check_version(found.version, found.origin)
+        _check_version(self._settings, found.version, found.origin)
         if choice.source is Source.PREBUILT:
             prebuilt.check_archives(self._target, found)
         if self._options.push and choice.source is Source.PREBUILT:
@@ -149,35 +149,9 @@ class Provider:
         return None if self._options.from_source else self._settings.prebuilt
 
     def _as_prebuilt(self) -> tuple[Choice | None, str | None]:
-        """Return the declared prebuilt, or else why it cannot be used."""
-        declared = self._declared
-        if declared is None:
+        if self._declared is None:
             return None, None
-        if objection := prebuilt.objection(self._settings, declared):
-            return None, objection
-        found = prebuilt.predict(self._context, self._settings, declared, self._target.platform)
-        misfits = ", ".join(found.misfits)
-        if misfits and self._settings.commit is None:
-            raise UsageError(
-                f"The LLVM from {found.origin} is not what tool.wheelyard.llvm asks for:"
-                f" {misfits}.",
-                "declare another prebuilt, change those keys, or remove it to build LLVM.",
-            )
-        if misfits:
-            return None, misfits
-        if found.version:
-            self._check_version(found.version, found.origin)
-        prebuilt.refuse_an_older_system(self._target, found.origin, found.oldest)
-        commit = pin.known_commit(self._settings) or prebuilt.commit_of(declared)
-        return Choice(Source.PREBUILT, found.key, found.cached, commit), None
-
-    def _check_version(self, version: str, origin: str) -> None:
-        expected = self._settings.release
-        if expected and version != expected:
-            raise UsageError(
-                f"The LLVM from {origin} is {version}, and llvm.release is {expected}.",
-                "make the pin, the release and the prebuilt agree.",
-            )
+        return _judge_prebuilt(self._context, self._target, self._settings, self._declared)
 
     def _check_source_build(self, passed_over: str | None) -> None:
         if self._options.require_cached:
@@ -192,29 +166,34 @@ class Provider:
         self._runners.check("build_llvm")
 
     def why_not_cached(self) -> str:
+        """Compare the source build's inputs with those of the nearest local entry."""
         store = self._context.store
         entries = list(store.entries(_KIND))
-        if not store.peek(_KIND, self.source_inputs, self._flaw):  # Any that is there is damaged.
+        if not store.peek(_KIND, self.source_inputs, self._flaw):
+            # An entry under this very key is damaged or has a flaw, so it explains nothing.
             entries = [entry for entry in entries if entry.key != key_of(self.source_inputs)]
         return explain.explain(self.source_inputs, entries)
 
     def _try(self, choice: Choice) -> Install | None:
+        """Return the install from the chosen source, or ``None`` if that source has none."""
         if choice.source is Source.PREBUILT:
             assert self._declared is not None
             platform = self._target.platform
             found = prebuilt.obtain(self._context, self._settings, self._declared, platform)
-            # Now that it is here, the next choice knows what is wrong with it.
+            # A misfit is now in the store, so the next `choose` sees its traits and passes it over.
             return None if any(prebuilt.misfits(found, self._settings, platform)) else found
         if choice.source is Source.BUILD:
             entry = self._build(choice)
             # Another run may have built it while this one waited.
             origin = Source.LOCAL_CACHE.value if entry.reused else "a source build"
-            return self._inspect(entry, origin, reused=entry.reused)
+            return self._push_and_inspect(entry, origin, reused=entry.reused)
         if choice.source is Source.SHARED_CACHE and self._shared:
             cached = self._shared.restore(_KIND, self.source_inputs)
         else:
             cached = self._context.store.find(_KIND, self.source_inputs, self._flaw)
-        return self._inspect(cached, choice.source.value, reused=True) if cached else None
+        if cached is None:
+            return None
+        return self._push_and_inspect(cached, choice.source.value, reused=True)
 
     def _build(self, choice: Choice) -> Entry:
         if choice.passed_over:
@@ -237,11 +216,54 @@ class Provider:
             self._context, self._recipe, self._compiler, self._runners, work, self._options.jobs
         )
 
-    def _inspect(self, entry: Entry, origin: str, *, reused: bool) -> Install:
+    def _push_and_inspect(self, entry: Entry, origin: str, *, reused: bool) -> Install:
         if self._shared and self._options.push:
             self._shared.save(entry)
         found = install.inspect(entry.path, key=entry.key, origin=origin, reused=reused)
         return dataclasses.replace(found, container=entry.facts.get("container"))
+
+
+def check_for_another_system(context: Context, target: Target, options: LlvmOptions) -> None:
+    """Raise what the target's own machine is sure to raise, as far as the config alone tells.
+
+    Of all prebuilts only a preset is judged. That machine may have its own prefix or lock.
+    """
+    settings = target.settings.llvm
+    if settings is None or settings.in_tree:
+        return
+    recipe.make(settings, target.platform, context.root)
+    if settings.prebuilt and settings.prebuilt.preset and not options.from_source:
+        _judge_prebuilt(context, target, settings, settings.prebuilt)
+
+
+def _judge_prebuilt(
+    context: Context, target: Target, settings: Llvm, declared: Prebuilt
+) -> tuple[Choice | None, str | None]:
+    """Return the choice of the prebuilt, or else the reason why a source build must replace it."""
+    if objection := prebuilt.objection(settings, declared):
+        return None, objection
+    found = prebuilt.predict(context, settings, declared, target.platform)
+    misfits = ", ".join(found.misfits)
+    if misfits and settings.commit is None:
+        raise UsageError(
+            f"The LLVM from {found.origin} is not what tool.wheelyard.llvm asks for: {misfits}.",
+            "declare another prebuilt, change those keys, or remove it to build LLVM.",
+        )
+    if misfits:
+        return None, misfits
+    if found.version:
+        _check_version(settings, found.version, found.origin)
+    prebuilt.refuse_an_older_system(target, found.origin, found.oldest)
+    commit = pin.known_commit(settings) or prebuilt.commit_of(declared)
+    return Choice(Source.PREBUILT, found.key, found.cached, commit), None
+
+
+def _check_version(settings: Llvm, version: str, origin: str) -> None:
+    if settings.release and version != settings.release:
+        raise UsageError(
+            f"The LLVM from {origin} is {version}, and llvm.release is {settings.release}.",
+            "make the pin, the release and the prebuilt agree.",
+        )
 
 
 def describe(context: Context, target: Target, settings: Llvm) -> str:

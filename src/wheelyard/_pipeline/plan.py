@@ -16,6 +16,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
+from wheelyard._llvm import provider
 from wheelyard._pipeline import auto_components, nightly, runner, table
 from wheelyard._pipeline.options import RunOptions
 from wheelyard._pipeline.run import Run
@@ -80,6 +81,7 @@ def _plans(run: Run) -> list[TargetPlan]:
     plans = []
     for target in targets:
         if not target.platform.can_compile_here:
+            _warn_of_a_sure_failure(run, target)
             plans.append(_outline(target, f"known only on {target.platform.name}"))
             continue
         try:
@@ -91,6 +93,14 @@ def _plans(run: Run) -> list[TargetPlan]:
                 raise
             plans.append(_outline(target, f"not on this machine: {error.cause.splitlines()[0]}"))
     return plans
+
+
+def _warn_of_a_sure_failure(run: Run, target: Target) -> None:
+    """Name a fault of another system's LLVM now, and not only when that system's job runs."""
+    try:
+        provider.check_for_another_system(run.context, target, run.options.llvm)
+    except UsageError as error:
+        console.warn(f"the build of {target.name} will stop. {error}", lasting=False)
 
 
 def _resolve(run: Run, target: Target) -> TargetPlan:
