@@ -61,3 +61,51 @@ def test_a_package_with_another_hash_is_refused(project, empty_cache):
         with pytest.raises(WheelyardError, match=r"(?is)installing solver.*\| .*(hash|sha256)"):
             LockedEnv(context, env_spec).entry()
         assert list(context.store.entries()) == []
+
+
+USES_EVERY_SHIM = """
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <vector>
+
+// As a static library from a newer glibc declares them.
+struct Usage { size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, used, free, keep; };
+extern "C" Usage mallinfo2();
+extern "C" uint32_t arc4random();
+extern "C" char __libc_single_threaded;
+
+struct Early { Early() { std::cout << "streams "; } } early;
+[[gnu::noinline]] void fail() { throw 7; }
+void must_not_throw() noexcept {
+  try { fail(); } catch (char) {}
+}
+
+int main() {
+  try {
+    std::cout << std::allocator<int>().allocate(SIZE_MAX / 2);
+  } catch (const std::bad_array_new_length &) {
+    std::cout << "too-long ";
+  }
+  size_t before = mallinfo2().used;
+  std::vector<char> block(50000);
+  std::cout << (mallinfo2().used - before >= block.size());
+  std::cout << (arc4random() != arc4random() || arc4random() != arc4random());
+  std::cout << int(__libc_single_threaded);
+  std::set_terminate([] {
+    try { throw; } catch (int code) { std::cout << " terminated " << code << std::endl; }
+    std::_Exit(0);
+  });
+  must_not_throw();
+  return 1;
+}
+"""
+
+
+def test_each_shim_does_the_work_of_the_newer_runtime(builder):
+    builder.program("shims", USES_EVERY_SHIM, "-w", language="cpp")
+    assert run(builder.folder / "shims") == "streams too-long 110 terminated 7\n"
+    defined = builder.tool("nm", "--defined-only", "shims")
+    for shim in ("ios_base_library_init", "bad_array_new_length", "__cxa_call_terminate"):
+        assert shim in defined
