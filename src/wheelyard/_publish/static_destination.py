@@ -53,6 +53,7 @@ class StaticDestination:
         with self._context.scratch() as scratch:
             shipment = static_shipment.describe(wheelhouse, builds, self._host, scratch)
             self._check(shipment)
+            self._check_readers(may_write=not dry_run)
             if dry_run:
                 names = [file.name for record in shipment.records for file in record.files]
                 sizes = {name: shipment.paths[name].stat().st_size for name in names}
@@ -61,11 +62,6 @@ class StaticDestination:
                 console.result("\n".join([*lines, "Nothing was uploaded."]))
             else:
                 self._ship(shipment)
-            # Only a page that is there shows whether the bucket is public.
-            if isinstance(self._storage, IndexBucket):
-                record = shipment.records[0]
-                page = static_pages.key_of(record.variant, record.project, "json")
-                self._storage.warn_if_it_stops_uv(page)
 
     def download(
         self, target: Target, target_build: TargetBuild, artifact: Artifact, file: Path
@@ -123,6 +119,16 @@ class StaticDestination:
             cause = f"{self.name} cannot take this release. Nothing was uploaded."
             raise WheelyardError(cause + bullets(problems))
         self._host.check(shipment)
+
+    def _check_readers(self, *, may_write: bool) -> None:
+        """Only an object that is there shows whether a bucket is public."""
+        if not isinstance(self._storage, IndexBucket):
+            return
+        if listed := self._records.all("listed"):
+            page = static_pages.key_of(listed[0].variant, listed[0].project, "json")
+            self._storage.check_readers(page)
+        elif may_write:
+            self._storage.check_readers(None)
 
     def _ship(self, shipment: Shipment) -> None:
         settings = {target.variant: target.settings.publish for target, _ in shipment.builds}
