@@ -65,6 +65,10 @@ class Api(Handler):
                 self.reply(200, {"enabled": True})
             case "POST", "releases", int(number), "assets" if is_immutable(state, number):
                 self.reply(422, {"message": "Cannot upload assets to an immutable release."})
+            case "PATCH" | "DELETE", "releases", "assets", number if is_immutable(
+                state, state.assets[number]["release"]
+            ):
+                self.reply(422, {"message": "Cannot delete asset from an immutable release"})
             case "GET", "releases":
                 self.page(list(reversed(state.releases.values())))
             case "GET", "releases", "tags", *tag:

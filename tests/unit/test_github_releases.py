@@ -6,6 +6,7 @@ import re
 import types
 
 import pytest
+from support.github import Api
 from support.publisher import Publisher, commit_of, nightly_version
 
 from wheelyard._core.errors import WheelyardError
@@ -125,6 +126,28 @@ def test_a_rate_limit_is_waited_out(publisher, github, monkeypatch, fault, secon
         publisher.publish()
 
 
+@pytest.mark.parametrize("reading", ["whole", "in part"])
+def test_a_rate_limit_on_an_assets_bytes_is_waited_out(publisher, github, monkeypatch, reading):
+    built = publisher.publish()
+    pauses = []
+    monkeypatch.setattr(client, "time", types.SimpleNamespace(sleep=pauses.append))
+    monkeypatch.setattr(network, "time", client.time)
+    answer = Api.answer
+
+    def limited(request, parts, body):
+        if parts[:2] == ["releases", "assets"] and not pauses:
+            return request.reply(429, {"message": "Too many requests"}, Retry_After="60")
+        return answer(request, parts, body)
+
+    def first_bytes(destination):
+        with destination.files_of(publisher.targets(None)[0], "demo")[0].open() as file:
+            return file.read(2)
+
+    monkeypatch.setattr(Api, "answer", limited)
+    assert publisher.serves(*built) if reading == "whole" else publisher.using(first_bytes) == b"PK"
+    assert pauses == [60]
+
+
 def add_release(github, tag, **fields):
     number = next(github.numbers)
     url = f"{github.url}uploads/me/demo/releases/{number}/assets{{?name,label}}"
@@ -174,7 +197,6 @@ version-suffix = "+gpu"
     ("table", "day", "expected"),
     [
         ("", 1, "the next nightly"),
-        ('publish.to = ["github", "github-pages"]', None, "the metadata files of github-pages"),
         (VARIANTS, None, "the wheels of the variant gpu"),
     ],
 )
@@ -198,16 +220,67 @@ def test_a_whole_release_may_become_immutable(publisher, github):
     assert publisher.serves(*publisher.publish())
 
 
+BOTH = 'publish.to = ["github", "folder:site"]\npublish.static.release-assets = true'
+
+
+@pytest.mark.parametrize("names", list(itertools.permutations(["github", "folder:site"])))
+def test_github_and_an_index_share_a_first_immutable_release_in_any_order(publisher, github, names):
+    github.immutable = True  # With no earlier release, a workflow's token cannot know.
+    publisher.project.package(BOTH)
+    built = publisher.build()
+    for publisher.name in names:
+        assert publisher.serves(*publisher.send(*built))
+    assert "demo-1.0-cp310-none-any.whl.metadata" in github.files("v1.0")
+
+
+def test_a_release_that_becomes_immutable_during_an_upload_is_whole(publisher, github):
+    github.immutable = True
+    publisher.project.package(BOTH)
+    built = publisher.build()
+
+    def before(_, name):
+        if name:
+            github.before = lambda *_: None
+            Publisher(publisher.project, "folder:site").send(*built)
+
+    github.before = before
+    assert publisher.serves(*publisher.send(*built))
+
+
+def plan_the_tag(project, status=0):
+    """Run the workflow's first job. Return what it says, with its outputs."""
+    project.edit("pyproject.toml", '["setuptools"]', "[]")  # So that no index is asked.
+    project.committed().git("tag", "v1.0")
+    outputs = project.root.parent / "outputs"
+    outputs.touch()
+    said = project.wheelyard("plan", "github", "--outputs", outputs, status=status)
+    return said + outputs.read_text()
+
+
 @pytest.mark.parametrize("promoted", [None, Promoted("github-pages", "1.0.dev1")])
-def test_the_tag_of_promoted_files_needs_no_build(publisher, github, tmp_path, promoted):
+def test_the_tag_of_promoted_files_needs_no_build(publisher, github, promoted):
+    github.immutable = True
+    publisher.project.package('publish.github.repository = "me/demo"')
     wheelhouse, [(target, build)] = publisher.build()
     origin = dataclasses.replace(build.origin, promoted=promoted)
     publisher.send(wheelhouse, [(target, dataclasses.replace(build, origin=origin))])
-    publisher.project.edit("pyproject.toml", '["setuptools"]', "[]")  # So that no index is asked.
-    publisher.project.committed().git("tag", "v1.0")
-    output = publisher.project.wheelyard("plan", "github", "--outputs", tmp_path / "outputs")
     needed = "false" if promoted else "true"
-    assert f"needed={needed}" in (tmp_path / "outputs").read_text(), output
+    assert f"needed={needed}" in plan_the_tag(publisher.project)
+
+
+@pytest.mark.parametrize(
+    ("table", "released", "status", "expected"),
+    [
+        ('publish.to = ["pypi", "github"]', "v1.0", 1, "v1.0 is immutable"),
+        ('publish.to = ["pypi"]', "v1.0", 0, "needed=true"),
+        (VARIANTS + 'publish.to = ["github-pages"]', "v0.9", 1, "the wheels of the variant"),
+    ],
+)
+def test_the_plan_finds_an_immutable_release_before_any_build(
+    publisher, github, table, released, status, expected
+):
+    add_release(github, released, immutable=True)
+    assert expected in plan_the_tag(publisher.project.package(table), status)
 
 
 @pytest.mark.parametrize("position", range(17))

@@ -7,9 +7,11 @@ import json
 import re
 import types
 import urllib.parse
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+import uv
+from support.project import run
 from support.publisher import Publisher
 from support.wheels import read
 
@@ -187,11 +189,14 @@ def test_of_two_builds_of_one_name_at_once_the_listed_one_stays(project, site, p
     assert not list(site.glob("wheelyard.records/claimed/*"))
 
 
-def test_the_html_has_the_upload_time_for_installers_that_exclude_new_files(project, site):
-    publisher_for(project).publish()
-    times = re.findall(r'data-upload-time="(.*?)"', (site / "demo/index.html").read_text())
-    assert len(times) == 2
-    assert abs(datetime.now(UTC) - datetime.fromisoformat(times[0])).total_seconds() < 600
+@pytest.mark.parametrize(("hours", "status"), [(1, 0), (-1, 1)])
+def test_uv_with_a_cooldown_goes_by_the_upload_time(project, file_server, hours, status):
+    publisher_for(project, name=f"folder:{file_server.folder}").publish()
+    cutoff = datetime.now(UTC) + timedelta(hours=hours)
+    command = [uv.find_uv_bin(), "pip", "compile", "-n", "--no-config", "--python-version", "3.10"]
+    command += ["--index-url", file_server.url, "--exclude-newer", cutoff.isoformat()]
+    output = run(*command, project.write("wanted", "demo"), status=status)
+    assert ("demo==1.0" in output) == (status == 0)
 
 
 def test_a_page_that_someone_else_wrote_is_left_alone(project, site):
@@ -259,7 +264,7 @@ def test_pages_that_github_does_not_serve_fail_the_run(project, on_github):
     on_github.has_pages = False
     publisher = publisher_for(project, name="github-pages")
     built = publisher.build()
-    with pytest.raises(WheelyardError, match="did not start a build of the site"):
+    with pytest.raises(WheelyardError, match="starting a build of the site"):
         publisher.send(*built)
     on_github.has_pages = True
     publisher.send(*built)

@@ -144,12 +144,12 @@ def _is_published_nightly(run: Run, plans: Sequence[TargetPlan]) -> bool:
 
 
 def _is_promoted_tag(run: Run, plans: Sequence[TargetPlan]) -> bool:
-    """Publishing promoted files makes their tag. A run for it would replace them with a rebuild."""
+    """Say whether the tag's release holds promoted files. Fail if it could take no others."""
     if not (plans and run.options.destination == GITHUB and run.release.kind == "tag"):
         return False
-    from wheelyard._publish import github_release  # It is slow to import.
+    from wheelyard._publish import github_plan  # It is slow to import.
 
-    is_promoted = github_release.holds_promoted_files(plans[0].target, run.release.tags)
+    is_promoted = not github_plan.needs_build(plans[0].target, run.release.tags)
     if is_promoted:
         console.say("This tag's release holds promoted files, so it needs no build.")
     return is_promoted

@@ -1,5 +1,6 @@
 """A repository's releases on GitHub, as a destination."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,15 +10,22 @@ from packaging.utils import canonicalize_name
 
 from wheelyard._config.matrix import Target
 from wheelyard._config.tables.publish import Publish
-from wheelyard._core import console
+from wheelyard._core import console, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
-from wheelyard._publish import github_assets, github_notes, github_release, nightly
-from wheelyard._publish.destination import Builds, PublishedWheel
+from wheelyard._publish import (
+    github_assets,
+    github_immutable,
+    github_notes,
+    github_release,
+    nightly,
+    static_records,
+)
+from wheelyard._publish.destination import GITHUB, Builds, PublishedWheel
 from wheelyard._publish.github_release import WantedRelease
 from wheelyard._release.wheelhouse import Artifact, TargetBuild, Wheelhouse, distinct
 from wheelyard._remote.github import Json, Repository, with_retries
-from wheelyard._remote.published import HttpFile, PublishedFile
+from wheelyard._remote.published import PublishedFile
 from wheelyard._wheel import quota
 from wheelyard._wheel.filenames import commit_time, is_wheel_of_version, project_of
 
@@ -54,6 +62,10 @@ class GitHubDestination:
 
     def publish(self, wheelhouse: Wheelhouse, builds: Builds, *, dry_run: bool) -> None:
         releases = releases_for(self.context, self.repository, wheelhouse, builds)
+        with self.context.scratch() as scratch:
+            self._send([_with_metadata(release, scratch) for release in releases], dry_run=dry_run)
+
+    def _send(self, releases: Sequence[WantedRelease], *, dry_run: bool) -> None:
         for release in releases:
             with_retries(f"checking {release.tag}", release.check)
         for release in releases:
@@ -115,14 +127,25 @@ class GitHubDestination:
         for asset in with_retries("listing the releases", look):
             is_own = canonicalize_name(asset["name"]).startswith(f"{project}-")
             if is_own and asset["state"] == "uploaded":
-                opener = functools.partial(open_asset, self.repository, asset)
+                opener = functools.partial(self.repository.open, asset)
                 found.append(PublishedFile(asset["name"], asset.get("size"), opener))
         return found
 
 
-def open_asset(repository: Repository, asset: Json) -> HttpFile:
-    """Open an asset, to read parts of it."""
-    return HttpFile(repository.content_url(asset), asset.get("size"), repository.content_session)
+def _with_metadata(release: WantedRelease, folder: Path) -> WantedRelease:
+    """Add the wheels' metadata files, if a static index is to link to this release as well.
+
+    The index would add them itself, but by then the release may be immutable.
+    """
+    destinations = github_immutable.variants_by_destination(release.target).keys()
+    if release.is_nightly or destinations <= {GITHUB}:
+        return release
+    wanted = dict(release.wanted)
+    for file in release.wanted:
+        if file.suffix == ".whl":
+            metadata = static_records.write_metadata(file, folder)
+            wanted[metadata] = files.sha256(metadata)
+    return dataclasses.replace(release, wanted=wanted)
 
 
 def download_asset(repository: Repository, tag: str, name: str, file: Path) -> None:

@@ -2,28 +2,24 @@
 
 import collections
 import contextlib
-import functools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import requests
-from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from wheelyard._config import matrix
 from wheelyard._config.load import read_text
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import WheelyardError
-from wheelyard._publish import github_assets, github_notes, nightly
-from wheelyard._publish.destination import GITHUB
+from wheelyard._publish import github_assets, github_immutable, github_notes, nightly
 from wheelyard._publish.github_assets import CAPACITY, CHECKSUMS, Assets
 from wheelyard._publish.github_notes import Stamp
 from wheelyard._release.wheelhouse import TargetBuild
 from wheelyard._remote import network
-from wheelyard._remote.github import Json, Repository, with_retries
+from wheelyard._remote.github import Json, Repository
 from wheelyard._wheel.filenames import commit_time, project_of
 
 _FILE_LIMIT = 2 << 30
@@ -46,24 +42,12 @@ def tag_of(target: Target, target_build: TargetBuild) -> str:
     return target_build.tag or version_tag(target, target_build.base_version)
 
 
-def holds_promoted_files(target: Target, tags: Collection[str]) -> bool:
-    """Say whether `promote` and `publish` have made the release of one of these tags."""
-    repository = Repository(target.settings.publish.github.repository, to_upload=False)
-    project = canonicalize_name(target.distribution or "")
-    for tag in tags:
-        release = with_retries(f"reading {tag}", functools.partial(repository.release, tag))
-        for stamp in github_notes.stamps(release):
-            if stamp.is_promoted and project in ("", stamp.project):  # Only a build may know it.
-                return True
-    return False
-
-
 @dataclass(frozen=True)
 class WantedRelease:
     """What is wanted. ``wanted`` maps each file to its hash.
 
     ``variants`` are those that the files belong to. ``prunes`` is off where a static index decides
-    which nightlies go, and adds files of its own.
+    which nightlies go.
     """
 
     context: Context
@@ -108,14 +92,12 @@ class WantedRelease:
                 raise WheelyardError(cause, "raise the version.")
         if release and assets:
             assets.refuse_to_replace({file.name: sha256 for file, sha256 in self.wanted.items()})
-            if release.get("immutable") and not all(map(assets.has, names)):
-                raise WheelyardError(
-                    f"The release {self.tag} is immutable, so GitHub takes no more files for it.",
-                    "publish under a new tag, and let wheelyard make the release. Nightlies need a"
-                    " repository without immutable releases.",
-                )
+            if not all(map(assets.has, names)):
+                github_immutable.refuse_if_closed(release)
         if release is None or release["draft"]:
-            self._refuse_to_freeze_it_unfinished()
+            github_immutable.refuse_to_close_early(
+                self.repository, self.tag, self.target, self.variants
+            )
         if count > CAPACITY:
             cause = f"{self.tag} would pass GitHub's limit of 1,000 assets."
             raise WheelyardError(cause, "publish fewer files to it.")
@@ -124,32 +106,6 @@ class WantedRelease:
                 cause = f"{file.name} is too large for GitHub, which takes under 2 GiB."
                 raise WheelyardError(cause)
 
-    def _refuse_to_freeze_it_unfinished(self) -> None:
-        """The tag of an immutable release can never be used again, even if that is deleted."""
-        later = self._added_later()
-        if later and self.repository.makes_releases_immutable():
-            what, fix = later
-            raise WheelyardError(
-                f"{self.repository.name} has immutable releases, so once {self.tag} is published it"
-                f" could not take {what}. Nothing was uploaded.",
-                f"{fix}. If that setting is off by now, publish an empty release {self.tag} first.",
-            )
-
-    def _added_later(self) -> tuple[str, str] | None:
-        """Return what other runs are to add to this release, and how to do without that."""
-        if self.is_nightly:
-            return "the next nightly", "send nightlies to another repository, or to a bucket"
-        for target in matrix.whole(self.target.config, [self.target.platform]):
-            settings = target.settings.publish
-            for destination in filter(settings.uses_github, settings.to):
-                if target.variant not in self.variants:
-                    what = f"the wheels of the variant {target.variant}"
-                    return what, "publish all variants to one destination, at once"
-                if destination != GITHUB and self.prunes:
-                    what = f"the metadata files of {destination}"
-                    return what, f"publish only to {destination}, which makes the same release"
-        return None
-
     def sync(self) -> None:
         """A new release is a draft until it is whole. Nothing old goes before the new is there."""
         release = self.repository.release(self.tag) or self._create()
@@ -157,6 +113,8 @@ class WantedRelease:
         names = {*assets.by_name, *(file.name for file in self.wanted)} - {CHECKSUMS}
         if len(names) > CAPACITY and self.prunes:
             assets.settle(self._expired(names))
+        if not all(assets.has(file.name) for file in self.wanted):
+            github_immutable.refuse_if_closed(release)  # Another run may just have published it.
         for file, sha256 in self.wanted.items():
             assets.put(file, sha256)
         assets.settle(self._expired(names))

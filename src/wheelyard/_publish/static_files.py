@@ -18,7 +18,7 @@ from wheelyard._publish.github_assets import (
     Assets,
     is_for_an_index,
 )
-from wheelyard._publish.github_destination import download_asset, open_asset, releases_for
+from wheelyard._publish.github_destination import download_asset, releases_for
 from wheelyard._publish.github_release import WantedRelease
 from wheelyard._publish.static_records import IndexFile, UploadRecord
 from wheelyard._publish.storage import FileStorage
@@ -196,7 +196,7 @@ class InReleases:
         assets = with_retries(f"reading {tag}", lambda: self.repository.public_assets(tag))
         if file.name not in assets:
             raise _lacking(file)
-        return open_asset(self.repository, assets[file.name])
+        return self.repository.open(assets[file.name])
 
     def capacity(self, new: UploadRecord, listed: Sequence[UploadRecord]) -> int:
         others = {*self._digests(new), *new.asset_names} - {CHECKSUMS}

@@ -10,11 +10,13 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Literal
 
 from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
 from wheelyard._publish.storage import FILES, RECORDS, Storage
+from wheelyard._wheel import archive
 from wheelyard._wheel.filenames import commit_time
 
 FORMAT = 1
@@ -113,6 +115,13 @@ class Records:
 
     def remove(self, record: UploadRecord, state: State) -> None:
         self._storage.delete(key_of(record, state))
+
+
+def write_metadata(wheel: Path, folder: Path) -> Path:
+    """Write a wheel's PEP 658 metadata file into a folder, and return its path."""
+    file = folder / f"{wheel.name}.metadata"
+    file.write_bytes(archive.raw_metadata_of(wheel))
+    return file
 
 
 def key_of(record: UploadRecord, state: State) -> str:

@@ -8,9 +8,8 @@ from wheelyard._core import files
 from wheelyard._publish.destination import Builds
 from wheelyard._publish.github_release import tag_of
 from wheelyard._publish.static_files import FileHost, Shipment
-from wheelyard._publish.static_records import IndexFile, UploadRecord
+from wheelyard._publish.static_records import IndexFile, UploadRecord, write_metadata
 from wheelyard._release.wheelhouse import Wheelhouse, distinct
-from wheelyard._wheel import archive
 from wheelyard._wheel.filenames import project_of
 
 
@@ -36,8 +35,7 @@ def _record(
         paths[artifact.file] = wheelhouse.path(artifact)
         metadata_sha256 = None
         if artifact.kind != "sdist":
-            metadata = folder / f"{artifact.file}.metadata"
-            metadata.write_bytes(archive.raw_metadata_of(wheelhouse.path(artifact)))
+            metadata = write_metadata(wheelhouse.path(artifact), folder)
             paths[metadata.name] = metadata
             metadata_sha256 = files.sha256(metadata)
             requires_python = email.message_from_bytes(metadata.read_bytes())["Requires-Python"]

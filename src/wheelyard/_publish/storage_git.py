@@ -1,10 +1,9 @@
 """A folder in the branch that GitHub Pages serves. The rest of the branch is left as it is."""
 
 import base64
+import functools
 from collections.abc import Callable
 from pathlib import Path
-
-import requests
 
 from wheelyard._config.tables.publish import Publish
 from wheelyard._core import git, secrets
@@ -12,7 +11,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._publish.storage import IndexFolder
 from wheelyard._remote import network
-from wheelyard._remote.github import Repository
+from wheelyard._remote.github import Repository, with_retries
 
 _FIX = "check the repository, that the token has `contents: write`, and the branch's rules."
 # What git says when another push came first, and when the server or the network failed.
@@ -77,14 +76,12 @@ class PagesBranch:
         """A push with a workflow's own token does not always start a build of the site."""
         if not self._has_pushed:
             return
-        try:
-            network.retried("the request", lambda: self._repository.call("POST", "pages/builds"))
-        except requests.RequestException as error:
-            raise WheelyardError(
-                f"The pages are pushed, but GitHub did not start a build of the site: {error}.",
-                "in the repository's settings, have Pages deploy from the branch"
-                f" {self._settings.static.branch}, and give the token `pages: write`.",
-            ) from None
+        request = functools.partial(self._repository.call, "POST", "pages/builds")
+        fix = (
+            "in the repository's settings, have Pages deploy from the branch"
+            f" {self._settings.static.branch}, and give the token `pages: write`."
+        )
+        with_retries("starting a build of the site, whose pages are pushed", request, fix=fix)
 
     def _update(self) -> bool:
         """Check out the branch as it is now, and say whether it exists."""

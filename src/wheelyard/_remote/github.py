@@ -14,6 +14,7 @@ from wheelyard._core import console, files, secrets
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._remote import network
+from wheelyard._remote.published import HttpFile
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -22,6 +23,7 @@ _API = "https://api.github.com"
 _SHOWN_REPLY_CHARS = 300
 _RATE_LIMIT_SECONDS = 60  # What GitHub asks for if it names no time.
 _LONGEST_WAIT_SECONDS = 600
+_FIX = "check the repository and that the token has `contents: write`, then run this again."
 _NOT_READABLE = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
@@ -112,16 +114,22 @@ class Repository:
         return f"{self.url}/releases/download/{urllib.parse.quote(f'{tag}/{name}')}"
 
     def download(self, asset: Json, file: Path) -> None:
-        """requests drops the token when a redirect leads to another host."""
-        url = self.content_url(asset)
-        with self.content_session(url) as session:
-            network.download(url, file, session)
+        """Save an asset. The caller's ``with_retries`` repeats it, and heeds a rate limit."""
+        url = self._content_url(asset)
+        with self._content_session(url) as session:
+            # requests drops the token when a redirect leads to another host.
+            network.download(url, file, session, retry_seconds=0)
 
-    def content_url(self, asset: Json) -> str:
-        """Return where ``content_session`` gets an asset's bytes, in a private repository too."""
+    def open(self, asset: Json) -> HttpFile:
+        """Open an asset, to read parts of it."""
+        url = self._content_url(asset)
+        return HttpFile(url, asset.get("size"), self._content_session, with_retries)
+
+    def _content_url(self, asset: Json) -> str:
+        """Return the address of an asset's bytes, in a private repository too."""
         return f"{self._base}/releases/assets/{asset['id']}"
 
-    def content_session(self, url: str) -> requests.Session:
+    def _content_session(self, url: str) -> requests.Session:
         """Return a session for an asset. Only the API gets the token, and not where it leads."""
         session = network.session()
         session.headers["Accept"] = "application/octet-stream"
@@ -160,13 +168,14 @@ class Repository:
 
 
 def _is_race(error: Exception) -> bool:
-    """Say whether another publisher took a name, or removed an asset, a moment before."""
+    """Say whether another publisher took a name, removed an asset or published, a moment before."""
     if not isinstance(error, requests.HTTPError) or error.response is None:
         return False
     reply = error.response
     if reply.status_code == HTTPStatus.NOT_FOUND:
         return "/assets" in reply.url
-    return reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY and "already_exists" in reply.text
+    is_taken = "already_exists" in reply.text or "immutable release" in reply.text
+    return reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY and is_taken
 
 
 def _rate_limit_seconds(error: Exception) -> float | None:
@@ -211,7 +220,10 @@ def _outlasting_rate_limits(what: str, action: Callable[[], T], retry_seconds: f
 
 
 def with_retries(
-    what: str, action: Callable[[], T], retry_seconds: float = network.RETRY_SECONDS
+    what: str,
+    action: Callable[[], T],
+    retry_seconds: float = network.RETRY_SECONDS,
+    fix: str = _FIX,
 ) -> T:
     """Repeat an action that can be repeated whole, and explain an error that lasts."""
     try:
@@ -220,5 +232,4 @@ def with_retries(
         said = ""
         if error.response is not None:
             said = f" {console.printable(error.response.text[:_SHOWN_REPLY_CHARS])}"
-        fix = "check the repository and that the token has `contents: write`, then run this again."
         raise WheelyardError(f"GitHub failed while {what}: {error}.{said}", fix) from None

@@ -96,7 +96,12 @@ def bearer(token: str) -> Callable[[requests.PreparedRequest], requests.Prepared
     return signed
 
 
-def download(url: str, file: Path, session: requests.Session | None = None) -> None:
+def download(
+    url: str,
+    file: Path,
+    session: requests.Session | None = None,
+    retry_seconds: float = RETRY_SECONDS,
+) -> None:
     """Save ``url`` as ``file``, byte for byte."""
     secrets.remember_urls(url)
     name = url.partition("?")[0].rpartition("/")[2]
@@ -116,4 +121,4 @@ def download(url: str, file: Path, session: requests.Session | None = None) -> N
                 stream.write(chunk)
                 progress.tick()
 
-    retried("the download", attempt)
+    retried("the download", attempt, retry_seconds=retry_seconds)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import requests
 
@@ -88,15 +88,21 @@ class HttpFile(RangedFile):
     """Reads with range requests. From a server that has none, the first read takes the whole file.
 
     ``session_for`` gives the session for a URL, since credentials must not follow a redirect.
+    ``retried`` repeats a request that has failed, by the server's rules.
     """
 
     def __init__(
-        self, url: str, size: int | None, session_for: Callable[[str], requests.Session]
+        self,
+        url: str,
+        size: int | None,
+        session_for: Callable[[str], requests.Session],
+        retried: Callable[[str, Callable[[], Any]], Any] = network.retried,
     ) -> None:
         self._whole: IO[bytes] | None = None
         self._listed_url = url
         self._url = url
         self._session_for = session_for
+        self._repeat = retried
         secrets.remember_urls(url)
         super().__init__(size or self._retried(self._ask_size), self._read_range)
 
@@ -154,6 +160,7 @@ class HttpFile(RangedFile):
 
     def _retried(self, action: Callable[[], network.T]) -> network.T:
         try:
-            return network.retried("the download", action)
+            result: network.T = self._repeat("downloading a file", action)
         except requests.RequestException as error:
             raise WheelyardError(f"Cannot download {self._listed_url}: {error}") from None
+        return result
