@@ -39,8 +39,10 @@ def new_venv(builder):
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_the_companion_of_a_local_version_is_not_taken(builder, installer):
-    for answer, version in enumerate(("1.0", "1.0+cu130")):
+@pytest.mark.parametrize(("ours", "other"), [("1.0", "1.0+cu130"), ("1.1rc1", "1.0")])
+def test_a_wheel_gets_the_companion_of_its_own_version(builder, installer, ours, other):
+    """Installers prefer a local version to the plain one, and a final one to a pre-release."""
+    for answer, version in enumerate((ours, other)):
         library = builder.library("libcore.so", ANSWER % answer)
         _, out = split(builder, {"demo/__init__.py": LOADS, "demo/libcore.so": library}, version)
     python = new_venv(builder)
@@ -48,8 +50,8 @@ def test_the_companion_of_a_local_version_is_not_taken(builder, installer):
         "pip": [sys.executable, "-m", "pip", "--isolated", "--python", python, "install"],
         "uv": [uv.find_uv_bin(), "pip", "install", "-n", "--no-config", "-p", python],
     }
-    wheel = out / f"demo-1.0-{TAG}.whl"
-    run(*tools[installer], "--no-index", "-f", out, wheel, env={"PIP_CONFIG_FILE": os.devnull})
+    options = ["--no-index", "--find-links", out]
+    run(*tools[installer], *options, f"demo==={ours}", env={"PIP_CONFIG_FILE": os.devnull})
     assert run(python, "-c", "import demo") == "0\n"
 
 

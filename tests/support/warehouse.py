@@ -37,6 +37,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
         return self.rfile.read(int(self.headers["Content-Length"] or 0))
 
 
+def project_of(file):
+    return re.sub(r"[_.]+", "-", file.partition("-")[0]).lower()
+
+
 def sdist_refusal(form):
     """PyPI wants the normalised file name, and each License-File."""
     file = form["content"].get_filename()
@@ -74,12 +78,18 @@ def warehouse(index):
         proofs={},
         uploaded=datetime.now(UTC),
         more=[],
-        created=set(),  # Projects with no file yet, as a pending publisher's exchange makes them.
+        created=set(),  # Projects with no file yet.
+        pending=None,  # The project that the next exchange of a token creates.
         trusts=True,
     )
 
     def stored():
         return {file.name: file for file in index.files()}
+
+    def may_exist(project):
+        """A workflow has one pending publisher. If a test names none, it is the first upload's."""
+        known = state.created | set(map(project_of, stored()))
+        return project in known or not known
 
     class Front(Handler):
         def do_GET(self):
@@ -115,6 +125,8 @@ def warehouse(index):
             if state.proofs.pop(proof, None) != "testpypi" or not state.trusts:
                 errors = [{"code": "invalid-publisher", "description": "no such publisher"}]
                 return self.reply(422, {"errors": errors})
+            if state.pending:
+                state.created.add(state.pending)
             state.tokens.add(token := f"pypi-minted-{uuid.uuid4()}")
             return self.reply(200, {"success": True, "token": token})
 
@@ -142,6 +154,8 @@ def warehouse(index):
                 return self.reply(200, b"<html><form>Sign in</form></html>")
             if fault == "swallowed":
                 return self.reply(200)
+            if token.startswith("pypi-minted") and not may_exist(project_of(name)):
+                return self.reply(400, reason="Non-user identities cannot create new projects")
             if refusal := sdist_refusal(form):
                 return self.reply(400, reason=refusal)
             if name not in stored():

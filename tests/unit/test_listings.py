@@ -204,11 +204,11 @@ def test_a_trusted_publisher_uploads_nothing_until_every_name_exists(project, py
     override = '[[tool.wheelyard.override]]\nwhen.variant = "b"\nname = "demo-b"'
     publisher = Publisher(project.package(f'variants = ["a", "b"]\n{override}'), "testpypi")
     built = publisher.build(tags=["py3-none-any"])
-    pypi.created.add("demo")
+    pypi.pending = "demo"
     with pytest.raises(WheelyardError, match="no project demo-b"):
         publisher.send(*built)
     assert pypi.files() == []
-    pypi.created.add("demo-b")
+    pypi.pending = "demo-b"
     publisher.send(*built)
     assert len(pypi.files()) == 2
 
