@@ -1,0 +1,103 @@
+"""The libraries that no stand-in would serve, and that therefore stay in the wheel."""
+
+import pytest
+from support.desktop_split import (
+    COPIES,
+    CORE,
+    DLL,
+    DYLIB,
+    INIT,
+    LARGE,
+    LOADS,
+    MAC,
+    WINDOWS,
+    core_dylib,
+)
+from support.foreign import Windows
+from support.msvc_style import DELAY_HELPER
+from support.project import run
+from support.wheels import read
+
+pytestmark = pytest.mark.usefixtures("without_twine")
+
+
+def windows_cases(link, dll):
+    kernel32 = link.kernel32()
+    calls = "void *LoadLibraryA(char *), *GetModuleFileNameW(); API void *call(char *name)"
+    asks = f"{calls} {{ return GetModuleFileNameW(); }}"
+    opens = f"{calls} {{ return LoadLibraryA(name); }}"
+    yield "copies it", {INIT: COPIES.format("Core.DLL")}
+    yield "may copy or preload it", {"demo/deploy.bat": "copy %~dp0core.dll %1"}
+    yield "holds its checksum", {"demo/core.dll.sha256": "0"}
+    yield "may give it to LoadLibrary", {INIT: LOADS.replace('dll")', 'dll", winmode=0)')}
+    for load in (
+        "ctypes.CDLL(path, 0, None, False, False, 0)",
+        "ctypes.CDLL(path, **options)",
+        "_ctypes.LoadLibrary(path)",
+        "os.environ['DEMO_RUNTIME'] = path",
+        "subprocess.run([tool, '--load', path])",
+    ):
+        yield "may give it to LoadLibrary", {INIT: f'path = __path__[0] + "/core.dll"\n{load}'}
+    yield "demo/plugins.json names it", {INIT: LOADS, "demo/plugins.json": '["Core.dll"]'}
+    finds = 'void *GetModuleHandleA(char *); API void *f() { return GetModuleHandleA("core.dll"); }'
+    yield "its own handle", {DLL: link("core.dll", LARGE + finds, kernel32)}
+    hook = f"{DELAY_HELPER} int answer(), GetModuleFileNameW();"
+    hook += "API int f(void) { return GetModuleFileNameW() + answer(); }"
+    late = link("late.dll", hook, import_library(link), kernel32, "/delayload:core.dll")
+    yield "late.dll delays its load", {"demo/late.dll": late}
+    yield "may be a plugin", {"demo/host.dll": link("host.dll", opens, kernel32)}
+    for text in ('char name[] = "CORE.dll"', 'short name[] = L"co%s.dll"'):
+        yield "user.dll names it", {"demo/user.dll": link("user.dll", f"API unsigned {text};")}
+    yield "exports data", {"demo/core.h": ""}
+    yield "has data at its end", {DLL: dll + b"payload"}
+    yield "exports nothing", {DLL: link("core.dll", LARGE)}
+    yield "may find core.cfg", {DLL: link("core.dll", LARGE + asks, kernel32), "demo/core.cfg": ""}
+    user = link(
+        "user.dll", "int answer(void); API int f(void) { return answer(); }", import_library(link)
+    )
+    yield "user.dll needs it", {"demo/user.dll": user, INIT: COPIES.format("user.dll")}
+
+
+def import_library(link):
+    link("core.dll", LARGE + CORE)
+    return "core.lib"
+
+
+def mac_cases(mac, dylib):
+    late = ("-undefined", "dynamic_lookup")
+    asks = "int dladdr(); int where(void) { return dladdr(); }"
+    reads = 'int dlopen(), open(); int f(void) { return dlopen() + open("libcore.dylib"); }'
+    interposes = '__attribute__((used, section("__DATA,__interpose"))) void *pair[2] = {table};'
+    weak = "__attribute__((weak)) void _ZN4llvm4workEv(void) {}"
+    preloads = 'import os\nos.environ["DYLD_INSERT_LIBRARIES"] = __path__[0] + "/libcore.dylib"'
+    yield "copies it", {INIT: COPIES.format("libcore.dylib")}
+    yield "preloads it", {INIT: preloads}
+    yield "libuser.dylib names it", {"demo/libuser.dylib": mac.library("user", reads, *late)}
+    yield "may find libcore.cfg", {DYLIB: core_dylib(mac, asks, *late), "demo/libcore.cfg": ""}
+    yield "takes the place of functions", {DYLIB: core_dylib(mac, interposes)}
+    yield "merge its weak symbols", {DYLIB: core_dylib(mac, weak)}
+    yield "has data at its end", {DYLIB: dylib + b"payload"}
+    yield "no program or bundle", {DYLIB: mac.program("plugin", LARGE, "-bundle")}
+
+
+def test_what_no_stand_in_would_serve_stays(bench, link, dll, mac, dylib):
+    for platform, member, whole, cases in (
+        (WINDOWS, DLL, dll, windows_cases(link, dll)),
+        (MAC, DYLIB, dylib, mac_cases(mac, dylib)),
+    ):
+        for reason, members in cases:
+            wheels = bench.wheels(platform, {member: whole, **members}, pythons=["cp311"])
+            log = bench.split(wheels)
+            assert reason in log.partition(f"{member} stays: ")[2], log
+            assert read(bench.out / wheels[0].name, member) == members.get(member, whole)
+
+
+def test_a_dll_with_resources_of_its_own_stays(bench, needs):
+    mingw = Windows(bench.folder / "libs", needs)
+    for script, moved in (("1 VERSIONINFO\nBEGIN\nEND", {DLL}), ('1 RCDATA { "text" }', set())):
+        (mingw.folder / "r.rc").write_text(script)
+        run(needs("x86_64-w64-mingw32-windres"), "r.rc", "r.o", cwd=mingw.folder)
+        members = {DLL: mingw.library("core.dll", LARGE + CORE.replace("API", ""), "r.o")}
+        wheels = bench.wheels(WINDOWS, members)
+        bench.split(wheels)
+        assert bench.moved(wheels[0]) == moved
