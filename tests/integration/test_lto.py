@@ -1,4 +1,10 @@
 import ctypes
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from support.project import run
 
 LIBRARY = """
 cmake_minimum_required(VERSION 3.26)
@@ -42,3 +48,80 @@ def test_one_command_may_compile_and_link_with_flags_from_a_file(builder):
     builder.project.write("flags", "-flto -fno-fat-lto-objects -Werror")
     builder.library("libdemo.so", "int answer(void) { return 42; }", "@flags")
     assert ctypes.CDLL(builder.folder / "libdemo.so").answer() == 42
+
+
+# Only the optimiser sees that the two files disagree, so its warning shows that it ran.
+OPTIMISED = "-Wlto-type-mismatch"
+USER = "extern int number; int plain(void); int answer(void) { return number + plain(); }"
+
+
+@pytest.fixture
+def link(builder):
+    """Link in a new build folder. Return whether the optimiser ran, and the library."""
+
+    def link(*flags, number=40, plain=2):
+        build = builder.folder / f"build{len(list(builder.folder.glob('build*')))}"
+        build.mkdir()
+        for name, text in {
+            "user": USER,
+            "number": f"struct {{ int a, b; }} number = {{{number}}};",
+            "plain": f"int plain(void) {{ return {plain}; }}",
+        }.items():
+            (build / f"{name}.c").write_text(text)
+        env = builder.compiler.env(build)
+        env |= builder.compiler.sharing_lto(build, builder.folder / "lto", Path(sys.executable))
+        run("gcc", "-fPIC", "-flto", "-O1", "-c", "user.c", cwd=build, env=env)
+        run("gcc", "-fPIC", "-flto", "-O1", "-c", "number.c", cwd=build, env=env)
+        run("gcc", "-fPIC", "-c", "plain.c", cwd=build, env=env)
+        (build / "objects").write_text("user.o number.o plain.o")
+        command = ["gcc", "-shared", "-flto", f"-L{build}", *flags, "@objects", "-o", "lib.so"]
+        output = run(*command, cwd=build, env=env)
+        assert not list((build / "tmp").iterdir())
+        return OPTIMISED in output, build / "lib.so"
+
+    return link
+
+
+def test_equal_objects_are_optimised_once_and_any_other_input_counts(link):
+    has_run, first = link()
+    assert has_run
+    has_run, second = link()
+    assert not has_run
+    assert second.read_bytes() == first.read_bytes()
+
+    has_run, library = link(plain=3)  # The linker still runs, and reads that object.
+    assert (has_run, ctypes.CDLL(library).answer()) == (False, 43)
+    has_run, library = link(number=50)
+    assert (has_run, ctypes.CDLL(library).answer()) == (True, 52)
+    has_run, _ = link("-Os")
+    assert has_run
+
+
+@pytest.mark.parametrize("flag", ["-fstack-usage", "-Btools", "-Wa,-Iinclude"])
+def test_the_optimiser_always_runs_if_it_may_use_other_files(link, flag):
+    assert [link(flag)[0], link(flag)[0]] == [True, True]
+
+
+HOOK = f"""
+import subprocess, sys
+open("user.c", "w").write({USER!r})
+rest = "struct {{ int a, b; }} number = {{%d}}; int plain() {{ return 2; }}"
+open("number.c", "w").write(rest % (50 if sys.version_info >= (3, 12) else 40))
+for name in ("user.c", "number.c"):
+    subprocess.check_call(["gcc", "-fPIC", "-flto", "-O1", "-c", name])
+link = "gcc -shared -flto user.o number.o -o demo/lib.so"
+subprocess.check_call(link.split(), stderr=open("demo/log.txt", "w"))
+"""
+
+
+def test_the_pythons_of_one_run_share_the_optimiser(project, tmp_path):
+    project.plain(pythons='["3.10", "3.11", "3.12"]').tag_for_each_python()
+    project.write("hook.py", HOOK)
+    project.call("wheels")
+    results = []
+    for wheel in project.wheels:
+        with zipfile.ZipFile(wheel) as opened:
+            library = opened.extract("demo/lib.so", tmp_path / wheel.stem)
+            has_run = OPTIMISED in opened.read("demo/log.txt").decode()
+        results.append((has_run, ctypes.CDLL(library).answer()))
+    assert results == [(True, 42), (False, 42), (True, 52)]

@@ -27,10 +27,7 @@ def test_equal_binaries_are_linked_once(project, cache):
     project.write("core.cpp", CORE)
     project.write("hook.py", HOOK)
     project.append("demo/__init__.py", LOADS)
-    project.edit("backend.py", "py3-none-any\\n", 'TAG\\n".replace(b"TAG", tag.encode()) + b"')
-    project.edit("backend.py", "py3-none-any.whl", "{tag}.whl")
-    tag = 'import sys; tag = "cp3{0}-cp3{0}-linux_x86_64".format(sys.version_info.minor)\n'
-    project.append("backend.py", tag)
+    project.tag_for_each_python()
 
     def build(*flags):
         before = set(logs.glob("*/*"))

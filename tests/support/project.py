@@ -139,6 +139,13 @@ class Project:
             """
         return self.configure(textwrap.dedent(head) + textwrap.dedent(table))
 
+    def tag_for_each_python(self):
+        """Have the backend of `plain` tag its wheel for the Python that builds it."""
+        self.edit("backend.py", "py3-none-any\\n", 'TAG\\n".replace(b"TAG", tag.encode()) + b"')
+        self.edit("backend.py", "py3-none-any.whl", "{tag}.whl")
+        tag = 'import sys; tag = "cp3{0}-cp3{0}-linux_x86_64".format(sys.version_info.minor)\n'
+        self.append("backend.py", tag)
+
     def append(self, name, text):
         with (self.root / name).open("a") as stream:
             stream.write(text)

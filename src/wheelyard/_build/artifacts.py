@@ -45,7 +45,7 @@ class PythonBuild:
         shared: SharedWork | None = None,
     ) -> None:
         self.python = python
-        self.backend = Backend(build_inputs, python)
+        self.backend = Backend(build_inputs, python, shared)
         self.raw = self.backend.wheel_slot(version, sidecar)
         self._context = build_inputs.context
         self._build_inputs = build_inputs

@@ -25,6 +25,7 @@ from wheelyard._build.sidecar import Sidecar
 from wheelyard._config import changes
 from wheelyard._core import console, files, own_code, tarballs
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
+from wheelyard._core.shared_work import SharedWork
 from wheelyard._core.store import Entry, Facts, Inputs, key_of
 from wheelyard._gpu import vendors
 from wheelyard._link import in_build
@@ -37,13 +38,17 @@ from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
 SYMBOLS = "symbols"  # The one with the files of ``Compiler.keep_symbols``.
+_LTO = "lto-results"  # In a build's folder.
 _TASK_RUNNER = re.compile(r"\b(nox|invoke|inv)\b")
 
 
 class Backend:
     """The project's build for one target and Python, with its requirements resolved."""
 
-    def __init__(self, build_inputs: BuildInputs, version: str) -> None:
+    def __init__(
+        self, build_inputs: BuildInputs, version: str, shared: SharedWork | None = None
+    ) -> None:
+        self._shared = shared or SharedWork()
         self._context = build_inputs.context
         self._build_inputs = build_inputs
         self._target = build_inputs.target
@@ -253,9 +258,10 @@ class Backend:
                 checks = (
                     None if sdist else EarlyChecks(self._build_inputs, self._python.version, space)
                 )
-                yield PreparedBuild(
-                    space, venv, space.project / package, build, install_late, checks
-                )
+                with self._shared.lending(folder.path / _LTO):
+                    yield PreparedBuild(
+                        space, venv, space.project / package, build, install_late, checks
+                    )
 
     def _adjust_copy(self, package: Path, version: str | None) -> None:
         pyproject.adjust_copy(package / "pyproject.toml", version)
@@ -331,6 +337,9 @@ class Backend:
         if linker := self._build_inputs.linker:
             launcher = in_build.launcher(linker.dialect, folder, self._python.interpreter)
             env |= linker.recording_variables(launcher, folder)
+        if self._shared.is_on:
+            compiler = self._build_inputs.compiler
+            env |= compiler.sharing_lto(folder, folder / _LTO, self._python.interpreter)
         env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
         is_configured = "build-dir" in self._settings.build.config_settings

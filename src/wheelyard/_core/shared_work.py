@@ -5,10 +5,11 @@ step, its result is taken. Nothing here outlives the run, so tools and settings 
 a run need not be named.
 """
 
+import contextlib
 import copy
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,6 +60,21 @@ class SharedWork:
         self._of_this_wheel[key] = result
         value: T = copy.deepcopy(result.value)
         return value
+
+    @contextlib.contextmanager
+    def lending(self, folder: Path) -> Iterator[None]:
+        """Fill ``folder`` with what the last borrower left there, and take it back afterwards.
+
+        This serves a tool within a build, which keys its own results. The files are moved, since a
+        container sees only the build's folder.
+        """
+        files.remove_tree(folder)  # A failed build of an earlier run may have left one.
+        kept = self._folder and self._folder / folder.name
+        if kept and kept.exists():
+            shutil.move(kept, folder)
+        yield
+        if kept and folder.exists():
+            shutil.move(folder, kept)
 
     def finish_wheel(self) -> None:
         """Drop what this wheel had no use for, so that no more than two wheels' worth is kept."""

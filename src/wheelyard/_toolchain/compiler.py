@@ -91,6 +91,10 @@ class Compiler(abc.ABC):
         """Return a launcher that precompiles ``headers`` in ``folder``, if it can use one."""
         return None
 
+    def sharing_lto(self, build: Path, results: Path, python: Path) -> dict[str, str]:
+        """Return the variables by which a build keeps and reuses ``results`` of LTO, if it can."""
+        return {}
+
     def for_this_machine(self) -> "Compiler":
         """Return the compilers for the programs that a cross build runs."""
         return self

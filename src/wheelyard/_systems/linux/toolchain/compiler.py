@@ -1,11 +1,13 @@
 """Linux's locked C and C++ compilers, as one folder of programs with their usual names."""
 
 import functools
+import shlex
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._config.model import Settings
-from wheelyard._core import environment
+from wheelyard._core import environment, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._core.runner import Arguments
@@ -13,7 +15,7 @@ from wheelyard._core.store import key_of
 from wheelyard._systems import platforms
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary import elf
-from wheelyard._systems.linux.toolchain import pch, runtime, stubs, wrappers
+from wheelyard._systems.linux.toolchain import lto_launcher, pch, runtime, stubs, wrappers
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import ccache
 from wheelyard._toolchain.compiler import Compiler, gnu_flags
@@ -174,6 +176,20 @@ class LockedCompiler(Compiler):
             return None
         return pch.write_launcher(folder, python, headers)
 
+    def sharing_lto(self, build: Path, results: Path, python: Path) -> dict[str, str]:
+        """GCC's own LTO can be shared. clang's runs inside the linker."""
+        # A container does not see our own environment.
+        script = shutil.copy(lto_launcher.__file__, build)
+        lto_wrapper = self._collect2.with_name("lto-wrapper")
+        command = [python, "-I", "-S", script, results, build, lto_wrapper]
+        hook = build / "share_lto"
+        files.write_script(hook, f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+        return {wrappers.LTO_HOOK: str(hook)}
+
+    @property
+    def _collect2(self) -> Path:
+        return next(self.locked.prefix.glob(f"libexec/gcc/{self.platform.triple}/*/collect2"))
+
     def launching(self, launcher: Path) -> dict[str, str]:
         """ccache runs it on a miss. It cuts its prefix at spaces, so the folder goes apart."""
         # A project's own `ccache g++` then looks for the compiler there too, and not on the PATH.
@@ -191,8 +207,7 @@ class LockedCompiler(Compiler):
             (programs / name).symlink_to(real / f"{self.platform.triple}-{name}")
         wrappers.write_linker(programs / "ld.lld", real / "ld.lld")
         wrappers.write_linker(programs / "ld.bfd", real / f"{self.platform.triple}-ld")
-        collect2 = next(self.locked.prefix.glob(f"libexec/gcc/{self.platform.triple}/*/collect2"))
-        wrappers.write_collect2(programs / "collect2", collect2)
+        wrappers.write_collect2(programs / "collect2", self._collect2)
         flags = [f"-B{programs}", f"-L{libraries}", "-fuse-ld=lld"]
         flags += [f"-Wl,--exclude-libs={name}" for name in runtime.STATIC_PARTS]
         # A prebuilt libLLVM needs a newer runtime than the stub shows. Repair replaces it.

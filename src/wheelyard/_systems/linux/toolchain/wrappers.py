@@ -12,11 +12,12 @@ from wheelyard._core import files
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 6
+VERSION = 7
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
 LINK_HOOK = "WHEELYARD_LINK_HOOK"  # A program that runs the linker, which is its first argument.
+LTO_HOOK = "WHEELYARD_LTO_HOOK"  # A program that GCC runs in place of its lto-wrapper.
 
 _REFUSE_NATIVE = """\
 case " $* " in *" -march=native "* | *" -mcpu=native "*)
@@ -59,9 +60,15 @@ def write_collect2(file: Path, real: Path) -> None:
 
     GCC hands collect2 the path of lto-wrapper with its spaces escaped, and collect2 takes it as is.
     """
-    lto_wrapper = shlex.quote(str(real.with_name("lto-wrapper")))
-    command = f'COLLECT_LTO_WRAPPER={lto_wrapper} {shlex.quote(str(real))} "$@" || exit'
-    files.write_script(file, f"#!/bin/sh\n{_SERIAL_LTO}\n{command}\n{_FORGET_LTO_OBJECTS}\n")
+    lines = [
+        "#!/bin/sh",
+        _SERIAL_LTO,
+        f"lto_wrapper={shlex.quote(str(real.with_name('lto-wrapper')))}",
+        f'export COLLECT_LTO_WRAPPER="${{{LTO_HOOK}:-$lto_wrapper}}"',
+        f'{shlex.quote(str(real))} "$@" || exit',
+        _FORGET_LTO_OBJECTS,
+    ]
+    files.write_script(file, "\n".join(lines) + "\n")
 
 
 def write(file: Path, command: Sequence[str], *, is_gcc: bool) -> None:
