@@ -93,7 +93,7 @@ class PythonBuild:
 
     @functools.cached_property
     def _is_clean(self) -> bool | None:
-        """What a nightly or a trial records for `promote`. Other wheels have no such record."""
+        """Whether only committed files went in. Only a nightly or a trial records that."""
         config = self._target.config
         if config.run not in source_record.RUNS:
             return None

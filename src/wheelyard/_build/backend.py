@@ -37,7 +37,7 @@ from wheelyard._toolchain.systems import toolchain_of
 from wheelyard._wheel import archive
 
 KEPT = "kept"  # The folder of a raw wheel's entry with the programs of `archive.from-build`.
-SYMBOLS = "symbols"  # The one with the files of ``Compiler.keep_symbols``.
+SYMBOLS = "symbols"  # Its folder with the files of ``Compiler.keep_symbols``.
 _LTO = "lto-results"  # In a build's folder.
 _TASK_RUNNER = re.compile(r"\b(nox|invoke|inv)\b")
 
@@ -90,7 +90,7 @@ class Backend:
         }
 
     def version_slot(self) -> CacheSlot:
-        """A backend may read the commit and the tags without running git, so they always count."""
+        """Look the version up. The commit and the tags always count, since it may follow them."""
         history = self._build_inputs.optional_input(sources.HISTORY)
         return self._build_inputs.cache_slot(
             "version", {**self._inputs(None, None), "git": history}
@@ -148,7 +148,7 @@ class Backend:
         return self.wheel_slot(version, sidecar).fill(make)
 
     def sdist_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
-        """An sdist holds our table and the noxfile too, so every byte of the sources counts."""
+        """Look the sdist up. It holds our table too, so every byte of the sources counts."""
         if self._settings.build.add:
             raise UsageError(
                 "A wheel that pip builds from the sdist would lack the files of build.add.",

@@ -63,6 +63,7 @@ class EarlyChecks:
         self._check_conda(build)
 
     def _check_llvm(self, build: ConfiguredBuild) -> None:
+        """Refuse a link that must run, and that needs a library which this LLVM lacks."""
         llvm = self._inputs.llvm
         if llvm is None:
             return
@@ -77,6 +78,7 @@ class EarlyChecks:
         early_links.check_llvm(failing, llvm, folders)
 
     def _check_conda(self, build: ConfiguredBuild) -> None:
+        """Refuse a conda library that a shipped target links, and that is too new for the tag."""
         prefix = self._inputs.extras.prefixes.get("conda")
         if prefix is None or not self._plan.installs:
             return
@@ -92,12 +94,13 @@ class EarlyChecks:
             return
         if plan.installs and any(_may_install_code(rule, build) for rule in build.installers):
             return
-        left = [
-            target
-            for target in build.compiled
-            if not (plan.installs and target.is_installed)
-            and not any(plan.may_take(file, build.folder) for file in target.files)
-        ]
+
+        def may_ship(target: CmakeTarget) -> bool:
+            if plan.installs and target.is_installed:
+                return True
+            return any(plan.may_take(file, build.folder) for file in target.files)
+
+        left = [target for target in build.compiled if not may_ship(target)]
         way = (
             "an install(TARGETS) rule" if plan.installs else "an entry in tool.wheelyard.build.add"
         )
@@ -119,6 +122,7 @@ class EarlyChecks:
             raise unshipped.error("would compile", names or [built[0].name], way)
 
     def _refuse_imported(self, left: list[CmakeTarget], way: str) -> None:
+        """Refuse an extension module that the package imports, and that no wheel will take."""
         module = self._settings.import_
         sources = self._inputs.sources.contents
         imported = early_imports.imported_by(module, self._project, sources) if module else set()
@@ -163,7 +167,7 @@ def _may_install_code(rule: dict[str, object], build: ConfiguredBuild) -> bool:
 
 
 def _is_plain(path: Path, build: ConfiguredBuild) -> bool:
-    """A file of the sources is, and so is one that the configure step has written."""
+    """Say whether a path holds no compiled code: a source, or a file that CMake has written."""
     if path.is_relative_to(build.folder):
         return path.is_file() and not unshipped.is_named_as_code(path.name)
     holds_the_build = build.folder.is_relative_to(path)

@@ -11,7 +11,7 @@ from wheelyard._toolchain.configured import ConfiguredBuild
 
 
 def check_config(target: Target) -> None:
-    """With no backend, the wheel holds only what `build.add` names. That needs no configure."""
+    """Refuse an `import` that `build.add` does not supply, where there is no backend either."""
     for python in target.pythons():
         settings = target.settings_for(python)
         if settings.build.backend or not settings.import_:
@@ -60,7 +60,7 @@ def imported_by(module: str, project: Path, sources: Collection[str]) -> set[str
 
 
 def _own_imports(tree: ast.Module, top: str) -> Iterator[str]:
-    """An import within `try` or `if` may be optional, and another package's is not ours."""
+    """Yield what a module imports from its own package. Imports in `try` or `if` are optional."""
     for node in tree.body:
         if isinstance(node, ast.ImportFrom):
             if node.module and (node.level or node.module.startswith(f"{top}.")):

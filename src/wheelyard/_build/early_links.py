@@ -30,7 +30,10 @@ def check_llvm(targets: Sequence[CmakeTarget], llvm: Install, folders: Sequence[
 def missing_from_llvm(
     target: CmakeTarget, llvm: Install, folders: Sequence[Path]
 ) -> Mapping[str, lacking.LlvmPart]:
-    """CMake hands a name that is no target's to the linker, which fails only after the compile."""
+    """Return the libraries of LLVM that a target links, and that no folder holds.
+
+    CMake hands a name that is no target's to the linker, which fails only after the compile.
+    """
     searched = [*target.library_folders, *llvm.libraries, *folders]
     missing = {}
     for word in target.libraries:

@@ -54,7 +54,7 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
     finished = draft.job.shared.once(
         lambda: _inputs(draft, settings, folders), run_passes, [packed, debug]
     )
-    if done:
+    if done:  # No earlier wheel was equal.
         return done[0]
     console.detail(f"only its tag differs, so it takes the repaired files of {finished.name}")
     console.warn_again(finished.warnings)
@@ -68,6 +68,7 @@ def _has_module(tree: UnpackedWheel) -> bool:
 
 
 def _with_own_tag(draft: Draft, packed: Path, finished: _Finished) -> UnpackedWheel:
+    """Unpack the earlier wheel, and give it the draft's Python tag."""
     raw = draft.tree
     folder = draft.job.scratch / "equal-files"
     tree = UnpackedWheel.unpack(packed.rename(packed.with_name(finished.name)), folder)
@@ -80,6 +81,7 @@ def _with_own_tag(draft: Draft, packed: Path, finished: _Finished) -> UnpackedWh
 
 
 def _inputs(draft: Draft, settings: object, folders: Mapping[str, Path | None]) -> object:
+    """Describe all that the passes read, apart from the Python that the tag names."""
     tree = draft.tree
     members = _contents(tree.folder)
     for name in ("WHEEL", "RECORD"):

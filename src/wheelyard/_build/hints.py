@@ -64,7 +64,10 @@ def _paths_in_complaints(output: str) -> dict[str, set[str]]:
 
 
 def _is_among(name: str, asked_for: Mapping[str, set[str]]) -> bool:
-    """An absolute path ends with the file's, and one relative to an include folder is its end."""
+    """Say whether a file was asked for, by a longer path or by a shorter one.
+
+    ``include/gen/a.h`` matches both ``/work/source/include/gen/a.h`` and ``gen/a.h``.
+    """
     ours = f"/{name.rstrip('/')}"
     theirs = [f"/{path}" for path in asked_for.get(ours.rpartition("/")[2], ())]
     return any(path.endswith(ours) or ours.endswith(path) for path in theirs)

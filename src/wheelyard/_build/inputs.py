@@ -43,7 +43,7 @@ class BuildOptions:
 
 
 class Tools:
-    """What is slow to look up. A run resolves each stage twice, and must get one answer."""
+    """Remembers slow look-ups. A run resolves each stage twice, and must get one answer."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -171,6 +171,10 @@ class BuildInputs:
         Only a build shows whether it reads git or wheelyard's own files, and what else its backend
         asks for. So an entry lists those optional inputs, as they were. If one has changed since,
         their present values join the key, and the entry under that key is judged the same way.
+
+        Say a build read git at commit A, and was stored under the key K. At commit B, with equal
+        files, K's entry is found and is out of date. So the slot is the one under K and B. Back at
+        commit A, K's entry is current again. A build that never read git has K at any commit.
         """
         while entry := self.context.store.peek(kind, inputs):
             was_read = entry.facts.get("read", {})
@@ -208,7 +212,7 @@ def late_requirements_name(python: str, late: Collection[str]) -> str:
 
 @dataclass(frozen=True)
 class CacheSlot:
-    """Where one result belongs in the store. ``entry`` is there already, or ``None``."""
+    """Where one result belongs in the store. ``entry`` is ``None`` until the result is made."""
 
     context: Context
     kind: str

@@ -44,7 +44,7 @@ class ProvidedLlvm:
         return cross.usable_here(context, self.install, folder, key, _emulator(context, target))
 
     def _generators(self, context: Context, target: Target) -> LockedEnv | None:
-        """A source build brings this machine's TableGen along. A prebuilt needs conda-forge's."""
+        """Return conda-forge's TableGen for a prebuilt. A source build brings its own along."""
         settings = target.settings.llvm
         if not (self.is_prebuilt and settings):
             return None

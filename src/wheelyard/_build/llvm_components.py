@@ -20,7 +20,7 @@ _FIX = (
 
 @dataclass(frozen=True)
 class OutlinedLlvm(ProvidedLlvm):
-    """None of its tools is run, so a cross build takes it as it is."""
+    """An LLVM that is only configured. Its tools never run, so a cross build needs no others."""
 
     def for_building(self, context: Context, target: Target) -> Install:
         assert self.install is not None
@@ -28,7 +28,10 @@ class OutlinedLlvm(ProvidedLlvm):
 
 
 def used_by(build_inputs: BuildInputs, outline: Outline, version: str) -> set[str]:
-    """Run the build as a release would, so that CMake gets the same options. It cannot finish."""
+    """Return the components that the project uses.
+
+    The build starts as in a release, so that CMake gets the same options. It is expected to fail.
+    """
     backend = Backend(build_inputs, build_inputs.target.pythons()[0])
     with backend.prepared("LLVM's components", version) as ready:
         failure = ""

@@ -37,7 +37,7 @@ class PackingPlan:
 
     @functools.cached_property
     def _backend_settings(self) -> str:
-        """All that configures the backend, as text. What it does not mention, it does not do."""
+        """All that configures the backend, as text. A feature that is not named there is off."""
         if not self._settings.backend:
             return ""
         table = _DECLARATIVE.get(self._backend, "scikit-build")
@@ -97,12 +97,11 @@ class PackingPlan:
         is_named = re.search(rf'["/]{re.escape(name.parts[0].lower())}["/]', self._backend_settings)
         if not is_apart or is_named:
             return True
-        # A star that also matches slashes errs towards "yes". So does the one for `.so.1`.
+        # Both tests err towards "yes": a star matches slashes, and `a.so.1` counts for `a.so`.
         patterns = [posixpath.normpath(each).replace("**/", "*") for each in self._settings.add]
         paths = [str(path) for path in (name, *name.parents)]
-        return any(fnmatch.filter(paths, pattern) for pattern in patterns) or any(
-            pattern.startswith(str(name)) for pattern in patterns
-        )
+        is_matched = any(fnmatch.filter(paths, pattern) for pattern in patterns)
+        return is_matched or any(pattern.startswith(str(name)) for pattern in patterns)
 
     def may_add(self, module: str) -> bool:
         """Say whether `build.add` may give the wheel a top-level module or package."""

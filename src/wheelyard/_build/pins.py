@@ -6,6 +6,7 @@ leaves folders, which are digested here.
 """
 
 import contextlib
+import itertools
 import os
 import tomllib
 import urllib.parse
@@ -48,8 +49,11 @@ def pin(
             resolved.append(python.resolve(context, local, version, options))
             folders += [inner for inner in _folders_of(resolved[-1]) if inner not in folders]
     digests = [_folder_digest(context, folder) for folder in folders]
-    nested = [line for pins in resolved[1:] for line in pins if " @ " in line and _folder_of(line)]
-    refresh = [f"--reinstall-package={line.partition(' @ ')[0]}" for line in nested]
+    refresh = []
+    for line in itertools.chain(*resolved[1:]):
+        name, is_named, _ = line.partition(" @ ")
+        if is_named and _folder_of(line):
+            refresh.append(f"--reinstall-package={name}")
     return Pins(lines, files.digest([resolved, digests]), folders, refresh)
 
 
@@ -73,7 +77,7 @@ def leaving_folders_clean(folders: Sequence[Path]) -> Iterator[None]:
 
 
 def _build_requirements(folder: Path) -> list[str]:
-    """A folder whose ``pyproject.toml`` is broken has none here, and uv says what is wrong."""
+    """Return what a folder is built with. If its table is broken, uv says what is wrong."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         document = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
         return list(map(str, document["build-system"]["requires"]))
@@ -96,7 +100,7 @@ def _folder_of(line: str) -> Path | None:
 
 
 def _folder_digest(context: Context, folder: Path) -> str:
-    """Files that git ignores count too, since the folder's backend can see them."""
+    """Digest a folder. Files that git ignores count too, since its backend can see them."""
     contents = {
         path.relative_to(folder).as_posix(): listing.fingerprint(path.resolve(), folder)
         for path in _files_below(context, folder)

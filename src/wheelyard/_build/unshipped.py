@@ -11,7 +11,7 @@ from wheelyard._gpu import vendors
 from wheelyard._toolchain import ccache, configured
 from wheelyard._wheel import archive
 
-# Whoever waives the second has said already that only tools are built or used.
+# A waiver of `unused-llvm` says already that only tools are built or used.
 _WAIVERS = ("unshipped-code", "unused-llvm")
 _OBJECTS = (".o", ".obj")
 # Compiled code that no loader reads: archives, LLVM's bitcode in two wrappings, and WebAssembly.
@@ -21,7 +21,7 @@ _LIBRARY_SUFFIXES = (".so", ".dylib", ".dll", ".pyd", ".exe", ".a", ".lib", ".bc
 
 
 def must_ship_code(settings: Settings) -> bool:
-    """A sidecar and a tool archive take compiled code by ways of their own."""
+    """Say whether compiled code must reach the wheel. A sidecar or an archive may take it."""
     is_waived = any(waiver.rule in _WAIVERS for waiver in settings.audit.waive)
     has_archive = bool(settings.archive and settings.archive.from_build)
     return not (is_waived or has_archive or vendors.sidecar_of(settings))

@@ -70,7 +70,7 @@ def through_passes(
 
 
 def _settings_of(target: Target) -> Settings:
-    """The Pythons may share a file, which then has to meet the strictest of their size limits."""
+    """Return the settings with the strictest size limit of any Python, since they share files."""
     limit = min(target.settings_for(python).max_size for python in target.pythons())
     return dataclasses.replace(target.settings, max_size=limit)
 

@@ -36,7 +36,7 @@ class Workspace:
     lfs_pointers: Sequence[str]
 
     def with_defaults(self, env: Mapping[str, str]) -> "Workspace":
-        """Return it with more variables, which those that the config sets override."""
+        """Return the workspace with more variables. The config's own override them."""
         return dataclasses.replace(self, env={**env, **self.env})
 
     def run(self, title: str, command: Arguments, *, cwd: Path, timeout: int, fix: str) -> None:
@@ -212,7 +212,7 @@ def _add_llvm_sources(build_inputs: BuildInputs, folder: WorkFolder, project: Pa
 
 
 def _job_variables(jobs: int | None) -> dict[str, str]:
-    """CMake, Make and the setup.py scripts in PyTorch's style each read their own."""
+    """Return the limit on jobs for CMake, Make and the setup.py scripts in PyTorch's style."""
     if jobs is None:
         return {}
     return {

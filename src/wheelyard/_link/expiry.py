@@ -31,6 +31,7 @@ def sweep(records: Path) -> None:
         if is_surplus or (time.time() - made > _DAY and not is_current):
             shutil.rmtree(folder, ignore_errors=True)
         links[output] += 1
+    # A copy with no other hard link belongs to no record any more.
     for copy in records.glob(f"{recorder.COPIES}/[0-9]*-*-*-*[0-9]"):
         with contextlib.suppress(OSError):
             if copy.stat().st_nlink == 1:
@@ -46,7 +47,7 @@ def _newest_first(records: Path) -> list[tuple[float, Path]]:
 
 
 def _is_ours(folder: Path) -> bool:
-    """The cache may share its folder with other programs."""
+    """Say whether a folder is a record. The cache may share its place with other programs."""
     parts = {recorder.RECORD, recorder.INPUTS, recorder.PARTIAL}
     try:
         held = {path.name for path in folder.iterdir()}
@@ -56,7 +57,7 @@ def _is_ours(folder: Path) -> bool:
 
 
 def _output_of(folder: Path) -> str | None:
-    """A record that is still being written, or whose launcher was killed, has none."""
+    """Return the file that a record's link wrote, or ``None`` if the record is unfinished."""
     try:
         return str(json.loads((folder / recorder.RECORD).read_bytes())["output"])
     except (OSError, ValueError, KeyError, TypeError):

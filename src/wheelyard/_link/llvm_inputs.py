@@ -21,6 +21,7 @@ _OBJECT_FOLDER = re.compile(r"obj\.MLIR\w+")  # An install has these for aggrega
 
 
 def among(inputs: Iterable[Path]) -> list[Path]:
+    """Return those of a link's inputs that are LLVM's."""
     return sorted(filter(_is_llvms, inputs))
 
 

@@ -1,8 +1,8 @@
 """Runs a link as it is, and then keeps what is needed to repeat it.
 
 A record is a folder. ``link.json`` has the command, and ``inputs`` has a hard link to each file
-that it read, since a backend deletes its build folder. They lie as they did, and the command is
-rewritten to reach them from any copy of that tree. Run in ``/tmp/x/build``,
+that the linker read, since a backend deletes its build folder. The inputs keep their layout, and
+the command is rewritten to reach them from any copy of that tree. Run in ``/tmp/x/build``,
 
     c++ a.o /tmp/x/llvm/libLLVMCore.a /usr/lib/libz.a -o liba.so
 
@@ -136,15 +136,23 @@ class _Link:
         return expanded
 
     def _named_files(self) -> dict[int, list[str]]:
-        """Return the inputs that each word names, as they are spelled there."""
+        """Return the inputs that each word names, as they are spelled there.
+
+        No option is parsed. A path may start after a comma, an equals sign or a colon, and ends at
+        a comma or with the word. The longest such text that is a file wins. If ``a.ld`` and
+        ``x,y.map`` exist, the words ``c++ a.o -Wl,-T,a.ld,--version-script=x,y.map`` give
+        ``{1: ["a.o"], 2: ["a.ld", "x,y.map"]}``.
+        """
         named = collections.defaultdict(list)
         for number, word in enumerate(self._words[1:], start=1):
             if word.startswith(_NAME_THE_LINKER):
                 continue
             done = 0
             for start in sorted(found.end() for found in _BEFORE_A_PATH.finditer(word)):
+                if start < done:  # This is within the last path.
+                    continue
                 ends = [found.start() for found in _AFTER_A_PATH.finditer(word, start)]
-                for end in reversed(ends) if start >= done else ():
+                for end in reversed(ends):
                     if self._is_input(word[start:end]):
                         named[number].append(word[start:end])
                         done = end
@@ -152,6 +160,7 @@ class _Link:
         return named
 
     def _found_in(self, folders: Iterable[str]) -> set[Path]:
+        """Return the files in these folders that an option such as ``-lz`` may stand for."""
         names = set(self._dialect.searched_names(self._words))
         paths = (str(Path(folder, name)) for folder in set(folders) for name in names)
         return set(map(self._absolute, filter(self._is_input, paths)))
@@ -164,6 +173,7 @@ class _Link:
         return sorted(path for path in paths if not _is_file(path))
 
     def _on_command_line(self) -> set[Path]:
+        """Return the inputs that the command leads to, through scripts and thin archives too."""
         pending = list(map(str, self._found_in(self._folders.values())))
         pending += [path for paths in self._named.values() for path in paths]
         inputs = set()
@@ -201,6 +211,7 @@ class _Link:
         return plain if is_same else spelled.resolve()
 
     def _may_vanish(self, file: Path, build: Path | None) -> bool:
+        """Say whether an input may be gone by the second link, and so has to be kept."""
         if build:
             return file.is_relative_to(build)
         is_lasting = any(map(file.is_relative_to, self._dialect.lasting_folders))
@@ -230,6 +241,8 @@ class _Link:
         return kept
 
     def _make_movable(self, file: Path, tree: _Tree, kept: set[Path], target: Path) -> None:
+        """Point the kept copy of a thin archive at the kept copies of its members."""
+
         def way(other: Path) -> str:
             place = self._absolute(str(other))
             return tree.way(file.parent, place) if place in kept else str(place)
@@ -239,6 +252,7 @@ class _Link:
             target.write_bytes(contents)
 
     def _rewritten(self, kept: set[Path], tree: _Tree) -> list[str]:
+        """Return the command with relative paths to kept inputs, and absolute ones to others."""
         places = kept | {file.parent for file in kept}
         words = [str(self._cwd / (shutil.which(self._words[0]) or self._words[0]))]
         for number, word in enumerate(self._words[1:], start=1):
@@ -255,7 +269,11 @@ class _Link:
 
 
 class _Tree:
-    """Names paths from the deepest folder that holds them all, which keeps the names short."""
+    """Names paths from the deepest folder that holds them all, which keeps the names short.
+
+    For ``/tmp/x/build`` and ``/tmp/x/llvm``, the name of ``/tmp/x/llvm/a.a`` is ``llvm/a.a``, and
+    the way to that file from the first folder is ``../llvm/a.a``.
+    """
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._shared = min(len(folder.parts) for folder in folders)

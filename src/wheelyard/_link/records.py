@@ -91,6 +91,7 @@ class Record:
             partial.write_text(json.dumps(fields), "utf-8")
 
     def _changed(self, *, outside: bool = True) -> list[str]:
+        """Name the inputs that were written to or removed since the link."""
         if "changed" in self._fields:
             return list(self._fields["changed"])
         stamps = self._fields["inputs"] | (self._fields["outside"] if outside else {})
@@ -102,10 +103,11 @@ class Record:
         ]
 
     def _moved(self, text: str) -> str:
+        """Point the paths in a text at where the cache is now."""
         return text.replace(self._fields.get("cache", str(self._cache)), str(self._cache))
 
     def _from_format_1(self, folder: Path) -> RecordedLink:
-        """That has the arguments of the locked lld, with the paths that they had in the build."""
+        """Format 1 has the locked lld's arguments, with the paths that they had in the build."""
         build, cwd = self._fields["build"], self._fields["cwd"]
         if not Path(cwd).is_relative_to(build):
             raise CannotRepeatLinkError(f"it was linked outside the build's folder, in {cwd}")
@@ -118,7 +120,7 @@ class Record:
 
 
 def _refuse_unrecorded_inputs(link: RecordedLink) -> None:
-    """A source's headers, or the files in a list, may have changed since without a sign."""
+    """Refuse a link that reads files which no record holds: headers, or those in a file list."""
     for word in link.command[1:]:
         is_source = word.lower().endswith(_SOURCES) and not word.startswith("-")
         if is_source and (link.cwd / word).is_file():

@@ -44,7 +44,7 @@ class Pass:
     """A step between the project's build and the files that ship."""
 
     def inputs(self, settings: Settings) -> Mapping[str, object]:
-        """Return the settings that the result depends on. Its code is in its key already."""
+        """Return the settings that the result depends on. The key covers the code too."""
         return {}
 
     def check(self, target: Target) -> None:

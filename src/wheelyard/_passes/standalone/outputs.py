@@ -80,7 +80,7 @@ def _may_replace(existing: Path, result: Path) -> bool:
 
 
 def _has_the_members_of(result: Path, existing: zipfile.ZipFile) -> bool:
-    """Replacing such a wheel loses nothing, whoever packed it."""
+    """Say whether two wheels hold the same files, so that replacing one loses nothing."""
 
     def contents(zipped: zipfile.ZipFile) -> set[tuple[str, int, int]]:
         return {(member.filename, member.file_size, member.CRC) for member in zipped.infolist()}

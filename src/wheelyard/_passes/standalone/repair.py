@@ -124,7 +124,7 @@ def _repair(
 
 
 def _without_foreign_plat(options: RepairOptions, system: System) -> RepairOptions:
-    """A build image sets AUDITWHEEL_PLAT, which says nothing about another system's wheels."""
+    """Ignore a build image's AUDITWHEEL_PLAT for a wheel of another system."""
     tag = tags.parse(options.auditwheel.plat or "")
     if "--plat" in options.flags or tag is None or tag.system == system.name:
         return options
@@ -163,7 +163,7 @@ def _request(
 
 
 def _is_pure(tree: UnpackedWheel, binaries: Sequence[Binary]) -> bool:
-    """A pure wheel may carry launchers for several systems, as pip's does."""
+    """Say whether a wheel runs anywhere. It may carry launchers for several systems, like pip."""
     if any(tag.platform != "any" for tag in tree.tags):
         return False
     built_for = {(binary.system, binary.arches) for binary in binaries}

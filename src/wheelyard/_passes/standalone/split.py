@@ -71,7 +71,7 @@ def _by_release(wheels: Sequence[Path]) -> dict[tuple[str, str], list[Path]]:
 
 
 def _refuse_to_break_others(folder: Path, result: WheelSet) -> None:
-    """A wheel from an earlier run may need a companion that one of ours would replace or hide.
+    """Refuse a new companion that would replace or hide one that an earlier run's wheel needs.
 
     An installer takes the best companion for the machine, whichever wheel asks for it.
     """
