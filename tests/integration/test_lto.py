@@ -50,6 +50,19 @@ def test_one_command_may_compile_and_link_with_flags_from_a_file(builder):
     assert ctypes.CDLL(builder.folder / "libdemo.so").answer() == 42
 
 
+@pytest.mark.parametrize("bytecode", ["-flto", "-fno-lto"])
+def test_the_linker_runs_once_and_its_failure_counts(builder, bytecode):
+    builder.project.write("main.c", "int lacking(void); int main(void) { return lacking(); }")
+    builder.project.write("rest.c", "int lacking(void) { return 7; }")
+    builder.tool("gcc", bytecode, "-c", "main.c", "rest.c")
+    output = builder.tool("gcc", "-flto", "main.o", "rest.o", "-Wl,-v")
+    assert output.count("compatible with GNU linkers") == 1
+    run(builder.folder / "a.out", status=7)
+    output = run("gcc", "-flto", "main.o", cwd=builder.folder, env=builder.env, status=1)
+    assert "undefined symbol: lacking" in output
+    assert not list((builder.folder / "tmp").iterdir())
+
+
 # Only the optimiser sees that the two files disagree, so its warning shows that it ran.
 OPTIMISED = "-Wlto-type-mismatch"
 USER = "extern int number; int plain(void); int answer(void) { return number + plain(); }"

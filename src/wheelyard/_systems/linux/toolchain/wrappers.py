@@ -12,7 +12,7 @@ from wheelyard._core import files
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 7
+VERSION = 8
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
@@ -47,12 +47,24 @@ _FORGET_LTO_OBJECTS = r"""for word; do
       sed -i -E '/\.(ltrans[0-9]*|lto|debug\.temp)\.o(:| \\)?$/{\|/cc[^/]*$|d}' "${word#*=}"
   esac
 done"""
+# With LTO, collect2 links the plain objects, optimises, and links the optimised ones over the first
+# result. So the linker's script skips its first call. The note is not empty while a link is owed.
+_NOTE = "WHEELYARD_SKIPPED_LINK"
+_START_A_NOTE = f"""case " $* " in *" -flto"*)
+  {_NOTE}=$(mktemp) && export {_NOTE}
+  trap 'rm -f "${_NOTE}"' EXIT
+esac"""
+_SKIP_FIRST_CALL = f"""if [ -n "${_NOTE}" ]; then
+  [ -s "${_NOTE}" ] || {{ echo skipped > "${_NOTE}"; exit; }}
+  : > "${_NOTE}"
+fi"""
 
 
 def write_linker(file: Path, linker: Path) -> None:
     """Write the script that the compilers run as their linker."""
     hook = f'${{{LINK_HOOK}:+"${LINK_HOOK}"}}'
-    files.write_script(file, f'#!/bin/sh\nexec {hook} {shlex.quote(str(linker))} "$@"\n')
+    command = f'exec {hook} {shlex.quote(str(linker))} "$@"'
+    files.write_script(file, f"#!/bin/sh\n{_SKIP_FIRST_CALL}\n{command}\n")
 
 
 def write_collect2(file: Path, real: Path) -> None:
@@ -60,12 +72,16 @@ def write_collect2(file: Path, real: Path) -> None:
 
     GCC hands collect2 the path of lto-wrapper with its spaces escaped, and collect2 takes it as is.
     """
+    command = f'{shlex.quote(str(real))} "$@" || exit'
     lines = [
         "#!/bin/sh",
         _SERIAL_LTO,
         f"lto_wrapper={shlex.quote(str(real.with_name('lto-wrapper')))}",
         f'export COLLECT_LTO_WRAPPER="${{{LTO_HOOK}:-$lto_wrapper}}"',
-        f'{shlex.quote(str(real))} "$@" || exit',
+        _START_A_NOTE,
+        command,
+        # If no object held bytecode, the skipped call was the only one.
+        f'[ ! -s "${_NOTE}" ] || {_NOTE}= {command}',
         _FORGET_LTO_OBJECTS,
     ]
     files.write_script(file, "\n".join(lines) + "\n")
