@@ -38,7 +38,7 @@ def test_equal_binaries_are_linked_once(project, cache):
     logs = cache / "logs"
     output, ran = build()
     assert output.count("only its tag differs") == 1
-    assert sum("linking-libcore" in name for name in ran) == 1
+    assert sum("link-of-libcore" in name for name in ran) == 1
     together = {wheel.name: wheel.read_bytes() for wheel in project.wheels}
     assert len(together) == 3
 
@@ -47,7 +47,7 @@ def test_equal_binaries_are_linked_once(project, cache):
     for python in PYTHONS[1:]:
         shutil.rmtree(project.root / "wheelhouse")
         output, ran = build("--python", python)
-        assert sum("linking-libcore" in name for name in ran) == 1
+        assert sum("link-of-libcore" in name for name in ran) == 1
         assert project.wheel.read_bytes() == together[project.wheel.name]
 
 
