@@ -6,7 +6,7 @@ from support.plain import PlainBuilder
 from wheelyard._config.model import Settings
 from wheelyard._facts import sdk
 from wheelyard._smoke.installed import InstalledWheel
-from wheelyard._wheel.unpacked import SBOM
+from wheelyard._wheel import sbom_file
 
 LLVM = 'const char *message = "LLVM ERROR: "; namespace llvm { int outs() { return 42; } }'
 
@@ -27,5 +27,5 @@ def test_the_verdict_of_the_repair_outlasts_its_settings(tmp_path, context, need
     assert sdk.is_sdk(None, files) == is_sdk
     assert InstalledWheel(files, tmp_path / "none").needs_second_llvm(Settings()) != is_sdk
 
-    (plain.site / "demo-1.0.dist-info" / SBOM).write_text("{")
+    (plain.site / "demo-1.0.dist-info" / sbom_file.PATH).write_text("{")
     assert sdk.is_sdk(None, files) != is_sdk

@@ -27,7 +27,6 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 _Tag = TypeVar("_Tag", bound=PlatformTag)
 _Binary = TypeVar("_Binary", bound=Binary)
 _UNKNOWN_IN_MARKERS = re.compile(r"python|machine|release|version")
-_HASH_IN_NAME = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
 
 
 @dataclass
@@ -130,8 +129,3 @@ def _may_apply(requirement: Requirement, environment: Mapping[str, str]) -> bool
 def stem_of(binary: Binary) -> str:
     """Return a binary's file name up to its first dot."""
     return binary.path.name.partition(".")[0]
-
-
-def without_hash(library: str) -> str:
-    """Return the name that a library had before a repair bundled it."""
-    return _HASH_IN_NAME.sub("", library)

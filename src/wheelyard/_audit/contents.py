@@ -5,12 +5,13 @@ import re
 import stat
 from collections.abc import Iterator
 
-from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import starts_with
 from wheelyard._facts.loader_rules import loader_of
 from wheelyard._wheel import archive
+from wheelyard._wheel.filenames import without_hash
 from wheelyard._wheel.unpacked import PREFIX
 
 _DEFAULT_DOMAIN = re.compile(r"(lib)?(nanobind|MLIRPythonSupport)[\w-]*-mlir")

@@ -9,7 +9,8 @@ from wheelyard._audit.finding import Fault
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._facts import llvm_names
-from wheelyard._wheel import unpacked
+from wheelyard._wheel import sbom_file
+from wheelyard._wheel.filenames import BUNDLE_FOLDERS
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|copyright|notice|third.?party", re.IGNORECASE)
@@ -65,7 +66,7 @@ def bundled_licence(wheel: AuditedWheel) -> Iterator[Fault]:
         cause = "This library is bundled, and the wheel has no licence text at all."
         fix = "add its licence to the project's license-files."
         for binary in wheel.native:
-            if binary.path.parent.name.endswith((".libs", ".dylibs")):
+            if binary.path.parent.name.endswith(BUNDLE_FOLDERS):
                 yield Fault(wheel.member(binary), cause, fix, "warning")
 
 
@@ -120,5 +121,5 @@ def _is_static_library(member: str) -> bool:
 
 def _repair_saw_llvm(tree: UnpackedWheel) -> bool:
     """The repair read the binaries before it stripped them, and noted LLVM in its SBOM."""
-    file = tree.dist_info / unpacked.SBOM
+    file = tree.dist_info / sbom_file.PATH
     return file.is_file() and b'"bom-ref": "llvm"' in file.read_bytes()

@@ -7,7 +7,6 @@ either way, and either answer can harm it, so its author is asked.
 Repair decides, and leaves its verdict in the wheel's SBOM. The gates read it there.
 """
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from typing import Protocol
 from wheelyard._core import console
 from wheelyard._core.errors import UsageError
 from wheelyard._facts.lookups import Lookups
-from wheelyard._wheel.unpacked import SBOM, SDK_PROPERTY
+from wheelyard._wheel import sbom_file
 
 # Only LLVM's core counts. Projects put dialects of their own below include/mlir/ too.
 _LLVMS_OWN = re.compile(
@@ -172,18 +171,11 @@ def is_sdk(setting: bool | None, files: Sequence[Path]) -> bool:
 
 
 def _recorded_verdict(files: Sequence[Path]) -> bool | None:
-    sboms = [path for path in files if path.match(SBOM)]
+    sboms = [path for path in files if path.match(sbom_file.PATH)]
     if not sboms:
         return None
     own = min(sboms, key=lambda path: len(path.parts))  # A deeper one is a vendored package's.
-    try:
-        for component in json.loads(own.read_bytes())["components"]:
-            for recorded in component.get("properties", ()):
-                if recorded["name"] == SDK_PROPERTY:
-                    return bool(recorded["value"] == "true")
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return None  # A damaged SBOM holds no verdict.
-    return None
+    return sbom_file.sdk_verdict(own.read_bytes())
 
 
 def loader_among(names: Iterable[str]) -> str:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Severity
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
 from wheelyard._gpu import fatbin, libraries
+from wheelyard._wheel.filenames import without_hash
 
 _NVIDIA = re.compile(r"(lib)?(cu(?!rl|ps|rses)|nv|nccl)")
 _DEVICE_CODE_FILE = re.compile(r".*\.(cubin|fatbin|ptx)|.*\blibdevice\.\d+\.bc")

@@ -12,14 +12,14 @@ from typing import TypeVar
 from wheelyard._binary.formats import Binary
 from wheelyard._facts.file_names import FileNames, checksum_of
 from wheelyard._repair.request import Matcher
+from wheelyard._wheel.filenames import BUNDLE_FOLDERS
 
 _Binary = TypeVar("_Binary", bound=Binary)
-_OF_A_REPAIR = (".libs", ".dylibs")  # How the folders of bundled libraries end.
 
 
 def is_bundled(file: Path) -> bool:
     """Say whether an earlier repair put a file where it is."""
-    return file.parent.name.endswith(_OF_A_REPAIR)
+    return file.parent.name.endswith(BUNDLE_FOLDERS)
 
 
 def spares(

@@ -46,7 +46,7 @@ class RepairContext:
 
 @dataclass(frozen=True)
 class AuditwheelOptions:
-    """What the options and variables that auditwheel has ask for."""
+    """The options and variables that ``wheelyard repair`` shares with auditwheel."""
 
     plat: str | None = None
     only_plat: bool = False
@@ -58,22 +58,24 @@ class AuditwheelOptions:
 
 @dataclass(frozen=True)
 class Request:
-    """``search`` holds outside libraries. Without a ``tag``, the oldest that fits is taken.
-
-    ``siblings`` is a ``site-packages`` folder with the wheels that ``provided-by`` names.
-    """
+    """What one wheel's repair is given, by the pipeline or by ``wheelyard repair``."""
 
     settings: Repair = field(default_factory=Repair)
-    search: Sequence[Path] = ()
+    search: Sequence[Path] = ()  # Folders with outside libraries.
     llvm: Install | None = None
-    tag: str | None = None
-    siblings: Path | None = None
+    tag: str | None = None  # The pipeline's platform tag. Otherwise the oldest that fits is taken.
+    siblings: Path | None = None  # A `site-packages` with the wheels that `provided-by` names.
     options: AuditwheelOptions = field(default_factory=AuditwheelOptions)
-    # The bytes of each LLVM component that an earlier step linked statically into the wheel.
+    # The bytes of each LLVM component that a second link put into the wheel.
     linked_components: Mapping[str, int] = field(default_factory=dict)
     gpu: Runtimes = field(default_factory=Runtimes)
     names: NameFacts | None = None  # What the second link found out.
     conda: Path | None = None  # The prefix of `build.conda`, so that errors can name its packages.
+
+    @property
+    def is_from_pipeline(self) -> bool:
+        """Whether wheelyard built the wheel, with locked tools and in folders that no user has."""
+        return self.tag is not None
 
     @property
     def folders(self) -> list[Path]:

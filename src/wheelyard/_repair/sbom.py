@@ -15,7 +15,9 @@ from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._llvm.install import Install
 from wheelyard._toolchain.env_specs import LICENCES
-from wheelyard._wheel.unpacked import SBOM, SDK_PROPERTY, SIZE_PROPERTY, UnpackedWheel
+from wheelyard._wheel import sbom_file
+from wheelyard._wheel.sbom_file import SDK_PROPERTY, SIZE_PROPERTY
+from wheelyard._wheel.unpacked import UnpackedWheel
 
 # A copy of LLVM's LICENSE.TXT, for the many installs that lack it. It covers MLIR and Clang too.
 _LLVM_LICENCE = Path(__file__).with_name("LICENSE-of-LLVM.txt")
@@ -34,34 +36,42 @@ class Component:
 
 def of_file(path: Path) -> Component:
     """Find the conda, Debian or RPM package that a library came from."""
-    for root in path.parents:
-        if package := _conda_files(root).get(path.relative_to(root).as_posix()):
-            record = json.loads(package.read_bytes())
-            unpacked = Path(record.get("extracted_package_dir") or package) / "info/licenses"
-            texts = _files_in(root / LICENCES / package.stem) or _files_in(unpacked)
-            if not texts:  # GCC's runtimes, such as libgomp, install theirs as ordinary files.
-                installed = [name for name in record["files"] if name.startswith("share/licenses/")]
-                texts = tuple(root / name for name in installed)
-            return Component(record["name"], record["version"], record.get("license") or "", texts)
     stem = path.name.partition(".")[0]
-    for root in path.parents:  # Debian names most libraries' packages after them.
+    return _from_conda(path) or Component(stem, texts=_texts_of_system(path, stem))
+
+
+def _from_conda(path: Path) -> Component | None:
+    for root in path.parents:
+        package = _conda_files(root).get(path.relative_to(root).as_posix())
+        if not package:
+            continue
+        record = json.loads(package.read_bytes())
+        unpacked = Path(record.get("extracted_package_dir") or package) / "info/licenses"
+        texts = _files_in(root / LICENCES / package.stem) or _files_in(unpacked)
+        if not texts:  # GCC's runtimes, such as libgomp, install theirs as ordinary files.
+            installed = [name for name in record["files"] if name.startswith("share/licenses/")]
+            texts = tuple(root / name for name in installed)
+        return Component(record["name"], record["version"], record.get("license") or "", texts)
+    return None
+
+
+def _texts_of_system(path: Path, stem: str) -> tuple[Path, ...]:
+    """Return a Debian or RPM library's licence texts. Any parent may be an unpacked system."""
+    for root in path.parents:
         if not path.relative_to(root).parts[0].startswith(("usr", "lib")):
             continue
-        names = (f"{stem}[0-9]*", f"{stem}-[0-9]*", stem)
         found: list[Path] = []
-        for name in names:
+        # Most libraries' packages are named after them, as libzstd1 is.
+        for name in (f"{stem}[0-9]*", f"{stem}-[0-9]*", stem):
             found += root.glob(f"usr/share/doc/{name.lower()}/copyright")
-            found += root.glob(f"usr/share/licenses/{name}/*")  # Where RPM packages have it.
+            found += root.glob(f"usr/share/licenses/{name}/*")
         if not found and (owner := _debian_files(root).get(path.name)):
             found += root.glob(f"usr/share/doc/{owner}/copyright")
         if found:
-            return Component(stem, texts=_texts_beside(min(found)))
-    return Component(stem)
-
-
-def _texts_beside(text: Path) -> tuple[Path, ...]:
-    """Debian's one file lies among other documents. RPM's folder holds only licences."""
-    return (text,) if text.name == "copyright" else _files_in(text.parent)
+            text = min(found)
+            # Debian's one file lies among other documents. RPM's folder holds only licences.
+            return (text,) if text.name == "copyright" else _files_in(text.parent)
+    return ()
 
 
 def of_llvm(llvm: Install | None, libraries: Iterable[Path]) -> Component:
@@ -98,7 +108,7 @@ def write(
     sizes: Mapping[str, int],
 ) -> None:
     """Add the licence texts and the SBOM. ``sizes`` are the bytes of LLVM's own components."""
-    file = tree.dist_info / SBOM
+    file = tree.dist_info / sbom_file.PATH
     earlier = _earlier_entries(file)
     by_name = {component.name: component for component in components}
     if "llvm" not in by_name and _has_llvm(tree):
@@ -132,7 +142,7 @@ def write(
 
 def record_verdict(tree: UnpackedWheel, *, is_sdk: bool) -> None:
     """Note in LLVM's entry whether the wheel was repaired as an SDK, for the gates to read."""
-    file = tree.dist_info / SBOM
+    file = tree.dist_info / sbom_file.PATH
     document = json.loads(file.read_bytes())
     entry = next(entry for entry in document["components"] if entry["name"] == "llvm")
     others = [found for found in entry.get("properties", ()) if found["name"] != SDK_PROPERTY]
@@ -145,7 +155,7 @@ def _save(document: Mapping[str, object], file: Path) -> None:
 
 
 def _has_llvm(tree: UnpackedWheel) -> bool:
-    """Look at every file, since LLVM may also be inside a bundled library or a static one."""
+    """Say whether any file holds LLVM, be it a bundled library, a static one or a header."""
     binaries = tree.binaries()
     if llvm_signs.first_part_of_llvm(tree, binaries):
         return True
@@ -157,7 +167,7 @@ def _has_llvm_licence(tree: UnpackedWheel) -> bool:
 
 
 def _earlier_entries(file: Path) -> dict[str, dict[str, Any]]:
-    """A wheel that is repaired again keeps what the first repair knew."""
+    """Return the entries from an earlier repair, which knew where the libraries came from."""
     try:
         return {entry["name"]: entry for entry in json.loads(file.read_bytes())["components"]}
     except (FileNotFoundError, ValueError, KeyError, TypeError):

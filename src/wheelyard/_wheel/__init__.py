@@ -1,1 +1,1 @@
-"""Unpacking, packing and trying wheels, and the wheelhouse that holds them."""
+"""Reading, writing and measuring wheels, and the records that wheelyard keeps inside them."""

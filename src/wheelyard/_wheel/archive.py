@@ -63,6 +63,7 @@ def opened(wheel: Path) -> Iterator[zipfile.ZipFile]:
 
 @contextlib.contextmanager
 def _reporting_damage(wheel: Path, member: str = "") -> Iterator[None]:
+    """Turn the many errors of a damaged ZIP file into one that names the wheel."""
     try:
         yield
     except _DAMAGE as error:
@@ -193,8 +194,15 @@ def metadata_of(wheel: Path) -> email.message.Message:
 
 def raw_metadata_of(wheel: Path) -> bytes:
     """Return a wheel's METADATA, byte for byte."""
+    data = info_file(wheel, "METADATA")
+    if data is None:
+        raise BadWheelError(wheel, "it has no METADATA")
+    return data
+
+
+def info_file(wheel: Path, name: str) -> bytes | None:
+    """Read a file of the wheel's own ``.dist-info`` folder, without unpacking the wheel."""
+    pattern = re.compile(rf"[^/]+\.dist-info/{re.escape(name)}")
     with opened(wheel) as archive:
-        for name in archive.namelist():
-            if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
-                return archive.read(name)
-    raise BadWheelError(wheel, "it has no METADATA")
+        member = next(filter(pattern.fullmatch, archive.namelist()), None)
+        return archive.read(member) if member else None

@@ -1,4 +1,4 @@
-"""What the name of a wheel, an sdist or a tool archive says."""
+"""What a file's name says: that of a wheel, an sdist, a tool archive or a bundled library."""
 
 import re
 from datetime import UTC, datetime
@@ -8,6 +8,8 @@ from packaging.utils import canonicalize_name, canonicalize_version
 from wheelyard._binary import tags
 from wheelyard._systems.platforms import Platform
 
+BUNDLE_FOLDERS = (".libs", ".dylibs")  # How the folders end in which repair tools bundle.
+_HASH = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
 _NIGHTLY = re.compile(r"\.dev(\d{14})(?!\d)")
 
 
@@ -52,6 +54,11 @@ def commit_time(text: str) -> datetime | None:
         return datetime.strptime(found[1], "%Y%m%d%H%M%S").replace(tzinfo=UTC)
     except ValueError:  # Fourteen digits that are no date.
         return None
+
+
+def without_hash(library: str) -> str:
+    """Return the name that a library had before a repair bundled it."""
+    return _HASH.sub("", library)
 
 
 def is_wheel_for(file: str, platform: Platform) -> bool:

@@ -1,5 +1,6 @@
 """Reads a wheel's dependencies, and the bounds that they put on its sibling wheels."""
 
+import email.message
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,9 +18,13 @@ _ALWAYS = 'python_version >= "0"'
 
 def of_wheel(wheel: Path) -> list[Requirement]:
     """Return a wheel's dependencies, those of its extras too."""
+    return listed_in(archive.metadata_of(wheel), wheel)
+
+
+def listed_in(metadata: email.message.Message, wheel: Path) -> list[Requirement]:
+    """Parse the dependencies in a wheel's METADATA."""
     try:
-        lines = archive.metadata_of(wheel).get_all("Requires-Dist", [])
-        return [Requirement(str(line)) for line in lines]
+        return [Requirement(str(line)) for line in metadata.get_all("Requires-Dist", [])]
     except InvalidRequirement as error:
         fix = "correct the project's dependencies."
         raise BadWheelError(wheel, f"Requires-Dist: {error}", fix=fix) from None
@@ -36,7 +41,11 @@ def siblings(providers: Iterable[str], dependencies: Sequence[Requirement]) -> l
 
 
 def _under_first_extra(bounds: Sequence[Requirement]) -> list[str]:
-    """Take the bounds that always hold, or else those of one extra, since extras may conflict."""
+    """Take the bounds that always hold, or else those of one extra, since extras may conflict.
+
+    Of ``ffi<2; extra == "old"`` and ``ffi>=2; extra == "new"``, the first is taken, with its
+    marker made true.
+    """
     unconditional = [str(bound) for bound in bounds if not _extras(bound)]
     if unconditional or not bounds:
         return unconditional

@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import json
 import math
 import posixpath
 import re
@@ -13,13 +12,13 @@ from pathlib import Path
 
 import deflate
 
-from wheelyard._binary import formats, tags
+from wheelyard._binary import formats
 from wheelyard._binary.malformed import MalformedBinaryError
 from wheelyard._core import console
 from wheelyard._gpu import libraries
-from wheelyard._systems import platforms, protocol
-from wheelyard._wheel import archive, llvm_contents, sharing, split_record
-from wheelyard._wheel.unpacked import SBOM, SIZE_PROPERTY
+from wheelyard._systems import protocol
+from wheelyard._wheel import archive, llvm_contents, sbom_file, sharing, split_record
+from wheelyard._wheel.filenames import BUNDLE_FOLDERS, without_hash
 
 _ROWS_SHOWN = 10
 _SECTIONS_SHOWN = 5
@@ -30,8 +29,6 @@ _REPACKING_SAVES = 0.05
 _ICF_SAVES = 0.04
 # The version in a folder's name, and the hash in a bundled library's.
 _CHANGES_EACH_RELEASE = re.compile(r"-[^/]*(?=\.(dist-info|data)/)|-[0-9a-f]{8,32}(?=\.)")
-_HASH = re.compile(r"-[0-9a-f]{8,32}(?=\.)")
-_BUNDLE_FOLDERS = (".libs", ".dylibs")
 _EDITS_ADD = 0.02  # To a library's size, at most, when it is bundled.
 _DEBUG_FILE = re.compile(r"\.pdb$|\.dSYM/")
 
@@ -116,22 +113,13 @@ class Sizes:
         yield archives, "leave out static archives"
         yield repacking, "pack harder, with `wheelyard repack --max-size SIZE`"
         host = llvm_contents.host_backend(self.whole.name, self.backends)
-        if host and len(self.backends) > 1 and self._honours("shrink.targets"):
+        if host and len(self.backends) > 1:
             others = sum(self.backends.values()) - self.backends[host]
             tip = 'keep only the backends in use: in [tool.wheelyard.shrink], targets = ["host"]'
             yield others, tip
-        if (self.backends or self.components) and self._honours("shrink.icf"):
+        if self.backends or self.components:
             tip = "fold equal functions, if you do not yet: in [tool.wheelyard.shrink], icf = true"
             yield int(members[0].size * _ICF_SAVES), tip
-
-    def _honours(self, key: str) -> bool:
-        """Say whether a setting does anything on the wheel's platform."""
-        return not any(
-            gap.key == key
-            for platform in platforms.PLATFORMS.values()
-            if tags.file_is_for(platform, self.whole.name)
-            for gap in protocol.of(platform).toolchain.gaps(platform)
-        )
 
     def _in_sections(self, *prefixes: str) -> int:
         total = 0
@@ -151,11 +139,10 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
         is_split = any(member.filename.endswith(f"/{split_record.FILE}") for member in members)
         for member in members:
             part = Part(member.filename, member.compress_size)
-            if member.filename.endswith(f".dist-info/{SBOM}"):
-                components = _components(zipped.read(member))
-            elif part.size > members[0].compress_size * _WORTH_OPENING and _is_binary(
-                zipped, member
-            ):
+            is_large = part.size > members[0].compress_size * _WORTH_OPENING
+            if member.filename.endswith(f".dist-info/{sbom_file.PATH}"):
+                components = sbom_file.component_sizes(zipped.read(member))
+            elif is_large and _is_binary(zipped, member):
                 file = Path(zipped.extract(member, scratch))
                 part.parts = sections_of(file, part.size)
                 backends |= llvm_contents.backends_in(file)
@@ -164,20 +151,26 @@ def measure(wheel: Path, scratch: Path) -> Sizes:
                         shareable.append(sharing.examine(wheel.name, part.name, file, part.size))
                 file.unlink()
             parts.append(part)
-    # Members with one checksum and one size count as copies of each other.
-    distinct = {(member.CRC, member.file_size): member for member in reversed(members)}
-    copies = {
-        member.filename: member.compress_size
-        for member in members
-        if distinct[member.CRC, member.file_size] is not member
-    }
-    unpacked = {member.filename: member.file_size for member in members}
     costs = {name: llvm_contents.packed_size(name, components) for name in sorted(backends)}
-    largest_first = dict(sorted(costs.items(), key=lambda item: -item[1]))
-    whole = Part(wheel.name, wheel.stat().st_size, parts)
-    binaries = list(filter(None, shareable))
-    twice = _bundled_again(members)
-    return Sizes(whole, unpacked, components, copies, largest_first, twice, binaries)
+    return Sizes(
+        whole=Part(wheel.name, wheel.stat().st_size, parts),
+        unpacked={member.filename: member.file_size for member in members},
+        components=components,
+        copies=_copies(members),
+        backends=dict(sorted(costs.items(), key=lambda item: -item[1])),
+        bundled_again=_bundled_again(members),
+        shareable=list(filter(None, shareable)),
+    )
+
+
+def _copies(members: Sequence[zipfile.ZipInfo]) -> dict[str, int]:
+    """Find the members that have the checksum and the size of an earlier one."""
+    first: dict[tuple[int, int], zipfile.ZipInfo] = {}
+    copies = {}
+    for member in members:
+        if first.setdefault((member.CRC, member.file_size), member) is not member:
+            copies[member.filename] = member.compress_size
+    return copies
 
 
 def _is_whole_llvm(member: str) -> bool:
@@ -194,8 +187,8 @@ def _bundled_again(members: Sequence[zipfile.ZipInfo]) -> dict[str, int]:
     bundled = {}
     for member in members:
         folder, name = posixpath.split(member.filename)
-        if folder.endswith(_BUNDLE_FOLDERS):
-            bundled[_HASH.sub("", name)] = member
+        if folder.endswith(BUNDLE_FOLDERS):
+            bundled[without_hash(name)] = member
     found = {}
     for member in members:
         copy = bundled.get(posixpath.basename(member.filename), member)
@@ -227,16 +220,3 @@ def sections_of(file: Path, compressed: int) -> list[Part]:
     total = sum(weights.values())
     parts = [Part(name, round(compressed * weight / total)) for name, weight in weights.items()]
     return sorted(parts, key=lambda part: -part.size)
-
-
-def _components(sbom: bytes) -> dict[str, int]:
-    """Read the sizes that the relink recorded. A damaged SBOM only costs this table."""
-    sizes = {}
-    try:
-        for component in json.loads(sbom)["components"]:
-            for recorded in component.get("properties", ()):
-                if recorded["name"].startswith(SIZE_PROPERTY):
-                    sizes[recorded["name"].removeprefix(SIZE_PROPERTY)] = int(recorded["value"])
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return {}
-    return sizes

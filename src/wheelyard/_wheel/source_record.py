@@ -1,11 +1,11 @@
-"""What a nightly's or a trial's wheel says of the work that it was built from.
+"""Records in a nightly's or a trial's wheel whether it was built from committed work.
 
-`promote` sees only the published file, and most indexes can hold nothing beside it. So the fact
+`promote` sees only the published file, and most indexes can hold nothing beside it. So the record
 travels in the wheel's ``.dist-info`` folder.
 """
 
+import contextlib
 import json
-import re
 from pathlib import Path
 
 from wheelyard._wheel import archive
@@ -24,18 +24,11 @@ def write(tree: UnpackedWheel, *, is_clean: bool) -> None:
 
 def is_clean(wheel: Path) -> bool | None:
     """Return what the wheel says, or None if it has no record."""
-    with archive.opened(wheel) as zipped:
-        for name in zipped.namelist():
-            if re.fullmatch(rf"[^/]+\.dist-info/{re.escape(FILE)}", name):
-                return _parse(wheel, zipped.read(name))
-    return None
-
-
-def _parse(wheel: Path, data: bytes) -> bool:
-    try:
+    data = archive.info_file(wheel, FILE)
+    if data is None:
+        return None
+    with contextlib.suppress(ValueError, LookupError, TypeError):
         document = json.loads(data)
         if document["format"] == FORMAT:
             return document["clean"] is True
-    except (ValueError, LookupError, TypeError):
-        pass
     raise BadWheelError(wheel, f"its {FILE} is damaged, or is from a newer wheelyard")

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -50,7 +50,7 @@ class SplitRecord:
     systems: Sequence[str] = ()
 
     def write(self, tree: UnpackedWheel) -> None:
-        """Store it in the wheel, which then requires the companions at its own version."""
+        """Store the record in a wheel, and make the wheel require its companions at its version."""
         earlier = read(tree) or SplitRecord()
         replaced = set(map(canonicalize_name, earlier.required))
         lines = []
@@ -71,7 +71,7 @@ class SplitRecord:
         return f"{name}=={version}; {marker}"
 
     def renamed(self, first: str) -> "SplitRecord":
-        """Return it with other names for the companions, which follow from the first one's."""
+        """Return the record with new names for the companions, numbered from ``first``."""
         required = numbered(first, len(self.required))
         pairs = zip(required, self.companions, strict=False)
         companions = [Companion(name, companion.tags) for name, companion in pairs]
@@ -110,12 +110,9 @@ def read(tree: UnpackedWheel) -> SplitRecord | None:
 
 
 def of_wheel(wheel: Path) -> SplitRecord | None:
-    """Read the record without unpacking the wheel. One that was never split has none."""
-    with archive.opened(wheel) as zipped:
-        for name in zipped.namelist():
-            if re.fullmatch(rf"[^/]+\.dist-info/{re.escape(FILE)}", name):
-                return parse(wheel, zipped.read(name))
-    return None
+    """Read the record without unpacking the wheel. A wheel that was never split has none."""
+    data = archive.info_file(wheel, FILE)
+    return None if data is None else parse(wheel, data)
 
 
 def is_companion(wheel: Path) -> bool:
@@ -155,10 +152,11 @@ def parse(wheel: Path, data: bytes) -> SplitRecord:
 
 
 def _stays_inside(record: SplitRecord) -> bool:
-    """The wheel may come from anywhere, and these names become paths."""
+    """Say whether every name is safe as a path in the wheel, which may come from anywhere."""
     names = [*record.required, *record.systems]
     for companion in record.companions:
         names += [companion.name, companion.tags]
-    paths = map(PurePosixPath, [*record.moved, *record.moved.values()])
-    leaves = any(path.is_absolute() or ".." in path.parts for path in paths)
+    # These paths are read as on Windows, where a backslash or a drive leads out as well.
+    paths = map(PureWindowsPath, [*record.moved, *record.moved.values()])
+    leaves = any(path.anchor or ".." in path.parts for path in paths)
     return all(map(_IN_FILE_NAME.fullmatch, names)) and not leaves

@@ -73,7 +73,7 @@ def page(wheels: Sequence[Sizes]) -> str:
         body.append(f"<p>{sizes.whole.size:,} bytes. Compressed size by member and section:</p>")
         body.append(_picture(sizes.whole.parts))
         if sizes.components:
-            body.append("<p>Unpacked size of the relinked LLVM, by component:</p>")
+            body.append("<p>Unpacked size of LLVM, by component:</p>")
             body.append(_picture([Part(name, size) for name, size in sizes.components.items()]))
         tips = "".join(f"<li>{html.escape(tip)}</li>" for tip in sizes.advice())
         body.append(f"<h2>What would help</h2><ul>{tips}</ul>")

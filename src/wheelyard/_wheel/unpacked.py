@@ -7,19 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion
 
 from wheelyard._binary import formats
-from wheelyard._wheel import archive
+from wheelyard._wheel import archive, requirements
 from wheelyard._wheel.archive import BadWheelError
 from wheelyard._wheel.packing import HeadStart
 
-SBOM = "sboms/wheelyard.cdx.json"
-SIZE_PROPERTY = "wheelyard:bytes:"
-SDK_PROPERTY = "wheelyard:sdk"
 _REQUIRED_FILES = ("METADATA", "WHEEL")
 # An imagined environment, and where each folder of a wheel's .data is installed in it.
 PREFIX = "/prefix"
@@ -117,11 +114,7 @@ class UnpackedWheel:
 
     def requirements(self) -> list[Requirement]:
         """Return the wheel's dependencies, those of its extras too."""
-        try:
-            listed = self.metadata().get_all("Requires-Dist", [])
-            return [Requirement(str(line)) for line in listed]
-        except InvalidRequirement as error:
-            raise BadWheelError(Path(self.file_name), f"Requires-Dist: {error}") from None
+        return requirements.listed_in(self.metadata(), Path(self.file_name))
 
     def set_requirements(self, lines: Sequence[str]) -> None:
         self._set_headers("METADATA", **{"Requires-Dist": list(lines)})

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, Severity, some
 from wheelyard._core import console
-from wheelyard._systems.linux.binary import elf, initialisers
+from wheelyard._systems.linux.binary import elf, elf_h, initialisers
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._wheel import sizes
 
@@ -29,7 +29,7 @@ def alignment(wheel: AuditedWheel) -> Iterator[Fault]:
         member = wheel.member(binary)
         aligned_to = 0
         for segment in binary.segments:
-            if segment.kind == elf.LOAD:
+            if segment.kind == elf_h.PT_LOAD:
                 aligned_to = math.gcd(aligned_to, segment.address - segment.offset, segment.align)
         page = _LARGEST_PAGES.get(binary.arch, _SMALL_PAGE)
         if aligned_to % _SMALL_PAGE:
@@ -57,8 +57,8 @@ def executable_stack(wheel: AuditedWheel) -> Iterator[Fault]:
     fix = "link with -Wl,-z,noexecstack, or run `patchelf --clear-execstack` on it."
     for binary in wheel.native_of(Elf):
         member = wheel.member(binary)
-        headers = [segment for segment in binary.segments if segment.kind == elf.STACK]
-        if any(header.flags & initialisers.PF_X for header in headers):
+        headers = [segment for segment in binary.segments if segment.kind == elf_h.PT_GNU_STACK]
+        if any(header.flags & elf_h.PF_X for header in headers):
             severity: Severity = "warning" if binary.is_program else "error"
             yield Fault(member, "This asks for an executable stack.", fix, severity)
         elif not (headers or binary.is_program) and binary.arch in _STACK_EXECUTABLE_BY_DEFAULT:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from wheelyard._audit import linking
-from wheelyard._audit.audited_wheel import AuditedWheel, without_hash
+from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
 from wheelyard._facts.closure import Closure
 from wheelyard._systems.macos.macho import MachO, Slice
 from wheelyard._systems.macos.tags import FIRST_ON_ARM, MacTag
+from wheelyard._wheel.filenames import without_hash
 
 _CXX_RUNTIME = re.compile(r"libc\+\+(abi)?[.\d]*\.dylib")
 _FIRST_STRICT_APPLE_SDK = 15  # dyld lets a file from an older one link a library twice.

@@ -10,39 +10,20 @@ from typing import ClassVar
 
 from wheelyard._binary.formats import BinaryFormat
 from wheelyard._binary.malformed import MalformedBinaryError, starts_with
-from wheelyard._systems.linux.binary import elf_reader
+from wheelyard._systems.linux.binary import elf_h
 from wheelyard._systems.linux.binary.elf_reader import ElfSection as ElfSection
 from wheelyard._systems.linux.binary.elf_reader import Reader, opened
 from wheelyard._systems.linux.binary.elf_reader import Segment as Segment
 from wheelyard._systems.linux.binary.elf_reader import Symbol as Symbol
 
 MAGIC = b"\x7fELF"
-# Kinds of symbol.
-OBJECT = 1
-TLS = 6
-DATA = (OBJECT, TLS)
+DATA = (elf_h.STT_OBJECT, elf_h.STT_TLS)  # The kinds of symbol that are variables.
 # Each binary has its own of these, and some linkers export them.
 LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 
-# Kinds of segment.
-LOAD = elf_reader.PT_LOAD
-STACK = 0x6474E551
 
-# These have their names from <elf.h>.
-_PF_W = 2
-_ET_EXEC = 2
-_ET_DYN = 3
-_DT_NEEDED = 1
-_DT_SONAME = 14
-_DT_RPATH = 15
-_DT_RUNPATH = 29
-_DT_AUXILIARY = 0x7FFFFFFD
-_DT_FILTER = 0x7FFFFFFF
-_DT_FLAGS_1 = 0x6FFFFFFB
-_DF_1_PIE = 0x08000000
 _ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)  # GNU_PROPERTY_X86_ISA_1_NEEDED and its size.
 _ISA_LEVEL_BITS = 0xF  # One for each level, from the baseline up to x86-64-v4.
-_EF_ARM_ABI_FLOAT_HARD = 0x400
 _BUILD_ID_START = 16  # After the note's header and the name "GNU".
 _MACHINES = {
     3: "i686",
@@ -140,7 +121,7 @@ class Elf:
     def variables(self) -> list[Symbol]:
         """The data that it defines, which is a small part of ``symbols``."""
         with opened(self.path) as reader:
-            return [symbol for symbol in reader.symbols(kinds=(OBJECT, TLS)) if symbol.defined]
+            return [symbol for symbol in reader.symbols(kinds=DATA) if symbol.defined]
 
     @functools.cached_property
     def definitions(self) -> dict[str, str]:
@@ -184,17 +165,17 @@ class Elf:
 
     def is_constant(self, symbol: Symbol) -> bool:
         """Say whether one of its definitions lies in memory that is never written."""
-        return symbol.kind == OBJECT and any(
+        return symbol.kind == elf_h.STT_OBJECT and any(
             0 <= symbol.address - segment.address < segment.size
             for segment in self.segments
-            if segment.kind == LOAD and not segment.flags & _PF_W
+            if segment.kind == elf_h.PT_LOAD and not segment.flags & elf_h.PF_W
         )
 
     def empty_pointers(self) -> set[str]:
         """Return its exported variables of a pointer's size that have no value in the file."""
         with opened(self.path) as reader:
             variables = reader.variables_of_size(8 if reader.is_64_bit else 4)
-        loaded = [segment for segment in self.segments if segment.kind == LOAD]
+        loaded = [segment for segment in self.segments if segment.kind == elf_h.PT_LOAD]
         return {
             name
             for name, address in variables.items()
@@ -226,7 +207,7 @@ def read(path: Path) -> Elf | None:
         return None
     with opened(path) as reader:
         header = reader.header
-        if header.kind not in (_ET_EXEC, _ET_DYN) or header.machine not in _MACHINES:
+        if header.kind not in (elf_h.ET_EXEC, elf_h.ET_DYN) or header.machine not in _MACHINES:
             return None
         if reader.is_debug_file:
             return None
@@ -235,21 +216,21 @@ def read(path: Path) -> Elf | None:
             version_needs.setdefault(library, set()).add(version)
         # The versions that it defines itself come with no library.
         defined_versions = frozenset(version_needs.pop("", ()))
-        is_pie = reader.tags.get(_DT_FLAGS_1, 0) & _DF_1_PIE
+        is_pie = reader.tags.get(elf_h.DT_FLAGS_1, 0) & elf_h.DF_1_PIE
         return Elf(
             path,
             _arch(reader),
-            is_program=bool(reader.interpreter or is_pie or header.kind == _ET_EXEC),
-            soname="".join(reader.texts(_DT_SONAME)[:1]),
-            needed=tuple(reader.texts(_DT_NEEDED)),
-            rpath=_entries(reader.texts(_DT_RPATH)),
-            runpath=_entries(reader.texts(_DT_RUNPATH)),
+            is_program=bool(reader.interpreter or is_pie or header.kind == elf_h.ET_EXEC),
+            soname="".join(reader.texts(elf_h.DT_SONAME)[:1]),
+            needed=tuple(reader.texts(elf_h.DT_NEEDED)),
+            rpath=_entries(reader.texts(elf_h.DT_RPATH)),
+            runpath=_entries(reader.texts(elf_h.DT_RUNPATH)),
             version_needs=version_needs,
             versions=defined_versions,
             segments=tuple(reader.segments),
             interpreter=reader.interpreter,
-            filtees=tuple(reader.texts(_DT_FILTER, _DT_AUXILIARY)),
-            auxiliaries=tuple(reader.texts(_DT_AUXILIARY)),
+            filtees=tuple(reader.texts(elf_h.DT_FILTER, elf_h.DT_AUXILIARY)),
+            auxiliaries=tuple(reader.texts(elf_h.DT_AUXILIARY)),
             dynamic=reader.tags,
             entry=header.entry,
         )
@@ -265,7 +246,7 @@ def _arch(reader: Reader) -> str:
         arch = _32_BIT.get(arch, arch)
     if reader.order == ">":
         arch = _BIG_ENDIAN.get(arch, arch)
-    if arch == "armv7l" and not reader.header.flags & _EF_ARM_ABI_FLOAT_HARD:
+    if arch == "armv7l" and not reader.header.flags & elf_h.EF_ARM_ABI_FLOAT_HARD:
         return "armel"
     return arch
 

@@ -21,35 +21,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelyard._binary.malformed import MalformedBinaryError
-from wheelyard._systems.linux.binary import elf, elf_reader, elf_versions
+from wheelyard._systems.linux.binary import elf, elf_h, elf_reader, elf_versions
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.binary.elf_reader import Reader, SectionHeader
 
-# Kinds of section, and the dynamic tag that has the address of each. The names are <elf.h>'s.
-_SHT_HASH = 5
-_SHT_DYNAMIC = 6
-_SHT_GNU_HASH = 0x6FFFFFF6
-_SHT_VERDEF = 0x6FFFFFFD
-_SHT_VERSYM = elf_versions.SHT_VERSYM
+# The dynamic tag that holds the address of each kind of section.
 _ADDRESS_TAGS = {
-    elf_reader.SHT_DYNSYM: 6,
-    _SHT_HASH: 4,
-    _SHT_GNU_HASH: 0x6FFFFEF5,
-    _SHT_VERDEF: 0x6FFFFFFC,
-    _SHT_VERSYM: 0x6FFFFFF0,
+    elf_h.SHT_DYNSYM: elf_h.DT_SYMTAB,
+    elf_h.SHT_HASH: elf_h.DT_HASH,
+    elf_h.SHT_GNU_HASH: elf_h.DT_GNU_HASH,
+    elf_h.SHT_GNU_VERDEF: elf_h.DT_VERDEF,
+    elf_h.SHT_GNU_VERSYM: elf_h.DT_VERSYM,
 }
-_NEW_SECTIONS = {_SHT_VERDEF: b".gnu.version_d", _SHT_VERSYM: b".gnu.version"}
-_DT_NEEDED = 1
-_DT_STRSZ = 10
-_DT_SONAME = 14
-_DT_VERDEFNUM = 0x6FFFFFFD
-_SHF_ALLOC = 2
-_STB_WEAK = 2
+_NEW_SECTIONS = {elf_h.SHT_GNU_VERDEF: b".gnu.version_d", elf_h.SHT_GNU_VERSYM: b".gnu.version"}
 _BINDING_SHIFT = 4
 _KIND_MASK = 0xF
-_UNVERSIONED = 1
 _HIDDEN_VERSION = 0x8000
-_VER_FLG_BASE = 1
 
 _SYMBOL = struct.Struct("<IBBHQQ")  # Name, binding and kind, visibility, section, address, size.
 _DYNAMIC = struct.Struct("<QQ")
@@ -87,7 +74,7 @@ def placeholders(file: Path, aliases: Aliases) -> list[str]:
     with elf_reader.opened(file) as reader:
         sizes = {header.kind: header.size for header in reader.section_headers()}
         older_versions = reader.count_older_versions()
-    symbols = sizes[elf_reader.SHT_DYNSYM] // _SYMBOL.size
+    symbols = sizes[elf_h.SHT_DYNSYM] // _SYMBOL.size
     added = len(aliases.names) + older_versions  # A name may be defined in several versions.
     room = sum(sizes.get(kind, 0) + _ALIGNMENT for kind in _ADDRESS_TAGS)
     room += added * (_SYMBOL.size + 4 + 4)  # A row in the symbol table and in each hash table.
@@ -113,14 +100,14 @@ class _Editor:
         self._reader = Reader(data)
         self._headers = self._reader.section_headers()
         self._index = {header.kind: index for index, header in enumerate(self._headers)}
-        self._strings_index = self._headers[self._index[elf_reader.SHT_DYNSYM]].link
+        self._strings_index = self._headers[self._index[elf_h.SHT_DYNSYM]].link
         self._strings = self._contents_at(self._strings_index)
-        rows = _DYNAMIC.iter_unpack(self._contents(_SHT_DYNAMIC))
+        rows = _DYNAMIC.iter_unpack(self._contents(elf_h.SHT_DYNAMIC))
         self._dynamic: list[tuple[int, int]] = [(tag, value) for tag, value in rows if tag]
-        self._symbols = list(_SYMBOL.iter_unpack(self._contents(elf_reader.SHT_DYNSYM)))
-        self._versions = array.array("H", self._contents(_SHT_VERSYM))
+        self._symbols = list(_SYMBOL.iter_unpack(self._contents(elf_h.SHT_DYNSYM)))
+        self._versions = array.array("H", self._contents(elf_h.SHT_GNU_VERSYM))
         if not self._versions:
-            self._versions.extend([0, *[_UNVERSIONED] * (len(self._symbols) - 1)])
+            self._versions.extend([0, *[elf_h.VER_NDX_GLOBAL] * (len(self._symbols) - 1)])
         self._tables: dict[int, bytes] = {}  # The new contents, by kind of section.
         self._new_section_names = b""
 
@@ -137,9 +124,11 @@ class _Editor:
         self._insert_into_sysv_hash(added, new_index)
         self._renumber_relocations(new_index)
         symbols = b"".join(_SYMBOL.pack(*self._symbols[old]) for old in order)
-        self._tables[elf_reader.SHT_DYNSYM] = symbols
-        if version or _SHT_VERSYM in self._index:
-            self._tables[_SHT_VERSYM] = _packed("H", [self._versions[old] for old in order])
+        self._tables[elf_h.SHT_DYNSYM] = symbols
+        if version or elf_h.SHT_GNU_VERSYM in self._index:
+            self._tables[elf_h.SHT_GNU_VERSYM] = _packed(
+                "H", [self._versions[old] for old in order]
+            )
         self._write_tables()
 
     def section_table(self) -> bytes:
@@ -152,7 +141,7 @@ class _Editor:
         names += bytes(-(end + len(names)) % _ALIGNMENT)
         header = header._replace(section_table=end + len(names), section_count=len(self._headers))
         layout = f"<{self._reader.header_layout}"
-        struct.pack_into(layout, self._data, elf_reader.IDENT_SIZE, *header)
+        struct.pack_into(layout, self._data, elf_h.EI_NIDENT, *header)
         row = struct.Struct(f"<{self._reader.section_layout}")
         return names + b"".join(row.pack(*section) for section in self._headers)
 
@@ -160,7 +149,7 @@ class _Editor:
         """Remove a placeholder from the dynamic section. Return the offset of its name."""
         for row in self._dynamic:
             tag, offset = row
-            if tag == _DT_NEEDED and self._strings.startswith(start.encode(), offset):
+            if tag == elf_h.DT_NEEDED and self._strings.startswith(start.encode(), offset):
                 self._dynamic.remove(row)
                 return offset
         raise MalformedBinaryError(self._file, "patchelf made no room in it for more symbols")
@@ -175,15 +164,15 @@ class _Editor:
 
     def _define_version(self, name: int) -> int:
         """Add a symbol version, and return its index."""
-        table = bytearray(self._contents(_SHT_VERDEF))
+        table = bytearray(self._contents(elf_h.SHT_GNU_VERDEF))
         if not table:  # The first definition always stands for the file itself.
-            soname = dict(self._dynamic).get(_DT_SONAME, name)
-            table += self._version_record(_UNVERSIONED, soname, _VER_FLG_BASE)
+            soname = dict(self._dynamic).get(elf_h.DT_SONAME, name)
+            table += self._version_record(elf_h.VER_NDX_GLOBAL, soname, elf_h.VER_FLG_BASE)
         records = list(elf_versions.chain(table, 0, elf_reader.VD_NEXT))
         index = 1 + max(struct.unpack_from("<4xH", table, at)[0] for at in records)
         struct.pack_into("<I", table, records[-1] + elf_reader.VD_NEXT, len(table) - records[-1])
-        self._tables[_SHT_VERDEF] = bytes(table + self._version_record(index, name))
-        self._set_tag(_DT_VERDEFNUM, len(records) + 1)
+        self._tables[elf_h.SHT_GNU_VERDEF] = bytes(table + self._version_record(index, name))
+        self._set_tag(elf_h.DT_VERDEFNUM, len(records) + 1)
         self._free_version_index(index)
         return int(index)
 
@@ -196,9 +185,9 @@ class _Editor:
         for position, value in enumerate(self._versions):
             if value & ~_HIDDEN_VERSION >= index:
                 self._versions[position] += 1
-        if elf_versions.SHT_VERNEED not in self._index:
+        if elf_h.SHT_GNU_VERNEED not in self._index:
             return
-        start = self._headers[self._index[elf_versions.SHT_VERNEED]].offset
+        start = self._headers[self._index[elf_h.SHT_GNU_VERNEED]].offset
         for _, records in elf_versions.needed(self._data, start):
             for at in records:
                 (old,) = struct.unpack_from("<H", self._data, at + elf_versions.VNA_INDEX)
@@ -219,7 +208,7 @@ class _Editor:
             # A unique symbol would reach past RTLD_LOCAL. And a program that copies a variable
             # gives the copy both names only if the alias is weak, as `environ` is in glibc.
             if (kind := info & _KIND_MASK) in elf.DATA:
-                info = _STB_WEAK << _BINDING_SHIFT | kind
+                info = elf_h.STB_WEAK << _BINDING_SHIFT | kind
             added[len(self._symbols)] = name
             self._symbols.append((start, info, visibility, section, *rest))
             old = self._versions[index]
@@ -233,7 +222,7 @@ class _Editor:
         It has a Bloom filter, each bucket's first symbol, and each symbol's hash. The lowest bit
         of a hash marks the last symbol of a bucket.
         """
-        table = self._contents(_SHT_GNU_HASH)
+        table = self._contents(elf_h.SHT_GNU_HASH)
         if not table:
             return list(range(len(self._symbols)))
         bucket_count, first_hashed, bloom_count, shift = struct.unpack_from("<4I", table)
@@ -258,12 +247,14 @@ class _Editor:
             order += [index for index, _ in buckets[bucket]]
             hashes += [value & ~1 for _, value in buckets[bucket]]
             hashes[-1] |= 1
-        self._tables[_SHT_GNU_HASH] = table[:16] + bloom.tobytes() + _packed("I", starts + hashes)
+        self._tables[elf_h.SHT_GNU_HASH] = (
+            table[:16] + bloom.tobytes() + _packed("I", starts + hashes)
+        )
         return order
 
     def _insert_into_sysv_hash(self, added: dict[int, bytes], new_index: list[int]) -> None:
         """This table has each bucket's first symbol, and for each symbol the next in its bucket."""
-        words = array.array("I", self._contents(_SHT_HASH))
+        words = array.array("I", self._contents(elf_h.SHT_HASH))
         if not words:
             return
         bucket_count, symbol_count = words[:2]
@@ -275,11 +266,13 @@ class _Editor:
             bucket = _sysv_hash(name) % bucket_count
             following[new_index[old]] = buckets[bucket]
             buckets[bucket] = new_index[old]
-        self._tables[_SHT_HASH] = _packed("I", [bucket_count, len(following), *buckets, *following])
+        self._tables[elf_h.SHT_HASH] = _packed(
+            "I", [bucket_count, len(following), *buckets, *following]
+        )
 
     def _renumber_relocations(self, new_index: list[int]) -> None:
         for index, header in enumerate(self._headers):
-            if header.kind == elf_reader.SHT_RELA and header.flags & _SHF_ALLOC:
+            if header.kind == elf_h.SHT_RELA and header.flags & elf_h.SHF_ALLOC:
                 words = array.array("I", self._contents_at(index))
                 symbols = slice(_RELA_SYMBOL_WORD, None, _RELA_WORDS)
                 words[symbols] = array.array("I", [new_index[old] for old in words[symbols]])
@@ -290,7 +283,7 @@ class _Editor:
         room = self._headers[self._strings_index]
         self._write(room.offset, self._strings.ljust(room.size, b"\0"))
         self._headers[self._strings_index] = room._replace(size=len(self._strings))
-        self._set_tag(_DT_STRSZ, len(self._strings))
+        self._set_tag(elf_h.DT_STRSZ, len(self._strings))
         offset = room.offset + len(self._strings)
         for kind, table in self._tables.items():
             offset += -offset % _ALIGNMENT
@@ -302,12 +295,16 @@ class _Editor:
             self._write(old.offset, bytes(old.size))  # Zeros take no room in a wheel.
             self._write(offset, table)
             address = room.address + offset - room.offset
-            info = dict(self._dynamic)[_DT_VERDEFNUM] if kind == _SHT_VERDEF else old.info
+            info = (
+                dict(self._dynamic)[elf_h.DT_VERDEFNUM]
+                if kind == elf_h.SHT_GNU_VERDEF
+                else old.info
+            )
             moved = old._replace(address=address, offset=offset, size=len(table), info=info)
             self._headers[self._index[kind]] = moved
             self._set_tag(_ADDRESS_TAGS[kind], address)
             offset += len(table)
-        dynamic = self._headers[self._index[_SHT_DYNAMIC]]
+        dynamic = self._headers[self._index[elf_h.SHT_DYNAMIC]]
         rows = b"".join(_DYNAMIC.pack(*row) for row in self._dynamic)
         self._write(dynamic.offset, rows.ljust(dynamic.size, b"\0"))
 
@@ -315,12 +312,12 @@ class _Editor:
         names = self._headers[self._reader.header.names_index]
         name = names.size + len(self._new_section_names)
         self._new_section_names += _NEW_SECTIONS[kind] + b"\0"
-        if kind == _SHT_VERSYM:
-            link, align, entry_size = self._index[elf_reader.SHT_DYNSYM], 2, 2
+        if kind == elf_h.SHT_GNU_VERSYM:
+            link, align, entry_size = self._index[elf_h.SHT_DYNSYM], 2, 2
         else:
             link, align, entry_size = self._strings_index, 4, 0
         self._index[kind] = len(self._headers)
-        header = SectionHeader(name, kind, _SHF_ALLOC, 0, 0, 0, link, 0, align, entry_size)
+        header = SectionHeader(name, kind, elf_h.SHF_ALLOC, 0, 0, 0, link, 0, align, entry_size)
         self._headers.append(header)
 
     def _set_tag(self, tag: int, value: int) -> None:

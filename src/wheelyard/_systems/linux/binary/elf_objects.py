@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wheelyard._binary import static_archive
-from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary import elf, elf_h
 
 _ELF64_LITTLE = elf.MAGIC + b"\x02\x01"
 _SECTION_TABLE = struct.Struct("<40xQ10xHH")  # In the file header: offset, row size and row count.
 _SECTION_SIZE = struct.Struct("<32xQ")  # In a row of that table.
 _SECTION = struct.Struct("<4xI16xQQI")  # Such a row's kind, offset, size and linked section.
 _SECTION_KIND_OFFSET = 4
-_SHT_SYMTAB = 2
-_INIT_ARRAY = struct.pack("<I", 14)  # The section type SHT_INIT_ARRAY.
+_INIT_ARRAY = struct.pack("<I", elf_h.SHT_INIT_ARRAY)
 
 
 def constructors(archive: Path) -> Iterator[bytes]:
@@ -33,7 +32,7 @@ def symbol_names(member: bytes) -> list[str]:
         (count,) = _SECTION_SIZE.unpack_from(member, table)
     for at in range(table, table + row_size * count, row_size)[::-1]:  # It is among the last.
         kind, _, _, link = _SECTION.unpack_from(member, at)
-        if kind == _SHT_SYMTAB:
+        if kind == elf_h.SHT_SYMTAB:
             _, offset, size, _ = _SECTION.unpack_from(member, table + link * row_size)
             return member[offset : offset + size].decode("latin-1").split("\0")
     return []

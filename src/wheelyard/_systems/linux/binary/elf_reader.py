@@ -12,39 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wheelyard._binary.malformed import mapped
-
-IDENT_SIZE = 16  # The identifying bytes that come before the file header.
-
-# These have their names from <elf.h>.
-PT_LOAD = 1
-PT_DYNAMIC = 2
-PT_INTERP = 3
-SHT_RELA = 4
-SHT_NOBITS = 8
-SHT_DYNSYM = 11
-_DT_HASH = 4
-_DT_STRTAB = 5
-_DT_SYMTAB = 6
-DT_RELA = 7
-DT_RELASZ = 8
-_DT_STRSZ = 10
-_DT_GNU_HASH = 0x6FFFFEF5
-_DT_VERSYM = 0x6FFFFFF0
-_DT_RELACOUNT = 0x6FFFFFF9
-_DT_VERDEF = 0x6FFFFFFC
-_DT_VERNEED = 0x6FFFFFFE
-_STB_LOCAL = 0
-_STB_WEAK = 2
-_STB_GNU_UNIQUE = 10
-_STT_OBJECT = 1
-_SHN_UNDEF = 0
-_SHN_ABS = 0xFFF1
-_VER_FLG_BASE = 1
-_VER_NDX_GLOBAL = 1
-_EI_CLASS = 4
-_EI_DATA = 5
-_ELFCLASS64 = 2
-_ELFDATA2LSB = 1
+from wheelyard._systems.linux.binary import elf_h
 
 # A symbol's `info` has its binding above its kind. A relocation's has its symbol above its type.
 _BINDING_SHIFT = 4
@@ -149,26 +117,26 @@ class Reader:
 
     def __init__(self, data: mmap.mmap) -> None:
         self.data = data
-        self.is_64_bit = data[_EI_CLASS] == _ELFCLASS64
-        self.order = "<" if data[_EI_DATA] == _ELFDATA2LSB else ">"
+        self.is_64_bit = data[elf_h.EI_CLASS] == elf_h.ELFCLASS64
+        self.order = "<" if data[elf_h.EI_DATA] == elf_h.ELFDATA2LSB else ">"
         self._word = word = "Q" if self.is_64_bit else "I"
         self.header_layout = f"HHI3{word}I6H"
         self.section_layout = f"II4{word}II2{word}"
-        self.header = header = Header(*self._unpack(self.header_layout, IDENT_SIZE))
+        self.header = header = Header(*self._unpack(self.header_layout, elf_h.EI_NIDENT))
         self.segments = [
             self._segment(header.segment_table + index * header.segment_size)
             for index in range(header.segment_count)
         ]
         by_kind = {segment.kind: segment for segment in self.segments}
-        self.interpreter = self._interpreter_in(by_kind.get(PT_INTERP))
-        dynamic = by_kind.get(PT_DYNAMIC)
+        self.interpreter = self._interpreter_in(by_kind.get(elf_h.PT_INTERP))
+        dynamic = by_kind.get(elf_h.PT_DYNAMIC)
         # `objcopy --only-keep-debug` keeps the segments' headers, and drops their contents.
         self.is_debug_file = bool(dynamic and not dynamic.size)
         self._dynamic = self._dynamic_entries(dynamic)
         self.tags = {row[0]: row[1] for row in self._dynamic}
-        start = self._offset_if_any(_DT_STRTAB) or 0
+        start = self._offset_if_any(elf_h.DT_STRTAB) or 0
         # Latin-1 keeps offsets in bytes, so the table is decoded once and not once a symbol.
-        self._strings = data[start : start + self.tags.get(_DT_STRSZ, 0)].decode("latin-1")
+        self._strings = data[start : start + self.tags.get(elf_h.DT_STRSZ, 0)].decode("latin-1")
         # Names may overlap, so a small file could spell out terabytes of them.
         self._name_bytes_left = _MOST_OVERLAP * len(self._strings) + _LONGEST_NAME
         self._links_left = _LONGEST_CHAIN
@@ -180,12 +148,12 @@ class Reader:
     def versions(self) -> dict[int, tuple[str, str]]:
         """Map each version's index to its name and, if it is needed from one, the library."""
         versions = {}
-        for at in self._chain(self._offset_if_any(_DT_VERDEF), VD_NEXT):
+        for at in self._chain(self._offset_if_any(elf_h.DT_VERDEF), VD_NEXT):
             flags, index, first = self._unpack("2xHH6xI", at)
-            if not flags & _VER_FLG_BASE:  # That one is the library's own name.
+            if not flags & elf_h.VER_FLG_BASE:  # That one is the library's own name.
                 (name,) = self._unpack("I", at + first)
                 versions[index] = self._text(name), ""
-        for at in self._chain(self._offset_if_any(_DT_VERNEED), VN_NEXT):
+        for at in self._chain(self._offset_if_any(elf_h.DT_VERNEED), VN_NEXT):
             library, first = self._unpack("4xII", at)
             for entry in self._chain(at + first, VNA_NEXT):
                 index, name = self._unpack("6xHI", entry)
@@ -200,7 +168,8 @@ class Reader:
         rows = [
             (start, find("\0", start, start + _LONGEST_NAME), index & _VERSION_INDEX)
             for (start, info, section, _, _), (index,) in self._symbol_rows()
-            if info >> _BINDING_SHIFT != _STB_LOCAL and section not in (_SHN_UNDEF, _SHN_ABS)
+            if info >> _BINDING_SHIFT != elf_h.STB_LOCAL
+            and section not in (elf_h.SHN_UNDEF, elf_h.SHN_ABS)
         ]
         name_bytes = sum(stop - start for start, stop, _ in rows)
         if strings.isascii() and name_bytes <= self._name_bytes_left:
@@ -213,7 +182,8 @@ class Reader:
         return {
             self._text(start)
             for (start, info, section, _, _), _ in self._symbol_rows()
-            if info >> _BINDING_SHIFT in (_STB_WEAK, _STB_GNU_UNIQUE) and section != _SHN_UNDEF
+            if info >> _BINDING_SHIFT in (elf_h.STB_WEAK, elf_h.STB_GNU_UNIQUE)
+            and section != elf_h.SHN_UNDEF
         }
 
     def variables_of_size(self, wanted: int) -> dict[str, int]:
@@ -221,7 +191,9 @@ class Reader:
         return {
             self._text(start): address
             for (start, info, section, address, size), _ in self._symbol_rows()
-            if size == wanted and info & _KIND_MASK == _STT_OBJECT and section != _SHN_UNDEF
+            if size == wanted
+            and info & _KIND_MASK == elf_h.STT_OBJECT
+            and section != elf_h.SHN_UNDEF
         }
 
     def count_older_versions(self) -> int:
@@ -234,17 +206,17 @@ class Reader:
         versions = self.versions()
         symbols = []
         for (start, info, section, address, size), (index,) in self._symbol_rows():
-            defined = section != _SHN_UNDEF
+            defined = section != elf_h.SHN_UNDEF
             kind = info & _KIND_MASK
             if (only_undefined and defined) or kind not in kinds:
                 continue
             binding = info >> _BINDING_SHIFT
             version, library = versions.get(index & _VERSION_INDEX, ("", ""))
             name = self._text(start)
-            names_a_version = section == _SHN_ABS and name == version
-            if binding == _STB_LOCAL or names_a_version:
+            names_a_version = section == elf_h.SHN_ABS and name == version
+            if binding == elf_h.STB_LOCAL or names_a_version:
                 continue
-            weak = binding == _STB_WEAK
+            weak = binding == elf_h.STB_WEAK
             is_default = index <= _VERSION_INDEX
             symbol = Symbol(name, defined, weak, kind, size, version, library, address, is_default)
             symbols.append(symbol)
@@ -252,12 +224,12 @@ class Reader:
 
     def pointers(self) -> list[tuple[int, str]]:
         """Return the address of each pointer to a named symbol in the data, with that name."""
-        if DT_RELA not in self.tags or not self.is_64_bit:
+        if elf_h.DT_RELA not in self.tags or not self.is_64_bit:
             return []
         row_size = struct.calcsize("QQq")
-        skipped = self.tags.get(_DT_RELACOUNT, 0)  # The first ones name no symbol.
-        start = self._offset(DT_RELA) + skipped * row_size
-        rows = self._table("QQ8x", start, self.tags[DT_RELASZ] // row_size - skipped)
+        skipped = self.tags.get(elf_h.DT_RELACOUNT, 0)  # The first ones name no symbol.
+        start = self._offset(elf_h.DT_RELA) + skipped * row_size
+        rows = self._table("QQ8x", start, self.tags[elf_h.DT_RELASZ] // row_size - skipped)
         name_starts = [row[0] for row, _ in self._symbol_rows()]
         # Many pointers lead to one symbol, whose name is read only once.
         used = {info >> _SYMBOL_SHIFT for _, info in rows}
@@ -269,7 +241,7 @@ class Reader:
         return [
             ElfSection(name, header.offset, header.size, header.address, header.flags)
             for name, header in zip(self.section_names(headers)[1:], headers[1:], strict=True)
-            if header.kind != SHT_NOBITS and header.offset + header.size <= len(self.data)
+            if header.kind != elf_h.SHT_NOBITS and header.offset + header.size <= len(self.data)
         ]
 
     def section_headers(self) -> list[SectionHeader]:
@@ -310,16 +282,16 @@ class Reader:
             kind, flags, offset, address, size, align = self._unpack("IIQQ8xQ8xQ", at)
         else:
             kind, offset, address, size, flags, align = self._unpack("III4xI4xII", at)
-        if kind in (PT_LOAD, PT_DYNAMIC) and size and offset + size > len(self.data):
+        if kind in (elf_h.PT_LOAD, elf_h.PT_DYNAMIC) and size and offset + size > len(self.data):
             raise ValueError("a segment ends past the file")
         return Segment(kind, flags, offset, address, size, align)
 
     def _symbol_rows(self) -> Iterator[tuple[_Row, _Row]]:
         """Yield each symbol's name, info, section, address and size, with its version's index."""
-        if _DT_SYMTAB not in self.tags:
+        if elf_h.DT_SYMTAB not in self.tags:
             return iter(())
         count = self._symbol_count()
-        start = self._offset(_DT_SYMTAB)
+        start = self._offset(elf_h.DT_SYMTAB)
         if self.is_64_bit:
             rows = self._table("IBxHQQ", start, count)
         else:
@@ -327,22 +299,22 @@ class Reader:
                 (name, info, section, address, size)
                 for name, address, size, info, section in self._table("IIIBxH", start, count)
             ]
-        if _DT_VERSYM in self.tags:
-            return zip(rows, self._table("H", self._offset(_DT_VERSYM), count), strict=True)
-        return zip(rows, itertools.repeat((_VER_NDX_GLOBAL,)))
+        if elf_h.DT_VERSYM in self.tags:
+            return zip(rows, self._table("H", self._offset(elf_h.DT_VERSYM), count), strict=True)
+        return zip(rows, itertools.repeat((elf_h.VER_NDX_GLOBAL,)))
 
     def _symbol_count(self) -> int:
         for header in self.section_headers():
-            if header.kind == SHT_DYNSYM:
+            if header.kind == elf_h.SHT_DYNSYM:
                 symbol_size = 24 if self.is_64_bit else 16
                 return header.size // symbol_size
-        if _DT_HASH in self.tags:
-            return self._unpack("4xI", self._offset(_DT_HASH))[0]
+        if elf_h.DT_HASH in self.tags:
+            return self._unpack("4xI", self._offset(elf_h.DT_HASH))[0]
         return self._count_in_gnu_hash()
 
     def _count_in_gnu_hash(self) -> int:
         """GNU's hash table holds no count. The last symbol ends the chain of the last bucket."""
-        table = self._offset(_DT_GNU_HASH)
+        table = self._offset(elf_h.DT_GNU_HASH)
         bucket_count, first_hashed, bloom_words = self._unpack("III", table)
         buckets = table + _GNU_HASH_HEADER_SIZE + bloom_words * struct.calcsize(self._word)
         chains = buckets + bucket_count * _GNU_HASH_ENTRY_SIZE
@@ -371,7 +343,7 @@ class Reader:
     def _offset(self, tag: int) -> int:
         address = self.tags[tag]
         for segment in self.segments:
-            if segment.kind == PT_LOAD and 0 <= address - segment.address < segment.size:
+            if segment.kind == elf_h.PT_LOAD and 0 <= address - segment.address < segment.size:
                 return address - segment.address + segment.offset
         raise ValueError("a table lies outside every segment")
 

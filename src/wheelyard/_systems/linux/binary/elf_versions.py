@@ -5,10 +5,9 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
+from wheelyard._systems.linux.binary import elf_h
 from wheelyard._systems.linux.binary.elf_reader import VN_NEXT, VNA_NEXT, Reader
 
-SHT_VERNEED = 0x6FFFFFFE
-SHT_VERSYM = 0x6FFFFFFF
 _INDEX = struct.Struct("<H")
 # Offsets in a library's record, and in the record of each version that is needed from it.
 _VN_COUNT = 2
@@ -39,12 +38,12 @@ def replace(file: Path, old: str, new: str) -> None:
         reader = Reader(data)
         index_of = {name: index for index, (name, _) in reader.versions().items()}
         sections = {header.kind: header for header in reader.section_headers()}
-        symbols = sections[SHT_VERSYM]
+        symbols = sections[elf_h.SHT_GNU_VERSYM]
         for at in range(symbols.offset, symbols.offset + symbols.size, _INDEX.size):
             if _INDEX.unpack_from(data, at) == (index_of[old],):
                 _INDEX.pack_into(data, at, index_of[new])
         # The loader insists on every version that is listed, so the old one leaves the list.
-        for library, records in list(needed(data, sections[SHT_VERNEED].offset)):
+        for library, records in list(needed(data, sections[elf_h.SHT_GNU_VERNEED].offset)):
             kept = [
                 at for at in records if _INDEX.unpack_from(data, at + VNA_INDEX)[0] != index_of[old]
             ]

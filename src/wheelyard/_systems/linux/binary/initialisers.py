@@ -8,13 +8,9 @@ import struct
 from collections.abc import Iterator
 
 from wheelyard._binary.malformed import mapped
-from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary import elf_h
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.binary.elf_reader import DT_RELA, DT_RELASZ
 
-# These have their names from <elf.h>.
-PF_X = 1
-_SHF_EXECINSTR = 4
 _FUNCTIONS = {"DT_INIT": 12, "DT_FINI": 13}
 # The tags of each array's address and size.
 _ARRAYS = {"DT_PREINIT_ARRAY": (32, 33), "DT_INIT_ARRAY": (25, 27), "DT_FINI_ARRAY": (26, 28)}
@@ -51,9 +47,9 @@ def _code_ranges(binary: Elf) -> list[range]:
     segments = [
         range(segment.address, segment.address + segment.size)
         for segment in binary.segments
-        if segment.kind == elf.LOAD and segment.flags & PF_X
+        if segment.kind == elf_h.PT_LOAD and segment.flags & elf_h.PF_X
     ]
-    sections = [section for section in binary.sections if section.flags & _SHF_EXECINSTR]
+    sections = [section for section in binary.sections if section.flags & elf_h.SHF_EXECINSTR]
     if not sections:
         return segments  # The section table is gone, which the loader does not mind.
     return [
@@ -82,9 +78,9 @@ def _called_addresses(binary: Elf) -> Iterator[tuple[str, int]]:
 def _pointers(binary: Elf, data: mmap.mmap, slots: range) -> Iterator[int]:
     """Yield what each slot holds once it is relocated, unless it is some symbol's address."""
     table = range(0)
-    if slots and binary.dynamic.get(DT_RELASZ):
-        start = _file_offset(binary, binary.dynamic[DT_RELA])
-        table = range(start, start + binary.dynamic[DT_RELASZ], _RELOCATION.size)
+    if slots and binary.dynamic.get(elf_h.DT_RELASZ):
+        start = _file_offset(binary, binary.dynamic[elf_h.DT_RELA])
+        table = range(start, start + binary.dynamic[elf_h.DT_RELASZ], _RELOCATION.size)
     previous = table.start
     for slot in slots:
         # Neighbouring slots nearly always have neighbouring rows, in a table of megabytes.
@@ -111,6 +107,6 @@ def _find_row(data: mmap.mmap, table: range, slot: int, start: int) -> int | Non
 
 def _file_offset(binary: Elf, address: int) -> int:
     for segment in binary.segments:
-        if segment.kind == elf.LOAD and 0 <= address - segment.address < segment.size:
+        if segment.kind == elf_h.PT_LOAD and 0 <= address - segment.address < segment.size:
             return segment.offset + address - segment.address
     raise ValueError("its initialisers or their relocations lie outside every segment")

@@ -9,21 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from wheelyard._systems.linux.binary.elf_reader import (
-    IDENT_SIZE,
-    SHT_DYNSYM,
-    SHT_NOBITS,
-    SHT_RELA,
-    Reader,
-    SectionHeader,
-    opened,
-)
+from wheelyard._systems.linux.binary import elf_h
+from wheelyard._systems.linux.binary.elf_reader import Reader, SectionHeader, opened
 
-_SHT_NOTE = 7
-_SHT_REL = 9
-_SHF_ALLOC = 0x2
-_SHF_INFO_LINK = 0x40
-_SHN_LORESERVE = 0xFF00
 _FOR_DEBUGGERS = (".symtab", ".strtab", ".debug", ".zdebug", ".gdb_index", ".stab")
 _CHUNK = 1 << 24
 _LARGEST_ALIGNMENT = 1 << 16  # A damaged header must not ask for gigabytes of padding.
@@ -34,7 +22,9 @@ def trailing_data(path: Path) -> bytes:
     """Return what was appended to an ELF file, such as a program's payload or a signature."""
     with opened(path) as reader:
         headers = reader.section_headers()
-        ends = [header.offset + header.size for header in headers if header.kind != SHT_NOBITS]
+        ends = [
+            header.offset + header.size for header in headers if header.kind != elf_h.SHT_NOBITS
+        ]
         ends.append(reader.header.section_table + len(headers) * reader.header.section_size)
         rest = reader.data[max(_end_of_segments(reader), *ends) :]
         return rest if rest.strip(b"\0") else b""  # Zeros are only padding.
@@ -58,11 +48,11 @@ def write_stripped(source: Path, output: Path) -> None:
         table = []
         for index in kept:
             header = headers[index]
-            if header.kind != SHT_NOBITS and header.offset + header.size > end:
+            if header.kind != elf_h.SHT_NOBITS and header.offset + header.size > end:
                 header = _append(reader, header, stream)
             table.append(_renumbered(header, new_index))
         _finish(reader, table, new_index[reader.header.names_index], stream)
-        loaded = [index for index in kept if headers[index].flags & _SHF_ALLOC]
+        loaded = [index for index in kept if headers[index].flags & elf_h.SHF_ALLOC]
         if any(new_index[index] != index for index in loaded):
             _renumber_symbols(reader, headers, new_index, stream)
 
@@ -87,9 +77,9 @@ def write_debug_file(source: Path, output: Path) -> None:
         stream.write(reader.data[: reader.header.size])
         table = []
         for header in reader.section_headers():
-            if header.flags & _SHF_ALLOC and header.kind != _SHT_NOTE:
-                header = header._replace(kind=SHT_NOBITS, offset=stream.tell())
-            elif header.size and header.kind != SHT_NOBITS:
+            if header.flags & elf_h.SHF_ALLOC and header.kind != elf_h.SHT_NOTE:
+                header = header._replace(kind=elf_h.SHT_NOBITS, offset=stream.tell())
+            elif header.size and header.kind != elf_h.SHT_NOBITS:
                 header = _append(reader, header, stream)
             table.append(header)
         reader.header = reader.header._replace(segment_table=0, segment_count=0)
@@ -100,9 +90,12 @@ def _removable(reader: Reader, headers: list[SectionHeader]) -> set[int]:
     names = reader.section_names(headers)
     removable = set()
     for index, header in enumerate(headers):
-        if header.flags & _SHF_ALLOC or index == reader.header.names_index:
+        if header.flags & elf_h.SHF_ALLOC or index == reader.header.names_index:
             continue
-        if names[index].startswith(_FOR_DEBUGGERS) or header.kind in (_SHT_REL, SHT_RELA):
+        if names[index].startswith(_FOR_DEBUGGERS) or header.kind in (
+            elf_h.SHT_REL,
+            elf_h.SHT_RELA,
+        ):
             removable.add(index)
     return removable
 
@@ -144,7 +137,7 @@ def _append(reader: Reader, header: SectionHeader, stream: IO[bytes]) -> Section
 
 
 def _renumbered(header: SectionHeader, new_index: dict[int, int]) -> SectionHeader:
-    if header.kind in (_SHT_REL, SHT_RELA) or header.flags & _SHF_INFO_LINK:
+    if header.kind in (elf_h.SHT_REL, elf_h.SHT_RELA) or header.flags & elf_h.SHF_INFO_LINK:
         header = header._replace(info=new_index.get(header.info, 0))
     return header._replace(link=new_index.get(header.link, 0))
 
@@ -158,7 +151,7 @@ def _finish(
     header = reader.header._replace(
         section_table=offset, section_count=len(table), names_index=names_index
     )
-    stream.seek(IDENT_SIZE)
+    stream.seek(elf_h.EI_NIDENT)
     stream.write(struct.pack(reader.order + reader.header_layout, *header))
 
 
@@ -169,11 +162,11 @@ def _renumber_symbols(
     layout = "6sH16s" if reader.is_64_bit else "14sH0s"  # That number, and the bytes around it.
     row = struct.Struct(reader.order + layout)
     for header in headers:
-        if header.kind != SHT_DYNSYM:
+        if header.kind != elf_h.SHT_DYNSYM:
             continue
         stream.seek(header.offset)
         rows = row.iter_unpack(reader.data[header.offset : header.offset + header.size])
         for before, section, after in rows:
-            if section < _SHN_LORESERVE:  # Higher numbers name no section, as SHN_ABS.
+            if section < elf_h.SHN_LORESERVE:  # Higher numbers name no section, as SHN_ABS.
                 section = new_index.get(section, section)
             stream.write(row.pack(before, section, after))

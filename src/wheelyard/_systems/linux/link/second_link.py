@@ -21,12 +21,11 @@ from wheelyard._repair import shared_link
 from wheelyard._repair.hiding_link import HidingLink
 from wheelyard._repair.request import Request
 from wheelyard._repair.second_link import SecondLinkResult
-from wheelyard._systems.linux import loader
-from wheelyard._systems.linux.binary import elf, strip
+from wheelyard._systems.linux import link_map, loader
+from wheelyard._systems.linux.binary import elf, elf_h, strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.link import command_line, dialect, exports
 from wheelyard._systems.linux.link.command_line import ElfLinkCommand
-from wheelyard._systems.linux.repair import relink
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 
 # The linker's own sections come and go with the code that needs them.
@@ -40,8 +39,6 @@ _MAY_BE_DROPPED = re.compile(
     r"lib(m|dl|rt|pthread|util|atomic|gcc_s|stdc\+\+|c\+\+(abi)?|unwind|z|zstd|lzma|iconv|icu\w+"
     r"|xml2|ffi|edit|tinfow?|ncursesw?|z3|curl|pfm)\.so.*|ld(64|-[\w-]+)\.so.*"
 )
-_DT_FLAGS_1 = 0x6FFFFFFB
-_PF_X = 1
 
 
 class ElfSecondLink(HidingLink[Elf]):
@@ -89,7 +86,7 @@ class ElfSecondLink(HidingLink[Elf]):
         job = self.job
         command = link.command
         env = {**link.env, "TMPDIR": str(folder)}
-        if job.platform and self.request.tag:
+        if job.platform and self.request.is_from_pipeline:
             compiler = LockedCompiler.of(job.context, job.platform, job.settings)
             env = compiler.env(job.scratch)
             if Path(command[0]).name == "ld.lld":
@@ -137,7 +134,7 @@ class ElfSecondLink(HidingLink[Elf]):
 
         def link_and_measure() -> Mapping[str, int]:
             run(f"the second link of {binary.path.name}", first, last)
-            return relink.components(folder / "link.map") if is_lld else {}
+            return link_map.component_sizes(folder / "link.map") if is_lld else {}
 
         (folder / "link.rsp").unlink()  # It was the question's, and is no input.
         components = shared_link.once(self.job, link, [*first, *last], output, link_and_measure)
@@ -173,8 +170,8 @@ class ElfSecondLink(HidingLink[Elf]):
 
 def _stack_option(binary: Elf) -> list[str]:
     """The build may have changed this with patchelf, which leaves every section as it was."""
-    stacks = (segment for segment in binary.segments if segment.kind == elf.STACK)
-    return ["-zexecstack" if stack.flags & _PF_X else "-znoexecstack" for stack in stacks]
+    stacks = (segment for segment in binary.segments if segment.kind == elf_h.PT_GNU_STACK)
+    return ["-zexecstack" if stack.flags & elf_h.PF_X else "-znoexecstack" for stack in stacks]
 
 
 def _check(
@@ -196,7 +193,7 @@ def _check(
     for name in sorted(lost):
         if not (_MAY_BE_DROPPED.fullmatch(name) or loader.LLVM_LIBRARY.fullmatch(name)):
             raise CannotRepeatLinkError(f"a second link would not load {name}. Use --no-as-needed")
-    if new.dynamic.get(_DT_FLAGS_1, 0) != old.dynamic.get(_DT_FLAGS_1, 0):
+    if new.dynamic.get(elf_h.DT_FLAGS_1, 0) != old.dynamic.get(elf_h.DT_FLAGS_1, 0):
         raise CannotRepeatLinkError("a second link would give the loader other flags")
     kept_sections = {section.name for section in new.sections}
     for section in old.sections:

@@ -18,9 +18,9 @@ from typing import cast
 
 from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._facts.closure import Closure, Resolver
-from wheelyard._systems.linux.binary.elf import OBJECT, TLS, Elf
-from wheelyard._systems.linux.repair.dependencies import elf_files
+from wheelyard._systems.linux.binary.elf import DATA, Elf
 from wheelyard._systems.linux.repair.editing import ElfEdit
+from wheelyard._systems.linux.repair.graph import elf_files
 
 _MOST_SHOWN = 8
 _IN_NAMESPACE_STD = ("_ZSt", "_ZNSt", "_ZNKSt")
@@ -125,7 +125,7 @@ def _lookups(binary: Elf) -> dict[str, str]:
 def _standard_templates(binary: Elf) -> set[str]:
     """Return its instances of the C++ library's templates. Any copy of one does the same."""
     weak = (symbol for symbol in binary.symbols if symbol.defined and symbol.weak)
-    functions = (symbol.name for symbol in weak if symbol.kind not in (OBJECT, TLS))
+    functions = (symbol.name for symbol in weak if symbol.kind not in DATA)
     return {name for name in functions if name.startswith(_IN_NAMESPACE_STD)}
 
 

@@ -33,7 +33,8 @@ from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import system_copies
-from wheelyard._systems.linux.repair.mentions import Mentions, library_paths
+from wheelyard._systems.linux.repair.graph import DependencyGraph
+from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
@@ -74,7 +75,7 @@ class ElfMachineResolver(Resolver):
         self._warned: set[str] = set()
         self._follows_left_out = False
 
-    def graph(self) -> "DependencyGraph":
+    def graph(self) -> DependencyGraph:
         """Resolve the wheel's binaries, with the replacements so far."""
         own = [binary for binary in self.own if binary not in self.replacements]
         closures = self.closures(own)
@@ -120,7 +121,7 @@ class ElfMachineResolver(Resolver):
         if path.startswith(f"{PREFIX}/"):
             return super().at(path, user)
         # In the pipeline, the current folder is no input of the build.
-        if not (posixpath.isabs(path) or self._request.tag is None):
+        if not (posixpath.isabs(path) or not self._request.is_from_pipeline):
             return None
         if path not in self._looked_at:
             self._looked_at[path] = self._read(Path(path).absolute())
@@ -316,61 +317,3 @@ class ElfMachineResolver(Resolver):
         if text not in self._warned and not self._follows_left_out:
             self._warned.add(text)
             console.warn(text)
-
-
-class DependencyGraph:
-    """The closures of a wheel's binaries, apart from the system's libraries."""
-
-    def __init__(
-        self, own: Sequence[Elf], closures: Sequence[Closure], opened: Sequence[Link] = ()
-    ) -> None:
-        """``opened`` are links that ``dlopen`` makes. Each one's library starts a closure."""
-        self.own = own
-        self.closures = closures
-        self.binaries = list(dict.fromkeys(elf_files(closures)))
-        self.outside = [binary for binary in self.binaries if binary not in own]
-        self.opened = [link for link in opened if link.binary in self.binaries]
-        needed = [link for closure in closures for link in closure.links]
-        self.links = list(dict.fromkeys([*needed, *self.opened]))
-
-    def libraries_of(self, binary: Elf) -> Mapping[str, Elf]:
-        """Map each name that a binary needs to the library that it first meant."""
-        links = (link for link in reversed(self.links) if link.binary is binary)
-        return {link.name: cast(Elf, link.library) for link in links}
-
-    def users_of(self, library: Elf) -> list[Elf]:
-        users = (cast(Elf, link.binary) for link in self.links if link.library is library)
-        return list(dict.fromkeys(users))
-
-    def serving_dlopen(self) -> list[Elf]:
-        """Return the binaries whose search path a call of ``dlopen`` goes by."""
-        callers = [
-            binary
-            for binary in self.binaries
-            if "dlopen" in binary.imports and (binary in self.own or library_paths(binary))
-        ]
-        # A shared LLVM makes the call for whoever uses its DynamicLibrary.
-        through_llvm = [
-            binary
-            for binary in self.binaries
-            if binary in self.own and not binary.runpath
-            if any("DynamicLibrary" in name for name in binary.imports)
-        ]
-        # An RPATH, unlike a RUNPATH, also serves whatever its binary loads.
-        return [
-            user
-            for user in self.with_all_users(dict.fromkeys([*callers, *through_llvm]))
-            if user in callers or not user.runpath
-        ]
-
-    def with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:
-        """Return these libraries, and every binary that loads one of them."""
-        found = list(libraries)
-        for library in found:
-            found += [user for user in self.users_of(library) if user not in found]
-        return found
-
-
-def elf_files(closures: Iterable[Closure]) -> list[Elf]:
-    """Return what these closures load."""
-    return [cast(Elf, binary) for closure in closures for binary in closure.loaded]

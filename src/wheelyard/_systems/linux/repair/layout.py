@@ -29,7 +29,7 @@ from wheelyard._repair.request import Matcher
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import own_path
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.scripts import looks_beside_itself
 from wheelyard._systems.linux.repair.twins import are_twins

@@ -32,7 +32,7 @@ def build(
 
     taken = {symbol.name: symbol for user in users for symbol in filter(is_taken, user.symbols)}
     offered = real.symbols if real else []
-    variables = {symbol.name for symbol in offered if symbol.kind in (elf.OBJECT, elf.TLS)}
+    variables = {symbol.name for symbol in offered if symbol.kind in elf.DATA}
     if data := sorted(variables.intersection(taken)):
         raise WheelyardError(
             f"{name} cannot be lazy, since the wheel uses its variable {data[0]}.",

@@ -10,12 +10,9 @@ from wheelyard._facts.closure import Closure
 from wheelyard._repair.request import Request
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions
-from wheelyard._systems.linux.repair.dependencies import (
-    DependencyGraph,
-    ElfMachineResolver,
-    elf_files,
-)
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
 from wheelyard._systems.linux.repair.editing import ElfEdit
+from wheelyard._systems.linux.repair.graph import DependencyGraph, elf_files
 
 
 def is_libpython(name: str) -> bool:
@@ -52,7 +49,7 @@ def unlink(
                 found = resolver.left_out.get(need)
                 folder = found.entry.folder if found and found.entry else None
                 # The pipeline's folders are in its cache, which no user has.
-                if folder and request.tag is None and folder not in start.search_path:
+                if folder and not request.is_from_pipeline and folder not in start.search_path:
                     start.search_path.append(folder)
 
 

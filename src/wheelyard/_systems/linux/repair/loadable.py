@@ -11,12 +11,14 @@ from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._facts.closure import Link, Need
 from wheelyard._repair.external_libs import toml_lines
 from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary import elf_h
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.system_copies import LOADER_FOLDERS
 
 _LOADER_VARIABLE = re.compile(r"\$(LIB|PLATFORM)\b|\$\{(LIB|PLATFORM)\}")
-_AUDIT_TAGS = (0x6FFFFEFB, 0x6FFFFEFC)  # DT_DEPAUDIT and DT_AUDIT.
+_AUDIT_TAGS = (elf_h.DT_DEPAUDIT, elf_h.DT_AUDIT)
 
 
 def check(

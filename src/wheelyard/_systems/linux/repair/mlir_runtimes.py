@@ -16,7 +16,7 @@ from wheelyard._facts.lookups import Lookups
 from wheelyard._systems.linux.binary import elf_versions
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 
 _RUNTIME = re.compile(r"libmlir_\w+\.so[.\w]*")

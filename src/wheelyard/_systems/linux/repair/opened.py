@@ -19,7 +19,8 @@ from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import spelling, system_copies
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import (
     Mentions,
     is_llvms,
@@ -100,7 +101,7 @@ class OpenedLibraries:
         folders = loader.folders(binary.search_path, origin)
         if binary in graph.outside and "dladdr" in binary.imports:
             folders.append(origin)  # It may look beside itself, as TBB does for its allocator.
-        if self.request.tag is None:  # The pipeline's folders only serve the link.
+        if not self.request.is_from_pipeline:  # The pipeline's folders only serve the link.
             folders += [*self.request.options.library_path, *self.request.search]
         # What every program finds is the system's to provide, as a driver is.
         return [

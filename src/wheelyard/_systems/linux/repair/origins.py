@@ -14,7 +14,7 @@ from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.twins import are_twins
 
 _LLVM_FIX = "raise tool.wheelyard.glibc, or use `--from-source` in place of a prebuilt LLVM."

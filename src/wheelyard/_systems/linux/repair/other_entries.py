@@ -15,7 +15,8 @@ from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import libpython
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.twins import are_twins
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -95,7 +96,7 @@ class EntryFinder:
 
     def _keep(self, binary: Binary, entry: str, library: str) -> None:
         # The pipeline's folders are in its cache, which no user has.
-        if entry.startswith("/") and self._request.tag is None:
+        if entry.startswith("/") and not self._request.is_from_pipeline:
             self._found[binary].kept.add(entry)
             console.warn(f"{binary.path.name} keeps {entry} on its RPATH, to find {library}")
 

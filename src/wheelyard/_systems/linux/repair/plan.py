@@ -16,8 +16,9 @@ from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.repair import editing, libpython, own_path, relink
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
 from wheelyard._systems.linux.repair.editing import ElfEdit
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.layout import Placements
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.other_entries import EntryFinder
@@ -28,7 +29,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 @dataclass(frozen=True)
 class ElfPlanner:
-    """``shims`` maps each library that only leads on to another to that one's name."""
+    """``stubs`` maps each library that only leads on to another to that one's name."""
 
     tree: UnpackedWheel
     request: Request
@@ -36,15 +37,15 @@ class ElfPlanner:
     graph: DependencyGraph
     mentions: Mentions
     llvm: PrivateLlvm
-    shims: Mapping[Elf, str]
+    stubs: Mapping[Elf, str]
 
     def edits(self, report: Report) -> dict[Elf, ElfEdit]:
         graph = self.graph
         llvm_names = self.llvm.new_symbol_names(graph)
         isolated = {binary: renames_in(binary, llvm_names) for binary in graph.binaries}
         others = EntryFinder(self.tree, self.request, self.resolver, graph, self.mentions).find()
-        for shim, name in self.shims.items():
-            others[shim].siblings += self.resolver.external.folders([name])
+        for stub, name in self.stubs.items():
+            others[stub].siblings += self.resolver.external.folders([name])
         placements = Placements(
             self.tree,
             graph,
@@ -113,8 +114,8 @@ class ElfPlanner:
         return bool(is_sdks) or matcher(self.request.settings.keep)(name)
 
     def _lazy_names(self) -> dict[str, str]:
-        """A shim's functions are always renamed, so that they never hide the real ones."""
-        names = {name for shim in self.shims for name in shim.exports}
+        """A stub's functions are always renamed, so that they never hide the real ones."""
+        names = {name for stub in self.stubs for name in stub.exports}
         return isolate.marked_symbols(names - elf.LINKER_SYMBOLS, isolate.mark_of(self.tree))
 
     def _plain_names(self, binary: Elf) -> dict[str, str]:
@@ -131,8 +132,8 @@ class ElfPlanner:
             if replaced := [old.soname for old in successors if successors[old] is binary]:
                 action = "rebuilt" if binary.soname in replaced else "relinked"
                 report.add(action, name, ", ".join(replaced))
-            elif binary in self.shims:
-                report.add("generated", name, self.shims[binary])
+            elif binary in self.stubs:
+                report.add("generated", name, self.stubs[binary])
             elif binary not in self.graph.own:
                 report.add("bundled", name, str(binary.path))
             elif edit.file != binary.path:

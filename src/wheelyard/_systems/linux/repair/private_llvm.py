@@ -20,7 +20,8 @@ from wheelyard._systems.linux.binary.elf_aliases import Aliases
 from wheelyard._systems.linux.loader import LLVM_LIBRARY
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import copies, mlir_runtimes, private_names, relink
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.private_names import Selection
 from wheelyard._systems.linux.repair.relink import CannotRelinkError, Relinked, Relinker

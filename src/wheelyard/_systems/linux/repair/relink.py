@@ -1,9 +1,16 @@
-"""Relinks LLVM and MLIR from the static archives, in the place of their shared libraries."""
+"""Relinks LLVM and MLIR from the static archives, in the place of their shared libraries.
 
-import collections
+There are two kinds of relink:
+
+    only_what_is_used   one private library, libmlir-MARK.so, with what the wheel calls
+    whole               each library complete and under its soname, for an older glibc
+
+Either raises ``CannotRelinkError`` unless its result offers all that the wheel takes. The caller
+then bundles the shared libraries as they are.
+"""
+
 import concurrent.futures
 import functools
-import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,18 +22,14 @@ from wheelyard._core import console
 from wheelyard._core.errors import CommandError, UsageError
 from wheelyard._facts import mangling
 from wheelyard._llvm import backends
-from wheelyard._repair import isolate
 from wheelyard._systems.linux.binary import elf
-from wheelyard._systems.linux.binary.elf import Elf, Symbol
+from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import llvm_archives, unreferenced
-from wheelyard._systems.linux.repair.dependencies import (
-    DependencyGraph,
-    ElfMachineResolver,
-    elf_files,
-)
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
+from wheelyard._systems.linux.repair.graph import DependencyGraph, elf_files
+from wheelyard._systems.linux.repair.runtime_exports import RuntimeExports
 from wheelyard._systems.linux.repair.tools import RepairTools
-from wheelyard._systems.linux.toolchain import stubs
 from wheelyard._systems.linux.version_script import Node, render
 
 # Debuggers and the JIT look these up in whichever LLVM they find, so they are never renamed.
@@ -35,9 +38,7 @@ CXX_RUNTIME = "libstdc++.so.6"
 # libstdc++'s constants. Copies of them are harmless.
 _STANDARD_DATA = ("_ZZNSt", "_ZNSt", "_ZSt")
 _MANIFEST_TOOL = "LLVMWindowsManifest"
-# Columns of lld's map.
-_MAP_SIZE = slice(34, 42)
-_MAP_INPUT = slice(49, None)
+_ZLIB = "libz.so.1"
 
 _Result = TypeVar("_Result")
 
@@ -48,12 +49,7 @@ class CannotRelinkError(Exception):
 
 @dataclass
 class Relinked:
-    """What a relink gave.
-
-    A libLLVM that was built on manylinux exports some functions of the C++ runtime. ``aliases``
-    has their new names, for each binary that takes them from there. ``unversioned`` has such
-    variables, which the binary now takes from the system's runtime.
-    """
+    """The result of a relink. ``runtime_exports`` explains ``aliases`` and ``unversioned``."""
 
     libraries: dict[Elf, Elf] = field(default_factory=dict)  # For each shared one, its successor.
     link_map: Path | None = None
@@ -108,11 +104,11 @@ class Relinker:
 
         def arguments() -> list[str]:
             names = sorted(roots)
-            exports = self._exports({name: versions[name] for name in names}, self.shared, result)
+            exports = self._exports({name: versions[name] for name in names}, self.shared)
             return [*first, *exports, *_undefined(names)]
 
         plugged_in: list[Path] = []
-        while True:
+        while True:  # Each round adds the components that plug into the last round's result.
             objects = unreferenced.constructors(plugged_in, self.tools.scratch)
             resolve = functools.partial(
                 self._used_archives, output, [*arguments(), *objects, *inputs]
@@ -132,11 +128,12 @@ class Relinker:
                 break
             plugged_in += more
         private = self._adopt(output, others)
+        # The archives hide some constants. The wheel's own copy of such a one does no harm.
         copyable = constants | {name for name in shared_data if name.startswith(_STANDARD_DATA)}
         _require(private, wanted | (shared_data - copyable))
         result.libraries = dict.fromkeys(self.shared, private)
         result.absorbed = sorted(used.intersection(others))
-        return result
+        return self._finished(result)
 
     def whole(self) -> Relinked:
         """Relink each shared library, complete and under its name, for an older system."""
@@ -144,6 +141,7 @@ class Relinker:
         archives = list(self._archives)
         imported = {symbol.name for user in self._users for symbol in user.undefined}
         (self.tools.scratch / "whole").mkdir(exist_ok=True)
+        # libLLVM comes before libMLIR, which is then linked against the new libLLVM.
         for library in sorted(self.shared, key=lambda lib: len(self.resolver.load(lib).loaded)):
             output = self.tools.scratch / "whole" / library.soname
             versions = {
@@ -167,13 +165,13 @@ class Relinker:
             archives = [archive for archive in archives if archive not in used]
             parts = self._without_manifest_tool(parts, library)
             whole = ["--whole-archive", *map(str, parts), "--no-whole-archive", "--gc-sections"]
-            exports = self._exports(versions, [library], result)
+            exports = self._exports(versions, [library])
             self._link(output, [*exports, *whole, *linked, *others])
             successor = self._adopt(output, [*linked, *others])
             _require(successor, imported & versions.keys())
             result.libraries[library] = successor
             result.absorbed += sorted(used.intersection(others))
-        return result
+        return self._finished(result)
 
     def _empty_backends(self, shrink: Shrink) -> list[str]:
         """Return the object file that keeps the unwanted backends' archives out, if any are."""
@@ -220,77 +218,39 @@ class Relinker:
             raise CannotRelinkError("this LLVM has no static archives")
         return found
 
-    def _exports(
-        self, versions: dict[str, str], replaced: Sequence[Elf], result: Relinked
-    ) -> list[str]:
-        """Return the arguments that export these names, and aliases of the runtime's."""
-        arguments = []
-        aliases = {}
-        forwarded = {}
-        for user in self._users:
-            for symbol, library in self._taken_from_runtime(user, replaced):
-                is_in_system = symbol.name in self._in_system_runtime
-                if is_in_system and symbol.kind in elf.DATA:
-                    result.unversioned[user] = sorted(
-                        {*result.unversioned.get(user, ()), symbol.name}
-                    )
-                    continue
-                alias = isolate.marked_symbol(symbol.name, self.mark)
-                result.aliases.setdefault(user, {})[symbol.name] = alias
-                aliases[alias] = library.definitions[symbol.name]
-                if is_in_system:
-                    forwarded[alias] = symbol.name
-                else:
-                    arguments += [f"--undefined={symbol.name}", f"--defsym={alias}={symbol.name}"]
-        if forwarded:
-            arguments.append(self._forwarders(forwarded))
+    def _exports(self, versions: dict[str, str], replaced: Sequence[Elf]) -> list[str]:
+        """Return the arguments that export these names, and aliases of the C++ runtime's."""
+        arguments, aliases = self._runtime_exports.replace(replaced)
         nodes = {version for library in replaced for version in library.versions}
         script = _version_script(versions | aliases, nodes)
         (self.tools.scratch / "exports.map").write_text(script, "utf-8")
-        return [*dict.fromkeys(arguments), "--version-script=exports.map", "--undefined-version"]
-
-    def _forwarders(self, targets: Mapping[str, str]) -> str:
-        """Assemble functions that jump into the system's runtime, and return the object file."""
-        jump = "jmp {}@PLT" if self.policy.arch == "x86_64" else "b {}"
-        lines = [".text"]
-        for alias, target in sorted(targets.items()):
-            lines += [f".globl {alias}", f".type {alias}, %function", f"{alias}:"]
-            lines.append(jump.format(target))
-        source = "\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""])
-        (self.tools.scratch / "forwarders.s").write_text(source, "utf-8")
-        self.tools.compile("assembling forwarders", "gcc", "-c", "forwarders.s")
-        return "forwarders.o"
-
-    def _taken_from_runtime(self, user: Elf, replaced: Sequence[Elf]) -> list[tuple[Symbol, Elf]]:
-        return [
-            (symbol, library)
-            for symbol in user.undefined
-            if symbol.name in self._runtime.exports
-            for library in replaced
-            if symbol.name in library.definitions and symbol.library in ("", library.soname)
-        ]
+        return [*arguments, "--version-script=exports.map", "--undefined-version"]
 
     @functools.cached_property
-    def _in_system_runtime(self) -> set[str]:
-        allows = self.tools.compiler.policy.allows
-        return {symbol.name for symbol in self._runtime.symbols if allows(symbol.version)}
+    def _runtime_exports(self) -> RuntimeExports:
+        return RuntimeExports(self.tools, self._runtime, self._users, self.mark)
+
+    def _finished(self, result: Relinked) -> Relinked:
+        result.aliases = self._runtime_exports.aliases
+        result.unversioned = self._runtime_exports.unversioned
+        return result
 
     def _other_libraries(self, shared: Sequence[Elf]) -> list[Path]:
-        """Return what these link. One that is too new to bundle goes in statically."""
+        """Return what these link, such as zstd. A library that is too new goes in statically."""
         found = set()
         for library in shared:
-            if "libz.so.1" in library.needed and (
-                zlib := self.resolver.locate(library, "libz.so.1")
-            ):
+            # zlib is the system's, so the graph lacks it, but the linker needs a file.
+            zlib = self.resolver.locate(library, _ZLIB) if _ZLIB in library.needed else None
+            if zlib:
                 found.add(zlib.path)
             for other in set(self.graph.libraries_of(library).values()).difference(self.shared):
                 static = other.path.with_name(f"{other.soname.partition('.')[0]}.a")
-                found.add(
-                    static if self.policy.violations(other) and static.exists() else other.path
-                )
+                goes_in_statically = self.policy.violations(other) and static.exists()
+                found.add(static if goes_in_statically else other.path)
         return sorted(found, key=lambda path: path.name)
 
     def _used_archives(self, output: Path, arguments: Sequence[str | Path]) -> set[Path]:
+        """Ask lld which archives a link would take members from, without linking."""
         # With --thinlto-index-only, lld stops once symbols are resolved.
         self._run(output, [*arguments, "--why-extract=why.tsv", "--thinlto-index-only"])
         rows = (self.tools.scratch / "why.tsv").read_text("utf-8").splitlines()[1:]
@@ -337,6 +297,7 @@ def _undefined(names: Iterable[str]) -> list[str]:
 
 
 def _require(library: Elf, names: set[str]) -> None:
+    """Refuse a result that lacks one of these names."""
     if missing := sorted(names - library.exports):
         raise CannotRelinkError(
             f"the static archives do not export {len(missing)} symbols, such as {missing[0]}"
@@ -373,18 +334,3 @@ def _version_script(versions: Mapping[str, str], all_nodes: set[str]) -> str:
     for name, version in versions.items():
         nodes[version or first.version].names.append(name)
     return render(nodes.values())
-
-
-def components(link_map: Path) -> dict[str, int]:
-    """Add up the input sections in lld's map, whose fixed columns end in ``FILE:(SECTION)``."""
-    sizes: collections.Counter[bytes] = collections.Counter()
-    with link_map.open("rb") as lines:
-        for line in lines:
-            file, found, section = line[_MAP_INPUT].partition(b":(")
-            if found and not section.startswith((b".debug", b".bss")):
-                sizes[file] += int(line[_MAP_SIZE], 16)
-    totals: collections.Counter[str] = collections.Counter()
-    for file, size in sizes.items():
-        if named := re.search(rb"lib(\w+)(\.a\([^/]*|-\d+\.o)$", file):
-            totals[named[1].decode()] += size
-    return dict(totals.most_common())

@@ -29,7 +29,7 @@ from wheelyard._core.errors import WheelyardError, bullets
 from wheelyard._facts.closure import Link, normalized
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.layout import ElfPlacement
 from wheelyard._systems.linux.repair.other_entries import OtherEntries
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel

@@ -17,6 +17,7 @@ from wheelyard._facts.closure import Resolver
 from wheelyard._repair import debug_data, isolate, launchers, sbom, self_audit, tidy
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems import machine
+from wheelyard._systems.linux import link_map
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import (
@@ -25,13 +26,13 @@ from wheelyard._systems.linux.repair import (
     loadable,
     mlir_runtimes,
     origins,
-    relink,
     second_names,
     tags,
 )
 from wheelyard._systems.linux.repair.bindings import BindingCheck
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph, ElfMachineResolver
+from wheelyard._systems.linux.repair.dependencies import ElfMachineResolver
 from wheelyard._systems.linux.repair.editing import ElfEdit
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.mentions import Mentions
 from wheelyard._systems.linux.repair.opened import OpenedLibraries
 from wheelyard._systems.linux.repair.plan import ElfPlanner
@@ -92,25 +93,25 @@ class _ElfRepair:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)
         self.llvm.prepare(self.raw)
         self._resolver = self.llvm.resolver
-        shims = self._make_lazy()
+        stubs = self._make_lazy()
         graph = self._resolver.graph()
         advice = functools.partial(providers.how_to_declare, self._raw_wheel)
         loadable.check(self._resolver, graph, advice)
         OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
         self._resolver, forwarders = second_names.add(self._resolver, self._tools)
         if forwarders:
-            shims |= forwarders
+            stubs |= forwarders
             graph = self._resolver.graph()
         self._mentions.add_bundled(graph.outside)
         options = self._request.options
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
-        if self._request.tag:
+        if self._request.is_from_pipeline:
             origins.report_copies(graph.own, self._request)
         planner = ElfPlanner(
-            self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, shims
+            self._tree, self._request, self._resolver, graph, self._mentions, self.llvm, stubs
         )
         edits = planner.edits(self._job.report)
-        components = self._components(graph, shims)
+        components = self._components(graph, stubs)
         # The raw files are about to be replaced, so read now what they are compared by.
         for binary in (*self.raw.binaries, *graph.binaries):
             _ = binary.definitions, binary.undefined
@@ -121,16 +122,13 @@ class _ElfRepair:
             changing = [edit for edit in edits.values() if edit.changes_anything]
             changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)
             editing_jobs = [pool.submit(self._apply, edit, debug) for edit in changing]
-            link_map = self.llvm.relinked.link_map
-            # This is read while patchelf runs.
-            sizes = collections.Counter(relink.components(link_map) if link_map else {})
+            sizes = self._component_sizes()  # The linker's map is read while patchelf runs.
             for editing_job in editing_jobs:
                 editing_job.result()
             packing = pool.submit(debug_data.pack, debug)
             self._remove_old_files(edits)
             commit = self._request.llvm.commit if self._request.llvm else None
-            sizes.update(self._request.linked_components)
-            sbom.write(self._tree, components, commit, dict(sizes.most_common()))
+            sbom.write(self._tree, components, commit, sizes)
             if self.llvm.is_present:
                 sbom.record_verdict(self._tree, is_sdk=self.llvm.is_sdk)
             if options.update_tags:
@@ -138,13 +136,21 @@ class _ElfRepair:
             self._check(graph, edits)
             return packing.result()
 
+    def _component_sizes(self) -> dict[str, int]:
+        """Return the bytes of each of LLVM's components, over the relink and the second links."""
+        sizes: collections.Counter[str] = collections.Counter()
+        if file := self.llvm.relinked.link_map:
+            sizes.update(link_map.component_sizes(file))
+        sizes.update(self._request.linked_components)
+        return dict(sizes.most_common())
+
     def _apply(self, edit: ElfEdit, debug: Path) -> None:
         editing.apply(edit, self._tools, debug)
         self._tree.finished(edit.file)
 
     def _make_lazy(self) -> dict[Elf, str]:
-        """Return each shim, with the name of the library that it opens."""
-        shims: dict[Elf, str] = {}
+        """Return each stub, with the name of the library that it opens."""
+        stubs: dict[Elf, str] = {}
         binaries = self._resolver.graph().binaries if self._request.settings.lazy else []
         for name in self._request.settings.lazy:
             users = [binary for binary in binaries if name in binary.needed]
@@ -155,19 +161,19 @@ class _ElfRepair:
             locate = self._resolver.locate
             real = locate(users[0], name) or locate(users[0], for_linking)
             # Other packages find a GPU's runtime by searching the process for its file name.
-            output = self._tools.scratch / f"liblazy{len(shims)}-{self._mark}.so"
+            output = self._tools.scratch / f"liblazy{len(stubs)}-{self._mark}.so"
             lazy.build(self._tools, name, real, binaries, output)
-            shim = self._resolver.adopt(output)
-            assert shim is not None
+            stub = self._resolver.adopt(output)
+            assert stub is not None
             console.detail(f"{name} is opened at its first call")
-            shims[shim] = name
-            self._resolver = self._resolver.redirecting({(user, name): shim for user in users})
-        return shims
+            stubs[stub] = name
+            self._resolver = self._resolver.redirecting({(user, name): stub for user in users})
+        return stubs
 
-    def _components(self, graph: DependencyGraph, shims: Mapping[Elf, str]) -> list[sbom.Component]:
+    def _components(self, graph: DependencyGraph, stubs: Mapping[Elf, str]) -> list[sbom.Component]:
         """Say whose code the wheel now holds."""
         llvm = self.llvm
-        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *shims}
+        ours = {*llvm.shared, *llvm.runtimes, *llvm.relinked.libraries.values(), *stubs}
         others = [library.path for library in graph.outside if library not in ours]
         components = list(map(sbom.of_file, [*others, *llvm.relinked.absorbed]))
         is_linked_in = llvm.is_present or self._request.linked_components

@@ -12,7 +12,7 @@ from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.policy import Policy
 from wheelyard._systems.linux.repair import origins
-from wheelyard._systems.linux.repair.dependencies import DependencyGraph
+from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.tags import LinuxTag
 from wheelyard._wheel.unpacked import UnpackedWheel
 

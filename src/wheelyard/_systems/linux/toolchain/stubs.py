@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary import elf_h
 from wheelyard._systems.linux.binary.elf import Symbol
 from wheelyard._systems.linux.version_script import Node, render
 
 NO_EXECUTABLE_STACK = '.section .note.GNU-stack,"",%progbits'
 _FUNCTION_SIZE = 4
 DATA_KINDS = {
-    elf.OBJECT: (".bss", "object"),
-    elf.TLS: ('.section .tbss,"awT",%nobits', "tls_object"),
+    elf_h.STT_OBJECT: (".bss", "object"),
+    elf_h.STT_TLS: ('.section .tbss,"awT",%nobits', "tls_object"),
 }
 
 

@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from wheelyard._audit.audited_wheel import without_hash
 from wheelyard._binary.malformed import mapped
 from wheelyard._systems.macos.macho import MachO, Slice
+from wheelyard._wheel.filenames import without_hash
 
 _VERSION_OR_ENDING = re.compile(r"(-\d+)?\..*")  # Of libx.1.dylib, or of libLLVM-19.dylib.
 
