@@ -117,7 +117,7 @@ class AuditedWheel:
 
 
 def _may_apply(requirement: Requirement, environment: Mapping[str, str]) -> bool:
-    """Only the system and the extra are known, so a marker on anything else may hold."""
+    """Say whether a requirement may apply. Only the system and the extra are known."""
     if not requirement.marker or _UNKNOWN_IN_MARKERS.search(str(requirement.marker)):
         return True
     try:

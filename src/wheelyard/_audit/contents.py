@@ -82,7 +82,7 @@ def run_bit(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def _needs_run_bit(binary: Binary) -> bool:
-    """Some libraries can be run too, as libc can. They need no executable bit to be loaded."""
+    """Say whether a binary is there to be run. A library that can be run, as libc, is not."""
     is_library = re.search(r"\.so\b", binary.path.name)
     return binary.is_program and loader_of(binary).needs_run_bit and not is_library
 

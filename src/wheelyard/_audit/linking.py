@@ -23,7 +23,7 @@ def unmet(wheel: AuditedWheel, closure: Closure) -> Iterator[Need]:
 
 
 def severity_for(wheel: AuditedWheel, closure: Closure) -> Severity:
-    """The failure of an optional plugin is no error."""
+    """Say how grave it is if a closure fails to load. For an optional plugin, it is a warning."""
     start = closure.start
     stem = stem_of(start)
     if start.is_program or all(binary in closure.loaded for binary in wheel.native):

@@ -39,7 +39,10 @@ def architecture(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def _native_code_in_pure_wheel(wheel: AuditedWheel) -> Iterator[Fault]:
-    """A pure wheel may carry a program for each system and choose among them, as pip's does."""
+    """Report each binary of a wheel tagged `any`.
+
+    Such a wheel may carry a program for each system and choose among them, as pip's does.
+    """
     has_a_choice = len({binary.system for binary in wheel.binaries}) > 1
     fix = "give the wheel a platform tag; `wheelyard repair` does."
     for binary in wheel.binaries:
@@ -59,10 +62,10 @@ def _is_optional(wheel: AuditedWheel, binary: Binary, arches: Sequence[str]) -> 
 
 
 def works_without(library: Binary, arch: str, binaries: Sequence[Binary], code: Code) -> bool:
-    """Say whether a universal wheel may work on ``arch``, which an unlinked binary of it lacks.
+    """Say whether a universal wheel may work on ``arch``, although ``library`` lacks that code.
 
-    It may if the code never names that library, or has one for each architecture to choose from.
-    A program needs its like for that architecture.
+    Nothing links the library. The wheel may work if its code never names the library, or has
+    another to choose for ``arch``. For a program, that other must have a like name.
     """
     of_arch = [binary for binary in binaries if arch in binary.arches]
     if library.is_module or not of_arch:
@@ -79,7 +82,7 @@ def _plain_name(program: Binary) -> str:
 
 
 def _serves_only_its_architecture(wheel: AuditedWheel, binary: Binary) -> bool:
-    """Each architecture of a universal binary may link libraries of its own."""
+    """Say whether only one architecture of a universal binary links this library."""
     closures = wheel.closures
     if any(need.file == binary.path.name for closure in closures for need in closure.outside):
         return False

@@ -42,7 +42,7 @@ def abi_tag(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def _full_abi_under_no_abi_tag(wheel: AuditedWheel) -> Iterator[Fault]:
-    """A module with no suffix is found by every Python, and crashes in those of another ABI."""
+    """Report a module with no suffix. Every Python finds it, and it crashes in another ABI."""
     tags = [tag for tag in wheel.tree.tags if tag.abi == "none" and _admits_several_abis(tag)]
     if not tags:
         return

@@ -49,7 +49,7 @@ def _index(archive: Path) -> bytes:
 
 
 def _apples_names(index: bytes, width: int) -> bytes:
-    """The index has a table and then the names, each part after its size."""
+    """Return the names in Apple's index, which has a table and then the names, each with a size."""
     table_size = int.from_bytes(index[:width], "little")
     names = b"\0" + index[width + table_size + width :]
     return names.replace(b"\0_", b"\0")[1:]  # Without each one's leading underscore.

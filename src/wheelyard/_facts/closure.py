@@ -1,5 +1,16 @@
 """Loads binaries on paper, as each system's loader would once the wheel is installed.
 
+A binary's *closure* is all that loading it brings in. Take ``pkg/_m.so`` with the RPATH
+``$ORIGIN/lib``. It needs liba.so and libm.so.6, and liba.so needs libb.so:
+
+    asks       for          looks in                       result
+    _m.so      liba.so      pkg/lib                        a ``Link``
+    _m.so      libm.so.6    pkg/lib                        a ``Need``, in ``outside``
+    liba.so    libb.so      pkg/lib, which it inherits     a ``Link``
+
+Then ``loaded`` is _m.so, liba.so, libb.so. With a RUNPATH, liba.so would inherit nothing, and
+libb.so would be in ``outside`` too. Each system's ``Loader`` has such rules.
+
 This is the one resolver. The audit sees only the wheel; repair extends it with this machine.
 """
 
@@ -157,7 +168,10 @@ class Resolver:
         return library
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
-        """Have the last word on a need, given what its search path leads to."""
+        """Choose a need's library, given what its search path leads to. Each repair overrides it.
+
+        Here, a library out of reach still counts if the wheel's Python code brings it in first.
+        """
         start = closure.start
         if found or start.is_program or self._code is None or need.name not in self._by_name:
             return found

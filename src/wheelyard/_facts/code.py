@@ -62,7 +62,7 @@ class Code:
         return False
 
     def loads_at_import(self, stem: str) -> bool:
-        """Say whether importing a top-level package reaches that name, with no way round it."""
+        """Say whether importing a top-level package surely runs code that names a binary."""
         pattern = _name_pattern(stem)
         for file in self._files_naming(stem):
             nodes = self._always_run(file)
@@ -143,7 +143,11 @@ class Code:
             return ast.Module([], [])
 
     def _always_run(self, file: str) -> list[ast.AST]:
-        """Return what a file always runs, with the functions of its own that this calls."""
+        """Return the nodes that run whenever a file is imported.
+
+        A branch, a function's body and a guarded block may not run. The body of a function that
+        the file defines and then calls by its name does.
+        """
         module = self._parsed(file)
         bodies = {node.name: node.body for node in module.body if isinstance(node, ast.FunctionDef)}
         nodes: list[ast.AST] = [module]
@@ -166,7 +170,7 @@ def _swallows_errors(node: ast.AST) -> bool:
 
 
 def _name_pattern(stem: str) -> re.Pattern[str]:
-    """A library's name may be put together from its stem, which then appears in quotes."""
+    """Match a binary's stem. For ``libcore``, a quoted ``"core"`` counts too."""
     short = re.escape(stem.removeprefix("lib"))
     return re.compile(rf"\b{re.escape(stem)}\b|[\"']{short}[\"'.]")
 

@@ -1,7 +1,13 @@
 """Reads what a wheel's C and C++ headers offer to the code that includes them.
 
 No compiler can be asked, since the headers include others that the wheel lacks. So this follows
-braces and semicolons, and expands no macro.
+braces and semicolons, and expands no macro:
+
+    namespace mlir::mine {                       namespaces: mlir, mine
+    class AddOp : public Op<AddOp> { ... };      define(("mlir", "mine", "AddOp"))
+    class Later;                                 nothing: it is only declared
+    }
+    extern "C" void minePlugin(MlirContext);     entry_points: minePlugin
 """
 
 import functools
@@ -51,7 +57,7 @@ class Headers:
         return bool(self._paths)
 
     def mention(self, name: str) -> bool:
-        """Say whether they have every identifier of a C++ name, up to its template arguments."""
+        """Say whether the headers have each identifier of a C++ name, outside its arguments."""
         scope = mangling.scope_of(name) if self else ()
         return bool(scope) and self.words.issuperset(scope)
 

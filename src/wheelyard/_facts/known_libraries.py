@@ -14,7 +14,10 @@ def is_libpython(name: str) -> bool:
 
 
 def is_never_bundled(name: str) -> bool:
-    """A second Python, GPU driver or GPU runtime in one process would not work."""
+    """Say whether a library is Python, a GPU driver or a GPU runtime.
+
+    A second copy of any of those in one process would not work.
+    """
     return libraries.is_driver(name) or libraries.is_runtime(name) or is_libpython(name)
 
 

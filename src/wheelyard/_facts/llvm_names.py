@@ -206,6 +206,7 @@ class LlvmNames:
         return not (self._is_in_own_namespace(name) or self.is_for_type_in_headers(name))
 
     def _inline_among(self, names: set[str], binaries: Sequence[Exporter]) -> set[str]:
+        """Return the names that came from LLVM's headers. Such a name is weak in every binary."""
         names = set(filter(has_llvm_type, names))
         weak: set[str] = set()
         strong: set[str] = set()
@@ -213,6 +214,7 @@ class LlvmNames:
             if rest := names & binary.exports:
                 weak |= rest & binary.weak_exports
                 strong |= rest - binary.weak_exports
+        # A strong definition that no archive has shows a scope of the project's, as mlir::mine.
         self._own_scopes.update(mangling.scope_of(name)[:2] for name in strong)
         return set(filter(self._is_from_llvms_headers, weak - strong))
 

@@ -32,6 +32,14 @@ def scope_of(name: str) -> Scope:
 def template_arguments(name: str) -> list[Scope]:
     """Return ``[("a", "X"), ("Y",)]`` for ``b::F<a::X, Y *>::f()``, however deeply they are nested.
 
+    That name is ``_ZN1b1FIN1a1XEP1YE1fEv``. It is read with a stack of what is open:
+
+        N 1b 1F     a nested name, whose own identifiers do not count
+        I           its arguments
+        N 1a 1X E   a nested name among them: ("a", "X")
+        P 1Y        an identifier outside any nested name: ("Y",)
+        E 1f E      the stack is empty, so the parameters are not read
+
     A scope starts with "" if the name abbreviates its start, as it does ``std`` and all that it has
     spelled before. Reading stops at an expression or a local type.
     """

@@ -9,9 +9,10 @@ from wheelyard._facts.sdk import SdkVerdict
 
 @dataclass(frozen=True)
 class NameFacts:
-    """The second link and the repair must agree, or one would keep what the other takes away.
+    """What the second link hands on to the repair.
 
-    The second link also knows more: it has the project's own object files.
+    The two must agree, or one would keep what the other takes away. The second link also knows
+    more, since it has the project's own object files.
     """
 
     verdict: SdkVerdict

@@ -1,4 +1,7 @@
-"""What a second link asks before it hides a name, where a library exports all that it links."""
+"""The part of a second link that Linux and macOS share: which exports may be hidden.
+
+On those systems a library exports all that it links, unless it is told otherwise.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -29,7 +32,7 @@ E = TypeVar("E", bound=Exporting)
 
 
 class HidingLink(SecondLink[E]):
-    """A name stays unless nothing can reach it. Each system adds what its loader binds."""
+    """A second link that hides each name which nothing can reach."""
 
     @property
     def is_sdk(self) -> bool:

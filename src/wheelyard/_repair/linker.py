@@ -1,4 +1,4 @@
-"""The slot for recording a build's links, and for running them again."""
+"""The slot for recording a build's links, and for repeating them."""
 
 from __future__ import annotations
 

@@ -42,16 +42,13 @@ def run(
     if not (recorded or flags):
         return request
     binaries = [binary for binary in wheel.binaries() if binary.system == system.name]
-    fingerprints = {
-        binary: fingerprint
-        for binary in (binaries if recorded else ())
-        if (fingerprint := system.linker.dialect.fingerprint(binary.path))
-    }
-    found = {
-        binary: record
-        for binary, fingerprint in fingerprints.items()
-        if (record := records.closest(recorded, fingerprint))
-    }
+    fingerprints = {}
+    found = {}
+    for binary in binaries if recorded else ():
+        if fingerprint := system.linker.dialect.fingerprint(binary.path):
+            fingerprints[binary] = fingerprint
+            if record := records.closest(recorded, fingerprint):
+                found[binary] = record
     if not (found or flags):
         return request
     second = system.linker.second_link(job, wheel, request, binaries, found)
@@ -125,7 +122,7 @@ def _refusal(flags: Sequence[str], member: str, reason: str) -> UsageError:
 
 
 def _identical_groups(binaries: Sequence[Binary]) -> list[list[Binary]]:
-    """A wheel holds each symlink to a library as a copy of it."""
+    """Group the files with equal bytes. A wheel holds each symbolic link as a copy."""
     counts = collections.Counter(binary.path.stat().st_size for binary in binaries)
     groups = collections.defaultdict(list)
     for binary in binaries:

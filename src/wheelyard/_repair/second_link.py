@@ -79,7 +79,10 @@ class SecondLink(abc.ABC, Generic[B]):
 
     @property
     def has_install(self) -> bool:
-        """A build tree does not count, since the project's archives may lie beside LLVM's there."""
+        """Whether an install of LLVM is at hand.
+
+        A build tree does not count, since the project's archives may lie beside LLVM's there.
+        """
         llvm = self.request.llvm
         return llvm is not None and not (llvm.prefix / "CMakeFiles").is_dir()
 

@@ -37,7 +37,10 @@ def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings)
 
 
 def leaving_out(settings: Settings, repair: Repair, names: Iterable[str]) -> Settings:
-    """Return the settings for the check. It knows no paths of what stays out, so it gets names."""
+    """Return the settings for ``check``, with each left-out library excluded by its name.
+
+    ``repair.exclude`` may give a path, which the audit cannot see in the repaired wheel.
+    """
     repair = dataclasses.replace(repair, exclude=tuple(sorted(set(names))))
     return dataclasses.replace(settings, repair=repair)
 

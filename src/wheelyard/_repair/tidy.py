@@ -10,7 +10,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 def restore_executable_bits(
     tree: UnpackedWheel, binaries: Sequence[formats.Binary], report: Report
 ) -> None:
-    """Some build backends drop them."""
+    """Make each program executable, since some build backends drop that bit."""
     for binary in binaries:
         if binary.is_program and not binary.path.stat().st_mode & 0o100:
             binary.path.chmod(0o755)

@@ -58,7 +58,7 @@ class HeadStart:
             self._started[_identity(name, file)] = future
 
     def member(self, name: str, file: Path) -> Member:
-        """Return the member for a file. Its head start counts only if it has not changed since."""
+        """Return the member for a file, with its compressed data if the file has not changed."""
         started = self._started.pop(_identity(name, file), None)
         return dataclasses.replace(member_of(name, file), head_start=started, shared=self._shared)
 

@@ -49,7 +49,7 @@ def msvc_runtime(wheel: AuditedWheel) -> Iterator[Fault]:
 
 
 def _generation(binary: Pe) -> tuple[int, int]:
-    """Within one tenth, such as 14.4x, toolsets share a runtime."""
+    """Return a toolset's version to one tenth. All of 14.4x share one runtime."""
     major, minor = binary.toolset
     return major, minor // 10
 
@@ -108,7 +108,7 @@ def _late_faults(wheel: AuditedWheel, closure: Closure, binary: Pe, name: str) -
 
 
 def _is_found_late(wheel: AuditedWheel, start: Binary, copies: list[Binary]) -> bool:
-    """Such a DLL is looked for beside the program, which for a module is Python."""
+    """Say whether a late DLL is in reach. Windows looks beside the program, which may be Python."""
     hosts = [start] if start.is_program or start.is_module else wheel.native
     homes = {wheel.tree.installed(host.path.parent) for host in hosts if host.is_program}
     if any(wheel.tree.installed(copy.path.parent) in homes for copy in copies):

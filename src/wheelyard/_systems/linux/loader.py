@@ -56,7 +56,7 @@ class LinuxLoader(Loader):
         return isinstance(binary, Elf) and name in binary.auxiliaries
 
     def goes_before(self, binary: Binary, name: str) -> bool:
-        """A filtee's definitions win over its filter's."""
+        """Say whether a library is a filtee, whose definitions win over its filter's."""
         return isinstance(binary, Elf) and name in binary.filtees
 
     def passes_over(self, library: Binary, user: Binary) -> bool:

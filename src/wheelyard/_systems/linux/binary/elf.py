@@ -75,7 +75,7 @@ class Elf:
 
     @property
     def search_path(self) -> tuple[str, ...]:
-        """The loader ignores RPATH where there is a RUNPATH."""
+        """Its RUNPATH, or else its RPATH. The loader ignores an RPATH beside a RUNPATH."""
         return self.runpath or self.rpath
 
     @functools.cached_property

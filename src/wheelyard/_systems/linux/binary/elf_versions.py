@@ -33,7 +33,10 @@ def needed(data: mmap.mmap, start: int) -> Iterator[tuple[int, list[int]]]:
 
 
 def replace(file: Path, old: str, new: str) -> None:
-    """Have the symbols of version ``old`` ask for ``new``, which the same library is asked for."""
+    """Make the symbols of version ``old`` ask for ``new``.
+
+    The file must need ``new`` already, from the same library, since the list cannot grow.
+    """
     with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as data:
         reader = Reader(data)
         index_of = {name: index for index, (name, _) in reader.versions().items()}

@@ -43,7 +43,7 @@ def _is_within(address: int, spans: list[range]) -> bool:
 
 
 def _code_ranges(binary: Elf) -> list[range]:
-    """An executable segment may hold headers and constants too, so sections narrow it down."""
+    """Return the addresses of the code. An executable segment may hold constants too."""
     segments = [
         range(segment.address, segment.address + segment.size)
         for segment in binary.segments

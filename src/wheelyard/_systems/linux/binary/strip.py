@@ -158,7 +158,7 @@ def _finish(
 def _renumber_symbols(
     reader: Reader, headers: Sequence[SectionHeader], new_index: dict[int, int], stream: IO[bytes]
 ) -> None:
-    """Each dynamic symbol names its section by number."""
+    """Correct the section number in each dynamic symbol, after sections were removed."""
     layout = "6sH16s" if reader.is_64_bit else "14sH0s"  # That number, and the bytes around it.
     row = struct.Struct(reader.order + layout)
     for header in headers:

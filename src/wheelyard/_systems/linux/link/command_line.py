@@ -1,4 +1,4 @@
-"""Turns the command of a recorded link into that of its second run."""
+"""Turns the command of a recorded link into that of the second link."""
 
 import collections
 import dataclasses
@@ -33,6 +33,10 @@ class ElfLinkCommand:
 
     @classmethod
     def parse(cls, words: Sequence[str]) -> Self:
+        """Drop the replaced options, and spell each word for the linker apart.
+
+        ``g++ a.o -Wl,-soname,x,-z,now -o x`` leaves ``a.o -Xlinker -z -Xlinker now``.
+        """
         more = itertools.takewhile(_is_command, words[1:])
         is_direct = dialect.is_linker(words[0])
         program = [words[0], *(() if is_direct else more)]
@@ -93,10 +97,11 @@ def dropping(version: str, *, icf: bool) -> list[str]:
 
 
 def preferring(shared: Sequence[Elf], binary: Elf) -> list[str]:
-    """Return what goes first, so that the linker takes from the archives only what these lack.
+    """Return the words that make a link take from the archives only what ``shared`` lacks.
 
-    The loader made one of the two copies anyway, and repair cuts the shared one down. That keeps
-    only what the wheel calls, so a library that would take over part of the C API is left out.
+    A binary that links libLLVM and its archives too has much of LLVM twice, and the loader uses one
+    copy. The binary's part of the C API has to stay in it, since the relink keeps only what the
+    wheel calls. So a shared library that has any of that part is not preferred.
     """
     if not shared:
         return []
@@ -118,7 +123,7 @@ def as_installed(binary: Elf) -> list[str]:
 
 
 def version_script(binary: Elf, hidden: Collection[str]) -> str:
-    """Export all else that the binary exports, each under the version that it has."""
+    """Return a script that keeps each export that is not ``hidden``, under its version."""
     names = collections.defaultdict(list)
     for symbol in binary.symbols:
         is_own = symbol.defined and not symbol.library and symbol.name not in binary.versions

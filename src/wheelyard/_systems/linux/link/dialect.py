@@ -1,4 +1,4 @@
-"""How GCC, Clang, GNU ld, gold and lld spell a link, and how its ELF file is known again.
+"""How GCC, Clang, GNU ld, gold and lld spell a link, and how its output is recognised later.
 
 A build's own Python runs a copy of this file, so it uses only Python 3.9's standard library.
 """
@@ -69,7 +69,7 @@ class GnuDialect(Dialect):
         return list(filter(None, env.get("LIBRARY_PATH", "").split(":")))
 
     def script_words(self, file: Path) -> list[str]:
-        """``libncurses.so`` may be only the text ``INPUT(libncurses.so.6 -ltinfo)``."""
+        """Return the words of a linker script, as in ``INPUT(libncurses.so.6 -ltinfo)``."""
         text = script_in(file)
         words = _SCRIPT_WORD.findall(text) if _READS_FILES.search(text) else []
         return [quoted or bare for quoted, bare in words]
@@ -125,6 +125,7 @@ def _values(command: Sequence[str], short: str, long: str) -> Iterator[tuple[int
 
 
 def _fingerprint(data: mmap.mmap) -> Fingerprint:
+    """Identify a binary by its build ID, with a checksum of each section that installs leave."""
     order = "<" if data[5] == 1 else ">"
     at, header, row, entry = _LAYOUTS[data[4]]
     table, row_size, count, names_row = struct.unpack_from(order + header, data, at)
@@ -152,7 +153,13 @@ def _fingerprint(data: mmap.mmap) -> Fingerprint:
 
 
 class _ThinArchive:
-    """An index, a table of paths, and one header for each member, named ``/PLACE_IN_THE_TABLE``.
+    """A thin archive, which holds the paths of its members and not their contents.
+
+        !<thin>
+        /       the index: each symbol, with the offset of its member's header
+        //      the table of paths: "../a.o/\\n../b.o/\\n"
+        /0      a header for the path at offset 0 of the table
+        /8      a header for the path at offset 8
 
     Any other file has no members.
     """

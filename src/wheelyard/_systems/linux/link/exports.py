@@ -2,6 +2,13 @@
 
 Only LLVM's and MLIR's C++ symbols qualify, and only if nothing in the wheel links them or may look
 them up. Repair would leave those no name but a private one, so nothing outside can be using them.
+
+    the export                           another binary in the process    outcome
+    llvm::getULEB128Size()               has no such symbol               hidden
+    llvm::errs()                         imports it                       stays
+    llvm::StringRef::size(), weak        has a weak copy                  hidden
+    a TypeID's variable                  has a copy                       stays: one address
+    LLVMContextCreate, mlir::mine::f()   (anything)                       stays
 """
 
 import filecmp
@@ -44,13 +51,18 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
     if not binary.is_program:
         # Python may load any two libraries. A program loads only what it links, or its plugins.
         names = {_name(library) for library in (binary, *libraries)}
-        programs = [other for other in others if other.is_program]
-        return libraries + [
-            program
-            for program in programs
-            if names.intersection(program.needed) or _is_plugin(binary, program, libraries)
-        ]
-    linked = set(binary.needed)
+        hosts = []
+        for program in (other for other in others if other.is_program):
+            if names.intersection(program.needed) or _is_plugin(binary, program, libraries):
+                hosts.append(program)
+        return libraries + hosts
+    linked = _linked_by(binary, libraries)
+    return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
+
+
+def _linked_by(program: Elf, libraries: Sequence[Elf]) -> set[str]:
+    """Return the names that a program needs, itself or through these libraries."""
+    linked = set(program.needed)
     pending = list(linked)
     while pending:
         name = pending.pop()
@@ -58,7 +70,7 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
             if _name(library) == name:
                 pending += set(library.needed) - linked
                 linked.update(library.needed)
-    return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
+    return linked
 
 
 def _is_copy(one: Elf, other: Elf) -> bool:
@@ -78,6 +90,7 @@ def _may_go(symbol: Symbol, names: LlvmNames) -> bool:
 
 
 def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
+    """Say whether another binary's symbol has to resolve to the same definition as ours."""
     if not theirs.defined or theirs.library:
         return True
     if ours.kind in elf.DATA:  # MLIR tells types apart by the addresses of their TypeIDs.

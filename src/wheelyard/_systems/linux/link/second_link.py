@@ -71,9 +71,13 @@ class ElfSecondLink(HidingLink[Elf]):
         return dataclasses.replace(self.request, names=facts)
 
     def _refuse_own_layout(self, binary: Elf, link: RecordedLink) -> None:
-        """A script may gather a table that no code refers to. Only --gc-sections needs its KEEP."""
+        """Refuse to add --gc-sections to a link whose script lays out the sections.
+
+        Such a script may gather a table that no code refers to, and has needed no KEEP so far.
+        """
         words = (word.lstrip("-") for word, _ in dialect.taken_apart(link.command))
-        if [word for word in words if word.endswith("gc-sections")][-1:] == ["gc-sections"]:
+        choices = [word for word in words if word in ("gc-sections", "no-gc-sections")]
+        if choices[-1:] == ["gc-sections"]:  # The last one counts.
             return
         for file in filter(Path.is_file, self.records[binary].inputs):
             if re.search(r"\bSECTIONS\s*\{", dialect.script_in(file)):
@@ -82,7 +86,10 @@ class ElfSecondLink(HidingLink[Elf]):
                 )
 
     def _with_tools(self, link: RecordedLink, folder: Path) -> RecordedLink:
-        """A build that wheelyard ran used the locked compiler, which may have left the cache."""
+        """Return the link with its environment.
+
+        The pipeline's link gets the locked compiler, which may have left the cache since.
+        """
         job = self.job
         command = link.command
         env = {**link.env, "TMPDIR": str(folder)}
@@ -144,6 +151,7 @@ class ElfSecondLink(HidingLink[Elf]):
         return SecondLinkResult(output, components)
 
     def _stubs(self, command: ElfLinkCommand, link: RecordedLink, folder: Path) -> list[str]:
+        """Compile empty entry points for the dropped backends, and return the linker's words."""
         if not self.dropped_backends:
             return []
         source, stubs = folder / "backends.c", folder / "backends.o"
@@ -169,7 +177,10 @@ class ElfSecondLink(HidingLink[Elf]):
 
 
 def _stack_option(binary: Elf) -> list[str]:
-    """The build may have changed this with patchelf, which leaves every section as it was."""
+    """Return the option that keeps the stack as executable as it is now.
+
+    The build may have changed that with patchelf, which leaves every section as it was.
+    """
     stacks = (segment for segment in binary.segments if segment.kind == elf_h.PT_GNU_STACK)
     return ["-zexecstack" if stack.flags & elf_h.PF_X else "-znoexecstack" for stack in stacks]
 
@@ -177,9 +188,9 @@ def _stack_option(binary: Elf) -> list[str]:
 def _check(
     old: Elf, new: Elf, hidden: set[str], elsewhere: set[str], members: Sequence[Elf]
 ) -> None:
-    """The new file must offer the rest of what the old one did, and need nothing more.
+    """Refuse a result that lacks an export that was to stay, or that needs anything more.
 
-    ``elsewhere`` are its exports that it may now take from a library that it links.
+    ``elsewhere`` are the exports that it may now take from a library that it links.
     """
     for name, version in old.definitions.items():
         if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:

@@ -12,7 +12,11 @@ from wheelyard._systems.linux.repair.mentions import Mentions
 
 
 def duplicates(libraries: Sequence[Elf], mentions: Mentions) -> dict[Elf, Elf]:
-    """Map each copy that a symbolic link became, such as ``libx.so``, to the one that stays."""
+    """Map each copy that a symbolic link became to the copy that stays.
+
+    Of ``libx.so``, ``libx.so.1`` and ``libx.so.1.2`` the one with the soname stays, unless the code
+    names another. A copy whose whole name the code spells is never dropped.
+    """
     lookalikes = collections.defaultdict(list)
     for library in libraries:
         if library.soname and not library.is_module:

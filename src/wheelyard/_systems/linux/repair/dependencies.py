@@ -1,16 +1,18 @@
-"""Works out which library each need of a wheel means, on the machine that built it.
+"""Works out which library each need of a wheel means, on the machine that built the wheel.
 
-The loader's own search comes first. Each need then has one of four outcomes. Take a module with
-the RPATH ``$ORIGIN:/build/lib``:
+A *need* is one ``DT_NEEDED`` entry of one binary. Take a module with the RPATH
+``$ORIGIN:/build/lib``, in a wheel that also holds ``extra/libtwin.so``:
 
-    its need        found at                 outcome
+    its need        the RPATH leads to       outcome
     libown.so       $ORIGIN/libown.so        the wheel's own file
+    libm.so.6       anything, or nothing     the system's, since the tag promises it
+    libcuda.so.1    anything, or nothing     left out, as a driver or by the config
     libz3.so.4      /build/lib/libz3.so.4    an outside library, to be bundled
-    libm.so.6       anywhere                 the system's, since the tag promises it
-    libcuda.so.1    anywhere, or nowhere     left out, as a driver or by the config
+    libLLVM.so.21   nothing                  the same, found in a folder of --llvm or --libs
+    libtwin.so      /build/lib/libtwin.so    extra/libtwin.so, if the two are one library
+    libgone.so      nothing                  unmet, so the repair is refused
 
-If the wheel has a twin of an outside library, say libown.so in a folder that the RPATH misses,
-the twin is taken. A need with no outcome is unmet, and the repair is refused.
+``Resolver.load`` follows the RPATH, as the loader does. ``settle`` then chooses the outcome.
 """
 
 import copy
@@ -40,9 +42,11 @@ from wheelyard._wheel.unpacked import PREFIX, UnpackedWheel
 
 
 class ElfMachineResolver(Resolver):
-    """The audit's resolver, which here also sees the libraries outside the wheel.
+    """The audit's resolver, extended to the libraries outside the wheel.
 
-    Nobody changes one. A step that substitutes a library asks for another resolver that does so.
+    A step that substitutes a library does not change a resolver. It derives a new one, with
+    ``opening``, ``replacing``, ``redirecting`` or ``unlinking``. The derived resolvers share the
+    files that have been read, and ``left_out``.
     """
 
     def __init__(
@@ -54,7 +58,7 @@ class ElfMachineResolver(Resolver):
         mentions: Mentions,
         relinked: Collection[str] = (),
     ) -> None:
-        """``relinked`` names own libraries that were relinked, and so match no original."""
+        """``relinked`` has the sonames of the wheel's own libraries that a relink has replaced."""
         super().__init__({binary: tree.install_path(binary.path) for binary in own})
         self.own = own
         self.external = ExternalLibs(tree, request)
@@ -109,7 +113,7 @@ class ElfMachineResolver(Resolver):
         return other
 
     def adopt(self, path: Path) -> Elf | None:
-        """Return the one object that stands for a file outside the wheel."""
+        """Read a file outside the wheel. All paths to one file give the same object."""
         real = path.resolve()
         if real not in self._outside:
             self._outside[real] = library = elf.read(real)
@@ -118,6 +122,7 @@ class ElfMachineResolver(Resolver):
         return self._outside[real]
 
     def at(self, path: str, user: Binary) -> Binary | None:
+        """Return the library at a path in the wheel or on this machine, if ``user`` can load it."""
         if path.startswith(f"{PREFIX}/"):
             return super().at(path, user)
         # In the pipeline, the current folder is no input of the build.
@@ -137,26 +142,31 @@ class ElfMachineResolver(Resolver):
         return self.adopt(path) if os.path.isfile(path) else None  # noqa: PTH113
 
     def settle(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        """Return the library that a need means, or ``None`` if none will ship for it."""
         if (need.binary, need.name) in self.unlinked:
             return None
         if override := self._overrides.get((need.binary, need.name)):
             return Link(need.binary, need.name, override)
         if not (found and found.library in self.own):
-            if self._policy.provides(need.file) and not self._has_own_twin(need, found):
-                found = self._private_copy(need, found, closure)
-                if found is None:
-                    return None
-            found = self._on_machine(need, found, closure)
-            if self._stays_out(need, found):
-                self.left_out[need] = found
-                return None
-            found = self._prefer_own(need, found, closure)
+            found = self._beyond_the_wheel(need, found, closure)
         if found is None:
             return None
         self._seen.setdefault(need.name, found.library)
         if found.library in self.replacements:
             return Link(need.binary, need.name, self.replacement(found.library))
         return found
+
+    def _beyond_the_wheel(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
+        """Settle a need for which the RPATH leads to no file of the wheel."""
+        if self._policy.provides(need.file) and not self._has_own_twin(need, found):
+            found = self._private_copy(need, found, closure)
+            if found is None:
+                return None  # The user's system has it.
+        found = self._on_machine(need, found, closure)
+        if self._stays_out(need, found):
+            self.left_out[need] = found
+            return None
+        return self._prefer_own(need, found, closure)
 
     def leaves_to_system(self, name: str, library: Elf, user: Elf) -> bool:
         """Say whether every system of the tag has a library that can take this one's place."""
@@ -171,20 +181,21 @@ class ElfMachineResolver(Resolver):
         return cast(Elf, binary)
 
     def locate(self, user: Elf, name: str) -> Elf | None:
-        """Find a library outside the wheel, be it one that is never bundled."""
+        """Find a library on this machine, even one that is never bundled."""
         origin = Path(self.paths[user]).parent
         folders = [*loader.folders(user.search_path, origin), *self._request.folders]
         found = self._in_folders(Need(user, name, ()), folders, ())
         return cast(Elf, found.library) if found else None
 
     def external_libraries(self) -> list[Elf]:
-        """Return the libraries that stay out and can be read here, and what they load in turn."""
+        """Return the left-out libraries that this machine has, and all that those load."""
         starts = []
         for need, found in self.left_out.items():
             if sibling := self.external.sibling(need.name):
                 starts.append(self.adopt(sibling))
             elif found and not known_libraries.is_libpython(need.file):
                 starts.append(cast(Elf, found.library))
+        # What these need is no need of the wheel's, so nothing is recorded while they load.
         self._follows_left_out = True
         seen = dict(self._seen)
         closures = [self.load(start) for start in dict.fromkeys(filter(None, starts))]
@@ -193,26 +204,23 @@ class ElfMachineResolver(Resolver):
         return DependencyGraph(self.own, closures).binaries
 
     def unread(self) -> list[Need]:
-        """Return the needs that stay out and were not found, apart from a GPU's and Python's."""
-        return [
-            need
-            for need, found in self.left_out.items()
-            if not (
-                found
-                or self.external.sibling(need.name)
-                or known_libraries.is_never_bundled(need.file)
-            )
-        ]
+        """Return the left-out needs that this machine lacks, apart from a GPU's and Python's."""
+        unread = []
+        for need, found in self.left_out.items():
+            is_here = found or self.external.sibling(need.name)
+            if not (is_here or known_libraries.is_never_bundled(need.file)):
+                unread.append(need)
+        return unread
 
     def unmet(self, closure: Closure) -> list[Need]:
         """Return the needs that neither a file, nor the system, nor the config meets."""
-        return [
-            need
-            for need in closure.outside
-            if not (self._policy.provides(need.file) or need in self.left_out)
-            and (need.binary, need.name) not in self.unlinked
-            and not self._is_chosen_by_code(need, closure)
-        ]
+        unmet = []
+        for need in closure.outside:
+            is_for_users = self._policy.provides(need.file) or need in self.left_out
+            is_removed = (need.binary, need.name) in self.unlinked
+            if not (is_for_users or is_removed or self._is_chosen_by_code(need, closure)):
+                unmet.append(need)
+        return unmet
 
     def _private_copy(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         """Return the build's own version of a system library, if the system's would not do."""
@@ -231,7 +239,11 @@ class ElfMachineResolver(Resolver):
         return bool(found and self.external.has_path(Path(self.paths[found.library])))
 
     def _on_machine(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
-        """Go on past the search path, in the loader's order."""
+        """Look for a need beyond the binary's own search path.
+
+        The order is the loader's: an RPATH, LD_LIBRARY_PATH, a RUNPATH. Then come what a plugin's
+        host offers, the folders of ``--llvm`` and ``--libs``, and what another module has loaded.
+        """
         is_by_runpath = found and found.entry and cast(Elf, found.entry.owner).runpath
         if found and not is_by_runpath:
             return found
@@ -252,6 +264,7 @@ class ElfMachineResolver(Resolver):
 
     @functools.cached_property
     def _host_rpaths(self) -> list[Path]:
+        """The absolute RPATH entries of the binaries that call ``dlopen``."""
         hosts = (binary for binary in self.own if not binary.runpath and "dlopen" in binary.imports)
         return [Path(entry) for host in hosts for entry in host.rpath if entry.startswith("/")]
 
@@ -265,19 +278,21 @@ class ElfMachineResolver(Resolver):
         return None
 
     def _prefer_own(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
-        """Take the wheel's own copy of a library, where it only lies out of reach."""
+        """Take the wheel's own library of that name, where the RPATH merely misses it."""
         own = self._own_named(need)
         if not own or (found and found.library in self.own):
             return found
         if found and (twins := [twin for twin in own if are_twins(twin, found.library)]):
             own = twins
         elif found and not (need.file in self._relinked or self._is_preloaded(need, closure)):
+            # The raw wheel ran with the outside library, so the repaired one must too.
             self._warn(
                 f"{need.binary.path.name} loads {found.library.path}, and not the wheel's own"
                 f" {need.file}, which differs and is not on its RPATH"
             )
             return found
         elif not all(are_twins(own[0], other) for other in own[1:]):
+            # Among different libraries of one name, only a neighbour is a safe choice.
             own = [near for near in own if near.path.parent == need.binary.path.parent]
             if not own or self._is_preloaded(need, closure):
                 return None
@@ -287,7 +302,7 @@ class ElfMachineResolver(Resolver):
         return bool(found and any(are_twins(own, found.library) for own in self._own_named(need)))
 
     def _own_named(self, need: Need) -> list[Elf]:
-        """Return the wheel's libraries that answer to a name, the best first."""
+        """Return the wheel's libraries of a name: by file name before soname, then the nearest."""
         named = [
             binary
             for binary in self.own
@@ -302,6 +317,7 @@ class ElfMachineResolver(Resolver):
         return sorted(named, key=distance)
 
     def _for_cpu(self, library: Elf, hwcaps: Sequence[str]) -> Binary:
+        """Return the variant of a library that a CPU with these ``glibc-hwcaps`` folders gets."""
         folder, name = posixpath.split(self.paths[library])
         variants = (self.at(path, library) for path in loader.candidates(folder, name, hwcaps))
         return next(filter(None, variants))
@@ -310,7 +326,7 @@ class ElfMachineResolver(Resolver):
         return not closure.start.is_program and self._mentions.code.preloads(need.file)
 
     def _is_chosen_by_code(self, need: Need, closure: Closure) -> bool:
-        """The wheel has several libraries of that name, and its code loads one of them first."""
+        """Say whether Python code loads one of the wheel's libraries of that name beforehand."""
         return bool(self._own_named(need)) and self._is_preloaded(need, closure)
 
     def _warn(self, text: str) -> None:

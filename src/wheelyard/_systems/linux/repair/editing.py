@@ -47,7 +47,10 @@ class ElfEdit:
 
 
 def can_strip(binary: Elf) -> bool:
-    """A program may find its payload by the file's size or layout, so such a file stays whole."""
+    """Say whether a binary has symbols to strip, and no payload at its end.
+
+    A program may find such a payload by the file's size or layout.
+    """
     return strip.has_symbols(binary.path) and not strip.trailing_data(binary.path)
 
 
@@ -72,7 +75,7 @@ def apply(edit: ElfEdit, tools: RepairTools, debug: Path) -> None:
 
 
 def _inputs(edit: ElfEdit) -> object:
-    """Return all of an edit, whatever folder its wheel is in."""
+    """Describe an edit, in the same way for each Python's wheel that has the same file."""
     changes = {**vars(edit), "binary": files.sha256(edit.binary.path), "file": edit.file.name}
     # As text, so that the order of a mapping counts. It is that of patchelf's arguments.
     return ["edit", repr(changes)]
@@ -135,9 +138,12 @@ def _patch(edit: ElfEdit, file: Path, tools: RepairTools) -> None:
 
 
 def _order_with_paths(edit: ElfEdit) -> list[str]:
-    """A path takes its name's place in the search for symbols.
+    """Return the needs in their final order, which is that of the search for symbols.
 
-    The name stays at the end, since neither a linker nor a symbol version can go by a path.
+    A path takes its name's place. The name goes to the end, and is still needed there, since
+    neither a linker nor a symbol version can go by a path:
+
+        liba.so, libm.so.6  ->  $ORIGIN/liba.so, libm.so.6, liba.so
     """
     new_names = {name: edit.replaced_needs.get(name, name) for name in edit.binary.needed}
     in_place = [edit.paths.get(name, new_name) for name, new_name in new_names.items()]
@@ -145,7 +151,10 @@ def _order_with_paths(edit: ElfEdit) -> list[str]:
 
 
 def _restore(payload: bytes, start: int, file: Path) -> None:
-    """Programs find a payload by its offset or from the file's end, so it has to be at both."""
+    """Put a payload back at the end of a file that patchelf has lengthened.
+
+    Programs find a payload by its offset or from the file's end, so it has to be at both.
+    """
     with file.open("r+b") as stream:
         stream.seek(start)
         if stream.read(len(payload)) != payload:

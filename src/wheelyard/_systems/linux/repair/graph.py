@@ -9,7 +9,11 @@ from wheelyard._systems.linux.repair.mentions import library_paths
 
 
 class DependencyGraph:
-    """The closures of a wheel's binaries, apart from the system's libraries."""
+    """The closures of a wheel's binaries, without the system's libraries.
+
+    ``own`` are the raw wheel's binaries, and ``outside`` those to bundle. ``binaries`` are all that
+    ship, so they lack a copy that the repair drops.
+    """
 
     def __init__(
         self, own: Sequence[Elf], closures: Sequence[Closure], opened: Sequence[Link] = ()
@@ -34,29 +38,26 @@ class DependencyGraph:
 
     def serving_dlopen(self) -> list[Elf]:
         """Return the binaries whose search path a call of ``dlopen`` goes by."""
-        callers = [
-            binary
-            for binary in self.binaries
-            if "dlopen" in binary.imports and (binary in self.own or library_paths(binary))
-        ]
-        # A shared LLVM makes the call for whoever uses its DynamicLibrary.
-        through_llvm = [
-            binary
-            for binary in self.binaries
-            if binary in self.own and not binary.runpath
-            if any("DynamicLibrary" in name for name in binary.imports)
-        ]
+        callers = list(filter(self._calls_dlopen, self.binaries))
+        through_llvm = list(filter(self._opens_through_llvm, self.binaries))
         # An RPATH, unlike a RUNPATH, also serves whatever its binary loads.
-        return [
-            user
-            for user in self.with_all_users(dict.fromkeys([*callers, *through_llvm]))
-            if user in callers or not user.runpath
-        ]
+        users = self._with_all_users([*callers, *through_llvm])
+        return [user for user in users if user in callers or not user.runpath]
 
-    def with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:
+    def _calls_dlopen(self, binary: Elf) -> bool:
+        """An outside library counts only if it also holds some library's name."""
+        return "dlopen" in binary.imports and (binary in self.own or bool(library_paths(binary)))
+
+    def _opens_through_llvm(self, binary: Elf) -> bool:
+        """A shared LLVM makes the call for whoever uses its ``DynamicLibrary``."""
+        if binary not in self.own or binary.runpath:
+            return False
+        return any("DynamicLibrary" in name for name in binary.imports)
+
+    def _with_all_users(self, libraries: Iterable[Elf]) -> list[Elf]:
         """Return these libraries, and every binary that loads one of them."""
-        found = list(libraries)
-        for library in found:
+        found = list(dict.fromkeys(libraries))
+        for library in found:  # The list grows as it is read.
             found += [user for user in self.users_of(library) if user not in found]
         return found
 

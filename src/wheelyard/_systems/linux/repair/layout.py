@@ -1,18 +1,21 @@
 """Chooses each binary's file and soname in the repaired wheel.
 
-The loader takes any library of the right name that is in the process already. So what is bundled
-gets a unique name, with the wheel's mark. The project's own files keep theirs, and one that is
-bound up with LLVM is asked for by its path. A name or a place that anything may depend on stays:
+The loader takes any library of the right name that is in the process already, even another wheel's.
+So a bundled library gets a unique name, with the wheel's *mark*, here 1a2b3c4d. The project's own
+files keep their names. A name or a place that anything may depend on always stays:
 
     raw                                       repaired
     /build/libz3.so.4, linked                 mycc.libs/libz3-1a2b3c4d.so.4
     /build/libgpu.so, named for dlopen        mycc.libs/libgpu.so
     /a/libback.so and /b/libback.so           mycc.libs/1/ and mycc.libs/2/, under one name
     mycc/libplain.so                          unchanged
-    mycc/libmycc.so, with LLVM's symbols      unchanged, and needed as $ORIGIN/libmycc.so
+    mycc/libmycc.so, with LLVM's symbols      unchanged, and needed by its path
     mycc/libMLIRPythonSupport.so              mycc/libMLIRPythonSupport-1a2b3c4d.so, unless named
     bin/tool, which needs libz3               mycc.scripts/tool, behind a launcher
     the same, if it looks for ../share        unchanged, with libz3 in lib/mycc.libs/
+
+An own library with renamed symbols must not be confused with another wheel's of the same name. A
+need by path sees to that. A *stock* name, which many MLIR wheels have, gets the mark as well.
 """
 
 import collections
@@ -56,16 +59,16 @@ class ElfPlacement:
 
 @dataclass(frozen=True)
 class Placements:
-    """``found_at`` says where each binary lay. ``keeps_name`` is true of names that must stay."""
+    """Chooses the placement of every binary that ships."""
 
     tree: UnpackedWheel
     graph: DependencyGraph
-    found_at: Mapping[Elf, str]
+    found_at: Mapping[Elf, str]  # Where the resolver found each binary.
     mentions: Mentions
-    keeps_name: Matcher
+    keeps_name: Matcher  # True of the names that the config or a left-out library relies on.
     isolated: Collection[Elf]  # Those that have renamed symbols.
     links_siblings: Collection[Elf]  # Those that need a path to another wheel.
-    lib_sdir: str
+    lib_sdir: str  # What follows the wheel's name in the folder of bundled libraries.
 
     def placements(self) -> dict[Elf, ElfPlacement]:
         own = {binary: self._own(binary) for binary in self.graph.binaries if self._is_own(binary)}
@@ -75,6 +78,7 @@ class Placements:
         return binary in self.graph.own
 
     def _own(self, binary: Elf) -> ElfPlacement:
+        """Place one of the raw wheel's binaries."""
         unchanged = ElfPlacement(binary.path, binary.soname)
         if self._moves_behind_launcher(binary):
             return ElfPlacement(launchers.destination(self.tree, binary.path), binary.soname)
@@ -85,7 +89,7 @@ class Placements:
         # Plugins still find a library by its soname once it is loaded. A stock one must be hidden.
         soname = self._marked(binary.soname) if is_stock and binary.soname else binary.soname
         must_keep = self._must_keep(name) or self._has_variants(name)
-        if not self.graph.users_of(binary):
+        if not self.graph.users_of(binary):  # Only code can load it, and does so by its file.
             return unchanged if must_keep else ElfPlacement(binary.path, soname)
         by_path = self._can_go_by_path(binary)
         if (by_path and not is_stock) or must_keep or self._name_is_in_use(binary, is_stock):
@@ -93,7 +97,10 @@ class Placements:
         return ElfPlacement(binary.path.with_name(self._marked(name)), soname)
 
     def _can_go_by_path(self, library: Elf) -> bool:
-        """musl takes no path from $ORIGIN, and a path would undo a choice among namesakes."""
+        """Say whether a library's users can ask for it by its path.
+
+        musl expands no $ORIGIN in a need, and a path would undo a choice among namesakes.
+        """
         if any(user.libc == "musl" for user in (library, *self.graph.users_of(library))):
             return False
         names = {library.path.name, library.soname} - {""}
@@ -106,6 +113,7 @@ class Placements:
         return True
 
     def _name_is_in_use(self, library: Elf, is_stock: bool) -> bool:
+        """Say whether anything but a link may depend on a library's name, and log the reason."""
         name = library.path.name
         if self.mentions.may_name(name):
             console.detail(f"{name} keeps its name, which the wheel's code mentions")
@@ -118,7 +126,11 @@ class Placements:
         return True
 
     def _bundled(self) -> dict[Elf, ElfPlacement]:
-        """Libraries of one name keep one name, in a folder each, so the loader picks as it did."""
+        """Place the outside libraries.
+
+        Libraries of one name keep one name, each in a numbered folder. The loader then takes
+        whichever comes first, as it did in the raw wheel.
+        """
         namesakes = collections.defaultdict(list)
         for library in self.graph.outside:
             namesakes[self._name_of(library)].append(library)
@@ -141,9 +153,10 @@ class Placements:
                 if is_asked_for and not stays:
                     soname = name
                 placements[library] = ElfPlacement(folder / variant / file, soname)
-        return self._without_clashes(placements)
+        self._refuse_clashes(placements)
+        return placements
 
-    def _without_clashes(self, placements: dict[Elf, ElfPlacement]) -> dict[Elf, ElfPlacement]:
+    def _refuse_clashes(self, placements: Mapping[Elf, ElfPlacement]) -> None:
         for library, placement in placements.items():
             if placement.file.exists():
                 raise WheelyardError(
@@ -151,17 +164,16 @@ class Placements:
                     " the wheel has such a file already.",
                     "repair the raw wheel, or choose another folder with --lib-sdir.",
                 )
-        return placements
 
     def _name_of(self, library: Elf) -> str:
+        """Return an outside library's name before any mark. A name that cannot be edited wins."""
         asked = [link.name for link in self.graph.links if link.library is library]
         filtees = [name for name in asked if self._is_filtee(name)]
-        return posixpath.basename(
-            [*filtees, *self._opened_names(library), library.soname or asked[0]][0]
-        )
+        choices = [*filtees, *self._opened_names(library), library.soname or asked[0]]
+        return posixpath.basename(choices[0])
 
     def _opened_names(self, library: Elf) -> list[str]:
-        """The soname comes last, since a library that is loaded answers to that anyway."""
+        """Return the names for ``dlopen``. The soname is last: a loaded library answers to it."""
         names = [link.name for link in self.graph.opened if link.library is library]
         return sorted(names, key=lambda name: name == library.soname)
 
@@ -175,7 +187,7 @@ class Placements:
     def _libs_folder(self, library: Elf) -> Path:
         """Bundle a library where its users are: in ``site-packages``, or below the prefix."""
         users = [library]
-        for user in users:
+        for user in users:  # The list grows as it is read, up to the wheel's own binaries.
             if not self._is_own(user):
                 users += [other for other in self.graph.users_of(user) if other not in users]
         own = [user for user in users if self._is_own(user)]
@@ -192,6 +204,7 @@ class Placements:
         )
 
     def _stays_below_prefix(self, binary: Elf) -> bool:
+        """Say whether a binary is installed outside ``site-packages``, and cannot move there."""
         if self.tree.is_in_site(binary.path):
             return False
         if not (binary.is_program and launchers.is_script(self.tree, binary.path)):
@@ -204,6 +217,7 @@ class Placements:
         return looks_beside_itself(self.tree, binary, libraries, {binary.path, *moving})
 
     def _moves_behind_launcher(self, binary: Elf) -> bool:
+        """Say whether a program in ``bin/`` needs a library that no fixed path leads to."""
         if self.tree.is_in_site(binary.path) or self._stays_below_prefix(binary):
             return False
         links = (link for link in self.graph.links if link.binary is binary)
@@ -212,7 +226,7 @@ class Placements:
         )
 
     def _must_keep(self, name: str) -> bool:
-        """patchelf cannot rename a filtee in the library that names it."""
+        """Say whether a name is fixed. A filtee's is, since patchelf cannot edit ``DT_FILTER``."""
         return self.keeps_name(name) or self._is_filtee(name)
 
     def _is_filtee(self, name: str) -> bool:

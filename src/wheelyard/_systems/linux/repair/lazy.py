@@ -39,18 +39,7 @@ def build(
             "reach that variable through dlsym, or take the library out of repair.lazy.",
         )
     names = sorted(taken)
-    lines = [f'#include "lazy-{tools.compiler.platform.arch}.S"']
-    lines += [f"lazy_entry {function}, {index}" for index, function in enumerate(names)]
-    lines += [
-        ".data",
-        ".balign 8",
-        ".globl lazy_slots, lazy_names",
-        ".hidden lazy_slots, lazy_names",
-    ]
-    lines += ["lazy_slots:", *(f".quad lazy_first_{index}" for index in range(len(names)))]
-    lines += ["lazy_names:", *(f".quad .Lname{index}" for index in range(len(names)))]
-    lines += [f'.Lname{index}: .asciz "{function}"' for index, function in enumerate(names)]
-    (tools.scratch / "entries.S").write_text("\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""]))
+    (tools.scratch / "entries.S").write_text(_entries(names, tools.compiler.platform.arch))
     versions = {function: taken[function].version for function in names}
     tools.compile(
         f"making {name} lazy",
@@ -60,3 +49,20 @@ def build(
         *("entries.S", f"{NATIVE}/lazy.c", "-ldl", "-lpthread", f"-Wl,-soname,{output.name}"),
         *("-o", output),
     )
+
+
+def _entries(functions: Sequence[str], arch: str) -> str:
+    """Return the assembly of the stub's functions, and of their tables.
+
+    Function N jumps through slot N. At first that leads to ``lazy_first_N``, which has lazy.c look
+    name N up in the real library and store its address in the slot.
+    """
+    numbers = range(len(functions))
+    lines = [f'#include "lazy-{arch}.S"']
+    lines += [f"lazy_entry {name}, {number}" for number, name in enumerate(functions)]
+    lines += [".data", ".balign 8"]
+    lines += [".globl lazy_slots, lazy_names", ".hidden lazy_slots, lazy_names"]
+    lines += ["lazy_slots:", *(f".quad lazy_first_{number}" for number in numbers)]
+    lines += ["lazy_names:", *(f".quad .Lname{number}" for number in numbers)]
+    lines += [f'.Lname{number}: .asciz "{name}"' for number, name in enumerate(functions)]
+    return "\n".join([*lines, stubs.NO_EXECUTABLE_STACK, ""])

@@ -1,4 +1,11 @@
-"""Removes the links to libpython from what Python loads, and keeps them for what a program does."""
+"""Removes the links to libpython from what Python loads, and keeps them for programs.
+
+Python has those symbols itself, and many Pythons have no libpython. A program does need one:
+
+    raw                                   repaired
+    _m.so -> libcore.so -> libpython      _m.so -> libcore.so
+    tool  -> libcore.so -> libpython      tool  -> libcore.so, libpython
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,7 +39,7 @@ def unlink(
     edits: Mapping[Elf, ElfEdit],
     request: Request,
 ) -> None:
-    """Add this to the edits. A program takes over the link of a library that Python loads too."""
+    """Add the removals to the edits. A program takes over a link that its library loses."""
     for binary in served_by_python(graph):
         linked = graph.libraries_of(binary)
         names = [name for name in binary.needed if name not in linked and is_libpython(name)]

@@ -29,7 +29,10 @@ def in_link_order(folders: Iterable[Path]) -> list[Path]:
 def without_unused_mlir(
     inputs: Sequence[Path], used: Collection[Path], constructors: Iterable[str]
 ) -> Sequence[Path]:
-    """lld reads every archive that it is given. LLVM's constructors can need none of MLIR's."""
+    """Drop MLIR's unused archives from a link, since lld takes time over each that it is given.
+
+    Only a constructor of MLIR's own could need one of them.
+    """
     if any(name.startswith("libMLIR") for name in constructors):
         return inputs
     return [path for path in inputs if path in used or not path.name.startswith("libMLIR")]

@@ -54,7 +54,10 @@ def check(
 
 
 def _check_auditors(binary: Elf, resolver: ElfMachineResolver) -> None:
-    """The loader only prints a line if an audit library is missing, and patchelf cannot edit it."""
+    """Refuse a ``DT_AUDIT`` library that users lack.
+
+    The loader only prints a line if one is missing, and patchelf cannot edit its name.
+    """
     for tag in binary.dynamic.keys() & _AUDIT_TAGS:
         names, _, _ = binary.section(".dynstr")[binary.dynamic[tag] :].partition(b"\0")
         for name in names.decode(errors="replace").split(":"):
@@ -78,7 +81,7 @@ def _check_interpreter(program: Elf) -> None:
 
 
 def _check_filtee(link: Link) -> None:
-    """patchelf can change a need, but not the name in ``DT_FILTER`` or ``DT_AUXILIARY``."""
+    """Refuse a filtee's absolute path, which patchelf cannot edit as it does a need."""
     if posixpath.isabs(link.name) and link.name in cast(Elf, link.binary).filtees:
         raise WheelyardError(
             f"{link.binary.path.name} names its filtee by the path {link.name}, which users lack.",

@@ -1,4 +1,20 @@
-"""Finds the names of libraries that a wheel's code, scripts and binaries may ask for."""
+"""Finds the names of libraries that a wheel's code, scripts and binaries may ask for.
+
+A library that is asked for by name must keep that name, and must be bundled if it is outside. No
+code is run, so each question errs towards yes. For ``libnet_tcp.so``:
+
+    the wheel has                                   names_exactly   may_open   may_name
+    dlopen("libnet_tcp.so") in a binary             yes             yes        yes
+    "libnet_%s.so" in a binary that calls dlopen    yes             yes        yes
+    "libnet_" in such a binary                      no              yes        yes
+    CDLL("libnet_tcp.so") in Python                 yes             (*)        yes
+    find_library("net_tcp") in Python               no              no         yes
+
+(*) Only if a binary calls ``dlopen``, since Python may hand it the name.
+
+LLVM holds names and patterns for many libraries that it never opens. So a binary with a static LLVM
+needs more evidence than another, and libLLVM's own strings do not count.
+"""
 
 import fnmatch
 import functools
@@ -24,6 +40,7 @@ _SHORTEST_STEM = len("libabc")  # Shorter runs of letters turn up in code by cha
 _STARTS_WITH_LIB = re.compile(rb"lib(?<=[\0/]lib)[\w.+%$-]+(?=\0)")
 # The fixed start of a file name that code completes: "libnet_%s.so", f"libnet_{kind}.so".
 _TEMPLATE = re.compile(r"(?:^|[\"'/])(lib[\w+-]{2,}?)(?:[%{*]|(?<=[_-])(?:$|[\"']))", re.MULTILINE)
+_END_OF_START = re.compile(r"(?<=\w{3})[_-]")
 _ANY_LIBRARY = "lib*.so"
 _QUOTED = re.compile(rb"[\"'/]([\w.+%{}*-]+)(?=[\"'])")
 _OF_EVERY_LIBRARY = re.compile(r"^lib|\.so\b.*|[\W\d_]")
@@ -62,43 +79,53 @@ class Mentions:
     def opened_among(self, names: Sequence[str], binary: Elf) -> list[str]:
         """Return those of a folder's libraries that a binary's ``dlopen`` may be asked for."""
         is_own = binary in self._binaries
-        sources = self._openers if is_own else [binary]
         spelled = set(self.opened_libraries if is_own else library_names(binary))
         # LLVM opens what its user names, and a wheel that hands it a name gives the folder too.
         if is_own and names and not all(map(formats.holds_llvm, self._callers)):
             spelled |= self._in_text_files
-        return [
-            name
-            for name in names
-            if name in spelled
-            or (not is_llvms(name) and (_is_made_by(name, sources) or self._joins(name, binary)))
-        ]
+        return [name for name in names if name in spelled or self._is_assembled(name, binary)]
 
-    def _joins(self, name: str, binary: Elf) -> bool:
-        """Say whether the code has a start or a stem, to which it may add the rest of a name."""
-        stem = name.removesuffix(".so")
-        if stem == name:  # A name with a version is spelled out, or has a pattern.
+    def _is_assembled(self, name: str, binary: Elf) -> bool:
+        """Say whether a name may be put together at run time, for a binary's ``dlopen``."""
+        if is_llvms(name):
             return False
         is_own = binary in self._binaries
+        sources = self._openers if is_own else [binary]
+        if _is_made_by(name, sources):
+            return True
+        if not name.endswith(".so"):  # A name with a version is spelled out, or has a pattern.
+            return False
         if is_own and name.startswith(self._templates):
             return True
-        starts = [stem[: end.end()] for end in re.finditer(r"(?<=\w{3})[_-]", stem)]
-        for source in self._openers if is_own else [binary]:
-            long_starts = [_bytes(start) for start in starts if len(start) > _SHORTEST_STEM]
-            if name.startswith("lib") and any(spelling.builds(source, s) for s in long_starts):
-                return True
-            patterns = _patterns(source)
-            # LLVM adds ".so" to its plugins' names, and has a word for every common library.
-            if _ANY_LIBRARY not in patterns and formats.holds_llvm(source):
-                continue
-            words = spelling.path_steps(source)
-            if not words.isdisjoint(starts) or (is_own and stem in words and stem[:3] == "lib"):
-                return True
-            if is_own and any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
-                word = stem.removeprefix("lib")
-                if word in words or (_ANY_LIBRARY in patterns and word in self._quoted):
-                    return True
-        return False
+        return any(self._has_pieces(name, source, is_own=is_own) for source in sources)
+
+    def _has_pieces(self, name: str, binary: Elf, *, is_own: bool) -> bool:
+        """Say whether a binary has a piece of a name, to which it may add the rest.
+
+        The pieces of ``libnet_tcp.so`` are its start ``libnet_`` and its stem ``libnet_tcp``.
+        Beside a pattern that fits, such as ``lib%s.so``, the word ``net_tcp`` is one too.
+        """
+        stem = name.removesuffix(".so")
+        is_lib = name.startswith("lib")
+        starts = [stem[: end.end()] for end in _END_OF_START.finditer(stem)]
+        long_starts = [_bytes(start) for start in starts if len(start) > _SHORTEST_STEM]
+        if is_lib and any(spelling.builds(binary, start) for start in long_starts):
+            return True
+        patterns = _patterns(binary)
+        # LLVM adds ".so" to its plugins' names, and has a word for every common library.
+        if _ANY_LIBRARY not in patterns and formats.holds_llvm(binary):
+            return False
+        words = spelling.path_steps(binary)
+        if not words.isdisjoint(starts):
+            return True
+        if not is_own:
+            return False
+        if is_lib and stem in words:
+            return True
+        if not _fits_any(name, patterns):
+            return False
+        word = stem.removeprefix("lib")
+        return word in words or (_ANY_LIBRARY in patterns and word in self._quoted)
 
     def may_open(self, name: str) -> bool:
         """Say whether a binary may give ``dlopen`` a name, in whatever form the wheel holds it."""
@@ -122,13 +149,14 @@ class Mentions:
 
     def may_name(self, name: str) -> bool:
         """Say whether a library's name is spelled out, or may be put together from its parts."""
-        stem = _escaped(name.partition(".")[0].removeprefix("lib"))
+        stem = re.escape(_bytes(name.partition(".")[0].removeprefix("lib")))
+        # As in libz3, -lz3, "z3" and "z3.so".
         pattern = rb"(lib|-l)%b\b|[\"']%b(\.so|[\"'])" % (stem, stem)
         return (
             self.names_exactly(name)
             or name.startswith(self._templates)
             or bool(re.search(pattern, self.code.text))
-            or any(fnmatch.fnmatchcase(name, pattern) for pattern in self._quoted_patterns)
+            or _fits_any(name, self._quoted_patterns)
             or self.may_open(name)
         )
 
@@ -146,7 +174,7 @@ class Mentions:
         for binary in self._openers:
             if spelling.builds(binary, start) or spelling.loads_start_of(binary, _bytes(name)):
                 return True
-            if any(fnmatch.fnmatchcase(name, pattern) for pattern in _patterns(binary)):
+            if _fits_any(name, _patterns(binary)):
                 # LLVM has such a pattern for its plugins, so there the rest must be seen too.
                 word = b"\0%b\0" % _bytes(stem.removeprefix("lib"))
                 if not formats.holds_llvm(binary) or spelling.stores(binary, word):
@@ -168,9 +196,11 @@ class Mentions:
         """The library names that Python code quotes, or that a script or a config file has."""
         scripts = [path for path in self._files if path.parent == self._tree.data / "scripts"]
         binaries = {binary.path for binary in self._binaries}
-        text = b"\n".join(path.read_bytes() for path in scripts if path not in binaries)
+        files = [path for path in scripts if path not in binaries]
+        files += [path for path in self._files if path.suffix in _BUILD_FILES]
+        text = b"\n".join(path.read_bytes() for path in files)
         paths = _paths_ending(rb"[\"']", self.code.text)
-        paths |= _paths_ending(rb"[^\w.]|\Z", text + b"\n" + self._read(_BUILD_FILES))
+        paths |= _paths_ending(rb"[^\w.]|\Z", text)
         return {path.rpartition("/")[2] for path in paths}
 
     @functools.cached_property
@@ -184,15 +214,12 @@ class Mentions:
         paths = _paths_ending(rb"[\"']", self.code.text)
         return list(filter(_is_specific, _as_patterns(paths)))
 
-    def _read(self, suffixes: Sequence[str]) -> bytes:
-        return b"\n".join(path.read_bytes() for path in self._files if path.suffix in suffixes)
-
     @functools.cached_property
     def _templates(self) -> tuple[str, ...]:
+        """The fixed starts of the names that a binary or Python code completes."""
         lines = [text for text in self._strings if text.startswith("lib")]
-        lines += [
-            text.decode() for text in re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self.code.text)
-        ]
+        in_python = re.findall(rb"[\"'/]lib[\w+-]+[%{*\"']", self.code.text)
+        lines += [text.decode() for text in in_python]
         return tuple(_TEMPLATE.findall("\n".join(lines)))
 
     @functools.cached_property
@@ -207,7 +234,7 @@ class Mentions:
 
     @functools.cached_property
     def _strings(self) -> set[str]:
-        """Their whole strings that are a library's name, or the start of one."""
+        """The strings of ``_loader_users`` that are a library's name, or the start of one."""
         found: set[str] = set()
         for binary in self._loader_users:
             starts = _STARTS_WITH_LIB.findall(b"\0" + binary.section(".rodata"))
@@ -217,7 +244,10 @@ class Mentions:
 
 
 def is_llvms(name: str) -> bool:
-    """Tools such as llvm-config only print LLVM's names, which must not stay for that."""
+    """Say whether a library is LLVM's or MLIR's.
+
+    A mention of such a name does not count, since tools such as llvm-config only print it.
+    """
     return name.startswith(("libLLVM", "libMLIR"))
 
 
@@ -230,7 +260,7 @@ def library_paths(binary: Elf) -> set[str]:
 
 
 def library_names(binary: Elf) -> set[str]:
-    """Return the file names of those libraries."""
+    """Return the file names in ``library_paths``, apart from LLVM's."""
     names = {path.rpartition("/")[2] for path in library_paths(binary)}
     return {name for name in names if not (is_llvms(name) or name.startswith("."))}
 
@@ -278,20 +308,23 @@ def put_together(name: str, binaries: Iterable[Elf]) -> bool:
 
 
 def _is_made_by(name: str, binaries: Iterable[Elf]) -> bool:
-    """As ``put_together``, for a whole folder: each start but "lib" takes a pass over the code."""
+    """Do as ``put_together``, fast enough for every name in a folder.
+
+    One pass over the instructions serves all names that start with "lib". Any other start would
+    take a pass of its own, so for those only patterns count.
+    """
     if name.startswith("lib"):
         return put_together(name, binaries)
     return any(_has_pattern_for(name, binary) for binary in binaries)
 
 
 def _has_pattern_for(name: str, binary: Elf) -> bool:
-    specific = filter(_is_specific, _patterns(binary))
-    return any(fnmatch.fnmatchcase(name, pattern) for pattern in specific)
+    return _fits_any(name, filter(_is_specific, _patterns(binary)))
+
+
+def _fits_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _bytes(name: str) -> bytes:
     return name.encode(errors="surrogateescape")
-
-
-def _escaped(name: str) -> bytes:
-    return re.escape(_bytes(name))

@@ -1,7 +1,6 @@
 """Traces a library of a Linux wheel to its source: build.conda, the LLVM, or this machine."""
 
 import contextlib
-import functools
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from wheelyard._repair.request import Request
 from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair import system_copies
 from wheelyard._systems.linux.repair.graph import DependencyGraph
 from wheelyard._systems.linux.repair.twins import are_twins
 
@@ -87,7 +87,7 @@ def _original(binary: Elf, request: Request) -> Path | None:
     """Find the file that a library is a copy of. It has the same soname and the same code."""
     if not binary.soname:
         return None
-    for folder in [*request.folders, *_machine_folders(binary.arch)]:
+    for folder in [*request.folders, *loader.system_folders(binary.arch)]:
         file = folder / binary.soname
         other = elf.read(file) if file.is_file() else None
         if other and are_twins(binary, other):
@@ -96,9 +96,4 @@ def _original(binary: Elf, request: Request) -> Path | None:
 
 
 def _is_this_machines(file: Path, arch: str) -> bool:
-    return file.resolve().parent in _machine_folders(arch)
-
-
-@functools.cache
-def _machine_folders(arch: str) -> list[Path]:
-    return [Path(folder).resolve() for folder in loader.system_folders(arch)]
+    return system_copies.is_system_folder(file.resolve().parent, arch)

@@ -1,4 +1,12 @@
-"""The RPATH entries that serve none of the wheel's links: ``dlopen``, and what stays out."""
+"""Finds the RPATH entries that must survive although no bundled library is linked through them.
+
+    the entry led to                              the repaired binary gets
+    an excluded library, in /opt/vendor/lib       the same entry, with a warning (``kept``)
+    a library of another wheel                    a relative path to that wheel (``siblings``)
+    a library for dlopen, which now ships         a path to its new folder (``plugins``)
+
+The pipeline keeps no absolute entry, since its folders are in a cache that no user has.
+"""
 
 import collections
 from dataclasses import dataclass, field
@@ -62,6 +70,7 @@ class EntryFinder:
         return self._found
 
     def _for_what_stays_out(self) -> None:
+        """Keep each left-out library within reach of the binary that links it."""
         served_by_python = libpython.served_by_python(self._graph)
         is_lazy = matcher(self._request.settings.lazy)
         for need, link in self._resolver.left_out.items():
@@ -84,10 +93,9 @@ class EntryFinder:
                 self._keep(link.entry.owner, link.entry.text, need.file)
 
     def _for_what_is_not_here(self, need: Need) -> None:
-        """Users may have an excluded library behind any entry that serves nothing else."""
-        if known_libraries.is_never_bundled(need.file) or not excludes(
-            self._request.settings.exclude, need.file
-        ):
+        """Keep every entry that finds no library here. Users may have the excluded one there."""
+        is_excluded = excludes(self._request.settings.exclude, need.file)
+        if known_libraries.is_never_bundled(need.file) or not is_excluded:
             return
         serving = {link.entry.text for link in self._graph.links if link.entry}
         for entry in need.search:
@@ -95,12 +103,12 @@ class EntryFinder:
                 self._keep(entry.owner, entry.text, need.file)
 
     def _keep(self, binary: Binary, entry: str, library: str) -> None:
-        # The pipeline's folders are in its cache, which no user has.
         if entry.startswith("/") and not self._request.is_from_pipeline:
             self._found[binary].kept.add(entry)
             console.warn(f"{binary.path.name} keeps {entry} on its RPATH, to find {library}")
 
     def _for_dlopen(self, binary: Elf) -> None:
+        """Follow each name that ``dlopen`` may get along a binary's raw entries."""
         own = [library for library in self._graph.binaries if library in self._graph.own]
         own_names = {library.path.name for library in own if not library.is_program}
         shipped = own_names | {link.name for link in self._graph.links}
@@ -128,9 +136,8 @@ class EntryFinder:
         """Keep a library within reach of ``dlopen`` if the config leaves it out."""
         external = self._resolver.external
         path = self._resolver.paths[library]
-        if known_libraries.is_never_bundled(name) or not (
-            external.has(name) or external.has_path(Path(path))
-        ):
+        stays_out = external.has(name) or external.has_path(Path(path))
+        if known_libraries.is_never_bundled(name) or not stays_out:
             return
         _, is_installed, member = path.rpartition("/site-packages/")
         if is_installed:

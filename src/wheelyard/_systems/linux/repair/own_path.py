@@ -25,7 +25,10 @@ def is_known(binary: Elf) -> bool:
 
 
 def is_app_image(binary: Elf) -> bool:
-    """Such a program finds its contents from the end of its section table, which an edit moves."""
+    """Say whether a program is an AppImage.
+
+    That finds its contents from the end of its section table, which an edit moves.
+    """
     with binary.path.open("rb") as stream:
         return stream.read(16)[8:].startswith(b"AI\x02")
 

@@ -29,7 +29,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 @dataclass(frozen=True)
 class ElfPlanner:
-    """``stubs`` maps each library that only leads on to another to that one's name."""
+    """Plans one wheel. ``stubs`` maps each generated library to the name that it leads on to."""
 
     tree: UnpackedWheel
     request: Request
@@ -107,52 +107,29 @@ class ElfPlanner:
         )
 
     def _keeps_name(self, name: str) -> bool:
-        """A library that stays out finds the wheel's copy of what it needs only by its name."""
+        """Say whether a library's name must stay, whatever the wheel's own code does."""
+        # A library that stays out finds the wheel's copy of what it needs only by its name.
         if any(name in needs_of(library) for library in self.llvm.external):
             return True
         is_sdks = self.llvm.is_sdk and LLVM_LIBRARY.fullmatch(name)
         return bool(is_sdks) or matcher(self.request.settings.keep)(name)
 
     def _lazy_names(self) -> dict[str, str]:
-        """A stub's functions are always renamed, so that they never hide the real ones."""
+        """Give the stubs' functions private names, so that they never hide the real ones."""
         names = {name for stub in self.stubs for name in stub.exports}
         return isolate.marked_symbols(names - elf.LINKER_SYMBOLS, isolate.mark_of(self.tree))
 
     def _plain_names(self, binary: Elf) -> dict[str, str]:
-        """A library that stays out may have been linked by its path on the build machine."""
+        """Map each need that is a path on the build machine to its file name."""
         return {name: Path(name).name for name in binary.needed if name.startswith("/")}
 
     def _report(self, edits: Mapping[Elf, ElfEdit], report: Report) -> None:
         member = self.tree.member
         for copy in (binary for binary in self.graph.own if binary not in edits):
             report.add("dropped", member(copy.path), self.resolver.replacements[copy].path.name)
-        for binary, edit in edits.items():
-            name = member(edit.file)
-            successors = self.llvm.relinked.libraries
-            if replaced := [old.soname for old in successors if successors[old] is binary]:
-                action = "rebuilt" if binary.soname in replaced else "relinked"
-                report.add(action, name, ", ".join(replaced))
-            elif binary in self.stubs:
-                report.add("generated", name, self.stubs[binary])
-            elif binary not in self.graph.own:
-                report.add("bundled", name, str(binary.path))
-            elif edit.file != binary.path:
-                is_moved = edit.file.parent != binary.path.parent
-                report.add("moved" if is_moved else "renamed", name, member(binary.path))
-            if edit.changes_search_path and binary in self.graph.own:
-                report.add(
-                    "search-path", name, ":".join(binary.search_path), ":".join(edit.search_path)
-                )
-            if edit.soname != binary.soname:
-                report.add("soname", name, binary.soname, edit.soname)
-            if edit.strips:
-                report.add("stripped", name)
-            for old, new in edit.replaced_needs.items():
-                report.add("needed", name, old, new)
-            for old in edit.removed_needs:
-                report.add("unlinked" if libpython.is_libpython(old) else "needed", name, old)
-            for new in [*edit.added_needs, *edit.paths.values()]:
-                report.add("needed", name, new=new)
+        for edit in edits.values():
+            self._report_file(edit, report)
+            self._report_contents(edit, report)
         for need in self.resolver.left_out:
             user = edits.get(cast(Elf, need.binary))
             if user and need.name not in (*user.removed_needs, *user.replaced_needs):
@@ -163,6 +140,40 @@ class ElfPlanner:
         for edit in edits.values():
             renamed |= edit.symbols
         report.add_symbols(renamed)
+
+    def _report_file(self, edit: ElfEdit, report: Report) -> None:
+        """Say where a new or moved file came from."""
+        binary = edit.binary
+        name = self.tree.member(edit.file)
+        successors = self.llvm.relinked.libraries
+        if replaced := [old.soname for old in successors if successors[old] is binary]:
+            # "rebuilt" is what --json calls a relink of a whole library.
+            action = "rebuilt" if binary.soname in replaced else "relinked"
+            report.add(action, name, ", ".join(replaced))
+        elif binary in self.stubs:
+            report.add("generated", name, self.stubs[binary])
+        elif binary not in self.graph.own:
+            report.add("bundled", name, str(binary.path))
+        elif edit.file != binary.path:
+            is_moved = edit.file.parent != binary.path.parent
+            report.add("moved" if is_moved else "renamed", name, self.tree.member(binary.path))
+
+    def _report_contents(self, edit: ElfEdit, report: Report) -> None:
+        binary = edit.binary
+        name = self.tree.member(edit.file)
+        if edit.changes_search_path and binary in self.graph.own:
+            old_path = ":".join(binary.search_path)
+            report.add("search-path", name, old_path, ":".join(edit.search_path))
+        if edit.soname != binary.soname:
+            report.add("soname", name, binary.soname, edit.soname)
+        if edit.strips:
+            report.add("stripped", name)
+        for old, new in edit.replaced_needs.items():
+            report.add("needed", name, old, new)
+        for old in edit.removed_needs:
+            report.add("unlinked" if libpython.is_libpython(old) else "needed", name, old)
+        for new in [*edit.added_needs, *edit.paths.values()]:
+            report.add("needed", name, new=new)
 
 
 def renames_in(binary: Elf, names: Mapping[str, str]) -> dict[str, str]:

@@ -1,4 +1,14 @@
-"""Finds the LLVM in a wheel, replaces its shared libraries, and picks the symbols to rename."""
+"""Finds the LLVM in a wheel, replaces its shared libraries, and picks the symbols to rename.
+
+    the wheel has             an ordinary wheel gets                  an SDK gets
+    a need for libLLVM.so     a relinked libmlir-MARK.so              all of libLLVM.so
+    a copy of libLLVM.so      the same, and the copy is dropped       the copy
+    a static LLVM             no change here: the second link does that
+    LLVM's symbols            private names, and aliases if needed    their own names
+
+An SDK's libLLVM is relinked whole if it is too new for the tag. ``prepare`` runs first, and leaves
+in ``resolver`` what replaces each library. The planner then asks for the symbols' new names.
+"""
 
 import concurrent.futures
 import shutil
@@ -75,15 +85,7 @@ class PrivateLlvm:
         self.shared = _shared_in(raw)
         if not self.is_present:
             console.detail("the wheel holds no LLVM, so this is a plain repair")
-            shrink = self.job.settings.shrink
-            is_typed = (shrink.targets or shrink.icf) and not self.request.tag
-            if is_typed and not self.request.names:  # A second link would have left those.
-                raise UsageError(
-                    "--targets and --icf can change nothing here: no LLVM was found in the wheel,"
-                    " and wheelyard-link recorded none of its links.",
-                    "if LLVM is linked in, build with CMAKE_C_LINKER_LAUNCHER and"
-                    " CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link. If not, leave the flag out.",
-                )
+            self._refuse_idle_flags()
             return
         self._verdict = self._judge(raw)
         _explain(self._verdict)
@@ -113,8 +115,20 @@ class PrivateLlvm:
             whole = _size_of([*self.static, *self.shared])
             raise self._verdict.question(whole, _size_of([*self.static, *cut]))
 
+    def _refuse_idle_flags(self) -> None:
+        shrink = self.job.settings.shrink
+        has_flags = (shrink.targets or shrink.icf) and not self.request.is_from_pipeline
+        had_second_link = self.request.names is not None
+        if has_flags and not had_second_link:
+            raise UsageError(
+                "--targets and --icf can change nothing here: no LLVM was found in the wheel,"
+                " and wheelyard-link recorded none of its links.",
+                "if LLVM is linked in, build with CMAKE_C_LINKER_LAUNCHER and"
+                " CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link. If not, leave the flag out.",
+            )
+
     def _select_while_linking(self, graph: DependencyGraph) -> Selection:
-        """Any earlier, this would hold the interpreter's lock and keep the linker from starting."""
+        """Run ``_select`` once the linker runs. Sooner, it would hold the GIL and delay that."""
         self.tools.is_waiting.wait()
         return self._select(graph)
 
@@ -139,7 +153,10 @@ class PrivateLlvm:
         return set(chosen)
 
     def new_symbol_names(self, graph: DependencyGraph) -> dict[str, str]:
-        """Rename all that LLVM's libraries export, and what the others have of its types."""
+        """Map each symbol that becomes private to its new name.
+
+        Those are all exports of LLVM's libraries, and what ``private_names`` picks from the others.
+        """
         if self.is_sdk or not self.is_present:
             return {}
         successors = self.relinked.libraries.values()
@@ -148,6 +165,7 @@ class PrivateLlvm:
         names = set(self._selected.private)
         for library in libraries:
             names.update(name for name in library.definitions if not self._is_runtime(name))
+        # These libraries are not edited, so whatever they define or use keeps its name.
         for library in (*self.external, *filter(self._is_from_earlier_repair, graph.own)):
             names -= library.exports
             names.difference_update(symbol.name for symbol in library.undefined)
@@ -162,7 +180,7 @@ class PrivateLlvm:
         return isolate.marked_symbols(names, self._mark)
 
     def aliases_of(self, binary: Elf) -> Aliases | None:
-        """Return the first names that a binary keeps, of those in ``new_symbol_names``."""
+        """Return the renamed symbols of a binary that also keep their first names."""
         names = self._aliased & binary.exports if self._aliased else set()
         if not names:
             return None
@@ -180,11 +198,11 @@ class PrivateLlvm:
         return found | self.lookups.among(names)
 
     def _select(self, graph: DependencyGraph) -> Selection:
-        """Sort the names of all but LLVM's own libraries."""
+        """Pick the private names of every binary that is not one of LLVM's own libraries."""
         if self.is_sdk:
             return Selection()
         found = [binary for binary in graph.binaries if binary in graph.own]
-        for binary in found:
+        for binary in found:  # The list grows as it is read.
             linked = graph.libraries_of(binary).values()
             found += [library for library in linked if library not in (*found, *self.shared)]
         others = [
@@ -202,7 +220,7 @@ class PrivateLlvm:
         return private_names.select(others, holders, names, self.lookups.headers)
 
     def _is_from_earlier_repair(self, library: Elf) -> bool:
-        """Such a private library has the names that it should."""
+        """Say whether a library is the result of an earlier relink, whose names are private."""
         return library.soname == f"libmlir-{self._mark}.so"
 
     def _is_runtime(self, name: str) -> bool:
@@ -211,6 +229,7 @@ class PrivateLlvm:
         return name in elf.LINKER_SYMBOLS or llvm_names.is_standard(name)
 
     def _judge(self, raw: DependencyGraph) -> sdk.SdkVerdict:
+        """Decide whether the wheel is an SDK. The second link's verdict stands, if there is one."""
         sharer = self._shared_with_others(raw)
         if self.request.names and not sharer:
             return self.request.names.verdict
@@ -238,6 +257,7 @@ class PrivateLlvm:
         return ""
 
     def _drop_copies(self) -> None:
+        """Replace each copy that a symbolic link became, and each copy of the install's libLLVM."""
         replacements: dict[Elf, Elf] = {}
         if not self.mentions.is_linked_against:
             libraries = [
@@ -258,6 +278,7 @@ class PrivateLlvm:
         self.resolver = self.resolver.replacing(replacements)
 
     def _fit_runtimes(self, raw: DependencyGraph) -> None:
+        """Replace those of MLIR's runtimes that can be made to fit the tag."""
         copies = mlir_runtimes.fitted(raw, self._target(raw, self.shared), self.tools.scratch)
         for library, path in copies.items():
             copy = self.resolver.adopt(path)
@@ -268,21 +289,14 @@ class PrivateLlvm:
             self.runtimes.append(copy)
 
     def _relink(self, graph: DependencyGraph) -> Relinked:
-        if not self.is_sdk:
-            relinker = self._relinker(graph, self.shared)
-            shrink = self.job.settings.shrink
+        """Cut the shared libraries down. Failing that, relink them whole if they are too new."""
+        if self.is_sdk:
+            console.detail(f"{self._bundling_whole}: others link against this wheel")
+        else:
             try:
-                result = relinker.only_what_is_used(
-                    self._looked_up, shrink, for_plugins=self._verdict.is_open
-                )
+                return self._relink_what_is_used(graph)
             except CannotRelinkError as reason:
                 console.warn(f"{self._bundling_whole}: {reason}")
-            else:
-                self._runtime_names = relinker.runtime_names
-                self.resolver = relinker.resolver
-                return result
-        else:
-            console.detail(f"{self._bundling_whole}: others link against this wheel")
         if not self._are_too_new(self.shared, graph):
             return Relinked()
         relinker = self._relinker(graph, self.shared)
@@ -292,6 +306,15 @@ class PrivateLlvm:
             sonames = ", ".join(library.soname for library in self.shared)
             console.warn(f"{sonames} cannot be relinked for an older system: {reason}")
             return Relinked()
+        self.resolver = relinker.resolver
+        return result
+
+    def _relink_what_is_used(self, graph: DependencyGraph) -> Relinked:
+        relinker = self._relinker(graph, self.shared)
+        result = relinker.only_what_is_used(
+            self._looked_up, self.job.settings.shrink, for_plugins=self._verdict.is_open
+        )
+        self._runtime_names = relinker.runtime_names
         self.resolver = relinker.resolver
         return result
 
@@ -306,7 +329,11 @@ class PrivateLlvm:
         return Relinker(self.tools, self.resolver, graph, libraries, target, folders, self._mark)
 
     def _target(self, graph: DependencyGraph, libraries: Sequence[Elf]) -> Policy:
-        """With no tag asked for, aim at the locked compiler's, if the rest of the wheel has it."""
+        """Return the policy that a relink aims at.
+
+        That is the tag that was asked for. With none, it is the locked compiler's, unless the rest
+        of the wheel needs a newer one.
+        """
         usual = policy.for_glibc(self.job.settings.glibc, self.policy.arch)
         if self.request.tag or self.request.options.plat or self.policy.libc != "glibc":
             return self.policy
@@ -318,6 +345,7 @@ class PrivateLlvm:
         return bool(libraries) and not all(map(self._target(graph, libraries).admits, libraries))
 
     def _looked_up(self, names: set[str]) -> set[str]:
+        """Return those of LLVM's names that must stay although no binary links them."""
         listed = filter(self._keep, names) if self.request.settings.keep else ()
         found = self.lookups.among(names).union(listed)
         for library in self.external:
@@ -339,6 +367,7 @@ def _explain(verdict: sdk.SdkVerdict) -> None:
 
 
 def _is_stock(binary: Elf) -> bool:
+    """Say whether a binary is libLLVM or libMLIR itself."""
     return bool(loader.WHOLE_LLVM.fullmatch(binary.soname))
 
 

@@ -1,21 +1,29 @@
 """Works out the needs and the RPATH that lead each binary to the same libraries as before.
 
-An entry that found a library gives way, in its place, to that library's new folder. A relative
-entry of the project's stays, and any other goes. A folder that is still lacking comes last:
+The order of an RPATH decides between libraries, so each entry is handled in its place:
 
-    mycc/_m.so    raw                           repaired
-    needs         libz3.so.4, libown.so         libz3-1a2b3c4d.so.4, libown.so
-    RPATH         /build/lib:$ORIGIN:/unused    $ORIGIN/../mycc.libs:$ORIGIN
+    raw entry      what it found           becomes
+    /build/lib     libz3.so.4, bundled     $ORIGIN/../mycc.libs
+    $ORIGIN        anything, or nothing    $ORIGIN, since dlopen may rely on it
+    /unused        nothing                 (dropped)
+    (none)         mycc/lib/libown.so      $ORIGIN/lib, at the end
 
-Where one name means two libraries, depending on who loads it, no folder is added. Only the entries
-that found them are replaced, in whichever binary they are, so the loader picks as it did.
+    mycc/_m.so     raw                           repaired
+    needs          libz3.so.4, libown.so         libz3-1a2b3c4d.so.4, libown.so
+    RPATH          /build/lib:$ORIGIN:/unused    $ORIGIN/../mycc.libs:$ORIGIN:$ORIGIN/lib
 
-A library whose name another wheel may have too is needed by its path. auditwheel expands no $ORIGIN
-there, and would call the wheel's own library an outside one. It appends the need to each RPATH
-entry, and lets `..` cancel the step before it. So the path and one more entry are spelled to lead
-both to the file. The loader gets nothing from that entry, whose first folder does not exist:
+A name is *ambiguous* if it means two libraries, depending on who loads its user. No folder is added
+for it. Only the entries that found the two are replaced, in whichever binary has them.
 
-    mycc/_m.so    needs $ORIGIN/../mycc/libmycc.so, and has the entry $ORIGIN/for-auditwheel/../..
+A library whose name another wheel may have too is needed by its path, as ``$ORIGIN/libmycc.so``.
+auditwheel expands no $ORIGIN in a need, and would take that for an outside library. It joins each
+RPATH entry to the need as text, so both are spelled to make the ``..`` steps cancel:
+
+    need                 $ORIGIN/../mycc/libmycc.so
+    extra entry          $ORIGIN/for-auditwheel/../..
+    auditwheel's path    mycc/for-auditwheel/../../$ORIGIN/../mycc/libmycc.so = mycc/libmycc.so
+
+The loader finds nothing by the extra entry, since the folder ``for-auditwheel`` does not exist.
 """
 
 import collections
@@ -38,7 +46,7 @@ _PARENT_FOR_AUDITWHEEL = "$ORIGIN/for-auditwheel/../.."
 
 
 class Rewiring:
-    """Adds only what a link lacks, and keeps the order in which folders are searched."""
+    """The new needs and RPATH of each binary, once all have their ``placements``."""
 
     def __init__(
         self, tree: UnpackedWheel, graph: DependencyGraph, placements: Mapping[Elf, ElfPlacement]
@@ -51,7 +59,6 @@ class Rewiring:
         for link in graph.links:
             self._links[link.binary].append(link)
             folders[link.name].add(self._target(link).folder)
-        # Which file such a name means depends on who loads it, so it is found as it was before.
         self._ambiguous = {name for name, found in folders.items() if len(found) > 1}
 
     def needed(self, binary: Elf) -> dict[str, str]:
@@ -81,11 +88,8 @@ class Rewiring:
         for link in self._links[binary]:
             target = self._target(link)
             is_plain_need = link.name in binary.needed and "/" not in link.name
-            if (
-                target.by_path
-                and is_plain_need
-                and self._tree.is_in_site(target.file) == is_in_site
-            ):
+            has_fixed_path = self._tree.is_in_site(target.file) == is_in_site
+            if target.by_path and is_plain_need and has_fixed_path:
                 paths[link.name] = self._path_by_parent(target.file, binary)
         return {name: path for name, path in paths.items() if path not in binary.needed}
 
@@ -106,11 +110,15 @@ class Rewiring:
         if gets_paths and self._has_own_folder(binary):
             entries.append(_PARENT_FOR_AUDITWHEEL)
         if entries == list(binary.search_path):
-            return entries
+            return entries  # A repeated entry alone is no reason to edit the file.
         return list(dict.fromkeys(entries))
 
     def uses_runpath(self, binary: Elf) -> bool:
-        """A bundled library gets an RPATH, which wins over LD_LIBRARY_PATH, if that is safe."""
+        """Say whether a binary keeps a RUNPATH.
+
+        A bundled library gets an RPATH in its place, which LD_LIBRARY_PATH cannot override. That
+        would change how an ambiguous name is found, so a wheel with one keeps every RUNPATH.
+        """
         return bool(binary.runpath) and (binary in self._graph.own or bool(self._ambiguous))
 
     def _target(self, link: Link) -> ElfPlacement:
@@ -120,6 +128,7 @@ class Rewiring:
         return binary in self._graph.own and self._placements[cast(Elf, binary)].file == binary.path
 
     def _name_still_works(self, link: Link) -> bool:
+        """Say whether a need surely finds its library as it is spelled."""
         if not self._is_unmoved(link.library):
             return False
         if loader.is_relative(link.name):
@@ -127,6 +136,7 @@ class Rewiring:
         return link.was_loaded and link.name == self._target(link).soname
 
     def _entry_still_works(self, link: Link) -> bool:
+        """Say whether the entry that found a library stays, and still leads to its folder."""
         if link.entry is None:
             return False
         owner = cast(Elf, link.entry.owner)
@@ -137,8 +147,9 @@ class Rewiring:
         """Say whether the link's folder takes the place of this entry of ``binary``."""
         if not (link.entry and link.entry.owner is binary and link.entry.text == text):
             return False
-        is_its_business = link.binary is binary or link.name in self._ambiguous
-        return is_its_business and not self._entry_still_works(link)
+        # Any other user that inherited this entry gets a folder on its own RPATH.
+        must_go_here = link.binary is binary or link.name in self._ambiguous
+        return must_go_here and not self._entry_still_works(link)
 
     def _lacks(self, link: Link) -> bool:
         """Say whether the binary that has this need must get a folder for it."""
@@ -147,18 +158,19 @@ class Rewiring:
         if loader.is_relative(link.name) and self._name_still_works(link):
             return False
         user = cast(Elf, link.binary)
-        # An absolute entry may be what lets it be opened by itself, and that entry goes.
-        is_self_reliant = not all(map(loader.is_relative, user.search_path))
-        if is_self_reliant or not (self._is_unmoved(user) and link.library in self._graph.own):
+        # With an absolute entry, the user may load without help from others. That entry goes.
+        has_absolute = not all(map(loader.is_relative, user.search_path))
+        if has_absolute or not (self._is_unmoved(user) and link.library in self._graph.own):
             return True
         return not (link.was_loaded or self._entry_still_works(link))
 
     def _kept(self, text: str, binary: Elf) -> list[str]:
-        """Keep the project's relative entries, which ``dlopen`` may rely on."""
+        """Return what stays of an entry. A relative one of the project's does, for ``dlopen``."""
         if binary not in self._graph.own or not loader.is_relative(text):
             return []
         if self._placements[binary].file.parent == binary.path.parent:
             return [text]
+        # The binary moves behind a launcher, so the entry has to start from its new folder.
         (folder,) = _expanded([text], self._installed(binary.path.parent))
         if not folder.startswith(SITE):
             return []
@@ -171,11 +183,12 @@ class Rewiring:
         return normalized(self._tree.install_path(path))
 
     def _has_own_folder(self, binary: Elf) -> bool:
-        """Say whether the wheel names a binary's folder, as it does not site-packages."""
+        """Say whether a binary lies below ``site-packages``, in a folder whose name is known."""
         file = self._placements[binary].file
         return self._tree.is_in_site(file) and self._installed(file.parent) != SITE
 
     def _path_by_parent(self, file: Path, binary: Elf) -> str:
+        """Spell the path to a file so that it starts with ``$ORIGIN/..``, for auditwheel."""
         path = f"{self._path_to(file.parent, binary)}/{file.name}"
         if path.startswith("$ORIGIN/../") or not self._has_own_folder(binary):
             return path

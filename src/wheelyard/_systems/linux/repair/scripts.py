@@ -1,4 +1,8 @@
-"""Finds the programs in ``bin/`` that must stay there."""
+"""Finds the programs in ``bin/`` that must stay there.
+
+A program that needs a bundled library usually moves into ``site-packages``, behind a launcher. That
+would break one that reads ``/proc/self/exe`` and then opens ``../share/tool/data``.
+"""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path

@@ -43,11 +43,6 @@ def loads_start_of(binary: Elf, text: bytes) -> bool:
     return any(place % _VECTOR == 0 for place in _places(binary, ".rodata", text[:_VECTOR]))
 
 
-def spells(binary: Elf, text: bytes) -> bool:
-    """Say whether a binary has a text in any of these forms."""
-    return stores(binary, text) or builds(binary, text) or loads_start_of(binary, text)
-
-
 def _places(binary: Elf, section_name: str, text: bytes) -> Iterator[int]:
     """Yield each offset in the file at which a section holds a text."""
     for section in binary.sections:

@@ -55,6 +55,8 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
 
 
 class _ElfRepair:
+    """One wheel's repair. Making it reads and resolves the raw wheel, and changes no file."""
+
     def __init__(
         self,
         job: RepairContext,
@@ -71,7 +73,7 @@ class _ElfRepair:
         own = [binary for binary in binaries if isinstance(binary, Elf) and binary.arch == arch]
         self._foreign = [binary for binary in binaries if binary not in own]
         self._policies = tags.candidates(tree, request, own, arch)
-        policy = self._policies[-1]
+        policy = self._policies[-1]  # The newest leaves the most libraries to the system.
         self._settings = dataclasses.replace(job.settings, repair=request.settings)
         tagged = dataclasses.replace(tree, tags=frozenset([Tag("py3", "none", policy.tag)]))
         self._raw_wheel = self_audit.subject(tagged, own, self._settings)
@@ -91,19 +93,7 @@ class _ElfRepair:
 
     def run(self) -> Path | None:
         tidy.restore_executable_bits(self._tree, self._resolver.own, self._job.report)
-        self.llvm.prepare(self.raw)
-        self._resolver = self.llvm.resolver
-        stubs = self._make_lazy()
-        graph = self._resolver.graph()
-        advice = functools.partial(providers.how_to_declare, self._raw_wheel)
-        loadable.check(self._resolver, graph, advice)
-        OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
-        self._resolver, forwarders = second_names.add(self._resolver, self._tools)
-        if forwarders:
-            stubs |= forwarders
-            graph = self._resolver.graph()
-        self._mentions.add_bundled(graph.outside)
-        options = self._request.options
+        graph, stubs = self._resolve()
         platforms = tags.choose(self._tree, self._request, self._policies, graph)
         if self._request.is_from_pipeline:
             origins.report_copies(graph.own, self._request)
@@ -115,26 +105,46 @@ class _ElfRepair:
         # The raw files are about to be replaced, so read now what they are compared by.
         for binary in (*self.raw.binaries, *graph.binaries):
             _ = binary.definitions, binary.undefined
+
         debug = self._tools.scratch / "debug"
-        with concurrent.futures.ThreadPoolExecutor(
-            min(machine.cores(), _MOST_EDITS_AT_ONCE)
-        ) as pool:
-            changing = [edit for edit in edits.values() if edit.changes_anything]
-            changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)
+        changing = [edit for edit in edits.values() if edit.changes_anything]
+        changing.sort(key=lambda edit: -edit.binary.path.stat().st_size)  # The slowest first.
+        workers = min(machine.cores(), _MOST_EDITS_AT_ONCE)
+        with concurrent.futures.ThreadPoolExecutor(workers) as pool:
             editing_jobs = [pool.submit(self._apply, edit, debug) for edit in changing]
             sizes = self._component_sizes()  # The linker's map is read while patchelf runs.
             for editing_job in editing_jobs:
                 editing_job.result()
             packing = pool.submit(debug_data.pack, debug)
             self._remove_old_files(edits)
-            commit = self._request.llvm.commit if self._request.llvm else None
-            sbom.write(self._tree, components, commit, sizes)
-            if self.llvm.is_present:
-                sbom.record_verdict(self._tree, is_sdk=self.llvm.is_sdk)
-            if options.update_tags:
-                self._tree.retag(*platforms)
+            self._write_metadata(components, sizes, platforms)
             self._check(graph, edits)
             return packing.result()
+
+    def _resolve(self) -> tuple[DependencyGraph, dict[Elf, str]]:
+        """Return all that will ship, and each generated stub with the library that it leads to."""
+        self.llvm.prepare(self.raw)
+        self._resolver = self.llvm.resolver
+        stubs = self._make_lazy()
+        graph = self._resolver.graph()
+        advice = functools.partial(providers.how_to_declare, self._raw_wheel)
+        loadable.check(self._resolver, graph, advice)
+        OpenedLibraries(self._resolver, self._mentions, self._request).check(graph)
+        self._resolver, forwarders = second_names.add(self._resolver, self._tools)
+        if forwarders:
+            graph = self._resolver.graph()
+        self._mentions.add_bundled(graph.outside)
+        return graph, stubs | forwarders
+
+    def _write_metadata(
+        self, components: list[sbom.Component], sizes: dict[str, int], platforms: list[str]
+    ) -> None:
+        commit = self._request.llvm.commit if self._request.llvm else None
+        sbom.write(self._tree, components, commit, sizes)
+        if self.llvm.is_present:
+            sbom.record_verdict(self._tree, is_sdk=self.llvm.is_sdk)
+        if self._request.options.update_tags:
+            self._tree.retag(*platforms)
 
     def _component_sizes(self) -> dict[str, int]:
         """Return the bytes of each of LLVM's components, over the relink and the second links."""
@@ -149,7 +159,7 @@ class _ElfRepair:
         self._tree.finished(edit.file)
 
     def _make_lazy(self) -> dict[Elf, str]:
-        """Return each stub, with the name of the library that it opens."""
+        """Build a stub for each library of ``repair.lazy``. Map each to that library's name."""
         stubs: dict[Elf, str] = {}
         binaries = self._resolver.graph().binaries if self._request.settings.lazy else []
         for name in self._request.settings.lazy:
@@ -183,6 +193,7 @@ class _ElfRepair:
         return components
 
     def _remove_old_files(self, edits: Mapping[Elf, ElfEdit]) -> None:
+        """Remove what was renamed or dropped, and leave a launcher for each program that moved."""
         for binary in self._resolver.own:
             edit = edits.get(binary)
             if edit and edit.file == binary.path:

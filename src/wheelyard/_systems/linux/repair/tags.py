@@ -1,4 +1,13 @@
-"""Chooses the platform tags of a Linux wheel. Each of them is true of every binary."""
+"""Chooses the platform tags of a Linux wheel. Each of them is true of every binary.
+
+For a raw ``linux_x86_64`` wheel whose binaries need glibc 2.27:
+
+    asked for                                   tags
+    nothing                                     manylinux_2_27
+    --plat manylinux_2_28_x86_64                manylinux_2_27 and manylinux_2_28
+    the same with --only-plat, or the pipeline  manylinux_2_28
+    --plat manylinux_2_17_x86_64                none: the repair is refused
+"""
 
 from collections.abc import Sequence
 
@@ -58,7 +67,7 @@ def candidates(
 def choose(
     tree: UnpackedWheel, request: Request, policies: Sequence[Policy], graph: DependencyGraph
 ) -> list[str]:
-    """Return the oldest tag that is true, the one that was asked for, and true ones that it had."""
+    """Return the oldest true tag, the tag that was asked for, and the raw wheel's true ones."""
     newest = policies[-1]
     unmet = {need.file for closure in graph.closures for need in closure.outside}
     from_system = set(filter(newest.provides, unmet))
@@ -84,13 +93,15 @@ def choose(
 
 
 def _any_policy(claimed: Sequence[Policy], arch: str, libc: str) -> list[Policy]:
+    """Return the candidates where no tag was asked for."""
     if libc == "glibc":
         found = policy.all_for(arch)
     else:
         # musl has no symbol versions, so a binary does not show how old a musl will do.
+        # Take the wheel's own tag, or else this machine's, or else the newest.
         known = [*claimed, *filter(None, map(_policy_of, packaging.tags.platform_tags()))]
-        found = [match for match in known if (match.libc, match.arch) == (libc, arch)][:1]
-        found = found or policy.all_for_musl(arch)[-1:]
+        fitting = [match for match in known if (match.libc, match.arch) == (libc, arch)]
+        found = fitting[:1] or policy.all_for_musl(arch)[-1:]
     if not found:
         raise UsageError(
             f"No manylinux or musllinux tag covers {arch} with {libc}.",
@@ -111,7 +122,10 @@ def _assumed_libc(claimed: Sequence[Policy], own: Sequence[Elf]) -> str:
 
 
 def _libc_of(own: Sequence[Elf], request: Request) -> str:
-    """A binary whose C library is excluded is for another machine, and does not count."""
+    """Return the C library that the binaries link, or "" if none does.
+
+    A binary whose C library is excluded is for another machine, and does not count.
+    """
     users = {}
     for binary in own:
         libcs = [name for name in binary.needed if name.startswith("libc.")]
@@ -128,7 +142,10 @@ def _libc_of(own: Sequence[Elf], request: Request) -> str:
 
 
 def _too_new_unversioned(candidate: Policy, graph: DependencyGraph) -> dict[Elf, list[str]]:
-    """A binary that was not linked with the part of glibc that it calls has no version to show."""
+    """List for each binary the symbols that it takes with no version, and this glibc lacks.
+
+    A reference has no version if the binary was not linked with that part of glibc.
+    """
     found = {}
     for binary in graph.binaries:
         names = (symbol.name for symbol in binary.references if not symbol.version)
@@ -142,7 +159,7 @@ def _too_new_unversioned(candidate: Policy, graph: DependencyGraph) -> dict[Elf,
 
 def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> WheelyardError:
     general_fix = "build them on an older system, or give --plat (AUDITWHEEL_PLAT) a newer tag."
-    if request.tag:
+    if request.is_from_pipeline:
         general_fix = "build them with the locked toolchain, or raise tool.wheelyard.glibc."
     lines = []
     fixes = []
@@ -152,7 +169,8 @@ def _too_new(newest: Policy, graph: DependencyGraph, request: Request) -> Wheely
             source = f" ({origin.text})" if origin else ""
             lines.append(f"{binary.path.name}{source}: {', '.join(names[:_MOST_SHOWN])}")
             # The fix for an origin names settings, which a wheel from another tool does not have.
-            fixes.append(origin.fix if origin and origin.fix and request.tag else general_fix)
+            own_fix = origin.fix if origin and request.is_from_pipeline else ""
+            fixes.append(own_fix or general_fix)
     return WheelyardError(
         f"These files need more than {newest.tag} promises:{bullets(lines)}",
         " Also: ".join(dict.fromkeys(fixes)),

@@ -81,9 +81,14 @@ def outsiders(
 
 
 def _parse(trace: str) -> ProcessLoads:
-    """A file counts once its ``dlopen`` has returned, or its program has started.
+    """Read one process's trace. A file counts once its ``dlopen`` returns or its program starts.
 
-    A ``dlopen`` that fails maps some files first, and unmaps them again before any of them runs.
+    A ``dlopen`` that fails maps some files first, and unmaps them again before any of them runs:
+
+        trying file=/x/liba.so
+        file=liba.so [0];  generating link map       /x/liba.so is pending
+        file=/x/liba.so [0];  destroying link map    it does not count
+        opening file=/x/libb.so [0]; ...             all that is still pending counts
     """
     loads = ProcessLoads()
     pending: list[Path] = []

@@ -27,7 +27,7 @@ def claimed_glibc(test_env: TestEnv) -> str:
 
 
 def has_oldest_glibc(test_env: TestEnv) -> bool:
-    """A wheel from elsewhere may be tagged for a glibc that no lock provides."""
+    """Say whether a lock provides the wheel's glibc. A wheel from elsewhere may claim any."""
     glibc = claimed_glibc(test_env)
     if glibc == test_env.settings.glibc:
         return True
@@ -39,7 +39,10 @@ def has_oldest_glibc(test_env: TestEnv) -> bool:
 
 @contextlib.contextmanager
 def oldest_glibc(test_env: TestEnv) -> Iterator[Scenario]:
-    """Start Python, or each tool, through that glibc's loader. System programs could not use it."""
+    """Start Python, or each tool, through the oldest glibc's loader.
+
+    LD_LIBRARY_PATH would reach the system's programs too, which cannot run on that glibc.
+    """
     context = test_env.context
     platform = test_env.platform
     glibc = claimed_glibc(test_env)
@@ -102,7 +105,7 @@ def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
 
 
 def second_llvm(test_env: TestEnv, order: str) -> Scenario:
-    """``hooks.py`` loads it, ``before`` or ``after`` the wheel."""
+    """Return the scenario in which ``hooks.py`` loads another LLVM ``before`` or ``after``."""
     context = test_env.context
     prefix = LockedEnv(context, smoke_specs.second_llvm(test_env.platform)).prefix
     libraries = [max(prefix.glob(f"lib/lib{name}.so.*.*")) for name in ("LLVM", "MLIR")]

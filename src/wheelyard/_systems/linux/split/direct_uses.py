@@ -1,4 +1,4 @@
-"""Reads from a Linux wheel's binaries which of them are needed as themselves."""
+"""Finds the Linux binaries that a stand-in cannot replace, since their own file is what counts."""
 
 import filecmp
 import re
@@ -30,7 +30,10 @@ class LinuxUses(DirectUses[Elf]):
         return None
 
     def _data_found_by(self, program: Elf) -> str | None:
-        """Where an installer makes symbolic links, a moved program is alone in its folder."""
+        """Return a data file that a program may look for from its own path.
+
+        Where an installer makes symbolic links, a moved program is alone in its folder.
+        """
         if not own_path.is_known(program) or formats.holds_llvm(program):
             return None
         binaries = {binary.path for binary in self._binaries.values()}
@@ -39,7 +42,10 @@ class LinuxUses(DirectUses[Elf]):
         return min(spelling.path_steps(program) & names, default=None)
 
     def _acts_on_its_name(self, binary: Elf) -> bool:
-        """LLVM's tools know their path too, but go by ``argv[0]``, which a launcher hands on."""
+        """Say whether a binary may behave differently under another file name.
+
+        LLVM's tools know their path too, but go by ``argv[0]``, which a launcher hands on.
+        """
         if not own_path.is_known(binary) or formats.holds_llvm(binary):
             return False
         has_several_names = any(
@@ -54,7 +60,10 @@ class LinuxUses(DirectUses[Elf]):
         return not has_several_names and binary.path.name in mentions.library_names(binary)
 
     def _interposed(self, member: str) -> str | None:
-        """Behind a preloaded stand-in, the library would come after the C library."""
+        """Return a function of the system's that a library replaces, as one for LD_PRELOAD does.
+
+        Behind a preloaded stand-in, such a library would come after the C library.
+        """
         binary = self._binaries[member]
         names = binary.definitions
         of_glibc = filter(policy.all_for(binary.arch)[-1].glibc_has, names)
@@ -72,7 +81,10 @@ class LinuxUses(DirectUses[Elf]):
         return None
 
     def _of_binaries(self, library: Elf) -> str | None:
-        """A binary that names a library may copy it, unless all that it can do is ``dlopen``."""
+        """Say how a binary may use this file by its path.
+
+        A binary that names a library may copy it, unless all that it can do is ``dlopen``.
+        """
         if library.is_program:
             data = self._data_found_by(library)
             return data and f"it may look for {data} from its own path"

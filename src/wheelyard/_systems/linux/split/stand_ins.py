@@ -1,4 +1,13 @@
-"""Makes the small file that takes a moved binary's path, and leads on to it."""
+"""Makes the small file that takes a moved binary's path, and leads on to that binary.
+
+A program's stand-in is a launcher. For ``libcore.so``, moved to ``libcore-1a2b.split``:
+
+    the stand-in has                       so that
+    the soname libcore.so                  what needs that name is content
+    a need for libcore-1a2b.split          the loader brings the real library in
+    each export, with no code              others can still link against the old path
+    an empty Bloom filter                  the loader and dlsym pass over those exports
+"""
 
 import collections
 import shutil
@@ -48,7 +57,7 @@ def _launcher_arguments(folder: Path, new_name: str, library_folders: Sequence[s
 
 
 def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: RepairTools) -> list[str]:
-    """The stand-in needs the library, so the loader brings that in, and ``dlsym`` searches it."""
+    """Write the sources of a library's stand-in, and return the arguments of its link."""
     shared = ["-shared", "-nostdlib"]
     # An empty library of the new name gives the linker something to record as needed.
     (folder / "empty.s").write_text(f"{NO_EXECUTABLE_STACK}\n")
@@ -98,7 +107,7 @@ def _label(symbol: Symbol, type_name: str) -> Iterator[str]:
 
 
 def _version_script(binary: Elf, symbols: Sequence[Symbol]) -> str:
-    """The loader checks each version that a user needs against the file that the user names."""
+    """Give the stand-in every version. The loader looks for each in the file that a user names."""
     nodes = {version: Node(version) for version in sorted(binary.versions)}
     for symbol in symbols:
         if symbol.version:
