@@ -98,7 +98,7 @@ def test_how_to_stay_on_cibuildwheel(builder):
     raw = wheels.make_wheel(builder.folder, members, "py3-none-linux_x86_64")
     env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     command = command.format(wheel=raw.name, dest_dir="out")
-    # This wheel has no LLVM, and so no backends to choose from. test_launcher.py has one with them.
+    # This wheel has no LLVM, and so no backends to choose from. launcher/ has one with them.
     assert "wheelyard-link" in run("sh", "-c", command, cwd=builder.folder, env=env, status=2)
     run("sh", "-c", command.replace("--targets host", ""), cwd=builder.folder, env=env)
     assert len(list(builder.folder.glob("out/*manylinux*.whl"))) == 1

@@ -1,0 +1,92 @@
+"""When a second link could differ from the first, the first stands and a flag is refused."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support.launcher import (
+    HOST_ONLY,
+    MINE,
+    WHOLE,
+)
+
+
+def test_a_flag_without_a_record_says_how_to_get_one(build):
+    build.link(launcher=())
+    error = build.repair("--targets", "host", status=2)
+    assert "--targets cannot reach the static LLVM in demo/libcore.so" in error
+    assert "CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link" in error
+    assert build.repair() == WHOLE
+
+
+def test_a_record_serves_only_the_binary_that_it_made(build):
+    same_id = "-Wl,--build-id=0x12345678"
+    build.link("core.o", "mine.o", same_id)
+    (build.folder / "other.cpp").write_text(MINE.replace("42", "43"))
+    build.link("core.o", "-fPIC", "-ffunction-sections", "other.cpp", same_id, launcher=())
+    assert "the build edited its section" in build.repair("--targets", "host", status=2)
+    assert build.repair() == WHOLE.replace("42", "43")
+
+
+def test_an_input_that_was_overwritten_is_not_linked(build):
+    build.link()
+    with (build.folder / "mine.o").open("ab") as stream:
+        stream.write(b"\0")
+    assert "mine.o was changed" in build.repair("--targets", "host", status=2)
+
+
+def test_a_file_that_a_script_names_by_its_path_has_to_be_unchanged(build):
+    outside = Path(shutil.copy(build.folder / "mine.o", build.project.root))
+    (build.folder / "libmine.so").write_text(f'GROUP("{outside}")')
+    build.link("core.o", "-L.", "-lmine")
+    outside.write_bytes(outside.read_bytes() + b"\0")
+    assert "mine.o was changed" in build.repair("--targets", "host", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("more.cpp", "int more;", "also compiles more.cpp"),
+        ("table.ld", "SECTIONS { .data.table : { *(.data.table) } }", "lays out its sections"),
+    ],
+)
+def test_a_source_or_a_layout_among_the_inputs_keeps_the_first_link(build, name, text, reason):
+    (build.folder / name).write_text(text)
+    build.link("core.o", "mine.o", "-fuse-ld=bfd", name)
+    assert reason in build.repair("--targets", "host", status=2)
+
+
+def test_a_library_that_only_dead_code_calls_is_still_loaded(build):
+    (build.folder / "side.c").write_text("void side(void) {}")
+    (build.folder / "dead.c").write_text("void side(void); void dead(void) { side(); }")
+    build.run("gcc", "-shared", "-fPIC", "side.c", "-o", "libside.so")
+    build.run("gcc", "-c", "-fPIC", "-fvisibility=hidden", "dead.c")
+    build.link("core.o", "mine.o", "dead.o", "-fuse-ld=lld", "-Wl,--as-needed", "-L.", "-lside")
+    assert "would not load libside.so" in build.repair("--targets", "host", status=2)
+
+
+def test_an_edit_outside_the_sections_is_not_undone(build):
+    patchelf = Path(sys.executable).with_name("patchelf")
+    build.link("core.o", "mine.o", "-Wl,-z,execstack")
+    build.run(patchelf, "--clear-execstack", build.library)
+    cleared = build.library.read_bytes()
+    assert build.repair("--targets", "host") == HOST_ONLY  # The audit refuses such a stack.
+
+    build.folder.mkdir()
+    build.library.write_bytes(cleared)
+    build.run(patchelf, "--no-default-lib", build.library)
+    assert "other flags" in build.repair("--targets", "host", status=2)
+
+
+def test_a_library_that_has_come_into_a_search_folder_is_not_taken(build):
+    build.run("ar", "rc", "libmine.a", "mine.o")
+    build.link("core.o", f"-L{build.project.root}", "-L.", "-lmine")
+    shutil.copy(build.folder / "libmine.a", build.project.root)
+    assert "libmine.a, which is new" in build.repair("--targets", "host", status=2)
+
+
+def test_a_flag_for_a_wheel_without_llvm_is_refused(build):
+    build.run("g++", "-shared", "mine.o", "-o", build.library)
+    build.pack()
+    assert "--icf can change nothing here" in build.repair("--icf", status=2)

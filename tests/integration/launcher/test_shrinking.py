@@ -1,0 +1,131 @@
+"""What the second link drops from a static LLVM, and what it keeps."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support.launcher import (
+    FOLDED,
+    HOST_ONLY,
+    LAUNCHER,
+    SPARE,
+    WHOLE,
+)
+from support.project import run
+
+from wheelyard._link import llvm_inputs
+from wheelyard._systems.linux.binary import elf
+
+
+@pytest.mark.parametrize(
+    ("compiler", "linker"), [("g++", "bfd"), ("g++", "gold"), ("g++", "lld"), ("clang++", "lld")]
+)
+def test_the_projects_own_linker_repeats_the_link(build, needs, compiler, linker):
+    words = ("core.o", "mine.o", f"-fuse-ld={linker}", "-Wl,--build-id=none,-soname,libcore.so")
+    build.link(*words, compiler=needs(compiler), launcher=())
+    first = build.library.read_bytes()
+    exported = len(elf.require(build.library).exports)
+    assert build.link(*words, compiler=compiler) == ""
+    assert build.library.read_bytes() == first
+
+    can_fold = linker != "bfd"
+    assert build.repair("--targets", "host", *["--icf"] * can_fold) == (HOST_ONLY, FOLDED)[can_fold]
+    assert len(build.repaired.exports) < exported / 4
+    assert SPARE in build.repaired.exports
+    assert not Path(os.environ["WHEELYARD_CACHE"], "store/toolchain").exists()
+
+
+def test_one_record_serves_several_repairs_and_gnu_ld_cannot_fold(build):
+    build.link("core.o", "mine.o", "-fuse-ld=bfd")
+    assert "-fuse-ld=lld" in build.repair("--icf", status=2)
+    assert "no backend NVPTX" in build.repair("--targets", "NVPTX", status=2)
+    assert build.repair() == WHOLE
+    assert "repeated the link of demo/libcore.so" in build.log
+
+
+def test_a_library_without_a_record_is_still_isolated(build):
+    extra = build.archives[0].with_name("libLLVMOption.a")
+    build.link("-Wl,--whole-archive", extra, "-Wl,--no-whole-archive", launcher=())
+    members = {"demo/libother.so": build.library.read_bytes()}
+    build.link()
+    build.pack(members)
+    assert build.repair() == WHOLE
+    other = elf.require(build.repaired.path.with_name("libother.so"))
+    assert [name for name in other.exports if "_ZN4llvm3opt" in name]
+    assert not [name for name in other.exports if name.startswith("_ZN4llvm3opt")]
+
+
+def test_a_program_whose_library_needs_another_of_the_builds(build):
+    sources = {
+        "inner.c": "int inner(void) { return 7; }",
+        "outer.c": "int inner(void); int outer(void) { return inner(); }",
+        "main.c": "int outer(void); int main(void) { return outer(); }",
+    }
+    for name, text in sources.items():
+        (build.folder / name).write_text(text)
+    near = "-Wl,-rpath,$ORIGIN"
+    build.run("gcc", "-shared", "-fPIC", "inner.c", "-o", "libinner.so")
+    build.run("gcc", "-shared", "-fPIC", "outer.c", "-L.", "-linner", near, "-o", "libouter.so")
+    build.run("gcc", "-c", "main.c")
+    words = ("main.o", "-L.", "-louter", "-Wl,-rpath-link,.", near, build.archives[-2])
+    build.run(*LAUNCHER, "g++", *words, "-o", "tool")
+    names = ("tool", "libinner.so", "libouter.so")
+    members = {f"demo/{name}": (build.folder / name).read_bytes() for name in names}
+    build.link()
+    build.pack(members)
+    assert build.repair("--targets", "host") == HOST_ONLY
+    assert "repeated the link of demo/tool" in build.log
+    tool = build.repaired.path.with_name("tool")
+    tool.chmod(0o755)
+    run(tool, status=7)
+
+
+def test_a_c_function_that_only_a_dropped_backend_called_stays(build):
+    sources = {
+        "lib/libLLVMToyDesc": "namespace std { inline int &toy() { static int it; return it; } }"
+        'extern "C" int LLVMAid();'
+        'extern "C" int LLVMInitializeToyTarget() { return LLVMAid() + std::toy(); }',
+        "lib/libLLVMAid": 'extern "C" int LLVMAid() { return 1; }',
+        "start": 'extern "C" int LLVMInitializeToyTarget();'
+        "int (*start)() = LLVMInitializeToyTarget;",
+    }
+    (build.folder / "lib").mkdir()
+    (build.folder / "lib/libLLVMSupport.a").touch()
+    for name, text in sources.items():
+        (build.folder / "unit.cpp").write_text(text)
+        build.run("g++", "-fPIC", "-c", "unit.cpp", "-o", f"{name}.o")
+        build.run("ar", "rc", f"{name}.a", f"{name}.o")
+    build.link("core.o", "mine.o", "start.o", "lib/libLLVMToyDesc.a", "lib/libLLVMAid.a")
+    assert build.repair("--targets", "host") == HOST_ONLY
+    assert [name for name in build.repaired.exports if name.endswith("LLVMAid")]
+    assert "_ZZSt3toyvE2it" not in build.repaired.exports
+
+
+def test_a_backend_of_which_the_link_takes_one_archive(build):
+    build.archives = [path for path in build.archives if "LanaiDesc" not in path.name]
+    build.link()
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+def test_an_in_tree_llvm_is_shrunk_and_the_projects_dialect_stays(build):
+    made_by = ("tools/mlir/CMakeFiles/MLIRSupport.dir", "tools/mine/CMakeFiles/MLIRMine.dir")
+    for folder in ("lib", "CMakeFiles", *made_by):
+        (build.folder / folder).mkdir(parents=True)
+    small = [path for path in build.archives if "X86Desc" not in path.name]
+    build.archives = [shutil.copy(path, build.folder / "lib") for path in small]
+    build.run("ar", "rc", "lib/libMLIRMine.a", "mine.o")
+    build.link("core.o", "lib/libMLIRMine.a")
+    before = len(elf.require(build.library).exports)
+    assert build.repair() == WHOLE
+    assert SPARE in build.repaired.exports
+    assert len(build.repaired.exports) < before / 4
+
+
+def test_in_a_build_tree_mlirs_archives_are_those_that_its_folder_made(tmp_path):
+    for folder in ("lib", "CMakeFiles", "tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir"):
+        (tmp_path / folder).mkdir(parents=True)
+    names = ("libLLVMSupport.a", "libMLIRIR.a", "libMLIRMine.a", "libother.a")
+    archives = [tmp_path / "lib" / name for name in names]
+    archives[0].touch()
+    assert llvm_inputs.among(archives) == archives[:2]
