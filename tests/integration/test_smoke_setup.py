@@ -78,7 +78,13 @@ def test_each_source_of_requirements_is_installed_and_downloaded_once(
         smoke(wheel, 'smoke.extras = ["tests"]')
 
 
-def test_the_first_step_has_pip_and_leaves_none_behind(smoke, project, publish, file_server):
+def test_the_first_step_has_pip_and_no_step_has_a_destinations_secret(
+    smoke, project, publish, file_server, monkeypatch
+):
+    """The workflow's `verify` job has those, to read from a private destination."""
+    for name in ("TWINE_PASSWORD", "AWS_SECRET_ACCESS_KEY", "GITHUB_TOKEN", "ACTIONS_ID_TOKEN_X"):
+        monkeypatch.setenv(name, "for-publishing")
+    project.write("look.py", "import os\nassert 'for-publishing' not in os.environ.values()")
     pip = next(Path(ensurepip.__file__).with_name("_bundled").glob("pip-*.whl"), None)
     if pip is None:  # Debian keeps it apart.
         pip = next(Path("/usr/share/python-wheels").glob("pip-*.whl"))
@@ -89,9 +95,9 @@ def test_the_first_step_has_pip_and_leaves_none_behind(smoke, project, publish, 
     project.write("seed.txt", "")
     table = """
         [tool.wheelyard.smoke]
-        files = ["seed.txt"]
-        before = ["python -m pip install early", "cp seed.txt made.txt"]
-        run = ["cat made.txt"]
+        files = ["seed.txt", "look.py"]
+        before = ["python -m pip install early", "cp seed.txt made.txt", "python look.py"]
+        run = ["cat made.txt", "python look.py"]
         """
     smoke(wheel, table)
 

@@ -79,7 +79,7 @@ def check_name(name: str | None) -> str:
 
 
 def _is_in_pypirc(name: str) -> bool:
-    """twine reads the file later. It is too slow to import for a check of the command line."""
+    """Say whether ~/.pypirc has this section. twine is too slow to import for that alone."""
     pypirc = Path("~/.pypirc").expanduser()
     return pypirc.is_file() and f"[{name}]" in map(str.strip, read_text(pypirc).splitlines())
 

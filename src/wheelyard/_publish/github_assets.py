@@ -20,7 +20,7 @@ _NIGHTLY_FILE = re.compile(r"(?P<project>.+)-\d[^-]*\.dev\d{14}")
 
 
 class Assets:
-    """``by_name`` is the release as it was last seen."""
+    """Uploads and deletes a release's assets. ``by_name`` holds them as they were last seen."""
 
     def __init__(self, context: Context, repository: Repository, release: Json) -> None:
         self._context = context
@@ -31,8 +31,8 @@ class Assets:
     def refuse_to_replace(self, wanted: Mapping[str, str]) -> None:
         """Fail if one of these names is there with another hash.
 
-        An index or a lock file may hold the hash that is there. That goes for a draft too, which
-        another publisher may be about to finish.
+        An index or a lock file may already record the old hash. A draft's assets stay too, since
+        another publisher may be about to finish that draft.
         """
         taken = [name for name in wanted if self.has(name) and self._sha256(name) != wanted[name]]
         if taken:
@@ -55,16 +55,12 @@ class Assets:
         if name != CHECKSUMS:
             self.refuse_to_replace({name: sha256})
         if not self.has(name):
-            self._delete(name)
+            self._delete(name)  # What a failed upload left.
             asset = self._repository.upload(self._release, file, name)
-        elif name != CHECKSUMS or self._sha256(name) == sha256:
+        elif name == CHECKSUMS and self._sha256(name) != sha256:
+            asset = self._replace(file)
+        else:
             return
-        else:  # The old ones go only after the new ones have arrived.
-            spare_name = f"{_SPARE}-{name}"
-            self._delete(spare_name)
-            spare = self._repository.upload(self._release, file, spare_name)
-            self._delete(name)
-            asset = self._repository.call("PATCH", f"releases/assets/{spare['id']}", name=name)
         self.by_name[name] = asset
         if asset["name"] != name:
             raise WheelyardError(
@@ -75,7 +71,7 @@ class Assets:
         console.detail(f"uploaded {name} to {self._release['tag_name']}")
 
     def settle(self, unwanted: Iterable[str] = ()) -> None:
-        """Write the checksums of what stays, then remove the rest and what a killed run left."""
+        """Write the checksums, then delete the ``unwanted`` assets and a killed run's spares."""
         leaving = set(unwanted)
         summed = None
         # If another publisher added a file meanwhile, its checksums may just have been replaced.
@@ -89,6 +85,16 @@ class Assets:
             if name in leaving or is_spare(name):
                 self._delete(name)
                 console.detail(f"removed {name} from {self._release['tag_name']}")
+
+    def _replace(self, file: Path) -> Json:
+        """Upload under a spare name and rename, so that a failed upload leaves the old asset."""
+        spare_name = f"{_SPARE}-{file.name}"
+        self._delete(spare_name)
+        spare = self._repository.upload(self._release, file, spare_name)
+        self._delete(file.name)
+        path = f"releases/assets/{spare['id']}"
+        renamed: Json = self._repository.call("PATCH", path, name=file.name)
+        return renamed
 
     def _checksums(self, leaving: set[str]) -> str:
         lines = []

@@ -32,7 +32,7 @@ from wheelyard._wheel.filenames import commit_time, is_wheel_of_version, project
 
 @dataclass(frozen=True)
 class GitHubDestination:
-    """Each release is checked before any of them is changed."""
+    """Publishes to one repository. All releases are checked before the first is changed."""
 
     context: Context
     repository: Repository
@@ -111,7 +111,7 @@ class GitHubDestination:
         return with_retries(f"reading {tag}", look)
 
     def files_of(self, target: Target, distribution: str) -> list[PublishedFile]:
-        """Look in every release, since another tool may have named its tags in any way."""
+        """Return the assets of every release, since another tool may have named the tags."""
         project = canonicalize_name(distribution)
 
         def look() -> list[Json]:

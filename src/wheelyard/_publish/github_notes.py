@@ -13,7 +13,10 @@ _STAMP = re.compile(
 
 @dataclass(frozen=True)
 class Stamp:
-    """It is written once every file is there. One from before 0.2.0 names no project."""
+    """A project's commit and version in a release's notes, written once every file is there.
+
+    A stamp from before wheelyard 0.2.0 names no project.
+    """
 
     commit: str
     version: str

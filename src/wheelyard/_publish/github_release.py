@@ -26,7 +26,7 @@ _FILE_LIMIT = 2 << 30
 
 
 def nightly_tag(target: Target) -> str:
-    """Each variant has its own rolling release."""
+    """Return the tag of a variant's rolling release, such as ``nightly-cu130``."""
     tag = target.settings.publish.nightly_tag
     return f"{tag}-{target.variant}" if target.variant else tag
 
@@ -44,7 +44,7 @@ def tag_of(target: Target, target_build: TargetBuild) -> str:
 
 @dataclass(frozen=True)
 class WantedRelease:
-    """What is wanted. ``wanted`` maps each file to its hash.
+    """One release and the files that it should hold. ``wanted`` maps each file to its hash.
 
     ``variants`` are those that the files belong to. ``prunes`` is off where a static index decides
     which nightlies go.
@@ -77,7 +77,7 @@ class WantedRelease:
     def check(self) -> None:
         """Refuse, before any upload, what would fail, replace a file or mix two commits."""
         release = self.repository.release(self.tag)
-        self._fields(release)  # It reads the notes.
+        self._fields(release)  # Fails if the file of notes cannot be read.
         if self.commit is None:
             raise WheelyardError("A GitHub release needs a commit.", "commit, then build again.")
         names = {file.name for file in self.wanted}
@@ -107,7 +107,11 @@ class WantedRelease:
                 raise WheelyardError(cause)
 
     def sync(self) -> None:
-        """A new release is a draft until it is whole. Nothing old goes before the new is there."""
+        """Upload what is missing, remove old nightlies, and publish. It can be repeated.
+
+        A new release is a draft until it is whole. Old nightlies go after the upload, unless
+        GitHub's limit of assets leaves no room for it.
+        """
         release = self.repository.release(self.tag) or self._create()
         assets = Assets(self.context, self.repository, release)
         names = {*assets.by_name, *(file.name for file in self.wanted)} - {CHECKSUMS}
@@ -130,12 +134,13 @@ class WantedRelease:
         self.repository.call("PATCH", f"releases/{release['id']}", **fields)
 
     def _is_newer(self, stamp: Stamp) -> bool:
+        """Say whether a stamp is of a later nightly than this one."""
         theirs = commit_time(stamp.version)
         ours = commit_time(self.target_build.version)
         return bool(theirs and ours and theirs > ours)
 
     def _create(self) -> Json:
-        """Two publishers can each make a draft of one tag. Both then use the older."""
+        """Make a draft. If two publishers each make one for a tag, both use the older."""
         fields = {"tag_name": self.tag, "draft": True} | self._where_to_tag()
         created: Json = self.repository.call("POST", "releases", **fields)
         first = self.repository.release(self.tag) or created
@@ -144,11 +149,15 @@ class WantedRelease:
         return first
 
     def _where_to_tag(self) -> Json:
-        """GitHub refuses a commit whose workflows are not the default branch's, even unused."""
+        """Return the field that names the commit, only if the tag is yet to be made.
+
+        GitHub refuses a commit whose workflows differ from the default branch's, even if the tag
+        exists and the field would go unused.
+        """
         return {} if self.repository.commit_of(self.tag) else {"target_commitish": self.commit}
 
     def _move_tag(self) -> None:
-        """A ruleset may forbid this, and the files matter more."""
+        """Move a nightly's tag. A ruleset may forbid that, which must not stop the files."""
         try:
             self.repository.call("PATCH", f"git/refs/tags/{self.tag}", sha=self.commit, force=True)
         except requests.HTTPError as error:
@@ -157,9 +166,10 @@ class WantedRelease:
             console.warn(f"the tag {self.tag} stays at an older commit: {error}")
 
     def _expired(self, names: Collection[str]) -> list[str]:
-        """Return the assets of this project's old nightlies. The one being published stays.
+        """Return the assets of this project's old nightlies.
 
-        So does one that a static index links to. That index removes it once it has left the pages.
+        The nightly being published stays. So does a nightly that a static index links to: that
+        index deletes the assets once they have left its pages.
         """
         if not (self.is_nightly and self.prunes):
             return []
@@ -176,6 +186,7 @@ class WantedRelease:
         return [name for name, time in times.items() if time in old]
 
     def _fields(self, existing: Json | None) -> Json:
+        """Return the request that publishes the release, with its notes and its marks."""
         target_build = self.target_build
         settings = self.target.settings.publish.github
         prerelease = settings.prerelease
@@ -201,7 +212,10 @@ class WantedRelease:
         }
 
     def _is_prerelease(self, existing: Json | None) -> bool:
-        """A maintainer's mark stays, and a trial's files do not demote a full release."""
+        """Say whether to mark a pre-release. A maintainer's mark stays.
+
+        A trial makes a new release a pre-release, and leaves a published full release as it is.
+        """
         if Version(self.target_build.version).is_prerelease or (existing or {}).get("prerelease"):
             return True
         is_published = existing is not None and not existing["draft"]

@@ -110,7 +110,7 @@ def find(name: str, settings: Publish, *, to_upload: bool) -> Index:
 
 
 def _with_credentials(index: Index, config: utils.RepositoryConfig) -> Index:
-    """After the environment and `.pypirc` come a keyring, trusted publishing and a prompt."""
+    """Add missing credentials from a keyring, trusted publishing or a prompt."""
     asking = sys.stdin.isatty() and not os.environ.get("TWINE_NON_INTERACTIVE")
     given = auth.CredentialInput(index.username, index.password)
     resolver = auth.Resolver.choose(asking)(config, given)

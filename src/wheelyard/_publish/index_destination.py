@@ -29,7 +29,7 @@ _POLL_SECONDS = 2
 
 @dataclass(frozen=True)
 class IndexDestination:
-    """After a failure, the same command goes on from there."""
+    """Uploads the files that the index lacks, so the same command resumes after a failure."""
 
     context: Context
     index: Index
@@ -102,7 +102,7 @@ class IndexDestination:
         return found
 
     def _listed(self, distribution: str) -> dict[str, Listed]:
-        """A flat index shows every project's files on each page."""
+        """Return one project's files. A flat index shows all projects' on each page."""
         project = canonicalize_name(distribution)
         listed = listing.files_of(self.index, project) or {}
         return {name: file for name, file in listed.items() if project_of(name) == project}

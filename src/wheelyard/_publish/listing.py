@@ -26,7 +26,16 @@ _FIX = "check the index's address, your credentials and the network, or set publ
 def files_of(index: Index, project: str) -> dict[str, Listed] | None:
     """Return a project's files by name, or None if the index has no listing that can be found.
 
-    An empty result lets any name be uploaded, so it takes proof that a listing is there.
+    An empty result lets any name be uploaded, so it takes proof that a listing is there. For
+    the project `demo`, each address of ``index.listings()`` is judged so:
+
+        simple/demo/ answers          simple/ answers       Result
+        a page with files             -                     those files
+        an empty page                 -                     {}, unless another address lists files
+        404                           a listing             the same
+        404                           404                   None: the address may be mistyped
+        a redirect to another host    a listing             {}: that host's files are not this one's
+        401, 403 or a sign-in page    -                     an error
     """
     problems = []
     is_new = False

@@ -30,7 +30,12 @@ def expired(
 ) -> set[datetime]:
     """Return the nightlies, by their commits' times, that are too many or too old.
 
-    Those that stay have at most ``capacity`` files in all. The newest always stays.
+    Those that stay have at most ``capacity`` files in all. The newest always stays. With
+    `nightly-keep = 3`, and four files each for the nightlies of 1 to 4 March:
+
+        capacity None  ->  1 March goes, as the fourth newest
+        capacity 10    ->  1 and 2 March go, since three nightlies have 12 files
+        capacity 2     ->  all but 4 March go
     """
     keep = settings.nightly_keep
     days = settings.nightly_keep_days

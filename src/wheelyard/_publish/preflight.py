@@ -92,7 +92,7 @@ def _quota_of(index: Index, settings: Publish) -> int | None:
 
 
 def _without_listing(index: Index, project: str, uploads: Sequence[Upload]) -> None:
-    """Refuse, since some indexes replace a released file without a word."""
+    """Refuse to upload with no listing, since some indexes silently replace a released file."""
     cause = f"No listing of {project} was found at {' or '.join(index.listings())}"
     if any(upload.settings.require_listing for upload in uploads):
         raise WheelyardError(

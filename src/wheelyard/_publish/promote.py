@@ -26,8 +26,9 @@ from wheelyard._wheel.unpacked import UnpackedWheel, runs_on
 
 @dataclass(frozen=True)
 class Promotion:
-    """Versions here have no variant's suffix; ``with_suffix`` adds a target's.
+    """One promotion of ``old_version`` at ``source`` to ``new_version``.
 
+    The versions have no variant's suffix; ``with_suffix`` adds a target's.
     ``name_of`` gives the name of a target's wheels, which only the build backend may know.
     """
 
@@ -77,7 +78,7 @@ class Promotion:
         return destination.wheels_of(published, name, self.old_version, version)
 
     def _as_published(self, target: Target) -> Target:
-        """An override may have given the nightly another name or suffix."""
+        """Return the target as the old version was built. A nightly may have had another name."""
         run = "nightly" if commit_time(self.old_version) else "tag"
         return matrix.target(self.config.during(run), target.platform, target.variant)
 
@@ -165,7 +166,7 @@ class Promotion:
         return file
 
     def _refuse_unfinished(self, wheel: Path, wheelhouse: Wheelhouse) -> None:
-        """A release must be what its commit gives. The build's record or the wheel must say so."""
+        """Fail unless the build's record or the wheel says that it is a clean build of a commit."""
         is_clean = _was_built_clean(wheel, wheelhouse)
         if is_clean is None:
             is_clean = source_record.is_clean(wheel)
@@ -184,6 +185,7 @@ class Promotion:
         return None if canonicalize_name(name) == project_of(file.name) else name
 
     def _relabelled(self, target: Target, file: Path, version: str, name: str | None) -> Path:
+        """Return the wheel under its new version and name. If neither changes, no byte does."""
         companion = None
         record = split_record.of_wheel(file)
         if record and record.required:
@@ -200,7 +202,7 @@ class Promotion:
             return unpacked.pack(file.parent, budget)
 
     def _commit_by_time(self) -> str | None:
-        """A nightly's version is its commit's time, which names the commit if only one has it."""
+        """Return the commit whose time is in a nightly's version, if only one commit has it."""
         time = commit_time(self.old_version)
         if time is None:
             return None

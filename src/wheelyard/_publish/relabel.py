@@ -70,7 +70,7 @@ def _holds(wheel: UnpackedWheel, file: Path, clue: str) -> bool:
 
 
 def _name_spellings(old: str, new: str) -> dict[str, str]:
-    """Only whole names, since the folder of bundled libraries keeps the old one."""
+    """Map each spelling of a whole name. The folder of bundled libraries keeps the old name."""
     spellings = {}
     for separator in ("_", "-"):
         for pattern in ('"{}"', "pkg:pypi/{}@"):

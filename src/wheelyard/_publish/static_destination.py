@@ -28,7 +28,18 @@ from wheelyard._wheel.filenames import is_wheel_of_version, project_of
 
 
 class StaticDestination:
-    """Each variant has a sub-index. A version is listed only once all its files are there."""
+    """Publishes to a static index, in which each variant has a sub-index.
+
+    A run may be killed at any step, and the pages still link only to files that are there. To
+    publish the nightly N, with `nightly-keep = 1` and the nightly M listed:
+
+        1. Write pending/N.json, by which a later run finds the files of a killed one.
+        2. Upload N's files.
+        3. Write listed/N.json (see `static_claims`), and delete pending/N.json.
+        4. Move M's record from listed/ to pending/.
+        5. Write the pages from the listed records. They now show N, and not M.
+        6. Delete M's files, and then pending/M.json.
+    """
 
     def __init__(self, context: Context, name: str, storage: Storage, host: FileHost) -> None:
         self.name = name
@@ -121,7 +132,7 @@ class StaticDestination:
         self._host.check(shipment)
 
     def _check_readers(self, *, may_write: bool) -> None:
-        """Only an object that is there shows whether a bucket is public."""
+        """Check a bucket's policy. A new index has no page to try, so that takes a write."""
         if not isinstance(self._storage, IndexBucket):
             return
         if listed := self._records.all("listed"):
@@ -152,7 +163,7 @@ class StaticDestination:
             self._confirm(upkeep.new)
 
     def _confirm(self, record: UploadRecord) -> None:
-        """Read the pages back."""
+        """Fail unless the pages now show the record's files."""
         what = f"{record.project} {record.version} {record.variant}".rstrip()
         listed = {other.id for other in self._records.of(record.variant)}
         if record.nightly_time and record.id not in listed:

@@ -47,7 +47,7 @@ class FileHost(Protocol):
         """Return the name of a file that tells other indexes that this one links to a nightly."""
 
     def check(self, shipment: Shipment) -> None:
-        """Refuse what it would not take."""
+        """Refuse a shipment that the host would not take."""
 
     def add(self, shipment: Shipment) -> None:
         """Store the files, and see that they are there."""
@@ -70,7 +70,7 @@ class FileHost(Protocol):
 
 @dataclass(frozen=True)
 class BesidePages:
-    """Only wheelyard writes here, and there is no limit."""
+    """Files in the index's own folder or bucket. Only wheelyard writes there, with no limit."""
 
     storage: FileStorage
 
@@ -81,7 +81,7 @@ class BesidePages:
         return None
 
     def check(self, shipment: Shipment) -> None:
-        """It takes any file."""
+        """Refuse nothing."""
 
     def add(self, shipment: Shipment) -> None:
         for record in shipment.records:
@@ -136,7 +136,7 @@ def _asset_names(records: Sequence[UploadRecord]) -> set[str]:
 
 @dataclass(frozen=True)
 class InReleases:
-    """These are the releases that `publish github` makes, with the wheels' metadata added.
+    """Files in the releases that `publish github` makes, with the wheels' metadata added.
 
     Several indexes may link to one nightly. Each adds a mark beside it, made from its ``location``,
     and the last to remove its mark removes the files.

@@ -37,12 +37,12 @@ class IndexFile:
 
     @property
     def key(self) -> str:
-        """The hash is in the path, so two builds of one name never overwrite each other."""
+        """The file's path. It holds the hash, so two builds of one name never collide."""
         return f"{FILES}/{self.sha256[:16]}/{self.name}"
 
     @property
     def suffixes(self) -> tuple[str, ...]:
-        """What follows the name in the names of its files: itself, and its PEP 658 metadata."""
+        """The endings of its stored files: none for itself, and one for its PEP 658 metadata."""
         return ("", ".metadata") if self.metadata_sha256 else ("",)
 
 
@@ -66,7 +66,7 @@ class UploadRecord:
 
     @property
     def id(self) -> str:
-        """The same files give the same record, so a second attempt takes up the first one's."""
+        """A digest of the files, so that a second attempt finds the first one's record."""
         contents = sorted([file.key, file.url] for file in self.files)
         return files.digest([self.variant, contents])[:24]
 
@@ -87,7 +87,7 @@ class UploadRecord:
 
 
 class Records:
-    """The records in one storage. They never change, so each is read once."""
+    """The records in one storage. A record never changes, so it is read only once."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage

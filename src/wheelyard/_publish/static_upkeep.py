@@ -41,7 +41,7 @@ class Upkeep:
         self._retire(listed, [*lost, *self._expired(listed)])
 
     def _retire(self, listed: Sequence[UploadRecord], leaving: Sequence[UploadRecord]) -> None:
-        """A file leaves the pages before it is deleted, and its record goes last."""
+        """Remove nightlies in a safe order: from the pages, then their files, then the records."""
         gone = {record.id: record for record in [*leaving, *self._abandoned(listed)]}
         for record in leaving:
             self.records.add(record, "pending")
@@ -61,7 +61,7 @@ class Upkeep:
         self.storage.flush()
 
     def _write_pages(self, gone: Sequence[UploadRecord]) -> None:
-        """Write them until the records stand still: these pages may have replaced newer ones."""
+        """Write the pages until the records stop changing, in case they replaced newer pages."""
         emptied: set[str] = set()
         for record in gone:
             emptied.update(project_of(file.name) for file in record.files)
@@ -73,7 +73,7 @@ class Upkeep:
             written = listed
 
     def _own(self, records: Sequence[UploadRecord]) -> list[UploadRecord]:
-        """Other projects may share the index, and have settings of their own."""
+        """Return this project's records. Other projects in the index have their own settings."""
         return [record for record in records if record.project == self.new.project]
 
     def _expired(
@@ -89,7 +89,10 @@ class Upkeep:
         return [record for record in records if record.nightly_time in old]
 
     def _abandoned(self, listed: Sequence[UploadRecord]) -> list[UploadRecord]:
-        """A pending record may be another publisher's, so it goes only if that loses nothing."""
+        """Return the pending records that are a day old, or would expire as soon as listed.
+
+        Any other may belong to a publisher that is still at work.
+        """
         found = []
         for record in self._own(self.records.of(self.new.variant, "pending")):
             if record.age > _ABANDONED_AFTER or record in self._expired([*listed, record]):

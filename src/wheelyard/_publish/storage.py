@@ -11,7 +11,7 @@ RECORDS = "wheelyard.records"
 
 
 class Storage(Protocol):
-    """Each write is all or nothing. No lock and no conditional write is needed."""
+    """Holds the pages and records. Each write must be all or nothing, and needs no lock."""
 
     def keys(self, folder: str) -> list[str]:
         """Return the keys that are directly in a folder now, sorted."""

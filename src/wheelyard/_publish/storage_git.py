@@ -23,7 +23,10 @@ _TRANSIENT = (
 
 
 class PagesBranch:
-    """Changes wait for ``flush``. If another push comes first, they are made again on top of it."""
+    """A checkout of the branch, whose changes ``flush`` pushes.
+
+    If another push comes first, the changes are made again on top of it.
+    """
 
     def __init__(
         self, context: Context, repository: Repository, settings: Publish, checkout: Path
@@ -73,7 +76,7 @@ class PagesBranch:
         self._changes.clear()
 
     def request_build(self) -> None:
-        """A push with a workflow's own token does not always start a build of the site."""
+        """Ask for a build of the site. A push with a workflow's token may start none."""
         if not self._has_pushed:
             return
         request = functools.partial(self._repository.call, "POST", "pages/builds")

@@ -20,6 +20,8 @@ _FIX = (
 
 
 class IndexBucket(Bucket):
+    """A bucket that installers read as an index."""
+
     fix = _FIX
 
     def __init__(self, name: str, settings: Static) -> None:

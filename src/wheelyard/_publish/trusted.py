@@ -31,7 +31,7 @@ _FIX = "register this workflow as a trusted publisher, and give its job `id-toke
 
 @dataclass
 class Publisher:
-    """The exchange with one index."""
+    """Gets and renews the token for one index."""
 
     url: str
     verify: str | bool
@@ -53,7 +53,7 @@ class Publisher:
         self._token = ""
 
     def _mint(self) -> str:
-        """Each identity can be used once, so a second try asks for a new one."""
+        """Exchange a new proof of identity for a token. The index takes each proof only once."""
         if not any(map(os.environ.get, _CI_SYSTEMS)):
             return ""
         session = network.session()

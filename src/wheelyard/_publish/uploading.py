@@ -117,7 +117,7 @@ def send(context: Context, index: Index, upload: Upload, folder: Path) -> None:
 
 
 def _has_listing(index: Index, name: str) -> bool:
-    """Some indexes have no front page, so their listing shows only after the first upload."""
+    """Say whether there is a listing now. With no front page, it shows only after an upload."""
     with contextlib.suppress(WheelyardError):  # Then there is one, and it is worth waiting for.
         return listing.files_of(index, project_of(name)) is not None
     return True
@@ -145,6 +145,7 @@ def _status(error: CommandError) -> int:
 
 
 def _has_arrived(context: Context, index: Index, name: str, sha256: str) -> bool:
+    """Say whether the index lists the file. Fail if it lists other contents under that name."""
     found = None
     with contextlib.suppress(WheelyardError):  # The error may have hit the listing too.
         listed = (listing.files_of(index, project_of(name)) or {}).get(name)

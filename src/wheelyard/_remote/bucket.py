@@ -9,7 +9,7 @@ from wheelyard._core.errors import WheelyardError
 
 
 class Bucket:
-    """``name`` is ``s3://BUCKET/PREFIX``. Nothing is contacted until it is used.
+    """The objects below ``s3://BUCKET/PREFIX``. Nothing is contacted until the first request.
 
     Credentials are found as the AWS command line finds them. A public bucket is read without any.
     """

@@ -106,7 +106,7 @@ class Repository:
         return asset
 
     def delete(self, asset: Json) -> None:
-        """Another publisher may have been quicker."""
+        """Delete an asset, unless another publisher already has."""
         self._unless_missing("DELETE", f"releases/assets/{asset['id']}")
 
     def asset_url(self, tag: str, name: str) -> str:

@@ -21,7 +21,7 @@ _TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 class _Session(requests.Session):
-    """requests alone knows only some of the ways in which a proxy or a CA is set."""
+    """A session that heeds every way to set a proxy or a CA. requests knows only some."""
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         url = str(request.url)  # Each redirect comes through here, with its own.

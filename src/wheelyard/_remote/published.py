@@ -45,7 +45,14 @@ class PublishedFile:
 class RangedFile(io.BytesIO):
     """A seekable file whose parts are fetched when they are read, each once.
 
-    ``fetch`` is given a start and an end, as in a slice.
+    ``fetch`` is given a start and an end, as in a slice. A first read near the end takes the whole
+    tail, and any other takes 16 KiB or more, up to the next part that is known. For a file of
+    1,000,000 bytes:
+
+        read 22 at 999,978     fetch(934464, 1000000)    the last 64 KiB
+        read 900 at 990,000    no fetch
+        read 30 at 930,000     fetch(930000, 934464)     it stops at the known tail
+        read 30 at 500         fetch(500, 16884)
     """
 
     def __init__(self, size: int, fetch: Callable[[int, int], bytes]) -> None:
@@ -112,7 +119,7 @@ class HttpFile(RangedFile):
         super().close()
 
     def _ask_size(self) -> int:
-        """PyPI refuses a range that counts from the end, so the size has to come first."""
+        """Return the size. PyPI refuses a range that counts from the end, so it is needed first."""
         with self._get(0, 1) as reply:
             if found := _CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", "")):
                 return int(found["size"])
