@@ -6,7 +6,16 @@ are matched as text, and a test holds that against Python's parser for every mod
 
 Nearly all code reaches ``_systems.protocol``, and that leads to all of every system. So what a
 slot imports counts only if the code that was found names the slot: a build asks for the toolchain
-and not for the editor, so a change to the repair does not repeat it.
+and not for the editor, so a change to the repair does not repeat it. For a made-up module:
+
+    _build/x.py                imports the protocol, and reads the attribute `toolchain`
+    _systems/protocol.py       names each system's `system.py`
+    _systems/linux/system.py   is found, and each of its methods is a slot, set aside for now
+      def toolchain(self)      a found file has a dot and this name, so its imports are followed
+      def editor(self)         none has, so its imports are not
+
+A slot's imports may name further slots, so the search repeats until nothing new is found.
+Comments and docstrings count as text too. That can only add files to a key.
 """
 
 import functools
@@ -24,6 +33,7 @@ _NAMED_MODULE = re.compile(r'"(wheelyard\._[\w.]*\w)(?:"|\.\{(?!\w+\}\.\w+"))')
 # With such a field in the middle, it stands for that module of each subpackage.
 _IN_EACH_PACKAGE = re.compile(r'"(wheelyard\._[\w.]*\w)\.\{\w+\}\.(\w+)"')
 _ONLY_FOR_TYPES = re.compile(r"\nif TYPE_CHECKING:.*(?:\n(?: .*|(?=\n)))*")  # This never runs.
+_MODULE_NAME = re.compile(r"wheelyard\._[\w.]+")
 _FILES_OF_SLOTS = ("system.py", "slot.py")
 _METHOD = re.compile(r"\n    def (\w+)\(.*(?:\n(?:(?: {8}| {4}\)).*|(?=\n)))*")
 # A script that is copied out, and never imported.
@@ -44,18 +54,18 @@ def closure(*modules: str) -> set[Path]:
     """Return the files that ``digest`` covers."""
     found: set[Path] = set()
     pending = [path for name in modules for path in _modules_named(name)]
-    unused_slots: list[tuple[str, list[Path]]] = []
+    unused_slots: dict[str, list[Path]] = {}  # Each slot's files, in all systems together.
     while pending:
         while pending:
             path = pending.pop()
             if path not in found:
                 found.add(path)
                 pending += _used_by(path)
-                unused_slots += _slots_of(path)
-        names = {name for name, _ in unused_slots}
-        used = {name for name in names if any(f".{name}" in _code_of(path) for path in found)}
-        pending = [path for name, paths in unused_slots if name in used for path in paths]
-        unused_slots = [slot for slot in unused_slots if slot[0] not in used]
+                for slot, paths in _slots_of(path):
+                    unused_slots.setdefault(slot, []).extend(paths)
+        for slot in list(unused_slots):
+            if any(f".{slot}" in _without_module_names(path) for path in found):
+                pending += unused_slots.pop(slot)
     for folder in {path.parent for path in found}:
         found.update(_data_files(folder))
     return found
@@ -64,6 +74,12 @@ def closure(*modules: str) -> set[Path]:
 @functools.cache
 def _code_of(module: Path) -> str:
     return _ONLY_FOR_TYPES.sub("", module.read_text("utf-8"))
+
+
+@functools.cache
+def _without_module_names(module: Path) -> str:
+    """Return the code in which to look for a slot's use. A module may be named like a slot."""
+    return _MODULE_NAME.sub("", _code_of(module))
 
 
 @functools.cache
@@ -88,6 +104,7 @@ def _used_by(module: Path) -> list[Path]:
 
 
 def _named_in(text: str, module: Path) -> list[Path]:
+    """Return the files that a piece of a module's code imports, or names in a string."""
     used = [_file_of(name) for name in _IMPORT.findall(text)]
     for source, names in _FROM_IMPORT.findall(text):
         used += _imported_from(source, names)
