@@ -98,7 +98,7 @@ def translated(table: str, given: Mapping[str, Variable], path_map: Paths) -> It
 
 
 def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
-    """A job has many variables. Keep those that are meant for the build, or that it reads."""
+    """Return the job's variables that are meant for the build, or that a build file reads."""
     env = build.env()
     named: Iterable[str] = ()
     if options := build.cibuildwheel:
@@ -128,14 +128,15 @@ def _config_settings(build: WheelBuild) -> dict[str, Variable]:
 
 
 def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:
-    """A script, or a build with no isolation, uses what the job installed before it."""
+    """Yield `build.requires`. A script, or a build with no isolation, uses the job's packages."""
     recipe = wheel_script.recipe_of(project, build)
     runs_cmake_first = bool(recipe.commands) or cmake_steps.is_needed(project)
     sources = cmake_steps.binding_libraries(project, only_bounded=not runs_cmake_first)
     if recipe.command:
         sources |= dict.fromkeys(wheel_script.tools(project, recipe.command), recipe.command.source)
     flags = {"bdist_wheel", "--no-build-isolation", "--no-isolation", "-n"}
-    for command in build.before if recipe.commands or flags & {*build.command.words} else ():
+    uses_jobs_packages = recipe.commands or flags & {*build.command.words}
+    for command in build.before if uses_jobs_packages else ():
         if command.after("pip", "install") is None or names_index(command):
             continue
         listed = "\n".join(map(project.checkout.code, requirements_files(command)))

@@ -29,13 +29,12 @@ class Product(NamedTuple):
 def is_needed(project: Project) -> bool:
     """Say whether the backend alone would pack the Python files and compile nothing."""
     backend = project.value("build-system", "build-backend", default="")
-    has_own_hooks = project.value("build-system", "backend-path", default=[]) or (
-        "hooks" in str(project.value("tool", "hatch", default={}))
-    )
-    may_compile = has_own_hooks or _RUNS_CMAKE.search(
-        backend + project.checkout.code(project.setup_file)
-    )
-    return not may_compile and project.checkout.has_file(project.folder / "CMakeLists.txt")
+    has_own_backend = project.value("build-system", "backend-path", default=[])
+    has_hooks = "hooks" in str(project.value("tool", "hatch", default={}))
+    names_a_compile = _RUNS_CMAKE.search(backend + project.checkout.code(project.setup_file))
+    if has_own_backend or has_hooks or names_a_compile:
+        return False
+    return project.checkout.has_file(project.folder / "CMakeLists.txt")
 
 
 def findings(project: Project, package: str) -> Iterator[Finding]:
@@ -98,7 +97,7 @@ def _package_parent(project: Project, folder: str) -> str:
 
 
 def _extensions(project: Project, package: str) -> Iterator[Product]:
-    """A module that is declared in a package's folder, or built into one, belongs there."""
+    """Yield the extension modules. Only one in or built into the package has a known place."""
     for file, found in project.search(_EXTENSION):
         target = found[2]
         current = _binary_folder(project, file)

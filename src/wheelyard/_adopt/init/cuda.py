@@ -42,9 +42,8 @@ def findings(project: Project, release: ReleaseProcess, matrix: Matrix) -> Itera
     if not (in_sources or switches or is_switched_on or sidecar):
         return
     # Only configuring can tell whether an indented use, which is under a condition, is reached.
-    is_conditional = project.file_with(_USES) and not project.file_with(
-        rf"(?m)^(?:\w+ ?)?(?:{_USES})"
-    )
+    is_unindented = project.file_with(rf"(?m)^(?:\w+ ?)?(?:{_USES})")
+    is_conditional = project.file_with(_USES) and not is_unindented
     # A traced release that needed CUDA would show a toolkit's version, or a switch that is on.
     is_optional = release.is_traced or (is_conditional and not switches)
     is_left_off = states or (is_optional and not version)
@@ -86,7 +85,7 @@ def _version(release: ReleaseProcess) -> tuple[str, str] | None:
 
 
 def _nearest_locked(version: str, source: str) -> Iterator[Finding]:
-    """A toolkit of the same major version needs the same driver and runtime of its users."""
+    """Yield a shipped toolkit of the same major version, which needs the same driver of users."""
     major = version.partition(".")[0]
     specs = env_specs.SHIPPED.glob(f"cuda-{major}.?.yml")
     locked = sorted(spec.stem.removeprefix("cuda-") for spec in specs)
@@ -98,6 +97,7 @@ def _nearest_locked(version: str, source: str) -> Iterator[Finding]:
 
 
 def _sidecar(release: ReleaseProcess) -> SidecarTarget | None:
+    """Return the first target named like `cuda` or `gpu` that follows a configure with CUDA on."""
     configure = None
     for command in release.commands():
         if is_configure(command):

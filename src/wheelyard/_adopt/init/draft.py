@@ -1,4 +1,15 @@
-"""The table that `init` writes: each value with its source, and each doubt as a comment."""
+"""The table that `init` writes: each value with its source, and each doubt as a comment.
+
+    Finding("llvm.release", "21.1.8", "ci.yml")
+    Finding("llvm.rtti", False, "llvm.sh", doubt="the prebuilt differs.")
+
+give:
+
+    [tool.wheelyard.llvm]
+    release = "21.1.8"  # ci.yml
+    # Check: the prebuilt differs.
+    # rtti = false  # llvm.sh
+"""
 
 import copy
 import dataclasses
@@ -79,7 +90,7 @@ class TableDraft:
         return ""
 
     def table(self) -> dict[str, Any]:
-        """Return what the text means."""
+        """Return the table as a TOML parser would read it from ``text``."""
         tables: dict[When, dict[str, Any]] = {(): {}}
         for finding in self.findings:
             if finding.doubt:
@@ -119,7 +130,10 @@ def _conditions(when: When) -> dict[str, Any]:
 
 
 def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed: bool) -> str:
-    """A table with doubts alone is all comment, since an empty `llvm` or `cuda` means something."""
+    """Return one table as TOML.
+
+    With doubts alone, its header is a comment too, since an empty `llvm` or `cuda` means something.
+    """
     is_live = is_needed or any(not finding.doubt for finding in findings)
     lines = [line if is_live else f"# {line}" for line in header]
     for finding in sorted(findings, key=lambda finding: bool(finding.doubt)):

@@ -81,9 +81,9 @@ def _value(node: ast.expr, contexts: Contexts) -> Any:
             return next((one for one in values if one or one is None), values[-1])
         case ast.BoolOp(ast.And(), operands):  # It is false if any is, whatever is unknown.
             values = [_value(operand, contexts) for operand in operands]
-            return (
-                False if False in values else next((one for one in values if not one), values[-1])
-            )
+            if False in values:
+                return False
+            return next((one for one in values if not one), values[-1])
         case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [right]):
             is_equal = _call("==", [_value(left, contexts), _value(right, contexts)])
             return None if is_equal is None else is_equal == isinstance(operator, ast.Eq)
@@ -93,6 +93,7 @@ def _value(node: ast.expr, contexts: Contexts) -> Any:
 
 
 def _property(node: ast.expr, contexts: Contexts) -> Any:
+    """Look a dotted name such as `matrix.os` up in the contexts."""
     names: list[str] = []
     while isinstance(node, ast.Subscript):
         names.insert(0, _text(_value(node.slice, contexts)))
@@ -131,11 +132,28 @@ def _call(function: str, arguments: list[Any]) -> Any:
 
 
 def _compare(function: str, whole: str, part: str) -> bool | None:
-    """A tag's version may be any, so what fails for one release may hold for another."""
-    start, version, _ = whole.lower().partition(VERSION.lower())
-    whole, part = whole.lower(), part.lower()
-    results = {"==": whole == part, "contains": part in whole}
-    results |= {"startswith": whole.startswith(part), "endswith": whole.endswith(part)}
-    is_from_start = function in ("==", "startswith")
-    may_hold = part.startswith(start.removesuffix("v")) if is_from_start else "refs/" not in part
-    return results[function] or (None if version and may_hold else False)
+    """Compare two texts. The result is None if it depends on the version in the released tag.
+
+    For the ref `refs/tags/v@VERSION@`:
+
+        startsWith(ref, 'refs/tags/')       True
+        startsWith(ref, 'refs/tags/v1.')    None
+        startsWith(ref, 'refs/heads/')      False
+        contains(ref, 'rc')                 None
+    """
+    whole = whole.lower()
+    part = part.lower()
+    results = {
+        "==": whole == part,
+        "contains": part in whole,
+        "startswith": whole.startswith(part),
+        "endswith": whole.endswith(part),
+    }
+    if results[function]:
+        return True
+    start, version, _ = whole.partition(VERSION.lower())
+    if function in ("==", "startswith"):
+        may_hold = part.startswith(start.removesuffix("v"))
+    else:
+        may_hold = "refs/" not in part
+    return None if version and may_hold else False

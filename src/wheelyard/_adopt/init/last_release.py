@@ -49,7 +49,7 @@ def find(
 
 
 def _urls_and_authors(project: Project, metadata: email.message.Message) -> set[str]:
-    """Return those that the project declares. Its README is left out: it may link to anyone."""
+    """Return the URLs and authors in the project's metadata. Its README may link to anyone."""
     links = list(project.value("project", "urls", default={}).items())
     links += [str(line).partition(",")[::2] for line in metadata.get_all("Project-URL", [])]
     found = [url for label, url in links if _OWN_LINK.search(label)]
@@ -60,9 +60,8 @@ def _urls_and_authors(project: Project, metadata: email.message.Message) -> set[
     found += _DECLARED.findall(setup)
     found += [metadata.get(field, "") for field in ("Home-page", "Author", "Maintainer")]
     addresses = [metadata.get(f"{role}-email", "") for role in ("Author", "Maintainer")]
-    found += [
-        part for pair in email.utils.getaddresses([*filter(None, addresses)]) for part in pair
-    ]
+    for name, address in email.utils.getaddresses([*filter(None, addresses)]):
+        found += [name, address]
     return set(map(_plain, found)) - {""}
 
 
@@ -76,9 +75,8 @@ def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Fi
     yield Finding("compare.project", last.project, "its URLs or authors match")
     packages = {name for facts in last.platforms.values() for name in facts.packages}
     # To import a namespace package would prove nothing.
-    if len(packages) == 1 and packages <= {
-        file.parent.name for file in project.find("__init__.py")
-    }:
+    regular_packages = {file.parent.name for file in project.find("__init__.py")}
+    if len(packages) == 1 and packages <= regular_packages:
         yield Finding("import", packages.pop(), source)
     if last.has_sdist:
         # An sdist need not hold what it takes to make it again, such as its MANIFEST.in.
@@ -109,7 +107,12 @@ def findings(project: Project, last: LastRelease, matrix: Matrix) -> Iterator[Fi
 
 
 def _pattern(binary: str) -> str:
-    """Match a binary in a later release too, with another version or Python tag in its path."""
+    """Return a pattern that matches a binary also with another version or Python tag.
+
+    mycc/_core.cpython-312-x86_64-linux-gnu.so    mycc/_core*.so*
+    mycc-1.2.data/scripts/mycc-opt                *scripts/mycc-opt
+    mycc/lib/clang/21/libomp.so                   mycc/lib/clang/*/libomp.so
+    """
     folder, name = posixpath.split(re.sub(r"^[^/]+\.data/(p\w+lib/)?", "*", binary))
     folder = re.sub(r"\d+(\.\d+)+|(?<=/)\d+(?=/|$)", "*", folder)
     stem = names.stem(name)

@@ -114,26 +114,19 @@ def _builds_its_own(project: Project, pin: Pin) -> str:
 def _table(
     project: Project, release: ReleaseProcess, matrix: Matrix, pins: list[Pin]
 ) -> Iterator[Finding]:
+    """Yield the keys of the `llvm` table, for a project that is known to need one."""
     options = _options(project, release)
     needs = _needs(project, options)
     pin = pins[0] if pins else prebuilts.assumed_pin(project, release, needs)
+    if doubt := _why_not_followed(project, pin):
+        yield doubt
+        return
     patches = llvm_pin.patches(project, release, pin.source)
-    applied = [name for name, script in patches.items() if script]
     is_fork = pin.repository.removesuffix(".git") not in ("", UPSTREAM_LLVM)
-    is_stock = not (is_fork or applied)
+    is_stock = not (is_fork or any(patches.values()))
     fitting = list(filter(needs.are_met_by, prebuilts.shipped())) if is_stock else []
     prebuilt = prebuilts.prebuilt_for(pin, fitting)
-    if pin.commit and not pin.is_submodule and not _holds_only(project, pin):
-        doubt = (
-            f"{pin.source} pins LLVM at {pin.commit}, but cannot be followed. Put that commit in a"
-            " file of its own, delete this table, and run `wheelyard init` again."
-        )
-        yield Finding("llvm.commit-from", None, "", doubt)
-        return
-    if pin.repository.startswith("."):  # It starts from the project's remote, which may be any.
-        doubt = f"the submodule's URL is {pin.repository}. Write it out in llvm.repository."
-        yield Finding("llvm.commit-from", pin.source, "", doubt)
-        return
+
     yield from _pin_settings(project, pin, prebuilt)
     # A major version in any other file may be that of a developer's own machine.
     trusted = (*project.recipes, *(command.source for command in release.commands()))
@@ -141,40 +134,81 @@ def _table(
         yield Finding("llvm.release", None, "", "no pin was found. Name the LLVM that you use.")
     if is_fork and not pin.is_submodule:
         yield Finding("llvm.repository", pin.repository, pin.source)
+
     if prebuilt:
-        yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
-        yield from prebuilts.without_prebuilt(matrix, prebuilt)
-        assertions = options.get(_OPTIONS["assertions"])
-        if not (assertions and is_on(assertions.value)):
-            yield from prebuilts.without_assertions(prebuilt, needs)
+        yield from _prebuilt_settings(prebuilt, matrix, needs, options)
     else:
-        offer = prebuilts.offer(pin, needs, is_stock=is_stock)
-        yield offer
-        if offer.value != {"conda": pin.release}:  # Taking the offer should be one edit.
-            yield from _fast_source_build(project)
-        else:
-            yield _CLANG_IF_FROM_SOURCE
+        yield from _source_build_settings(project, pin, needs, is_stock=is_stock)
     is_free = not (pins or llvm_pin.major_version(project, release))
     yield from prebuilts.other_presets(pin, prebuilt, fitting, matrix, is_free=is_free)
-    if applied:
-        yield Finding("llvm.patches", applied, patches[applied[0]])
-    if len(applied) < len(patches):
-        yield Finding(
-            "llvm.patches", list(patches), "", "no script was seen to apply all of these."
-        )
+
+    yield from _patch_settings(patches)
     yield from _other_doubts(project, pins)
     yield from _projects(needs, project.file_with(_FINDS) or pin.source, options, prebuilt)
     yield from _backends(needs, options, matrix, prebuilt)
     if needs.has_bindings:
         yield Finding("llvm.python-bindings", True, project.file_with(_BINDINGS))
+    yield from _option_settings(options, needs, prebuilt)
+
+
+def _why_not_followed(project: Project, pin: Pin) -> Finding | None:
+    """Return the doubt about a pin that `commit-from` cannot follow as it stands."""
+    if pin.commit and not pin.is_submodule and not _holds_only(project, pin):
+        doubt = (
+            f"{pin.source} pins LLVM at {pin.commit}, but cannot be followed. Put that commit in a"
+            " file of its own, delete this table, and run `wheelyard init` again."
+        )
+        return Finding("llvm.commit-from", None, "", doubt)
+    if pin.repository.startswith("."):  # It starts from the project's remote, which may be any.
+        doubt = f"the submodule's URL is {pin.repository}. Write it out in llvm.repository."
+        return Finding("llvm.commit-from", pin.source, "", doubt)
+    return None
+
+
+def _prebuilt_settings(
+    prebuilt: KnownBuild, matrix: Matrix, needs: Needs, options: dict[str, Variable]
+) -> Iterator[Finding]:
+    yield Finding("llvm.prebuilt", dict(prebuilt.table), f"built by {prebuilt.builder}")
+    yield from prebuilts.without_prebuilt(matrix, prebuilt)
+    assertions = options.get(_OPTIONS["assertions"])
+    if not (assertions and is_on(assertions.value)):
+        yield from prebuilts.without_assertions(prebuilt, needs)
+
+
+def _source_build_settings(
+    project: Project, pin: Pin, needs: Needs, *, is_stock: bool
+) -> Iterator[Finding]:
+    offer = prebuilts.offer(pin, needs, is_stock=is_stock)
+    yield offer
+    if offer.value == {"conda": pin.release}:  # Taking the offer should be one edit.
+        yield _CLANG_IF_FROM_SOURCE
+    else:
+        yield from _fast_source_build(project)
+
+
+def _patch_settings(patches: dict[str, str]) -> Iterator[Finding]:
+    """``patches`` maps each patch to the script that applies it, if one does."""
+    applied = [name for name, script in patches.items() if script]
+    if applied:
+        yield Finding("llvm.patches", applied, patches[applied[0]])
+    if len(applied) < len(patches):
+        doubt = "no script was seen to apply all of these."
+        yield Finding("llvm.patches", list(patches), "", doubt)
+
+
+def _option_settings(
+    options: dict[str, Variable], needs: Needs, prebuilt: KnownBuild | None
+) -> Iterator[Finding]:
+    """Yield RTTI, assertions and the other CMake options of the project's own LLVM build."""
     for key, name in _OPTIONS.items():
-        if name in options and "$" not in options[name].value:
-            wanted = is_on(options[name].value)
+        if name not in options or "$" in options[name].value:
+            continue
+        wanted = is_on(options[name].value)
+        if prebuilt is None:
+            yield Finding(f"llvm.{key}", wanted, options[name].source)
+        elif getattr(prebuilt.traits, key) != wanted:
             doubt = "the prebuilt differs from the project's LLVM here. This needs a source build."
-            if prebuilt is None:
-                yield Finding(f"llvm.{key}", wanted, options[name].source)
-            elif getattr(prebuilt.traits, key) != wanted:
-                yield Finding(f"llvm.{key}", wanted, options[name].source, doubt)
+            yield Finding(f"llvm.{key}", wanted, options[name].source, doubt)
     settled = ["MLIR_ENABLE_BINDINGS_PYTHON"] if needs.has_bindings else []
     if others := [name for name in options if not (_SETTLED.fullmatch(name) or name in settled)]:
         values = {name: options[name].value for name in others}
@@ -214,7 +248,7 @@ def _backends(
 
 
 def _fast_source_build(project: Project) -> Iterator[Finding]:
-    """These are no defaults, since they would move the cache key of an existing table."""
+    """Yield the keys that speed a source build up. As defaults, they would move old cache keys."""
     finds_llvm = project.file_with(r"(?i)find_package\s*\(\s*(MLIR|LLVM|Clang|LLD)\b")
     # llvm-config and MLIR's own package both stand for all the libraries.
     needs_all = project.file_with(rf"llvm-config(?!\.h)|{_MLIR_PACKAGE}")
@@ -225,10 +259,11 @@ def _fast_source_build(project: Project) -> Iterator[Finding]:
 
 
 def _may_build_with_it(project: Project, pin: Pin) -> bool:
-    """A workflow may install LLVM for a linter alone. A file named after it is no accident."""
-    return bool(re.search(r"(?i)llvm|mlir", PurePosixPath(pin.source).name)) or any(
-        "llvm" in project.checkout.code(file) for file in project.find(r"BUILD(\.bazel)?")
-    )
+    """Say whether a pin may be the build's. A workflow may install LLVM for a linter alone."""
+    if re.search(r"(?i)llvm|mlir", PurePosixPath(pin.source).name):
+        return True
+    bazel_files = project.find(r"BUILD(\.bazel)?")
+    return any("llvm" in project.checkout.code(file) for file in bazel_files)
 
 
 def _options(project: Project, release: ReleaseProcess) -> dict[str, Variable]:
@@ -243,6 +278,7 @@ def _options(project: Project, release: ReleaseProcess) -> dict[str, Variable]:
 
 
 def _needs(project: Project, options: dict[str, Variable]) -> Needs:
+    """Return the subprojects, backends and bindings that the build files and ``options`` name."""
     text = "\n".join([*project.recipes.values(), *project.added_cmake_files()])
     named = {(name or "llvm").lower() for name in re.findall(_USES, text)}
     has_bindings = bool(project.file_with(_BINDINGS))
@@ -252,14 +288,17 @@ def _needs(project: Project, options: dict[str, Variable]) -> Needs:
     written = [name for name in ";".join(lists).split(";") if name and "$" not in name]
     targets = ["host" if name == "Native" else name for name in written]
     if _TARGETS not in options:  # With a list of its own, the project's build links no more.
-        backends = next(build for build in prebuilts.shipped() if "conda" in build.table)
-        targets += [
-            name
-            for name in backends.traits.targets
-            if re.search(rf"(?i)\b(LLVM)?{name}(CodeGen|Desc|AsmParser|Disassembler)\b", text)
-        ]
+        targets += _linked_backends(text)
         targets = ["host", *targets] if targets else []
     return Needs(sorted(named - {"llvm"}), list(dict.fromkeys(targets)), has_bindings)
+
+
+def _linked_backends(build_files: str) -> Iterator[str]:
+    """Yield each backend whose libraries the text names, such as NVPTX for `nvptxcodegen`."""
+    with_every_backend = next(build for build in prebuilts.shipped() if "conda" in build.table)
+    for name in with_every_backend.traits.targets:
+        if re.search(rf"(?i)\b(LLVM)?{name}(CodeGen|Desc|AsmParser|Disassembler)\b", build_files):
+            yield name
 
 
 def _holds_only(project: Project, pin: Pin) -> bool:
@@ -269,7 +308,7 @@ def _holds_only(project: Project, pin: Pin) -> bool:
 
 
 def _pin_settings(project: Project, pin: Pin, prebuilt: KnownBuild | None) -> Iterator[Finding]:
-    """The table points at the project's own pin, so that there is only one."""
+    """Yield the pin. The table points at the project's own file, so that there is only one."""
     if pin.commit:
         yield Finding("llvm.commit-from", pin.source, f"now {pin.commit}")
     elif prebuilt and prebuilt.release != pin.release:
@@ -286,6 +325,7 @@ def _pin_settings(project: Project, pin: Pin, prebuilt: KnownBuild | None) -> It
 
 
 def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
+    """Yield a doubt for a second pin, a fork, edits with sed, and use of MLIR's own package."""
     seen: set[str] = set()
     for pin in pins:
         revision = pin.commit or known_builds.RELEASE_COMMITS.get(pin.release, pin.release)
@@ -311,7 +351,7 @@ def _other_doubts(project: Project, pins: list[Pin]) -> Iterator[Finding]:
 def _projects(
     needs: Needs, source: str, options: dict[str, Variable], prebuilt: KnownBuild | None
 ) -> Iterator[Finding]:
-    """A source build gets all that the project's own has, since its build may run their tools."""
+    """Yield `llvm.projects`. A source build keeps the old LLVM's, whose tools the build may run."""
     if prebuilt and not needs.projects and prebuilts.comes_only_with_mlir(prebuilt):
         return
     projects = needs.projects
@@ -324,7 +364,7 @@ def _projects(
 
 
 def _locations(project: Project, given: dict[str, Variable]) -> Iterator[Finding]:
-    """CMake finds LLVM by itself. Some builds insist on being told where it is."""
+    """Yield LLVM's path for each variable that the build insists on, though CMake needs none."""
     for file, found in project.search(r"if\s*\(\s*NOT\s+(?:DEFINED\s+)?(LLVM|MLIR)_DIR\b"):
         name = found[1]
         yield Finding(f"build.cmake.{name}_DIR", f"{{llvm}}/lib/cmake/{name.lower()}", file)

@@ -76,7 +76,16 @@ class Matrix:
         return self.by_platform(lambda name: read(self._builds.get(name, builds)[0]))
 
     def by_platform(self, read: Callable[[str], Iterable[Finding]]) -> Iterator[Finding]:
-        """Read each platform. What all agree on goes in the table, and the rest in overrides."""
+        """Read each platform, and yield the findings as a table with overrides.
+
+        The first platform's value goes in the table, if every platform has some value for that
+        key. All other values go in overrides. For linux-x86_64, linux-aarch64 and macos-arm64:
+
+            key    values            result
+            A      1, 1, 1           A = 1
+            B      1, 1, 2           B = 1, and B = 2 when platform = "macos-*"
+            C      1, none, none     C = 1 when platform = "linux-x86_64"
+        """
         found: dict[tuple[str, str, str], tuple[Finding, list[str]]] = {}
         covered: dict[str, set[str]] = {}  # The platforms that give a key some value.
         for platform in self.platforms:
@@ -103,6 +112,7 @@ class Matrix:
         return finding.under(platform=dict.fromkeys(patterns))
 
     def _pythons(self, platform: str) -> Iterator[Finding]:
+        """Yield one platform's Pythons: the workflow's and last release's, or those declared."""
         builds = self._builds.get(platform, self._release.builds)
         sources = {python: source for build in builds for python, source in _pythons_of(build)}
         sources = sources or dict(_pythons_of(self._release.main))
@@ -121,11 +131,13 @@ class Matrix:
         if locked or fallback:
             yield Finding("pythons", locked or fallback, source)
         lacking = [name for name in wanted if name not in locked]
-        if lacking := lacking + [name for name in sources if name not in _ALL_PYTHONS]:
+        lacking += [name for name in sources if name not in _ALL_PYTHONS]
+        if lacking:
             doubt = f"the release also has Python {', '.join(lacking)}; no lock is shipped for it."
             yield Finding("pythons", None, "", doubt)
 
     def _oldest_system(self, platform: str) -> Iterator[Finding]:
+        """Keep the last release's oldest macOS, or say that wheels will need a newer system."""
         released = self._released.get(platform)
         system, _, version = (released.oldest_system if released else "").partition(" ")
         oldest = {"glibc": Settings.glibc, "macOS": Settings.macos}.get(system)

@@ -34,7 +34,15 @@ class Paths:
     llvm_prefixes: Sequence[str] = ()
 
     def translate(self, name: str, value: str, *, is_define: bool) -> str | None:
-        """Return a variable's value for wheelyard, or None if it suits that machine only."""
+        """Return a variable's value for wheelyard, or None if it suits that machine only.
+
+        For a job that has LLVM in /opt/llvm, and CUDA:
+
+            /opt/llvm/bin/llvm-config        {llvm}/bin/llvm-config
+            -I/usr/local/cuda-12.8/include   -I{cuda}/include
+            /project/cmake                   {source}/cmake, if the checkout has that folder
+            /opt/zstd                        None
+        """
         package = _PACKAGE_FOLDER_NAME.fullmatch(name)
         is_opaque = not is_known(value) and "/" not in value
         is_no_prefix = is_opaque or _IN_LLVM.search(value)

@@ -109,7 +109,7 @@ def comes_only_with_mlir(prebuilt: KnownBuild) -> bool:
 
 
 def without_prebuilt(matrix: Matrix, prebuilt: KnownBuild) -> Iterator[Finding]:
-    """conda-forge's builds can be locked for any platform. A preset has its own few."""
+    """Turn a preset off where it has no build. conda-forge's can be locked for any platform."""
     if isinstance(prebuilt, known_builds.Preset):
         lacking = [name for name in matrix.platforms if name not in prebuilt.wheels]
         if lacking:
@@ -125,7 +125,7 @@ def lacks_backends_unless_asked(prebuilt: KnownBuild | None) -> bool:
 
 
 def oldest_macos(draft: TableDraft, matrix: Matrix) -> Iterator[Finding]:
-    """A preset may need a later macOS. A release that has users on an older one keeps them."""
+    """Raise `macos` to a preset's oldest, or drop the preset if users have an older macOS."""
     preset = known_builds.presets().get(draft.get("llvm.prebuilt", {}).get("preset", ""))
     if preset is None:
         return

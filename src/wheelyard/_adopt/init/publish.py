@@ -53,7 +53,13 @@ def findings(release: ReleaseProcess) -> Iterator[Finding]:
 def _carried(release: ReleaseProcess) -> list[UploadStep]:
     """Return the uploads that the new workflow can make just as the old ones did.
 
-    It has one automatic trigger for all destinations. That is PyPI's, if the project has several.
+    The new workflow has one automatic trigger for all destinations. If the old ones had several,
+    PyPI's is kept. Manual uploads are kept beside it:
+
+        pypi, for a tag                   carried over
+        github, for the same tags         carried over
+        github, for a GitHub release      a doubt: it has another trigger
+        testpypi, in a run by hand        carried over
     """
     known = [
         upload

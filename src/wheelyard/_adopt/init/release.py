@@ -120,7 +120,7 @@ class ReleaseProcess:
         return Options(table, self._project.pyproject_file, env, platform)
 
     def _assumed(self) -> WheelBuild:
-        """With no job to go by, cibuildwheel's table may still describe a build."""
+        """Return a build for a project with no workflow. cibuildwheel's table may describe it."""
         platform = platforms.named(_DEFAULT_PLATFORM)
         command = ShellCommand(("build",), {}, WORKSPACE, self._project.pyproject_file)
         has_table = self._project.value("tool", "cibuildwheel", default={})
@@ -208,7 +208,7 @@ def _releasing(builds: list[tuple[Job, ShellCommand]], workflows: Workflows) -> 
 
 
 def _arch_of(job: Job, command: ShellCommand) -> str:
-    """A job may emulate another architecture than its runner's, and then its matrix says so."""
+    """Return the architecture of a job's wheels. A job may emulate one, so its runner is last."""
     arches = [value for name, value in _flattened(job.matrix) if "arch" in name.lower()]
     tag = " ".join(command.values("--plat-name")).replace("_", " ")
     for text in (tag, " ".join(arches), job.container, job.runner):

@@ -33,7 +33,7 @@ def settings(project: Project, draft: TableDraft, build: WheelBuild) -> Iterator
 
 
 def cuda_runtime(project: Project, draft: TableDraft, build: WheelBuild) -> Iterator[Finding]:
-    """A release that leaves cudart out takes it from NVIDIA's wheels or the user's toolkit."""
+    """Yield `cuda.runtime`, if the release leaves cudart to NVIDIA's wheels or to the user."""
     sources = [source for name, source in _excluded(build).items() if _is_cuda_runtime(name)]
     if sources and draft.get("cuda.version"):
         has_wheel = any(name.startswith("nvidia-cuda-runtime") for name in project.dependencies())

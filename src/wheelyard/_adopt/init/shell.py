@@ -1,4 +1,17 @@
-"""Traces a shell script without running it: which commands, where, and with which variables."""
+"""Traces a shell script without running it: which commands, where, and with which variables.
+
+A branch is followed unless its condition is known to be false. This script gives two commands:
+
+    export MODE=Release
+    cd python
+    if [ "$MODE" = Debug ]; then ctest; fi      left out: the test is known to fail
+    if [ -d build ]; then                       only a real run knows
+      export CLEAN=1
+    fi
+    pip wheel . -w "$OUT"                       in /project/python; `$OUT` stays, as it is unknown
+
+The first is the test `[ -d build ]`. The second has MODE, and CLEAN as a value that is not certain.
+"""
 
 import copy
 import itertools
@@ -173,6 +186,7 @@ class Shell:
         return words[1:] if keyword == "else" or holds is None else []
 
     def _statement(self, raw: list[str], is_certain: bool) -> None:
+        """Trace one statement: a declaration, an assignment, `echo`, `cd` or another command."""
         end = _count_leading(raw, lambda word: not _REDIRECTION.fullmatch(word))
         redirection = " ".join(raw[end:])
         output = _ONLY_SHOWN.sub("", redirection).strip()
@@ -220,7 +234,7 @@ class Shell:
         return assigned
 
     def _echo(self, text: str, redirection: str, is_certain: bool) -> None:
-        """A step hands a value to later ones by writing it to one of GitHub's files."""
+        """Note a value that a step hands to later steps, as in `echo A=1 >> $GITHUB_ENV`."""
         name, equals, value = text.partition("=")
         for file, variables in self.handed_on.items():
             if equals and file in redirection:
@@ -253,7 +267,10 @@ class Shell:
                 return
 
     def _script_named(self, word: str) -> str | None:
-        """A container mounts the checkout anywhere, so the end of the path has to do."""
+        """Return the project's shell script that a word names.
+
+        A container mounts the checkout anywhere, so `/io/ci/build.sh` also names `ci/build.sh`.
+        """
         if not word.endswith((".sh", ".bash")):
             return None
         parts = PurePosixPath(word).parts

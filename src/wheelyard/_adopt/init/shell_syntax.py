@@ -36,7 +36,18 @@ def for_bash(script: str, shell: str) -> str:
 
 @functools.cache
 def statements(script: str) -> list[tuple[str, list[str]]]:
-    """Return each statement's words, still quoted, with the operator that came before it."""
+    """Return each statement's words, still quoted, with the operator that came before it.
+
+    `(cd "a b" && make) > log` gives:
+
+        ";"    ["("]
+        "("    ["cd", '"a b"']
+        "&&"   ["make"]
+        ";"    [")"]
+        ")"    [">", "log"]
+
+    A pipe or a redirection stays among the words. A here-document's lines are dropped.
+    """
     script = _HERE_DOCUMENT.sub(r"\3", script.replace("\\\n", " "))
     found: list[tuple[str, list[str]]] = [(";", [])]
     position = 0

@@ -90,9 +90,9 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
 
 
 def _with_paths(project: Project, text: str) -> str:
-    return text.replace("{package}", str(WORKSPACE / project.folder)).replace(
-        "{project}", WORKSPACE
-    )
+    """Fill in cibuildwheel's two placeholders for folders."""
+    text = text.replace("{package}", str(WORKSPACE / project.folder))
+    return text.replace("{project}", WORKSPACE)
 
 
 def _traced(project: Project, script: str, source: str) -> list[ShellCommand]:
@@ -144,7 +144,7 @@ def _commands(
 
 
 def _pytest_files(project: Project, tests: list[str]) -> list[str]:
-    """pytest also reads its settings and each `conftest.py` from the folders above the tests."""
+    """Return the settings and each `conftest.py` that pytest reads in folders above the tests."""
     checkout = project.checkout
     found = []
     for folder in (parent for test in tests for parent in PurePosixPath(test).parents):

@@ -11,7 +11,7 @@ from wheelyard._adopt.init import cmake_syntax, publish, wheel_script
 from wheelyard._adopt.init.checkout import WORKSPACE
 from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import ReleaseProcess
+from wheelyard._adopt.init.release import ReleaseProcess, WheelBuild
 from wheelyard._adopt.init.shell import ShellCommand
 from wheelyard._adopt.init.uploads import destination_of
 from wheelyard._adopt.init.workflows import WorkflowStep
@@ -46,15 +46,13 @@ def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> It
     """Yield a doubt for each step that is not carried over, and note the others in the draft."""
     carried = {command for command in release.commands() if publish.builds_sdist(command)}
     carried.update(release.wheel_commands)
+    # Each thing that is left, by its title and its first word, with its file and its lines.
     left: dict[tuple[str, str], tuple[str, list[str]]] = {}
     for build in release.builds:
         recipe = wheel_script.recipe_of(project, build)
         carried.update(recipe.commands)
-        for name, text, source in build.cibuildwheel.unread() if build.cibuildwheel else ():
-            left.setdefault((f"cibuildwheel's {name}", text), (source, [text]))
-        for word in () if recipe.command else build.command.words:
-            if word.startswith("-") and not _READ_OPTION.fullmatch(word.partition("=")[0]):
-                left.setdefault(("the wheel's build", word), (build.command.source, [word]))
+        for title, text, source in _unread_options(build, is_run_whole=bool(recipe.command)):
+            left.setdefault((title, text), (source, [text]))
     destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
     for job in release.jobs:
         builds_wheel = any(build.job is job for build in release.builds)
@@ -75,6 +73,18 @@ def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> It
         yield Finding(
             "workflow.before", None, "", f"not carried over, of {title} in {file}: {shown}"
         )
+
+
+def _unread_options(build: WheelBuild, *, is_run_whole: bool) -> Iterator[tuple[str, str, str]]:
+    """Yield the title, text and file of each option of a build that the table does not keep."""
+    if build.cibuildwheel:
+        for name, text, source in build.cibuildwheel.unread():
+            yield f"cibuildwheel's {name}", text, source
+    if is_run_whole:  # `build.command` has every option.
+        return
+    for word in build.command.words:
+        if word.startswith("-") and not _READ_OPTION.fullmatch(word.partition("=")[0]):
+            yield "the wheel's build", word, build.command.source
 
 
 def _left_of(

@@ -78,7 +78,7 @@ def survey(context: Context, package: str | None) -> TableDraft:
 
 
 def _unknowns(project: Project, release: ReleaseProcess, why_no_release: str) -> Iterator[Finding]:
-    """Say what there was not to go by."""
+    """Yield a doubt for a missing last release, a missing workflow, and a need for Rust."""
     if why_no_release:
         doubt = f"there is no last release to go by: {why_no_release}."
         yield Finding("compare.project", None, "", doubt)
@@ -116,7 +116,7 @@ def _project(
 def _submodules(
     project: Project, folders: Sequence[str], llvm_pins: Sequence[submodules.CommitPin]
 ) -> Iterator[Finding]:
-    """wheelyard brings its own LLVM, so that submodule stays out unless the build reads it."""
+    """Yield `leave-out`. wheelyard brings LLVM, so LLVM's submodule stays out unless it is read."""
     recipes = "\n".join([*project.recipes.values(), project.checkout.code(project.pyproject_file)])
     unused = [pin.where for pin in llvm_pins if PurePosixPath(pin.where).name not in recipes]
     if unused:

@@ -19,6 +19,7 @@ from wheelyard._adopt.init.shell import ShellCommand
 
 _RUNS_CMAKE = re.compile(r"""(?m)^\s*cmake |["']cmake["']""")
 _COMPILING_BACKEND = re.compile(r"scikit|skbuild|meson|maturin")
+_BUILD_TOOLS = ("cmake", "ninja", "make")
 _BINARY = re.compile(r"\.(so|dylib|dll|pyd)\b")
 _OUTPUT_OPTIONS = ("--out-dir", "--outdir", "--output-dir", "--dist-dir", "--wheel-dir", "-o")
 _TOOLS = {
@@ -84,7 +85,15 @@ def _lone_script(project: Project) -> ShellCommand | None:
 
 
 def _building(project: Project, commands: list[ShellCommand]) -> list[ShellCommand]:
-    """Return the commands that build the project, and those that put its results in place."""
+    """Return the commands that build the project, and those that put its results in place.
+
+    cmake -S llvm -DLLVM_ENABLE_PROJECTS=mlir    dropped: it configures LLVM
+    ninja                                        dropped: the last configure was LLVM's
+    cmake -B build                               kept, since a build follows
+    cmake --build build                          kept
+    cp build/libmycc.so python/mycc              kept
+    pytest                                       dropped
+    """
     found: list[ShellCommand] = []
     waiting: list[ShellCommand] = []  # They matter only if a build follows.
     is_ours = False  # Whether the last configure was of the project.
@@ -96,9 +105,7 @@ def _building(project: Project, commands: list[ShellCommand]) -> list[ShellComma
             waiting += [command] if is_ours else []
         elif _writes_in_checkout(command, "mkdir"):
             waiting.append(command)
-        elif _runs_cmake(project, command) or (
-            is_ours and command.program in ("cmake", "ninja", "make")
-        ):
+        elif _runs_cmake(project, command) or (is_ours and command.program in _BUILD_TOOLS):
             found += [*waiting, command]
             waiting = []
         elif _writes_in_checkout(command, "cp", "mv") and (found or _BINARY.search(command.line)):

@@ -106,7 +106,9 @@ class Workflows:
             runs.append((bool(uploads), jobs))
         if self._steps_left <= 0:
             console.warn(f"{name} has over {_MOST_STEPS:,} steps, so only the first are read")
-        self.jobs += max(runs, key=lambda run: (run[0], bool(run[1])))[1]
+        # The likeliest release is the first run that uploads, or else the first that has any job.
+        _, jobs = max(runs, key=lambda run: (run[0], bool(run[1])))
+        self.jobs += jobs
 
     def _uploads(self, job: Job, event: str) -> Iterator[UploadStep]:
         for command in job.commands:
@@ -242,7 +244,7 @@ def tag_prefix(triggers: Mapping[str, Any]) -> str:
 
 
 def _events(triggers: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each event that starts a workflow, with its contexts. A release is likeliest first."""
+    """Yield each event that starts a workflow, with its contexts. Likely releases come first."""
     tag = f"refs/tags/{tag_prefix(triggers)}v{VERSION}"
     branch = f"refs/heads/{next(iter(patterns(triggers, 'push', 'branches')), 'main')}"
     filters = {key.removesuffix("-ignore") for key in _mapping(triggers.get("push"))}
@@ -345,7 +347,15 @@ def _runner(value: Any, contexts: expressions.Contexts) -> str:
 
 
 def _rows(given: Any, contexts: expressions.Contexts) -> list[dict[str, Any]]:
-    """Expand a matrix by GitHub's rules: the product, less `exclude`, then `include`."""
+    """Expand a matrix by GitHub's rules: the product, less `exclude`, then `include`.
+
+    An entry of `include` adds its keys to each row whose axes it agrees with, or else is a new row:
+
+        os: [linux, mac]                                 {os: linux, py: 3.12, cuda: on}
+        py: [3.12, 3.13]                                 {os: linux, py: 3.13, cuda: on}
+        exclude: [{os: mac, py: 3.12}]                   {os: mac, py: 3.13}
+        include: [{os: linux, cuda: on}, {os: win}]      {os: win}
+    """
     table = expressions.resolve(given, contexts)
     if not isinstance(table, dict):  # Either none, or one that an earlier job works out.
         return [{UNKNOWN: ""} if table else {}]
