@@ -71,6 +71,7 @@ def test_a_file_reads_the_same_however_it_was_saved(project, saved):
         ("smoke = 3", "tool.wheelyard.smoke: 3 must be a table"),
         ("max-size = true", "max-size: true must be an integer or a string"),
         ('max-size = "a lot"', "must be a positive size"),
+        ('max-size = "0.5"', "must be a positive size"),
         ('llvm.commit = "2078da43"', 'llvm.commit: "2078da43" must be a full commit hash'),
         ("llvm.rtti = false", "tool.wheelyard.llvm needs a pin"),
         ('llvm = { release = "21.1.8", prebuilt.url = "x" }', "prebuilt needs sha256"),

@@ -36,9 +36,10 @@ def commit(text: str) -> str:
 def size(value: int | str) -> int:
     """Read a count of bytes, such as ``100000000``, ``"100MB"`` or ``"95 MiB"``."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", str(value).strip().lower())
-    if not found or found[2] not in _UNITS or not Decimal(found[1]):
+    count = int(Decimal(found[1]) * _UNITS.get(found[2], 0)) if found else 0
+    if not count:  # Callers take 0 for "no limit was given".
         raise ValueError('must be a positive size, such as 100000000, "100MB" or "95MiB"')
-    return int(Decimal(found[1]) * _UNITS[found[2]])
+    return count
 
 
 def whole_number(text: str) -> int:
