@@ -92,7 +92,7 @@ def test_each_wheel_is_held_to_its_own_hash(project, context):
 
 
 def test_a_single_download_keeps_its_released_cache_key(context):
-    key, _ = downloads.predict(context, PrebuiltFiles(url=("a.tar",), sha256=("ab" * 32,)), "sdk")
+    key = downloads.key_for(context, PrebuiltFiles(url=("a.tar",), sha256=("ab" * 32,)), "sdk")
     assert key == key_of({"sha256": "ab" * 32})
 
 
@@ -125,7 +125,7 @@ def test_known_builds_are_checked_with_no_download(context):
 
 def test_a_preset_stands_in_only_for_its_commit_and_its_platforms(context):
     declared = Prebuilt(preset="xtc")
-    assert prebuilt.objection(Llvm(commit=prebuilt.RELEASE_COMMITS["22.1.8"]), declared) is None
+    assert prebuilt.objection(Llvm(commit=known_builds.RELEASE_COMMITS["22.1.8"]), declared) is None
     assert prebuilt.objection(Llvm(commit="a" * 40), declared) == "it was built from ca7933e47d3a"
     with pytest.raises(UsageError, match="no build for windows-x86_64"):
         predict(context, declared, platforms.named("windows-x86_64"))
@@ -142,7 +142,8 @@ def test_a_preset_stands_in_only_for_its_commit_and_its_platforms(context):
 )
 def test_a_presets_other_backends_are_taken_only_if_asked_for(context, platform, targets, count):
     hashes = known_builds.presets()["mlc-llvm-static"].wheels[platform].sha256[:count]
-    expected = downloads.key_for(PrebuiltFiles(pip=("a==1",) * count, sha256=hashes))
+    wheels = PrebuiltFiles(pip=("a==1",) * count, sha256=hashes)
+    expected = downloads.key_for(context, wheels, "sdk")
     declared = Prebuilt(preset="mlc-llvm-static")
     found = predict(context, declared, platforms.named(platform), targets=targets, projects=())
     assert (found.key, found.misfits) == (expected, [])

@@ -26,7 +26,7 @@ class Extras:
     @property
     def inputs(self) -> Inputs:
         declared = self._target.settings.sdk
-        key = downloads.predict(self._context, declared, "sdk")[0] if declared else None
+        key = downloads.key_for(self._context, declared, "sdk") if declared else None
         return {"sdk": key, "conda": [locked.key for locked in self._conda]}
 
     @functools.cached_property

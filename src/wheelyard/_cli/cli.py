@@ -24,7 +24,7 @@ def run(words: Sequence[str]) -> int:
 
 
 def _position_of_name(words: Sequence[str]) -> int:
-    """Only ``-v`` may come before the command's name."""
+    """Return the index of the command's name. Only ``-v`` may come before the name."""
     for position, word in enumerate(words):
         if word not in ("-v", "--verbose"):
             return position

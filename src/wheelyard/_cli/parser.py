@@ -83,6 +83,13 @@ def _join_arches(words: Sequence[str]) -> list[str]:
 def _without_others_words(
     command: Command, words: Sequence[str], others: Sequence[Command]
 ) -> list[str]:
+    """Drop the words that only another session of the same Nox call takes.
+
+    For ``nox -s wheels publish -- --jobs 4 testpypi --typo``:
+
+        wheels gets    --jobs 4 --typo
+        publish gets   testpypi --typo
+    """
     theirs = [argument for other in others for argument in other.arguments]
     kept: list[str] = []
     remaining = list(words)

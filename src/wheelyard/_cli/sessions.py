@@ -54,7 +54,7 @@ def _all_sessions(session: nox.Session) -> Iterator[tuple["nox.sessions.SessionR
 
 @contextlib.contextmanager
 def _quiet_libraries() -> Iterator[None]:
-    """Nox turns every logger up to DEBUG, which would show each of urllib3's requests."""
+    """Log only warnings. Nox turns every logger up to DEBUG, which shows urllib3's requests."""
     root = logging.getLogger()
     level = root.level
     root.setLevel(logging.WARNING)

@@ -68,7 +68,7 @@ def _words(arguments: dict[str, Argument], given: dict[str, _Value]) -> list[str
 
 
 def _parameter_name(argument: Argument) -> str:
-    """Invoke drops the underscore that lets `--from` be a parameter."""
+    """Return an argument's name in a task: `from_` for `--from`. Invoke drops the underscore."""
     name = argument.name.lstrip("-").replace("-", "_")
     return f"{name}_" if keyword.iskeyword(name) else name
 

@@ -1,7 +1,14 @@
 """Finds shell syntax in a command setting.
 
 Commands run without a shell. So `a && b` would hand `&& b` to the first program, which may well
-ignore it and succeed. Such a command is refused when the config is read.
+ignore it and succeed. Such a command is refused when the config is read:
+
+    refused                    accepted
+    make && make install       sh -ec 'make && make install'
+    pytest tests/*.py          pytest 'tests/*.py' --include=*.py
+    cc -L$HOME/lib             cc -Wl,-rpath,$ORIGIN
+    run > log                  pip install numpy>=2
+    cd build                   cmake -DLIST=a;b
 """
 
 import re
@@ -44,6 +51,7 @@ def refuse_shell_syntax(command: str) -> None:
 
 
 def _shell_syntax(command: str) -> Iterator[str]:
+    """Yield each piece of shell syntax, in words for the error message."""
     previous = ""
     for space, word in _WORD.findall(command):
         if not previous and (word in _BUILTINS or _ASSIGNMENT.match(word)):
@@ -74,7 +82,7 @@ def _is_expanded_to_paths(word: str) -> bool:
 
 
 def _what_a_shell_expands(quoted: re.Match[str]) -> str:
-    """Only double quotes leave a `$` its meaning."""
+    """Return the part of a quotation in which a shell expands `$`: only a double-quoted one."""
     return re.sub(_ESCAPED, " ", quoted[0]) if quoted[0].startswith('"') else " "
 
 

@@ -9,7 +9,12 @@ def differing_keys(
 ) -> list[str]:
     """Return the dotted keys whose values differ, apart from those in ``ignoring``.
 
-    A table in ``ignoring`` covers its keys, also within an override.
+    A table in ``ignoring`` covers its keys, also within an override. All overrides together are
+    the one key ``override``. With ``ignoring = ["smoke"]``:
+
+        old      {"llvm": {"release": "21.1.8"}}
+        new      {"llvm": {"release": "22.1.8"}, "smoke": {"timeout": 60}}
+        result   ["llvm.release"]
     """
     before = dict(_values(old, ignoring))
     after = dict(_values(new, ignoring))
@@ -24,14 +29,18 @@ def _values(
         if key in ignoring:
             continue
         if key == "override" and isinstance(value, list):
-            overrides = [dict(_values(one, ignoring)) for one in value if isinstance(one, dict)]
-            # One that is left with only its condition changes nothing.
-            yield key, [one for one in overrides if not all(map(_is_condition, one))] or None
+            yield key, list(_effective_overrides(value, ignoring)) or None
         elif isinstance(value, dict) and value:
             yield from _values(value, ignoring, f"{key}.")
         else:
             yield key, value
 
 
-def _is_condition(key: str) -> bool:
-    return key.partition(".")[0] == "when"
+def _effective_overrides(
+    overrides: list[object], ignoring: Collection[str]
+) -> Iterator[dict[str, object]]:
+    """Yield the values of each override that has more left than its condition."""
+    for override in overrides:
+        values = dict(_values(override, ignoring)) if isinstance(override, dict) else {}
+        if any(key.partition(".")[0] != "when" for key in values):
+            yield values

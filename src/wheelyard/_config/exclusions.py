@@ -22,7 +22,7 @@ def matches(library: str, pattern: str) -> bool:
 
 
 def excludes_name(patterns: Iterable[str], name: str) -> bool:
-    """Say the same where the path is no longer known, as in a finished wheel.
+    """Say whether a library is left to users when only its name is known, as in a finished wheel.
 
     ``/opt/rocm/lib/libhip*`` then goes by its last part, and ``/opt/rocm/*`` names no library.
     """

@@ -52,6 +52,12 @@ def commits_in(text: str) -> set[str]:
 
     A script may pin StableHLO too. Then LLVM's is the commit whose line names LLVM before it, or
     else the one that follows the URL of an LLVM repository, with no other URL in between.
+    Each of these gives the commit 1111...:
+
+        LLVM_COMMIT=1111...            git clone https://example.org/llvm-project
+        STABLEHLO_COMMIT=2222...       git checkout 1111...
+                                       git clone https://example.org/stablehlo
+                                       git checkout 2222...
     """
     commits = {commit.lower() for commit in COMMIT.findall(text)}
     if len(commits) < 2:
@@ -85,7 +91,7 @@ def commit_of(name: str, text: str) -> str:
 
 
 def _release_of(name: str, text: str, expected: object) -> str:
-    """Return the one release that a file pins. A prebuilt and its lock go by ``expected``."""
+    """Return the one release that a file pins. It must be ``llvm.release``, if that is set."""
     releases = releases_in(text)
     if len(releases) != 1:
         raise UsageError(

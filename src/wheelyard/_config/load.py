@@ -87,6 +87,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def has_table(folder: Path) -> bool:
+    """Say whether the folder's ``pyproject.toml`` has ``[tool.wheelyard]``."""
     file = folder / "pyproject.toml"
     return file.is_file() and _our_table(file) is not None
 
@@ -211,6 +212,7 @@ def _read(table: Table, path: str, problems: list[str]) -> Settings | None:
 
 
 def _when(table: object, changes: Table, base: Settings, path: str, problems: list[str]) -> When:
+    """Read an override's condition, and check that its changes may depend on that condition."""
     if not isinstance(table, dict) or not table:
         problems.append(f'{path} needs a condition, such as when = {{ platform = "linux-*" }}.')
         return When()
@@ -236,14 +238,19 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
 
 
 def _admits(patterns: tuple[str, ...], value: str) -> bool:
-    """Without patterns, any build fits. With them, one that has no variant or Python does not."""
+    """Say whether a value meets one key of a condition. An empty value fits no pattern."""
     if not patterns:
         return True
     return bool(value) and any(fnmatch.fnmatchcase(value, pattern) for pattern in patterns)
 
 
 def _merge(base: Table, changes: Table) -> Table:
-    """Tables merge key by key. Anything else is replaced, and so is a prebuilt as a whole."""
+    """Apply an override. Tables merge key by key; lists and prebuilts are replaced whole.
+
+    base      llvm = { rtti = true, targets = ["host"], prebuilt.conda = "21.1.8" }
+    changes   llvm = { targets = ["NVPTX"], prebuilt.prefix = "~/llvm" }
+    result    llvm = { rtti = true, targets = ["NVPTX"], prebuilt.prefix = "~/llvm" }
+    """
     merged = dict(base)
     for name, value in changes.items():
         are_tables = isinstance(value, dict) and isinstance(base.get(name), dict)

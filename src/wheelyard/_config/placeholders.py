@@ -25,20 +25,26 @@ _PATTERN = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z][a-z_-]*)\}")
 
 
 def fill(table: Mapping[str, V], known: Mapping[str, str]) -> dict[str, V | str]:
-    """Replace the placeholders in a table's values. Those with nothing behind them are empty."""
+    """Replace the placeholders in a table's values."""
+    filled: dict[str, V | str] = {}
+    for name, value in table.items():
+        filled[name] = _filled(value, known) if isinstance(value, str) else value
+    return filled
+
+
+def _filled(text: str, known: Mapping[str, str]) -> str:
+    """A placeholder that ``known`` lacks becomes empty, and a doubled brace becomes one."""
 
     def replace(found: re.Match[str]) -> str:
-        return known.get(found[1], "") if found[1] else found[0][0]
+        name = found[1]
+        return known.get(name, "") if name else found[0][0]
 
-    return {
-        name: _PATTERN.sub(replace, value) if isinstance(value, str) else value
-        for name, value in table.items()
-    }
+    return _PATTERN.sub(replace, text)
 
 
 def command(text: str, known: Mapping[str, str]) -> list[str]:
     """Cut a command into words, then fill each, so that a path with a space stays one argument."""
-    return [fill({"": word}, known)[""] for word in shlex.split(text)]
+    return [_filled(word, known) for word in shlex.split(text)]
 
 
 def problems(settings: Settings, path: str) -> Iterator[str]:

@@ -83,7 +83,7 @@ def read(model: type[T], table: Mapping[str, Any], path: str, problems: list[str
 
 
 def _nearest(name: str, model: Any) -> str:
-    """Prefer the very same key in a table below, where it was probably meant to go."""
+    """Suggest a key for an unknown one. The same name in a subtable wins over a like spelling."""
     keys = keys_of(model)
     for key in keys.values():
         if key.table and name in keys_of(key.table):
@@ -99,6 +99,7 @@ def options_of(annotation: Any) -> tuple[Any, ...]:
 
 
 def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
+    """Read one key's value: a list of tables, a table, a mapping, a list or a single value."""
     check = key.field.metadata["check"]
     origin = typing.get_origin(key.options[0])
     arguments = typing.get_args(key.options[0])

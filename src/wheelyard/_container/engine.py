@@ -26,7 +26,10 @@ class Engine:
 
     @property
     def user(self) -> list[str]:
-        """Make outputs the caller's. Under a rootless engine, root inside is the caller."""
+        """The options that make the caller own what a container writes.
+
+        Under a rootless engine, root inside the container is the caller.
+        """
         owner = machine.system.file_owner()
         if owner is None:
             return []

@@ -80,14 +80,18 @@ class Runners:
                 raise _no_container(stage, error) from None
 
     def inputs(self, stage: str) -> list[str] | None:
-        """Return the part of a key that keeps a host build from serving a request for more."""
+        """Return the container's part of a stage's cache key.
+
+        It keeps a build on the host from being reused once a container is asked for. By default
+        only ``build_cuda`` tries a container, and that try is in no key.
+        """
         asked = self._mode == "required" or self._everything or stage != "build_cuda"
         return [self._mode, self._base] if asked and self._wanted(stage) else None
 
     def uv_options(self, stage: str) -> list[str]:
         """Return the options with which uv, on the host, takes wheels that run where a stage does.
 
-        Left alone, it takes them for the host's C library, which may be newer than the container's.
+        By itself, uv takes wheels for the host's C library, which may be newer than the image's.
         """
         if not self._wanted(stage):
             return []
@@ -128,6 +132,7 @@ class Runners:
 
     @functools.cached_property
     def _prepared(self) -> tuple[Engine, str] | WheelyardError:
+        """The engine and the image. A failure is returned, so that it too is found only once."""
         try:
             found = engine.find(self._context)
             return found, engine.image(self._context, found, self._base)

@@ -30,14 +30,14 @@ def is_verbose() -> bool:
 
 
 def prepare() -> None:
-    """Never fail on a character that the output's encoding lacks, as a pipe's does on Windows."""
+    """Escape each character that the output's encoding lacks. On Windows, a pipe's lacks most."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 
 def _clear_line() -> str:
-    """Spaces do it on every terminal. Windows' own console shows escape codes as text."""
+    """Return text that blanks the line. It uses spaces, as Windows' console prints escape codes."""
     return "\r".join(["", " " * (shutil.get_terminal_size().columns - 1), ""])
 
 
@@ -55,8 +55,8 @@ def detail(text: str) -> None:
 def warn(text: str, *, lasting: bool = True) -> None:
     """Report a problem that does not stop the run.
 
-    A ``lasting`` one is about the result that is being made, and comes again when that is reused.
-    The others are about this run alone, such as a server that did not answer.
+    A ``lasting`` warning is stored with the result that is being made, and is repeated at each
+    reuse of that result. Any other is about this run alone, such as a server that did not answer.
     """
     if not any(redact(text) in summary for summary in _summaries):
         say(f"warning: {text}")
@@ -66,7 +66,8 @@ def warn(text: str, *, lasting: bool = True) -> None:
 def note_warning(text: str, *, lasting: bool = True) -> None:
     """Count as a warning what the caller has shown in a form of its own."""
     text = redact(text)  # It may be stored.
-    for warnings in [*_summaries, *_recordings] if lasting else _summaries:
+    collectors = [*_summaries, *_recordings] if lasting else _summaries
+    for warnings in collectors:
         if text not in warnings:
             warnings.append(text)
 

@@ -50,7 +50,7 @@ class Context:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    """A run holds its scratch folder's lock for as long as it lives, so a free one has no owner."""
+    """Remove the scratch folders whose locks are free. A living run holds its folder's lock."""
     for lock in parent.glob(f"{FOLDER_NAMES}.lock"):
         with locks.attempt(lock) as is_abandoned:
             if is_abandoned:

@@ -29,12 +29,15 @@ def inherited(*patterns: str) -> dict[str, str]:
 
 
 def networked(*patterns: str) -> dict[str, str]:
-    """For a trusted tool that downloads or uploads: proxies, certificates and its own settings."""
+    """Return the environment of a trusted tool that uses the network.
+
+    It has the proxies, the certificates, and the tool's own settings, which ``patterns`` name.
+    """
     return _basics() | inherited(*_NETWORK, *patterns) | dict(proxies.variables())
 
 
 def scrubbed(scratch: Path, programs: Iterable[Path] = ()) -> dict[str, str]:
-    """For a project's own code: none of the caller's variables, and an empty home."""
+    """Return the environment of a project's code: an empty home, and nothing of the caller's."""
     home = scratch / "home"
     temporary = scratch / "tmp"
     home.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,7 @@ def digest(value: object) -> str:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling to write. It becomes ``path`` only if the block succeeds."""
+    """Yield a hidden file to write. It is renamed to ``path`` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -100,7 +100,7 @@ def tree_size(path: Path) -> int:
 
 
 def link_file(source: str | Path, destination: str | Path) -> None:
-    """Copy a file by a hard link if it can, so replace it and never edit it."""
+    """Copy a file, as a hard link if possible. An edit of the copy may change the source."""
     try:
         os.link(source, destination)
     except OSError:  # Another file system, or one without hard links.
@@ -108,5 +108,5 @@ def link_file(source: str | Path, destination: str | Path) -> None:
 
 
 def link_tree(source: Path, destination: Path) -> None:
-    """Copy a folder with hard links where it can, so replace its files and never edit them."""
+    """Copy a folder with ``link_file``. So a file of the copy may be replaced, but not edited."""
     shutil.copytree(source, destination, symlinks=True, copy_function=link_file, dirs_exist_ok=True)

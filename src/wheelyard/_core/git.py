@@ -79,7 +79,10 @@ def submodules(runner: Runner, top: Path) -> list[Submodule]:
 
 
 def submodules_around(runner: Runner, folder: Path) -> list[Submodule]:
-    """Return those of the repository that ``folder`` is in, with their paths from ``folder``."""
+    """Return the submodules of the repository around ``folder``, with paths from ``folder``.
+
+    From the folder ``python``, the submodule ``third_party/llvm`` is ``../third_party/llvm``.
+    """
     way_up = prefix = ""
     with contextlib.suppress(CommandError):  # There is no repository.
         answers = ask(runner, folder, "rev-parse", "--show-cdup", "--show-prefix")

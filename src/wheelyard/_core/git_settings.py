@@ -7,7 +7,7 @@ import urllib.parse
 
 
 def http() -> dict[str, str]:
-    """Return them all, by their names. git spells those in lower case, apart from a URL."""
+    """Return every ``http.*`` setting. git spells a name in lower case, apart from a URL in it."""
     listed = _ask("--get-regexp", r"^http\.")
     entries = [entry.partition("\n") for entry in listed.split("\0") if entry]
     return {name: value for name, _, value in entries}

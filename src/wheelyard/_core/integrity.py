@@ -99,7 +99,7 @@ def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _has_changed(path: str, expected: list[int] | str) -> bool:
-    """Compare sizes only. Python's own rewrite of a file, for a new source time, keeps the size."""
+    """Say whether a bytecode file has another size. Python's own rewrite of one keeps the size."""
     try:
         return os.lstat(path).st_size != expected[0]
     except FileNotFoundError:

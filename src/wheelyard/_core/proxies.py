@@ -66,7 +66,7 @@ class _Settings:
 
 @functools.lru_cache(maxsize=1)
 def _settings(_environment: object) -> _Settings:
-    """The argument is only the cache's key."""
+    """Gather every tool's settings. The argument only renews them when the environment changes."""
     pip = tool_config.pip_settings()
     conda = tool_config.conda_settings()
     git = git_settings.http()
@@ -111,6 +111,7 @@ def _variable(name: str) -> str:
 def _proxies(
     pip: Mapping[str, str], conda: Mapping[str, Any], git: Mapping[str, str]
 ) -> dict[str, str]:
+    """Return the proxy variables. The environment's win, then pip's, conda's and git's settings."""
     servers = conda.get("proxy_servers")
     from_conda = servers if isinstance(servers, dict) else {}
     found = {}
@@ -141,6 +142,7 @@ def _ca_bundle(named: Sequence[object]) -> Path | None:
 
 
 def _joined(paths: Sequence[Path]) -> Path:
+    """Return one file in the cache with the certificates of these files and folders."""
     certificates = []
     for path in dict.fromkeys(paths):
         members = sorted(path.iterdir()) if path.is_dir() else [path]

@@ -59,7 +59,7 @@ class Runner:
         self._meanwhile: Callable[[], None] | None = None
 
     def calling(self, meanwhile: Callable[[], None]) -> "Runner":
-        """Return a runner that calls this while a step runs. An error from it ends the step."""
+        """Return a runner that polls ``meanwhile`` during a step. If that raises, the step ends."""
         runner = copy.copy(self)
         runner._meanwhile = meanwhile
         return runner
@@ -176,6 +176,7 @@ def _found(arguments: Arguments, env: Mapping[str, str], cwd: Path | None) -> li
 def _tree(
     launch: Launch, held: Sequence[int] = (), **options: int
 ) -> Iterator["subprocess.Popen[bytes]"]:
+    """Start a process whose descendants all end with the block, or with the run if that dies."""
     arguments = _found(launch.arguments, launch.env, launch.cwd)
     tree = machine.system.process_tree(
         arguments, launch.env, launch.cleanup, [*locks.held, *held], cwd=launch.cwd, **options

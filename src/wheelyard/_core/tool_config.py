@@ -1,4 +1,4 @@
-"""What the user has told pip, conda and git about indexes, mirrors, proxies and certificates."""
+"""What the user has told pip and conda about indexes, mirrors, proxies and certificates."""
 
 import os
 from pathlib import Path
@@ -36,7 +36,7 @@ def pip_settings() -> dict[str, str]:
 
 
 def _flattened(items: dict[str, Any]) -> dict[str, Any]:
-    """Newer versions of pip group the options by file."""
+    """Return the options in one mapping. Newer versions of pip group them by file."""
     flat: dict[str, Any] = {}
     for name, value in items.items():
         flat.update(value if isinstance(value, dict) else {name: value})
@@ -66,7 +66,7 @@ def conda_mirror() -> str:
 
 
 def _mirror_in_condarc() -> str:
-    """A mirror is named for this channel alone, or for all channels, or by the channel's URL."""
+    """Return the mirror in `custom_channels`, else in `channel_alias`, else in `channels`."""
     settings = conda_settings()
     custom = settings.get("custom_channels")
     alias = custom.get(CHANNEL) if isinstance(custom, dict) else None
@@ -83,7 +83,7 @@ def _mirror_in_condarc() -> str:
 
 
 def _condarc_files() -> list[Path]:
-    """Return those that exist, in conda's order: a later one wins."""
+    """Return conda's config files that exist, in conda's order: a later one wins."""
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a nameless user)
     folders = [
         machine.system.CONDA_CONFIG,

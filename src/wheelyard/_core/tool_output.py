@@ -28,8 +28,8 @@ _ERROR = re.compile(r"\berror( \w+)?: |^\s*CMake Error")
 class Steps:
     """How far a build has come, by the counts that Ninja and CMake's Makefiles print.
 
-    They give no time left. One step takes milliseconds and the next minutes, and the quick ones,
-    such as TableGen's and ccache's hits, come first.
+    No time left is estimated from the counts. One step takes milliseconds and the next minutes,
+    and the quick steps, such as TableGen's and ccache's hits, come first.
     """
 
     def __init__(self) -> None:
@@ -130,7 +130,7 @@ def excerpt(lines: Sequence[str]) -> str:
 
 
 def _message_at(lines: Sequence[str], start: int) -> list[str]:
-    """A compiler's error is one line. CMake names the file there, and the cause below it."""
+    """Return an error's lines: one for a compiler, and for CMake also the indented cause below."""
     message = [lines[start]]
     if "CMake Error" in lines[start]:
         for line in lines[start + 1 : start + 1 + _CMAKE_MESSAGE_LINES]:

@@ -1,7 +1,8 @@
 """Keeps LLVM's unwanted backends out of a link, with no recompile.
 
-Programs reach a backend only through its ``LLVMInitialize...`` functions. An object that defines
-those as empty, first on the command line, leaves the linker no reason to open its archives.
+Programs reach a backend only through its ``LLVMInitialize...`` functions. A stub object defines
+those as empty. It comes first on the command line, so the linker never opens the backend's
+archives. To drop NVPTX, the stub has ``void LLVMInitializeNVPTXTarget(void) {}`` and six more.
 """
 
 import re
@@ -33,16 +34,26 @@ def in_archives(folder: Path) -> list[str]:
 
 
 def owner_of(archive: Path) -> str:
-    """Return the backend that an archive would belong to by its name, if there is such a one."""
+    """Return ``X86`` for ``libLLVMX86Desc.a``. The caller checks that the result is a backend."""
     found = _ARCHIVE.fullmatch(archive.name)
     return found[1] if found else ""
+
+
+def is_host(name: str) -> bool:
+    """Say whether a name in a list of backends means the platform's own."""
+    return name.lower() in ("host", "native")
+
+
+def spelled_out(name: str, platform: Platform) -> str:
+    """Return LLVM's name for a backend, such as ``X86`` for ``host``."""
+    return platform.llvm_target if is_host(name) else name
 
 
 def unwanted(available: Sequence[str], wanted: Sequence[str], platform: Platform) -> list[str]:
     """Return the backends to drop. With none ``wanted``, all stay."""
     if not wanted or not available:
         return []
-    kept = [platform.llvm_target if name.lower() in ("host", "native") else name for name in wanted]
+    kept = [spelled_out(name, platform) for name in wanted]
     for name in kept:
         if name not in available:
             raise UsageError(

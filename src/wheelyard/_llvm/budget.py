@@ -1,4 +1,11 @@
-"""Lets a source build outlast a CI job: it stops in time, and another machine goes on."""
+"""Lets a source build outlast a CI job: the build stops in time, and another machine resumes it.
+
+With ``WHEELYARD_LLVM_BUDGET=18000`` and ``--push``, a build of seven hours goes like this:
+
+    job 1   compiles for five hours, saves its progress to the shared cache, and exits with 75
+    job 2   restores the progress, gets those compiles from ccache, and finishes in two hours;
+            it pushes LLVM, and empties the progress
+"""
 
 import math
 import os
@@ -44,8 +51,8 @@ class Budget:
 class BuildProgress:
     """What one build has compiled so far, as a second storage folder of ccache.
 
-    Unlike the build tree it holds no absolute paths or dates, so it works on any machine. Unlike
-    the main ccache, it holds nothing else and loses nothing to a size limit.
+    The build tree would not do, since its absolute paths and dates tie it to one machine. Nor
+    would the main ccache, which holds other builds' objects and drops some at its size limit.
     """
 
     def __init__(self, work: Path, shared: SharedCache | None) -> None:
@@ -59,7 +66,7 @@ class BuildProgress:
         self._folder.mkdir(exist_ok=True)
 
     def env(self) -> dict[str, str]:
-        """Return the variables with which ccache reads and writes it."""
+        """Return the variables with which ccache reads and writes the folder."""
         if not self._folder.exists():
             return {}
         return {
@@ -74,7 +81,7 @@ class BuildProgress:
             console.detail("resuming from the progress in the shared cache")
 
     def save(self) -> bool:
-        """Put it into the shared cache. Return whether there was any."""
+        """Put the progress into the shared cache. Return whether there was any."""
         if not (self._shared and any(self._folder.glob("*"))):
             return False
         self._shared.save_folder(self._name, self._folder)
@@ -82,7 +89,7 @@ class BuildProgress:
         return True
 
     def withdraw(self) -> None:
-        """Free its space in the shared cache. Not every server can delete, so empty it."""
+        """Replace the shared progress with an empty folder, since not every server can delete."""
         if self._shared and self._is_shared.exists():
             files.remove_tree(self._folder)
             self._folder.mkdir()

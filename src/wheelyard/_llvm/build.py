@@ -114,18 +114,18 @@ class SourceBuild:
     def outline(self, commit: str) -> outline.Outline:
         """Fetch and configure, and compile nothing."""
         self._fetch(commit)
-        generators = (
-            self._work / "generators" if self._compiler.platform.is_cross_compiled else None
-        )
+        is_cross = self._compiler.platform.is_cross_compiled
+        generators = self._work / "generators" if is_cross else None
         options = self._recipe.options | self._cross_options(generators)
         targets = self._configure(self._compiler, self._tree, options)
         return outline.make(self._work, self._tree, targets)
 
     def _can_resume(self) -> bool:
-        """Before version 0.2 the marker was empty, and a patch could lose its first change."""
+        """Say whether the work folder holds the fetched and patched sources."""
         marker = self._work / "fetched"
         if not marker.exists():
             return False
+        # Before version 0.2 the marker was empty, and a patch could lose its first change.
         is_recent = marker.stat().st_size > 0
         return is_recent or not any(map(patches.has_byte_order_mark, self._recipe.patches))
 
@@ -155,7 +155,7 @@ class SourceBuild:
 
     def _configure_distribution(self, generators: Path | None) -> None:
         """Configure twice, since only the first time tells which components there are."""
-        # The build runs both of these, and a machine that resumes it may not have them yet.
+        # A resumed build needs the Python and the host's compiler too, and both may be pruned.
         self._base_python().install()
         cross_options = self._cross_options(generators)
         marker = self._work / "configured"
@@ -174,12 +174,12 @@ class SourceBuild:
         console.detail(
             f"building with {self._jobs.compile} jobs, of which {self._jobs.link} may link"
         )
-        stubs = (
-            bindings.type_stub_targets(cmake.targets(self._tree)) if self._recipe.bindings else []
-        )
+        targets = ["distribution"]
+        if self._recipe.bindings:
+            targets += bindings.type_stub_targets(cmake.targets(self._tree))
         log = self._work / ccache.LOG
         log.unlink(missing_ok=True)
-        self._build_in_time(self._compiler, "building LLVM", self._tree, "distribution", *stubs)
+        self._build_in_time(self._compiler, "building LLVM", self._tree, *targets)
         ccache.report(log)
 
     def _install(self, generators: Path | None, entry: Path) -> None:
@@ -264,7 +264,7 @@ class SourceBuild:
         return cmake.targets(tree)
 
     def _build_in_time(self, compiler: Compiler, title: str, tree: Path, *targets: str) -> None:
-        """Only compiles are cut short. Any other step is brief, and would have to start over."""
+        """Compile within the time budget. Other steps have none: they are brief, and start over."""
         timeout = min(self._recipe.settings.timeout, self._budget.remaining())
         try:
             self._build(compiler, title, tree, *targets, timeout=timeout)

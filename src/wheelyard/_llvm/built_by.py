@@ -11,6 +11,7 @@ _RELEASE = "compiler-release"
 
 
 def facts_of(compiler: Compiler) -> Facts:
+    """Return what to record of the compiler that has just built LLVM."""
     return {_RELEASE: list(compiler.release)} if compiler.release else {}
 
 

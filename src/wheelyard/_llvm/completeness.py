@@ -1,7 +1,7 @@
-"""Notices a cached LLVM that lacks parts, although it is as it was stored.
+"""Notices a cached LLVM that lacks parts, although no file has changed since it was stored.
 
-An earlier release may have made it, or it was damaged before its files were listed or shared.
-Its cache key is the same as a whole one's, so only its contents tell.
+An earlier wheelyard may have built less, or the install was damaged before its files were listed
+or shared. Such an install has the cache key of a whole one, so only its contents tell.
 """
 
 import re
@@ -44,6 +44,7 @@ def flaw(recipe: Recipe, prefix: Path, facts: Facts) -> str | None:
 
 
 def _lacking(recipe: Recipe, prefix: Path) -> Iterator[str]:
+    """Yield each expected part that the install lacks, in words that follow "it lacks"."""
     files = [file for pattern in _EXPORTS for file in prefix.glob(pattern)]
     exports = "\n".join(file.read_text("utf-8", "replace") for file in files)
     expected = set(_ALWAYS)

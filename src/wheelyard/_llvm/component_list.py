@@ -7,6 +7,7 @@ from pathlib import Path
 from wheelyard._config.load import read_toml, write_text
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._core.errors import UsageError
+from wheelyard._llvm import backends
 from wheelyard._systems.platforms import Platform
 
 FILE = "env/llvm-components.toml"
@@ -51,15 +52,22 @@ def extend(root: Path, names: Collection[str]) -> list[str]:
 
 
 def portable(names: Iterable[str], settings: Llvm, platform: Platform) -> set[str]:
-    """Spell one platform's components as the list does."""
-    own = f"LLVM{platform.llvm_target}"
-    has_host = any(target.lower() in ("host", "native") for target in settings.targets)
+    """Spell one platform's components as the list does.
+
+    On x86, the component ``LLVMX86Desc`` is listed as:
+
+        targets = ["host"]           LLVMNativeDesc
+        targets = ["X86"]            LLVMX86Desc
+        targets = ["host", "X86"]    both, since an Arm machine then needs two backends
+    """
+    own_prefix = f"LLVM{platform.llvm_target}"
+    has_host = any(map(backends.is_host, settings.targets))
     spelled = set()
     for name in names:
-        is_hosts = has_host and name.startswith(own)
-        if is_hosts:
-            spelled.add(_NATIVE + name.removeprefix(own))
-        if not is_hosts or platform.llvm_target in settings.targets:
+        is_of_host_backend = has_host and name.startswith(own_prefix)
+        if is_of_host_backend:
+            spelled.add(_NATIVE + name.removeprefix(own_prefix))
+        if not is_of_host_backend or platform.llvm_target in settings.targets:
             spelled.add(name)
     return spelled
 

@@ -21,7 +21,16 @@ def installable(targets: Iterable[str]) -> set[str]:
 
 
 def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
-    """Return ``LLVM_DISTRIBUTION_COMPONENTS``."""
+    """Return ``LLVM_DISTRIBUTION_COMPONENTS``, given the targets of LLVM's first configure step.
+
+    With ``components = ["MLIRIR"]`` the result has three parts:
+
+        asked for     MLIRIR
+        always        llvm-headers, mlir-headers, mlir-tblgen, the CMake exports, ...
+        its needs     MLIRSupport, LLVMSupport, LLVMDemangle
+
+    With no ``components``, all libraries and the usual tools are asked for.
+    """
     known = installable(targets)
     asked = recipe.settings.components
     for name in asked:
@@ -47,7 +56,7 @@ def choose(recipe: Recipe, targets: Mapping[str, CMakeTarget]) -> list[str]:
 
 
 def _with_dependencies(chosen: Iterable[str], targets: Mapping[str, CMakeTarget]) -> set[str]:
-    """CMake refuses to export a library unless the libraries that it links are exported too."""
+    """Add the libraries that the chosen ones link. CMake exports no library without those."""
     found = set(chosen)
     pending = [name for name in found if name in targets]
     while pending:

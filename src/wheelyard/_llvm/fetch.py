@@ -1,7 +1,15 @@
 """Fetches one commit of LLVM, patches it, and checks out the folders that a build reads.
 
 All commits share one bare repository. It is shallow and holds only the files that were checked
-out, so a new pin downloads little more than what changed.
+out, so a new pin downloads little more than what changed. A checkout takes these git commands:
+
+    fetch --depth=1 --filter=blob:none    the commit and its folders, with no file's contents
+    read-tree COMMIT                      an index of every file
+    apply --cached PATCH                  downloads and changes only the patched files
+    write-tree                            the patched tree
+    read-tree -u TREE                     with a sparse checkout: downloads the wanted files
+
+The patches go into the index, so a patch may change a file outside the wanted folders.
 """
 
 import os
@@ -89,10 +97,12 @@ def check_out(
 
 
 def _pattern_for(path: str) -> str:
+    """Return the gitignore-style pattern that matches this one path."""
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 
 def _objects(context: Context) -> Path:
+    """Return the shared bare repository, which is made at first use."""
     objects = context.cache / "git" / "llvm.git"
     with locks.hold(objects.with_suffix(".new"), "LLVM's git objects"):
         if not objects.exists():
@@ -149,7 +159,7 @@ class _Repository:
         return git.ask(self._runner, self._tree, *arguments, variables=self._env).strip()
 
     def run(self, title: str, *arguments: str | Path) -> str:
-        """Any of these may download, since files are fetched when they are first read."""
+        """Run git as a step, with retries. Any command may download a file that it first reads."""
         fix = "check tool.wheelyard.llvm.repository, the network, and your git credentials."
         return network.retried(
             title,

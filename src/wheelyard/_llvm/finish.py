@@ -28,8 +28,11 @@ def add_missing_files(source: Path, prefix: Path) -> None:
 def make_relocatable(prefix: Path, work: Path, cache: Path, entry: Path) -> None:
     """Take this machine's paths out of the CMake files of an install that is to become ``entry``.
 
-    Every cache has the same layout. So a path into this one, such as that of a library of the
-    toolchain, holds on any machine once it starts from the file that names it.
+    Every cache has the same layout, so a relative path into the cache holds on any machine.
+    In ``CACHE/store/llvm/KEY/lib/cmake/llvm/LLVMExports.cmake``:
+
+        before   CACHE/store/toolchain/ID/lib/libz.so
+        after    ${CMAKE_CURRENT_LIST_DIR}/../../../../../../store/toolchain/ID/lib/libz.so
     """
     # MLIR's config names its source and build folders, which are about to go.
     config = prefix / "lib/cmake/mlir/MLIRConfig.cmake"

@@ -1,6 +1,7 @@
 """The headers that ``llvm.precompiled-headers`` precompiles."""
 
-# A file gets the first of these that it includes, so each stands before those that it includes.
+# A source file gets the first header here that it includes. So the heavier headers come first:
+# DialectConversion.h includes PatternMatch.h, which includes BuiltinAttributes.h.
 OF_LLVM = (
     "mlir/Transforms/DialectConversion.h",
     "mlir/IR/PatternMatch.h",

@@ -30,7 +30,7 @@ class Traits:
 class Install:
     """An LLVM that projects can be built against."""
 
-    folder: Path  # All that came with it. The prefix may lie below.
+    folder: Path  # The whole download or store entry. The prefix may lie below.
     prefix: Path
     key: str
     origin: str
@@ -50,6 +50,7 @@ class Install:
         return [self.prefix / "lib", *multiarch, self.prefix / "bin"]
 
     def at_commit(self, commit: str | None) -> "Install":
+        """Return the same install, known to be built from this commit."""
         return dataclasses.replace(self, commit=commit)
 
     @property

@@ -19,7 +19,7 @@ _DEBUG_LINK_MEMORY = 15_000_000_000
 
 @dataclass(frozen=True)
 class Jobs:
-    """Job counts, the program that sends compiles elsewhere, and its own variables."""
+    """Job counts, and the launcher that sends compiles elsewhere, with the launcher's variables."""
 
     compile: int
     link: int
@@ -28,7 +28,7 @@ class Jobs:
 
 
 def fit(cores: int, memory: int, *, debug: bool) -> tuple[int, int]:
-    """Return compile and link job counts."""
+    """Return the compile and link job counts: (10, 4) for 16 cores and 16 GB."""
     link_memory = _DEBUG_LINK_MEMORY if debug else _LINK_MEMORY
     compiles = max(1, min(cores, memory // _COMPILE_MEMORY))
     links = max(1, min(compiles, memory // link_memory))

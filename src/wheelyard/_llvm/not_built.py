@@ -1,7 +1,11 @@
 """Declares, in an install of ``components = "auto"``, the targets that were left out.
 
 A project then configures as it did when its list was made: ``if(TARGET ...)`` gives the same
-answer, and its test targets may depend on ``FileCheck``. Using such a target fails with its name.
+answer, and its test targets may depend on ``FileCheck``.
+
+Each left-out target is imported from a file that does not exist. A project that starts to link
+``MLIRLinalgDialect`` so fails with Ninja's "'.../not-built/MLIRLinalgDialect' ... missing".
+``named_in`` finds the name in that output, and the caller adds it to the list and builds again.
 """
 
 import re
@@ -48,7 +52,7 @@ def _declaration(kind: str, name: str) -> str:
 
 
 def names(prefix: Path) -> set[str]:
-    """Return what an install lacks. Only one of ``components = "auto"`` says so."""
+    """Return the left-out targets. The set is empty unless ``components = "auto"`` built LLVM."""
     file = prefix / NAMES
     return set(file.read_text("utf-8").split()) if file.exists() else set()
 
@@ -64,7 +68,7 @@ def tools(prefix: Path) -> set[str]:
 
 
 def component_of(file_name: str) -> str:
-    """Return the component's name for a library's or a tool's."""
+    """Return the component of a file: ``MLIRIR`` for ``libMLIRIR.a``, ``llc`` for ``llc``."""
     library = _LIBRARY_FILE.fullmatch(file_name)
     return library[1] if library else file_name
 

@@ -1,7 +1,12 @@
 """An LLVM that is configured and not compiled, against which a project shows what it needs.
 
 LLVM's build tree is a CMake package like its install. With empty files for its libraries and
-tools, a project configures against it as usual, and its build files then name those that it uses.
+tools, a project configures against the tree as usual. The project's build files then name the
+empty files that it would use:
+
+    the outline has       WORK/build/lib/libMLIRIR.a (0 bytes), owned by the component MLIRIR
+    build.ninja has       LINK_LIBRARIES = WORK/build/lib/libMLIRIR.a -lLLVMSupport -lm
+    ``used_in`` gives     {"MLIRIR", "LLVMSupport"}
 """
 
 import dataclasses

@@ -11,8 +11,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._llvm import install, known_builds, recipe
 from wheelyard._llvm.install import Install, Traits
-from wheelyard._llvm.known_builds import RELEASE_COMMITS as RELEASE_COMMITS
-from wheelyard._llvm.known_builds import KnownBuild
+from wheelyard._llvm.known_builds import RELEASE_COMMITS, KnownBuild
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import downloads, inventory
 from wheelyard._toolchain.locked import LockedEnv
@@ -60,12 +59,8 @@ def objection(settings: Llvm, declared: Prebuilt) -> str | None:
     return None
 
 
-def misfits(found: Install, settings: Llvm, platform: Platform) -> Iterator[str]:
-    """Say in which ways an install is not what the config asks for."""
-    return _misfits(found.traits, settings, platform)
-
-
-def _misfits(traits: Traits, settings: Llvm, platform: Platform) -> Iterator[str]:
+def misfits(traits: Traits, settings: Llvm, platform: Platform) -> Iterator[str]:
+    """Say in which ways a build with these traits is not what the config asks for."""
     for name, asked, actual in (
         ("RTTI", settings.rtti, traits.rtti),
         ("assertions", settings.assertions, traits.assertions),
@@ -109,21 +104,20 @@ def predict(context: Context, settings: Llvm, declared: Prebuilt, platform: Plat
         wanted = _files_of(settings, declared, platform)
         download = downloads.peek(context, wanted, _TABLE)
         folder = download.folder if download else None
-        key = download.key if download else downloads.key_for(wanted)
+        key = download.key if download else downloads.key_for(context, wanted, _TABLE)
         known = known_builds.presets().get(declared.preset or "")
     origin = _origin(settings, declared, platform)
     oldest = known.oldest[platform.name] if isinstance(known, known_builds.Preset) else None
+    version = None
+    problems = []
     if folder:
         found = install.inspect(folder, key=key, origin=origin, reused=True)
-        problems = list(misfits(found, settings, platform))
-        return Prediction(
-            key, cached=True, misfits=problems, version=found.version, origin=origin, oldest=oldest
-        )
-    problems = list(_misfits(known.traits, settings, platform)) if known else []
-    version = known.release if known else None
-    return Prediction(
-        key, cached=False, misfits=problems, version=version, origin=origin, oldest=oldest
-    )
+        version = found.version
+        problems = list(misfits(found.traits, settings, platform))
+    elif known:
+        version = known.release
+        problems = list(misfits(known.traits, settings, platform))
+    return Prediction(key, folder is not None, problems, version, origin, oldest)
 
 
 def refuse_an_older_system(target: Target, origin: str, oldest: str | None) -> None:
@@ -143,7 +137,7 @@ def refuse_an_older_system(target: Target, origin: str, oldest: str | None) -> N
 
 
 def check_archives(target: Target, found: Install) -> None:
-    """Do the same for a prebuilt of which nothing was known before it was here."""
+    """Refuse an older system by the downloaded archives. Only a preset's needs are known sooner."""
     archive = found.prefix / "lib/libLLVMSupport.a"
     if archive.is_file() and archive.stat().st_size:
         oldest = toolchain_of(target.platform).oldest_version_for(target.platform, archive)

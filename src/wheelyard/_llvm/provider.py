@@ -181,7 +181,7 @@ class Provider:
             platform = self._target.platform
             found = prebuilt.obtain(self._context, self._settings, self._declared, platform)
             # A misfit is now in the store, so the next `choose` sees its traits and passes it over.
-            return None if any(prebuilt.misfits(found, self._settings, platform)) else found
+            return None if any(prebuilt.misfits(found.traits, self._settings, platform)) else found
         if choice.source is Source.BUILD:
             entry = self._build(choice)
             # Another run may have built it while this one waited.

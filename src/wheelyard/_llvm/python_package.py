@@ -1,7 +1,7 @@
 """MLIR's own Python package, for projects that add their dialect to it.
 
-It is built for one Python from the sources in the LLVM install. So the install itself serves
-every Python, and may as well have come from the shared cache.
+The package is built for one Python, from the sources in the LLVM install and with
+``python_package.cmake``. So LLVM itself depends on no Python, and may be a prebuilt.
 """
 
 import shutil
@@ -103,6 +103,7 @@ def pins(settings: Llvm, project_requirements: Sequence[str]) -> list[str]:
 
 
 def _admits(requirement: str, resolved: str) -> bool:
+    """Say whether a requirement such as ``nanobind<3`` allows a pin such as ``nanobind==2.9.2``."""
     if Requirement(requirement) == Requirement(resolved):  # Such as one URL.
         return True
     version = resolved.partition("==")[2]

@@ -7,7 +7,7 @@ from pathlib import Path
 from wheelyard._config.tables.llvm import Llvm
 from wheelyard._core.errors import UsageError, bullets, nearest
 from wheelyard._core.store import Inputs
-from wheelyard._llvm import component_list, patches
+from wheelyard._llvm import backends, component_list, patches
 from wheelyard._llvm.install import is_true
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain import cmake
@@ -74,7 +74,10 @@ class Recipe:
         return any(self.options.get(name, "OFF").upper() != "OFF" for name in names)
 
     def inputs(self, commit: str, toolchain: str) -> Inputs:
-        """Return all that shapes the install. Paths, URLs, job counts and Pythons do not."""
+        """Return what shapes the install, and so is LLVM's cache key.
+
+        Paths, URLs, job counts and Pythons are left out, so that every machine gets the same key.
+        """
         options = {name: value for name, value in self.options.items() if name not in _JOB_COUNTS}
         return {
             "recipe": VERSION,
@@ -117,12 +120,8 @@ def folder_patterns(settings: Llvm) -> list[str]:
 
 
 def targets_of(settings: Llvm, platform: Platform) -> list[str]:
-    """Return the code generators, with ``host`` spelled out."""
-    targets = set()
-    for name in settings.targets:
-        is_host = name.lower() in ("host", "native")
-        targets.add(platform.llvm_target if is_host else name)
-    return sorted(targets)
+    """Return the backends, with ``host`` spelled out."""
+    return sorted({backends.spelled_out(name, platform) for name in settings.targets})
 
 
 def make(settings: Llvm, platform: Platform, root: Path) -> Recipe:

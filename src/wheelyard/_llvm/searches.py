@@ -77,6 +77,8 @@ def _searches(folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def _is_unmet_in(prefix: Path, search: dict[str, Any]) -> bool:
+    """Say whether a search looked into the install, and found nothing there."""
+
     def is_inside(path: str) -> bool:
         return Path(path).is_relative_to(prefix)
 

@@ -37,7 +37,7 @@ class _Record:
 
 
 class SharedCache:
-    """Restores and saves entries. One with a ``flaw`` counts as damaged.
+    """Restores and saves entries. An entry with a ``flaw`` is not restored, and is saved over.
 
     A read that fails is a warning, since a build gives the same. A write that fails is an error.
     """
@@ -146,7 +146,10 @@ class SharedCache:
         return record.facts
 
     def _is_saved(self, entry: Entry) -> bool:
-        """The archive is read too: whoever has the entry at hand is the one who can mend it."""
+        """Say whether the cache has an intact copy of the entry.
+
+        The archive is downloaded too, since only a machine with the entry can replace a bad one.
+        """
         if entry.key in self._restored:
             return True
         if entry.key in self._unusable:

@@ -60,7 +60,7 @@ def _is_hit(outcomes: list[str]) -> bool:
 
 
 def _records(log: Path) -> Iterator[tuple[str, list[str]]]:
-    """ccache logs each file's name, then its outcomes."""
+    """Yield each logged file with its outcomes, from lines such as `# a.cpp` and `cache_miss`."""
     text = log.read_text("utf-8", "replace") if log.exists() else ""
     for record in text.split("# ")[1:]:
         name, *outcomes = record.splitlines()

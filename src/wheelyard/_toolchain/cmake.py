@@ -20,7 +20,10 @@ def text(value: object) -> str:
 
 
 def _quoted(value: str) -> str:
-    """Use a bracket argument, in which CMake expands nothing, with a fence the value lacks."""
+    """Return a bracket argument, in which CMake expands nothing: `[==[a=b]==]` for `a=b`.
+
+    The fence has more equals signs than the value, so the value cannot close it.
+    """
     fence = "=" * (value.count("=") + 1)
     return f"[{fence}[{value}]{fence}]"
 

@@ -22,8 +22,8 @@ endif()"""
 _LINKED_KINDS = ("EXECUTABLE", "SHARED_LIBRARY", "MODULE_LIBRARY")
 _COMPILED_KINDS = (*_LINKED_KINDS, "STATIC_LIBRARY", "OBJECT_LIBRARY")
 _TEST_SUITES = {"add_lit_target", "add_lit_testsuite", "add_lit_testsuites"}
-# Ninja's files have a POST_BUILD for every link. These two spell "do nothing".
 _ALL = re.compile(r"(?m)^build (?:\S*[/\\])?all: phony( .*)")
+# Ninja's files have a POST_BUILD for every link. `:` and `cd .` both spell "do nothing".
 _POST_BUILD = re.compile(r"(?m)^  POST_BUILD = (?!(:|cd \.)\s*$)")
 
 
@@ -143,7 +143,7 @@ def begun_in(work: Path) -> list[Path]:
 
 
 def finished_in(work: Path) -> Iterator[ConfiguredBuild]:
-    """Yield those of them that are configured. CMake writes the index last."""
+    """Yield the builds of ``begun_in`` whose configure step has ended, and so has an index."""
     for folder in begun_in(work):
         if index := max(folder.glob(".cmake/api/v1/reply/index-*.json"), default=None):
             yield ConfiguredBuild(folder, index)

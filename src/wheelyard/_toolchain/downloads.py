@@ -41,7 +41,7 @@ def origin(declared: PrebuiltFiles) -> str:
 
 
 def obtain(context: Context, declared: PrebuiltFiles, platform: Platform, table: str) -> Download:
-    """Fetch it if the store lacks it. ``table`` is where the config declares it."""
+    """Return the prebuilt, fetched if the store lacks it. ``table`` names it in messages."""
     if declared.prefix:
         return _local(context.root, declared.prefix, table)
 
@@ -55,22 +55,17 @@ def obtain(context: Context, declared: PrebuiltFiles, platform: Platform, table:
 
 
 def peek(context: Context, declared: PrebuiltFiles, table: str) -> Download | None:
-    """Return it if it is here, and neither fetch nor write anything."""
+    """Return the prebuilt if this machine has it. Nothing is fetched or written."""
     if declared.prefix:
         return _local(context.root, declared.prefix, table)
     entry = context.store.peek(_KIND, _inputs(declared))
     return _stored(entry, declared) if entry else None
 
 
-def predict(context: Context, declared: PrebuiltFiles, table: str) -> tuple[str, bool]:
-    """Return its cache key, and whether it is here."""
-    if found := peek(context, declared, table):
-        return found.key, True
-    return key_for(declared), False
-
-
-def key_for(declared: PrebuiltFiles) -> str:
-    """Return the cache key of a tarball or of wheels."""
+def key_for(context: Context, declared: PrebuiltFiles, table: str) -> str:
+    """Return the prebuilt's cache key. Nothing is fetched."""
+    if declared.prefix:
+        return _local(context.root, declared.prefix, table).key
     return key_of(_inputs(declared))
 
 

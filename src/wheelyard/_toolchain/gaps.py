@@ -34,7 +34,7 @@ def _uses_own_container(settings: Settings) -> bool:
     return bool(settings.container.stages) and settings.container != Container()
 
 
-# What a system lacks for want of each feature. It lists the groups that apply to it.
+# Each group holds the gaps that one missing feature causes. A system lists the groups that it has.
 NO_SHRINKING_SHARED_LLVM = (
     Gap(
         "shrink.link-again = false",

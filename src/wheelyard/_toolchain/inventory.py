@@ -63,7 +63,7 @@ def report_missing(root: Path, wanted: Iterable[EnvSpec]) -> None:
 
 
 def extras_spec(packages: tuple[str, ...], platform: Platform) -> EnvSpec:
-    """The name follows the list, so that each platform and variant may have its own."""
+    """Return the environment of ``build.conda``. Each list of packages has a name of its own."""
     return EnvSpec("extras", files.digest(sorted(packages))[:8], platform.conda, packages)
 
 

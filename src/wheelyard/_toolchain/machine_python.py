@@ -42,7 +42,7 @@ def find(context: Context, version: str, platform: Platform) -> MachinePython:
 
 
 def _fits(listed: Any, version: str, platform: Platform) -> bool:
-    """An Arm machine may also have Pythons for x86, which it emulates."""
+    """Say whether uv lists this version for this platform. An Arm machine may have x86's too."""
     parts = listed["version_parts"]
     return bool(
         listed["implementation"] == "cpython"

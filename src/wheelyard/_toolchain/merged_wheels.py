@@ -1,7 +1,13 @@
 """Puts an install that was published as several wheels back into one prefix.
 
 Such wheels keep their parts in packages of different names, as in ``llvm/lib`` and ``mlir/lib``,
-while their CMake files expect headers, libraries and tools under one root.
+while their CMake files expect headers, libraries and tools under one root:
+
+    in the wheels                  in the store entry
+    llvm/lib/libLLVM.so            merged/lib/libLLVM.so
+    mlir/bin/mlir-tblgen           merged/bin/mlir-tblgen
+    mlir/__init__.py               left out
+    mlir.libs/libz-1a2b.so         mlir.libs/libz-1a2b.so, which `$ORIGIN/../../mlir.libs` finds
 """
 
 import filecmp
@@ -63,7 +69,7 @@ def _is_prefix(folder: Path) -> bool:
 
 
 def _destination(file: Path, unpacked: Path, prefixes: list[Path], folder: Path) -> Path | None:
-    """Leave out loose files such as ``__init__.py``, which each package has its own copy of."""
+    """Return a file's new path. A loose file such as ``__init__.py`` has none: it would clash."""
     if file.is_dir() or file.parent in (unpacked, *prefixes):
         return None
     for prefix in prefixes:

@@ -50,13 +50,13 @@ class Python:
 
     @property
     def interpreter(self) -> Path:
-        """The one that runs on this machine."""
+        """The interpreter that runs on this machine, also in a cross build."""
         if isinstance(self.host, MachinePython):
             return self.host.interpreter
         return self.host.prefix / platforms.host().traits.conda_python
 
     def install(self) -> None:
-        """Put this machine's into the store, if it is a locked one."""
+        """Put the Python for this machine into the store, if it is a locked one."""
         if isinstance(self.host, LockedEnv):
             self.host.entry()
 

@@ -23,7 +23,7 @@ _VERSION = re.compile(r"\d+(\.\d+)*t?")
 
 
 def solver_spec() -> EnvSpec:
-    """micromamba is locked itself, so that conda-lock downloads no binary without a hash."""
+    """Return micromamba's environment. Without it, conda-lock downloads one with no hash."""
     return EnvSpec("solver", "", platforms.host().conda_for_tools)
 
 
@@ -115,7 +115,11 @@ def spec_text(env_spec: EnvSpec, root: Path) -> str:
 
 
 def _nearest_shipped(env_spec: EnvSpec) -> str:
-    """Prefer the same major version, and then the newest that is older than the wanted one."""
+    """Return the shipped version whose spec is the best model for another version's.
+
+    The same major version is preferred, and then the newest that is older than the wanted one.
+    If 12.8, 12.9 and 13.0 are shipped, 12.10 gets 12.9, 12.4 gets 12.8, and 14.0 gets 13.0.
+    """
     is_free_threaded = env_spec.version.endswith("t")
     shipped = {}
     for spec in env_specs.SHIPPED.glob(f"{env_spec.family}-*.yml"):

@@ -29,7 +29,7 @@ _WHEELS = argument(
 
 
 def _provider(text: str) -> tuple[str, str]:
-    """A requirement may hold an ``=`` itself, so the last one divides."""
+    """Parse ``REQUIREMENT=PATTERN`` at its last ``=``, since a requirement may hold one too."""
     requirement, _, pattern = text.rpartition("=")
     if not (requirement and pattern) or requirement.endswith(tuple("=<>!~")):
         raise ValueError("must be REQUIREMENT=PATTERN, such as z3-solver=libz3*")
@@ -43,6 +43,14 @@ PROVIDED_BY = repeatable(
     "libraries that a dependency's wheel holds",
     type=checked(_provider),
 )
+
+
+def provided_by(arguments: Namespace) -> dict[str, tuple[str, ...]]:
+    """Return the patterns of ``--provided-by`` for each requirement."""
+    patterns: dict[str, tuple[str, ...]] = {}
+    for requirement, pattern in arguments.provided_by:
+        patterns[requirement] = (*patterns.get(requirement, ()), pattern)
+    return patterns
 
 
 @command("check_size", _WHEELS)
@@ -66,10 +74,8 @@ def audit(arguments: Namespace) -> None:
 
     _refuse_other_flags(arguments, "--json")
     wheels = list(map(existing_wheel, arguments.wheels))
-    provided_by: dict[str, tuple[str, ...]] = {}
-    for requirement, pattern in arguments.provided_by:
-        provided_by[requirement] = (*provided_by.get(requirement, ()), pattern)
-    settings = Settings(repair=Repair(exclude=tuple(arguments.exclude), provided_by=provided_by))
+    repair = Repair(exclude=tuple(arguments.exclude), provided_by=provided_by(arguments))
+    settings = Settings(repair=repair)
     with open_context(Path.cwd()) as context:
         verdict.conclude(rules.audit(context, wheels, settings), audit_style(arguments))
 
@@ -145,7 +151,7 @@ def _refuse_other_flags(arguments: Namespace, *used: str) -> None:
 
 
 def _one_variant(asked: Sequence[str], known: Sequence[str]) -> str:
-    """A wheel does not say which variant it is. With none named, no variant's overrides apply."""
+    """Return the variant whose overrides apply, if any. A wheel does not say which it is of."""
     if not asked:
         return ""
     if len(asked) > 1 or asked[0] not in known:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wheelyard._cli.arguments import BY_NAME
 from wheelyard._cli.command import argument, checked, command, existing_wheel, repeatable, switch
-from wheelyard._cli.commands.gates import PROVIDED_BY
+from wheelyard._cli.commands.gates import PROVIDED_BY, provided_by
 from wheelyard._config import reader, values
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.repair import Repair
@@ -102,12 +102,12 @@ _LIKE_AUDITWHEEL = (
     ),
     argument(
         "--targets",
-        "the backends that a relinked LLVM keeps, such as host,NVPTX; by default, all",
+        "the backends of LLVM to keep, such as host,NVPTX; by default, all",
         type=lambda text: tuple(name.strip() for name in text.split(",")),
         default=(),
         metavar="NAMES",
     ),
-    switch("--icf", "fold the identical functions of a relinked LLVM into one"),
+    switch("--icf", "fold identical functions into one, in a relink or a second link"),
     switch("--json", "print every change as JSON"),
     *_LIKE_AUDITWHEEL,
 )
@@ -190,13 +190,13 @@ def split(arguments: Namespace) -> None:
 
 def _settings(arguments: Namespace) -> Repair:
     """Check the flags as the keys of the config that they stand for."""
-    provided_by: dict[str, list[str]] = {}
-    for requirement, pattern in arguments.provided_by:
-        provided_by.setdefault(requirement, []).append(pattern)
-    table = {key: getattr(arguments, key) for key in ("keep", "exclude", "lazy", "sdk", "strip")}
-    table = {key: value for key, value in table.items() if value is not None}
+    table: dict[str, object] = {}
+    for key in ("keep", "exclude", "lazy", "sdk", "strip"):
+        if (value := getattr(arguments, key)) is not None:
+            table[key] = value
+    table["provided-by"] = {name: [*patterns] for name, patterns in provided_by(arguments).items()}
     problems: list[str] = []
-    settings = reader.read(Repair, {**table, "provided-by": provided_by}, "repair", problems)
+    settings = reader.read(Repair, table, "repair", problems)
     if settings is None:
         raise UsageError("\n".join(problems))
     return settings
