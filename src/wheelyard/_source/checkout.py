@@ -2,6 +2,14 @@
 
 A wheel is published from another machine than the one that built it. There, submodules may be
 missing and line ends may differ. So this is the commit, and the files that differ from it.
+Each kind of uncommitted change goes into its own fields:
+
+    change                                   fields of `Checkout`
+    src/ops.cpp is edited or new             edits, uncommitted_inputs
+    llvm.release is edited in the config     uncommitted_inputs, own_edits, seen_by_git
+    smoke.timeout is edited in the config    own_edits, seen_by_git: it changes no built file
+    an ignored patch of llvm.patches         hidden, uncommitted_inputs
+    a file below `leave-out` is edited       none
 """
 
 import contextlib
@@ -14,7 +22,7 @@ from typing import Any
 
 from wheelyard._config import committed_table, matrix
 from wheelyard._config.load import Config, read_text, read_toml
-from wheelyard._config.model import Settings
+from wheelyard._config.model import RUNS, Settings
 from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._llvm import component_list
@@ -72,9 +80,8 @@ def read_checkout(context: Context, config: Config) -> Checkout:
         outside = [path.resolve() for path in (*named, *behind_links) if path.is_file()]
         changes = _of_inputs(config, every_change, named)
         # These are compared as `hidden`, since another machine need not have them.
-        unseen = [
-            path for path in uncommitted.not_as_committed(context, outside) if path not in changes
-        ]
+        differing = uncommitted.not_as_committed(context, outside)
+        unseen = [path for path in differing if path not in changes]
     else:
         every_change = {}
         paths = [*(project / name for name in found.names), *filter(Path.is_file, named)]
@@ -126,7 +133,7 @@ def _nearest_tag(context: Context, config: Config, history: History | None) -> s
 
 
 def _every_settings(config: Config) -> Iterator[Settings]:
-    for kind in ("dev", "trial", "nightly", "tag"):
+    for kind in RUNS:
         for target in matrix.whole(config.during(kind), [platforms.host()]):
             yield target.settings
 
@@ -148,14 +155,13 @@ def _named_inputs(context: Context, config: Config) -> Iterator[Path]:
         archived.update(settings.archive.files if settings.archive else ())
     if archived and config.base.leave_out:
         for name in listing.list_files(context, project).names:
-            if listing.is_below(name, [*archived]) and listing.is_below(
-                name, config.base.leave_out
-            ):
+            is_left_out = listing.is_below(name, config.base.leave_out)
+            if is_left_out and listing.is_below(name, [*archived]):
                 yield project / name
 
 
 def _is_shipped_lock(root: Path, path: Path) -> bool:
-    """`init` copies wheelyard's own locks, with which a build would be made anyway."""
+    """Say whether a file is `init`'s copy of a shipped lock, which a build would use anyway."""
     shipped = env_specs.SHIPPED / path.name
     is_a_lock = listing.is_lock(_name(path, root))
     return is_a_lock and shipped.is_file() and text_digest(path) == text_digest(shipped)
@@ -226,7 +232,10 @@ def _sdist_edits(
 def _seen_by_git(
     root: Path, changes: Mapping[Path, str], own_edits: Sequence[str]
 ) -> Iterator[str]:
-    """The copy has our own files as they are, and the index of the whole repository."""
+    """Yield what makes git in a build's copy say "dirty", although it is no input of the build.
+
+    The copy has our own files as they are, and the index of the whole repository.
+    """
     for path, status in changes.items():
         is_staged = status[0] != " "
         if status != UNTRACKED and (is_staged or _name(path, root) in own_edits):

@@ -26,10 +26,9 @@ class History:
     def changes(self, context: Context, paths: Iterable[Path]) -> dict[Path, str]:
         """Map each file below ``paths`` that differs from the commit to git's two-letter status."""
         inside = [path for path in paths if path.is_relative_to(self.top)]
-        status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]
-        status.append("--ignore-submodules=none")  # `.gitmodules` may ask git to hide their edits.
-        listed = git.ask(context.runner, self.top, "--no-optional-locks", *status, "--", *inside)
-        return {self.top / line[3:]: line[:2] for line in listed.split("\0") if line}
+        # `.gitmodules` may ask git to hide a submodule's edits.
+        options = ["--untracked-files=all", "--ignore-submodules=none"]
+        return status_of(context, self.top, *options, "--", *inside)
 
     def state(self, context: Context) -> str:
         """Digest what else git can tell a build: its edited files, and where history is cut off."""
@@ -48,13 +47,8 @@ class History:
         """Return the tag that `git describe` starts from, which is no rolling nightly's."""
         if not self.tags:
             return ""
-        query = [
-            "describe",
-            "--tags",
-            "--abbrev=0",
-            f"--exclude={nightly}",
-            f"--exclude={nightly}-*",
-        ]
+        query = ["describe", "--tags", "--abbrev=0"]
+        query += [f"--exclude={nightly}", f"--exclude={nightly}-*"]
         try:
             return git.ask(context.runner, self.top, *query, self.commit).strip()
         except CommandError:  # No tag is on an ancestor.
@@ -107,7 +101,7 @@ class History:
         assume_unchanged(context, top, unedited)
 
     def _copy_index(self, context: Context, top: Path) -> None:
-        """Backends ask git which files are tracked, so a file that is only staged counts too."""
+        """Give the copy the checkout's index. Backends ask git for the tracked and staged files."""
         entries = git.ask(context.runner, self.top, "ls-files", "--stage", "-z")
         _ask_copy(context, top, "update-index", "-z", "--index-info", given=entries)
         # Tracked files that were not copied must not look like deletions.
@@ -119,6 +113,13 @@ class History:
         skip = ["update-index", "-z", "--skip-worktree", "--stdin"]
         _ask_copy(context, top, *skip, given="".join(not_copied))
         _ask_copy(context, top, "update-index", "-q", "--unmerged", "--refresh")
+
+
+def status_of(context: Context, top: Path, *options: str | Path) -> dict[Path, str]:
+    """Map each path that `git status` lists with these options to its two-letter status."""
+    query = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", *options]
+    listed = git.ask(context.runner, top, *query)
+    return {top / line[3:]: line[:2] for line in listed.split("\0") if line}
 
 
 def assume_unchanged(context: Context, folder: Path, names: Iterable[str]) -> None:
@@ -133,7 +134,7 @@ def _modes(entries: str) -> Mapping[str, str]:
 
 
 def _freeze_submodules(context: Context, top: Path) -> None:
-    """Many builds run `git submodule update`. Here it must change nothing and fetch nothing."""
+    """Make `git submodule update`, which many builds run, change and fetch nothing in a copy."""
     for submodule in git.submodules(context.runner, top):
         _ask_copy(context, top, "config", f"submodule.{submodule.name}.update", "none")
 
@@ -142,13 +143,12 @@ def read_history(context: Context, folder: Path) -> History | None:
     """Return the history of ``folder``, unless no commit holds any of its files."""
     questions = ("--show-toplevel", "--show-prefix", "--git-common-dir")
     try:
-        top, prefix, storage = git.ask(context.runner, folder, "rev-parse", *questions).split("\n")[
-            :3
-        ]
+        answers = git.ask(context.runner, folder, "rev-parse", *questions)
     except CommandError as error:
         if "not a git repository" in error.output:
             return None
         raise
+    top, prefix, storage = answers.split("\n")[:3]
     commit = git.ask(context.runner, folder, "rev-parse", "--revs-only", "HEAD").strip()
     if not commit or not git.ask(context.runner, folder, "ls-tree", "HEAD"):
         return None

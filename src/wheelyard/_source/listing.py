@@ -199,7 +199,7 @@ def _add_unkept_modes(
 def _add_ignored_sdist_files(
     context: Context, listing: Listing, folder: Path, env: dict[str, str], left_out: Sequence[str]
 ) -> None:
-    """An sdist has no index, so its .gitignore also hides files that its project tracks."""
+    """Add the ignored files that came with an sdist. Only git's index would have kept them in."""
     sdist = unpacked_sdist.find(context.root.resolve(), folder)
     if sdist is None:
         return

@@ -233,15 +233,19 @@ def _expanded(
             for file in below:
                 yield from _followed(project, file, unignored)
         else:
-            yield from (
-                (file, (project / file).resolve()) for file in _visible_files(project, name)
-            )
+            for file in _visible_files(project, name):
+                yield file, (project / file).resolve()
 
 
 def _followed(
     project: Path, name: str, unignored: Sequence[str]
 ) -> Iterator[tuple[str, Path | None]]:
-    """Yield a file, or the files behind a link. A link must not bring an ignored file along."""
+    """Yield a file, or the files behind a link. A link must not bring an ignored file along.
+
+    tests/a.py             a plain file             ("tests/a.py", PROJECT/tests/a.py)
+    tests/data -> ../data  data/x.mlir is tracked   ("tests/data/x.mlir", PROJECT/data/x.mlir)
+    tests/key -> ../.env   .env is ignored          ("tests/key", None)
+    """
     target = (project / name).resolve()
     if not (project / name).is_symlink() or not target.is_relative_to(project):
         yield name, target
@@ -254,9 +258,8 @@ def _followed(
     for file in behind:
         as_named = name + file.removeprefix(inside)
         real = (project / file).resolve()
-        is_ignored = (
-            real.is_relative_to(project) and real.relative_to(project).as_posix() not in unignored
-        )
+        is_inside = real.is_relative_to(project)
+        is_ignored = is_inside and real.relative_to(project).as_posix() not in unignored
         yield as_named, None if is_ignored else real
 
 
@@ -291,7 +294,7 @@ def _visible_files(project: Path, name: str) -> Iterator[str]:
 
 
 def _warn_of_absent_files(found: Listing) -> None:
-    """Only the embedded index takes such a build, so say now what `publish` would say later."""
+    """Warn of files that the checkout lacks. Every destination but `local` refuses such a build."""
     for name in found.missing_submodules:
         console.warn(
             f"the submodule {name} is not checked out. Run `git submodule update --init"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wheelyard._core import files, git
 from wheelyard._core.context import Context
-from wheelyard._source.history import History, read_history
+from wheelyard._source.history import History, read_history, status_of
 from wheelyard._source.listing import Listing, list_files
 
 UNTRACKED = "??"
@@ -43,12 +43,12 @@ def not_as_committed(context: Context, paths: Iterable[Path]) -> list[Path]:
 def committed_text(context: Context, path: Path) -> str | None:
     """Return a file as the commit has it, if that has it."""
     folder = path.parent
-    if read_history(context, folder) and git.ask(
-        context.runner, folder, "ls-tree", "HEAD", path.name
-    ):
-        text = git.ask(context.runner, folder, "cat-file", "blob", f"HEAD:./{path.name}")
-        return text.removeprefix("\N{BYTE ORDER MARK}")
-    return None
+    if read_history(context, folder) is None:
+        return None
+    if not git.ask(context.runner, folder, "ls-tree", "HEAD", path.name):
+        return None
+    text = git.ask(context.runner, folder, "cat-file", "blob", f"HEAD:./{path.name}")
+    return text.removeprefix("\N{BYTE ORDER MARK}")
 
 
 def edited_below(context: Context, folder: Path) -> list[Path]:
@@ -69,9 +69,8 @@ def _filtered(context: Context, project: Path, found: Listing) -> list[Path]:
         own = {name for name in remaining if name.startswith(prefix)}
         remaining -= own
         names = [name.removeprefix(prefix) for name in own]
-        paths += [
-            project / prefix / name for name in _with_filter(context, project / prefix, names)
-        ]
+        top = project / prefix
+        paths += [top / name for name in _with_filter(context, top, names)]
     return paths
 
 
@@ -88,22 +87,26 @@ def _with_filter(context: Context, folder: Path, names: Collection[str]) -> list
 
 def _status(context: Context, top: Path) -> dict[Path, str]:
     # A submodule counts here only if it is at another commit, whatever `.gitmodules` asks for.
-    options = ["--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"]
-    listed = git.ask(
-        context.runner, top, "--no-optional-locks", "status", "--porcelain", "-z", *options
-    )
-    return {top / line[3:]: line[:2] for line in listed.split("\0") if line}
+    return status_of(context, top, "--untracked-files=no", "--ignore-submodules=dirty")
 
 
 def _same_as_committed(context: Context, folder: Path, names: Collection[str]) -> set[str]:
-    """Have git compare files with a new index, which holds no mark that hides an edit."""
+    """Return the files of one folder that are as the commit has them.
+
+    `git status` cannot tell, since the real index may mark a file as unchanged or skipped. So:
+
+    1. The commit's entries for these files go into a new index, which has no such marks.
+    2. `git ls-files --modified` compares the files with that index, and so applies git's own rules
+       for line ends and modes.
+    3. A file with a clean filter is also compared with a fresh checkout of it. A notebook whose
+       outputs nbstripout hides from git passes step 2, and fails here.
+    """
     history = read_history(context, folder) if folder.is_dir() else None
     if history is None:
         return set()
     entries = {}
-    for line in git.ask(context.runner, folder, "ls-tree", "-z", "--full-name", "HEAD").split("\0")[
-        :-1
-    ]:
+    tree = git.ask(context.runner, folder, "ls-tree", "-z", "--full-name", "HEAD")
+    for line in tree.split("\0")[:-1]:
         name = line.partition("\t")[2].rpartition("/")[2]
         if name in names:
             entries[name] = f"{line}\0"

@@ -128,7 +128,15 @@ def _read_archive(archive: Path, _modified: int, stem: str) -> Mapping[str, str]
 
 
 def _from_folder(context: Context, top: Path) -> UnpackedSdist:
-    """Take the files as they are now, but for those that show signs of a later hand."""
+    """Work out from the folder alone which files came with the sdist.
+
+    A file counts if setuptools' `SOURCES.txt` lists it, where there is one, and if it is no newer
+    than the packing. With a PKG-INFO from 12:00 that was unpacked the next day:
+
+        _version.py    12:01            came with it
+        src/ops.cpp    the next day     was edited here, so it is left out
+        .env           last year        is doubtful, unless `SOURCES.txt` settles it
+    """
     listed = _sources_txt(top)
     newest = _newest_time(top)
     digests = dict.fromkeys(listed or (), _GONE)
