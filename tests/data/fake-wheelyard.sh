@@ -13,7 +13,8 @@ esac
 
 case "$1" in
   plan)
-    printf 'needed=%s\nllvm=%s\n' "${NEEDED:-true}" $key >> "$GITHUB_OUTPUT" ;;
+    printf 'needed=%s\nllvm=%s\n' "${NEEDED:-true}" $key >> "$GITHUB_OUTPUT"
+    echo "device=${DEVICE_TARGETS:-[]}" >> "$GITHUB_OUTPUT" ;;
   build-llvm)
     [ -e "$WHEELYARD_SHARED_CACHE/$key" ] && exit
     [ ! -e "$cache/ccache" ] || echo "LLVM's files are in ccache"
@@ -34,6 +35,9 @@ case "$1" in
   gather)
     mkdir wheelhouse
     for folder in "$3"/*; do cp -r "$folder/." wheelhouse; done ;;
+  smoke-device)
+    test -e wheelhouse/.wheelyard/record
+    [ "$STUCK" != "$1" ] || exit 124 ;;
   compare | publish | verify)
     test -e wheelhouse/.wheelyard/record ;;
 esac

@@ -1,12 +1,14 @@
 """The generated workflow: its linters, and its Linux steps run with the real wheelyard."""
 
+import copy
+import os
 import sys
 from pathlib import Path
 
 import pytest
 import uv
 import yaml
-from support import llvm, pages, workflows
+from support import gpu, llvm, pages, workflows
 from support.actions import Actions, Event
 from support.project import Project, run
 
@@ -88,9 +90,37 @@ def installed(tmp_path, own_wheel):
     return venv / "bin"
 
 
-def test_a_private_repository_releases_a_tag_by_its_steps(project, tmp_path, installed, pypi):
+RELEASE_TABLE = """
+publish.to = ["testpypi", "github"]
+workflow = { release-on = "github-release", release-types = "prereleased" }
+[tool.wheelyard.smoke]
+files = ["third_party/sub/tests", "weights.bin"]
+run = "python third_party/sub/tests/weights.py"
+device = { run = "python third_party/sub/tests/on_gpu.py", runs-on = ["self-hosted", "gpu"] }
+"""
+PRE_RELEASE = Event("release", "refs/tags/v1.0", action="prereleased")
+
+
+@pytest.fixture
+def repository(project, tmp_path, installed, locked_program, monkeypatch):
+    """A project whose LLVM pin and tests are in a submodule, and whose test data is in Git LFS."""
+    monkeypatch.setenv("PATH", str(locked_program("git-lfs").parent), prepend=os.pathsep)
+    settings = Project(tmp_path).write("gitconfig", '[protocol "file"]\nallow = always\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))  # The submodule's URL is a folder.
     tree = llvm.make_tree(tmp_path / "llvm")
-    llvm.make_dialect(project, llvm.table(tree), 'publish.to = "testpypi"')
+    submodule = Project(tmp_path / "sub")
+    submodule.write("llvm-hash.txt", tree.pin)
+    submodule.write("tests/weights.py", 'assert open("weights.bin").read() == "no pointer"')
+    submodule.write("tests/on_gpu.py", gpu.LENIENT_TEST.replace("demo", "dialect"))
+    submodule.commit()
+
+    pin = 'commit-from = "third_party/sub/llvm-hash.txt"'
+    table = llvm.table(tree).replace(f'commit = "{tree.pin}"', pin)
+    llvm.make_dialect(project, table, RELEASE_TABLE).commit()
+    project.git("submodule", "add", str(submodule.root), "third_party/sub")
+    project.git("lfs", "install", "--local")
+    project.git("lfs", "track", "*.bin")
+    project.write("weights.bin", "no pointer")
     for command in ("init", "workflow"):
         run(installed / "wheelyard", command, cwd=project.root)
     # The project's own session of this name must not run, where it could publish.
@@ -98,20 +128,59 @@ def test_a_private_repository_releases_a_tag_by_its_steps(project, tmp_path, ins
     project.edit("noxfile.py", "wheelyard.add_sessions()", f"{own_session}wheelyard.add_sessions()")
     project.commit()
     project.git("tag", "v1.0")
-    env = {name: value for name, value in pypi.job.items() if name != "HOME"}
+    assert "oid sha256:" in project.git("show", "HEAD:weights.bin")
+    return project
+
+
+def without_the_device_job(workflow):
+    """Return the workflow as an older one would be, or one that was edited by hand."""
+    edited = copy.deepcopy(workflow)
+    del edited["jobs"]["device"]
+    gather = edited["jobs"]["gather"]
+    gather["needs"].remove("device")
+    gather["steps"] = [step for step in gather["steps"] if "needs.device" not in str(step)]
+    return edited
+
+
+def test_a_private_repository_publishes_a_pre_release_by_its_steps(
+    repository, tmp_path, installed, pypi, github
+):
+    github.tags["v1.0"] = repository.git("rev-parse", "HEAD")
+    upload_url = f"{github.url}uploads/me/demo/releases/100/assets{{?name,label}}"
+    release = {"id": 100, "tag_name": "v1.0", "draft": False, "prerelease": True}
+    github.releases[100] = release | {"upload_url": upload_url}
+    env = {name: value for name, value in pypi.job.items() if name != "HOME"} | github.env
     env |= {"WHEELYARD_CONTAINER": "never", "PYPIRC": str(tmp_path / ".pypirc")}
-    actions = Actions(tmp_path / "actions", project.root, installed, env)
+    actions = Actions(tmp_path / "actions", repository.root, installed, env)
     actions.visibility = "private"
-    workflow = yaml.safe_load((project.root / FILE).read_text())
+    workflow = yaml.safe_load((repository.root / FILE).read_text())
     try:
-        results = actions.run(workflow, Event("push", "refs/tags/v1.0"))
+        # The device job's runner has lost its GPU.
+        results = actions.run(workflow, PRE_RELEASE)
+        assert " ".join(results.values()) == "success success success failure failure", actions.log
+        assert "this machine has no GPU" in actions.log
+        assert actions.log.count("from a source build") == 1
+
+        edited = without_the_device_job(workflow)
+        assert actions.run(edited, PRE_RELEASE, only_failed=True) == {"gather": "failure"}
+        assert "have not passed smoke.device" in actions.log
+        assert not pypi.uploads
+        assert not github.files("v1.0")
+
+        with gpu.machine(tmp_path / "driver") as actions.env_of_label["gpu"]:
+            results = actions.run(workflow, PRE_RELEASE, only_failed=True)
         assert set(results.values()) == {"success"}, actions.log
         for job in ("gather", "publish testpypi"):
             assert not list(actions.homes[job].glob(".wy/store/toolchain/*/"))
+        on_the_gpu = actions.homes["device linux-x86_64"] / ".wy"
+        assert list(on_the_gpu.glob("store/*/*/bin/python"))
+        assert not [*on_the_gpu.glob("store/*/*/bin/*gcc"), *on_the_gpu.glob("store/llvm/*/")]
     finally:
         remove_tree(actions.folder)
     jobs = " ".join(name.split()[0] for name in results)
-    assert jobs == "plan llvm wheels gather provenance publish verify"
-    assert actions.log.count("from a source build") == 1
+    assert jobs == "device gather provenance publish verify publish verify"
     assert [ref for ref, _ in actions.caches] == ["refs/tags/v1.0"]
-    assert pypi.uploads == ["dialect-1.0-py3-none-manylinux_2_28_x86_64.whl"]
+    wheel = "dialect-1.0-py3-none-manylinux_2_28_x86_64.whl"
+    assert pypi.uploads == [wheel]
+    assert wheel in github.files("v1.0")
+    assert github.releases[100]["prerelease"]

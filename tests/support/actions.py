@@ -3,6 +3,7 @@
 As on GitHub, jobs share only artifacts and caches; a cache is visible only to its own ref and, if
 that is the default branch, to all; a skipped job skips all that follow it; and `attest` fails in
 a private repository. The runner says that it is self-hosted, so steps that use sudo never run.
+A checkout has neither submodules nor, unless it asks for them, Git LFS files.
 """
 
 import fnmatch
@@ -18,6 +19,7 @@ from support.expressions import expand, holds, value_of
 from support.project import run
 
 DEFAULT_BRANCH = "refs/heads/main"
+REPOSITORY = "owner/project"
 NEVER_ENDS = 124  # A step that exits with this stands for one that outlasts every time limit.
 
 
@@ -28,6 +30,7 @@ class Event:
     inputs: dict = field(default_factory=dict)
     action: str = ""
     immutable: bool = False  # Of the release.
+    head_repository: str = REPOSITORY  # Of the pull request.
     changed: tuple = ("src/main.cpp",)
 
 
@@ -79,27 +82,36 @@ class Actions:
         self.path = f"{programs}:{os.environ['PATH']}"
         self.visibility = "public"
         self.secrets = {}
+        self.env_of_label = {}  # What a job gets from a runner with some label.
         self.caches = {}
         self.after_job = lambda name: None
         self._numbers = itertools.count(1)
 
-    def run(self, workflow, event):
-        """Run the jobs, and return each one's result by its name. Skipped jobs are left out."""
+    def run(self, workflow, event, *, only_failed=False):
+        """Run the jobs, and return each one's result by its name. Skipped jobs are left out.
+
+        `only_failed` is "Re-run failed jobs": the last run's other jobs and its artifacts stay.
+        """
         self.results = {}
         self.homes = {}
+        self.labels = {}
         self.attested = []
         self.log = ""
         if not starts(workflow, event):
             return self.results
         run_id = next(self._numbers)
-        self._artifacts = self.folder / f"artifacts-{run_id}"
+        if not only_failed:
+            self._artifacts = self.folder / f"artifacts-{run_id}"
+            self._done = {}
         _, kind, ref_name = event.ref.split("/", 2)
         github = {
             "event_name": event.name,
             "event": {
                 "repository": {"visibility": self.visibility},
                 "release": {"immutable": event.immutable},
+                "pull_request": {"head": {"repo": {"full_name": event.head_repository}}},
             },
+            "repository": REPOSITORY,
             "ref": event.ref,
             "ref_name": ref_name,
             "ref_type": "tag" if kind == "tags" else "branch",
@@ -109,8 +121,10 @@ class Actions:
             "token": "the-token-of-the-job",
         }
         shared = {"github": github, "inputs": _inputs(workflow, event), "secrets": self.secrets}
-        done = {}
+        done = self._done
         for name, job in workflow["jobs"].items():
+            if name in done and done[name]["result"] == "success":
+                continue
             needs = {needed: done[needed] for needed in job.get("needs", ())}
             upstream = set()
             for needed in needs.values():
@@ -134,8 +148,12 @@ class Actions:
             context = shared | {"matrix": cell, "steps": {}, "runner": runner, "status": "success"}
             variables = workflow["env"] | job.get("env", {})
             context["env"] = {name: expand(value, context) for name, value in variables.items()}
-            self._steps(job, context, home)
             name = expand(job["name"], context)
+            labels = value_of(job["runs-on"], context)
+            self.labels[name] = [labels] if isinstance(labels, str) else labels
+            for label in self.labels[name]:
+                context["env"] |= self.env_of_label.get(label, {})
+            self._steps(job, context, home)
             self.results[name] = context["status"]
             self.homes[name] = home
             if context["status"] != "success":
@@ -201,7 +219,11 @@ class Actions:
         ]
         outputs = {}
         if name == "checkout":
-            return self._check_out(given.get("ref") or context["github"]["sha"], work), {}
+            code = self._check_out(given.get("ref") or context["github"]["sha"], work)
+            if given.get("lfs") == "true" and not code:
+                for words in (("install", "--local"), ("pull",)):
+                    run("git", "lfs", *words, cwd=work)
+            return code, {}
         if name == "upload-artifact":
             self._upload(given, paths[0])
         elif name == "download-artifact":

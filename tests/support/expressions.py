@@ -3,10 +3,11 @@
 import json
 import re
 
-_TOKEN = re.compile(r"'(?:[^']|'')*'|[A-Za-z_][\w.-]*\(?|&&|\|\||[=!]=|[!()]|\S")
+_TOKEN = re.compile(r"'(?:[^']|'')*'|[A-Za-z_][\w.-]*\(?|&&|\|\||[=!]=|[!(),]|\S")
 _EXPRESSION = re.compile(r"\$\{\{((?:'[^']*'|[^'])*?)\}\}")
 _STATUS_FUNCTION = re.compile(r"\b(success|failure|cancelled|always)\(")
-_OPERATORS = {"&&": "and", "||": "or", "!": "not", "==": "==", "!=": "!=", "(": "(", ")": ")"}
+_OPERATORS = {"&&": "and", "||": "or", "!": "not"}
+_OPERATORS |= {same: same for same in ("==", "!=", "(", ")", ",")}
 
 
 def evaluate(expression, context):
@@ -31,6 +32,7 @@ def evaluate(expression, context):
             words.append(repr(look_up(token)))
     functions = {
         "fromJSON": json.loads,
+        "contains": lambda items, item: item in items,
         "always": lambda: True,
         "success": lambda: context["status"] == "success",
         "failure": lambda: context["status"] == "failure",

@@ -20,6 +20,9 @@ platforms = ["linux-x86_64", "macos-arm64", "windows-x86_64"]
 release = "21.1.8"
 launcher = "sccache"
 shared-cache = "https://example.org/cache"
+[tool.wheelyard.smoke.device]
+run = "pytest"
+runs-on = ["self-hosted", "gpu"]
 [tool.wheelyard.publish]
 to = ["pypi", "https://example.org/upload/"]
 nightly-to = ["s3://bucket/nightly", "github-pages"]
@@ -30,6 +33,7 @@ paths-ignore = ["docs/**"]
 pull-request = { platforms = "linux-x86_64", pythons = "3.12" }
 runners.linux-x86_64 = ["self-hosted", "linux"]
 llvm-runners.macos-arm64 = "macos-15-xlarge"
+runner = ["self-hosted", "linux"]
 git-token = "FORK_TOKEN"
 github-token = "RELEASES_TOKEN"
 env = { SCCACHE_BUCKET = "our-cache" }
@@ -39,6 +43,9 @@ after = [{ name = "Tell", run = "echo after", secrets = "WEBHOOK", jobs = "publi
 [[tool.wheelyard.override]]
 when.run = "tag"
 llvm.rtti = false
+[[tool.wheelyard.override]]
+when.platform = "macos-*"
+smoke.device = false
 """
 
 

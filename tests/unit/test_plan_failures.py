@@ -66,7 +66,7 @@ def test_outputs_are_added_only_to_a_file_of_outputs(project, tmp_path):
     outputs = tmp_path / "outputs"
     outputs.write_text("earlier=1\n")
     project.call("plan", "--outputs", outputs)
-    assert outputs.read_text() == "earlier=1\nneeded=true\nllvm=\n"
+    assert outputs.read_text() == "earlier=1\nneeded=true\nllvm=\ndevice=[]\n"
 
 
 def test_variants_that_would_clash_are_pointed_out(project):

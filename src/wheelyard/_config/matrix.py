@@ -9,6 +9,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from wheelyard._config.load import Config, read_toml
 from wheelyard._config.model import Settings
+from wheelyard._config.tables.gates import Device
 from wheelyard._core.errors import UsageError, nearest
 from wheelyard._gpu import vendors
 from wheelyard._systems import platforms
@@ -53,6 +54,11 @@ class Target:
     def settings_for(self, python: str) -> Settings:
         """Return the settings with the overrides for one Python applied as well."""
         return self.config.settings(self.platform.name, self.variant, python)
+
+    def device_tests(self) -> list[Device]:
+        """Return ``smoke.device`` for each Python that has one."""
+        tables = (self.settings_for(python).smoke.device for python in self.pythons())
+        return [table for table in tables if table]
 
     def pythons(self) -> list[str]:
         """Return the Pythons, oldest first, so that an abi3 wheel is built on the oldest."""

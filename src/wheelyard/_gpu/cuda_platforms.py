@@ -10,11 +10,12 @@ class CudaPlatform:
 
     folder: str  # The toolkit's own name for the platform.
     layout: Literal["targets", "flat"]  # How conda-forge lays it out. See ``cuda_layout``.
+    driver: str  # The name by which programs load the driver.
     finds_wheels: bool  # Whether a binary's search path can lead into NVIDIA's wheels.
 
 
 CUDA_PLATFORMS = {
-    "linux-x86_64": CudaPlatform("x86_64-linux", "targets", finds_wheels=True),
-    "linux-aarch64": CudaPlatform("sbsa-linux", "targets", finds_wheels=True),
-    "windows-x86_64": CudaPlatform("x64", "flat", finds_wheels=False),
+    "linux-x86_64": CudaPlatform("x86_64-linux", "targets", "libcuda.so.1", finds_wheels=True),
+    "linux-aarch64": CudaPlatform("sbsa-linux", "targets", "libcuda.so.1", finds_wheels=True),
+    "windows-x86_64": CudaPlatform("x64", "flat", "nvcuda.dll", finds_wheels=False),
 }

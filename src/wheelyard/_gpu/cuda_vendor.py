@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from wheelyard._core.errors import UsageError
 from wheelyard._gpu.cuda_platforms import CUDA_PLATFORMS
-from wheelyard._gpu.toolkit import SidecarRecipe, Toolkit, Vendor
+from wheelyard._gpu.toolkit import RunScript, SidecarRecipe, Toolkit, Vendor
 from wheelyard._toolchain.gaps import Gap, Severity
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ _NO_WAY_TO_WHEELS = Gap(
 
 class Nvidia(Vendor):
     hiding_env = MappingProxyType({"CUDA_VISIBLE_DEVICES": ""})
+    choosing_env = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
     lock_sources = MappingProxyType({"cudart": "pip"})
 
     def is_used(self, settings: Settings) -> bool:
@@ -68,6 +69,17 @@ class Nvidia(Vendor):
 
     def installed_toolkits(self) -> list[Path]:
         return [path.resolve() for path in Path("/usr/local").glob("cuda*")]
+
+    def users_have_toolkit(self, settings: Settings) -> bool:
+        return settings.cuda is None or settings.cuda.runtime == "exclude"
+
+    def has_devices_on(self, platform: Platform) -> bool:
+        return platform.name in CUDA_PLATFORMS
+
+    def find_device(self, run_script: RunScript, settings: Settings, platform: Platform) -> str:
+        from wheelyard._gpu import cuda_device
+
+        return cuda_device.find(run_script, CUDA_PLATFORMS[platform.name].driver, settings.cuda)
 
 
 def _table(settings: Settings) -> Cuda:

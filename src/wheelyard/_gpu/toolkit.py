@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +18,13 @@ if TYPE_CHECKING:  # The config's matrix imports this module, so it has to stay 
     from wheelyard._toolchain.compiler import Compiler
     from wheelyard._toolchain.env_specs import EnvSpec
     from wheelyard._toolchain.gaps import Gap
+
+# Runs a Python script with some arguments, and returns what it wrote to ``WHEELYARD_REPORT``.
+RunScript = Callable[[Path, Sequence[str]], str]
+
+
+class DeviceError(Exception):
+    """Says in a clause why a machine has no GPU for a wheel. The caller knows what to suggest."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ class Vendor(abc.ABC):
     """All that is known of one vendor's GPUs before there is a build."""
 
     hiding_env: Mapping[str, str]  # The variables that hide its GPUs from a smoke test.
+    choosing_env: Sequence[str]  # Those by which a machine gives a job some of its GPUs.
     lock_sources: Mapping[str, str]  # Its locked environments that do not come from conda.
 
     @abc.abstractmethod
@@ -113,3 +121,18 @@ class Vendor(abc.ABC):
     @abc.abstractmethod
     def installed_toolkits(self) -> list[Path]:
         """Return this machine's own copies of its toolkit, which a smoke test must not see."""
+
+    @abc.abstractmethod
+    def users_have_toolkit(self, settings: Settings) -> bool:
+        """Say whether the wheel may rely on such a copy where there is a GPU. It needs no table."""
+
+    @abc.abstractmethod
+    def has_devices_on(self, platform: Platform) -> bool:
+        """Say whether a platform has its driver."""
+
+    @abc.abstractmethod
+    def find_device(self, run_script: RunScript, settings: Settings, platform: Platform) -> str:
+        """Ask its driver for a GPU that can run the wheel, and describe that. It needs no table.
+
+        Without one, raise ``DeviceError``.
+        """

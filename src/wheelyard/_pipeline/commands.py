@@ -7,6 +7,7 @@ from wheelyard._build import unsupported
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
+from wheelyard._config.model import RUNS
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError, WheelyardError
@@ -32,7 +33,7 @@ def run_stage(context: Context, config: Config, options: RunOptions, row: Row) -
     with contextlib.ExitStack() as stack:
         if row.load().uses_wheelhouse:
             stack.enter_context(wheelhouse_of(context).locked())
-        if row.phase is Phase.GATE:
+        if row.phase in table.GATES:
             options = _for_the_builds_that_are_there(context, config, options)
         run = stack.enter_context(Run(context, config, options, schedule))
         auto_components.execute(run, schedule.rows, _STARTING_POINTS[row.phase](run, row))
@@ -138,6 +139,32 @@ def _refuse_to_replace_another_kind(run: Run, build: TargetBuild) -> None:
         )
 
 
+def _from_builds_as_they_are(run: Run, row: Row) -> list[TargetResult]:
+    """A device test starts with what another machine built, and refuses to build in its place."""
+    stage = row.load()
+    configs = map(run.project_config.during, RUNS)
+    matrices = (matrix.whole(config, [platforms.host()]) for config in configs)
+    if all(stage.skip_reason(target) for targets in matrices for target in targets):
+        raise UsageError(
+            "The config has no command for a GPU.", "list some in tool.wheelyard.smoke.device.run."
+        )
+    results = []
+    for target in _targets(run):
+        build = run.wheelhouse.find(target.name)
+        as_built = origin.target_of(run, build) if build else target
+        if reason := stage.skip_reason(as_built):
+            console.say(f"{target.name} {reason}.")
+            continue
+        fix = "run `nox -s wheels`, here or on another machine whose wheelhouse/ you then copy."
+        if build is None:
+            raise WheelyardError(f"wheelhouse/ holds nothing for {target.name}.", fix)
+        if damage := run.wheelhouse.damage(build):
+            raise WheelyardError(damage, fix)
+        origin.refuse_stale(run, [build])
+        results.append(TargetResult(as_built, build=build))
+    return results
+
+
 def _from_nothing(run: Run, _: Row) -> list[TargetResult]:
     """`gather` itself reads wheelhouse/."""
     return []
@@ -160,6 +187,7 @@ def _from_published_builds(run: Run, _: Row) -> list[TargetResult]:
 _STARTING_POINTS = {
     Phase.BUILD: _from_checkout,
     Phase.GATE: _from_current_builds,
+    Phase.DEVICE: _from_builds_as_they_are,
     Phase.GATHER: _from_nothing,
     Phase.COMPARE: _from_nothing,
     Phase.PUBLISH: _from_nothing,

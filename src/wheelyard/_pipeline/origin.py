@@ -13,7 +13,7 @@ from wheelyard._build.versions import ReleaseInfo
 from wheelyard._config import changes, matrix
 from wheelyard._config.load import Config
 from wheelyard._config.matrix import Target
-from wheelyard._core.errors import first_few
+from wheelyard._core.errors import WheelyardError, bullets, first_few
 from wheelyard._pipeline import unfinished
 from wheelyard._pipeline.run import Run
 from wheelyard._release.build_origin import Flags, LlvmOrigin, Origin, Snapshot
@@ -121,6 +121,19 @@ def can_be_checked_as_it_is(run: Run, build: TargetBuild) -> bool:
     settings = target_of(run, build).settings
     downloads = [settings.sdk, settings.llvm and settings.llvm.prebuilt]
     return not (build.origin.absent or any(table and table.prefix for table in downloads))
+
+
+def refuse_stale(run: Run, builds: Sequence[TargetBuild]) -> None:
+    """Fail if the checkout would now give other files than those of these builds."""
+    problems = []
+    for build in builds:
+        problems += [f"{build.name} {difference}." for difference in differences(run, build)]
+    if problems:
+        raise WheelyardError(
+            f"These builds are not what the checkout gives now:{bullets(problems)}",
+            "build them again with `nox -s wheels`, which reuses all that has not changed. If a new"
+            " file is no part of the project, have git ignore it.",
+        )
 
 
 def differences(run: Run, build: TargetBuild) -> Iterator[str]:

@@ -104,7 +104,7 @@ def _warn_of_a_sure_failure(run: Run, target: Target) -> None:
 
 
 def _resolve(run: Run, target: Target) -> TargetPlan:
-    rows = table.in_phases(Phase.BUILD, Phase.GATE)
+    rows = table.in_phases(Phase.BUILD, *table.GATES)
     if run.options.destination:
         rows += table.in_phases(Phase.COMPARE, Phase.PUBLISH, Phase.VERIFY)
     steps = []
@@ -170,9 +170,11 @@ def _write_outputs(file: Path, plans: Sequence[TargetPlan], *, is_needed: bool) 
     llvm_keys = []
     for plan in plans:
         llvm_keys += [step.key for row, step in plan.steps if row.job == "llvm" and step.key]
+    on_a_device = [plan.target.name for plan in plans if plan.target.device_tests()]
     with file.open("a", encoding="utf-8") as stream:
         stream.write(f"needed={json.dumps(is_needed)}\n")
         stream.write(f"llvm={'-'.join(dict.fromkeys(llvm_keys))}\n")
+        stream.write(f"device={json.dumps(on_a_device)}\n")
 
 
 def _as_json(plan: TargetPlan) -> dict[str, object]:

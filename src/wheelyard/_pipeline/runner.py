@@ -29,7 +29,7 @@ def check(run: Run, rows: Sequence[Row], results: Sequence[TargetResult]) -> Non
     """Report at once every fault of the config that would stop a build, or its gates after it."""
     builders = [row for row in rows if row.phase is Phase.BUILD]
     if any(row.load().uses_wheelhouse for row in builders):
-        builders += table.in_phases(Phase.GATE)
+        builders += table.in_phases(*table.GATES)
     errors = []
     for row in builders:
         stage = row.load()

@@ -15,9 +15,15 @@ class Phase(enum.Enum):
     BUILD = enum.auto()  # Starts from the checkout.
     GATHER = enum.auto()  # Turns wheelhouse/ into one whole release.
     GATE = enum.auto()  # Checks built files.
+    DEVICE = (
+        enum.auto()
+    )  # A gate that needs a GPU. Its machine is given the files, and builds none.
     COMPARE = enum.auto()  # Checks the whole release against what a destination has.
     PUBLISH = enum.auto()
     VERIFY = enum.auto()
+
+
+GATES = (Phase.GATE, Phase.DEVICE)  # What a release must pass.
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,12 @@ STAGES = (
         "Install the wheels into new virtual environments, and run them.",
     ),
     Row(
+        "smoke_device",
+        Phase.DEVICE,
+        "device",
+        "Install the wheels in wheelhouse/, and run the smoke commands that need a GPU.",
+    ),
+    Row(
         "compare",
         Phase.COMPARE,
         "publish",
@@ -91,12 +103,13 @@ STAGES = (
 )
 
 # The phases that run with a stage that is asked for by name.
-_RUNS_WITH = {
+_RUNS_WITH: dict[Phase, tuple[Phase, ...]] = {
     Phase.BUILD: (Phase.BUILD,),
-    Phase.GATHER: (Phase.GATE,),
+    Phase.GATHER: GATES,
     Phase.GATE: (Phase.BUILD,),
+    Phase.DEVICE: (),
     Phase.COMPARE: (Phase.GATHER,),
-    Phase.PUBLISH: (Phase.GATHER, Phase.GATE, Phase.COMPARE),
+    Phase.PUBLISH: (Phase.GATHER, *GATES, Phase.COMPARE),
     Phase.VERIFY: (),
 }
 

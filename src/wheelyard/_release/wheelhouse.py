@@ -68,6 +68,19 @@ class TargetBuild:
         artifacts = [updated if old.file == updated.file else old for old in self.files]
         return dataclasses.replace(self, files=artifacts)
 
+    def with_verdicts_of(self, other: "TargetBuild") -> "TargetBuild":
+        """Return this build with the passes that the same bytes have in another, if it has none."""
+        artifacts = [_with_verdicts(artifact, other.files) for artifact in self.files]
+        return dataclasses.replace(self, files=artifacts)
+
+    def without_verdicts(self) -> "TargetBuild":
+        """Return this build as it was before any gate."""
+        artifacts = [
+            dataclasses.replace(artifact, gates={}, refusals=[], warnings={})
+            for artifact in self.files
+        ]
+        return dataclasses.replace(self, files=artifacts)
+
 
 def debug_archive(wheel: Path) -> Path:
     """Return where a wheel's debug data goes: beside it, but out of reach of ``folder/*``."""
@@ -165,9 +178,7 @@ class Wheelhouse:
     def with_verdicts(self, build: TargetBuild) -> TargetBuild:
         """Return a new build with the gates that its unchanged files have already passed."""
         last = self.find(build.name)
-        earlier = last.files if last else []
-        artifacts = [_with_verdicts(artifact, earlier) for artifact in build.files]
-        return dataclasses.replace(build, files=artifacts)
+        return build.with_verdicts_of(last) if last else build
 
     def refuse_to_overwrite(self, build: TargetBuild) -> None:
         """Fail if someone else's file has the name of one of the build's."""

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
@@ -42,6 +43,16 @@ _IMPORT = (
 )
 
 
+@dataclass(frozen=True)
+class InstalledTest:
+    """A wheel in a new virtual environment, ready for the steps."""
+
+    env: TestEnv
+    venv: Venv
+    installer: Installer
+    import_step: SmokeStep
+
+
 def guards_of(platform: Platform) -> type[TestEnv]:
     """Return how a platform's system runs the steps."""
     return protocol.of(platform).guards
@@ -61,7 +72,7 @@ def inputs(target: Target, settings: Settings) -> Inputs:
         "system": guards_of(target.platform).inputs(settings),
         "archive": settings.archive and settings.archive.run,
         "repair": [repair.exclude, dict(repair.provided_by), repair.sdk],
-        "settings": dataclasses.asdict(smoke),
+        "settings": dataclasses.asdict(dataclasses.replace(smoke, device=None)),  # It has a gate.
         "files": {name.as_posix(): files.text_sha256(project / name) for name in copied},
         "executables": [name.as_posix() for name in executables],
         "waivers": [[waiver.rule, waiver.member] for waiver in passing_over.waivers(settings)],
@@ -123,49 +134,75 @@ def check_wheel(
     """
     passes = passes or ScenarioPasses()
     for version in pythons:
-        settings = target.settings_for(version)
-        with _test_folder(context, target, settings) as folder:
-            venv = Venv.create(context, Python(context, version, target.platform), folder / "venv")
-            installer = Installer(target, settings, venv, wheel)
-            installer.run_before(folder, folder / _WORK)
-            own_files = []
-            for dist_info in installer.install_wheel():
-                own_files += files_in_record(dist_info)
-            installed = InstalledWheel(own_files, debug, _platform_tags(wheel))
-            env_class = guards_of(target.platform)
-            test_env = env_class(context, target.platform, settings, folder, installed, venv)
+        with installed(context, target, version, wheel, debug) as test:
             if version == pythons[0]:
-                test_env.say_what_lacks()
-
-            import_step = _prepare_import(test_env, venv)
-            test_env.check(import_step)
+                test.env.say_what_lacks()
+            test.env.check(test.import_step)
             if only_import:
                 continue
-            scripts = [file for file in own_files if file.parent == venv.bin]
-            scripts = [file for file in scripts if file.suffix != MOVED_SUFFIX]
-            programs.start_scripts(test_env, scripts, folder / _EMPTY)
-            installer.install_test_requirements()
-            _run_commands(test_env, settings.smoke.run)
-            around = Surroundings(test_env, venv.site)
-            extras = WheelExtras(installer, folder / "extras")
-            loads = Loads(test_env, around, venv, extras, folder / _EMPTY)
-            loads.load_the_rest()
-            # These come last: a library that works in a program may still fail beside the package.
-            (folder / _SCRATCH).mkdir()
-            programs.start_the_rest(test_env, around, scripts, folder / _SCRATCH)
-
-            if version == pythons[0] and installed.binaries:
-                check = functools.partial(_check_scenarios, test_env, import_step, loads.passed)
-                # The tags say which system is the oldest.
-                conditions = {**inputs(target, settings), "tags": installed.platform_tags}
+            around, loads = _check_the_rest(test)
+            if version == pythons[0] and test.env.installed.binaries:
+                check = functools.partial(_check_scenarios, test.env, test.import_step, loads)
+                conditions = {
+                    **inputs(target, test.env.settings),
+                    "tags": test.env.installed.platform_tags,  # They name the oldest system.
+                }
                 passes.check_once(wheel, around, conditions, check)
+
+
+@contextlib.contextmanager
+def installed(
+    context: Context,
+    target: Target,
+    python: str,
+    wheel: Path,
+    debug: Path,
+    *,
+    with_device: bool = False,
+) -> Iterator[InstalledTest]:
+    """Install a wheel and its dependencies, in a folder that is gone afterwards."""
+    settings = target.settings_for(python)
+    platform = target.platform
+    with _test_folder(context, target, settings) as folder:
+        venv = Venv.create(context, Python(context, python, platform), folder / "venv")
+        installer = Installer(target, settings, venv, wheel)
+        installer.run_before(folder, folder / _WORK)
+        own_files = []
+        for dist_info in installer.install_wheel():
+            own_files += files_in_record(dist_info)
+        contents = InstalledWheel(own_files, debug, _platform_tags(wheel))
+        test_env = guards_of(platform)(
+            context, platform, settings, folder, contents, venv, with_device=with_device
+        )
+        yield InstalledTest(test_env, venv, installer, _prepare_import(test_env, venv))
+
+
+def _check_the_rest(test: InstalledTest) -> tuple[Surroundings, Sequence[SmokeStep]]:
+    """Run all that follows the import. Return what the binaries load, and a step for each."""
+    folder = test.env.folder
+    scripts = [
+        file
+        for file in test.env.installed.files
+        if file.parent == test.venv.bin and file.suffix != MOVED_SUFFIX
+    ]
+    programs.start_scripts(test.env, scripts, folder / _EMPTY)
+    test.installer.install_test_requirements()
+    run_commands(test.env, test.env.settings.smoke.run)
+    around = Surroundings(test.env, test.venv.site)
+    extras = WheelExtras(test.installer, folder / "extras")
+    loads = Loads(test.env, around, test.venv, extras, folder / _EMPTY)
+    loads.load_the_rest()
+    # These come last: a library that works in a program may still fail beside the package.
+    (folder / _SCRATCH).mkdir()
+    programs.start_the_rest(test.env, around, scripts, folder / _SCRATCH)
+    return around, loads.passed
 
 
 def _check_scenarios(test_env: TestEnv, import_step: SmokeStep, loads: Sequence[SmokeStep]) -> None:
     for entering in test_env.scenarios():
         with entering as scenario:
             test_env.check(import_step, scenario)
-            _run_commands(test_env, test_env.settings.smoke.run, scenario)
+            run_commands(test_env, test_env.settings.smoke.run, scenario)
             for step in loads:
                 test_env.check(step, scenario)
 
@@ -176,15 +213,15 @@ def _check_archive(context: Context, target: Target, file: Path, debug: Path) ->
     with _test_folder(context, target, settings) as folder:
         tool_archive.unpack(file, folder / "tool")
         unpacked = sorted(path for path in (folder / "tool").rglob("*") if path.is_file())
-        installed = InstalledWheel(unpacked, debug)
+        contents = InstalledWheel(unpacked, debug)
         env_class = guards_of(target.platform)
-        test_env = env_class(context, target.platform, settings, folder, installed, None)
+        test_env = env_class(context, target.platform, settings, folder, contents, None)
         test_env.say_what_lacks()
 
-        tools = [binary.path for binary in installed.binaries if binary.is_program]
+        tools = [binary.path for binary in contents.binaries if binary.is_program]
         programs.start_scripts(test_env, tools, folder / _EMPTY)
         if settings.archive:
-            _run_commands(test_env, settings.archive.run)
+            run_commands(test_env, settings.archive.run)
         for entering in test_env.scenarios():
             with entering as scenario:
                 programs.start_scripts(test_env, tools, folder / _EMPTY, scenario)
@@ -226,7 +263,7 @@ def _prepare_import(test_env: TestEnv, venv: Venv) -> SmokeStep:
     )
 
 
-def _run_commands(test_env: TestEnv, commands: Sequence[str], scenario: Scenario = PLAIN) -> None:
+def run_commands(test_env: TestEnv, commands: Sequence[str], scenario: Scenario = PLAIN) -> None:
     fix = "correct the wheel. A file that the command reads goes in smoke.files."
     for command in commands:
         test_env.check(

@@ -74,6 +74,8 @@ class TestEnv(abc.ABC):
         folder: Path,
         installed: InstalledWheel,
         venv: Venv | None,
+        *,
+        with_device: bool = False,
     ) -> None:
         self.context = context
         self.platform = platform
@@ -81,6 +83,8 @@ class TestEnv(abc.ABC):
         self.folder = folder
         self.installed = installed
         self.venv = venv
+        self.with_device = with_device  # Otherwise the GPU is hidden, since most users have none.
+        self.has_loaded_driver = False  # A GPU's, by the steps so far.
         self.hidden = build_machine.folders(context, settings)
         self.loaded_files: set[Path] = set()  # By the steps so far, where the system has a trace.
         self.imported_files: set[Path] = set()  # The extension modules of the steps so far.
@@ -91,7 +95,7 @@ class TestEnv(abc.ABC):
         self.env = {
             **environment.scrubbed(folder, [programs]),
             "PYTHONFAULTHANDLER": "1",
-            **vendors.HIDING_ENV,
+            **(environment.inherited(*vendors.CHOOSING_ENV) if with_device else vendors.HIDING_ENV),
             "WHEELYARD_IMPORTED": str(self._imports),
             "WHEELYARD_REPORT": str(self._report),
             **settings.smoke.env,

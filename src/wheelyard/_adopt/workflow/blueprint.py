@@ -34,7 +34,7 @@ LINUX = platforms.named("linux-x86_64")
 # A branch may move during a run, so only `plan` resolves it.
 _PLANNED_COMMIT = expression("needs.plan.outputs.commit")
 _CELL_VARIABLES = ("arch", "variant", "container", "run")
-_NATIVE_JOBS = ("llvm", "wheels", "verify")  # Those that run on each platform.
+_NATIVE_JOBS = ("llvm", "wheels", "device", "verify")  # Those that run on each platform.
 
 
 class StageInfo(Protocol):
@@ -46,7 +46,7 @@ class StageInfo(Protocol):
 
     @property
     def job(self) -> str:
-        """The job that runs it: ``llvm``, ``wheels``, ``gather``, ``publish`` or ``verify``."""
+        """The job that runs it: such as ``llvm``, ``wheels`` or ``publish``."""
 
     @property
     def is_command(self) -> bool:
@@ -127,7 +127,7 @@ class Blueprint:
             command = f"{update} {shell_words(self._submodules)}"
             found.append(_script("Check out the submodules", command, self.git_token))
         install = 'python -P -m pip install --quiet "$PIN"'
-        variables = self.git_token | secret_variables(self.table.secrets)
+        variables = self.git_token | self._secrets(job)
         return [*found, self._in_project(_script("Install wheelyard", install, variables))]
 
     def _machine_pythons(self, job: str) -> list[Step]:
@@ -147,15 +147,19 @@ class Blueprint:
             found.append(steps.only_if(f"matrix.platform == {string(name)}", step))
         return found
 
-    def command(self, name: str, arguments: str, env: Mapping[str, str]) -> Step:
+    def command(self, name: str, arguments: str, env: Mapping[str, str], job: str = "") -> Step:
         """Return a step that runs one of wheelyard's commands.
 
         It does not go through Nox. That would run the project's noxfile, and prefer the
         project's own session of the same name, in a job that may be allowed to publish.
         """
         line = f"wheelyard {name.replace('_', '-')} {arguments}"
-        variables = {**secret_variables(self.table.secrets), **env}
+        variables = {**self._secrets(job), **env}
         return self._in_project(_script(name, line, variables))
+
+    def _secrets(self, job: str) -> dict[str, str]:
+        """Any of them may be a token for publishing, and others often share a GPU's machine."""
+        return {} if job == "device" else secret_variables(self.table.secrets)
 
     def _in_project(self, step: Step) -> Step:
         """This is no default for all steps, since some run before the checkout makes the folder."""
@@ -164,7 +168,7 @@ class Blueprint:
     def stages(self, job: str, arguments: str, env: Mapping[str, str]) -> list[Step]:
         """Return a step for each of the job's stages, in the pipeline's order."""
         names = [stage.name for stage in self._stages if stage.job == job]
-        return [self.command(name, arguments, env) for name in names]
+        return [self.command(name, arguments, env, job) for name in names]
 
     def upload(self, name: str, path: str, *, days: int, days_in_release: int) -> Step:
         """Return the step that keeps an artifact. A private repository pays for each day."""

@@ -1,15 +1,15 @@
-"""The jobs that every run has: ``plan``, ``llvm``, ``wheels`` and ``gather``."""
+"""The jobs that build and test: ``plan``, ``llvm``, ``wheels``, ``device`` and ``gather``."""
 
 import json
 from collections.abc import Sequence
 
-from wheelyard._adopt.workflow import llvm_job, steps
-from wheelyard._adopt.workflow.blueprint import Blueprint, Job
-from wheelyard._adopt.workflow.cells import Cell, launchers_of
-from wheelyard._adopt.workflow.expressions import expression, flag
+from wheelyard._adopt.workflow import device_job, llvm_job, steps
+from wheelyard._adopt.workflow.blueprint import LINUX, Blueprint, Job
+from wheelyard._adopt.workflow.cells import Cell, is_hosted, launchers_of
+from wheelyard._adopt.workflow.expressions import expression, flag, string
 from wheelyard._adopt.workflow.llvm_job import NIGHTLY_FLAG, TARGET_FLAGS
 from wheelyard._adopt.workflow.steps import Step, action, only_if
-from wheelyard._adopt.workflow.triggers import IS_PULL_REQUEST
+from wheelyard._adopt.workflow.triggers import IS_FROM_A_FORK, IS_PULL_REQUEST
 from wheelyard._config.tables.publish import kind_of
 from wheelyard._config.tables.workflow import PullRequest
 
@@ -54,8 +54,29 @@ def jobs(blueprint: Blueprint) -> dict[str, Job]:
         found["llvm"] = head | llvm_job.for_this_run(blueprint)
     head = blueprint.job("wheels ${{ matrix.name }}", list(found), _IS_NEEDED) | wheels
     found["wheels"] = head | _wheels(blueprint, has_llvm=bool(llvm))
-    found["gather"] = _gather(blueprint)
+    device = _device(blueprint, plan)
+    found["gather"] = _gather(blueprint, has_device=bool(device))
+    if "pull-request" in blueprint.table.build_on:
+        for name, job in found.items():
+            cells_of_job = {"llvm": llvm_cells, "wheels": wheel_cells}.get(name)
+            job |= _runner_that_spares_own(blueprint, cells_of_job)
+    if device:
+        found["device"] = device
+        found["gather"] = found.pop("gather")  # The file lists jobs in the order that they run.
     return found | llvm_job.for_other_runs(blueprint)
+
+
+def _runner_that_spares_own(blueprint: Blueprint, cells: Sequence[Cell] | None) -> Job:
+    """Send a fork's pull request to GitHub's runner. A job with no matrix has no ``cells``."""
+    if cells is None and not is_hosted(blueprint.table.runner):
+        hosted = string(LINUX.runner)
+        own = f"fromJSON({string(json.dumps(blueprint.table.runner))})"
+    elif cells and any("hosted" in cell for cell in cells):
+        hosted = "matrix.hosted"
+        own = "matrix.runner"
+    else:
+        return {}
+    return {"runs-on": expression(f"{IS_FROM_A_FORK} && {hosted} || {own}")}
 
 
 def _has_cheaper_pull_requests(blueprint: Blueprint) -> bool:
@@ -149,12 +170,11 @@ def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
     if has_llvm:
         own += llvm_job.download()
         env |= llvm_job.FROM_FOLDER
-    flags = f"{TARGET_FLAGS} {NIGHTLY_FLAG} ${{CONTAINER:+--container}}"
-    if pythons := blueprint.table.pull_request.pythons:
-        env["FEWER_PYTHONS"] = flag(IS_PULL_REQUEST)
-        choice = " ".join(f"--python {python}" for python in pythons)
-        flags += f" ${{FEWER_PYTHONS:+{choice}}}"
-    stages = blueprint.stages("wheels", f"{flags} --require-cached --annotations", env)
+    pythons, pythons_env = _fewer_pythons(blueprint)
+    flags = f"{TARGET_FLAGS} {NIGHTLY_FLAG} ${{CONTAINER:+--container}}{pythons}"
+    stages = blueprint.stages(
+        "wheels", f"{flags} --require-cached --annotations", env | pythons_env
+    )
     own += [
         *llvm_job.with_time_to_save(blueprint, stages),
         *blueprint.after("wheels"),
@@ -165,7 +185,43 @@ def _wheels(blueprint: Blueprint, *, has_llvm: bool) -> Job:
     return {"timeout-minutes": blueprint.table.timeout_minutes, "steps": own}
 
 
-def _gather(blueprint: Blueprint) -> Job:
+def _fewer_pythons(blueprint: Blueprint) -> tuple[str, dict[str, str]]:
+    """Return the flags that choose a pull request's Pythons, and the variable that they read."""
+    pythons = blueprint.table.pull_request.pythons
+    if not pythons:
+        return "", {}
+    choice = " ".join(f"--python {python}" for python in pythons)
+    return f" ${{FEWER_PYTHONS:+{choice}}}", {"FEWER_PYTHONS": flag(IS_PULL_REQUEST)}
+
+
+def _device(blueprint: Blueprint, plan: Job) -> Job:
+    """Return the job that tests on a GPU, or nothing for a project with no such test."""
+    cells = blueprint.cells
+    whole = cells.device(cells.names)
+    if not whole:
+        return {}
+    cheaper = _device_cells_of_pull_requests(blueprint)
+    if _has_cheaper_pull_requests(blueprint) and cheaper:
+        matrix = _choose(blueprint, plan, "devices", whole, cheaper)
+    else:
+        matrix = blueprint.over(whole)
+    plan["outputs"]["device"] = expression("steps.plan.outputs.device")
+    condition = f"{_IS_NEEDED} && !({_has_no_device_job(blueprint)})"
+    head = blueprint.job("device ${{ matrix.name }}", ["plan", "wheels"], condition) | matrix
+    pythons, env = _fewer_pythons(blueprint)
+    return head | device_job.body(blueprint, f"{TARGET_FLAGS} {NIGHTLY_FLAG}{pythons}", env)
+
+
+def _device_cells_of_pull_requests(blueprint: Blueprint) -> list[Cell]:
+    return blueprint.cells.device(blueprint.cells.for_pull_requests())
+
+
+def _has_no_device_job(blueprint: Blueprint) -> str:
+    """Return the condition for a run that skips that job. No such run publishes."""
+    return IS_FROM_A_FORK if _device_cells_of_pull_requests(blueprint) else IS_PULL_REQUEST
+
+
+def _gather(blueprint: Blueprint, *, has_device: bool) -> Job:
     """This is the one job to require. It runs after a failure too, since a skipped job passes."""
     fail = {
         "name": "Fail, since a build did not pass",
@@ -183,5 +239,12 @@ def _gather(blueprint: Blueprint) -> Job:
     if _has_cheaper_pull_requests(blueprint):
         # Part of the matrix is no release, so there is nothing to check it against.
         own = [only_if("github.event_name != 'pull_request'", step) for step in own]
+    needs = ["plan", "wheels"]
+    if has_device:
+        needs.append("device")
+        untested = _has_no_device_job(blueprint)
+        # With no pass on a GPU there is no release either. The builds' own gates decide then.
+        own = [only_if(f"!({untested})", step) for step in (device_job.REQUIRE_PASS, *own)]
+        own.insert(0, only_if(untested, device_job.SAY_UNTESTED))
     condition = expression("!cancelled() && needs.plan.outputs.needed != 'false'")
-    return blueprint.job("gather", ["plan", "wheels"], condition) | {"steps": [fail, *own]}
+    return blueprint.job("gather", needs, condition) | {"steps": [fail, *own]}

@@ -9,6 +9,7 @@ from wheelyard._config.model import Settings
 from wheelyard._config.tables.workflow import Workflow
 from wheelyard._core import files
 from wheelyard._core.errors import UsageError, bullets
+from wheelyard._gpu import vendors
 from wheelyard._systems.platforms import Platform
 
 Cell = dict[str, str | list[str]]
@@ -47,7 +48,17 @@ class Cells:
             cell = self._cell(targets[0], self._runner(targets[0].platform))
             cell["llvm"] = self._llvm_builders.get(name, "")
             cell["container"] = _yes_if(all(_fits_the_image(each.settings) for each in targets))
-            cells.append(cell)
+            cells.append(cell | _for_forks(cell, targets[0].platform))
+        return cells
+
+    def device(self, names: Iterable[str]) -> list[Cell]:
+        """Return a cell for each of these targets that some kind of run tests on a GPU."""
+        cells = []
+        for name in names:
+            targets = self._by_name[name]
+            if labels := _device_runner(targets):
+                cell = self._cell(targets[0], runs_on(labels))
+                cells.append(cell | {"builder": self._runner(targets[0].platform)})
         return cells
 
     def llvm(self, names: Iterable[str]) -> list[Cell]:
@@ -131,7 +142,7 @@ class Cells:
         cell["launchers"] = " ".join(launchers)
         # A launcher is a program of the machine, which the container lacks.
         cell["container"] = _yes_if(not launchers)
-        return cell
+        return cell | _for_forks(cell, platform)
 
     @staticmethod
     def _cell(target: Target, runner: str | list[str]) -> Cell:
@@ -147,6 +158,34 @@ class Cells:
 def launchers_of(targets: Iterable[Target]) -> list[str]:
     tables = (target.settings.llvm for target in targets)
     return sorted({llvm.launcher for llvm in tables if llvm and llvm.launcher})
+
+
+def _for_forks(cell: Cell, platform: Platform) -> Cell:
+    """Return the runner for a fork's pull request, if the cell's is the project's own."""
+    runner = cell["runner"]
+    labels = [runner] if isinstance(runner, str) else runner
+    return {} if is_hosted(labels) else {"hosted": platform.runner}
+
+
+def _device_runner(targets: Sequence[Target]) -> Sequence[str]:
+    """Return the labels for a target's device test, if any of its kinds of run has one."""
+    choices = {table.runs_on for target in targets for table in target.device_tests()}
+    if not choices:
+        return ()
+    vendors.check_device_platform(targets[0].platform)
+    key = f"tool.wheelyard.smoke.device.runs-on of {targets[0].name}"
+    if len(choices) > 1:
+        raise UsageError(
+            f"{key} differs with the Python or the kind of run, and one job tests them all.",
+            "let it differ only by platform and variant.",
+        )
+    (labels,) = choices
+    if is_hosted(labels):
+        raise UsageError(
+            f"{key} names no runner with a GPU, and GitHub's standard runners have none.",
+            'give the labels of one, such as runs-on = ["self-hosted", "gpu"].',
+        )
+    return labels
 
 
 def _yes_if(condition: bool) -> str:

@@ -11,6 +11,10 @@ from wheelyard._config.model import Settings
 from wheelyard._core.errors import UsageError
 
 IS_PULL_REQUEST = "github.event_name == 'pull_request'"
+# `head.repo.fork` would not do: it is also true for the branches of a project that is a fork.
+IS_FROM_A_FORK = (
+    f"{IS_PULL_REQUEST} && github.event.pull_request.head.repo.full_name != github.repository"
+)
 _DEFAULT_SCHEDULE = "17 3 * * *"  # GitHub delays or drops runs that are due on the hour.
 _RELEASE_CONDITIONS = {
     "tag": "github.event_name == 'push' && github.ref_type == 'tag'",

@@ -79,7 +79,7 @@ def promote(arguments: Namespace) -> None:
             results = [TargetResult(origin.target_of(run, build), build=build) for build in builds]
             here = [result for result in results if result.target.platform.can_run_here]
             if here:
-                runner.execute(run, table.in_phases(table.Phase.GATE), here)
+                runner.execute(run, table.in_phases(*table.GATES), here)
     for target in targets:
         if not target.platform.can_run_here:
             console.warn(

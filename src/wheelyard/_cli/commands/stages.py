@@ -27,6 +27,7 @@ _FLAGS_OF_PHASE = {
     Phase.BUILD: _BUILDING,
     Phase.GATHER: ("--variant",),
     Phase.GATE: _BUILDING,
+    Phase.DEVICE: ("--arch", "--variant", "--python", "--nightly"),
     Phase.COMPARE: ("--variant",),
     Phase.PUBLISH: ("needed index", "--dry-run", "--allow-dirty", "--variant"),
     Phase.VERIFY: ("needed index", "--arch", "--variant"),

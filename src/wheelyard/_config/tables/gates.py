@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wheelyard._config import values
 from wheelyard._config.setting import setting
+from wheelyard._config.tables.workflow import plain_text
 
 _NAME = r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?"
 
@@ -47,6 +48,31 @@ class Audit:
         example='["mycc/lib/*.bc", "mycc/bin/mycc-opt"]',
     )
     waive: tuple[Waiver, ...] = setting((), "")
+
+
+@dataclass(frozen=True)
+class Device:
+    """The smoke commands that need a GPU. Every destination but `local` requires their pass."""
+
+    run: tuple[str, ...] = setting(
+        (),
+        "Commands that `smoke_device` runs on a GPU, with the files, packages, variables and"
+        " timeout of `smoke`.",
+        values.command,
+        example='["pytest tests/gpu"]',
+        unset="none, it is required",
+    )
+    runs_on: tuple[str, ...] = setting(
+        (),
+        "The labels of the workflow's runner that has the GPU.",
+        plain_text,
+        example='["self-hosted", "gpu"]',
+        unset="none, but `invoke workflow` requires it",
+    )
+
+    def __post_init__(self) -> None:
+        if not self.run:
+            raise ValueError("needs a command in run")
 
 
 @dataclass(frozen=True)
@@ -119,3 +145,4 @@ class Smoke:
         example="false",
         unset="on if the wheel holds LLVM and is not an SDK",
     )
+    device: Device | None = setting(None, "")

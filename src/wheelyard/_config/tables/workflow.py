@@ -11,7 +11,7 @@ from wheelyard._systems.platforms import PLATFORMS
 
 # A job needs this long to set up and to save its caches, beside the time that it builds.
 RESERVED_MINUTES = 30
-_JOBS_WITH_A_PLATFORM = ("llvm", "wheels", "verify")
+_JOBS_WITH_A_PLATFORM = ("llvm", "wheels", "device", "verify")
 _CRON_FIELD = r"[\w*,/-]+"
 _NO_EXPRESSIONS = (
     "must not hold `${{`, since it never becomes an expression. Scripts can use variables such as"
@@ -23,7 +23,7 @@ def _choice(*names: str) -> Callable[[str], str]:
     return matching("|".join(names), f"one of {', '.join(names)}")
 
 
-def _plain_text(text: str) -> str:
+def plain_text(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty")
     if "${{" in text:
@@ -68,10 +68,10 @@ class OwnStep:
     """A step of the project's own. Give one of `run` and `uses`."""
 
     name: str | None = setting(
-        None, "Its name in the log.", _plain_text, example='"Lint"', unset="GitHub names it."
+        None, "Its name in the log.", plain_text, example='"Lint"', unset="GitHub names it."
     )
     run: str | None = setting(
-        None, "A Bash script, which runs in the checkout.", _plain_text, example='"ci/prepare.sh"'
+        None, "A Bash script, which runs in the checkout.", plain_text, example='"ci/prepare.sh"'
     )
     uses: str | None = setting(
         None,
@@ -98,8 +98,9 @@ class OwnStep:
     )
     jobs: tuple[str, ...] = setting(
         ("wheels",),
-        "The jobs that run it: `plan`, `llvm`, `wheels`, `gather`, `publish` or `verify`.",
-        _choice("plan", "llvm", "wheels", "gather", "publish", "verify"),
+        "The jobs that run it: `plan`, `llvm`, `wheels`, `device`, `gather`, `publish` or"
+        " `verify`.",
+        _choice("plan", "llvm", "wheels", "device", "gather", "publish", "verify"),
         example='["llvm", "wheels"]',
     )
     platforms: tuple[str, ...] = setting(
@@ -155,14 +156,14 @@ class Workflow:
     branches: tuple[str, ...] = setting(
         (),
         "Patterns for the branches whose pushes build, in GitHub's syntax.",
-        _plain_text,
+        plain_text,
         example='["main", "release/**"]',
         unset="Only `publish.branch`.",
     )
     tags: tuple[str, ...] = setting(
         (),
         "Patterns for the tags whose pushes release, in GitHub's syntax.",
-        _plain_text,
+        plain_text,
         example='["v*.*.*"]',
         unset="`tag-prefix`, then an optional `v`, then a digit.",
     )
@@ -175,14 +176,14 @@ class Workflow:
     paths: tuple[str, ...] = setting(
         (),
         "Patterns for files. A pull request or a branch's push builds only if it changes one.",
-        _plain_text,
+        plain_text,
         example='["src/**", "pyproject.toml"]',
         unset="Any change builds.",
     )
     paths_ignore: tuple[str, ...] = setting(
         (),
         "Patterns for files. A pull request or a branch's push that changes no others is skipped.",
-        _plain_text,
+        plain_text,
         example='["docs/**"]',
     )
     schedule: tuple[str, ...] = setting(
@@ -210,7 +211,7 @@ class Workflow:
     runner: tuple[str, ...] = setting(
         (),
         "The labels of the Linux runner for the jobs that plan, gather and publish.",
-        _plain_text,
+        plain_text,
         example='["self-hosted", "small"]',
         unset="GitHub's own Ubuntu runner.",
     )
@@ -262,7 +263,8 @@ class Workflow:
     )
     secrets: tuple[str, ...] = setting(
         (),
-        "Secrets that wheelyard's commands get, as variables of the same names.",
+        "Secrets that wheelyard's commands get, as variables of the same names. The `device` job"
+        " gets none.",
         _secret,
         example='["PIP_INDEX_URL"]',
     )

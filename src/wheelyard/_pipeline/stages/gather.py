@@ -48,9 +48,11 @@ def _find_incoming(
             if other.folder.samefile(wheelhouse.folder):
                 continue
             for build in other.intact_builds():
-                _, first = found.setdefault(build.name, (other, build))
-                if first != build:
+                # A machine with a GPU hands back the build that it was given, with one more pass.
+                home, first = found.get(build.name, (other, build))
+                if first.without_verdicts() != build.without_verdicts():
                     raise WheelyardError(f"Two folders hold differing builds of {build.name}.")
+                found[build.name] = (home, build.with_verdicts_of(first))
     return list(found.values())
 
 
@@ -58,7 +60,7 @@ def _gather(
     run: Run, incoming: Sequence[tuple[Wheelhouse, TargetBuild]], variants: Sequence[str]
 ) -> Outcome:
     # Before the copy, so that a stale build never takes the place of a current one.
-    _refuse_stale(run, [build for _, build in incoming])
+    origin.refuse_stale(run, [build for _, build in incoming])
     replaced = [build.name for _, build in incoming]
     for other, build in incoming:
         replaced.remove(build.name)
@@ -69,7 +71,7 @@ def _gather(
     builds = run.wheelhouse.intact_builds(variants)
     for path in run.wheelhouse.other_files():
         console.warn(f"leaving out wheelhouse/{path.name}, which `wheels` did not make")
-    _refuse_stale(run, builds)
+    origin.refuse_stale(run, builds)
     destination = run.options.destination
     if destination != LOCAL:  # Only the embedded index takes part of a release.
         builds = _whole_release(run, builds, variants)
@@ -87,18 +89,6 @@ def _gather(
     if results and destination:
         run.destination(results[0].target)  # Missing credentials stop it before the gates.
     return Outcome(results)
-
-
-def _refuse_stale(run: Run, builds: Sequence[TargetBuild]) -> None:
-    problems = []
-    for build in builds:
-        problems += [f"{build.name} {difference}." for difference in origin.differences(run, build)]
-    if problems:
-        raise WheelyardError(
-            f"These builds are not what the checkout gives now:{bullets(problems)}",
-            "build them again with `nox -s wheels`, which reuses all that has not changed. If a new"
-            " file is no part of the project, have git ignore it.",
-        )
 
 
 def _whole_release(
@@ -122,7 +112,7 @@ def _whole_release(
         for build in run.wheelhouse.target_builds()
         if build.name in names and build not in builds and not run.wheelhouse.damage(build)
     ]
-    _refuse_stale(run, others)
+    origin.refuse_stale(run, others)
     if problems := [*_mixtures(run, [*builds, *others]), *_gaps(targets, [*sent, *others])]:
         fix = "build them all from one commit with `nox -s wheels`, and `gather` other machines'."
         raise WheelyardError(f"wheelhouse/ is not one whole release:{bullets(problems)}", fix)

@@ -13,10 +13,11 @@ from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
+from wheelyard._gpu import libraries
 from wheelyard._smoke.test_env import PLAIN, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.smoke import backtrace, loader_trace, sandbox, scenarios
+from wheelyard._systems.linux.smoke import backtrace, gpu_files, loader_trace, sandbox, scenarios
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._systems.linux.toolchain.emulator import Qemu
 from wheelyard._systems.platforms import Platform
@@ -54,13 +55,17 @@ class LinuxTestEnv(TestEnv):
         try:
             self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
         except CommandError as error:
+            if self.with_device:
+                raise  # A backtrace takes a compiler, which a machine with a GPU is not to need.
             raise self._with_backtrace(error, step, scenario) from None
         if scenario is not PLAIN:
             return  # It brings in libraries of its own.
         processes = loader_trace.read(traces)
         for loads in processes:
             self.loaded_files.update(path.resolve() for path in loads.loaded)
-        if self._policy:
+            self.has_loaded_driver |= any(libraries.is_driver(path.name) for path in loads.loaded)
+        # A driver opens whichever of the machine's libraries it likes.
+        if self._policy and not self.with_device:
             outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
             loader_trace.check(step.title, outsiders, self._policy, self.settings.repair.exclude)
 
@@ -114,7 +119,14 @@ class LinuxTestEnv(TestEnv):
                 env = {**self._emulator.env(), **env}
                 command = self._emulator.command(command, env, step.cwd)
                 visible += self._emulator.folders
-            prefix, env = sandbox.wrapper(self.context, self.folder, visible, self.hidden, env)
+            hidden = [*self.hidden, *gpu_files.hidden_toolkits(self.settings, self.with_device)]
+            if self.with_device:
+                env, drivers = gpu_files.reach_driver(self.folder / "driver", hidden, env)
+                visible += drivers
+            else:
+                hidden += gpu_files.system_drivers()
+            view = sandbox.SandboxView(self.folder, visible, hidden, self.with_device)
+            prefix, env = sandbox.wrapper(self.context, view, env)
             try:
                 self.start(dataclasses.replace(step, command=[*prefix, *command]), env)
             except CommandError as error:

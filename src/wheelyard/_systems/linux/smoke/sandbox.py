@@ -11,9 +11,7 @@ from typing import NamedTuple
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._gpu import libraries, vendors
 from wheelyard._systems import platforms
-from wheelyard._systems.linux import loader
 from wheelyard._systems.linux.toolchain import smoke_specs
 from wheelyard._toolchain.locked import LockedEnv
 
@@ -32,28 +30,32 @@ class Wrapper(NamedTuple):
     env: Mapping[str, str]
 
 
+class SandboxView(NamedTuple):
+    """What a command sees: ``folder``, ``visible``, and the system without ``hidden``."""
+
+    folder: Path  # The only one that it can write.
+    visible: Sequence[Path]
+    hidden: Sequence[Path]
+    has_devices: bool = False  # Whether it gets the machine's own /dev, with the GPUs.
+
+
 def starts(context: Context) -> bool:
     """Say whether this machine lets bubblewrap make its namespaces. Most containers do not."""
     return _bubblewrap(context) is not None
 
 
-def wrapper(
-    context: Context,
-    folder: Path,
-    visible: Sequence[Path],
-    hidden: Sequence[Path],
-    env: Mapping[str, str],
-) -> Wrapper:
-    """Have a command see only ``folder``, ``visible`` and the system without ``hidden``."""
-    hidden = [*hidden, *_toolkits()]
+def wrapper(context: Context, view: SandboxView, env: Mapping[str, str]) -> Wrapper:
+    """Have a command see no more than a view."""
     if program := _bubblewrap(context):
-        options = [*_system_options(), *_masks(hidden)]
-        for path in visible:
+        options = [*_system_options(), *_masks(view.hidden)]
+        if view.has_devices:
+            options += ["--dev-bind", "/dev", "/dev"]
+        for path in view.visible:
             options += ["--ro-bind", str(path), str(path)]
-        options += ["--bind", str(folder), str(folder)]
+        options += ["--bind", str(view.folder), str(view.folder)]
         return Wrapper([program, *options, "--", *_THROUGH_SHELL], env)
     _require_path_filter(context)
-    return Wrapper(_path_filter(folder, visible, [*hidden, *_gpu_drivers()], env), {})
+    return Wrapper(_path_filter(view, env), {})
 
 
 @functools.lru_cache(1)
@@ -94,9 +96,9 @@ def _masks(hidden: Sequence[Path]) -> Iterator[str]:
     folders = sorted({path for path in hidden if path.is_dir() and _is_in_system(path)})
     for folder in folders:
         yield from ("--tmpfs", str(folder))
-    for driver in sorted(_gpu_drivers()):
-        if _is_in_system(driver) and not any(map(driver.is_relative_to, folders)):
-            yield from ("--ro-bind", "/dev/null", str(driver))
+    for file in sorted(filter(Path.is_file, hidden)):
+        if _is_in_system(file) and not any(map(file.is_relative_to, folders)):
+            yield from ("--ro-bind", "/dev/null", str(file))
 
 
 def _is_in_system(path: Path) -> bool:
@@ -104,20 +106,18 @@ def _is_in_system(path: Path) -> bool:
     return str(path) not in _SYSTEM and any(map(path.is_relative_to, _SYSTEM))
 
 
-def _path_filter(
-    folder: Path, visible: Sequence[Path], hidden: Sequence[Path], env: Mapping[str, str]
-) -> list[str]:
+def _path_filter(view: SandboxView, env: Mapping[str, str]) -> list[str]:
     """Return the prefix for ``path_filter.py``.
 
     The variables go in its file, since the loader's trace and ``PYTHONPATH`` are not meant for it.
     """
-    shown = [*map(Path, (*_SYSTEM, *_SHARED)), folder, *visible]
+    shown = [*map(Path, (*_SYSTEM, *_SHARED)), view.folder, *view.visible]
     job = {
         "visible": [str(path.resolve()) for path in shown],
-        "hidden": list(map(str, hidden)),
+        "hidden": list(map(str, view.hidden)),
         "env": dict(env),
     }
-    file = folder / "path-filter.json"
+    file = view.folder / "path-filter.json"
     file.write_text(json.dumps(job), "utf-8")
     script = Path(__file__).with_name("path_filter.py")
     return [sys.executable, "-I", "-S", str(script), str(file), *_THROUGH_SHELL]
@@ -129,7 +129,13 @@ def _require_path_filter(context: Context) -> None:
     with context.scratch() as scratch:
         secret = scratch / "hidden"
         secret.touch()
-        command = [*_path_filter(scratch, [], [secret], {}), "test", "!", "-e", str(secret)]
+        command = [
+            *_path_filter(SandboxView(scratch, [], [secret]), {}),
+            "test",
+            "!",
+            "-e",
+            str(secret),
+        ]
         try:
             context.runner.ask(command, env={}, cwd=Path("/"))
         except CommandError as error:
@@ -140,17 +146,3 @@ def _require_path_filter(context: Context) -> None:
                 "run `nox -s smoke` on Linux 5.5 or later, or where user namespaces are allowed.",
             ) from None
     console.detail("no sandbox starts here, so a seccomp filter hides the build machine")
-
-
-def _toolkits() -> list[Path]:
-    return [path for vendor in vendors.VENDORS for path in vendor.installed_toolkits()]
-
-
-@functools.cache
-def _gpu_drivers() -> frozenset[Path]:
-    drivers = set()
-    for folder in loader.system_folders(platforms.host().arch):
-        for file in folder.glob("lib*"):
-            if libraries.is_driver(file.name) and file.is_file():
-                drivers.add(file.resolve())
-    return frozenset(drivers)

@@ -1,0 +1,220 @@
+"""The smoke commands that need a GPU. A library with the driver's name stands in for one."""
+
+import contextlib
+import dataclasses
+import hashlib
+import os
+import shutil
+import zipfile
+from unittest import mock
+
+import pytest
+from support import gpu
+from support.project import Project
+
+from wheelyard._config import load, matrix
+from wheelyard._core.errors import WheelyardError
+from wheelyard._gpu import cuda_device
+from wheelyard._release.wheelhouse import Artifact, Wheelhouse
+from wheelyard._smoke import device_test
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.smoke import sandbox
+
+TABLE = """
+[tool.wheelyard.smoke]
+files = ["on_gpu.py"]
+[tool.wheelyard.smoke.device]
+run = ["python on_gpu.py"]
+"""
+NO_PASS = "have not passed smoke.device, and this machine has no GPU"
+
+
+@pytest.fixture(scope="module")
+def with_gpu(tmp_path_factory):
+    with gpu.machine(tmp_path_factory.mktemp("gpu") / "lib") as env:
+        yield lambda **more: mock.patch.dict(os.environ, env | more)
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("device") / "project").plain(TABLE)
+    project.write("on_gpu.py", gpu.LENIENT_TEST)
+    project.released = project.committed().call("release")
+    return project
+
+
+@pytest.fixture
+def built(original, tmp_path):
+    """A clean checkout whose wheelhouse/ has passed every gate but that on a GPU."""
+    return Project(shutil.copytree(original.root, tmp_path / "built"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return f"folder:{tmp_path / 'index'}"
+
+
+def test_local_needs_no_pass_and_says_so(original):
+    assert "local needs no pass on a GPU" in original.released
+    assert "smoke_device" not in str(original.records)
+
+
+def test_with_no_gpu_nothing_passes_though_the_projects_test_would(built, folder, tmp_path):
+    for command in (["smoke-device"], ["gather"], ["publish", folder], ["release", folder]):
+        output = built.call(*command, status=1)
+        assert NO_PASS in output
+        assert "==> wheels" not in output
+    assert not list(tmp_path.glob("index/**/*.whl"))
+
+
+def test_a_pass_from_another_machine_lets_the_release_out(built, with_gpu, folder, tmp_path):
+    there = Project(shutil.copytree(built.root, tmp_path / "machines/gpu"))
+    with with_gpu():
+        assert "the GPU is Stand-in (sm_90, CUDA 13.0)" in there.call("smoke-device")
+    shutil.move(built.root / "wheelhouse", tmp_path / "machines/ordinary")
+    built.call("gather", "--from", tmp_path / "machines")
+    built.call("release", folder)
+    assert list(tmp_path.glob("index/**/*.whl"))
+
+    # A promotion that keeps the bytes has no pass but the one in wheelhouse/.
+    shutil.rmtree(built.root / "wheelhouse")
+    assert NO_PASS in built.call("promote", "1.0", "--from", folder, status=1)
+    with with_gpu():
+        built.call("smoke-device")
+    built.call("gather")
+
+
+def rewrite_wheel(project):
+    """Put other bytes in the wheel's place, under a record that still has the wheel's passes."""
+    wheelhouse = Wheelhouse(project.root / "wheelhouse")
+    (build,) = wheelhouse.target_builds()
+    with zipfile.ZipFile(project.wheel, "a") as wheel:
+        wheel.comment = b"other bytes"
+    sha256 = hashlib.sha256(project.wheel.read_bytes()).hexdigest()
+    wheelhouse.save(build.with_file(dataclasses.replace(build.wheels[0], sha256=sha256)))
+
+
+def add_companion(project):
+    wheelhouse = Wheelhouse(project.root / "wheelhouse")
+    (build,) = wheelhouse.target_builds()
+    project.write("wheelhouse/demo_libs-1.0-py3-none-any.whl", "")
+    companion = Artifact("companion", project.wheels[1].name, hashlib.sha256().hexdigest(), 0)
+    wheelhouse.save(dataclasses.replace(build, files=[*build.files, companion]))
+
+
+@pytest.fixture(scope="module")
+def passed(original, with_gpu, tmp_path_factory):
+    project = Project(shutil.copytree(original.root, tmp_path_factory.mktemp("passed") / "project"))
+    with with_gpu():
+        project.call("smoke-device")
+    return project.root
+
+
+@pytest.mark.parametrize(
+    ("change", "refusal"),
+    [
+        (lambda project: project.append("pyproject.toml", 'runs-on = "other"'), None),
+        (lambda project: project.edit("pyproject.toml", "python on", "python -O on"), NO_PASS),
+        (lambda project: project.edit("pyproject.toml", "files", "env.A = '1'\nfiles"), NO_PASS),
+        (lambda project: project.append("on_gpu.py", "# More"), "these files changed: on_gpu.py"),
+        (lambda project: project.wheel.write_bytes(b""), "has changed, or is gone"),
+        (lambda project: shutil.rmtree(project.root / "wheelhouse"), "holds nothing for linux"),
+        (rewrite_wheel, NO_PASS),
+        (add_companion, NO_PASS),
+    ],
+)
+def test_a_pass_holds_for_these_bytes_and_commands_alone(passed, tmp_path, change, refusal):
+    project = Project(shutil.copytree(passed, tmp_path / "project"))
+    change(project)
+    output = project.call("smoke-device", status=1 if refusal else 0)
+    assert (refusal or "has passed already") in output
+    assert "==> wheels" not in output
+
+
+def test_the_gpus_machine_cannot_hand_back_another_wheel(built, passed, tmp_path):
+    shutil.move(built.root / "wheelhouse", tmp_path / "machines/ordinary")
+    rewrite_wheel(Project(shutil.copytree(passed, tmp_path / "machines/gpu")))
+    assert "differing builds" in built.call("gather", "--from", tmp_path / "machines", status=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "refusal"),
+    [
+        (
+            "python on_gpu.py",
+            "python -c pass",
+            "No command of smoke.device loaded the GPU's driver",
+        ),
+        ("python on_gpu.py", "python -c 'import os; os.abort()'", "os.abort"),
+        ("files", "env.CUDA_VISIBLE_DEVICES = ''\nfiles", "would not get it"),
+        ("python on_gpu.py", "cat CHECKOUT/on_gpu.py", "No such file"),
+    ],
+)
+def test_a_test_that_shows_nothing_fails_on_a_gpu_too(built, with_gpu, old, new, refusal):
+    built.edit("pyproject.toml", old, new.replace("CHECKOUT", str(built.root)))
+    with with_gpu():
+        output = built.call("smoke-device", status=1)
+    assert refusal in output
+    assert "backtrace" not in output  # It would take a compiler.
+    assert "smoke_device" not in str(built.records)
+
+
+def test_the_gpu_is_reached_where_no_sandbox_starts(built, with_gpu, monkeypatch):
+    monkeypatch.setattr(sandbox, "_bubblewrap", lambda _: None)
+    with with_gpu(CUDA_VISIBLE_DEVICES="0"):
+        assert "passed: python on_gpu.py" in built.call("smoke-device")
+
+
+def test_the_ordinary_commands_still_get_no_gpu(built, with_gpu):
+    command = """python -c 'import ctypes; ctypes.CDLL("libcuda.so.1")'"""
+    built.edit("pyproject.toml", "files", f"run = ['''{command} ''']\nfiles")
+    with with_gpu():
+        assert "cannot open shared object" in built.call("smoke", status=1)
+
+
+@pytest.mark.parametrize(
+    ("machine", "cuda", "reason"),
+    [
+        ({"is_busy": True}, "", "cuDevicePrimaryCtxRetain gives CUDA_ERROR_DEVICE_UNAVAILABLE"),
+        ({"capability": 75}, 'cuda.targets = ["sm_80", "compute_90"]', "runs none of cuda.targets"),
+        ({"version": 12090}, 'cuda.targets = ["sm_90"]', "too old for cuda.version 13.0"),
+        ({"version": 12020}, 'cuda = { version = "12.9", targets = "compute_80" }', "too old"),
+        ({"version": 12020}, 'cuda = { version = "12.9", targets = "sm_90" }', None),
+    ],
+)
+def test_a_gpu_that_cannot_run_the_wheel_is_none(project, context, tmp_path, machine, cuda, reason):
+    config = load.load(project.plain(cuda + TABLE).root)
+    expected = pytest.raises(WheelyardError, match=reason) if reason else contextlib.nullcontext()
+    with (
+        gpu.machine(tmp_path / "lib", **machine) as env,
+        mock.patch.dict(os.environ, env),
+        expected,
+    ):
+        device_test.require_device(context, matrix.target(config, platforms.host(), ""))
+
+
+def test_a_gpu_that_the_runner_keeps_from_the_job_is_none(built, with_gpu):
+    with with_gpu(CUDA_VISIBLE_DEVICES="-1"):
+        assert "cuInit gives CUDA_ERROR_NO_DEVICE" in built.call("smoke-device", status=1)
+
+
+@pytest.mark.parametrize(
+    ("target", "gpus"),
+    [
+        ("sm_80", {80, 86}),
+        ("sm_86", {86}),
+        ("sm_90a", {90}),
+        ("sm_100a", {100}),
+        ("compute_100f", {100, 103}),
+        ("compute_90", {90, 100, 103, 120}),
+    ],
+)
+def test_which_gpus_run_a_target(target, gpus):
+    known = (75, 80, 86, 90, 100, 103, 120)
+    assert {number for number in known if cuda_device.runs_on(target, divmod(number, 10))} == gpus
+
+
+def test_a_config_with_no_such_command_is_no_pass(project):
+    assert "has no command for a GPU" in project.plain().call("smoke-device", status=2)
+    project.plain("smoke.device.runs-on = 'gpu'")
+    assert "needs a command in run" in project.call("plan", status=2)
