@@ -199,7 +199,7 @@ def test_a_plugin_loads_into_a_wheel_that_ships_llvms_headers(tiny_llvm):
     assert tiny_llvm.python(code, site) == "2\n"
 
 
-def test_an_sdks_own_libllvm_is_linked_anew_if_it_is_too_new(builder):
+def test_an_sdks_own_libllvm_is_relinked_if_it_is_too_new(builder):
     (builder.folder / "new.map").write_text("GLIBC_2.34 { shiny; };")
     builder.library("libm.so.6", "int shiny(void) { return 1; }", "-Wl,--version-script=new.map")
     source = 'const char *text = "LLVM ERROR: "; int shiny(void); int LLVMUsed(void) { return N; }'

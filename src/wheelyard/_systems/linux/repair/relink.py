@@ -262,6 +262,8 @@ class Relinker:
         self._run(output, [*arguments, "--no-demangle", "--build-id=fast"])
 
     def _run(self, output: Path, arguments: Sequence[str | Path]) -> None:
+        # Never add -Bsymbolic. The library would bind to its own copy of each TypeID, and MLIR
+        # tells types apart by that address.
         words = [f"-soname={output.name}", "--as-needed", "-zdefs", *map(str, arguments)]
         words += ["-lpthread", "-ldl", "-lrt"]
         (self.tools.scratch / "link.rsp").write_text("\n".join(map(shlex.quote, words)), "utf-8")
