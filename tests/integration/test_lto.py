@@ -72,8 +72,8 @@ USER = "extern int number; int plain(void); int answer(void) { return number + p
 def link(builder):
     """Link in a new build folder. Return whether the optimiser ran, and the library."""
 
-    def link(*flags, number=40, plain=2):
-        build = builder.folder / f"build{len(list(builder.folder.glob('build*')))}"
+    def link(*flags, number=40, plain=2, from_file=False):
+        build = builder.folder / f"build {len(list(builder.folder.glob('build*')))}"
         build.mkdir()
         for name, text in {
             "user": USER,
@@ -83,11 +83,14 @@ def link(builder):
             (build / f"{name}.c").write_text(text)
         env = builder.compiler.env(build)
         env |= builder.compiler.sharing_lto(build, builder.folder / "lto", Path(sys.executable))
-        run("gcc", "-fPIC", "-flto", "-O1", "-c", "user.c", cwd=build, env=env)
+        run("gcc", "-fPIC", "-flto", "-O1", "-g", "-c", "user.c", cwd=build, env=env)
         run("gcc", "-fPIC", "-flto", "-O1", "-c", "number.c", cwd=build, env=env)
         run("gcc", "-fPIC", "-c", "plain.c", cwd=build, env=env)
-        (build / "objects").write_text("user.o number.o plain.o")
-        command = ["gcc", "-shared", "-flto", f"-L{build}", *flags, "@objects", "-o", "lib.so"]
+        objects = ["user.o", "number.o", "plain.o"]
+        if from_file:
+            (build / "objects").write_text(" ".join(objects))
+            objects = ["@objects"]
+        command = ["gcc", "-shared", "-flto", f"-L{build}", *flags, *objects, "-o", "lib.so"]
         output = run(*command, cwd=build, env=env)
         assert not list((build / "tmp").iterdir())
         return OPTIMISED in output, build / "lib.so"
@@ -102,12 +105,31 @@ def test_equal_objects_are_optimised_once_and_any_other_input_counts(link):
     assert not has_run
     assert second.read_bytes() == first.read_bytes()
 
+    has_run, library = link(number=30)
+    assert (has_run, ctypes.CDLL(library).answer()) == (True, 32)
     has_run, library = link(plain=3)  # The linker still runs, and reads that object.
     assert (has_run, ctypes.CDLL(library).answer()) == (False, 43)
-    has_run, library = link(number=50)
+    has_run, library = link(number=50, from_file=True)
     assert (has_run, ctypes.CDLL(library).answer()) == (True, 52)
+    has_run, library = link(number=50, from_file=True)
+    assert (has_run, ctypes.CDLL(library).answer()) == (False, 52)
+    has_run, library = link(number=60, from_file=True)
+    assert (has_run, ctypes.CDLL(library).answer()) == (True, 62)
     has_run, _ = link("-Os")
     assert has_run
+
+
+@pytest.mark.parametrize("flag", ["-flto=auto", "-flto-partition=none"])
+def test_shared_objects_keep_debug_information_and_leave_the_list_of_inputs(link, flag):
+    flags = (flag, "-g", "-Wl,--dependency-file=inputs.d")
+    _, first = link(*flags)
+    has_run, second = link(*flags)
+    assert not has_run
+    assert second.read_bytes() == first.read_bytes()
+    assert b".debug_info" in second.read_bytes()
+    inputs = second.with_name("inputs.d").read_text()
+    assert "plain.o" in inputs
+    assert "tmp/cc" not in inputs  # Or Make would repeat the link for ever.
 
 
 @pytest.mark.parametrize("flag", ["-fstack-usage", "-Btools", "-Wa,-Iinclude"])
