@@ -13,6 +13,8 @@ INSTALLED_REQUIREMENTS = "share/mlir/python-requirements.txt"
 # Two extension modules share their types only if both were built with the same one of these.
 BINDING_LIBRARIES = ("nanobind", "pybind11")
 _ONLY_AT_RUN_TIME = ("pyyaml", "ml-dtypes")
+# For a prebuilt, which lacks MLIR's own list. LLVM 22 needs only nanobind, and older ones the rest.
+USUAL_REQUIREMENTS = ("nanobind>=2.4,<3", "pybind11>=2.10,<3", "numpy")
 _SOURCE_COMPONENT = re.compile(r'STREQUAL "(MLIRPython(?:Sources|Extension|CAPI\.)[^"]*)"')
 
 
@@ -20,10 +22,15 @@ def name_of(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
 
-def build_requirements(listed: Path, pins: Sequence[str]) -> list[str]:
-    """Return what compiling the bindings needs, from MLIR's own list. ``pins`` take precedence."""
+def build_requirements(
+    listed: Path, pins: Sequence[str], otherwise: Sequence[str] = ()
+) -> list[str]:
+    """Return what compiling the bindings needs: MLIR's own list, or ``otherwise`` without one.
+
+    ``pins`` take precedence.
+    """
+    lines = listed.read_text("utf-8").splitlines() if listed.exists() else otherwise
     left_out = {*_ONLY_AT_RUN_TIME, *map(name_of, pins)}
-    lines = listed.read_text("utf-8").splitlines() if listed.exists() else []
     wanted = []
     for line in lines:
         text = line.partition("#")[0].strip()

@@ -51,7 +51,8 @@ def provide(
     ``project_requirements`` are the resolved requirements of the project's own build.
     """
     listed = llvm.prefix / bindings.INSTALLED_REQUIREMENTS
-    wanted = bindings.build_requirements(listed, pins(settings, project_requirements))
+    pinned = pins(settings, project_requirements)
+    wanted = bindings.build_requirements(listed, pinned, bindings.USUAL_REQUIREMENTS)
     requirements = resolve(context, wanted, python.version)
 
     def make(folder: Path) -> None:
