@@ -373,6 +373,9 @@ jobs:
     - name: Fail, since a build did not pass
       if: needs.wheels.result != 'success'
       run: exit 1
+    - if: github.event.repository.visibility != 'public'
+      name: Write the note that replaces the other jobs' artifacts
+      run: echo 'Emptied to save storage. Re-run all jobs.' > "$RUNNER_TEMP/emptied.txt"
     - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
       with:
         ref: ${{ needs.plan.outputs.commit }}
@@ -395,8 +398,88 @@ jobs:
       with:
         name: release
         path: examples/adder/wheelhouse
-        retention-days: 7
+        retention-days: ${{ github.event.repository.visibility != 'public' && '2' || '7' }}
         overwrite: true
         include-hidden-files: true
         if-no-files-found: ignore
         compression-level: 0
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: wheelhouse-linux-x86_64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: wheelhouse-linux-aarch64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: wheelhouse-macos-arm64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: wheelhouse-windows-x86_64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: wheelhouse-windows-arm64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: llvm-linux-x86_64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: llvm-linux-aarch64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: llvm-macos-arm64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: llvm-windows-x86_64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true
+    - if: github.event.repository.visibility != 'public'
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a
+      with:
+        name: llvm-windows-arm64
+        path: ${{ runner.temp }}/emptied.txt
+        overwrite: true
+        retention-days: 1
+      continue-on-error: true

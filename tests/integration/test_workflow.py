@@ -25,7 +25,7 @@ def test_every_documented_config_passes_actionlint_and_zizmor(tmp_path, locked_p
         (project.root / "python").mkdir()
         for job in workflows.generate(project.configure(table))["jobs"].values():
             assert not any("${{" in step.get("run", "") for step in job["steps"])
-        files.append(project.root / FILE)
+        files += (project.root / FILE).parent.iterdir()
     # actionlint wants to be told of a project's own runners.
     run(locked_program("actionlint"), "-ignore", 'label "(gpu|linux-64-cores)" is unknown', *files)
     run(Path(sys.executable).with_name("zizmor"), "--offline", *files)

@@ -5,6 +5,7 @@ import shlex
 import types
 
 import pytest
+import yaml
 from support import pages, workflows
 from support.actions import Actions, Event
 from support.project import DATA, Project, run
@@ -18,7 +19,7 @@ MERGE_QUEUE = Event("merge_group", "refs/heads/queue")
 PUSH = Event("push")
 OTHER_PUSH = Event("push", "refs/heads/topic")
 TAG = Event("push", "refs/tags/v1.0.0")
-SCHEDULE = Event("schedule")
+SCHEDULE = Event("workflow_dispatch", inputs={"nightly": True}, sender="Bot")  # What it leads to.
 
 
 def by_hand(**inputs):
@@ -93,7 +94,9 @@ BY_HAND, ON_RELEASE, ON_TAG = 1, 2, 3  # The examples in the docs.
         (DEFAULT, OTHER_PUSH, "no run"),
         (DEFAULT, TAG, "build to pypi"),
         (DEFAULT, SCHEDULE, "nightly to github"),
-        ("", SCHEDULE, "no run"),
+        (DEFAULT, Event("push", TAG.ref, quiet_days=60), "build to pypi"),
+        (f'{DEFAULT}\nworkflow.nightly-on = "schedule"', SCHEDULE, "nightly to github"),
+        (f'{DEFAULT}\nworkflow.nightly-on = "schedule"', by_hand(nightly=True), "build"),
         (BY_HAND, PULL_REQUEST, "no run"),
         (BY_HAND, PUSH, "no run"),
         (BY_HAND, TAG, "no run"),
@@ -120,6 +123,49 @@ BY_HAND, ON_RELEASE, ON_TAG = 1, 2, 3  # The examples in the docs.
 def test_each_event_builds_and_publishes_as_configured(repository, table, event, expected):
     repository.set_up(documented(table) if isinstance(table, int) else table)
     assert repository.outcome(event) == expected
+
+
+def test_the_schedule_starts_a_nightly_and_reports_the_last_ones_failure(repository, github, needs):
+    needs("curl")
+    repository.set_up(DEFAULT)
+    timer = yaml.safe_load((repository.project.root / workflows.SCHEDULE_FILE).read_text())
+    repository.actions.env |= github.env | {"GITHUB_API_URL": github.url.rstrip("/")}
+    bot = "github-actions[bot]"
+    for actor, conclusion, expected in (
+        ("someone", "failure", "success"),
+        (bot, "failure", "failure"),
+        (bot, "success", "success"),
+    ):
+        github.runs.append({"actor": actor, "conclusion": conclusion})
+        results = repository.actions.run(timer, Event("schedule"))
+        assert results == {"start a nightly": expected}, repository.actions.log
+    request = {"ref": SCHEDULE.ref, "inputs": {"nightly": "true"}}
+    assert github.dispatches == [("wheelyard.yml", request)] * 3
+
+
+def test_a_private_repository_keeps_one_copy_of_the_wheels_and_no_llvm(repository):
+    repository.set_up(LLVM)
+    actions = repository.actions
+    actions.visibility = "private"
+    actions.env["STUCK"] = "wheels"
+    repository.run(PUSH)
+    del actions.env["STUCK"]
+    assert actions.run(repository.workflow, PUSH, only_failed=True)["gather"] == "success"
+    assert actions.artifacts() == {
+        "llvm-linux-x86_64": {"emptied.txt"},
+        "wheelhouse-linux-x86_64": {"emptied.txt"},
+        "release": {".wheelyard", "demo-x86_64.whl"},
+    }
+    actions.wait(days=2)
+    assert actions.artifacts() == {}
+
+
+def test_a_release_outlasts_the_longest_wait_for_its_approval(repository):
+    repository.set_up("")
+    actions = repository.actions
+    actions.visibility = "private"
+    actions.after_job = lambda name: name == "provenance" and actions.wait(days=30)
+    assert repository.outcome(TAG) == "build to pypi"
 
 
 def test_a_nightly_that_is_there_already_stops_after_the_plan(repository):
@@ -336,18 +382,9 @@ def test_a_run_by_hand_takes_a_short_hash_unless_a_branch_has_that_name(reposito
     assert repository.run(by_hand(ref="0123abcd"))["plan"] == "failure"
 
 
-def test_an_immutable_release_stops_the_run_before_any_destination_has_files(repository):
-    table = 'workflow.release-on = ["github-release"]\npublish.to = '
-    event = Event("release", TAG.ref, action="published", immutable=True)
-    repository.set_up(table + '["pypi", "github"]')
-    assert repository.run(event)["plan"] == "failure"
-    assert repository.commands == []
-    repository.set_up(table + '["pypi"]')
-    assert repository.outcome(event) == "build to pypi"
-
-
-def test_only_a_tags_plan_asks_github_whether_its_files_were_promoted(repository):
-    repository.set_up('publish.to = ["pypi", "github"]')
+@pytest.mark.parametrize("table", ["", 'publish.github.repository = "owner/project"'])
+def test_only_a_tags_plan_asks_github_about_its_release(repository, table):
+    repository.set_up(table)
     for event, asks in ((TAG, True), (PUSH, False)):
         repository.outcome(event)
         assert repository.arguments_of("plan")[0].startswith("github ") == asks

@@ -29,7 +29,8 @@ class Event:
     ref: str = DEFAULT_BRANCH
     inputs: dict = field(default_factory=dict)
     action: str = ""
-    immutable: bool = False  # Of the release.
+    sender: str = "User"
+    quiet_days: int = 0  # Since the repository's last activity.
     head_repository: str = REPOSITORY  # Of the pull request.
     changed: tuple = ("src/main.cpp",)
 
@@ -47,6 +48,8 @@ def starts(workflow, event):
     """Say whether the event starts the workflow."""
     if event.name not in workflow["on"]:
         return False
+    if "schedule" in workflow["on"] and event.quiet_days >= 60:
+        return False  # GitHub has disabled the whole file.
     filters = workflow["on"][event.name]
     if event.name == "release":
         return event.action in filters["types"]
@@ -84,6 +87,7 @@ class Actions:
         self.secrets = {}
         self.env_of_label = {}  # What a job gets from a runner with some label.
         self.caches = {}
+        self._days = {}
         self.after_job = lambda name: None
         self._numbers = itertools.count(1)
 
@@ -108,7 +112,7 @@ class Actions:
             "event_name": event.name,
             "event": {
                 "repository": {"visibility": self.visibility},
-                "release": {"immutable": event.immutable},
+                "sender": {"type": event.sender},
                 "pull_request": {"head": {"repo": {"full_name": event.head_repository}}},
             },
             "repository": REPOSITORY,
@@ -146,7 +150,7 @@ class Actions:
             home = self.folder / f"job-{next(self._numbers)}"
             runner = {"environment": "self-hosted", "os": "Linux", "temp": str(home / "temp")}
             context = shared | {"matrix": cell, "steps": {}, "runner": runner, "status": "success"}
-            variables = workflow["env"] | job.get("env", {})
+            variables = workflow.get("env", {}) | job.get("env", {})
             context["env"] = {name: expand(value, context) for name, value in variables.items()}
             name = expand(job["name"], context)
             labels = value_of(job["runs-on"], context)
@@ -188,7 +192,7 @@ class Actions:
         env |= {name: expand(value, context) for name, value in step.get("env", {}).items()}
         env |= {"HOME": str(home), "PATH": self.path, "GITHUB_OUTPUT": str(outputs)}
         env["RUNNER_TEMP"] = context["runner"]["temp"]
-        for name in ("ref_name", "ref_type", "sha"):
+        for name in ("ref", "ref_name", "ref_type", "sha"):
             env[f"GITHUB_{name.upper()}"] = context["github"][name]
         has_identity = job["permissions"].get("id-token") == "write"
         for name, value in self.env.items():
@@ -227,7 +231,7 @@ class Actions:
         if name == "upload-artifact":
             self._upload(given, paths[0])
         elif name == "download-artifact":
-            self._download(given, paths[0])
+            return self._download(given, paths[0]), {}
         elif name == "cache/save":
             self._save(given["key"], paths, context["github"]["ref"])
         elif name == "cache/restore":
@@ -256,10 +260,32 @@ class Actions:
         run("git", "checkout", "--quiet", "--detach", commit, cwd=work)
         return 0
 
+    def artifacts(self):
+        """Return the names of the files in each artifact of the last run."""
+        found = self._artifacts.glob("*")
+        return {one.name: {file.name for file in one.iterdir()} for one in found}
+
+    def wait(self, days):
+        """Let the artifacts expire that are kept for no longer."""
+        for name in self.artifacts():
+            if self._days[name] <= days:
+                shutil.rmtree(self._artifacts / name)
+
     def _upload(self, given, path):
-        hidden = None if given["include-hidden-files"] == "true" else shutil.ignore_patterns(".*")
-        if any(path.glob("*")):
-            shutil.copytree(path, self._artifacts / given["name"], ignore=hidden)
+        if not (path.is_file() or any(path.glob("*"))):
+            return
+        artifact = self._artifacts / given["name"]
+        if given["overwrite"] == "true":
+            shutil.rmtree(artifact, ignore_errors=True)
+        self._days[given["name"]] = int(given["retention-days"])
+        if path.is_file():
+            artifact.mkdir(parents=True)
+            shutil.copy(path, artifact)
+        else:
+            has_hidden = given["include-hidden-files"] == "true"
+            shutil.copytree(
+                path, artifact, ignore=None if has_hidden else shutil.ignore_patterns(".*")
+            )
 
     def _download(self, given, path):
         is_flat = "name" in given or given.get("merge-multiple")
@@ -267,6 +293,7 @@ class Actions:
             if fnmatch.fnmatch(artifact.name, given.get("pattern") or given["name"]):
                 destination = path if is_flat else path / artifact.name
                 shutil.copytree(artifact, destination, dirs_exist_ok=True)
+        return int("name" in given and given["name"] not in self.artifacts())
 
     def _save(self, key, paths, ref):
         if (ref, key) in self.caches or not any(map(Path.exists, paths)):

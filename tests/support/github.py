@@ -115,6 +115,12 @@ class Api(Handler):
             case "DELETE", "releases", "assets", number:
                 del state.assets[number]
                 self.reply(204)
+            case "POST", "actions", "workflows", file, "dispatches":
+                state.dispatches.append((file, json.loads(body)))
+                self.reply(204)
+            case "GET", "actions", "workflows", _, "runs":
+                runs = [run for run in reversed(state.runs) if run["actor"] == self.query["actor"]]
+                self.reply(200, {"workflow_runs": runs[: int(self.query["per_page"])]})
             case "POST", "pages", "builds" if state.has_pages:
                 state.site_builds += 1
                 self.reply(201, {"status": "queued"})
@@ -209,6 +215,8 @@ def github():
         assets={},
         tags={},
         seen=[],
+        dispatches=[],
+        runs=[],
         changes=0,
         site_builds=0,
         has_pages=True,

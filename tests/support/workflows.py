@@ -7,6 +7,7 @@ from wheelyard._config import load
 from wheelyard._core.context import open_context
 from wheelyard._pipeline.table import STAGES
 
+SCHEDULE_FILE = ".github/workflows/wheelyard.schedule.yml"
 NOXFILE = """\
 # /// script
 # dependencies = ["wheelyard @ git+https://example.org/wheelyard@0123abc"]

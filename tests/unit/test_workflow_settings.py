@@ -1,6 +1,7 @@
 """What the workflow's settings put into its file."""
 
 import pytest
+import yaml
 from support import workflows
 from support.expressions import expand
 from support.project import Project, run
@@ -19,8 +20,37 @@ def test_a_table_from_before_these_settings_keeps_its_triggers(project):
         "pull_request": {},
         "merge_group": {},
         "push": {"branches": ["main"], "tags": ["py-v[0-9]*", "py-[0-9]*"]},
-        "schedule": [{"cron": "17 3 * * *"}],
     }
+    timer = yaml.safe_load((project.root / workflows.SCHEDULE_FILE).read_text())
+    assert timer["on"] == {"schedule": [{"cron": "17 3 * * *"}]}
+
+
+def test_the_schedules_file_is_checked_and_goes_with_the_nightlies(project):
+    timer = project.root / workflows.SCHEDULE_FILE
+    workflows.generate(project.configure('[tool.wheelyard]\npublish.nightly-to = "github"'))
+    project.edit(workflows.SCHEDULE_FILE, "17 3", "17 4")
+    assert "schedule.yml is stale" in project.call("workflow", "--check", status=1)
+    workflows.generate(project.configure("[tool.wheelyard]"))
+    assert not timer.exists()
+
+    timer.write_text("name: mine\n")
+    workflows.generate(project)
+    with pytest.raises(UsageError, match="not made by wheelyard"):
+        workflows.generate(project.configure('[tool.wheelyard]\npublish.nightly-to = "github"'))
+    assert timer.read_text() == "name: mine\n"
+
+
+@pytest.mark.parametrize(
+    ("repository", "expected"),
+    [
+        ("", {"publish-github"}),
+        ('publish.github.repository = "me/wheels"', {"plan", "publish-github", "verify-github"}),
+    ],
+)
+def test_the_token_for_releases_reaches_only_the_jobs_that_need_it(project, repository, expected):
+    table = f'publish.to = "github"\nworkflow.github-token = "RELEASES"\n{repository}'
+    jobs = workflows.generate(project.configure(f"[tool.wheelyard]\n{table}"))["jobs"]
+    assert {name for name, job in jobs.items() if "secrets.RELEASES" in str(job)} == expected
 
 
 def test_the_git_token_reaches_wheelyards_own_git_and_only_its_host(project, monkeypatch):
@@ -158,15 +188,6 @@ def test_an_action_can_get_a_buckets_keys_with_the_jobs_identity(project):
     assert job["permissions"]["id-token"] == "write"
     key = job["steps"][-1]["env"]["AWS_ACCESS_KEY_ID"]
     assert expand(key, {"secrets": {}, "env": {"AWS_ACCESS_KEY_ID": "exported"}}) == "exported"
-
-
-@pytest.mark.parametrize(("ref_type", "days"), [("tag", "31"), ("branch", "7")])
-def test_a_release_outlasts_the_wait_for_its_approval(project, ref_type, days):
-    upload = workflows.generate(project.configure("[tool.wheelyard]"))["jobs"]["gather"]["steps"][
-        -1
-    ]
-    event = {"github": {"event_name": "push", "ref_type": ref_type}}
-    assert expand(upload["with"]["retention-days"], event) == days
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,10 @@ from wheelyard._source.listing import Listing, fingerprint
 CONFIG = "pyproject.toml"
 HISTORY = "git history"
 # The files beside the config that start wheelyard. Upgrading it edits them.
-FRONT_END_FILES = ("noxfile.py", "tasks.py", ".github/workflows/wheelyard.yml", "env/wheelyard-*")
+FRONT_END_FILES = (
+    *("noxfile.py", "tasks.py", "env/wheelyard-*"),
+    *(".github/workflows/wheelyard.yml", ".github/workflows/wheelyard.schedule.yml"),
+)
 _OBJECTS = Path("/mnt/git-objects")  # Where a container finds each repository's history.
 _FOR_EDITORS = "compile_commands.json"  # Often a tracked link into an ignored build folder.
 

@@ -79,9 +79,19 @@ class Blueprint:
 
     @property
     def github_token(self) -> dict[str, str]:
-        """The variable for the steps that read or write releases."""
+        """The variable for the steps that write releases."""
         name = self.table.github_token
         return {"GITHUB_TOKEN": secret(name) if name else expression("github.token")}
+
+    @property
+    def github_read_token(self) -> dict[str, str]:
+        """The variable for the steps that only read releases.
+
+        The job's own token can write nothing there, but it cannot read another private repository.
+        """
+        if any(target.settings.publish.github.repository for target in self.all_targets):
+            return self.github_token
+        return {"GITHUB_TOKEN": expression("github.token")}
 
     def job(self, name: str, needs: Sequence[str], condition: str = "") -> Job:
         """Return the head of a job on the runner for small jobs."""
@@ -162,7 +172,7 @@ class Blueprint:
         return {} if job == "device" else secret_variables(self.table.secrets)
 
     def _in_project(self, step: Step) -> Step:
-        """This is no default for all steps, since some run before the checkout makes the folder."""
+        """Run a step in the project's folder. Only steps after the checkout can start there."""
         return step | {"working-directory": self.folder} if self.folder else step
 
     def stages(self, job: str, arguments: str, env: Mapping[str, str]) -> list[Step]:
@@ -170,15 +180,18 @@ class Blueprint:
         names = [stage.name for stage in self._stages if stage.job == job]
         return [self.command(name, arguments, env, job) for name in names]
 
-    def upload(self, name: str, path: str, *, days: int, days_in_release: int) -> Step:
-        """Return the step that keeps an artifact. A private repository pays for each day."""
-        is_release = self.triggers.is_release
-        choice = expression(f"({is_release}) && '{days_in_release}' || '{days}'")
-        return steps.upload(name, path, choice if is_release else days)
-
     def hand_over(self, name: str, path: str) -> Step:
         """Return the step that keeps an artifact for a later job, and for a re-run of that job."""
-        return self.upload(name, path, days=2, days_in_release=7)
+        is_release = self.triggers.is_release
+        days = expression(f"({is_release}) && '7' || '2'") if is_release else 2
+        return steps.upload(name, path, days)
+
+    def keep_release(self) -> Step:
+        """Return the step that keeps the gathered files."""
+        days = f"{steps.IS_PRIVATE} && '2' || '7'"  # A private repository pays for each day.
+        if is_release := self.triggers.is_release:
+            days = f"({is_release}) && '31' || {days}"  # An approval may take 30 days.
+        return steps.upload("release", self.wheelhouse, expression(days))
 
     def after(self, job: str) -> list[Step]:
         return steps.own(self.table.after, job)
@@ -208,7 +221,7 @@ def _script(name: str, script: str, env: Mapping[str, str]) -> Step:
 
 
 def _needed_submodules(config: Config, top: Path) -> list[str]:
-    """Leave out those of the repository's other projects."""
+    """Return the project's submodules, without those of the repository's other projects."""
     project = config.project.resolve()
     ours = [config.root.resolve(), project]
     left_out = [project / name for name in config.base.leave_out]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from wheelyard._adopt.workflow import device_job, llvm_job, steps
+from wheelyard._adopt.workflow import device_job, llvm_job, steps, tidy
 from wheelyard._adopt.workflow.blueprint import LINUX, Blueprint, Job
 from wheelyard._adopt.workflow.cells import Cell, is_hosted, launchers_of
 from wheelyard._adopt.workflow.expressions import expression, flag, string
@@ -28,11 +28,6 @@ if [[ $REF =~ ^[0-9a-fA-F]{4,39}$ ]] && ! git show-ref --quiet "$REF"; then
   echo "commit=$commit" >> "$GITHUB_OUTPUT"
 fi
 """
-_REFUSE_IMMUTABLE = {
-    "name": "Fail, since the release is immutable and can take no files",
-    "if": "github.event.release.immutable",
-    "run": """echo '::error::Set release-on = ["tag"], and push a new tag.'; exit 1""",
-}
 
 
 def jobs(blueprint: Blueprint) -> dict[str, Job]:
@@ -99,12 +94,9 @@ def _choose(
 
 def _plan(blueprint: Blueprint) -> Job:
     ref = expression("inputs.ref")
-    own: list[Step] = []
-    if "github-release" in blueprint.table.release_on and _uploads_to_own_releases(blueprint):
-        own.append(_REFUSE_IMMUTABLE)  # Now, and not after another destination has the files.
     whole_history = action("checkout", fetch_depth=0, persist_credentials=False)
     expand = {"id": "hash", "name": "Expand a short hash", "env": {"REF": ref}, "run": _EXPAND_HASH}
-    own += [only_if("inputs.ref", step) for step in (whole_history, expand)]
+    own = [only_if("inputs.ref", step) for step in (whole_history, expand)]
     own += blueprint.set_up("plan", ref=expression("steps.hash.outputs.commit || inputs.ref"))
     if launchers := launchers_of(blueprint.all_targets):
         own.append(steps.install_launchers(" ".join(launchers)))
@@ -127,25 +119,21 @@ def _plan(blueprint: Blueprint) -> Job:
 
 
 def _plan_step(blueprint: Blueprint) -> Step:
-    """A nightly that its last destination already has stops here. So does a promoted tag."""
+    """Return the step that stops a needless run: a repeated nightly, or a promoted tag.
+
+    A tag's plan asks GitHub whatever `publish.to` says, since `publish github` makes tags too.
+    """
     env = blueprint.git_token | llvm_job.NO_SHARED_CACHE
     flags = NIGHTLY_FLAG
     destination = _last_nightly_destination(blueprint)
     if kind_of(destination) in _READABLE_WITHOUT_SECRETS:
         flags = f"${{NIGHTLY:+{destination} --nightly}}"
         if blueprint.config.base.publish.uses_github(destination):
-            env |= blueprint.github_token
-    if blueprint.triggers.on_release and _uploads_to_own_releases(blueprint):
+            env |= blueprint.github_read_token
+    if blueprint.triggers.on_release:
         flags += " ${TAGGED:+github}"
-        env |= {"TAGGED": flag(blueprint.triggers.on_release), **blueprint.github_token}
+        env |= {"TAGGED": flag(blueprint.triggers.on_release), **blueprint.github_read_token}
     return {"id": "plan", **blueprint.command("plan", f'{flags} --outputs "$GITHUB_OUTPUT"', env)}
-
-
-def _uploads_to_own_releases(blueprint: Blueprint) -> bool:
-    """Say whether a release's files go into a GitHub release of this same repository."""
-    tables = [target.settings.publish for target in blueprint.targets["tag"]]
-    own = [table for table in tables if not table.github.repository]
-    return any(table.uses_github(name) for table in own for name in table.to)
 
 
 def _last_nightly_destination(blueprint: Blueprint) -> str:
@@ -233,8 +221,8 @@ def _gather(blueprint: Blueprint, *, has_device: bool) -> Job:
         action("download-artifact", pattern="wheelhouse-*", path="${{ runner.temp }}/gathered"),
         *blueprint.stages("gather", '--from "$RUNNER_TEMP/gathered"', {}),
         *blueprint.after("gather"),
-        # An environment's approval may take 30 days.
-        blueprint.upload("release", blueprint.wheelhouse, days=7, days_in_release=31),
+        blueprint.keep_release(),
+        *tidy.empty(_wheelhouses(blueprint)),
     ]
     if _has_cheaper_pull_requests(blueprint):
         # Part of the matrix is no release, so there is nothing to check it against.
@@ -246,5 +234,14 @@ def _gather(blueprint: Blueprint, *, has_device: bool) -> Job:
         # With no pass on a GPU there is no release either. The builds' own gates decide then.
         own = [only_if(f"!({untested})", step) for step in (device_job.REQUIRE_PASS, *own)]
         own.insert(0, only_if(untested, device_job.SAY_UNTESTED))
+    llvm = [f"llvm-{cell['name']}" for cell in blueprint.cells.llvm(blueprint.cells.names)]
+    own = [fail, tidy.write_note(), *own, *tidy.empty(llvm)]
     condition = expression("!cancelled() && needs.plan.outputs.needed != 'false'")
-    return blueprint.job("gather", needs, condition) | {"steps": [fail, *own]}
+    return blueprint.job("gather", needs, condition) | {"steps": own}
+
+
+def _wheelhouses(blueprint: Blueprint) -> list[str]:
+    """Return the names of the artifacts that ``gather`` reads."""
+    names = blueprint.cells.names
+    tested = [f"device-{cell['name']}" for cell in blueprint.cells.device(names)]
+    return [f"wheelhouse-{name}" for name in [*names, *tested]]

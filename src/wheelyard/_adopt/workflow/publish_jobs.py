@@ -41,7 +41,7 @@ def jobs(blueprint: Blueprint) -> dict[str, Job]:
 
 
 def _refuse_what_is_thrown_away(blueprint: Blueprint, destination: str) -> None:
-    """Such a job would pass, and the release would be nowhere."""
+    """Refuse a destination that ends with its job, which would pass and publish nothing."""
     if destination == "local":
         raise UsageError(
             "The workflow cannot publish to local, which is gone when its job ends.",
@@ -73,7 +73,7 @@ def _provenance(blueprint: Blueprint, routes: list[Route]) -> Job:
     # Skipping the job would skip the publishing that follows it.
     own = [only_if(_BUILDS_OWN_COMMIT, step) for step in own]
     if blueprint.table.provenance is None:
-        own = [only_if("github.event.repository.visibility == 'public'", step) for step in own]
+        own = [only_if(f"!({steps.IS_PRIVATE})", step) for step in own]
     publishes = any_of(condition for route in routes for condition in route.conditions)
     return blueprint.job("provenance", ["plan", "gather"], publishes) | {
         "permissions": {"id-token": "write", "attestations": "write"},
@@ -95,7 +95,7 @@ def _publish(blueprint: Blueprint, route: Route, needs: list[str]) -> Job:
         *([steps.REFUSE_HOSTED] if kind_of(route.destination) == "folder" else []),
         *blueprint.set_up("publish"),
         _download(blueprint),
-        *blueprint.stages("publish", '"$DESTINATION"', _env(blueprint, route)),
+        *blueprint.stages("publish", '"$DESTINATION"', _env(route, blueprint.github_token)),
         *blueprint.after("publish"),
     ]
     return job
@@ -109,11 +109,12 @@ def _verify(blueprint: Blueprint, route: Route, cells: Sequence[Cell]) -> Job:
         job["environment"] = environment_of(route)
     if _may_assume_role(blueprint, route, "verify"):
         job["permissions"]["id-token"] = "write"
+    env = _env(route, blueprint.github_read_token)
     job["steps"] = [
         steps.ALLOW_SANDBOX,
         *blueprint.set_up("verify"),
         _download(blueprint),
-        *blueprint.stages("verify", '"$DESTINATION" --arch "$ARCH"', _env(blueprint, route)),
+        *blueprint.stages("verify", '"$DESTINATION" --arch "$ARCH"', env),
         *blueprint.after("verify"),
     ]
     return job
@@ -133,11 +134,11 @@ def _uses_github(route: Route) -> bool:
     return any(target.settings.publish.uses_github(route.destination) for target in route.targets)
 
 
-def _env(blueprint: Blueprint, route: Route) -> dict[str, str]:
+def _env(route: Route, github_token: dict[str, str]) -> dict[str, str]:
     env = {"DESTINATION": route.destination}
     for name in _SECRETS.get(kind_of(route.destination), ()):
         # A secret that is not set would blank what a `before` step has exported.
         env[name] = expression(f"secrets.{name} || env.{name}")
     if _uses_github(route):
-        env |= blueprint.github_token
+        env |= github_token
     return env

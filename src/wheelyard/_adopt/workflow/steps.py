@@ -19,6 +19,7 @@ _ACTIONS = {
     "download-artifact": "3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c",  # 8.0.1
     "attest": "1e69f48acb82d1966a394da916b4c1698aa569d6",  # 4.2.2
 }
+IS_PRIVATE = "github.event.repository.visibility != 'public'"
 _IS_HOSTED = "runner.environment == 'github-hosted'"
 _IS_HOSTED_LINUX = f"{_IS_HOSTED} && runner.os == 'Linux'"
 FREE_DISK = {

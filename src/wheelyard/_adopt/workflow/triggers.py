@@ -62,12 +62,21 @@ class Triggers:
     @property
     def is_nightly(self) -> str:
         """The condition for a nightly. It is empty if there are none."""
-        conditions = {
-            "schedule": "github.event_name == 'schedule'",
-            "push": f"github.event_name == 'push' && {self.is_default_branch}",
-            "manual": "inputs.nightly",
-        }
-        return any_of(conditions[event] for event in self._nightly_on)
+        conditions = []
+        if "manual" in self._nightly_on:
+            conditions.append("inputs.nightly")
+        elif "schedule" in self._nightly_on:  # The schedule's workflow ticks the form's box.
+            conditions.append("inputs.nightly && github.event.sender.type == 'Bot'")
+        if "push" in self._nightly_on:
+            conditions.append(f"github.event_name == 'push' && {self.is_default_branch}")
+        return any_of(conditions)
+
+    @property
+    def schedule(self) -> Sequence[str]:
+        """The cron expressions at which nightlies start, if any do."""
+        if "schedule" not in self._nightly_on:
+            return ()
+        return self._table.schedule or [_DEFAULT_SCHEDULE]
 
     @property
     def is_release(self) -> str:
@@ -104,9 +113,6 @@ class Triggers:
             events["push"] = push
         if "github-release" in self._table.release_on:
             events["release"] = {"types": list(self._table.release_types)}
-        if "schedule" in self._nightly_on:
-            times = self._table.schedule or [_DEFAULT_SCHEDULE]
-            events["schedule"] = [{"cron": time} for time in times]
         events["workflow_dispatch"] = {"inputs": self._inputs()}
         return events
 
@@ -144,9 +150,10 @@ class Triggers:
                 "options": [_NO_DESTINATION, *self._choices],
                 "default": _NO_DESTINATION,
             }
-        if "manual" in self._nightly_on:
+        is_open = "manual" in self._nightly_on
+        if is_open or self.schedule:
             inputs["nightly"] = {
-                "description": "Make it a nightly",
+                "description": "Make it a nightly" if is_open else "Only the schedule can set this",
                 "type": "boolean",
                 "default": False,
             }
@@ -183,7 +190,7 @@ class Triggers:
                 route.conditions.append(self.is_nightly)
 
     def _refuse_unused_keys(self) -> None:
-        """A key that does nothing would leave its author waiting for a run that never comes."""
+        """Refuse a key with no effect, whose author would wait for a run that never comes."""
         table = self._table
         for key, is_unused, fix in (
             (

@@ -1,12 +1,13 @@
 """Writes a GitHub Actions workflow that only calls wheelyard's own commands."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from wheelyard._adopt.init import origin
-from wheelyard._adopt.workflow import build_jobs, publish_jobs, steps
+from wheelyard._adopt.workflow import build_jobs, publish_jobs, schedule, steps
 from wheelyard._adopt.workflow.blueprint import Blueprint, StageInfo
 from wheelyard._adopt.workflow.expressions import expression, flag
 from wheelyard._adopt.workflow.triggers import IS_PULL_REQUEST
@@ -41,31 +42,49 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def run(context: Context, config: Config, stages: Sequence[StageInfo], *, check: bool) -> None:
-    """Write the workflow. With ``check``, fail if the one that is there differs."""
+    """Write the workflow, and the one for its schedule. With ``check``, fail if either differs."""
     blueprint = Blueprint(context, config, stages)
     pin = origin.in_noxfile(config.root) or origin.requirement(context)
-    document = _document(blueprint, pin)
-    text = _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, width=1000)
-    name = _file_name(blueprint.folder)
-    file = blueprint.top / name
-    present = load.read_text(file) if file.exists() else None
+    main = _file_name(blueprint.folder)
+    wanted = {main: _text(_document(blueprint, pin))}
+    timer = schedule.file_beside(main)
+    if blueprint.triggers.schedule:
+        wanted[timer] = _text(schedule.document(blueprint, main))
+    present = _ours(blueprint.top, [main, timer])
     if check:
-        if present != text:
-            raise WheelyardError(f"{name} is stale.", "run `invoke workflow`, and commit it.")
-        console.result(f"{name} is up to date")
+        for name in (main, timer):
+            if present.get(name) != wanted.get(name):
+                raise WheelyardError(f"{name} is stale.", "run `invoke workflow`, and commit it.")
+        console.result(f"{main} is up to date")
         return
-    if present and not present.startswith(_MARK):
-        raise UsageError(f"{name} was not made by wheelyard.", "rename it, then run this again.")
-    load.write_text(file, text)
-    console.result(f"wrote {name}")
+    for name in wanted.keys() - present.keys():
+        if (blueprint.top / name).exists() and load.read_text(blueprint.top / name):
+            cause = f"{name} was not made by wheelyard."
+            raise UsageError(cause, "rename it, then run this again.")
+    for name, text in wanted.items():
+        load.write_text(blueprint.top / name, text)
+        console.result(f"wrote {name}")
+    for name in present.keys() - wanted.keys():
+        (blueprint.top / name).unlink()
+        console.result(f"removed {name}")
     for route in blueprint.triggers.routes:
         environment = publish_jobs.environment_of(route)
         console.detail(f"{route.destination} gets its secrets from the environment {environment}")
     _warn_of_what_runners_lack(blueprint, pin)
 
 
+def _text(document: dict[str, Any]) -> str:
+    return _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, width=1000)
+
+
+def _ours(top: Path, names: Sequence[str]) -> dict[str, str]:
+    """Return the text of each of these files that wheelyard has written."""
+    texts = {name: load.read_text(top / name) for name in names if (top / name).exists()}
+    return {name: text for name, text in texts.items() if text.startswith(_MARK)}
+
+
 def _file_name(folder: str) -> str:
-    """Each project in a folder of the repository has a workflow of its own."""
+    """Return the workflow's path. Each project in a folder of the repository has its own."""
     if not folder:
         return FILE
     return f"{FILE.removesuffix('.yml')}-{folder.replace('/', '-')}.yml"
@@ -86,13 +105,21 @@ def _document(blueprint: Blueprint, pin: str) -> dict[str, Any]:
         "on": blueprint.triggers.events(),
         "permissions": {},
         "concurrency": {
-            "group": "${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}",
+            "group": _concurrency_group(blueprint),
             "cancel-in-progress": expression(IS_PULL_REQUEST),
         },
         "defaults": {"run": {"shell": "bash"}},
         "env": _env(blueprint, pin),
         "jobs": build_jobs.jobs(blueprint) | publish_jobs.jobs(blueprint),
     }
+
+
+def _concurrency_group(blueprint: Blueprint) -> str:
+    """Return a run's group. Nightlies have their own, or one could cancel a waiting release."""
+    parts = ["github.workflow", "github.event_name", "github.ref"]
+    if blueprint.triggers.schedule:
+        parts.append("inputs.nightly")
+    return "-".join(map(expression, parts))
 
 
 def _env(blueprint: Blueprint, pin: str) -> dict[str, str]:
@@ -114,7 +141,7 @@ def _env(blueprint: Blueprint, pin: str) -> dict[str, str]:
 
 
 def _ccache_size(blueprint: Blueprint) -> int:
-    """GitHub evicts the entries that were used longest ago, so a big ccache would evict LLVM."""
+    """Return each job's share of the Actions cache. A larger ccache would evict LLVM."""
     if blueprint.table.ccache_size:
         return blueprint.table.ccache_size
     names = {target.name for target in blueprint.all_targets}
