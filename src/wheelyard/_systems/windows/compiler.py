@@ -47,18 +47,18 @@ class Msvc(MachineCompiler):
 
     @property
     def release(self) -> tuple[int, ...]:
-        """Such as 14.44. Its libraries serve the objects of each earlier one, and clang-cl's."""
+        """The toolset, such as 14.44. Its libraries serve earlier toolsets' and clang's objects."""
         return tuple(map(int, self._variables["VCTOOLSVERSION"].split(".")[:2]))
 
     @property
     def cxx(self) -> Path:
-        """nvcc takes no other host compiler than ``cl``."""
+        """Always ``cl``, since nvcc takes no other host compiler."""
         tools = self._variables["VCTOOLSINSTALLDIR"]
         return Path(tools, f"bin/Host{self._arch}/{self._arch}/cl.exe")
 
     @property
     def libraries(self) -> list[Path]:
-        """Its own C++ runtime. An older one from the PATH would crash in ``std::mutex``."""
+        """The toolset's C++ runtime. An older one from the PATH would crash in ``std::mutex``."""
         return sorted(Path(self._variables["VCTOOLSREDISTDIR"]).glob(f"{self._arch}/Microsoft.VC*"))
 
     def env(
@@ -79,10 +79,10 @@ class Msvc(MachineCompiler):
         }
 
     def matching(self, libraries: Path, *, rtti: bool, assertions: bool) -> dict[str, str]:
-        """The compiler's own variables, ``CL`` and ``_CL_``, would be shorter, and must stay unset.
+        """Return the variables that give a build LLVM's choice of RTTI and assertions.
 
-        With either, ccache caches nothing. clang-cl also takes ``_CL_`` for a source file, since
-        CMake ends the options with ``--``.
+        MSVC's own ``CL`` and ``_CL_`` must stay unset: with either, ccache caches nothing. clang-cl
+        also takes ``_CL_`` for a source file, since CMake ends the options with ``--``.
         """
         flags = ["-UNDEBUG" if assertions else "-DNDEBUG"]
         if not rtti:
@@ -96,7 +96,7 @@ class Msvc(MachineCompiler):
         return ["-UNDEBUG"] if assertions else []
 
     def cmake_settings(self) -> Mapping[str, str]:
-        """These hold for MSVC too, since a project may choose clang-cl by itself."""
+        """Make clang-cl cacheable. This is set for ``cl`` too, as a project may switch drivers."""
         names = ("CMAKE_USER_MAKE_RULES_OVERRIDE_C", "CMAKE_USER_MAKE_RULES_OVERRIDE_CXX")
         return dict.fromkeys(names, _SHOW_INCLUDES.as_posix())
 
@@ -122,7 +122,7 @@ class Msvc(MachineCompiler):
 
     @functools.cached_property
     def _clang_cl(self) -> Path:
-        """Visual Studio's own comes first, since its C++ headers refuse an older clang."""
+        """Find clang-cl. Visual Studio's comes first, since its headers refuse an older clang."""
         own = self._studio.folder / "VC/Tools/Llvm" / self._arch / "bin/clang-cl.exe"
         installers = Path(os.environ.get("PROGRAMFILES", ""), "LLVM/bin/clang-cl.exe")
         for program in (own, shutil.which("clang-cl"), installers):

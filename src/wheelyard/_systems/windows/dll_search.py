@@ -119,6 +119,7 @@ class Search:
 
 @functools.lru_cache(maxsize=2)
 def of(code: Code) -> Search:
+    """Read a wheel's code. The patches of wheelyard and delvewheel are told from the rest."""
     patches: dict[str, Patch] = {}
     text = code.text
     for file, source in code.holding("add_dll_directory").items():
@@ -154,8 +155,8 @@ def insert(patch: Patch, file: Path, package: str) -> None:
     """Add a patch to the ``__init__.py`` of the package that is installed at ``package``."""
     folders = sorted(posixpath.relpath(folder, package) for folder in patch.folders)
     provided = {project: sorted(names) for project, names in sorted(patch.provided.items())}
-    lines = _HEAD + _PROVIDED * bool(provided) + _ADD + _EARLY * bool(patch.early)
-    lines = lines.format(folders=folders, provided=provided, early=sorted(patch.early)) + _CALL
+    template = _HEAD + (_PROVIDED if provided else "") + _ADD + (_EARLY if patch.early else "")
+    lines = template.format(folders=folders, provided=provided, early=sorted(patch.early)) + _CALL
     source = file.read_bytes()
     try:
         encoding = _encoding_of(source)
@@ -166,15 +167,20 @@ def insert(patch: Patch, file: Path, package: str) -> None:
             f" are, and it is not valid Python: {error}.",
             "correct that file.",
         ) from None
-    before = "\n\n" if head.endswith("\n") else "\n\n\n" if head else ""
-    lines = before + lines + ("\n" if rest.strip() else "")
+    if head:  # End its last line, and leave two blank ones.
+        lines = ("\n\n" if head.endswith("\n") else "\n\n\n") + lines
+    if rest.strip():
+        lines += "\n"
     if b"\r\n" in source:
         lines = lines.replace("\n", "\r\n")
     file.write_bytes((head + lines + rest).encode(encoding))
 
 
 def _encoding_of(source: bytes) -> str:
-    """Python overlooks a stray byte in a comment. Latin-1 carries any byte through unchanged."""
+    """Return an encoding in which a source can be edited with no other byte changed.
+
+    Python overlooks a stray byte in a comment. Latin-1 carries such a byte through.
+    """
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
         source.decode(encoding)
@@ -188,7 +194,10 @@ def _encoding_of(source: bytes) -> str:
 def _head_and_rest(text: str) -> tuple[str, str]:
     """Cut a file after what has to come first: comments, a docstring and ``__future__``.
 
-    Only that much is read, so the rest may be written for a later Python than this one.
+        '"Doc."\\nimport os\\n'    gives    '"Doc."\\n'    and    'import os\\n'
+        '"Doc."; import os\\n'    gives    '"Doc."'      and    'import os\\n'
+
+    Only the head is read, so the rest may be written for a later Python than this one.
     """
     lines = io.StringIO(text, newline="").readlines()
     plain = iter([line.rstrip("\r\n") + "\n" for line in lines])
@@ -212,7 +221,7 @@ def _head_and_rest(text: str) -> tuple[str, str]:
 
 
 def _may_come_first(statement: list[tokenize.TokenInfo], *, may_be_docstring: bool) -> bool:
-    """Say whether these tokens can be the start of such a statement."""
+    """Say whether these tokens can be the start of a statement of the head."""
     words = [token.string for token in statement]
     if words[:2] in (["from"], ["from", "__future__"]):
         return True

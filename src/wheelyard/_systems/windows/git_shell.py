@@ -1,4 +1,4 @@
-"""Gives commands the ``git``, ``sh`` and ``bash`` of Git for Windows, which has the only ones."""
+"""Gives commands the ``git``, ``sh`` and ``bash`` of Git for Windows. Windows has no others."""
 
 import contextlib
 import subprocess
@@ -22,7 +22,7 @@ def around(system: Sequence[str], git: str | None) -> list[str]:
 
 
 def _root_above(path: Path) -> Path | None:
-    """git is in ``cmd``, in ``bin``, or in a folder such as ``mingw64/bin``."""
+    """Return the top of a Git install. git may be in ``cmd``, ``bin`` or ``mingw64/bin``."""
     return next((root for root in path.parents if (root / "usr/bin/sh.exe").is_file()), None)
 
 

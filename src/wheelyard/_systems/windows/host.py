@@ -47,7 +47,7 @@ def base_path() -> list[str]:
 
 
 def default_cache() -> Path:
-    """It is short, since builds happen in it and a path may have only 260 characters."""
+    """Return a short path, since builds happen in it and a path may have only 260 characters."""
     return Path.home() / ".wy"
 
 

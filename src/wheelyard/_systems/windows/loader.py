@@ -39,8 +39,11 @@ class WindowsLoader(Loader):
     ) -> tuple[list[SearchEntry], list[SearchEntry]]:
         """Windows looks beside the file that it started, unless a binary says otherwise."""
         flags = _load_flags(binary)
-        owners = [start] if not flags or (start.is_program and flags & _PROGRAMS_FOLDER) else []
-        owners += [binary] if flags & _DLLS_FOLDER else []
+        owners = []
+        if not flags or (start.is_program and flags & _PROGRAMS_FOLDER):
+            owners.append(start)
+        if flags & _DLLS_FOLDER:
+            owners.append(binary)
         return [SearchEntry(owner, "", posixpath.dirname(paths[owner])) for owner in owners], []
 
     def key(self, path: str) -> str:
@@ -102,7 +105,7 @@ def _load_flags(binary: Binary) -> int:
 
 
 def _in_a_host(name: str, paths: Paths) -> Binary | None:
-    """A plugin finds what the module or the program that opens it has loaded."""
+    """Return the DLL of a name that a module or a program loads, before it opens a plugin."""
     by_name = {binary.path.name.lower(): binary for binary in paths}
     loaded = [binary for binary in paths if binary.is_module or binary.is_program]
     for binary in loaded:  # The list grows as it is read.

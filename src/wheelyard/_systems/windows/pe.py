@@ -15,16 +15,12 @@ from wheelyard._binary.malformed import MalformedBinaryError, mapped, starts_wit
 from wheelyard._systems.windows import pe_tables
 
 MAGIC = b"MZ"
-# Indexes of data directories.
-_DEBUG = 6
-_LOAD_CONFIG = 10
-_DOT_NET = 14
-
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "arm64"}
 _PE_MAGIC = b"PE\0\0"
 _PE_HEADER_POINTER = slice(60, 64)
 _LONGEST_SECTION_NAME = 8  # The linker cuts a longer one short.
 _CODEVIEW = 2
+_HYBRID_CODE_FIELD = 200  # CHPEMetadataPointer, in the load config.
 _PDB_RECORD = struct.Struct("<4s16sI")  # "RSDS", the GUID and the age. The path follows.
 
 
@@ -42,7 +38,7 @@ class Pdb:
 
     @property
     def key(self) -> str:
-        """What a symbol server files it under."""
+        """The name of the PDB file's folder on a symbol server."""
         return f"{uuid.UUID(bytes_le=self.guid).hex.upper()}{self.age:X}"
 
 
@@ -59,14 +55,19 @@ class Pe:
     is_program: bool
     toolset: tuple[int, int]
     taken: dict[str, set[str]]  # The symbols that it takes from each DLL as it loads.
-    delayed: dict[str, set[str]]  # Those that it takes at their first call: /DELAYLOAD.
-    forwarded: dict[str, set[str]]  # Those that it exports as its own.
+    delayed: dict[str, set[str]]  # The symbols that it takes at their first call: /DELAYLOAD.
+    forwarded: dict[str, set[str]]  # Other DLLs' symbols that it exports as its own.
     load_flags: int  # /DEPENDENTLOADFLAG. Unless it is 0, it says where its DLLs are looked for.
     pdb: Pdb | None
 
     @property
     def needed(self) -> tuple[str, ...]:
         return tuple(self.taken)
+
+    @property
+    def linked(self) -> tuple[str, ...]:
+        """The DLLs that it imports from, at its own load or at a first call."""
+        return (*self.taken, *self.delayed)
 
     @property
     def build_id(self) -> str:
@@ -104,14 +105,14 @@ def read(path: Path) -> Pe | None:
         if data[offset : offset + len(_PE_MAGIC)] != _PE_MAGIC:
             return None
     file_size = path.stat().st_size
-    with opened(path, _DEBUG) as file:
+    with opened(path, pe_tables.DEBUG) as file:
         for section in file.sections:
             end = section.PointerToRawData + section.SizeOfRawData
             if section.SizeOfRawData and end > file_size:
                 raise ValueError("a section ends past the file")
         imports = list(pe_tables.imports(file))
         taken = _by_dll(entry for entry in imports if not entry.is_delayed)
-        if pe_tables.directory(file, _DOT_NET) and taken.keys() <= {"mscoree.dll"}:
+        if pe_tables.directory(file, pe_tables.DOT_NET) and taken.keys() <= {"mscoree.dll"}:
             return None  # A .NET assembly is bytecode, unless it was built from C++/CLI.
         header = file.OPTIONAL_HEADER
         return Pe(
@@ -134,7 +135,7 @@ def load_flags_span(file: Any) -> slice:
 
 def _in_load_config(file: Any, offset: int, size: int) -> slice:
     """Locate a field. That structure starts with its length, and an old one lacks later fields."""
-    config = pe_tables.directory(file, _LOAD_CONFIG)
+    config = pe_tables.directory(file, pe_tables.LOAD_CONFIG)
     if not config or (file.get_dword_at_rva(config.VirtualAddress) or 0) < offset + size:
         return slice(0)
     start = file.get_offset_from_rva(config.VirtualAddress) + offset
@@ -146,10 +147,12 @@ def _number(file: Any, span: slice) -> int:
 
 
 def _arch(file: Any) -> str:
-    """ARM64EC claims to be x86-64, and runs only on Arm. ARM64X also serves as plain arm64."""
+    """Name the CPU. ARM64EC claims to be x86-64, and runs only on Arm. ARM64X serves as arm64."""
     machine = file.FILE_HEADER.Machine
     arch = _MACHINES.get(machine, f"machine {machine:#x}")
-    has_hybrid_code = arch == "x86_64" and _number(file, _in_load_config(file, 200, size=8))
+    has_hybrid_code = arch == "x86_64" and _number(
+        file, _in_load_config(file, _HYBRID_CODE_FIELD, size=8)
+    )
     return "arm64ec" if has_hybrid_code else arch
 
 

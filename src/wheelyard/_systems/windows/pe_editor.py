@@ -1,6 +1,15 @@
 """Strips a PE file, and changes which DLLs it imports. No code or data changes its address.
 
 GNU strip knows one architecture, and llvm-strip refuses MinGW's libstdc++.
+
+A DLL's new name is longer than the old one, so it is stored elsewhere. Take a ``.rdata`` at the
+address 0x2000, of which 0x150 bytes are in use and 0x200 are in the file:
+
+                         before               after
+    the import's name    0x2100, "z.dll"      0x2150, "z-0123456789abcdef.dll"
+    bytes in use         0x150                0x167
+
+The old name stays where it was. If no section of data has enough padding, the last section grows.
 """
 
 import struct
@@ -16,6 +25,7 @@ from wheelyard._systems.windows.pe_layout import (
     PeLayout,
     PeSection,
 )
+from wheelyard._systems.windows.pe_tables import IMPORT_ROW, NAME_IN_IMPORT_ROW
 
 _SECTION_HEADER_SIZE = 40
 _SHORT_NAME = 8
@@ -23,14 +33,12 @@ _SHORT_NAME = 8
 _VIRTUAL_SIZE = 8
 _RAW_SIZE = 16
 _FLAGS = 36
-_IMPORT = struct.Struct("<I8xII")  # The symbols' names, the DLL's name, and their addresses.
-_NAME_IN_IMPORT = 12
 _DELAY_IMPORT = struct.Struct("<I8xI")  # From the DLL's name to the symbols' names.
 _WORD = 8
 
 
 def can_strip(layout: PeLayout) -> bool:
-    """A strip would void a signature, and move a payload."""
+    """Say whether there are symbols to take. A strip would void a signature, and move a payload."""
     return layout.has_symbols and not (layout.is_signed or layout.has_payload)
 
 
@@ -40,7 +48,7 @@ def has_room(layout: PeLayout, length: int) -> bool:
 
 
 def can_grow(layout: PeLayout) -> bool:
-    """The last section in memory must be the last in the file, with and without a strip."""
+    """Say whether the last section in memory also ends the file, with and without a strip."""
     end = 0
     for group in filter(None, (layout.sections, layout.dwarf)):
         end = max(end, *(section.end for section in group))
@@ -94,13 +102,13 @@ def import_at_load(file: Path, dlls: Collection[str]) -> None:
     rows = b""
     for entry in layout.imports:
         if not entry.is_delayed:
-            row = entry.field - _NAME_IN_IMPORT
-            rows += data[row : row + _IMPORT.size]
+            row = entry.field - NAME_IN_IMPORT_ROW
+            rows += data[row : row + IMPORT_ROW.size]
         elif entry.dll in dlls:
             name, symbol_names = _DELAY_IMPORT.unpack_from(data, entry.field)
-            rows += _IMPORT.pack(symbol_names, name, start + len(added))
+            rows += IMPORT_ROW.pack(symbol_names, name, start + len(added))
             added += data[entry.table]
-    rows += bytes(_IMPORT.size)
+    rows += bytes(IMPORT_ROW.size)
     struct.pack_into("<II", data, layout.fields["Imports"], start + len(added), len(rows))
     _append(data, layout, last, added + rows)
     _put(data, last.header + _FLAGS, last.flags & ~DISCARDABLE | READABLE | WRITABLE)
@@ -185,8 +193,9 @@ def _clear_directory(data: bytearray, layout: PeLayout, name: str) -> None:
 
 
 def _renew_checksum(data: bytearray, field: int) -> None:
-    """It is the file's length plus the sum of its 16-bit words, with each carry added back in.
+    """Update the checksum, if the linker wrote one.
 
+    It is the file's length plus the sum of its 16-bit words, with each carry added back in.
     Such a sum is the remainder of the whole file, read as one number, by 0xFFFF.
     """
     if any(data[field : field + 4]):

@@ -18,9 +18,6 @@ DISCARDABLE = 0x0200_0000
 EXECUTABLE = 0x2000_0000
 READABLE = 0x4000_0000
 WRITABLE = 0x8000_0000
-# Indexes of data directories.
-_CERTIFICATES = 4
-_BOUND_IMPORTS = 11
 _DWARF = (b".debug_", b".zdebug_")
 _SYMBOL_SIZE = 18
 _LONG_NAME = re.compile(rb"/(\d+)")  # An offset among the COFF strings.
@@ -28,7 +25,7 @@ _LONG_NAME = re.compile(rb"/(\d+)")  # An offset among the COFF strings.
 
 @dataclass(frozen=True)
 class PeSection:
-    """The first ``used`` of its ``size`` bytes in the file have a meaning. The rest is padding."""
+    """One entry of the section table. ``offset`` and ``size`` are in the file."""
 
     name: bytes
     header: int  # Where its entry in the section table is.
@@ -39,8 +36,13 @@ class PeSection:
     flags: int
 
     @property
-    def used(self) -> int:
-        return min(self.virtual_size, self.size)
+    def span(self) -> slice:
+        """The section's bytes in the file, without the padding."""
+        return slice(self.offset, self.offset + min(self.virtual_size, self.size))
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.flags & EXECUTABLE)
 
     @property
     def end(self) -> int:
@@ -49,7 +51,7 @@ class PeSection:
 
 @dataclass(frozen=True)
 class PeLayout:
-    """All offsets are in the file."""
+    """The parts of one file that an edit needs. All offsets are in the file."""
 
     sections: Sequence[PeSection]  # Those that a strip keeps.
     dwarf: Sequence[PeSection]
@@ -76,14 +78,14 @@ class PeLayout:
 def read(path: Path) -> PeLayout:
     with pe.opened(path) as file:
         header = file.FILE_HEADER
-        strings = header.PointerToSymbolTable + _SYMBOL_SIZE * header.NumberOfSymbols
-        sections = [_section(file, section, strings) for section in file.sections]
+        names = header.PointerToSymbolTable + _SYMBOL_SIZE * header.NumberOfSymbols
+        sections = [_section(file, section, names) for section in file.sections]
         end = max([file.OPTIONAL_HEADER.SizeOfHeaders, *(section.end for section in sections)])
         symbols = signature = slice(0, 0)
         if header.PointerToSymbolTable >= end:  # Go's linker makes a section of them instead.
-            length = max(file.get_dword_from_offset(strings) or 0, 4)
-            symbols = slice(header.PointerToSymbolTable, strings + length)
-        if certificates := pe_tables.directory(file, _CERTIFICATES):
+            length = max(file.get_dword_from_offset(names) or 0, 4)
+            symbols = slice(header.PointerToSymbolTable, names + length)
+        if certificates := pe_tables.directory(file, pe_tables.CERTIFICATES):
             start = certificates.VirtualAddress  # This one is an offset, and no address.
             signature = slice(start, start + certificates.Size)
         kept = len(sections)
@@ -106,10 +108,21 @@ def read(path: Path) -> PeLayout:
         )
 
 
-def _section(file: Any, section: Any, strings: int) -> PeSection:
+def strings(path: Path, layout: PeLayout) -> bytes:
+    """Return a file's data, without the names of its imports and exports."""
+    data = bytearray(path.read_bytes())
+    for span in layout.link_names:
+        data[span] = bytes(len(data[span]))
+    # The resources have the file's own name, in the record of its version.
+    sections = [section for section in layout.sections if section.name != b".rsrc"]
+    contents = [data[section.span] for section in sections if not section.is_code]
+    return b"\0\0".join(contents)  # That ends a text in UTF-16 too.
+
+
+def _section(file: Any, section: Any, names: int) -> PeSection:
     name = section.Name.rstrip(b"\0")
     if file.FILE_HEADER.PointerToSymbolTable and (long := _LONG_NAME.fullmatch(name)):
-        start = strings + int(long[1])
+        start = names + int(long[1])
         name = file.__data__[start : file.__data__.find(b"\0", start)]
     return PeSection(
         name,
@@ -123,7 +136,10 @@ def _section(file: Any, section: Any, strings: int) -> PeSection:
 
 
 def _is_only_dwarf(section: PeSection) -> bool:
-    """A repair without a strip may have put names there, and then has cleared that flag."""
+    """Say whether a strip may take a section.
+
+    An earlier repair may have stored DLLs' names after the DWARF. It then cleared ``DISCARDABLE``.
+    """
     return section.name.startswith(_DWARF) and bool(section.flags & DISCARDABLE)
 
 
@@ -147,9 +163,11 @@ def _fields(file: Any) -> dict[str, int]:
     fields = {name: file.FILE_HEADER.get_field_absolute_offset(name) for name in of_file}
     for name in ("SizeOfImage", "CheckSum"):
         fields[name] = file.OPTIONAL_HEADER.get_field_absolute_offset(name)
-    for name, index in (("Certificates", _CERTIFICATES), ("BoundImports", _BOUND_IMPORTS)):
+    optional = {"Certificates": pe_tables.CERTIFICATES, "BoundImports": pe_tables.BOUND_IMPORTS}
+    for name, index in optional.items():
         if entry := pe_tables.directory(file, index):
             fields[name] = entry.get_file_offset()
-    for entry in file.OPTIONAL_HEADER.DATA_DIRECTORY[pe_tables.IMPORTS :][:1]:
-        fields["Imports"] = entry.get_file_offset()
+    directories = file.OPTIONAL_HEADER.DATA_DIRECTORY
+    if len(directories) > pe_tables.IMPORTS:  # Even an empty entry counts, since an edit fills it.
+        fields["Imports"] = directories[pe_tables.IMPORTS].get_file_offset()
     return fields

@@ -63,7 +63,10 @@ def is_late_addition(library: str) -> bool:
 
 @functools.cache
 def _windows_dlls(arch: str) -> frozenset[str]:
-    """delvewheel's lists for x86 go back to Windows 7. That for Arm has what Windows 10 added."""
+    """Return Windows' own DLLs.
+
+    delvewheel's lists for x86 go back to Windows 7. Its list for Arm has what Windows 10 added.
+    """
     from delvewheel import _dll_list
 
     since_7 = {"x86": _dll_list.ignore_names_x86, "x86_64": _dll_list.ignore_names_x64}

@@ -51,6 +51,9 @@ def optimisations(arguments: Sequence[str]) -> dict[str, str]:
 
 
 def response_file(arguments: Sequence[str]) -> bytes:
-    """MSVC's link reads any other encoding in the machine's code page, and limits a line."""
+    """Return an ``@FILE`` in UTF-16, with one argument a line.
+
+    MSVC's link reads any other encoding in the machine's code page, and limits a line's length.
+    """
     lines = [subprocess.list2cmdline([argument]) for argument in arguments]
     return "\r\n".join(lines).encode("utf-16")

@@ -90,7 +90,7 @@ class MsvcDialect(Dialect):
 
 
 def _fingerprint(data: mmap.mmap) -> Fingerprint | None:
-    """Installing a PE file changes nothing in it."""
+    """Checksum the headers and every section. Installing a PE file changes none of them."""
     (start,) = struct.unpack_from("<I", data, 60)
     magic, count, stamp, optional_size, flags = _FILE_HEADER.unpack_from(data, start)
     if magic != b"PE\0\0":

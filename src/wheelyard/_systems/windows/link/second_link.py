@@ -62,8 +62,9 @@ class WindowsSecondLink(SecondLink[Pe]):
             symbols = output.parent / _SYMBOLS / binary.pdb.name
             arguments += [f"/PDB:{symbols}", f"/PDBALTPATH:{binary.pdb.path}"]
         (folder / "link.rsp").write_bytes(command_line.response_file(arguments))
-        env = {k: v for k, v in link.env.items() if k not in command_line.ARGUMENT_VARIABLES}
-        env["TMP"] = str(folder)
+        env = {**link.env, "TMP": str(folder)}
+        for name in command_line.ARGUMENT_VARIABLES:  # Their words are in the response file now.
+            env.pop(name, None)
         command = [*linker, f"@{folder / 'link.rsp'}"]
         said = self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
         if f"LNK{command_line.LOST_DEBUG_DATA}" in said:
@@ -95,7 +96,7 @@ class WindowsSecondLink(SecondLink[Pe]):
 
 
 def _check(old: Pe, old_layout: pe_layout.PeLayout, output: Path, own: set[str]) -> None:
-    """The new file must offer what the old one did, need no more, and load the ``own`` DLLs."""
+    """Refuse a new file with other exports, with more imports, or that drops an ``own`` DLL."""
     new = pe.read(output) if output.is_file() else None
     if new is None or (new.arches, new.is_program) != (old.arches, old.is_program):
         raise CannotRepeatLinkError("a second link makes another kind of file")

@@ -1,14 +1,18 @@
-"""Names the DLLs.
+"""Chooses the file name of each DLL.
 
-A process holds one DLL of each name, whichever wheel brought it. So a bundled one gets a hash in
-its name, unless something that repair cannot change may ask for the old name. So does one of
-the wheel's own, if many wheels have its name. The rest may be what another wheel links.
+A process holds one DLL of each name, whichever wheel brought it. So a common name gets a hash:
+
+    the DLL                                      its name in the repaired wheel
+    zlib.dll, bundled                            zlib-<hash>.dll
+    zlib.dll, bundled, spelled out in the code   zlib.dll, since repair cannot change that code
+    LLVM-C.dll, the wheel's own                  LLVM-C-<hash>.dll, since many wheels have one
+    core.dll, the wheel's own                    core.dll, since another wheel may link it
 """
 
 import functools
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from wheelyard._core import console, files
@@ -46,18 +50,21 @@ def choose(survey: DllSurvey, links: Sequence[Link]) -> dict[Pe, str]:
         if is_private and not _must_keep_name(survey, library, links):
             names[library] = hashed(library)
     for library in outside:
-        name = library.path.name
-        # A DLL that has the name among its data may give it to LoadLibrary or GetModuleHandle.
-        forms = (name.lower().encode(errors="replace"), name.lower().encode("utf-16-le", "replace"))
-        is_asked_for = not LOADER.is_compiler_runtime(name.lower()) and (
-            survey.names.spells(name)
-            or survey.search.may_open(name)
-            or survey.opens_by_stem(library)
-            or any(form in survey.strings(other) for other in outside for form in forms)
-        )
+        is_asked_for = _may_be_asked_for(survey, library, outside)
         keeps_name = is_asked_for or _must_keep_name(survey, library, links)
-        names[library] = name if keeps_name else hashed(library)
+        names[library] = library.path.name if keeps_name else hashed(library)
     return names
+
+
+def _may_be_asked_for(survey: DllSurvey, library: Pe, bundled: Iterable[Pe]) -> bool:
+    """Say whether code may give a bundled DLL's name to LoadLibrary or GetModuleHandle."""
+    name = library.path.name
+    if LOADER.is_compiler_runtime(name.lower()):
+        return False
+    if survey.names.spells(name) or survey.search.may_open(name) or survey.opens_by_stem(library):
+        return True
+    forms = [name.lower().encode(encoding, "replace") for encoding in ("utf-8", "utf-16-le")]
+    return any(form in survey.strings(other) for other in bundled for form in forms)
 
 
 def _is_private_copy(survey: DllSurvey, library: Pe) -> bool:
@@ -79,10 +86,9 @@ def _must_keep_name(survey: DllSurvey, library: Pe, links: Sequence[Link]) -> bo
     if survey.is_kept(name) or name.lower() in C_RUNTIME:
         return True
     for link in links:
-        if link.library is library and not survey.can_rename_import(
-            cast(Pe, link.binary), link.name
-        ):
-            console.detail(f"{name} keeps its name, which cannot change in {link.binary.path.name}")
+        user = cast(Pe, link.binary)
+        if link.library is library and not survey.can_rename_import(user, link.name):
+            console.detail(f"{name} keeps its name, which cannot change in {user.path.name}")
             return True
     return False
 

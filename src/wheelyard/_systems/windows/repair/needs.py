@@ -1,4 +1,18 @@
-"""Meets each need of a wheel's binaries: from the wheel, or else from this machine's folders."""
+"""Meets each need of a wheel's binaries: from the wheel, or else from this machine's folders.
+
+The first row that fits decides:
+
+    the DLL                                  outcome
+    lies beside the started file             that file
+    is Windows' own, as kernel32.dll         no link, since users have it
+    is anywhere in the wheel                 that file, which placement brings within reach
+    is excluded, or a dependency's           left out
+    is in the wheel, with a repair's hash    that file
+    is in one of this machine's folders      bundled
+    is a GPU's, and delay-loaded             left out
+
+Any other need is missing, and the repair is refused.
+"""
 
 import collections
 import itertools
@@ -147,6 +161,7 @@ class PeMachineResolver(Resolver):
         return found[0] if user.taken.get(name, set()) <= found[0].exports else None
 
     def _from_machine(self, name: str, user: Pe) -> Pe | None:
+        """Return the DLL to bundle for a name. Each name means one DLL for the whole wheel."""
         if name not in self._outside:
             found = self._in_folders(name)
             if LOADER.is_compiler_runtime(name) or name in C_RUNTIME:
@@ -172,7 +187,7 @@ class PeMachineResolver(Resolver):
         return runtime.toolset, runtime.path.parent in self._survey.request.search
 
     def _in_folders(self, name: str) -> Iterator[Pe]:
-        """Yield the DLLs of a name, but for other machines' and for files that are no DLLs."""
+        """Yield this machine's files of a name that are sound DLLs for the wheel's CPU."""
         for folder in self._survey.request.folders:
             files = self._survey.listing(folder)
             if "ntdll.dll" in files and is_late_addition(name):
@@ -186,6 +201,7 @@ class PeMachineResolver(Resolver):
                 yield library
 
     def _is_linked_as_spare(self, library: Pe) -> bool:
+        """Say whether a binary links a library through one of its copies that will go."""
         names = {spare.path.name.lower() for spare, kept in self._spares.items() if kept is library}
         return any(not names.isdisjoint(self.needs(user)) for user in self._survey.own)
 

@@ -1,16 +1,17 @@
 """Finds the ``__init__.py`` files that run before a binary loads, and so can be patched for it."""
 
 import posixpath
+import re
 from pathlib import Path
 
 from wheelyard._facts.closure import SITE, normalized
 from wheelyard._systems.windows.repair.survey import DllSurvey
 
-_OLD_NAMESPACE = (b"extend_path", b"declare_namespace")
+_OLD_NAMESPACE = re.compile(rb"extend_path|declare_namespace")
 
 
 class Packages:
-    """``inits`` has the file of each package that takes a patch, by its installed folder."""
+    """A wheel's packages. ``inits`` has each patchable ``__init__.py``, by installed folder."""
 
     def __init__(self, survey: DllSurvey) -> None:
         self._survey = survey
@@ -46,12 +47,12 @@ class Packages:
             if folder in compiled or not all(map(str.isidentifier, steps)):
                 continue
             # Other distributions install the same file for such a namespace, over this one.
-            if file.is_file() and not any(map(file.read_bytes().__contains__, _OLD_NAMESPACE)):
+            if file.is_file() and not _OLD_NAMESPACE.search(file.read_bytes()):
                 found[folder] = file
         return found
 
     def _find_roots(self) -> set[str]:
-        """A ``.pth`` file adds folders to ``sys.path``. An import from one skips its package."""
+        """Return the folders that ``.pth`` files add. An import from one skips outer packages."""
         roots = set()
         for file in self._survey.tree.folder.rglob("*.pth"):
             if file.is_file() and self._installed(file.parent) == SITE:

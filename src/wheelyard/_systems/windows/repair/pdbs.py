@@ -13,7 +13,7 @@ _MAGIC = b"Microsoft C/C++ MSF 7.00"  # A protein's structure has the same endin
 
 
 def set_aside(survey: DllSurvey, binaries: Iterable[Pe], debug: Path, report: Report) -> None:
-    """Take them out of the wheel, and copy those that lie with the libraries outside it."""
+    """Save each binary's PDB file in ``debug``. One in the wheel leaves, unless code names it."""
     tree = survey.tree
     in_wheel = [file for file in tree.files() if file.suffix.lower() == ".pdb"]
     for binary in binaries:
@@ -36,6 +36,7 @@ def set_aside(survey: DllSurvey, binaries: Iterable[Pe], debug: Path, report: Re
 
 
 def is_the_file(pdb: Pdb, file: Path) -> bool:
+    """Say whether a file is the PDB file of that very link, by the GUID in it."""
     if not (file.is_file() and file.stat().st_size):
         return False
     with mapped(file) as data:

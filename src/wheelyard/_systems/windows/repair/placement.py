@@ -29,8 +29,9 @@ from wheelyard._systems.windows.repair.survey import DllSurvey, looks_beside_its
 
 
 class DllPlacement:
-    """``folders`` has the places of each DLL that is linked, and ``patches`` the code to add.
+    """The places of all DLLs of one wheel.
 
+    ``folders`` has the places of each linked DLL, and ``patches`` the code to add.
     ``imports`` has the delay-loaded DLLs that a binary is to import too, since no code loads them.
     """
 
@@ -49,16 +50,14 @@ class DllPlacement:
         self._packages = Packages(survey)
         paths: dict[Binary, str] = {binary: self.installed(binary.path) for binary in survey.own}
         # The program in whose process each started binary runs. The others run in Python's.
-        self._programs = {
-            start: start if start.is_program else LOADER.program_of(start, paths, survey.code)
-            for start in (closure.start for closure in closures)
-        }
-        self._hosted = {
-            binary
-            for closure in closures
-            if closure.start.is_module or closure.start.is_program
-            for binary in closure.loaded
-        }
+        self._programs: dict[Binary, Binary | None] = {}
+        self._hosted: set[Binary] = set()  # What a module or a program loads.
+        for closure in closures:
+            start = closure.start
+            host = start if start.is_program else LOADER.program_of(start, paths, survey.code)
+            self._programs[start] = host
+            if start.is_module or start.is_program:
+                self._hosted.update(closure.loaded)
         self.folders: dict[Pe, list[Path]] = collections.defaultdict(list)
         self.patches: dict[Path, Patch] = collections.defaultdict(Patch)
         self.imports: dict[Binary, set[str]] = collections.defaultdict(set)
@@ -81,6 +80,7 @@ class DllPlacement:
         return normalized(self._tree.install_path(path))
 
     def _serve_from_beside(self, closure: Closure) -> None:
+        """Put a closure's DLLs beside its program, or else beside the started file."""
         start = closure.start
         program = self._programs[start]
         for link in _links(closure):
@@ -106,6 +106,7 @@ class DllPlacement:
                 )
 
     def _serve_by_patch(self, closure: Closure, init: Path) -> None:
+        """Have ``init`` add the folders of a closure's DLLs, and load the late ones early."""
         start = closure.start
         wanted = Patch()
         for link in _links(closure):
@@ -135,20 +136,22 @@ class DllPlacement:
         self.patches[init].add(new)
 
     def _is_opened_by_wheel(self, library: Pe) -> bool:
-        """Code that loads one of the wheel's DLLs itself may well mean to do that late."""
+        """Say whether the wheel's code loads one of its own DLLs, and so chooses the moment."""
         return library in self._survey.own and self._survey.search.may_open(library.path.name)
 
     def _finds_in_place(self, closure: Closure, library: Pe) -> bool:
         """Say whether one of the wheel's DLLs is in reach, perhaps through the wheel's own code."""
         if self._sees(closure, library.path.parent):
             return True
-        is_added = self._survey.search.adds_unknown_folders and self._survey.names_folder_of(
-            library
-        )
+        survey = self._survey
+        is_added = survey.search.adds_unknown_folders and survey.names_folder_of(library)
         return not closure.start.is_program and (is_added or self._is_opened_by_wheel(library))
 
     def _folder_for(self, closure: Closure, library: Pe) -> Path | None:
-        """Prefer a place that the library has anyway, and of those one that is in reach."""
+        """Choose the folder from which a closure takes a DLL, or ``None`` if it needs none.
+
+        A folder that has the DLL anyway is best, above all one that is in reach already.
+        """
         folders = self.folders[library]
         seen = [folder for folder in folders if self._sees(closure, folder)]
         if usable := seen or list(filter(self._tree.is_in_site, folders)):
@@ -176,13 +179,14 @@ class DllPlacement:
         return not (is_start or is_named or self._survey.may_be_opened(library))
 
     def _has_it_from_host(self, closure: Closure, library: Pe) -> bool:
-        """A plugin is opened by a module or a program, which has loaded its own DLLs by then."""
+        """Say whether a plugin finds a DLL loaded, by the module or program that opens it."""
         start = closure.start
         if start.is_module or start.is_program or library not in self._hosted:
             return False
         return library.is_program or not self._survey.search.may_open(start.path.name)
 
     def _sees(self, closure: Closure, folder: Path) -> bool:
+        """Say whether Windows searches a folder for this closure, with no new patch."""
         folders = {self.installed(closure.start.path.parent), *self._in_force(closure).folders}
         return self.installed(folder).lower() in map(str.lower, folders)
 

@@ -79,12 +79,8 @@ class _PeRepair:
         if self._request.settings.strip:
             pdbs.set_aside(survey, names, self._debug, report)
         self._write(edits)
-        for file, patch in placement.patches.items():
-            if patch.folders or patch.early or patch.provided:
-                dll_search.insert(patch, file, placement.installed(file.parent))
-                for stale in file.parent.glob("__pycache__/__init__.*.pyc"):
-                    stale.unlink()
-                report.add("patched", tree.member(file))
+        self._prune_load_orders()
+        self._patch_packages(placement)
         self._report_left_out(edits)
         binaries = tree.binaries()
         bundled = [binary.path for binary in names if binary not in survey.own]
@@ -122,7 +118,7 @@ class _PeRepair:
         return _Edit(binary, files, renames, strips, clears_load_flags, imports)
 
     def _write(self, edits: Sequence[_Edit]) -> None:
-        """Stage every file first, since one may take the place of another."""
+        """Carry out the edits. All files are staged first, since one may replace another."""
         tree, own = self._tree, self._survey.own
         busy = [edit for edit in edits if edit.changes_contents or edit.files != [edit.binary.path]]
         staged = [self._stage(edit, number) for number, edit in enumerate(busy)]
@@ -144,11 +140,22 @@ class _PeRepair:
         for spare, kept in self._spares.items():
             if not spare.path.exists():  # A program beside it may have needed it after all.
                 self._job.report.add("dropped", tree.member(spare.path), tree.member(kept.path))
+
+    def _prune_load_orders(self) -> None:
+        """Take the DLLs that are gone off delvewheel's lists, or its patch would fail on them."""
         for order in self._survey.load_orders:
             names = order.read_bytes().split()
             present = [name for name in names if name.decode().lower() in listing(order.parent)]
             if present != names:
                 order.write_bytes(b"".join(name + b"\n" for name in present))
+
+    def _patch_packages(self, placement: DllPlacement) -> None:
+        for file, patch in placement.patches.items():
+            if patch.folders or patch.early or patch.provided:
+                dll_search.insert(patch, file, placement.installed(file.parent))
+                for stale in file.parent.glob("__pycache__/__init__.*.pyc"):
+                    stale.unlink()
+                self._job.report.add("patched", self._tree.member(file))
 
     def _stage(self, edit: _Edit, number: int) -> Path:
         source, staged = edit.binary.path, self._job.scratch / f"edit-{number}"
@@ -190,13 +197,12 @@ class _PeRepair:
         files = {edit.binary: edit.files for edit in edits}
         for binary, name in self._resolver.left_out:
             if not is_libpython(name):
-                self._job.report.add(
-                    "excluded", self._tree.member(files[cast(Pe, binary)][0]), name
-                )
+                member = self._tree.member(files[cast(Pe, binary)][0])
+                self._job.report.add("excluded", member, name)
 
 
 def _component(dll: Path) -> sbom.Component:
-    """Visual Studio's own licence lets its users pass on the runtime, which has no text to ship."""
+    """Describe a bundled DLL. Visual Studio's licence covers its runtime, with no text to ship."""
     component, name = sbom.of_file(dll), dll.name.lower()
     if component.texts or not (LOADER.is_compiler_runtime(name) or name in C_RUNTIME):
         return component

@@ -13,7 +13,6 @@ from wheelyard._repair.copies import is_bundled
 from wheelyard._repair.request import Request, matcher
 from wheelyard._systems.windows import dll_search, pe_editor, pe_layout
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.pe_layout import EXECUTABLE
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 _HASH = re.compile(r"(-[0-9a-f]{8,32})+(?=\.\w+$)")
@@ -56,12 +55,9 @@ class DllSurvey:
         if name in binary.forwarded or self.is_sealed(binary):
             return False
         # This is an upper bound, as if each of its DLLs were to get a hash.
-        names = {*binary.taken, *binary.delayed}
-        length = sum(
-            len(each.encode(errors="replace")) + _LONGEST_HASH + 1
-            for each in names
-            if "-ms-" not in each
-        )
+        names = set(binary.linked)
+        renamable = [each for each in names if "-ms-" not in each]  # Not Windows' API sets.
+        length = sum(len(each.encode(errors="replace")) + _LONGEST_HASH + 1 for each in renamable)
         return pe_editor.has_room(self.layout(binary), length)
 
     def may_be_opened(self, library: Pe) -> bool:
@@ -101,18 +97,9 @@ class DllSurvey:
         return False
 
     def _read_strings(self, binary: Pe) -> bytes:
-        """Return a binary's data, without the names of what it imports and exports."""
-        layout = self.layout(binary)
-        data = bytearray(binary.path.read_bytes())
-        for span in layout.link_names:
-            data[span] = bytes(len(data[span]))
-        text = b"\0".join(
-            data[section.offset : section.offset + section.used]
-            for section in layout.sections
-            # The resources have the file's own name, in the record of its version.
-            if not section.flags & EXECUTABLE and section.name != b".rsrc"
-        ).lower()
-        for name in (*binary.taken, *binary.delayed):
+        """Return a binary's data in lower case, without the names of the DLLs that it imports."""
+        text = pe_layout.strings(binary.path, self.layout(binary)).lower()
+        for name in binary.linked:
             if (former := without_hash(name)) != name:  # A repair leaves the old name behind.
                 text = text.replace(former.encode(errors="surrogateescape") + b"\0", b"\0", 1)
         return text

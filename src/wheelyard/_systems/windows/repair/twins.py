@@ -36,22 +36,22 @@ def are_twins(survey: DllSurvey, first: Pe, second: Pe) -> bool:
 def spares(survey: DllSurvey) -> dict[Pe, Pe]:
     """Map each of the wheel's copies that can go to the one that stays."""
     found: dict[Pe, Pe] = {}
-    linked = {name for binary in survey.own for name in (*binary.taken, *binary.delayed)}
+    linked = {name for binary in survey.own for name in binary.linked}
     for group in _groups(survey):
         # The name from an earlier repair is best, since no other wheel has it.
         group.sort(key=lambda copy: (_name(copy) not in linked, not _has_hash(copy)))
         pinned = {copy.path.name for copy in group if _is_pinned(survey, copy, group)}
         chosen = copies.spares(group, survey.names, pinned.__contains__, survey.has_import_library)
         # If nothing is seen to use any of them, then there is no telling which one is loaded.
-        found |= {
-            spare: kept
-            for spare, kept in chosen.items()
-            if any(_name(copy) in linked for copy in group) or survey.may_be_opened(kept)
-        }
+        is_linked = any(_name(copy) in linked for copy in group)
+        for spare, kept in chosen.items():
+            if is_linked or survey.may_be_opened(kept):
+                found[spare] = kept
     return found
 
 
 def _groups(survey: DllSurvey) -> Iterator[list[Pe]]:
+    """Yield each set of the wheel's DLLs that are one library."""
     alike = collections.defaultdict(list)
     for binary in survey.own:
         if not (binary.is_module or binary.is_program):
@@ -65,9 +65,10 @@ def _groups(survey: DllSurvey) -> Iterator[list[Pe]]:
 
 
 def _is_pinned(survey: DllSurvey, copy: Pe, group: list[Pe]) -> bool:
+    """Say whether a copy has to stay, since no other of its group can take its place."""
     name, folder = _name(copy), copy.path.parent
     for user in survey.own:
-        is_user = name in (*user.taken, *user.delayed, *user.forwarded)
+        is_user = name in (*user.linked, *user.forwarded)
         if is_user and not survey.can_rename_import(user, name):
             return True
     if survey.is_kept(name):
@@ -83,7 +84,8 @@ def _is_pinned(survey: DllSurvey, copy: Pe, group: list[Pe]) -> bool:
 
 
 def _traits(binary: Pe) -> tuple[object, ...]:
-    needs = frozenset(map(without_hash, (*binary.taken, *binary.delayed)))
+    """Return what twins have in common, and what is quick to compare."""
+    needs = frozenset(map(without_hash, binary.linked))
     family = without_version(without_hash(_name(binary)).removeprefix("lib"))
     return family, binary.arches, binary.is_program, binary.build_id, needs
 
@@ -96,7 +98,7 @@ def _contents(survey: DllSurvey, binary: Pe) -> Iterator[tuple[int, bytes]]:
     for span in (layout.load_flags, *fields):
         data[span] = bytes(len(data[span]))
     for section in layout.sections:
-        yield section.address, bytes(data[section.offset : section.offset + section.used])
+        yield section.address, bytes(data[section.span])
 
 
 def _name(binary: Pe) -> str:

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 
 from wheelyard._systems.windows import pe, pe_tables
 from wheelyard._systems.windows.pe import Pe
+from wheelyard._systems.windows.pe_layout import WRITABLE
+from wheelyard._systems.windows.pe_tables import IMPORT_ROW
 from wheelyard._systems.windows.split import exports
 from wheelyard._systems.windows.split.exports import Exports
 
@@ -22,14 +24,11 @@ _DOS_HEADER = struct.pack("<2s58xI", b"MZ", 64)  # Its last field says where the
 _FILE_HEADER = struct.Struct("<4sHH12xHH")
 _SECTION = struct.Struct("<8s4I12xI")
 _EXPORT_DIRECTORY = struct.Struct("<12x7I")
-_IMPORT = struct.Struct("<I8xII")
 _DIRECTORIES = 16
-_IMPORTS, _RELOCATIONS, _IMPORT_ADDRESSES = 1, 5, 12  # Their indexes.
 _EXECUTABLE_DLL = 0x2022  # That can also be loaded above 2 GB.
 _RELOCATABLE_WITHOUT_HANDLERS = 0x0540  # DYNAMIC_BASE, NX_COMPAT and NO_SEH.
 _HIGH_ENTROPY = 0x20
 _READ_ONLY_DATA = 0x4000_0040
-_WRITABLE = 0x8000_0000
 
 
 @dataclass
@@ -62,19 +61,21 @@ def make(dll: Pe, new_name: str) -> bytes:
     edata = _export_section(exported, dll.path.name, new_name)
     directories = {pe_tables.EXPORTS: (edata.address, len(edata.data))}
 
-    idata = edata.following(b".idata", _READ_ONLY_DATA | _WRITABLE)
+    idata = edata.following(b".idata", _READ_ONLY_DATA | WRITABLE)
     word = struct.Struct("<Q" if is_wide else "<I")
-    by_ordinal = 1 << 8 * word.size - 1
-    symbols = word.pack(by_ordinal | exported.first + exported.own[0]) + word.pack(0)
-    asked, filled_in = idata.add(symbols), idata.add(symbols)
+    by_ordinal = 1 << (8 * word.size - 1)  # The highest bit.
+    ordinal = exported.first + exported.own[0]
+    symbols = word.pack(by_ordinal | ordinal) + word.pack(0)
+    asked = idata.add(symbols)
+    filled_in = idata.add(symbols)  # The loader writes the address over this copy.
     name = idata.add(new_name.encode() + bytes(4 - len(new_name) % 4))
-    rows = _IMPORT.pack(asked, name, filled_in) + bytes(_IMPORT.size)
-    directories[_IMPORTS] = (idata.add(rows), len(rows))
-    directories[_IMPORT_ADDRESSES] = (filled_in, len(symbols))
+    rows = IMPORT_ROW.pack(asked, name, filled_in) + bytes(IMPORT_ROW.size)
+    directories[pe_tables.IMPORTS] = (idata.add(rows), len(rows))
+    directories[pe_tables.IMPORT_ADDRESSES] = (filled_in, len(symbols))
 
     # Nothing in it holds an address. A block of two empty entries says that it may load anywhere.
     reloc = idata.following(b".reloc")
-    directories[_RELOCATIONS] = (reloc.add(struct.pack("<II4x", _PAGE, 12)), 12)
+    directories[pe_tables.RELOCATIONS] = (reloc.add(struct.pack("<II4x", _PAGE, 12)), 12)
 
     optional = _optional_header(dll, oldest, reloc.end, is_wide=is_wide)
     for index in range(_DIRECTORIES):
@@ -93,7 +94,7 @@ def make(dll: Pe, new_name: str) -> bytes:
 
 
 def _export_section(exported: Exports, own_name: str, new_name: str) -> _Section:
-    """The directory and its three tables come first, and point at the texts that follow."""
+    """Return ``.edata``: the directory, its three tables, and the texts that those point at."""
     indexes = sorted([*exported.own, *exported.forwarded])
     count, name_count = indexes[-1] + 1, len(exported.names)
     section = _Section(b".edata", _PAGE)
@@ -113,7 +114,7 @@ def _export_section(exported: Exports, own_name: str, new_name: str) -> _Section
 
 
 def _optional_header(dll: Pe, oldest: tuple[int, int], image_size: int, *, is_wide: bool) -> bytes:
-    """Return that header, up to its directories. It names no entry point."""
+    """Return the optional header up to its directories, with no entry point."""
     if is_wide:
         header = struct.pack("<HBB20xQ", 0x20B, *dll.toolset, 0x1_8000_0000)
     else:

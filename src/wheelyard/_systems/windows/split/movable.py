@@ -4,6 +4,7 @@ import functools
 import re
 import struct
 from collections.abc import Iterator
+from typing import Any
 
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
@@ -14,11 +15,9 @@ from wheelyard._split.survey import Movable
 from wheelyard._split.unedited import UneditedSurvey, UsesInStrings
 from wheelyard._systems.windows import pe, pe_layout, pe_tables
 from wheelyard._systems.windows.pe import Pe
-from wheelyard._systems.windows.pe_layout import EXECUTABLE
 from wheelyard._systems.windows.split import exports
 from wheelyard._systems.windows.tags import is_part_of_windows, windows_tag
 
-_RESOURCES, _DOT_NET = 2, 14  # Indexes of data directories.
 _ONLY_DESCRIBING = {16, 24}  # The kinds of resource for a version and a manifest.
 _OF_HYBRID_CODE = {b".a64xrm", b".hexpthk"}
 _FORWARD_SIZE = 50  # An export's rows and its forward, beside its name.
@@ -40,11 +39,11 @@ class WindowsSurvey(UneditedSurvey):
 
     def _linked_names(self, binary: Binary) -> list[str]:
         assert isinstance(binary, Pe)
-        return [*binary.taken, *binary.delayed, *binary.forwarded]
+        return [*binary.linked, *binary.forwarded]
 
     @functools.cached_property
     def _direct_uses(self) -> "_WindowsUses":
-        return _WindowsUses(self.tree, self.binaries, {need.library for need in self.needs})
+        return _WindowsUses(self.tree, self.binaries, self.linked)
 
     def _reason_of_system(self, member: str) -> str | None:
         dll = self.binaries[member]
@@ -60,12 +59,12 @@ class WindowsSurvey(UneditedSurvey):
         exported = exports.read(dll.path)
         if not exported.own:
             return "it exports nothing that a stand-in could import"
-        if exported.has_data and self._is_linked_as_it_is(dll):
+        if exported.has_data and self._may_be_linked_directly(dll):
             return "it exports data, which a linker that reads the stand-in would take for code"
         return None
 
-    def _is_linked_as_it_is(self, dll: Pe) -> bool:
-        """MinGW links against a DLL itself, where there is no import library."""
+    def _may_be_linked_directly(self, dll: Pe) -> bool:
+        """Say whether users may link the DLL itself, as MinGW does if it has no import library."""
         files = self.tree.files()
         stem = dll.path.stem.lower().removeprefix("lib")
         names = {file.name.lower().removeprefix("lib") for file in files}
@@ -73,7 +72,10 @@ class WindowsSurvey(UneditedSurvey):
         return not has_import_library and any(file.suffix in HEADERS for file in files)
 
     def _plain_load(self, member: str) -> str | None:
-        """Unlike Python, ``LoadLibrary`` does not look beside a DLL for what that imports."""
+        """Say what may give a DLL to a plain ``LoadLibrary``.
+
+        Unlike Python's loads, that call does not search the stand-in's folder for the real DLL.
+        """
         outcome = "which would not look beside the stand-in"
         uses = self._direct_uses.in_python(member)
         for use in uses:
@@ -85,11 +87,10 @@ class WindowsSurvey(UneditedSurvey):
                 return f"{file} names it, perhaps for LoadLibrary, {outcome}"
         for user, binary in self.binaries.items():
             # A hook for delayed loads may put its own folder before the name.
-            if name in map(str.lower, binary.delayed) and _asks_for_its_path(binary):
+            if name in binary.delayed and _asks_for_its_path(binary):
                 return f"{user} delays its load, and may give its path to LoadLibrary, {outcome}"
-        is_linked = any(need.library == member for need in self.needs)
         is_loaded = any(use.verb == python_paths.LOADS for use in uses)
-        if is_linked or is_loaded or self.binaries[member].is_module:
+        if member in self.linked or is_loaded or self.binaries[member].is_module:
             return None
         for host, binary in self.binaries.items():
             if host != member and _loads_dlls(binary):
@@ -110,7 +111,7 @@ def _asks_for_its_path(binary: Pe) -> bool:
 
 
 def _loads_dlls(binary: Pe) -> bool:
-    """Microsoft's runtime loads only parts of Windows."""
+    """Say whether a binary may load a plugin. Microsoft's runtime loads only parts of Windows."""
     is_runtime = _MICROSOFTS.match(binary.path.name.lower())
     return not is_runtime and any(map(_LOADS_DLLS.fullmatch, binary.imports))
 
@@ -123,15 +124,21 @@ def _reason_in_file(dll: Pe) -> str | None:
     if layout.has_payload:
         return "it has data at its end, which it may look for by its own name"
     with pe.opened(dll.path) as file:
-        if pe_tables.directory(file, _DOT_NET):
+        if pe_tables.directory(file, pe_tables.DOT_NET):
             return ".NET reads its classes from the file itself"
-        if table := pe_tables.directory(file, _RESOURCES):
-            start = file.get_offset_from_rva(table.VirtualAddress)
-            count = sum(struct.unpack_from("<12xHH", file.__data__, start))
-            kinds = struct.unpack_from(f"<16x{2 * count}I", file.__data__, start)[::2]
-            if not _ONLY_DESCRIBING.issuperset(kinds):
-                return "it has resources, which a stand-in cannot forward"
+        if not _ONLY_DESCRIBING.issuperset(_kinds_of_resources(file)):
+            return "it has resources, which a stand-in cannot forward"
     return None
+
+
+def _kinds_of_resources(file: Any) -> tuple[int, ...]:
+    """Read the top level of the resource tree: a header, then a kind and an offset for each."""
+    table = pe_tables.directory(file, pe_tables.RESOURCES)
+    if not table:
+        return ()
+    start = file.get_offset_from_rva(table.VirtualAddress)
+    named, numbered = struct.unpack_from("<12xHH", file.__data__, start)
+    return struct.unpack_from("<16x" + "I4x" * (named + numbered), file.__data__, start)
 
 
 class _WindowsUses(UsesInStrings[Pe]):
@@ -143,26 +150,16 @@ class _WindowsUses(UsesInStrings[Pe]):
         return super().of_name(member)
 
     def _strings(self, binary: Pe) -> bytes:
-        layout = pe_layout.read(binary.path)
-        data = bytearray(binary.path.read_bytes())
-        for span in layout.link_names:
-            data[span] = bytes(len(data[span]))
-        return b"\0\0".join(
-            data[section.offset : section.offset + section.used]
-            for section in layout.sections
-            # The resources have the file's own name, in the record of its version.
-            if not section.flags & EXECUTABLE and section.name != b".rsrc"
-        )
+        return pe_layout.strings(binary.path, pe_layout.read(binary.path))
 
     def _code(self, binary: Pe) -> Iterator[tuple[str, bytes]]:
         with mapped(binary.path) as data:
             for section in pe_layout.read(binary.path).sections:
-                if section.flags & EXECUTABLE:
-                    yield binary.arches[0], data[section.offset : section.offset + section.used]
+                if section.is_code:
+                    yield binary.arches[0], data[section.span]
 
     def _knows_its_path(self, binary: Pe) -> bool:
         return _asks_for_its_path(binary)
 
     def _needs_the_real_file(self, user: Pe) -> bool:
-        """Even if it only loads the DLL: see ``_plain_load``."""
-        return True
+        return True  # Even a mere load may fail: see ``_plain_load``.

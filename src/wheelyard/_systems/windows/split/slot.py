@@ -14,7 +14,6 @@ from wheelyard._systems.windows.split import forwarder
 from wheelyard._systems.windows.split.movable import WindowsSurvey
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_RESOURCES, _DEBUG = 2, 6  # Indexes of data directories.
 _PDB_IDENTITY = slice(4, 24)  # After "RSDS": a GUID that each link draws anew, and a count.
 
 
@@ -36,12 +35,13 @@ class WindowsStandIns(StandIns):
         return [folder / move.new_name for move in moves]
 
     def _stamps(self, binary: Binary) -> Iterator[slice]:
-        with pe.opened(binary.path, _DEBUG) as file:
+        with pe.opened(binary.path, pe_tables.DEBUG) as file:
             words = [
                 file.FILE_HEADER.get_field_absolute_offset("TimeDateStamp"),
                 file.OPTIONAL_HEADER.get_field_absolute_offset("CheckSum"),
             ]
-            for index in (pe_tables.EXPORTS, _RESOURCES):  # Each has a stamp as its second word.
+            # Each of these has a stamp as its second word.
+            for index in (pe_tables.EXPORTS, pe_tables.RESOURCES):
                 if table := pe_tables.directory(file, index):
                     words.append(file.get_offset_from_rva(table.VirtualAddress) + 4)
             for entry in getattr(file, "DIRECTORY_ENTRY_DEBUG", ()):
