@@ -1,4 +1,4 @@
-"""Decides which of a wheel's binaries stand for which of another's."""
+"""Matches the binaries of an old wheel with those of a new one."""
 
 import collections
 import posixpath
@@ -11,8 +11,8 @@ from wheelyard._compare.contents import Contents
 def has_native_code(old: Contents, new: Contents, new_paths: Sequence[str]) -> bool:
     """Say whether the new wheel has native code that can take the place of the old one's.
 
-    A bundled zlib is none. But the project's own library may now lie among the bundled ones,
-    and in a wheel with no code of its own, LLVM is the product.
+    A bundled library such as zlib does not count, with two exceptions. The project's own library
+    may now lie among the bundled ones. And in a wheel with no code of its own, LLVM is the product.
     """
     if not all(map(names.is_bundled, new_paths)):
         return True
@@ -30,7 +30,7 @@ def has_native_code(old: Contents, new: Contents, new_paths: Sequence[str]) -> b
 
 
 def by_stem(paths: Sequence[str], are_libraries: bool) -> dict[str, list[str]]:
-    """Group either the libraries or the programs."""
+    """Group the libraries among ``paths`` by their stems, or else the programs."""
     found = collections.defaultdict(list)
     for path in paths:
         name = posixpath.basename(path)
@@ -40,7 +40,7 @@ def by_stem(paths: Sequence[str], are_libraries: bool) -> dict[str, list[str]]:
 
 
 def lost_namesakes(stem: str, before: Sequence[str], now: Sequence[str]) -> list[str]:
-    """Return what went, of several binaries with one stem. Two copies of a library are one."""
+    """Return the lost ones among binaries of one stem. Two copies of a library count as one."""
     lost = []
     # `a/_core` and `b/_core` are two modules.
     old_folders = {posixpath.dirname(path) for path in before if names.is_extension_module(path)}
@@ -56,7 +56,7 @@ def lost_namesakes(stem: str, before: Sequence[str], now: Sequence[str]) -> list
 
 
 def _numbers(paths: Sequence[str]) -> set[str]:
-    """`-18` beside `-18.1` is a link to the same file."""
+    """Return the numbers in these files' names. `-18` beside `-18.1` is only a symbolic link."""
     found = {names.number(posixpath.basename(path)) for path in paths} - {""}
     return {short for short in found if not any(long.startswith(f"{short}.") for long in found)}
 

@@ -30,20 +30,23 @@ def of_published(release: Release, files_of: Lister) -> Release:
 
 
 def joined(given: Sequence[Release]) -> list[Release]:
-    """Make each release that only holds binaries for another into that one's companion."""
+    """Attach each release that only holds another's binaries to that release, as a companion."""
     result = []
     taken = []
     for release in given:
-        required = {
-            canonicalize_name(requirement.name)
-            for wheel in release.wheels
-            for requirement in requirements.of(wheel.contents)
-        }
+        required = _required_by(release)
         own = [other for other in given if _is_companion(other, release, required)]
         taken += own
         wheels = [wheel for other in own for wheel in other.wheels]
         result.append((release, dataclasses.replace(release, companions=wheels)))
     return [whole for release, whole in result if release not in taken]
+
+
+def _required_by(release: Release) -> set[str]:
+    names: set[str] = set()
+    for wheel in release.wheels:
+        names.update(canonicalize_name(each.name) for each in requirements.of(wheel.contents))
+    return names
 
 
 def _is_companion(other: Release, release: Release, required: Collection[str]) -> bool:

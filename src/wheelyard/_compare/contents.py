@@ -40,7 +40,7 @@ _texts: dict[tuple[int, int], str] = {}
 
 @dataclass(frozen=True)
 class Contents:
-    """``binaries`` has the unpacked size of each program and shared library, by its path."""
+    """What one wheel holds. ``binaries`` maps each program and library to its unpacked size."""
 
     size: int
     layout: ModuleLayout
@@ -135,7 +135,11 @@ class _Reader:
         return [name for group in groups for name in parser[group]]
 
     def _is_binary(self, path: str, member: zipfile.ZipInfo) -> bool:
-        """A library is known by its name. A program may have any, so its first bytes decide."""
+        """Say whether a member is a library or a program.
+
+        A library is known by its name. A program may have any name, so its first bytes decide.
+        Reading those may cost a request, so members that are plainly data are not read.
+        """
         folder, name = posixpath.split(path)
         if names.is_library(name) or name.lower().endswith(".exe"):
             return True
@@ -164,9 +168,9 @@ def _suffix(path: str) -> str:
 def is_by_wheelyard(members: Sequence[zipfile.ZipInfo]) -> bool:
     """Say whether wheelyard packed a wheel.
 
-    One that bundles anything holds a record of wheelyard's. Any other is known by the layout
-    that every version of ``archive.pack`` has written, all of which has to fit. In doubt a wheel
-    is another tool's, which is held to more.
+    A wheel that bundles anything holds a record of wheelyard's. Any other must have the order,
+    dates, modes and compression that ``archive.pack`` has always written. In doubt a wheel counts
+    as another tool's, since more kinds of loss then stop an upload.
     """
     paths = [member.filename for member in members]
     if any(map(_OWN_RECORD.fullmatch, paths)):
@@ -178,7 +182,7 @@ def is_by_wheelyard(members: Sequence[zipfile.ZipInfo]) -> bool:
 
 
 def _is_packed(member: zipfile.ZipInfo) -> bool:
-    """Other tools deflate every member, even one that grows by it."""
+    """Say whether a member is packed as wheelyard would. Others deflate even one that grows."""
     is_stored = member.compress_type == zipfile.ZIP_STORED
     return (
         member.date_time == _PACKED_DATE

@@ -1,7 +1,17 @@
 """Works out what a release lost, gained and changed since an earlier one.
 
 Each new wheel is set beside the old wheel that the same user would have got: the one for the same
-platform and Python. So one abi3 wheel can follow five others, and two can follow a universal2.
+platform and Python. So one abi3 wheel can follow five others, and two can follow a universal2:
+
+    the user              the old wheel              the new wheel
+    macos-arm64, 3.12     cp312-cp312, universal2    cp312-abi3, arm64       a pair
+    macos-arm64, 3.13     cp313-cp313, universal2    cp312-abi3, arm64       a pair
+    macos-arm64, 3.11     cp311-cp311, universal2    none                    a lost Python
+    macos-x86_64, 3.12    cp312-cp312, universal2    none for that CPU       a lost platform
+    windows-x86_64, 3.12  none                       cp312-abi3, win_amd64   a newcomer
+
+The contents are compared for each pair. A newcomer must at least have native code, if the likest
+old wheel had any.
 """
 
 import functools
@@ -31,7 +41,10 @@ _NOTABLE_BYTES = 500_000
 
 @dataclass(frozen=True)
 class Difference:
-    """``excuse`` says why a loss harms no user. ``platform`` is empty for the whole release."""
+    """One row of a comparison.
+
+    ``excuse`` says why a loss harms no user. ``platform`` is empty for the whole release.
+    """
 
     change: Change
     kind: str
@@ -66,17 +79,16 @@ class Comparison:
         self.pairs = [pair for platform in self.platforms for pair in self._pairs(platform)]
         # A wheel for a new platform or Python follows none, and must still have native code.
         paired = {pair.new for pair in self.pairs}
-        self._newcomers = [
-            Pair(wheel.platforms[0], _likest(old.wheels, wheel), wheel)
-            for wheel in new.wheels
-            if old.wheels and wheel not in paired and not self._is_fallback(wheel)
-        ]
+        self._newcomers = []
+        for wheel in new.wheels:
+            if old.wheels and wheel not in paired and not self._is_fallback(wheel):
+                self._newcomers.append(Pair(wheel.platforms[0], _likest(old.wheels, wheel), wheel))
         self._read = list(dict.fromkeys(pair.old for pair in (*self.pairs, *self._newcomers)))
         wheels.read_all([*new.wheels, *self._read])
 
     @functools.cached_property
     def is_old_by_wheelyard(self) -> bool:
-        """A project may have moved only some platforms to wheelyard, so each is looked at."""
+        """Whether wheelyard made the old release, on every platform."""
         samples = {wheel.platforms[0]: wheel for wheel in (*self.old.wheels, *self._read)}
         # The first wheel by another tool ends the reading.
         outcomes = (wheel.read() for wheel in (*self._read, *samples.values()))
@@ -166,6 +178,7 @@ class Comparison:
         return not isinstance(outcome, Contents) or admits(allowed_by(outcome), python.version)
 
     def _excuse(self, python: TaggedPython) -> str:
+        """Say why the loss of a Python harms no user. The text is empty if it does."""
         if not any(self._admits(self.new, wheel, python) for wheel in self.new.wheels):
             return "requires-python rules it out"
         if (python.major, python.minor) < (_CURRENT[0].major, _CURRENT[0].minor):
@@ -192,7 +205,9 @@ class Comparison:
         old = pair.old.contents
         new = pair.new.contents
         yield from _of_packages(pair)
-        scripts = names.lost_and_gained(*({*map(names.stem, c.scripts)} for c in (old, new)))
+        old_scripts = set(map(names.stem, old.scripts))
+        new_scripts = set(map(names.stem, new.scripts))
+        scripts = names.lost_and_gained(old_scripts, new_scripts)
         yield from _lost_and_gained("script", pair, *scripts)
         yield from _of_binaries(pair, self._new_binaries(pair))
         yield from _of_static_libraries(pair)
@@ -227,6 +242,8 @@ def _chosen(release: Release, platform: str, python: TaggedPython) -> Wheel | No
 
 
 def _likest(candidates: Sequence[Wheel], wheel: Wheel) -> Wheel:
+    """Return the candidate for the newest Python, of the wheel's own platform if there is one."""
+
     def rank(other: Wheel) -> tuple[bool, list[TaggedPython]]:
         return bool(set(other.platforms) & set(wheel.platforms)), sorted(other.named_pythons)
 
@@ -251,7 +268,7 @@ def _of_packages(pair: Pair) -> Iterator[Difference]:
 
 
 def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
-    """A binary may move to another folder. One that is bundled on either side is no difference."""
+    """Compare binaries by stem, since one may move to another folder. Bundled ones may vary."""
     old = pair.old.contents
     new = pair.new.contents
     # A library does not replace a program of the same name.
@@ -273,7 +290,7 @@ def _of_binaries(pair: Pair, new_paths: Sequence[str]) -> Iterator[Difference]:
 
 
 def _of_static_libraries(pair: Pair) -> Iterator[Difference]:
-    """A compiler cannot link without its runtime. Most others are left over from a build."""
+    """Compare static libraries. A compiler needs its runtime, and most others are leftovers."""
     old_runtimes, old_others = binaries.static_libraries(pair.old.contents)
     new_runtimes, new_others = binaries.static_libraries(pair.new.contents)
     yield from _lost_and_gained("binary", pair, *names.lost_and_gained(old_runtimes, new_runtimes))

@@ -59,11 +59,15 @@ def _with_sdist(release: Release, beside: Sequence[Release]) -> Release:
 
 
 def _is_rest_of(release: Release, new: Sequence[Release]) -> bool:
+    """Say whether a release is only the sdist of one of the new ones."""
     return not release.wheels and any(_is_same(release, other) for other in new)
 
 
 def _earlier(there: Sequence[Release], new: Release, *, is_alone: bool) -> list[Release]:
-    """The folder may also hold another build of this version, or the project under an old name."""
+    """Choose the folder's releases to compare with.
+
+    The folder may also hold another build of this version, or the project under an old name.
+    """
     same = [release for release in there if release.project == new.project]
     if not same and is_alone and len({release.project for release in there}) == 1:
         same = list(there)

@@ -40,7 +40,7 @@ class PlatformFacts:
 
 @dataclass(frozen=True)
 class LastRelease:
-    """``authors`` holds names and addresses, each by itself."""
+    """A published release, as ``init`` needs it. ``authors`` has names and addresses, apart."""
 
     project: str
     version: str
@@ -84,17 +84,20 @@ def facts_of(release: Release) -> LastRelease:
 
 def _age(wheel: Wheel) -> list[tuple[bool, int, int]]:
     """Sort the newest ordinary CPython last."""
-    pythons = wheel.named_pythons
-    return sorted((not (p.kind or p.is_free_threaded), p.major, p.minor) for p in pythons)
+    keys = []
+    for python in wheel.named_pythons:
+        is_ordinary = not (python.kind or python.is_free_threaded)
+        keys.append((is_ordinary, python.major, python.minor))
+    return sorted(keys)
 
 
 def _of_platform(group: Sequence[Wheel]) -> PlatformFacts:
     sample = group[-1]
     contents = sample.contents
-    candidates = set(map(TaggedPython.named, DEFAULT_PYTHONS)).union(
-        *(w.named_pythons for w in group)
-    )
-    served = [python for python in sorted(candidates) if any(w.serves(python) for w in group)]
+    candidates = set(map(TaggedPython.named, DEFAULT_PYTHONS))
+    for wheel in group:
+        candidates |= wheel.named_pythons
+    served = [each for each in sorted(candidates) if any(wheel.serves(each) for wheel in group)]
     return PlatformFacts(
         [str(python) for python in served if admits(allowed_by(contents), python.version)],
         any(tag.abi == "abi3" for tag in sample.tags),
@@ -149,6 +152,5 @@ def _authors(metadata: email.message.Message) -> list[str]:
         else:
             found += text.split(",")
     # Old versions of setuptools wrote this for a field that was not set.
-    return list(
-        dict.fromkeys(name for name in map(str.strip, found) if name not in ("", "UNKNOWN"))
-    )
+    names = [name for name in map(str.strip, found) if name not in ("", "UNKNOWN")]
+    return list(dict.fromkeys(names))

@@ -107,5 +107,5 @@ def lost_and_gained(old: Collection[str], new: Collection[str]) -> tuple[list[st
 
 
 def _letters(name: str) -> str:
-    """MinGW starts a library's name with `lib`, and MSVC does not."""
+    """Return a stem without digits, hashes and `lib`, which MinGW writes and MSVC does not."""
     return re.sub(r"^lib|[\d._-]", "", _GENERATED.sub("", name.lower()))

@@ -63,7 +63,14 @@ def layout_of(paths: Iterable[str], text_of: Callable[[str], str | None]) -> Mod
 
 
 def missing(had: ModuleLayout, has: ModuleLayout) -> list[str]:
-    """Return the top-level packages of ``had`` that ``has`` does not give."""
+    """Return the top-level packages of ``had`` that ``has`` does not give.
+
+    had                                   has                  missing
+    a/__init__.py with code, a/api.py     a/api.py             a, now an empty namespace
+    a/__init__.py, empty, a/api.py        a/api.py             nothing
+    ns/a/__init__.py, ns/b/__init__.py    ns/a/__init__.py     ns.b
+    a/site/mlir/ir.py, and a.pth for it   a/site/mlir/ir.py    mlir
+    """
     folders = {"", *has.added_folders}
     if has.runs_code_at_start:  # That code is not run here, and may add the same folders.
         folders |= had.added_folders
@@ -83,18 +90,19 @@ def missing(had: ModuleLayout, has: ModuleLayout) -> list[str]:
 
 
 def gained(old: ModuleLayout, new: ModuleLayout) -> list[str]:
-    """A package that only got an `__init__` is no gain."""
+    """Return the top-level packages that only ``new`` gives. A new `__init__` is no gain."""
     return [name for name in missing(new, old) if name not in old.top_names]
 
 
 def _is_module(name: str) -> bool:
-    """A module with a hash in its name, as mypyc writes one, is imported by no user."""
+    """Say whether users may import a file. None imports a name with a hash, as mypyc writes."""
     is_plain_extension = name.endswith(".so") and not name.startswith("lib")
     is_importable = name.endswith(".py") or names.is_extension_module(name) or is_plain_extension
     return is_importable and not names.has_generated_name(name)
 
 
 def _is_marker(text: str | None) -> bool:
+    """Say whether an `__init__.py` has no code, or only declares a namespace."""
     return text is not None and bool(not _CODE.search(text) or _OLD_NAMESPACE.search(text))
 
 

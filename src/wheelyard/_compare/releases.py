@@ -1,4 +1,15 @@
-"""Sorts listed files into releases, and chooses those that a new one is held to."""
+"""Sorts listed files into releases, and chooses those that a new one is compared with.
+
+    published                        the new version    compared with
+    1.0, 1.1, 2.0                    1.2                1.1
+    0.9, 1.0rc1                      1.0rc2             1.0rc1
+    0.9, 1.0rc1                      1.0                1.0rc1 and 0.9
+    0.9+cpu, 0.9+cu128               1.0+cu130          0.9+cu128
+    0.8, and 0.9 with only an sdist  1.0                0.9 and 0.8
+
+A local version is read as a *variant*, such as ``cu``, with numbers and *stamps*. A stamp is a
+commit, a date or a count, which only tells builds apart.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -91,7 +102,10 @@ def below(releases: Sequence[Release], version: Version) -> list[Release]:
 
 
 def _precedes(other: Version, version: Version) -> bool:
-    """`1.0+20240101` precedes `1.0+20240102`, while `1.0+cu128` stands beside `1.0+cu130`."""
+    """Say whether ``other`` came before ``version``.
+
+    `1.0+20240101` precedes `1.0+20240102`, while `1.0+cu128` stands beside `1.0+cu130`.
+    """
     if public(other) != public(version):
         return public(other) < public(version)
     if other == version or _without_stamps(other) != _without_stamps(version):
@@ -109,7 +123,10 @@ def _without_stamps(version: Version) -> list[str]:
 def _and_with_wheels(
     releases: Sequence[Release], choose: Callable[[Sequence[Release]], list[Release]]
 ) -> list[Release]:
-    """Choose, and again among those with wheels. An sdist does not say what a wheel must hold."""
+    """Apply ``choose``. If it takes a release with no wheel, add its choice among the others.
+
+    An sdist does not say what a wheel must hold.
+    """
     chosen = choose(releases)
     if all(release.wheels for release in chosen):
         return chosen
@@ -134,6 +151,8 @@ def newest(releases: Sequence[Release]) -> list[Release]:
 
 
 def _newest_for(releases: Sequence[Release], version: Version) -> list[Release]:
+    """Return the newest release of a version's variant and, for a final one, the newest final."""
+
     def rank(release: Release) -> tuple[Version, bool, Version]:
         return public(release.version), release.version.local == version.local, release.version
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wheelyard._compare import wheels
 from wheelyard._compare.differences import STATIC_LIBRARY, Comparison, Difference
+from wheelyard._compare.releases import Release
 from wheelyard._compare.wheels import Wheel
 from wheelyard._config.tables.compare import LOSSES
 from wheelyard._core import console, files
@@ -107,32 +108,45 @@ def _places(names: set[str], compared: set[str]) -> str:
 
 
 def _sizes(comparison: Comparison) -> Rows:
+    """Give a row to each pair of wheels, to the other kinds of file, and to the total."""
     old = comparison.old
     new = comparison.new
-    sizes = {wheel: wheel.size for release in (old, new) for wheel in release.wheels}
-    lines: list[tuple[str, Wheel | None, Wheel | None]] = []
-    lines += [(pair.platform, pair.old, pair.new) for pair in comparison.pairs]
-    shown = {wheel for _, *pair in lines for wheel in pair}
-    lines += [(_on(wheel), wheel, None) for wheel in old.wheels if wheel not in shown]
-    lines += [(_on(wheel), None, wheel) for wheel in new.wheels if wheel not in shown]
-    lines.sort(key=lambda line: (line[0], _pythons(line[1] or line[2])))
-
     rows: Rows = [("platform", "Python", str(old.version), str(new.version), "change")]
-    for platform, before, now in lines:
+    sizes = {wheel: wheel.size for wheel in (*old.wheels, *new.wheels)}
+    for platform, before, now in _side_by_side(comparison):
         label = " -> ".join(dict.fromkeys(wheel.label for wheel in (before, now) if wheel))
         figures = _figures([sizes[before]] if before else [], [sizes[now]] if now else [])
         rows.append((platform, label, *figures))
-    companions = [[wheel.size for wheel in release.companions] for release in (old, new)]
-    sdists = [[wheels.size_of(release.sdist)] if release.sdist else [] for release in (old, new)]
-    for name, (before_sizes, now_sizes) in (("companions", companions), ("sdist", sdists)):
-        if before_sizes or now_sizes:
-            rows.append((name, "", *_figures(before_sizes, now_sizes)))
-    totals = [
-        [*(sizes[wheel] for wheel in release.wheels), *extra, *sdist]
-        for release, extra, sdist in zip((old, new), companions, sdists, strict=True)
-    ]
-    counts = " -> ".join(dict.fromkeys(str(len(total)) for total in totals))
-    return [*rows, ("in all", f"{counts} file{'' if counts == '1' else 's'}", *_figures(*totals))]
+    all_old = [sizes[wheel] for wheel in old.wheels]
+    all_new = [sizes[wheel] for wheel in new.wheels]
+    for name, sizes_of in (("companions", _companion_sizes), ("sdist", _sdist_sizes)):
+        of_old = sizes_of(old)
+        of_new = sizes_of(new)
+        if of_old or of_new:
+            rows.append((name, "", *_figures(of_old, of_new)))
+        all_old += of_old
+        all_new += of_new
+    counts = " -> ".join(dict.fromkeys([str(len(all_old)), str(len(all_new))]))
+    noun = "file" if counts == "1" else "files"
+    return [*rows, ("in all", f"{counts} {noun}", *_figures(all_old, all_new))]
+
+
+def _side_by_side(comparison: Comparison) -> list[tuple[str, Wheel | None, Wheel | None]]:
+    """List the platform, old wheel and new wheel of each pair, and each wheel that is in none."""
+    lines: list[tuple[str, Wheel | None, Wheel | None]] = []
+    lines += [(pair.platform, pair.old, pair.new) for pair in comparison.pairs]
+    shown = {wheel for _, *pair in lines for wheel in pair}
+    lines += [(_on(wheel), wheel, None) for wheel in comparison.old.wheels if wheel not in shown]
+    lines += [(_on(wheel), None, wheel) for wheel in comparison.new.wheels if wheel not in shown]
+    return sorted(lines, key=lambda line: (line[0], _pythons(line[1] or line[2])))
+
+
+def _companion_sizes(release: Release) -> list[int | None]:
+    return [wheel.size for wheel in release.companions]
+
+
+def _sdist_sizes(release: Release) -> list[int | None]:
+    return [wheels.size_of(release.sdist)] if release.sdist else []
 
 
 def _on(wheel: Wheel) -> str:
@@ -149,8 +163,10 @@ def _figures(before: Sequence[int | None], now: Sequence[int | None]) -> tuple[s
     size = sum(filter(None, now))
     if not (before and now):
         change = "gone" if before else "new"
+    elif None in (*before, *now) or not was:
+        change = "?"
     else:
-        change = "?" if None in (*before, *now) or not was else f"{(size - was) / was:+z.1%}"
+        change = f"{(size - was) / was:+z.1%}"
     return _bytes(before, was), _bytes(now, size), change
 
 
@@ -161,7 +177,7 @@ def _bytes(sizes: Sequence[int | None], total: int) -> str:
 
 
 def _plain(text: str) -> str:
-    """Names come from files and servers, and may hold line ends or a terminal's escape codes."""
+    """Make a text safe to print. A name from a server may hold line ends or escape codes."""
     return console.printable(redact(text))
 
 
@@ -180,7 +196,7 @@ def _escaped(text: str) -> str:
 
 
 def _markdown(rows: Rows, first_number: int | None) -> str:
-    """``first_number`` is the first of the columns that are aligned to the right."""
+    """Return a table in Markdown. The columns from ``first_number`` on are right-aligned."""
 
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"

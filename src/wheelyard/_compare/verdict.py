@@ -28,7 +28,7 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class Rules:
-    """``waivers`` gives those for a platform, since an override may set them."""
+    """What a project accepts. ``waivers`` takes a platform, since an override may set them."""
 
     waivers: Callable[[str], Sequence[AcceptedLoss]]
     is_rehearsal: bool = False
@@ -67,6 +67,7 @@ def _file_names(release: Release) -> set[str]:
 
 
 def _verdict(difference: Difference, comparison: Comparison, rules: Rules) -> str:
+    """Return ``STOPS``, or why a loss does not stop the upload, or nothing if none is due."""
     kind = difference.kind
     if difference.change != "lost" or kind not in LOSSES:
         return ""

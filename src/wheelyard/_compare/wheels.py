@@ -45,7 +45,7 @@ class TaggedPython:
 
 
 class Wheel:
-    """Nothing of its file is fetched until ``contents`` or an unlisted ``size`` is asked for."""
+    """A listed wheel. It is fetched only once ``contents`` or an unlisted ``size`` is needed."""
 
     def __init__(self, file: PublishedFile, tags: frozenset[Tag]) -> None:
         self.file = file
@@ -108,7 +108,7 @@ def size_of(file: PublishedFile) -> int | None:
 
 
 def read_all(wheels: Iterable[Wheel]) -> None:
-    """Read them in turn. Threads are unsafe: requests edits ``os.environ`` to find a proxy."""
+    """Read wheels in turn. Threads are unsafe: requests edits ``os.environ`` for a proxy."""
     with console.Progress("reading the wheels") as progress:
         for wheel in wheels:
             wheel.read()
