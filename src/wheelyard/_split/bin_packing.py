@@ -1,4 +1,13 @@
-"""Puts files into as few wheels as hold them."""
+"""Puts files into as few wheels as hold them.
+
+One more bin is allowed at a time, until a search finds a place for every item. Taking the first
+bin that fits is not enough. With bins of 10, and items of 5, 4, 4, 3, 2 and 2:
+
+    first fit     5 4 | 4 3 2 | 2
+    the search    5 3 2 | 4 4 2
+
+Each bin is a project on the index, so the search is worth its time.
+"""
 
 import itertools
 from collections.abc import Hashable, Mapping
@@ -40,6 +49,7 @@ def pack(
         return None
 
     def first_fit(position: int, free: list[int]) -> list[int] | None:
+        """Do the same with no search: each item goes into the first bin that has room."""
         numbers = []
         for item in items[position:]:
             fitting = [number for number, room in enumerate(free) if size_in(number, item) <= room]

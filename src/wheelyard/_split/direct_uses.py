@@ -19,13 +19,25 @@ _SHELL_USE = re.compile(
     rb"|(?i:\b(?:x|robo)?copy(?:-item)?\s)"
 )
 _SHELL_SUFFIXES = (".sh", ".bat", ".cmd", ".ps1")
+# Imports that read, copy or link a file, or start a program that could. glibc adds a prefix or a
+# suffix to some, and macOS a variant, as in fopen$DARWIN_EXTSN.
+_HANDLES_FILES = re.compile(
+    r"^(__)?(f?open(at)?(64)?(_2)?|(sym)?link(at)?|f?(copy|clone)file)\b"
+    r"|^(__)?(system|popen|exec[lv]p?e?|posix_spawnp?)\b"
+    r"|copy_file|filesystem|basic_filebuf|basic_i?fstream|MemoryBuffer|4llvm3sys2fs"
+)
+_OPERATOR_NEW = "_Znwm"
+_OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
 _HEXADECIMAL = re.compile(rb"[0-9a-f]{32,}")
 _DIGESTS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # By their lengths.
 _LARGEST_LIST_OF_CHECKSUMS = 1_000_000
 
 
 class DirectUses(abc.ABC, Generic[AnyBinary]):
-    """``binaries`` are one wheel's, by their members. ``linked`` are those that another needs."""
+    """Searches one wheel's code for uses of its binaries.
+
+    ``binaries`` are keyed by their members. ``linked`` are the members that another binary needs.
+    """
 
     def __init__(
         self, tree: UnpackedWheel, binaries: Mapping[str, AnyBinary], linked: Collection[str]
@@ -36,7 +48,7 @@ class DirectUses(abc.ABC, Generic[AnyBinary]):
         self._linked = linked
 
     def of_path(self, member: str) -> str | None:
-        """Say what takes a binary's bytes from its path, or takes it from there to elsewhere."""
+        """Say what reads, copies or preloads a binary by its path, and would get the stand-in."""
         binary = self._binaries[member]
         for use in self.in_python(member):
             # A program's path is in command lines, which go to every kind of logger and runner.
@@ -103,13 +115,26 @@ class DirectUses(abc.ABC, Generic[AnyBinary]):
         }
 
 
+def can_only_load(binary: Binary) -> bool:
+    """Say whether ``dlopen`` is all that a binary can do with a library's path."""
+    return "dlopen" in binary.imports and not any(map(_HANDLES_FILES.search, binary.imports))
+
+
+def replaces_operator_new(exports: Collection[str]) -> bool:
+    """Say whether a library has an ``operator new`` of its own, and is no C++ runtime."""
+    return _OPERATOR_NEW in exports and _OF_THE_CXX_RUNTIME not in exports
+
+
 def _copies_or_preloads(script: bytes, file_name: str) -> bool:
-    """Say whether such a line of a shell script has a file, or a variable that was set to it."""
+    """Say whether a shell script copies or preloads a file, by its name or through a variable.
+
+    Both ``cp "$here/librt.so" out`` and ``RT=$here/librt.so``, then ``cp $RT out``, count.
+    """
     name = rb"(?:[/\\]|%%~dp0)%b(?![\w.])" % re.escape(file_name.encode())
-    variables = re.findall(rb"(\w+) *=.*%b" % name, script)
-    file = re.compile(
-        b"|".join([name, *(rb"(?:\$\{?|%%)%b\b" % variable for variable in variables)])
-    )
+    spellings = [name]
+    for variable in re.findall(rb"(\w+) *=.*%b" % name, script):
+        spellings.append(rb"(?:\$\{?|%%)%b\b" % variable)  # $RT, ${RT} or %RT%.
+    file = re.compile(b"|".join(spellings))
     lines = script.replace(b"\\\n", b" ").splitlines()
     return any(_SHELL_USE.search(line) and file.search(line) for line in lines)
 

@@ -12,7 +12,6 @@ import re
 from collections.abc import Sequence
 
 from wheelyard._split.survey import Movable, Survey
-from wheelyard._wheel.sharing import LARGE
 
 _FOR_ONE_VERSION = re.compile(r"cp3\d+[a-z]*")  # An ABI tag. Later Pythons accept abi3 too.
 
@@ -30,17 +29,20 @@ def by_build(wheels: Sequence[Survey]) -> list[list[Survey]]:
     counts = collections.Counter(file for files in held.values() for file in files)
     groups: dict[frozenset[Movable], list[Survey]] = collections.defaultdict(list)
     for version, files in held.items():
-        groups[frozenset(file for file in files if counts[file] > 1)] += by_version[version]
+        repeated = frozenset(file for file in files if counts[file] > 1)
+        groups[repeated] += by_version[version]
     divided = list(groups.values())
     return divided if sum(map(_saving, divided)) > _saving(wheels) else [[*wheels]]
 
 
 def _in_all(wheels: Sequence[Survey]) -> set[Movable]:
+    """Return the large files that every one of these wheels has."""
     first, *others = wheels
-    large = {file for file in first.movable if first.binary(file).path.stat().st_size >= LARGE}
+    large = {file for file in first.movable if first.is_large(file)}
     return large.intersection(*(wheel.movable for wheel in others))
 
 
 def _saving(wheels: Sequence[Survey]) -> int:
-    one_copy = sum(wheels[0].packed_sizes[file.members[0]] for file in _in_all(wheels))
+    """Return the bytes that one companion for these wheels would save."""
+    one_copy = sum(map(wheels[0].packed_size, _in_all(wheels)))
     return one_copy * (len(wheels) - 1)

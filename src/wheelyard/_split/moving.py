@@ -25,25 +25,22 @@ def move(
     tree = wheel.tree
     new_names: dict[str, str] = {}
     moves = {}
-    for companion, part in parts:
-        for movable in part:
-            new_name = movable.new_name(companion.name)
-            folders = _library_folders(wheel, movable)
-            moves[movable] = Move(wheel.binary(movable), new_name, folders)
-            new_names |= dict.fromkeys(movable.members, new_name)
+    companions = {movable: companion for companion, part in parts for movable in part}
+    for movable, companion in companions.items():
+        new_name = movable.new_name(companion.name)
+        moves[movable] = Move(wheel.binary(movable), new_name, _library_folders(wheel, movable))
+        new_names |= dict.fromkeys(movable.members, new_name)
     made = dict(zip(moves, stand_ins.make(job, list(moves.values())), strict=True))
     _link_directly(wheel, new_names, stand_ins, job)
 
     moved = {}
-    for companion, part in parts:
-        for movable in part:
-            binary = wheel.binary(movable)
-            new_path = binary.path.with_name(new_names[movable.members[0]])
-            recorded = split_record.recorded_path(tree, new_path)
-            _put(binary.path, split_record.path_in(companion, recorded), stand_ins)
-            for member in movable.members:
-                shutil.copyfile(made[movable], tree.folder / member)  # The old mode stays.
-                moved[split_record.recorded_path(tree, tree.folder / member)] = recorded
+    for movable, companion in companions.items():
+        old_path = wheel.binary(movable).path
+        recorded = split_record.recorded_path(tree, old_path.with_name(moves[movable].new_name))
+        _put(old_path, split_record.path_in(companion, recorded), stand_ins)
+        for member in movable.members:
+            shutil.copyfile(made[movable], tree.folder / member)  # The old mode stays.
+            moved[split_record.recorded_path(tree, tree.folder / member)] = recorded
     return moved
 
 
@@ -76,6 +73,7 @@ def _link_directly(
 
 
 def _put(file: Path, destination: Path, stand_ins: StandIns) -> None:
+    """Copy a file into a companion. Another Python's wheel may have put the same one there."""
     if not destination.exists():
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, destination)

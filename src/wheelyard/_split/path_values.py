@@ -41,7 +41,15 @@ class Value:
         )
 
     def may_be(self, member: str) -> bool:
-        """Say whether this may be the path of a file in the wheel."""
+        """Say whether this may be the path of a file in the wheel.
+
+        Each of these may be ``demo/lib/librt.so``, where ``HERE`` starts in ``demo``:
+
+            "librt.so"                  it has the file's name
+            HERE / ("librt" + ending)   it starts in the wheel, and has the name's stem
+            HERE / f"lib{name}.so"      it starts in the wheel, and has a pattern that fits
+            os.listdir(HERE / "lib")    it lists a folder above the file
+        """
         path = PurePosixPath(member.lower())
         names = {_last_step(text) for text in self.texts} - {"", ".", ".."}
         if path.name in names or (self.starts and LIBRARY_ENDING.sub("", path.name) in names):
@@ -67,7 +75,10 @@ LISTED = Value(is_listed=True)
 
 
 def of_text(text: str, steps: Collection[str]) -> Value:
-    """Keep a text only if it bears on the files. A package has far too many to carry along."""
+    """Return the value of a string literal. ``steps`` are the names in the binaries' paths.
+
+    A text that fits none of those is reduced to a token, since a package has far too many.
+    """
     if not (_FILE_TEXT.fullmatch(text) and text.strip("*./")):
         return NOTHING
     text = _PLACEHOLDER.sub("*", text)
@@ -77,10 +88,9 @@ def of_text(text: str, steps: Collection[str]) -> Value:
         return kept
     if "*" not in name:
         return kept if name in steps else _OTHER_NAME
-    is_of_interest = _LETTER.search(name) and fnmatch.filter(steps, name)
-    if is_of_interest:
-        return kept
-    return _OTHER_PATTERN if _LETTER.search(name) else NOTHING
+    if not _LETTER.search(name):
+        return NOTHING
+    return kept if fnmatch.filter(steps, name) else _OTHER_PATTERN
 
 
 def _last_step(text: str) -> str:

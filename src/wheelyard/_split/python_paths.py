@@ -16,13 +16,13 @@ may copy the file. Only loading, running, testing and printing a path are known 
 import ast
 import collections
 import functools
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import cast
 
+from wheelyard._split import python_calls as known
 from wheelyard._split.path_values import (
     COPYING_COMMANDS,
     LIBRARY_ENDING,
@@ -35,7 +35,7 @@ from wheelyard._split.path_values import (
     is_preload,
     of_text,
 )
-from wheelyard._split.python_loads import has_default_flags, last_name
+from wheelyard._split.python_calls import arguments_of, bound, has_default_flags, last_name, name_of
 from wheelyard._split.python_scopes import Scope, scopes_of
 
 LOADS = "loads"  # With ctypes, and its own flags for the loader.
@@ -53,44 +53,6 @@ _NAMES_FILES = {
     ".dylib": re.compile(rb"\.dylib\b"),
     ".dll": re.compile(rb"\.(dll|DLL|pyd)\b|DLL\(|dlopen\("),
 }
-
-_RESOLVING = {"resolve", "realpath", "readlink"}
-_LISTING = {"listdir", "scandir", "iterdir", "walk", "glob", "iglob", "rglob"}
-_IN_THE_PACKAGE = {"files", "resource_filename", "locate_file"}
-_KEEPING = {
-    *("Path", "PurePath", "str", "fspath", "fsencode", "as_posix", "encode", "format", "as_file"),
-    *("join", "joinpath", "with_name", "with_suffix", "dirname", "abspath", "absolute", "normpath"),
-    *("list", "tuple", "set", "sorted", "next", "iter", "min", "max", "get", "getenv", "path"),
-    *("filter", "reversed", "enumerate", "zip", "dict", "frozenset", "cast", "fsdecode"),
-    *("enter_context", "__enter__", "PosixPath", "PurePosixPath", "quote", "repr", "getattr"),
-    *(name for kind in (str, bytes, list, dict, set, PurePosixPath, os.path) for name in dir(kind)),
-    *_RESOLVING,
-    *_LISTING,
-    *_IN_THE_PACKAGE,
-}
-_COLLECTING = {"append", "extend", "insert", "add", "update", "setdefault"}
-_OF_CTYPES = {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"}
-_RUNNING = {
-    *("run", "call", "check_call", "check_output", "Popen", "system"),
-    *("execv", "execve", "execvp", "execl", "spawnv"),
-}
-_OTHER_LOADERS = {"dlopen", "load_library", "load_library_permanently", "ExecutionEngine"}
-# A stand-in serves for these as its binary would, and their results are no paths.
-_HARMLESS = {
-    *_OF_CTYPES,
-    *_OTHER_LOADERS,
-    *("spec_from_file_location", "ExtensionFileLoader", "import_module", "add_dll_directory"),
-    *_RUNNING,
-    *("exists", "isfile", "isdir", "is_file", "is_dir", "access", "isinstance", "len", "bool"),
-    *("which", "any", "all", "startswith", "endswith"),
-    *("print", "debug", "info", "warn", "warning", "error", "exception", "exit", "write"),
-}
-_EXCEPTION = re.compile(r"(Error|Exception|Warning|Exit)$")
-_COPYING = {"copy", "copy2", "copyfile", "copy_file", "link", "symlink"}
-_ARCHIVING = {"write", "add"}  # Of a ZipFile or a TarFile.
-_COPYING_FOLDERS = {"copytree", "copy_tree", "make_archive"}
-_READING = {"open", "read_bytes", "read_binary", "open_binary", "get_data", "fromfile"}
-_HASHING = re.compile(r"hashlib|sha\d|md5|blake2|digest")
 
 
 @dataclass(frozen=True)
@@ -150,6 +112,7 @@ class _Flow:
                     self._fields[node.name] += _fields(node)
 
     def assign_all(self, scope: Scope) -> None:
+        """Pass values on once, through each assignment, return and call of a scope."""
         if scope.function:
             self._assign_defaults(scope.function.args, scope)
         for node in scope.nodes:
@@ -179,8 +142,8 @@ class _Flow:
                     for name in names:
                         for owner in (scope.outer, None):
                             self._add((owner, name), self.values.get((scope, name), NOTHING))
-                case ast.Call(ast.Attribute(target, method)) if method in _COLLECTING:
-                    for value in _arguments(node):
+                case ast.Call(ast.Attribute(target, method)) if method in known.COLLECTING:
+                    for value in arguments_of(node):
                         self._assign(target, value, scope)
                     self._pass_arguments(node, scope)
                 case ast.Call():
@@ -189,12 +152,17 @@ class _Flow:
     def uses_in(self, scope: Scope) -> Iterator[Use]:
         calls = [node for node in scope.nodes if isinstance(node, ast.Call)]
         # A stand-in changes whenever its binary does, so it serves as the key of a cache.
-        reads = "hashes" if any(_HASHING.search(_name(call, scope)) for call in calls) else "reads"
+        reads = (
+            "hashes"
+            if any(known.HASHING.search(name_of(call, scope)) for call in calls)
+            else "reads"
+        )
         for node in scope.nodes:
             for verb, path in self._uses(node, scope, reads):
                 yield Use(scope.module, verb, path)
 
     def _uses(self, node: ast.AST, scope: Scope, reads: str) -> Iterator[tuple[str, Value]]:
+        """Yield each verb with its path. ``reads`` is the verb for reading a file here."""
         match node:
             case ast.Call():
                 yield from self._uses_in_call(node, scope, reads)
@@ -216,27 +184,29 @@ class _Flow:
     def _uses_in_call(
         self, call: ast.Call, scope: Scope, reads: str
     ) -> Iterator[tuple[str, Value]]:
-        name = _name(call, scope)
-        arguments = self._union(_arguments(call), scope)
-        first = self._union(_arguments(call)[:1], scope)
+        name = name_of(call, scope)
+        arguments = self._union(arguments_of(call), scope)
+        first = self._union(arguments_of(call)[:1], scope)
         receiver = self._receiver(call, scope)
-        if name in _COPYING_FOLDERS:
+        if name in known.COPYING_FOLDERS:
             yield "copies", (arguments if name == "make_archive" else first) | LISTED
-        elif name in _COPYING or (name in _ARCHIVING and scope.makes_archives):
+        elif name in known.COPYING or (name in known.ARCHIVING and scope.makes_archives):
             yield "copies", first
-        elif name in _READING:
+        elif name in known.READING:
             yield reads, receiver | (first if name == "open" else arguments)
         elif arguments.starts and arguments.texts & COPYING_COMMANDS:
             yield "copies", arguments
-        elif name in _OF_CTYPES:
+        elif name in known.OF_CTYPES:
             yield LOADS if has_default_flags(call, name) else OPENS, arguments
-        elif name in _RUNNING or (name in _OTHER_LOADERS and not self._callees(call, scope)):
+        elif name in known.RUNNING or (
+            name in known.OTHER_LOADERS and not self._callees(call, scope)
+        ):
             yield OPENS, arguments  # A program may load a library that its command line names.
         elif self._is_unknown(call, scope):
             yield f"gives {name or 'a function'}() a path to", arguments | receiver
         if is_preload(arguments) or any(PRELOADING.match(word.arg or "") for word in call.keywords):
             yield "preloads", arguments
-        if arguments.is_resolved and name not in _KEEPING:
+        if arguments.is_resolved and name not in known.KEEPING:
             yield "resolves", arguments
 
     def _assign(self, target: ast.expr, source: ast.expr, scope: Scope) -> None:
@@ -264,16 +234,16 @@ class _Flow:
                 self._add((scope, parameter.arg), self._value(default, scope))
 
     def _pass_arguments(self, call: ast.Call, scope: Scope) -> None:
-        for field in self._fields.get(_name(call, scope), ()):
-            self._add((None, field), self._union(_arguments(call), scope))
+        for field in self._fields.get(name_of(call, scope), ()):
+            self._add((None, field), self._union(arguments_of(call), scope))
         for callee in self._callees(call, scope):
             assert callee.function is not None
-            for name, argument in _bound(call, callee.function.args):
+            for name, argument in bound(call, callee.function.args):
                 self._add((callee, name), self._value(argument, scope))
 
     def _is_unknown(self, call: ast.Call, scope: Scope) -> bool:
-        name = _name(call, scope)
-        is_known = name in _KEEPING or name in _HARMLESS or _EXCEPTION.search(name)
+        name = name_of(call, scope)
+        is_known = name in known.KEEPING or name in known.HARMLESS or known.EXCEPTION.search(name)
         return not (is_known or self._fields.get(name) or self._callees(call, scope))
 
     def _receiver(self, call: ast.Call, scope: Scope) -> Value:
@@ -281,8 +251,8 @@ class _Flow:
         return self._value(cast(ast.Attribute, call.func).value, scope) if is_method else NOTHING
 
     def _callees(self, call: ast.Call, scope: Scope) -> list[Scope]:
-        """Of many functions of one name, such as ``run``, only the module's own can be told."""
-        named = self._functions.get(_name(call, scope), [])
+        """Return the functions that a call may mean. Of a common name, only the module's count."""
+        named = self._functions.get(name_of(call, scope), [])
         if len(named) > _MOST_NAMESAKES:
             named = [callee for callee in named if callee.module == scope.module]
         return named if len(named) <= _MOST_NAMESAKES else []
@@ -332,23 +302,24 @@ class _Flow:
         return self.values.get((None, scope.imported_as.get(name, name)), NOTHING)
 
     def _result(self, call: ast.Call, scope: Scope) -> Value:
-        name = _name(call, scope)
+        """Return what a call gives back."""
+        name = name_of(call, scope)
         value = NOTHING
         for callee in self._callees(call, scope):
             value |= self.values.get((callee, _RESULT), NOTHING)
-        if name in _HARMLESS or name in _READING:
+        if name in known.HARMLESS or name in known.READING:
             return value
         # An object stands for what it was made from.
-        if not (name in _KEEPING or name in self._fields or self._is_unknown(call, scope)):
+        if not (name in known.KEEPING or name in self._fields or self._is_unknown(call, scope)):
             return value
-        if isinstance(call.func, ast.Name) and name not in _KEEPING:
+        if isinstance(call.func, ast.Name) and name not in known.KEEPING:
             value |= self._variable(call.func.id, scope)  # It may be a lambda.
-        value |= self._receiver(call, scope) | self._union(_arguments(call), scope)
-        if name in _IN_THE_PACKAGE:
+        value |= self._receiver(call, scope) | self._union(arguments_of(call), scope)
+        if name in known.IN_THE_PACKAGE:
             value |= folder_of(scope.module)
-        if name in _RESOLVING:
+        if name in known.RESOLVING:
             value |= RESOLVED
-        return value | LISTED if name in _LISTING else value
+        return value | LISTED if name in known.LISTING else value
 
     def _joined(self, parts: list[ast.expr], scope: Scope) -> Value:
         """``f"lib{name}.so"`` gives the pattern ``lib*.so``, and all that went into ``name``."""
@@ -373,28 +344,3 @@ def _fields(definition: ast.ClassDef) -> list[str]:
     """Return the names that a dataclass or a named tuple would take its arguments as."""
     targets = (node.target for node in definition.body if isinstance(node, ast.AnnAssign))
     return [target.id for target in targets if isinstance(target, ast.Name)]
-
-
-def _arguments(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(word.value for word in call.keywords)]
-
-
-def _bound(call: ast.Call, parameters: ast.arguments) -> Iterator[tuple[str, ast.expr]]:
-    """Yield each argument with every parameter that may take it."""
-    positional = [arg.arg for arg in (*parameters.posonlyargs, *parameters.args)]
-    positional = [name for name in positional if name not in ("self", "cls")]
-    named = [*positional, *(arg.arg for arg in parameters.kwonlyargs)]
-    rest = [arg.arg for arg in (parameters.vararg, parameters.kwarg) if arg]
-    is_unpacked = any(isinstance(argument, ast.Starred) for argument in call.args)
-    for index, argument in enumerate(call.args):
-        names = [*positional, *rest] if is_unpacked else positional[index : index + 1] or rest
-        yield from ((name, argument) for name in names)
-    for word in call.keywords:
-        names = [*named, *rest] if word.arg is None else [word.arg] if word.arg in named else rest
-        yield from ((name, word.value) for name in names)
-
-
-def _name(call: ast.Call, scope: Scope) -> str:
-    if isinstance(call.func, ast.Name):
-        return scope.imported_as.get(call.func.id, call.func.id)
-    return getattr(call.func, "attr", "")

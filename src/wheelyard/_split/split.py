@@ -1,31 +1,26 @@
 """Splits the wheels of one version of one project."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
-from wheelyard._audit.finding import some
-from wheelyard._binary.tags import parse as parse_platform_tag
 from wheelyard._config.model import Settings
 from wheelyard._config.tables.split import Split
 from wheelyard._core import console
 from wheelyard._core.context import Context
 from wheelyard._core.errors import UsageError
 from wheelyard._repair.request import RepairContext, matcher
-from wheelyard._split import companion, groups, moving, plan
+from wheelyard._split import companion, explanation, groups, moving, plan
+from wheelyard._split.machines import by_machine, machine_of
 from wheelyard._split.plan import Plan
-from wheelyard._split.stand_ins import StandIns
 from wheelyard._split.survey import Survey
 from wheelyard._systems import platforms, protocol
-from wheelyard._systems.platforms import Platform
-from wheelyard._wheel import sharing, split_record
+from wheelyard._wheel import split_record
 from wheelyard._wheel.split_record import Companion, SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
-
-_REASONS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -36,29 +31,11 @@ class Result:
     companions: list[Path]
 
 
-@dataclass(frozen=True)
-class Machine:
-    """What wheels must have in common to share a companion: the system, CPU and C library.
-
-    Their oldest release of it may differ, since an installer takes the newest companion for all.
-    """
-
-    stand_ins: StandIns
-    arches: frozenset[str]
-    libc: str
-
-    @property
-    def platform(self) -> Platform | None:
-        return self.stand_ins.platform("+".join(sorted(self.arches)), self.libc)
-
-    def overlaps(self, other: "Machine") -> bool:
-        """Say whether an installer could take one's companion for the other's wheel."""
-        is_alike = (self.stand_ins, self.libc) == (other.stand_ins, other.libc)
-        return is_alike and not self.arches.isdisjoint(other.arches)
-
-
 class Splitting:
-    """Plans at once, and writes on request. ``settings`` choose the compiler and the limit."""
+    """One split. Making it plans the companions, and ``write`` moves the files.
+
+    ``settings`` choose the limit of a wheel's size, and the compiler for the stand-ins.
+    """
 
     def __init__(
         self, context: Context, wheels: Sequence[Path], settings: Settings, scratch: Path
@@ -80,13 +57,13 @@ class Splitting:
                 console.detail(f"{wheel.name} stays whole: it is for no system that is split")
         _refuse_unmatched(self._split.keep, surveys)
         self._plans = []
-        for of_one_machine in _by_machine(surveys):
+        for of_one_machine in by_machine(surveys):
             divided = groups.by_build(of_one_machine)
             for group in divided:
                 made = plan.make(group, settings.max_size)
                 self._plans.append(replace(made, serves_every_python=len(divided) == 1))
         for made in self._plans:
-            _explain(made)
+            explanation.show(made)
 
     @property
     def needed(self) -> int:
@@ -114,9 +91,9 @@ class Splitting:
 
     @property
     def _systems(self) -> list[str]:
-        """The systems that a marker limits the requirement to, so that others can use the sdist.
+        """The systems in the requirement's marker. Other systems can then install the sdist.
 
-        Each system's wheels may be split in a run of their own, so those at hand do not tell.
+        The config decides, since each system's wheels may be split in a run of their own.
         """
         listed = {protocol.of(platforms.named(name)) for name in self._settings.platforms}
         # A variant needs the exact requirement, which can have no marker.
@@ -188,46 +165,19 @@ class Splitting:
 
 
 def _as_listed(name: str, tree: UnpackedWheel) -> Companion:
+    """Return a companion's entry in the record: its name, and what follows its version."""
     return Companion(name, tree.file_name.removesuffix(".whl").split("-", 2)[2])
 
 
-def machine_of(tags: Collection[Tag]) -> Machine | None:
-    """Return the machine of a wheel with these tags, if its system is known."""
-    parsed = [parse_platform_tag(text) for text in sorted(tag.platform for tag in tags)]
-    first = parsed[0]
-    if not (first and first.is_known):
-        return None
-    # A static program is often tagged for two C libraries. No launcher would serve both.
-    libcs = "+".join(sorted({tag.libc for tag in parsed if tag}))
-    arches = frozenset(arch for tag in parsed if tag for arch in tag.arches)
-    return Machine(protocol.named(first.system).stand_ins, arches, libcs)
-
-
-def share_companions(first: Collection[Tag], second: Collection[Tag]) -> bool:
-    """Say whether some machine can install wheels with either of these tags."""
-    one, other = machine_of(first), machine_of(second)
-    return bool(one and other and one.overlaps(other))
-
-
-def _by_machine(wheels: Sequence[Survey]) -> list[list[Survey]]:
-    """Group the wheels. One for two CPUs joins the groups of both, whose companions serve it."""
-    found: list[list[Survey]] = []
-    for wheel in wheels:
-        peers = [other for other in wheels if share_companions(wheel.tree.tags, other.tree.tags)]
-        joined = [group for group in found if any(peer in group for peer in peers)]
-        found = [group for group in found if group not in joined]
-        found.append([*(other for group in joined for other in group), wheel])
-    return found
-
-
 def _for_all_its_wheels(made: Plan) -> set[Tag]:
+    """Tag a shared companion."""
     tags = {tag for wheel in made.own for tag in wheel.tree.tags}
     pythons = {"py3"} if made.serves_every_python else {tag.interpreter for tag in tags}
     return {Tag(python, "none", tag.platform) for python in pythons for tag in tags}
 
 
 def _for_its_python(made: Plan, wheel: Survey) -> set[Tag]:
-    """One Python may have a wheel for each of two glibcs. One companion has to serve both."""
+    """Tag one Python's companion. That Python may have a wheel for each of two glibcs."""
     pythons = {(tag.interpreter, tag.abi) for tag in wheel.tree.tags}
     every_tag = {tag for other in made.own for tag in other.tree.tags}
     return {tag for tag in every_tag if (tag.interpreter, tag.abi) in pythons}
@@ -242,37 +192,3 @@ def _refuse_unmatched(keep: Sequence[str], wheels: Sequence[Survey]) -> None:
                 "give a file's whole path in the wheel, or a pattern such as */libname*. If only"
                 " some platforms have the file, set split.keep in an override for those.",
             )
-
-
-def _explain(made: Plan) -> None:
-    """Say what moves, and why the largest of the other files do not, for the first Python."""
-    wheel = next(iter(made.own))
-    moved = {member for part in made.parts_of(wheel) for file in part for member in file.members}
-    if moved:
-        size = console.megabytes(sum(wheel.packed_sizes[member] for member in moved))
-        console.detail(f"{wheel.file.name} gives up {size}: {some(moved)}")
-    else:
-        console.detail(f"{wheel.file.name} stays whole: it has no large file that can be shared")
-    staying = [member for member in _large_members(wheel) if member not in moved]
-    for member in staying[:_REASONS_SHOWN]:
-        console.detail(f"{member} stays: {_reason(made, wheel, member)}")
-
-
-def _large_members(wheel: Survey) -> Iterator[str]:
-    for member in sorted(wheel.packed_sizes, key=wheel.packed_sizes.__getitem__, reverse=True):
-        if (wheel.tree.folder / member).stat().st_size >= sharing.LARGE:
-            yield member
-
-
-def _reason(made: Plan, wheel: Survey, member: str) -> str:
-    if reason := wheel.reason_to_stay(member):
-        return reason
-    if len({frozenset(tag.platform for tag in other.tree.tags) for other in made.own}) > 1:
-        return (
-            "it differs between Pythons or platform tags, and one companion has to serve them all"
-        )
-    if len(made.own) > 1:
-        return "it differs between Pythons"
-    if any(wheel.uses_python(file) for file in wheel.movable if member in file.members):
-        return "it is built for this Python"
-    return "the wheel has room for it"

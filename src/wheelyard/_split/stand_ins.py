@@ -73,7 +73,7 @@ class StandIns(abc.ABC):
         return
 
     def before_split(self, user: Binary, old_names: Mapping[str, str]) -> Binary:
-        """Return a binary as it read before that edit. Its file stays as it is."""
+        """Return a binary as it read before ``link_directly``. Its file stays as it is."""
         return user
 
     def after_renaming(self, file: Path) -> None:

@@ -18,7 +18,7 @@ from wheelyard._repair.request import matcher
 from wheelyard._split.direct_uses import DirectUses
 from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
-from wheelyard._wheel import archive, packing, split_names
+from wheelyard._wheel import archive, packing, sharing, split_names
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 SMALLEST = 100_000  # Unpacked bytes. The file that takes its place would save next to nothing.
@@ -63,7 +63,7 @@ class Survey(abc.ABC):
     @property
     @abc.abstractmethod
     def binaries(self) -> Mapping[str, Binary]:
-        """Those of its system's format, by their names in the wheel."""
+        """The binaries of its system's format, by their names in the wheel."""
 
     @functools.cached_property
     def packed_sizes(self) -> Mapping[str, int]:
@@ -90,6 +90,11 @@ class Survey(abc.ABC):
         return found
 
     @functools.cached_property
+    def linked(self) -> set[str]:
+        """The members that another binary of the wheel needs."""
+        return {need.library for need in self.needs}
+
+    @functools.cached_property
     def movable(self) -> list[Movable]:
         sizes = {member: binary.path.stat().st_size for member, binary in self.binaries.items()}
         return self._movable_among(member for member, size in sizes.items() if size >= SMALLEST)
@@ -97,20 +102,19 @@ class Survey(abc.ABC):
     def programs_needing(self, libraries: Collection[str]) -> list[Movable]:
         """Return the programs of any size that load one of these libraries, and can move."""
         programs = [member for member, binary in self.binaries.items() if binary.is_program]
-        return self._movable_among(
-            member
-            for member in programs
-            if not set(self.libraries_of(member)).isdisjoint(libraries)
-        )
+        users = [member for member in programs if set(self.libraries_of(member)) & set(libraries)]
+        return self._movable_among(users)
 
     def libraries_of(self, member: str) -> list[str]:
         """Return all of the wheel's libraries that a binary needs, directly or not."""
         found = [member]
         for user in found:  # The list grows as it is read.
-            found += sorted({need.library for need in self.needs if need.user == user} - {*found})
+            needed = {need.library for need in self.needs if need.user == user}
+            found += sorted(needed.difference(found))
         return found[1:]
 
     def _movable_among(self, members: Iterable[str]) -> list[Movable]:
+        """Return the files that can move, each with the names of its copies in its folder."""
         copies = collections.defaultdict(list)
         for member in members:
             binary = self.binaries[member]
@@ -123,11 +127,19 @@ class Survey(abc.ABC):
     def binary(self, movable: Movable) -> Binary:
         return self.binaries[movable.members[0]]
 
+    def packed_size(self, movable: Movable) -> int:
+        """Return about what one copy of a file takes in a wheel."""
+        return self.packed_sizes[movable.members[0]]
+
+    def is_large(self, movable: Movable) -> bool:
+        """Say whether a file is worth sharing."""
+        return self.binary(movable).path.stat().st_size >= sharing.LARGE
+
     def uses_python(self, movable: Movable) -> bool:
         return formats.uses_python(self.binary(movable))
 
     def reason_to_stay(self, member: str) -> str | None:
-        """Say why nothing could stand in for a file at its old path."""
+        """Say why no stand-in could serve at a file's path."""
         if self._is_kept(member):
             return "it is to be kept"
         if member not in self.binaries:
@@ -140,7 +152,10 @@ class Survey(abc.ABC):
 
     @functools.cached_property
     def _used_by_path(self) -> dict[str, str]:
-        """Say why each such binary stays. Its libraries go where it goes, so they stay too."""
+        """The reason to stay of each binary that code uses by its path.
+
+        A copy of such a binary needs its real libraries too, so those stay as well.
+        """
         reasons = {}
         for member in self.binaries:
             if reason := self._direct_uses.of_path(member):
@@ -153,11 +168,11 @@ class Survey(abc.ABC):
     @property
     @abc.abstractmethod
     def _direct_uses(self) -> DirectUses[Any]:
-        """What reads its system's binaries for such uses."""
+        """The system's search for code that needs a binary itself."""
 
     @abc.abstractmethod
     def _reason_of_system(self, member: str) -> str | None:
-        """Say the same of one of ``binaries``, by the rules of its system."""
+        """Say why the system has no stand-in for one of ``binaries``."""
 
     @abc.abstractmethod
     def symbols_size(self, movable: Movable) -> int:

@@ -33,16 +33,18 @@ _NOT_FOR_THE_BINARY = {
 
 
 class UneditedSurvey(Survey):
+    """The survey of a wheel whose binaries go on linking the stand-ins."""
+
     @functools.cached_property
     def needs(self) -> set[Dependency]:
-        """Go by names alone. Python code may bring any folder of the wheel within reach."""
-        return {
-            Dependency(user, name, member)
-            for user, binary in self.binaries.items()
-            for name in self._linked_names(binary)
-            for member, library in self.binaries.items()
-            if library is not binary and _answers_to(library, name)
-        }
+        """The links by name alone, since Python code may bring any folder within reach."""
+        found = set()
+        for user, binary in self.binaries.items():
+            for name in self._linked_names(binary):
+                for member, library in self.binaries.items():
+                    if library is not binary and _answers_to(library, name):
+                        found.add(Dependency(user, name, member))
+        return found
 
     @abc.abstractmethod
     def _linked_names(self, binary: Binary) -> Iterable[str]:
@@ -69,15 +71,15 @@ class UsesInStrings(DirectUses[AnyBinary]):
 
     @abc.abstractmethod
     def _code(self, binary: AnyBinary) -> Iterator[tuple[str, bytes]]:
-        """Yield its instructions, with their architecture."""
+        """Yield a binary's instructions, with their architecture."""
 
     @abc.abstractmethod
     def _knows_its_path(self, binary: AnyBinary) -> bool:
-        """Say whether it may ask which file it is."""
+        """Say whether a binary may ask the loader for its own path."""
 
     @abc.abstractmethod
     def _needs_the_real_file(self, user: AnyBinary) -> bool:
-        """Say whether a stand-in may fail a binary that has a library's name."""
+        """Say whether a binary that spells a library's name may need more than a stand-in."""
 
     def of_name(self, member: str) -> str | None:
         binary = self._binaries[member]
@@ -96,7 +98,7 @@ class UsesInStrings(DirectUses[AnyBinary]):
         for member, user in self._binaries.items():
             if user is library or not self._needs_the_real_file(user):
                 continue
-            if self._names(user, library.path.name) and not _are_copies(user.path, library.path):
+            if self._spells(user, library.path.name) and not _are_copies(user.path, library.path):
                 return f"{member} names it, and may need the file itself"
         return None
 
@@ -110,7 +112,7 @@ class UsesInStrings(DirectUses[AnyBinary]):
             if is_data and path.suffix.lower() not in _NOT_FOR_THE_BINARY:
                 yield path
 
-    def _names(self, user: AnyBinary, name: str) -> bool:
+    def _spells(self, user: AnyBinary, name: str) -> bool:
         """Say whether a binary has a name: whole, as a pattern, or in its instructions."""
         if any(fnmatch.fnmatchcase(name.lower(), pattern) for pattern in self._names_in(user)):
             return True
@@ -128,15 +130,22 @@ class UsesInStrings(DirectUses[AnyBinary]):
         endings = {library.path.suffix.lower() for library in self._binaries.values()}
         names = set()
         for ending in filter(LIBRARY_ENDING.fullmatch, endings):
-            for encoding, width in (("ascii", 1), ("utf-16-le", 2)):
-                for found in re.finditer(re.escape(ending.encode(encoding)), data):
-                    before = data[max(0, found.start() - width * _LONGEST_NAME) : found.start()]
-                    stem = _FILE_NAME.search(before[len(before) % width :: width])
-                    assert stem is not None
-                    names.add(_PLACEHOLDER.sub("*", stem[0].decode()) + ending)
+            for stem in _stems_before(ending, data):
+                names.add(_PLACEHOLDER.sub("*", stem) + ending)
         # What follows a part that code supplies, as in folder + name + "_rt.dll".
         names = {f"*{name}" if name.startswith(("_", "-")) else name for name in names}
         return {name for name in names if _OF_EVERY_LIBRARY.sub("", name)}
+
+
+def _stems_before(ending: str, data: bytes) -> Iterator[str]:
+    """Yield the file name before each occurrence of an ending, in ASCII and in UTF-16."""
+    for encoding, width in (("ascii", 1), ("utf-16-le", 2)):
+        for found in re.finditer(re.escape(ending.encode(encoding)), data):
+            before = data[max(0, found.start() - width * _LONGEST_NAME) : found.start()]
+            low_bytes = before[len(before) % width :: width]
+            stem = _FILE_NAME.search(low_bytes)
+            assert stem is not None, "it also matches an empty name"
+            yield stem[0].decode()
 
 
 def _starts(path: Path, start: str) -> bool:

@@ -15,7 +15,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._passes import table
 from wheelyard._passes.kinds import WheelSet
 from wheelyard._passes.standalone.outputs import Outputs
-from wheelyard._split.split import machine_of, share_companions
+from wheelyard._split.machines import machine_of, share_companions
 from wheelyard._wheel import split_record
 from wheelyard._wheel.archive import BadWheelError
 

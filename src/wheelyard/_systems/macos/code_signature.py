@@ -26,7 +26,7 @@ def matches(data: mmap.mmap, code: int, signature: int) -> bool:
 
 
 def has_signer(data: mmap.mmap, signature: int) -> bool:
-    """Say whether it has certificates. An ad hoc one has at most an empty blob for them."""
+    """Say whether a signature has certificates. An ad hoc one has at most an empty blob."""
     blobs = (start for slot, start in _blobs(data, signature) if slot == _CERTIFICATES_SLOT)
     return any(_BLOB.unpack_from(data, start)[0] > _BLOB.size for start in blobs)
 

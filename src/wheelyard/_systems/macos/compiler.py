@@ -59,7 +59,7 @@ class Xcode(MachineCompiler):
 
     @functools.cached_property
     def _scripts(self) -> Path:
-        """They are in the store, since a project's own use of ccache hashes them."""
+        """The wrappers' folder. It is in the store, since a project's own ccache hashes them."""
         paths = {
             "compilers": self.cxx.parent,
             "apple_sdk": Path(self._apple_sdk),

@@ -2,6 +2,8 @@
 
 import struct
 
+MH_MAGIC_64 = b"\xcf\xfa\xed\xfe"
+
 MH_EXECUTE = 2
 MH_DYLIB = 6
 MH_BUNDLE = 8
@@ -41,9 +43,14 @@ N_EXT = 0x01
 N_TYPE = 0x0E
 N_INDR = 0x0A
 N_PEXT = 0x10
+N_OSO = 0x66
 N_STAB = 0xE0
 N_WEAK_REF = 0x40
 N_REF_TO_WEAK = 0x80
+
+# Among the flags of an entry of the export trie.
+EXPORT_WEAK_DEFINITION = 0x04
+EXPORT_REEXPORT = 0x08
 
 # The layouts of a 64-bit file.
 HEADER_SIZE = 32

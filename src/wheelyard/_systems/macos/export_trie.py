@@ -21,7 +21,15 @@ def entries(trie: bytes) -> Iterator[tuple[bytes, int]]:
     """Yield each exported name, and the offset of what the trie says about it.
 
     A node has the size of its own entry, that entry, and its edges. An edge is more letters of
-    the name and the offset of the next node.
+    the name and the offset of the next node. With ``_add`` and ``_all``:
+
+        offset   bytes, in hex               meaning
+        0        00 01 "_a" 06               no entry; one edge
+        6        00 02 "dd" 10 "ll" 14       no entry; two edges
+        16       02 00 40 00                 ``_add``: no flags, the address 0x40; no edge
+        20       02 04 50 00                 ``_all``: weak, the address 0x50; no edge
+
+    That gives ``(b"_add", 17)`` and ``(b"_all", 21)``.
     """
     pending = [(b"", 0)] if trie else []
     seen = set()

@@ -67,7 +67,7 @@ class Dyld(Loader):
         return all(name not in part.needed for part in self._slices(binary))
 
     def answers_to(self, library: Binary, asked: str) -> list[str]:
-        """Only its install name counts. ``@loader_path/libx.dylib`` differs for each user."""
+        """Return the install names. ``@loader_path/libx.dylib`` is none: it differs by user."""
         names = (part.name for part in self._slices(library))
         return [name for name in names if not is_relative(name)]
 

@@ -66,7 +66,7 @@ def check(
 def _outsiders(
     loaded: set[Path], folder: Path, own_files: Collection[Path], excluded: Sequence[str]
 ) -> Iterator[str]:
-    """Say how each came in: for one of the wheel's binaries, or else through ``dlopen``."""
+    """Describe each outside library: one of the wheel's binaries needs it, or it was opened."""
     # A JIT may have deleted what it loaded.
     files = [path for path in loaded if not _is_system(str(path)) and path.is_file()]
     binaries = list(filter(None, map(formats.read, files)))
@@ -93,7 +93,7 @@ def _is_system(path: str) -> bool:
 
 
 def _names(library: Binary) -> set[str]:
-    """The trace has a file's real name, as in libz.1.3.dylib, and its users name libz.1.dylib."""
+    """Return both names: libz.1.3.dylib as in the trace, and libz.1.dylib as users link it."""
     return {library.path.name, posixpath.basename(library.soname)} - {""}
 
 

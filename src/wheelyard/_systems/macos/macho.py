@@ -15,8 +15,7 @@ from wheelyard._binary.malformed import mapped, starts_with
 from wheelyard._systems.macos import code_signature, export_trie
 from wheelyard._systems.macos import constants as mh
 
-_WIDE_MAGIC = b"\xcf\xfa\xed\xfe"
-_HEADER_SIZES = {_WIDE_MAGIC: 32, b"\xce\xfa\xed\xfe": 28}
+_HEADER_SIZES = {mh.MH_MAGIC_64: 32, b"\xce\xfa\xed\xfe": 28}
 # Each slice's offset and size, in a file for several architectures.
 _FAT_ROWS = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
 MAGICS = (*_HEADER_SIZES, *_FAT_ROWS)
@@ -29,7 +28,7 @@ _LOADABLE = (mh.MH_EXECUTE, mh.MH_DYLIB, mh.MH_BUNDLE)
 # Since macOS 15, a command that has this marker says in flags how its library is linked.
 _WITH_FLAGS = struct.pack("<II", 28, 0x1A741800)
 _DYLIB_USE_REEXPORT = 2
-_EXPORT_IS_WEAK = 4  # Among the flags of an entry of the export trie.
+_LOCAL_COUNT = struct.Struct("<12xI")  # In LC_DYSYMTAB.
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,24 @@ class Slice:
     # A symbol names its library by its place in this list, counted from 1: its *ordinal*.
     libraries: list[Library] = field(default_factory=list)
     rpaths: list[str] = field(default_factory=list)
+    # The symbols' offset and number, then their names' offset and size.
     symbols: tuple[int, ...] = (0, 0, 0, 0)
-    trie: tuple[int, ...] = (0, 0)
+    local_count: int = 0  # How many of the symbols are local. They come first.
+    trie: tuple[int, ...] = (0, 0)  # The offset and the size of the export trie.
     signature: int | None = None
 
     @property
     def needed(self) -> list[str]:
         return [library.name for library in self.libraries if not library.is_weak]
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether its imports name no library, so that any loaded file may answer them."""
+        return not self.flags & mh.MH_TWOLEVEL
+
+    def export_trie(self, file: mmap.mmap) -> bytes:
+        offset, size = self.trie
+        return file[self.start + offset : self.start + offset + size]
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,7 @@ class Symbols:
     weak_exports: set[str] = field(default_factory=set)  # dyld merges these across a process.
     optional: set[str] = field(default_factory=set)  # The imports that may be missing.
     imports: set[str] = field(default_factory=set)  # Those without which it does not load.
-    ordinals: dict[str, int] = field(default_factory=dict)  # Where only one library may have it.
+    ordinals: dict[str, int] = field(default_factory=dict)  # Of imports bound to one library.
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,24 +160,26 @@ class MachO:
 
     def strings(self) -> bytes:
         """Return the sections in which it may have a file's name."""
-        return self._contents("__cstring", "__const", "__data", "__rodata", "__ustring")
+        return self._joined("__cstring", "__const", "__data", "__rodata", "__ustring")
 
     @property
     def constants(self) -> bytes:
         """The sections that have its string literals."""
-        return self._contents("__cstring", "__const")
+        return self._joined("__cstring", "__const")
 
-    def _contents(self, *names: str) -> bytes:
+    def contents(self, part: Slice, *names: str) -> Iterator[bytes]:
+        """Yield the bytes of a slice's sections of these names, or of all if none is given."""
         with mapped(self.path) as data:
-            return b"\0".join(
-                data[part.start + section.offset : part.start + section.offset + section.size]
-                for part in self.slices
-                for section in part.sections
-                if section.name in names
-            )
+            for section in part.sections:
+                if section.name in names or not names:
+                    start = part.start + section.offset
+                    yield data[start : start + section.size]
+
+    def _joined(self, *names: str) -> bytes:
+        return b"\0".join(data for part in self.slices for data in self.contents(part, *names))
 
     def section(self, name: str) -> bytes:
-        """No rule reads a section of a Mach-O file, and none holds GPU code."""
+        """Return nothing. Sections are read by name only for GPU code, which macOS lacks."""
         return b""
 
     def is_signed_right(self, part: Slice) -> bool:
@@ -189,12 +201,11 @@ def _merged(lists: Iterable[list[str]]) -> tuple[str, ...]:
 
 def _read_symbols(data: mmap.mmap, part: Slice) -> Symbols:
     found = Symbols()
-    offset, size = part.trie
-    trie = data[part.start + offset : part.start + offset + size]
+    trie = part.export_trie(data)
     for name, entry in export_trie.entries(trie):
         symbol = name[1:].decode("latin-1")
         found.exports.add(symbol)
-        if trie[entry] & _EXPORT_IS_WEAK:
+        if trie[entry] & mh.EXPORT_WEAK_DEFINITION:
             found.weak_exports.add(symbol)
     for symbol, kind, description in _external_symbols(data, part):
         if kind & mh.N_TYPE:
@@ -204,7 +215,7 @@ def _read_symbols(data: mmap.mmap, part: Slice) -> Symbols:
         else:
             found.imports.add(symbol)
             # Any file in the process may define a weak symbol.
-            if part.flags & mh.MH_TWOLEVEL and not description & mh.N_REF_TO_WEAK:
+            if not (part.is_flat or description & mh.N_REF_TO_WEAK):
                 found.ordinals[symbol] = description >> 8
     return found
 
@@ -255,7 +266,7 @@ def _read_slice(data: mmap.mmap, start: int, end: int) -> Slice | None:
     cpu, subtype, kind, command_count, flags = struct.unpack_from("<4xIB3xII4xI", data, start)
     arch = _CPUS.get(cpu, f"CPU {cpu:#x}")
     arch = _SPECIAL_CPUS.get((arch, subtype), arch)
-    part = Slice(arch, kind, flags, start, end - start, magic == _WIDE_MAGIC, room=end - start)
+    part = Slice(arch, kind, flags, start, end - start, magic == mh.MH_MAGIC_64, room=end - start)
     offset = start + _HEADER_SIZES[magic]
     for _ in range(command_count if kind in _LOADABLE else 0):
         _, size = mh.COMMAND.unpack_from(data, offset)
@@ -291,6 +302,8 @@ def _read_command(part: Slice, whole: bytes) -> None:
         part.for_macos = platform == _PLATFORM_MACOS
     elif command == mh.LC_SYMTAB:
         part.symbols = struct.unpack_from("<4I", body)
+    elif command == mh.LC_DYSYMTAB and len(whole) >= _LOCAL_COUNT.size:
+        (part.local_count,) = _LOCAL_COUNT.unpack_from(whole)
     elif command in (mh.LC_DYLD_INFO, mh.LC_DYLD_INFO_ONLY):
         part.trie = struct.unpack_from("<32xII", body)
     elif command == mh.LC_DYLD_EXPORTS_TRIE:

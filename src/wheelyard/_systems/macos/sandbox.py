@@ -48,7 +48,7 @@ def prefix(visible: Sequence[Path], hidden: Sequence[Path]) -> list[str]:
 
 @functools.lru_cache(1)
 def works(context: Context) -> bool:
-    """Say whether it is seen to hide a file. It is deprecated, and starts in no other sandbox."""
+    """Try whether the sandbox hides a file. It is deprecated, and starts in no other sandbox."""
     with context.scratch() as scratch:
         folder = scratch.resolve()
         shown = folder / "visible/file"

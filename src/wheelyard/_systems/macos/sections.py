@@ -1,7 +1,6 @@
 """Divides a Mach-O file into the parts that `check-size` names."""
 
 import dataclasses
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.macho import Slice
 
 _LOCAL_SYMBOLS = "local symbols"
-_LOCAL_COUNT = struct.Struct("<12xI")  # In LC_DYSYMTAB.
 
 
 def _regions(path: Path) -> list[Region]:
@@ -23,10 +21,7 @@ def _of_slice(part: Slice) -> Iterator[Region]:
     for section in part.sections:
         yield Region(f"{section.segment},{section.name}", part.start + section.offset, section.size)
     offset, count, names_offset, names_size = part.symbols
-    local = 0
-    for command in part.commands:
-        if macho.kind_of(command) == mh.LC_DYSYMTAB and len(command) >= _LOCAL_COUNT.size:
-            local = min(count, *_LOCAL_COUNT.unpack_from(command))
+    local = min(count, part.local_count)
     # The names are taken to be equally long, and a strip removes those of the local symbols.
     for start, size in ((offset, count * mh.SYMBOL.size), (names_offset, names_size)):
         share = size * local // max(count, 1)

@@ -17,7 +17,7 @@ from wheelyard._systems.macos.macho import MachO
 
 
 class MacTestEnv(TestEnv):
-    """Each guard is tried first. One that is not seen to work is reported as lacking."""
+    """Runs a test behind macOS's guards. One that is not seen to work is reported as lacking."""
 
     @classmethod
     def has_sandbox(cls, context: Context) -> bool:
@@ -63,7 +63,7 @@ class MacTestEnv(TestEnv):
 
     @functools.cached_property
     def _has_trace(self) -> bool:
-        """dyld ignores its variables for a Python that is signed with the hardened runtime."""
+        """Try whether dyld writes a trace. It does not for a Python with the hardened runtime."""
         python = self.venv.interpreter if self.venv else sys.executable
         self._trace.unlink(missing_ok=True)
         try:
@@ -83,7 +83,7 @@ class MacTestEnv(TestEnv):
         return [path.resolve() for path in (self.folder, *self.visible(scenario))]
 
     def _tracing(self, env: Mapping[str, str]) -> list[str]:
-        """macOS removes dyld's variables as its own programs start, so `env` sets them again."""
+        """Return an `env` command with dyld's variables, which macOS's own programs drop."""
         for_dyld = {name: value for name, value in env.items() if name.startswith("DYLD_")}
         for_dyld |= loader_trace.variables(self._trace)
         return ["/usr/bin/env", *(f"{name}={value}" for name, value in for_dyld.items())]

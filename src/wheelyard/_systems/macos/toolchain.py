@@ -41,7 +41,7 @@ class MacOsToolchain(Toolchain):
         return settings.macos
 
     def oldest_version_for(self, platform: Platform, archive: Path) -> str | None:
-        """Apple's linker only warns, and marks its output with the project's own target."""
+        """Return the macOS that an archive needs. Apple's linker only warns of a newer one."""
         target = archives.deployment_target(archive)
         if target is None or (platform.arch == "arm64" and target <= tags.FIRST_ON_ARM):
             return None  # Every build for arm64 is raised to that first release.

@@ -1,4 +1,4 @@
-"""The scripts that stand for clang in a build on macOS.
+"""The scripts that a build runs as clang on macOS.
 
 They add ccache, have links recorded, and decide where the linker looks. So every build backend
 gets this search:

@@ -33,11 +33,10 @@ class LinuxSurvey(Survey):
 
     @functools.cached_property
     def _direct_uses(self) -> LinuxUses:
-        return LinuxUses(self.tree, self.binaries, {need.library for need in self.needs})
+        return LinuxUses(self.tree, self.binaries, self.linked)
 
     def _reason_of_program(self, member: str, binary: Elf, platform: Platform) -> str | None:
-        is_linked = any(need.library == member for need in self.needs)
-        if is_linked or binary.soname or ".so" in binary.path.suffixes:
+        if member in self.linked or binary.soname or ".so" in binary.path.suffixes:
             return "it is both a program and a library"
         if platform.is_emulated:
             return "under QEMU, no test could start it through a launcher"

@@ -35,7 +35,7 @@ class SliceEdit:
 
     @property
     def is_signed(self) -> bool:
-        """Only arm64 code needs a signature, so other code gets none that it did not have."""
+        """Whether the result is signed. arm64 code must be, and other code only if it was."""
         return self.part.arch == "arm64" or self.part.signature is not None
 
     @property
@@ -45,7 +45,11 @@ class SliceEdit:
 
     @functools.cached_property
     def ordinals(self) -> dict[int, int]:
-        """Map each library's ordinal that changes to its new one."""
+        """Map each library's ordinal that changes to its new one.
+
+        Say that a slice links libpython, liba, libb and libc. The first link goes, and libb gets
+        liba's name. That gives ``{1: ANY_LIBRARY, 2: 1, 3: 1, 4: 2}``.
+        """
         staying = [self._new_names[place] for place in self._staying]
         new = [staying.index(name) + 1 if name else ANY_LIBRARY for name in self._new_names]
         return {old: ordinal for old, ordinal in enumerate(new, start=1) if old != ordinal}
@@ -69,6 +73,7 @@ class SliceEdit:
         return [self._new_names.index(name) for name in dict.fromkeys(self._new_names) if name]
 
     def _with_links(self) -> list[bytes]:
+        """Return the load commands with the new names, and without the links that go."""
         links = [command for command in self.part.commands if kind_of(command) in mh.LINKS_LIBRARY]
         places = iter(range(len(links)))
         commands = []
@@ -84,7 +89,7 @@ class SliceEdit:
         return commands
 
     def _strongest(self, name: str) -> int:
-        """Of the links that become one, a re-export counts most, and a weak link least."""
+        """Choose among links that become one. A re-export counts most, and a weak link least."""
         libraries = self.part.libraries
         places = [place for place, new in enumerate(self._new_names) if new == name]
         return min(places, key=lambda at: (not libraries[at].is_reexported, libraries[at].is_weak))

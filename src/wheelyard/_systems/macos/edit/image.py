@@ -16,7 +16,7 @@ _SEGMENT_SPAN_OFFSET = 32
 
 @dataclass
 class Image:
-    """``data`` has the old load commands until ``write_commands``."""
+    """A slice that is being edited. ``data`` has the old commands until ``write_commands``."""
 
     data: bytearray
     commands: list[bytearray]
@@ -49,9 +49,10 @@ class Image:
     def end_at(self, end: int) -> None:
         """Give a new end to the last segment, ``__LINKEDIT``, which holds the loader's tables."""
         start, _ = self.span(b"__LINKEDIT")
-        in_memory = end - start + (start - end) % 2**_PAGE_BITS
+        size = end - start
+        in_memory = size + -size % 2**_PAGE_BITS  # Whole pages.
         segment = self.segment(b"__LINKEDIT")
-        _SEGMENT_SPAN.pack_into(segment, _SEGMENT_SPAN_OFFSET, in_memory, start, end - start)
+        _SEGMENT_SPAN.pack_into(segment, _SEGMENT_SPAN_OFFSET, in_memory, start, size)
 
     def write_commands(self) -> None:
         _, old_size = _COUNTS.unpack_from(self.data, _COUNTS_OFFSET)

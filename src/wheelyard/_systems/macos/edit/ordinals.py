@@ -24,10 +24,16 @@ _SET_LARGE_ORDINAL = 0x20
 _SET_SPECIAL_ORDINAL = 0x30
 _SET_SYMBOL = 0x40
 _THREADED = 0xD0
-_NUMBERS_AFTER = {0x60: 1, 0x70: 1, 0x80: 1, 0xA0: 1, 0xC0: 2}
+# How many LEB128 numbers follow the other opcodes that have any.
+_NUMBERS_AFTER = {
+    0x60: 1,  # SET_ADDEND_SLEB
+    0x70: 1,  # SET_SEGMENT_AND_OFFSET_ULEB
+    0x80: 1,  # ADD_ADDR_ULEB
+    0xA0: 1,  # DO_BIND_ADD_ADDR_ULEB
+    0xC0: 2,  # DO_BIND_ULEB_TIMES_SKIPPING_ULEB
+}
 # For each format of chained imports: the size of a row, and of the ordinal that starts it.
 _IMPORT_ROWS = {1: (4, 1), 2: (8, 1), 3: (16, 2)}
-_EXPORT_IS_REEXPORT = 0x08
 
 
 def renumber(image: Image, part: Slice, ordinals: Mapping[int, int]) -> None:
@@ -51,13 +57,14 @@ def _in_opcodes(data: bytearray, place: int, end: int, ordinals: Mapping[int, in
             place = data.index(0, place) + 1
         elif kind == _SET_LARGE_ORDINAL:
             operand, place = number_at(data, place)
-        for _ in range(1 if data[start] == _THREADED else _NUMBERS_AFTER.get(kind, 0)):
+        numbers = 1 if data[start] == _THREADED else _NUMBERS_AFTER.get(kind, 0)
+        for _ in range(numbers):
             _, place = number_at(data, place)
         if kind not in (_SET_ORDINAL, _SET_LARGE_ORDINAL) or operand not in ordinals:
             continue
         new = ordinals[operand]
         if new == ANY_LIBRARY:  # That takes one byte, so a longer opcode becomes several of it.
-            data[start:place] = bytes([_SET_SPECIAL_ORDINAL | new & 0x0F]) * (place - start)
+            data[start:place] = bytes([_SET_SPECIAL_ORDINAL | (new & 0x0F)]) * (place - start)
         elif kind == _SET_ORDINAL:
             data[start] = _SET_ORDINAL | new
         else:
@@ -84,12 +91,12 @@ def _in_symbol_table(data: bytearray, part: Slice, ordinals: Mapping[int, int]) 
 
 
 def _in_exports(data: bytearray, part: Slice, ordinals: Mapping[int, int]) -> None:
-    """A single symbol may be re-exported from another library."""
+    """Renumber the exports that are single symbols of another library."""
     start, size = part.trie
     for name, entry in export_trie.entries(bytes(data[start : start + size])):
         flags, place = number_at(data, start + entry)
         old, end = number_at(data, place)
-        if flags & _EXPORT_IS_REEXPORT and old in ordinals:
+        if flags & mh.EXPORT_REEXPORT and old in ordinals:
             if ordinals[old] == ANY_LIBRARY:
                 raise ValueError(f"it re-exports {name.decode('latin-1')} from Python")
             _put_number(data, place, end, ordinals[old])

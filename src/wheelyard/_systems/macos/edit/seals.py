@@ -7,7 +7,7 @@ from wheelyard._systems.macos.macho import MachO
 
 
 def seal_of(binary: MachO) -> str:
-    """Say what an edit would spoil in the file itself."""
+    """Say what an edit would spoil in the file itself. The text is empty if nothing would."""
     if writing.would_lose_payload(binary):
         return "the data after its Mach-O part would be lost"
     with mapped(binary.path) as data:

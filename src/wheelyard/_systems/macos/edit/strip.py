@@ -3,6 +3,12 @@
 A linker ends a file with three tables, and then the signature: the symbols, the indirect symbols
 (an index for each stub and pointer), and the symbols' names. Stripping writes these three anew.
 Nothing else moves, and a file with another layout stays whole.
+
+               symbols                                            indirect symbols
+    before     0 local a, 1 local b, 2 export f, 3 import puts    3, 1
+    after      0 local b, 1 export f, 2 import puts               2, 0
+
+``b`` stays, since an indirect symbol names it.
 """
 
 import struct
@@ -28,7 +34,7 @@ _PAGE = 4096
 
 
 class Stripper:
-    """For an image whose contents stop at ``end``, where its signature was."""
+    """Strips one image. Its contents stop at ``end``, where the signature starts."""
 
     def __init__(self, image: Image, end: int) -> None:
         self._image = image
@@ -43,10 +49,11 @@ class Stripper:
         self._indirect = struct.unpack_from(f"<{indirect_count}I", image.data, indirect)
         spans = (self._table, self._names, slice(indirect, indirect + 4 * indirect_count))
         self._spans = sorted((span.start, span.stop) for span in spans if span.stop > span.start)
-        locals_ = self._groups[1]
+        _, locals_, *_ = self._groups
         self._kept_locals = sorted({index for index in self._indirect if index < locals_})
 
     def can_strip(self) -> bool:
+        """Say whether there are symbols to take, in the layout that today's linkers write."""
         first_local, locals_, first_export, *_ = self._groups
         if first_local or first_export != locals_ or any(_OLD_TABLES.unpack_from(self._dysymtab)):
             return False
@@ -105,6 +112,7 @@ class Stripper:
         return not any(data[self._names.start + last + len(self._name(last)) : self._names.stop])
 
     def _tables_of(self, indexes: Sequence[int]) -> tuple[bytearray, bytearray]:
+        """Return a symbol table and a string table that have only these symbols."""
         table = bytearray()
         names = bytearray(b" \0")  # As linkers start it, since the offset 0 means no name.
 

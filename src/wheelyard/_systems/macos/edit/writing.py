@@ -41,7 +41,7 @@ class MachOEdit:
 
 @dataclass(frozen=True)
 class Written:
-    """``symbols`` is the file for a dSYM, if any were stripped."""
+    """The outcome of an edit. ``symbols`` is the file for a dSYM, if any were stripped."""
 
     is_changed: bool
     symbols: bytearray | None
@@ -62,7 +62,8 @@ def apply(edit: MachOEdit) -> Written:
             stripper = _stripper(part, image, end) if edit.may_strip else None
             if stripper or needs_writing(binary, change):
                 is_changed = True
-                symbols += [stripper.symbols_file()] if stripper else []
+                if stripper:
+                    symbols.append(stripper.symbols_file())
                 _rewrite(edit, change, image, end, stripper)
             slices.append(data)
         if edit.keeps_slices:

@@ -21,6 +21,7 @@ def for_linker(*words: str) -> list[str]:
 
 
 def without_replaced_options(command: Sequence[str], *, lists_exports: bool) -> list[str]:
+    """Drop the options that the second link gives itself. Each ``-Wl,`` becomes ``-Xlinker``."""
     replaced = _REPLACED | _EXPORT_OPTIONS if lists_exports else _REPLACED
     kept = []
     words = _words(command)

@@ -1,9 +1,8 @@
-"""Holds the result of a second link against the first, as the build installed that."""
+"""Checks the result of a second link against the binary that the build installed."""
 
 from pathlib import PurePosixPath
 
 from wheelyard._link.records import CannotRepeatLinkError
-from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos.macho import MachO, Slice
 
 # These come and go with the code that needs them. Any other is one that code may find by its name.
@@ -35,11 +34,11 @@ def checked(old: MachO, new: MachO | None, required: set[str]) -> MachO:
 
 
 def _kind(part: Slice) -> tuple[object, ...]:
-    return part.arch, part.kind, part.minimum, part.flags & mh.MH_TWOLEVEL
+    return part.arch, part.kind, part.minimum, part.is_flat
 
 
 def _libraries(part: Slice) -> list[tuple[str, bool, bool]]:
-    """Installing may have changed the folder of each."""
+    """List a slice's links without their folders, which installing may have changed."""
     return [
         (PurePosixPath(library.name).name, library.is_weak, library.is_reexported)
         for library in part.libraries

@@ -66,7 +66,7 @@ class AppleDialect(Dialect):
 
 
 def _fingerprint(data: mmap.mmap, start: int) -> Fingerprint | None:
-    """install_name_tool, strip and codesign leave the UUID and every section alone."""
+    """Read the UUID, and checksum each section. No step of an install changes those."""
     magic, count = _HEADER.unpack_from(data, start)
     if magic != _MAGIC:
         return None
@@ -79,7 +79,8 @@ def _fingerprint(data: mmap.mmap, start: int) -> Fingerprint | None:
             return None
         if kind == _LC_UUID:
             uuid = data[at + 8 : at + size].hex()
-        for number in range(_SEGMENT.unpack_from(data, at)[0] if kind == _LC_SEGMENT_64 else 0):
+        section_count = _SEGMENT.unpack_from(data, at)[0] if kind == _LC_SEGMENT_64 else 0
+        for number in range(section_count):
             row = at + _SEGMENT.size + number * _SECTION.size
             name, segment, length, offset = _SECTION.unpack_from(data, row)
             if offset:  # The others are only zeros in memory.

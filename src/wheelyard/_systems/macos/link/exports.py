@@ -3,6 +3,15 @@
 Only LLVM's and MLIR's C++ symbols qualify, and only if nothing in the wheel links them or may look
 them up. dyld merges a weak symbol with its namesakes in the whole process, so each one that is
 hidden is also one that another package's LLVM can no longer replace.
+
+    the export                 another binary of the wheel    outcome
+    llvm::parse()              does not use it                hidden
+    llvm::parse()              imports it                     stays
+    a weak inline function     has its own copy               hidden, as the copies are alike
+    a weak TypeID variable     has its own copy               stays
+
+The last row can still clash with another package. But only dyld's merging gives the two copies one
+address, and with two addresses MLIR would take one type for two.
 """
 
 from collections.abc import Collection, Sequence
@@ -13,8 +22,6 @@ from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos import export_trie
 from wheelyard._systems.macos.macho import MachO
-
-_REEXPORT = 8  # Among the flags of an entry of the export trie.
 
 
 def of_llvm(binary: MachO, names: LlvmNames) -> set[str]:
@@ -59,7 +66,7 @@ def listing(required: Collection[str], optional: Collection[str]) -> str:
 
 
 def _is_flat(binary: MachO) -> bool:
-    return not all(part.flags & mh.MH_TWOLEVEL for part in binary.slices)
+    return any(part.is_flat for part in binary.slices)
 
 
 def _by_kind(binary: MachO) -> tuple[set[str], set[str]]:
@@ -71,14 +78,13 @@ def _by_kind(binary: MachO) -> tuple[set[str], set[str]]:
         for section in part.sections
         if (section.segment, section.name) == ("__TEXT", "__text")
     ]
-    offset, size = part.trie
     with mapped(binary.path) as data:
-        trie = data[part.start + offset : part.start + offset + size]
+        trie = part.export_trie(data)
     functions: set[str] = set()
     variables: set[str] = set()
     for name, entry in export_trie.entries(trie):
         flags, after = export_trie.number_at(trie, entry)
-        if not flags & _REEXPORT:
+        if not flags & mh.EXPORT_REEXPORT:
             address, _ = export_trie.number_at(trie, after)
             kind = functions if any(address in span for span in code) else variables
             kind.add(name[1:].decode("latin-1"))

@@ -5,7 +5,6 @@ symbols of LLVM's which nothing reaches.
 """
 
 import functools
-import struct
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -14,7 +13,6 @@ from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair.hiding_link import HidingLink
 from wheelyard._repair.second_link import SecondLinkResult
-from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos import macho
 from wheelyard._systems.macos.edit import seals, writing
 from wheelyard._systems.macos.edit.commands import SliceEdit
@@ -38,7 +36,9 @@ class MacSecondLink(HidingLink[MachO]):
         )
         command += [*command_line.as_installed(binary), "-Qunused-arguments", "-o", str(output)]
         folds = self.settings.icf and self._is_lld(command, link.cwd, env)
-        command += for_linker("-dead_strip", *(["--icf=all"] if folds else []))
+        command += for_linker("-dead_strip")
+        if folds:
+            command += for_linker("--icf=all")
 
         required, optional = self._exports(binary)
         if binary.exports:
@@ -74,7 +74,8 @@ class MacSecondLink(HidingLink[MachO]):
         known = [*self.binaries, *self._outside_libraries]
         others = [other for other in known if not _is_copy(other, binary)]
         reached = self.looked_up(binary) | exports.shared_with(binary, others)
-        staying = binary.exports - (exports.of_llvm(binary, self.names) - reached)
+        hidden = exports.of_llvm(binary, self.names) - reached
+        staying = binary.exports - hidden
         optional = staying & _MADE_BY_THE_LINKER
         for archive in self.records[binary].llvm_inputs:
             if backends.owner_of(archive) in self.dropped_backends:
@@ -84,7 +85,7 @@ class MacSecondLink(HidingLink[MachO]):
 
     @functools.cached_property
     def _outside_libraries(self) -> list[MachO]:
-        """Those that the links took, and LLVM's own. Repair may bundle them."""
+        """The dylibs that repair may bundle: the links' inputs, and LLVM's own."""
         needed = {PurePosixPath(name).name for binary in self.binaries for name in binary.needed}
         paths = [path for record in self.records.values() for path in record.inputs]
         paths += [folder / name for folder in self.llvm_folders for name in sorted(needed)]
@@ -93,7 +94,7 @@ class MacSecondLink(HidingLink[MachO]):
         return [each for each in libraries if not any(_is_copy(each, b) for b in self.binaries)]
 
     def _is_lld(self, command: Sequence[str], cwd: Path, env: dict[str, str]) -> bool:
-        """Ask the linker that this command starts. Apple's does not know the option."""
+        """Say whether a command starts lld. Apple's linker fails on ``--version``."""
         try:
             said = self.run("asking the linker", [*command, *for_linker("--version")], cwd, env)
         except CannotRepeatLinkError:
@@ -115,7 +116,5 @@ def _edit_as_installed(old: MachO, new: MachO) -> None:
     change = SliceEdit(after, names, before.rpaths, before.name)
     if change.lacking:
         raise CannotRepeatLinkError("a second link has no room for the names of its libraries")
-    tables = (command for command in before.commands if macho.kind_of(command) == mh.LC_DYSYMTAB)
-    # Apple's strip leaves one local symbol, as a marker.
-    was_stripped = all(struct.unpack_from("<12xI", table)[0] <= 1 for table in tables)
+    was_stripped = before.local_count <= 1  # Apple's strip leaves one local symbol, as a marker.
     writing.apply(writing.MachOEdit(new, new.path, [change], may_strip=was_stripped))

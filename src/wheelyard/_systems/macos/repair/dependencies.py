@@ -47,8 +47,8 @@ class Graph:
     arch: str
     closures: Sequence[Closure]
     links: dict[tuple[Binary, str], Link]  # What each name of each binary means.
-    redirected: set[tuple[Binary, str]]  # Those links that dyld would not make by itself.
-    variable: set[tuple[Binary, str]]  # Those that mean another library in another process.
+    redirected: set[tuple[Binary, str]]  # The links that dyld would not make by itself.
+    variable: set[tuple[Binary, str]]  # The links that mean another library in another process.
     opened: Sequence[Link]  # To the libraries for `dlopen` that no relative run path finds.
     left_out: dict[Need, Link | None]  # Each with where it was found, if it was.
     unmet: Sequence[Need]
@@ -73,11 +73,11 @@ class OutsideFiles:
         real = Path(path).resolve()  # To dyld, too, @loader_path is where the links lead.
         if real not in self._read:
             library = macho.read(real)
-            self._read[real] = self._earlier_copy(library) or library if library else None
+            self._read[real] = library and (self._earlier_copy(library) or library)
         return self._read[real]
 
     def _earlier_copy(self, library: MachO) -> MachO | None:
-        """dyld loads only one library of an install name, so a copy must not become a second."""
+        """Return a twin that was read before. dyld loads one library of each install name."""
         for other in filter(None, self._read.values()):
             is_alike = (other.soname, other.arches) == (library.soname, library.arches)
             if is_alike and all(are_twins(other, library, arch) for arch in library.arches):
@@ -112,17 +112,7 @@ class MachOMachineResolver(Resolver):
 
     def graph(self) -> Graph:
         closures = self.closures(self._own)
-        by_dlopen: dict[tuple[Binary, str], Link] = {}
-        examined: set[tuple[Binary, Binary | None]] = set()
-        for closure in closures:  # The list grows as it is read.
-            program = closure.start if closure.start.is_program else None
-            for binary in closure.loaded:
-                if (binary, program) in examined or "dlopen" not in binary.imports:
-                    continue
-                examined.add((binary, program))
-                for link in self._opened_by(cast(MachO, binary), closure):
-                    if by_dlopen.setdefault((binary, link.name), link) is link:
-                        closures.append(self.load(link.library))
+        by_dlopen = self._follow_dlopen(closures)
         links_by_name = _meanings(closures)
         unmet = [need for need in self._unmet if (need.binary, need.name) not in links_by_name]
         unfit = {need: library for need in unmet if (library := self._unfit_for(need))}
@@ -132,7 +122,7 @@ class MachOMachineResolver(Resolver):
             links_by_name,
             self._redirected,
             set(self._variable(closures, links_by_name)),
-            list(by_dlopen.values()),
+            by_dlopen,
             self._left_out,
             unmet,
             unfit,
@@ -167,6 +157,22 @@ class MachOMachineResolver(Resolver):
             self._unmet[need] = None
         return found
 
+    def _follow_dlopen(self, closures: list[Closure]) -> list[Link]:
+        """Return the links that ``dlopen`` makes, and add a closure for each one's library."""
+        links: dict[tuple[Binary, str], Link] = {}
+        examined: set[tuple[Binary, Binary | None]] = set()
+        for closure in closures:  # The list grows as it is read.
+            program = closure.start if closure.start.is_program else None
+            for binary in closure.loaded:
+                if (binary, program) in examined or "dlopen" not in binary.imports:
+                    continue
+                examined.add((binary, program))
+                for link in self._opened_by(cast(MachO, binary), closure):
+                    if (binary, link.name) not in links:
+                        links[binary, link.name] = link
+                        closures.append(self.load(link.library))
+        return list(links.values())
+
     def _variable(
         self, closures: Sequence[Closure], chosen: Mapping[tuple[Binary, str], Link]
     ) -> Iterator[tuple[Binary, str]]:
@@ -187,7 +193,7 @@ class MachOMachineResolver(Resolver):
         return self._outside.at(path) if is_on_disk else None
 
     def _on_machine(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
-        """``DYLD_LIBRARY_PATH`` comes before all else, and the given folders after."""
+        """Search this machine: ``DYLD_LIBRARY_PATH``, dyld's own find, then the given folders."""
         if found := self._in_folders(need, self._request.options.library_path) or found:
             return found
         # The audit does not count on this for a bare name, since an older dyld would not look.
@@ -209,10 +215,10 @@ class MachOMachineResolver(Resolver):
     def _stays_out(self, need: Need, found: Link | None) -> bool:
         if self._external.has(need.name):
             return True
-        paths = [found.library.path] if found else []
+        paths = [found.library.path] if found else list(map(Path, need.tried))
         if found and found.entry:  # As the run path spells it, which may be through a link.
             paths.append(Path(found.entry.folder, need.name.removeprefix(RPATH)))
-        return any(map(self._external.has_path, paths if found else map(Path, need.tried)))
+        return any(map(self._external.has_path, paths))
 
     def _prefer_own(self, need: Need, found: Link | None, closure: Closure) -> Link | None:
         """Take the wheel's own copy of a library, where it only lies out of reach."""
@@ -252,7 +258,7 @@ class MachOMachineResolver(Resolver):
         return not closure.start.is_program and self._python.preloads(need.file)
 
     def _is_chosen_by_code(self, need: Need, closure: Closure) -> bool:
-        """The wheel has several libraries of that install name, and its code loads one first."""
+        """Say whether Python code chooses among the wheel's libraries of one install name."""
         named = [binary for binary in self._own if binary.soname == need.name]
         return self._are_several(named) and self._is_preloaded(need, closure)
 
@@ -280,7 +286,7 @@ class MachOMachineResolver(Resolver):
                 yield link
 
     def _offered_to_dlopen(self, binary: MachO, closure: Closure) -> Iterator[tuple[Link, bool]]:
-        """Yield each library in reach that it may ask for, and whether it has the whole name."""
+        """Yield each library that a binary may open, and whether it spells the whole name."""
         names = opened.searched_names(binary)
         # `dlopen` tries the run paths of its caller, and then those of the program.
         owners = [binary, closure.start] if closure.start.is_program else [binary]
@@ -301,6 +307,7 @@ class MachOMachineResolver(Resolver):
                     yield Link(binary, name, library, entry), name in spelled
 
     def _unfit_for(self, need: Need) -> MachO | None:
+        """Return a library that would meet a need, if it had this architecture."""
         paths = [*need.tried, *_paths_in(self._request.folders, need)]
         own = [binary for binary in self._of_other_arches if binary.path.name == need.file]
         found = [*own, *filter(None, map(self._outside_at, paths))]
@@ -318,7 +325,7 @@ def _is_systems(need: Need) -> bool:
 
 
 def _paths_in(folders: Iterable[Path], need: Need) -> list[str]:
-    """A folder may hold a library's file, its framework, or all that follows ``@rpath``."""
+    """List the paths to try: all that follows ``@rpath``, the framework, and the bare file."""
     tails = [need.name.removeprefix(RPATH)] if need.name.startswith(RPATH) else []
     if in_framework := _IN_FRAMEWORK.search(need.name):
         tails.append(in_framework[0])

@@ -1,4 +1,16 @@
-"""Decides where each binary lies in the repaired wheel, and which copies go."""
+"""Decides where each binary lies in the repaired wheel, and which copies go.
+
+    the raw wheel's binary                            in the repaired wheel
+    demo/libcore.1.dylib, which a module links        stays
+    demo/libcore.dylib, a copy that nothing names     goes: it is a *spare*
+    /opt/lib/libz3.dylib, outside                     demo.libs/, with the wheel's mark in its name
+    /opt/lib/libplugin.dylib, which code spells out   demo.libs/libplugin.dylib
+    /other/libplugin.dylib, a second of that name     demo.libs/2/libplugin.dylib
+    a program for bin/ that needs one of those        moves into site-packages, behind a launcher
+
+No fixed path leads from ``bin/`` into ``site-packages``. So the libraries of a program that has to
+stay in ``bin/`` go to the environment's ``lib/``.
+"""
 
 import collections
 import os
@@ -10,7 +22,6 @@ from typing import cast
 
 from wheelyard._binary.formats import Binary
 from wheelyard._core.errors import WheelyardError
-from wheelyard._facts.closure import Link
 from wheelyard._facts.file_names import FileNames
 from wheelyard._repair import copies, isolate, launchers, opened_files
 from wheelyard._repair.external_libs import ExternalLibs
@@ -24,7 +35,10 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 
 class MachOLayout:
-    """``files`` maps each binary that ships to its file, and ``spares`` each copy to its twin."""
+    """The places of all binaries of one wheel.
+
+    ``files`` maps each binary that ships to its file, and ``spares`` each dropped copy to its twin.
+    """
 
     def __init__(
         self, tree: UnpackedWheel, own: Sequence[MachO], graphs: Sequence[Graph], request: Request
@@ -41,7 +55,7 @@ class MachOLayout:
         self.bundled = [binary for binary in loaded if binary not in own]
         self.spares: dict[MachO, MachO] = {}
         # The copy to which links lead. It is one for all, so that a process has one state.
-        self._linked_copy: dict[Binary, MachO] = {}
+        self._linked_copies: dict[Binary, MachO] = {}
         for twins in self._twins():
             self._drop_spares(twins)
         self.files = {binary: binary.path for binary in self.own if binary not in self.spares}
@@ -52,15 +66,15 @@ class MachOLayout:
         for script in [binary for binary in self.files if self._needs_site(binary)]:
             self.files[script] = launchers.destination(tree, script.path)
 
-    def stands_for(self, library: Binary) -> MachO:
-        """Return the file that the links to a library lead to."""
-        return self._linked_copy.get(library, cast(MachO, library))
+    def linked_copy(self, library: Binary) -> MachO:
+        """Return the copy of a library to which all links will lead."""
+        return self._linked_copies.get(library, cast(MachO, library))
 
     def is_in_place(self, binary: Binary) -> bool:
         return self.files.get(cast(MachO, binary)) == binary.path
 
     def has_path(self, user: MachO, target: Path) -> bool:
-        """No fixed path leads into ``site-packages`` from the rest of an environment."""
+        """Say whether a fixed path leads to a target: both are in ``site-packages``, or neither."""
         return self._tree.is_in_site(target) == self._tree.is_in_site(self.files[user])
 
     def path(self, user: MachO, target: Path) -> str:
@@ -92,19 +106,19 @@ class MachOLayout:
                     raise opened_files.no_longer_beside(library, path)
 
     def _is_still_nearby(self, library: MachO, path: Path) -> bool:
+        """Say whether a bundled library still finds a file that lay near it on this machine."""
         if (resources := _resources_of(library)) and path.is_relative_to(resources):
             return True
         steps = os.path.relpath(path, library.path.parent)
         # It may give a library's name to `dlopen` as it is, and so find it on a run path.
-        return any(
-            (link.binary, link.name) == (library, steps)
-            and (link.library in self.own or link.entry or self._is_at(library, link))
-            for graph in self._graphs
-            for link in graph.opened
-        )
-
-    def _is_at(self, library: MachO, link: Link) -> bool:
-        return self.files[cast(MachO, link.library)] == self.files[library].parent / link.name
+        for link in (link for graph in self._graphs for link in graph.opened):
+            if (link.binary, link.name) != (library, steps):
+                continue
+            if link.library in self.own or link.entry:
+                return True
+            if self.files[cast(MachO, link.library)] == self.files[library].parent / steps:
+                return True
+        return False
 
     def copy_resources(self) -> None:
         """Put a bundled framework's files where it looks for them, beside its library."""
@@ -127,7 +141,8 @@ class MachOLayout:
         return (twins for alike in groups.values() for twins in alike if len(twins) > 1)
 
     def _is_copy(self, first: MachO, second: MachO) -> bool:
-        """Files with other install names were meant to be two, unless a repair named one."""
+        """Say whether one of two libraries can serve for both."""
+        # Files with other install names were meant to be two, unless a repair named one.
         is_bundled = copies.is_bundled(first.path) or copies.is_bundled(second.path)
         if first.soname != second.soname and not is_bundled:
             return False
@@ -142,6 +157,7 @@ class MachOLayout:
         )
 
     def _drop_spares(self, twins: Sequence[MachO]) -> None:
+        """Choose which of a library's copies go, and to which one the links lead."""
         linked = {link.library for graph in self._graphs for link in graph.links.values()}
 
         def rank(copy: MachO) -> tuple[bool, bool, bool]:
@@ -159,7 +175,7 @@ class MachOLayout:
         self.spares |= spares
         staying = [copy for copy in ranked if copy not in spares]
         # dyld loads each file once, so links must lead to the copy that code opens by its path.
-        self._linked_copy.update(dict.fromkeys(ranked, min(staying, key=self._is_never_opened)))
+        self._linked_copies.update(dict.fromkeys(ranked, min(staying, key=self._is_never_opened)))
 
     def _is_never_opened(self, copy: MachO) -> bool:
         name = copy.path.name
@@ -185,12 +201,12 @@ class MachOLayout:
         self.install_names[library] = library.soname if self._is_shared(library) else new_name
 
     def _is_shared(self, library: MachO) -> bool:
-        """A library that stays out takes the wheel's copy of what it needs by its install name."""
+        """Say whether a left-out library needs this one, and so takes it by its install name."""
         found = (link for graph in self._graphs for link in graph.left_out.values() if link)
         return any(library.soname in link.library.needed for link in found)
 
     def _name_of(self, library: MachO) -> str:
-        """A name that anything may ask for stays. Any other becomes unique to the distribution."""
+        """Name a bundled library. A name that code may ask for stays, and any other gets a mark."""
         graphs = self._graphs
         asked = {link.name for graph in graphs for link in graph.opened if link.library is library}
         if len(asked) > 1:
@@ -216,7 +232,10 @@ class MachOLayout:
         )
 
     def _stays_outside_site(self, binary: MachO) -> bool:
-        """A program in ``bin/`` cannot move if it may look for a file that does not move too."""
+        """Say whether a binary is installed outside ``site-packages``, and cannot move there.
+
+        A program in ``bin/`` cannot if it may look for a file that stays behind.
+        """
         tree = self._tree
         if not (binary.is_program and launchers.is_script(tree, binary.path)):
             return binary.path.is_relative_to(tree.data / "data")
@@ -239,7 +258,7 @@ class MachOLayout:
             links = (
                 link for link in (*graph.links.values(), *graph.opened) if link.binary is binary
             )
-            files = [self.files[self.stands_for(link.library)] for link in links]
+            files = [self.files[self.linked_copy(link.library)] for link in links]
             names = [need.file for need in graph.left_out if need.binary is binary]
             is_provided = any(map(external.provider, names)) or external.folders(names)
             if is_provided or any(map(self._tree.is_in_site, files)):
@@ -248,7 +267,7 @@ class MachOLayout:
 
 
 def _links_alike(graph: Graph, first: MachO, second: MachO) -> bool:
-    """Copies in two folders may each find another library beside them."""
+    """Say whether two copies get the same libraries. Each may find its own beside itself."""
     pairs = (first.slice_for(graph.arch).libraries, second.slice_for(graph.arch).libraries)
     if len(pairs[0]) != len(pairs[1]):
         return False
@@ -268,7 +287,7 @@ def _has_own_name(library: MachO) -> bool:
 
 
 def _serves_other_builds(library: MachO) -> bool:
-    """``-lx`` finds ``libx.dylib``, and what was linked then asks for the install name."""
+    """Say whether ``-lx`` finds a copy, or a file that was linked so asks for it at run time."""
     return _has_own_name(library) or library.path.name.count(".") == 1
 
 

@@ -1,4 +1,14 @@
-"""Keeps each library that stays out of the wheel within reach, and unlinks Python."""
+"""Keeps each library that stays out of the wheel within reach, and unlinks Python.
+
+Take ``demo/m.so``, with each of these libraries excluded:
+
+    it was found as                            the module then has
+    /opt/python/libpython3.12.dylib            no such link
+    .../site-packages/big/libbig.dylib         @rpath/libbig.dylib, and @loader_path/../big
+    @rpath/libx.dylib, on /opt/x/lib           the same name, and that run path still
+    /opt/y/liby.dylib                          the same path
+    a library in wheelyard's cache             @rpath/ and its name, with a warning
+"""
 
 import collections
 import posixpath
@@ -22,7 +32,7 @@ _IN_SITE = re.compile(r".*/(?:site|dist)-packages(?:/(.*))?")
 
 
 class LeftOut:
-    """The ``names`` and ``rpaths`` that each binary gets for that, on one architecture.
+    """The new ``names`` and ``rpaths`` of each binary's left-out libraries, on one architecture.
 
     ``cache`` is a folder that no user has.
     """
@@ -95,7 +105,7 @@ class LeftOut:
                 if entry.folder not in useful and not entry.folder.startswith(f"{PREFIX}/")
             ]
         for entry in entries:
-            owner = self._layout.stands_for(entry.owner)
+            owner = self._layout.linked_copy(entry.owner)
             if folder := self._in_site(entry.folder):
                 self.rpaths[owner].append(self._layout.path(owner, folder))
             elif self._users_may_have(need, entry.folder):
@@ -103,6 +113,7 @@ class LeftOut:
                 console.detail(f"{owner.path.name} still looks for {need.file} in {entry.folder}")
 
     def _keep_path(self, need: Need, found: Link | None) -> None:
+        """Keep a library that is linked by its path within reach, or warn that nothing can."""
         if is_relative(need.name) and self._layout.is_in_place(need.binary):
             return
         (path,) = need.tried
@@ -132,6 +143,6 @@ class LeftOut:
         return self._tree.folder / (found[1] or "") if found else None
 
     def _users_may_have(self, need: Need, path: str) -> bool:
-        """What a dependency's wheel holds is in no folder of the system."""
+        """Say whether a path may exist for users. The cache does not, nor a dependency's file."""
         is_ours = Path(path).is_relative_to(self._cache) or path.startswith(f"{PREFIX}/")
         return posixpath.isabs(path) and not is_ours and not self._external.provider(need.file)

@@ -41,35 +41,34 @@ def searched_names(binary: MachO) -> list[str]:
 
 def fitting_names(binary: MachO, folder: Path, code: Code) -> list[str]:
     """Return the files of a folder that fit a pattern, or that Python code may pass on."""
-    patterns = [
-        re.compile(".+".join(map(re.escape, parts)))
-        for parts in map(_PLACEHOLDER.split, _searched(binary))
-        if len(parts) > 1 and parts[0].removeprefix("lib")  # Every library fits lib%s.dylib.
-    ]
-    names = [
-        name
-        for name in opened_files.listing(folder)
-        if name.endswith(_ENDINGS)
-        and not _ONLY_PRINTED.match(name)
-        and (code.quotes(name) or any(pattern.fullmatch(name) for pattern in patterns))
-    ]
+    patterns = []
+    for text in _searched(binary):
+        parts = _PLACEHOLDER.split(text)
+        if len(parts) > 1 and parts[0].removeprefix("lib"):  # Every library fits lib%s.dylib.
+            patterns.append(re.compile(".+".join(map(re.escape, parts))))
+    names = []
+    for name in opened_files.listing(folder):
+        if not _is_library(name) or _ONLY_PRINTED.match(name):
+            continue
+        if code.quotes(name) or any(pattern.fullmatch(name) for pattern in patterns):
+            names.append(name)
     return sorted(names, key=len)  # Of a library's symbolic links, the plainest comes first.
 
 
 def names_below(library: MachO) -> list[str]:
-    """Return the libraries that it may open in or below its own folder."""
+    """Return the names that a library may open in or below its own folder."""
     return [name for name in _from_own_folder(library) if _is_library(name) and _is_below(name)]
 
 
 def files_nearby(library: MachO) -> Iterator[Path]:
-    """Yield the files of this machine that it may open by a path from its own folder."""
+    """Yield the files of this machine that a library may open from its own folder."""
     for path in opened_files.files_among(library.path.parent, _from_own_folder(library)):
         if not path.samefile(library.path):
             yield path
 
 
 def paths_of_this_machine(binary: MachO) -> list[Path]:
-    """Return the libraries that it may open by an absolute path, which no user has."""
+    """Return the libraries that a binary may open by an absolute path, which no user has."""
     return [
         Path(text)
         for text in _library_paths(binary)
@@ -91,7 +90,7 @@ def looks_for(program: MachO, names: Collection[str]) -> bool:
 
 @functools.cache
 def _library_paths(binary: MachO) -> list[str]:
-    """Return the strings that it may give to ``dlopen``."""
+    """Return the strings that a binary may give to ``dlopen``."""
     if "dlopen" not in binary.imports:
         return []
     data = binary.strings()
@@ -107,6 +106,7 @@ def _searched(binary: MachO) -> list[str]:
 
 @functools.cache
 def _from_own_folder(library: MachO) -> list[str]:
+    """Return the paths that a library may put after its own folder."""
     if _ONLY_PRINTED.match(library.path.name):  # LLVM asks where it is only for its caller.
         return []
     if "dladdr" not in library.imports:

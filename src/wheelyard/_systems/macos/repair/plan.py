@@ -3,6 +3,13 @@
 Each library in the wheel is named by a path from its user, since dyld would take any loaded library
 of the same ``@rpath`` name, from whatever package. A binary whose header has no room for that, or
 whose bytes someone vouches for, gets only the edits without which it would not load.
+
+    demo/m.so             before                      after
+    links                 @rpath/libown.dylib         @loader_path/libown.dylib
+                          /opt/lib/libz3.dylib        @loader_path/../demo.libs/ and its new name
+    run paths             @loader_path, /build/lib    @loader_path
+
+With only the needed edits, the first link keeps its name.
 """
 
 import posixpath
@@ -17,7 +24,7 @@ from wheelyard._systems.macos.edit import seals, writing
 from wheelyard._systems.macos.edit.commands import SliceEdit
 from wheelyard._systems.macos.edit.writing import MachOEdit
 from wheelyard._systems.macos.loader import LOADER, RPATH, is_relative
-from wheelyard._systems.macos.macho import MachO
+from wheelyard._systems.macos.macho import MachO, Slice
 from wheelyard._systems.macos.repair.dependencies import Graph
 from wheelyard._systems.macos.repair.layout import MachOLayout
 from wheelyard._systems.macos.repair.left_out import LeftOut
@@ -27,7 +34,7 @@ _DELOCATES_NAME = "/DLC/"  # It is unique to a package already, and other wheels
 
 @dataclass(frozen=True)
 class MachOPlanner:
-    """``left_out`` has an entry for each graph's architecture."""
+    """Plans the edits of one wheel. ``left_out`` has an entry for each graph's architecture."""
 
     graphs: Sequence[Graph]
     layout: MachOLayout
@@ -62,7 +69,10 @@ class MachOPlanner:
         return MachOEdit(binary, self.layout.files[binary], slices, may_strip, keeps_slices)
 
     def _may_serve_other_machines(self, binary: MachO, graphs: Sequence[Graph]) -> bool:
-        """A library that nothing here links may be a compiler's runtime, for all its targets."""
+        """Say whether a library keeps its slices for other CPUs.
+
+        A library that nothing here links may be a compiler's runtime, for all its targets.
+        """
         linked = (link.library for graph in graphs for link in graph.links.values())
         if binary.is_module or binary.is_program or binary in (*linked, *self.layout.bundled):
             return False
@@ -78,31 +88,39 @@ class MachOPlanner:
         for library in part.libraries:
             link = graph.links.get((binary, library.name))
             if link and self._is_renamed(link, graph, only_needed=only_needed):
-                target = layout.files[layout.stands_for(link.library)]
+                target = layout.files[layout.linked_copy(link.library)]
                 names[library.name] = layout.path(binary, target)
 
-        added = list(left_out.rpaths[binary])
-        for link in (link for link in graph.opened if link.binary is binary):
-            file = layout.files.get(cast(MachO, link.library), link.library.path)
-            added.append(layout.path(binary, file.parents[link.name.count("/")]))
-        rpaths = [
-            entry
-            for entry in part.rpaths
-            if entry in added
-            or (layout.is_in_place(binary) if is_relative(entry) else LOADER.is_portable(entry))
-        ]
+        own_name = part.name if only_needed else self._install_name(binary, part)
+        return SliceEdit(part, names, self._run_paths(binary, graph), own_name)
 
-        own_name = part.name
-        is_of_machine = own_name.startswith("/") and not own_name.startswith(_DELOCATES_NAME)
-        if own_name and not only_needed and binary in layout.install_names:
-            own_name = layout.install_names[binary]
-        elif is_of_machine and not only_needed:
-            own_name = f"{RPATH}{binary.path.name}"
-        return SliceEdit(part, names, list(dict.fromkeys([*rpaths, *added])), own_name)
+    def _run_paths(self, binary: MachO, graph: Graph) -> list[str]:
+        """Keep the run paths that hold for users, and add those that ``dlopen`` now needs."""
+        layout = self.layout
+        added = list(self.left_out[graph.arch].rpaths[binary])
+        for link in graph.opened:
+            if link.binary is binary:
+                file = layout.files.get(cast(MachO, link.library), link.library.path)
+                added.append(layout.path(binary, file.parents[link.name.count("/")]))
+        kept = []
+        for entry in binary.slice_for(graph.arch).rpaths:
+            holds = layout.is_in_place(binary) if is_relative(entry) else LOADER.is_portable(entry)
+            if holds or entry in added:
+                kept.append(entry)
+        return list(dict.fromkeys([*kept, *added]))
+
+    def _install_name(self, binary: MachO, part: Slice) -> str:
+        """Return a library's new name for itself, which has no path of this machine."""
+        if part.name and binary in self.layout.install_names:
+            return self.layout.install_names[binary]
+        if part.name.startswith("/") and not part.name.startswith(_DELOCATES_NAME):
+            return f"{RPATH}{binary.path.name}"
+        return part.name
 
     def _is_renamed(self, link: Link, graph: Graph, *, only_needed: bool) -> bool:
+        """Say whether a link is to name its library by a path from the user."""
         layout, key = self.layout, (link.binary, link.name)
-        user, library = layout.stands_for(link.binary), layout.stands_for(link.library)
+        user, library = layout.linked_copy(link.binary), layout.linked_copy(link.library)
         is_unmoved = layout.is_in_place(link.binary) and layout.is_in_place(link.library)
         is_found = key not in graph.redirected and not posixpath.isabs(link.name)
         if is_unmoved and is_found:

@@ -19,7 +19,6 @@ from wheelyard._repair import debug_data, launchers, sbom, self_audit, tidy
 from wheelyard._repair.external_libs import ExternalLibs
 from wheelyard._repair.report import Report
 from wheelyard._repair.request import RepairContext, Request
-from wheelyard._systems.macos import constants as mh
 from wheelyard._systems.macos.edit import writing
 from wheelyard._systems.macos.edit.writing import MachOEdit
 from wheelyard._systems.macos.macho import MachO
@@ -100,8 +99,8 @@ def _warn_of_clashes(binaries: Iterable[MachO]) -> None:
 
 
 def _may_clash(binary: MachO) -> bool:
-    """dyld merges weak definitions across a process, and in a flat namespace all symbols."""
-    merged = binary.weak_exports if binary.slices[0].flags & mh.MH_TWOLEVEL else binary.exports
+    """Say whether a library exports a name of LLVM's that dyld merges across a process."""
+    merged = binary.exports if binary.slices[0].is_flat else binary.weak_exports
     return not binary.is_program and any(map(llvm_names.has_llvm_type, merged))
 
 
@@ -171,7 +170,7 @@ def _write(
 
 
 def _save_dsym(binary: Path, symbols: bytearray) -> None:
-    """LLDB and atos find such a folder by themselves, once it lies beside the binary."""
+    """Write a ``.dSYM`` folder, which LLDB and atos find once it lies beside the binary."""
     contents = binary.with_name(f"{binary.name}.dSYM") / "Contents"
     file = contents / "Resources/DWARF" / binary.name
     file.parent.mkdir(parents=True)
@@ -193,8 +192,8 @@ def _check_links(result: AuditedWheel, graphs: Sequence[Graph], layout: MachOLay
     lost = set()
     for graph in graphs:
         for link in graph.links.values():
-            user = layout.files[layout.stands_for(link.binary)]
-            library = layout.files[layout.stands_for(link.library)]
+            user = layout.files[layout.linked_copy(link.binary)]
+            library = layout.files[layout.linked_copy(link.library)]
             # A file that must not be edited goes on linking its own copy of a library.
             if made.isdisjoint((graph.arch, user, each) for each in (library, link.library.path)):
                 lost.add(f"{result.tree.member(user)} would not load {result.tree.member(library)}")

@@ -79,41 +79,45 @@ def loadable(
 
 def choose_tag(tree: UnpackedWheel, graphs: Sequence[Graph], promised: MacTag | None) -> str:
     """Return the promised tag if it is true, or else the oldest true one."""
-    floors = {}
-    for graph in graphs:
-        for binary in graph.binaries:
-            minimum = binary.slice_for(graph.arch).minimum
-            # In a universal tag, an older release is for Intel alone.
-            if graph.arch != "arm64" or minimum > FIRST_ON_ARM:
-                floors[minimum] = binary.path.name
+    needed, neediest = _newest_minimum(graphs)
+    release = "{}.{}".format(*needed)
     arches = [graph.arch for graph in graphs]
     if promised:
-        needed = max(floors, default=(0, 0))
         if needed > promised.oldest:
-            release = "{}.{}".format(*needed)
             raise WheelyardError(
-                f"{floors[needed]} needs macOS {release}, and the tag is {promised.tag}.",
+                f"{neediest} needs macOS {release}, and the tag is {promised.tag}.",
                 "build it for the deployment target, or raise that with"
                 f" --plat {macos_tag(needed, arches)}, or with:"
                 + toml_lines("tool.wheelyard", f'macos = "{release}"'),
             )
         return promised.tag
+    floors = [needed, FIRST_ON_ARM if arches == ["arm64"] else _OLDEST_ON_INTEL]
     if target := _deployment_target():
-        needed = max(floors, default=(0, 0))
         if needed > target:
-            release = "{}.{}".format(*needed)
             raise WheelyardError(
-                f"{floors[needed]} needs macOS {release}, which is later than {_TARGET}.",
+                f"{neediest} needs macOS {release}, which is later than {_TARGET}.",
                 f"build it for the deployment target, or set {_TARGET}={release}.",
             )
-        floors[target if target[0] <= LAST_WITH_MINOR_TAGS else (target[0], 0)] = _TARGET
-    # With no binary to go by, the wheel's own word stands.
+        floors.append(target if target[0] <= LAST_WITH_MINOR_TAGS else (target[0], 0))
     claimed = [tag.oldest for tag in _own_tags(tree)]
-    if claimed and any(graph.binaries for graph in graphs):
+    if not any(graph.binaries for graph in graphs):
+        floors += claimed  # With no binary to go by, the wheel's own word stands.
+    elif claimed:
         # A static library may be for other machines, so it only keeps the tag from being lowered.
-        claimed = [min(*claimed, release) for release in _of_static_libraries(tree)]
-    least = FIRST_ON_ARM if arches == ["arm64"] else _OLDEST_ON_INTEL
-    return macos_tag(max([least, *floors, *claimed]), arches)
+        floors += [min(*claimed, minimum) for minimum in _of_static_libraries(tree)]
+    return macos_tag(max(floors), arches)
+
+
+def _newest_minimum(graphs: Sequence[Graph]) -> tuple[tuple[int, int], str]:
+    """Return the latest release of macOS that any binary needs, and that binary's name."""
+    names = {(0, 0): ""}
+    for graph in graphs:
+        for binary in graph.binaries:
+            minimum = binary.slice_for(graph.arch).minimum
+            # In a universal tag, an older release is for Intel alone.
+            if graph.arch != "arm64" or minimum > FIRST_ON_ARM:
+                names[minimum] = binary.path.name
+    return max(names.items())
 
 
 def _of_static_libraries(tree: UnpackedWheel) -> Iterator[tuple[int, int]]:
@@ -139,6 +143,7 @@ def _own_tags(tree: UnpackedWheel) -> list[MacTag]:
 
 
 def _checked(plat: str) -> MacTag:
+    """Parse ``--plat``, and refuse a tag that no Mac installs, such as ``macosx_13_3_arm64``."""
     tag = MacTag.parse(plat)
     if tag is None or not set(tag.arches) <= set(_ARCHES):
         example = "macosx_11_0_arm64"

@@ -3,7 +3,6 @@
 import hashlib
 import re
 
-from wheelyard._binary.malformed import mapped
 from wheelyard._systems.macos.macho import MachO, Slice
 from wheelyard._wheel.filenames import without_hash
 
@@ -27,8 +26,6 @@ def stem_of(library: MachO) -> str:
 
 def _digest(binary: MachO, part: Slice) -> bytes:
     digest = hashlib.sha256()
-    with mapped(binary.path) as data:
-        for section in part.sections:
-            start = part.start + section.offset
-            digest.update(data[start : start + section.size])
+    for data in binary.contents(part):
+        digest.update(data)
     return digest.digest()

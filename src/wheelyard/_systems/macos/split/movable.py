@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import mapped
+from wheelyard._facts import llvm_names
+from wheelyard._split.direct_uses import can_only_load, replaces_operator_new
 from wheelyard._split.survey import Movable
 from wheelyard._split.unedited import UneditedSurvey, UsesInStrings
 from wheelyard._systems.macos import code_signature
@@ -14,15 +16,7 @@ from wheelyard._systems.macos.edit import writing
 from wheelyard._systems.macos.macho import MachO, Slice
 
 _ARCHES = ("arm64", "x86_64")
-# What reads, copies or links a file, or starts a program that could.
-_HANDLES_FILES = re.compile(
-    r"^(f?open(at)?|(sym)?link(at)?|system|popen|exec[lv]p?e?|posix_spawnp?|f?(copy|clone)file)\b"
-    r"|filesystem|basic_filebuf|basic_i?fstream|MemoryBuffer|4llvm3sys2fs"
-)
 _ASKS_DYLD = re.compile(r"^(dladdr|_dyld_get_image_name)$|getMainExecutable")
-_OF_LLVM = re.compile(r"_Z.*(4llvm|4mlir)")
-_OPERATOR_NEW = "_Znwm"
-_OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
 
 
 class MacSurvey(UneditedSurvey):
@@ -40,7 +34,7 @@ class MacSurvey(UneditedSurvey):
 
     @functools.cached_property
     def _direct_uses(self) -> "_MacUses":
-        return _MacUses(self.tree, self.binaries, {need.library for need in self.needs})
+        return _MacUses(self.tree, self.binaries, self.linked)
 
     def _reason_of_system(self, member: str) -> str | None:
         binary = self.binaries[member]
@@ -69,7 +63,8 @@ class _MacUses(UsesInStrings[MachO]):
             return f"it takes the place of {name}, as a library to preload does"
         # RTLD_LOCAL hides only the file that is opened, and none that this re-exports.
         is_merged = any(part.flags & mh.MH_WEAK_DEFINES for part in library.slices)
-        if is_merged and member not in self._linked and any(map(_OF_LLVM.match, library.exports)):
+        is_opened = member not in self._linked
+        if is_merged and is_opened and any(map(llvm_names.has_llvm_type, library.exports)):
             return "behind a stand-in, dyld would merge its weak symbols with another LLVM's"
         return super().of_name(member)
 
@@ -77,27 +72,23 @@ class _MacUses(UsesInStrings[MachO]):
         return binary.strings()
 
     def _code(self, binary: MachO) -> Iterator[tuple[str, bytes]]:
-        with mapped(binary.path) as data:
-            for part in binary.slices:
-                for section in part.sections:
-                    if section.name == "__text":
-                        start = part.start + section.offset
-                        yield part.arch, data[start : start + section.size]
+        for part in binary.slices:
+            for code in binary.contents(part, "__text"):
+                yield part.arch, code
 
     def _knows_its_path(self, binary: MachO) -> bool:
         return any(map(_ASKS_DYLD.search, binary.imports))
 
     def _needs_the_real_file(self, user: MachO) -> bool:
-        """It may copy a library, unless all that it can do is ``dlopen``."""
-        return "dlopen" not in user.imports or any(map(_HANDLES_FILES.search, user.imports))
+        return not can_only_load(user)
 
 
 def _replaced_by(library: MachO) -> str | None:
-    """dyld takes replacements only from the very file that is preloaded."""
+    """Say what a library replaces. dyld takes that only from the very file that is preloaded."""
     if any(section.name == "__interpose" for part in library.slices for section in part.sections):
         return "functions of other libraries"
     if "malloc" in library.exports:
         return "malloc"
-    if _OPERATOR_NEW in library.exports and _OF_THE_CXX_RUNTIME not in library.exports:
+    if replaces_operator_new(library.exports):
         return "operator new"
     return None

@@ -51,7 +51,8 @@ def _slice(magic_and_cpu: bytes, real: Slice, new_name: str) -> bytearray:
     _, _, *versions = _DYLIB.unpack_from(own_name, mh.COMMAND.size)
     # Tools take the first section's place for the end of the room for load commands.
     no_code = _SECTION.pack(b"__text", b"__TEXT", _PAGE, 0, _PAGE, _ONLY_INSTRUCTIONS)
-    text = _SEGMENT.pack(b"__TEXT", 0, _PAGE, 0, _PAGE, *[_READ | _EXECUTE] * 2, 1) + no_code
+    access = _READ | _EXECUTE
+    text = _SEGMENT.pack(b"__TEXT", 0, _PAGE, 0, _PAGE, access, access, 1) + no_code
     tables = _SEGMENT.pack(b"__LINKEDIT", _PAGE, _PAGE, _PAGE, len(_STRINGS), _READ, _READ, 0)
     oldest = (mh.LC_BUILD_VERSION, mh.LC_VERSION_MIN_MACOSX)
     commands = [
@@ -72,7 +73,10 @@ def _slice(magic_and_cpu: bytes, real: Slice, new_name: str) -> bytearray:
 
 
 def _install_name(real: Slice) -> str:
-    """Before macOS 12, dyld drops a file if a loaded one has the same absolute install name."""
+    """Return the stand-in's install name.
+
+    Before macOS 12, dyld drops a file if a loaded one has the same absolute install name.
+    """
     return f"{real.name}.stand-in" if real.name.startswith("/") else real.name
 
 

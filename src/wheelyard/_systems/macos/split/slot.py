@@ -15,7 +15,6 @@ from wheelyard._systems.macos.split.movable import MacSurvey
 from wheelyard._systems.platforms import Platform
 from wheelyard._wheel.unpacked import UnpackedWheel
 
-_N_OSO = 0x66  # A symbol that names an object file for debuggers. Its value is that file's time.
 _SYMBOL_TYPE, _SYMBOL_VALUE = 4, 8  # Offsets in a symbol.
 
 
@@ -46,17 +45,19 @@ class MacStandIns(StandIns):
         assert isinstance(binary, MachO)
         for part in (part for part in binary.slices if part.wide):
             yield from _in_commands(part)
+            # N_OSO names an object file for debuggers. Its value is that file's time.
             offset, count, _, _ = part.symbols
             start = part.start + offset
             rows = range(start, start + count * mh.SYMBOL.size, mh.SYMBOL.size)
             with mapped(binary.path) as data:
-                objects = [row for row in rows if data[row + _SYMBOL_TYPE] == _N_OSO]
+                objects = [row for row in rows if data[row + _SYMBOL_TYPE] == mh.N_OSO]
             yield from (slice(row + _SYMBOL_VALUE, row + mh.SYMBOL.size) for row in objects)
             if part.signature:  # It has the hashes of the pages with those stamps.
                 yield slice(part.signature, part.start + part.size)
 
 
 def _in_commands(part: Slice) -> Iterator[slice]:
+    """Yield where a slice has its UUID, and the time stamp beside its install name."""
     start = part.start + mh.HEADER_SIZE
     for command in part.commands:
         if kind_of(command) == mh.LC_UUID:
