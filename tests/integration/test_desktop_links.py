@@ -154,7 +154,7 @@ def test_a_dylib_loses_what_nothing_can_reach(xcode, link_for_mac, repair):
     assert "llvm::unused()" in exports(xcode, build / "demo/libcore.dylib")
     lookup = {"demo/use.py": "import ctypes; ctypes.CDLL('libcore.dylib')._ZN4llvm8lookedUpEv"}
 
-    _, demo = repair(build, MAC, "--keep", "_ZN4llvm5named*", members=lookup)
+    log, demo = repair(build, MAC, "--keep", "_ZN4llvm5named*", members=lookup)
 
     left = exports(xcode, demo / "libcore.dylib").keys()
     assert {name for name in left if "::" in name} == {
@@ -162,6 +162,7 @@ def test_a_dylib_loses_what_nothing_can_reach(xcode, link_for_mac, repair):
         *("llvm::identity<1>", "mlir::mine::answer()"),
     }
     assert {"_LLVMMessage", "_LanaiOption"} <= left
+    assert "dyld may merge with another package's" in log  # The variable that both libraries have.
     assert b"unused code" not in (demo / "libcore.dylib").read_bytes()
     assert Emulator(xcode, demo / "libcore.dylib").call("backends") == 7
 

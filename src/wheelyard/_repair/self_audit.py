@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import cast
 
+from packaging.tags import Tag
+
 from wheelyard._audit import rules
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault
@@ -34,6 +36,12 @@ def subject(tree: UnpackedWheel, binaries: Sequence[Binary], settings: Settings)
     """Present an unpacked wheel to the audit's rules."""
     members = {name: zipfile.ZipInfo(name) for name in map(tree.member, tree.files())}
     return AuditedWheel(Path(tree.file_name), tree, members, binaries, settings, {}, Future())
+
+
+def tagged(tree: UnpackedWheel, platform: str) -> UnpackedWheel:
+    """Return a wheel as the audit is to see it, even if its files keep their old tags."""
+    tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in tree.tags)
+    return dataclasses.replace(tree, tags=tags)
 
 
 def leaving_out(settings: Settings, repair: Repair, names: Iterable[str]) -> Settings:

@@ -1,21 +1,12 @@
 """Finds the Linux binaries that a stand-in cannot replace, since their own file is what counts."""
 
 import filecmp
-import re
 
 from wheelyard._binary import formats
-from wheelyard._split.direct_uses import DirectUses
+from wheelyard._split.direct_uses import DirectUses, can_only_load, replaces_operator_new
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions, own_path, spelling
-
-# What reads, copies or links a file, or starts a program that could.
-_HANDLES_FILES = re.compile(
-    r"^(__)?(f?open(at)?(64)?(_2)?|(sym)?link(at)?|system|popen|exec[lv]p?e?|posix_spawnp?)$"
-    r"|copy_file|filesystem|basic_filebuf|basic_i?fstream|MemoryBuffer|4llvm3sys2fs"
-)
-_OPERATOR_NEW = "_Znwm"
-_OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
 
 
 class LinuxUses(DirectUses[Elf]):
@@ -69,7 +60,7 @@ class LinuxUses(DirectUses[Elf]):
         of_glibc = filter(policy.all_for(binary.arch)[-1].glibc_has, names)
         if name := min((name for name in of_glibc if not name.startswith("_")), default=None):
             return name
-        if _OPERATOR_NEW in names and _OF_THE_CXX_RUNTIME not in names:
+        if replaces_operator_new(names):
             return "operator new"
         if member in self._linked:
             return None
@@ -95,8 +86,7 @@ class LinuxUses(DirectUses[Elf]):
             is_made = not mentions.is_llvms(name) and mentions.put_together(name, [binary])
             if not (is_made or name in mentions.library_names(binary)):
                 continue
-            handles_files = any(map(_HANDLES_FILES.search, binary.imports))
             preloads = binary.is_program and spelling.stores(binary, b"LD_PRELOAD")
-            if handles_files or preloads or "dlopen" not in binary.imports:
+            if preloads or not can_only_load(binary):
                 return f"{member} names it, and may copy, read or preload it"
         return None

@@ -8,8 +8,6 @@ import plistlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from packaging.tags import Tag
-
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import some
 from wheelyard._core import console
@@ -59,7 +57,7 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
 
     names = (need.file for graph in graphs for need in graph.left_out)
     settings = self_audit.leaving_out(job.settings, request.settings, names)
-    result = self_audit.subject(_tagged(tree, tag), tree.binaries(), settings)
+    result = self_audit.subject(self_audit.tagged(tree, tag), tree.binaries(), settings)
     self_audit.check(result, changed, of_system=_FATAL_RULES)
     _check_links(result, graphs, layout)
     return debug_data.pack(debug)
@@ -79,13 +77,9 @@ def _resolve(
     outside = OutsideFiles()
     graphs = [MachOMachineResolver(tree, own, arch, request, outside).graph() for arch in arches]
     settings = dataclasses.replace(job.settings, repair=request.settings)
-    raw = self_audit.subject(_tagged(tree, macos_tag(FIRST_ON_ARM, arches)), own, settings)
+    as_claimed = self_audit.tagged(tree, macos_tag(FIRST_ON_ARM, arches))
+    raw = self_audit.subject(as_claimed, own, settings)
     return own, target.loadable(graphs, raw, promised)
-
-
-def _tagged(tree: UnpackedWheel, platform: str) -> UnpackedWheel:
-    tags = frozenset(Tag(tag.interpreter, tag.abi, platform) for tag in tree.tags)
-    return dataclasses.replace(tree, tags=tags)
 
 
 def _warn_of_clashes(binaries: Iterable[MachO]) -> None:

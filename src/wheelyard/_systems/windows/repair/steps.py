@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from packaging.tags import Tag
-
 from wheelyard._core.errors import UsageError, WheelyardError
 from wheelyard._facts.closure import Link
 from wheelyard._facts.known_libraries import is_libpython
@@ -64,9 +62,10 @@ class _PeRepair:
 
     def run(self) -> Path | None:
         tree, survey, report = self._tree, self._survey, self._job.report
+        tagged = self_audit.tagged(tree, self._tag.tag)
         closures = self._resolver.all_closures()
         settings = dataclasses.replace(self._job.settings, repair=self._request.settings)
-        self._resolver.check(self_audit.subject(self._tagged(), survey.own, settings))
+        self._resolver.check(self_audit.subject(tagged, survey.own, settings))
         links = list(dict.fromkeys(link for closure in closures for link in closure.links))
         names = naming.choose(survey, links)
         placement = DllPlacement(survey, closures, names, self._resolver.external)
@@ -91,14 +90,9 @@ class _PeRepair:
         left_out = [name for _, name in self._resolver.left_out]
         settings = self_audit.leaving_out(settings, self._request.settings, left_out)
         changed = {tree.member(file) for edit in edits if edit.renames for file in edit.files}
-        result = self_audit.subject(self._tagged(), binaries, settings)
+        result = self_audit.subject(tagged, binaries, settings)
         self_audit.check(result, changed, of_system=_FATAL_RULES)
         return debug_data.pack(self._debug)
-
-    def _tagged(self) -> UnpackedWheel:
-        """The wheel as the audit is to see it, even if it keeps its old tags."""
-        tags = frozenset(Tag(tag.interpreter, tag.abi, self._tag.tag) for tag in self._tree.tags)
-        return dataclasses.replace(self._tree, tags=tags)
 
     def _plan(
         self, binary: Pe, placement: DllPlacement, names: Mapping[Pe, str], links: Sequence[Link]
