@@ -131,6 +131,12 @@ def test_a_pass_holds_for_these_bytes_and_commands_alone(passed, tmp_path, chang
     assert "==> wheels" not in output
 
 
+def test_the_ordinary_pass_is_for_the_companions_too(built):
+    assert "has passed already" in built.call("smoke")
+    add_companion(built)
+    assert "has passed already" not in built.call("smoke")
+
+
 def test_the_gpus_machine_cannot_hand_back_another_wheel(built, passed, tmp_path):
     shutil.move(built.root / "wheelhouse", tmp_path / "machines/ordinary")
     rewrite_wheel(Project(shutil.copytree(passed, tmp_path / "machines/gpu")))

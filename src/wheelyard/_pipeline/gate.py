@@ -63,6 +63,13 @@ class Gate(Stage):
         return updated
 
 
+def companion_hashes(run: Run, target: Target) -> list[str]:
+    """Return the hashes of the companions that a gate installs with a target's wheels."""
+    build = run.wheelhouse.find(target.name)
+    files = build.files if build else []  # Only a plan looks at wheels that are not there yet.
+    return sorted(file.sha256 for file in files if file.kind == "companion")
+
+
 class FileGate(Gate):
     """A gate that looks at one file at a time, and stops at the first that fails."""
 

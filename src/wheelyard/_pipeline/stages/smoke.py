@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._core.errors import CommandError, WheelyardError
-from wheelyard._pipeline.gate import FileGate
+from wheelyard._pipeline.gate import FileGate, companion_hashes
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import TargetResult, Task
 from wheelyard._release.wheelhouse import Artifact, debug_archive
@@ -24,7 +24,10 @@ class SmokeStage(FileGate):
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
         pythons = artifact.pythons or [""]  # A tool archive has none.
         return {
-            python: smoke_test.inputs(target, target.settings_for(python)) for python in pythons
+            "companions": companion_hashes(run, target),
+            "pythons": {
+                python: smoke_test.inputs(target, target.settings_for(python)) for python in pythons
+            },
         }
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:

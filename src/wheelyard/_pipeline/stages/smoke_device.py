@@ -6,7 +6,7 @@ from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._gpu import vendors
 from wheelyard._pipeline import table
-from wheelyard._pipeline.gate import FileGate
+from wheelyard._pipeline.gate import FileGate, companion_hashes
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task
 from wheelyard._publish.destination import LOCAL
@@ -40,10 +40,8 @@ class SmokeDeviceStage(FileGate):
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
         """A split wheel's GPU code is in its companions, so the pass is for their bytes too."""
-        build = run.wheelhouse.find(target.name)
-        files = build.files if build else []  # Only a plan looks at wheels that are not there yet.
         return {
-            "companions": sorted(file.sha256 for file in files if file.kind == "companion"),
+            "companions": companion_hashes(run, target),
             "pythons": {
                 python: device_test.inputs(target, target.settings_for(python))
                 for python in _pythons(target, artifact)
