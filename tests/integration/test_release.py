@@ -1,5 +1,6 @@
 """One real release of minijit, and what a user gets from it."""
 
+import dataclasses
 import hashlib
 import json
 import re
@@ -7,10 +8,14 @@ import sys
 import uuid
 
 import pytest
-from support import wheels
+from support import gpu, wheels
 from support.project import REPOSITORY, copy_checkout, plain_venv, run
 
+from wheelyard._config import load, matrix
 from wheelyard._core.context import open_context
+from wheelyard._core.errors import CommandError
+from wheelyard._smoke import device_test
+from wheelyard._systems import platforms
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 
@@ -76,6 +81,21 @@ def test_without_a_gpu_cuda_is_unavailable_and_a_call_fails_cleanly(python):
     output = run(python, "-c", code, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
     assert "False\n" in output
     assert "RuntimeError: CUDA failed" in output
+
+
+def test_the_examples_own_table_fails_where_its_kernel_cannot_run(minijit, tmp_path, monkeypatch):
+    """The driver's stand-in offers a GPU, on which the real CUDA runtime can run nothing."""
+    folder = minijit.root / "examples/minijit"
+    ours, own = (
+        matrix.target(load.load(top), platforms.host(), "") for top in (minijit.root, folder)
+    )
+    # So the repository's wheel is the one that this table would build.
+    assert dataclasses.replace(ours.settings, source=".", smoke=own.settings.smoke) == own.settings
+    with gpu.machine(tmp_path / "driver") as env, open_context(folder) as context:
+        monkeypatch.setenv("LD_LIBRARY_PATH", env["LD_LIBRARY_PATH"])
+        device_test.require_device(context, own)
+        with pytest.raises(CommandError, match=r"(?s)kernel\.py.*RuntimeError: CUDA failed"):
+            device_test.check_wheel(context, own, "3.10", minijit.wheel)
 
 
 def test_the_sidecar_holds_the_declared_targets(python):
