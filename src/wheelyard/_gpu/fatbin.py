@@ -1,4 +1,12 @@
-"""Lists the GPU targets that a binary has code for. The layout is NVIDIA's, and unofficial."""
+"""Lists the GPU targets that a binary has code for. The layout is NVIDIA's, and unofficial.
+
+The section holds a container for each compiled file, and that has an entry for each target:
+
+    container  magic, header size 16, size of the entries 3000
+      entry    kind 2, header size 64, payload 1936, architecture 90, flags 0x100000   sm_90a
+      entry    kind 1, header size 72, payload 928, architecture 90, flags 0           compute_90
+    container  ... at byte 3016 or, after padding, at the next magic number
+"""
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence

@@ -17,7 +17,7 @@ _MAJOR_IN_SONAME = re.compile(r"\.so\.(\d+)")
 
 @dataclass(frozen=True)
 class Runtimes:
-    """What the config says about them. For a library that is no such runtime, it says nothing."""
+    """The config's choice of where users get GPU runtimes. It ignores every other library."""
 
     cuda: Cuda | None = None
 

@@ -1,4 +1,10 @@
-"""Keeps the list of ``components = "auto"`` long enough, around a run of the stages."""
+"""Runs the stages for ``components = "auto"``, and extends the list of LLVM's components.
+
+For example, the committed list has LLVMCore, and the project begins to link LLVMPasses. Its build
+fails on that name, which this LLVM was built without. The project's CMake is asked what it uses,
+LLVMPasses joins the list, and the stages run again with a larger LLVM. A run whose LLVM others
+will look for stops there instead, since the list is part of LLVM's cache key.
+"""
 
 from collections.abc import Sequence
 
@@ -10,13 +16,12 @@ from wheelyard._llvm import component_list
 from wheelyard._llvm.component_list import FILE, FIND
 from wheelyard._llvm.provider import Provider
 from wheelyard._llvm.searches import LeftOutError
-from wheelyard._pipeline import runner
+from wheelyard._pipeline import planned_llvm, runner
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.runner import Timing
 from wheelyard._pipeline.stage import TargetResult
 from wheelyard._pipeline.table import Phase, Row
 
-_ANY_VERSION = "0"  # For a project whose version only its build can give.
 _NO_LIST = f"There is no {FILE}, so LLVM's cache key is not known."
 _COMMIT_THE_LIST = f"{FIND}, and commit {FILE}."
 _ADD_TO_THE_LIST = f"run `nox -s wheels` with no flag, or add that to {FILE}; then commit it."
@@ -78,10 +83,9 @@ def _add(run: Run, used: set[str]) -> list[str]:
 
 def _used_by(run: Run, target: Target) -> set[str]:
     assert target.settings.llvm is not None
-    version = run.base_version(target) or _ANY_VERSION
+    version = planned_llvm.trial_version(run, target)
     with _provider(run, target).outline() as outline:
-        llvm = llvm_components.OutlinedLlvm(outline.install.key, None, False, outline.install)
-        build_inputs = run.build_inputs(TargetResult(target, llvm))
+        build_inputs = planned_llvm.inputs_with(run, target, outline.install)
         used = llvm_components.used_by(build_inputs, outline, version)
     return component_list.portable(used, target.settings.llvm, target.platform)
 
@@ -124,7 +128,7 @@ def _extend_after(run: Run, targets: Sequence[Target], error: CommandError) -> b
 
 
 def _refuse_a_change(run: Run, cause: str, fix: str) -> None:
-    """Others would look for this run's LLVM under the key of the committed list."""
+    """Refuse to change the list in a run for others, who would go by the committed one."""
     options = run.options.llvm
     is_for_others = run.needs_finished_work or run.release.kind in ("tag", "nightly")
     if options.push or options.require_cached or is_for_others:

@@ -76,8 +76,8 @@ def without_published(run: Run, results: Sequence[TargetResult]) -> list[TargetR
 
 
 def _has(run: Run, named: Sequence[tuple[str, Target]], version: Callable[[], str]) -> bool:
-    """``named`` has one variant's targets, each with the name of its wheels."""
-    first = named[0][1]
+    """Say whether the destination has a variant. ``named`` pairs its targets with wheels' names."""
+    _, first = named[0]
     destination = run.destination(first)
     by_name: dict[str, list[Target]] = {}
     for name, target in named:

@@ -164,7 +164,8 @@ def _matrix_differences(run: Run, target: Target, build: TargetBuild) -> Iterato
     served = [python for wheel in build.wheels for python in wheel.pythons]
     if removed := [python for python in served if python not in target.pythons()]:
         yield f"was built for Python {', '.join(removed)}, which is no longer in the config"
-    wanted = [python for python in target.pythons() if python in (run.options.pythons or [python])]
+    chosen = run.options.pythons or target.pythons()
+    wanted = [python for python in target.pythons() if python in chosen]
     if lacking := [python for python in wanted if python not in served]:
         yield f"has no wheel for Python {', '.join(lacking)}"
     if build.origin.promoted:

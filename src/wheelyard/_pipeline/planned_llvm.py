@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from wheelyard._build import llvm_components
 from wheelyard._build.backend import Backend
+from wheelyard._build.inputs import BuildInputs
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
 from wheelyard._core.errors import WheelyardError
 from wheelyard._gpu import vendors
 from wheelyard._llvm import known_builds
+from wheelyard._llvm.install import Install
 from wheelyard._llvm.lacking import LLD_LIBRARY, LackingError
 from wheelyard._llvm.provider import Provider
 from wheelyard._pipeline.run import Run
@@ -28,14 +30,24 @@ def check(run: Run, target: Target, provider: Provider) -> None:
     if not _may_need_more(run, target):
         return
     console.detail("asking the project's CMake whether this LLVM will do")
-    version = run.base_version(target) or _ANY_VERSION
+    version = trial_version(run, target)
     with provider.outline() as outline:
-        llvm = llvm_components.OutlinedLlvm(outline.install.key, None, False, outline.install)
-        build_inputs = run.build_inputs(TargetResult(target, llvm))
+        build_inputs = inputs_with(run, target, outline.install)
         backend = Backend(build_inputs, target.pythons()[0])
-        # The inner one lets the folder be removed, as after a build that has succeeded.
+        # The inner `_only_lacking` lets the build folder be removed, as after a success.
         with _only_lacking(), backend.prepared("trial of LLVM", version) as ready, _only_lacking():
             ready.wheel(build_inputs.compiler.tag)
+
+
+def trial_version(run: Run, target: Target) -> str:
+    """Return the version for a trial build, which runs before the backend can be asked."""
+    return run.base_version(target) or _ANY_VERSION
+
+
+def inputs_with(run: Run, target: Target, outline: Install) -> BuildInputs:
+    """Return the inputs of a trial build against an LLVM that is configured, and not compiled."""
+    llvm = llvm_components.OutlinedLlvm(outline.key, None, False, outline)
+    return run.build_inputs(TargetResult(target, llvm))
 
 
 @contextlib.contextmanager
@@ -53,14 +65,9 @@ def _may_need_more(run: Run, target: Target) -> bool:
     """Asking costs two configure steps, so it is done only if a CMake file names such a part."""
     settings = target.settings.llvm
     assert settings is not None
-    if "all" in settings.targets:
-        unplanned = set()
-    else:
-        unplanned = set(known_builds.EVERY_TARGET) - {
-            *settings.targets,
-            target.platform.llvm_target,
-        }
-    names = "|".join(sorted(unplanned)) or "(?!)"
+    planned = {*settings.targets, target.platform.llvm_target}
+    unplanned = set() if "all" in planned else set(known_builds.EVERY_TARGET) - planned
+    names = "|".join(sorted(unplanned)) or "(?!)"  # The latter matches nothing.
     backend = re.compile(rf"\b(LLVM)?({names})(CodeGen|Desc|Info|AsmParser|Disassembler)\b", re.I)
     sources = run.build_inputs(TargetResult(target)).sources
     for name in sources.contents:

@@ -69,7 +69,7 @@ class TargetBuild:
         return dataclasses.replace(self, files=artifacts)
 
     def with_verdicts_of(self, other: "TargetBuild") -> "TargetBuild":
-        """Return this build with the passes that the same bytes have in another, if it has none."""
+        """Return this build with the further passes that the same bytes have in another."""
         artifacts = [_with_verdicts(artifact, other.files) for artifact in self.files]
         return dataclasses.replace(self, files=artifacts)
 
@@ -281,6 +281,7 @@ def _read(path: Path) -> TargetBuild:
 
 
 def _with_verdicts(artifact: Artifact, earlier: Sequence[Artifact]) -> Artifact:
+    """Add the passes of an earlier record of the same bytes. A gate's newer verdict wins."""
     for old in earlier:
         if old.sha256 == artifact.sha256:
             refusals = artifact.refusals if "audit" in artifact.gates else old.refusals

@@ -45,9 +45,8 @@ class WheelExtras:
         for extra in map(str, archive.metadata_of(wheel).get_all("Provides-Extra", [])):
             for requirement in requirements.of_wheel(wheel):
                 marker = requirement.marker
-                if not marker or canonicalize_name(requirement.name) == project_of_wheel(
-                    wheel.name
-                ):
+                is_itself = canonicalize_name(requirement.name) == project_of_wheel(wheel.name)
+                if not marker or is_itself:
                     continue
                 is_always_there = marker.evaluate({**python, "extra": ""})
                 if not is_always_there and marker.evaluate({**python, "extra": extra}):

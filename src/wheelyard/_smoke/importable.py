@@ -11,7 +11,7 @@ _TAGS = ("cpython-", "cp3", "pypy3", "abi3")
 
 
 def way_to_load(binary: Binary, around: Surroundings) -> str:
-    """Return how ``load_binary`` is to load it: as users' code would."""
+    """Return how ``load_binary`` is to load a binary: as users' code would."""
     path = binary.path
     if path.suffix not in (".so", ".pyd"):
         return load_binary.LIBRARY
@@ -28,7 +28,7 @@ def way_to_load(binary: Binary, around: Surroundings) -> str:
 
 
 def entries(binary: Binary) -> set[str]:
-    """Return the functions that it exports for Python to import it by its file's name."""
+    """Return the exports by which Python would import a binary under its file's name."""
     name = _module_path(binary.path).name
     return {prefix + name for prefix in _ENTRIES} & binary.exports
 

@@ -126,9 +126,10 @@ class Loads:
         raise CommandError(error.cause, fix, error.output, error.status) from None
 
     def _as_another_build(self, closure: Closure) -> str | None:
-        """A package may pick one of several builds of a module, which cannot share a process.
+        """Excuse a build of a module that its package did not pick, if it loads alone.
 
-        They have the same entry point, and the one that it picked was imported in the failed step.
+        For example, avx2/core.so and plain/core.so both export `PyInit_core`, and cannot share a
+        process. The package has imported the latter, so the former is tried without the package.
         """
         entries = importable.entries(closure.start)
         imported = self._test_env.last_imported() - {closure.start.path}

@@ -36,8 +36,8 @@ def waivers(settings: Settings) -> list[Waiver]:
     return [waiver for waiver in settings.audit.waive if waiver.rule in _RULES_ON_LOADING]
 
 
-def for_another_python(module: Binary, siblings: list[Binary], python: str) -> str | None:
-    """A wheel may hold a module once for each Python. One with no build for this Python fails."""
+def for_another_python(module: Binary, own: list[Binary], python: str) -> str | None:
+    """Excuse a module for another Python, if the wheel has the same module for this one."""
 
     def fits(binary: Binary) -> bool:
         found = _PYTHON_IN_SUFFIX.search(binary.path.name)
@@ -46,12 +46,12 @@ def for_another_python(module: Binary, siblings: list[Binary], python: str) -> s
     def name_of(binary: Binary) -> str:
         return binary.path.name.partition(".")[0]
 
-    namesakes = [other for other in siblings if name_of(other) == name_of(module)]
+    namesakes = [other for other in own if name_of(other) == name_of(module)]
     return "is for another Python" if not fits(module) and any(map(fits, namesakes)) else None
 
 
 def before_loading(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
-    """Go by the libraries that it needs, directly or not."""
+    """Excuse a binary by the libraries that it needs, directly or not."""
     start = closure.start
     for need in closure.outside:
         if test_env.system_provides(need):
@@ -92,7 +92,7 @@ def by_waiver(closure: Closure, test_env: TestEnv, around: Surroundings) -> str 
 def for_lack_of(
     library: str, closure: Closure, test_env: TestEnv, around: Surroundings
 ) -> str | None:
-    """Go by a library or module that its import asked for, and that the loader refused."""
+    """Excuse a module whose import asked for a ``library`` that the loader refused."""
     path = Path(library)
     binary = around.binary_at(path.resolve()) if path.is_absolute() else None
     if binary is None:
@@ -105,7 +105,12 @@ def for_lack_of(
 
 
 def after_refusal(closure: Closure, test_env: TestEnv, around: Surroundings) -> str | None:
-    """Go by the symbols that it lacks."""
+    """Excuse a binary that the loader refused, if a host would supply each missing symbol.
+
+    For example, plugin.so needs `registerPass` and `malloc`. The system has `malloc`, and the
+    wheel's program `opt` exports `registerPass`. So the plugin "takes symbols from its host, opt".
+    If no binary exported that name, only a plugin for a tool outside the wheel would be excused.
+    """
     if reason := by_waiver(closure, test_env, around):
         return reason
     if not all(map(test_env.system_provides, closure.outside)):

@@ -19,6 +19,10 @@ class Surroundings(Resolver):
 
     A library that no search path reaches still counts if it would be in the process already:
     a dependency's, one that the wheel's Python code loads, or one that a plugin's host has loaded.
+
+    For example, mycc/_ops.so needs libtorch.so, and has no search path to it. torch/lib/libtorch.so
+    is installed, and mycc's Python code names `torch`. So the need is met, with ``was_loaded``, and
+    ``to_load_first`` gives that file. Without the mention of `torch`, the need stays open.
     """
 
     def __init__(self, test_env: TestEnv, site: Path) -> None:

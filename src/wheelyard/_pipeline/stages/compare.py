@@ -21,7 +21,7 @@ from wheelyard._publish.destination import LOCAL
 from wheelyard._release.wheelhouse import TargetBuild, distinct
 from wheelyard._remote.published import PublishedFile
 
-# What these hold is no release, so they go by `compare.project`.
+# These destinations hold no real release, so a run for them compares with `compare.project`.
 _REHEARSALS = (LOCAL, "testpypi")
 
 
@@ -117,7 +117,12 @@ def _all_variants(target: Target) -> list[Target]:
 
 
 def _without_other_variants(target: Target, published: Sequence[Release]) -> list[Release]:
-    """Tell variants apart whose suffix is like `.post1`. A local one is `releases`' matter."""
+    """Leave out the releases of variants that differ by a public suffix, such as `.post1`.
+
+    With the suffixes "" and ".post1", the variant with the latter keeps 1.0.post1 and
+    1.1.post1.dev5, and drops 1.1. If it has no release yet, it goes by those with no suffix.
+    Local suffixes, such as `+cu130`, are told apart in ``releases``.
+    """
 
     def public_suffix(of: Target) -> str:
         return of.settings.version_suffix.partition("+")[0]
@@ -125,7 +130,9 @@ def _without_other_variants(target: Target, published: Sequence[Release]) -> lis
     def suffix_of(version: Version) -> str:
         """A nightly's `.dev` follows the suffix."""
         spellings = (version.public, version.public.partition(".dev")[0])
-        fitting = [suffix for suffix in suffixes if any(s.endswith(suffix) for s in spellings)]
+        fitting: list[str] = []
+        for spelling in spellings:
+            fitting += filter(spelling.endswith, suffixes)
         return max(fitting, key=len, default="")
 
     suffixes = set(map(public_suffix, _all_variants(target)))
