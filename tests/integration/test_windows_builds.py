@@ -6,8 +6,9 @@ import zipfile
 
 import pytest
 import yaml
-from support import llvm, wheels
-from support.project import REPOSITORY, copy_checkout
+from support import gpu, llvm, wheels
+from support.foreign import Windows
+from support.project import DATA, REPOSITORY, copy_checkout
 from support.visual_studio import VisualStudios
 from support.wine import dos
 
@@ -259,3 +260,21 @@ def test_a_dll_that_only_the_tests_python_has_fails_the_test(wine, windows, proj
 def test_a_crash_keeps_its_status_under_the_tracer(wine, project):
     crash = {"demo/__init__.py": "import ctypes; ctypes.windll.kernel32.ExitProcess(0xC0000409)"}
     assert "crashed with the Windows status 0xc0000409" in smoke(wine, project, crash, status=1)
+
+
+def test_a_device_test_needs_the_driver_and_must_load_it(wine, project, needs):
+    table = 'smoke = { files = "on_gpu.py", device.run = "python on_gpu.py" }'
+    project.plain(table, pythons='["3.9"]')
+    project.write("on_gpu.py", gpu.LENIENT_TEST.replace("libcuda.so.1", "nvcuda.dll"))
+    wine.wheelyard(project.committed(), "wheels")
+    assert "driver cannot be loaded" in wine.wheelyard(project, "smoke-device", status=1)
+
+    system = Windows(wine.drive / "windows/system32", needs)
+    facts = ('-DNODE="C:/windows"', "-DCAPABILITY=90", "-DVERSION=13000", "-DIS_BUSY=0")
+    system.library("nvcuda.dll", (DATA / "libcuda.c").read_text(), *facts)
+    try:
+        assert "the GPU is Stand-in" in wine.wheelyard(project, "smoke-device")
+        project.edit("pyproject.toml", "python on_gpu.py", "python -c pass")
+        assert "nothing ran on the GPU" in wine.wheelyard(project, "smoke-device", status=1)
+    finally:
+        (system.folder / "nvcuda.dll").unlink()
