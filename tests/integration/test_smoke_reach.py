@@ -179,3 +179,33 @@ def test_only_a_pattern_of_its_path_keeps_a_module_from_being_loaded(smoke, modu
         smoke(members, 'smoke.skip-scripts = ["*"]')
     log = smoke(members, 'smoke.skip-scripts = ["demo/gpu/*"]')
     assert "passed over: demo/gpu/core.so is listed in smoke.skip-scripts" in log
+
+
+@pytest.mark.parametrize("code", ["NEEDS = 'other'", ""])
+def test_a_module_gets_another_packages_library_only_if_the_code_names_that_package(
+    smoke, module, builder, project, code
+):
+    """`other` stands for PyTorch, whose import loads libraries that no search path reaches."""
+    library = builder.library("libother.so", HELPER)
+    members = {"other/__init__.py": "", "other/libother.so": library}
+    other = make_wheel(project.root, members, name="other")
+    members = {"__init__.py": code, "ext.abi3.so": module("ext", "helper()", "-L.", "-lother")}
+    metadata = f"Requires-Dist: other @ {other.as_uri()}\n"
+    if code:
+        assert "passed: loading demo/ext.abi3.so" in smoke(members, metadata=metadata)
+    else:
+        with pytest.raises(WheelyardError, match=r"libother\.so"):
+            smoke(members, metadata=metadata)
+
+
+def test_what_only_a_host_can_load_is_named(smoke, builder):
+    builder.library("libpython3.10.so.1.0", HELPER)
+    python = ("-L.", "-Wl,--no-as-needed", "-l:libpython3.10.so.1.0")
+    embedding = builder.library("libembed.so", "int embed(void) { return 0; }", *python)
+    main = "int embed(void); int main(void) { return embed(); }"
+    tool = builder.program("tool", main, *python, "-lembed", "-Wl,-rpath,$ORIGIN/..")
+    runtime = builder.library("librt_asan.so", "void __sanitizer_set_report_path(void) {}")
+    log = smoke({"libembed.so": embedding, "bin/tool": tool, "librt_asan.so": runtime})
+    assert "libembed.so takes libpython3.10.so.1.0 from the program that links it" in log
+    assert "bin/tool needs libpython3.10.so.1.0, which comes with some Pythons" in log
+    assert "librt_asan.so is a sanitizer's runtime" in log

@@ -67,11 +67,6 @@ class Origin:
     snapshot: Snapshot | None = None
     promoted: Promoted | None = None
 
-    @property
-    def is_finished_work(self) -> bool:
-        """Whether it is a clean build of one whole commit."""
-        return not (self.uncommitted or self.absent or self.incremental)
-
     def as_record(self) -> dict[str, Any]:
         """Return the stored form."""
         record = dataclasses.asdict(self)
