@@ -147,6 +147,7 @@ def test_the_public_indexes_are_twines_and_are_never_confused(monkeypatch):
     (root,) = indexes.find("pypi", Publish(), to_upload=False).listings()
     assert root == DEFAULT_REPOSITORY.replace("upload.", "").replace("legacy", "simple")
     assert indexes.is_public_host(root)
+    assert indexes.pypi_listing() == root
     monkeypatch.setenv("TWINE_REPOSITORY_URL", DEFAULT_REPOSITORY)
     with pytest.raises(UsageError, match="pointed at the real PyPI"):
         indexes.find("testpypi", Publish(), to_upload=False)

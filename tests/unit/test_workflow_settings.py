@@ -222,6 +222,12 @@ def test_a_setting_that_cannot_work_is_refused(project, table, expected):
         workflows.generate(project.configure(f"[tool.wheelyard.workflow]\n{table}"))
 
 
+def test_a_matrix_with_nothing_in_it_is_refused(project):
+    table = '[tool.wheelyard]\n[[tool.wheelyard.override]]\nwhen.platform = "*"\nskip = true'
+    with pytest.raises(UsageError, match="nothing to build"):
+        workflows.generate(project.configure(table))
+
+
 def test_a_project_in_a_folder_gets_a_workflow_at_the_top_of_its_repository(project):
     for name in ("packages/cc/llvm", "packages/other/data"):
         for key, value in (("path", name), ("url", "https://example.org/x")):
