@@ -53,11 +53,6 @@ class UnpackedWheel:
     def data(self) -> Path:
         return self.dist_info.with_suffix(".data")
 
-    @property
-    def libs(self) -> Path:
-        """The folder of bundled libraries."""
-        return self.folder / f"{self.name}.libs"
-
     def member(self, path: Path) -> str:
         """Return a file's name in the wheel."""
         return path.relative_to(self.folder).as_posix()

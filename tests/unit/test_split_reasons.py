@@ -1,0 +1,76 @@
+"""Why a Linux binary stays in its wheel at a split. This machine's gcc builds the wheels."""
+
+import pytest
+from support.plain import PlainBuilder
+
+from wheelyard._systems import platforms
+from wheelyard._systems.linux.split.movable import LinuxSurvey
+from wheelyard._wheel.unpacked import UnpackedWheel
+
+MAIN = "int main(void) { return 0; }"
+KNOWS_ITS_PATH = 'char *self = "/proc/self/exe";'
+WRAPPER = 'void *dlsym(void *, const char *); void *cuInit(void) { return dlsym(0, "cuInit"); }'
+ORIGIN = "-Wl,-rpath,$ORIGIN"
+
+
+@pytest.fixture
+def plain(tmp_path, context, needs):
+    needs("gcc")
+    return PlainBuilder(tmp_path / "plain", context)
+
+
+def reason(plain, member):
+    wheel = plain.pack()
+    tree = UnpackedWheel.unpack(wheel, plain.site)
+    return LinuxSurvey(wheel, tree, platforms.host(), ()).reason_to_stay(member)
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "expected"),
+    [
+        ("int plain;", (), None),
+        ("void *_Znwm(long size) { return 0; }", (), "takes the place of operator new"),
+        (WRAPPER, (), "takes the place of cuInit"),
+        (KNOWS_ITS_PATH + 'char *name = "libx.so";', (), "may act on its own file name"),
+        ("int plain;", ("-Wl,-F,libother.so",), "it is a filter"),
+    ],
+)
+def test_a_library_by_itself(plain, source, flags, expected):
+    plain.library("w/demo/libx.so", source, *flags)
+    found = reason(plain, "demo/libx.so")
+    assert expected in found if expected else found is None
+
+
+@pytest.mark.parametrize(
+    ("source", "other", "expected"),
+    [
+        (KNOWS_ITS_PATH, "notes.txt", None),
+        (KNOWS_ITS_PATH + 'char *data = "../rules.dat";', "rules.dat", "may look for rules.dat"),
+        (KNOWS_ITS_PATH + 'char *ending = "-real";', "tool-real", "may find tool-real"),
+        (KNOWS_ITS_PATH, "tool-other", None),
+    ],
+)
+def test_a_program_that_knows_its_path(plain, source, other, expected):
+    plain.program("w/demo/tool", source + MAIN)
+    plain.write(f"w/demo/{other}", "Another file.")
+    found = reason(plain, "demo/tool")
+    assert expected in found if expected else found is None
+
+
+def test_a_program_of_two_names_may_act_on_them(plain):
+    plain.copy(plain.program("w/demo/pack", KNOWS_ITS_PATH + MAIN), "w/demo/unpack")
+    assert reason(plain, "demo/unpack") == "it may act on its own file name"
+
+
+def test_a_filtee_stays(plain):
+    plain.library("w/demo/libx.so", "int plain;")
+    plain.library("w/demo/libfront.so", "int plain;", "-Wl,-F,libx.so", ORIGIN)
+    assert reason(plain, "demo/libx.so") == "it is a filtee of demo/libfront.so"
+
+
+@pytest.mark.parametrize("member", ["demo/tool", "demo/libx.so"])
+def test_a_program_with_a_payload_stays_with_its_library(plain, member):
+    library = plain.library("w/demo/libx.so", "int plain;")
+    tool = plain.program("w/demo/tool", MAIN, library, ORIGIN)
+    tool.write_bytes(tool.read_bytes() + b"payload")
+    assert "data at its end" in reason(plain, member)
