@@ -25,9 +25,9 @@ class Editor(abc.ABC):
         """Return the folders that the environment adds to ``--libs``."""
         return []
 
+    @abc.abstractmethod
     def machine_folders(self, binaries: Sequence[Binary]) -> list[Path]:
         """Return where this machine keeps libraries for such binaries."""
-        return []
 
     def built_with(self, binaries: Sequence[Binary]) -> list[Path]:
         """Return the folders in which the binaries found their libraries, when they were built."""
