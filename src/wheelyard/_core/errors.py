@@ -1,6 +1,7 @@
 """Expected failures. Each says what happened and what to try, and carries its exit code."""
 
 import difflib
+import shlex
 from collections.abc import Iterable, Sequence
 
 
@@ -28,6 +29,11 @@ class CommandError(WheelyardError):
         super().__init__(cause, fix)
         self.output = output
         self.status = status
+
+    def without_prefix(self, prefix: Sequence[str]) -> "CommandError":
+        """Hide a sandbox's or a tracer's words, which would bury the command. The log has them."""
+        cause = self.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
+        return CommandError(cause, self.fix, self.output, self.status)
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -35,9 +34,7 @@ class MacTestEnv(TestEnv):
         try:
             super().execute(dataclasses.replace(step, command=[*prefix, *step.command]), scenario)
         except CommandError as error:
-            # The sandbox's options would bury the command. The log still has them.
-            cause = error.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
-            raise CommandError(cause, error.fix, error.output, error.status) from None
+            raise error.without_prefix(prefix) from None
         # They stay out of `loaded_files`, since dyld also lists a file whose load then fails.
         processes = loader_trace.read(self._trace, self._own_folders(scenario))
         own_files = set(self.installed.files)

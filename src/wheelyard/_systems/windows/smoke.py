@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -49,8 +48,7 @@ class WindowsTestEnv(TestEnv):
         try:
             super().start(dataclasses.replace(step, command=[*tracer, *step.command]), env)
         except CommandError as error:
-            cause = error.cause.replace(f"$ {shlex.join(tracer)} ", "$ ", 1)
-            raise CommandError(cause, error.fix, error.output, error.status) from None
+            raise error.without_prefix(tracer) from None
 
     def system_provides(self, need: Need) -> bool:
         return tags.is_part_of_windows(need.name) or is_libpython(need.name)

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import shlex
 import signal
 from collections.abc import Iterator, Mapping
 
@@ -130,9 +129,7 @@ class LinuxTestEnv(TestEnv):
             try:
                 self.start(dataclasses.replace(step, command=[*prefix, *command]), env)
             except CommandError as error:
-                # The sandbox's options would bury the command. The log still has them.
-                cause = error.cause.replace(f"$ {shlex.join(prefix)} ", "$ ", 1)
-                raise CommandError(cause, error.fix, error.output, error.status) from None
+                raise error.without_prefix(prefix) from None
 
     def _with_backtrace(
         self, error: CommandError, step: SmokeStep, scenario: Scenario
