@@ -18,8 +18,9 @@ from support.xcode import Xcode
 
 from wheelyard._core import tarballs
 from wheelyard._core.context import open_context
+from wheelyard._systems.macos.edit import image
 from wheelyard._systems.windows import pe
-from wheelyard._systems.windows.link import dialect
+from wheelyard._systems.windows.link import dialect, stubs
 
 LAUNCHER = (sys.executable, "-c", "from wheelyard._link.launcher import main; exit(main())")
 SUPPORT = """
@@ -257,6 +258,15 @@ def test_a_dylib_keeps_its_first_link(link_for_mac, repair, edit, reason):
     assert reason in log
 
 
+def test_a_universal_dylib_keeps_its_first_link(link_for_mac, repair, mac):
+    build = link_for_mac()
+    core = build / "demo/libcore.dylib"
+    intel = mac.library("intel.dylib", "int intel;", arch="x86_64")
+    core.write_bytes(image.joined([core.read_bytes(), intel]))  # lipo would put Intel's first.
+    log, _ = repair(build, MAC, "--targets", "host", status=2)
+    assert "it has several architectures" in log
+
+
 def test_a_host_of_plugins_keeps_all_of_llvm(xcode, mac_objects, link_for_mac, repair, tmp_path):
     source = "namespace llvm::PassPlugin { void Load() {} }"
     (tmp_path / "host.cpp").write_text(source)
@@ -365,6 +375,18 @@ def test_a_dll_that_only_dead_code_calls_is_still_loaded(link_for_windows, repai
     build = link_for_windows("/OPT:NOREF", tmp_path / "dead.obj", tmp_path / "side.lib")
     log, _ = repair(build, WINDOWS, "--targets", "host", status=2)
     assert "a second link would not load side.dll" in log
+
+
+@pytest.mark.parametrize(("arch", "machine"), [("x86_64", "x64"), ("arm64", "arm64")])
+def test_the_stubs_of_backends_link_and_only_return(needs, tmp_path, arch, machine):
+    """Wine runs no code for arm64, so LLVM reads the result."""
+    names = ["LLVMInitializeLanaiTarget", "LLVMInitializeLanaiTargetMC"]
+    (tmp_path / "stubs.obj").write_bytes(stubs.object_file(names, arch))
+    flags = ("/dll", "/noentry", f"/machine:{machine}", *(f"/export:{name}" for name in names))
+    run(needs("lld-link"), *flags, "stubs.obj", "/out:stubs.dll", cwd=tmp_path)
+    assert pe.read(tmp_path / "stubs.dll").exports == set(names)
+    listed = run(needs("llvm-objdump"), "-d", "--no-show-raw-insn", tmp_path / "stubs.dll")
+    assert re.findall(r"(?m)^ *[0-9a-f]+:\s+(ret|\w+)", listed) == ["ret"]
 
 
 def test_a_link_that_was_not_recorded_is_an_error(link_for_windows, repair):

@@ -6,6 +6,7 @@ import struct
 
 import pytest
 from support.audit import found
+from support.foreign import CERTIFICATES, ENTITLEMENTS, with_slot
 from support.mac_repair import ARM, CALLS, HELPER, INTEL, UNIVERSAL, Bench, M
 from support.project import DATA, run
 from support.xcode import Xcode
@@ -133,13 +134,10 @@ def test_an_archive_that_hides_among_the_symbols_names_is_not_stripped(bench):
     assert (bench.site / M).read_bytes() == data
 
 
-@pytest.mark.parametrize("slot", [5, 0x10000], ids=["entitlements", "certificates"])
+@pytest.mark.parametrize("slot", [ENTITLEMENTS, CERTIFICATES], ids=["entitlements", "certificates"])
 def test_a_signature_that_cannot_be_made_again_stays(bench, slot):
-    tool = bytearray(bench.mac.program("tool", HELPER + WITH_LOCALS + "int main() {}"))
-    start = tool.rindex(struct.pack(">I", 0xFADE0CC0))
-    directory = tool[start + struct.unpack_from(">I", tool, start + 16)[0] :]
-    tool[start + 8 :] = struct.pack(">5I", 2, 0, 28, slot, 28) + directory
-    bench.repair({"demo/tool": bytes(tool)})
+    tool = with_slot(bench.mac.program("tool", HELPER + WITH_LOCALS + "int main() {}"), slot)
+    bench.repair({"demo/tool": tool})
     assert (bench.site / "demo/tool").read_bytes() == tool
 
 

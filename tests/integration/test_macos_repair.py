@@ -349,3 +349,27 @@ def test_weak_symbols_of_mlir_that_dyld_would_merge_get_a_warning(bench, visibil
     source = INIT + "__attribute__((weak)) int _ZN4mlir6detail2idE = 1;"
     module = bench.library("m.so", source, f"-fvisibility={visibility}")
     assert ("dyld may merge" in bench.repair({M: module})) == warns
+
+
+def test_of_copies_that_nothing_links_or_names_the_plainest_stays(bench):
+    library = bench.library("libhelper.1.dylib", HELPER)
+    bench.repair({f"demo/libhelper{end}.dylib": library for end in ("", ".1", ".1.2")})
+    assert bench.members("demo/*") == ["demo/libhelper.dylib"]
+    bench.repair({f"demo/{folder}/libhelper.dylib": library for folder in "ab"})
+    assert bench.members("demo/*/*") == ["demo/a/libhelper.dylib", "demo/b/libhelper.dylib"]
+
+
+def test_a_program_finds_a_library_from_its_own_path(bench):
+    name = "@executable_path/../lib/libhelper.dylib"
+    members = {"demo/lib/libhelper.dylib": bench.library("h.dylib", HELPER, install_name=name)}
+    members["demo/bin/tool"] = bench.mac.program("tool", CALLS + "int main() {}", "h.dylib")
+    bench.repair(members)
+    assert name in bench.commands("demo/bin/tool", "LOAD_DYLIB")
+    assert bench.members("demo.libs/*") == []
+
+
+def test_an_old_load_command_gives_the_oldest_macos_too(bench):
+    module = bench.module("", arch="x86_64", minimum="10.13")
+    bench.repair({M: module}, tag="cp310-abi3-macosx_10_9_x86_64")
+    assert "LC_VERSION_MIN_MACOSX" in bench.dump(M, "--private-headers")
+    assert bench.wheel.name.endswith("macosx_10_13_x86_64.whl")

@@ -1,5 +1,7 @@
 """Real Mach-O files from clang and lld, and real PE files from mingw-w64."""
 
+import struct
+
 from support.project import run
 
 # What a linker needs to know of the system's library, since there is no SDK here.
@@ -48,3 +50,16 @@ class Windows:
 
     def library(self, name, source, *flags):
         return self.program(name, source, "-shared", *flags)
+
+
+ENTITLEMENTS, CERTIFICATES = 5, 0x10000  # Slots of a Mach-O signature.
+
+
+def with_slot(binary, slot):
+    """List one more part in lld's signature. The file keeps its size, and so its hashes hold."""
+    data = bytearray(binary)
+    start = data.rindex(struct.pack(">I", 0xFADE0CC0))
+    (directory,) = struct.unpack_from(">I", data, start + 16)
+    # Both rows point at the code directory. The second ends on its magic number, which goes unread.
+    struct.pack_into(">5I", data, start + 8, 2, 0, directory, slot, directory)
+    return bytes(data)

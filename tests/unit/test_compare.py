@@ -114,3 +114,9 @@ def test_wrong_usage(folders, words, clue):
     wheel = folders.new()
     arguments = [wheel if word == "WHEEL" else word for word in words.split()]
     assert clue in folders.project.call("compare", *arguments, status=2)
+
+
+def test_many_harmless_differences_share_a_row(folders):
+    folders.old()
+    folders.new(BASE | {f"module_{letter}.py": "" for letter in "abcdefghi"})
+    assert re.search(r"gained +package +9 of them .* and 4 more", folders.compare())

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.compare import MAC, Folders
+from support.compare import BASE, MAC, Folders
 
 from wheelyard._compare import releases
 from wheelyard._remote.published import PublishedFile
@@ -142,3 +142,15 @@ def test_old_names_are_read_as_installers_read_them():
     (release,) = releases.of_project(files, "my-demo")
     assert [wheel.file.name for wheel in release.wheels] == ["My.Demo-0.9-10-py3-none-any.whl"]
     assert release.sdist.name == "my-demo-0.9.zip"
+
+
+def test_packages_are_compared_even_if_no_platform_is_in_both_releases(folders):
+    folders.old(BASE | {"extra.py": ""}, MAC)
+    folders.new()
+    assert ("package", "extra") in folders.stopped()
+
+
+def test_a_project_under_a_new_name_follows_the_only_one_in_the_folder(folders):
+    folders.old(BASE | {"extra.py": ""}, name="former")
+    folders.new()
+    assert folders.stopped() == [("package", "extra")]

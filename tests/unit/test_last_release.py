@@ -3,6 +3,7 @@
 import io
 import random
 import tarfile
+import zipfile
 
 import pytest
 from support.publisher import Publisher
@@ -98,6 +99,24 @@ def test_a_release_with_only_an_sdist_in_an_index_that_is_a_folder(context, tmp_
     found = last_release.find(context, "demo")
     assert (found.has_sdist, found.platforms) == (True, {})
     assert found.urls == ["https://example.org/demo"]
+
+
+def test_an_old_zip_sdist_behind_a_page_in_a_folder(context, tmp_path, monkeypatch):
+    (tmp_path / "simple/demo").mkdir(parents=True)
+    (tmp_path / "simple/demo/index.html").write_text(
+        '<a href="../../demo-1.0.zip">demo-1.0.zip</a>'
+    )
+    sdist = tmp_path / "demo-1.0.zip"
+    with zipfile.ZipFile(sdist, "w") as archive:
+        archive.writestr("demo-1.0/PKG-INFO", METADATA)
+    monkeypatch.setenv("PIP_INDEX_URL", str(tmp_path / "simple"))
+    assert last_release.find(context, "demo").requires_python == ">=3.12"
+    sdist.write_text("<html>Sign in</html>")
+    with pytest.raises(WheelyardError, match="not a sound sdist"):
+        last_release.find(context, "demo")
+    sdist.unlink()
+    with pytest.raises(WheelyardError, match="Cannot read file:"):
+        last_release.find(context, "demo")
 
 
 def test_a_ranged_file_reads_as_the_file_does():

@@ -85,6 +85,7 @@ def test_dylibs_that_differ_in_their_objects_times_are_one_file(bench, mac, need
         linked.append({DYLIB: mac.library("libcore.dylib", "", "kept.o")})
     assert linked[0] != linked[1]
     wheels = bench.wheels(MAC, *linked)
+    assert "Splitting would save up to" in bench.call("check-size", *wheels)
     bench.split(wheels)
     assert [bench.moved(wheel) for wheel in wheels] == [{DYLIB}, {DYLIB}]
 

@@ -1,5 +1,7 @@
 """The libraries that no stand-in would serve, and that therefore stay in the wheel."""
 
+import hashlib
+
 import pytest
 from support.desktop_split import (
     COPIES,
@@ -13,8 +15,8 @@ from support.desktop_split import (
     WINDOWS,
     core_dylib,
 )
-from support.foreign import Windows
-from support.msvc_style import DELAY_HELPER
+from support.foreign import CERTIFICATES, Windows, with_slot
+from support.msvc_style import DELAY_HELPER, load_config
 from support.project import run
 from support.wheels import read
 
@@ -23,11 +25,16 @@ pytestmark = pytest.mark.usefixtures("without_twine")
 
 def windows_cases(link, dll):
     kernel32 = link.kernel32()
+    hybrid = load_config(is_hybrid=True)
     calls = "void *LoadLibraryA(char *), *GetModuleFileNameW(); API void *call(char *name)"
     asks = f"{calls} {{ return GetModuleFileNameW(); }}"
     opens = f"{calls} {{ return LoadLibraryA(name); }}"
     yield "copies it", {INIT: COPIES.format("Core.DLL")}
     yield "may copy or preload it", {"demo/deploy.bat": "copy %~dp0core.dll %1"}
+    hashes = 'import hashlib\ndef key(): hashlib.sha256(open(__path__[0] + "/core.dll").read())'
+    yield "hashes it", {INIT: hashes, "demo/sums.txt": hashlib.sha256(dll).hexdigest()}
+    resolves = 'import os\ndef core(): return os.path.realpath(__path__[0] + "/core.dll")'
+    yield "resolves its path", {INIT: resolves}
     yield "holds its checksum", {"demo/core.dll.sha256": "0"}
     yield "may give it to LoadLibrary", {INIT: LOADS.replace('dll")', 'dll", winmode=0)')}
     for load in (
@@ -50,6 +57,10 @@ def windows_cases(link, dll):
         yield "user.dll names it", {"demo/user.dll": link("user.dll", f"API unsigned {text};")}
     yield "exports data", {"demo/core.h": ""}
     yield "has data at its end", {DLL: dll + b"payload"}
+    yield "for one of x86, x86_64", {DLL: link("core.dll", LARGE + CORE + hybrid)}
+    own_name = 'API char name[] = "core.dll";'
+    yield "act on its own file name", {DLL: link("core.dll", LARGE + asks + own_name, kernel32)}
+    yield "to a program on Windows", {DLL: link("tool.exe", LARGE + "int main(void) { return 0; }")}
     yield "exports nothing", {DLL: link("core.dll", LARGE)}
     yield "may find core.cfg", {DLL: link("core.dll", LARGE + asks, kernel32), "demo/core.cfg": ""}
     user = link(
@@ -75,6 +86,9 @@ def mac_cases(mac, dylib):
     yield "libuser.dylib names it", {"demo/libuser.dylib": mac.library("user", reads, *late)}
     yield "may find libcore.cfg", {DYLIB: core_dylib(mac, asks, *late), "demo/libcore.cfg": ""}
     yield "takes the place of functions", {DYLIB: core_dylib(mac, interposes)}
+    yield "takes the place of malloc", {DYLIB: core_dylib(mac, "void *malloc() { return 0; }")}
+    yield "takes the place of operator new", {DYLIB: core_dylib(mac, "void _Znwm(void) {}")}
+    yield "trusts its signer", {DYLIB: with_slot(dylib, CERTIFICATES)}
     yield "merge its weak symbols", {DYLIB: core_dylib(mac, weak)}
     yield "has data at its end", {DYLIB: dylib + b"payload"}
     yield "no program or bundle", {DYLIB: mac.program("plugin", LARGE, "-bundle")}
@@ -90,6 +104,24 @@ def test_what_no_stand_in_would_serve_stays(bench, link, dll, mac, dylib):
             log = bench.split(wheels)
             assert reason in log.partition(f"{member} stays: ")[2], log
             assert read(bench.out / wheels[0].name, member) == members.get(member, whole)
+
+
+def test_a_hash_that_is_only_a_caches_key_keeps_nothing(bench, dll):
+    code = 'import hashlib\ndef key(): hashlib.sha256(open(__path__[0] + "/core.dll").read())'
+    wheels = bench.wheels(WINDOWS, {INIT: code, DLL: dll, "demo/sums.txt": "0" * 64})
+    bench.split(wheels)
+    assert bench.moved(wheels[0]) == {DLL}
+
+
+def test_a_library_stays_for_its_path(bench, dll, dylib):
+    for platform, member, library, reason in (
+        (WINDOWS, "demo/café.dll", dll, "only in the user's code page"),
+        (WINDOWS, "demo/version.dll", dll, "Windows may know it by its name"),
+        (MAC, "demo/Core.framework/Core", dylib, "a framework's signature"),
+    ):
+        wheels = bench.wheels(platform, {member: library})
+        assert reason in bench.split(wheels)
+        assert bench.moved(wheels[0]) == set()
 
 
 def test_a_dll_with_resources_of_its_own_stays(bench, needs):

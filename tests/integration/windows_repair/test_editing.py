@@ -19,6 +19,7 @@ from support.windows_repair import (
 )
 
 from wheelyard._core import tarballs
+from wheelyard._systems.windows import pe
 from wheelyard._wheel import archive
 
 pytestmark = pytest.mark.usefixtures("without_twine")
@@ -124,3 +125,11 @@ def test_pdbs_are_set_aside_as_a_symbol_server_has_them(bench, link, needs):
         guid = re.search(r"GUID: \{(.*)\}", summary)[1].replace("-", "")
         saved = bench.folder / "symbols" / name / f"{guid}1" / name
         assert saved.read_bytes() == (link.folder / name).read_bytes()
+
+
+def test_a_section_is_found_though_the_linker_cut_its_name_short(link):
+    """nvcc puts a DLL's GPU code into `.nv_fatbin`."""
+    link("gpu.dll", '__attribute__((section(".nv_fatbin"))) API const char code[] = "kernels";')
+    dll = pe.read(link.folder / "gpu.dll")
+    assert dll.section(".nv_fatbin").startswith(b"kernels")
+    assert dll.section(".absent") == b""

@@ -6,6 +6,7 @@ import sys
 import pytest
 from support.audit import found
 from support.project import run
+from support.wheels import read
 from support.windows_repair import (
     ANSWERS,
     CORE,
@@ -144,3 +145,13 @@ def test_a_dll_with_two_names_outside_the_wheel_is_bundled_once(bench, link, ans
     (link.folder / "deep.dll").symlink_to("deep-1.dll")
     assert dlls(bench.install(members)) == ["demo.libs/deep-HASH.dll"]
     assert answer() == 42
+
+
+def test_a_copy_that_goes_leaves_delvewheels_list_for_old_pythons(bench, link):
+    copy = "deep-0123456789abcdef.dll"
+    dll = link("deep.dll", DEEP)
+    order = "demo.libs/.load-order-demo-1.0"
+    members = {INIT: "", M: module(link), "demo/deep.dll": dll, f"demo.libs/{copy}": dll}
+    wheel = bench.repair(bench.wheel(members | {order: f"{copy}\n"}))
+    assert dlls(wheel) == ["demo/deep.dll"]
+    assert read(wheel, order) == b""

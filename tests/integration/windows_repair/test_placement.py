@@ -163,3 +163,33 @@ def test_a_dependencys_dll_is_found_where_that_is_installed(bench, link, answer)
     for entry in (bench.folder / "big").iterdir():
         entry.rename(bench.site / entry.name)
     assert answer() == 42
+
+
+def test_a_program_cannot_reach_a_dependencys_dll(bench, link):
+    members = {INIT: "", TOOL: link("tool.exe", MAIN.format("deep"), "deep.lib")}
+    raw = bench.wheel(members, metadata="Requires-Dist: big==1.0\n")
+    error = bench.repair(raw, "--provided-by=big=deep.dll", status=1)
+    assert "only a module in a package can reach a DLL in another wheel" in error
+    assert dlls(bench.repair(raw)) == ["demo/bin/deep-HASH.dll"]
+
+
+def test_a_plugin_takes_a_dll_that_the_module_has_loaded(bench, link, wine):
+    opens = r"""
+        __declspec(dllimport) void *LoadLibraryA(char *), *GetProcAddress(void *, char *);
+        int deep(void);
+        API int answer(void) {
+            void *plugin = LoadLibraryA("demo\\lib\\core.dll");
+            return deep() + ((int (*)(void))GetProcAddress(plugin, "core"))();
+        }"""
+    members = {INIT: "", "demo/lib/core.dll": link("core.dll", CORE, "deep.lib")}
+    members[M] = link("m.pyd", opens, "deep.lib", link.kernel32())
+    members["demo/deep.dll"] = link("deep.dll", DEEP)
+    assert found(bench.wheel(members)) == set()
+    assert dlls(bench.install(members)) == ["demo/deep.dll", "demo/lib/core.dll"]
+    code = "import ctypes, demo; print(ctypes.CDLL(demo.__path__[0] + '/m.pyd').answer())"
+    assert int(wine.python("-c", code, cwd=bench.site)) == 84
+
+
+def test_a_patched_package_loses_its_old_bytecode(bench, link):
+    stale = "demo/__pycache__/__init__.cpython-311.pyc"
+    assert stale not in names(bench.repair(bench.wheel({INIT: "", stale: "", M: module(link)})))

@@ -10,6 +10,8 @@ from support.windows_repair import (
     CORE,
     DEEP,
     INIT,
+    MAIN,
+    TOOL,
     M,
     dlls,
     module,
@@ -85,6 +87,14 @@ def test_a_wheel_for_two_architectures_loses_neither_in_silence(bench, link, nee
     assert bench.repair(raw, "--plat=win32").name.endswith("-win32.whl")
 
 
+def test_a_pure_tag_gives_way_to_that_of_the_binaries_if_they_have_one(bench, link):
+    raw = make_wheel(bench.folder, {"demo/deep.dll": link("deep.dll", DEEP)}, "py3-none-any")
+    assert bench.repair(raw, out="plain").name.endswith("-py3-none-win_amd64.whl")
+    hybrid = link("deep.dll", DEEP + load_config(is_hybrid=True))
+    raw = make_wheel(bench.folder, {"demo/deep.dll": hybrid}, "py3-none-any")
+    assert "built for arm64ec, for which no wheel has a tag" in bench.repair(raw, status=1)
+
+
 def test_arm64ec_is_not_x64_and_arm_lacks_some_of_windows(bench, link, needs, tmp_path):
     hybrid = link("m.pyd", DEEP + load_config(is_hybrid=True))
     assert found(bench.wheel({M: hybrid})) == {("architecture", M)}
@@ -115,3 +125,18 @@ def test_the_newest_runtime_is_bundled_wherever_it_is_in_the_search(
     wheel = bench.repair(raw)
     assert [read(wheel, name) for name in names(wheel) if name.endswith(".dll")] == [newest]
     assert "warning" not in bench.log  # As for a licence text, which that runtime lacks.
+
+
+def test_only_a_program_gets_the_c_runtime_that_python_brings(bench, link):
+    link("vcruntime140.dll", DEEP)
+    members = {INIT: "", M: link("m.pyd", CORE, "vcruntime140.lib")}
+    assert dlls(bench.repair(bench.wheel(members), out="module")) == []
+    members[TOOL] = link("tool.exe", MAIN.format("deep"), "vcruntime140.lib")
+    assert dlls(bench.repair(bench.wheel(members))) == ["demo/bin/vcruntime140.dll"]
+
+
+def test_a_modules_file_name_must_be_for_the_wheels_platform(bench, link):
+    for platform, is_right in (("win_amd64", True), ("win32", False)):
+        members = {f"demo/m.cp311-{platform}.pyd": link("m.pyd", "API void PyInit_m(void) {}")}
+        wheel = make_wheel(bench.folder, members, "cp311-cp311-win_amd64")
+        assert (found(wheel) == set()) == is_right
