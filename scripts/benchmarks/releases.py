@@ -4,6 +4,7 @@ Nothing is compiled, so this shows what wheelyard saves with no second link.
 """
 
 import collections
+import re
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,7 @@ _TVM_FFI = ("--provided-by", "apache-tvm-ffi=*tvm_ffi*")
 _Z3 = ("--provided-by", "z3-solver=libz3*")
 # These publish Windows wheels without the C++ runtime, so ours leave it to the user too.
 _NO_CXX_RUNTIME = ("--exclude", "msvcp140*.dll")
+_FIRST_THAT_STAYS = re.compile(r" stays whole: .*\n *(.* stays: .*)")
 
 _HALIDE_JOB = """
 import halide
@@ -85,12 +87,12 @@ RELEASES = (
     Release("apache-tvm-ffi", "0.1.16", _TVM_FFI_JOB),
     Release("halide", "21.0.0", _HALIDE_JOB, _NO_CXX_RUNTIME),
     Release("heir-py", "2026.11.1"),
-    Release("iree-base-compiler", "3.14.0", _IREE_JOB),
+    Release("iree-base-compiler", "3.14.0", _IREE_JOB, _NO_CXX_RUNTIME),
     Release("llvmlite", "0.50.0", projects.COMPILES.replace("min(times), ", "")),
-    Release("llvmpym", "0.0.6", _LLVMPYM_JOB),
+    Release("llvmpym", "0.0.6", _LLVMPYM_JOB, _NO_CXX_RUNTIME),
     Release("oven-compiler", "0.1.7"),
     Release("pycde", "0.12.1", "import pycde.types; print(pycde.types.Bits(8))"),
-    Release("taichi", "1.7.4", _TAICHI_JOB),
+    Release("taichi", "1.7.4", _TAICHI_JOB, _NO_CXX_RUNTIME),
     Release("tilelang", "0.1.16", "", (*_TVM_FFI, *_Z3, *_NO_CXX_RUNTIME)),
     Release("torch-mlir", "20261001", _TORCH_MLIR_JOB),
     Release("triton", "3.9.0", projects.KERNEL),
@@ -130,13 +132,16 @@ def size_by_platform(folder):
 
 
 def _accepts(*arguments):
-    """Run wheelyard. If it refuses, print why."""
+    """Run wheelyard. Print why it refuses, or why it leaves a wheel whole."""
     # No size limit, since several of these projects have a higher one than PyPI's default.
     command = [*WHEELYARD, *arguments, "--max-size", "1GB"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
-        _, marker, cause = done.stderr.rpartition("error: ")
-        print(f"  {arguments[0]} refuses {arguments[1].name}: {marker}{cause.strip()}", flush=True)
+        cause = done.stderr.rpartition("error: ")[2].splitlines()[:2]
+        print(f"  {arguments[0]} refuses {arguments[1].name}:", *cause, flush=True)
+    # Under a wheel that stays whole, a split lists its largest file first.
+    for reason in sorted(set(_FIRST_THAT_STAYS.findall(done.stderr))):
+        print(f"  {reason}", flush=True)
     return done.returncode == 0
 
 
