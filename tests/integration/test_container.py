@@ -109,10 +109,11 @@ def test_a_time_limit_leaves_no_container(project, podman):
     wait_until(lambda: containers(podman) == [], 60)
 
 
-def test_image_and_shell(project, podman):
+def test_image_doctor_and_shell(project, podman, needs):
     assert "localhost/wheelyard-builder:" in project.package(IN_CONTAINER).invoke(
         "image", env=podman
     )
+    assert f"container engine: {needs('podman')}" in project.wheelyard("doctor", env=podman)
     script = "test -e /run/.containerenv && ls && g++ -dumpmachine"
     output = subprocess.check_output(
         [sys.executable, "-m", "invoke", "shell"],

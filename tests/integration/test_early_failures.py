@@ -50,6 +50,11 @@ def test_a_running_backend_is_stopped_if_nothing_is_installed(demo):
     assert "install(TARGETS)" in output
 
 
+def test_an_install_of_a_source_file_ships_no_code(demo):
+    install = "install(FILES main.c DESTINATION demo)\n"
+    assert "would compile democ" in refusal(with_cmake(demo, PROGRAM + install + ENDLESS))
+
+
 def test_a_program_that_a_command_copies_into_the_package_ships(demo):
     copy = "add_custom_command(TARGET democ POST_BUILD COMMAND cp democ ${CMAKE_SOURCE_DIR}/demo)"
     demo.package(BEFORE + '[tool.setuptools.package-data]\ndemo = ["democ"]')

@@ -7,6 +7,7 @@ from support.project import run
 from wheelyard._core.context import open_context
 from wheelyard._core.errors import WheelyardError
 from wheelyard._toolchain import env_specs
+from wheelyard._toolchain.compiler import MachineCompiler
 from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._toolchain.locked import LockedEnv
 
@@ -61,6 +62,15 @@ def test_a_package_with_another_hash_is_refused(project, empty_cache):
         with pytest.raises(WheelyardError, match=r"(?is)installing solver.*\| .*(hash|sha256)"):
             LockedEnv(context, env_spec).entry()
         assert list(context.store.entries()) == []
+
+
+def test_ccache_finds_the_launcher_of_a_machines_compiler_in_a_folder_with_a_space(builder):
+    """This runs Linux's ccache with the variables that Xcode's and MSVC's builds get."""
+    launcher = builder.project.write("my tools/sccache", '#!/bin/sh\necho launched >&2\nexec "$@"')
+    launcher.chmod(0o755)
+    builder.project.write("a.c", "int a;")
+    builder.env |= MachineCompiler.launching(None, launcher) | {"CCACHE_RECACHE": "1"}
+    assert "launched" in builder.tool("ccache", shutil.which("gcc"), "-c", "a.c")
 
 
 USES_EVERY_SHIM = """

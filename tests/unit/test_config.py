@@ -95,6 +95,34 @@ def test_a_mistake_is_refused_before_any_work(project, empty_cache, lines, expec
     assert not empty_cache.exists()
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("tool.wheelyard = 3", "tool.wheelyard must be a table"),
+        ("tool.wheelyard.overrides = []", "The nearest is `override`"),
+        ("[tool.wheelyard.override]", "must be written as [[tool.wheelyard.override]]"),
+        ('tool.wheelyard.package = "gone"', "there is no folder gone in the project"),
+        ('tool.wheelyard.audit.waive = ["rpath"]', "must be a list of tables"),
+        ('tool.wheelyard.tag-prefix = "\\u0000"', "must not hold a NUL character"),
+        ('tool.wheelyard.build.requires = ["a b"]', "must be a Python requirement"),
+        ('project.requires-python = "3.10"\n[tool.wheelyard]', "is not a version range"),
+        ("project = 3\n[tool.wheelyard]", "`project` must be a table"),
+        (
+            'tool.wheelyard.override = [{ when.python = "3.12", build.conda = ["swig"] }]',
+            "build.conda cannot depend on the Python",
+        ),
+    ],
+)
+def test_a_table_of_the_wrong_shape_is_refused(project, text, expected):
+    assert expected in project.configure(text).call("plan", status=2)
+
+
+def test_a_trial_under_another_name_does_not_keep_the_real_companions(project):
+    config = load.load(project.configure('[tool.wheelyard.split]\nname = "mycc-core"').root)
+    assert config.during("tag").settings("linux-x86_64").split.name == "mycc-core"
+    assert config.during("trial", "try-mycc").settings("linux-x86_64").split.name is None
+
+
 def test_all_mistakes_are_reported_at_once(project):
     output = project.configure("[tool.wheelyard]\nimprt = 1\nglibc = 2\n").wheelyard(
         "wheels", status=2

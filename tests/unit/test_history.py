@@ -56,3 +56,13 @@ def test_our_own_edit_is_hidden_in_a_copy_for_a_container(project, context, tmp_
     (copy / "a.txt").write_text("edited")
     sources.history.hide_false_edits(context, copy)
     assert "h a.txt" in run("git", "ls-files", "-v", cwd=copy)
+
+
+def test_a_shallow_clones_copy_knows_where_its_history_ends(project, context, tmp_path):
+    project.write("a.py", "")
+    project.commit()
+    head = project.commit()
+    clone = tmp_path / "clone"
+    run("git", "clone", "--quiet", "--depth=1", project.root.as_uri(), clone)
+    copy = read_sources(context, clone).copy(context, tmp_path / "copy")
+    assert run("git", "rev-list", "HEAD", cwd=copy, env=NO_SETTINGS).split() == [head]

@@ -27,6 +27,8 @@ def recipe_for(project, settings, platform="linux-x86_64"):
         ("cmake.BUILD_SHARED_LIBS = true", "Set `linkage`"),
         ('linkage = "shared"\ncomponents = ["MLIRIR"]', "none can be left out"),
         ('components = "auto"\npython-package = true', "links all of MLIR"),
+        ('cmake.CMAKE_CXX_COMPILER = "g++"', "belongs to the locked toolchain"),
+        ("cmake.LLVM_ENABLE_PIC = false", "must stay on"),
         ("in-tree = true", "needs source-dir"),
         ('in-tree = true\nsource-dir = "llvm"\nrtti = false', "cannot have rtti"),
         ('patches = ["gone.patch"]', "there is no file"),

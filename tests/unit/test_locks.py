@@ -8,6 +8,8 @@ from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 from wheelyard._toolchain import env_specs, solve
 from wheelyard._toolchain.env_specs import EnvSpec
 
+LOCK = "python-3.10.linux-64.conda-lock.yml"
+
 
 @pytest.mark.parametrize(
     "lock", sorted(env_specs.SHIPPED.glob(env_specs.LOCKS)), ids=lambda lock: lock.name
@@ -55,3 +57,19 @@ def test_new_scripts_rebuild_projects_and_leave_llvms_key_alone(context, monkeyp
     assert (
         compiler().key == before.key == "62a2d2faad3f08eb0bb59da4"
     )  # As the first release made it.
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "expected"),
+    [
+        ("python-3.10.yml", "dependencies:", "dependencies: [", "is not valid YAML"),
+        ("python-3.10.yml", "dependencies:", "packages:", "needs `dependencies`"),
+        (LOCK, "sha256:", "sha1:", "is not a whole lock"),
+        (LOCK, "wheelyard-format: '1'", "wheelyard-format: '2'", "upgrade wheelyard"),
+    ],
+)
+def test_a_broken_spec_or_lock_is_refused(project, file, old, new, expected):
+    project.write(f"env/{file}", (env_specs.SHIPPED / file).read_text())
+    project.edit(f"env/{file}", old, new)
+    with pytest.raises(UsageError, match=expected):
+        env_specs.packages(EnvSpec("python", "3.10", "linux-64"), project.root)

@@ -1,8 +1,10 @@
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
+from support.project import run
 
 from wheelyard._core import files
 from wheelyard._core.errors import WheelyardError
@@ -178,3 +180,38 @@ def test_an_entry_that_one_caller_cannot_use_is_not_called_damaged(tmp_path, cap
         assert not store.get("thing", {}, fill, flaw=too_new).reused
     (warning,) = capsys.readouterr().err.splitlines()
     assert warning.endswith("serve this build, so it is made again: a later compiler made it")
+
+
+def test_an_entry_whose_link_leads_elsewhere_is_made_again(tmp_path):
+    def link(folder):
+        (folder / "cc").symlink_to("gcc")
+
+    with Store(tmp_path) as store:
+        made = store.get("thing", {}, link).path / "cc"
+    made.unlink()
+    made.symlink_to("clang")
+    with Store(tmp_path) as store:
+        assert not store.get("thing", {}, link).reused
+    assert made.readlink() == Path("gcc")
+
+
+REMOVE_AS_A_USER = """
+import os, pathlib, tempfile
+from wheelyard._core import files
+if os.getuid() == 0:  # No folder is read-only to root.
+    os.setuid(65534)
+with tempfile.TemporaryDirectory(dir="/tmp") as top:
+    outside, tree = pathlib.Path(top, "outside"), pathlib.Path(top, "tree")
+    (tree / "modules/inner").mkdir(parents=True)
+    (tree / "modules/inner/file").touch()
+    outside.mkdir(0o500)
+    (tree / "modules/link").symlink_to(outside)
+    (tree / "modules/inner").chmod(0o000)
+    (tree / "modules").chmod(0o500)
+    files.remove_tree(tree)
+    print(tree.exists(), oct(outside.stat().st_mode & 0o777))
+"""
+
+
+def test_a_read_only_tree_is_removed_and_what_it_links_to_is_left_alone():
+    assert run(sys.executable, "-c", REMOVE_AS_A_USER) == "False 0o500\n"

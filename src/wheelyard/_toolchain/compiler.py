@@ -83,9 +83,9 @@ class Compiler(abc.ABC):
         """
         return
 
+    @abc.abstractmethod
     def cmake_settings(self) -> Mapping[str, str]:
         """Return CMake's variables for it. Names that start with ``+`` are lists to add to."""
-        return {}
 
     def precompiling(self, folder: Path, python: Path, headers: Sequence[str]) -> Path | None:
         """Return a launcher that precompiles ``headers`` in ``folder``, if it can use one."""
