@@ -1,5 +1,6 @@
 """llvmlite's release for six Pythons, beside that of a wheelyard which shared no work."""
 
+import concurrent.futures
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import uv
 
 from benchmarks import inputs, projects, timing
-from wheelyard._core import files, tarballs
+from wheelyard._core import tarballs
 
 EARLIER = "2593305"
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -36,13 +37,13 @@ PyMODINIT_FUNC PyInit_tiny(void) { return PyModuleDef_Init(&module); }
 def six_pythons(context, folder):
     """Each side has a cache of its own, which holds LLVM and the tools, and nothing of llvmlite."""
     sdist = inputs.sdist(context, projects.LLVMLITE)
-    cpu_seconds = {}
-    for label, wheelyard in {"now": projects.WHEELYARD, EARLIER: _earlier(folder)}.items():
-        cost, sizes = _release(wheelyard, sdist, folder / label)
-        files.remove_tree(folder / label)
-        timing.row(f"llvmlite's release, {label}", *cost, sum(sizes), str(sizes))
-        cpu_seconds[label] = cost[1]
-    print(f"  it takes {cpu_seconds['now'] / cpu_seconds[EARLIER]:.0%} of the CPU time", flush=True)
+    commands = {"now": projects.WHEELYARD, EARLIER: _earlier(folder)}
+    sides = [Side(label, command, folder / label) for label, command in commands.items()]
+    # They run at the same time, since work takes more CPU seconds while the machine is busy.
+    with concurrent.futures.ThreadPoolExecutor(len(sides)) as pool:
+        list(pool.map(lambda side: side.prepare(sdist), sides))
+        now, earlier = pool.map(Side.release, sides)
+    print(f"  it takes {now / earlier:.0%} of the CPU time", flush=True)
 
 
 def _earlier(folder):
@@ -57,32 +58,48 @@ def _earlier(folder):
     return [venv / "bin/wheelyard"]
 
 
-def _release(wheelyard, sdist, folder):
-    """Return the cost of a release with the table that `init` writes, and the wheels' sizes."""
-    cache = folder / "cache"
+class Side:
+    """One wheelyard, with its own cache and its own copy of llvmlite."""
 
-    def run(command, root):
-        return timing.once([*wheelyard, command], {**os.environ, "WHEELYARD_CACHE": cache}, root)
+    def __init__(self, label, command, folder):
+        self._label = label
+        self._command = command
+        self._folder = folder
+        self._cache = folder / "cache"
 
-    tarballs.unpack(sdist, folder / "source")
-    (root,) = (folder / "source").iterdir()
-    run("init", root)
-    config = root / "pyproject.toml"
-    config.write_text(config.read_text().replace('"3.14t", ', ""))  # Only the later one lists it.
-    if "python -m llvmlite.tests" not in config.read_text():
-        sys.exit("This release would not run llvmlite's tests.")
-    run("build-llvm", root)
+    def prepare(self, sdist):
+        """Have `init` write the table, and install all that the release will use."""
+        tarballs.unpack(sdist, self._folder / "source")
+        self._run("init", self._root)
+        config = self._root / "pyproject.toml"
+        table = config.read_text().replace('"3.14t", ', "")  # Only the later `init` lists it.
+        if "python -m llvmlite.tests" not in table:
+            sys.exit("This release would not run llvmlite's tests.")
+        config.write_text(table)
+        self._run("build-llvm", self._root)
 
-    (folder / "tiny").mkdir()
-    for name, text in TINY_PROJECT.items():
-        (folder / "tiny" / name).write_text(text)
-    run("release", folder / "tiny")
+        tiny = self._folder / "tiny"
+        tiny.mkdir()
+        for name, text in TINY_PROJECT.items():
+            (tiny / name).write_text(text)
+        self._run("release", tiny)
 
-    installed = set(cache.glob("store/toolchain/*"))
-    cost = run("release", root)
-    if late := set(cache.glob("store/toolchain/*")) - installed:
-        sys.exit(f"The timed release had to install {min(late)}.")
-    sizes = [wheel.stat().st_size for wheel in sorted(root.glob("wheelhouse/*.whl"))]
-    if len(sizes) != len(PYTHONS):
-        sys.exit(f"The release has {len(sizes)} wheels.")
-    return cost, sizes
+    def release(self):
+        """Print the release's row, and return its CPU seconds."""
+        installed = set(self._cache.glob("store/toolchain/*"))
+        cost = self._run("release", self._root)
+        if late := set(self._cache.glob("store/toolchain/*")) - installed:
+            sys.exit(f"The timed release had to install {min(late)}.")
+        sizes = [wheel.stat().st_size for wheel in sorted(self._root.glob("wheelhouse/*.whl"))]
+        if len(sizes) != len(PYTHONS):
+            sys.exit(f"The release has {len(sizes)} wheels.")
+        timing.row(f"llvmlite's release, {self._label}", *cost, sum(sizes), str(sizes))
+        return cost[1]
+
+    @property
+    def _root(self):
+        return next((self._folder / "source").iterdir())
+
+    def _run(self, command, root):
+        env = {**os.environ, "WHEELYARD_CACHE": self._cache}
+        return timing.once([*self._command, command], env, root)
