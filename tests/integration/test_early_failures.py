@@ -5,7 +5,12 @@ from pathlib import Path
 
 import pytest
 from support import llvm
-from support.project import MLIR_21, Project
+from support.project import MLIR_21, Project, run
+
+from wheelyard._build import early_links
+from wheelyard._config.tables.repair import Repair
+from wheelyard._core.errors import UsageError
+from wheelyard._toolchain.configured import CmakeTarget
 
 HEAD = "cmake_minimum_required(VERSION 3.26)\nproject(demo C)\n"
 PROGRAM = "add_executable(democ main.c)\n"
@@ -131,3 +136,39 @@ def test_a_backend_is_missed_before_llvm_is_compiled(demo, tmp_path):
 def test_a_target_that_is_never_built_leaves_a_pure_wheel_alone(demo):
     with_cmake(demo, "add_executable(eg EXCLUDE_FROM_ALL main.c)\n").committed().call("wheels")
     assert demo.wheels
+
+
+def test_installed_sources_do_not_count_as_compiled_code(demo):
+    output = refusal(with_cmake(demo, PROGRAM + ENDLESS + "install(FILES main.c DESTINATION demo)"))
+    assert "would compile democ" in output
+
+
+def test_a_built_file_that_is_installed_by_its_path_ships(demo):
+    rule = "install(PROGRAMS ${CMAKE_BINARY_DIR}/democ DESTINATION demo)"
+    with_cmake(demo, PROGRAM + rule).committed().call("wheels")
+    assert "manylinux" in demo.wheel.name
+
+
+def test_a_target_that_a_step_names_is_refused_before_it_compiles(demo):
+    demo.package(BEFORE.replace("--build build", "--build build --target endless democ"))
+    demo.write("CMakeLists.txt", HEAD + PROGRAM + ENDLESS + "add_executable(other main.c)")
+    assert "would compile build/democ, and" in refusal(demo)
+
+
+def test_a_conda_library_that_needs_a_too_new_one_is_refused_unless_it_is_excluded(tmp_path):
+    folder = tmp_path / "lib"
+    folder.mkdir()
+    (folder / "new.c").write_text("int gettid(void); int id(void) { return gettid(); }")
+    (folder / "outer.c").write_text("int id(void); int outer(void) { return id(); }")
+    for name, flags in {"new": [], "outer": ["-L.", "-lnew"]}.items():
+        output = [f"-Wl,-soname,lib{name}.so", "-o", f"lib{name}.so"]
+        run("gcc", "-shared", "-fPIC", f"{name}.c", *flags, *output, cwd=folder)
+    target = CmakeTarget("core", "SHARED_LIBRARY", (), True, ("-louter",), (folder,), False)
+
+    def check(glibc, repair):
+        early_links.check_conda([target], tmp_path, f"manylinux_2_{glibc}_x86_64", repair)
+
+    with pytest.raises(UsageError, match=r"libnew\.so .*, for core: .*GLIBC_2\.30"):
+        check(28, Repair())
+    check(34, Repair())
+    check(28, Repair(exclude=("libnew.so",)))
