@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -88,16 +88,7 @@ def prepare(
         _add_llvm_sources(build_inputs, folder, project)
     if adjust:
         adjust(project)
-    git_folders = [project / name / ".git" for name in copied.submodules]
-    if copied.history:
-        copied.history.hide_false_edits(context, folder.path / "source")
-        git_folders.append(folder.path / "source/.git")
-    if build_inputs.options.for_users and git_folders:  # Access times are not trusted for these.
-        folder.note({"read_history": True})
-    pointers = copied.lfs_pointers(project)
-    if copied.history:
-        copied.hide_from_git(context, project, pointers)
-    access.watch([*_heads(git_folders), *(project / name for name in pointers)], folder.path)
+    git_folders, pointers = _watch_optional_inputs(build_inputs, copied, folder, project)
 
     prefixes = {"llvm": llvm.prefix} if llvm else {}
     if toolkit:
@@ -122,19 +113,7 @@ def prepare(
     all_defines = {**(toolkit.defines if toolkit else {}), **placeholders.fill(defines, values)}
     if defines:
         all_defines[_HAS_DEFINES] = True
-    # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
-    implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
-    toolchain_file = folder.path / "toolchain.cmake"
-    last = compiler.last_cmake_options(assertions=llvm.assertions) if llvm else []
-    env |= cmake.toolchain_env(
-        toolchain_file,
-        compiler,
-        all_defines,
-        prefixes.values(),
-        implicit,
-        described=True,
-        last_options=last,
-    )
+    env |= _cmake_variables(build_inputs, folder, all_defines, prefixes.values())
     if llvm:
         env |= compiler.matching(llvm.prefix / "lib", rtti=llvm.rtti, assertions=llvm.assertions)
     if toolkit:
@@ -156,6 +135,43 @@ def prepare(
     if defines:
         _refuse_lost_defines(folder, {project / name for name in copied.contents})
     ccache.report(folder.path / ccache.LOG)
+
+
+def _watch_optional_inputs(
+    build_inputs: BuildInputs, sources: Sources, folder: WorkFolder, project: Path
+) -> tuple[list[Path], Sequence[str]]:
+    """Start to watch what only some builds read. Return the git folders and the LFS pointers."""
+    context = build_inputs.context
+    git_folders = [project / name / ".git" for name in sources.submodules]
+    pointers = sources.lfs_pointers(project)
+    if sources.history:
+        sources.history.hide_false_edits(context, folder.path / "source")
+        sources.hide_from_git(context, project, pointers)
+        git_folders.append(folder.path / "source/.git")
+    if build_inputs.options.for_users and git_folders:  # Access times are not trusted for these.
+        folder.note({"read_history": True})
+    access.watch([*_heads(git_folders), *(project / name for name in pointers)], folder.path)
+    return git_folders, pointers
+
+
+def _cmake_variables(
+    build_inputs: BuildInputs, folder: WorkFolder, defines: Defines, prefixes: Iterable[Path]
+) -> Mapping[str, str]:
+    """Write the build's toolchain file, and return the variables that lead CMake to it."""
+    compiler = build_inputs.compiler
+    llvm = build_inputs.llvm
+    # LLVM's folder stays out of CMake's RPATHs, so that no binary depends on where the cache is.
+    implicit = llvm.prefix / "lib" if llvm and compiler.links_without_rpath else None
+    last = compiler.last_cmake_options(assertions=llvm.assertions) if llvm else []
+    return cmake.toolchain_env(
+        folder.path / "toolchain.cmake",
+        compiler,
+        defines,
+        prefixes,
+        implicit,
+        described=True,
+        last_options=last,
+    )
 
 
 def _refuse_lost_defines(folder: WorkFolder, sources: Collection[Path]) -> None:
