@@ -63,6 +63,41 @@ def test_the_linker_runs_once_and_its_failure_counts(builder, bytecode):
     assert not list((builder.folder / "tmp").iterdir())
 
 
+CHOICES = {
+    "user": "int f(void); int answer(void) { return f(); }",
+    "weak": "__attribute__((weak)) int f(void) { return 1; }",
+    "one": "int f(void) { return 1; }",
+    "two": "int f(void) { return 2; }",
+    "other": "int __wrap_f(void) { return 2; }",
+}
+
+
+def test_the_linkers_choice_of_a_definition_holds(builder):
+    for name, text in CHOICES.items():
+        builder.project.write(f"{name}.c", text)
+    flags = ("-flto", "-O2", "-fPIC", "-fno-semantic-interposition")
+    builder.tool("gcc", *flags, "-c", *(f"{name}.c" for name in CHOICES))
+    builder.tool("gcc", "-fPIC", "-c", "two.c", "-o", "plain.o")
+    builder.tool("ar", "rcs", "libtwo.a", "two.o")
+    builder.project.write("wrap", "'--wrap' f")
+    builder.project.write("nested", "-Wl,@wrap")
+    links = [
+        "user.o one.o other.o -Wl,--wrap=f",
+        "user.o one.o other.o -Wl,@wrap",
+        "user.o one.o other.o @nested",
+        "user.o one.o other.o -Wl,--defsym,f=__wrap_f",
+        "plain.o user.o one.o -Wl,-z,muldefs",
+        "-Wl,--start-lib other.o -Wl,--end-lib user.o two.o",
+        "user.o libtwo.a weak.o",
+        "user.o -L. -ltwo weak.o",
+    ]
+    answers = {}
+    for number, words in enumerate(links):
+        builder.tool("gcc", "-shared", *flags, *words.split(), "-o", f"{number}.so")
+        answers[words] = ctypes.CDLL(builder.folder / f"{number}.so").answer()
+    assert answers == dict.fromkeys(links, 2)
+
+
 # Only the optimiser sees that the two files disagree, so its warning shows that it ran.
 OPTIMISED = "-Wlto-type-mismatch"
 USER = "extern int number; int plain(void); int answer(void) { return number + plain(); }"

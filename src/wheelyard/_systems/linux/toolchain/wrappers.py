@@ -12,7 +12,7 @@ from wheelyard._core import files
 
 # Part of the cache keys of a project's builds, and not of LLVM's. Raise it when a script changes,
 # or anything else in the compiler's folder of programs.
-VERSION = 8
+VERSION = 9
 # The variables through which one build adds to every command.
 LIBRARIES = "WHEELYARD_LIBRARIES"  # A folder of libraries.
 LAST_FLAGS = "WHEELYARD_LAST_FLAGS"  # Flags that have to follow the build's own.
@@ -38,6 +38,20 @@ case " $* " in *" -flto"* | *" @"*)
   set -- "$@" {" ".join(_GCC_LTO_FLAGS)}
 esac"""
 
+# With no plugin, the optimiser is not told which definition the linker chooses for a name. Where
+# that may not be the obvious one, the link takes the objects' ordinary code.
+_LINKER_CHOOSES = (
+    " --?(wrap|defsym|script|allow-multiple-definition|start-lib)[ =]| -T| -z ?muldefs ",
+    r"\.o( .*\.a| (.* )?-l[^ ]+) .*\.o ",  # All optimised code would move before that archive.
+    " @",  # A response file within another, which is not read here.
+)
+# This makes one line of all words, without the C runtime's objects, which surround every link.
+_NO_LTO_IF_LINKER_CHOOSES = rf"""case "$COLLECT_GCC_OPTIONS" in *-fno-use-linker-plugin*)
+  for word in "" "$@"; do
+    case "$word" in @*) cat "${{word#@}}"; echo ;; *) printf '%s\n' "$word" ;; esac
+  done | LC_ALL=C sed '\|/[Sgr]\{{0,1\}}crt[^/]*\.o$|d' | tr -s "\n\r\t\"'" ' ' |
+    LC_ALL=C grep -Eq '{"|".join(_LINKER_CHOOSES)}' && set -- "$@" -fno-lto
+esac"""
 # Parallel LTO writes unquoted paths into a Makefile. With no working make, it takes one job.
 _SERIAL_LTO = """case "$0$TMPDIR$PWD" in *" "*) export MAKE=false; esac"""
 # Make and Ninja redo a link whenever a file in the linker's list of inputs is gone, as LTO's are.
@@ -76,6 +90,7 @@ def write_collect2(file: Path, real: Path) -> None:
     lines = [
         "#!/bin/sh",
         _SERIAL_LTO,
+        _NO_LTO_IF_LINKER_CHOOSES,
         f"lto_wrapper={shlex.quote(str(real.with_name('lto-wrapper')))}",
         f'export COLLECT_LTO_WRAPPER="${{{LTO_HOOK}:-$lto_wrapper}}"',
         _START_A_NOTE,
