@@ -1,7 +1,7 @@
 """Each reason why a binary keeps its first link, from one real build.
 
 A record has no copy of an input from outside the build's folder. So the build can change what a
-second link gives, by replacing such a file after the first.
+second link gives, by replacing such a file with one of the same size and time.
 """
 
 import json
@@ -27,6 +27,9 @@ link() {
     -Wl,-soname,lib$name.so -o "$here/demo/lib$name.so"
 }
 object() { echo "$2" | gcc -fPIC -c -xc - -o "$1"; }
+alike() { printf '%9000s' >> "$1"; truncate -s 9000 "$1"; touch -d 2020-01-01 "$1"; }
+outside() { object "$OUTSIDE/$1" "$2"; alike "$OUTSIDE/$1"; }
+script() { echo "$2" > "$OUTSIDE/$1"; alike "$OUTSIDE/$1"; }
 
 link plain
 link gnu -fuse-ld=bfd
@@ -53,17 +56,21 @@ object "$OUTSIDE/gone.o" 'int gone;'
 link gone "$OUTSIDE/gone.o"
 rm "$OUTSIDE/gone.o"
 
-object "$OUTSIDE/less.o" 'int lost;'
+outside less.o 'int lost;'
 link less "$OUTSIDE/less.o"
-object "$OUTSIDE/less.o" ''
+outside less.o ''
 
-object "$OUTSIDE/more.o" 'int more(void) { return 0; }'
+outside more.o 'int more(void) { return 0; }'
 link more "$OUTSIDE/more.o"
-object "$OUTSIDE/more.o" 'int getppid(void); int more(void) { return getppid(); }'
+outside more.o 'int getppid(void); int more(void) { return getppid(); }'
 
-echo '/* Nothing. */' > "$OUTSIDE/needs.ld"
+script needs.ld '/* Nothing. */'
 link needs -Wl,--push-state,--no-as-needed "$OUTSIDE/needs.ld" -Wl,--pop-state
-echo 'INPUT(-lutil)' > "$OUTSIDE/needs.ld"
+script needs.ld 'INPUT(-lutil)'
+
+script failing.ld '/* Nothing. */'
+link failing "$OUTSIDE/failing.ld"
+script failing.ld 'INPUT(-lnowhere)'
 
 object section.o '__attribute__((used, section(".demo.table"))) static int table = 1;'
 link section section.o -Wl,--no-gc-sections
@@ -72,7 +79,8 @@ REASONS = {
     "changed": "changed.o was changed or removed after the link",
     "loading": "the build edited its section of needed libraries",
     "appended": "the build added data to its end",
-    "gone": "the second link of libgone.so failed",
+    "gone": "gone.o was changed or removed after the link",
+    "failing": "the second link of libfailing.so failed",
     "less": "a second link does not export lost",
     "more": "a second link would import getppid",
     "needs": "a second link would load other libraries",

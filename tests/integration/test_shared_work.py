@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sys
 
-from support.project import MLIR_21
+import pytest
+from support.project import MLIR_21, run
 from support.wheels import make_wheel
 
 PYTHONS = ("3.10", "3.11", "3.12")
@@ -67,3 +69,34 @@ def test_the_harder_scenarios_run_once_for_equal_files(project, builder):
     assert "passed: import demo on Python 3.10 with glibc 2.28" in output
     assert "3.11 with glibc" not in output
     assert "import demo on Python 3.12 with glibc 2.28 failed" in output
+
+
+# Each Python's build replaces an object file or a library in a folder that all of them use.
+OUTSIDE_HOOK = """
+import subprocess, sys
+def gcc(words):
+    subprocess.check_call(["gcc", "-fPIC", f"-DMINOR={{sys.version_info[1]}}", *words.split()])
+gcc("{flag} minor.c -o {file}")
+gcc("-shared user.c {file} -Wl,-rpath,{file.parent} -l:libLLVMDemangle.a -o demo/libcore.so")
+"""
+
+
+@pytest.mark.parametrize(("flag", "name"), [("-c", "minor.o"), ("-shared", "libminor.so")])
+def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, flag, name):
+    project.plain(MLIR_21, pythons=str(list(PYTHONS[:2]))).tag_for_each_python()
+    project.write("minor.c", "int minor(void) { return MINOR; }")
+    project.write("user.c", "int minor(void); int answer(void) { return minor(); }")
+    project.write("hook.py", OUTSIDE_HOOK.format(flag=flag, file=tmp_path / name))
+    project.append("demo/__init__.py", LOADS)
+
+    def answer(wheel):
+        shutil.unpack_archive(wheel, tmp_path / wheel.stem, "zip")
+        code = "import demo; print(demo.core.answer())"
+        return int(run(sys.executable, "-c", code, cwd=tmp_path / wheel.stem))
+
+    assert project.call("wheels").count("repeated the link") == 2
+    assert list(map(answer, project.wheels)) == [10, 11]
+    if flag == "-c":  # The first Python's raw wheel is cached, and its object file is no more.
+        project.edit("pyproject.toml", "pythons =", 'max-size = "99MB"\npythons =')
+        assert "minor.o was changed or removed after the link" in project.call("wheels")
+        assert list(map(answer, project.wheels)) == [10, 11]

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ class RecordedLink:
     cwd: Path
     command: list[str]
     env: Mapping[str, str]
+    outside: Sequence[str] = ()  # The hashes of other inputs, which a later build may write to.
 
 
 class Record:
@@ -66,8 +67,9 @@ class Record:
             raise CannotRepeatLinkError(
                 f"{Path(changed[0]).name} was changed or removed after the link"
             )
-        # A cache entry's key stands for the files outside the build.
-        absent = () if "changed" in self._fields else self._fields.get("absent", ())
+        absent = self._fields.get("absent", ())
+        if "changed" in self._fields:
+            absent = self._beyond_the_store(absent)
         if added := list(filter(os.path.isfile, absent)):
             raise CannotRepeatLinkError(f"the linker would now find {added[0]}, which is new")
         if (self.folder / recorder.INPUTS).is_dir():
@@ -77,25 +79,45 @@ class Record:
         else:
             command = list(map(self._moved, self._fields["command"]))
             env = {name: self._moved(value) for name, value in self._fields["env"].items()}
-            link = RecordedLink(folder / self._fields["cwd"], command, env)
+            outside = list(self._fields.get("hashes", {}).values())
+            link = RecordedLink(folder / self._fields["cwd"], command, env, outside)
         link.cwd.mkdir(parents=True, exist_ok=True)
         _refuse_unrecorded_inputs(link)
         return link
 
     def copy_to(self, folder: Path, copy: Callable[[str, str], object]) -> None:
-        """Store the record in a cache entry, whose key stands for the files outside the build."""
-        changed = self._changed(outside=False)
+        """Store the record in a cache entry, whose key stands for the inputs in the store.
+
+        Any other input outside the build is hashed, since the next Python's build may replace it.
+        """
+        others = self._beyond_the_store(self._fields["outside"])
+        changed = self._restamped([*self._fields["inputs"], *others])
+        hashes = {} if changed else {name: files.sha256(Path(name)) for name in others}
         shutil.copytree(self.folder, folder, copy_function=copy)
-        fields = self._fields | {"cache": str(self._cache), "changed": changed}
+        fields = self._fields | {"cache": str(self._cache), "changed": changed, "hashes": hashes}
         with files.replacing(folder / recorder.RECORD) as partial:
             partial.write_text(json.dumps(fields), "utf-8")
 
-    def _changed(self, *, outside: bool = True) -> list[str]:
+    def _changed(self) -> list[str]:
         """Name the inputs that were written to or removed since the link."""
-        if "changed" in self._fields:
-            return list(self._fields["changed"])
-        stamps = self._fields["inputs"] | (self._fields["outside"] if outside else {})
-        paths = {name: self.folder / recorder.INPUTS / name for name in stamps}
+        if "changed" not in self._fields:
+            return self._restamped([*self._fields["inputs"], *self._fields["outside"]])
+        changed = list(self._fields["changed"])
+        hashes = self._fields.get("hashes", {})
+        # A cache may be restored on another machine, where equal files have other times.
+        for path in map(Path, self._restamped(hashes)):
+            if not path.is_file() or files.sha256(path) != hashes[str(path)]:
+                changed.append(str(path))
+        return changed
+
+    def _beyond_the_store(self, names: Iterable[str]) -> list[str]:
+        store = Path(self._fields.get("cache", self._cache), "store")
+        return [name for name in names if not Path(name).is_relative_to(store)]
+
+    def _restamped(self, names: Iterable[str]) -> list[str]:
+        """Return those of these inputs that are gone, or have another size or time."""
+        stamps = self._fields.get("inputs", {}) | self._fields.get("outside", {})
+        paths = {name: self.folder / recorder.INPUTS / name for name in names}
         return [
             name
             for name, path in paths.items()

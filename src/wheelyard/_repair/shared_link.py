@@ -23,8 +23,8 @@ def once(
 ) -> T:
     """Return what ``run`` does, which repeats ``link`` with ``added`` words to write ``output``.
 
-    The folder of ``output`` has all that it reads, apart from the files that a run does not change,
-    such as LLVM's. ``run`` writes any response file itself, since that holds the folder's path.
+    The folder of ``output`` has all that it reads, apart from ``link.outside`` and the store.
+    ``run`` writes any response file itself, since that holds the folder's path.
     """
     return job.shared.once(lambda: inputs(job, link, added, output.parent), run, [output])
 
@@ -54,4 +54,5 @@ def inputs(job: RepairContext, link: RecordedLink, added: Sequence[str], folder:
         "cwd": anywhere(link.cwd),
         "env": {name: build_folder.sub("", anywhere(value)) for name, value in link.env.items()},
         "files": {anywhere(path): hashes[path] for path in hashes.keys() - unnamed},
+        "outside": list(link.outside),
     }

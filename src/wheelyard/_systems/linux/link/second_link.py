@@ -98,7 +98,8 @@ class ElfSecondLink(HidingLink[Elf]):
             env = compiler.env(job.scratch)
             if Path(command[0]).name == "ld.lld":
                 command = [str(compiler.bin / "ld.lld"), *command[1:]]
-        return RecordedLink(link.cwd, command, env | {"CCACHE_DISABLE": "1", "LC_ALL": "C"})
+        env |= {"CCACHE_DISABLE": "1", "LC_ALL": "C"}
+        return dataclasses.replace(link, command=command, env=env)
 
     def _shared_copies(self, binary: Elf) -> list[Elf]:
         """Return the libLLVM and libMLIR that a binary links, if it holds their code itself too."""
