@@ -168,6 +168,20 @@ def test_a_dylib_loses_what_nothing_can_reach(xcode, link_for_mac, repair):
     assert Emulator(xcode, demo / "libcore.dylib").call("backends") == 7
 
 
+def test_a_dylib_keeps_what_a_library_to_be_bundled_shares(xcode, link_for_mac, repair, tmp_path):
+    build = link_for_mac()
+    outside = tmp_path / "libuser.dylib"
+    flags = ("-dynamiclib", "demo/libcore.dylib", "-Wl,-rpath,@loader_path,-headerpad,0x400")
+    clang(xcode, *flags, "user.o", "-o", outside, cwd=build)
+    clang(xcode, *flags, outside, "-o", "demo/libtop.dylib", cwd=build)
+
+    _, demo = repair(build, MAC)
+
+    left = exports(xcode, demo / "libcore.dylib").keys()
+    assert {"llvm::imported()", "llvm::identity<1>"} <= left
+    assert "llvm::unused()" not in left
+
+
 def test_a_lone_dylib_is_left_with_no_weak_symbol_to_clash(xcode, link_for_mac, repair):
     build = link_for_mac()
     assert "[weak_def]" in xcode.objdump("--exports-trie", build / "demo/libcore.dylib")

@@ -21,6 +21,15 @@ class Editor(abc.ABC):
     def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
         """Repair in place, or fail. Return the archive of the debug data, if there was any."""
 
+    def outside_libraries(
+        self, job: RepairContext, tree: UnpackedWheel, request: Request
+    ) -> Sequence[Binary]:
+        """Return what a raw wheel loads from this machine, apart from the system's libraries.
+
+        Only a system whose second link hides names has to answer.
+        """
+        return []
+
     def named_folders(self) -> list[Path]:
         """Return the folders that the environment adds to ``--libs``."""
         return []

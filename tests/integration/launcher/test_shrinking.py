@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,22 @@ def test_a_library_without_a_record_is_still_isolated(build):
     other = elf.require(build.repaired.path.with_name("libother.so"))
     assert [name for name in other.exports if "_ZN4llvm3opt" in name]
     assert not [name for name in other.exports if name.startswith("_ZN4llvm3opt")]
+
+
+def test_what_a_library_to_be_bundled_imports_stays(build, tmp_path):
+    name = "_ZN4llvm14getULEB128SizeEm"
+    build.link("core.o", "mine.o", f"-Wl,-u,{name},-soname,libcore.so")
+    source = f"int {name}(long); int width(void) {{ return {name}(300); }}"
+    (build.folder / "user.c").write_text(source)
+    shared = ("gcc", "-shared", "-fPIC", f"-Wl,--no-as-needed,-rpath,$ORIGIN:{tmp_path}")
+    build.run(*shared, "user.c", "libcore.so", "-o", tmp_path / "libuser.so")
+    build.run(*shared, "libcore.so", f"-L{tmp_path}", "-luser", "-o", "libtop.so")
+    build.pack({"demo/libtop.so": (build.folder / "libtop.so").read_bytes()})
+
+    assert build.repair() == WHOLE
+    assert "repeated the link of demo/libcore.so" in build.log
+    code = "import ctypes; print(ctypes.CDLL('./libtop.so').width())"
+    assert run(sys.executable, "-c", code, cwd=build.repaired.path.parent) == "2\n"
 
 
 def test_a_program_whose_library_needs_another_of_the_builds(build):

@@ -122,7 +122,8 @@ class ElfSecondLink(HidingLink[Elf]):
         version = run("asking which linker the project uses", [], ["--version"])
         is_lld = command_line.is_lld(version)
         dropping = command_line.dropping(version, icf=self.settings.icf)
-        neighbours = exports.in_one_process(binary, [*self.binaries, *self._outside_libraries])
+        known = [*self.binaries, *self._outside_libraries, *self.loaded_from_outside]
+        neighbours = exports.in_one_process(binary, known)
         kept = self.looked_up(binary)
         hidden = exports.unused(binary, neighbours, self.names, kept)
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")

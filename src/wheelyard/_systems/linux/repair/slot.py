@@ -20,6 +20,11 @@ class LinuxEditor(Editor):
     def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
         return steps.repair(job, tree, request)
 
+    def outside_libraries(
+        self, job: RepairContext, tree: UnpackedWheel, request: Request
+    ) -> Sequence[Binary]:
+        return steps.outside_libraries(job, tree, request)
+
     def named_folders(self) -> list[Path]:
         # The loader does not read this variable, so it must not win over a RUNPATH.
         return folders_in(os.environ.get("AUDITWHEEL_LD_LIBRARY_PATH", ""))

@@ -54,6 +54,12 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
         return steps.run()
 
 
+def outside_libraries(job: RepairContext, tree: UnpackedWheel, request: Request) -> list[Elf]:
+    """Return the libraries that a repair would bundle, and those that it would leave out."""
+    steps = _ElfRepair(job, tree, request)
+    return [*steps.raw.outside, *steps.llvm.external]
+
+
 class _ElfRepair:
     """One wheel's repair. Making it reads and resolves the raw wheel, and changes no file."""
 

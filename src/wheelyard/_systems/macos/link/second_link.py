@@ -71,7 +71,7 @@ class MacSecondLink(HidingLink[MachO]):
 
     def _exports(self, binary: MachO) -> tuple[set[str], set[str]]:
         """Return the exports that must stay, and those that may leave with a backend."""
-        known = [*self.binaries, *self._outside_libraries]
+        known = [*self.binaries, *self._outside_libraries, *self.loaded_from_outside]
         others = [other for other in known if not _is_copy(other, binary)]
         reached = self.looked_up(binary) | exports.shared_with(binary, others)
         hidden = exports.of_llvm(binary, self.names) - reached

@@ -18,6 +18,11 @@ class MacEditor(Editor):
     def repair(self, job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | None:
         return steps.repair(job, tree, request)
 
+    def outside_libraries(
+        self, job: RepairContext, tree: UnpackedWheel, request: Request
+    ) -> Sequence[Binary]:
+        return steps.outside_libraries(job, tree, request)
+
     def machine_folders(self, binaries: Sequence[Binary]) -> list[Path]:
         """These are where dyld looks last."""
         return folders_in(os.environ.get("DYLD_FALLBACK_LIBRARY_PATH", "/usr/local/lib"))

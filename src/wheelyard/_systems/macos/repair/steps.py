@@ -63,6 +63,14 @@ def repair(job: RepairContext, tree: UnpackedWheel, request: Request) -> Path | 
     return debug_data.pack(debug)
 
 
+def outside_libraries(job: RepairContext, tree: UnpackedWheel, request: Request) -> list[MachO]:
+    """Return the libraries that a repair would bundle, and those that it would leave out."""
+    own, graphs = _resolve(job, tree, request, target.promised_tag(tree, request))
+    found = [binary for graph in graphs for binary in graph.binaries if binary not in own]
+    links = [link for graph in graphs for link in graph.left_out.values() if link]
+    return found + [link.library for link in links if isinstance(link.library, MachO)]
+
+
 def _resolve(
     job: RepairContext, tree: UnpackedWheel, request: Request, promised: MacTag | None
 ) -> tuple[list[MachO], list[Graph]]:
