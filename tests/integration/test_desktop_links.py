@@ -290,15 +290,22 @@ def test_a_host_of_plugins_keeps_all_of_llvm(xcode, mac_objects, link_for_mac, r
     assert "llvm::unused()" in exports(xcode, demo / "libcore.dylib")
 
 
+@pytest.mark.parametrize(
+    ("name", "more", "lost"),
+    [
+        ("__registry", "", "its section"),
+        ("__database", ".no_dead_strip used\nused: .long 6", "part of its section"),
+    ],
+)
 def test_a_section_that_only_its_name_reaches_stops_the_second_link(
-    xcode, link_for_mac, repair, tmp_path
+    xcode, link_for_mac, repair, tmp_path, name, more, lost
 ):
-    source = ".section __DATA,__registry\nentry: .long 5\n.subsections_via_symbols\n"
+    source = f".section __DATA,{name}\nentry: .long 5\n{more}\n.subsections_via_symbols\n"
     (tmp_path / "entry.s").write_text(source)
     clang(xcode, "-c", "entry.s", cwd=tmp_path)
     log, demo = repair(link_for_mac(tmp_path / "entry.o"), MAC)
-    assert "a second link would drop its section __registry" in log
-    assert b"__registry" in (demo / "libcore.dylib").read_bytes()
+    assert f"a second link would drop {lost} {name}" in log
+    assert name.encode() in (demo / "libcore.dylib").read_bytes()
 
 
 # Windows
@@ -361,6 +368,28 @@ def test_a_debug_link_loses_unused_code_and_gets_a_new_pdb(link_for_windows, rep
     (saved,) = tmp_path.glob("symbols/**/core.pdb/*/core.pdb")
     assert saved.parent.name == pe.read(demo / "core.dll").build_id != first.build_id
     assert not (demo / "core.pdb").exists()
+
+
+@pytest.mark.parametrize("flags", ["/OPT:SAFEICF", "/PROFILE", "/DEBUG /OPT:SAFEICF"])
+def test_without_icf_no_more_is_folded_than_at_first(link_for_windows, repair, flags):
+    _, demo = repair(link_for_windows(*flags.split()), WINDOWS, "--targets", "host")
+    listed = run("llvm-readobj-14", "--coff-exports", demo / "core.dll")
+    assert len(set(re.findall(r"RVA: (\w+)", listed)) - {"0x0"}) == 3
+
+
+TABLE = """
+#pragma section(".table$a", read)
+#pragma section(".table$m", read)
+__declspec(allocate(".table$a") dllexport) const int start = 0;
+__declspec(allocate(".table$m") selectany) const int entry = 5;
+"""
+
+
+def test_a_table_that_code_walks_stays_whole(link_for_windows, repair, needs, tmp_path):
+    (tmp_path / "table.c").write_text(TABLE)
+    run(needs("clang"), "--driver-mode=cl", "/c", "/Zl", "table.c", cwd=tmp_path)
+    log, _ = repair(link_for_windows("/DEBUG", tmp_path / "table.obj"), WINDOWS)
+    assert "keeps its first link: a second link would drop part of its section .table" in log
 
 
 def test_a_release_link_is_repeated_only_for_a_flag(link_for_windows, repair):

@@ -1,15 +1,20 @@
 """Checks the result of a second link against the binary that the build installed."""
 
+import re
 from pathlib import PurePosixPath
 
 from wheelyard._link.records import CannotRepeatLinkError
 from wheelyard._systems.macos.macho import MachO, Slice
 
-# These come and go with the code that needs them. Any other is one that code may find by its name.
-_GENERATED_SECTIONS = (
-    *("__stubs", "__stub_helper", "__got", "__auth_", "__la_symbol_ptr", "__nl_symbol_ptr"),
-    *("__const", "__cstring", "__ustring", "__literal", "__data", "__thread_"),
-    *("__gcc_except_tab", "__eh_frame", "__unwind_info", "__oslogstring", "__text_cold"),
+# These come and go with the code that needs them.
+_GENERATED_SECTIONS = re.compile(
+    r"__(TEXT|DATA|AUTH)(_CONST)?,__(stubs|stub_helper|got|auth_\w+|(la|nl)_symbol_ptr|const"
+    r"|[cu]string|literal\d+|data|thread_(vars|data|ptrs)|gcc_except_tab|eh_frame|unwind_info"
+    r"|oslogstring|text_cold)"
+)
+# These only shrink with it. Any other may be a table that code finds by the section's name.
+_SHRINKING_SECTIONS = re.compile(
+    r"__(text|StaticInit|init_offsets|mod_(init|term)_func|cfstring|objc_\w+)"
 )
 
 
@@ -26,11 +31,23 @@ def checked(old: MachO, new: MachO | None, required: set[str]) -> MachO:
         raise CannotRepeatLinkError(f"a second link would import {min(more)}")
     if _libraries(after) != _libraries(before):
         raise CannotRepeatLinkError("a second link would load other libraries")
-    kept = {section.name for section in after.sections}
-    for section in before.sections:
-        if section.name not in kept and not section.name.startswith(_GENERATED_SECTIONS):
-            raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")
+    _check_sections(before, after)
     return new
+
+
+def _check_sections(before: Slice, after: Slice) -> None:
+    sizes = {(section.segment, section.name): section.size for section in after.sections}
+    for section in before.sections:
+        if _GENERATED_SECTIONS.fullmatch(f"{section.segment},{section.name}"):
+            continue
+        size = sizes.get((section.segment, section.name))
+        if size is None:
+            raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")
+        if size < section.size and not _SHRINKING_SECTIONS.fullmatch(section.name):
+            raise CannotRepeatLinkError(
+                f"a second link would drop part of its section {section.name}."
+                " Mark each entry there as used, or link with -dead_strip"
+            )
 
 
 def _kind(part: Slice) -> tuple[object, ...]:

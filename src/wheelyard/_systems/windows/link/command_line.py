@@ -13,7 +13,7 @@ LOST_DEBUG_DATA = "4099"  # Both linkers give this number to their warning of a 
 # The second link gives its own of these, or has no use for them. /INCREMENTAL rules out /OPT.
 _REPLACED = {
     *("out", "implib", "pdb", "pdbaltpath", "pdbstripped", "map", "lldmap", "manifestfile"),
-    *("incremental", "ilk", "ltcgout", "opt"),
+    *("incremental", "ilk", "ltcgout"),
 }
 
 
@@ -34,20 +34,26 @@ def without_replaced_options(arguments: Sequence[str]) -> list[str]:
     return kept
 
 
-def optimisations(arguments: Sequence[str]) -> dict[str, str]:
-    """Return the words of /OPT that are in effect, such as ``{"ref": "ref", "icf": "noicf"}``.
-
-    /DEBUG turns REF off unless it is asked for, and ICF follows REF.
-    """
-    chosen = {}
-    for word in ",".join(values("opt", arguments)).lower().split(","):
-        if word:
-            chosen[word.removeprefix("no").partition("=")[0]] = word
+def drops_unused_code(arguments: Sequence[str]) -> bool:
+    """Say whether /OPT:REF is in effect. /DEBUG turns it off, unless an option asks for it."""
+    if chosen := [word for word in _optimisations(arguments) if word in ("ref", "noref")]:
+        return chosen[-1] == "ref"
     debug = values("debug", arguments)
-    has_debug = bool(debug) and debug[-1].lower() != "none"
-    chosen.setdefault("ref", "noref" if has_debug else "ref")
-    chosen.setdefault("icf", "icf" if chosen["ref"] == "ref" else "noicf")
-    return chosen
+    return bool(values("profile", arguments)) or not debug or debug[-1].lower() == "none"
+
+
+def more_optimisations(arguments: Sequence[str], *, icf: bool) -> list[str]:
+    """Return the options to add. Without ``icf``, they fold nothing that the first link did not."""
+    added = [] if drops_unused_code(arguments) else ["/OPT:REF"]
+    if icf:
+        return [*added, "/OPT:ICF"]
+    if added and not any("icf" in word for word in _optimisations(arguments)):
+        added.append("/OPT:NOICF")  # Or else REF would turn it on.
+    return added
+
+
+def _optimisations(arguments: Sequence[str]) -> list[str]:
+    return ",".join(values("opt", arguments)).lower().split(",")
 
 
 def response_file(arguments: Sequence[str]) -> bytes:

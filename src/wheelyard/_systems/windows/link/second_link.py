@@ -4,6 +4,7 @@ A DLL exports only what it was told to, so every export stays. What is left to g
 backends, folded functions, and the unused code that a link with /DEBUG keeps.
 """
 
+import collections
 import dataclasses
 import functools
 import re
@@ -27,6 +28,11 @@ _GENERATED_SECTIONS = (
     *(b".data", b".rdata", b".pdata", b".idata", b".reloc", b".tls", b"_RDATA"),
     *(b".00cfg", b".gfids", b".textbss"),
 )
+# These only shrink with it. Any other may be a table that code walks from end to end.
+_SHRINKING_SECTIONS = (
+    *(b".text", b".CRT", b".didat", b".edata", b".xdata", b".rsrc", b".buildid", b".msvcjmc"),
+    *(b".fptable", b".gehcont", b".giats", b".gxfg", b".retplne", b".voltbl"),
+)
 # What LLVM's dropped code may have been alone in using, apart from Windows' own DLLs.
 _MAY_BE_DROPPED = re.compile(
     r"((msvcp|vcruntime)\d\w*|ucrtbased|(lib)?(z|zlib\w*|zstd|xml2|ffi[-\d]*|z3))\.dll"
@@ -40,22 +46,19 @@ class WindowsSecondLink(SecondLink[Pe]):
 
     def repeat(self, binary: Pe, link: RecordedLink, folder: Path) -> SecondLinkResult:
         linker, arguments = command_line.parts(link)
-        chosen = command_line.optimisations(arguments)
-        if chosen["ref"] == "ref" and not (self.settings.targets or self.settings.icf):
+        has_dropped = command_line.drops_unused_code(arguments)
+        if has_dropped and not (self.settings.targets or self.settings.icf):
             raise CannotRepeatLinkError("that has dropped the unused code already")
         layout = pe_layout.read(binary.path)
         if layout.is_signed or layout.has_payload:
             raise CannotRepeatLinkError("the build signed it, or added data to its end")
-        chosen["ref"] = "ref"
-        if self.settings.icf:
-            chosen["icf"] = "icf"
         # The linker writes this name into the file, and the wheel may have it under another.
         output = folder / "out" / Path(dialect.values("out", arguments)[-1]).name
         (output.parent / _SYMBOLS).mkdir(parents=True)
         arguments = [
             *self._stubs(binary, folder),
             *command_line.without_replaced_options(arguments),
-            *(f"/OPT:{word}" for word in chosen.values()),
+            *command_line.more_optimisations(arguments, icf=self.settings.icf),
             *("/INCREMENTAL:NO", "/Brepro", f"/OUT:{output}"),
         ]
         if binary.pdb:
@@ -112,8 +115,25 @@ def _check(old: Pe, old_layout: pe_layout.PeLayout, output: Path, own: set[str])
     for dll in sorted(old.taken.keys() - new.taken.keys()):
         if dll in own or not (tags.is_part_of_windows(dll) or _MAY_BE_DROPPED.fullmatch(dll)):
             raise CannotRepeatLinkError(f"a second link would not load {dll}")
-    kept = {section.name for section in pe_layout.read(output).sections}
-    for section in old_layout.sections:
-        if section.name not in kept and section.name not in _GENERATED_SECTIONS:
-            name = section.name.decode("latin-1")
+    _check_sections(old_layout, pe_layout.read(output))
+
+
+def _check_sections(old: pe_layout.PeLayout, new: pe_layout.PeLayout) -> None:
+    before, after = _sizes(old), _sizes(new)
+    for section in (section for section in before if section not in _GENERATED_SECTIONS):
+        name = section.decode("latin-1")
+        if section not in after:
             raise CannotRepeatLinkError(f"a second link would drop its section {name}")
+        if after[section] < before[section] and section not in _SHRINKING_SECTIONS:
+            raise CannotRepeatLinkError(
+                f"a second link would drop part of its section {name}."
+                " Link with /OPT:REF, and with /INCLUDE for each entry there"
+            )
+
+
+def _sizes(layout: pe_layout.PeLayout) -> collections.Counter[bytes]:
+    """Add up the sections of each name. Parts with other flags become sections of their own."""
+    sizes: collections.Counter[bytes] = collections.Counter()
+    for section in layout.sections:
+        sizes[section.name] += section.virtual_size
+    return sizes
