@@ -4,12 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { INVALID_VALUE = 1, UNAVAILABLE = 46, NO_DEVICE = 100 };
+enum { INVALID_VALUE = 1, NOT_INITIALIZED = 3, UNAVAILABLE = 46, NO_DEVICE = 100 };
+static int state = NOT_INITIALIZED;
 
 int cuInit(unsigned flags) {
   const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-  return access(NODE, R_OK) || (visible && strcmp(visible, "0")) ? NO_DEVICE : 0;
+  return state = access(NODE, R_OK) || (visible && strcmp(visible, "0")) ? NO_DEVICE : 0;
 }
+int cuDeviceGetCount(int *count) { return *count = !state, state; }
 int cuDeviceGet(int *device, int number) { return *device = 0; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { return IS_BUSY ? UNAVAILABLE : 0; }
 int cuDeviceGetName(char *name, int size, int device) { return !strcpy(name, "Stand-in"); }

@@ -14,7 +14,7 @@ from support.project import Project
 
 from wheelyard._config import load, matrix
 from wheelyard._core.errors import WheelyardError
-from wheelyard._gpu import cuda_device
+from wheelyard._gpu import cuda_device, libraries
 from wheelyard._release.wheelhouse import Artifact, Wheelhouse
 from wheelyard._smoke import device_test
 from wheelyard._systems import platforms
@@ -146,11 +146,6 @@ def test_the_gpus_machine_cannot_hand_back_another_wheel(built, passed, tmp_path
 @pytest.mark.parametrize(
     ("old", "new", "refusal"),
     [
-        (
-            "python on_gpu.py",
-            "python -c pass",
-            "No command of smoke.device loaded the GPU's driver",
-        ),
         ("python on_gpu.py", "python -c 'import os; os.abort()'", "os.abort"),
         ("files", "env.CUDA_VISIBLE_DEVICES = ''\nfiles", "would not get it"),
         ("python on_gpu.py", "cat CHECKOUT/on_gpu.py", "No such file"),
@@ -163,6 +158,47 @@ def test_a_test_that_shows_nothing_fails_on_a_gpu_too(built, with_gpu, old, new,
     assert refusal in output
     assert "backtrace" not in output  # It would take a compiler.
     assert "smoke_device" not in str(built.records)
+
+
+# Each argument is a way to use the driver, or only to seem to.
+USES = """
+import ctypes, os, subprocess, sys, unittest
+way = sys.argv.pop()
+if way == "hide":
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+driver = ctypes.CDLL("libnvidia-ml.so.1" if way == "monitor" else "libcuda.so.1")
+if way == "fork":
+    os.wait() if os.fork() else os._exit(driver.cuInit(0))
+elif way == "spawn":
+    subprocess.run([sys.executable, __file__, "pass"], check=True)
+elif way != "load":
+    driver.cuInit(0)
+
+class Test(unittest.TestCase):
+    def test_kernel(self):
+        if way == "skip":
+            self.skipTest("a package is missing")
+
+if way in ("skip", "pass"):
+    unittest.main()
+"""
+
+
+def test_a_driver_that_was_only_loaded_shows_nothing(built, with_gpu):
+    built.write("on_gpu.py", USES)
+    idle = [f"python on_gpu.py {way}" for way in ("load", "hide", "monitor", "skip")]
+    built.edit("pyproject.toml", '["python on_gpu.py"]', str(["python -c pass", *idle]))
+    built.committed().call("wheels")
+    with with_gpu():
+        assert "nothing ran on the GPU" in built.call("smoke-device", status=1)
+        for old, new in (("load", "fork"), ("fork", "spawn")):
+            built.edit("pyproject.toml", f".py {old}", f".py {new}")
+            assert f"passed: python on_gpu.py {new}" in built.call("smoke-device")
+
+
+def test_the_drivers_own_monitor_runs_no_kernel():
+    assert libraries.could_run_kernels(["python", "libnvidia-ml.so.1", "libcuda.so.1"])
+    assert not libraries.could_run_kernels(["nvidia-smi", "libnvidia-ml.so.1", "libcuda.so.1"])
 
 
 def test_the_gpu_is_reached_where_no_sandbox_starts(built, with_gpu, monkeypatch):

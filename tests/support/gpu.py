@@ -1,6 +1,7 @@
 """A stand-in for a machine with a GPU: a library with the driver's name, and a file below /dev."""
 
 import contextlib
+import shutil
 import tempfile
 
 from support.project import DATA, run
@@ -24,4 +25,5 @@ def machine(folder, capability=90, version=13000, is_busy=False):
         defines = [f"-D{name}={value}" for name, value in facts.items()]
         defines.append(f"-DIS_BUSY={int(is_busy)}")
         run("gcc", "-shared", "-fPIC", *defines, DATA / "libcuda.c", "-o", folder / "libcuda.so.1")
+        shutil.copy(folder / "libcuda.so.1", folder / "libnvidia-ml.so.1")
         yield {"LD_LIBRARY_PATH": str(folder)}

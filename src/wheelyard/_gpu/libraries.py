@@ -1,7 +1,7 @@
 """Knows the libraries of GPUs by their names. A further maker is one more row of ``_VENDORS``."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 
@@ -12,6 +12,10 @@ class LibraryNames:
     driver: re.Pattern[str]  # It must match the kernel, so no wheel holds it.
     runtime: re.Pattern[str]  # A process must have only one, so no repair bundles it.
     code_section: str  # The section of a binary that holds device code.
+    monitor: re.Pattern[str]  # The driver's libraries that only report on a GPU.
+    monitor_program: re.Pattern[str]  # It opens the rest of the driver too, for its version.
+    # By the driver's library: the function that counts its GPUs, which fails until it is started.
+    device_counters: Mapping[str, str]
     # By a library's stem: its functions' names, and the error that a call gives without it.
     interfaces: Mapping[str, tuple[str, int]]
 
@@ -22,6 +26,9 @@ CUDA = LibraryNames(
         r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
     ),
     code_section=".nv_fatbin",
+    monitor=re.compile(r"libnvidia-ml\.so[.\d]*"),
+    monitor_program=re.compile(r"nvidia-smi"),
+    device_counters={"libcuda.so.1": "cuDeviceGetCount"},
     interfaces={
         "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
         "libcudart": (r"(__)?cuda[A-Z]\w*", 35),  # cudaErrorInsufficientDriver
@@ -32,6 +39,7 @@ CUDA = LibraryNames(
 _VENDORS = (CUDA,)
 LAZY_INTERFACES = {stem: known for each in _VENDORS for stem, known in each.interfaces.items()}
 CODE_SECTIONS = tuple(vendor.code_section for vendor in _VENDORS)
+DEVICE_COUNTERS = {name: count for each in _VENDORS for name, count in each.device_counters.items()}
 _ACCELERATOR = re.compile(
     r"(lib)?(cu(da|dart|blas|blas[Ll]t|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|amdhip"
     r"|nv(cuda|ml|rtc|idia|JitLink|jitlink|ToolsExt|vm)|hip(blas|rtc)|hsa-runtime|roc(blas|m)"
@@ -41,6 +49,16 @@ _ACCELERATOR = re.compile(
 
 def is_driver(name: str) -> bool:
     return any(vendor.driver.fullmatch(name) for vendor in _VENDORS)
+
+
+def could_run_kernels(loaded: Collection[str]) -> bool:
+    """Say whether a process could, by the names of its program and libraries."""
+    for vendor in _VENDORS:
+        drivers = [name for name in loaded if vendor.driver.fullmatch(name)]
+        is_monitor = any(map(vendor.monitor_program.fullmatch, loaded))
+        if not (is_monitor or all(map(vendor.monitor.fullmatch, drivers))):
+            return True
+    return False
 
 
 def is_runtime(name: str) -> bool:

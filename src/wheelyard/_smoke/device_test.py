@@ -71,8 +71,8 @@ def check_wheel(context: Context, target: Target, python: str, wheel: Path) -> N
         smoke_test.run_commands(test.env, settings.smoke.device.run)
         if not test.env.has_loaded_driver:
             raise WheelyardError(
-                f"No command of smoke.device loaded the GPU's driver on Python {python}, so nothing"
-                " ran on the GPU.",
+                f"On Python {python}, nothing ran on the GPU: no command of smoke.device started"
+                " its driver, or the GPU was hidden from it, or every test was skipped.",
                 "have a command run a kernel, and fail where it cannot.",
             )
 

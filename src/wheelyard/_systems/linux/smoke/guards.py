@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import json
 import signal
 from collections.abc import Iterator, Mapping
 
@@ -49,10 +50,16 @@ class LinuxTestEnv(TestEnv):
 
     def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         traces = self.folder / "trace"
-        files.remove_tree(traces)
-        traces.mkdir()
+        idle = self.folder / "idle"  # It gets a note for each process that left the driver idle.
+        for folder in (traces, idle):
+            files.remove_tree(folder)
+            folder.mkdir()
+        env = self.env | loader_trace.variables(traces)
+        if self.with_device:
+            request = {"folder": str(idle), "counters": libraries.DEVICE_COUNTERS}
+            env["WHEELYARD_IDLE"] = json.dumps(request)
         try:
-            self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
+            self._start_sandboxed(step, scenario, env)
         except CommandError as error:
             if self.with_device:
                 raise  # A backtrace takes a compiler, which a machine with a GPU is not to need.
@@ -62,7 +69,10 @@ class LinuxTestEnv(TestEnv):
         processes = loader_trace.read(traces)
         for loads in processes:
             self.loaded_files.update(path.resolve() for path in loads.loaded)
-            self.has_loaded_driver |= any(libraries.is_driver(path.name) for path in loads.loaded)
+        # Only a Python process can say that it left the driver idle, so any other counts.
+        names = ([path.name for path in loads.loaded] for loads in processes)
+        with_driver = sum(map(libraries.could_run_kernels, names))
+        self.has_loaded_driver |= with_driver > len(list(idle.iterdir()))
         # A driver opens whichever of the machine's libraries it likes.
         if self._policy and not self.with_device:
             outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
