@@ -131,6 +131,13 @@ def test_a_pass_holds_for_these_bytes_and_commands_alone(passed, tmp_path, chang
     assert "==> wheels" not in output
 
 
+def test_a_test_file_that_is_edited_during_the_test_gets_no_pass(built, with_gpu, monkeypatch):
+    monkeypatch.setattr(device_test, "check_wheel", lambda *_: built.append("on_gpu.py", "1 / 0"))
+    with with_gpu():
+        assert "changed while smoke_device ran" in built.call("smoke-device", status=1)
+    assert "smoke_device" not in str(built.records)
+
+
 def test_the_ordinary_pass_is_for_the_companions_too(built):
     assert "has passed already" in built.call("smoke")
     add_companion(built)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
+from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import Inputs, key_of
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task
@@ -93,8 +94,15 @@ class FileGate(Gate):
                 console.warn_again(artifact.warnings.get(self.name, ()))
                 continue
             cached = False
+            key = self.key(run, target, artifact)
             with console.recording_warnings() as warnings:
                 self.examine(run, target, artifact)
+            # A test may run for hours, and files that were edited meanwhile must get no pass.
+            if self.key(run, target, artifact) != key:
+                raise WheelyardError(
+                    f"The project's test files changed while {self.name} ran on {artifact.file}.",
+                    "run it again.",
+                )
             build = self.record_pass(run, target, build, artifact, warnings)
         keys = [artifact.gates[self.name] for artifact in self.artifacts(build)]
         return Outcome([dataclasses.replace(result, build=build)], cached, keys)
