@@ -84,6 +84,15 @@ def test_a_pass_from_another_machine_lets_the_release_out(built, with_gpu, folde
     built.call("gather")
 
 
+def test_a_release_for_one_python_cannot_leave_out_anothers_test(built, folder, tmp_path):
+    built.edit("pyproject.toml", '["3.10"]', '["3.10", "3.14"]')
+    override = '[[tool.wheelyard.override]]\nwhen.python = "3.10"\nsmoke.device = false'
+    built.append("pyproject.toml", override)
+    output = built.committed().call("release", folder, "--python", "3.10", status=2)
+    assert "also installs on Python 3.14" in output
+    assert not list(tmp_path.glob("index/**/*.whl"))
+
+
 def rewrite_wheel(project):
     """Put other bytes in the wheel's place, under a record that still has the wheel's passes."""
     wheelhouse = Wheelhouse(project.root / "wheelhouse")

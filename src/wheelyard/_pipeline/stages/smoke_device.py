@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
+from wheelyard._core.errors import UsageError
 from wheelyard._gpu import vendors
 from wheelyard._pipeline import table
 from wheelyard._pipeline.gate import FileGate, companion_hashes
 from wheelyard._pipeline.run import Run
-from wheelyard._pipeline.stage import Outcome, TargetResult, Task
+from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL
-from wheelyard._release.wheelhouse import Artifact
+from wheelyard._release.wheelhouse import Artifact, TargetBuild
 from wheelyard._smoke import device_test
+from wheelyard._wheel.unpacked import runs_on
 
 
 class SmokeDeviceStage(FileGate):
@@ -35,8 +37,11 @@ class SmokeDeviceStage(FileGate):
         tested = [result for result in results if not self.skip_reason(result.target)]
         if tested and run.options.destination == LOCAL:
             yield Task("", [], _say_that_local_needs_no_pass)
-        else:
-            yield from super().resolve(run, tested)
+            return
+        if run.schedule.uploads:
+            for target, build in finished(tested):
+                _refuse_left_out_pythons(target, build)
+        yield from super().resolve(run, tested)
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
         """A split wheel's GPU code is in its companions, so the pass is for their bytes too."""
@@ -56,6 +61,21 @@ class SmokeDeviceStage(FileGate):
 
 def _pythons(target: Target, wheel: Artifact) -> list[str]:
     return [python for python in wheel.pythons if target.settings_for(python).smoke.device]
+
+
+def _refuse_left_out_pythons(target: Target, build: TargetBuild) -> None:
+    """Refuse a wheel that reaches the users of a Python whose test `--python` has left out."""
+    served = {python for wheel in build.wheels for python in wheel.pythons}
+    for python in target.pythons():
+        if python in served or not target.settings_for(python).smoke.device:
+            continue
+        for wheel in build.wheels:
+            if runs_on(wheel.file, python):
+                raise UsageError(
+                    f"{wheel.file} also installs on Python {python}, and has not passed"
+                    " smoke.device there.",
+                    f"add --python {python}, or leave --python out.",
+                )
 
 
 def _say_that_local_needs_no_pass() -> Outcome:
