@@ -463,8 +463,9 @@ def test_the_device_job_has_no_right_secret_or_cache(project):
             f'{DEVICE}[[tool.wheelyard.override]]\nwhen.run = "tag"\nsmoke.device.runs-on = "big"',
             "differs with the Python or the kind of run",
         ),
+        (f'{DEVICE}workflow = {{ git-token = "PAT", github-token = "PAT" }}', "can publish"),
     ],
 )
-def test_a_device_job_that_could_not_pass_is_refused(repository, table, refusal):
+def test_a_device_job_that_could_not_pass_or_could_publish_is_refused(repository, table, refusal):
     with pytest.raises(UsageError, match=refusal):
         repository.set_up(table)
