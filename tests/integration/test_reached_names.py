@@ -93,7 +93,7 @@ WAYS = {
 }
 
 
-def released(folder, linkage, ways, types):
+def released(folder, linkage, ways, types, libraries=""):
     """Build a project that uses these ways. Return the folders of its raw and released files."""
     project = Project(folder / "my project").plain(MLIR_21)
     python, native = f"# {uuid.uuid4()}{INIT}", CORE
@@ -104,7 +104,7 @@ def released(folder, linkage, ways, types):
             project.write(f"demo/{file}", text.replace("$", types[name]))
     project.write("demo/__init__.py", python)
     project.write("core.cpp", native)
-    flags = f"{LINKAGES[linkage]} -ldl -lpthread"
+    flags = f"{LINKAGES[linkage]} {libraries} -ldl -lpthread"
     project.write("build.sh", f"g++ -fPIC -shared core.cpp {flags} -o demo/libcore.so")
     hook = "import shutil, subprocess\nsubprocess.check_call(['sh', 'build.sh'])\n"
     project.write("hook.py", f"{hook}shutil.copytree('demo', {str(folder / 'raw/demo')!r})")
@@ -138,3 +138,20 @@ def test_what_the_raw_wheel_reaches_the_released_one_does(tmp_path, seed, linkag
     assert (before.pop("unreached"), after.pop("unreached")) == (True, False)
     assert -1 not in before.values()
     assert after == before
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+def test_a_name_that_only_a_bundled_library_looks_up_stays(tmp_path, linkage):
+    names = ("LLVMInt8Type", "_ZN4llvm14getSLEB128SizeEl")
+    (tmp_path / "names.c").write_text("const char *names[] = {" + json.dumps(names)[1:-1] + "};")
+    run("gcc", "-shared", "-fPIC", "names.c", "-o", "libnames.so", cwd=tmp_path)
+    way = Way(
+        "lib.found()",
+        native="""extern "C" const char *names[];
+        extern "C" int found() { return !!find(names[0]) + !!find(names[1]); }""",
+    )
+    library = f"-L{tmp_path} -lnames -Wl,-rpath,{tmp_path}"
+
+    sites = released(tmp_path, linkage, {"names": way}, {"names": ""}, library)
+
+    assert [evaluate(site, {"found": way.result})["found"] for site in sites] == [2, 2]

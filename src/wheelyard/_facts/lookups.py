@@ -12,7 +12,7 @@ import functools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from wheelyard._binary import formats
 from wheelyard._binary.malformed import mapped
@@ -25,6 +25,7 @@ _CONFIG = (".json", ".toml", ".yaml", ".yml")
 _PYTHON = (".py", ".pyi", ".pyx")
 _IR = (".mlir", ".ll")
 _OBJECTS = (".o", ".a")
+_LLVMS_LIBRARY = re.compile(r"lib(LLVM|MLIR|mlir_)")
 
 _MAY_JOIN_NAMES = re.compile(rb"\b(?:ctypes|cffi|getattr|hasattr)\b")
 # A lookup by a name that is not written there: `getattr(lib, name)`, and beside ctypes `lib[name]`.
@@ -51,6 +52,8 @@ _PASTED = re.compile(rb"\b((?:LLVM|mlir)\w*)\s*##")
 # Any file that includes one of LLVM's C++ headers refers to one of these.
 _ABI_CHECKS = ("_ZN4llvm23EnableABIBreakingChecksE", "_ZN4llvm24DisableABIBreakingChecksE")
 
+B = TypeVar("B", bound=formats.Binary)
+
 
 class Constants(Protocol):
     """A binary of any format."""
@@ -64,8 +67,8 @@ class Constants(Protocol):
 class Lookups:
     """What the ``files`` of a wheel may ask for. Each kind is read at first use.
 
-    ``binaries`` are those among them whose strings count. The ``holders`` have LLVM linked in, so
-    most of their strings are LLVM's.
+    ``binaries`` are those whose strings count: the wheel's own, and libraries that they load. The
+    ``holders`` have LLVM linked in, so most of their strings are LLVM's.
     """
 
     def __init__(
@@ -187,6 +190,18 @@ class Lookups:
             is_native = path.suffix in _OBJECTS or formats.read(path)
             if path.stat().st_size and not (is_metadata or is_native):
                 yield path
+
+
+def possible_callers(libraries: Iterable[B]) -> list[B]:
+    """Return the libraries from outside a wheel whose strings count: all but LLVM's own.
+
+    Those spell the names that they define, and so does a library with an LLVM of its own.
+    """
+    return [
+        library
+        for library in libraries
+        if not (_LLVMS_LIBRARY.match(library.path.name) or formats.holds_llvm(library))
+    ]
 
 
 def spelled_by(binary: Constants, names: Collection[str]) -> set[str]:

@@ -14,7 +14,7 @@ from wheelyard._binary.formats import Binary
 from wheelyard._binary.malformed import mapped
 from wheelyard._facts import llvm_names, sdk
 from wheelyard._facts.llvm_names import LlvmNames
-from wheelyard._facts.lookups import Lookups
+from wheelyard._facts.lookups import Lookups, possible_callers
 from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._link.records import Record
 from wheelyard._repair.request import matcher
@@ -59,7 +59,8 @@ class HidingLink(SecondLink[E]):
 
     @functools.cached_property
     def lookups(self) -> Lookups:
-        return Lookups(self.wheel.files(), self.own, self.holders)
+        callers = [*self.own, *possible_callers(self.loaded_from_outside)]
+        return Lookups(self.wheel.files(), callers, self.holders)
 
     @functools.cached_property
     def names(self) -> LlvmNames:

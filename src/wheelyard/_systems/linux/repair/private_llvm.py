@@ -44,7 +44,10 @@ _COMPONENTS = ("libLLVM", "libMLIRPluginsLib", "libMLIROptLib", "libclang", "lib
 
 @dataclass
 class PrivateLlvm:
-    """The steps of a repair that concern LLVM. ``external`` are libraries that stay out."""
+    """The steps of a repair that concern LLVM.
+
+    ``outside`` are the libraries that the raw wheel would bundle, and ``external`` stay out.
+    """
 
     job: RepairContext
     tree: UnpackedWheel
@@ -53,6 +56,7 @@ class PrivateLlvm:
     resolver: ElfMachineResolver
     mentions: Mentions
     policy: Policy
+    outside: Sequence[Elf]
     external: Sequence[Elf]
 
     def __post_init__(self) -> None:
@@ -61,10 +65,11 @@ class PrivateLlvm:
         self.relinked = Relinked()
         self.runtimes: list[Elf] = []  # Copies of MLIR's runtimes, made to fit the tag.
         self._own = [binary for binary in self.resolver.own if not _is_stock(binary)]
-        known = self.request.names
-        self.lookups = (
-            known.lookups if known else Lookups(self.tree.files(), self._own, self.static)
-        )
+        if known := self.request.names:
+            self.lookups = known.lookups
+        else:
+            callers = [*self._own, *lookups.possible_callers([*self.outside, *self.external])]
+            self.lookups = Lookups(self.tree.files(), callers, self.static)
         self._verdict = sdk.SdkVerdict()
         self._mark = isolate.mark_of(self.tree)
         self._keep = matcher(self.request.settings.keep)

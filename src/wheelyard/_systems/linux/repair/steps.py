@@ -88,9 +88,16 @@ class _ElfRepair:
         resolver = ElfMachineResolver(tree, own, policy, request, self._mentions, relinked)
         self._resolver = resolver.opening(OpenedLibraries(resolver, self._mentions, request).find())
         self.raw = self._resolver.graph()
-        external = self._resolver.external_libraries()
         self.llvm = PrivateLlvm(
-            job, tree, request, self._tools, self._resolver, self._mentions, policy, external
+            job,
+            tree,
+            request,
+            self._tools,
+            self._resolver,
+            self._mentions,
+            policy,
+            outside=self.raw.outside,
+            external=self._resolver.external_libraries(),
         )
         if unused := mlir_runtimes.unused(self.raw, policy, self._mentions, self.llvm.lookups):
             self._resolver = self._resolver.unlinking(unused)
