@@ -262,10 +262,11 @@ def test_a_crash_keeps_its_status_under_the_tracer(wine, project):
     assert "crashed with the Windows status 0xc0000409" in smoke(wine, project, crash, status=1)
 
 
-def test_a_device_test_needs_the_driver_and_must_load_it(wine, project, needs):
-    table = 'smoke = { files = "on_gpu.py", device.run = "python on_gpu.py" }'
+def test_a_device_test_needs_the_driver_and_must_start_it(wine, project, needs):
+    table = 'smoke.files = ["on_gpu.py", "only_loads.py"]\nsmoke.device.run = "python on_gpu.py"'
     project.plain(table, pythons='["3.9"]')
     project.write("on_gpu.py", gpu.LENIENT_TEST.replace("libcuda.so.1", "nvcuda.dll"))
+    project.write("only_loads.py", "import ctypes; ctypes.CDLL('nvcuda.dll')")
     wine.wheelyard(project.committed(), "wheels")
     assert "driver cannot be loaded" in wine.wheelyard(project, "smoke-device", status=1)
 
@@ -274,7 +275,7 @@ def test_a_device_test_needs_the_driver_and_must_load_it(wine, project, needs):
     system.library("nvcuda.dll", (DATA / "libcuda.c").read_text(), *facts)
     try:
         assert "the GPU is Stand-in" in wine.wheelyard(project, "smoke-device")
-        project.edit("pyproject.toml", "python on_gpu.py", "python -c pass")
+        project.edit("pyproject.toml", "python on_gpu.py", "python only_loads.py")
         assert "nothing ran on the GPU" in wine.wheelyard(project, "smoke-device", status=1)
     finally:
         (system.folder / "nvcuda.dll").unlink()

@@ -26,9 +26,9 @@ CUDA = LibraryNames(
         r"lib(cudart|nvrtc(-builtins)?)\.so[.\d]*|(cudart|nvrtc(-builtins)?)64_[\d_]+\.dll"
     ),
     code_section=".nv_fatbin",
-    monitor=re.compile(r"libnvidia-ml\.so[.\d]*"),
-    monitor_program=re.compile(r"nvidia-smi"),
-    device_counters={"libcuda.so.1": "cuDeviceGetCount"},
+    monitor=re.compile(r"libnvidia-ml\.so[.\d]*|(nvml|nvapi64)\.dll"),
+    monitor_program=re.compile(r"nvidia-smi(\.exe)?"),
+    device_counters=dict.fromkeys(["libcuda.so.1", "nvcuda.dll"], "cuDeviceGetCount"),
     interfaces={
         "libcuda": (r"cu[A-Z]\w*", 100),  # CUDA_ERROR_NO_DEVICE
         "libcudart": (r"(__)?cuda[A-Z]\w*", 35),  # cudaErrorInsufficientDriver

@@ -67,9 +67,9 @@ def check_wheel(context: Context, target: Target, python: str, wheel: Path) -> N
         test.installer.install_test_requirements()
         console.detail(f"the GPU is {_device_of(test.env)}")
         test.env.check(test.import_step)
-        test.env.has_loaded_driver = False  # Only what the commands load counts.
+        test.env.has_used_gpu = False  # Only what the commands do counts.
         smoke_test.run_commands(test.env, settings.smoke.device.run)
-        if not test.env.has_loaded_driver:
+        if not test.env.has_used_gpu:
             raise WheelyardError(
                 f"On Python {python}, nothing ran on the GPU: no command of smoke.device started"
                 " its driver, or the GPU was hidden from it, or every test was skipped.",

@@ -23,7 +23,6 @@ _PATH_EVENTS = {
     *("ctypes.dlopen", "shutil.copyfile"),
 }
 _COMMAND_EVENTS = {"subprocess.Popen", "os.exec", "os.posix_spawn"}
-_RTLD_NOLOAD = 4  # As on Linux, which alone asks for the driver. Not every `os` has the name.
 
 
 def _note_imports(folder: Path) -> None:
@@ -119,6 +118,18 @@ def _watch_unittest() -> set[str]:
     return events
 
 
+def _if_loaded(name: str) -> Any:
+    """Return a library that the process has loaded already, or else None."""
+    import ctypes
+
+    if sys.platform == "win32":
+        is_loaded = ctypes.WinDLL("kernel32").GetModuleHandleW(name)
+        return ctypes.CDLL(name) if is_loaded else None
+    with contextlib.suppress(OSError):
+        return ctypes.CDLL(name, os.RTLD_NOLOAD)
+    return None
+
+
 def _note_idle_driver(request: str) -> None:
     """Write a file at exit if the process has a GPU's driver, and has shown nothing with it.
 
@@ -134,8 +145,7 @@ def _note_idle_driver(request: str) -> None:
 
     def note() -> None:
         for name, count_devices in asked["counters"].items():
-            with contextlib.suppress(OSError):  # The process has not loaded it.
-                driver = ctypes.CDLL(name, _RTLD_NOLOAD)
+            if driver := _if_loaded(name):
                 count = ctypes.c_int()
                 has_failed = getattr(driver, count_devices)(ctypes.byref(count))
                 if has_failed or not count.value or events == {"started"}:

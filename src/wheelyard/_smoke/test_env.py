@@ -6,7 +6,7 @@ import dataclasses
 import enum
 import json
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
-from wheelyard._gpu import vendors
+from wheelyard._gpu import libraries, vendors
 from wheelyard._smoke import build_machine
 from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._systems.platforms import Platform
@@ -84,13 +84,15 @@ class TestEnv(abc.ABC):
         self.installed = installed
         self.venv = venv
         self.with_device = with_device  # Otherwise the GPU is hidden, since most users have none.
-        self.has_loaded_driver = False  # A GPU's, by the steps so far.
+        self.has_used_gpu = False  # By the steps so far.
         self.hidden = build_machine.folders(context, settings)
         self.loaded_files: set[Path] = set()  # By the steps so far, where the system has a trace.
         self.imported_files: set[Path] = set()  # The extension modules of the steps so far.
         self._report = folder / "report"
         self._imports = folder / "imported"
         self._imports.mkdir()
+        self._idle = folder / "idle"  # It gets a note for each process that left the driver idle.
+        self._idle.mkdir()
         programs = venv.bin if venv else folder / "tool" / "bin"
         self.env = {
             **environment.scrubbed(folder, [programs]),
@@ -100,6 +102,9 @@ class TestEnv(abc.ABC):
             "WHEELYARD_REPORT": str(self._report),
             **settings.smoke.env,
         }
+        if with_device:
+            request = {"folder": str(self._idle), "counters": libraries.DEVICE_COUNTERS}
+            self.env["WHEELYARD_IDLE"] = json.dumps(request)
 
     @classmethod
     def inputs(cls, settings: Settings) -> dict[str, object]:
@@ -141,7 +146,7 @@ class TestEnv(abc.ABC):
         step = dataclasses.replace(
             step, title=title, command=[program, *arguments], fix=scenario.fix or step.fix
         )
-        for note in [*self._imports.iterdir(), self._report]:
+        for note in [*self._imports.iterdir(), *self._idle.iterdir(), self._report]:
             note.unlink(missing_ok=True)
         try:
             self.execute(step, scenario)
@@ -156,6 +161,14 @@ class TestEnv(abc.ABC):
             "visible": [str(path.resolve()) for path in (self.folder, *self.visible(scenario))],
         }
         self.start(step, {**self.env, **scenario.env, "WHEELYARD_VIEW": json.dumps(view)})
+
+    def note_use_of_gpu(self, processes: Iterable[Collection[str]]) -> None:
+        """Take in the names of the files that each process of the last step loaded.
+
+        Only a Python process can say that it left the driver idle, so any other counts.
+        """
+        with_driver = sum(map(libraries.could_run_kernels, processes))
+        self.has_used_gpu |= with_driver > len(list(self._idle.iterdir()))
 
     def visible(self, scenario: Scenario) -> list[Path]:
         """Return the folders of the cache that a step cannot do without."""

@@ -12,7 +12,6 @@ from wheelyard._core.errors import CommandError, WheelyardError, bullets
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
 from wheelyard._facts.known_libraries import is_libpython, is_never_bundled
-from wheelyard._gpu import libraries
 from wheelyard._smoke.test_env import Guard, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.windows import tags
 
@@ -28,10 +27,11 @@ class WindowsTestEnv(TestEnv):
     def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         super().execute(step, scenario)
         # The trace stays out of ``loaded_files``, since it also has the DLLs whose start failed.
+        trace = json.loads(self._trace.read_bytes())
+        processes = [[Path(file) for file in files if file] for files in trace]
+        self.note_use_of_gpu([path.name.lower() for path in loaded] for loaded in processes)
         problems: set[str] = set()
-        for files in json.loads(self._trace.read_bytes()):
-            loaded = [Path(file) for file in files if file]
-            self.has_loaded_driver |= any(libraries.is_driver(path.name.lower()) for path in loaded)
+        for loaded in processes:
             problems.update(self._from_the_build_machine(loaded, scenario))
             problems.update(self._lucky_finds(loaded))
         if problems:

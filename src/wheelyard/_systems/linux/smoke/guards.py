@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import json
 import signal
 from collections.abc import Iterator, Mapping
 
@@ -13,7 +12,6 @@ from wheelyard._core import files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
-from wheelyard._gpu import libraries
 from wheelyard._smoke.test_env import PLAIN, Scenario, SmokeStep, TestEnv
 from wheelyard._systems.linux import loader, policy
 from wheelyard._systems.linux.binary.elf import Elf
@@ -50,16 +48,10 @@ class LinuxTestEnv(TestEnv):
 
     def execute(self, step: SmokeStep, scenario: Scenario) -> None:
         traces = self.folder / "trace"
-        idle = self.folder / "idle"  # It gets a note for each process that left the driver idle.
-        for folder in (traces, idle):
-            files.remove_tree(folder)
-            folder.mkdir()
-        env = self.env | loader_trace.variables(traces)
-        if self.with_device:
-            request = {"folder": str(idle), "counters": libraries.DEVICE_COUNTERS}
-            env["WHEELYARD_IDLE"] = json.dumps(request)
+        files.remove_tree(traces)
+        traces.mkdir()
         try:
-            self._start_sandboxed(step, scenario, env)
+            self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
         except CommandError as error:
             if self.with_device:
                 raise  # A backtrace takes a compiler, which a machine with a GPU is not to need.
@@ -69,10 +61,7 @@ class LinuxTestEnv(TestEnv):
         processes = loader_trace.read(traces)
         for loads in processes:
             self.loaded_files.update(path.resolve() for path in loads.loaded)
-        # Only a Python process can say that it left the driver idle, so any other counts.
-        names = ([path.name for path in loads.loaded] for loads in processes)
-        with_driver = sum(map(libraries.could_run_kernels, names))
-        self.has_loaded_driver |= with_driver > len(list(idle.iterdir()))
+        self.note_use_of_gpu([path.name for path in loads.loaded] for loads in processes)
         # A driver opens whichever of the machine's libraries it likes.
         if self._policy and not self.with_device:
             outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
