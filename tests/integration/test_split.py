@@ -12,6 +12,8 @@ from support.wheels import make_wheel, names, read
 
 from wheelyard._config.model import Settings
 from wheelyard._split.split import Splitting
+from wheelyard._systems import platforms
+from wheelyard._toolchain.python import Python
 from wheelyard._wheel import archive
 
 PLATFORM = "manylinux_2_28_x86_64"
@@ -97,7 +99,8 @@ def test_the_pip_of_debian_12_installs_a_split_wheel(builder, context, settings,
     assert archive.metadata_of(result.wheels[wheels[0]])["Requires-Dist"] == requirement
 
     venv = builder.folder / "venv"
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    old_python = Python(context, "3.9", platforms.host())  # That pip does not start on 3.12.
+    run(old_python.host.prefix / "bin/python", "-m", "venv", "--without-pip", venv)
     python = venv / "bin/python"
     run(uv.find_uv_bin(), "pip", "install", "--python", python, "pip==23.0.1")
     install = [python, "-m", "pip", "--isolated", "install", "--no-index", "-f", links, "demo"]
