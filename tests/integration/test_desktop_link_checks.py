@@ -23,6 +23,9 @@ def test_a_dylib_must_offer_and_need_what_the_first_did(mac):
     first = linked("first.dylib", F + G)
     smaller = linked("smaller.dylib", F)
     assert comparison.checked(first, smaller, {"f"}) is smaller
+    of_runtime = CALLS.replace("side", "_ZSt9terminatev")
+    other_copy = linked("other.dylib", of_runtime, "-Wl,-undefined,dynamic_lookup")
+    assert comparison.checked(first, other_copy, {"f"}) is other_copy
     for reason, second in (
         ("another kind of file", linked("a.dylib", F, minimum="13.0")),
         ("does not export f", linked("b.dylib", G)),
@@ -55,3 +58,13 @@ def test_a_dll_must_offer_and_need_what_the_first_did(tmp_path, needs):
     ):
         with pytest.raises(CannotRepeatLinkError, match=reason):
             check(*second)
+
+
+def test_a_dll_may_take_more_of_the_cxx_runtime(tmp_path, needs):
+    link = Linker(tmp_path, needs)
+    link("msvcp140.dll", "API int side(void) { return 0; } API int other(void) { return 1; }")
+    link("first.dll", CALLS, "msvcp140.lib")
+    link("second.dll", CALLS.replace("side", "other"), "msvcp140.lib")
+    first, second = (pe.read(tmp_path / name) for name in ("first.dll", "second.dll"))
+    assert second.taken["msvcp140.dll"] == {"other"}
+    second_link._check(first, pe_layout.read(first.path), second.path, set())

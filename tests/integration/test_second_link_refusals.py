@@ -64,6 +64,11 @@ outside more.o 'int more(void) { return 0; }'
 link more "$OUTSIDE/more.o"
 outside more.o 'int getppid(void); int more(void) { return getppid(); }'
 
+outside runtime.o 'int more(void) { return 0; }'
+link runtime "$OUTSIDE/runtime.o"
+outside runtime.o 'int _ZSt20__throw_domain_errorPKc(char *);
+  int more(void) { return _ZSt20__throw_domain_errorPKc(0); }'
+
 script needs.ld '/* Nothing. */'
 link needs -Wl,--push-state,--no-as-needed "$OUTSIDE/needs.ld" -Wl,--pop-state
 script needs.ld 'INPUT(-lutil)'
@@ -114,7 +119,7 @@ def test_the_first_link_stands_and_works(built, name, reason):
     assert run(sys.executable, "-c", code, cwd=site) == "2\n"
 
 
-@pytest.mark.parametrize("name", ["plain", "gnu", "unidentified", "elsewhere", "thin"])
+@pytest.mark.parametrize("name", ["plain", "gnu", "unidentified", "elsewhere", "thin", "runtime"])
 def test_links_of_every_shape_are_repeated(built, name):
     assert f"repeated the link of demo/lib{name}.so" in built[0]
 

@@ -37,8 +37,9 @@ class CommandError(WheelyardError):
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    """Return the choice that is most like ``word``."""
-    return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
+    """Return the choice that is most like ``word``, in either case of letters."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    return by_lower_case[difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0)[0]]
 
 
 def bullets(items: Iterable[str]) -> str:

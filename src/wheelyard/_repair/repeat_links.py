@@ -67,8 +67,11 @@ def run(
         except CannotRepeatLinkError as error:
             if insists and flags and not second.has_shared_llvm:
                 raise _refusal(flags, member, str(error)) from None
-            report = console.warn if flags else console.detail
-            report(f"{member} keeps its first link: {error}")
+            message = f"{member} keeps its first link: {error}"
+            if flags:
+                console.warn(f"{message}. So {_as_keys(flags)} cannot apply to that file")
+            else:
+                console.detail(message)
             continue
         if linked.unfolded and insists:
             raise UsageError(f"repair cannot honour --icf for {member}.", linked.unfolded)
@@ -84,6 +87,8 @@ def run(
         shutil.copyfile(output, path)
         after = console.megabytes(path.stat().st_size)
         console.detail(f"repeated the link of {wheel.member(path)}: {before} -> {after}, unpacked")
+    if second.dropped_backends:
+        console.detail(f"left out the backends {', '.join(second.dropped_backends)}")
     return dataclasses.replace(request, linked_components=dict(sizes.most_common()))
 
 
@@ -111,8 +116,12 @@ def _report_no_static_llvm(flags: Sequence[str], *, insists: bool) -> None:
     if insists:
         fix = f"link LLVM statically, or leave out {listed}."
         raise UsageError(f"repair cannot honour {listed}: {reason}.", fix)
-    keys = listed.replace("--", "shrink.")
+    keys = _as_keys(flags)
     console.warn(f"{keys} cannot apply: {reason}. Link LLVM statically, or add an override")
+
+
+def _as_keys(flags: Sequence[str]) -> str:
+    return " and ".join(flags).replace("--", "shrink.")
 
 
 def _refusal(flags: Sequence[str], member: str, reason: str) -> UsageError:

@@ -10,11 +10,13 @@ from support.launcher import (
     FOLDED,
     HOST_ONLY,
     LAUNCHER,
+    MINE,
     SPARE,
     WHOLE,
 )
 from support.project import run
 
+from wheelyard._facts import llvm_names
 from wheelyard._link import llvm_inputs
 from wheelyard._systems.linux.binary import elf
 
@@ -33,6 +35,7 @@ def test_the_projects_own_linker_repeats_the_link(build, needs, compiler, linker
     can_fold = linker != "bfd"
     assert build.repair("--targets", "host", *["--icf"] * can_fold) == (HOST_ONLY, FOLDED)[can_fold]
     assert len(build.repaired.exports) < exported / 4
+    assert "left out the backends Lanai" in build.log
     assert SPARE in build.repaired.exports
     assert not Path(os.environ["WHEELYARD_CACHE"], "store/toolchain").exists()
 
@@ -40,6 +43,7 @@ def test_the_projects_own_linker_repeats_the_link(build, needs, compiler, linker
 def test_one_record_serves_several_repairs_and_gnu_ld_cannot_fold(build):
     build.link("core.o", "mine.o", "-fuse-ld=bfd")
     assert "-fuse-ld=lld" in build.repair("--icf", status=2)
+    assert "the nearest is Lanai" in build.repair("--targets", "LANAI", status=2)
     assert "no backend NVPTX" in build.repair("--targets", "NVPTX", status=2)
     assert build.repair() == WHOLE
     assert "repeated the link of demo/libcore.so" in build.log
@@ -55,6 +59,31 @@ def test_a_library_without_a_record_is_still_isolated(build):
     other = elf.require(build.repaired.path.with_name("libother.so"))
     assert [name for name in other.exports if "_ZN4llvm3opt" in name]
     assert not [name for name in other.exports if name.startswith("_ZN4llvm3opt")]
+
+
+def test_llvms_other_names_are_isolated_when_no_name_in_its_namespace_is_left(build):
+    source = """namespace llvm { void report_fatal_error(const char *, bool); }
+    extern "C" void fail() { llvm::report_fatal_error("no", false); }"""
+    (build.folder / "other.cpp").write_text(
+        f"{source}\n#pragma GCC visibility push(hidden)\n{MINE}"
+    )
+    build.run("g++", "-fPIC", "-c", "other.cpp")
+    build.link("core.o", "other.o", "-Wl,-u,llvm_regcomp")
+
+    assert build.repair() == WHOLE
+
+    assert not list(filter(llvm_names.has_llvm_type, build.repaired.exports))
+    assert "llvm_regcomp" in llvm_names.aliases_among(build.repaired.exports)
+
+
+def test_with_no_install_a_name_that_may_be_llvms_is_isolated_and_stays(build):
+    (build.folder / "key.cpp").write_text("struct Analysis { static int Key; }; int Analysis::Key;")
+    build.link("core.o", "mine.o", "-fPIC", "key.cpp", "-Wl,-u,llvm_regcomp", launcher=())
+
+    assert build.repair() == WHOLE
+
+    exports = build.repaired.exports
+    assert {"_ZN8Analysis3KeyE", "llvm_regcomp"} <= exports & llvm_names.aliases_among(exports)
 
 
 def test_what_a_library_to_be_bundled_imports_stays(build, tmp_path):

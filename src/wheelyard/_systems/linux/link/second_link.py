@@ -197,7 +197,11 @@ def _check(
     for name, version in old.definitions.items():
         if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:
             raise CannotRepeatLinkError(f"a second link does not export {name}")
-    if more := sorted(new.imports - old.imports - elsewhere):
+    # A dropped backend may have had the first copy of an inline function. The next copy was
+    # compiled by itself, and may take other parts of the C++ runtime.
+    bound = (symbol.name for symbol in new.references if symbol.library)
+    from_runtime = set(filter(llvm_names.is_standard, bound))
+    if more := sorted(new.imports - old.imports - elsewhere - from_runtime):
         raise CannotRepeatLinkError(f"a second link would import {more[0]}")
     own = {member.soname or member.path.name for member in members}
     lost = set(old.needed) - set(new.needed)

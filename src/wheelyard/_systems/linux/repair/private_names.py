@@ -11,6 +11,7 @@ first names too, as aliases:
 """
 
 import bisect
+import itertools
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -53,10 +54,18 @@ def select(
     private = set(filter(llvm_names.has_llvm_type, defined))
     rest = defined - private
     options: set[str] = set()
-    for holder in holders:
-        if not holder.is_program and not private.isdisjoint(holder.definitions):
-            options |= _outside_namespaces(holder, rest, names)
-    private |= options | _built_on_llvm(binaries, rest)
+    doubtful: set[str] = set()
+    for holder in (each for each in holders if not each.is_program):
+        exported = rest & holder.exports
+        if names.has_install:
+            # These outlast a second link, which may have hidden all of LLVM's C++ names.
+            options.update(
+                itertools.filterfalse(llvm_names.is_standard, exported & names.installed)
+            )
+        elif not private.isdisjoint(holder.definitions):
+            options |= _spelled_as_options(holder, exported)
+            doubtful |= _maybe_llvms(holder, exported)
+    private |= options | doubtful | _built_on_llvm(binaries, rest)
     private.update(filter(llvm_names.is_c_api, rest))
     own = private - options - names.llvms
     shared = _shared_with_includers(binaries, own, names, headers)
@@ -70,13 +79,24 @@ def _own_definitions(binary: Elf) -> set[str]:
     return {symbol.name for symbol in binary.symbols if symbol.defined and not symbol.library}
 
 
-def _outside_namespaces(holder: Elf, rest: set[str], names: LlvmNames) -> set[str]:
-    """Return a static LLVM's globals that have neither its namespaces nor its C API's prefixes."""
-    exported = rest & holder.exports
-    if names.has_install:
-        return {name for name in exported & names.installed if not llvm_names.is_standard(name)}
+def _spelled_as_options(holder: Elf, exported: set[str]) -> set[str]:
+    """Return the variables that look like LLVM's options, where there is no install to ask."""
     lookalikes = set(filter(_LLVM_STYLE.fullmatch, exported))
     return lookalikes.intersection(symbol.name for symbol in holder.variables if lookalikes)
+
+
+def _maybe_llvms(holder: Elf, exported: set[str]) -> set[str]:
+    """Return the other names that may be LLVM's, where there is no install to ask.
+
+    LLVM has C++ names outside its namespaces too, such as ``PreservedCFGCheckerAnalysis::Key``.
+    They count as the project's, so each keeps its first name. A weak one is left alone, since its
+    copies in other wheels may have to be one.
+    """
+    strong = exported - holder.weak_exports
+    mangled = {
+        name for name in filter(mangling.is_mangled, strong) if not llvm_names.is_standard(name)
+    }
+    return mangled | {name for name in strong if name.startswith("llvm_")}
 
 
 def _shared_with_includers(

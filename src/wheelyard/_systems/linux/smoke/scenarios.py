@@ -117,8 +117,9 @@ def second_llvm(test_env: TestEnv, order: str) -> Scenario:
     }
     return Scenario(
         f"with a second LLVM loaded {order} it",
-        "hide its LLVM symbols, or rename them with `wheelyard repair`. If it never shares a"
-        " process with another LLVM, set smoke.second-llvm = false.",
+        "have `wheelyard repair --llvm PREFIX` rename its LLVM symbols, or hide those of a static"
+        " LLVM with -Wl,--exclude-libs,ALL. If it never shares a process with another LLVM, set"
+        " smoke.second-llvm = false.",
         env,
         [prefix, system_libraries, system_prefix],
     )

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from wheelyard._facts import llvm_names
 from wheelyard._link.records import CannotRepeatLinkError
 from wheelyard._systems.macos.macho import MachO, Slice
 
@@ -27,7 +28,8 @@ def checked(old: MachO, new: MachO | None, required: set[str]) -> MachO:
         raise CannotRepeatLinkError(f"a second link does not export {min(lost)}")
     if more := new.exports - old.exports:
         raise CannotRepeatLinkError(f"a second link would export {min(more)}")
-    if more := new.imports - old.imports:
+    # With a backend gone, another copy of an inline function may take more of the C++ runtime.
+    if more := {name for name in new.imports - old.imports if not llvm_names.is_standard(name)}:
         raise CannotRepeatLinkError(f"a second link would import {min(more)}")
     if _libraries(after) != _libraries(before):
         raise CannotRepeatLinkError("a second link would load other libraries")

@@ -33,6 +33,7 @@ _SHRINKING_SECTIONS = (
     *(b".text", b".CRT", b".didat", b".edata", b".xdata", b".rsrc", b".buildid", b".msvcjmc"),
     *(b".fptable", b".gehcont", b".giats", b".gxfg", b".retplne", b".voltbl"),
 )
+_CXX_RUNTIME = re.compile(r"(msvcp|vcruntime)\d\w*\.dll")
 # What LLVM's dropped code may have been alone in using, apart from Windows' own DLLs.
 _MAY_BE_DROPPED = re.compile(
     r"((msvcp|vcruntime)\d\w*|ucrtbased|(lib)?(z|zlib\w*|zstd|xml2|ffi[-\d]*|z3))\.dll"
@@ -109,7 +110,8 @@ def _check(old: Pe, old_layout: pe_layout.PeLayout, output: Path, own: set[str])
         raise CannotRepeatLinkError(f"a second link would export {min(more)}")
     for before, after in ((old.taken, new.taken), (old.delayed, new.delayed)):
         for dll, symbols in after.items():
-            if dll not in before or not symbols <= before[dll]:
+            # With a backend gone, another copy of an inline function may take more of the runtime.
+            if dll not in before or not (symbols <= before[dll] or _CXX_RUNTIME.fullmatch(dll)):
                 raise CannotRepeatLinkError(f"a second link would import more from {dll}")
     # Loading a DLL may be all that a file wants of it, since that runs its constructors.
     for dll in sorted(old.taken.keys() - new.taken.keys()):
