@@ -25,6 +25,8 @@ from wheelyard._systems.linux.binary.elf import Elf
 
 # LLVM has options outside its namespaces, such as `UseNewDbgInfoFormat`.
 _LLVM_STYLE = re.compile(r"[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*")
+# It has C++ names there too, such as `PreservedCFGCheckerAnalysis::Key`, and C's `llvm_regcomp`.
+_MAYBE_LLVMS = re.compile(r"_Z(?:T[VIS])?N?K?\d+[A-Z]|llvm_")
 # MLIR's templates that take the class which derives from them, or which they identify.
 _IDENTIFIED = re.compile(
     r"(?:14TypeIDResolver|N4mlir2Op|11PassWrapper|15StorageUserBase|13PassInfoMixin)I(N?)(?=\d)"
@@ -88,15 +90,10 @@ def _spelled_as_options(holder: Elf, exported: set[str]) -> set[str]:
 def _maybe_llvms(holder: Elf, exported: set[str]) -> set[str]:
     """Return the other names that may be LLVM's, where there is no install to ask.
 
-    LLVM has C++ names outside its namespaces too, such as ``PreservedCFGCheckerAnalysis::Key``.
-    They count as the project's, so each keeps its first name. A weak one is left alone, since its
-    copies in other wheels may have to be one.
+    They count as the project's, so each keeps its first name too. A weak one is left alone, since
+    its copies in other wheels may have to be one.
     """
-    strong = exported - holder.weak_exports
-    mangled = {
-        name for name in filter(mangling.is_mangled, strong) if not llvm_names.is_standard(name)
-    }
-    return mangled | {name for name in strong if name.startswith("llvm_")}
+    return set(filter(_MAYBE_LLVMS.match, exported - holder.weak_exports))
 
 
 def _shared_with_includers(
