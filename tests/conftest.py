@@ -75,6 +75,7 @@ def cache(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("WHEELYARD_CACHE", str(folder))
         patch.setenv("WHEELYARD_CONTAINER", "never")
+        patch.setenv("UV_PYTHON_DOWNLOADS", "never")  # Or --python-version would fetch a Python.
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
         for role in ("AUTHOR", "COMMITTER"):

@@ -1,7 +1,6 @@
 """What a bucket answers to readers without credentials, as Amazon S3 documents it."""
 
 import http.server
-import sys
 import urllib.parse
 
 import pytest
@@ -84,7 +83,6 @@ def test_uv_finds_other_packages_only_beside_a_bucket_that_can_be_listed(bucket,
     command = [uv.find_uv_bin(), "pip", "compile", "-n", "--no-config", tmp_path / "wanted"]
     command += ["--python-version", "3.10", "--index-url", f"{index.url}simple/"]
     command += ["--extra-index-url", f"{bucket.url}wheels/whl/"]
-    command += ["--python", sys.executable]  # Or else uv would download a Python 3.10.
     assert "other==1.0" in run(*command)
     bucket.allowed = ("get",)
     assert "403" in run(*command, status=1)

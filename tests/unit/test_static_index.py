@@ -5,7 +5,6 @@ import hashlib
 import itertools
 import json
 import re
-import sys
 import types
 import urllib.parse
 from datetime import UTC, datetime, timedelta
@@ -196,7 +195,6 @@ def test_uv_with_a_cooldown_goes_by_the_upload_time(project, file_server, hours,
     cutoff = datetime.now(UTC) + timedelta(hours=hours)
     command = [uv.find_uv_bin(), "pip", "compile", "-n", "--no-config", "--python-version", "3.10"]
     command += ["--index-url", file_server.url, "--exclude-newer", cutoff.isoformat()]
-    command += ["--python", sys.executable]  # Or else uv would download a Python 3.10.
     output = run(*command, project.write("wanted", "demo"), status=status)
     assert ("demo==1.0" in output) == (status == 0)
 
