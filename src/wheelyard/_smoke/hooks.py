@@ -122,11 +122,12 @@ def _if_loaded(name: str) -> Any:
     """Return a library that the process has loaded already, or else None."""
     import ctypes
 
-    if sys.platform == "win32":
-        is_loaded = ctypes.WinDLL("kernel32").GetModuleHandleW(name)
-        return ctypes.CDLL(name) if is_loaded else None
-    with contextlib.suppress(OSError):
-        return ctypes.CDLL(name, os.RTLD_NOLOAD)
+    # This file runs by itself in the test's Python, so it cannot ask a system's own code.
+    if no_load := getattr(os, "RTLD_NOLOAD", 0):
+        with contextlib.suppress(OSError):
+            return ctypes.CDLL(name, no_load)
+    elif ctypes.CDLL("kernel32").GetModuleHandleW(name):
+        return ctypes.CDLL(name)
     return None
 
 
