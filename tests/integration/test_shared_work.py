@@ -81,8 +81,14 @@ gcc("-shared user.c {file} -Wl,-rpath,{file.parent} -l:libLLVMDemangle.a -o demo
 """
 
 
-@pytest.mark.parametrize(("flag", "name"), [("-c", "minor.o"), ("-shared", "libminor.so")])
-def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, flag, name):
+@pytest.mark.parametrize(
+    ("flag", "name", "reason"),
+    [
+        ("-c", "minor.o", "minor.o was changed or removed after the link"),
+        ("-shared", "libminor.so", "made again: another build may have replaced {file}"),
+    ],
+)
+def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, flag, name, reason):
     project.plain(MLIR_21, pythons=str(list(PYTHONS[:2]))).tag_for_each_python()
     project.write("minor.c", "int minor(void) { return MINOR; }")
     project.write("user.c", "int minor(void); int answer(void) { return minor(); }")
@@ -96,7 +102,8 @@ def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, fl
 
     assert project.call("wheels").count("repeated the link") == 2
     assert list(map(answer, project.wheels)) == [10, 11]
-    if flag == "-c":  # The first Python's raw wheel is cached, and its object file is no more.
-        project.edit("pyproject.toml", "pythons =", 'max-size = "99MB"\npythons =')
-        assert "minor.o was changed or removed after the link" in project.call("wheels")
-        assert list(map(answer, project.wheels)) == [10, 11]
+
+    # The first Python's raw wheel is cached, and its file is no more.
+    project.edit("pyproject.toml", "pythons =", 'max-size = "99MB"\npythons =')
+    assert reason.format(file=tmp_path / name) in project.call("wheels")
+    assert list(map(answer, project.wheels)) == [10, 11]

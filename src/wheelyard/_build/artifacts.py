@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import unshipped
+from wheelyard._build import outside_libraries, unshipped
 from wheelyard._build.backend import KEPT, SYMBOLS, Backend
 from wheelyard._build.inputs import BuildInputs, CacheSlot
 from wheelyard._build.sidecar import Sidecar
@@ -59,7 +59,7 @@ class PythonBuild:
     def wheel(self) -> Output:
         inputs = {**self._pass_inputs, "clean": self._is_clean}
         slot = self._build_inputs.cache_slot("wheel", inputs)
-        return Output("wheel", slot, functools.partial(slot.fill, self._make_wheel))
+        return Output("wheel", slot, functools.partial(self._fill, slot, self._make_wheel))
 
     def other_outputs(self) -> Iterator[Output]:
         """Yield the files that a target has only one of."""
@@ -77,7 +77,7 @@ class PythonBuild:
             }
             slot = self._build_inputs.cache_slot("archive", inputs)
             make_archive = functools.partial(self._make_archive, settings, added)
-            yield Output("archive", slot, functools.partial(slot.fill, make_archive))
+            yield Output("archive", slot, functools.partial(self._fill, slot, make_archive))
 
     @functools.cached_property
     def _pass_inputs(self) -> Inputs:
@@ -103,6 +103,19 @@ class PythonBuild:
             return False
         return not (is_dirty or build_inputs.sources.absent or build_inputs.options.incremental)
 
+    def _fill(self, slot: CacheSlot, make: Callable[[Path], Facts]) -> Entry:
+        """Fill a slot from the raw wheel. Only its repair shows whether a cached one will do."""
+        try:
+            return slot.fill(make)
+        except outside_libraries.StaleBuildError as error:
+            reason = str(error)
+        self.backend.wheel(self._version, self._sidecar, flaw=lambda _folder, _facts: reason)
+        return slot.fill(make)
+
+    def _require_matching_libraries(self, repaired: Draft) -> None:
+        if not self.backend.has_built and (outside := outside_libraries.bundled(repaired)):
+            raise outside_libraries.StaleBuildError(f"another build may have replaced {outside[0]}")
+
     def _make_wheel(self, folder: Path) -> Facts:
         from wheelyard._build import equal_wheels  # A cached run has no use for it.
 
@@ -123,6 +136,7 @@ class PythonBuild:
             draft = self._draft(wheel, raw, scratch, siblings, shared)
             folders = {"siblings": siblings, "symbols": raw.path / SYMBOLS}
             done = equal_wheels.through_passes(draft, repr(self._settings), folders)
+            self._require_matching_libraries(done)
             shared.finish_wheel()
             assert done.packed is not None
             file = Path(shutil.move(done.packed, folder))
@@ -138,6 +152,7 @@ class PythonBuild:
             # An archive has no sidecar, no recorded links, and its own way of packing.
             draft = self._draft(programs, raw, scratch, None, SharedWork())
             done = table.wheel_passes()["repair"].run(draft)
+            self._require_matching_libraries(done)
             file = tool_archive.pack(programs, added, self._target.platform, folder)
             return _facts(file, done.debug, raw)
 

@@ -26,7 +26,7 @@ from wheelyard._config import changes
 from wheelyard._core import console, files, own_code, tarballs
 from wheelyard._core.errors import CommandError, UsageError, WheelyardError
 from wheelyard._core.shared_work import SharedWork
-from wheelyard._core.store import Entry, Facts, Inputs, key_of
+from wheelyard._core.store import Entry, Facts, Flaw, Inputs, key_of
 from wheelyard._gpu import vendors
 from wheelyard._link import in_build
 from wheelyard._llvm import python_package
@@ -59,6 +59,7 @@ class Backend:
             self.toolkit = vendors.toolkit_of(self._context, self._settings, build_inputs.compiler)
         self._pins = build_inputs.requirements(version)
         self.requirements = self._pins.lines
+        self.has_built = False  # Whether this run made the raw wheel, and did not only find it.
 
     @functools.cached_property
     def _tools(self) -> Inputs:
@@ -116,8 +117,8 @@ class Backend:
     def wheel_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
         return self._build_inputs.cache_slot("raw-wheel", self._inputs(version, sidecar))
 
-    def wheel(self, version: str, sidecar: Sidecar | None) -> Entry:
-        """Return the entry that holds the raw wheel."""
+    def wheel(self, version: str, sidecar: Sidecar | None, flaw: Flaw | None = None) -> Entry:
+        """Return the entry that holds the raw wheel. One with a ``flaw`` is built again."""
 
         def make(folder: Path) -> Facts:
             incremental = self._build_inputs.options.incremental
@@ -137,6 +138,7 @@ class Backend:
                 own = self._build_inputs.sources.contents
                 left_behind = unshipped.left_behind(file, space.folder.path, space.project, own)
                 live_links = self._build_inputs.sources.live_links(ready.workspace.project)
+            self.has_built = True
             return {
                 "file": file.name,
                 "container": ready.workspace.runner.container,
@@ -145,7 +147,7 @@ class Backend:
                 **self._build_inputs.reads(read),
             }
 
-        return self.wheel_slot(version, sidecar).fill(make)
+        return self.wheel_slot(version, sidecar).fill(make, flaw)
 
     def sdist_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
         """Look the sdist up. It holds our table too, so every byte of the sources counts."""

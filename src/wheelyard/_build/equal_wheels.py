@@ -11,11 +11,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from wheelyard._build import outside_libraries
 from wheelyard._core import console, files
 from wheelyard._link import records
 from wheelyard._passes import table
 from wheelyard._passes.kinds import Draft
 from wheelyard._repair import shared_link
+from wheelyard._repair.report import Change
 from wheelyard._wheel import packing
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -28,6 +30,7 @@ class _Finished:
     new_platforms: list[str]  # Empty if they left the tags alone.
     has_debug: bool
     warnings: list[str]
+    changes: list[Change]
     bundled: dict[Path, str]  # The hash of each library that a build may replace.
 
 
@@ -50,7 +53,9 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
         debug.write_bytes(done[0].debug.read_bytes() if done[0].debug else b"")
         is_retagged = (tree.dist_info / "WHEEL").read_bytes() != before
         platforms = [tag.platform for tag in tree.tags if is_retagged]
-        return _Finished(tree.file_name, platforms, bool(done[0].debug), warnings, _bundled(draft))
+        changes = draft.job.report.changes
+        bundled = {path: files.sha256(path) for path in outside_libraries.bundled(draft)}
+        return _Finished(tree.file_name, platforms, bool(done[0].debug), warnings, changes, bundled)
 
     finished = draft.job.shared.once(
         lambda: _inputs(draft, settings, folders), run_passes, [packed, debug]
@@ -63,21 +68,10 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
         return table.run_on_wheel(draft)
     console.detail(f"only its tag differs, so it takes the repaired files of {finished.name}")
     console.warn_again(finished.warnings)
+    draft.job.report.changes += finished.changes
     draft = dataclasses.replace(draft, tree=_with_own_tag(draft, packed, finished))
     draft = table.wheel_passes()["pack"].run(draft)
     return dataclasses.replace(draft, debug=debug if finished.has_debug else None)
-
-
-def _bundled(draft: Draft) -> dict[Path, str]:
-    """Hash the libraries that the repair took from folders which every Python's build reaches."""
-    job = draft.job
-    sources = [Path(change.old) for change in job.report.changes if change.action == "bundled"]
-    ours = [job.scratch, job.context.cache / "store"]
-    return {
-        path: files.sha256(path)
-        for path in sources
-        if path.is_absolute() and not any(map(path.is_relative_to, ours))
-    }
 
 
 def _has_module(tree: UnpackedWheel) -> bool:

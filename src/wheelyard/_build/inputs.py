@@ -15,7 +15,7 @@ from wheelyard._container.runners import Runners
 from wheelyard._core import environment, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
-from wheelyard._core.store import Entry, Facts, Inputs, key_of
+from wheelyard._core.store import Entry, Facts, Flaw, Inputs, key_of
 from wheelyard._llvm import source_tree
 from wheelyard._llvm.install import Install
 from wheelyard._source import uncommitted
@@ -223,6 +223,6 @@ class CacheSlot:
     def key(self) -> str:
         return key_of(self.inputs)
 
-    def fill(self, make: Callable[[Path], Facts]) -> Entry:
+    def fill(self, make: Callable[[Path], Facts], flaw: Flaw | None = None) -> Entry:
         """Return the entry, after making it if need be."""
-        return self.context.store.get(self.kind, self.inputs, make)
+        return self.context.store.get(self.kind, self.inputs, make, flaw=flaw)
