@@ -175,3 +175,9 @@ def test_in_a_build_tree_mlirs_archives_are_those_that_its_folder_made(tmp_path)
     archives = [tmp_path / "lib" / name for name in names]
     archives[0].touch()
     assert llvm_inputs.among(archives) == archives[:2]
+
+
+def test_each_targets_flag_counts_and_a_space_between_backends_is_explained(build):
+    build.link()
+    assert build.repair("--targets", "host", "--targets", "Lanai") == WHOLE
+    assert "write --targets host,Lanai" in build.repair("--targets", "host", "Lanai", status=2)

@@ -100,12 +100,12 @@ _LIKE_AUDITWHEEL = (
         "move symbol tables and debug data to an archive; this is the default",
         action=argparse.BooleanOptionalAction,
     ),
-    argument(
+    repeatable(
         "--targets",
+        "NAMES",
         "the backends of LLVM to keep, such as host,NVPTX; by default, all",
-        type=lambda text: tuple(name.strip() for name in text.split(",")),
-        default=(),
-        metavar="NAMES",
+        action="extend",
+        type=lambda text: [name.strip() for name in text.split(",")],
     ),
     switch("--icf", "fold identical functions into one, in a relink or a second link"),
     switch("--json", "print every change as JSON"),
@@ -118,6 +118,7 @@ def repair(arguments: Namespace) -> None:
     from wheelyard._repair.request import AuditwheelOptions
 
     gc.disable()  # Symbol tables are many small objects and no cycles; the process ends soon.
+    _refuse_spaced_targets(arguments)
     wheels = list(map(existing_wheel, arguments.wheels))
     plat = arguments.plat or os.environ.get("AUDITWHEEL_PLAT") or "auto"
     options = standalone.RepairOptions(
@@ -130,7 +131,7 @@ def repair(arguments: Namespace) -> None:
             check_isa=not arguments.disable_isa_ext_check,
             lib_sdir=arguments.lib_sdir,
         ),
-        shrink=Shrink(targets=arguments.targets, icf=arguments.icf),
+        shrink=Shrink(targets=tuple(arguments.targets), icf=arguments.icf),
         llvm=arguments.llvm,
         libs=arguments.libs,
         ldpaths=None if arguments.ldpaths is None else folders_in(arguments.ldpaths),
@@ -186,6 +187,15 @@ def split(arguments: Namespace) -> None:
     with open_context(Path.cwd()) as context:
         for output in standalone.run(context, wheels, arguments.wheel_dir, settings):
             console.result(str(output))
+
+
+def _refuse_spaced_targets(arguments: Namespace) -> None:
+    """In ``--targets host NVPTX``, the second backend counts as a wheel."""
+    words = [str(path) for path in arguments.wheels if not (path.suffix or path.exists())]
+    if arguments.targets and words:
+        joined = ",".join(filter(None, [*arguments.targets, *words]))
+        fix = f"if that is a backend, write --targets {joined}"
+        raise UsageError(f"There is no file {words[0]}.", fix)
 
 
 def _settings(arguments: Namespace) -> Repair:
