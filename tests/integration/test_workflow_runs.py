@@ -7,71 +7,23 @@ import types
 import pytest
 import yaml
 from support import pages, workflows
-from support.actions import Actions, Event
-from support.project import DATA, Project, run
+from support.actions import Event
+from support.project import Project, run
+from support.repository import (
+    DEFAULT,
+    LLVM,
+    MERGE_QUEUE,
+    OTHER_PUSH,
+    PULL_REQUEST,
+    PUSH,
+    SCHEDULE,
+    TAG,
+    Repository,
+    by_hand,
+    release,
+)
 
 from wheelyard._cli import commands, parser
-from wheelyard._core.errors import UsageError
-
-LLVM = 'llvm.release = "21.1.8"\n'
-PULL_REQUEST = Event("pull_request", "refs/pull/1/merge")
-MERGE_QUEUE = Event("merge_group", "refs/heads/queue")
-PUSH = Event("push")
-OTHER_PUSH = Event("push", "refs/heads/topic")
-TAG = Event("push", "refs/tags/v1.0.0")
-SCHEDULE = Event("workflow_dispatch", inputs={"nightly": True}, sender="Bot")  # What it leads to.
-
-
-def by_hand(**inputs):
-    return Event("workflow_dispatch", inputs=inputs)
-
-
-def release(action):
-    return Event("release", TAG.ref, action=action)
-
-
-class Repository:
-    """A project on the stand-in. `commands` are those of its last run."""
-
-    def __init__(self, project, folder):
-        self.project = project
-        self._noted = folder / "commands"
-        programs = Project(folder / "bin")
-        (programs.root / "wheelyard").symlink_to(DATA / "fake-wheelyard.sh")
-        programs.write("python", "#!/bin/sh\n").chmod(0o755)
-        env = {"COMMANDS": str(self._noted)}
-        self.actions = Actions(folder, project.root, programs.root, env)
-
-    def set_up(self, table, **options):
-        if "[tool.wheelyard" not in table.lstrip().partition("\n")[0]:
-            table = f"[tool.wheelyard]\n{table}"
-        self.workflow = workflows.generate(self.project.configure(table), **options)
-        self.project.commit()
-        for event in (PULL_REQUEST, MERGE_QUEUE, OTHER_PUSH, TAG):
-            self.project.git("update-ref", event.ref, "HEAD")
-
-    def run(self, event):
-        self._noted.write_text("")
-        results = self.actions.run(self.workflow, event)
-        noted = [line.split(" ", 1) for line in self._noted.read_text().splitlines()]
-        self.commits = {commit for commit, _ in noted}
-        self.commands = [command for _, command in noted]
-        return results
-
-    def outcome(self, event):
-        """Say in a few words what a run that passes did."""
-        results = self.run(event)
-        if not results:
-            return "no run"
-        assert set(results.values()) == {"success"}, self.actions.log
-        published = self.arguments_of("publish")
-        assert {words.split()[0] for words in self.arguments_of("verify")} == set(published)
-        kind = "nightly" if "--nightly" in self.arguments_of("wheels")[0] else "build"
-        return " to ".join([kind, *published])
-
-    def arguments_of(self, name):
-        pairs = (command.partition(" ") for command in self.commands)
-        return [arguments for command, _, arguments in pairs if command == name]
 
 
 @pytest.fixture
@@ -83,7 +35,6 @@ def documented(number):
     return pages.blocks("workflow.md")[number][2]
 
 
-DEFAULT = 'publish.nightly-to = "github"'
 BY_HAND, ON_RELEASE, ON_TAG = 1, 2, 3  # The examples in the docs.
 
 
@@ -388,84 +339,3 @@ def test_only_a_tags_plan_asks_github_about_its_release(repository, table):
     for event, asks in ((TAG, True), (PUSH, False)):
         repository.outcome(event)
         assert repository.arguments_of("plan")[0].startswith("github ") == asks
-
-
-DEVICE = 'smoke.device = { run = "pytest", runs-on = ["self-hosted", "gpu"] }\n'
-FROM_A_FORK = Event("pull_request", PULL_REQUEST.ref, head_repository="stranger/project")
-
-
-def on_own_runners(repository):
-    labels = repository.actions.labels
-    return [job for job in labels if labels[job] != ["ubuntu-24.04"]]
-
-
-@pytest.fixture
-def with_device(repository):
-    repository.actions.env["DEVICE_TARGETS"] = '["linux-x86_64", "linux-x86_64-b"]'
-    return repository
-
-
-@pytest.mark.parametrize("event", [PULL_REQUEST, MERGE_QUEUE, TAG])
-def test_a_failure_on_the_gpu_fails_the_required_check_and_publishes_nothing(with_device, event):
-    with_device.set_up(DEVICE)
-    with_device.actions.env["STUCK"] = "smoke-device"
-    assert with_device.run(event)["gather"] == "failure"
-    assert on_own_runners(with_device) == ["device linux-x86_64"]
-    assert not with_device.arguments_of("publish")
-
-
-def test_a_fork_reaches_no_runner_of_the_project_and_its_builds_decide_the_check(with_device):
-    own = 'runner = "small", runners.linux-x86_64 = ["a", "b"], llvm-runners.linux-x86_64 = "big"'
-    with_device.set_up(f"{DEVICE}{LLVM}workflow = {{ {own} }}")
-    assert with_device.outcome(PULL_REQUEST) == "build"
-    assert on_own_runners(with_device) == list(with_device.actions.results)
-
-    assert with_device.outcome(FROM_A_FORK) == "build"
-    assert with_device.actions.results["gather"] == "success"
-    assert on_own_runners(with_device) == []
-    assert "was not tested on a GPU" in with_device.actions.log
-    with_device.actions.env["STUCK"] = "wheels"
-    assert with_device.run(FROM_A_FORK)["gather"] == "failure"
-
-
-def test_a_run_with_no_device_test_waits_for_no_gpu_and_still_publishes(repository):
-    override = '[[tool.wheelyard.override]]\nwhen.run = "nightly"\nsmoke.device = false'
-    repository.set_up(f"{DEFAULT}\n{DEVICE}{override}")
-    assert repository.outcome(SCHEDULE) == "nightly to github"
-    assert on_own_runners(repository) == []
-
-
-@pytest.mark.parametrize(("variant", "jobs"), [("a", []), ("b", ["device linux-x86_64-b"])])
-def test_a_cheaper_pull_request_tests_on_a_gpu_what_it_builds(with_device, variant, jobs):
-    cheaper = f'workflow.pull-request = {{ variants = "{variant}", pythons = "3.12" }}'
-    override = f'[[tool.wheelyard.override]]\nwhen.variant = "b"\n{DEVICE}'
-    with_device.set_up(f'variants = ["a", "b"]\n{cheaper}\n{override}')
-    assert with_device.outcome(PULL_REQUEST) == "build"
-    assert on_own_runners(with_device) == jobs
-    assert all("--python 3.12" in words for words in with_device.arguments_of("smoke-device"))
-    assert with_device.outcome(TAG) == "build to pypi"
-    assert on_own_runners(with_device) == ["device linux-x86_64-b"]
-
-
-def test_the_device_job_has_no_right_secret_or_cache(project):
-    project.configure(f'[tool.wheelyard]\n{DEVICE}workflow.secrets = "TWINE_PASSWORD"')
-    job = workflows.generate(project)["jobs"]["device"]
-    assert job["permissions"] == {"contents": "read"}
-    assert not any(word in str(job) for word in ("secrets.", "token", "cache", "'environment'"))
-
-
-@pytest.mark.parametrize(
-    ("table", "refusal"),
-    [
-        ('smoke.device.run = "pytest"', "names no runner with a GPU"),
-        (f'platforms = "macos-arm64"\n{DEVICE}', "knows no GPU of macos-arm64"),
-        (
-            f'{DEVICE}[[tool.wheelyard.override]]\nwhen.run = "tag"\nsmoke.device.runs-on = "big"',
-            "differs with the Python or the kind of run",
-        ),
-        (f'{DEVICE}workflow = {{ git-token = "PAT", github-token = "PAT" }}', "can publish"),
-    ],
-)
-def test_a_device_job_that_could_not_pass_or_could_publish_is_refused(repository, table, refusal):
-    with pytest.raises(UsageError, match=refusal):
-        repository.set_up(table)
