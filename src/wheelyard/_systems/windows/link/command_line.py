@@ -36,24 +36,16 @@ def without_replaced_options(arguments: Sequence[str]) -> list[str]:
 
 def drops_unused_code(arguments: Sequence[str]) -> bool:
     """Say whether /OPT:REF is in effect. /DEBUG turns it off, unless an option asks for it."""
-    if chosen := [word for word in _optimisations(arguments) if word in ("ref", "noref")]:
+    optimisations = ",".join(values("opt", arguments)).lower().split(",")
+    if chosen := [word for word in optimisations if word in ("ref", "noref")]:
         return chosen[-1] == "ref"
     debug = values("debug", arguments)
     return bool(values("profile", arguments)) or not debug or debug[-1].lower() == "none"
 
 
-def more_optimisations(arguments: Sequence[str], *, icf: bool) -> list[str]:
-    """Return the options to add. Without ``icf``, they fold nothing that the first link did not."""
-    added = [] if drops_unused_code(arguments) else ["/OPT:REF"]
-    if icf:
-        return [*added, "/OPT:ICF"]
-    if added and not any("icf" in word for word in _optimisations(arguments)):
-        added.append("/OPT:NOICF")  # Or else REF would turn it on.
-    return added
-
-
-def _optimisations(arguments: Sequence[str]) -> list[str]:
-    return ",".join(values("opt", arguments)).lower().split(",")
+def folding(arguments: Sequence[str]) -> list[str]:
+    """Return the options that fold functions, and that drop no more than the first link did."""
+    return ["/OPT:REF,ICF" if drops_unused_code(arguments) else "/OPT:NOREF,ICF"]
 
 
 def response_file(arguments: Sequence[str]) -> bytes:

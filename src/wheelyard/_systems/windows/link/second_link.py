@@ -1,7 +1,11 @@
 """Repeats a link for Windows, without the backends that ``targets`` leaves out.
 
 A DLL exports only what it was told to, so every export stays. What is left to gain is the
-backends, folded functions, and the unused code that a link with /DEBUG keeps.
+backends, and folded functions.
+
+A release link has dropped its unused code already. One with /DEBUG has not, and gets no /OPT:REF
+here: that would also drop self-registering objects and the entries of a table in ``.rdata``, and
+nothing in the result shows such a loss.
 """
 
 import collections
@@ -12,6 +16,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from wheelyard._core import console
 from wheelyard._facts import sdk
 from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
@@ -47,9 +52,10 @@ class WindowsSecondLink(SecondLink[Pe]):
 
     def repeat(self, binary: Pe, link: RecordedLink, folder: Path) -> SecondLinkResult:
         linker, arguments = command_line.parts(link)
-        has_dropped = command_line.drops_unused_code(arguments)
-        if has_dropped and not (self.settings.targets or self.settings.icf):
-            raise CannotRepeatLinkError("that has dropped the unused code already")
+        if not command_line.drops_unused_code(arguments):
+            console.detail(f"the link of {binary.path.name} keeps unused code. /OPT:REF drops that")
+        if not (self.settings.targets or self.settings.icf):
+            raise CannotRepeatLinkError("on Windows, only `targets` and `icf` change a link")
         layout = pe_layout.read(binary.path)
         if layout.is_signed or layout.has_payload:
             raise CannotRepeatLinkError("the build signed it, or added data to its end")
@@ -59,7 +65,7 @@ class WindowsSecondLink(SecondLink[Pe]):
         arguments = [
             *self._stubs(binary, folder),
             *command_line.without_replaced_options(arguments),
-            *command_line.more_optimisations(arguments, icf=self.settings.icf),
+            *(command_line.folding(arguments) if self.settings.icf else ()),
             *("/INCREMENTAL:NO", "/Brepro", f"/OUT:{output}"),
         ]
         if binary.pdb:
@@ -127,10 +133,7 @@ def _check_sections(old: pe_layout.PeLayout, new: pe_layout.PeLayout) -> None:
         if section not in after:
             raise CannotRepeatLinkError(f"a second link would drop its section {name}")
         if after[section] < before[section] and section not in _SHRINKING_SECTIONS:
-            raise CannotRepeatLinkError(
-                f"a second link would drop part of its section {name}."
-                " Link with /OPT:REF, and with /INCLUDE for each entry there"
-            )
+            raise CannotRepeatLinkError(f"a second link would drop part of its section {name}")
 
 
 def _sizes(layout: pe_layout.PeLayout) -> collections.Counter[bytes]:
