@@ -45,6 +45,7 @@ def test_a_headers_macro_may_paste_a_name_together(tmp_path):
         ({"a.py": "PREFIX = 'mlir'", "b.py": LOADS + "hasattr(lib, PREFIX + x)"}, {"mlirTypeDump"}),
         ({"a.py": "Api(prefix='mlir')", "b.py": LOADS + "lib[name]"}, {"mlirTypeDump"}),
         ({"a.json": '{"prefix": "mlir"}', "b.py": LOADS + "getattr(lib, name)"}, {"mlirTypeDump"}),
+        ({"sys.lang": "extern fn LLVMBuildAdd -> ptr"}, {"LLVMBuildAdd"}),
         ({"a.py": "BACKEND = 'LLVM'", "b.py": LOADS + "getattr(lib, 'version')"}, set()),
         ({"a.py": "BACKEND = 'LLVM'", "b.py": "getattr(backends, name)"}, set()),
     ],
@@ -58,3 +59,9 @@ def test_sources_and_prefixes_in_other_files(tmp_path, files, found):
 def test_a_binary_that_holds_llvm_may_append_to_a_string():
     holder = SimpleNamespace(constants=b"LLVM\0mlir\0LLVM ERROR: \0LLVMBuild\0")
     assert Lookups([], [holder], [holder]).among(NAMES) == {"LLVMBuildAdd"}
+
+
+def test_a_binary_may_hold_code_for_a_jit():
+    binary = SimpleNamespace(constants=b"declare ptr @LLVMBuildAdd()\0void mlirTypeDump(int);\0")
+    assert Lookups([], [binary], []).among(NAMES) == {"LLVMBuildAdd", "mlirTypeDump"}
+    assert Lookups([], [binary], [binary]).among(NAMES) == {"LLVMBuildAdd"}

@@ -2,6 +2,8 @@
 
     lib.LLVMContextCreate, "LLVMContextCreate", @LLVMContextCreate    in Python or in IR
     LLVMContextRef LLVMContextCreate(void);     in C or C++, or anywhere beside ctypes or cffi
+    extern fn LLVMContextCreate                 in a file of any other kind
+    "declare ptr @LLVMContextCreate()"          IR within a binary's string
     f"LLVMInitialize{arch}Target"               beside ctypes or cffi: all names of that form
     dlsym(self, "LLVMContextCreate")            a string in a binary: a name, its start, or a format
 
@@ -38,6 +40,7 @@ _C_CALLS = [re.compile(rb"%b\w+(?=\s*\()" % start) for start in (b"LLVM", b"mlir
 _C_STRINGS = [
     re.compile(rb"%b[\w%%]+(?=\0)" % start) for start in (b"LLVM", b"mlir", b"llvm_", b"_Z")
 ]
+_IN_IR = re.compile(rb'@"?((?:LLVM|mlir|_Z)\w+)')
 _INTERNAL_C = re.compile(r"(?!mlir[A-Z])[a-z]\w{4}", re.ASCII)
 _LONGEST_NAME = 200
 _WHOLE_STRING = re.compile(rb"[A-Za-z_][\w%]{3,}")
@@ -88,7 +91,7 @@ class Lookups:
 
     def read_binaries(self) -> None:
         """Read the binaries' strings now, before those files are replaced."""
-        _ = self._strings
+        _ = self._strings, self._within_strings
 
     def called_from_python(self, names: Collection[str]) -> set[str]:
         """Return those of the C ``names`` that Python code may call through ctypes or cffi."""
@@ -111,13 +114,13 @@ class Lookups:
         found.update(_find(_C_NAMES, self._c_code))
         for data in self._read(_OBJECTS):
             found.update(_find(_C_STRINGS, data))
-        if self._calls_c:
-            # A prototype for cffi, or a table of names, may be in a file of any kind.
-            for path in self._data_files():
+        # A prototype for cffi, or a source in the project's own language, may be in any file.
+        for path in self._data_files():
+            if self._calls_c or path.suffix not in _PYTHON:
                 with mapped(path) as contents:
                     for pattern in _C_NAMES:
                         found.update(pattern.findall(contents))
-        names = {name.decode() for name in found} | self._strings
+        names = {name.decode() for name in found} | self._strings | self._within_strings
         if self._c_code:
             names.update(_ABI_CHECKS)
         return names
@@ -165,6 +168,16 @@ class Lookups:
             if binary not in self._holders:
                 found.update(filter(_WHOLE_STRING.fullmatch, set(data.split(b"\0"))))
         return {text.decode() for text in found}
+
+    @functools.cached_property
+    def _within_strings(self) -> set[str]:
+        """The names in code that a binary holds as text, for a JIT to compile."""
+        found: set[bytes] = set()
+        for binary in self._binaries:
+            # The messages of LLVM's assertions name its C functions too.
+            patterns = [_IN_IR] if binary in self._holders else [_IN_IR, *_C_NAMES]
+            found.update(_find(patterns, binary.constants))
+        return {name.decode() for name in found}
 
     @functools.cached_property
     def _calls_c(self) -> bool:
