@@ -9,6 +9,7 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 
 MAIN = "int main(void) { return 0; }"
 KNOWS_ITS_PATH = 'char *self = "/proc/self/exe";'
+HOLDS_LLVM = 'char *message = "LLVM ERROR: ";'
 WRAPPER = 'void *dlsym(void *, const char *); void *cuInit(void) { return dlsym(0, "cuInit"); }'
 ORIGIN = "-Wl,-rpath,$ORIGIN"
 
@@ -32,6 +33,8 @@ def reason(plain, member):
         ("void *_Znwm(long size) { return 0; }", (), "takes the place of operator new"),
         (WRAPPER, (), "takes the place of cuInit"),
         (KNOWS_ITS_PATH + 'char *name = "libx.so";', (), "may act on its own file name"),
+        (KNOWS_ITS_PATH + HOLDS_LLVM + 'char *name = "libx.so";', (), "its own file name"),
+        (KNOWS_ITS_PATH + HOLDS_LLVM, (), None),
         ("int plain;", ("-Wl,-F,libother.so",), "it is a filter"),
     ],
 )
@@ -60,6 +63,15 @@ def test_a_program_that_knows_its_path(plain, source, other, expected):
 def test_a_program_of_two_names_may_act_on_them(plain):
     plain.copy(plain.program("w/demo/pack", KNOWS_ITS_PATH + MAIN), "w/demo/unpack")
     assert reason(plain, "demo/unpack") == "it may act on its own file name"
+
+
+@pytest.mark.parametrize(
+    ("names", "stays"), [(("mycc", "myfmt"), True), (("clang-21", "clang++"), False)]
+)
+def test_of_the_programs_with_llvm_only_its_own_tools_go_by_argv(plain, names, stays):
+    first, second = (f"w/demo/{name}" for name in names)
+    plain.copy(plain.program(first, KNOWS_ITS_PATH + HOLDS_LLVM + MAIN), second)
+    assert bool(reason(plain, f"demo/{names[1]}")) == stays
 
 
 def test_a_filtee_stays(plain):

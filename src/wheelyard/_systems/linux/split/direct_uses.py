@@ -1,12 +1,18 @@
 """Finds the Linux binaries that a stand-in cannot replace, since their own file is what counts."""
 
 import filecmp
+import re
 
 from wheelyard._binary import formats
 from wheelyard._split.direct_uses import DirectUses, can_only_load, replaces_operator_new
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions, own_path, spelling
+
+# These have several names and know their path, but go by ``argv[0]``, which a launcher hands on.
+_LLVMS_TOOL = re.compile(
+    r"(clang(\+\+|-cl|-cpp)?|flang(-new)?|(ld\.|ld64\.)?lld|lld-link|wasm-ld|llvm-[\w-]+)(-\d+)?"
+)
 
 
 class LinuxUses(DirectUses[Elf]):
@@ -33,11 +39,9 @@ class LinuxUses(DirectUses[Elf]):
         return min(spelling.path_steps(program) & names, default=None)
 
     def _acts_on_its_name(self, binary: Elf) -> bool:
-        """Say whether a binary may behave differently under another file name.
-
-        LLVM's tools know their path too, but go by ``argv[0]``, which a launcher hands on.
-        """
-        if not own_path.is_known(binary) or formats.holds_llvm(binary):
+        """Say whether a binary may behave differently under another file name."""
+        is_llvms_tool = _LLVMS_TOOL.fullmatch(binary.path.name) and formats.holds_llvm(binary)
+        if is_llvms_tool or not own_path.is_known(binary):
             return False
         has_several_names = any(
             other.path.parent == binary.path.parent
