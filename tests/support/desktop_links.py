@@ -23,6 +23,15 @@ namespace llvm { extern int registered; }
 const char *NAMEOption = "the text of NAME";
 extern "C" void LLVMInitializeNAMETargetMC() { llvm::registered += BIT * !!*NAMEOption; }
 """
+# Only Lanai refers to it. Its constructor stands for one that registers an option.
+SCALAR_OPTS = """
+namespace llvm {
+const char *volatile option;
+static bool is_registered = (option = "the option of a shared pass");
+int unroll() { return 0; }
+}
+"""
+USES_SCALAR_OPTS = "namespace llvm { int unroll(); int lanai() { return unroll(); } }"
 BACKENDS = {"AArch64": 1, "X86": 2, "Lanai": 4}
 CORE = """
 namespace llvm { extern int registered; const char *message(); }
@@ -42,7 +51,7 @@ USER = """
 namespace llvm { int imported(); template <int> int identity = 7; }
 extern "C" long use() { return llvm::imported() + (long)&llvm::identity<1>; }
 """
-ARCHIVES = [*(f"LLVM{name}Desc" for name in BACKENDS), "LLVMSupport"]
+ARCHIVES = [*(f"LLVM{name}Desc" for name in BACKENDS), "LLVMScalarOpts", "LLVMSupport"]
 
 
 class Build(Project):
@@ -54,6 +63,8 @@ class Build(Project):
             self.write(
                 f"LLVM{name}Desc.cpp", BACKEND.replace("NAME", name).replace("BIT", str(bit))
             )
+        self.append("LLVMLanaiDesc.cpp", USES_SCALAR_OPTS)
+        self.write("LLVMScalarOpts.cpp", SCALAR_OPTS)
         self.write("core.cpp", CORE.replace("API", api))
         self.write("user.cpp", USER)
         return sorted(path.name for path in self.root.glob("*.cpp"))

@@ -2,6 +2,7 @@
 
 import contextlib
 import mmap
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -16,6 +17,8 @@ _START = 16  # Names that are looked for together mostly share this many charact
 _INDEX_WIDTHS = {"/": 4, "/SYM64/": 8}  # The index's two names, and the size of its numbers.
 _LONG_NAME = "#1/"  # In Apple's format, a name of that many bytes comes before the contents.
 _APPLES_INDEX = "__.SYMDEF"
+_LONG_NAMES = "//"  # In GNU's and MSVC's formats, the name /12 is an offset into this member.
+_LONG_NAMES_ENTRY = re.compile(r"[^\n\0]+")
 
 
 def defined_symbols(archive: Path) -> list[str]:
@@ -87,3 +90,17 @@ def members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
             name = data[start : start + length].rstrip(b"\0").decode("latin-1")
         yield name, start + length, size - length
         at += _HEADER_SIZE + size + size % 2  # Members start at even offsets.
+
+
+def named_members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
+    """Do as ``members`` does, with each file's whole name and without the archive's own tables."""
+    long_names = ""
+    for field, start, size in members(data):
+        name = field.rstrip()
+        if name == _LONG_NAMES:
+            long_names = data[start : start + size].decode("latin-1")
+        elif name.startswith("/") and name[1:].isdigit():
+            found = _LONG_NAMES_ENTRY.match(long_names, int(name[1:]))
+            yield found[0].removesuffix("/") if found else name, start, size
+        elif not name.startswith(("/", _APPLES_INDEX)):
+            yield name.removesuffix("/"), start, size

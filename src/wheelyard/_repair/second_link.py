@@ -4,7 +4,7 @@ import abc
 import contextlib
 import functools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -15,6 +15,7 @@ from wheelyard._core import files
 from wheelyard._core.errors import CommandError
 from wheelyard._link.records import CannotRepeatLinkError, Record, RecordedLink
 from wheelyard._llvm import backends
+from wheelyard._repair import constructors
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._systems import machine
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -108,6 +109,33 @@ class SecondLink(abc.ABC, Generic[B]):
             raise CannotRepeatLinkError("wheelyard does not know this machine's backend")
         available = {name for folder in self.llvm_folders for name in backends.in_archives(folder)}
         return backends.unwanted(sorted(available), self.settings.targets, self.job.platform)
+
+    def link_without_backends(
+        self, binary: B, link: Callable[[Sequence[str]], str], stubs: Sequence[str], folder: Path
+    ) -> str:
+        """Link with the ``stubs`` of the dropped backends, and return what the linker printed.
+
+        ``link`` runs the linker with some words before its inputs. If there are stubs, the linker
+        has to print each member that it takes from an archive.
+        """
+        if not stubs:
+            return link([])
+        with_backends, without = link([]), link(stubs)
+        of_backends = tuple(f"LLVM{name}" for name in self.dropped_backends)
+        archives = [
+            path
+            for path in self.records[binary].llvm_inputs
+            if not path.name.removeprefix("lib").startswith(of_backends)
+        ]
+        assert self.job.system is not None
+        lost = constructors.left_out(
+            with_backends, without, archives, self.job.system.linker.dialect
+        )
+        objects = []
+        for number, (name, contents) in enumerate(lost):
+            objects.append(folder / f"{number}-{name}")
+            objects[-1].write_bytes(contents)
+        return link([*stubs, *map(str, objects)]) if objects else without
 
     def run(self, title: str, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> str:
         """Run one of the project's tools, and return its output."""

@@ -113,6 +113,7 @@ def test_targets_and_icf_on_macos(xcode, link_for_mac, repair, linker):
 
     assert Emulator(xcode, demo / "libcore.dylib").call("backends") == BACKENDS["AArch64"]
     assert b"text of Lanai" not in (demo / "libcore.dylib").read_bytes()
+    assert b"the option of a shared pass" in (demo / "libcore.dylib").read_bytes()
     left = exports(xcode, demo / "libcore.dylib")
     assert "_LLVMInitializeLanaiTargetMC" in left
     assert (left["_twin_a"] == left["_twin_b"]) == is_lld

@@ -68,6 +68,7 @@ print(core.backends(), len(twins))
 """
     assert wine.python("-c", code).split() == [str(BACKENDS["X86"]), "1"]
     assert b"text of Lanai" not in (demo / "core.dll").read_bytes()
+    assert b"the option of a shared pass" in (demo / "core.dll").read_bytes()
 
 
 def test_a_debug_link_gets_a_new_pdb(link_for_windows, repair, tmp_path):

@@ -181,3 +181,82 @@ def test_each_targets_flag_counts_and_a_space_between_backends_is_explained(buil
     build.link()
     assert build.repair("--targets", "host", "--targets", "Lanai") == WHOLE
     assert "write --targets host,Lanai" in build.repair("--targets", "host", "Lanai", status=2)
+
+
+ONLY_A_BACKEND_REFERS_TO_IT = {
+    "LLVMToyDesc": """
+        #include <unistd.h>
+        static auto written = write(1, "the backend's option\\n", 21);
+        int unroll();
+        extern "C" int LLVMInitializeToyTarget() { return unroll(); }""",
+    "LLVMScalarOpts": """
+        #include <unistd.h>
+        static auto written = write(1, "an option\\n", 10);
+        const char *volatile text;
+        int unroll() { text = "the pass's code"; return 0; }""",
+}
+
+
+@pytest.mark.parametrize("archiving", ["rc", "rcT"])
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_an_option_that_only_a_dropped_backend_brought_in_stays(build, linker, archiving):
+    (build.folder / "lib").mkdir()
+    (build.folder / "lib/libLLVMSupport.a").touch()
+    flags = ("-fPIC", "-O1", "-ffunction-sections", "-fdata-sections", "-fvisibility=hidden")
+    for name, text in ONLY_A_BACKEND_REFERS_TO_IT.items():
+        (build.folder / f"{name}.cpp").write_text(text)
+        build.run("g++", *flags, "-c", f"{name}.cpp", "-o", f"lib/{name}.cpp.o")
+        build.run("ar", archiving, f"lib/lib{name}.a", f"lib/{name}.cpp.o")
+    archives = [f"lib/lib{name}.a" for name in ONLY_A_BACKEND_REFERS_TO_IT]
+    build.link("core.o", "mine.o", f"-fuse-ld={linker}", "-uLLVMInitializeToyTarget", *archives)
+
+    assert build.repair("--targets", "host") == f"an option\n{HOST_ONLY}"
+    assert b"the pass's code" not in build.repaired.path.read_bytes()
+
+
+def test_a_program_keeps_what_its_plugin_calls_though_a_library_has_that_too(build):
+    name = "_ZN4llvm14getULEB128SizeEm"
+    sources = {
+        "plugin.c": f"int {name}(long); int width(void) {{ return {name}(300); }}",
+        "main.c": """#include <dlfcn.h>
+            int main(int count, char **words) {
+              return ((int (*)(void))dlsym(dlopen(words[1], RTLD_NOW), "width"))();
+            }""",
+    }
+    for file, text in sources.items():
+        (build.folder / file).write_text(text)
+    build.run("gcc", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so")
+    build.run("gcc", "-c", "main.c")
+    build.run(
+        *LAUNCHER, "g++", "-rdynamic", f"-u{name}", "main.o", build.archives[-2], "-o", "tool"
+    )
+    members = {f"demo/{file}": (build.folder / file).read_bytes() for file in ("tool", "plugin.so")}
+    build.link("core.o", "mine.o", f"-u{name}")
+    build.pack(members)
+
+    assert build.repair() == WHOLE
+
+    assert "repeated the link of demo/tool" in build.log
+    tool = build.repaired.path.with_name("tool")
+    tool.chmod(0o755)
+    run(tool, tool.with_name("plugin.so"), status=2)
+
+
+@pytest.mark.parametrize("more", ["", ", retain"])
+def test_a_table_between_two_markers_stays_whole(build, more):
+    entries = (
+        "const char begin = 0;",
+        'static const char entry[] = "an entry";',
+        "const char end = 0;",
+    )
+    for number, entry in enumerate(entries):
+        (build.folder / f"{number}.c").write_text(
+            f'__attribute__((section("ops"), used{more})) {entry}'
+        )
+        build.run("gcc", "-fPIC", "-c", f"{number}.c")
+    build.link("core.o", "mine.o", "0.o", "1.o", "2.o")
+
+    assert build.repair() == WHOLE
+
+    assert b"an entry" in build.repaired.path.read_bytes()
+    assert ("would drop part of its section ops" in build.log) == (not more)

@@ -60,9 +60,9 @@ def in_one_process(binary: Elf, binaries: Sequence[Elf]) -> list[Elf]:
     return [lib for lib in libraries if _name(lib) in linked or _is_plugin(lib, binary, libraries)]
 
 
-def _linked_by(program: Elf, libraries: Sequence[Elf]) -> set[str]:
-    """Return the names that a program needs, itself or through these libraries."""
-    linked = set(program.needed)
+def _linked_by(binary: Elf, libraries: Sequence[Elf]) -> set[str]:
+    """Return the names that a binary needs, itself or through these libraries."""
+    linked = set(binary.needed)
     pending = list(linked)
     while pending:
         name = pending.pop()
@@ -100,10 +100,11 @@ def _must_be_shared(ours: Symbol, theirs: Symbol) -> bool:
 
 
 def _is_plugin(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
-    """Say whether a library needs something of the program's that no library has."""
+    """Say whether a library needs something of the program's that nothing it links has."""
     wanted = library.imports & program.exports
+    linked = _linked_by(library, libraries)
     for other in libraries:
-        if wanted:  # A large library's exports are slow to read.
+        if wanted and _name(other) in linked:  # A large library's exports are slow to read.
             wanted -= other.exports
     return bool(wanted)
 

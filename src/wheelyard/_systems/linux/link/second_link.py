@@ -6,6 +6,7 @@ A linker cannot drop what a library exports. Say ``libcore.so`` was linked with 
 that one name. The result replaces the first file only if it offers the rest, and needs no more.
 """
 
+import collections
 import dataclasses
 import functools
 import re
@@ -32,6 +33,12 @@ from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 _GENERATED_SECTIONS = (
     *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
     *(".rodata", ".data", ".tdata", ".tbss", ".tm_clone_table", ".llvm", ".stapsdt", ".note"),
+)
+# These only shrink with that code. Any other may be a table that code walks from end to end.
+_SHRINKING_SECTIONS = (
+    *(".bss", ".sbss", ".sdata", ".lbss", ".ldata", ".lrodata", ".toc", ".opd", ".branch_lt"),
+    *(".dynamic", ".dynstr", ".dynsym", ".hash", ".interp", ".rel.", ".relr", ".sframe", ".ARM."),
+    *(".init_array", ".fini_array", ".ctors", ".dtors"),
 )
 # What LLVM's dropped code may have been alone in using. Any other library may be there for its
 # constructors, or for a binary that does not link it itself.
@@ -127,7 +134,8 @@ class ElfSecondLink(HidingLink[Elf]):
         kept = self.looked_up(binary)
         hidden = exports.unused(binary, neighbours, self.names, kept)
         (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
-        first = [*self._stubs(command, link, folder), *command_line.preferring(shared, binary)]
+        stubs = self._stubs(command, link, folder)
+        first = command_line.preferring(shared, binary)
         if self.dropped_backends:
             hidden |= exports.going_with_their_code(binary, neighbours, self.names, kept)
             # Perhaps only a backend had the linker take such a name from its archive.
@@ -138,15 +146,20 @@ class ElfSecondLink(HidingLink[Elf]):
             *_stack_option(binary),
             f"--version-script={folder / 'exports.map'}",
             *dropping,
+            *(["--trace", "--trace"] if stubs else []),  # GNU ld names members only if asked twice.
             *(["--no-demangle", f"-Map={folder / 'link.map'}"] if is_lld else []),
         ]
 
+        def link_after(words: Sequence[str]) -> str:
+            return run(f"the second link of {binary.path.name}", [*words, *first], last)
+
         def link_and_measure() -> Mapping[str, int]:
-            run(f"the second link of {binary.path.name}", first, last)
+            self.link_without_backends(binary, link_after, stubs, folder)
             return link_map.component_sizes(folder / "link.map") if is_lld else {}
 
         (folder / "link.rsp").unlink()  # It was the question's, and is no input.
-        components = shared_link.once(self.job, link, [*first, *last], output, link_and_measure)
+        added = [*stubs, *first, *last]
+        components = shared_link.once(self.job, link, added, output, link_and_measure)
         elsewhere = {name for library in shared for name in library.exports & binary.exports}
         elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
         _check(binary, elf.require(output), hidden, elsewhere, self.binaries)
@@ -212,7 +225,22 @@ def _check(
             raise CannotRepeatLinkError(f"a second link would not load {name}. Use --no-as-needed")
     if new.dynamic.get(elf_h.DT_FLAGS_1, 0) != old.dynamic.get(elf_h.DT_FLAGS_1, 0):
         raise CannotRepeatLinkError("a second link would give the loader other flags")
-    kept_sections = {section.name for section in new.sections}
+    _check_sections(old, new)
+
+
+def _check_sections(old: Elf, new: Elf) -> None:
+    sizes: collections.Counter[str] = collections.Counter()
+    for section in new.sections:
+        sizes[section.name] += section.size
     for section in old.sections:
-        if section.name not in kept_sections and not section.name.startswith(_GENERATED_SECTIONS):
+        if section.name.startswith(_GENERATED_SECTIONS):
+            continue
+        if section.name not in sizes:
             raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")
+        is_data = section.flags & (elf_h.SHF_ALLOC | elf_h.SHF_EXECINSTR) == elf_h.SHF_ALLOC
+        may_be_a_table = is_data and not section.name.startswith(_SHRINKING_SECTIONS)
+        if may_be_a_table and sizes[section.name] < section.size:
+            raise CannotRepeatLinkError(
+                f"a second link would drop part of its section {section.name}."
+                " Give each entry there the attribute `retain`, or link with --gc-sections"
+            )

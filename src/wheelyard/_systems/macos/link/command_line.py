@@ -33,10 +33,10 @@ def without_replaced_options(command: Sequence[str], *, lists_exports: bool) -> 
     return kept
 
 
-def with_first_input(command: Sequence[str], file: str) -> list[str]:
-    """Put a file after the compiler, which may have several words, as ``zig c++`` has."""
+def with_first_inputs(command: Sequence[str], files: Sequence[str]) -> list[str]:
+    """Put files after the compiler, which may have several words, as ``zig c++`` has."""
     at = next((at for at, word in enumerate(command) if word.startswith("-")), len(command))
-    return [*command[:at], file, *command[at:]]
+    return [*command[:at], *files, *command[at:]]
 
 
 def as_installed(binary: MachO) -> list[str]:

@@ -45,13 +45,20 @@ class MacSecondLink(HidingLink[MachO]):
             listing = exports.listing(required, optional)
             (folder / "exports.txt").write_text(listing, "latin-1")
             command += for_linker("-exported_symbols_list", str(folder / "exports.txt"))
+        stubs = []
         if self.dropped_backends:
-            stubs = command_line.stub_source(backends.entry_points(self.dropped_backends))
-            (folder / "backends.s").write_text(stubs, "utf-8")
+            source = command_line.stub_source(backends.entry_points(self.dropped_backends))
+            (folder / "backends.s").write_text(source, "utf-8")
+            stubs.append(str(folder / "backends.s"))
             # With a source file and -g, the compiler would go on to run dsymutil.
-            command = [*command_line.with_first_input(command, str(folder / "backends.s")), "-g0"]
+            command.append("-g0")
+            command += for_linker("-why_load")  # With -t, ld64 also lists members that it leaves.
 
-        self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
+        def link_after(inputs: Sequence[str]) -> str:
+            words = command_line.with_first_inputs(command, inputs)
+            return self.run(f"the second link of {binary.path.name}", words, link.cwd, env)
+
+        self.link_without_backends(binary, link_after, stubs, folder)
         new = macho.read(output) if output.is_file() else None
         _edit_as_installed(binary, comparison.checked(binary, new, required))
         return SecondLinkResult(output, unfolded=_NO_ICF if self.settings.icf and not folds else "")

@@ -13,7 +13,7 @@ import dataclasses
 import functools
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._core import console
@@ -62,21 +62,26 @@ class WindowsSecondLink(SecondLink[Pe]):
         # The linker writes this name into the file, and the wheel may have it under another.
         output = folder / "out" / Path(dialect.values("out", arguments)[-1]).name
         (output.parent / _SYMBOLS).mkdir(parents=True)
+        stubs = self._stubs(binary, folder)
         arguments = [
-            *self._stubs(binary, folder),
             *command_line.without_replaced_options(arguments),
             *(command_line.folding(arguments) if self.settings.icf else ()),
             *("/INCREMENTAL:NO", "/Brepro", f"/OUT:{output}"),
+            *(["/VERBOSE"] if stubs else []),
         ]
         if binary.pdb:
             symbols = output.parent / _SYMBOLS / binary.pdb.name
             arguments += [f"/PDB:{symbols}", f"/PDBALTPATH:{binary.pdb.path}"]
-        (folder / "link.rsp").write_bytes(command_line.response_file(arguments))
         env = {**link.env, "TMP": str(folder)}
         for name in command_line.ARGUMENT_VARIABLES:  # Their words are in the response file now.
             env.pop(name, None)
-        command = [*linker, f"@{folder / 'link.rsp'}"]
-        said = self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
+
+        def link_after(inputs: Sequence[str]) -> str:
+            (folder / "link.rsp").write_bytes(command_line.response_file([*inputs, *arguments]))
+            command = [*linker, f"@{folder / 'link.rsp'}"]
+            return self.run(f"the second link of {binary.path.name}", command, link.cwd, env)
+
+        said = self.link_without_backends(binary, link_after, stubs, folder)
         if f"LNK{command_line.LOST_DEBUG_DATA}" in said:
             raise CannotRepeatLinkError("its debug data is in the compiler's PDB files. Use /Z7")
         _check(binary, layout, output, {each.path.name.lower() for each in self.binaries})
