@@ -13,6 +13,8 @@ from support.wheels import make_wheel
 from wheelyard._config import load
 from wheelyard._core.errors import WheelyardError
 from wheelyard._smoke import standalone
+from wheelyard._toolchain import solve
+from wheelyard._toolchain.env_specs import EnvSpec
 from wheelyard._wheel import archive
 
 PURE = "py3-none-any"
@@ -117,6 +119,26 @@ def test_what_the_tests_compile_may_need_a_newer_glibc(smoke, project, needs, ca
     commands = ["gcc -shared -fPIC kernel.c -o kernel.so", f'python -c "{load}"']
     smoke(wheel, f'smoke.files = ["kernel.c"]\nsmoke.run = {json.dumps(commands)}')
     assert "the tests compiled kernel.so with this machine's compiler" in capsys.readouterr().err
+
+
+def test_on_glibc_2_17_whose_loader_cannot_start_python(smoke, project, context, needs, capsys):
+    project.write(
+        "env/glibc-x86_64-2.17.yml",
+        "channels: [conda-forge]\ndependencies: [sysroot_linux-64=2.17]",
+    )
+    solve.renew(context, EnvSpec("glibc-x86_64", "2.17", "linux-64"))
+    code = "import ctypes, os, subprocess, sys; subprocess.check_call('true')\n"
+    code += "subprocess.check_call([sys.executable, '-c', 'import ssl'])\n"
+    library = HostCompiler(project.root, needs).library("libplain.so", "int answer = 42;")
+    members = {"demo/__init__.py": code, "demo/libplain.so": library}
+    tag = "py3-none-manylinux2014_x86_64"
+
+    smoke(make_wheel(project.root, members, tag), 'glibc = "2.17"')
+    assert "passed: import demo on Python 3.10 with glibc 2.17" in capsys.readouterr().err
+
+    members["demo/__init__.py"] += "ctypes.CDLL(None).getrandom"  # From glibc 2.25.
+    with pytest.raises(WheelyardError, match="undefined symbol: getrandom"):
+        smoke(make_wheel(project.root, members, tag), 'glibc = "2.17"')
 
 
 def test_only_a_dependency_may_need_a_newer_glibc(smoke, project, publish, needs, capsys):

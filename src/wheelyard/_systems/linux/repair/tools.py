@@ -53,14 +53,14 @@ class RepairTools:
     def patchelf(self, file: Path, *arguments: str | Path) -> None:
         self._job.context.runner.run(
             f"editing {file.name}",
-            [_patchelf(), *arguments, file],
+            [installed_patchelf(), *arguments, file],
             env=environment.inherited(),
             timeout=self._timeout,
         )
 
 
 @functools.cache
-def _patchelf() -> Path:
+def installed_patchelf() -> Path:
     """Take the one that was installed with wheelyard. Older ones on the PATH damage files."""
     try:
         files = importlib.metadata.files("patchelf") or []

@@ -3,19 +3,23 @@
 import contextlib
 import re
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wheelyard._core import console, files
+from wheelyard._core import console, environment, files
 from wheelyard._core.errors import CommandError
 from wheelyard._smoke.test_env import Scenario, TestEnv
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.repair.tools import installed_patchelf
 from wheelyard._systems.linux.toolchain import emulator, smoke_specs
 from wheelyard._toolchain import inventory
 from wheelyard._toolchain.locked import LockedEnv
 
 _NEEDS_NEWER_GLIBC = re.compile(r"version `GLIBC_[\d.]+' not found \(required by (?P<file>.+?)\)")
+# An older loader, when run as a program, leaves `stdin` and the like empty in a PIE.
+_FIRST_TO_START_A_PIE = 19
 
 
 def claimed_glibc(test_env: TestEnv) -> str:
@@ -53,10 +57,16 @@ def oldest_glibc(test_env: TestEnv) -> Iterator[Scenario]:
     if test_env.venv:
         library_path.append(test_env.venv.python.target.prefix / "lib")
     loader = next(glibc_libraries.glob("ld-linux*"))
-    command = [str(loader), "--library-path", ":".join(map(str, library_path))]
     with contextlib.ExitStack() as stack:
         for program in _dynamic_programs(test_env):
-            stack.enter_context(_wrapped(program, command))
+            real = program.rename(f"{program}-itself")
+            stack.callback(real.replace, program)
+            if int(glibc.partition(".")[2]) >= _FIRST_TO_START_A_PIE:
+                words = [str(loader), "--library-path", ":".join(map(str, library_path)), str(real)]
+                start = f"exec {shlex.join(words)}"
+            else:
+                start = _starting_a_copy(test_env, real, loader, library_path)
+            files.write_script(program, f'#!/bin/sh\n{start} "$@"\n')
         try:
             yield Scenario(
                 f"with glibc {glibc}",
@@ -77,15 +87,25 @@ def _dynamic_programs(test_env: TestEnv) -> list[Path]:
     return [binary.path for binary in binaries if isinstance(binary, Elf) and binary.interpreter]
 
 
-@contextlib.contextmanager
-def _wrapped(program: Path, command: Sequence[str]) -> Iterator[None]:
-    """Replace a program with a script that has ``command`` start it."""
-    real = program.rename(f"{program}-itself")
-    try:
-        files.write_script(program, f'#!/bin/sh\nexec {shlex.join([*command, str(real)])} "$@"\n')
-        yield
-    finally:
-        real.replace(program)
+def _starting_a_copy(
+    test_env: TestEnv, program: Path, loader: Path, library_path: Sequence[Path]
+) -> str:
+    """Make a copy of a program that names ``loader`` itself, and return the shell's words for it.
+
+    Its LD_LIBRARY_PATH leads from ``$ORIGIN``, so programs in other folders find nothing there.
+    """
+    # A venv's bin has other packages' programs too. Python finds its venv from any such folder.
+    folder = program.parent.with_name("oldest-glibc") if test_env.venv else program.parent
+    folder.mkdir(exist_ok=True)
+    copy = Path(shutil.copy(program, folder / f"{program.name}-copy"))
+    command = [str(installed_patchelf()), "--set-interpreter", str(loader), str(copy)]
+    test_env.context.runner.run(f"editing {copy.name}", command, env=environment.inherited())
+    links = {f".libraries-{number}": path for number, path in enumerate(library_path)}
+    for name, path in links.items():
+        (folder / name).unlink(missing_ok=True)
+        (folder / name).symlink_to(path)
+    search = ":".join(f"$ORIGIN/{name}" for name in links)
+    return f"LD_LIBRARY_PATH={shlex.quote(search)} exec {shlex.quote(str(copy))}"
 
 
 def _other_file_that_is_too_new(test_env: TestEnv, output: str) -> str | None:
