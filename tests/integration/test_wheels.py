@@ -56,6 +56,22 @@ def test_a_py3_wheel_is_built_once_and_tested_on_each_python(project):
     assert "passed: import demo on Python 3.14" in output
 
 
+def test_an_override_of_a_build_that_never_runs_is_refused(project):
+    project.plain(pythons='["3.10", "3.14"]')
+    override = '[[tool.wheelyard.override]]\nwhen.python = "3.14"\nbuild.env.JIT = "1"\n'
+    project.append("pyproject.toml", override)
+    assert "`build` for 3.14 would do nothing" in project.call("wheels", status=2)
+
+    project.edit("pyproject.toml", 'when.python = "3.14"', 'when.python = "3.10"')
+    assert "for Python 3.10, 3.14" in project.call("wheels")
+
+
+def test_a_renamed_wheel_that_asks_for_its_old_name_is_told_so(project):
+    project.package(code="import importlib.metadata as it; it.version('demo')")
+    output = project.call("smoke", "--name", "demo-trial", status=1)
+    assert "importlib.metadata knows it only as demo-trial" in output
+
+
 def test_the_build_gets_its_settings_in_a_copy_and_no_secret(project):
     project.package(
         """

@@ -128,17 +128,22 @@ class Config:
         """The folder of the project that is built."""
         return self.root / self.base.source
 
+    def overrides(self, platform: str, variant: str = "", python: str = "") -> list[Table]:
+        """Return the changes of each override that applies to one build."""
+        return [
+            changes
+            for when, changes in self._overrides
+            if _admits(when.platform, platform)
+            and _admits(when.variant, variant)
+            and _admits(when.python, python)
+            and _admits(when.run, self.run)
+        ]
+
     def settings(self, platform: str, variant: str = "", python: str = "") -> Settings:
         """Return the settings of one build. Later overrides win."""
         table = self._table
-        for when, changes in self._overrides:
-            if (
-                _admits(when.platform, platform)
-                and _admits(when.variant, variant)
-                and _admits(when.python, python)
-                and _admits(when.run, self.run)
-            ):
-                table = _merge(table, changes)
+        for changes in self.overrides(platform, variant, python):
+            table = _merge(table, changes)
         problems: list[str] = []
         settings = _read(table, _TABLE, problems)
         if settings is None:
@@ -224,6 +229,8 @@ def _when(table: object, changes: Table, base: Settings, path: str, problems: li
         ("run", when.run, RUNS),
     ):
         known = ", ".join(names[:_SHOWN_NAMES]) or "none"
+        if len(names) > _SHOWN_NAMES:
+            known += ", and so on"
         for pattern in patterns:
             if not fnmatch.filter(names, pattern):
                 problems.append(f'{path}.when.{key}: "{pattern}" matches no {key} ({known}).')

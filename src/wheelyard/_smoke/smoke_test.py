@@ -254,11 +254,14 @@ def _prepare_import(test_env: TestEnv, venv: Venv) -> SmokeStep:
     shutil.copyfile(Path(__file__).with_name("hooks.py"), venv.site / f"{_HOOKS}.py")
     (venv.site / f"{_HOOKS}.pth").write_text(f"import {_HOOKS}\n")
     test_env.env |= {"PYTEST_PLUGINS": _HOOKS, "WHEELYARD_MODULES": " ".join(modules)}
+    fix = "put what the import needs into the wheel, or declare it as a dependency."
+    if name := test_env.settings.name:
+        fix += f" This wheel is renamed, so importlib.metadata knows it only as {name}."
     return SmokeStep(
         f"import {', '.join(modules) or 'nothing (the wheel has no module)'}",
         [str(venv.interpreter), "-c", _IMPORT, *modules],
         test_env.folder / _EMPTY,
-        "put what the import needs into the wheel, or declare it as a dependency.",
+        fix,
         must_report=True,
     )
 

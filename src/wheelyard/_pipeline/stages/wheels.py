@@ -223,6 +223,7 @@ def _files(
         build = PythonBuild(build_inputs, pending[0], version, result.sidecar, shared)
         entry = build.wheel.make() if make else build.wheel.slot.entry
         served = _served(build, entry, pending)
+        _refuse_idle_overrides(result.target, build.python, served)
         yield _File(build, build.wheel, entry, served)
         if build.python == pythons[0]:
             for output in build.other_outputs():
@@ -246,6 +247,21 @@ def _served(build: PythonBuild, wheel: Entry | None, pythons: Sequence[str]) -> 
             "correct the wheel's tag or Requires-Python, or tool.wheelyard.pythons.",
         )
     return served
+
+
+def _refuse_idle_overrides(target: Target, builder: str, served: Sequence[str]) -> None:
+    """Refuse an override for the wheel of a Python that gets the ``builder``'s wheel."""
+    overrides = functools.partial(target.config.overrides, target.platform.name, target.variant)
+    for python in served:
+        own = [changes for changes in overrides(python) if changes not in overrides(builder)]
+        for table in ("build", "repair", "shrink"):
+            if any(table in changes for changes in own):
+                raise UsageError(
+                    f"The wheel of Python {builder} also serves {python}, so the override of"
+                    f" `{table}` for {python} would do nothing.",
+                    f"have that override cover {builder} too, or remove it. For a wheel of its own,"
+                    " have the backend tag each wheel for one Python.",
+                )
 
 
 def _plan(
