@@ -63,13 +63,13 @@ class ElfLinkCommand:
         return words
 
     def spelled(
-        self, first: Sequence[str], last: Sequence[str], output: Path, response_file: Path
+        self, first: Sequence[str], last: Sequence[str], output: str, response_file: Path
     ) -> list[str]:
         """Return the command, with more words for the linker before and after its own."""
         words = [*self._passed_on(first), *self.arguments, *self._passed_on(last)]
         quoted = (re.sub(r"""[\s'"\\]""", r"\\\g<0>", word) or "''" for word in words)
         response_file.write_bytes(os.fsencode("\n".join(quoted)))
-        return [*self.program, f"@{response_file}", "-o", str(output)]
+        return [*self.program, f"@{response_file}", "-o", output]
 
     def _passed_on(self, words: Sequence[str]) -> list[str]:
         return [*words] if self.is_direct else [it for word in words for it in ("-Xlinker", word)]

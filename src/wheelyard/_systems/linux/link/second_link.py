@@ -25,7 +25,7 @@ from wheelyard._repair.second_link import SecondLinkResult
 from wheelyard._systems.linux import link_map, loader
 from wheelyard._systems.linux.binary import elf, elf_h, strip
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.link import command_line, dialect, exports
+from wheelyard._systems.linux.link import command_line, dialect, exports, scratch_paths
 from wheelyard._systems.linux.link.command_line import ElfLinkCommand
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 
@@ -99,7 +99,7 @@ class ElfSecondLink(HidingLink[Elf]):
         """
         job = self.job
         command = link.command
-        env = {**link.env, "TMPDIR": str(folder)}
+        env = scratch_paths.variables(link, folder)
         if job.platform and self.request.is_from_pipeline:
             compiler = LockedCompiler.of(job.context, job.platform, job.settings)
             env = compiler.env(job.scratch)
@@ -121,9 +121,11 @@ class ElfSecondLink(HidingLink[Elf]):
         """Link once. What the ``shared`` libraries have, apart from the C API, may leave it."""
         command = ElfLinkCommand.parse(link.command)
         output = folder / "output"
+        written = scratch_paths.output_name(link)
+        (link.cwd / written).parent.mkdir(parents=True, exist_ok=True)
 
         def run(title: str, first: Sequence[str], last: Sequence[str]) -> str:
-            words = command.spelled(first, last, output, folder / "link.rsp")
+            words = command.spelled(first, last, written, folder / "link.rsp")
             return self.run(title, words, link.cwd, link.env)
 
         version = run("asking which linker the project uses", [], ["--version"])
@@ -151,7 +153,9 @@ class ElfSecondLink(HidingLink[Elf]):
         ]
 
         def link_after(words: Sequence[str]) -> str:
-            return run(f"the second link of {binary.path.name}", [*words, *first], last)
+            said = run(f"the second link of {binary.path.name}", [*words, *first], last)
+            (link.cwd / written).replace(output)
+            return said
 
         def link_and_measure() -> Mapping[str, int]:
             self.link_without_backends(binary, link_after, stubs, folder)
