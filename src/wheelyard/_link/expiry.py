@@ -21,7 +21,7 @@ def sweep(records: Path) -> None:
     """Remove the records that are a day old, and the oldest of an output that is linked often.
 
     An output's newest record stays for as long as the output does, since an incremental build may
-    not redo the link. It shares its files with that build, so it takes no room.
+    not redo the link. It shares most of its files with that build, so it takes little room.
     """
     links: collections.Counter[str | None] = collections.Counter()
     for made, folder in _newest_first(records):
@@ -31,7 +31,11 @@ def sweep(records: Path) -> None:
         if is_surplus or (time.time() - made > _DAY and not is_current):
             shutil.rmtree(folder, ignore_errors=True)
         links[output] += 1
-    # A copy with no other hard link belongs to no record any more.
+    sweep_copies(records)
+
+
+def sweep_copies(records: Path) -> None:
+    """Remove the copies that belong to no record any more, and so have no other hard link."""
     for copy in records.glob(f"{recorder.COPIES}/[0-9]*-*-*-*[0-9]"):
         with contextlib.suppress(OSError):
             if copy.stat().st_nlink == 1:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wheelyard._core import files
 from wheelyard._link import dialect as dialects
-from wheelyard._link import llvm_inputs, recorder, records
+from wheelyard._link import expiry, llvm_inputs, recorder, records
 from wheelyard._link.dialect import Dialect
 from wheelyard._wheel import archive
 
@@ -62,3 +62,4 @@ def keep(dialect: Dialect, build: Path, cache: Path, wheel: Path, entry: Path) -
     fingerprints = list(filter(None, map(dialect.fingerprint, members)))
     files.remove_tree(unpacked)
     records.keep(recorded, fingerprints, entry)
+    expiry.sweep_copies(build / records.FOLDER)

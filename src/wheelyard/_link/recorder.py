@@ -10,12 +10,17 @@ keeps ``inputs/build/a.o`` and ``inputs/llvm/libLLVMCore.a``, and becomes, in ``
 
     /usr/bin/c++ a.o ../llvm/libLLVMCore.a /usr/lib/libz.a -o liba.so
 
+A build may write to some inputs again in place, which would reach a hard link too. meson-python
+edits the RPATH of its libraries, and CMake's ``file(WRITE)`` renews a version script. The record
+has copies of those.
+
 A build's own Python runs a copy of this file, so it uses only Python 3.9's standard library.
 """
 
 from __future__ import annotations
 
 import collections
+import hashlib
 import json
 import os
 import re
@@ -34,7 +39,10 @@ FORMAT = 2
 RECORD = "link.json"
 PARTIAL = "partial"  # The record, while it is written.
 INPUTS = "inputs"
-COPIES = "copies"  # Holds one copy of each input from another file system, for all records.
+COPIES = "copies"  # Holds one copy of each input that is not hard-linked, for all records.
+_SMALL = 1 << 20  # Reading this many bytes takes no time beside a link.
+# These are the bulk of a link's inputs, and a build that renews one also links again.
+_OBJECT_CODE = (".o", ".obj", ".a", ".lib")
 # A path may follow one of these in a word, as in -Wl,-T,FILE or --version-script=FILE or /DEF:FILE.
 _BEFORE_A_PATH = re.compile(r"^|^-T|[,=:]")
 _AFTER_A_PATH = re.compile(r",|$")
@@ -65,6 +73,11 @@ def stamp(file: Path) -> list[int]:
     """Return what shows that a file has been written to."""
     status = file.stat()
     return [status.st_size, status.st_mtime_ns]
+
+
+def digest(file: Path) -> str:
+    """Return what shows that a small file has the same bytes, though it has been written to."""
+    return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 class _Link:
@@ -112,6 +125,9 @@ class _Link:
                     name: stamp(folder / INPUTS / name) for name in sorted(map(tree.name_of, kept))
                 },
                 "outside": {str(file): stamp(file) for file in sorted(outside)},
+                "digests": {
+                    str(file): digest(file) for file in sorted(filter(_is_slight, outside))
+                },
                 "absent": self._not_found(kept),
                 "llvm": [tree.name_of(file) if file in kept else str(file) for file in self.llvms],
             }
@@ -218,8 +234,19 @@ class _Link:
         return not is_lasting or self._is_temporary(file)
 
     def _is_temporary(self, file: Path) -> bool:
+        return self._is_the_builds(file) or file.is_relative_to(tempfile.gettempdir())
+
+    def _is_the_builds(self, file: Path) -> bool:
         trees = [each for each in self._cwd.parents if (each / "CMakeCache.txt").exists()]
-        return any(map(file.is_relative_to, [self._cwd, Path(tempfile.gettempdir()), *trees]))
+        return any(map(file.is_relative_to, [self._cwd, *trees]))
+
+    def _needs_a_copy(self, file: Path) -> bool:
+        """Say whether the build may write to an input in place, and not link again.
+
+        Copying the build's own library takes far less time than making it did. A large file from
+        elsewhere, such as CUDA's, is not worth that time.
+        """
+        return _is_slight(file) or (file.suffix not in _OBJECT_CODE and self._is_the_builds(file))
 
     def _keep(self, files: set[Path], tree: _Tree, inputs: Path, copies: Path) -> set[Path]:
         """Keep all the inputs of a folder or none, so that one search folder finds them."""
@@ -230,10 +257,11 @@ class _Link:
         for folder, group in by_folder.items():
             target = inputs / tree.name_of(folder)
             target.mkdir(parents=True, exist_ok=True)
-            failed = [file for file in group if not _hard_link(file, target / file.name)]
+            others = [file for file in group if not self._needs_a_copy(file)]
+            linked = {file for file in others if _hard_link(file, target / file.name)}
             # Copying a whole LLVM takes seconds, so one that is likely to stay is left where it is.
-            if len(failed) < len(group) or self._is_temporary(folder):
-                for file in failed:
+            if linked or not others or self._is_temporary(folder):
+                for file in set(group) - linked:
                     _copy(file, target / file.name, copies)
                 for file in group:
                     self._make_movable(file, tree, files, target / file.name)
@@ -292,6 +320,11 @@ def _is_file(path: str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises for a word that is too long.
 
 
+def _is_slight(file: Path) -> bool:
+    """Say whether an input is small and one of few, as a version script is."""
+    return file.suffix not in _OBJECT_CODE and file.stat().st_size <= _SMALL
+
+
 def _names_response_file(words: Iterable[str]) -> bool:
     return any(word.startswith("@") and _is_file(word[1:]) for word in words)
 
@@ -307,8 +340,10 @@ def _hard_link(file: Path, target: Path) -> bool:
 def _copy(file: Path, target: Path, copies: Path) -> None:
     """Copy a file once, however many links take it."""
     status = file.stat()
-    shared = copies / f"{status.st_dev}-{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
+    # On Windows, only the first of these shows a write.
+    times = f"{status.st_mtime_ns}-{status.st_ctime_ns}"
+    shared = copies / f"{status.st_dev}-{status.st_ino}-{status.st_size}-{times}"
     if not _hard_link(shared, target):
-        shutil.copyfile(file, target)
+        shutil.copy(file, target)  # With its mode, since the command may run it.
         copies.mkdir(exist_ok=True)
         _hard_link(target, shared)

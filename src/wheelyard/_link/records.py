@@ -20,6 +20,10 @@ class CannotRepeatLinkError(Exception):
     """A second link could not be shown to behave as the first does."""
 
 
+class StaleRecordError(CannotRepeatLinkError):
+    """A second link would not read the files that the first did."""
+
+
 @dataclass(frozen=True)
 class RecordedLink:
     """A link that is ready to run again. Its paths lead from ``cwd`` to its inputs."""
@@ -64,14 +68,12 @@ class Record:
         if self._format > recorder.FORMAT:
             raise CannotRepeatLinkError("its link was recorded by a later wheelyard")
         if changed := self._changed():
-            raise CannotRepeatLinkError(
-                f"{Path(changed[0]).name} was changed or removed after the link"
-            )
+            raise StaleRecordError(f"{Path(changed[0]).name} was changed or removed after the link")
         absent = self._fields.get("absent", ())
         if "changed" in self._fields:
             absent = self._beyond_the_store(absent)
         if added := list(filter(os.path.isfile, absent)):
-            raise CannotRepeatLinkError(f"the linker would now find {added[0]}, which is new")
+            raise StaleRecordError(f"the linker would now find {added[0]}, which is new")
         if (self.folder / recorder.INPUTS).is_dir():
             files.link_tree(self.folder / recorder.INPUTS, folder)
         if self._format == 1:
@@ -91,7 +93,7 @@ class Record:
         Any other input outside the build is hashed, since the next Python's build may replace it.
         """
         others = self._beyond_the_store(self._fields["outside"])
-        changed = self._restamped([*self._fields["inputs"], *others])
+        changed = self._rewritten([*self._fields["inputs"], *others])
         hashes = {} if changed else {name: files.sha256(Path(name)) for name in others}
         shutil.copytree(self.folder, folder, copy_function=copy)
         fields = self._fields | {"cache": str(self._cache), "changed": changed, "hashes": hashes}
@@ -101,11 +103,11 @@ class Record:
     def _changed(self) -> list[str]:
         """Name the inputs that were written to or removed since the link."""
         if "changed" not in self._fields:
-            return self._restamped([*self._fields["inputs"], *self._fields["outside"]])
+            return self._rewritten([*self._fields["inputs"], *self._fields["outside"]])
         changed = list(self._fields["changed"])
         hashes = self._fields.get("hashes", {})
         # A cache may be restored on another machine, where equal files have other times.
-        for path in map(Path, self._restamped(hashes)):
+        for path in map(Path, self._rewritten(hashes)):
             if not path.is_file() or files.sha256(path) != hashes[str(path)]:
                 changed.append(str(path))
         return changed
@@ -114,15 +116,20 @@ class Record:
         store = Path(self._fields.get("cache", self._cache), "store")
         return [name for name in names if not Path(name).is_relative_to(store)]
 
-    def _restamped(self, names: Iterable[str]) -> list[str]:
-        """Return those of these inputs that are gone, or have another size or time."""
+    def _rewritten(self, names: Iterable[str]) -> list[str]:
+        """Return those of these inputs that are gone, or may have other bytes."""
         stamps = self._fields.get("inputs", {}) | self._fields.get("outside", {})
-        paths = {name: self.folder / recorder.INPUTS / name for name in names}
-        return [
-            name
-            for name, path in paths.items()
-            if not path.is_file() or recorder.stamp(path) != stamps[name]
-        ]
+        digests = self._fields.get("digests", {})
+
+        def is_same(name: str) -> bool:
+            path = self.folder / recorder.INPUTS / name
+            if not path.is_file():
+                return False
+            if recorder.stamp(path) == stamps[name]:
+                return True
+            return name in digests and recorder.digest(path) == digests[name]
+
+        return [name for name in names if not is_same(name)]
 
     def _moved(self, text: str) -> str:
         """Point the paths in a text at where the cache is now."""

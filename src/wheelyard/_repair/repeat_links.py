@@ -13,7 +13,7 @@ from wheelyard._core.errors import UsageError
 from wheelyard._facts.file_names import checksum_of
 from wheelyard._link import records
 from wheelyard._link.dialect import Fingerprint
-from wheelyard._link.records import CannotRepeatLinkError
+from wheelyard._link.records import CannotRepeatLinkError, StaleRecordError
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._repair.second_link import SecondLink, SecondLinkResult
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -23,6 +23,10 @@ _HOW_TO_RECORD = (
     "build it again, from an empty build folder, with CMAKE_C_LINKER_LAUNCHER and "
     "CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link, and with Ninja or Make as CMake's generator. "
     "Then repair it within a day, on the same machine and with the same WHEELYARD_CACHE."
+)
+_HOW_TO_RENEW = (
+    "build it again from an empty build folder, and leave the link's inputs as they are until the "
+    "repair."
 )
 
 
@@ -66,7 +70,7 @@ def run(
             linked = _link(second, binary, fingerprints.get(binary))
         except CannotRepeatLinkError as error:
             if insists and flags and not second.has_shared_llvm:
-                raise _refusal(flags, member, str(error)) from None
+                raise _refusal(flags, member, error) from None
             message = f"{member} keeps its first link: {error}"
             if flags:
                 console.warn(f"{message}. So {_as_keys(flags)} cannot apply to that file")
@@ -124,9 +128,15 @@ def _as_keys(flags: Sequence[str]) -> str:
     return " and ".join(flags).replace("--", "shrink.")
 
 
-def _refusal(flags: Sequence[str], member: str, reason: str) -> UsageError:
+def _refusal(flags: Sequence[str], member: str, error: CannotRepeatLinkError) -> UsageError:
     listed = " and ".join(flags)
-    fix = _HOW_TO_RECORD if reason == _NOT_RECORDED else f"mend that, or leave out {listed}."
+    reason = str(error)
+    if reason == _NOT_RECORDED:
+        fix = _HOW_TO_RECORD
+    elif isinstance(error, StaleRecordError):
+        fix = _HOW_TO_RENEW
+    else:
+        fix = f"mend that, or leave out {listed}."
     return UsageError(f"{listed} cannot reach the static LLVM in {member}: {reason}.", fix)
 
 

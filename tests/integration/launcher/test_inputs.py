@@ -1,5 +1,8 @@
 """A record keeps each input of a link, however the command names it."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from support.launcher import (
     HOST_ONLY,
@@ -46,3 +49,34 @@ def test_the_projects_version_script_and_map_are_left_alone(build):
     assert build.repair("--targets", "host") == HOST_ONLY
     assert build.repaired.definitions["answer"] == "V1"
     assert link_map.read_bytes() == first
+
+
+@pytest.mark.parametrize("size", [1, 2_000_000])
+def test_a_library_of_the_build_may_be_edited_in_place_afterwards(build, size):
+    """meson-python gives each of them a new RPATH in the build folder."""
+    (build.folder / "side.c").write_text(f"char side[{size}] = {{1}};")
+    build.run("gcc", "-shared", "-fPIC", "side.c", "-o", "libside.so")
+    build.link("core.o", "mine.o", "-Wl,--as-needed", "-L.", "-lside")
+    build.run(Path(sys.executable).with_name("patchelf"), "--set-rpath", "$ORIGIN", "libside.so")
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+@pytest.mark.parametrize("later", ["INPUT(mine.o)", "INPUT(none.o)"])
+def test_a_script_that_is_written_again_is_linked_as_it_was(build, later):
+    """CMake's file(WRITE) does that in each configure step, and nothing links again."""
+    script = build.project.root / "more.ld"
+    script.write_text("INPUT(mine.o)")
+    build.link("core.o", script)
+    script.write_text(later)
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+
+def test_equal_bytes_are_no_change_in_a_script_that_stays_outside_the_record(build):
+    inner = build.project.root / "inner.ld"
+    inner.write_text("/* First. */")
+    (build.folder / "outer.ld").write_text(f'INPUT("{inner}")')
+    build.link("core.o", "mine.o", "outer.ld")
+    inner.write_text("/* First. */")
+    assert build.repair("--targets", "host") == HOST_ONLY
+    inner.write_text("/* Other. */")
+    assert "inner.ld was changed" in build.repair("--targets", "host", status=2)

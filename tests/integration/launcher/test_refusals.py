@@ -34,6 +34,7 @@ def test_an_input_that_was_overwritten_is_not_linked(build):
     with (build.folder / "mine.o").open("ab") as stream:
         stream.write(b"\0")
     assert "mine.o was changed" in build.repair("--targets", "host", status=2)
+    assert "from an empty build folder" in build.log
 
 
 def test_a_file_that_a_script_names_by_its_path_has_to_be_unchanged(build):
@@ -84,6 +85,7 @@ def test_a_library_that_has_come_into_a_search_folder_is_not_taken(build):
     build.link("core.o", f"-L{build.project.root}", "-L.", "-lmine")
     shutil.copy(build.folder / "libmine.a", build.project.root)
     assert "libmine.a, which is new" in build.repair("--targets", "host", status=2)
+    assert "from an empty build folder" in build.log
 
 
 def test_a_flag_for_a_wheel_without_llvm_is_refused(build):
