@@ -11,9 +11,10 @@ from wheelyard._binary.formats import Binary
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError
 from wheelyard._facts.file_names import checksum_of
-from wheelyard._link import records
+from wheelyard._link import merged, records
 from wheelyard._link.dialect import Fingerprint
 from wheelyard._link.records import CannotRepeatLinkError, StaleRecordError
+from wheelyard._llvm import backends
 from wheelyard._repair.request import RepairContext, Request
 from wheelyard._repair.second_link import SecondLink, SecondLinkResult
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -22,7 +23,9 @@ _NOT_RECORDED = "no recorded link made it"
 _HOW_TO_RECORD = (
     "build it again, from an empty build folder, with CMAKE_C_LINKER_LAUNCHER and "
     "CMAKE_CXX_LINKER_LAUNCHER set to wheelyard-link, and with Ninja or Make as CMake's generator. "
-    "Then repair it within a day, on the same machine and with the same WHEELYARD_CACHE."
+    "Then repair it within a day, on the same machine and with the same WHEELYARD_CACHE. "
+    f"A link is recorded only if it takes {merged.SEPARATE_ARCHIVES}, and not a merged one such as "
+    "libLLVM.a."
 )
 _HOW_TO_RENEW = (
     "build it again from an empty build folder, and leave the link's inputs as they are until the "
@@ -109,6 +112,9 @@ def _link(
         raise CannotRepeatLinkError(f"the build edited its section {edited[0]} after linking it")
     if checksum := checksum_of(binary):
         raise CannotRepeatLinkError(f"{checksum.name} would no longer match it")
+    if second.settings.targets and (platform := second.job.platform):
+        wanted = [backends.spelled_out(name, platform) for name in second.settings.targets]
+        merged.refuse_other_backends(record.inputs, [*wanted, *second.dropped_backends])
     folder = second.job.scratch / f"link-{second.binaries.index(binary)}"
     files.remove_tree(folder)
     return second.repeat(binary, record.restore(folder / "in"), folder)

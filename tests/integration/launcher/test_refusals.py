@@ -92,3 +92,32 @@ def test_a_flag_for_a_wheel_without_llvm_is_refused(build):
     build.run("g++", "-shared", "mine.o", "-o", build.library)
     build.pack()
     assert "--icf can change nothing here" in build.repair("--icf", status=2)
+
+
+def merge(build, name):
+    """Have the build link one archive with the members of all of LLVM's."""
+    added = [f"addlib {path}" for path in build.archives]
+    (build.folder / "merge.mri").write_text("\n".join([f"create {name}", *added, "save"]))
+    build.run("sh", "-c", "ar -M < merge.mri")
+    build.archives = [name]
+
+
+def test_a_merged_llvm_is_named_as_a_cause_of_a_missing_record(build):
+    merge(build, "libLLVM-21.a")
+    build.link()
+    error = build.repair("--targets", "host", status=2)
+    assert "not a merged one" in error
+    assert "llvm-config --link-static --libs" in error
+    assert build.repair() == WHOLE
+
+
+@pytest.mark.parametrize("name", ["libLLVM.a", "libeverything.a"])
+def test_a_recorded_link_whose_backends_are_in_a_merged_llvm_refuses_targets(build, name):
+    support = build.archives[-2]
+    merge(build, name)
+    build.archives.append(shutil.copy(support, build.folder))
+    build.link()
+    error = build.repair("--targets", "host", status=2)
+    assert f"its backend Lanai is merged into {name}" in error
+    assert "llvm-config --link-static --libs" in error
+    assert build.repair() == WHOLE
