@@ -75,6 +75,9 @@ def test_a_file_reads_the_same_however_it_was_saved(project, saved):
         ('llvm.commit = "2078da43"', 'llvm.commit: "2078da43" must be a full commit hash'),
         ("llvm.rtti = false", "tool.wheelyard.llvm needs a pin"),
         ('llvm = { release = "21.1.8", prebuilt.url = "x" }', "prebuilt needs sha256"),
+        ('build.config-settings.a = ["{lvm}"]', "{lvm} is not a placeholder here"),
+        ("build.config-settings.a = [1]", "must be a string"),
+        ("build.config-settings.a = 1", "must be a string or a list of strings"),
         ('build.env.A = "{lvm}"', "{lvm} is not a placeholder here. The nearest is {llvm}"),
         ('smoke.files = ["../secret"]', "without '..'"),
         ("smoke.run = ['python -c \"oops']", "with its quotes closed"),
@@ -135,6 +138,14 @@ def test_default_pythons_follow_requires_python(project):
     project.configure('[project]\nrequires-python = ">=3.11.4,<3.14"\n[tool.wheelyard]\n')
     (target,) = matrix.targets(load.load(project.root), [], [])
     assert target.pythons() == ["3.11", "3.12", "3.13"]
+
+
+def test_the_backend_gets_a_list_only_for_a_repeated_key(project):
+    project.package('build.config-settings = { a = "x y", b = ["{llvm}", "z"], c = ["x"], d = [] }')
+    given = load.load(project.root).settings("linux-x86_64").build.config_settings
+    assert given["a"] == "x y"
+    filled = placeholders.config_settings(given, {"llvm": "/llvm"})
+    assert filled == {"a": "x y", "b": ["/llvm", "z"], "c": "x"}
 
 
 def test_placeholders_are_filled_once_and_leave_other_braces():

@@ -344,7 +344,7 @@ class Backend:
             env |= compiler.sharing_lto(folder, folder / _LTO, self._python.interpreter)
         env |= self._precompiled_headers(folder)
         # Left alone, scikit-build-core builds in a temporary folder, and deletes it on failure.
-        is_configured = "build-dir" in self._settings.build.config_settings
+        is_configured = self._settings.build.config_settings.get("build-dir", ()) != ()
         if not (is_configured or pyproject.sets_build_dir(self._target.config)):
             env["SKBUILD_BUILD_DIR"] = _as_format_string((folder / "build").as_posix())
         return env

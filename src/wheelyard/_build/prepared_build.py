@@ -122,7 +122,7 @@ class PreparedBuild:
     @contextlib.contextmanager
     def _builder(
         self, kind: Literal["wheel", "sdist"]
-    ) -> Iterator[tuple["build.ProjectBuilder", Mapping[str, str]]]:
+    ) -> Iterator[tuple["build.ProjectBuilder", Mapping[str, str | list[str]]]]:
         """Yield the PEP 517 backend, and its config settings."""
         import build  # It is slow to import, and a cached run has no use for it.
 
@@ -148,7 +148,9 @@ class PreparedBuild:
 
         try:
             builder = build.ProjectBuilder(self.package, str(self.venv.interpreter), run_hook)
-            config_settings = placeholders.fill(settings.config_settings, space.placeholders)
+            config_settings = placeholders.config_settings(
+                settings.config_settings, space.placeholders
+            )
             with _brief_warnings():
                 if settings.isolation:
                     self.install_late(builder.get_requires_for_build(kind, config_settings))

@@ -32,6 +32,18 @@ def fill(table: Mapping[str, V], known: Mapping[str, str]) -> dict[str, V | str]
     return filled
 
 
+def config_settings(
+    table: Mapping[str, str | tuple[str, ...]], known: Mapping[str, str]
+) -> dict[str, str | list[str]]:
+    """Fill the backend's settings. As from pip and `build`, only a repeated key gets a list."""
+    filled: dict[str, str | list[str]] = {}
+    for name, value in table.items():
+        items = [_filled(item, known) for item in ([value] if isinstance(value, str) else value)]
+        if items:
+            filled[name] = items if items[1:] else items[0]
+    return filled
+
+
 def _filled(text: str, known: Mapping[str, str]) -> str:
     """A placeholder that ``known`` lacks becomes empty, and a doubled brace becomes one."""
 

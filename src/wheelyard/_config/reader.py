@@ -98,6 +98,11 @@ def options_of(annotation: Any) -> tuple[Any, ...]:
     return (annotation,)
 
 
+def takes_list(options: Options) -> bool:
+    origins: list[object] = [typing.get_origin(option) for option in options]
+    return tuple in origins
+
+
 def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
     """Read one key's value: a list of tables, a table, a mapping, a list or a single value."""
     check = key.field.metadata["check"]
@@ -127,11 +132,11 @@ def _value(key: Key, value: Any, path: str, problems: list[str]) -> Any:
 
 
 def _plain(options: Options, check: Check, value: Any, path: str, problems: list[str]) -> Any:
-    """Read a single value or a list. One string may stand for a list of one."""
-    origin: object = typing.get_origin(options[0])
-    if origin is tuple and isinstance(value, list | str):
-        items = [value] if isinstance(value, str) else value
-        return tuple(_scalar((str,), check, item, path, problems) for item in items)
+    """Read a single value or a list. Where only a list fits, a string is a list of one."""
+    if takes_list(options) and isinstance(value, str) and str not in options:
+        value = [value]
+    if takes_list(options) and isinstance(value, list):
+        return tuple(_scalar((str,), check, item, path, problems) for item in value)
     return _scalar(options, check, value, path, problems)
 
 

@@ -82,7 +82,7 @@ def _value(options: tuple[Any, ...], pattern: str | None) -> Schema:
     text = {"pattern": f"^({pattern})$"} if pattern else {}
     if origin is Literal:
         return {"enum": list(arguments)}
-    if origin is tuple:
+    if reader.takes_list(options):
         return _item_or_list({"type": "string", **text})
     if origin is Mapping:
         values = _value(reader.options_of(arguments[1]), None)

@@ -62,10 +62,11 @@ class Build:
         values.variable,
         example='{ LLVM_CONFIG = "{llvm}/bin/llvm-config" }',
     )
-    config_settings: Mapping[str, str] = setting(
+    config_settings: Mapping[str, str | tuple[str, ...]] = setting(
         dict,
-        "Settings for the build backend, as `python -m build --config-setting` would pass them.",
-        example='{ "cmake.build-type" = "MinSizeRel" }',
+        "Settings for the build backend, as `python -m build --config-setting` would pass them."
+        " A list gives the key once for each item.",
+        example='{ "cmake.build-type" = "MinSizeRel", "cmake.args" = ["-C", "cache.cmake"] }',
     )
     precompiled_headers: tuple[str, ...] = setting(
         (),
