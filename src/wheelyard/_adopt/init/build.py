@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from wheelyard._adopt.init import cmake_steps, paths, shell_syntax, wheel_script
 from wheelyard._adopt.init.checkout import from_root
+from wheelyard._adopt.init.cibuildwheel import with_paths
 from wheelyard._adopt.init.cmake_syntax import TOOL_VARIABLE, defines_in
 from wheelyard._adopt.init.draft import Finding
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
-from wheelyard._adopt.init.release import WheelBuild
+from wheelyard._adopt.init.release import WheelBuild, front_end_arguments
 from wheelyard._adopt.init.shell import ShellCommand, Variable
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
 from wheelyard._config.llvm_pin import releases_in
@@ -61,7 +62,7 @@ def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
             doubt = "the tag gives the version. Set version-command too, for other runs."
             finding = replace(finding, doubt=doubt)
         yield finding
-    yield from translated("build.config-settings", _config_settings(build), path_map)
+    yield from _config_settings(project, path_map, build)
     own_arguments = str(project.value("tool", "scikit-build", "cmake", default={}))
     if re.search(rf"{TOOL_VARIABLE}|_(DIR|EXECUTABLE)\W+/", own_arguments):
         doubt = "tool.scikit-build.cmake names a tool or a folder of one machine. Remove it there."
@@ -102,7 +103,7 @@ def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
     env = build.env()
     named: Iterable[str] = ()
     if options := build.cibuildwheel:
-        named = options.pairs("environment")
+        named = options.variables("environment")
         env["CIBUILDWHEEL"] = Variable("1", "cibuildwheel sets it, and the build reads it")
     beside = [file for file in project.find(r".*\.py") if file.parent == project.folder]
     texts = [*project.recipes.values(), *map(project.checkout.code, beside)]
@@ -117,14 +118,26 @@ def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
     }
 
 
-def _config_settings(build: WheelBuild) -> dict[str, Variable]:
-    if build.cibuildwheel:
-        return build.cibuildwheel.pairs("config-settings")
-    command = build.command
-    given = command.values("-C", "--config-setting", "--config-settings")
-    given += [word[2:] for word in command.words if re.match(r"-C[^=]+=", word)]
-    pairs = [word.partition("=") for word in given]
-    return {name: Variable(value, command.source) for name, _, value in pairs}
+def _config_settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
+    """Yield the backend's settings. A repeated key is a list, and carried over only as a whole."""
+    if options := build.cibuildwheel:
+        given = [with_paths(project, word) for word in options.config_settings()]
+        source = options.source("config-settings")
+    else:
+        # `-Ca=1` is respelled as `-C=a=1`, so that all spellings are read in their order.
+        arguments = front_end_arguments(build.command) or []
+        words = [re.sub(r"^-C(?=[^=])", "-C=", word) for word in arguments]
+        command = replace(build.command, words=("build", *words))
+        given = command.values("-C", "--config-setting", "--config-settings")
+        source = command.source
+    uses: dict[str, list[Finding]] = {}
+    for name, _, value in (word.partition("=") for word in given):
+        found = translated("build.config-settings", {name: Variable(value, source)}, path_map)
+        uses.setdefault(name, []).extend(found)
+    for findings in uses.values():
+        worst = max(findings, key=lambda finding: (finding.value is None, bool(finding.doubt)))
+        is_list = findings[1:] and worst.value is not None
+        yield replace(worst, value=[finding.value for finding in findings]) if is_list else worst
 
 
 def _requirements(project: Project, build: WheelBuild) -> Iterator[Finding]:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from wheelyard._adopt.init import shell_syntax
+from wheelyard._adopt.init.checkout import WORKSPACE
+from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.shell import Variable
 from wheelyard._systems.platforms import Platform
 
@@ -53,20 +55,32 @@ class Options:
         value = self._get(name)
         return " && ".join(map(str, value)) if isinstance(value, list) else str(value)
 
-    def pairs(self, name: str) -> dict[str, Variable]:
-        """Return an option such as `environment`. Its values may use the job's variables."""
+    def variables(self, name: str) -> dict[str, Variable]:
+        """Return an option such as `environment`, whose values a shell expands."""
         value = self._get(name)
         if isinstance(value, dict):
-            pairs = {key: " ".join(_as_list(item)) for key, item in value.items()}
+            pairs = [(key, f'"{item}"') for key, item in value.items()]
         else:
-            assignments = [word.partition("=") for word in _words(value)]
-            pairs = {key: item for key, equals, item in assignments if equals}
-        known = {key: variable.value for key, variable in self._env.items()}
+            words = [word for _, line in shell_syntax.statements(str(value)) for word in line]
+            pairs = [word.partition("=")[::2] for word in words]
+        known = {key: variable.value for key, variable in self.inherited().items()}
         found = {}
-        for key, item in pairs.items():
-            known[key] = re.sub(r"\$\{?(\w+)\}?", lambda use: known.get(use[1], use[0]), item)
+        for key, item in pairs:
+            known[key] = shell_syntax.expand(item, known.get)
             found[key] = Variable(known[key], self.source(name))
         return found
+
+    def inherited(self) -> dict[str, Variable]:
+        """Return the job's variables that reach the build. Linux's container gets those named."""
+        passed = self.words("environment-pass") if self._platform.system == "linux" else self._env
+        return {name: variable for name, variable in self._env.items() if name in passed}
+
+    def config_settings(self) -> list[str]:
+        """Return each `KEY=VALUE` for the backend. A list repeats its key."""
+        value = self._get("config-settings")
+        if isinstance(value, dict):
+            return [f"{key}={item}" for key, items in value.items() for item in _as_list(items)]
+        return _words(value)
 
     def selects(self, python: str) -> bool:
         """Say whether `build` and `skip` leave a build for a Python such as `3.14t`."""
@@ -90,6 +104,12 @@ class Options:
         ending = ending.replace("win_x86_64", "win_amd64")
         identifier = f"cp{python.replace('.', '')}-{ending}"
         return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in _expand_braces(patterns))
+
+
+def with_paths(project: Project, text: str) -> str:
+    """Fill in cibuildwheel's two placeholders for folders."""
+    text = text.replace("{package}", str(WORKSPACE / project.folder))
+    return text.replace("{project}", WORKSPACE)
 
 
 def _expand_braces(patterns: list[str]) -> list[str]:

@@ -66,11 +66,7 @@ class WheelBuild:
         """Return the variables that reach the backend."""
         if self.cibuildwheel is None:
             return dict(self.command.env)
-        env = dict(self.command.env)
-        if self.platform.system == "linux":  # Only those that are named enter its container.
-            passed = self.cibuildwheel.words("environment-pass")
-            env = {name: variable for name, variable in env.items() if name in passed}
-        return env | self.cibuildwheel.pairs("environment")
+        return self.cibuildwheel.inherited() | self.cibuildwheel.variables("environment")
 
 
 class ReleaseProcess:

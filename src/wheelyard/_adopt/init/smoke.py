@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from wheelyard._adopt.init import build as build_reader
 from wheelyard._adopt.init import shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE, from_root
-from wheelyard._adopt.init.cibuildwheel import Options
+from wheelyard._adopt.init.cibuildwheel import Options, with_paths
 from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
@@ -53,7 +53,7 @@ def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> It
 def environment(project: Project, build: WheelBuild) -> Iterator[Finding]:
     """Yield the tests' variables for one platform."""
     if options := build.cibuildwheel:
-        yield from _variables(project, options.pairs("test-environment"))
+        yield from _variables(project, options.variables("test-environment"))
 
 
 def _variables(project: Project, given: Mapping[str, Variable]) -> Iterator[Finding]:
@@ -76,7 +76,7 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
     yield from _commands(project, commands, listed)
     for command in commands:  # As in `NAME=1 pytest`.
         yield from _variables(project, command.env)
-    requires = [_with_paths(project, word) for word in options.words("test-requires")]
+    requires = [with_paths(project, word) for word in options.words("test-requires")]
     install = ShellCommand(
         ("pip", "install", *requires), {}, WORKSPACE, options.source("test-requires")
     )
@@ -89,16 +89,10 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
             yield Finding(f"smoke.{ours}", names, options.source(theirs))
 
 
-def _with_paths(project: Project, text: str) -> str:
-    """Fill in cibuildwheel's two placeholders for folders."""
-    text = text.replace("{package}", str(WORKSPACE / project.folder))
-    return text.replace("{project}", WORKSPACE)
-
-
 def _traced(project: Project, script: str, source: str) -> list[ShellCommand]:
     """Trace one of cibuildwheel's commands. A script of the project's gives way to its lines."""
     shell = Shell(project.checkout, {})
-    shell.run(_with_paths(project, script), source)
+    shell.run(with_paths(project, script), source)
     entered = {command.source for command in shell.commands}
     return [
         command
