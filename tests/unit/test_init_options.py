@@ -38,6 +38,46 @@ def test_the_environment_is_expanded_as_in_cibuildwheels_container(project):
     table = 'environment = { A = "$PASSED-1", B = "$OUTSIDE", C = "`date`" }'
     env = {"PASSED": "x", "OUTSIDE": "y", "CIBW_ENVIRONMENT_PASS_LINUX": "PASSED"}
     draft = drafted(project, table, env=env)
-    assert draft.table["build"]["env"]["A"] == "x-1"
-    assert not {"B", "C"} & {*draft.table["build"]["env"]}
+    assert draft.table["build"]["env"] == {"PASSED": "x", "A": "x-1"}
     assert "works out C" in draft.comments
+
+
+def test_a_variable_is_not_dropped_for_a_part_of_its_name(project):
+    names = ["CUDA_BACKEND", "MY_TOKENIZER", "MY_COLORS", "USE_CCACHE"]
+    draft = drafted(project, f'environment = "{"=1 ".join(names)}=1"')
+    assert draft.table["build"]["env"] == dict.fromkeys(names, "1")
+
+
+@pytest.mark.parametrize(
+    ("table", "named"),
+    [
+        ('environment.MY_TOKEN = "hunter2"', "MY_TOKEN"),
+        ('environment.MIRROR = "https://me:hunter2@example.invalid"', "MIRROR"),
+        ('environment.PIP_INDEX_URL = "https://me:hunter2@example.invalid"', "PIP_INDEX_URL"),
+        ('environment.CMAKE_ARGS = "-DAPI_KEY=hunter2"', "API_KEY"),
+        ('config-settings.a = ["-DA=1", "-DPASSWORD=hunter2"]', "may hold a secret"),
+        ('test-environment.MY_SECRET = "hunter2"', "MY_SECRET"),
+        ('overrides = [{ environment.MY_TOKEN = "hunter2" }]', "MY_TOKEN"),
+    ],
+)
+def test_a_secret_is_named_and_never_copied(project, table, named):
+    draft = drafted(project, table)
+    assert named in draft.comments
+    assert "hunter2" not in draft.text
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "named"),
+    [
+        ("CMAKE_ARGS", "-G Ninja -C cache.cmake -D A=1", "release.yml: -C cache.cmake"),
+        ("SKBUILD_CMAKE_ARGS", "-DA=1;--preset=fast", "--preset=fast"),
+        ("CMAKE_ARGS", "-DCMAKE_TOOLCHAIN_FILE=own.cmake", "own.cmake"),
+        ("CMAKE_ARGS", "-DCMAKE_PREFIX_PATH=/opt/zstd", "/opt/zstd"),
+        ("CMAKE_ARGS", "-DCMAKE_CXX_COMPILER=icpx", "icpx"),
+        ("CUDAARCHS", "80", "also has CUDAARCHS,"),
+        ("MACOSX_DEPLOYMENT_TARGET", "10.15", "macOS 10.15"),
+    ],
+)
+def test_a_variable_that_is_not_carried_over_is_a_check(project, variable, value, named):
+    job = {"runs-on": "macos-13", "env": {variable: value}}
+    assert named in drafted(project, **job).comments

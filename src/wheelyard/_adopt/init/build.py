@@ -7,8 +7,8 @@ from dataclasses import replace
 from wheelyard._adopt.init import cmake_steps, paths, shell_syntax, wheel_script
 from wheelyard._adopt.init.checkout import from_root
 from wheelyard._adopt.init.cibuildwheel import with_paths
-from wheelyard._adopt.init.cmake_syntax import TOOL_VARIABLE, defines_in
-from wheelyard._adopt.init.draft import Finding
+from wheelyard._adopt.init.cmake_syntax import TOOL_VARIABLE, defines_in, joined_defines
+from wheelyard._adopt.init.draft import Finding, without_secrets
 from wheelyard._adopt.init.paths import Paths
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import WheelBuild, front_end_arguments
@@ -20,16 +20,21 @@ from wheelyard._config.model import Settings
 _CMAKE_ARGUMENTS = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CONFIGURE_OPTIONS")
 _DEFINE_SETTING = "cmake.define."  # How a config setting gives scikit-build-core a CMake variable.
 _READ_BY_TOOLS = re.compile(r"(C|CXX|CPP|LD)FLAGS|SKBUILD_\w+|\w*(LLVM|MLIR)_ROOT")
-# wheelyard chooses the tools, their search paths and the job count by itself.
-_OWN_VARIABLES = re.compile(
-    r"(LD_|DYLD_)?(LIBRARY_)?PATH|CC|CXX|HOME|CI|MAX_JOBS|COLUMNS|\w*COLOR\w*|\w*CCACHE\w*"
-    r"|(GITHUB|RUNNER|PIP|UV|XDG|CUDA)_\w+|PYTHON(UNBUFFERED|DEVMODE)|MACOSX_DEPLOYMENT_TARGET"
-    r"|CMAKE_(BUILD_PARALLEL_LEVEL|GENERATOR|PREFIX_PATH)|\w*(TOKEN|PASSWORD|SECRET)\w*"
+# Each NAME=VALUE that does not shape the wheel, or that names a tool which wheelyard brings.
+_NOT_NEEDED = re.compile(
+    r"(MAX_JOBS|COLUMNS|(NO_|FORCE_|CLI)COLOR(_FORCE)?|S?CCACHE_\w+|PYTHON(UNBUFFERED|DEVMODE)"
+    r"|CMAKE_(BUILD_PARALLEL_LEVEL|GENERATOR|INSTALL_PREFIX|MAKE_PROGRAM|\w+_COMPILER_LAUNCHER)"
+    r"|(?i:python)3?_(EXECUTABLE|ROOT_DIR|FIND_\w+)|(pybind11|nanobind)_DIR|CIBW_\w+)=.*"
+    r"|(CC|CXX|CMAKE_\w+_COMPILER)=(\S*/)?(gcc|cc|[gc]\+\+|clang(\+\+)?|cl|nvcc)[-\d.]*(exe)?",
+    re.DOTALL,
 )
-_OWN_DEFINES = re.compile(
-    rf"{TOOL_VARIABLE}|CMAKE_(INSTALL_PREFIX|PREFIX_PATH|TOOLCHAIN_FILE|OSX_\w+)"
-    r"|(?i:python)3?_(EXECUTABLE|ROOT_DIR|FIND_\w+)|(pybind11|nanobind)_DIR"
+_SEARCH_PATH = re.compile(r"(LD_|DYLD_)?(LIBRARY_)?PATH|CMAKE_PREFIX_PATH|CUDA_(HOME|PATH|ROOT)")
+# These set up the machine or its tools. A copy would work against wheelyard's own set-up.
+_OF_THE_MACHINE = re.compile(
+    rf"{_SEARCH_PATH.pattern}|{TOOL_VARIABLE}|CC|CXX|HOME|CI|(GITHUB|RUNNER|PIP|UV|XDG)_\w+"
+    r"|CMAKE_(TOOLCHAIN_FILE|OSX_\w+)"
 )
+_OLDEST_MACOS = ("CMAKE_OSX_DEPLOYMENT_TARGET", "MACOSX_DEPLOYMENT_TARGET")  # The first wins.
 _OWN_TOOLS = re.compile(
     r"(pip|uv|wheel|build|twine|cmake|ninja|patchelf|auditwheel|delocate|delvewheel|cibuildwheel)"
     r"(?![\w-])"
@@ -39,13 +44,19 @@ _REQUIREMENT = re.compile(r"[A-Za-z][^/$\\]*")
 
 def defines_of(build: WheelBuild) -> dict[str, Variable]:
     """Return the CMake variables with which the release configures the project."""
-    given = [variable for name, variable in build.env().items() if name in _CMAKE_ARGUMENTS]
-    found = {}
-    for variable in given:
-        words = shell_syntax.split(re.sub(r";(?=-)", " ", variable.value).replace(";", r"\;"))
-        for name, value in defines_in(words).items():
-            found[name] = Variable(value.replace(r"\;", ";"), variable.source, variable.is_certain)
+    found: dict[str, Variable] = {}
+    for variable, words in _cmake_arguments(build):
+        found |= {name: replace(variable, value=text) for name, text in defines_in(words).items()}
     return found
+
+
+def _cmake_arguments(build: WheelBuild) -> Iterator[tuple[Variable, list[str]]]:
+    """Yield each variable that holds arguments for CMake, with those arguments."""
+    for name, variable in build.env().items():
+        if name in _CMAKE_ARGUMENTS:
+            text = re.sub(r";(?=-)", " ", variable.value).replace(";", r"\;")
+            words = [word.replace(r"\;", ";") for word in shell_syntax.split(text)]
+            yield variable, joined_defines(words)
 
 
 def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:
@@ -54,9 +65,17 @@ def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
     prefixes = paths.llvm_prefixes(env, [*build.before, build.command])
     path_map = replace(path_map, llvm_prefixes=prefixes)
     defines = defines_of(build)
-    kept = {name: defines[name] for name in defines if not _OWN_DEFINES.fullmatch(name)}
-    yield from translated("build.cmake", kept, path_map)
-    for finding in translated("build.env", _wanted_env(project, build), path_map):
+    yield from _for_build("build.cmake", defines, path_map)
+    for variable, words in _cmake_arguments(build):
+        others = " ".join(word for word in words if not defines_in([word]))
+        if others := re.sub(r"-G ?Ninja(?!\S)", "", others).strip():
+            doubt = f"not carried over, of CMake's arguments in {variable.source}: {others}"
+            yield Finding("build.cmake", None, "", doubt)
+    wanted = _wanted_env(project, build)
+    if unread := ", ".join(_unread_env(build, wanted)):
+        doubt = f"the release's build also has {unread}, which no build file was seen to read."
+        yield Finding("build.env", None, "", doubt)
+    for finding in _for_build("build.env", wanted, path_map):
         # The backend is asked for the version with these variables, so it is not known yet.
         if "{version}" in str(finding.value):
             doubt = "the tag gives the version. Set version-command too, for other runs."
@@ -72,10 +91,47 @@ def settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[F
     compiler = env.get("CXX") or defines.get("CMAKE_CXX_COMPILER")
     if compiler and "clang" in compiler.value and build.platform.system == "linux":
         yield Finding("compiler", "clang", compiler.source)
-    target = env.get("MACOSX_DEPLOYMENT_TARGET")
-    found = re.fullmatch(r"(\d\d)(\.\d+)?", target.value) if target else None
-    if target and found and build.platform.system == "macos" and found[0] > Settings.macos:
-        yield Finding("macos", f"{found[1]}{found[2] or '.0'}", target.source)
+    given = env | defines
+    target = next((given[name] for name in _OLDEST_MACOS if name in given), None)
+    if target and build.platform.system == "macos":
+        yield from _oldest_macos(target, build)
+
+
+def _oldest_macos(target: Variable, build: WheelBuild) -> Iterator[Finding]:
+    found = re.fullmatch(r"(\d\d)(\.\d+)?", target.value)
+    version = f"{found[1]}{found[2] or '.0'}" if found else ""
+    if version > Settings.macos:
+        yield Finding("macos", version, target.source)
+    # No older macOS runs on Apple's own processors.
+    elif not found or (version < Settings.macos and build.platform.arch == "x86_64"):
+        doubt = f"{target.source} builds for macOS {target.value}."
+        yield Finding("macos", None, "", f"{doubt} These wheels need {Settings.macos}.")
+
+
+def _for_build(table: str, given: Mapping[str, Variable], path_map: Paths) -> Iterator[Finding]:
+    """Yield the build's variables or defines. One that sets up the old machine is a doubt."""
+    for name, variable in given.items():
+        if _is_replaced(name, variable) or _only_finds_toolkits(name, variable, path_map):
+            continue
+        if _OF_THE_MACHINE.fullmatch(name):
+            doubt = f"{variable.source} sets {name}={variable.value}, but wheelyard sets up the"
+            yield Finding(table, None, "", f"{doubt} build's tools and paths by itself.")
+        else:
+            yield from translated(table, {name: variable}, path_map)
+
+
+def _is_replaced(name: str, variable: Variable) -> bool:
+    """Say whether another setting, or wheelyard itself, stands for a variable."""
+    is_read_apart = name in (*_CMAKE_ARGUMENTS, *_OLDEST_MACOS)
+    return is_read_apart or bool(_NOT_NEEDED.fullmatch(f"{name}={variable.value}"))
+
+
+def _only_finds_toolkits(name: str, variable: Variable, path_map: Paths) -> bool:
+    """Say whether a search path gains only LLVM's and CUDA's folders, which wheelyard adds too."""
+    folders = set(re.split("[:;]", variable.value)) - {"", f"${name}", f"${{{name}}}"}
+    places = [path_map.translate(name, folder, is_define=False) or "" for folder in folders]
+    is_provided = all(place.startswith(("{llvm}", "{cuda}")) for place in places)
+    return is_provided and bool(_SEARCH_PATH.fullmatch(name))
 
 
 def translated(table: str, given: Mapping[str, Variable], path_map: Paths) -> Iterator[Finding]:
@@ -85,7 +141,10 @@ def translated(table: str, given: Mapping[str, Variable], path_map: Paths) -> It
         is_define = table.endswith(".cmake") or plain_name != name
         value = path_map.translate(plain_name, variable.value, is_define=is_define)
         key = f"{table}.{name}"
-        if re.search(r"\b[0-9a-f]{40}\b", variable.value) or releases_in(f"{name}={value}"):
+        if without_secrets(f"{name}={variable.value}") != f"{name}={variable.value}":
+            doubt = f"{variable.source} sets {name}, which may hold a secret and so is not copied."
+            yield Finding(key, None, "", doubt)
+        elif re.search(r"\b[0-9a-f]{40}\b", variable.value) or releases_in(f"{name}={value}"):
             doubt = f"{variable.source} gives the build a pin in {name}. A copy would go stale."
             yield Finding(key, None, "", doubt)
         elif value is None and UNKNOWN in variable.value:
@@ -103,7 +162,7 @@ def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
     env = build.env()
     named: Iterable[str] = ()
     if options := build.cibuildwheel:
-        named = options.variables("environment")
+        named = [*options.variables("environment"), *options.words("environment-pass")]
         env["CIBUILDWHEEL"] = Variable("1", "cibuildwheel sets it, and the build reads it")
     beside = [file for file in project.find(r".*\.py") if file.parent == project.folder]
     texts = [*project.recipes.values(), *map(project.checkout.code, beside)]
@@ -113,9 +172,16 @@ def _wanted_env(project: Project, build: WheelBuild) -> dict[str, Variable]:
     return {
         name: variable
         for name, variable in env.items()
-        if (name in named or name in read or _READ_BY_TOOLS.fullmatch(name))
-        and not (_OWN_VARIABLES.fullmatch(name) or name in _CMAKE_ARGUMENTS)
+        if name in named or name in read or _READ_BY_TOOLS.fullmatch(name)
     }
+
+
+def _unread_env(build: WheelBuild, wanted: Mapping[str, Variable]) -> Iterator[str]:
+    """Yield the job's other variables. A tool may read one, as CMake does CUDAARCHS."""
+    for name, variable in build.env().items():
+        is_for_job = name.startswith(("GITHUB_", "RUNNER_", "GH_", "TWINE_"))
+        if not (name in wanted or is_for_job or _is_replaced(name, variable)):
+            yield name
 
 
 def _config_settings(project: Project, path_map: Paths, build: WheelBuild) -> Iterator[Finding]:

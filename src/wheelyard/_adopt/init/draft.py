@@ -13,6 +13,7 @@ give:
 
 import copy
 import dataclasses
+import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,13 +23,18 @@ from typing import Any
 import tomlkit
 
 from wheelyard._config import load, open_checks
-from wheelyard._core import console
+from wheelyard._core import console, secrets
 from wheelyard._core.errors import UsageError
 
 _TABLE = "tool.wheelyard"
 _ORDER: tuple[str, ...] = ("", "llvm", "cuda", "build", "repair", "shrink", "audit", "smoke")
 _ORDER += ("compare", "publish", "workflow")
 _COMMENT_WIDTH = 100
+# The value of a name that suggests a credential. Compilers have tokenizers, which are none.
+_SECRET = re.compile(
+    r"(?i)((?:TOKEN(?!I[SZ])|PASSW(?:OR)?D|SECRET|CREDENTIAL|(?:API|ACCESS|PRIVATE)[_-]?KEY)"
+    r"""[\w.-]*(?:=|': ))(?:"[^"]*"|'[^']*'|\S+)"""
+)
 
 When = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -121,6 +127,11 @@ class TableDraft:
         return "\n".join(blocks)
 
 
+def without_secrets(text: str) -> str:
+    """Mask the passwords in URLs, and the value in the likes of `API_TOKEN=value`."""
+    return _SECRET.sub(r"\1***", secrets.redact(text))
+
+
 def _rank(path: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
     return _ORDER.index(path[0] if path else ""), path
 
@@ -143,7 +154,7 @@ def _block(header: list[str], findings: list[Finding], depth: int, *, is_needed:
             lines.append(f"{key} = {_value(finding.value)}{source}")
             continue
         lines += textwrap.wrap(
-            console.printable(finding.doubt),
+            console.printable(without_secrets(finding.doubt)),
             _COMMENT_WIDTH,
             initial_indent=open_checks.MARK,
             subsequent_indent=open_checks.CONTINUATION,
