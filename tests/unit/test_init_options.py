@@ -81,3 +81,70 @@ def test_a_secret_is_named_and_never_copied(project, table, named):
 def test_a_variable_that_is_not_carried_over_is_a_check(project, variable, value, named):
     job = {"runs-on": "macos-13", "env": {variable: value}}
     assert named in drafted(project, **job).comments
+
+
+REPAIR = "auditwheel repair -w {dest_dir} {wheel}"
+TEST = 'test-command = "python -m cc"'
+
+
+@pytest.mark.parametrize(
+    ("table", "named"),
+    [
+        (f'repair-wheel-command = ["python add.py {{wheel}}", "{REPAIR}"]', "python add.py"),
+        (f'repair-wheel-command = "{REPAIR} --strip"', "--strip"),
+        (f'repair-wheel-command = "{REPAIR} --plat manylinux2014_x86_64"', "manylinux2014"),
+        ('repair-wheel-command = ""', "repair-wheel-command"),
+        ('build-frontend = { name = "build", args = ["-Ca=1"] }', "-Ca=1"),
+        ('build-frontend = "build; args: -Ca=1"', "-Ca=1"),
+        ('manylinux-x86_64-image = "manylinux2014"', "image manylinux2014"),
+        ('manylinux-x86_64-image = "example.invalid/manylinux_2_28"', "that image's tools"),
+        ('container-engine = "docker; create_args: -e A=1"', "A=1"),
+        ('dependency-versions = "pins.txt"', "pins.txt"),
+        ('enable = ["cpython-freethreading", "pypy"]', "pypy"),
+        ('test-runtime = "args: -x"', "test-runtime"),
+        (f'{TEST}\ntest-requires = ["a @ https://example.invalid/a.zip"]', "a.zip"),
+        ('test-command = "if [ -d a ]; then python -m cc; fi"', "no shell"),
+    ],
+)
+def test_an_option_that_is_understood_in_part_is_a_check(project, table, named):
+    assert named in drafted(project, table).comments
+
+
+@pytest.mark.parametrize(
+    ("step", "named"),
+    [
+        ({"uses": "pypa/cibuildwheel@v2.23"}, "image manylinux2014"),
+        ({**BUILD, "env": {"CIBW_SKIP": ""}}, "musllinux-x86_64"),
+        ({**BUILD, "env": {"CIBW_BUILD": "${{ vars.BUILD }}"}}, "cibuildwheel's build"),
+        ({"run": "cibuildwheel --platform pyodide"}, "--platform pyodide"),
+        ({"run": "pip wheel . $FLAGS"}, "$FLAGS"),
+        ({"run": "python setup.py bdist_wheel --plat-name manylinux1_x86_64"}, "manylinux1"),
+        ({"run": "pip wheel . && auditwheel repair --strip *.whl"}, "--strip"),
+        ({"run": "cat ci/flags >> $GITHUB_ENV; pip wheel ."}, "ci/flags"),
+        ({"run": "unset CFLAGS; pip wheel ."}, "unset CFLAGS"),
+    ],
+)
+def test_a_step_that_is_understood_in_part_is_a_check(project, step, named):
+    assert named in drafted(project, steps=[step]).comments
+
+
+def test_other_tests_on_another_platform_are_a_check(project):
+    matrix = {"matrix": {"os": ["ubuntu-latest", "macos-14"]}}
+    job = {"runs-on": "${{ matrix.os }}", "strategy": matrix}
+    table = f'{TEST}\nmacos.test-command = "python -m cc --metal"'
+    assert "tests differ on macos-arm64" in drafted(project, table, **job).comments
+
+
+def test_options_that_are_wholly_understood_raise_no_doubt(project):
+    table = f"""
+        {TEST}
+        test-requires = "pytest -r {{project}}/more.txt"
+        before-all = []
+        build-frontend = "build[uv]"
+        manylinux-x86_64-image = "quay.io/pypa/manylinux_2_28_x86_64:latest"
+        manylinux-i686-image = "manylinux2014"
+        environment = {{ CC = "gcc-13", CCACHE_DIR = "/c", CMAKE_ARGS = "-GNinja -DA=1" }}
+        repair-wheel-command = ["{REPAIR} --exclude libcuda.so.1", "auditwheel show {{wheel}}"]
+        """
+    plain = drafted(project, TEST).text.count("Check:")
+    assert drafted(project, table, files={"more.txt": ""}).text.count("Check:") == plain

@@ -9,14 +9,24 @@ from wheelyard._adopt.init import shell_syntax
 from wheelyard._adopt.init.checkout import WORKSPACE
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.shell import Variable
+from wheelyard._config.matrix import DEFAULT_PYTHONS
 from wheelyard._systems.platforms import Platform
 
 _SYSTEMS = ("linux", "macos", "windows", "android", "ios", "pyodide")
 _IDENTIFIERS = {"linux": "manylinux_{}", "macos": "macosx_{}", "windows": "win_{}"}
-# The options that a reader takes, or that say only how cibuildwheel itself works.
+# Each OPTION=TEXT that a reader takes whole, or that says only how cibuildwheel itself works.
 _READ = re.compile(
-    r"build|skip|archs|enable|environment(-pass)?|config-settings|repair-wheel-command"
-    r"|test-.*|.*-image|build-(verbosity|frontend)|container-engine|dependency-versions|platform"
+    r"(environment|config-settings|.*-image|build-verbosity"
+    r"|test-(command|requires|sources|environment))=.*"
+    r"|(build|skip|archs|environment-pass|test-(skip|groups|extras))=[^$]*"
+    r"|repair-wheel-command=.+"
+    r"|(?!repair-wheel-command)[^=]*="  # An empty option does nothing, but that one ends repair.
+    r"|enable=cpython-freethreading"
+    r"|build-frontend=(default|pip|build|build\[uv\]|uv)"
+    r"|container-engine=(docker|podman)"
+    r"|dependency-versions=(pinned|latest)"
+    r"|platform=(auto|linux|macos|windows)",
+    re.DOTALL,
 )
 _MOST_PATTERNS = 1000
 _PREFIX = "CIBW_"
@@ -34,11 +44,13 @@ class Options:
         for layer in (table, table.get(platform.system)):
             for name, value in layer.items() if isinstance(layer, dict) else ():
                 if name not in _SYSTEMS:
-                    self._values[name] = value, source
+                    self._values[name.replace("_", "-")] = value, source
         for name in sorted(env, key=len):  # A name with the system's suffix is the longer.
             option = name.removeprefix(_PREFIX).lower().replace("_", "-")
             option = option.removesuffix(f"-{platform.system}")
-            if name.startswith(_PREFIX) and env[name].value and not option.endswith(_SYSTEMS):
+            # An empty variable counts, except for these options.
+            is_set = env[name].value or not option.endswith(("archs", "-image"))
+            if name.startswith(_PREFIX) and is_set and not option.endswith(_SYSTEMS):
                 self._values[option] = env[name].value, env[name].source
 
     def source(self, *names: str) -> str:
@@ -82,26 +94,31 @@ class Options:
             return [f"{key}={item}" for key, items in value.items() for item in _as_list(items)]
         return _words(value)
 
-    def selects(self, python: str) -> bool:
+    def selects(self, python: str, linux: str = "manylinux") -> bool:
         """Say whether `build` and `skip` leave a build for a Python such as `3.14t`."""
         build = [pattern for pattern in self.words("build") if shell_syntax.is_known(pattern)]
         if python.endswith("t") and "freethreading" not in self.script("enable"):
             # Then only a pattern that spells out a free-threaded Python counts.
             build = [pattern for pattern in build if re.search(r"\dt\b", pattern)] or ["none"]
-        is_skipped = self._matches(python, self.words("skip"))
-        return self._matches(python, build or ["*"]) and not is_skipped
+        is_skipped = self._matches(python, self.words("skip"), linux)
+        return self._matches(python, build or ["*"], linux) and not is_skipped
 
     def skips_tests(self, python: str) -> bool:
         return self._matches(python, self.words("test-skip"))
 
-    def unread(self) -> list[tuple[str, str, str]]:
-        """Return the name, text and file of each option that matters, and that no reader takes."""
-        names = [name for name in self._values if self._get(name) and not _READ.fullmatch(name)]
-        return [(name, self.script(name), self.source(name)) for name in names]
+    def builds_for_musl(self) -> bool:
+        selected = (self.selects(python, "musllinux") for python in DEFAULT_PYTHONS)
+        return self._platform.system == "linux" and any(selected)
 
-    def _matches(self, python: str, patterns: list[str]) -> bool:
+    def unread(self) -> list[tuple[str, str, str]]:
+        """Return the name, text and file of each option that no reader takes whole."""
+        texts = {name: self.script(name) if self._get(name) else "" for name in self._values}
+        names = [name for name in texts if not _READ.fullmatch(f"{name}={texts[name]}")]
+        return [(name, texts[name] or '""', self.source(name)) for name in names]
+
+    def _matches(self, python: str, patterns: list[str], linux: str = "manylinux") -> bool:
         ending = _IDENTIFIERS[self._platform.system].format(self._platform.arch)
-        ending = ending.replace("win_x86_64", "win_amd64")
+        ending = ending.replace("win_x86_64", "win_amd64").replace("manylinux", linux)
         identifier = f"cp{python.replace('.', '')}-{ending}"
         return any(fnmatch.fnmatchcase(identifier, pattern) for pattern in _expand_braces(patterns))
 

@@ -143,6 +143,8 @@ class ReleaseProcess:
                 continue
             platform = PLATFORMS[name]
             own_options = self._options(command.env, platform) if uses_cibuildwheel else None
+            if own_options and own_options.builds_for_musl() and not command.values("--only"):
+                self.unsupported.add(f"musllinux-{platform.arch}")
             yield WheelBuild(job, command, platform, own_options)
 
 

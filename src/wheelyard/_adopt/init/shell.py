@@ -212,6 +212,8 @@ class Shell:
         else:
             exported = sorted(self._exported & self._variables.keys())
             env = {name: self._variables[name] for name in exported}
+            if "GITHUB_ENV" in redirection:  # Only what `echo` writes there is followed.
+                output = redirection
             cwd, source = self._folders[-1], self._sources[-1]
             command = ShellCommand(
                 tuple(words), env | assigned, cwd, source, self.condition, output

@@ -33,6 +33,11 @@ _SUITE_SECONDS = 3600
 def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> Iterator[Finding]:
     """Yield the `smoke` table, from cibuildwheel's test or else the package's own."""
     options = release.main.cibuildwheel
+    tests = {build.platform.name: _tests_of(build, draft) for build in reversed(release.builds)}
+    main = release.main.platform.name
+    if others := ", ".join(sorted(name for name in tests if tests[name] != tests[main])):
+        doubt = f"cibuildwheel's tests differ on {others}. This table has those of {main}."
+        yield Finding("smoke.run", None, "", doubt)
     if options and options.script("test-command"):
         yield from _from_cibuildwheel(project, options)
         # Only the import is left for the Pythons that the release does not test.
@@ -48,6 +53,16 @@ def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> It
             return
     doubt = "no test of the wheel was carried over, so it is only imported. Compile something too."
     yield Finding("smoke.run", ["python smoke_test.py"], "", doubt)
+
+
+def _tests_of(build: WheelBuild, draft: TableDraft) -> list[str]:
+    """Return what decides a build's tests, to compare platforms by."""
+    options = build.cibuildwheel
+    if not (options and options.script("test-command")):
+        return []
+    names = ("command", "requires", "sources", "groups", "extras")
+    skipped = filter(options.skips_tests, draft.get("pythons", []))
+    return [*(options.script(f"test-{name}") for name in names), *skipped]
 
 
 def environment(project: Project, build: WheelBuild) -> Iterator[Finding]:
@@ -69,7 +84,9 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
     source = options.source("test-command")
     script = options.script("test-command")
     commands = _traced(project, script, source)
-    if not commands or re.search(r"[|<>`]", re.sub(r"'[^']*'|\"[^\"]*\"", "", script)):
+    unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "", script)
+    needs_shell = any(command.condition or command.output for command in commands)
+    if not commands or needs_shell or re.search(r"[|<>`]", unquoted):
         yield Finding("smoke.run", [script], source, "the smoke test's commands have no shell.")
         return
     listed = [name for name in options.words("test-sources") if project.checkout.has(name)]
@@ -84,6 +101,12 @@ def _from_cibuildwheel(project: Project, options: Options) -> Iterator[Finding]:
         yield Finding("smoke.requirements-files", files, install.source)
     if named := build_reader.named_requirements(install):
         yield Finding("smoke.requires", named, install.source)
+    taken = {*listed, *named, "-r", "--requirement"}
+    given = [*options.words("test-sources"), *requires]
+    left = [word for word in given if not (word in taken or from_root(word, WORKSPACE) in files)]
+    if left:
+        doubt = f"not carried over, of the tests' files and requirements: {' '.join(left)}"
+        yield Finding("smoke.requires", None, "", doubt)
     for ours, theirs in (("groups", "test-groups"), ("extras", "test-extras")):
         if names := re.findall(r"[\w.-]+", options.script(theirs)):
             yield Finding(f"smoke.{ours}", names, options.source(theirs))

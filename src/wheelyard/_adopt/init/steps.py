@@ -7,36 +7,49 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from wheelyard._adopt.init import cmake_syntax, publish, wheel_script
+from wheelyard._adopt.init import cmake_syntax, publish, repair, wheel_script
 from wheelyard._adopt.init.checkout import WORKSPACE
 from wheelyard._adopt.init.draft import Finding, TableDraft
 from wheelyard._adopt.init.project import Project
 from wheelyard._adopt.init.release import ReleaseProcess, WheelBuild
 from wheelyard._adopt.init.shell import ShellCommand
+from wheelyard._adopt.init.shell_syntax import is_known
 from wheelyard._adopt.init.uploads import destination_of
 from wheelyard._adopt.init.workflows import WorkflowStep
 
+_STARTER = r"(\S+ -m |uvx |.* run )?"
 # These set a machine up, move a job's results, or only print. wheelyard's workflow has its own.
 _NOT_NEEDED = re.compile(
     r"(?!actions/checkout .*--repository=(?!\S*llvm-project)\w)"  # That brings other sources.
+    r"(?!.* --(environment-file|create-args)=)"  # Those install packages.
     r"(actions/(checkout|setup-python|(cache|upload-artifact)\S*)|\S*free-disk\S*"
     r"|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
-    r"|set|unset|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chmod|chown|s?ccache"
+    r"|set|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chmod|chown|s?ccache"
     r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command -v|sha\d*sum|otool|uname"
     r"|git (config|log|status|submodule)|(source|\.) \S*activate|docker pull|\S+ --version"
     r"|(apt|apt-get|brew) update|(\S+ -m|uv) venv"
-    r"|(\S+ -m |uvx |.* run )?(twine check|auditwheel|delocate-\w+|delvewheel))( .*)?",
+    rf"|{_STARTER}twine check)( .*)?"
+    # A repair tool, with no other options than those that wheelyard's repair stands for.
+    rf"|{_STARTER}(auditwheel|delocate-(wheel|listdeps)|delvewheel)( +(-[vwe]+|[^-\s]\S*"
+    r"|--(wheel-dir|exclude|no-dll|require-archs|verbose|all)(=\S*)?"
+    rf"|--plat[ =]{repair.OWN_TAG}\S*))*",
     re.DOTALL,
 )
 # The options of a wheel's build that the table stands for, or that do not shape the wheel.
 _READ_OPTION = re.compile(
-    r"-([mnsqwo]|v+|C.*)|--(wheel|sdist|verbose|no-deps|no-(build-)?isolation|config-settings?"
-    r"|(wheel|out|output|dist|package)-?dir|only|platform|archs|plat-name|python|)"
+    r"(-([mnsqwo]|v+|C\S*)|--(wheel|sdist|verbose|no-deps|no-(build-)?isolation|config-settings?"
+    r"|(wheel|out|output|dist|package)-?dir|archs|python|))([ =].*)?"
+    r"|--platform[ =](auto|linux|macos|windows)\b.*|--only[ =]cp\w+-(manylinux|macosx|win_).*"
+    rf"|--plat-name[ =](linux|win_|{repair.OWN_TAG}).*",
+    re.DOTALL,
 )
+# After these, a value that only a run knows does no harm, or has a doubt of its own.
+_TAKES_ANY_VALUE = re.compile(r"-[oC]|--(\S*dir|python|config-settings?)")
 _INSTALL = re.compile(r"\b(?:pip3?|apt|apt-get|yum|dnf|brew|conda|mamba|choco) .*?\binstall (.*)")
 _SUPPLIED = re.compile(
-    r"-.*|(lib)?(llvm|mlir|clang|lld|cuda).*|(python3?|pip|uv|wheel|build|setuptools|twine|cmake"
-    r"|ninja|patchelf|cibuildwheel|ccache|gcc|g\+\+|make|git|wget|curl|tar)([-=<>@].*)?|.*\.whl"
+    r"-.*|.*\.whl|(lib)?(llvm|mlir|clang|lld|cuda)(?!lite|-python).*"
+    r"|(python3?|pip|uv|wheel|build|setuptools|twine|cmake|ninja|patchelf|cibuildwheel|ccache"
+    r"|gcc|g\+\+|make|git|wget|curl|tar)([-=<>@].*)?"
 )
 _FETCHES = ("git", "wget", "curl", "tar", "mv", "conda", "cmake", "ninja", "llvm.sh")
 _SHOWN_WIDTH = 150
@@ -53,6 +66,10 @@ def findings(project: Project, release: ReleaseProcess, draft: TableDraft) -> It
         carried.update(recipe.commands)
         for title, text, source in _unread_options(build, is_run_whole=bool(recipe.command)):
             left.setdefault((title, text), (source, [text]))
+        if commands := repair.own_commands(project, build):
+            step = WorkflowStep("cibuildwheel's repair-wheel-command", commands[0].source, commands)
+            if lines := list(_left_of(project, draft, step, carried)):
+                left.setdefault((step.name, lines[0]), (step.file, lines))
     destinations = [*draft.get("publish.to", []), *draft.get("workflow.manual-to", [])]
     for job in release.jobs:
         builds_wheel = any(build.job is job for build in release.builds)
@@ -82,8 +99,13 @@ def _unread_options(build: WheelBuild, *, is_run_whole: bool) -> Iterator[tuple[
             yield f"cibuildwheel's {name}", text, source
     if is_run_whole:  # `build.command` has every option.
         return
-    for word in build.command.words:
-        if word.startswith("-") and not _READ_OPTION.fullmatch(word.partition("=")[0]):
+    words = build.command.words
+    for previous, word, following in zip(words, words[1:], [*words[2:], ""], strict=False):
+        if word.startswith("-"):
+            text = word if "=" in word or following.startswith("-") else f"{word} {following}"
+            if not _READ_OPTION.fullmatch(text):
+                yield "the wheel's build", text, build.command.source
+        elif not (is_known(word) or _TAKES_ANY_VALUE.fullmatch(previous)):  # It may hold options.
             yield "the wheel's build", word, build.command.source
 
 

@@ -69,6 +69,7 @@ def survey(context: Context, package: str | None) -> TableDraft:
     if cmake_steps.is_needed(project) and not recipes[0]:
         draft.add(cmake_steps.findings(project, draft.get("import", "")))
     draft.add(matrix.spread(functools.partial(repair.settings, project, draft)))
+    draft.add(matrix.spread(functools.partial(repair.image, project)))
     draft.add(smoke.findings(project, release, draft))
     draft.add(matrix.spread(functools.partial(smoke.environment, project)))
     draft.add(publish.findings(release))
