@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 
 import pytest
 from support.project import MLIR_21, run
@@ -81,29 +82,48 @@ gcc("-shared user.c {file} -Wl,-rpath,{file.parent} -l:libLLVMDemangle.a -o demo
 """
 
 
-@pytest.mark.parametrize(
-    ("flag", "name", "reason"),
-    [
-        ("-c", "minor.o", "minor.o was changed or removed after the link"),
-        ("-shared", "libminor.so", "made again: another build may have replaced {file}"),
-    ],
-)
-def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, flag, name, reason):
+SIZE_LIMIT = '[[tool.wheelyard.override]]\nwhen.platform = "linux-*"\nmax-size = "{}"\n'
+
+
+def answer_of(wheel):
+    site = tempfile.mkdtemp(dir=wheel.parents[2])
+    shutil.unpack_archive(wheel, site, "zip")
+    return int(run(sys.executable, "-c", "import demo; print(demo.core.answer())", cwd=site))
+
+
+@pytest.mark.parametrize(("flag", "name"), [("-c", "minor.o"), ("-shared", "libminor.so")])
+def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, flag, name):
     project.plain(MLIR_21, pythons=str(list(PYTHONS[:2]))).tag_for_each_python()
     project.write("minor.c", "int minor(void) { return MINOR; }")
     project.write("user.c", "int minor(void); int answer(void) { return minor(); }")
     project.write("hook.py", OUTSIDE_HOOK.format(flag=flag, file=tmp_path / name))
     project.append("demo/__init__.py", LOADS)
 
-    def answer(wheel):
-        shutil.unpack_archive(wheel, tmp_path / wheel.stem, "zip")
-        code = "import demo; print(demo.core.answer())"
-        return int(run(sys.executable, "-c", code, cwd=tmp_path / wheel.stem))
-
     assert project.call("wheels").count("repeated the link") == 2
-    assert list(map(answer, project.wheels)) == [10, 11]
+    assert list(map(answer_of, project.wheels)) == [10, 11]
 
-    # The first Python's raw wheel is cached, and its file is no more.
-    project.edit("pyproject.toml", "pythons =", 'max-size = "99MB"\npythons =')
-    assert reason.format(file=tmp_path / name) in project.call("wheels")
-    assert list(map(answer, project.wheels)) == [10, 11]
+    # The raw wheels are cached. The file is first the other Python's, and then gone.
+    for limit in ("99MB", "98MB"):
+        project.append("pyproject.toml", SIZE_LIMIT.format(limit))
+        assert f"its binaries lead to {tmp_path}" in project.call("wheels")
+        assert list(map(answer_of, project.wheels)) == [10, 11]
+        (tmp_path / name).unlink()
+
+
+def test_a_wheel_follows_an_outside_library_that_it_bundles(project, tmp_path):
+    def install(number):
+        (tmp_path / "minor.c").write_text(f"int minor(void) {{ return {number}; }}")
+        run("gcc", "-shared", "-fPIC", "minor.c", "-o", "libminor.so", cwd=tmp_path)
+
+    project.plain().append("demo/__init__.py", LOADS)
+    project.write("user.c", "int minor(void); int answer(void) { return minor(); }")
+    words = ["gcc", "-shared", "-fPIC", "user.c", f"-L{tmp_path}", "-lminor"]
+    words += [f"-Wl,-rpath,{tmp_path}", "-o", "demo/libcore.so"]
+    project.write("hook.py", f"import subprocess; subprocess.check_call({words})")
+    install(1)
+    project.call("wheels")
+    assert "made again" not in project.call("wheels")
+
+    install(2)
+    assert "libminor.so, which has changed since" in project.call("wheels")
+    assert answer_of(project.wheel) == 2

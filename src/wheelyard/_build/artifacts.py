@@ -33,6 +33,10 @@ class Output:
     make: Callable[[], Entry]
 
 
+class _StaleBuildError(Exception):
+    """A raw wheel from an earlier run has to be built again. The argument says why."""
+
+
 class PythonBuild:
     """The build of one target on one Python."""
 
@@ -58,7 +62,7 @@ class PythonBuild:
     @functools.cached_property
     def wheel(self) -> Output:
         inputs = {**self._pass_inputs, "clean": self._is_clean}
-        slot = self._build_inputs.cache_slot("wheel", inputs)
+        slot = self._build_inputs.cache_slot("wheel", inputs, _changed_library)
         return Output("wheel", slot, functools.partial(self._fill, slot, self._make_wheel))
 
     def other_outputs(self) -> Iterator[Output]:
@@ -75,7 +79,7 @@ class PythonBuild:
                 **self._pass_inputs,
                 "archive": files.digest([settings.from_wheel, contents]),
             }
-            slot = self._build_inputs.cache_slot("archive", inputs)
+            slot = self._build_inputs.cache_slot("archive", inputs, _changed_library)
             make_archive = functools.partial(self._make_archive, settings, added)
             yield Output("archive", slot, functools.partial(self._fill, slot, make_archive))
 
@@ -104,17 +108,19 @@ class PythonBuild:
         return not (is_dirty or build_inputs.sources.absent or build_inputs.options.incremental)
 
     def _fill(self, slot: CacheSlot, make: Callable[[Path], Facts]) -> Entry:
-        """Fill a slot from the raw wheel. Only its repair shows whether a cached one will do."""
+        """Fill a slot from the raw wheel. Only its binaries show whether a cached one will do."""
         try:
             return slot.fill(make)
-        except outside_libraries.StaleBuildError as error:
+        except _StaleBuildError as error:
             reason = str(error)
         self.backend.wheel(self._version, self._sidecar, flaw=lambda _folder, _facts: reason)
         return slot.fill(make)
 
-    def _require_matching_libraries(self, repaired: Draft) -> None:
-        if not self.backend.has_built and (outside := outside_libraries.bundled(repaired)):
-            raise outside_libraries.StaleBuildError(f"another build may have replaced {outside[0]}")
+    def _refuse_stale_build(self, draft: Draft) -> None:
+        if not self.backend.has_built and (places := outside_libraries.places_named(draft)):
+            raise _StaleBuildError(
+                f"its binaries lead to {places[0]}, which may have changed since"
+            )
 
     def _make_wheel(self, folder: Path) -> Facts:
         from wheelyard._build import equal_wheels  # A cached run has no use for it.
@@ -134,14 +140,14 @@ class PythonBuild:
             wheel.head_start = packing.HeadStart(shared)
             siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
             draft = self._draft(wheel, raw, scratch, siblings, shared)
+            self._refuse_stale_build(draft)
             folders = {"siblings": siblings, "symbols": raw.path / SYMBOLS}
             done = equal_wheels.through_passes(draft, repr(self._settings), folders)
-            self._require_matching_libraries(done)
             shared.finish_wheel()
             assert done.packed is not None
             file = Path(shutil.move(done.packed, folder))
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
-            return {**_facts(file, done.debug, raw), "requires-python": requires_python}
+            return {**_facts(file, done, raw), "requires-python": requires_python}
 
     def _make_archive(self, settings: Archive, added: dict[str, Path], folder: Path) -> Facts:
         raw = self.backend.wheel(self._version, self._sidecar)
@@ -151,10 +157,10 @@ class PythonBuild:
             programs = tool_archive.lay_out(wheel, raw.path / KEPT, settings, scratch / "tool")
             # An archive has no sidecar, no recorded links, and its own way of packing.
             draft = self._draft(programs, raw, scratch, None, SharedWork())
+            self._refuse_stale_build(draft)
             done = table.wheel_passes()["repair"].run(draft)
-            self._require_matching_libraries(done)
             file = tool_archive.pack(programs, added, self._target.platform, folder)
-            return _facts(file, done.debug, raw)
+            return _facts(file, done, raw)
 
     def _unpack(self, raw: Entry, scratch: Path) -> UnpackedWheel:
         wheel = UnpackedWheel.unpack(raw.path / raw.facts["file"], scratch / "wheel")
@@ -218,9 +224,14 @@ class PythonBuild:
         return folder
 
 
-def _facts(file: Path, debug: Path | None, raw: Entry) -> Facts:
-    if debug:
+def _facts(file: Path, done: Draft, raw: Entry) -> Facts:
+    if done.debug:
         debug_archive(file).parent.mkdir()
-        shutil.move(debug, debug_archive(file))
+        shutil.move(done.debug, debug_archive(file))
     inherited = {name: raw.facts[name] for name in ("container", "read")}
-    return {"file": file.name, "sha256": files.sha256(file), **inherited}
+    bundled = outside_libraries.bundled(done)
+    return {"file": file.name, "sha256": files.sha256(file), "bundled": bundled, **inherited}
+
+
+def _changed_library(_folder: Path, facts: Facts) -> str | None:
+    return outside_libraries.change_among(facts["bundled"])

@@ -114,8 +114,10 @@ class Backend:
 
         return self.version_slot().fill(make).facts
 
-    def wheel_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
-        return self._build_inputs.cache_slot("raw-wheel", self._inputs(version, sidecar))
+    def wheel_slot(
+        self, version: str, sidecar: Sidecar | None, flaw: Flaw | None = None
+    ) -> CacheSlot:
+        return self._build_inputs.cache_slot("raw-wheel", self._inputs(version, sidecar), flaw)
 
     def wheel(self, version: str, sidecar: Sidecar | None, flaw: Flaw | None = None) -> Entry:
         """Return the entry that holds the raw wheel. One with a ``flaw`` is built again."""
@@ -147,7 +149,7 @@ class Backend:
                 **self._build_inputs.reads(read),
             }
 
-        return self.wheel_slot(version, sidecar).fill(make, flaw)
+        return self.wheel_slot(version, sidecar, flaw).fill(make)
 
     def sdist_slot(self, version: str, sidecar: Sidecar | None) -> CacheSlot:
         """Look the sdist up. It holds our table too, so every byte of the sources counts."""

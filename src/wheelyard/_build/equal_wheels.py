@@ -31,7 +31,7 @@ class _Finished:
     has_debug: bool
     warnings: list[str]
     changes: list[Change]
-    bundled: dict[Path, str]  # The hash of each library that a build may replace.
+    bundled: dict[str, str]  # The hash of each library that a build may replace.
 
 
 def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | None]) -> Draft:
@@ -54,7 +54,7 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
         is_retagged = (tree.dist_info / "WHEEL").read_bytes() != before
         platforms = [tag.platform for tag in tree.tags if is_retagged]
         changes = draft.job.report.changes
-        bundled = {path: files.sha256(path) for path in outside_libraries.bundled(draft)}
+        bundled = outside_libraries.bundled(draft)
         return _Finished(tree.file_name, platforms, bool(done[0].debug), warnings, changes, bundled)
 
     finished = draft.job.shared.once(
@@ -62,9 +62,7 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
     )
     if done:  # No earlier wheel was equal.
         return done[0]
-    if any(
-        not path.is_file() or files.sha256(path) != old for path, old in finished.bundled.items()
-    ):
+    if outside_libraries.change_among(finished.bundled):
         return table.run_on_wheel(draft)
     console.detail(f"only its tag differs, so it takes the repaired files of {finished.name}")
     console.warn_again(finished.warnings)

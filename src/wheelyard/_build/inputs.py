@@ -165,7 +165,7 @@ class BuildInputs:
         folders = [*self.extras.prefixes.values(), *([self.llvm.folder] if self.llvm else [])]
         return {folder: folder for folder in folders} | self.sources.mounts
 
-    def cache_slot(self, kind: str, inputs: Inputs) -> "CacheSlot":
+    def cache_slot(self, kind: str, inputs: Inputs, flaw: Flaw | None = None) -> "CacheSlot":
         """Look up a result that is made from the project's sources.
 
         Only a build shows whether it reads git or wheelyard's own files, and what else its backend
@@ -182,7 +182,9 @@ class BuildInputs:
             if now == was_read:
                 break
             inputs = {**inputs, "read": files.digest([entry.key, now])}
-        return CacheSlot(self.context, kind, inputs, entry)
+        if entry and flaw:
+            entry = self.context.store.peek(kind, inputs, flaw)
+        return CacheSlot(self.context, kind, inputs, entry, flaw)
 
     def reads(self, names: Iterable[str]) -> Facts:
         """Return the fact by which ``cache_slot`` knows that a build read these optional inputs."""
@@ -218,11 +220,12 @@ class CacheSlot:
     kind: str
     inputs: Inputs
     entry: Entry | None
+    flaw: Flaw | None = None
 
     @property
     def key(self) -> str:
         return key_of(self.inputs)
 
-    def fill(self, make: Callable[[Path], Facts], flaw: Flaw | None = None) -> Entry:
+    def fill(self, make: Callable[[Path], Facts]) -> Entry:
         """Return the entry, after making it if need be."""
-        return self.context.store.get(self.kind, self.inputs, make, flaw=flaw)
+        return self.context.store.get(self.kind, self.inputs, make, flaw=self.flaw)

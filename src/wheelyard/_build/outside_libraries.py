@@ -1,26 +1,51 @@
-"""Libraries that a repair bundles from folders which no cache key covers.
+"""Libraries that a repair takes from folders which no cache key covers.
 
-A build may install a library into a fixed folder, such as ``/tmp/deps``. The build of another
-Python or commit then replaces that file, so only a raw wheel from this run is sure to match it.
+A build may install a library into a fixed folder, such as ``/tmp/deps``, or link one that lies
+there. Another Python's build, an upgrade or a clean-up may then replace or remove that file. So:
+
+- A raw wheel that names such a folder serves only the run that built it.
+- A repaired file is reused only while the libraries that it bundled have the same bytes.
 """
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from wheelyard._core import files
 from wheelyard._passes.kinds import Draft
 
-
-class StaleBuildError(Exception):
-    """A raw wheel from an earlier run has to be built again. The argument says why."""
+_OF_MACOS = (Path("/usr/lib"), Path("/System"))  # A Mach-O file names these libraries by path.
 
 
-def bundled(draft: Draft) -> list[Path]:
-    """Return those that the draft's repair took."""
+def places_named(draft: Draft) -> list[Path]:
+    """Return the outside folders and libraries that a raw wheel's binaries name."""
+    binaries = draft.tree.binaries()
+    needed = [Path(name) for binary in binaries for name in binary.needed]
+    libraries = [path for path in needed if not any(map(path.is_relative_to, _OF_MACOS))]
+    folders = [Path(folder) for binary in binaries for folder in binary.search_path]
+    return _outside(draft, [*libraries, *folders])
+
+
+def bundled(draft: Draft) -> dict[str, str]:
+    """Return the hash of each outside library that the draft's repair took."""
+    changes = draft.job.report.changes
+    sources = [Path(change.old) for change in changes if change.action == "bundled"]
+    return {str(path): files.sha256(path) for path in _outside(draft, sources)}
+
+
+def change_among(hashes: Mapping[str, str]) -> str | None:
+    """Say which library is no longer as ``bundled`` found it."""
+    for name, old in hashes.items():
+        if not Path(name).is_file() or files.sha256(Path(name)) != old:
+            return f"it bundles {name}, which has changed since"
+    return None
+
+
+def _outside(draft: Draft, paths: Iterable[Path]) -> list[Path]:
     job = draft.job
-    covered = [job.scratch, job.context.cache / "store", *draft.request.folders]
+    covered = [job.scratch, job.context.cache, *draft.request.folders]
     covered = [folder.resolve() for folder in covered]
-    sources = [Path(change.old) for change in job.report.changes if change.action == "bundled"]
     return [
         path
-        for path in sources
+        for path in paths
         if path.is_absolute() and not any(map(path.resolve().is_relative_to, covered))
     ]
