@@ -1,4 +1,4 @@
-"""Reads ``ar`` archives: static libraries, and Debian packages."""
+"""Reads and writes ``ar`` archives: static libraries, and Debian packages."""
 
 import contextlib
 import mmap
@@ -104,3 +104,9 @@ def named_members(data: mmap.mmap) -> Iterator[tuple[str, int, int]]:
             yield found[0].removesuffix("/") if found else name, start, size
         elif not name.startswith(("/", _APPLES_INDEX)):
             yield name.removesuffix("/"), start, size
+
+
+def holding(contents: bytes) -> bytes:
+    """Return an archive of one object file. It has no index, so a linker must take it whole."""
+    header = f"{'member.o/':16}{0:<12}{0:<6}{0:<6}{644:<8}{len(contents):<10}`\n"
+    return _MAGIC + header.encode() + contents + b"\n" * (len(contents) % 2)

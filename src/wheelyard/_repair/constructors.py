@@ -6,18 +6,19 @@ so is the constructor that registers ``-unroll-threshold``. LLVM ends the proces
 option that it does not know.
 
 So the linker is asked which members it takes, with the backends and without. Those of the
-difference that have a constructor join the link as objects. Their other code is still dropped.
+difference that have a constructor join the link. Their other code is still dropped.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from wheelyard._binary import static_archive
 from wheelyard._link.dialect import Dialect
 
 # An archive's file name and a member's. The first is empty where a linker prints only the second.
-_Member = tuple[str, str]
+_Traced = tuple[str, str]
 
 _ARCHIVE = r"([^\s/\\()]+\.(?:a|lib))"
 _IN_A_TRACE = (
@@ -29,10 +30,19 @@ _IN_A_TRACE = (
 _LISTS = (b".init_array", b".ctors", b"__mod_init_func", b".CRT$XC", b"llvm.global_ctors")
 
 
+@dataclass(frozen=True)
+class LostMember:
+    """An object file, and the name of the archive that it is from."""
+
+    archive: str
+    name: str
+    contents: bytes
+
+
 def left_out(
     with_backends: str, without: str, archives: Sequence[Path], dialect: Dialect
-) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and contents of each member of ``archives`` that has to join the link.
+) -> Iterator[LostMember]:
+    """Yield each member of ``archives`` that has to join the link.
 
     The first two arguments are what the linker printed for each link.
     """
@@ -41,10 +51,10 @@ def left_out(
         names = {member for owner, member in lost if owner in (archive.name, "")}
         for name, contents in _members_of(archive, names.__contains__, dialect) if names else ():
             if any(section in contents for section in _LISTS):
-                yield name, contents
+                yield LostMember(archive.name, name, contents)
 
 
-def _members_in(trace: str) -> set[_Member]:
+def _members_in(trace: str) -> set[_Traced]:
     found = (pair for pattern in _IN_A_TRACE for pair in pattern.findall(trace))
     return {(archive, _file_name(member)) for archive, member in found}
 

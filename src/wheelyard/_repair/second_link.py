@@ -131,11 +131,16 @@ class SecondLink(abc.ABC, Generic[B]):
         lost = constructors.left_out(
             with_backends, without, archives, self.job.system.linker.dialect
         )
-        objects = []
-        for number, (name, contents) in enumerate(lost):
-            objects.append(folder / f"{number}-{name}")
-            objects[-1].write_bytes(contents)
-        return link([*stubs, *map(str, objects)]) if objects else without
+        forced = []
+        for number, member in enumerate(lost):
+            (folder / f"member-{number}").mkdir()
+            forced += self.forcing_in(member, folder / f"member-{number}")
+        return link([*stubs, *forced]) if forced else without
+
+    def forcing_in(self, member: constructors.LostMember, folder: Path) -> list[str]:
+        """Write an archive's member into ``folder``, and return the words that link it."""
+        (folder / member.name).write_bytes(member.contents)
+        return [str(folder / member.name)]
 
     def run(self, title: str, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> str:
         """Run one of the project's tools, and return its output."""

@@ -197,18 +197,34 @@ ONLY_A_BACKEND_REFERS_TO_IT = {
 }
 
 
-@pytest.mark.parametrize("archiving", ["rc", "rcT"])
-@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
-def test_an_option_that_only_a_dropped_backend_brought_in_stays(build, linker, archiving):
+def toy_backend(build, archiving, *flags):
+    """Return the words that link it."""
     (build.folder / "lib").mkdir()
     (build.folder / "lib/libLLVMSupport.a").touch()
-    flags = ("-fPIC", "-O1", "-ffunction-sections", "-fdata-sections", "-fvisibility=hidden")
+    flags = ("-fPIC", "-O1", "-ffunction-sections", "-fdata-sections", *flags)
     for name, text in ONLY_A_BACKEND_REFERS_TO_IT.items():
         (build.folder / f"{name}.cpp").write_text(text)
         build.run("g++", *flags, "-c", f"{name}.cpp", "-o", f"lib/{name}.cpp.o")
         build.run("ar", archiving, f"lib/lib{name}.a", f"lib/{name}.cpp.o")
     archives = [f"lib/lib{name}.a" for name in ONLY_A_BACKEND_REFERS_TO_IT]
-    build.link("core.o", "mine.o", f"-fuse-ld={linker}", "-uLLVMInitializeToyTarget", *archives)
+    return ["-uLLVMInitializeToyTarget", *archives]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_what_exclude_libs_hid_stays_hidden_with_no_catch_all(build, linker):
+    (build.folder / "exports.map").write_text("V1 { global: answer; };")
+    hiding = "-Wl,--exclude-libs,ALL,--version-script=exports.map"
+    build.link("core.o", "mine.o", f"-fuse-ld={linker}", hiding, *toy_backend(build, "rc"))
+
+    assert build.repair("--targets", "host") == f"an option\n{HOST_ONLY}"
+    assert not [name for name in build.repaired.exports if "unroll" in name or "Toy" in name]
+
+
+@pytest.mark.parametrize("archiving", ["rc", "rcT"])
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_an_option_that_only_a_dropped_backend_brought_in_stays(build, linker, archiving):
+    toy = toy_backend(build, archiving, "-fvisibility=hidden")
+    build.link("core.o", "mine.o", f"-fuse-ld={linker}", *toy)
 
     assert build.repair("--targets", "host") == f"an option\n{HOST_ONLY}"
     assert b"the pass's code" not in build.repaired.path.read_bytes()
@@ -260,3 +276,11 @@ def test_a_table_between_two_markers_stays_whole(build, more):
 
     assert b"an entry" in build.repaired.path.read_bytes()
     assert ("would drop part of its section ops" in build.log) == (not more)
+
+
+def test_the_module_id_that_nvcc_writes_is_no_table(build):
+    source = '__attribute__((section("__nv_module_id"), used)) static const char id[] = "__nv_1";'
+    (build.folder / "kernel.c").write_text(source)
+    build.run("gcc", "-fPIC", "-c", "kernel.c")
+    build.link("core.o", "mine.o", "kernel.o")
+    assert build.repair("--targets", "host") == HOST_ONLY

@@ -13,12 +13,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from wheelyard._binary import static_archive
 from wheelyard._core import console
 from wheelyard._facts import llvm_names
 from wheelyard._facts.name_facts import NameFacts
 from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
 from wheelyard._llvm import backends
-from wheelyard._repair import shared_link
+from wheelyard._repair import constructors, shared_link
 from wheelyard._repair.hiding_link import HidingLink
 from wheelyard._repair.request import Request
 from wheelyard._repair.second_link import SecondLinkResult
@@ -33,6 +34,7 @@ from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
 _GENERATED_SECTIONS = (
     *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
     *(".rodata", ".data", ".tdata", ".tbss", ".tm_clone_table", ".llvm", ".stapsdt", ".note"),
+    "__nv_module_id",  # nvcc writes this for its own linker, which has run by now.
 )
 # These only shrink with that code. Any other may be a table that code walks from end to end.
 _SHRINKING_SECTIONS = (
@@ -76,6 +78,11 @@ class ElfSecondLink(HidingLink[Elf]):
             raise self.verdict.question(whole, sum(new.stat().st_size for new in results.values()))
         facts = NameFacts(self.verdict, self.lookups, self.names)
         return dataclasses.replace(self.request, names=facts)
+
+    def forcing_in(self, member: constructors.LostMember, folder: Path) -> list[str]:
+        """It comes from an archive of the same name, so that --exclude-libs still hides it."""
+        (folder / member.archive).write_bytes(static_archive.holding(member.contents))
+        return ["--whole-archive", str(folder / member.archive), "--no-whole-archive"]
 
     def _refuse_own_layout(self, binary: Elf, link: RecordedLink) -> None:
         """Refuse to add --gc-sections to a link whose script lays out the sections.
@@ -135,7 +142,9 @@ class ElfSecondLink(HidingLink[Elf]):
         neighbours = exports.in_one_process(binary, known)
         kept = self.looked_up(binary)
         hidden = exports.unused(binary, neighbours, self.names, kept)
-        (folder / "exports.map").write_text(command_line.version_script(binary, hidden), "utf-8")
+        private_stubs = set(backends.entry_points(self.dropped_backends)) - binary.exports
+        script = command_line.version_script(binary, hidden | private_stubs)
+        (folder / "exports.map").write_text(script, "utf-8")
         stubs = self._stubs(command, link, folder)
         first = command_line.preferring(shared, binary)
         if self.dropped_backends:
@@ -207,13 +216,15 @@ def _stack_option(binary: Elf) -> list[str]:
 def _check(
     old: Elf, new: Elf, hidden: set[str], elsewhere: set[str], members: Sequence[Elf]
 ) -> None:
-    """Refuse a result that lacks an export that was to stay, or that needs anything more.
+    """Refuse a result that lacks an export that was to stay, or offers or needs anything more.
 
     ``elsewhere`` are the exports that it may now take from a library that it links.
     """
     for name, version in old.definitions.items():
         if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:
             raise CannotRepeatLinkError(f"a second link does not export {name}")
+    if offered := new.exports - old.exports:
+        raise CannotRepeatLinkError(f"a second link would export {min(offered)}")
     # A dropped backend may have had the first copy of an inline function. The next copy was
     # compiled by itself, and may take other parts of the C++ runtime.
     bound = (symbol.name for symbol in new.references if symbol.library)
@@ -239,12 +250,11 @@ def _check_sections(old: Elf, new: Elf) -> None:
     for section in old.sections:
         if section.name.startswith(_GENERATED_SECTIONS):
             continue
-        if section.name not in sizes:
-            raise CannotRepeatLinkError(f"a second link would drop its section {section.name}")
         is_data = section.flags & (elf_h.SHF_ALLOC | elf_h.SHF_EXECINSTR) == elf_h.SHF_ALLOC
         may_be_a_table = is_data and not section.name.startswith(_SHRINKING_SECTIONS)
-        if may_be_a_table and sizes[section.name] < section.size:
+        if section.name not in sizes or (may_be_a_table and sizes[section.name] < section.size):
+            part = "part of " if section.name in sizes else ""
             raise CannotRepeatLinkError(
-                f"a second link would drop part of its section {section.name}."
+                f"a second link would drop {part}its section {section.name}."
                 " Give each entry there the attribute `retain`, or link with --gc-sections"
             )
