@@ -143,9 +143,20 @@ def test_installed_sources_do_not_count_as_compiled_code(demo):
     assert "would compile democ" in output
 
 
-def test_a_built_file_that_is_installed_by_its_path_ships(demo):
-    rule = "install(PROGRAMS ${CMAKE_BINARY_DIR}/democ DESTINATION demo)"
-    with_cmake(demo, PROGRAM + rule).committed().call("wheels")
+@pytest.mark.parametrize(
+    ("folder", "installed"),
+    [
+        ("${CMAKE_BINARY_DIR}", "PROGRAMS ${CMAKE_BINARY_DIR}/democ"),
+        ("${CMAKE_SOURCE_DIR}/out", "DIRECTORY out USE_SOURCE_PERMISSIONS"),
+    ],
+)
+def test_a_built_file_that_is_installed_by_its_path_ships(demo, folder, installed):
+    rules = f"""
+        set_target_properties(democ PROPERTIES RUNTIME_OUTPUT_DIRECTORY {folder})
+        file(WRITE {folder}/democ "")  # A quick build has linked it by the time of the check.
+        install({installed} DESTINATION demo)
+    """
+    with_cmake(demo, PROGRAM + rules).committed().call("wheels")
     assert "manylinux" in demo.wheel.name
 
 

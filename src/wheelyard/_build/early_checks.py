@@ -167,7 +167,14 @@ def _may_install_code(rule: dict[str, object], build: ConfiguredBuild) -> bool:
 
 
 def _is_plain(path: Path, build: ConfiguredBuild) -> bool:
-    """Say whether a path holds no compiled code: a source, or a file that CMake has written."""
+    """Say whether a path holds no compiled code: a source, or a file that CMake has written.
+
+    The build runs meanwhile, so what it makes may be there already.
+    """
+    if any(file.is_relative_to(path) for target in build.compiled for file in target.files):
+        return False
+    if path.exists() and path.stat().st_mtime_ns > build.index.stat().st_mtime_ns:
+        return False
     if path.is_relative_to(build.folder):
         return path.is_file() and not unshipped.is_named_as_code(path.name)
     holds_the_build = build.folder.is_relative_to(path)
