@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.project import is_running, wait_until
+from support.project import is_running, logs_in, wait_until
 
 from wheelyard._core import secrets
+from wheelyard._core.context import open_context
 from wheelyard._core.errors import CommandError, WheelyardError
 from wheelyard._core.runner import Runner
 
@@ -25,6 +26,14 @@ def in_new_process(tmp_path, script, **options):
         f"Runner(pathlib.Path('logs')).run('step', ['sh', '-c', {script!r}], env={ENV!r})"
     )
     return subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, **options)
+
+
+def test_runs_in_quick_succession_keep_their_own_logs(tmp_path, empty_cache):
+    numbers = [str(number) for number in range(12)]
+    for number in numbers:
+        with open_context(tmp_path) as context:
+            context.runner.run("step", ["echo", number], env=ENV)
+    assert [log.splitlines()[-1] for log in logs_in(empty_cache)] == numbers
 
 
 def test_a_failure_shows_the_command_its_last_lines_and_the_log(tmp_path):

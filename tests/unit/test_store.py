@@ -7,6 +7,7 @@ import pytest
 from support.project import run
 
 from wheelyard._core import files
+from wheelyard._core.context import open_context
 from wheelyard._core.errors import WheelyardError
 from wheelyard._core.store import Store, key_of
 
@@ -128,14 +129,16 @@ def test_prune_leaves_other_programs_files_in_the_caches_folder(project, empty_c
     for name in theirs:
         (empty_cache / name).parent.mkdir(parents=True, exist_ok=True)
         (empty_cache / name).write_text('{"format": 7}' if "bert" in name else "{}")
-    ours = empty_cache / "logs/20200101-000000-2/001-step.log"
-    ours.parent.mkdir()
-    ours.touch()
+    with open_context(project.root) as context:
+        ours = [context.runner.logs, empty_cache / "logs/20200101-000000-2"]  # As 0.1.0 names it.
+    for folder in ours:
+        folder.mkdir()
+        (folder / "001-step.log").touch()
     for path in empty_cache.rglob("*"):
         os.utime(path, (0, 0))
     project.call("cache.prune")
     assert [name for name in theirs if not (empty_cache / name).exists()] == []
-    assert not ours.exists()
+    assert not any(folder.exists() for folder in ours)
 
 
 def test_damaged_bytecode_is_removed_for_python_to_make_again(tmp_path):

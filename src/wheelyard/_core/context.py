@@ -3,10 +3,10 @@
 import contextlib
 import os
 import tempfile
-import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from wheelyard._core import files, locks
@@ -72,6 +72,7 @@ def open_context(root: Path) -> Iterator[Context]:
             f"Cannot write to the cache at {cache}: {error.strerror}.",
             "set WHEELYARD_CACHE to a folder that you can write to.",
         ) from None
-    logs = cache / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    # Seconds are too coarse: one process can start two runs in one, and containers share IDs.
+    logs = cache / "logs" / f"{datetime.now():%Y%m%d-%H%M%S%f}-{os.getpid()}"
     with Store(cache / "store") as store:
         yield Context(root, cache, store, Runner(logs))

@@ -17,7 +17,7 @@ from wheelyard._link import expiry, records
 
 _DAY = 86400
 _OTHER_FOLDERS = ("builds", "ccache", "git", "index", "links", "logs", "solver", "uv", "work")
-_LOG_FOLDER = re.compile(r"\d{8}-\d{6}-\d+")
+_LOG_FOLDER = re.compile(r"\d{8}-\d{6,}-\d+")
 _LOG_FILE = re.compile(r"\d{3,}-.*\.log")
 _DISTRIBUTION = re.compile(r".*\.(whl|tar\.gz)")
 
