@@ -58,6 +58,10 @@ def test_a_variable_is_not_dropped_for_a_part_of_its_name(project):
         ('config-settings.a = ["-DA=1", "-DPASSWORD=hunter2"]', "may hold a secret"),
         ('test-environment.MY_SECRET = "hunter2"', "MY_SECRET"),
         ('overrides = [{ environment.MY_TOKEN = "hunter2" }]', "MY_TOKEN"),
+        ('test-command = "python -m cc --api-key=hunter2"', "--api-key=***"),
+        ('test-command = "python -m cc --password hunter2"', "--password ***"),
+        ('test-command = "MY_TOKEN=hunter2 python -m cc | tail"', "MY_TOKEN=***"),
+        ('test-command = "python -m cc https://me:hunter2@example.invalid"', "***@example"),
     ],
 )
 def test_a_secret_is_named_and_never_copied(project, table, named):
@@ -122,10 +126,52 @@ def test_an_option_that_is_understood_in_part_is_a_check(project, table, named):
         ({"run": "pip wheel . && auditwheel repair --strip *.whl"}, "--strip"),
         ({"run": "cat ci/flags >> $GITHUB_ENV; pip wheel ."}, "ci/flags"),
         ({"run": "unset CFLAGS; pip wheel ."}, "unset CFLAGS"),
+        ({"run": "{ cat ci/flags; } >> $GITHUB_ENV; pip wheel ."}, "ci/flags"),
+        ({"run": "(echo a = 1; echo b = 2) > cc/built.py; pip wheel ."}, "cc/built.py"),
+        ({"run": "for n in a b; do echo $n; done > cc/names; pip wheel ."}, "cc/names"),
+        ({"run": "chmod +x ci/a.sh cc/tool; pip wheel ."}, "cc/tool"),
+        ({"run": "pip install 'cmake<4' ninja; pip wheel ."}, "install cmake<4"),
+        ({"run": "conda install ninja=1.10; pip wheel ."}, "install ninja=1.10"),
+        (
+            {"run": "pip wheel .; AUDITWHEEL_PLAT=manylinux1_x86_64 auditwheel repair a"},
+            "manylinux1",
+        ),
     ],
 )
 def test_a_step_that_is_understood_in_part_is_a_check(project, step, named):
     assert named in drafted(project, steps=[step]).comments
+
+
+def test_steps_that_only_set_the_machine_up_raise_no_doubt(project):
+    script = """
+        chmod +x ci/a.sh /opt/tool
+        pip install 'cmake>=3.20' ninja
+        { echo '# Built'; ls; } >> "$GITHUB_STEP_SUMMARY"
+        pip wheel .
+        AUDITWHEEL_PLAT=manylinux_2_28_x86_64 auditwheel repair a.whl
+        """
+    assert "not carried over" not in drafted(project, steps=[{"run": script}]).comments
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '{\n echo "CFLAGS=-DA"\n echo "LDFLAGS=-g" >&2\n} >> "$GITHUB_ENV"',
+        "(echo CFLAGS=-DA) | tee -a $GITHUB_ENV",
+        "if [ a = b ]; then echo LDFLAGS=-g; else { echo CFLAGS=-DA; }; fi >> $GITHUB_ENV",
+        "echo LDFLAGS=-g; { echo CFLAGS=-DA; } >> $GITHUB_ENV; echo CXXFLAGS=-g",
+    ],
+)
+def test_a_group_of_commands_hands_its_variables_on(project, script):
+    draft = drafted(project, steps=[{"run": script}, {"run": "pip wheel ."}])
+    assert draft.table["build"]["env"] == {"CFLAGS": "-DA"}
+
+
+def test_a_variable_of_several_lines_is_a_check(project):
+    script = "{ echo 'CFLAGS<<END'; echo -DA=1; echo END; } >> $GITHUB_ENV"
+    draft = drafted(project, steps=[{"run": script}, {"run": "pip wheel ."}])
+    assert "works out CFLAGS" in draft.comments
+    assert "-DA" not in draft.text
 
 
 def test_other_tests_on_another_platform_are_a_check(project):

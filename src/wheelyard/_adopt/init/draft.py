@@ -31,9 +31,10 @@ _ORDER: tuple[str, ...] = ("", "llvm", "cuda", "build", "repair", "shrink", "aud
 _ORDER += ("compare", "publish", "workflow")
 _COMMENT_WIDTH = 100
 # The value of a name that suggests a credential. Compilers have tokenizers, which are none.
+_SECRET_NAME = r"(?:TOKEN(?!I[SZ])|PASSW(?:OR)?D|SECRET|CREDENTIAL|(?:API|ACCESS|PRIVATE)[_-]?KEY)"
 _SECRET = re.compile(
-    r"(?i)((?:TOKEN(?!I[SZ])|PASSW(?:OR)?D|SECRET|CREDENTIAL|(?:API|ACCESS|PRIVATE)[_-]?KEY)"
-    r"""[\w.-]*(?:=|': ))(?:"[^"]*"|'[^']*'|\S+)"""
+    rf"(?i)({_SECRET_NAME}[\w.-]*(?:=|': )|--[\w-]*{_SECRET_NAME} (?!-))"
+    r"""(?:"[^"]*"|'[^']*'|\S+)"""
 )
 
 When = tuple[tuple[str, tuple[str, ...]], ...]
@@ -71,7 +72,7 @@ class TableDraft:
 
     def add(self, findings: Iterable[Finding]) -> None:
         """Add findings. The first value for a key stays."""
-        for finding in findings:
+        for finding in map(_kept_secret, findings):
             taken = [(other.key, other.when) for other in self.findings if not other.doubt]
             if finding in self.findings:
                 continue
@@ -130,6 +131,16 @@ class TableDraft:
 def without_secrets(text: str) -> str:
     """Mask the passwords in URLs, and the value in the likes of `API_TOKEN=value`."""
     return _SECRET.sub(r"\1***", secrets.redact(text))
+
+
+def _kept_secret(finding: Finding) -> Finding:
+    """Turn a value that may hold a secret into a doubt, since `pyproject.toml` ships in sdists."""
+    items = finding.value if isinstance(finding.value, list) else [finding.value]
+    text = "; ".join(map(str, items))
+    if without_secrets(text) == text:
+        return finding
+    doubt = f"{finding.key} is not copied from {finding.source}, as it may hold a secret: {text}"
+    return dataclasses.replace(finding, value=None, doubt=without_secrets(doubt))
 
 
 def _rank(path: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:

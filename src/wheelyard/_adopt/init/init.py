@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from wheelyard._adopt.init import scaffold, survey
-from wheelyard._adopt.init.draft import TableDraft
+from wheelyard._adopt.init.draft import TableDraft, without_secrets
 from wheelyard._config import load, matrix, open_checks
 from wheelyard._core import console
 from wheelyard._core.context import Context
@@ -24,7 +24,8 @@ def run(context: Context, package: str | None, sessions: set[str]) -> None:
         console.result(f"{draft.text()}\nwrote [tool.wheelyard], as above, to pyproject.toml")
         for verdict in ("Carried over", "Not needed"):
             if titles := [title for title in draft.steps if draft.steps[title] == verdict]:
-                console.result(f"{verdict}, of the old release's steps:{bullets(titles)}")
+                listed = without_secrets(bullets(titles))  # A step with no name shows its command.
+                console.result(f"{verdict}, of the old release's steps:{listed}")
     scaffold.write_noxfile(context, sessions)
     scaffold.write_tasks(context)
     is_locked = scaffold.copy_locks(context)

@@ -72,6 +72,13 @@ def own_commands(project: Project, build: WheelBuild) -> list[ShellCommand]:
     return shell.commands
 
 
+def other_tag(command: ShellCommand) -> Iterator[str]:
+    """Yield the variable that has auditwheel give another tag than wheelyard's, if there is one."""
+    tag = command.env.get("AUDITWHEEL_PLAT")
+    if tag and command.after("auditwheel", "repair") and not tag.value.startswith(OWN_TAG):
+        yield f"AUDITWHEEL_PLAT={tag.value}"
+
+
 def _excluded(project: Project, build: WheelBuild) -> dict[str, str]:
     """Map each pattern that the repair step excludes to the file that has the step."""
     excluded: dict[str, str] = {}

@@ -27,6 +27,7 @@ from wheelyard._adopt.init.checkout import WORKSPACE, ScannedCheckout, from_root
 from wheelyard._adopt.init.shell_syntax import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
+_HANDED_ON = re.compile(r"(?:-[ne]+ )?(\w[\w.-]*)(=|<<)(.*)", re.DOTALL)
 _REDIRECTION = re.compile(r"\d?&?[<>]+&?|\|")
 _ONLY_SHOWN = re.compile(
     r"(\d?&?>+&?|\| tee( -a)?) (\d\b|/dev/\w+|\S*GITHUB_(ENV|OUTPUT|PATH|STEP_SUMMARY)\S*)"
@@ -135,7 +136,7 @@ class Shell:
         subshells = []  # The folders to come back to.
         condition = self.condition
         follows_test = False
-        for operator, words in shell_syntax.statements(script):
+        for operator, words in shell_syntax.with_group_output(script):
             if len(self.commands) > _MOST_COMMANDS:
                 break
             if words == ["("]:
@@ -164,8 +165,7 @@ class Shell:
 
     def _follow_blocks(self, words: list[str]) -> list[str]:
         """Open and close blocks. Return the command that remains."""
-        while words and words[0] in _PREFIXES:
-            words = words[1:]
+        words = _without_prefixes(words)
         keyword = words[0] if words else ""
         if keyword in ("if", "case", "for", "while", "until"):
             self._blocks.append(_Block(runs=None, was_taken=False))
@@ -183,7 +183,7 @@ class Shell:
             block.runs = holds if block.was_taken is False else None
             block.was_taken = holds
         # A condition that is no plain test may be a command of interest, as in `if cmake ...`.
-        return words[1:] if keyword == "else" or holds is None else []
+        return _without_prefixes(words[1:]) if keyword == "else" or holds is None else []
 
     def _statement(self, raw: list[str], is_certain: bool) -> None:
         """Trace one statement: a declaration, an assignment, `echo`, `cd` or another command."""
@@ -237,9 +237,11 @@ class Shell:
 
     def _echo(self, text: str, redirection: str, is_certain: bool) -> None:
         """Note a value that a step hands to later steps, as in `echo A=1 >> $GITHUB_ENV`."""
-        name, equals, value = text.partition("=")
+        found = _HANDED_ON.fullmatch(text)
         for file, variables in self.handed_on.items():
-            if equals and file in redirection:
+            if found and file in redirection:
+                name, operator, value = found.groups()
+                value = value if operator == "=" else UNKNOWN  # `A<<END` takes the next lines.
                 variables[name] = Variable(value, self._sources[-1], is_certain)
 
     def _change_folder(self, words: list[str]) -> None:
@@ -303,6 +305,10 @@ class Shell:
         if name == "PWD":
             return self._folders[-1]
         return self._variables[name].value if name in self._variables else None
+
+
+def _without_prefixes(words: list[str]) -> list[str]:
+    return list(itertools.dropwhile(_PREFIXES.__contains__, words))
 
 
 def _count_leading(words: list[str], test: Callable[[str], object]) -> int:

@@ -5,12 +5,24 @@ It accepts any text. What it cannot work out keeps its `$`, which is how later s
 
 import fnmatch
 import functools
+import itertools
 import re
 from collections.abc import Callable
 
 _CLOSERS = {"$(": ")", "${": "}", "(": ")", '"': '"', "`": "`"}
 _OPERATOR = re.compile(r"&&|\|\||;;|[;\n()]|&(?!>)|\d?&?[<>]+&?|\|")
 _ENDS_STATEMENT = {"&&", "||", ";;", ";", "\n", "(", ")", "&"}
+_GROUP_ENDS = {
+    "(": ")",
+    "{": "}",
+    "if": "fi",
+    "case": "esac",
+    "for": "done",
+    "while": "done",
+    "until": "done",
+}
+_BEFORE_COMMAND = {"{", "then", "else", "do"}
+_OUTPUT = re.compile(r"[1&]?>+&?")
 _HERE_DOCUMENT = re.compile(r"(?ms)(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$")
 _PARAMETER = re.compile(r"(\w+|@)(?:\[[@*]\])?(:?[-=?]|#)?(.*)", re.DOTALL)
 _LINE_CONTINUATIONS = {"pwsh": "`", "powershell": "`", "cmd": "^"}
@@ -71,6 +83,36 @@ def statements(script: str) -> list[tuple[str, list[str]]]:
             words.append(script[position:end])
             position = end
     return [(operator, words) for operator, words in found if words]
+
+
+def with_group_output(script: str) -> list[tuple[str, list[str]]]:
+    """Return the statements, with each group's redirection repeated on the commands in it.
+
+    So `{ echo a; echo b >&2; } >> log` reads as `{ echo a >> log; echo b >&2; } >> log`.
+    """
+    found = [(operator, list(words)) for operator, words in statements(script)]
+    groups: list[tuple[str, list[list[str]]]] = []  # The word that ends each, and its commands.
+    for index, (_, words) in enumerate(found):
+        leading = list(itertools.takewhile(_BEFORE_COMMAND.__contains__, words))
+        groups += [("}", []) for word in leading if word == "{"]
+        first, *rest = words[len(leading) :] or [""]
+        if first in _GROUP_ENDS:
+            groups.append((_GROUP_ENDS[first], []))
+        elif groups and first == groups[-1][0]:
+            if first == ")":  # What follows that is a statement of its own.
+                rest = next((after for start, after in found[index + 1 :][:1] if start == ")"), [])
+            _redirect(groups.pop()[1], rest)
+        elif first not in ("", "elif", ")"):
+            for _, commands in groups:
+                commands.append(words)
+    return found
+
+
+def _redirect(commands: list[list[str]], redirection: list[str]) -> None:
+    if "|" in redirection or any(map(_OUTPUT.fullmatch, redirection)):
+        for words in commands:
+            if not any(map(_OUTPUT.fullmatch, words)):  # A command's own redirection wins.
+                words += redirection
 
 
 def _index_or_end(text: str, character: str, start: int) -> int:

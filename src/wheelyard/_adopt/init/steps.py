@@ -24,11 +24,12 @@ _NOT_NEEDED = re.compile(
     r"(?!.* --(environment-file|create-args)=)"  # Those install packages.
     r"(actions/(checkout|setup-python|(cache|upload-artifact)\S*)|\S*free-disk\S*"
     r"|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
-    r"|set|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chmod|chown|s?ccache"
+    r"|set|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chown|s?ccache"
     r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command -v|sha\d*sum|otool|uname"
     r"|git (config|log|status|submodule)|(source|\.) \S*activate|docker pull|\S+ --version"
     r"|(apt|apt-get|brew) update|(\S+ -m|uv) venv"
     rf"|{_STARTER}twine check)( .*)?"
+    r"|chmod (-R )?\S+( \S*\.sh| [/~]\S*)+"  # Another file's mode may reach the wheel.
     # A repair tool, with no other options than those that wheelyard's repair stands for.
     rf"|{_STARTER}(auditwheel|delocate-(wheel|listdeps)|delvewheel)( +(-[vwe]+|[^-\s]\S*"
     r"|--(wheel-dir|exclude|no-dll|require-archs|verbose|all)(=\S*)?"
@@ -48,7 +49,8 @@ _TAKES_ANY_VALUE = re.compile(r"-[oC]|--(\S*dir|python|config-settings?)")
 _INSTALL = re.compile(r"\b(?:pip3?|apt|apt-get|yum|dnf|brew|conda|mamba|choco) .*?\binstall (.*)")
 _SUPPLIED = re.compile(
     r"-.*|.*\.whl|(lib)?(llvm|mlir|clang|lld|cuda)(?!lite|-python).*"
-    r"|(python3?|pip|uv|wheel|build|setuptools|twine|cmake|ninja|patchelf|cibuildwheel|ccache"
+    r"|(?!(cmake|ninja)(~?=|.*<))"  # wheelyard's own may be newer than such a pin allows.
+    r"(python3?|pip|uv|wheel|build|setuptools|twine|cmake|ninja|patchelf|cibuildwheel|ccache"
     r"|gcc|g\+\+|make|git|wget|curl|tar)([-=<>@].*)?"
 )
 _FETCHES = ("git", "wget", "curl", "tar", "mv", "conda", "cmake", "ninja", "llvm.sh")
@@ -125,6 +127,7 @@ def _left_of(
         is_followed = command.script(project.checkout) in traced  # Its own commands come next.
         if command in carried or command.source in run_whole or is_followed:
             continue
+        yield from repair.other_tag(command)
         is_for_llvm = builds_llvm or (has_llvm and re.search(r"(?i)llvm(?!_dir|-config)", line))
         is_replaced = command.program in _FETCHES and (is_for_llvm or builds_sidecar)
         is_needless = _NOT_NEEDED.fullmatch(line) and not command.output
