@@ -68,3 +68,20 @@ def test_a_gate_runs_again_when_its_settings_change(project):
     assert "has passed already" in project.wheelyard("check-size")
     project.edit("pyproject.toml", "100000", "100")
     assert "over the limit" in project.wheelyard("publish", "local", status=1)
+
+
+def test_a_release_for_one_python_cannot_leave_out_the_smoke_test_of_another(project, tmp_path):
+    project.plain(pythons='["3.10", "3.12"]').append("demo/__init__.py", "import distutils")
+    folder = f"folder:{tmp_path / 'index'}"
+    only_one = ("--python", "3.10")
+    project.committed().call("smoke", *only_one)  # As the workflow does for a pull request.
+    project.call("release", "local", *only_one)
+    output = project.call("release", folder, *only_one, status=2)
+    assert "also installs on Python 3.12, and has not passed the smoke test" in output
+    assert not list(tmp_path.glob("index/**/*.whl"))
+    project.call("release", folder, "--version", "0.1", *only_one)  # A trial.
+
+
+def test_a_wheel_for_one_python_alone_needs_no_test_on_another(project, tmp_path):
+    project.plain(pythons='["3.10", "3.12"]').tag_for_each_python()
+    project.committed().call("release", f"folder:{tmp_path / 'index'}", "--python", "3.10")

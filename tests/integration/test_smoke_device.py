@@ -90,6 +90,8 @@ def test_a_release_for_one_python_cannot_leave_out_anothers_test(built, folder, 
     built.append("pyproject.toml", override)
     output = built.committed().call("release", folder, "--python", "3.10", status=2)
     assert "also installs on Python 3.14" in output
+    trial = built.call("release", folder, "--python", "3.10", "--version", "0.1", status=2)
+    assert "has not passed smoke.device there" in trial
     assert not list(tmp_path.glob("index/**/*.whl"))
 
 

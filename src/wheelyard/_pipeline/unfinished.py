@@ -90,7 +90,7 @@ def absent_inputs(run: Run, target: Target) -> list[str]:
 
 def check_builds(run: Run, builds: Sequence[TargetBuild]) -> None:
     """Refuse the builds that are not clean ones of the whole commit."""
-    is_trial = all(map(_is_trial, builds))
+    is_trial = all(map(is_of_a_trial, builds))
     check_flag(run, is_trial=is_trial)
     problems = []
     for build in builds:
@@ -113,7 +113,7 @@ def _may_hide_edits(origin: Origin) -> bool:
     return origin.uncommitted_inputs is None and not (origin.promoted or origin.uncommitted)
 
 
-def _is_trial(build: TargetBuild) -> bool:
+def is_of_a_trial(build: TargetBuild) -> bool:
     flags = build.origin.flags
     return build.run == "trial" and not (flags and flags.nightly)
 

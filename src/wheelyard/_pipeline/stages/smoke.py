@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from wheelyard._build import hints
 from wheelyard._config.matrix import Target
 from wheelyard._core.errors import CommandError, WheelyardError
+from wheelyard._pipeline import left_out_pythons, unfinished
 from wheelyard._pipeline.gate import FileGate, companion_hashes
 from wheelyard._pipeline.run import Run
-from wheelyard._pipeline.stage import TargetResult, Task
+from wheelyard._pipeline.stage import TargetResult, Task, finished
+from wheelyard._publish.destination import LOCAL
 from wheelyard._release.wheelhouse import Artifact, debug_archive
 from wheelyard._smoke import smoke_test
 
@@ -31,7 +33,11 @@ class SmokeStage(FileGate):
         }
 
     def resolve(self, run: Run, results: Sequence[TargetResult]) -> Iterator[Task]:
-        """Other systems' files come first: they are refused at once, or need no work."""
+        if run.schedule.uploads and run.options.destination != LOCAL:
+            for target, build in finished(results):
+                if not unfinished.is_of_a_trial(build):  # A trial is not for users.
+                    left_out_pythons.refuse(build, target.pythons(), "the smoke test")
+        # Other systems' files come first: they are refused at once, or need no work.
         ordered = sorted(results, key=lambda result: result.target.platform.can_run_here)
         return super().resolve(run, ordered)
 

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
-from wheelyard._core.errors import UsageError
 from wheelyard._gpu import vendors
-from wheelyard._pipeline import table
+from wheelyard._pipeline import left_out_pythons, table
 from wheelyard._pipeline.gate import FileGate, companion_hashes
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL
-from wheelyard._release.wheelhouse import Artifact, TargetBuild
+from wheelyard._release.wheelhouse import Artifact
 from wheelyard._smoke import device_test
-from wheelyard._wheel.unpacked import runs_on
 
 
 class SmokeDeviceStage(FileGate):
@@ -40,7 +38,8 @@ class SmokeDeviceStage(FileGate):
             return
         if run.schedule.uploads:
             for target, build in finished(tested):
-                _refuse_left_out_pythons(target, build)
+                pythons = _with_device_test(target, target.pythons())
+                left_out_pythons.refuse(build, pythons, "smoke.device")
         yield from super().resolve(run, tested)
 
     def inputs(self, run: Run, target: Target, artifact: Artifact) -> object:
@@ -49,33 +48,18 @@ class SmokeDeviceStage(FileGate):
             "companions": companion_hashes(run, target),
             "pythons": {
                 python: device_test.inputs(target, target.settings_for(python))
-                for python in _pythons(target, artifact)
+                for python in _with_device_test(target, artifact.pythons)
             },
         }
 
     def examine(self, run: Run, target: Target, artifact: Artifact) -> None:
-        for python in _pythons(target, artifact):
+        for python in _with_device_test(target, artifact.pythons):
             device_test.require_device(run.context, target)
             device_test.check_wheel(run.context, target, python, run.wheelhouse.path(artifact))
 
 
-def _pythons(target: Target, wheel: Artifact) -> list[str]:
-    return [python for python in wheel.pythons if target.settings_for(python).smoke.device]
-
-
-def _refuse_left_out_pythons(target: Target, build: TargetBuild) -> None:
-    """Refuse a wheel that reaches the users of a Python whose test `--python` has left out."""
-    served = {python for wheel in build.wheels for python in wheel.pythons}
-    for python in target.pythons():
-        if python in served or not target.settings_for(python).smoke.device:
-            continue
-        for wheel in build.wheels:
-            if runs_on(wheel.file, python):
-                raise UsageError(
-                    f"{wheel.file} also installs on Python {python}, and has not passed"
-                    " smoke.device there.",
-                    f"add --python {python}, or leave --python out.",
-                )
+def _with_device_test(target: Target, pythons: Sequence[str]) -> list[str]:
+    return [python for python in pythons if target.settings_for(python).smoke.device]
 
 
 def _say_that_local_needs_no_pass() -> Outcome:
