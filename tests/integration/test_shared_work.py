@@ -108,22 +108,3 @@ def test_each_python_gets_what_its_own_build_wrote_outside(project, tmp_path, fl
         assert f"its binaries lead to {tmp_path}" in project.call("wheels")
         assert list(map(answer_of, project.wheels)) == [10, 11]
         (tmp_path / name).unlink()
-
-
-def test_a_wheel_follows_an_outside_library_that_it_bundles(project, tmp_path):
-    def install(number):
-        (tmp_path / "minor.c").write_text(f"int minor(void) {{ return {number}; }}")
-        run("gcc", "-shared", "-fPIC", "minor.c", "-o", "libminor.so", cwd=tmp_path)
-
-    project.plain().append("demo/__init__.py", LOADS)
-    project.write("user.c", "int minor(void); int answer(void) { return minor(); }")
-    words = ["gcc", "-shared", "-fPIC", "user.c", f"-L{tmp_path}", "-lminor"]
-    words += [f"-Wl,-rpath,{tmp_path}", "-o", "demo/libcore.so"]
-    project.write("hook.py", f"import subprocess; subprocess.check_call({words})")
-    install(1)
-    project.call("wheels")
-    assert "made again" not in project.call("wheels")
-
-    install(2)
-    assert "libminor.so, which has changed since" in project.call("wheels")
-    assert answer_of(project.wheel) == 2

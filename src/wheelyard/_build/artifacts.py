@@ -2,7 +2,7 @@
 
 import functools
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,8 +116,8 @@ class PythonBuild:
         self.backend.wheel(self._version, self._sidecar, flaw=lambda _folder, _facts: reason)
         return slot.fill(make)
 
-    def _refuse_stale_build(self, draft: Draft) -> None:
-        if not self.backend.has_built and (places := outside_libraries.places_named(draft)):
+    def _refuse_stale_build(self, places: Sequence[Path]) -> None:
+        if places and not self.backend.has_built:
             raise _StaleBuildError(
                 f"its binaries lead to {places[0]}, which may have changed since"
             )
@@ -140,14 +140,15 @@ class PythonBuild:
             wheel.head_start = packing.HeadStart(shared)
             siblings = self._siblings(raw.path / raw.facts["file"], scratch / "siblings")
             draft = self._draft(wheel, raw, scratch, siblings, shared)
-            self._refuse_stale_build(draft)
+            places = outside_libraries.places_named(draft)
+            self._refuse_stale_build(places)
             folders = {"siblings": siblings, "symbols": raw.path / SYMBOLS}
             done = equal_wheels.through_passes(draft, repr(self._settings), folders)
             shared.finish_wheel()
             assert done.packed is not None
             file = Path(shutil.move(done.packed, folder))
             requires_python = str(wheel.metadata().get("Requires-Python", ""))
-            return {**_facts(file, done, raw), "requires-python": requires_python}
+            return {**_facts(file, done, raw, places), "requires-python": requires_python}
 
     def _make_archive(self, settings: Archive, added: dict[str, Path], folder: Path) -> Facts:
         raw = self.backend.wheel(self._version, self._sidecar)
@@ -157,10 +158,11 @@ class PythonBuild:
             programs = tool_archive.lay_out(wheel, raw.path / KEPT, settings, scratch / "tool")
             # An archive has no sidecar, no recorded links, and its own way of packing.
             draft = self._draft(programs, raw, scratch, None, SharedWork())
-            self._refuse_stale_build(draft)
+            places = outside_libraries.places_named(draft)
+            self._refuse_stale_build(places)
             done = table.wheel_passes()["repair"].run(draft)
             file = tool_archive.pack(programs, added, self._target.platform, folder)
-            return _facts(file, done, raw)
+            return _facts(file, done, raw, places)
 
     def _unpack(self, raw: Entry, scratch: Path) -> UnpackedWheel:
         wheel = UnpackedWheel.unpack(raw.path / raw.facts["file"], scratch / "wheel")
@@ -224,12 +226,12 @@ class PythonBuild:
         return folder
 
 
-def _facts(file: Path, done: Draft, raw: Entry) -> Facts:
+def _facts(file: Path, done: Draft, raw: Entry, places: Sequence[Path]) -> Facts:
     if done.debug:
         debug_archive(file).parent.mkdir()
         shutil.move(done.debug, debug_archive(file))
     inherited = {name: raw.facts[name] for name in ("container", "read")}
-    bundled = outside_libraries.bundled(done)
+    bundled = outside_libraries.bundled(done, places)
     return {"file": file.name, "sha256": files.sha256(file), "bundled": bundled, **inherited}
 
 

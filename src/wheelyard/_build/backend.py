@@ -11,6 +11,7 @@ from wheelyard._binary import programs
 from wheelyard._build import (
     additions,
     git_folders,
+    named_paths,
     pins,
     pyproject,
     sdist_leftovers,
@@ -136,6 +137,10 @@ class Backend:
                     project = ready.workspace.project
                     programs.collect(project, patterns, folder / KEPT, "from-build")
                 read += self._own_files_read(file)
+                build = self._settings.build
+                read += named_paths.inputs_in(
+                    build.cmake, build.env, build.config_settings, build.before, build.command
+                )
                 space = ready.workspace
                 own = self._build_inputs.sources.contents
                 left_behind = unshipped.left_behind(file, space.folder.path, space.project, own)

@@ -46,6 +46,7 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
 
     def run_passes() -> _Finished:
         before = (tree.dist_info / "WHEEL").read_bytes()
+        places = outside_libraries.places_named(draft)
         with console.recording_warnings() as warnings:
             done.append(table.run_on_wheel(draft))
         assert done[0].packed is not None
@@ -54,7 +55,7 @@ def through_passes(draft: Draft, settings: object, folders: Mapping[str, Path | 
         is_retagged = (tree.dist_info / "WHEEL").read_bytes() != before
         platforms = [tag.platform for tag in tree.tags if is_retagged]
         changes = draft.job.report.changes
-        bundled = outside_libraries.bundled(draft)
+        bundled = outside_libraries.bundled(draft, places)
         return _Finished(tree.file_name, platforms, bool(done[0].debug), warnings, changes, bundled)
 
     finished = draft.job.shared.once(

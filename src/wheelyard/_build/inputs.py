@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wheelyard._build import additions, pins, pyproject
+from wheelyard._build import additions, named_paths, pins, pyproject
 from wheelyard._build.extras import Extras
 from wheelyard._build.llvm import ProvidedLlvm
 from wheelyard._config.matrix import Target
@@ -198,6 +198,8 @@ class BuildInputs:
                 return self.requirements(python, late).digest
             except CommandError:  # If the backend still asks for them, its build says why.
                 return None
+        if name.startswith(named_paths.PREFIX):
+            return named_paths.digest(name)
         of_sources = self.sources.optional_inputs
         if name != HISTORY:
             return of_sources.get(name)

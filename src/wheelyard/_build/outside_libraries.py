@@ -7,6 +7,7 @@ there. Another Python's build, an upgrade or a clean-up may then replace or remo
 - A repaired file is reused only while the libraries that it bundled have the same bytes.
 """
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -25,11 +26,19 @@ def places_named(draft: Draft) -> list[Path]:
     return _outside(draft, [*libraries, *folders])
 
 
-def bundled(draft: Draft) -> dict[str, str]:
-    """Return the hash of each outside library that the draft's repair took."""
+def bundled(draft: Draft, places: Iterable[Path]) -> dict[str, str]:
+    """Return the hash of each outside library that the draft's repair took, by all its names.
+
+    An upgrade may leave the old file, and only move a link such as ``libz.so.1`` or ``current``.
+    ``places`` are those that the raw wheel named.
+    """
     changes = draft.job.report.changes
     sources = [Path(change.old) for change in changes if change.action == "bundled"]
-    return {str(path): files.sha256(path) for path in _outside(draft, sources)}
+    hashes = {path.resolve(): files.sha256(path) for path in _outside(draft, sources)}
+    folders = {*places, *(path.parent for path in hashes)} if hashes else set()
+    names = {*folders, *(path for folder in folders for path in folder.glob("*"))}
+    real = {name: Path(os.path.realpath(name)) for name in sorted(names)}
+    return {str(name): hashes[path] for name, path in real.items() if path in hashes}
 
 
 def change_among(hashes: Mapping[str, str]) -> str | None:

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelyard._build import work_folder, workspace
+from wheelyard._build import named_paths, work_folder, workspace
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.workspace import Workspace
 from wheelyard._config import placeholders
@@ -90,7 +90,9 @@ class SidecarBuild:
                 built = self._with_cmake(space)
             self.toolkit.check_code(built)
             shutil.copy(built, entry / built.name)
-            read = build_inputs.reads(space.optional_inputs_read())
+            settings = self._settings
+            paths = named_paths.inputs_in(settings.cmake, settings.env, settings.command)
+            read = build_inputs.reads([*space.optional_inputs_read(), *paths])
         return {"file": built.name, "container": space.runner.container, **read}
 
     def _with_command(self, space: Workspace, command: str) -> Path:

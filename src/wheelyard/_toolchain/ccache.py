@@ -21,6 +21,9 @@ def variables(cache: Path, namespace: str) -> dict[str, str]:
         "CCACHE_NOHASHDIR": "1",
         "CCACHE_COMPILERCHECK": "content",
         "CCACHE_NAMESPACE": namespace,
+        # Direct mode knows only the headers that it found last time. It would miss a new one that
+        # shadows another, or that `__has_include` asks for. The preprocessor sees both.
+        "CCACHE_NODIRECT": "1",
         # The sources were copied a moment ago, and nothing edits them during a compile.
         "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime",
     }
