@@ -73,9 +73,11 @@ def test_a_wheel_follows_a_folder_that_the_config_names(project, tmp_path, value
     minor = tmp_path / "a dep/lib/minor.o"
     named = json.dumps(value.replace("FOLDER", str(tmp_path)))
     calling_minor(project, f"'{minor}'", f"build.env.DEP = {named}")
+    project.append("hook.py", f"open('{tmp_path}/builds', 'a').write('.')")
     compile_minor(1, minor, "-c")
     assert answer_after_a_build(project) == 1
-    assert "building" not in project.call("wheels")
+    project.call("wheels")
+    assert (tmp_path / "builds").read_text() == "."
 
     compile_minor(2, minor, "-c")
     assert answer_after_a_build(project) == 2

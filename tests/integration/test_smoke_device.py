@@ -84,6 +84,17 @@ def test_a_pass_from_another_machine_lets_the_release_out(built, with_gpu, folde
     built.call("gather")
 
 
+def test_a_pass_for_other_settings_displaces_no_current_one(built, with_gpu, tmp_path):
+    for name, more in (("current", ""), ("stale", "timeout = 900\n")):
+        there = Project(shutil.copytree(built.root, tmp_path / name))
+        there.edit("pyproject.toml", "files =", f"{more}files =")
+        with with_gpu():
+            there.call("smoke-device")
+    assert NO_PASS in built.call("gather", "--from", tmp_path / "stale", status=1)
+    built.call("gather", "--from", tmp_path / "current", "--from", tmp_path / "stale")
+    built.call("gather", "--from", tmp_path / "stale")
+
+
 def test_a_release_for_one_python_cannot_leave_out_anothers_test(built, folder, tmp_path):
     built.edit("pyproject.toml", '["3.10"]', '["3.10", "3.14"]')
     override = '[[tool.wheelyard.override]]\nwhen.python = "3.10"\nsmoke.device = false'

@@ -63,3 +63,24 @@ def test_a_plan_needs_a_nightly_until_the_index_has_every_variant(built, index, 
         assert '"needed": true' in built.call("plan", index.url, "--nightly", "--json")
         shutil.copy(wheel, index.folder)
     assert '"needed": false' in built.call("plan", index.url, "--nightly", "--json")
+
+
+def test_gather_puts_no_other_kind_of_build_in_the_place_of_a_current_one(project, tmp_path):
+    nightlies = f"folder:{tmp_path / 'nightlies'}"
+    project.plain().committed().call("release", nightlies, "--nightly")
+    version = project.wheel.name.split("-")[1]
+    shutil.copytree(project.root / "wheelhouse", tmp_path / "nightly")
+    project.call("promote", version, "--from", nightlies)
+    shutil.move(project.root / "wheelhouse", tmp_path / "promoted")
+    project.git("tag", "v1.0")
+    project.call("wheels")
+    of_the_tag = project.wheel.read_bytes()
+
+    for other, named in (("nightly", "a nightly build"), ("promoted", "the promoted 1.0")):
+        output = project.call("gather", "--from", tmp_path / other, status=2)
+        assert "holds a tag build" in output
+        assert named in output
+        assert project.wheel.read_bytes() == of_the_tag
+
+    shutil.rmtree(project.root / "wheelhouse")
+    project.call("gather", "--from", tmp_path / "promoted")

@@ -88,6 +88,10 @@ def test_the_device_job_has_no_right_secret_or_cache(project):
     ("table", "refusal"),
     [
         ('smoke.device.run = "pytest"', "names no runner with a GPU"),
+        (
+            f'platforms = ["linux-x86_64", "linux-aarch64"]\n{DEVICE}',
+            "is the same for linux-x86_64",
+        ),
         (f'platforms = "macos-arm64"\n{DEVICE}', "knows no GPU of macos-arm64"),
         (
             f'{DEVICE}[[tool.wheelyard.override]]\nwhen.run = "tag"\nsmoke.device.runs-on = "big"',

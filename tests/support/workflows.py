@@ -47,6 +47,9 @@ llvm.rtti = false
 [[tool.wheelyard.override]]
 when.platform = "macos-*"
 smoke.device = false
+[[tool.wheelyard.override]]
+when.platform = "windows-*"
+smoke.device.runs-on = ["self-hosted", "windows", "gpu"]
 """
 
 

@@ -228,6 +228,24 @@ def test_a_matrix_with_nothing_in_it_is_refused(project):
         workflows.generate(project.configure(table))
 
 
+@pytest.mark.parametrize(
+    ("setting", "is_needed"),
+    [
+        ("", False),
+        ('smoke.files = ["third_party"]', True),
+        ('smoke.requirements-files = ["third_party/x/requirements.txt"]', True),
+        ('llvm = { release-from = "third_party/x/pin", prebuilt.conda = "21.1.8" }', True),
+    ],
+)
+def test_a_left_out_submodule_is_checked_out_if_a_setting_names_its_files(
+    project, setting, is_needed
+):
+    project.write(".gitmodules", '[submodule "x"]\npath = third_party/x\nurl = ../x\n')
+    project.write("third_party/x/pin", "llvmorg-21.1.8")
+    project.configure(f'[tool.wheelyard]\nleave-out = ["third_party/x"]\n{setting}')
+    assert ("third_party/x" in str(workflows.generate(project)["jobs"]["gather"])) == is_needed
+
+
 def test_a_project_in_a_folder_gets_a_workflow_at_the_top_of_its_repository(project):
     for name in ("packages/cc/llvm", "packages/other/data"):
         for key, value in (("path", name), ("url", "https://example.org/x")):

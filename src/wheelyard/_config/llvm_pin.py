@@ -113,7 +113,8 @@ def _of_submodule(root: Path, name: str) -> str:
     if commit is None:
         raise UsageError(
             f"{_KEY}: {name} is neither a file nor a submodule that git tracks.",
-            "give its path from the folder of pyproject.toml, and resolve any conflict on it.",
+            "give its path from the folder of pyproject.toml, and resolve any conflict on it. If it"
+            " is inside a submodule, run `git submodule update --init`.",
         )
     if (root / name / ".git").exists() and _checked_out(runner, root / name) != commit:
         console.warn(

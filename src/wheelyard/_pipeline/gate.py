@@ -48,6 +48,20 @@ class Gate(Stage):
     def has_passed(self, run: Run, target: Target, artifact: Artifact) -> bool:
         return artifact.gates.get(self.name) == self.key(run, target, artifact)
 
+    def with_current_passes(
+        self, run: Run, target: Target, build: TargetBuild, records: Sequence[Artifact]
+    ) -> TargetBuild:
+        """Of a file's differing passes in these records, take one that counts for the checkout."""
+        for artifact in self.artifacts(build):
+            ours = artifact.gates.get(self.name)
+            same_bytes = [other for other in records if other.sha256 == artifact.sha256]
+            rivals = [other for other in same_bytes if other.gates.get(self.name, ours) != ours]
+            if not rivals or self.has_passed(run, target, artifact):
+                continue
+            if current := [other for other in rivals if self.has_passed(run, target, other)]:
+                build = build.with_file(artifact.with_pass_of(current[0], self.name))
+        return build
+
     def record_pass(
         self,
         run: Run,

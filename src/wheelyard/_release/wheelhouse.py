@@ -35,6 +35,15 @@ class Artifact:
     refusals: list[str] = field(default_factory=list)  # Why PyPI would not take it.
     warnings: dict[str, list[str]] = field(default_factory=dict)  # Those of each gate's pass.
 
+    def with_pass_of(self, other: "Artifact", gate: str) -> "Artifact":
+        """Return this record with the pass of one gate from another record of the same bytes."""
+        return dataclasses.replace(
+            self,
+            gates={**self.gates, gate: other.gates[gate]},
+            refusals=other.refusals if gate == "audit" else self.refusals,
+            warnings={**self.warnings, gate: other.warnings.get(gate, [])},
+        )
+
 
 @dataclass(frozen=True)
 class TargetBuild:
@@ -284,10 +293,9 @@ def _with_verdicts(artifact: Artifact, earlier: Sequence[Artifact]) -> Artifact:
     """Add the passes of an earlier record of the same bytes. A gate's newer verdict wins."""
     for old in earlier:
         if old.sha256 == artifact.sha256:
-            refusals = artifact.refusals if "audit" in artifact.gates else old.refusals
-            gates = old.gates | artifact.gates
-            warnings = old.warnings | artifact.warnings
-            return dataclasses.replace(artifact, gates=gates, refusals=refusals, warnings=warnings)
+            for gate in old.gates:
+                if gate not in artifact.gates:
+                    artifact = artifact.with_pass_of(old, gate)
     return artifact
 
 

@@ -19,6 +19,7 @@ from wheelyard._adopt.workflow.steps import Step, action
 from wheelyard._adopt.workflow.triggers import Triggers
 from wheelyard._config import matrix
 from wheelyard._config.load import Config
+from wheelyard._config.matrix import Target
 from wheelyard._config.model import RUNS
 from wheelyard._core import git
 from wheelyard._core.context import Context
@@ -68,7 +69,7 @@ class Blueprint:
         self.top = history.top if history and history.prefix else config.root
         self.folder = history.prefix.removesuffix("/") if history else ""
         self.wheelhouse = posixpath.join(self.folder, "wheelhouse")
-        self._submodules = _needed_submodules(config, self.top)
+        self._submodules = _needed_submodules(config, self.all_targets, self.top)
         self._uses_lfs = _uses_lfs(context, self.top)
         self._stages = [stage for stage in stages if stage.is_command]
 
@@ -220,7 +221,7 @@ def _script(name: str, script: str, env: Mapping[str, str]) -> Step:
     return step
 
 
-def _needed_submodules(config: Config, top: Path) -> list[str]:
+def _needed_submodules(config: Config, targets: Sequence[Target], top: Path) -> list[str]:
     """Return the project's submodules, without those of the repository's other projects."""
     project = config.project.resolve()
     ours = [config.root.resolve(), project]
@@ -228,9 +229,30 @@ def _needed_submodules(config: Config, top: Path) -> list[str]:
     needed = []
     for name in submodules.listed(top):
         folder = top.resolve() / name
-        if any(map(folder.is_relative_to, ours)) and not any(map(folder.is_relative_to, left_out)):
+        is_ours = any(map(folder.is_relative_to, ours))
+        is_built = is_ours and not any(map(folder.is_relative_to, left_out))
+        if is_built or any(_names_files_in(target, folder) for target in targets):
             needed.append(name)
     return needed
+
+
+def _names_files_in(target: Target, submodule: Path) -> bool:
+    """Say whether a setting names a submodule's files. Those are read even if it is left out."""
+    root = target.config.root.resolve()
+    project = target.config.project.resolve()
+    paths: list[Path] = []
+    for settings in map(target.settings_for, target.pythons()):
+        archived = settings.archive.files if settings.archive else ()
+        names = [*settings.smoke.files, *settings.smoke.requirements_files, *archived]
+        paths += [project / name for name in names]
+        if llvm := settings.llvm:
+            named = filter(None, [llvm.commit_from, llvm.release_from, *llvm.patches])
+            # If the submodule itself is the pin, git knows its commit without a checkout.
+            paths += [root / name for name in named if root / name != submodule]
+    resolved = [path.resolve() for path in paths]
+    return any(
+        path.is_relative_to(submodule) or submodule.is_relative_to(path) for path in resolved
+    )
 
 
 def _uses_lfs(context: Context, top: Path) -> bool:

@@ -54,11 +54,15 @@ class Cells:
     def device(self, names: Iterable[str]) -> list[Cell]:
         """Return a cell for each of these targets that some kind of run tests on a GPU."""
         cells = []
+        platform_of: dict[frozenset[str], Platform] = {}
         for name in names:
             targets = self._by_name[name]
             if labels := _device_runner(targets):
                 cell = self._cell(targets[0], runs_on(labels))
                 cells.append(cell | {"builder": self._runner(targets[0].platform)})
+                first = platform_of.setdefault(frozenset(labels), targets[0].platform)
+                if first != targets[0].platform:
+                    raise _one_runner_for_both(first, targets[0].platform)
         return cells
 
     def llvm(self, names: Iterable[str]) -> list[Cell]:
@@ -186,6 +190,15 @@ def _device_runner(targets: Sequence[Target]) -> Sequence[str]:
             'give the labels of one, such as runs-on = ["self-hosted", "gpu"].',
         )
     return labels
+
+
+def _one_runner_for_both(first: Platform, second: Platform) -> UsageError:
+    return UsageError(
+        f"tool.wheelyard.smoke.device.runs-on is the same for {first.name} and {second.name}, so"
+        " a test could land on a machine that cannot run its wheel.",
+        f'in an override with when.platform = "{second.name}", give that platform\'s own labels, or'
+        " set smoke.device = false.",
+    )
 
 
 def _yes_if(condition: bool) -> str:

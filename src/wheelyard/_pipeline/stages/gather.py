@@ -2,17 +2,17 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from wheelyard._config import matrix
 from wheelyard._config.matrix import Target
 from wheelyard._core import console
-from wheelyard._core.errors import UsageError, WheelyardError, bullets
-from wheelyard._pipeline import late_tag, nightly, origin, unfinished
+from wheelyard._core.errors import WheelyardError, bullets
+from wheelyard._pipeline import incoming_builds, late_tag, nightly, origin, unfinished
+from wheelyard._pipeline.incoming_builds import Incoming
 from wheelyard._pipeline.run import Run
 from wheelyard._pipeline.stage import Outcome, Stage, Step, TargetResult, Task, finished
 from wheelyard._publish.destination import LOCAL, sent_to
-from wheelyard._release.wheelhouse import TargetBuild, Wheelhouse
+from wheelyard._release.wheelhouse import TargetBuild
 from wheelyard._systems import platforms
 
 
@@ -22,8 +22,8 @@ class Gather(Stage):
             # A rehearsal takes just what it has built, and only says what an index would refuse.
             yield Task("", [], functools.partial(_rehearse, run, results))
             return
-        incoming = _find_incoming(run.wheelhouse, run.options.gather_from)
-        steps = [Step(note=str(other.folder)) for other, _ in incoming]
+        incoming = incoming_builds.find(run.wheelhouse, run.options.gather_from)
+        steps = [Step(note=str(each.home.folder)) for each in incoming]
         # A release has already left out the variants that it need not publish.
         variants = [result.target.variant for result in results] or run.options.variants
         yield Task("", steps, functools.partial(_gather, run, incoming, variants))
@@ -34,40 +34,8 @@ def _rehearse(run: Run, results: Sequence[TargetResult]) -> Outcome:
     return Outcome()
 
 
-def _find_incoming(
-    wheelhouse: Wheelhouse, folders: Sequence[Path]
-) -> list[tuple[Wheelhouse, TargetBuild]]:
-    """Find every wheelhouse at or below these folders."""
-    found: dict[str, tuple[Wheelhouse, TargetBuild]] = {}
-    for folder in folders:
-        others = [Wheelhouse(records.parent) for records in sorted(folder.rglob(".wheelyard"))]
-        if not others:
-            fix = "copy each machine's whole wheelhouse/, with its hidden files."
-            raise UsageError(f"{folder} holds no wheelhouse with its records.", fix)
-        for other in others:
-            if other.folder.samefile(wheelhouse.folder):
-                continue
-            for build in other.intact_builds():
-                # A machine with a GPU hands back the build that it was given, with one more pass.
-                home, first = found.get(build.name, (other, build))
-                if first.without_verdicts() != build.without_verdicts():
-                    raise WheelyardError(f"Two folders hold differing builds of {build.name}.")
-                found[build.name] = (home, build.with_verdicts_of(first))
-    return list(found.values())
-
-
-def _gather(
-    run: Run, incoming: Sequence[tuple[Wheelhouse, TargetBuild]], variants: Sequence[str]
-) -> Outcome:
-    # Before the copy, so that a stale build never takes the place of a current one.
-    origin.refuse_stale(run, [build for _, build in incoming])
-    replaced = [build.name for _, build in incoming]
-    for other, build in incoming:
-        replaced.remove(build.name)
-        folders = {artifact.file: other.path(artifact).parent for artifact in build.files}
-        run.wheelhouse.add(build, folders, outdated=replaced)
-        console.detail(f"took {build.name} from {other.folder}")
-
+def _gather(run: Run, incoming: Sequence[Incoming], variants: Sequence[str]) -> Outcome:
+    incoming_builds.take(run, incoming)
     builds = run.wheelhouse.intact_builds(variants)
     for path in run.wheelhouse.other_files():
         console.warn(f"leaving out wheelhouse/{path.name}, which `wheels` did not make")
