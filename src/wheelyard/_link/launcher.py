@@ -44,6 +44,9 @@ def _link(command: Sequence[str]) -> int:
 
     cache = Path(os.environ.get("WHEELYARD_CACHE") or machine.system.default_cache())
     records = cache.expanduser() / "links"
+    if not records.is_absolute():  # It would lead into whichever folder the link runs in.
+        print("wheelyard-link: WHEELYARD_CACHE must be an absolute path.", file=sys.stderr)
+        return 2
     dialects = (system.linker.dialect for system in protocol.every())
     status = recorder.run(command, dialects, records)
     expiry.sweep(records)

@@ -56,9 +56,14 @@ class Record:
         kept = self.folder / recorder.INPUTS
         return [kept / self._moved(name) for name in self._fields.get("llvm", ())]
 
+    @property
+    def sections(self) -> Mapping[str, int]:
+        """The checksum of each part of the file that the link made."""
+        return dict(self._fields.get("sections", {}))
+
     def edited_sections(self, fingerprint: Fingerprint) -> list[str]:
         """Return the parts of a binary that are not as this link made them."""
-        made = self._fields.get("sections", {})
+        made = self.sections
         edited = [name for name, value in fingerprint.sections.items() if made.get(name) != value]
         # Format 1 has checksums of real sections only, whose names have no space.
         return [name for name in edited if self._format > 1 or " " not in name]

@@ -11,11 +11,12 @@ from wheelyard._binary.formats import Binary
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError
 from wheelyard._facts.file_names import checksum_of
+from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._link import merged, records
 from wheelyard._link.dialect import Fingerprint
-from wheelyard._link.records import CannotRepeatLinkError, StaleRecordError
+from wheelyard._link.records import CannotRepeatLinkError, Record, StaleRecordError
 from wheelyard._llvm import backends
-from wheelyard._repair.request import RepairContext, Request
+from wheelyard._repair.request import RepairContext, Request, matcher
 from wheelyard._repair.second_link import SecondLink, SecondLinkResult
 from wheelyard._wheel.unpacked import UnpackedWheel
 
@@ -59,6 +60,8 @@ def run(
     if not (found or flags):
         return request
     second = system.linker.second_link(job, wheel, request, binaries, found)
+    if flags and insists and recorded and not second.has_shared_llvm:
+        _refuse_llvm_to_be_bundled(job, wheel, request, recorded, flags)
     candidates = [binary for binary in binaries if binary in found or binary in second.holders]
     if flags and not candidates and second.is_only_way:
         _report_no_static_llvm(flags, insists=insists)
@@ -118,6 +121,29 @@ def _link(
     folder = second.job.scratch / f"link-{second.binaries.index(binary)}"
     files.remove_tree(folder)
     return second.repeat(binary, record.restore(folder / "in"), folder)
+
+
+def _refuse_llvm_to_be_bundled(
+    job: RepairContext,
+    wheel: UnpackedWheel,
+    request: Request,
+    recorded: Sequence[Record],
+    flags: Sequence[str],
+) -> None:
+    """Only the wheel's own members are linked again, and not a library that repair copies in."""
+    assert job.system is not None
+    is_excluded = matcher(request.settings.exclude)
+    request = dataclasses.replace(request, gpu=Runtimes.of(job.settings))
+    for library in job.system.editor.outside_libraries(job, wheel, request):
+        fingerprint = job.system.linker.dialect.fingerprint(library.path)
+        name = library.path.name
+        if fingerprint and records.closest(recorded, fingerprint) and not is_excluded(name):
+            raise UsageError(
+                f"{' and '.join(flags)} cannot reach the static LLVM in {library.path}, which is"
+                " not in the wheel.",
+                f"have the build install {name} into the package, or leave out"
+                f" {' and '.join(flags)}.",
+            )
 
 
 def _report_no_static_llvm(flags: Sequence[str], *, insists: bool) -> None:

@@ -135,7 +135,23 @@ class SecondLink(abc.ABC, Generic[B]):
         for number, member in enumerate(lost):
             (folder / f"member-{number}").mkdir()
             forced += self.forcing_in(member, folder / f"member-{number}")
-        return link([*stubs, *forced]) if forced else without
+        said = link([*stubs, *forced]) if forced else without
+        self._refuse_new_constructors(binary, with_backends, said)
+        return said
+
+    def _refuse_new_constructors(self, binary: B, first: str, second: str) -> None:
+        """Refuse a link that took an object of the project's with a constructor, and newly so."""
+        record = self.records[binary]
+        own = [path for path in record.inputs if path not in record.llvm_inputs]
+        archives = [path for path in own if path.suffix in (".a", ".lib") and path.is_file()]
+        assert self.job.system is not None
+        for member in constructors.left_out(
+            second, first, archives, self.job.system.linker.dialect
+        ):
+            raise CannotRepeatLinkError(
+                f"a second link would take {member.name} from {member.archive}, and run its"
+                " constructors. Move that object out of the archive"
+            )
 
     def forcing_in(self, member: constructors.LostMember, folder: Path) -> list[str]:
         """Write an archive's member into ``folder``, and return the words that link it."""

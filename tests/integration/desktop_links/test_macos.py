@@ -214,3 +214,36 @@ def test_a_section_that_only_its_name_reaches_stops_the_second_link(
     log, demo = repair(link_for_mac(tmp_path / "entry.o"), MAC)
     assert f"a second link would drop {lost} {name}" in log
     assert name.encode() in (demo / "libcore.dylib").read_bytes()
+
+
+SEED = "namespace mine { inline int &a_seed() { static int it; return it; } }\n"
+UNUSED = """
+extern "C" int getpid();
+static int id = getpid();
+int tool() { return mine::a_seed() + id; }
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--targets", "host"]])
+def test_an_object_that_the_first_link_left_out_stays_out(
+    xcode, link_for_mac, repair, tmp_path, flags
+):
+    sources = {
+        "tool": SEED + UNUSED,
+        "aid": SEED + "namespace mine { int aid() { return a_seed(); } }",
+        "outer": "namespace mine { int aid(); } int outer() { return mine::aid(); }",
+        "start": "int outer(); int start() { return outer(); }",
+    }
+    for name, text in sources.items():
+        (tmp_path / f"{name}.cpp").write_text(text)
+        clang(xcode, "-O1", "-c", f"{name}.cpp", cwd=tmp_path)
+    members = ("tool.o", "outer.o", "aid.o")
+    run(xcode.toolchain / "libtool", "-static", "-o", "libcommon.a", *members, cwd=tmp_path)
+    build = link_for_mac(tmp_path / "start.o", tmp_path / "libcommon.a")
+    before = run(xcode.bin / "llvm-nm", "-u", build / "demo/libcore.dylib")
+    assert "getpid" not in before
+
+    log, demo = repair(build, MAC, *flags)
+
+    assert "repeated the link" in log
+    assert "getpid" not in run(xcode.bin / "llvm-nm", "-u", demo / "libcore.dylib")

@@ -58,13 +58,46 @@ def test_a_source_or_a_layout_among_the_inputs_keeps_the_first_link(build, name,
     assert reason in build.repair("--targets", "host", status=2)
 
 
-def test_a_library_that_only_dead_code_calls_is_still_loaded(build):
-    (build.folder / "side.c").write_text("void side(void) {}")
-    (build.folder / "dead.c").write_text("void side(void); void dead(void) { side(); }")
-    build.run("gcc", "-shared", "-fPIC", "side.c", "-o", "libside.so")
-    build.run("gcc", "-c", "-fPIC", "-fvisibility=hidden", "dead.c")
-    build.link("core.o", "mine.o", "dead.o", "-fuse-ld=lld", "-Wl,--as-needed", "-L.", "-lside")
-    assert "would not load libside.so" in build.repair("--targets", "host", status=2)
+@pytest.mark.parametrize("name", [".llvm_stackmaps", ".database", ".toc_entries"])
+def test_a_section_that_is_named_like_the_linkers_is_the_projects(build, name):
+    source = f'__attribute__((section("{name}"), used)) static const char map[] = "a map";'
+    (build.folder / "map.c").write_text(source)
+    build.run("gcc", "-fPIC", "-c", "map.c")
+    build.link("core.o", "mine.o", "map.o")
+    assert build.repair() == WHOLE
+    assert f"would drop its section {name}" in build.log
+
+
+def test_sections_that_the_build_removed_stay_out(build):
+    (build.folder / "told.c").write_text("int told;")
+    build.run("gcc", "-fPIC", "-g", "-frecord-gcc-switches", "-c", "told.c")
+    build.link("core.o", "mine.o", "told.o", "-Wl,--build-id")
+    build.run("strip", "--strip-debug", "-R", ".GCC.command.line", build.library)
+    assert build.repair("--targets", "host", "--no-strip") == HOST_ONLY
+    names = {section.name for section in build.repaired.sections}
+    assert names & {".GCC.command.line", ".debug_info", ".symtab"} == {".symtab"}
+
+
+def test_a_loaded_section_that_the_build_removed_keeps_the_first_link(build):
+    build.link("core.o", "mine.o", "-fuse-ld=bfd", "-Wl,-z,x86-64-v4")
+    build.run("objcopy", "-R", ".note.gnu.property", build.library)
+    assert build.repair() == WHOLE
+    assert "the build removed its section .note.gnu.property" in build.log
+
+
+def test_a_flag_is_refused_for_an_llvm_that_repair_would_bundle(build, tmp_path):
+    build.library = tmp_path / "libinner.so"
+    build.link()
+    build.library = build.folder / "libcore.so"
+    inner = (f"-L{tmp_path}", f"-Wl,--no-as-needed,-rpath,{tmp_path}", "-linner")
+    build.link("core.o", "mine.o", *inner)
+    assert "install libinner.so into the package" in build.repair("--targets", "host", status=2)
+
+
+def test_the_launcher_refuses_a_cache_that_repair_could_not_find(build):
+    error = build.link(env={"WHEELYARD_CACHE": ".cache"}, status=2)
+    assert "WHEELYARD_CACHE must be an absolute path" in error
+    assert not (build.folder / ".cache").exists()
 
 
 def test_an_edit_outside_the_sections_is_not_undone(build):

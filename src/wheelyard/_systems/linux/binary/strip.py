@@ -5,7 +5,7 @@ segments out anew, which breaks a file that patchelf has edited. Here no segment
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -38,9 +38,28 @@ def has_symbols(path: Path) -> bool:
 
 def write_stripped(source: Path, output: Path) -> None:
     """Write ``source`` without its symbol table and debug data."""
+    _write(source, output, _removable)
+
+
+def write_without(source: Path, output: Path, names: Collection[str]) -> None:
+    """Write ``source`` without these sections, none of which may be loaded."""
+
+    def named(reader: Reader, headers: list[SectionHeader]) -> set[int]:
+        return {index for index, name in enumerate(reader.section_names(headers)) if name in names}
+
+    _write(source, output, named)
+
+
+def is_for_debuggers(section: str) -> bool:
+    return section.startswith(_FOR_DEBUGGERS)
+
+
+def _write(
+    source: Path, output: Path, choose: Callable[[Reader, list[SectionHeader]], set[int]]
+) -> None:
     with opened(source) as reader, output.open("w+b") as stream:
         headers = reader.section_headers()
-        removed = _removable(reader, headers)
+        removed = choose(reader, headers)
         end = _end_of_segments(reader)
         _copy_segments(reader, [headers[index] for index in removed], end, stream)
         kept = [index for index in range(len(headers)) if index not in removed]
@@ -92,7 +111,7 @@ def _removable(reader: Reader, headers: list[SectionHeader]) -> set[int]:
     for index, header in enumerate(headers):
         if header.flags & elf_h.SHF_ALLOC or index == reader.header.names_index:
             continue
-        if names[index].startswith(_FOR_DEBUGGERS) or header.kind in (
+        if is_for_debuggers(names[index]) or header.kind in (
             elf_h.SHT_REL,
             elf_h.SHT_RELA,
         ):

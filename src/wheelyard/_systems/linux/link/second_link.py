@@ -6,7 +6,6 @@ A linker cannot drop what a library exports. Say ``libcore.so`` was linked with 
 that one name. The result replaces the first file only if it offers the rest, and needs no more.
 """
 
-import collections
 import dataclasses
 import functools
 import re
@@ -14,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wheelyard._binary import static_archive
-from wheelyard._core import console
+from wheelyard._core import console, files
 from wheelyard._facts import llvm_names
 from wheelyard._facts.name_facts import NameFacts
 from wheelyard._link.records import CannotRepeatLinkError, RecordedLink
@@ -26,28 +25,17 @@ from wheelyard._repair.second_link import SecondLinkResult
 from wheelyard._systems.linux import link_map, loader
 from wheelyard._systems.linux.binary import elf, elf_h, strip
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.link import command_line, dialect, exports, scratch_paths
+from wheelyard._systems.linux.link import (
+    command_line,
+    comparison,
+    dialect,
+    exports,
+    libraries,
+    scratch_paths,
+)
 from wheelyard._systems.linux.link.command_line import ElfLinkCommand
+from wheelyard._systems.linux.link.corrections import Corrections
 from wheelyard._systems.linux.toolchain.compiler import LockedCompiler
-
-# The linker's own sections come and go with the code that needs them.
-_GENERATED_SECTIONS = (
-    *(".rela", ".relro", ".got", ".plt", ".iplt", ".gnu", ".eh_frame", ".gcc_except_table"),
-    *(".rodata", ".data", ".tdata", ".tbss", ".tm_clone_table", ".llvm", ".stapsdt", ".note"),
-    "__nv_module_id",  # nvcc writes this for its own linker, which has run by now.
-)
-# These only shrink with that code. Any other may be a table that code walks from end to end.
-_SHRINKING_SECTIONS = (
-    *(".bss", ".sbss", ".sdata", ".lbss", ".ldata", ".lrodata", ".toc", ".opd", ".branch_lt"),
-    *(".dynamic", ".dynstr", ".dynsym", ".hash", ".interp", ".rel.", ".relr", ".sframe", ".ARM."),
-    *(".init_array", ".fini_array", ".ctors", ".dtors"),
-)
-# What LLVM's dropped code may have been alone in using. Any other library may be there for its
-# constructors, or for a binary that does not link it itself.
-_MAY_BE_DROPPED = re.compile(
-    r"lib(m|dl|rt|pthread|util|atomic|gcc_s|stdc\+\+|c\+\+(abi)?|unwind|z|zstd|lzma|iconv|icu\w+"
-    r"|xml2|ffi|edit|tinfow?|ncursesw?|z3|curl|pfm)\.so.*|ld(64|-[\w-]+)\.so.*"
-)
 
 
 class ElfSecondLink(HidingLink[Elf]):
@@ -143,15 +131,22 @@ class ElfSecondLink(HidingLink[Elf]):
         kept = self.looked_up(binary)
         hidden = exports.unused(binary, neighbours, self.names, kept)
         private_stubs = set(backends.entry_points(self.dropped_backends)) - binary.exports
-        script = command_line.version_script(binary, hidden | private_stubs)
-        (folder / "exports.map").write_text(script, "utf-8")
+        in_script = hidden | private_stubs
         stubs = self._stubs(command, link, folder)
         first = command_line.preferring(shared, binary)
+        elsewhere = {name for library in shared for name in library.exports & binary.exports}
+        elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
+        from_archives: set[str] = set()
         if self.dropped_backends:
             hidden |= exports.going_with_their_code(binary, neighbours, self.names, kept)
-            # Perhaps only a backend had the linker take such a name from its archive.
-            staying = (binary.exports & self.names.installed) - hidden
-            first += [f"--undefined={name}" for name in sorted(staying)]
+            from_archives = (binary.exports & self.names.installed) - hidden - elsewhere
+        loaded = libraries.staying(
+            binary, self.binaries, self.loaded_from_outside, self.lookups.among
+        )
+        corrections = Corrections(
+            binary, command.arguments, folder / "exports.map", in_script, from_archives, loaded
+        )
+        corrections.write_script()
         last = [
             *command_line.as_installed(binary),
             *_stack_option(binary),
@@ -161,22 +156,47 @@ class ElfSecondLink(HidingLink[Elf]):
             *(["--no-demangle", f"-Map={folder / 'link.map'}"] if is_lld else []),
         ]
 
-        def link_after(words: Sequence[str]) -> str:
-            said = run(f"the second link of {binary.path.name}", [*words, *first], last)
+        def try_once(words: Sequence[str]) -> str:
+            before = [*words, *first, *corrections.first]
+            said = run(f"the second link of {binary.path.name}", before, last + corrections.last)
             (link.cwd / written).replace(output)
             return said
+
+        def link_after(words: Sequence[str]) -> str:
+            said = try_once(words)
+            return try_once(words) if corrections.learn_from(elf.require(output)) else said
 
         def link_and_measure() -> Mapping[str, int]:
             self.link_without_backends(binary, link_after, stubs, folder)
             return link_map.component_sizes(folder / "link.map") if is_lld else {}
 
         (folder / "link.rsp").unlink()  # It was the question's, and is no input.
-        added = [*stubs, *first, *last]
+        added = [*stubs, *first, *last, *sorted(from_archives), *loaded]
         components = shared_link.once(self.job, link, added, output, link_and_measure)
-        elsewhere = {name for library in shared for name in library.exports & binary.exports}
-        elsewhere = {name for name in elsewhere if not llvm_names.is_c_api(name)}
-        _check(binary, elf.require(output), hidden, elsewhere, self.binaries)
+        new = elf.require(output)
+        comparison.check_symbols(binary, new, hidden, elsewhere)
+        comparison.check_loading(binary, new, loaded)
+        comparison.check_sections(binary, new)
+        self._remove_as_the_build_did(binary, new)
         return SecondLinkResult(output, components)
+
+    def _remove_as_the_build_did(self, old: Elf, new: Elf) -> None:
+        """Take the sections out of the result that the build took out after the first link."""
+        present = {section.name for section in old.sections}
+        linked = self.records[old].sections
+        removed = set()
+        for section in new.sections:
+            # A record does not list what a debugger reads.
+            was_linked = section.name in linked or strip.is_for_debuggers(section.name)
+            if was_linked and section.name not in present:
+                if section.flags & elf_h.SHF_ALLOC:
+                    raise CannotRepeatLinkError(
+                        f"the build removed its section {section.name} after linking it"
+                    )
+                removed.add(section.name)
+        if removed:
+            with files.replacing(new.path) as partial:
+                strip.write_without(new.path, partial, removed)
 
     def _stubs(self, command: ElfLinkCommand, link: RecordedLink, folder: Path) -> list[str]:
         """Compile empty entry points for the dropped backends, and return the linker's words."""
@@ -211,50 +231,3 @@ def _stack_option(binary: Elf) -> list[str]:
     """
     stacks = (segment for segment in binary.segments if segment.kind == elf_h.PT_GNU_STACK)
     return ["-zexecstack" if stack.flags & elf_h.PF_X else "-znoexecstack" for stack in stacks]
-
-
-def _check(
-    old: Elf, new: Elf, hidden: set[str], elsewhere: set[str], members: Sequence[Elf]
-) -> None:
-    """Refuse a result that lacks an export that was to stay, or offers or needs anything more.
-
-    ``elsewhere`` are the exports that it may now take from a library that it links.
-    """
-    for name, version in old.definitions.items():
-        if name not in hidden and name not in elsewhere and new.definitions.get(name) != version:
-            raise CannotRepeatLinkError(f"a second link does not export {name}")
-    if offered := new.exports - old.exports:
-        raise CannotRepeatLinkError(f"a second link would export {min(offered)}")
-    # A dropped backend may have had the first copy of an inline function. The next copy was
-    # compiled by itself, and may take other parts of the C++ runtime.
-    bound = (symbol.name for symbol in new.references if symbol.library)
-    from_runtime = set(filter(llvm_names.is_standard, bound))
-    if more := sorted(new.imports - old.imports - elsewhere - from_runtime):
-        raise CannotRepeatLinkError(f"a second link would import {more[0]}")
-    own = {member.soname or member.path.name for member in members}
-    lost = set(old.needed) - set(new.needed)
-    if not set(new.needed) <= set(old.needed) or lost & own or new.interpreter != old.interpreter:
-        raise CannotRepeatLinkError("a second link would load other libraries")
-    for name in sorted(lost):
-        if not (_MAY_BE_DROPPED.fullmatch(name) or loader.LLVM_LIBRARY.fullmatch(name)):
-            raise CannotRepeatLinkError(f"a second link would not load {name}. Use --no-as-needed")
-    if new.dynamic.get(elf_h.DT_FLAGS_1, 0) != old.dynamic.get(elf_h.DT_FLAGS_1, 0):
-        raise CannotRepeatLinkError("a second link would give the loader other flags")
-    _check_sections(old, new)
-
-
-def _check_sections(old: Elf, new: Elf) -> None:
-    sizes: collections.Counter[str] = collections.Counter()
-    for section in new.sections:
-        sizes[section.name] += section.size
-    for section in old.sections:
-        if section.name.startswith(_GENERATED_SECTIONS):
-            continue
-        is_data = section.flags & (elf_h.SHF_ALLOC | elf_h.SHF_EXECINSTR) == elf_h.SHF_ALLOC
-        may_be_a_table = is_data and not section.name.startswith(_SHRINKING_SECTIONS)
-        if section.name not in sizes or (may_be_a_table and sizes[section.name] < section.size):
-            part = "part of " if section.name in sizes else ""
-            raise CannotRepeatLinkError(
-                f"a second link would drop {part}its section {section.name}."
-                " Give each entry there the attribute `retain`, or link with --gc-sections"
-            )
