@@ -31,6 +31,7 @@ class Listing:
     submodules: list[str] = field(default_factory=list)
     missing_submodules: list[str] = field(default_factory=list)
     outside_sparse_checkout: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)  # Tracked, and gone from the disk.
     overlooked: list[str] = field(default_factory=list)  # Git is told not to notice their edits.
     links: list[str] = field(default_factory=list)  # The tracked files that are symlinks.
     perhaps_from_sdist: list[str] = field(default_factory=list)  # Ignored, and so not listed.
@@ -150,6 +151,8 @@ def _add_repository(
         else:
             if is_there:
                 listing.tracked.append(name)
+            elif not path.exists():
+                listing.deleted.append(name)
             if path.is_symlink():
                 listing.links.append(name)
             elif is_there:
