@@ -55,7 +55,7 @@ def guards(context, mac, tmp_path):
     prefix = tmp_path / "conda python"
     files.write_script(prefix / "python", PYTHON)
     python = SimpleNamespace(version="3.12", target=SimpleNamespace(prefix=prefix))
-    venv = SimpleNamespace(bin=prefix, interpreter=prefix / "python", python=python)
+    venv = SimpleNamespace(bin=prefix, site=prefix, interpreter=prefix / "python", python=python)
     installed = InstalledWheel([tmp_path / FILES[name] for name in ("module", "bundled")], None)
     platform = platforms.named("macos-arm64")
     test_env = MacTestEnv(context, platform, Settings(), tmp_path / "test", installed, venv)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import hashlib
+import json
 import os
 import shutil
 import zipfile
@@ -10,6 +11,7 @@ from unittest import mock
 
 import pytest
 from support import gpu
+from support.lit import write_lit_suite
 from support.project import Project
 
 from wheelyard._config import load, matrix
@@ -191,38 +193,84 @@ def test_a_test_that_shows_nothing_fails_on_a_gpu_too(built, with_gpu, old, new,
 
 # Each argument is a way to use the driver, or only to seem to.
 USES = """
-import ctypes, os, subprocess, sys, unittest
-way = sys.argv.pop()
-if way == "hide":
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""
-driver = ctypes.CDLL("libnvidia-ml.so.1" if way == "monitor" else "libcuda.so.1")
-if way == "fork":
-    os.wait() if os.fork() else os._exit(driver.cuInit(0))
-elif way == "spawn":
-    subprocess.run([sys.executable, __file__, "pass"], check=True)
-elif way != "load":
-    driver.cuInit(0)
+import ctypes, multiprocessing.util, os, signal, subprocess, sys, unittest
+
+def load(name="libcuda.so.1"):
+    return ctypes.CDLL(name)
+
+def work(starts):
+    driver = load()
+    return driver.cuInit(0) if starts else 0
+
+def linger():
+    # So the pool always kills this worker, as it does to any that is slow to end.
+    multiprocessing.util.Finalize(None, signal.pause, exitpriority=0)
+
+def in_pool(method, starts):
+    with multiprocessing.get_context(method).Pool(1, linger) as pool:
+        pool.map(work, [starts])
+
+def in_fork(starts):
+    os.wait() if os.fork() else os._exit(work(starts))
 
 class Test(unittest.TestCase):
     def test_kernel(self):
-        if way == "skip":
+        if way == "fork-in-test":
+            in_fork(True)
+        if "skip" in way:
             self.skipTest("a package is missing")
 
-if way in ("skip", "pass"):
-    unittest.main()
+if __name__ == "__main__":
+    way = sys.argv.pop()
+    if way == "hide":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    if way != "only-child-loads":
+        driver = load("libnvidia-ml.so.1" if way == "monitor" else "libcuda.so.1")
+    if way in ("hide", "monitor", "skip", "pass"):
+        driver.cuInit(0)
+    elif way in ("fork", "fork-and-skip", "idle-fork", "only-child-loads"):
+        in_fork(way.startswith("fork"))
+    elif "pool" in way:
+        in_pool(way.rpartition("-")[2], not way.startswith("idle"))
+    elif way == "spawn":
+        subprocess.run([sys.executable, __file__, "pass"], check=True)
+    elif way == "exit":
+        os._exit(0)
+    if way in ("skip", "pass", "fork-and-skip", "fork-in-test"):
+        unittest.main()
 """
 
 
+def with_commands(project, commands):
+    project.write("on_gpu.py", USES)
+    project.edit("pyproject.toml", '["python on_gpu.py"]', json.dumps(commands))
+    project.committed().call("wheels")
+    return project
+
+
 def test_a_driver_that_was_only_loaded_shows_nothing(built, with_gpu):
-    built.write("on_gpu.py", USES)
-    idle = [f"python on_gpu.py {way}" for way in ("load", "hide", "monitor", "skip")]
-    built.edit("pyproject.toml", '["python on_gpu.py"]', str(["python -c pass", *idle]))
-    built.committed().call("wheels")
+    ways = ["load", "hide", "monitor", "skip", "exit", "fork-and-skip", "only-child-loads"]
+    ways += ["idle-fork", "idle-pool-fork", "idle-pool-spawn", "idle-pool-forkserver"]
+    idle = [f"python on_gpu.py {way}" for way in ways]
+    with_commands(built, ["python -c pass", "sh -c 'python on_gpu.py load'", *idle])
     with with_gpu():
         assert "nothing ran on the GPU" in built.call("smoke-device", status=1)
-        for old, new in (("load", "fork"), ("fork", "spawn")):
-            built.edit("pyproject.toml", f".py {old}", f".py {new}")
-            assert f"passed: python on_gpu.py {new}" in built.call("smoke-device")
+
+
+@pytest.mark.parametrize("way", ["fork", "fork-in-test", "spawn", "pool-fork", "pool-spawn"])
+def test_a_child_may_start_the_driver(built, with_gpu, way):
+    with_commands(built, [f"python on_gpu.py {way}"])
+    with with_gpu():
+        assert "passed: python on_gpu.py" in built.call("smoke-device")
+
+
+@pytest.mark.parametrize(("way", "status"), [("pass", 0), ("load", 1)])
+def test_lit_does_not_hide_what_its_tests_do_with_the_driver(built, with_gpu, way, status):
+    built.edit("pyproject.toml", 'files = ["', 'requires = ["lit"]\nfiles = ["test", "')
+    write_lit_suite(built, f"python %S/../on_gpu.py {way}")
+    with_commands(built, ["lit -v test"])
+    with with_gpu():
+        assert "passed: lit -v test" in built.call("smoke-device", status=status)
 
 
 def test_the_drivers_own_monitor_runs_no_kernel():

@@ -95,6 +95,7 @@ def test_a_system_with_no_guard_of_its_own_hides_it_from_python(
 
     class Unguarded(LinuxTestEnv):
         execute = test_env.TestEnv.execute
+        trace_variables = test_env.TestEnv.trace_variables
 
     monkeypatch.setattr(smoke_test, "guards_of", lambda _: Unguarded)
     with pytest.raises(WheelyardError, match="Only the build machine has it"):

@@ -73,7 +73,8 @@ def check_wheel(context: Context, target: Target, python: str, wheel: Path) -> N
             raise WheelyardError(
                 f"On Python {python}, nothing ran on the GPU: no command of smoke.device started"
                 " its driver, or the GPU was hidden from it, or every test was skipped.",
-                "have a command run a kernel, and fail where it cannot.",
+                "have a command run a kernel, and fail where it cannot. Let the Python process"
+                " that runs it end by itself, since one that is killed cannot tell.",
             )
 
 

@@ -1,8 +1,7 @@
 """Copied into the smoke test's environment, where Python imports it at start-up.
 
 It notes which extension modules are imported. When asked to, it loads the second LLVM, and hides
-the build machine. In a test on a GPU, it notes each process that loads the driver in vain.
-It is also the pytest plugin that refuses an empty run.
+the build machine. It is also the pytest plugin that refuses an empty run.
 It runs on every Python that wheels are tested on, from 3.9 up.
 
 PYTEST_DONT_REWRITE: without this word pytest warns that it is imported already, and many suites
@@ -97,65 +96,11 @@ def _load_after(modules: list[str], libraries: str) -> None:
         loader.exec_module = then_load(loader.exec_module)  # type: ignore[method-assign]
 
 
-def _watch_unittest() -> set[str]:
-    """Return a set that gets "started" when unittest runs, and "passed" when one test has."""
-    import unittest
-
-    events: set[str] = set()
-
-    def watch(name: str, event: str) -> None:
-        method = getattr(unittest.TestResult, name)
-
-        def wrapper(*arguments: Any, **options: Any) -> Any:
-            events.add(event)
-            return method(*arguments, **options)
-
-        setattr(unittest.TestResult, name, wrapper)
-
-    watch("startTestRun", "started")
-    watch("addSuccess", "passed")
-    watch("addSubTest", "passed")  # One that fails also fails the command.
-    return events
-
-
-def _if_loaded(name: str) -> Any:
-    """Return a library that the process has loaded already, or else None."""
-    import ctypes
-
-    # This file runs by itself in the test's Python, so it cannot ask a system's own code.
-    if no_load := getattr(os, "RTLD_NOLOAD", 0):
-        with contextlib.suppress(OSError):
-            return ctypes.CDLL(name, no_load)
-    elif ctypes.CDLL("kernel32").GetModuleHandleW(name):
-        return ctypes.CDLL(name)
-    return None
-
-
-def _note_idle_driver(request: str) -> None:
-    """Write a file at exit if the process has a GPU's driver, and has shown nothing with it.
-
-    The driver was never started then, or it saw no GPU, or unittest skipped every test.
-    """
-    import atexit
-    import ctypes
-    import json
-    import tempfile
-
-    asked = json.loads(request)
-    events = _watch_unittest()
-
-    def note() -> None:
-        for name, count_devices in asked["counters"].items():
-            if driver := _if_loaded(name):
-                count = ctypes.c_int()
-                has_failed = getattr(driver, count_devices)(ctypes.byref(count))
-                if has_failed or not count.value or events == {"started"}:
-                    os.close(tempfile.mkstemp(dir=asked["folder"])[0])
-
-    atexit.register(note)
-    if hasattr(os, "register_at_fork"):
-        # A forked child may start the driver that its parent loaded, and it leaves no note.
-        os.register_at_fork(before=lambda: atexit.unregister(note))
+def _become_a_pytest_plugin() -> None:
+    """Name this module to pytest. Only a Python that has imported it is sure to find it."""
+    plugins = [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name]
+    if __name__ not in plugins:
+        os.environ["PYTEST_PLUGINS"] = ",".join([*plugins, __name__])
 
 
 def pytest_sessionfinish(session: Any) -> None:
@@ -168,12 +113,11 @@ def pytest_sessionfinish(session: Any) -> None:
         session.exitstatus = 1
 
 
+_become_a_pytest_plugin()
 if _imported := os.environ.get("WHEELYARD_IMPORTED"):
     _note_imports(Path(_imported))
 if _view := os.environ.get("WHEELYARD_VIEW"):
     _hide(_view)
-if _idle := os.environ.get("WHEELYARD_IDLE"):
-    _note_idle_driver(_idle)
 if _before := os.environ.get("WHEELYARD_LOAD_BEFORE"):
     _load(_before)
 if _after := os.environ.get("WHEELYARD_LOAD_AFTER"):

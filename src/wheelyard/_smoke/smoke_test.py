@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import shlex
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from wheelyard._core import files, own_code
 from wheelyard._core.context import Context
 from wheelyard._core.store import Inputs
 from wheelyard._release.wheelhouse import Artifact
-from wheelyard._smoke import passing_over, programs, project_files, requirements
+from wheelyard._smoke import passing_over, programs, project_files, requirements, startup
 from wheelyard._smoke.extras import WheelExtras
 from wheelyard._smoke.install import Installer
 from wheelyard._smoke.installed import InstalledWheel, files_in_record
@@ -36,7 +35,6 @@ from wheelyard._wheel.split_record import MOVED_SUFFIX
 _WORK = "work"
 _EMPTY = "empty"
 _SCRATCH = "scratch"  # For programs, which may write files where they are started.
-_HOOKS = "_wheelyard_hooks"
 _IMPORT = (
     "import importlib, os, sys; [importlib.import_module(name) for name in sys.argv[1:]];"
     ' open(os.environ["WHEELYARD_REPORT"], "w").close()'
@@ -246,14 +244,13 @@ def _platform_tags(wheel: Path) -> list[str]:
 
 
 def _prepare_import(test_env: TestEnv, venv: Venv) -> SmokeStep:
-    """Install ``hooks.py``, and return the step that imports the wheel's modules."""
+    """Install the hooks, and return the step that imports the wheel's modules."""
     if test_env.settings.import_:
         modules = [test_env.settings.import_]
     else:
         modules = test_env.installed.top_level_modules(venv.site)
-    shutil.copyfile(Path(__file__).with_name("hooks.py"), venv.site / f"{_HOOKS}.py")
-    (venv.site / f"{_HOOKS}.pth").write_text(f"import {_HOOKS}\n")
-    test_env.env |= {"PYTEST_PLUGINS": _HOOKS, "WHEELYARD_MODULES": " ".join(modules)}
+    startup.install(venv)
+    test_env.env["WHEELYARD_MODULES"] = " ".join(modules)
     fix = "put what the import needs into the wheel, or declare it as a dependency."
     if name := test_env.settings.name:
         fix += f" This wheel is renamed, so importlib.metadata knows it only as {name}."

@@ -19,7 +19,7 @@ from wheelyard._core.errors import CommandError
 from wheelyard._facts.closure import Need
 from wheelyard._facts.code import Code
 from wheelyard._gpu import libraries, vendors
-from wheelyard._smoke import build_machine
+from wheelyard._smoke import build_machine, startup
 from wheelyard._smoke.installed import InstalledWheel
 from wheelyard._systems.platforms import Platform
 from wheelyard._toolchain.python import Venv
@@ -91,8 +91,8 @@ class TestEnv(abc.ABC):
         self._report = folder / "report"
         self._imports = folder / "imported"
         self._imports.mkdir()
-        self._idle = folder / "idle"  # It gets a note for each process that left the driver idle.
-        self._idle.mkdir()
+        self._gpu_notes = folder / "seen-gpu"  # By ``watch_driver.py``.
+        self._gpu_notes.mkdir()
         programs = venv.bin if venv else folder / "tool" / "bin"
         self.env = {
             **environment.scrubbed(folder, [programs]),
@@ -103,8 +103,8 @@ class TestEnv(abc.ABC):
             **settings.smoke.env,
         }
         if with_device:
-            request = {"folder": str(self._idle), "counters": libraries.DEVICE_COUNTERS}
-            self.env["WHEELYARD_IDLE"] = json.dumps(request)
+            request = {"folder": str(self._gpu_notes), "counters": libraries.DEVICE_COUNTERS}
+            self.env["WHEELYARD_DRIVER"] = json.dumps(request)
 
     @classmethod
     def inputs(cls, settings: Settings) -> dict[str, object]:
@@ -146,7 +146,7 @@ class TestEnv(abc.ABC):
         step = dataclasses.replace(
             step, title=title, command=[program, *arguments], fix=scenario.fix or step.fix
         )
-        for note in [*self._imports.iterdir(), *self._idle.iterdir(), self._report]:
+        for note in [*self._imports.iterdir(), *self._gpu_notes.iterdir(), self._report]:
             note.unlink(missing_ok=True)
         try:
             self.execute(step, scenario)
@@ -160,15 +160,34 @@ class TestEnv(abc.ABC):
             "hidden": list(map(str, self.hidden)),
             "visible": [str(path.resolve()) for path in (self.folder, *self.visible(scenario))],
         }
-        self.start(step, {**self.env, **scenario.env, "WHEELYARD_VIEW": json.dumps(view)})
+        guarding = {**scenario.env, "WHEELYARD_VIEW": json.dumps(view)}
+        with self.keeping(guarding):
+            self.start(step, {**self.env, **guarding})
 
-    def note_use_of_gpu(self, processes: Iterable[Collection[str]]) -> None:
-        """Take in the names of the files that each process of the last step loaded.
+    def trace_variables(self) -> dict[str, str]:
+        """Return the variables that have the system's loader write its trace."""
+        return {}
 
-        Only a Python process can say that it left the driver idle, so any other counts.
+    def keeping(self, more: Mapping[str, str]) -> contextlib.AbstractContextManager[None]:
+        """Keep the guards' variables, and ``more``, in the tests of a runner that drops them."""
+        if not self.venv:
+            return contextlib.nullcontext()
+        hiding = {} if self.with_device else vendors.HIDING_ENV
+        own = {
+            name: value
+            for name, value in self.env.items()
+            if name.startswith("WHEELYARD_") or name in hiding
+        }
+        return startup.keeping(self.venv, {**own, **self.trace_variables(), **more})
+
+    def note_use_of_gpu(self, other_programs: Iterable[Collection[str]]) -> None:
+        """Take in the names of the files that each process of the last step loaded, but Python.
+
+        The test's Python says by itself whether it started the driver. Another program cannot, so
+        there it counts that the driver was loaded.
         """
-        with_driver = sum(map(libraries.could_run_kernels, processes))
-        self.has_used_gpu |= with_driver > len(list(self._idle.iterdir()))
+        self.has_used_gpu |= any(self._gpu_notes.iterdir())
+        self.has_used_gpu |= any(map(libraries.could_run_kernels, other_programs))
 
     def visible(self, scenario: Scenario) -> list[Path]:
         """Return the folders of the cache that a step cannot do without."""

@@ -41,6 +41,9 @@ class MacTestEnv(TestEnv):
         excluded = self.settings.repair.exclude
         loader_trace.check(step.title, processes, self.folder, own_files, excluded)
 
+    def trace_variables(self) -> dict[str, str]:
+        return loader_trace.variables(self._trace)
+
     def is_native(self, binary: Binary) -> bool:
         """Code for iOS has the same format and architecture."""
         return isinstance(binary, MachO) and any(
@@ -82,5 +85,5 @@ class MacTestEnv(TestEnv):
     def _tracing(self, env: Mapping[str, str]) -> list[str]:
         """Return an `env` command with dyld's variables, which macOS's own programs drop."""
         for_dyld = {name: value for name, value in env.items() if name.startswith("DYLD_")}
-        for_dyld |= loader_trace.variables(self._trace)
+        for_dyld |= self.trace_variables()
         return ["/usr/bin/env", *(f"{name}={value}" for name, value in for_dyld.items())]

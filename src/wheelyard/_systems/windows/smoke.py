@@ -29,7 +29,9 @@ class WindowsTestEnv(TestEnv):
         # The trace stays out of ``loaded_files``, since it also has the DLLs whose start failed.
         trace = json.loads(self._trace.read_bytes())
         processes = [[Path(file) for file in files if file] for files in trace]
-        self.note_use_of_gpu([path.name.lower() for path in loaded] for loaded in processes)
+        names = [[path.name.lower() for path in loaded] for loaded in processes if loaded]
+        # The program comes first. A venv's Python only starts the one that it was made from.
+        self.note_use_of_gpu(loaded for loaded in names if not loaded[0].startswith("python"))
         problems: set[str] = set()
         for loaded in processes:
             problems.update(self._from_the_build_machine(loaded, scenario))

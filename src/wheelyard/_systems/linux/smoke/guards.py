@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import signal
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from wheelyard._binary.formats import Binary
 from wheelyard._config.model import Settings
@@ -47,25 +48,31 @@ class LinuxTestEnv(TestEnv):
         return sandbox.starts(context)
 
     def execute(self, step: SmokeStep, scenario: Scenario) -> None:
-        traces = self.folder / "trace"
-        files.remove_tree(traces)
-        traces.mkdir()
+        files.remove_tree(self._traces)
+        self._traces.mkdir()
         try:
-            self._start_sandboxed(step, scenario, self.env | loader_trace.variables(traces))
+            with self.keeping(scenario.env):
+                self._start_sandboxed(step, scenario, self.env | self.trace_variables())
         except CommandError as error:
             if self.with_device:
                 raise  # A backtrace takes a compiler, which a machine with a GPU is not to need.
             raise self._with_backtrace(error, step, scenario) from None
         if scenario is not PLAIN:
             return  # It brings in libraries of its own.
-        processes = loader_trace.read(traces)
+        pythons = self._pythons()
+        programs = [binary.path for binary in self.installed.binaries if binary.is_program]
+        processes = loader_trace.read(self._traces, [*pythons, *programs])
         for loads in processes:
             self.loaded_files.update(path.resolve() for path in loads.loaded)
-        self.note_use_of_gpu([path.name for path in loads.loaded] for loads in processes)
+        others = [loads for loads in processes if loads.program not in pythons]
+        self.note_use_of_gpu([path.name for path in loads.loaded] for loads in others)
         # A driver opens whichever of the machine's libraries it likes.
         if self._policy and not self.with_device:
             outsiders = loader_trace.outsiders(processes, self.folder, self.installed.files)
             loader_trace.check(step.title, outsiders, self._policy, self.settings.repair.exclude)
+
+    def trace_variables(self) -> dict[str, str]:
+        return loader_trace.variables(self._traces)
 
     def is_native(self, binary: Binary) -> bool:
         """Neither musl's libraries nor the variants for newer CPUs are for every user."""
@@ -92,6 +99,15 @@ class LinuxTestEnv(TestEnv):
         if self.venv and self.installed.needs_second_llvm(self.settings):
             for order in ("before", "after"):
                 yield contextlib.nullcontext(scenarios.second_llvm(self, order))
+
+    def _pythons(self) -> list[Path]:
+        """Return each name of the test's Python. They are links, unlike a package's scripts."""
+        alike = self.venv.bin.glob("python*") if self.venv else ()
+        return [path for path in alike if path.is_symlink()]
+
+    @property
+    def _traces(self) -> Path:
+        return self.folder / "trace"
 
     @functools.cached_property
     def _policy(self) -> policy.Policy | None:
@@ -143,12 +159,14 @@ class LinuxTestEnv(TestEnv):
         else:
             return error
         compiler = LockedCompiler.of(self.context, self.platform, self.settings)
-        env = self.env | backtrace.handler_env(self.context, compiler, self.folder)
+        handler = backtrace.handler_env(self.context, compiler, self.folder)
+        env = self.env | self.trace_variables() | handler
         del env["PYTHONFAULTHANDLER"]  # Python's handler would replace ours.
         rerun = dataclasses.replace(step, title=f"{step.title}, for a backtrace")
         output = ""
         try:
-            self._start_sandboxed(rerun, scenario, env)
+            with self.keeping({**scenario.env, **handler}):
+                self._start_sandboxed(rerun, scenario, env)
         except CommandError as again:
             output = again.output
         frames = backtrace.describe(self.context, compiler, output, self.installed.debug)

@@ -5,6 +5,7 @@ has more, so a wheel can work here by luck.
 """
 
 import functools
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -42,6 +43,7 @@ class ProcessLoads:
 
     loaded: list[Path] = field(default_factory=list)
     opened: list[Path] = field(default_factory=list)
+    program: Path | None = None  # The last one, if the process has replaced its program.
 
 
 def variables(traces: Path) -> dict[str, str]:
@@ -66,9 +68,9 @@ def check(title: str, found: Iterable[Outsider], policy: Policy, excluded: Seque
         )
 
 
-def read(traces: Path) -> list[ProcessLoads]:
-    """Return what each traced process loaded."""
-    return [_parse(trace.read_text("utf-8", "replace")) for trace in traces.iterdir()]
+def read(traces: Path, programs: Sequence[Path] = ()) -> list[ProcessLoads]:
+    """Return what each traced process loaded. ``programs`` are the test's own."""
+    return [_parse(trace.read_text("utf-8", "replace"), programs) for trace in traces.iterdir()]
 
 
 def outsiders(
@@ -80,7 +82,7 @@ def outsiders(
         yield from _outsiders_of(loads, folder, own)
 
 
-def _parse(trace: str) -> ProcessLoads:
+def _parse(trace: str, programs: Sequence[Path]) -> ProcessLoads:
     """Read one process's trace. A file counts once its ``dlopen`` returns or its program starts.
 
     A ``dlopen`` that fails maps some files first, and unmaps them again before any of them runs:
@@ -106,8 +108,27 @@ def _parse(trace: str) -> ProcessLoads:
             if event["opened"]:
                 loads.opened.append(Path(event["opened"]))
             elif event["program"]:
-                loads.loaded.append(Path(event["program"]))
+                loads.program = _program_called(Path(event["program"]), loads.loaded, programs)
+                loads.loaded.append(loads.program)
     return loads
+
+
+def _program_called(word: Path, loaded: Sequence[Path], programs: Sequence[Path]) -> Path:
+    """Return the file behind a command's first word, which is all that the trace has.
+
+    A shell and lit pass a bare name on. That would make the test's program look like one of the
+    system's, whose loads are not checked.
+    """
+    if word.is_absolute():
+        return Path(os.path.normpath(word))
+    names = {path.name for path in loaded}
+    for program in programs:
+        if program.name == word.name and (binary := elf.read(program)):
+            # The system may have a program of that name too, such as `as`, with other libraries.
+            needed = {Path(name).name for name in binary.needed}
+            if needed - {Path(binary.interpreter).name} <= names:
+                return program
+    return word
 
 
 def _outsiders_of(loads: ProcessLoads, folder: Path, own_files: set[Path]) -> Iterator[Outsider]:
