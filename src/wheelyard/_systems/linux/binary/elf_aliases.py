@@ -236,7 +236,7 @@ class _Editor:
                 buckets[bucket].append((index, value))
                 index = 0 if value & 1 else index + 1
         for index, name in added.items():
-            value = _gnu_hash(name)
+            value = gnu_hash(name)
             buckets[value % bucket_count].append((index, value))
             bloom[value // 64 % bloom_count] |= 1 << value % 64 | 1 << (value >> shift) % 64
         order = list(range(first_hashed))
@@ -342,7 +342,7 @@ def _packed(kind: str, numbers: list[int]) -> bytes:
     return array.array(kind, numbers).tobytes()
 
 
-def _gnu_hash(name: bytes) -> int:
+def gnu_hash(name: bytes) -> int:
     value = 5381
     for byte in name:
         value = (value * 33 + byte) & 0xFFFFFFFF

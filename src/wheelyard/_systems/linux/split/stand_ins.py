@@ -6,12 +6,11 @@ A program's stand-in is a launcher. For ``libcore.so``, moved to ``libcore-1a2b.
     the soname libcore.so                  what needs that name is content
     a need for libcore-1a2b.split          the loader brings the real library in
     each export, with no code              others can still link against the old path
-    an empty Bloom filter                  the loader and dlsym pass over those exports
+    a hash table without those exports     the loader and dlsym pass over them
 """
 
 import collections
 import shutil
-import struct
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,13 +18,12 @@ from wheelyard._core import files
 from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
 from wheelyard._systems.linux.repair.tools import RepairTools
+from wheelyard._systems.linux.split import decoys
 from wheelyard._systems.linux.toolchain.stubs import DATA_KINDS, NO_EXECUTABLE_STACK
 from wheelyard._systems.linux.version_script import Node, render
 
 _LAUNCHER = Path(__file__).with_name("native") / "launcher.c"
 _PAGE = 4096
-_GNU_HASH_HEADER = struct.Struct("<4I")  # Its third field counts the Bloom filter's words.
-_WORD = 8
 
 
 def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: RepairTools) -> Path:
@@ -43,7 +41,7 @@ def make(binary: Elf, new_name: str, library_folders: Sequence[str], tools: Repa
         arguments += _library_arguments(folder, binary, new_name, tools)
     tools.compile(f"making a stand-in for {binary.path.name}", "gcc", *arguments)
     if not binary.is_program:
-        _hide_from_the_loader(output)
+        decoys.hide_exports(output, decoys.placeholders(binary))
     return output
 
 
@@ -66,7 +64,7 @@ def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: RepairTo
     offered = [symbol for symbol in binary.symbols if symbol.defined and symbol.is_default]
     # The loader would call the stand-in's `_init` and `_fini`, which have no code.
     offered = [symbol for symbol in offered if symbol.name not in elf.LINKER_SYMBOLS]
-    lines = [*_definitions(offered), NO_EXECUTABLE_STACK, ""]
+    lines = [*_placeholders(binary), *_definitions(offered), NO_EXECUTABLE_STACK, ""]
     (folder / "symbols.s").write_text("\n".join(lines), "utf-8", "surrogateescape")
     linker = ["--hash-style=gnu", "--no-as-needed", "--enable-new-dtags", "-rpath=$ORIGIN"]
     if binary.soname:
@@ -77,6 +75,12 @@ def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: RepairTo
         linker.append(f"--version-script={script}")
     arguments = [word for option in linker for word in ("-Xlinker", option)]
     return [*shared, *arguments, str(folder / "symbols.s"), f"-L{folder}", f"-l:{new_name}"]
+
+
+def _placeholders(binary: Elf) -> Iterator[str]:
+    yield ".text"
+    for name in decoys.placeholders(binary):
+        yield from (f'.globl "{name}"', f'"{name}":')
 
 
 def _definitions(symbols: Sequence[Symbol]) -> Iterator[str]:
@@ -113,12 +117,3 @@ def _version_script(binary: Elf, symbols: Sequence[Symbol]) -> str:
         if symbol.version:
             nodes[symbol.version].names.append(symbol.name)
     return render(nodes.values())
-
-
-def _hide_from_the_loader(library: Path) -> None:
-    """Empty the Bloom filter, which the loader asks first. Linkers read the symbol table itself."""
-    table = next(s for s in elf.require(library).sections if s.name == ".gnu.hash")
-    with library.open("r+b") as stream:
-        stream.seek(table.offset)
-        _, _, words, _ = _GNU_HASH_HEADER.unpack(stream.read(_GNU_HASH_HEADER.size))
-        stream.write(bytes(words * _WORD))
