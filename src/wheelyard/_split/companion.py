@@ -11,9 +11,10 @@ from wheelyard._wheel.split_record import SplitRecord
 from wheelyard._wheel.unpacked import UnpackedWheel
 
 # Who made the binaries, and on which terms. A classifier may also forbid an upload.
+# Requires-Python is left out: it may differ between the wheels that share a companion.
 _INHERITED = (
     *("Author", "Author-email", "Maintainer", "Maintainer-email", "Home-page", "Project-URL"),
-    *("License", "License-Expression", "License-File", "Classifier", "Requires-Python"),
+    *("License", "License-Expression", "License-File", "Classifier"),
 )
 # The wheel's other files in .dist-info are licences, notices and the like.
 _NOT_INHERITED = ("METADATA", "WHEEL", "RECORD*", "entry_points.txt", "top_level.txt", "sboms")
