@@ -15,6 +15,9 @@ REAL = Path(__file__).resolve().parent
 def runtime():
     return HERE / "runtime" / "librt.so"
 """
+UNKNOWN = {"copies", "gives read() a path to"}
+HOLDER = "class A:\n def __init__(self): self.file = runtime()\n"
+DATA = {"demo/files.json": b'{"rt": "runtime/librt.so"}', "demo/other.json": b'{"rt": "rt.h"}'}
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,19 @@ def runtime():
         ("def put(**files): shutil.copy(files['rt'], out)\nput(rt=runtime())", {"copies"}),
         ("@property\ndef rt(self): return runtime()\nshutil.copy(jit.rt, out)", {"copies"}),
         ("for entry in os.scandir(HERE): shutil.copy(entry.path, out)", {"copies"}),
+        ("def put(name): shutil.copy(HERE / 'runtime' / name, out)", {"copies"}),
+        ("def put(name): shutil.copy(os.path.join(HERE, 'runtime', name), out)", {"copies"}),
+        ("def put(name): shutil.copy(f'{HERE}/runtime/{name}', out)", {"copies"}),
+        ("def put(name): shutil.copy(HERE / 'runtime' / name, out)\nput('rt.h')", set()),
+        ("def put(name): shutil.copy(HERE / 'include' / name, out)", set()),
+        ("for f in json.load(open(HERE / 'files.json')): shutil.copy(HERE / f, out)", {"copies"}),
+        ("ini.read(HERE / 'files.json')\nshutil.copy(HERE / ini['a']['b'], out)", UNKNOWN),
+        ("CDLL(HERE / json.load(open(HERE / 'files.json'))['rt'])", set()),
+        ("shutil.copy(HERE / json.load(open(HERE / 'other.json'))['rt'], out)", set()),
+        ("raise OSError(f'install {runtime()}')", set()),
+        (f"{HOLDER}class B(A):\n def put(self): shutil.copy(self.file, out)", {"copies"}),
+        (f"{HOLDER}class B:\n def put(self): shutil.copy(self.file, out)", set()),
+        (f"{HOLDER}shutil.copy(A().file, out)", {"copies"}),
         ("board.upload(name == runtime())", set()),
         ("board.upload(runtime())", {"gives upload() a path to"}),
         ("runtime().copy_into(out)", {"gives copy_into() a path to"}),
@@ -69,8 +85,18 @@ def runtime():
 )
 def test_a_path_is_followed_to_its_use(code, verbs):
     modules = {"demo/__init__.py": f"import shutil\n{code}".encode(), "demo/paths.py": PATHS}
-    uses = python_paths.uses(modules, [LIBRARY])
+    uses = python_paths.uses(modules, [LIBRARY], DATA.items())
     assert {use.verb for use in uses if use.path.may_be(LIBRARY) and not use.is_load} == verbs
+
+
+def test_an_archive_is_followed_to_the_module_that_fills_it():
+    modules = {
+        "demo/paths.py": PATHS,
+        "demo/fill.py": b"def fill(bundle): bundle.add(runtime())",
+        "demo/pack.py": b"with tarfile.open(out, 'w') as tar: fill(tar)",
+    }
+    uses = python_paths.uses(modules, [LIBRARY])
+    assert {use.verb for use in uses if use.path.may_be(LIBRARY)} == {"copies"}
 
 
 @pytest.mark.parametrize(

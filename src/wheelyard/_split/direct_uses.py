@@ -30,7 +30,7 @@ _OPERATOR_NEW = "_Znwm"
 _OF_THE_CXX_RUNTIME = "_ZSt15get_new_handlerv"
 _HEXADECIMAL = re.compile(rb"[0-9a-f]{32,}")
 _DIGESTS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # By their lengths.
-_LARGEST_LIST_OF_CHECKSUMS = 1_000_000
+_LARGEST_LIST = 1_000_000
 
 
 class DirectUses(abc.ABC, Generic[AnyBinary]):
@@ -84,9 +84,8 @@ class DirectUses(abc.ABC, Generic[AnyBinary]):
     def _has_listed_checksum(self, binary: Binary) -> bool:
         """Say whether the wheel holds the digest that its code would compare the file's with."""
         listed: set[bytes] = set()
-        for file in self._files:
-            if file.name != "RECORD" and file.stat().st_size < _LARGEST_LIST_OF_CHECKSUMS:
-                listed.update(_HEXADECIMAL.findall(file.read_bytes()))
+        for file in self._small_files:
+            listed.update(_HEXADECIMAL.findall(file.read_bytes()))
         for kind in {_DIGESTS[len(text)] for text in listed if len(text) in _DIGESTS}:
             with binary.path.open("rb") as stream:
                 if hashlib.file_digest(stream, kind).hexdigest().encode() in listed:
@@ -101,7 +100,20 @@ class DirectUses(abc.ABC, Generic[AnyBinary]):
             if file.suffix == ".py" or b"python" in _interpreter(file)
         }
         paths = [self._installed(binary.path) for binary in self._binaries.values()]
-        return sorted(python_paths.uses(modules, paths), key=lambda use: (use.module, use.verb))
+        data = (
+            (self._installed(file), file.read_bytes())
+            for file in self._small_files
+            if self._installed(file) not in modules
+            and self._tree.member(file) not in self._binaries
+        )
+        uses = python_paths.uses(modules, paths, data)
+        return sorted(uses, key=lambda use: (use.module, use.verb))
+
+    @functools.cached_property
+    def _small_files(self) -> list[Path]:
+        """The files that may list names or checksums for the wheel's code."""
+        files = [file for file in self._files if file.name != "RECORD"]
+        return [file for file in files if file.stat().st_size < _LARGEST_LIST]
 
     def _installed(self, file: Path) -> str:
         return self._tree.install_path(file).removeprefix(f"{SITE}/")

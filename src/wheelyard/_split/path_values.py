@@ -27,6 +27,7 @@ class Value:
     starts: frozenset[PurePosixPath] = frozenset()
     is_resolved: bool = False  # Symbolic links in it were followed.
     is_listed: bool = False  # It may be any file in a folder.
+    is_archive: bool = False  # It is no path, but an open ZipFile or TarFile.
 
     def __or__(self, other: "Value") -> "Value":
         if self is other or other is NOTHING:
@@ -38,6 +39,7 @@ class Value:
             self.starts | other.starts,
             self.is_resolved or other.is_resolved,
             self.is_listed or other.is_listed,
+            self.is_archive or other.is_archive,
         )
 
     def may_be(self, member: str) -> bool:
@@ -72,6 +74,7 @@ _OTHER_NAME = Value(texts=frozenset(["other name"]))
 _OTHER_PATTERN = Value(texts=frozenset(["other pattern *"]))
 RESOLVED = Value(is_resolved=True)
 LISTED = Value(is_listed=True)
+ARCHIVE = Value(is_archive=True)
 
 
 def of_text(text: str, steps: Collection[str]) -> Value:

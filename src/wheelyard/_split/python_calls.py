@@ -32,6 +32,7 @@ RUNNING = {
     *("execv", "execve", "execvp", "execl", "spawnv"),
 }
 OTHER_LOADERS = {"dlopen", "load_library", "load_library_permanently", "ExecutionEngine"}
+_PRINTING = {"print", "debug", "info", "warn", "warning", "error", "exception", "exit"}
 # A stand-in serves for these as its binary would, and their results are no paths.
 HARMLESS = {
     *OF_CTYPES,
@@ -40,14 +41,18 @@ HARMLESS = {
     *RUNNING,
     *("exists", "isfile", "isdir", "is_file", "is_dir", "access", "isinstance", "len", "bool"),
     *("which", "any", "all", "startswith", "endswith"),
-    *("print", "debug", "info", "warn", "warning", "error", "exception", "exit", "write"),
+    *_PRINTING,
+    "write",
 }
 EXCEPTION = re.compile(r"(Error|Exception|Warning|Exit)$")
 COPYING = {"copy", "copy2", "copyfile", "copy_file", "link", "symlink"}
 ARCHIVING = {"write", "add"}  # Of a ZipFile or a TarFile.
 COPYING_FOLDERS = {"copytree", "copy_tree", "make_archive"}
 READING = {"open", "read_bytes", "read_binary", "open_binary", "get_data", "fromfile"}
+# These give what a file holds, or put that into the object that they are called on.
+READING_TEXT = {*READING, "read_text", "open_text", "read", "read_file"}
 HASHING = re.compile(r"hashlib|sha\d|md5|blake2|digest")
+_PARSERS = {"json", "tomllib", "tomli", "toml", "yaml"}
 _CTYPES_LOADERS = {"cdll", "pydll", "windll", "oledll"}
 _BEFORE_WINMODE = 5  # CDLL's parameters.
 
@@ -59,6 +64,38 @@ def has_default_flags(call: ast.Call, name: str) -> bool:
     is_unpacked = any(isinstance(argument, ast.Starred) for argument in call.args)
     is_named = any(word.arg in ("winmode", None) for word in call.keywords)
     return not (is_unpacked or is_named or len(call.args) > _BEFORE_WINMODE)
+
+
+def takes_a_message(name: str) -> bool:
+    """Say whether a call's text is for people. In that, a word such as "install" is no command."""
+    return name in _PRINTING or bool(EXCEPTION.search(name))
+
+
+def parses(call: ast.Call, name: str) -> bool:
+    """Say whether a call only takes in an open file or its text, which may name a binary."""
+    owner = last_name(getattr(call.func, "value", None))
+    return owner in _PARSERS or (name in ("read", "readlines", "read_text") and not call.args)
+
+
+def opens_archive(call: ast.Call, name: str) -> bool:
+    owner = last_name(getattr(call.func, "value", None))
+    return name in ("ZipFile", "TarFile") or (name == "open" and owner in ("tarfile", "TarFile"))
+
+
+def last_step(node: ast.AST) -> ast.expr | None:
+    """Return ``name`` of ``folder / name``, ``join(folder, name)`` and ``f"{folder}/{name}"``."""
+    match node:
+        case ast.BinOp(_, ast.Div(), step):
+            return step
+        case ast.Call(function, [_, *_, step]) if last_name(function) in ("join", "Path"):
+            return step
+        case ast.Call(ast.Attribute(attr="joinpath" | "with_name"), [*_, step]):
+            return step
+        case ast.JoinedStr([*_, ast.Constant(str() as text), step]) | ast.BinOp(
+            ast.BinOp(right=ast.Constant(str() as text)), ast.Add(), step
+        ) if text.endswith("/"):
+            return step
+    return None
 
 
 def last_name(node: ast.expr | None) -> str:

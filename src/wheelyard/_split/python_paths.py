@@ -9,6 +9,9 @@ attribute and function stands for all that is ever given to its name. So in
 
 the first argument of ``copy`` has the text "librt.so", starts in the package, and is resolved.
 
+A name may also come from elsewhere. What is read from a data file has the binaries' names in that
+file. A name of which nothing is known, such as a user's argument, may be any in its folder.
+
 A path that is given to a function of which nothing is known counts as a use, since that function
 may copy the file. Only loading, running, testing and printing a path are known to be harmless.
 """
@@ -16,14 +19,14 @@ may copy the file. Only loading, running, testing and printing a path are known 
 import ast
 import collections
 import functools
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import cast
 
+from wheelyard._split import manifests
 from wheelyard._split import python_calls as known
 from wheelyard._split.path_values import (
+    ARCHIVE,
     COPYING_COMMANDS,
     LIBRARY_ENDING,
     LISTED,
@@ -36,23 +39,17 @@ from wheelyard._split.path_values import (
     of_text,
 )
 from wheelyard._split.python_calls import arguments_of, bound, has_default_flags, last_name, name_of
-from wheelyard._split.python_scopes import Scope, scopes_of
+from wheelyard._split.python_reach import Reach
+from wheelyard._split.python_scopes import Scope, families
 
 LOADS = "loads"  # With ctypes, and its own flags for the loader.
 OPENS = "opens"  # With other flags, or through other code.
 _MOST_NAMESAKES = 4
+_MOST_STARTS = 2  # A value from more folders is a mixture of many paths that share a name.
 _RESULT = "return"  # No variable can have this name.
-# Other modules are not parsed. MLIR's generated ones are huge, and only exclude their __file__
-# from tracebacks.
-_HANDLES_PATHS = re.compile(
-    rb"(?<!_exclusion\()__file__|__path__|importlib|_resources|\.so\b|shutil|zipfile|tarfile"
-    rb"|\bopen\(|read_bytes|PRELOAD|DYLD_INSERT|subprocess|link(_to)?\(|os\.system"
-)
-# What counts too, in a wheel that has a file with that ending.
-_NAMES_FILES = {
-    ".dylib": re.compile(rb"\.dylib\b"),
-    ".dll": re.compile(rb"\.(dll|DLL|pyd)\b|DLL\(|dlopen\("),
-}
+_ANY_OBJECT = "any object"  # Owns what any method gives to an attribute of its ``self``.
+
+_Key = tuple[object, str]  # A name, after the function or the classes that own it, if any do.
 
 
 @dataclass(frozen=True)
@@ -74,34 +71,48 @@ class Use:
         return self.verb in (LOADS, OPENS)
 
 
-def uses(modules: Mapping[str, bytes], files: Collection[str]) -> set[Use]:
-    """Return what modules do with paths that may be those of ``files``. Both are as installed."""
-    scopes: list[Scope] = []
-    endings = {PurePosixPath(file).suffix.lower() for file in files}
-    signs = [_HANDLES_PATHS, *(sign for ending, sign in _NAMES_FILES.items() if ending in endings)]
-    for module, source in modules.items():
-        if any(sign.search(source) for sign in signs):
-            scopes += scopes_of(module, source)
-    flow = _Flow(scopes, files)
-    while True:  # Values only grow, and there are only so many texts.
-        before = dict(flow.values)
-        for scope in scopes:
-            flow.assign_all(scope)
-        if flow.values == before:
+def uses(
+    modules: Mapping[str, bytes], files: Collection[str], data: Iterable[tuple[str, bytes]] = ()
+) -> set[Use]:
+    """Return what modules do with paths that may be those of ``files``.
+
+    ``data`` are the wheel's other files, with their contents. All paths are as installed.
+    """
+    listed_in = dict(manifests.names_in(data, files))
+    reach = Reach(modules, files)
+    names = {file.rpartition("/")[2] for file in files}
+    reach.take_users_of(names | {LIBRARY_ENDING.sub("", name) for name in names})
+    while True:
+        flow = _Flow(reach, files, listed_in)
+        flow.settle()
+        if not reach.take_users_of(flow.names_leading_to(files)):
             break
-    return {
-        use for scope in scopes for use in flow.uses_in(scope) if use.path.texts or use.path.starts
-    }
+    found = (use for scope in reach.scopes for use in flow.uses_in(scope))
+    return {use for use in found if use.path.texts or use.path.starts}
 
 
 class _Flow:
-    """The value of each name. A function's variables are its own, and all else is shared."""
+    """The value of each name.
 
-    def __init__(self, scopes: Iterable[Scope], files: Collection[str]) -> None:
-        steps = {step for file in files for step in file.lower().split("/")}
+    A function's variables are its own, and ``self`` is of a method's own class or a related one.
+    All else is shared.
+    """
+
+    def __init__(
+        self, reach: Reach, files: Collection[str], listed_in: Mapping[str, Value]
+    ) -> None:
+        self._scopes = scopes = reach.scopes
+        self._listed_in = listed_in
+        self._knows_all_names = False
+        steps = {step for file in (*files, *listed_in) for step in file.lower().split("/")}
         steps |= {LIBRARY_ENDING.sub("", step) for step in steps}
         self._text = functools.cache(functools.partial(of_text, steps=steps))
-        self.values: dict[tuple[object, str], Value] = {}
+        self._values: dict[_Key, Value] = {}
+        self._families = families(reach.parsed)
+        # The scopes that have to be gone through again, and those that have read each name.
+        self._pending: dict[Scope, None] = {}
+        self._readers: dict[_Key, dict[Scope, None]] = collections.defaultdict(dict)
+        self._reader: Scope | None = None
         self._functions = collections.defaultdict(list)
         self._fields: dict[str, list[str]] = collections.defaultdict(list)  # Of each class.
         for scope in scopes:
@@ -111,7 +122,41 @@ class _Flow:
                 if isinstance(node, ast.ClassDef):
                     self._fields[node.name] += _fields(node)
 
-    def assign_all(self, scope: Scope) -> None:
+    def settle(self) -> None:
+        """Give each name its value."""
+        self._assign_until_still()
+        # Only now does a name with no value show that nothing is known of it.
+        self._knows_all_names = True
+        self._assign_until_still()
+
+    def names_leading_to(self, files: Collection[str]) -> set[str]:
+        """Return the names by which other modules may get a file's path, or that of its folder."""
+
+        @functools.cache
+        def leads(value: Value) -> bool:
+            is_mixed = len(value.starts) > _MOST_STARTS
+            return not is_mixed and any(map((value | LISTED).may_be, files))
+
+        found = set()
+        for (owner, name), value in self._values.items():
+            if isinstance(owner, Scope) and name == _RESULT and leads(value):
+                found.add(owner.name)
+            elif owner in (None, _ANY_OBJECT) and leads(value):
+                found.add(name)
+            elif isinstance(owner, frozenset) and leads(value):
+                found |= owner  # Classes, whose heirs get the path too.
+        return found - known.KEEPING  # Nearly every call of get() is a dictionary's.
+
+    def _assign_until_still(self) -> None:
+        self._pending = dict.fromkeys(self._scopes)
+        while self._pending:  # Values only grow, and there are only so many texts.
+            scopes, self._pending = self._pending, {}
+            for scope in scopes:
+                self._reader = scope
+                self._assign_all(scope)
+        self._reader = None
+
+    def _assign_all(self, scope: Scope) -> None:
         """Pass values on once, through each assignment, return and call of a scope."""
         if scope.function:
             self._assign_defaults(scope.function.args, scope)
@@ -141,10 +186,15 @@ class _Flow:
                 case ast.Global(names) | ast.Nonlocal(names):
                     for name in names:
                         for owner in (scope.outer, None):
-                            self._add((owner, name), self.values.get((scope, name), NOTHING))
+                            self._add((owner, name), self._get((scope, name)))
                 case ast.Call(ast.Attribute(target, method)) if method in known.COLLECTING:
                     for value in arguments_of(node):
                         self._assign(target, value, scope)
+                    self._pass_arguments(node, scope)
+                case ast.Call(ast.Attribute(target, method), [_, *_]) if (
+                    method in known.READING_TEXT and isinstance(target, ast.Name)
+                ):  # As in parser.read(path).
+                    self._add((scope, target.id), self._contents(node, scope))
                     self._pass_arguments(node, scope)
                 case ast.Call():
                     self._pass_arguments(node, scope)
@@ -188,13 +238,15 @@ class _Flow:
         arguments = self._union(arguments_of(call), scope)
         first = self._union(arguments_of(call)[:1], scope)
         receiver = self._receiver(call, scope)
+        is_command = arguments.starts and arguments.texts & COPYING_COMMANDS
+        is_archive = scope.makes_archives or receiver.is_archive
         if name in known.COPYING_FOLDERS:
             yield "copies", (arguments if name == "make_archive" else first) | LISTED
-        elif name in known.COPYING or (name in known.ARCHIVING and scope.makes_archives):
+        elif name in known.COPYING or (name in known.ARCHIVING and is_archive):
             yield "copies", first
         elif name in known.READING:
             yield reads, receiver | (first if name == "open" else arguments)
-        elif arguments.starts and arguments.texts & COPYING_COMMANDS:
+        elif is_command and not known.takes_a_message(name):
             yield "copies", arguments
         elif name in known.OF_CTYPES:
             yield LOADS if has_default_flags(call, name) else OPENS, arguments
@@ -202,7 +254,7 @@ class _Flow:
             name in known.OTHER_LOADERS and not self._callees(call, scope)
         ):
             yield OPENS, arguments  # A program may load a library that its command line names.
-        elif self._is_unknown(call, scope):
+        elif self._is_unknown(call, scope) and not known.parses(call, name):
             yield f"gives {name or 'a function'}() a path to", arguments | receiver
         if is_preload(arguments) or any(PRELOADING.match(word.arg or "") for word in call.keywords):
             yield "preloads", arguments
@@ -216,6 +268,10 @@ class _Flow:
                 self._add((scope, name), value)
                 if not scope.function:  # Other modules may import it.
                     self._add((None, name), value)
+            case ast.Attribute(ast.Name("self"), name) if scope.class_name:
+                value = self._value(source, scope)
+                self._add((self._families[scope.class_name], name), value)
+                self._add((_ANY_OBJECT, name), value)
             case ast.Attribute(attr=name):
                 self._add((None, name), self._value(source, scope))
             case ast.Subscript(container) | ast.Starred(container):
@@ -257,9 +313,21 @@ class _Flow:
             named = [callee for callee in named if callee.module == scope.module]
         return named if len(named) <= _MOST_NAMESAKES else []
 
-    def _add(self, key: tuple[object, str], value: Value) -> None:
-        if value is not NOTHING:
-            self.values[key] = self.values.get(key, NOTHING) | value
+    def _add(self, key: _Key, value: Value) -> None:
+        old = self._values.get(key, NOTHING)
+        if (new := old | value) != old:
+            self._values[key] = new
+            self._pending |= self._readers[key]
+
+    def _get(self, key: _Key) -> Value:
+        if self._reader:
+            self._readers[key][self._reader] = None
+        return self._values.get(key, NOTHING)
+
+    def _attribute(self, owner: ast.expr, name: str, scope: Scope) -> Value:
+        is_own = scope.class_name and isinstance(owner, ast.Name) and owner.id == "self"
+        holder = self._families[scope.class_name] if is_own else _ANY_OBJECT
+        return self._get((holder, name)) | self._get((None, name))
 
     def _union(self, nodes: Iterable[ast.AST], scope: Scope) -> Value:
         result = NOTHING
@@ -268,6 +336,18 @@ class _Flow:
         return result
 
     def _value(self, node: ast.AST, scope: Scope) -> Value:
+        value = self._ingredients(node, scope)
+        if value.starts and self._knows_all_names:
+            step = known.last_step(node)
+            if step and self._is_any_name(step, scope):
+                return value | LISTED
+        return value
+
+    def _is_any_name(self, step: ast.expr, scope: Scope) -> bool:
+        """Say whether nothing is known of a step in a path. A literal such as ".." has no value."""
+        return not isinstance(step, ast.Constant) and not self._value(step, scope).texts
+
+    def _ingredients(self, node: ast.AST, scope: Scope) -> Value:
         match node:
             case ast.Name("__file__" | "__path__") | ast.Attribute(attr="__file__" | "__path__"):
                 return folder_of(scope.module)
@@ -280,9 +360,9 @@ class _Flow:
             case ast.Attribute(ast.Name("os"), "path"):
                 return NOTHING
             case ast.Attribute(owner, "path"):
-                return self._value(owner, scope) | self.values.get((None, "path"), NOTHING)
-            case ast.Attribute(attr=name):
-                return self.values.get((None, name), NOTHING)
+                return self._value(owner, scope) | self._attribute(owner, "path", scope)
+            case ast.Attribute(owner, name):
+                return self._attribute(owner, name, scope)
             case ast.Call():
                 return self._result(node, scope)
             case ast.JoinedStr(parts):
@@ -296,17 +376,21 @@ class _Flow:
     def _variable(self, name: str, scope: Scope) -> Value:
         outer: Scope | None = scope
         while outer:
-            if value := self.values.get((outer, name)):
+            if (value := self._get((outer, name))) is not NOTHING:
                 return value
             outer = outer.outer
-        return self.values.get((None, scope.imported_as.get(name, name)), NOTHING)
+        return self._get((None, scope.imported_as.get(name, name)))
 
     def _result(self, call: ast.Call, scope: Scope) -> Value:
         """Return what a call gives back."""
         name = name_of(call, scope)
         value = NOTHING
         for callee in self._callees(call, scope):
-            value |= self.values.get((callee, _RESULT), NOTHING)
+            value |= self._get((callee, _RESULT))
+        if known.opens_archive(call, name):
+            value |= ARCHIVE
+        if name in known.READING_TEXT:
+            value |= self._contents(call, scope)
         if name in known.HARMLESS or name in known.READING:
             return value
         # An object stands for what it was made from.
@@ -320,6 +404,16 @@ class _Flow:
         if name in known.RESOLVING:
             value |= RESOLVED
         return value | LISTED if name in known.LISTING else value
+
+    def _contents(self, call: ast.Call, scope: Scope) -> Value:
+        """Return the binaries' names in the data files that a call may read."""
+        names = NOTHING
+        if self._listed_in:
+            path = self._receiver(call, scope) | self._union(arguments_of(call), scope)
+            for file, listed in self._listed_in.items():
+                if path.may_be(file):
+                    names |= listed
+        return names
 
     def _joined(self, parts: list[ast.expr], scope: Scope) -> Value:
         """``f"lib{name}.so"`` gives the pattern ``lib*.so``, and all that went into ``name``."""

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -23,6 +23,8 @@ class Scope:
     makes_archives: bool
     imported_as: Mapping[str, str]  # The first name of what has another in this module.
     name: str  # What a call of it says. For a constructor, that is its class.
+    class_name: str  # Of a method, or of a function in one. Else it is empty.
+    words: frozenset[str]  # The names, attributes and strings that it reads.
 
 
 def scopes_of(module: str, source: bytes) -> Iterator[Scope]:
@@ -36,7 +38,7 @@ def scopes_of(module: str, source: bytes) -> Iterator[Scope]:
     makes_archives = b"zipfile" in source or b"tarfile" in source
     imported_as = dict(_other_names(tree))
     pending: list[tuple[ast.AST, Scope | None]] = [(tree, None)]
-    constructors: dict[ast.AST, str] = {}
+    classes: dict[ast.AST, str] = {}  # Of each method.
     for top, outer in pending:  # The list grows as it is read.
         nodes = list(ast.iter_child_nodes(top))
         for node in nodes:
@@ -46,13 +48,44 @@ def scopes_of(module: str, source: bytes) -> Iterator[Scope]:
                 nodes += ast.iter_child_nodes(node)
             if isinstance(node, ast.ClassDef):
                 methods = (member for member in node.body if isinstance(member, _FUNCTIONS))
-                constructors |= {init: node.name for init in methods if init.name == "__init__"}
+                classes |= dict.fromkeys(methods, node.name)
         function = top if isinstance(top, _FUNCTIONS) else None
         kept: list[ast.AST] = [node for node in nodes if isinstance(node, _OF_INTEREST)]
-        name = constructors.get(top, function.name if function else "")
-        scope = Scope(module, function, outer, kept, makes_archives, imported_as, name)
+        class_name = classes.get(top, outer.class_name if outer else "")
+        name = function.name if function else ""
+        if name == "__init__":
+            name = class_name
+        words = frozenset(imported_as.get(word, word) for word in _words(nodes))
+        scope = Scope(
+            module, function, outer, kept, makes_archives, imported_as, name, class_name, words
+        )
         pending += [(node, scope) for node in nodes if isinstance(node, _FUNCTIONS)]
         yield scope
+
+
+def _words(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        match node:
+            case ast.Name(word, ast.Load()) | ast.Attribute(_, word, ast.Load()):
+                yield word
+            case ast.Constant(str() as text):
+                yield text.rpartition("/")[2]
+
+
+def families(scopes: Iterable[Scope]) -> dict[str, frozenset[str]]:
+    """Return each class with all that inheritance joins it to, since they may share a ``self``."""
+    classes = [
+        (node, scope) for scope in scopes for node in scope.nodes if isinstance(node, ast.ClassDef)
+    ]
+    found = {node.name: frozenset([node.name]) for node, _ in classes}
+    for node, scope in classes:
+        # A base may be spelled as in module.Base[T].
+        for part in (part for base in node.bases for part in ast.walk(base)):
+            name = getattr(part, "attr", getattr(part, "id", ""))
+            if base := found.get(scope.imported_as.get(name, name)):
+                joined = found[node.name] | base
+                found |= dict.fromkeys(joined, joined)
+    return found
 
 
 def _other_names(module: ast.Module) -> Iterator[tuple[str, str]]:
