@@ -19,6 +19,7 @@ from support.foreign import CERTIFICATES, Windows, with_slot
 from support.msvc_style import DELAY_HELPER, load_config
 from support.project import run
 from support.wheels import read
+from support.wine import dos
 
 pytestmark = pytest.mark.usefixtures("without_twine")
 
@@ -104,6 +105,31 @@ def test_what_no_stand_in_would_serve_stays(bench, link, dll, mac, dylib):
             log = bench.split(wheels)
             assert reason in log.partition(f"{member} stays: ")[2], log
             assert read(bench.out / wheels[0].name, member) == members.get(member, whole)
+
+
+@pytest.mark.parametrize(("folder", "is_moved"), [("bin", False), ("plugins", True)])
+def test_a_host_loads_a_plugin_that_another_links(bench, link, dll, wine, folder, is_moved):
+    # The host does not spell the name, as if it came from a command line or the folder's listing.
+    letters = ", ".join(
+        str(ord(letter) + 1) for letter in dos(bench.site / "demo/plugins/core.dll")
+    )
+    source = f"""
+        void *LoadLibraryA(char *); char path[] = {{{letters}, 0}};
+        int main(void) {{
+          for (char *at = path; *at; ++at) --*at;
+          return LoadLibraryA(path) ? 42 : 1;
+        }}"""
+    user = "int answer(void); API int f(void) { return answer(); }"
+    members = {
+        "demo/plugins/core.dll": dll,
+        "demo/plugins/user.dll": link("user.dll", user, import_library(link)),
+        f"demo/{folder}/host.exe": link("host.exe", source, link.kernel32()),
+    }
+    wheel, _ = wheels = bench.wheels(WINDOWS, members)
+    bench.split(wheels)
+
+    wine.run(bench.install(wheel) / f"demo/{folder}/host.exe", status=42)
+    assert bool(bench.moved(wheel)) == is_moved
 
 
 def test_a_hash_that_is_only_a_caches_key_keeps_nothing(bench, dll):

@@ -77,8 +77,7 @@ class WindowsSurvey(UneditedSurvey):
         Unlike Python's loads, that call does not search the stand-in's folder for the real DLL.
         """
         outcome = "which would not look beside the stand-in"
-        uses = self._direct_uses.in_python(member)
-        for use in uses:
+        for use in self._direct_uses.in_python(member):
             if use.verb == python_paths.OPENS:
                 return f"{use.module} may give it to LoadLibrary, {outcome}"
         name = self.binaries[member].path.name.lower()
@@ -89,13 +88,33 @@ class WindowsSurvey(UneditedSurvey):
             # A hook for delayed loads may put its own folder before the name.
             if name in binary.delayed and _asks_for_its_path(binary):
                 return f"{user} delays its load, and may give its path to LoadLibrary, {outcome}"
-        is_loaded = any(use.verb == python_paths.LOADS for use in uses)
-        if member in self.linked or is_loaded or self.binaries[member].is_module:
+        # A repair bundles a DLL for the binaries that link it, in a folder that no host knows of.
+        is_bundled = member in self.linked and member.partition("/")[0].endswith(".libs")
+        if is_bundled or self.binaries[member].is_module:
             return None
         for host, binary in self.binaries.items():
-            if host != member and _loads_dlls(binary):
+            if host != member and _loads_dlls(binary) and not self._is_in_reach(member, host):
                 return f"it may be a plugin that {host} gives to LoadLibrary, {outcome}"
         return None
+
+    def _is_in_reach(self, member: str, host: str) -> bool:
+        """Say whether a host's plain ``LoadLibrary`` would find the real DLL all the same."""
+        binary = self.binaries[host]
+        if binary.is_program and binary.path.parent == self.binaries[member].path.parent:
+            return True  # Windows searches the program's folder.
+        # Or else it has to be loaded already. What another binary links need not be.
+        return member in self._loaded_with(host)
+
+    def _loaded_with(self, host: str) -> list[str]:
+        """Return a binary, and the DLLs that Windows loads before any of its code runs."""
+        found = [host]
+        for user in found:  # The list grows as it is read.
+            taken = self.binaries[user].taken
+            needed = {
+                need.library for need in self.needs if need.user == user and need.name in taken
+            }
+            found += sorted(needed.difference(found))
+        return found
 
     @functools.cached_property
     def _settings_files(self) -> dict[str, bytes]:
