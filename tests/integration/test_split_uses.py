@@ -15,6 +15,10 @@ from wheelyard._wheel.unpacked import UnpackedWheel
 TAG = "py3-none-manylinux_2_28_x86_64"
 LARGE = "const char pad[1100000] = {1};"
 ANSWER = LARGE + "int answer(void) { return %d; }"
+COUNTS = LARGE + "static int calls; int answer(void) { return ++calls; }"
+HEADERS = "#define _GNU_SOURCE\n" + "".join(
+    f"#include <{name}.h>\n" for name in ("dlfcn", "stdlib", "string", "unistd")
+)
 PRINTS = 'int answer(void), printf(const char *, ...); int main(void) { printf("%d", answer()); }'
 LOADS = 'import ctypes\nprint(ctypes.CDLL(__path__[0] + "/libcore.so").answer())\n'
 
@@ -111,3 +115,139 @@ def test_what_no_stand_in_would_serve_stays(builder):
         name for name in names(out / f"demo_libs-1.0-{TAG}.whl") if name.startswith("demo/")
     )
     assert moved.startswith("demo/libplain-")
+
+
+def installed(builder, members, *options):
+    """Split a wheel and install it with uv. Return its Python and the package's folder."""
+    _, out = split(builder, {"demo/__init__.py": "", **members})
+    python = new_venv(builder)
+    options = [*options, "--cache-dir", builder.folder / "uv", "--no-index", "-f", out]
+    run(uv.find_uv_bin(), "pip", "install", "--no-config", "-p", python, *options, "demo")
+    (package,) = python.parents[1].glob("lib/*/site-packages/demo")
+    return python, package
+
+
+def answers(python, package, *libraries):
+    """Load the libraries in turn into one process, and call each."""
+    paths = [str(package / library) for library in libraries]
+    code = f"import ctypes; print(*(ctypes.CDLL(path).answer() for path in {paths}))"
+    return list(map(int, run(python, "-c", code).split()))
+
+
+def test_a_variant_that_is_loaded_first_still_serves_the_link(builder):
+    source = LARGE + "int kind(void) { return %d; } int answer(void) { return 0; }"
+    user = "int kind(void); int answer(void) { return kind(); }"
+    members = {
+        "demo/avx2/libkern.so": builder.library("libkern.so", source % 2),
+        "demo/lib/libkern.so": builder.library("libkern.so", source % 1),
+        "demo/libapi.so": builder.library("libapi.so", user, "-lkern", "-Wl,-rpath,$ORIGIN/lib"),
+    }
+    assert answers(*installed(builder, members), "avx2/libkern.so", "libapi.so") == [0, 2]
+
+
+def test_equal_libraries_with_unrelated_names_keep_their_own_variables(builder):
+    library = builder.library("libhost.so", COUNTS)
+    members = {"demo/libhost.so": library, "demo/libdevice.so": library}
+    # With hard links, uv makes one file of equal ones, in a whole wheel too.
+    python, package = installed(builder, members, "--link-mode=copy")
+    assert len(list(package.glob("*.split"))) == 2
+    assert answers(python, package, "libhost.so", "libdevice.so") == [1, 1]
+
+
+def test_a_library_that_stays_under_one_name_is_still_loaded_once(builder):
+    starts = '__attribute__((constructor)) static void start(void) { write(1, "0 ", 2); }'
+    source = HEADERS + COUNTS + starts + "int next(void) { return ++calls; }"
+    library = builder.library("libcore.so.1", source)
+    user = "int next(void); int answer(void) { return next(); }"
+    flags = ["-l:libcore.so.1", "-Wl,-rpath,$ORIGIN"]
+    members = {
+        "demo/deploy.py": 'import shutil\nshutil.copy(__path__[0] + "/libcore.so", ".")',
+        "demo/libcore.so": library,
+        "demo/libcore.so.1": library,
+        "demo/libuser.so": builder.library("libuser.so", user, *flags),
+    }
+    python, package = installed(builder, members, "--link-mode=copy")
+    assert answers(python, package, "libcore.so", "libuser.so") == [0, 1, 2]
+
+
+def test_a_python_is_not_held_to_the_requires_python_of_another(builder):
+    members = {"demo/__init__.py": LOADS, "demo/libcore.so": builder.library("c", ANSWER % 42)}
+    wheels = []
+    for minor in (10, sys.version_info.minor):
+        tag = f"cp3{minor}-cp3{minor}-manylinux_2_28_x86_64"
+        metadata = f"Requires-Python: ==3.{minor}.*\n"
+        wheels.append(make_wheel(builder.folder, members, tag, metadata=metadata))
+    builder.project.call("split", *wheels, "-w", "out")
+    python = new_venv(builder)
+    install = [sys.executable, "-m", "pip", "--isolated", "--python", python, "install"]
+    options = ["--no-index", "--find-links", builder.folder / "out"]
+    run(*install, *options, "demo", env={"PIP_CONFIG_FILE": os.devnull})
+    assert run(python, "-c", "import demo") == "42\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from .paths import runtime\ndef export(out): stage(runtime(), out)",
+        "from .paths import listed\ndef export(out): stage(listed(), out)",
+    ],
+)
+def test_a_copy_that_the_package_makes_works(builder, code):
+    paths = """
+import json, pathlib
+HERE = pathlib.Path(__file__).parent
+def runtime(): return HERE / "lib" / "librt.so"
+def listed(): return HERE / json.loads((HERE / "files.json").read_text())["runtime"]
+"""
+    members = {
+        "demo/paths.py": paths,
+        "demo/files.json": '{"runtime": "lib/librt.so"}',
+        "demo/util.py": "import shutil\ndef stage(file, out): shutil.copy(file, out)",
+        "demo/export.py": f"from .util import stage\n{code}",
+        "demo/lib/librt.so": builder.library("librt.so", ANSWER % 42),
+        "demo/lib/libother.so": builder.library("libother.so", ANSWER % 1),
+    }
+    python, package = installed(builder, members)
+    copies = builder.folder / "copies"
+    copies.mkdir()
+    run(python, "-c", f"from demo.export import export; export({str(copies)!r})")
+
+    assert answers(python, copies, "librt.so") == [42]
+    assert len(list(package.glob("lib/libother-*.split"))) == 1
+
+
+@pytest.mark.parametrize(
+    "finds_data",
+    [
+        """realpath(info.dli_fname, path); strcpy(strrchr(path, '/'), "/builtins.bc");""",
+        """strcpy(path, info.dli_fname); strcpy(strstr(path, "libcore.so"), "builtins.bc");""",
+    ],
+)
+def test_a_library_finds_the_data_beside_it(builder, finds_data):
+    source = f"""{HEADERS} {LARGE}
+        int answer(void) {{
+          Dl_info info; char path[5000];
+          dladdr(answer, &info); {finds_data}
+          return access(path, R_OK);
+        }}"""
+    library = builder.library("libcore.so.1", source)
+    members = {"demo/libcore.so": library, "demo/libcore.so.1": library, "demo/builtins.bc": ""}
+    python, package = installed(builder, members, "--link-mode=symlink")
+    assert answers(python, package, "libcore.so.1") == [0]
+
+
+@pytest.mark.parametrize("more", ["", 'char *message = "LLVM ERROR: ";'])
+def test_a_driver_finds_the_program_beside_it(builder, more):
+    source = f"""{HEADERS} {LARGE} {more}
+        int main(int count, char **words) {{
+          char path[5000] = {{0}};
+          readlink("/proc/self/exe", path, 4096);
+          strcpy(strrchr(path, '/'), "/backend");
+          return execv(path, words);
+        }}"""
+    members = {
+        "demo/bin/driver": builder.program("driver", source),
+        "demo/bin/backend": builder.program("backend", "int main(void) { return 3; }"),
+    }
+    _, package = installed(builder, members, "--link-mode=symlink")
+    run(package / "bin/driver", status=3)

@@ -3,6 +3,7 @@
 import pytest
 from support.plain import PlainBuilder
 
+from wheelyard._split import aliases
 from wheelyard._systems import platforms
 from wheelyard._systems.linux.split.movable import LinuxSurvey
 from wheelyard._wheel.unpacked import UnpackedWheel
@@ -51,6 +52,9 @@ def test_a_library_by_itself(plain, source, flags, expected):
         (KNOWS_ITS_PATH + 'char *data = "../rules.dat";', "rules.dat", "may look for rules.dat"),
         (KNOWS_ITS_PATH + 'char *ending = "-real";', "tool-real", "may find tool-real"),
         (KNOWS_ITS_PATH, "tool-other", None),
+        (KNOWS_ITS_PATH + 'char *data = "/rules/";', "rules/a.dat", "may look for rules"),
+        (KNOWS_ITS_PATH + HOLDS_LLVM + 'char *data = "stddef.h";', "stddef.h", "for stddef.h"),
+        (KNOWS_ITS_PATH + HOLDS_LLVM + 'char *source = "llvm/Casting.h";', "Casting.h", None),
     ],
 )
 def test_a_program_that_knows_its_path(plain, source, other, expected):
@@ -72,6 +76,23 @@ def test_of_the_programs_with_llvm_only_its_own_tools_go_by_argv(plain, names, s
     first, second = (f"w/demo/{name}" for name in names)
     plain.copy(plain.program(first, KNOWS_ITS_PATH + HOLDS_LLVM + MAIN), second)
     assert bool(reason(plain, f"demo/{names[1]}")) == stays
+
+
+@pytest.mark.parametrize(
+    ("name", "soname", "expected"),
+    [
+        ("libLLVM.so", "libLLVM.so.21.1", True),
+        ("libLLVM-21.so", "libLLVM.so.21.1", True),
+        ("libLLVM-17.0.6.so", "libLLVM-17.so", True),
+        ("libz.1.3.dylib", "@rpath/libz.1.dylib", True),
+        ("libLLVM.so.20", "libLLVM.so.21.1", False),
+        ("libcore-1.so", "libcore-0.so", False),
+        ("libcore-2.so", "libcore.so", False),
+        ("libcore.so", "", False),
+    ],
+)
+def test_only_a_version_tells_one_librarys_names_apart(name, soname, expected):
+    assert aliases.is_alias(name, soname) == expected
 
 
 def test_a_filtee_stays(plain):

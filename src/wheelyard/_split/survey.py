@@ -15,6 +15,7 @@ from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._facts import closure
 from wheelyard._repair.request import matcher
+from wheelyard._split import aliases
 from wheelyard._split.direct_uses import DirectUses
 from wheelyard._systems import protocol
 from wheelyard._systems.platforms import Platform
@@ -50,7 +51,7 @@ class Dependency:
 class Survey(abc.ABC):
     """One unpacked wheel. Without a ``platform``, wheelyard has no compiler for it."""
 
-    _has_symlinks = True  # Then equal files in one folder are taken for the names of one file.
+    _has_symlinks = True  # Then equal files in one folder may be the names of one file.
 
     def __init__(
         self, file: Path, tree: UnpackedWheel, platform: Platform | None, keep: Sequence[str]
@@ -59,6 +60,7 @@ class Survey(abc.ABC):
         self.tree = tree
         self._platform = platform
         self._is_kept = matcher(keep)
+        self._digest = functools.cache(self._read_digest)
 
     @property
     @abc.abstractmethod
@@ -115,14 +117,33 @@ class Survey(abc.ABC):
 
     def _movable_among(self, members: Iterable[str]) -> list[Movable]:
         """Return the files that can move, each with the names of its copies in its folder."""
+        found = []
+        for names in dict.fromkeys(map(self.names_of, members)):
+            if free := tuple(name for name in names if not self.reason_to_stay(name)):
+                found.append(Movable(free, self._digest(free[0])))
+        return found
+
+    def names_of(self, member: str) -> tuple[str, ...]:
+        """Return a binary's member, with those that were symbolic links to the same file."""
+        return self._names.get(member, (member,))
+
+    @functools.cached_property
+    def _names(self) -> dict[str, tuple[str, ...]]:
         copies = collections.defaultdict(list)
-        for member in members:
-            binary = self.binaries[member]
-            if not self.reason_to_stay(member):
-                place = binary.path.parent if self._has_symlinks else binary.path
-                sha256 = protocol.named(binary.system).stand_ins.digest(binary)
-                copies[place, sha256].append(member)
-        return [Movable(tuple(members), sha256) for (_, sha256), members in copies.items()]
+        for member, binary in self.binaries.items():
+            if self._may_be_a_link(binary):
+                copies[binary.path.parent, self._digest(member)].append(member)
+        return {member: tuple(names) for names in copies.values() for member in names}
+
+    def _read_digest(self, member: str) -> str:
+        binary = self.binaries[member]
+        return protocol.named(binary.system).stand_ins.digest(binary)
+
+    def _may_be_a_link(self, binary: Binary) -> bool:
+        if not self._has_symlinks:
+            return False
+        # Equal programs can always be one file, since each run has its own variables.
+        return binary.is_program or aliases.is_alias(binary.path.name, binary.soname)
 
     def binary(self, movable: Movable) -> Binary:
         return self.binaries[movable.members[0]]
@@ -140,6 +161,16 @@ class Survey(abc.ABC):
 
     def reason_to_stay(self, member: str) -> str | None:
         """Say why no stand-in could serve at a file's path."""
+        if reason := self._own_reason(member):
+            return reason
+        if not self.binaries[member].is_program:
+            # If it stayed under one name and moved under another, it would be loaded twice.
+            for name in self.names_of(member):
+                if reason := self._own_reason(name):
+                    return f"it is also named {name}, and {reason}"
+        return None
+
+    def _own_reason(self, member: str) -> str | None:
         if self._is_kept(member):
             return "it is to be kept"
         if member not in self.binaries:

@@ -8,6 +8,7 @@ from wheelyard._split.direct_uses import DirectUses, can_only_load, replaces_ope
 from wheelyard._systems.linux import policy
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.repair import mentions, own_path, spelling
+from wheelyard._systems.linux.split import own_folder
 
 # These have several names and know their path, but go by ``argv[0]``, which a launcher hands on.
 _LLVMS_TOOL = re.compile(
@@ -22,37 +23,30 @@ class LinuxUses(DirectUses[Elf]):
             return f"it may find {neighbour.name} from its own file name"
         if self._acts_on_its_name(binary):
             return "it may act on its own file name"
+        if not binary.is_program and own_folder.is_resolved_by(binary):
+            return "it may look for files from its real path"
         if not (binary.is_program or binary.is_module) and (name := self._interposed(member)):
             return f"it takes the place of {name}, as a library to preload does"
         return None
-
-    def _data_found_by(self, program: Elf) -> str | None:
-        """Return a data file that a program may look for from its own path.
-
-        Where an installer makes symbolic links, a moved program is alone in its folder.
-        """
-        if not own_path.is_known(program) or formats.holds_llvm(program):
-            return None
-        binaries = {binary.path for binary in self._binaries.values()}
-        data = [file for file in self._files if file not in binaries]
-        names = {file.name for file in data if file.parent != self._tree.dist_info}
-        return min(spelling.path_steps(program) & names, default=None)
 
     def _acts_on_its_name(self, binary: Elf) -> bool:
         """Say whether a binary may behave differently under another file name."""
         is_llvms_tool = _LLVMS_TOOL.fullmatch(binary.path.name) and formats.holds_llvm(binary)
         if is_llvms_tool or not own_path.is_known(binary):
             return False
-        has_several_names = any(
-            other.path.parent == binary.path.parent
-            and filecmp.cmp(other.path, binary.path, shallow=False)
-            for other in self._binaries.values()
-            if other is not binary
-        )
         if binary.is_program:
-            return has_several_names
-        # A library's other names only add a version, and it has to work under each.
-        return not has_several_names and binary.path.name in mentions.library_names(binary)
+            return any(
+                other.path.parent == binary.path.parent
+                and filecmp.cmp(other.path, binary.path, shallow=False)
+                for other in self._binaries.values()
+                if other is not binary
+            )
+        # libcore.so.1 may search its path for "libcore.so", which the new name lacks too.
+        name = binary.path.name
+        unversioned = "".join(name.partition(".so")[:2])
+        if any(text.startswith(unversioned) for text in mentions.library_names(binary)):
+            return True
+        return not mentions.is_llvms(name) and mentions.put_together(unversioned, [binary])
 
     def _interposed(self, member: str) -> str | None:
         """Return a function of the system's that a library replaces, as one for LD_PRELOAD does.
@@ -81,8 +75,9 @@ class LinuxUses(DirectUses[Elf]):
         A binary that names a library may copy it, unless all that it can do is ``dlopen``.
         """
         if library.is_program:
-            data = self._data_found_by(library)
-            return data and f"it may look for {data} from its own path"
+            files = [file for file in self._files if not file.is_relative_to(self._tree.dist_info)]
+            wanted = own_folder.looked_for_by(library, files)
+            return wanted and f"it may look for {wanted} from its own path"
         for member, binary in self._binaries.items():
             if binary is library or (binary.soname and binary.soname == library.soname):
                 continue

@@ -1,8 +1,9 @@
 """Says which binaries of a Linux wheel cannot move to a companion, and why."""
 
+import collections
 import functools
 
-from wheelyard._split.survey import Movable, Survey
+from wheelyard._split.survey import Dependency, Movable, Survey
 from wheelyard._systems.linux.binary import strip
 from wheelyard._systems.linux.binary.elf import Elf
 from wheelyard._systems.linux.split.direct_uses import LinuxUses
@@ -16,8 +17,10 @@ class LinuxSurvey(Survey):
         return {self.tree.member(binary.path): binary for binary in found}
 
     def symbols_size(self, movable: Movable) -> int:
-        sections = self.binaries[movable.members[0]].sections
-        return sum(section.size for section in sections if section.name in (".dynsym", ".dynstr"))
+        binary = self.binaries[movable.members[0]]
+        sizes = {section.name: section.size for section in binary.sections}
+        rows_for_each = 2 if binary.versions else 1  # A symbol with a version has a decoy too.
+        return rows_for_each * sizes.get(".dynsym", 0) + sizes.get(".dynstr", 0)
 
     def _reason_of_system(self, member: str) -> str | None:
         binary = self.binaries[member]
@@ -55,7 +58,27 @@ class LinuxSurvey(Survey):
                 return f"it is a filtee of {need.user}"
             if strip.trailing_data(user.path):
                 return f"{need.user} links it, and has data at its end that an edit would move"
-            rivals = [o for o in self.needs if (o.user, o.name) == (need.user, need.name)]
-            if len(rivals) > 1:
-                return f"{need.user} may load another file as {need.name}"
+        for need in sorted(self.needs, key=lambda need: (need.user, need.name)):
+            if rival := self._rival(member, need):
+                return f"{need.user} may load either it or {rival} as {need.name}"
         return None
+
+    def _rival(self, member: str, need: Dependency) -> str | None:
+        """Return another file that can meet a need, if this one can too.
+
+        The loader takes one that is loaded already and has that soname, before it searches at all.
+        A package may choose a variant that way, and a link to a new name would overrule it.
+        """
+        candidates = self._answering_to[need.name] | {need.library}
+        if member not in candidates:
+            return None
+        return min(candidates.difference(self.names_of(member)), default=None)
+
+    @functools.cached_property
+    def _answering_to(self) -> dict[str, set[str]]:
+        """The members with each soname or file name."""
+        members = collections.defaultdict(set)
+        for member, binary in self.binaries.items():
+            members[binary.soname].add(member)
+            members[binary.path.name].add(member)
+        return members
