@@ -100,6 +100,11 @@ class Lookups:
         spelled = {name.decode() for source in self._python for name in _IN_CODE.findall(source)}
         return spelled.intersection(names)
 
+    def may_open(self, file_name: str) -> bool:
+        """Say whether Python code may open a library through ctypes or cffi."""
+        stem = file_name.partition(".")[0].removeprefix("lib").encode()
+        return self._calls_c and any(stem in source for source in self._python)
+
     @functools.cached_property
     def loads_globally(self) -> bool:
         """Whether Python code offers a library's symbols to all that is loaded later."""

@@ -13,7 +13,7 @@ usage: wheelyard-link COMMAND...
 
 Runs a link unchanged, and records it so that `wheelyard repair` can repeat it with less of LLVM.
 Set CMAKE_C_LINKER_LAUNCHER and CMAKE_CXX_LINKER_LAUNCHER to wheelyard-link, and build as usual."""
-_SIGNS_OF_LLVM = ("LLVM", "MLIR", "@")  # A response file may hold anything.
+_SIGNS_OF_LLVM = ("llvm", "mlir", "@")  # A response file may hold anything.
 
 
 def main() -> int:
@@ -33,7 +33,7 @@ def main() -> int:
 
 def _link(command: Sequence[str]) -> int:
     # Most links are CMake's probes, which are not worth importing more for.
-    if not any(sign in word for word in command for sign in _SIGNS_OF_LLVM):
+    if not any(sign in word.lower() for word in command for sign in _SIGNS_OF_LLVM):
         status = subprocess.call(command, close_fds=False)
         return status if status >= 0 else 128 - status
 

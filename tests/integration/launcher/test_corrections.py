@@ -81,3 +81,27 @@ def test_a_library_that_only_dead_code_calls(build, tmp_path, library, function,
     assert any(name.startswith(f"lib{library}") for name in build.repaired.needed) == is_loaded
     code = f"import ctypes; print(ctypes.CDLL({str(build.repaired.path)!r}).finds())"
     assert run(sys.executable, "-c", code) == f"{is_loaded:d}\n"
+
+
+@pytest.mark.parametrize("name", ["libffi.so.99", "libside-1.2.so.0"])
+def test_a_library_stays_for_a_user_that_does_not_link_it(build, tmp_path, name):
+    side = compiled(build, "side", "int side() { return 7; }")
+    build.run("g++", "-shared", side, f"-Wl,-h,{name}", "-o", tmp_path / name)
+    (tmp_path / "libother.so").symlink_to(name)
+    dead = compiled(build, "dead", "int side(); void dead() { side(); }", "-fvisibility=hidden")
+    words = ("-fuse-ld=lld", f"-Wl,--as-needed,-rpath,{tmp_path},-h,libcore.so", f"-L{tmp_path}")
+    build.link("core.o", "mine.o", dead, *words, "-lother")
+    user = compiled(build, "user", 'int side(); extern "C" int use() { return side(); }')
+    linking = ("-Wl,--no-as-needed,-rpath,$ORIGIN", "libcore.so")
+    build.run("g++", "-shared", user, *linking, "-o", "libuser.so")
+    build.pack({"demo/libuser.so": (build.folder / "libuser.so").read_bytes()})
+
+    assert build.repair("--targets", "host") == HOST_ONLY
+
+    code = "import ctypes; print(ctypes.CDLL('./libuser.so').use())"
+    assert run(sys.executable, "-c", code, cwd=build.repaired.path.parent) == "7\n"
+
+
+def test_a_link_that_forbids_absent_names_in_its_script(build):
+    build.link("core.o", "mine.o", "-fuse-ld=gold", "-Wl,--no-undefined-version")
+    assert build.repair("--targets", "host") == HOST_ONLY

@@ -44,6 +44,8 @@ class ElfLinkCommand:
         remaining = iter(dialect.taken_apart(words[len(program) :]))
         for word, is_passed_on in remaining:
             name, has_value, _ = word.lstrip("-").partition("=")
+            if name == "no-undefined-version":  # Our script may list names of dropped code.
+                continue
             if not (word.startswith("-") and name in _REPLACED):
                 arguments += ["-Xlinker", word] if is_passed_on else [word]
             elif not has_value:

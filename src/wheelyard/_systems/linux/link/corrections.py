@@ -10,12 +10,12 @@ No name is forced in beforehand. A linker takes the first member that defines su
 an inline variable that may be an object of the project's which the first link left out.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wheelyard._systems.linux.binary.elf import Elf
-from wheelyard._systems.linux.link import command_line, libraries
+from wheelyard._systems.linux.link import command_line
 
 
 @dataclass
@@ -23,11 +23,10 @@ class Corrections:
     """Gathers the words for the linker, and keeps the version script up to date."""
 
     old: Elf
-    arguments: Sequence[str]  # Those of the recorded command.
     script: Path
     hidden: set[str]  # What the script hides.
     exports: Collection[str]  # Those that may have to be taken from an archive.
-    libraries: Collection[str]  # Those that the result has to load.
+    libraries: Mapping[str, str]  # Those that the result has to load, and the word that links each.
     first: list[str] = field(default_factory=list)
     last: list[str] = field(default_factory=list)
 
@@ -37,10 +36,11 @@ class Corrections:
     def learn_from(self, new: Elf) -> bool:
         """Note what a result lacks or has too much of. Say whether another try can do better."""
         forced = [f"--undefined={name}" for name in sorted(set(self.exports) - new.exports)]
-        kept = libraries.keeping(set(self.libraries).difference(new.needed), self.arguments)
+        kept = [word for name, word in self.libraries.items() if name not in new.needed]
         offered = new.exports - self.old.exports
         self.first += forced
-        self.last += kept
+        if kept:
+            self.last += ["--push-state", "--no-as-needed", *kept, "--pop-state"]
         if offered:
             self.hidden |= offered
             self.write_script()

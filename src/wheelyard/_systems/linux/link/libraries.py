@@ -7,10 +7,12 @@ does not link it itself, or for a JIT that looks its functions up by name.
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from wheelyard._systems.linux import loader
+from wheelyard._systems.linux.binary import elf
 from wheelyard._systems.linux.binary.elf import Elf
+from wheelyard._systems.linux.link import processes
 
 # What LLVM's dropped code may have been alone in using. zlib is not listed, since every system has
 # it and so it costs nothing.
@@ -28,23 +30,47 @@ def staying(
     looked_up: Callable[[Collection[str]], set[str]],
 ) -> list[str]:
     """Return the needed libraries that may not go. ``members`` are the wheel's binaries."""
-    own = {member.soname or member.path.name for member in members}
+    own = set(map(processes.name_of, members))
+    known = [*members, *outside]
     optional = set(filter(_MAY_BE_DROPPED.fullmatch, binary.needed))
+    borrowed = _borrowed_through(binary, known)
     strings = set(binary.constants.split(b"\0"))
     for library in outside:
         if library.soname in optional:
             names = {name for name in library.exports if len(name) >= _SHORTEST_NAME}
-            if looked_up(names) or not strings.isdisjoint(map(str.encode, names)):
+            is_spelled = looked_up(names) or not strings.isdisjoint(map(str.encode, names))
+            if is_spelled or not borrowed.isdisjoint(library.exports):
                 optional.remove(library.soname)
+    if borrowed.difference(*(each.exports for each in known)):  # Those are the system's.
+        optional &= {library.soname for library in outside}
     optional.update(filter(loader.LLVM_LIBRARY.fullmatch, binary.needed))
     return [name for name in binary.needed if name in own or name not in optional]
 
 
-def keeping(sonames: Collection[str], arguments: Sequence[str]) -> list[str]:
-    """Return the words that link these libraries again, whether or not any code calls them."""
-    stems = {name.partition(".so")[0] for name in sonames}
-    words = [word for word in arguments if _stem_of(word) in stems]
-    return ["--push-state", "--no-as-needed", *dict.fromkeys(words), "--pop-state"] if words else []
+def _borrowed_through(binary: Elf, known: Sequence[Elf]) -> set[str]:
+    """Return what a binary's users import, and none of the libraries that they name has."""
+    borrowed: set[str] = set()
+    for user in known:
+        if processes.name_of(binary) in processes.linked_by(user, known):
+            # A name with a version comes from a library that the user links itself.
+            names = {symbol.name for symbol in user.references if not symbol.library}
+            linked = [each.exports for each in known if processes.name_of(each) in user.needed]
+            borrowed |= names.difference(*linked)
+    return {name for name in borrowed if not name.startswith(("Py", "_Py"))}
+
+
+def words_for(
+    sonames: Collection[str], arguments: Sequence[str], inputs: Collection[Path]
+) -> dict[str, str]:
+    """Return the word that links each of these libraries: the command's own, if it has one."""
+    by_stem = {_stem_of(word): word for word in reversed(arguments)}
+    # A file may have another name than its soname, as `libfoo.so` has for `libfoo-1.2.so.0`.
+    shared = filter(None, (elf.read(path) for path in inputs if _is_shared(path)))
+    file_names = {library.soname: library.path.name for library in shared}
+    return {
+        name: by_stem.get(file_names.get(name, name).partition(".so")[0], f"-l:{name}")
+        for name in sonames
+    }
 
 
 def _stem_of(word: str) -> str:
@@ -54,3 +80,7 @@ def _stem_of(word: str) -> str:
     path = word.removeprefix("-l:")
     stem, is_shared, _ = PurePosixPath(path).name.partition(".so")
     return stem if is_shared and not path.startswith("-") else ""
+
+
+def _is_shared(path: Path) -> bool:
+    return ".so" in path.suffixes and path.is_file()

@@ -31,6 +31,7 @@ from wheelyard._systems.linux.link import (
     dialect,
     exports,
     libraries,
+    processes,
     scratch_paths,
 )
 from wheelyard._systems.linux.link.command_line import ElfLinkCommand
@@ -127,7 +128,7 @@ class ElfSecondLink(HidingLink[Elf]):
         is_lld = command_line.is_lld(version)
         dropping = command_line.dropping(version, icf=self.settings.icf)
         known = [*self.binaries, *self._outside_libraries, *self.loaded_from_outside]
-        neighbours = exports.in_one_process(binary, known)
+        neighbours = processes.beside(binary, known, self.lookups)
         kept = self.looked_up(binary)
         hidden = exports.unused(binary, neighbours, self.names, kept)
         private_stubs = set(backends.entry_points(self.dropped_backends)) - binary.exports
@@ -140,12 +141,11 @@ class ElfSecondLink(HidingLink[Elf]):
         if self.dropped_backends:
             hidden |= exports.going_with_their_code(binary, neighbours, self.names, kept)
             from_archives = (binary.exports & self.names.installed) - hidden - elsewhere
-        loaded = libraries.staying(
+        needed = libraries.staying(
             binary, self.binaries, self.loaded_from_outside, self.lookups.among
         )
-        corrections = Corrections(
-            binary, command.arguments, folder / "exports.map", in_script, from_archives, loaded
-        )
+        loaded = libraries.words_for(needed, command.arguments, self.records[binary].inputs)
+        corrections = Corrections(binary, folder / "exports.map", in_script, from_archives, loaded)
         corrections.write_script()
         last = [
             *command_line.as_installed(binary),
@@ -171,11 +171,11 @@ class ElfSecondLink(HidingLink[Elf]):
             return link_map.component_sizes(folder / "link.map") if is_lld else {}
 
         (folder / "link.rsp").unlink()  # It was the question's, and is no input.
-        added = [*stubs, *first, *last, *sorted(from_archives), *loaded]
+        added = [*stubs, *first, *last, *sorted(from_archives), *needed]
         components = shared_link.once(self.job, link, added, output, link_and_measure)
         new = elf.require(output)
         comparison.check_symbols(binary, new, hidden, elsewhere)
-        comparison.check_loading(binary, new, loaded)
+        comparison.check_loading(binary, new, needed)
         comparison.check_sections(binary, new)
         self._remove_as_the_build_did(binary, new)
         return SecondLinkResult(output, components)
