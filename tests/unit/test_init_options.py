@@ -43,7 +43,7 @@ def test_the_environment_is_expanded_as_in_cibuildwheels_container(project):
 
 
 def test_a_variable_is_not_dropped_for_a_part_of_its_name(project):
-    names = ["CUDA_BACKEND", "MY_TOKENIZER", "MY_COLORS", "USE_CCACHE"]
+    names = ["CUDA_BACKEND", "MY_TOKENIZER", "MAX_TOKENS", "AUTHOR", "MY_COLORS", "USE_CCACHE"]
     draft = drafted(project, f'environment = "{"=1 ".join(names)}=1"')
     assert draft.table["build"]["env"] == dict.fromkeys(names, "1")
 
@@ -62,6 +62,9 @@ def test_a_variable_is_not_dropped_for_a_part_of_its_name(project):
         ('test-command = "python -m cc --password hunter2"', "--password ***"),
         ('test-command = "MY_TOKEN=hunter2 python -m cc | tail"', "MY_TOKEN=***"),
         ('test-command = "python -m cc https://me:hunter2@example.invalid"', "***@example"),
+        ("""before-all = 'curl -H "Authorization: Bearer hunter2" a'""", "Bearer ***"),
+        ('before-all = "curl -u me:hunter2 a"', "me:***"),
+        ('environment = { A_AUTH = "hunter2", A_LICENSE_KEY = "hunter2" }', "A_LICENSE_KEY"),
     ],
 )
 def test_a_secret_is_named_and_never_copied(project, table, named):
@@ -129,6 +132,8 @@ def test_an_option_that_is_understood_in_part_is_a_check(project, table, named):
         ({"run": "{ cat ci/flags; } >> $GITHUB_ENV; pip wheel ."}, "ci/flags"),
         ({"run": "(echo a = 1; echo b = 2) > cc/built.py; pip wheel ."}, "cc/built.py"),
         ({"run": "for n in a b; do echo $n; done > cc/names; pip wheel ."}, "cc/names"),
+        ({"run": "for n in A B; do echo USE_$n=1; done >> $GITHUB_ENV; pip wheel ."}, "USE_$n"),
+        ({"run": "exec >> cc/more.py; echo a = 1; pip wheel ."}, "cc/more.py"),
         ({"run": "chmod +x ci/a.sh cc/tool; pip wheel ."}, "cc/tool"),
         ({"run": "pip install 'cmake<4' ninja; pip wheel ."}, "install cmake<4"),
         ({"run": "conda install ninja=1.10; pip wheel ."}, "install ninja=1.10"),
@@ -140,6 +145,12 @@ def test_an_option_that_is_understood_in_part_is_a_check(project, table, named):
 )
 def test_a_step_that_is_understood_in_part_is_a_check(project, step, named):
     assert named in drafted(project, steps=[step]).comments
+
+
+def test_the_mode_of_a_script_in_the_package_is_a_check(project):
+    steps = [{"run": "chmod +x my_cc/run.sh; pip wheel ."}]
+    files = {"my_cc/__init__.py": "", "my_cc/run.sh": ""}
+    assert "my_cc/run.sh" in drafted(project, steps=steps, files=files).comments
 
 
 def test_steps_that_only_set_the_machine_up_raise_no_doubt(project):
@@ -171,7 +182,7 @@ def test_a_variable_of_several_lines_is_a_check(project):
     script = "{ echo 'CFLAGS<<END'; echo -DA=1; echo END; } >> $GITHUB_ENV"
     draft = drafted(project, steps=[{"run": script}, {"run": "pip wheel ."}])
     assert "works out CFLAGS" in draft.comments
-    assert "-DA" not in draft.text
+    assert "build" not in draft.table
 
 
 def test_other_tests_on_another_platform_are_a_check(project):

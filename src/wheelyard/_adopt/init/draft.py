@@ -31,9 +31,13 @@ _ORDER: tuple[str, ...] = ("", "llvm", "cuda", "build", "repair", "shrink", "aud
 _ORDER += ("compare", "publish", "workflow")
 _COMMENT_WIDTH = 100
 # The value of a name that suggests a credential. Compilers have tokenizers, which are none.
-_SECRET_NAME = r"(?:TOKEN(?!I[SZ])|PASSW(?:OR)?D|SECRET|CREDENTIAL|(?:API|ACCESS|PRIVATE)[_-]?KEY)"
+_SECRET_NAME = (
+    r"(?:TOKEN(?!I[SZ]|S)|PASSW(?:OR)?D|SECRET|CREDENTIAL|AUTH(?![A-Z])"
+    r"|(?:API|ACCESS|PRIVATE|LICEN[CS]E|SIGNING)[_-]?KEY)"
+)
+_BEFORE_A_LOGIN = r"\bBearer |Authorization: (?!Bearer )\w+ |(?:-u|--user)[ =][^\s:]+:"
 _SECRET = re.compile(
-    rf"(?i)({_SECRET_NAME}[\w.-]*(?:=|': )|--[\w-]*{_SECRET_NAME} (?!-))"
+    rf"(?i)({_SECRET_NAME}[\w.-]*(?:=|': )|--[\w-]*{_SECRET_NAME} (?!-)|{_BEFORE_A_LOGIN})"
     r"""(?:"[^"]*"|'[^']*'|\S+)"""
 )
 

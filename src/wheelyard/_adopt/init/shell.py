@@ -203,7 +203,7 @@ class Shell:
         words = self._expand_all(raw[start:])
         if not words:
             self._variables |= assigned
-        elif words[0] == "echo" and not output:
+        elif words[0] == "echo" and not output and _is_understood(words, redirection):
             self._echo(" ".join(words[1:]), redirection, is_certain)
         elif "$env:GITHUB_ENV" in redirection:  # PowerShell, whose conditions are not followed.
             self._echo(words[-1], redirection, is_certain=False)
@@ -307,7 +307,14 @@ class Shell:
         return self._variables[name].value if name in self._variables else None
 
 
+def _is_understood(echo: list[str], redirection: str) -> bool:
+    """Say whether an `echo` only prints, or hands on a variable whose name is known."""
+    return "GITHUB_ENV" not in redirection or bool(_HANDED_ON.fullmatch(" ".join(echo[1:])))
+
+
 def _without_prefixes(words: list[str]) -> list[str]:
+    if words[:2] in (["exec", ">"], ["exec", ">>"]):  # It redirects all that follows.
+        return words
     return list(itertools.dropwhile(_PREFIXES.__contains__, words))
 
 

@@ -24,7 +24,7 @@ _NOT_NEEDED = re.compile(
     r"(?!.* --(environment-file|create-args)=)"  # Those install packages.
     r"(actions/(checkout|setup-python|(cache|upload-artifact)\S*)|\S*free-disk\S*"
     r"|\S+/(setup-(uv|qemu\S*|miniconda|micromamba)|\S*ccache\S*|msvc-dev-cmd)"
-    r"|set|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chown|s?ccache"
+    r"|set|exec|shopt|shift|true|:|test|\[\[?|for|while|case|mkdir|chown|s?ccache"
     r"|ls|pwd|cat|printf|du|df|file|ldd|nm|strings|which|command -v|sha\d*sum|otool|uname"
     r"|git (config|log|status|submodule)|(source|\.) \S*activate|docker pull|\S+ --version"
     r"|(apt|apt-get|brew) update|(\S+ -m|uv) venv"
@@ -130,7 +130,8 @@ def _left_of(
         yield from repair.other_tag(command)
         is_for_llvm = builds_llvm or (has_llvm and re.search(r"(?i)llvm(?!_dir|-config)", line))
         is_replaced = command.program in _FETCHES and (is_for_llvm or builds_sidecar)
-        is_needless = _NOT_NEEDED.fullmatch(line) and not command.output
+        is_in_package = command.program == "chmod" and f"{draft.get('import')}/" in line
+        is_needless = _NOT_NEEDED.fullmatch(line) and not (command.output or is_in_package)
         if is_replaced or is_needless or destination_of(command):
             continue
         if install := _INSTALL.search(line):
