@@ -1,5 +1,6 @@
 """Each guard, on a wheel that a plain `pip install` and import on this machine would pass."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -118,6 +119,15 @@ def test_a_console_script_that_cannot_start(smoke, builder, target, clue):
 def test_import_comes_before_the_test_tools(smoke):
     output = smoke({"demo/__init__.py": "import packaging"}, 'smoke.requires = ["packaging"]')
     assert "No module named 'packaging'" in output
+
+
+def test_another_environments_pytest_is_asked_for_no_plugin_of_ours(project):
+    """tox may pass every variable on."""
+    code = "import os\ndef test_it(): assert not os.environ.get('PYTEST_PLUGINS')\n"
+    project.write("test_it.py", code)
+    commands = ["python -c 'import test_it; test_it.test_it()'", "pytest test_it.py"]
+    table = f'files = ["test_it.py"], requires = ["pytest"], run = {json.dumps(commands)}'
+    assert "passed: pytest" in project.plain(f"smoke = {{ {table} }}").call("smoke")
 
 
 def test_a_pytest_run_in_which_everything_skipped(smoke, project):

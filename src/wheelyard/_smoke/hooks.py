@@ -96,11 +96,22 @@ def _load_after(modules: list[str], libraries: str) -> None:
         loader.exec_module = then_load(loader.exec_module)  # type: ignore[method-assign]
 
 
-def _become_a_pytest_plugin() -> None:
-    """Name this module to pytest. Only a Python that has imported it is sure to find it."""
-    plugins = [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name]
-    if __name__ not in plugins:
-        os.environ["PYTEST_PLUGINS"] = ",".join([*plugins, __name__])
+class _OnImportOfPytest:
+    """Names this module to pytest, only while that starts. Another venv could not import it."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        if name == "_pytest":
+            os.environ["PYTEST_PLUGINS"] = ",".join([*_other_plugins(), __name__])
+
+
+def _other_plugins() -> list[str]:
+    named = os.environ.get("PYTEST_PLUGINS", "").split(",")
+    return [name for name in named if name not in ("", __name__)]
+
+
+def pytest_sessionstart() -> None:
+    os.environ["PYTEST_PLUGINS"] = ",".join(_other_plugins())
 
 
 def pytest_sessionfinish(session: Any) -> None:
@@ -113,7 +124,7 @@ def pytest_sessionfinish(session: Any) -> None:
         session.exitstatus = 1
 
 
-_become_a_pytest_plugin()
+sys.meta_path.insert(0, _OnImportOfPytest)
 if _imported := os.environ.get("WHEELYARD_IMPORTED"):
     _note_imports(Path(_imported))
 if _view := os.environ.get("WHEELYARD_VIEW"):
