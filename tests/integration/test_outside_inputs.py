@@ -5,9 +5,12 @@ import shutil
 import sys
 import tempfile
 import uuid
+import zipfile
 
 import pytest
 from support.project import run
+
+from wheelyard._build import named_paths
 
 LOADS = 'import ctypes\ncore = ctypes.CDLL(__path__[0] + "/libcore.so")\n'
 HOOK = """
@@ -81,6 +84,59 @@ def test_a_wheel_follows_a_folder_that_the_config_names(project, tmp_path, value
 
     compile_minor(2, minor, "-c")
     assert answer_after_a_build(project) == 2
+
+
+def copying(project, source, more=""):
+    """Make a project whose build copies a file of this machine into the package."""
+    project.plain(f"build.env.DEP = '{source.parents[1]}'")
+    project.write("hook.py", f"import shutil; shutil.copy('{source}', 'demo/copy.txt'){more}")
+
+
+def shipped_after(project, command):
+    project.call(command)
+    with zipfile.ZipFile(project.wheel) as wheel:
+        return wheel.read("demo/copy.txt").decode()
+
+
+def test_a_gate_builds_again_after_a_link_has_moved_in_a_named_folder(project, tmp_path):
+    for name in ("1", "2"):
+        (tmp_path / "dep" / name).mkdir(parents=True)
+        (tmp_path / "dep" / name / "a.txt").write_text(name)
+    copying(project, tmp_path / "dep/current/a.txt")
+    point(tmp_path / "dep/current", "1")
+    assert shipped_after(project, "wheels") == "1"
+    point(tmp_path / "dep/current", "2")
+    assert shipped_after(project, "check-size") == "2"
+
+
+def test_a_change_during_the_build_counts(project, tmp_path):
+    source = tmp_path / "dep/lib/a.txt"
+    source.parent.mkdir(parents=True)
+    source.write_text("old")
+    copying(project, source, f"; open('{source}', 'w').write('newer')")
+    assert shipped_after(project, "wheels") == "old"
+    assert shipped_after(project, "wheels") == "newer"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cmake -DCMAKE_C_FLAGS=-I/a/b",
+        'cmake -DCMAKE_C_FLAGS="-O2 -I/a/b"',
+        "-Wl,-L/a/b",
+        "-DA;-iquote/a/b",
+        "@/a/b",
+        "sh -ec 'cp /a/b/*.txt . </a/b'",
+        "/a/b/{version}/c",
+        "{llvm}/lib:/a/b",
+    ],
+)
+def test_each_spelling_of_a_path_is_found(text):
+    assert "path:/a/b" in named_paths.inputs_in({"NAME": text})
+
+
+def test_what_is_no_absolute_path_is_not_watched():
+    assert named_paths.inputs_in("-Ilib/a {source}/b $HOME/c sed s/a/b/ -I../d /*") == []
 
 
 def test_a_new_header_shadows_the_one_that_ccache_saw(project):

@@ -71,6 +71,9 @@ def test_gather_puts_no_other_kind_of_build_in_the_place_of_a_current_one(projec
     version = project.wheel.name.split("-")[1]
     shutil.copytree(project.root / "wheelhouse", tmp_path / "nightly")
     project.call("promote", version, "--from", nightlies)
+    assert "holds the promoted 1.0" in project.call(
+        "gather", "--from", tmp_path / "nightly", status=2
+    )
     shutil.move(project.root / "wheelhouse", tmp_path / "promoted")
     project.git("tag", "v1.0")
     project.call("wheels")
@@ -84,3 +87,20 @@ def test_gather_puts_no_other_kind_of_build_in_the_place_of_a_current_one(projec
 
     shutil.rmtree(project.root / "wheelhouse")
     project.call("gather", "--from", tmp_path / "promoted")
+
+
+@pytest.mark.parametrize("is_submodule", [False, True])
+def test_tests_that_no_build_gets_have_to_be_the_commits_too(project, tmp_path, is_submodule):
+    project.plain('leave-out = ["suite"]\nsmoke.files = ["suite"]').commit()
+    suite = Project(project.root / "suite")
+    suite.write("test.py", "")
+    if is_submodule:
+        suite.commit()
+        project.git("submodule", "add", "./suite", "suite")
+    project.commit()
+    suite.write("test.py", "# Another test.")
+    if is_submodule:
+        suite.commit()
+    output = project.call("release", f"folder:{tmp_path / 'index'}", status=1)
+    assert "uncommitted work: suite" in output
+    assert not list(tmp_path.glob("index/**/*.whl"))

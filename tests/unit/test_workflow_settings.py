@@ -233,6 +233,7 @@ def test_a_matrix_with_nothing_in_it_is_refused(project):
     [
         ("", False),
         ('smoke.files = ["third_party"]', True),
+        ('smoke.files = ["tests"]', True),
         ('smoke.requirements-files = ["third_party/x/requirements.txt"]', True),
         ('llvm = { release-from = "third_party/x/pin", prebuilt.conda = "21.1.8" }', True),
     ],
@@ -242,6 +243,7 @@ def test_a_left_out_submodule_is_checked_out_if_a_setting_names_its_files(
 ):
     project.write(".gitmodules", '[submodule "x"]\npath = third_party/x\nurl = ../x\n')
     project.write("third_party/x/pin", "llvmorg-21.1.8")
+    project.write("tests/a.py", "").with_name("suite").symlink_to("../third_party/x")
     project.configure(f'[tool.wheelyard]\nleave-out = ["third_party/x"]\n{setting}')
     assert ("third_party/x" in str(workflows.generate(project)["jobs"]["gather"])) == is_needed
 

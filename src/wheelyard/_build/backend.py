@@ -125,6 +125,7 @@ class Backend:
 
         def make(folder: Path) -> Facts:
             incremental = self._build_inputs.options.incremental
+            paths = self._build_inputs.reads(named_paths.of_wheel(self._settings.build))
             with self.prepared("wheel", version, sidecar, incremental=incremental) as ready:
                 file = Path(shutil.move(ready.wheel(self._build_inputs.compiler.tag), folder))
                 read = _inputs_read(ready, sidecar)  # Before we read git's files ourselves.
@@ -137,10 +138,6 @@ class Backend:
                     project = ready.workspace.project
                     programs.collect(project, patterns, folder / KEPT, "from-build")
                 read += self._own_files_read(file)
-                build = self._settings.build
-                read += named_paths.inputs_in(
-                    build.cmake, build.env, build.config_settings, build.before, build.command
-                )
                 space = ready.workspace
                 own = self._build_inputs.sources.contents
                 left_behind = unshipped.left_behind(file, space.folder.path, space.project, own)
@@ -151,7 +148,7 @@ class Backend:
                 "container": ready.workspace.runner.container,
                 "live-links": live_links,
                 "left-behind": left_behind,
-                **self._build_inputs.reads(read),
+                "read": self._build_inputs.reads(read)["read"] | paths["read"],
             }
 
         return self.wheel_slot(version, sidecar, flaw).fill(make)

@@ -66,6 +66,7 @@ class SidecarBuild:
 
     def _make(self, entry: Path) -> Facts:
         build_inputs = self._build_inputs
+        paths = build_inputs.reads(named_paths.of_sidecar(self._settings))
         with (
             work_folder.opened(
                 build_inputs.context,
@@ -90,10 +91,8 @@ class SidecarBuild:
                 built = self._with_cmake(space)
             self.toolkit.check_code(built)
             shutil.copy(built, entry / built.name)
-            settings = self._settings
-            paths = named_paths.inputs_in(settings.cmake, settings.env, settings.command)
-            read = build_inputs.reads([*space.optional_inputs_read(), *paths])
-        return {"file": built.name, "container": space.runner.container, **read}
+            read = build_inputs.reads(space.optional_inputs_read())["read"] | paths["read"]
+        return {"file": built.name, "container": space.runner.container, "read": read}
 
     def _with_command(self, space: Workspace, command: str) -> Path:
         arguments = placeholders.command(command, space.placeholders)

@@ -64,8 +64,8 @@ def _refuse_another_kind(run: Run, incoming: Incoming) -> None:
     ours = run.wheelhouse.find(theirs.name)
     if ours is None or run.wheelhouse.damage(ours) or any(origin.differences(run, ours)):
         return
-    if ours.origin.promoted and not theirs.origin.promoted:  # A build of the checkout is newer.
-        return
+    if ours.origin.promoted and not theirs.origin.promoted and theirs.run in ("dev", "tag"):
+        return  # The promoted files have no checkout that could show them to be the older.
     if _kind_of(run, ours) != _kind_of(run, theirs):
         raise UsageError(
             f"wheelhouse/ holds {_kind_of(run, ours)} for {ours.name}, and {incoming.home.folder}"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from wheelyard._build import versions
+from wheelyard._build import named_paths, versions
 from wheelyard._build.inputs import BuildInputs
 from wheelyard._build.versions import ReleaseInfo
 from wheelyard._config import changes, matrix
@@ -115,7 +115,9 @@ def can_be_checked_as_it_is(run: Run, build: TargetBuild) -> bool:
     if build.origin.promoted:
         return True
     # Only the build's own cache key follows a local install, a requirement that is a path or a
-    # URL, or what a submodule now holds.
+    # URL, a folder that the config names, or what a submodule now holds.
+    if named_paths.are_here(target_of(run, build)):
+        return False
     if any("/" in line for artifact in build.files for line in artifact.build_requirements):
         return False
     settings = target_of(run, build).settings

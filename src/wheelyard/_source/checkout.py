@@ -9,7 +9,7 @@ Each kind of uncommitted change goes into its own fields:
     llvm.release is edited in the config     uncommitted_inputs, own_edits, seen_by_git
     smoke.timeout is edited in the config    own_edits, seen_by_git: it changes no built file
     an ignored patch of llvm.patches         hidden, uncommitted_inputs
-    a file below `leave-out` is edited       none
+    a file below `leave-out` is edited       none, unless smoke.files has it
 """
 
 import contextlib
@@ -174,11 +174,17 @@ def _leads_out(project: Path, link: str) -> bool:
 def _of_inputs(
     config: Config, changes: Mapping[Path, str], named: Sequence[Path]
 ) -> dict[Path, str]:
-    """Keep the changes to what a build gets."""
+    """Keep the changes to what a build or the smoke test gets."""
     root = config.root.resolve()
     project = config.project.resolve()
+    # A gate must not pass on other tests than the commit has, even if no build gets them.
+    names = {name for settings in _every_settings(config) for name in settings.smoke.files}
+    tests = [(project / name).resolve() for name in names]
     kept = {}
     for path, status in changes.items():
+        is_left_out = listing.is_below(_name(path, project), config.base.leave_out)
+        if is_left_out and any(path.is_relative_to(t) or t.is_relative_to(path) for t in tests):
+            kept[path] = status
         is_copied = path.is_relative_to(project) and listing.is_input(
             project, _name(path, project), config.base.leave_out
         )

@@ -245,6 +245,8 @@ def _names_files_in(target: Target, submodule: Path) -> bool:
         archived = settings.archive.files if settings.archive else ()
         names = [*settings.smoke.files, *settings.smoke.requirements_files, *archived]
         paths += [project / name for name in names]
+        for name in settings.smoke.files:  # The smoke test follows links.
+            paths += filter(Path.is_symlink, (project / name).rglob("*"))
         if llvm := settings.llvm:
             named = filter(None, [llvm.commit_from, llvm.release_from, *llvm.patches])
             # If the submodule itself is the pin, git knows its commit without a checkout.
