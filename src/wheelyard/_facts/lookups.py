@@ -102,8 +102,10 @@ class Lookups:
 
     def may_open(self, file_name: str) -> bool:
         """Say whether Python code may open a library through ctypes or cffi."""
-        stem = file_name.partition(".")[0].removeprefix("lib").encode()
-        return self._calls_c and any(stem in source for source in self._python)
+        return self._calls_c and self.is_in_python(file_name.partition(".")[0].removeprefix("lib"))
+
+    def is_in_python(self, text: str) -> bool:
+        return any(text.encode() in source for source in self._python)
 
     @functools.cached_property
     def loads_globally(self) -> bool:

@@ -54,14 +54,38 @@ def test_a_vtable_that_a_program_copies_stays(build, compile_in):
     assert run(repaired_tool(build)) == "hello"
 
 
-def host_and_plugin(build, compile_in):
-    build.link("core.o", "mine.o", compile_in("plugin", PLUGIN, "-fPIC"))
+def host_and_plugin(build, compile_in, *flags):
+    build.link("core.o", "mine.o", compile_in("plugin", PLUGIN, "-fPIC"), *flags)
     words = ("-rdynamic", compile_in("host", HOST), *build.archives, *OF_THE_SYSTEM)
     build.run(*LAUNCHER, "g++", *words, "-o", "tool")
 
 
 def test_a_plugin_with_its_own_llvm_shares_its_hosts_options(build, compile_in):
     host_and_plugin(build, compile_in)
+    tool = repaired_tool(build)
+    run(tool, "--level=3", env={"PLUGIN": str(build.repaired.path)}, status=3)
+
+
+def test_python_may_hand_a_program_its_plugin(build, compile_in):
+    host_and_plugin(build, compile_in)
+    tool = repaired_tool(build, {"demo/use.py": "import ctypes; run(['tool', 'libcore.so'])"})
+    run(tool, "--level=3", env={"PLUGIN": str(build.repaired.path)}, status=3)
+
+
+def test_a_plugin_may_have_its_llvm_from_a_library_that_python_links_too(build, compile_in):
+    host_and_plugin(build, compile_in)
+    members = {}
+    for name, source in (("plugin", ""), ("module", 'extern "C" void PyInit_module() {}')):
+        words = ("-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-lcore", "-o", f"{name}.so")
+        build.run("g++", "-shared", compile_in(f"of_{name}", source, "-fPIC"), *words)
+        members[f"demo/{name}.so"] = (build.folder / f"{name}.so").read_bytes()
+    tool = repaired_tool(build, members)
+    run(tool, "--level=3", env={"PLUGIN": str(tool.with_name("plugin.so"))}, status=3)
+
+
+def test_a_pattern_in_a_dynamic_list_still_lets_a_program_take_over(build, compile_in):
+    (build.folder / "list").write_text('{ extern "C++" { llvm::*; }; };')
+    host_and_plugin(build, compile_in, "-fuse-ld=lld", "-Wl,--dynamic-list=list")
     tool = repaired_tool(build)
     run(tool, "--level=3", env={"PLUGIN": str(build.repaired.path)}, status=3)
 

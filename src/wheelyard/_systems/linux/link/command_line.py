@@ -17,6 +17,7 @@ from wheelyard._systems.linux.version_script import Node, render
 
 # These take a value, and the second link gives its own. The linkers accept one dash or two.
 _REPLACED = {"o", "output", "Map", "dependency-file", "version-script", "rpath", "soname", "h"}
+_LISTS_SYMBOLS = re.compile(r"dynamic-list|export-dynamic-symbol-list")
 _FILE = re.compile(r"\.(o|obj|a|so|c|cc|cpp|cxx)$|\.so\.")
 _CHOOSES_THE_MACHINE = ("--target=", "-m32", "-m64", "-mx32", "-march=", "-mabi=", "-B")
 # One object that lacks such a protection turns it off for the whole binary.
@@ -72,6 +73,14 @@ class ElfLinkCommand:
         quoted = (re.sub(r"""[\s'"\\]""", r"\\\g<0>", word) or "''" for word in words)
         response_file.write_bytes(os.fsencode("\n".join(quoted)))
         return [*self.program, f"@{response_file}", "-o", output]
+
+    def writing_map(self, file: Path) -> list[str]:
+        """Return lld's words for a map, which is much quicker to write with mangled names.
+
+        But with those, lld 14 matches no `extern "C++"` pattern in a dynamic list.
+        """
+        has_list = any(_LISTS_SYMBOLS.search(word) for word in self.arguments)
+        return [f"-Map={file}", *([] if has_list else ["--no-demangle"])]
 
     def _passed_on(self, words: Sequence[str]) -> list[str]:
         return [*words] if self.is_direct else [it for word in words for it in ("-Xlinker", word)]

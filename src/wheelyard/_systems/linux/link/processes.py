@@ -15,18 +15,22 @@ def beside(binary: Elf, binaries: Sequence[Elf], lookups: Lookups) -> list[Elf]:
     others = [other for other in binaries if not _is_copy(other, binary)]
     libraries = [other for other in others if not other.is_program]
     if binary.is_program:
-        linked = linked_by(binary, libraries)
-        return [
-            library
-            for library in libraries
-            if name_of(library) in linked or _is_plugin(library, binary, libraries, lookups)
-        ]
-    names = {name_of(library) for library in (binary, *libraries)}
+        return _loaded_by(binary, libraries, lookups)
+    every_library = [binary, *libraries]
+    names = set(map(name_of, every_library))
     hosts = []
     for program in (other for other in others if other.is_program):
-        if names.intersection(program.needed) or _is_plugin(binary, program, libraries, lookups):
+        links_one = names.intersection(program.needed)
+        if links_one or binary in _loaded_by(program, every_library, lookups):
             hosts.append(program)
     return libraries + hosts
+
+
+def _loaded_by(program: Elf, libraries: Sequence[Elf], lookups: Lookups) -> list[Elf]:
+    """Return the libraries that a program links, its plugins, and what those link."""
+    plugins = [each for each in libraries if _is_plugin(each, program, libraries, lookups)]
+    linked = {name for user in (program, *plugins) for name in linked_by(user, libraries)}
+    return [each for each in libraries if each in plugins or name_of(each) in linked]
 
 
 def linked_by(binary: Elf, libraries: Sequence[Elf]) -> set[str]:
@@ -57,10 +61,13 @@ def _is_plugin(library: Elf, program: Elf, libraries: Sequence[Elf], lookups: Lo
     if _needs_a_host(library, program, libraries):
         return True
     # A plugin with its own LLVM needs nothing, and yet the program's copy takes the place of that.
-    if program.exports.isdisjoint(library.exports):
+    linked = linked_by(library, libraries)
+    parts = [library, *(other for other in libraries if name_of(other) in linked)]
+    if all(program.exports.isdisjoint(part.exports) for part in parts):
         return False
-    is_named = library.path.name.partition(".")[0].encode() in program.constants
-    return is_named or not _is_for_python(library, libraries, lookups)
+    if library.path.name.partition(".")[0].encode() in program.constants:
+        return True
+    return not _is_for_python(library, program, libraries, lookups)
 
 
 def _needs_a_host(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
@@ -73,7 +80,11 @@ def _needs_a_host(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
     return bool(wanted)
 
 
-def _is_for_python(library: Elf, libraries: Sequence[Elf], lookups: Lookups) -> bool:
+def _is_for_python(library: Elf, program: Elf, libraries: Sequence[Elf], lookups: Lookups) -> bool:
     """Say whether Python loads a library, by itself or through another."""
     users = [other for other in libraries if name_of(library) in linked_by(other, libraries)]
-    return any(each.is_module or lookups.may_open(each.path.name) for each in (library, *users))
+    if any(each.is_module for each in (library, *users)):
+        return True
+    # Code that names the program too may hand it the library's path.
+    is_opened = any(lookups.may_open(each.path.name) for each in (library, *users))
+    return is_opened and not lookups.is_in_python(program.path.name)

@@ -153,7 +153,7 @@ class ElfSecondLink(HidingLink[Elf]):
             f"--version-script={folder / 'exports.map'}",
             *dropping,
             *(["--trace", "--trace"] if stubs else []),  # GNU ld names members only if asked twice.
-            *(["--no-demangle", f"-Map={folder / 'link.map'}"] if is_lld else []),
+            *(command.writing_map(folder / "link.map") if is_lld else []),
         ]
 
         def try_once(words: Sequence[str]) -> str:
