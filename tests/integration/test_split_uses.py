@@ -251,3 +251,29 @@ def test_a_driver_finds_the_program_beside_it(builder, more):
     }
     _, package = installed(builder, members, "--link-mode=symlink")
     run(package / "bin/driver", status=3)
+
+
+@pytest.mark.parametrize(("pattern", "stays"), [("lib*", True), ("lib*.so*", False)])
+def test_a_search_of_the_packages_folder_finds_a_library_once(builder, pattern, stays):
+    code = f"import pathlib\nprint(len(list(pathlib.Path(__file__).parent.glob('{pattern}'))))"
+    members = {"demo/__init__.py": code, "demo/libcore.so": builder.library("libcore.so", LARGE)}
+    members["demo/other.so"] = builder.library("other.so", ANSWER % 1)
+    log, out = split(builder, members)
+    for wheel in out.glob("*.whl"):
+        archive.unpack(wheel, builder.folder / "site")
+    assert run(sys.executable, "-c", "import demo", cwd=builder.folder / "site") == "1\n"
+    assert ("would find it twice" in log) == stays
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_program_that_is_linked_against_a_stand_in_exports_its_callback(builder, linker):
+    source = LARGE + "int callback(void); int answer(void) { return callback(); }"
+    _, out = split(builder, {"demo/libcore.so": builder.library("libcore.so", source)})
+    for wheel in out.glob("*.whl"):
+        archive.unpack(wheel, builder.folder / "site")
+    (builder.folder / "libcore.so").unlink()
+    folder = builder.folder / "site/demo"
+    flags = (f"-fuse-ld={linker}", f"-L{folder}", "-lcore", f"-Wl,-rpath,{folder}")
+    builder.program("user", PRINTS + "int callback(void) { return 42; }", *flags)
+    assert (folder / "libcore.so").stat().st_size < 100_000
+    assert run(builder.folder / "user") == "42"

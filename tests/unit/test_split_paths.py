@@ -86,7 +86,9 @@ DATA = {"demo/files.json": b'{"rt": "runtime/librt.so"}', "demo/other.json": b'{
 def test_a_path_is_followed_to_its_use(code, verbs):
     modules = {"demo/__init__.py": f"import shutil\n{code}".encode(), "demo/paths.py": PATHS}
     uses = python_paths.uses(modules, [LIBRARY], DATA.items())
-    assert {use.verb for use in uses if use.path.may_be(LIBRARY) and not use.is_load} == verbs
+    assert {use.verb for use in uses if use.path.may_be(LIBRARY) and not use.is_load} - {
+        python_paths.SEARCHES
+    } == verbs
 
 
 def test_an_archive_is_followed_to_the_module_that_fills_it():

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from wheelyard._binary.formats import Binary
 from wheelyard._facts.file_names import checksum_of
 from wheelyard._split import python_paths
+from wheelyard._wheel import split_names
 from wheelyard._wheel.unpacked import SITE, UnpackedWheel
 
 AnyBinary = TypeVar("AnyBinary", bound=Binary)
@@ -50,9 +51,14 @@ class DirectUses(abc.ABC, Generic[AnyBinary]):
     def of_path(self, member: str) -> str | None:
         """Say what reads, copies or preloads a binary by its path, and would get the stand-in."""
         binary = self._binaries[member]
+        moved = split_names.moved_name(binary.path.name.partition(".")[0], [])
         for use in self.in_python(member):
             # A program's path is in command lines, which go to every kind of logger and runner.
             if use.is_load or (use.is_unknown and binary.is_program):
+                continue
+            if use.verb == python_paths.SEARCHES:
+                if use.path.has_pattern_for(moved):
+                    return f"{use.module} searches for it with a pattern that would find it twice"
                 continue
             if use.verb == "resolves":
                 return (

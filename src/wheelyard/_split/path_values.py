@@ -67,6 +67,10 @@ class Value:
             return not names.isdisjoint(path.parent.parts)
         return any(PurePosixPath(member).is_relative_to(start) for start in self.starts)
 
+    def has_pattern_for(self, file_name: str) -> bool:
+        patterns = [_last_step(text) for text in self.texts if "*" in text]
+        return any(fnmatch.fnmatchcase(file_name.lower(), pattern) for pattern in patterns)
+
 
 NOTHING = Value()
 # These stand for all the texts that bear on none of the files.

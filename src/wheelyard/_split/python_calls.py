@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from wheelyard._split.python_scopes import Scope
 
 RESOLVING = {"resolve", "realpath", "readlink"}
+MATCHING = {"glob", "iglob", "rglob"}
 LISTING = {"listdir", "scandir", "iterdir", "walk", "glob", "iglob", "rglob"}
 # Of importlib.resources and its forerunners.
 IN_THE_PACKAGE = {"files", "resource_filename", "locate_file"}

@@ -44,6 +44,7 @@ from wheelyard._split.python_scopes import Scope, families
 
 LOADS = "loads"  # With ctypes, and its own flags for the loader.
 OPENS = "opens"  # With other flags, or through other code.
+SEARCHES = "searches for"  # With a pattern.
 _MOST_NAMESAKES = 4
 _MOST_STARTS = 2  # A value from more folders is a mixture of many paths that share a name.
 _RESULT = "return"  # No variable can have this name.
@@ -256,6 +257,8 @@ class _Flow:
             yield OPENS, arguments  # A program may load a library that its command line names.
         elif self._is_unknown(call, scope) and not known.parses(call, name):
             yield f"gives {name or 'a function'}() a path to", arguments | receiver
+        if name in known.MATCHING:
+            yield SEARCHES, receiver | arguments
         if is_preload(arguments) or any(PRELOADING.match(word.arg or "") for word in call.keywords):
             yield "preloads", arguments
         if arguments.is_resolved and name not in known.KEEPING:

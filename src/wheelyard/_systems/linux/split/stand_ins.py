@@ -6,6 +6,7 @@ A program's stand-in is a launcher. For ``libcore.so``, moved to ``libcore-1a2b.
     the soname libcore.so                  what needs that name is content
     a need for libcore-1a2b.split          the loader brings the real library in
     each export, with no code              others can still link against the old path
+    each import that has no version        a program that is linked so exports its callbacks
     a hash table without those exports     the loader and dlsym pass over them
 """
 
@@ -15,7 +16,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wheelyard._core import files
-from wheelyard._systems.linux.binary import elf
+from wheelyard._systems.linux.binary import elf, elf_h
 from wheelyard._systems.linux.binary.elf import Elf, Symbol
 from wheelyard._systems.linux.repair.tools import RepairTools
 from wheelyard._systems.linux.split import decoys
@@ -64,7 +65,13 @@ def _library_arguments(folder: Path, binary: Elf, new_name: str, tools: RepairTo
     offered = [symbol for symbol in binary.symbols if symbol.defined and symbol.is_default]
     # The loader would call the stand-in's `_init` and `_fini`, which have no code.
     offered = [symbol for symbol in offered if symbol.name not in elf.LINKER_SYMBOLS]
-    lines = [*_placeholders(binary), *_definitions(offered), NO_EXECUTABLE_STACK, ""]
+    lines = [
+        *_placeholders(binary),
+        *_definitions(offered),
+        *_imports(binary),
+        NO_EXECUTABLE_STACK,
+        "",
+    ]
     (folder / "symbols.s").write_text("\n".join(lines), "utf-8", "surrogateescape")
     linker = ["--hash-style=gnu", "--no-as-needed", "--enable-new-dtags", "-rpath=$ORIGIN"]
     if binary.soname:
@@ -102,6 +109,14 @@ def _definitions(symbols: Sequence[Symbol]) -> Iterator[str]:
             yield from _label(symbol, type_name)
             yield f'.size "{symbol.name}", {symbol.size}'
         yield f".zero {max(1, *(symbol.size for symbol in aliases))}"
+
+
+def _imports(binary: Elf) -> Iterator[str]:
+    """Refer to each import weakly, from a section that is never loaded. None is looked up."""
+    yield '.section .imports, ""'
+    for symbol in binary.undefined:
+        if not symbol.library and symbol.kind != elf_h.STT_TLS:
+            yield from (f'.weak "{symbol.name}"', f'.quad "{symbol.name}"')
 
 
 def _label(symbol: Symbol, type_name: str) -> Iterator[str]:
