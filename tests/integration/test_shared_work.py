@@ -32,16 +32,17 @@ def test_equal_binaries_are_linked_once(project, cache):
     project.append("demo/__init__.py", LOADS)
     project.tag_for_each_python()
 
-    def build(*flags):
+    def build(*arguments):
         before = set(logs.glob("*/*"))
-        output = project.call("wheels", *flags)
+        output = project.call(*arguments)
         ran = [log.name for log in set(logs.glob(f"*-{os.getpid()}/*")) - before]
         return output, ran
 
     logs = cache / "logs"
-    output, ran = build()
+    output, ran = build("wheels")
     assert output.count("only its tag differs") == 1
     assert sum("link-of-libcore" in name for name in ran) == 1
+    assert sum("twine-check" in name for name in build("audit")[1]) == 1
     together = {wheel.name: wheel.read_bytes() for wheel in project.wheels}
     assert len(together) == 3
 
@@ -49,7 +50,7 @@ def test_equal_binaries_are_linked_once(project, cache):
     project.edit("pyproject.toml", "pythons =", 'max-size = "99MB"\npythons =')
     for python in PYTHONS[1:]:
         shutil.rmtree(project.root / "wheelhouse")
-        output, ran = build("--python", python)
+        output, ran = build("wheels", "--python", python)
         assert sum("link-of-libcore" in name for name in ran) == 1
         assert project.wheel.read_bytes() == together[project.wheel.name]
 

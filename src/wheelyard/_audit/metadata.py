@@ -3,8 +3,10 @@
 import concurrent.futures
 import configparser
 import csv
+import functools
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from packaging.tags import parse_tag
@@ -12,7 +14,7 @@ from packaging.utils import canonicalize_name, canonicalize_version
 
 from wheelyard._audit.audited_wheel import AuditedWheel
 from wheelyard._audit.finding import Fault, some
-from wheelyard._core import environment
+from wheelyard._core import environment, files
 from wheelyard._core.context import Context
 from wheelyard._core.errors import CommandError
 from wheelyard._core.runner import module_command
@@ -136,6 +138,23 @@ def twine_check(wheel: AuditedWheel) -> Iterator[Fault]:
     if complaint := wheel.twine.result():
         fix = "correct the project's metadata or its readme."
         yield Fault(wheel.info_member("METADATA"), f"twine check says: {complaint}", fix)
+
+
+def ask_twine_once(context: Context, wheel: Path, members: Sequence[zipfile.ZipInfo]) -> str:
+    """The wheels of several Pythons have the same metadata, which is all that twine looks at."""
+    read = [[each.filename, each.CRC] for each in members if each.filename.endswith("/METADATA")]
+    question = files.digest([wheel.name.split("-")[:2], read])
+    if question in _accepted_by_twine(context):
+        return ""
+    complaint = ask_twine(context, wheel)
+    if not complaint:  # A complaint may have the file's name in it, so only a pass serves again.
+        _accepted_by_twine(context).add(question)
+    return complaint
+
+
+@functools.cache
+def _accepted_by_twine(_run: Context) -> set[str]:
+    return set()
 
 
 def ask_twine(context: Context, wheel: Path) -> str:

@@ -179,7 +179,7 @@ def _examine(
                 entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
             members = {entry.filename: entry for entry in entries}
             # twine is slow to start, so it runs beside the other rules, and is asked last.
-            twine = pool.submit(metadata.ask_twine, context, file)
+            twine = pool.submit(metadata.ask_twine_once, context, file, entries)
             tree = UnpackedWheel.unpack(file, scratch)
             record = split_record.read(tree) or SplitRecord()
             binaries = collector.read_binaries(members, record)

@@ -34,13 +34,13 @@ def staying(
     known = [*members, *outside]
     optional = set(filter(_MAY_BE_DROPPED.fullmatch, binary.needed))
     borrowed = _borrowed_through(binary, known)
-    strings = set(binary.constants.split(b"\0"))
-    for library in outside:
-        if library.soname in optional:
-            names = {name for name in library.exports if len(name) >= _SHORTEST_NAME}
-            is_spelled = looked_up(names) or not strings.isdisjoint(map(str.encode, names))
-            if is_spelled or not borrowed.isdisjoint(library.exports):
-                optional.remove(library.soname)
+    bundled = [library for library in outside if library.soname in optional]
+    strings = set(binary.constants.split(b"\0")) if bundled else set()
+    for library in bundled:
+        names = {name for name in library.exports if len(name) >= _SHORTEST_NAME}
+        is_spelled = looked_up(names) or not strings.isdisjoint(map(str.encode, names))
+        if is_spelled or not borrowed.isdisjoint(library.exports):
+            optional.discard(library.soname)
     if borrowed.difference(*(each.exports for each in known)):  # Those are the system's.
         optional &= {library.soname for library in outside}
     optional.update(filter(loader.LLVM_LIBRARY.fullmatch, binary.needed))
