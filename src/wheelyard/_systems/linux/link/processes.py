@@ -61,13 +61,20 @@ def _is_plugin(library: Elf, program: Elf, libraries: Sequence[Elf], lookups: Lo
     if _needs_a_host(library, program, libraries):
         return True
     # A plugin with its own LLVM needs nothing, and yet the program's copy takes the place of that.
-    linked = linked_by(library, libraries)
-    parts = [library, *(other for other in libraries if name_of(other) in linked)]
-    if all(program.exports.isdisjoint(part.exports) for part in parts):
+    if not any("dlopen" in part.imports for part in _with_libraries(program, libraries)):
+        return False
+    if all(
+        program.exports.isdisjoint(part.exports) for part in _with_libraries(library, libraries)
+    ):
         return False
     if library.path.name.partition(".")[0].encode() in program.constants:
         return True
     return not _is_for_python(library, program, libraries, lookups)
+
+
+def _with_libraries(binary: Elf, libraries: Sequence[Elf]) -> list[Elf]:
+    linked = linked_by(binary, libraries)
+    return [binary, *(library for library in libraries if name_of(library) in linked)]
 
 
 def _needs_a_host(library: Elf, program: Elf, libraries: Sequence[Elf]) -> bool:
