@@ -3,11 +3,10 @@
 On those systems a library exports all that it links, unless it is told otherwise.
 """
 
-import dataclasses
 import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar
 
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
@@ -15,7 +14,6 @@ from wheelyard._binary.malformed import mapped
 from wheelyard._facts import llvm_names, sdk
 from wheelyard._facts.llvm_names import LlvmNames
 from wheelyard._facts.lookups import Lookups, possible_callers
-from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._link.records import Record
 from wheelyard._repair.request import matcher
 from wheelyard._repair.second_link import SecondLink
@@ -48,14 +46,6 @@ class HidingLink(SecondLink[E]):
     @functools.cached_property
     def holders(self) -> list[E]:
         return list(filter(formats.holds_llvm, self.own))
-
-    @functools.cached_property
-    def loaded_from_outside(self) -> Sequence[E]:
-        """The libraries that the repair will bundle or leave out. They share names too."""
-        assert self.job.system is not None
-        request = dataclasses.replace(self.request, gpu=Runtimes.of(self.job.settings))
-        editor = self.job.system.editor
-        return cast(Sequence[E], editor.outside_libraries(self.job, self.wheel, request))
 
     @functools.cached_property
     def lookups(self) -> Lookups:

@@ -11,7 +11,6 @@ from wheelyard._binary.formats import Binary
 from wheelyard._core import console, files
 from wheelyard._core.errors import UsageError
 from wheelyard._facts.file_names import checksum_of
-from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._link import merged, records
 from wheelyard._link.dialect import Fingerprint
 from wheelyard._link.records import CannotRepeatLinkError, Record, StaleRecordError
@@ -61,7 +60,7 @@ def run(
         return request
     second = system.linker.second_link(job, wheel, request, binaries, found)
     if flags and insists and recorded and not second.has_shared_llvm:
-        _refuse_llvm_to_be_bundled(job, wheel, request, recorded, flags)
+        _refuse_llvm_to_be_bundled(second, recorded, flags)
     candidates = [binary for binary in binaries if binary in found or binary in second.holders]
     if flags and not candidates and second.is_only_way:
         _report_no_static_llvm(flags, insists=insists)
@@ -124,18 +123,13 @@ def _link(
 
 
 def _refuse_llvm_to_be_bundled(
-    job: RepairContext,
-    wheel: UnpackedWheel,
-    request: Request,
-    recorded: Sequence[Record],
-    flags: Sequence[str],
+    second: SecondLink[Any], recorded: Sequence[Record], flags: Sequence[str]
 ) -> None:
     """Only the wheel's own members are linked again, and not a library that repair copies in."""
-    assert job.system is not None
-    is_excluded = matcher(request.settings.exclude)
-    request = dataclasses.replace(request, gpu=Runtimes.of(job.settings))
-    for library in job.system.editor.outside_libraries(job, wheel, request):
-        fingerprint = job.system.linker.dialect.fingerprint(library.path)
+    assert second.job.system is not None
+    is_excluded = matcher(second.request.settings.exclude)
+    for library in second.loaded_from_outside:
+        fingerprint = second.job.system.linker.dialect.fingerprint(library.path)
         name = library.path.name
         if fingerprint and records.closest(recorded, fingerprint) and not is_excluded(name):
             raise UsageError(

@@ -2,17 +2,19 @@
 
 import abc
 import contextlib
+import dataclasses
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from wheelyard._binary import formats
 from wheelyard._binary.formats import Binary
 from wheelyard._core import files
 from wheelyard._core.errors import CommandError
+from wheelyard._gpu.runtimes import Runtimes
 from wheelyard._link.records import CannotRepeatLinkError, Record, RecordedLink
 from wheelyard._llvm import backends
 from wheelyard._repair import constructors
@@ -77,6 +79,14 @@ class SecondLink(abc.ABC, Generic[B]):
     def holders(self) -> list[B]:
         """The binaries with a static LLVM, which only a second link can make smaller."""
         return list(filter(formats.holds_llvm, self.binaries))
+
+    @functools.cached_property
+    def loaded_from_outside(self) -> Sequence[B]:
+        """The libraries that the repair will bundle or leave out. They share names too."""
+        assert self.job.system is not None
+        request = dataclasses.replace(self.request, gpu=Runtimes.of(self.job.settings))
+        editor = self.job.system.editor
+        return cast(Sequence[B], editor.outside_libraries(self.job, self.wheel, request))
 
     @property
     def has_install(self) -> bool:
